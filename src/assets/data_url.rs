@@ -1,0 +1,27 @@
+//! Base64 data URLs (RFC 2397).
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+pub fn is_data_url(text: &str) -> bool {
+    text.trim_start().get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
+/// The URL's bytes, or the cause in words. Line breaks, missing padding and the URL-safe alphabet are allowed.
+pub fn decode_data_url(url: &str) -> Result<Vec<u8>, String> {
+    let is_base64 = |(header, _): &(&str, &str)| header.trim_end().to_ascii_lowercase().ends_with(";base64");
+    let (_, payload) =
+        url.split_once(',').filter(is_base64).ok_or("a data URL must start like `data:image/png;base64,`")?;
+    if payload.contains("...") || payload.contains('\u{2026}') {
+        return Err("the data URL has dots in place of its data".into());
+    }
+    let digits = payload.bytes().filter_map(|byte| match byte {
+        b'-' => Some(b'+'),
+        b'_' => Some(b'/'),
+        b'=' | b' ' | b'\t' | b'\r' | b'\n' => None,
+        _ => Some(byte),
+    });
+    STANDARD_NO_PAD.decode(digits.collect::<Vec<_>>()).map_err(|cause| {
+        format!("the data URL is not valid base64 ({})", cause.to_string().trim_end_matches('.'))
+    })
+}

@@ -1,0 +1,10 @@
+//! Finds and reads files and data URLs, within the limits. Failures are findings without a place; the caller
+//! knows which field named the file.
+
+mod data_url;
+mod files;
+mod images;
+
+pub use data_url::{decode_data_url, is_data_url};
+pub use files::{find, read};
+pub use images::{decode_image, is_image};

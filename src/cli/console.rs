@@ -1,0 +1,50 @@
+//! Writing to the terminal. Unlike `println!`, nothing here panics when a pipe has closed.
+
+use std::io::{self, Write};
+
+use clap::builder::styling::AnsiColor;
+use rigreel::{Diagnostics, Severity};
+
+use super::Failure;
+
+/// To standard error, without its colours if that is no terminal or `NO_COLOR` is set.
+pub fn say(text: &str) {
+    _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+fn labelled(label: &str, colour: AnsiColor, message: &str) {
+    let style = colour.on_default().bold();
+    say(&format!("{style}{label}{style:#}: {message}\n"));
+}
+
+pub fn error(message: &str) {
+    labelled("error", AnsiColor::BrightRed, message);
+}
+
+pub fn note(message: &str) {
+    labelled("note", AnsiColor::BrightGreen, message);
+}
+
+pub fn diagnostics(diagnostics: &Diagnostics, at_least: Severity) {
+    say(&diagnostics.to_text(at_least, true));
+}
+
+/// A command's result, to standard output.
+pub fn result(text: impl std::fmt::Display) -> Result<(), Failure> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    writeln!(out, "{text}").and_then(|()| out.flush()).map_err(|cause| match cause.kind() {
+        io::ErrorKind::BrokenPipe => Failure::Reported,
+        _ => Failure::Failed(format!("cannot write to standard output: {cause}")),
+    })
+}
+
+/// A user's text, with its control codes spelled out.
+pub fn plain(text: &str) -> String {
+    let is_kept = |c: char| "\"'\\".contains(c) || c.escape_debug().len() == 1 || c.is_alphabetic();
+    text.chars().map(|c| if is_kept(c) { c.to_string() } else { c.escape_debug().to_string() }).collect()
+}
+
+/// "1 frame" or "2 frames".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

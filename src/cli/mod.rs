@@ -1,0 +1,100 @@
+//! Parses the command line, runs a command, and turns its result into an exit status.
+
+mod check;
+mod console;
+mod pose;
+mod render;
+mod values;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use rigreel::{ErrorKind, Loader, Scene, Severity};
+
+/// Poses skeletal rigs from JSON, draws them at a low resolution, and writes video.
+#[derive(Parser)]
+#[command(version, after_help = "Start with: rigreel render scenes/walk.json -o out/walk.mp4")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render a scene to mp4, GIF, WebM, PNG or raw frames
+    Render(render::Render),
+    /// Report every problem in a scene, and what was loaded
+    Check(check::Check),
+    /// Print where everything is at one moment, as JSON
+    Pose(pose::Pose),
+}
+
+/// What every command that loads a scene takes.
+#[derive(Args)]
+struct Inputs {
+    /// A scene file, or the parts of one (model, skeleton, motion, camera, texture) in any order
+    #[arg(required = true, value_name = "INPUT")]
+    paths: Vec<PathBuf>,
+    /// Fail on a warning
+    #[arg(long)]
+    strict: bool,
+    /// Which clip a bare model plays, counting from 0 [default: the first]
+    #[arg(long, value_name = "NAME_OR_NUMBER")]
+    clip: Option<String>,
+}
+
+impl Inputs {
+    fn loader(&self) -> Loader {
+        self.clip.iter().fold(Loader::new().strict(self.strict), Loader::clip)
+    }
+
+    /// Loads the scene, and prints its diagnostics of at least this severity.
+    fn load(&self, loader: &Loader, at_least: Severity) -> Result<Scene, Failure> {
+        let loaded = loader.load(&self.paths);
+        console::diagnostics(
+            loaded.as_ref().map_or_else(rigreel::Error::diagnostics, Scene::diagnostics),
+            at_least,
+        );
+        Ok(loaded?)
+    }
+}
+
+/// Why a command did not succeed.
+enum Failure {
+    Usage(String),
+    Failed(String),
+    /// The command's own output has said it all.
+    Reported,
+}
+
+impl From<rigreel::Error> for Failure {
+    fn from(error: rigreel::Error) -> Self {
+        let count = |severity, name| console::counted(error.diagnostics().count(severity), name);
+        match error.kind() {
+            ErrorKind::Usage => Self::Usage(error.to_string()),
+            ErrorKind::Input if error.diagnostics().count(Severity::Error) == 0 => Self::Failed(format!(
+                "stopped by {}, because of --strict",
+                count(Severity::Warning, "warning")
+            )),
+            ErrorKind::Input => Self::Failed(format!("stopped by {}", count(Severity::Error, "error"))),
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Render(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Pose(command) => command.run(),
+    };
+    let (status, message) = match result {
+        Ok(()) => (0, None),
+        Err(Failure::Reported) => (1, None),
+        Err(Failure::Failed(message)) => (1, Some(message)),
+        Err(Failure::Usage(message)) => (2, Some(message)),
+    };
+    message.inspect(|message| console::error(message));
+    ExitCode::from(status)
+}

@@ -1,0 +1,58 @@
+//! `rigreel pose`.
+
+use clap::Args;
+use rigreel::{PosedObject, Severity};
+use serde_json::{Value, json};
+
+use super::{Failure, Inputs, console, values};
+
+#[derive(Args)]
+pub struct Pose {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// The moment, in seconds
+    #[arg(long, value_name = "T", value_parser = values::seconds, allow_negative_numbers = true, default_value = "0")]
+    at: f64,
+    /// Also print each actor's skinned vertices, in the model's order
+    #[arg(long)]
+    vertices: bool,
+}
+
+impl Pose {
+    pub fn run(&self) -> Result<(), Failure> {
+        let scene = self.inputs.load(&self.inputs.loader(), Severity::Note)?;
+        let pose = scene.pose(self.at);
+        let prop = |prop: PosedObject| json!({"name": prop.name(), "position": point(prop.position())});
+        console::result(json!({
+            "t": self.at,
+            "camera": {
+                "pos": point(pose.camera_position()),
+                "look": point(pose.camera_look()),
+                "fov": tidy(pose.camera_fov()),
+            },
+            "actors": Value::from_iter(pose.actors().map(|actor| self.actor(actor))),
+            "props": Value::from_iter(pose.props().map(prop)),
+        }))
+    }
+
+    fn actor(&self, actor: PosedObject) -> Value {
+        let bones =
+            actor.bones().into_iter().map(|(name, head)| json!({"name": name, "position": point(head)}));
+        let vertices = if self.vertices { actor.vertices() } else { Vec::new() };
+        json!({
+            "name": actor.name(),
+            "position": point(actor.position()),
+            "bones": Value::from_iter(bones),
+            "vertices": Value::from_iter(vertices.into_iter().map(point)),
+        })
+    }
+}
+
+/// To a millionth, which hides rounding noise such as 6e-17. Adding zero turns -0 into 0.
+fn tidy(number: f64) -> f64 {
+    (number * 1e6).round() / 1e6 + 0.0
+}
+
+fn point(point: [f64; 3]) -> Value {
+    json!(point.map(tidy))
+}

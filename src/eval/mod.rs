@@ -1,0 +1,62 @@
+//! A scene at a moment: pure functions of the time, with no memory of earlier frames.
+
+mod camera;
+mod pose;
+
+pub(crate) use camera::Shot;
+use glam::{DAffine3, DVec2};
+pub use pose::{Pose, PosedObject};
+
+use crate::draw::{Draw, DrawList, Lighting, View};
+use crate::scene::{BoneMatrices, Scene};
+
+/// Makes draw lists, using the same memory for each.
+pub(crate) struct Evaluator<'a> {
+    scene: &'a Scene,
+    room: BoneMatrices,
+    list: DrawList,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let (style, world) = (&scene.style, &scene.world);
+        let view = View {
+            resolution: style.resolution,
+            focal: glam::Vec2::ONE,
+            near: 1.0,
+            vertex_snap: style.vertex_snap,
+            texture_filter: style.filter,
+        };
+        let sun = world.sun.as_vec3();
+        let lighting = Lighting { background: world.background, ambient: world.ambient, sun, fog: world.fog };
+        let list = DrawList { view, lighting, draws: Vec::new(), matrices: Vec::new() };
+        Self { scene, room: BoneMatrices::default(), list }
+    }
+
+    pub fn draw_list(&mut self, t: f64) -> &DrawList {
+        let Self { scene, room, list } = self;
+        let shot = Shot::at(scene, t, room);
+        let to_camera: DAffine3 = shot.world_to_camera();
+        let half_height = libm::tan(shot.fov.to_radians() / 2.0);
+        let half_view = DVec2::new(half_height * scene.style.size.aspect(), half_height);
+        list.view.focal = (list.view.centre().as_dvec2() / half_view).as_vec2();
+        list.view.near = shot.near as f32;
+        list.lighting.sun = to_camera.transform_vector3(scene.world.sun).as_vec3();
+
+        list.draws.clear();
+        list.matrices.clear();
+        for object in &scene.objects {
+            let (placement, start) = (object.placement(t), list.matrices.len());
+            let model_to_camera = to_camera * placement;
+            list.matrices
+                .extend(object.skin_matrices(t, room).map(|skin| (model_to_camera * skin).as_affine3()));
+            list.draws.push(Draw {
+                mesh: object.mesh,
+                texture: object.texture,
+                matrices: start..list.matrices.len(),
+                mirrored: placement.matrix3.determinant() < 0.0,
+            });
+        }
+        list
+    }
+}

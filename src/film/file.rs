@@ -1,0 +1,134 @@
+//! Chooses the sink for a file name, and sees the file through to its place.
+
+use std::path::{Path, PathBuf};
+
+use super::span::Moments;
+use super::{Encoder, Film, Summary};
+use crate::diagnostic::quoted;
+use crate::error::{Error, Result};
+use crate::output::{BuiltinSink, Census, Codec, FfmpegSink, GifSink, PngSink, Sequence, Spec, Staging};
+
+/// Counting a GIF's colours takes about this share of its time.
+const CENSUS_SHARE: f64 = 0.25;
+
+enum Format {
+    Ffmpeg(Codec),
+    BuiltinMp4,
+    Gif,
+    Png(Option<Sequence>),
+}
+
+impl Film<'_> {
+    /// Writes an `.mp4`, `.gif`, `.webm` or `.png`, by the name's ending. A PNG's name takes `%04d` for a sequence.
+    ///
+    /// Missing folders are made. The file appears only when it is whole; on failure, any old one stays.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<Summary> {
+        let path = path.as_ref();
+        let (spec, moments, mut notes) = self.plan()?;
+        let format = self.format_of(path, spec.frames)?;
+        match &format {
+            Format::Png(Some(sequence)) => self.spare_inputs(
+                moments.frames.clone().map(|frame| path.with_file_name(sequence.file_name(frame))),
+            ),
+            _ => self.spare_inputs([path.to_owned()].into_iter()),
+        }?;
+
+        let staging = Staging::new(path)?;
+        let encoding = self.encode(&format, spec, &moments, &staging);
+        // Ctrl-C reaches ffmpeg too, and its complaint would hide the real cause.
+        self.check_cancelled()?;
+        let encoding = encoding?;
+        let bytes = match &format {
+            Format::Png(Some(sequence)) => (0..)
+                .zip(moments.frames)
+                .map(|(index, frame)| staging.publish_as(index, sequence.file_name(frame).as_ref()))
+                .sum(),
+            _ => staging.publish(),
+        }?;
+
+        let is_video = matches!(format, Format::Ffmpeg(_) | Format::BuiltinMp4);
+        let size = if is_video { spec.even_size() } else { spec.size };
+        if size != spec.size {
+            notes.push(format!("video needs even sides, so {} became {size}", spec.size));
+        }
+        if !is_video && self.crf.is_some() {
+            notes.push("the crf is only for mp4 and WebM".to_owned());
+        }
+        if matches!(format, Format::Gif) && spec.fps > GifSink::FASTEST {
+            notes.push(format!(
+                "a GIF shows at most {} frames a second, so some are left out",
+                GifSink::FASTEST
+            ));
+        }
+        Ok(Summary { frames: spec.frames, size: (size.width, size.height), bytes, encoding, notes })
+    }
+
+    fn format_of(&self, path: &Path, frames: u32) -> Result<Format> {
+        let name = quoted(&path.to_string_lossy());
+        let through_ffmpeg = |codec: Codec, otherwise: &str| match codec.probe() {
+            Ok(()) => Ok(Format::Ffmpeg(codec)),
+            Err(cause) => Err(Error::failed(format!("cannot write {name}: {cause}; {otherwise}"))),
+        };
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        match (ending.as_str(), self.encoder) {
+            ("mp4", Encoder::Builtin) => Ok(Format::BuiltinMp4),
+            ("mp4", Encoder::Auto) => through_ffmpeg(Codec::H264, "").or(Ok(Format::BuiltinMp4)),
+            ("mp4", Encoder::Ffmpeg) => through_ffmpeg(Codec::H264, "the built-in encoder needs no ffmpeg"),
+            ("webm", Encoder::Builtin) => {
+                Err(Error::usage("the built-in encoder writes mp4 only; WebM needs ffmpeg"))
+            }
+            ("webm", _) => through_ffmpeg(Codec::Vp9, "WebM needs it, but mp4, GIF and PNG do not"),
+            ("gif", _) => Ok(Format::Gif),
+            ("png", _) => match Sequence::of(path) {
+                None if frames > 1 => Err(Error::usage(format!(
+                    "{name} holds one frame, not {frames}; choose a moment with `--at`, or put `%04d` in the name"
+                ))),
+                sequence => Ok(Format::Png(sequence)),
+            },
+            _ => Err(Error::usage(format!("{name} must end in .mp4, .gif, .webm or .png"))),
+        }
+    }
+
+    fn spare_inputs(&self, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
+        let inputs: Vec<_> = self.scene.files().filter_map(|file| file.canonicalize().ok()).collect();
+        match outputs
+            .into_iter()
+            .find(|output| output.canonicalize().is_ok_and(|output| inputs.contains(&output)))
+        {
+            Some(output) => Err(Error::failed(format!(
+                "{} is one of the scene's own files; choose another name for the output",
+                quoted(&output.to_string_lossy())
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fills the staging, and says in words how.
+    fn encode(&self, format: &Format, spec: Spec, moments: &Moments, staging: &Staging) -> Result<String> {
+        let job = self.job(moments, 0.0..1.0);
+        Ok(match *format {
+            Format::Ffmpeg(codec) => {
+                job.run(&mut FfmpegSink::start(spec, codec, self.crf, self.threads, staging)?)?;
+                format!("ffmpeg {}", codec.encoder_name())
+            }
+            Format::BuiltinMp4 => {
+                job.run(&mut BuiltinSink::start(spec, self.crf, staging)?)?;
+                "built-in H.264".into()
+            }
+            Format::Gif => {
+                let mut census = Census::new(spec);
+                self.job(moments, 0.0..CENSUS_SHARE).run(&mut census)?;
+                self.job(moments, CENSUS_SHARE..1.0).run(&mut GifSink::start(
+                    spec,
+                    census.into_palette(),
+                    staging,
+                )?)?;
+                "GIF".into()
+            }
+            Format::Png(_) => {
+                job.run(&mut PngSink::new(spec, staging))?;
+                "PNG".into()
+            }
+        })
+    }
+}

@@ -1,0 +1,175 @@
+//! Renders many frames to a file or a stream.
+
+mod file;
+mod pipeline;
+mod span;
+
+use std::io::Write;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pipeline::Job;
+use span::{Moments, Span};
+
+use crate::error::{Error, Result};
+use crate::eval::Evaluator;
+use crate::output::{RawSink, Spec};
+use crate::picture::{Picture, Scaler};
+use crate::render::cpu::Renderer;
+use crate::scene::Scene;
+
+const MOST_THREADS: usize = 1024;
+
+impl Scene {
+    /// Draws the moment `t` seconds in, at the scene's size.
+    pub fn draw(&self, t: f64) -> Picture {
+        let mut picture = Picture::default();
+        Renderer::new(true).draw(&self.assets, Evaluator::new(self).draw_list(t), &mut picture);
+        let style = &self.style;
+        std::mem::take(Scaler::new(style.resolution, style.size, style.filter).scale(&mut picture))
+    }
+}
+
+/// What makes an mp4.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Encoder {
+    /// ffmpeg if it is installed and has libx264, else the built-in encoder.
+    #[default]
+    Auto,
+    /// The installed ffmpeg, or an error.
+    Ffmpeg,
+    /// OpenH264, which is part of this library.
+    Builtin,
+}
+
+/// What a [`Film`] wrote.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many frames were drawn.
+    pub frames: u32,
+    /// The width and height in the output.
+    pub size: (u32, u32),
+    /// Of all the files together.
+    pub bytes: u64,
+    /// The format and what encoded it, in words.
+    pub encoding: String,
+    /// Where the output differs from what was asked for, in words.
+    pub notes: Vec<String>,
+}
+
+/// A render of a scene, or of a stretch of it.
+///
+/// Frames are drawn in parallel and written in order, and memory does not grow with their number.
+#[must_use]
+pub struct Film<'a> {
+    scene: &'a Scene,
+    span: Span,
+    encoder: Encoder,
+    crf: Option<u8>,
+    threads: Option<usize>,
+    progress: Option<Box<dyn Fn(f64) + Send + Sync + 'a>>,
+    cancel: Option<&'a AtomicBool>,
+}
+
+impl<'a> Film<'a> {
+    /// The whole scene, with the default options.
+    pub fn new(scene: &'a Scene) -> Self {
+        let span = Span::Frames(0..scene.frame_count());
+        Self { scene, span, encoder: Encoder::Auto, crf: None, threads: None, progress: None, cancel: None }
+    }
+
+    /// Only this moment, in seconds. It is not rounded to a frame, nor limited by the scene's duration.
+    pub fn at(self, t: f64) -> Self {
+        Self { span: Span::Moment(t), ..self }
+    }
+
+    /// Only the frames whose times are in this range, in seconds.
+    pub fn seconds(self, range: Range<f64>) -> Self {
+        Self { span: Span::Seconds(range), ..self }
+    }
+
+    /// Only these frames, counted from 0.
+    pub fn frames(self, range: Range<u32>) -> Self {
+        Self { span: Span::Frames(range), ..self }
+    }
+
+    /// Chooses what makes an mp4.
+    pub fn encoder(self, encoder: Encoder) -> Self {
+        Self { encoder, ..self }
+    }
+
+    /// The quality of an mp4 or a WebM, from 0 to 51. Lower is better and larger.
+    pub fn crf(self, crf: u8) -> Self {
+        Self { crf: Some(crf), ..self }
+    }
+
+    /// How many threads draw. The default is one for each core. The frames do not depend on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Calls `report` with the share of the work that is done, up to 1, from the drawing threads.
+    pub fn on_progress(self, report: impl Fn(f64) + Send + Sync + 'a) -> Self {
+        Self { progress: Some(Box::new(report)), ..self }
+    }
+
+    /// Stops with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `flag` becomes true.
+    pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
+        Self { cancel: Some(flag), ..self }
+    }
+
+    /// Writes bare RGBA frames at the scene's size, top row first.
+    pub fn write_raw(&self, to: impl Write + Send) -> Result<Summary> {
+        let (spec, moments, notes) = self.plan()?;
+        self.job(&moments, 0.0..1.0).run(&mut RawSink { spec, to })?;
+        let bytes = 4 * spec.size.area() as u64 * u64::from(spec.frames);
+        Ok(Summary {
+            frames: spec.frames,
+            size: self.scene.size(),
+            bytes,
+            encoding: "raw RGBA".into(),
+            notes,
+        })
+    }
+
+    /// Checks the options. Also gives the notes so far.
+    fn plan(&self) -> Result<(Spec, Moments, Vec<String>)> {
+        if let Some(threads) = self.threads.filter(|threads| !(1..=MOST_THREADS).contains(threads)) {
+            return Err(Error::usage(format!(
+                "the threads must number from 1 to {MOST_THREADS}, not {threads}"
+            )));
+        }
+        if let Some(crf) = self.crf.filter(|&crf| crf > 51) {
+            return Err(Error::usage(format!("the crf must be from 0 to 51, not {crf}")));
+        }
+        let mut notes = Vec::new();
+        let (moments, style) = (self.span.moments(self.scene, &mut notes)?, self.scene.style);
+        let (fps, frames) = (self.scene.fps(), moments.frames.len() as u32);
+        Ok((
+            Spec { resolution: style.resolution, size: style.size, filter: style.filter, fps, frames },
+            moments,
+            notes,
+        ))
+    }
+
+    /// One pass over the frames, which makes up this share of the whole work.
+    fn job<'b>(&'b self, moments: &'b Moments, share: Range<f64>) -> Job<'b> {
+        Job { film: self, moments, share }
+    }
+
+    fn check_cancelled(&self) -> Result<()> {
+        if self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            Err(Error::cancelled())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl std::fmt::Debug for Film<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Film").field("scene", self.scene).field("span", &self.span).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,18 @@
+//! Scene files: bytes to text, text to a JSON tree, and the tree to a [`document`].
+//!
+//! Reading never stops at a bad value. It reports it, puts a harmless one in its place and goes on, so that
+//! one run shows every mistake.
+
+mod camera;
+pub mod document;
+mod json;
+mod kind;
+mod model;
+mod reader;
+mod rig;
+mod scene;
+mod syntax;
+mod text;
+
+pub use json::{JsonFile, Place};
+pub use kind::{Kind, Readable};

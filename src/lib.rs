@@ -1,0 +1,47 @@
+//! A skeletal rig animator and retro renderer. A JSON file describes meshes, bones, motion and a camera; rigreel
+//! poses it, draws it at a low resolution with snapped vertices, and writes video. It needs no GPU or display.
+//!
+//! ```
+//! use rigreel::{Film, Scene};
+//!
+//! let scene = Scene::load("scenes/minimal.json")?;
+//! eprint!("{}", scene.diagnostics()); // Unmatched bone names and other warnings.
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let out = folder.path();
+//! Film::new(&scene).write(out.join("minimal.mp4"))?;
+//!
+//! // Any moment can be drawn or measured on its own.
+//! let picture = scene.draw(0.5);
+//! assert_eq!((picture.width(), picture.height()), scene.size());
+//! for actor in scene.pose(0.5).actors() {
+//!     println!("{}: {:?}", actor.name(), actor.bones());
+//! }
+//! # Ok::<(), rigreel::Error>(())
+//! ```
+//!
+//! `docs/format.md` in the repository describes the scene format.
+
+#![warn(missing_docs)]
+#![deny(unsafe_code)]
+
+mod assets;
+mod diagnostic;
+mod draw;
+mod error;
+mod eval;
+mod film;
+mod format;
+mod limits;
+mod math;
+mod output;
+mod picture;
+mod render;
+mod rig;
+mod scene;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
+pub use error::{Error, ErrorKind};
+pub use eval::{Pose, PosedObject};
+pub use film::{Encoder, Film, Summary};
+pub use picture::Picture;
+pub use scene::{Loader, Scene};

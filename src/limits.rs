@@ -1,0 +1,15 @@
+//! The largest inputs that are accepted. `docs/format.md` lists them for users.
+
+use std::ops::RangeInclusive;
+
+pub const FILE_BYTES: u64 = 512 << 20;
+pub const NESTING: usize = 128;
+pub const PICTURE_SIDE: u32 = 8192;
+pub const TEXTURE_SIDE: u32 = 16384;
+pub const FRAMES: u32 = 1_000_000;
+/// Summed over all actors and props, so a shared model counts once for each use.
+pub const TRIANGLES: usize = 20_000_000;
+pub const BONES: usize = 4096;
+/// The magnitude of any number in a file, and of a time on the command line.
+pub const NUMBER: f64 = 1e9;
+pub const FPS: RangeInclusive<f64> = 0.01..=1000.0;

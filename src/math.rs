@@ -1,0 +1,79 @@
+//! The geometry that glam lacks. Posing is done in f64, so that a scene far from the origin is as steady as
+//! one beside it; only camera-relative matrices are narrowed to f32.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+/// Translation · rotation · scale, kept apart so that each can be animated alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    pub translation: DVec3,
+    pub rotation: DQuat,
+    pub scale: DVec3,
+}
+
+impl Transform {
+    pub fn from_translation(translation: DVec3) -> Self {
+        Self { translation, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
+    }
+
+    pub fn matrix(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+/// The rotation Rx·Ry·Rz of three angles in degrees.
+pub fn rotation_from_degrees(angles: DVec3) -> DQuat {
+    let half =
+        |degrees: f64| if degrees == 0.0 { (0.0, 1.0) } else { libm::sincos(degrees.to_radians() / 2.0) };
+    let ((sx, cx), (sy, cy), (sz, cz)) = (half(angles.x), half(angles.y), half(angles.z));
+    DQuat::from_xyzw(sx, 0.0, 0.0, cx)
+        * DQuat::from_xyzw(0.0, sy, 0.0, cy)
+        * DQuat::from_xyzw(0.0, 0.0, sz, cz)
+}
+
+/// An axis-aligned box around at least one point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Bounds {
+    pub fn at(point: DVec3) -> Self {
+        Self { min: point, max: point }
+    }
+
+    pub fn around(points: impl IntoIterator<Item = DVec3>) -> Option<Self> {
+        points.into_iter().map(Self::at).reduce(Self::union)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn centre(&self) -> DVec3 {
+        (self.min + self.max) / 2.0
+    }
+
+    /// Half the diagonal.
+    pub fn radius(&self) -> f64 {
+        self.min.distance(self.max) / 2.0
+    }
+
+    pub fn corners(self) -> impl Iterator<Item = DVec3> {
+        let pick = move |corner: usize, axis: usize| [self.min, self.max][corner >> axis & 1][axis];
+        (0..8).map(move |corner| DVec3::new(pick(corner, 0), pick(corner, 1), pick(corner, 2)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn z_turns_first_and_x_last() {
+        // Rz takes X to Y, Ry leaves it, and Rx takes it to Z.
+        let turned = rotation_from_degrees(DVec3::splat(90.0)) * DVec3::X;
+        assert!(turned.abs_diff_eq(DVec3::Z, 1e-12), "{turned}");
+    }
+}

@@ -1,0 +1,149 @@
+//! mp4 and WebM through an installed ffmpeg, which is piped finished YUV frames.
+
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{ChildStdin, Stdio};
+use std::thread::JoinHandle;
+
+use ffmpeg_sidecar::child::FfmpegChild;
+use ffmpeg_sidecar::command::FfmpegCommand;
+
+use super::yuv::YuvPacker;
+use super::{Packer, Sink, Spec, Staging};
+use crate::error::{Error, Result};
+
+/// Of what ffmpeg prints, this many of the last lines are shown when it fails.
+const LINES_SHOWN: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Codec {
+    H264,
+    Vp9,
+}
+
+impl Codec {
+    pub fn encoder_name(self) -> &'static str {
+        match self {
+            Self::H264 => "libx264",
+            Self::Vp9 => "libvpx-vp9",
+        }
+    }
+
+    fn default_crf(self) -> u8 {
+        match self {
+            Self::H264 => 20,
+            Self::Vp9 => 20,
+        }
+    }
+
+    /// `docs/performance.md` has the measurements behind these.
+    fn options(self) -> &'static str {
+        match self {
+            Self::H264 => "-preset superfast -tune psnr -bf 0 -movflags +faststart -f mp4",
+            Self::Vp9 => "-b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm",
+        }
+    }
+
+    /// Whether ffmpeg is installed with this encoder, and if not, why not.
+    pub fn probe(self) -> Result<(), String> {
+        let mut command = FfmpegCommand::new();
+        let listing =
+            command.args(["-hide_banner", "-encoders"]).as_inner_mut().stdin(Stdio::null()).output();
+        let listing = listing.map_err(|cause| match cause.kind() {
+            std::io::ErrorKind::NotFound => "ffmpeg is not installed, or not on the PATH".to_owned(),
+            _ => format!("ffmpeg cannot be run: {cause}"),
+        })?;
+        if !listing.status.success() {
+            return Err(format!("ffmpeg does not work: {}", String::from_utf8_lossy(&listing.stderr).trim()));
+        }
+        let names_it = |line: &str| line.split_whitespace().nth(1) == Some(self.encoder_name());
+        let listed = String::from_utf8_lossy(&listing.stdout).lines().any(names_it);
+        listed.then_some(()).ok_or_else(|| format!("this ffmpeg was built without {}", self.encoder_name()))
+    }
+}
+
+pub struct FfmpegSink {
+    spec: Spec,
+    child: FfmpegChild,
+    input: Option<ChildStdin>,
+    /// Reads standard error all along, since ffmpeg would stop once that pipe was full.
+    messages: Option<JoinHandle<Vec<String>>>,
+}
+
+impl FfmpegSink {
+    pub fn start(
+        spec: Spec,
+        codec: Codec,
+        crf: Option<u8>,
+        threads: Option<usize>,
+        staging: &Staging,
+    ) -> Result<Self> {
+        // Given for the input as well, or newer versions convert the colours again.
+        const COLOUR: &str =
+            "-pix_fmt yuv420p -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+        let (size, (second, frame)) = (spec.even_size(), spec.time_base());
+        let options = format!(
+            "-hide_banner -nostats -loglevel error -y -f rawvideo {COLOUR} -s {size} -framerate {second}/{frame} \
+             -i pipe:0 -c:v {} -crf {} -threads {} {COLOUR} -chroma_sample_location center {}",
+            codec.encoder_name(),
+            crf.unwrap_or(codec.default_crf()),
+            threads.unwrap_or(0),
+            codec.options(),
+        );
+        let mut output = OsString::from("file:");
+        output.push(staging.path(0));
+        let mut command = FfmpegCommand::new();
+        command.args(options.split_whitespace()).arg(output);
+        let mut child =
+            command.spawn().map_err(|cause| Error::failed(format!("ffmpeg cannot be run: {cause}")))?;
+
+        let messages = child.take_stderr().map(|stderr| {
+            std::thread::spawn(move || {
+                let mut lines = Vec::new();
+                for line in BufReader::new(stderr).split(b'\n').map_while(std::io::Result::ok) {
+                    lines.push(String::from_utf8_lossy(&line).trim_end().to_owned());
+                    lines.drain(..lines.len().saturating_sub(LINES_SHOWN));
+                }
+                lines
+            })
+        });
+        Ok(Self { spec, input: child.take_stdin(), child, messages })
+    }
+
+    /// Ends the input and waits. Only the exit status says whether the file is good.
+    fn close(&mut self, took_every_frame: bool) -> Result<()> {
+        self.input = None;
+        let status = self.child.wait().map_err(|cause| Error::failed(format!("ffmpeg was lost: {cause}")))?;
+        if status.success() && took_every_frame {
+            return Ok(());
+        }
+        let lines = self.messages.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
+        let said: String = lines.iter().map(|line| format!("\n  {line}")).collect();
+        Err(Error::failed(format!("ffmpeg stopped before the film was written ({status}){said}")))
+    }
+}
+
+impl Sink for FfmpegSink {
+    fn packer(&self) -> Box<dyn Packer> {
+        Box::new(YuvPacker::new(&self.spec))
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        match self.input.as_mut().map(|input| input.write_all(bytes)) {
+            Some(Ok(())) => Ok(()),
+            _ => self.close(false),
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.close(true)
+    }
+}
+
+/// No ffmpeg outlives a failed film. Both calls do nothing once it has been waited for.
+impl Drop for FfmpegSink {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}

@@ -1,0 +1,175 @@
+//! mp4 with no ffmpeg: OpenH264 for the frames, streamed to disk behind room that is kept for the index.
+//!
+//! Each run of frames starts with a key frame and has an encoder of its own, so runs are encoded in parallel
+//! and the file does not depend on the number of threads.
+
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+
+use openh264::OpenH264API;
+use openh264::encoder::{Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig};
+use openh264::formats::YUVSlices;
+use shiguredo_mp4::TrackKind;
+use shiguredo_mp4::bitstream::h264::{H264SampleEntryConfig, LengthSize, build_avc1_box};
+use shiguredo_mp4::boxes::SampleEntry;
+use shiguredo_mp4::mux::{Mp4FileMuxer, Mp4FileMuxerOptions, Sample, estimate_maximum_moov_box_size};
+
+use super::yuv::YuvPacker;
+use super::{Packer, Sink, Spec, Staging};
+use crate::error::{Error, Result};
+use crate::picture::{Picture, Size};
+
+const RUN_LENGTH: u32 = 30;
+const DEFAULT_QUANTISER: u8 = 20;
+/// OpenH264's limits, for the longer side and the shorter.
+const LONGEST_SIDES: (u32, u32) = (3840, 2160);
+const SHORTEST_SIDE: u32 = 16;
+
+/// The types of NAL unit that matter here (H.264, table 7-1).
+const KEY_FRAME: u8 = 5;
+const SEQUENCE_PARAMETERS: u8 = 7;
+const PICTURE_PARAMETERS: u8 = 8;
+
+fn failure(cause: impl std::fmt::Display) -> Error {
+    Error::failed(format!("the built-in encoder failed: {cause}"))
+}
+
+pub struct BuiltinSink<'a> {
+    spec: Spec,
+    quantiser: u8,
+    staging: &'a Staging,
+    file: File,
+    muxer: Mp4FileMuxer,
+    position: u64,
+    described: bool,
+}
+
+impl<'a> BuiltinSink<'a> {
+    pub fn start(spec: Spec, crf: Option<u8>, staging: &'a Staging) -> Result<Self> {
+        let Size { width, height } = spec.even_size();
+        let (long, short) = (width.max(height), width.min(height));
+        if long > LONGEST_SIDES.0 || short > LONGEST_SIDES.1 || short < SHORTEST_SIDE {
+            return Err(Error::failed(format!(
+                "the built-in encoder takes sizes from 16x16 to 3840x2160, not {}; change the size, or use ffmpeg",
+                spec.size
+            )));
+        }
+        let reserved_moov_box_size = estimate_maximum_moov_box_size(&[spec.frames as usize]);
+        let options = Mp4FileMuxerOptions { reserved_moov_box_size, ..Default::default() };
+        let muxer = Mp4FileMuxer::with_options(options).map_err(failure)?;
+        let mut file = staging.create()?;
+        file.write_all(muxer.initial_boxes_bytes()).map_err(|cause| staging.failure(cause))?;
+        let position = muxer.initial_boxes_bytes().len() as u64;
+        // OpenH264 reads a quantiser of 0 as "not set".
+        let quantiser = crf.unwrap_or(DEFAULT_QUANTISER).max(1);
+        Ok(Self { spec, quantiser, staging, file, muxer, position, described: false })
+    }
+}
+
+/// Splits NAL units that each follow their length in four bytes, as mp4 stores them. Gives each one's type too.
+fn units(mut bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
+    std::iter::from_fn(move || {
+        let length = u32::from_be_bytes(*bytes.first_chunk()?) as usize;
+        let unit = bytes.split_off(..4 + length)?;
+        Some((unit.get(4)? & 31, unit))
+    })
+}
+
+impl Sink for BuiltinSink<'_> {
+    fn run_length(&self) -> u32 {
+        RUN_LENGTH
+    }
+
+    fn packer(&self) -> Box<dyn Packer> {
+        // Of the modes that keep every frame, only this one takes the quantiser from the range without a warning.
+        let config = EncoderConfig::new()
+            .rate_control_mode(RateControlMode::Bufferbased)
+            .qp(QpRange::new(self.quantiser, self.quantiser))
+            .skip_frames(false)
+            .adaptive_quantization(false)
+            .background_detection(false)
+            .scene_change_detect(false)
+            .num_threads(1)
+            .max_frame_rate(FrameRate::from_hz(self.spec.fps as f32))
+            .vui(VuiConfig::bt709());
+        let (size, yuv) = (self.spec.even_size(), YuvPacker::new(&self.spec));
+        Box::new(H264Packer { config, size, yuv, planes: Vec::new(), encoder: None })
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let of_type = |wanted| {
+            units(bytes).filter(move |(kind, _)| *kind == wanted).map(|(_, unit)| unit[4..].to_vec())
+        };
+        let mut sample_entry = None;
+        if !std::mem::replace(&mut self.described, true) {
+            let [sequence, picture] =
+                [SEQUENCE_PARAMETERS, PICTURE_PARAMETERS].map(|kind| Vec::from_iter(of_type(kind)));
+            let config = H264SampleEntryConfig { length_size: LengthSize::FourBytes };
+            sample_entry =
+                Some(SampleEntry::Avc1(build_avc1_box(&sequence, &picture, &config).map_err(failure)?));
+        }
+        let mut data_size = 0;
+        // The parameter sets are the same for every run, and belong in the index alone.
+        for (_, unit) in
+            units(bytes).filter(|(kind, _)| ![SEQUENCE_PARAMETERS, PICTURE_PARAMETERS].contains(kind))
+        {
+            self.file.write_all(unit).map_err(|cause| self.staging.failure(cause))?;
+            data_size += unit.len();
+        }
+        let (timescale, duration) = self.spec.time_base();
+        let sample = Sample {
+            track_kind: TrackKind::Video,
+            sample_entry,
+            keyframe: units(bytes).any(|(kind, _)| kind == KEY_FRAME),
+            timescale,
+            duration,
+            composition_time_offset: None,
+            data_offset: self.position,
+            data_size,
+        };
+        self.position += data_size as u64;
+        self.muxer.append_sample(&sample).map_err(failure)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        for (offset, bytes) in self.muxer.finalize().map_err(failure)?.offset_and_bytes_pairs() {
+            let written = self.file.seek(SeekFrom::Start(offset)).and_then(|_| self.file.write_all(bytes));
+            written.map_err(|cause| self.staging.failure(cause))?;
+        }
+        Ok(())
+    }
+}
+
+struct H264Packer {
+    config: EncoderConfig,
+    size: Size,
+    yuv: YuvPacker,
+    planes: Vec<u8>,
+    encoder: Option<Encoder>,
+}
+
+impl Packer for H264Packer {
+    fn pack(&mut self, index: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
+        self.yuv.pack(index, picture, &mut self.planes)?;
+        let (luma, chroma) = self.planes.split_at(self.size.area());
+        let (blue, red) = chroma.split_at(chroma.len() / 2);
+        let (width, height) = (self.size.width as usize, self.size.height as usize);
+        let planes = YUVSlices::new((luma, blue, red), (width, height), (width, width / 2, width / 2));
+
+        let encoder = match self.encoder.take().filter(|_| !index.is_multiple_of(RUN_LENGTH)) {
+            Some(encoder) => encoder,
+            None => Encoder::with_api_config(OpenH264API::from_source(), self.config).map_err(failure)?,
+        };
+        let stream = self.encoder.insert(encoder).encode(&planes).map_err(failure)?;
+        bytes.clear();
+        for layer in (0..stream.num_layers()).filter_map(|i| stream.layer(i)) {
+            for unit in (0..layer.nal_count()).filter_map(|i| layer.nal_unit(i)) {
+                // The start code is some zeros and a one.
+                let unit = unit.splitn(2, |&byte| byte == 1).nth(1).unwrap_or_default();
+                bytes.extend((unit.len() as u32).to_be_bytes());
+                bytes.extend(unit);
+            }
+        }
+        if bytes.is_empty() { Err(failure("it dropped a frame")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,82 @@
+//! PNG stills and numbered sequences.
+
+use std::path::Path;
+
+use super::{Packer, Sink, Spec, Staging};
+use crate::error::Result;
+use crate::picture::{Picture, Scaler};
+
+/// A file name that holds `%d` or, say, `%04d`.
+#[derive(Debug, PartialEq)]
+pub struct Sequence {
+    before: String,
+    digits: usize,
+    after: String,
+}
+
+impl Sequence {
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        name.match_indices('%').find_map(|(at, _)| {
+            let (width, after) = name[at + 1..].split_once('d')?;
+            let digits = if width.is_empty() { 1 } else { width.strip_prefix('0')?.parse::<u8>().ok()? };
+            Some(Self { before: name[..at].to_owned(), digits: digits.into(), after: after.to_owned() })
+        })
+    }
+
+    pub fn file_name(&self, frame: u32) -> String {
+        format!("{}{frame:0digits$}{}", self.before, self.after, digits = self.digits)
+    }
+}
+
+/// Writes each frame as one of the staging's files.
+pub struct PngSink<'a> {
+    spec: Spec,
+    staging: &'a Staging,
+    written: u32,
+}
+
+impl<'a> PngSink<'a> {
+    pub fn new(spec: Spec, staging: &'a Staging) -> Self {
+        Self { spec, staging, written: 0 }
+    }
+}
+
+struct PngPacker(Scaler);
+
+impl Packer for PngPacker {
+    fn pack(&mut self, _: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
+        *bytes = self.0.scale(picture).to_png();
+        Ok(())
+    }
+}
+
+impl Sink for PngSink<'_> {
+    fn packer(&self) -> Box<dyn Packer> {
+        Box::new(PngPacker(self.spec.scaler()))
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.written += 1;
+        std::fs::write(self.staging.path(self.written - 1), bytes)
+            .map_err(|cause| self.staging.failure(cause))
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_printf_number_makes_a_sequence() {
+        let seventh = |name: &str| Sequence::of(Path::new(name)).map(|sequence| sequence.file_name(7));
+        assert_eq!(seventh("out/f%04d.png").as_deref(), Some("f0007.png"));
+        assert_eq!(seventh("100% red %d.png").as_deref(), Some("100% red 7.png"));
+        assert_eq!(seventh("100% red.png"), None);
+        assert_eq!(seventh("%04d/still.png"), None);
+    }
+}

@@ -1,0 +1,109 @@
+//! Triangles that cross the near plane or leave the guard band.
+//!
+//! Only the outline is clipped. The attribute planes come from the whole triangle in homogeneous coordinates
+//! (Olano and Greer, "Triangle Scan Conversion using 2D Homogeneous Coordinates", 1997), so the pieces share
+//! them and a texture shows no seam.
+
+use glam::{DVec3, IVec2, Vec3};
+
+use super::setup::{Corner, GUARD_BAND, PIXEL, Plane, Setup, Triangle, doubled_area, grid};
+use crate::draw::{Surface, View};
+
+/// Each of the five planes adds at most one corner to a convex outline. The rest is room for rounding.
+const MOST_CORNERS: usize = 16;
+
+/// Pixel position times depth, and depth.
+fn homogeneous(camera: Vec3, view: &View) -> DVec3 {
+    let depth = f64::from(-camera.z);
+    if -camera.z >= view.near {
+        let (steps, _) = grid(view);
+        let on_grid = (Corner::unrounded(camera, view) * steps + 0.5).floor() / steps;
+        return (on_grid.as_dvec2() * depth).extend(depth);
+    }
+    let offset = camera.with_y(-camera.y).truncate().as_dvec2() * view.focal.as_dvec2();
+    (offset + view.centre().as_dvec2() * depth).extend(depth)
+}
+
+#[derive(Clone, Copy)]
+struct Outline {
+    corners: [DVec3; MOST_CORNERS],
+    count: usize,
+}
+
+impl Outline {
+    const EMPTY: Self = Self { corners: [DVec3::ZERO; MOST_CORNERS], count: 0 };
+
+    fn push(&mut self, corner: DVec3) {
+        if let Some(slot) = self.corners.get_mut(self.count) {
+            *slot = corner;
+            self.count += 1;
+        }
+    }
+
+    /// The part where `distance` is not negative (Sutherland and Hodgman).
+    fn cut(&self, distance: impl Fn(DVec3) -> f64) -> Self {
+        let mut kept = Self::EMPTY;
+        for i in 0..self.count {
+            let (a, b) = (self.corners[i], self.corners[(i + 1) % self.count]);
+            let a_inside = distance(a) >= 0.0;
+            if a_inside {
+                kept.push(a);
+            }
+            if a_inside != (distance(b) >= 0.0) {
+                // Always from the inside, so that the two triangles on an edge get the same point.
+                let (inside, outside) = if a_inside { (a, b) } else { (b, a) };
+                let share = distance(inside) / (distance(inside) - distance(outside));
+                kept.push(inside + (outside - inside) * share);
+            }
+        }
+        kept
+    }
+}
+
+/// Appends the visible pieces of the triangle with these camera-space corners to `out`.
+pub fn set_up(setup: &Setup, camera: [Vec3; 3], surface: &Surface, out: &mut Vec<Triangle>) {
+    let [a, b, c] = camera.map(|corner| homogeneous(corner, setup.view));
+    let cofactors = [b.cross(c), c.cross(a), a.cross(b)];
+    let determinant = a.dot(cofactors[0]);
+    let sign = if determinant > 0.0 { 1 } else { -1 };
+    if !determinant.is_normal() || !setup.shows(sign) {
+        return;
+    }
+
+    let mut outline = Outline::EMPTY;
+    [a, b, c].into_iter().for_each(|corner| outline.push(corner));
+    let (near, band) = (f64::from(setup.view.near), f64::from(GUARD_BAND));
+    outline = outline.cut(|p| p.z - near);
+    for side in [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y] {
+        outline = outline.cut(|p| band * p.z - side.dot(p));
+    }
+    let on_screen = |corner: usize| -> IVec2 {
+        let at = outline.corners[corner].truncate() / outline.corners[corner].z;
+        let limit = IVec2::splat(GUARD_BAND as i32 * PIXEL);
+        (at * f64::from(PIXEL) + 0.5).floor().as_ivec2().clamp(-limit, limit)
+    };
+
+    let origin = setup.view.centre();
+    let plane = |values: [f32; 3]| {
+        let terms = cofactors.iter().zip(values).map(|(&cofactor, value)| cofactor * f64::from(value));
+        let slope = terms.sum::<DVec3>() / determinant;
+        let value = slope.dot(origin.as_dvec2().extend(1.0));
+        Plane { value: value as f32, across: slope.x as f32, down: slope.y as f32 }
+    };
+    let uvs = setup.uvs(surface);
+    let whole = Triangle {
+        outline: [IVec2::ZERO; 3],
+        origin,
+        inverse_depth: plane([1.0; 3]),
+        uv: [plane(uvs.map(|uv| uv.x)), plane(uvs.map(|uv| uv.y))],
+        tint: setup.tint(camera, sign > 0, surface),
+        draw: setup.draw,
+    };
+    for last in 2..outline.count {
+        let [p, q, r] = [0, last - 1, last].map(on_screen);
+        let piece = if sign > 0 { [p, q, r] } else { [p, r, q] };
+        if doubled_area(piece) > 0 {
+            out.push(Triangle { outline: piece, ..whole });
+        }
+    }
+}

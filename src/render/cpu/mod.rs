@@ -1,0 +1,112 @@
+//! The software rasteriser.
+//!
+//! Its frames are the same bits on every processor. Coverage is exact integer arithmetic, and each pixel's
+//! attributes come from one fixed expression of its position, in IEEE operations that are never fused, so
+//! neither the SIMD width nor the order of pixels can matter. `oracle` says what the pixels are, one at a time;
+//! the rest of this module must equal it, faster.
+
+mod canvas;
+mod clip;
+mod cull;
+mod geometry;
+mod lanes;
+#[cfg(test)]
+mod oracle;
+mod raster;
+mod setup;
+mod shade;
+#[cfg(test)]
+mod tests;
+mod vertex;
+
+use canvas::Canvas;
+use fearless_simd::Level;
+use geometry::Geometry;
+use rayon::prelude::*;
+use setup::Triangle;
+
+use crate::draw::{Assets, DrawList};
+use crate::picture::Picture;
+
+/// A picture of up to this many pixels is drawn whole. A larger one is drawn in bands of half as many, so that
+/// depth and colour stay in the processor's own cache.
+const WHOLE_PIXELS: usize = 1 << 17;
+
+/// The buffers of one drawing thread. After the first frames, drawing allocates nothing.
+pub struct Renderer {
+    level: Level,
+    whole_pixels: usize,
+    /// Whether the bands of one frame are shared among rayon's threads.
+    parallel: bool,
+    geometry: Geometry,
+    triangles: Vec<Triangle>,
+    /// For each band, the triangles that touch it.
+    bins: Vec<Vec<u32>>,
+    canvas: Canvas,
+}
+
+impl Renderer {
+    pub fn new(parallel: bool) -> Self {
+        Self {
+            level: Level::new(),
+            whole_pixels: WHOLE_PIXELS,
+            parallel,
+            geometry: Geometry::default(),
+            triangles: Vec::new(),
+            bins: Vec::new(),
+            canvas: Canvas::default(),
+        }
+    }
+
+    pub fn draw(&mut self, assets: &Assets, list: &DrawList, picture: &mut Picture) {
+        let pixels = picture.reset(list.view.resolution);
+        if pixels.len() <= self.whole_pixels {
+            self.draw_whole(assets, list, pixels);
+        } else {
+            self.draw_in_bands(assets, list, pixels);
+        }
+    }
+
+    fn draw_whole(&mut self, assets: &Assets, list: &DrawList, pixels: &mut [[u8; 4]]) {
+        let Self { level, geometry, triangles, canvas, .. } = self;
+        canvas.begin(*level, list, 0..list.view.resolution.height);
+        for draw in 0..list.draws.len() {
+            triangles.clear();
+            geometry.set_up(*level, assets, list, draw, triangles);
+            raster::fill(*level, assets, list, triangles.iter(), canvas);
+        }
+        canvas.copy_out(pixels);
+    }
+
+    fn draw_in_bands(&mut self, assets: &Assets, list: &DrawList, pixels: &mut [[u8; 4]]) {
+        let Self { level, geometry, triangles, bins, canvas, .. } = self;
+        triangles.clear();
+        for draw in 0..list.draws.len() {
+            geometry.set_up(*level, assets, list, draw, triangles);
+        }
+
+        let (width, height) = (list.view.resolution.width as usize, list.view.resolution.height as usize);
+        let band_rows = (self.whole_pixels / 2 / width).max(1).next_multiple_of(canvas::TALLEST_BLOCK);
+        bins.resize_with(height.div_ceil(band_rows), Vec::new);
+        bins.iter_mut().for_each(Vec::clear);
+        for (index, triangle) in triangles.iter().enumerate() {
+            let (first, end) = triangle.sample_box();
+            let (top, bottom) = (first.y.max(0) as usize, (end.y.max(0) as usize).min(height));
+            for bin in bins.iter_mut().take(bottom.div_ceil(band_rows)).skip(top / band_rows) {
+                bin.push(index as u32);
+            }
+        }
+
+        let draw_band = |canvas: &mut Canvas, (band, pixels): (usize, &mut [[u8; 4]])| {
+            let top = band * band_rows;
+            canvas.begin(*level, list, top as u32..(top + pixels.len() / width) as u32);
+            raster::fill(*level, assets, list, bins[band].iter().map(|&i| &triangles[i as usize]), canvas);
+            canvas.copy_out(pixels);
+        };
+        if self.parallel {
+            pixels.par_chunks_mut(band_rows * width).enumerate().for_each_init(Canvas::default, draw_band);
+        } else {
+            pixels.chunks_mut(band_rows * width).enumerate().for_each(|band| draw_band(canvas, band));
+        }
+    }
+}

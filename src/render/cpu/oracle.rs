@@ -1,0 +1,116 @@
+//! What every pixel must be, worked out one at a time, with no SIMD, bands, blocks or early rejection.
+
+use glam::{Affine3, IVec2, Vec2, Vec3, Vec4};
+
+use super::clip;
+use super::setup::{
+    Corner, DEPTH_TIE, GUARD_BAND, HALF_PIXEL, PIXEL, Plane, Setup, Triangle, doubled_area, grid,
+};
+use crate::draw::{Assets, DrawList, Lighting, Texture, View};
+use crate::picture::{Filter, Picture};
+
+pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
+    let size = list.view.resolution;
+    let mut picture = Picture::default();
+    let colours = picture.reset(size);
+    let [r, g, b] = list.lighting.background;
+    colours.fill([r, g, b, 255]);
+    let mut depths = vec![0; size.area()];
+
+    for draw in 0..list.draws.len() {
+        let setup = Setup::new(assets, list, draw);
+        for triangle in triangles(&setup) {
+            let [a, b, c] = triangle.outline;
+            let first = (a.min(b).min(c) / PIXEL).max(IVec2::ZERO);
+            let last = (a.max(b).max(c) / PIXEL).min(IVec2::new(size.width as i32, size.height as i32) - 1);
+            for pixel in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
+                let index = (pixel.y * size.width as i32 + pixel.x) as usize;
+                let spot = pixel.as_vec2() + 0.5 - triangle.origin;
+                let depth = on(triangle.inverse_depth, spot).to_bits() as i32;
+                if covers(triangle.outline, pixel)
+                    && depth >= depths[index] - DEPTH_TIE
+                    && let Some(colour) = shade(&setup, &list.lighting, &triangle, spot)
+                {
+                    (depths[index], colours[index]) = (depth, colour);
+                }
+            }
+        }
+    }
+    picture
+}
+
+pub fn triangles(setup: &Setup) -> Vec<Triangle> {
+    let moved = |Affine3 { matrix3: m, translation }: Affine3, p: Vec3| {
+        m.x_axis * p.x + m.y_axis * p.y + m.z_axis * p.z + translation
+    };
+    let vertices: Vec<Vec3> = (setup.mesh.skinned_vertices())
+        .map(|(p, bones)| {
+            bones.fold(Vec3::ZERO, |sum, (bone, weight)| sum + moved(setup.matrices[bone], p) * weight)
+        })
+        .collect();
+    let mut triangles = Vec::new();
+    for (corners, surface) in setup.mesh.triangles.iter().zip(&setup.mesh.surfaces) {
+        let camera = corners.map(|corner| vertices[corner as usize]);
+        match camera.map(|corner| project(corner, setup.view)) {
+            [Some(a), Some(b), Some(c)] => triangles.extend(setup.triangle([a, b, c], surface)),
+            _ => clip::set_up(setup, camera, surface, &mut triangles),
+        }
+    }
+    triangles
+}
+
+/// `None` if a triangle with this vertex needs clipping.
+fn project(camera: Vec3, view: &View) -> Option<Corner> {
+    let (at, (steps, subpixels)) = (Corner::unrounded(camera, view), grid(view));
+    let usable = -camera.z >= view.near && at.x.abs() <= GUARD_BAND && at.y.abs() <= GUARD_BAND;
+    let screen = ((at * steps + 0.5).floor() * subpixels).as_ivec2();
+    usable.then_some(Corner { camera, screen, inverse_depth: 1.0 / -camera.z })
+}
+
+/// The top-left rule, for a clockwise outline.
+pub fn covers([a, b, c]: [IVec2; 3], pixel: IVec2) -> bool {
+    [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| {
+        let side = doubled_area([from, to, pixel * PIXEL + HALF_PIXEL]);
+        let (is_left, is_top) = (to.y < from.y, to.y == from.y && to.x > from.x);
+        side > 0 || (side == 0 && (is_left || is_top))
+    })
+}
+
+fn on(plane: Plane, spot: Vec2) -> f32 {
+    (plane.value + plane.down * spot.y) + plane.across * spot.x
+}
+
+fn limit(value: f32, most: f32) -> f32 {
+    if value > 0.0 { value.min(most) } else { 0.0 }
+}
+
+fn shade(setup: &Setup, lighting: &Lighting, triangle: &Triangle, spot: Vec2) -> Option<[u8; 4]> {
+    let depth = 1.0 / on(triangle.inverse_depth, spot);
+    let uv = Vec2::from(triangle.uv.map(|plane| on(plane, spot))) * depth;
+    let texel = setup.texture.map_or(Vec4::splat(255.0), |texture| sample(setup, texture, uv));
+    let lit = texel.truncate() * triangle.tint;
+    let mut rounded = lit + 0.5;
+    if let Some(fog) = lighting.fog {
+        rounded +=
+            (Vec3::from(fog.colour.map(f32::from)) - lit) * limit((depth - fog.start) * fog.density, 1.0);
+    }
+    (texel.w >= 127.5).then_some([rounded.x as u8, rounded.y as u8, rounded.z as u8, 255])
+}
+
+fn sample(setup: &Setup, texture: &Texture, uv: Vec2) -> Vec4 {
+    let sides = IVec2::new(texture.width as i32, texture.height as i32);
+    let at = if setup.mesh.repeat { uv - uv.floor() } else { uv } * sides.as_vec2();
+    let at = Vec2::new(limit(at.x, sides.x as f32), limit(at.y, sides.y as f32));
+    let texel =
+        |at: IVec2| Vec4::from(texture.texels[(at.y * sides.x + at.x) as usize].to_le_bytes().map(f32::from));
+    if setup.view.texture_filter == Filter::Nearest {
+        return texel(at.as_ivec2().min(sides - 1));
+    }
+    let (upper_right, share) = ((at + 0.5).floor().as_ivec2(), (at + 0.5).fract());
+    let corner = |left: i32, below: i32| {
+        let at = upper_right - IVec2::new(left, below);
+        texel(if setup.mesh.repeat { at.rem_euclid(sides) } else { at.clamp(IVec2::ZERO, sides - 1) })
+    };
+    let mix = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
+    mix(mix(corner(1, 1), corner(0, 1), share.x), mix(corner(1, 0), corner(0, 0), share.x), share.y)
+}

@@ -1,0 +1,161 @@
+//! Turns three projected corners into what the pixel stage needs: an outline and the planes of its attributes.
+
+use glam::{Affine3, IVec2, Vec2, Vec3};
+
+use crate::draw::{Assets, DrawList, Lighting, Mesh, Surface, Texture, View};
+
+pub const SUBPIXEL_BITS: u32 = 8;
+pub const PIXEL: i32 = 1 << SUBPIXEL_BITS;
+pub const HALF_PIXEL: i32 = PIXEL / 2;
+/// Outlines stay within this many pixels of the picture's top left, so that edge arithmetic cannot overflow.
+pub const GUARD_BAND: f32 = 16384.0;
+/// Depths this many floats apart count as equal, so that rounding does not decide a tie.
+pub const DEPTH_TIE: i32 = 16;
+
+/// The grid that vertices move to: its steps in a pixel, and the subpixels in a step.
+pub fn grid(view: &View) -> (f32, f32) {
+    if view.vertex_snap { (1.0, PIXEL as f32) } else { (PIXEL as f32, 1.0) }
+}
+
+/// Positive if the corners run clockwise on the screen.
+#[inline(always)]
+pub fn doubled_area([a, b, c]: [IVec2; 3]) -> i64 {
+    let (u, v) = (b.wrapping_sub(a).as_i64vec2(), c.wrapping_sub(a).as_i64vec2());
+    (u.x * v.y).wrapping_sub(u.y * v.x)
+}
+
+/// A vertex beyond the near plane and inside the guard band.
+#[derive(Clone, Copy)]
+pub struct Corner {
+    pub camera: Vec3,
+    /// In subpixels, with Y running down.
+    pub screen: IVec2,
+    pub inverse_depth: f32,
+}
+
+impl Corner {
+    /// Where a point beyond the near plane lands, in pixels, before it moves to the grid.
+    pub fn unrounded(camera: Vec3, view: &View) -> Vec2 {
+        let (centre, inverse_depth) = (view.centre(), 1.0 / -camera.z);
+        Vec2::new(
+            camera.x * inverse_depth * view.focal.x + centre.x,
+            centre.y - camera.y * inverse_depth * view.focal.y,
+        )
+    }
+}
+
+/// A quantity that is linear on the screen. At `d` pixels from the origin it is
+/// `(value + down * d.y) + across * d.x`, in just that order.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Plane {
+    pub value: f32,
+    pub across: f32,
+    pub down: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Triangle {
+    /// In subpixels, clockwise, with an area above zero.
+    pub outline: [IVec2; 3],
+    /// In pixels.
+    pub origin: Vec2,
+    pub inverse_depth: Plane,
+    /// U and V over depth. Unused without a texture.
+    pub uv: [Plane; 2],
+    /// The lit base colour, in 0..=1.
+    pub tint: Vec3,
+    /// Its index in the draw list.
+    pub draw: u32,
+}
+
+impl Triangle {
+    /// The first pixel whose centre can be covered, and one past the last.
+    #[inline(always)]
+    pub fn sample_box(&self) -> (IVec2, IVec2) {
+        let [a, b, c] = self.outline;
+        let centres_before = |at: IVec2| (at + (HALF_PIXEL - 1)) >> SUBPIXEL_BITS;
+        (centres_before(a.min(b).min(c)), centres_before(a.max(b).max(c)))
+    }
+}
+
+/// What all the triangles of one draw share.
+pub struct Setup<'a> {
+    pub mesh: &'a Mesh,
+    pub matrices: &'a [Affine3],
+    pub view: &'a View,
+    pub texture: Option<&'a Texture>,
+    pub draw: u32,
+    lighting: &'a Lighting,
+    /// The sign of a front face's `doubled_area`.
+    front: i64,
+    nudge: Vec2,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(assets: &'a Assets, list: &'a DrawList, index: usize) -> Self {
+        let draw = &list.draws[index];
+        let texture = draw.texture.map(|texture| &assets.textures[texture]);
+        Self {
+            mesh: &assets.meshes[draw.mesh],
+            matrices: &list.matrices[draw.matrices.clone()],
+            view: &list.view,
+            texture,
+            draw: index as u32,
+            lighting: &list.lighting,
+            front: if draw.mirrored { 1 } else { -1 },
+            nudge: texture.map_or(Vec2::ZERO, Texture::nudge),
+        }
+    }
+
+    /// Whether a triangle whose `doubled_area` has this sign is drawn.
+    #[inline(always)]
+    pub fn shows(&self, sign: i64) -> bool {
+        (sign == self.front) | (self.mesh.double_sided & (sign != 0))
+    }
+
+    #[inline(always)]
+    pub fn uvs(&self, surface: &Surface) -> [Vec2; 3] {
+        let [a, b, c] = surface.uvs;
+        [a + self.nudge, b + self.nudge, c + self.nudge]
+    }
+
+    /// The base colour, lit on the side that is seen.
+    #[inline(always)]
+    pub fn tint(&self, [a, b, c]: [Vec3; 3], clockwise: bool, surface: &Surface) -> Vec3 {
+        let normal = (b - a).cross(c - a);
+        let cosine = normal.dot(self.lighting.sun) / normal.length();
+        let cosine = if clockwise { -cosine } else { cosine };
+        // The normal of a sliver can vanish, and the cosine is then NaN.
+        let sunlight = if cosine > 0.0 { cosine.min(1.0) } else { 0.0 };
+        surface.colour * (self.lighting.ambient + (1.0 - self.lighting.ambient) * sunlight)
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, [a, b, c]: [Corner; 3], surface: &Surface) -> Option<Triangle> {
+        let area = doubled_area([a.screen, b.screen, c.screen]);
+        if !self.shows(area.signum()) {
+            return None;
+        }
+        let scale = PIXEL as f32 / area as f32;
+        let (to_b, to_c) = ((b.screen - a.screen).as_vec2() * scale, (c.screen - a.screen).as_vec2() * scale);
+        let plane = |at_a: f32, at_b: f32, at_c: f32| Plane {
+            value: at_a,
+            across: (at_b - at_a) * to_c.y - (at_c - at_a) * to_b.y,
+            down: (at_c - at_a) * to_b.x - (at_b - at_a) * to_c.x,
+        };
+        let mut uv = [Plane::default(); 2];
+        if self.texture.is_some() {
+            let [p, q, r] = self.uvs(surface);
+            let (p, q, r) = (p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth);
+            uv = [plane(p.x, q.x, r.x), plane(p.y, q.y, r.y)];
+        }
+        Some(Triangle {
+            outline: if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] },
+            origin: a.screen.as_vec2() / PIXEL as f32,
+            inverse_depth: plane(a.inverse_depth, b.inverse_depth, c.inverse_depth),
+            uv,
+            tint: self.tint([a.camera, b.camera, c.camera], area > 0, surface),
+            draw: self.draw,
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! From a draw list to a picture.
+
+pub mod cpu;

@@ -1,0 +1,45 @@
+//! The camera, with its names resolved.
+
+use glam::DVec3;
+
+use crate::math::Bounds;
+use crate::rig::Curve;
+
+pub struct Camera {
+    pub position: Curve<Target>,
+    pub look: Curve<Target>,
+    /// Vertical, in degrees.
+    pub fov: Curve<f64>,
+    /// The field of view that the automatic camera frames for. Keys with another one zoom in or out from it.
+    pub lens: f64,
+    /// `None` for a wholly automatic camera, which brings it in to suit a tiny model.
+    pub near: Option<f64>,
+    /// What the automatic camera frames. Empty if no key needs it.
+    pub subjects: Vec<Subject>,
+}
+
+impl Camera {
+    pub const DEFAULT_FOV: f64 = 50.0;
+    pub const DEFAULT_NEAR: f64 = 0.05;
+}
+
+/// A point that is worked out anew at each frame. Objects are indices into the scene's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Point(DVec3),
+    Object(usize),
+    Bone {
+        object: usize,
+        bone: usize,
+    },
+    /// Wherever the automatic camera is, or looks.
+    Automatic,
+}
+
+pub struct Subject {
+    pub object: usize,
+    /// In model space, around every pose of its motion, so that the camera does not sway with each step.
+    pub bounds: Bounds,
+    /// A root bone that carries the model away. `bounds` is then measured from that bone's head.
+    pub carrier: Option<usize>,
+}

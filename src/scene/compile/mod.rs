@@ -1,0 +1,100 @@
+//! From files to a [`Scene`]: reads what they name, resolves every name and default, and checks it all.
+
+mod camera;
+mod framing;
+mod inputs;
+mod library;
+mod mesh;
+mod motion;
+mod objects;
+mod polygon;
+mod skeleton;
+mod world;
+
+pub use inputs::Input;
+use library::Library;
+
+use super::{Scene, frame_count};
+use crate::diagnostic::{Finding, Locate, Report, Severity};
+use crate::error::{Error, Result};
+use crate::format::document;
+use crate::limits;
+use crate::picture::Size;
+
+const DEFAULT_FPS: f64 = 30.0;
+
+pub struct Overrides {
+    pub size: Option<Size>,
+    pub resolution: Option<Size>,
+    pub fps: Option<f64>,
+    pub clip: Option<String>,
+    pub strict: bool,
+}
+
+pub fn compile(inputs: Vec<Input>, overrides: &Overrides) -> Result<Scene> {
+    let (mut report, mut library) = (Report::default(), Library::default());
+    let scene = inputs::assemble(inputs, overrides.clip.as_deref(), &mut library, &mut report)
+        .map(|document| build(&document, overrides, &mut library, &mut report));
+    let diagnostics = report.finish();
+    let refused = |severity| diagnostics.count(severity) > 0;
+    match scene {
+        Some(scene) if !(refused(Severity::Error) || overrides.strict && refused(Severity::Warning)) => {
+            Ok(Scene { diagnostics, files: library.into_files(), ..scene })
+        }
+        _ => Err(Error::input(diagnostics)),
+    }
+}
+
+fn build(
+    document: &document::Scene,
+    overrides: &Overrides,
+    library: &mut Library,
+    report: &mut Report,
+) -> Scene {
+    let cast = objects::compile(document, library, report);
+    let written_camera = library.resolve(&document.camera, report).found().unwrap_or_default();
+    let camera = camera::compile(&written_camera, &cast, report);
+
+    let fps = overrides.fps.or(document.fps).unwrap_or(DEFAULT_FPS);
+    let longest = written_camera.keys.iter().map(|key| key.t).fold(cast.longest_time(), f64::max);
+    let duration = document.duration.as_ref().map_or(if longest > 0.0 { longest } else { 1.0 }, |d| d.value);
+    check_length(document, duration, fps, report);
+    if cast.objects.is_empty() && !report.has_errors() {
+        let finding =
+            Finding::note("empty-scene", "the scene has no actors or props, so only its background shows");
+        report.add(finding, place_or_whole(document.place.as_ref()));
+    }
+
+    Scene {
+        actor_count: cast.actor_count,
+        objects: cast.objects,
+        assets: cast.assets,
+        camera,
+        world: world::compile(&document.world, &written_camera.style, report),
+        style: world::style(&written_camera, overrides),
+        duration,
+        fps,
+        files: Vec::new(),
+        diagnostics: Default::default(),
+    }
+}
+
+fn place_or_whole(place: Option<&crate::format::Place>) -> &dyn Locate {
+    place.map_or(&(), |place| place)
+}
+
+fn check_length(document: &document::Scene, duration: f64, fps: f64, report: &mut Report) {
+    let frames = frame_count(duration, fps);
+    if frames <= f64::from(limits::FRAMES) {
+        return;
+    }
+    let message = format!(
+        "a `duration` of {duration} s at {fps} fps makes {frames} frames, over the limit of 1,000,000 frames"
+    );
+    let help = match document.duration {
+        Some(_) => "times are in seconds; shorten the film, or split it",
+        None => "it comes from the last key of the camera, a path or a motion; times are in seconds",
+    };
+    let place = document.duration.as_ref().map(|duration| &duration.place).or(document.place.as_ref());
+    report.add(Finding::error("limit", message).help(help), place_or_whole(place));
+}

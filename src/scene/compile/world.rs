@@ -1,0 +1,94 @@
+//! Settles the light, the fog and the picture's sizes.
+
+use glam::DVec3;
+
+use super::Overrides;
+use crate::diagnostic::{Finding, Report};
+use crate::draw::Fog;
+use crate::format::document::{self, Colour, Placed};
+use crate::picture::{Filter, Size};
+use crate::scene::{Style, World};
+
+const DEFAULT_BACKGROUND: [u8; 3] = [0x07, 0x08, 0x0c];
+const DEFAULT_AMBIENT: f64 = 0.55;
+const DEFAULT_SUN: DVec3 = DVec3::new(0.3, 1.0, 0.4);
+const DEFAULT_SIZE: Size = Size { width: 640, height: 480 };
+const RETRO_HEIGHT: f64 = 240.0;
+
+pub fn compile(world: &document::World, style: &document::Style, report: &mut Report) -> World {
+    let fog = |fog: document::Fog| Fog {
+        colour: bytes(fog.colour),
+        start: fog.start as f32,
+        // Fog that ends where it starts is a wall.
+        density: (1.0 / (fog.end - fog.start)).min(1e20) as f32,
+    };
+    World {
+        background: either(world.background, &style.background, bytes, report).unwrap_or(DEFAULT_BACKGROUND),
+        ambient: world.ambient.unwrap_or(DEFAULT_AMBIENT) as f32,
+        sun: world.sun.unwrap_or(DEFAULT_SUN).normalize(),
+        fog: either(world.fog, &style.fog, fog, report),
+    }
+}
+
+fn bytes(colour: Colour) -> [u8; 3] {
+    colour.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
+}
+
+/// The world's value wins over the camera style's, with a note if they differ.
+fn either<T: Copy, U: PartialEq>(
+    world: Option<T>,
+    style: &Option<Placed<T>>,
+    convert: impl Fn(T) -> U,
+    report: &mut Report,
+) -> Option<U> {
+    if let (Some(world), Some(style)) = (world, style)
+        && convert(world) != convert(style.value)
+    {
+        let finding = Finding::note("overridden", "is not used, because `world` gives a different one");
+        report.add_about(finding, &style.place);
+    }
+    world.or(style.as_ref().map(|style| style.value)).map(convert)
+}
+
+pub fn style(camera: &document::Camera, overrides: &Overrides) -> Style {
+    let size = overrides.size.or(camera.size).unwrap_or(DEFAULT_SIZE);
+    Style {
+        size,
+        resolution: overrides
+            .resolution
+            .or(camera.style.resolution)
+            .unwrap_or_else(|| retro_resolution(size)),
+        filter: if camera.style.nearest.unwrap_or(true) { Filter::Nearest } else { Filter::Bilinear },
+        vertex_snap: camera.style.vertex_snap.unwrap_or(true),
+    }
+}
+
+/// `size` over the whole number that brings its height nearest to 240.
+fn retro_resolution(size: Size) -> Size {
+    let height = f64::from(size.height);
+    let low = (height / RETRO_HEIGHT).floor().max(1.0);
+    let miss = |divisor: f64| (height / divisor - RETRO_HEIGHT).abs();
+    let divisor = if miss(low) <= miss(low + 1.0) { low } else { low + 1.0 };
+    let side = |side: u32| ((f64::from(side) / divisor).round() as u32).max(1);
+    Size { width: side(size.width), height: side(size.height) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_resolution_is_nearest_to_240_rows() {
+        for (size, wanted) in [
+            ((640, 480), (320, 240)),
+            ((1920, 1080), (384, 216)),
+            ((1280, 720), (427, 240)),
+            ((640, 340), (320, 170)),
+            ((100, 100), (100, 100)),
+            ((1, 8192), (1, 241)),
+        ] {
+            let resolution = retro_resolution(Size { width: size.0, height: size.1 });
+            assert_eq!((resolution.width, resolution.height), wanted);
+        }
+    }
+}

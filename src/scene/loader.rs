@@ -1,0 +1,99 @@
+//! The options for loading a scene.
+
+use std::path::Path;
+
+use super::Scene;
+use super::compile::{self, Input, Overrides};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::picture::Size;
+
+/// Loads scenes, with overrides.
+///
+/// ```
+/// let parts = ["model.json", "skeleton.json", "motion.json"].map(|name| format!("scenes/parts/{name}"));
+/// let scene = rigreel::Loader::new().size(1280, 720).strict(true).load(parts)?;
+/// assert_eq!(scene.resolution(), (427, 240));
+/// # Ok::<(), rigreel::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Loader {
+    size: Option<(u32, u32)>,
+    resolution: Option<(u32, u32)>,
+    fps: Option<f64>,
+    clip: Option<String>,
+    strict: bool,
+}
+
+impl Loader {
+    /// A loader that takes each scene as it is written.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Replaces the size of the output.
+    pub fn size(self, width: u32, height: u32) -> Self {
+        Self { size: Some((width, height)), ..self }
+    }
+
+    /// Replaces the resolution at which the scene is drawn.
+    pub fn resolution(self, width: u32, height: u32) -> Self {
+        Self { resolution: Some((width, height)), ..self }
+    }
+
+    /// Replaces the frames a second.
+    pub fn fps(self, fps: f64) -> Self {
+        Self { fps: Some(fps), ..self }
+    }
+
+    /// Chooses which clip a bare model plays, by name or by number from 0. The default is the first.
+    pub fn clip(self, name_or_number: impl Into<String>) -> Self {
+        Self { clip: Some(name_or_number.into()), ..self }
+    }
+
+    /// Whether a warning fails the load.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Loads a scene file, or the separate parts of one in any order.
+    pub fn load(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scene> {
+        let inputs: Vec<_> = paths.into_iter().map(|path| Input::File(path.as_ref().to_owned())).collect();
+        if inputs.is_empty() {
+            return Err(Error::usage("no file was given to load"));
+        }
+        compile::compile(inputs, &self.overrides()?)
+    }
+
+    /// Loads `json` as if it were the contents of a file at `path`, which need not exist. Diagnostics name that
+    /// file, and other files are looked for beside it.
+    pub fn load_text(&self, json: &str, path: impl AsRef<Path>) -> Result<Scene> {
+        compile::compile(vec![Input::Text(path.as_ref().to_owned(), json.into())], &self.overrides()?)
+    }
+
+    fn overrides(&self) -> Result<Overrides> {
+        let checked = |what: &str, sides: Option<(u32, u32)>| {
+            let check = |(width, height)| {
+                Size::new(width, height).ok_or_else(|| {
+                    let limit = limits::PICTURE_SIDE;
+                    Error::usage(format!(
+                        "the {what} is {width}x{height}, but each side must be from 1 to {limit}"
+                    ))
+                })
+            };
+            sides.map(check).transpose()
+        };
+        if let Some(fps) = self.fps.filter(|fps| !limits::FPS.contains(fps)) {
+            let (least, most) = limits::FPS.into_inner();
+            return Err(Error::usage(format!("the fps is {fps}, but must be from {least} to {most}")));
+        }
+        Ok(Overrides {
+            size: checked("size", self.size)?,
+            resolution: checked("resolution", self.resolution)?,
+            fps: self.fps,
+            clip: self.clip.clone(),
+            strict: self.strict,
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! The checked, immutable scene. Only `compile` sees documents and files.
+
+mod camera;
+mod compile;
+mod loader;
+mod object;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub(crate) use camera::{Camera, Subject, Target};
+use glam::DVec3;
+pub use loader::Loader;
+pub(crate) use object::{BoneMatrices, Object};
+
+use crate::diagnostic::Diagnostics;
+use crate::draw::{Assets, Fog};
+use crate::error::Result;
+use crate::picture::{Filter, Size};
+
+/// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
+pub struct Scene {
+    /// The actors, then the props.
+    pub(crate) objects: Vec<Object>,
+    pub(crate) actor_count: usize,
+    pub(crate) assets: Assets,
+    pub(crate) camera: Camera,
+    pub(crate) world: World,
+    pub(crate) style: Style,
+    duration: f64,
+    fps: f64,
+    files: Vec<PathBuf>,
+    diagnostics: Diagnostics,
+}
+
+pub(crate) struct World {
+    pub background: [u8; 3],
+    pub ambient: f32,
+    /// A unit vector toward the sun.
+    pub sun: DVec3,
+    pub fog: Option<Fog>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    /// Of the output. Its shape is the view's.
+    pub size: Size,
+    /// What is drawn, before it is scaled to `size`.
+    pub resolution: Size,
+    /// For textures and for that scaling.
+    pub filter: Filter,
+    pub vertex_snap: bool,
+}
+
+fn frame_count(duration: f64, fps: f64) -> f64 {
+    (duration * fps).round().max(1.0)
+}
+
+impl Scene {
+    /// Loads one scene file. [`Loader`] takes separate parts, text and overrides.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Loader::new().load([path])
+    }
+
+    /// The warnings and notes from loading, and the unmatched bone names.
+    pub fn diagnostics(&self) -> &Diagnostics {
+        &self.diagnostics
+    }
+
+    /// In seconds.
+    pub fn duration(&self) -> f64 {
+        self.duration
+    }
+
+    /// Frames a second. Frame `i` shows the time `i / fps`.
+    pub fn fps(&self) -> f64 {
+        self.fps
+    }
+
+    /// The frames in the whole film: at least one.
+    pub fn frame_count(&self) -> u32 {
+        frame_count(self.duration, self.fps) as u32
+    }
+
+    /// The width and height of the output.
+    pub fn size(&self) -> (u32, u32) {
+        (self.style.size.width, self.style.size.height)
+    }
+
+    /// The width and height at which the scene is drawn, before it is scaled to its size.
+    pub fn resolution(&self) -> (u32, u32) {
+        (self.style.resolution.width, self.style.resolution.height)
+    }
+
+    /// Every file that the scene was read from.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path)
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("files", &self.files)
+            .field("duration", &self.duration)
+            .finish_non_exhaustive()
+    }
+}
