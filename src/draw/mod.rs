@@ -58,9 +58,9 @@ pub struct Lighting {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fog {
     pub colour: [u8; 3],
-    /// The depth at which it begins.
-    pub start: f32,
-    /// The share of fog that each further unit of depth adds. Finite.
+    /// The depth at which nothing else shows.
+    pub end: f32,
+    /// The share of fog in each unit of depth before that. Finite, and above zero.
     pub density: f32,
 }
 

@@ -3,7 +3,7 @@
 //! Pixels are stored in blocks four wide and as tall as fills one SIMD register, so that a small triangle
 //! touches few registers and each is one aligned load.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -18,34 +18,68 @@ pub const TALLEST_BLOCK: usize = MOST_LANES / BLOCK_WIDTH;
 #[repr(C, align(64))]
 struct CacheLine([i32; MOST_LANES]);
 
+/// A 32-bit word for each pixel, aligned for the widest register.
+#[derive(Default)]
+pub struct Plane32(Vec<CacheLine>);
+
+impl Plane32 {
+    pub fn filled(pixels: usize, value: i32) -> Self {
+        let mut plane = Self::default();
+        plane.refill(pixels, value);
+        plane
+    }
+
+    #[inline(always)]
+    fn refill(&mut self, pixels: usize, value: i32) {
+        self.0.clear();
+        self.0.resize(pixels.div_ceil(MOST_LANES), CacheLine([value; MOST_LANES]));
+    }
+}
+
+impl Deref for Plane32 {
+    type Target = [i32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[i32] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Plane32 {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [i32] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
+
 #[derive(Default)]
 pub struct Canvas {
-    /// The bits of 1/depth, which sort as integers do. Zero is infinitely far.
-    depths: Vec<CacheLine>,
+    /// The bits of 1/depth, which sort as integers do. Zero is infinitely far. It never falls, even on a tie.
+    depths: Plane32,
     /// Red in the low byte.
-    colours: Vec<CacheLine>,
+    colours: Plane32,
     pub width: usize,
     /// Of the picture.
     pub rows: Range<u32>,
     block_height: usize,
 }
 
-fn lane_count<S: Simd>(_: S) -> usize {
+#[inline(always)]
+pub fn lane_count<S: Simd>(_: S) -> usize {
     S::i32s::LEN
 }
 
 impl Canvas {
     pub fn begin(&mut self, level: Level, list: &DrawList, rows: Range<u32>) {
-        self.block_height = dispatch!(level, simd => lane_count(simd)) / BLOCK_WIDTH;
         self.width = list.view.resolution.width as usize;
-        let lines = self.width.div_ceil(BLOCK_WIDTH) * rows.len().div_ceil(TALLEST_BLOCK);
+        let pixels = self.stride() * rows.len().next_multiple_of(TALLEST_BLOCK);
         self.rows = rows;
         let [r, g, b] = list.lighting.background;
-        for (plane, value) in [(&mut self.depths, 0), (&mut self.colours, i32::from_le_bytes([r, g, b, 255]))]
-        {
-            plane.clear();
-            plane.resize(lines, CacheLine([value; MOST_LANES]));
-        }
+        dispatch!(level, simd => {
+            self.block_height = lane_count(simd) / BLOCK_WIDTH;
+            self.depths.refill(pixels, 0);
+            self.colours.refill(pixels, i32::from_le_bytes([r, g, b, 255]));
+        });
     }
 
     /// The pixels in one row of the band, padding included.
@@ -56,22 +90,29 @@ impl Canvas {
     /// Depths and colours. The block whose top left is `x` across and `y` down the band starts at
     /// `y * stride + x * block_height`.
     pub fn planes(&mut self) -> (&mut [i32], &mut [i32]) {
-        (bytemuck::cast_slice_mut(&mut self.depths), bytemuck::cast_slice_mut(&mut self.colours))
+        (&mut self.depths, &mut self.colours)
     }
 
     /// Writes the band's colours as plain rows.
     pub fn copy_out(&self, pixels: &mut [[u8; 4]]) {
-        let runs: &[[i32; BLOCK_WIDTH]] = bytemuck::cast_slice(&self.colours);
-        let block_rows = runs.chunks_exact(self.stride() / BLOCK_WIDTH * self.block_height);
-        for (blocks, rows) in block_rows.zip(pixels.chunks_mut(self.width * self.block_height)) {
-            for (y, row) in rows.chunks_exact_mut(self.width).enumerate() {
+        match self.block_height {
+            1 => self.copy_blocks::<1>(pixels),
+            2 => self.copy_blocks::<2>(pixels),
+            _ => self.copy_blocks::<TALLEST_BLOCK>(pixels),
+        }
+    }
+
+    fn copy_blocks<const HEIGHT: usize>(&self, pixels: &mut [[u8; 4]]) {
+        let blocks = self.colours.as_chunks::<BLOCK_WIDTH>().0.as_chunks::<HEIGHT>().0;
+        let block_rows = blocks.chunks_exact(self.stride() / BLOCK_WIDTH);
+        for (blocks, rows) in block_rows.zip(pixels.chunks_mut(self.width * HEIGHT)) {
+            for (y, row) in (0..HEIGHT).zip(rows.chunks_exact_mut(self.width)) {
                 let (whole, rest) = row.as_chunks_mut::<BLOCK_WIDTH>();
-                let last = whole.len() * self.block_height + y;
-                for (to, block) in whole.iter_mut().zip(blocks.chunks_exact(self.block_height)) {
-                    *to = block[y].map(i32::to_le_bytes);
+                for (to, block) in whole.iter_mut().zip(blocks) {
+                    *to = bytemuck::cast(block[y].map(i32::to_le));
                 }
                 for (x, to) in rest.iter_mut().enumerate() {
-                    *to = blocks[last][x].to_le_bytes();
+                    *to = blocks[whole.len()][y][x].to_le_bytes();
                 }
             }
         }

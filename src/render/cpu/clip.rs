@@ -99,6 +99,11 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], surface: &Surface, out: &mut Vec
         tint: setup.tint(camera, sign > 0, surface),
         draw: setup.draw,
     };
+    // Seen all but edge on, a triangle's depth can overflow, and processors disagree on the sign of NaN.
+    let Plane { value, across, down } = whole.inverse_depth;
+    if !((value.abs() + across.abs() + down.abs()) * GUARD_BAND).is_finite() {
+        return;
+    }
     for last in 2..outline.count {
         let [p, q, r] = [0, last - 1, last].map(on_screen);
         let piece = if sign > 0 { [p, q, r] } else { [p, r, q] };

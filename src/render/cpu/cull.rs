@@ -2,8 +2,12 @@
 
 use glam::{Affine3, Vec3};
 
-use super::vertex::cell;
+use super::setup::{Setup, doubled_area};
+use super::vertex::{Projected, cell};
 use crate::draw::{Mesh, View};
+
+/// Triangles are sifted this many at a time, so that the survivors' data is still in the nearest cache.
+pub const BATCH: usize = 1024;
 
 /// Whether the whole posed mesh is beyond one side of the view.
 pub fn is_out_of_view(mesh: &Mesh, matrices: &[Affine3], view: &View) -> bool {
@@ -31,20 +35,40 @@ pub fn is_out_of_view(mesh: &Mesh, matrices: &[Affine3], view: &View) -> bool {
     true
 }
 
+/// Marks an index in a list of kept triangles.
+pub const TO_CLIP: u16 = 1 << 15;
+
 /// Writes the indices of the triangles that may cover a pixel centre to the front of `kept`, and counts them.
-/// There is no branch on the outcome, which no predictor could guess.
-#[inline(always)]
-pub fn keep_sampled(triangles: &[[u32; 3]], cells: &[i32], kept: &mut [u16]) -> usize {
+/// Neither this nor `keep_facing` branches on the outcome, which no predictor could guess.
+#[inline(never)]
+pub fn keep_sampled(triangles: &[[u32; 3]], cells: &[i32], kept: &mut [u16; BATCH]) -> usize {
     let mut count = 0;
     for (index, &[a, b, c]) in triangles.iter().enumerate() {
         let (a, b, c) = (cells[a as usize], cells[b as usize], cells[c as usize]);
-        let differing = (a ^ b) | (a ^ c);
-        let mut keep = (differing & cell::COLUMN != 0) & (differing & cell::ROW != 0);
+        kept[count % BATCH] = index as u16;
         if (a | b | c) & cell::NEEDS_CLIPPING != 0 {
-            keep = a & b & c & cell::BEHIND == 0;
+            std::hint::cold_path();
+            kept[count % BATCH] |= TO_CLIP;
+            count += usize::from(a & b & c & cell::BEHIND == 0);
+            continue;
         }
-        kept[count] = index as u16;
-        count += usize::from(keep);
+        // Each field that differs carries into the spare bit above it.
+        let differing = ((a ^ b) | (a ^ c)) + (cell::COLUMN | cell::ROW);
+        count += (differing >> cell::BITS & differing >> (cell::ROW_SHIFT + cell::BITS) & 1) as usize;
+    }
+    count
+}
+
+/// Moves the triangles that face the camera, or need clipping, to the front of `kept`, and counts them.
+#[inline(always)]
+pub fn keep_facing(triangles: &[[u32; 3]], vertices: Projected, setup: &Setup, kept: &mut [u16]) -> usize {
+    let mut count = 0;
+    for i in 0..kept.len() {
+        let entry = kept[i];
+        let [a, b, c] = triangles[usize::from(entry & !TO_CLIP)];
+        let area = doubled_area([vertices.screen(a), vertices.screen(b), vertices.screen(c)]);
+        kept[count] = entry;
+        count += usize::from((entry & TO_CLIP != 0) | setup.shows(area));
     }
     count
 }

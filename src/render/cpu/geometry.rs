@@ -2,13 +2,11 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::setup::{Setup, Triangle, doubled_area};
-use super::vertex::{Vertices, cell};
-use super::{clip, cull};
+use super::clip;
+use super::cull::{self, BATCH, TO_CLIP};
+use super::setup::{Setup, Triangle};
+use super::vertex::Vertices;
 use crate::draw::{Assets, DrawList};
-
-/// Triangles are sifted this many at a time, so that the survivors' data is still in the nearest cache.
-const BATCH: usize = 1024;
 
 #[derive(Default)]
 pub struct Geometry {
@@ -34,25 +32,16 @@ impl Geometry {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, setup: &Setup, out: &mut Vec<Triangle>) {
         self.vertices.transform(simd, setup.mesh, setup.matrices, setup.view);
-        let vertices = &self.vertices;
-        let cell_of = |vertex: u32| vertices.cells[vertex as usize];
-        let needs_clipping =
-            |[a, b, c]: [u32; 3]| (cell_of(a) | cell_of(b) | cell_of(c)) & cell::NEEDS_CLIPPING != 0;
+        let vertices = self.vertices.projected();
         let mut kept = [0; BATCH];
         for (triangles, surfaces) in setup.mesh.triangles.chunks(BATCH).zip(setup.mesh.surfaces.chunks(BATCH))
         {
-            let sampled = cull::keep_sampled(triangles, &vertices.cells, &mut kept);
-            let mut facing = 0;
-            for i in 0..sampled {
-                let [a, b, c] = triangles[usize::from(kept[i])];
-                let clipped = needs_clipping([a, b, c]);
-                let area = doubled_area([vertices.screen(a), vertices.screen(b), vertices.screen(c)]);
-                kept[facing] = kept[i];
-                facing += usize::from(clipped | setup.shows(area.signum()));
-            }
-            for &index in &kept[..facing] {
-                let ([a, b, c], surface) = (triangles[usize::from(index)], &surfaces[usize::from(index)]);
-                if needs_clipping([a, b, c]) {
+            let sampled = cull::keep_sampled(triangles, vertices.cells, &mut kept);
+            let facing = cull::keep_facing(triangles, vertices, setup, &mut kept[..sampled]);
+            for &entry in &kept[..facing] {
+                let index = usize::from(entry & !TO_CLIP);
+                let ([a, b, c], surface) = (triangles[index], &surfaces[index]);
+                if entry & TO_CLIP != 0 {
                     clip::set_up(
                         setup,
                         [vertices.camera(a), vertices.camera(b), vertices.camera(c)],
@@ -60,7 +49,7 @@ impl Geometry {
                         out,
                     );
                 } else {
-                    out.extend(
+                    out.push(
                         setup.triangle([vertices.corner(a), vertices.corner(b), vertices.corner(c)], surface),
                     );
                 }

@@ -13,6 +13,7 @@ mod lanes;
 #[cfg(test)]
 mod oracle;
 mod raster;
+mod sample;
 mod setup;
 mod shade;
 #[cfg(test)]
@@ -24,6 +25,7 @@ use fearless_simd::Level;
 use geometry::Geometry;
 use rayon::prelude::*;
 use setup::Triangle;
+use shade::Queue;
 
 use crate::draw::{Assets, DrawList};
 use crate::picture::Picture;
@@ -43,6 +45,7 @@ pub struct Renderer {
     /// For each band, the triangles that touch it.
     bins: Vec<Vec<u32>>,
     canvas: Canvas,
+    queue: Queue,
 }
 
 impl Renderer {
@@ -55,6 +58,7 @@ impl Renderer {
             triangles: Vec::new(),
             bins: Vec::new(),
             canvas: Canvas::default(),
+            queue: Queue::default(),
         }
     }
 
@@ -68,18 +72,21 @@ impl Renderer {
     }
 
     fn draw_whole(&mut self, assets: &Assets, list: &DrawList, pixels: &mut [[u8; 4]]) {
-        let Self { level, geometry, triangles, canvas, .. } = self;
+        let Self { level, geometry, triangles, bins, canvas, queue, .. } = self;
+        bins.resize_with(1, Vec::new);
         canvas.begin(*level, list, 0..list.view.resolution.height);
         for draw in 0..list.draws.len() {
             triangles.clear();
             geometry.set_up(*level, assets, list, draw, triangles);
-            raster::fill(*level, assets, list, triangles.iter(), canvas);
+            bins[0].clear();
+            bins[0].extend(0..triangles.len() as u32);
+            raster::fill(*level, (assets, list), triangles, &bins[0], canvas, queue);
         }
         canvas.copy_out(pixels);
     }
 
     fn draw_in_bands(&mut self, assets: &Assets, list: &DrawList, pixels: &mut [[u8; 4]]) {
-        let Self { level, geometry, triangles, bins, canvas, .. } = self;
+        let Self { level, geometry, triangles, bins, canvas, queue, .. } = self;
         triangles.clear();
         for draw in 0..list.draws.len() {
             geometry.set_up(*level, assets, list, draw, triangles);
@@ -97,16 +104,19 @@ impl Renderer {
             }
         }
 
-        let draw_band = |canvas: &mut Canvas, (band, pixels): (usize, &mut [[u8; 4]])| {
+        let draw_band = |canvas: &mut Canvas, queue: &mut Queue, (band, pixels): (usize, &mut [[u8; 4]])| {
             let top = band * band_rows;
             canvas.begin(*level, list, top as u32..(top + pixels.len() / width) as u32);
-            raster::fill(*level, assets, list, bins[band].iter().map(|&i| &triangles[i as usize]), canvas);
+            raster::fill(*level, (assets, list), triangles, &bins[band], canvas, queue);
             canvas.copy_out(pixels);
         };
         if self.parallel {
-            pixels.par_chunks_mut(band_rows * width).enumerate().for_each_init(Canvas::default, draw_band);
+            let bands = pixels.par_chunks_mut(band_rows * width).enumerate();
+            bands.for_each_init(<(Canvas, Queue)>::default, |(canvas, queue), band| {
+                draw_band(canvas, queue, band)
+            });
         } else {
-            pixels.chunks_mut(band_rows * width).enumerate().for_each(|band| draw_band(canvas, band));
+            pixels.chunks_mut(band_rows * width).enumerate().for_each(|band| draw_band(canvas, queue, band));
         }
     }
 }

@@ -6,6 +6,7 @@ use super::clip;
 use super::setup::{
     Corner, DEPTH_TIE, GUARD_BAND, HALF_PIXEL, PIXEL, Plane, Setup, Triangle, doubled_area, grid,
 };
+use super::shade::ROUNDER;
 use crate::draw::{Assets, DrawList, Lighting, Texture, View};
 use crate::picture::{Filter, Picture};
 
@@ -31,7 +32,7 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
                     && depth >= depths[index] - DEPTH_TIE
                     && let Some(colour) = shade(&setup, &list.lighting, &triangle, spot)
                 {
-                    (depths[index], colours[index]) = (depth, colour);
+                    (depths[index], colours[index]) = (depth.max(depths[index]), colour);
                 }
             }
         }
@@ -52,7 +53,8 @@ pub fn triangles(setup: &Setup) -> Vec<Triangle> {
     for (corners, surface) in setup.mesh.triangles.iter().zip(&setup.mesh.surfaces) {
         let camera = corners.map(|corner| vertices[corner as usize]);
         match camera.map(|corner| project(corner, setup.view)) {
-            [Some(a), Some(b), Some(c)] => triangles.extend(setup.triangle([a, b, c], surface)),
+            [Some(a), Some(b), Some(c)] if !setup.shows(doubled_area([a.screen, b.screen, c.screen])) => {}
+            [Some(a), Some(b), Some(c)] => triangles.push(setup.triangle([a, b, c], surface)),
             _ => clip::set_up(setup, camera, surface, &mut triangles),
         }
     }
@@ -89,12 +91,14 @@ fn shade(setup: &Setup, lighting: &Lighting, triangle: &Triangle, spot: Vec2) ->
     let uv = Vec2::from(triangle.uv.map(|plane| on(plane, spot))) * depth;
     let texel = setup.texture.map_or(Vec4::splat(255.0), |texture| sample(setup, texture, uv));
     let lit = texel.truncate() * triangle.tint;
-    let mut rounded = lit + 0.5;
+    let (mut varying, mut offset) = (lit, Vec3::splat(ROUNDER));
     if let Some(fog) = lighting.fog {
-        rounded +=
-            (Vec3::from(fog.colour.map(f32::from)) - lit) * limit((depth - fog.start) * fog.density, 1.0);
+        let colour = Vec3::from(fog.colour.map(f32::from));
+        varying = (lit - colour) * limit((fog.end - depth) * fog.density, 1.0);
+        offset += colour;
     }
-    (texel.w >= 127.5).then_some([rounded.x as u8, rounded.y as u8, rounded.z as u8, 255])
+    let [r, g, b] = (varying + offset - ROUNDER).to_array().map(|channel| channel as u8);
+    (texel.w >= 127.5).then_some([r, g, b, 255])
 }
 
 fn sample(setup: &Setup, texture: &Texture, uv: Vec2) -> Vec4 {

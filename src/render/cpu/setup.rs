@@ -86,8 +86,8 @@ pub struct Setup<'a> {
     pub texture: Option<&'a Texture>,
     pub draw: u32,
     lighting: &'a Lighting,
-    /// The sign of a front face's `doubled_area`.
-    front: i64,
+    mirrored: bool,
+    double_sided: bool,
     nudge: Vec2,
 }
 
@@ -102,15 +102,16 @@ impl<'a> Setup<'a> {
             texture,
             draw: index as u32,
             lighting: &list.lighting,
-            front: if draw.mirrored { 1 } else { -1 },
+            mirrored: draw.mirrored,
+            double_sided: assets.meshes[draw.mesh].double_sided,
             nudge: texture.map_or(Vec2::ZERO, Texture::nudge),
         }
     }
 
-    /// Whether a triangle whose `doubled_area` has this sign is drawn.
+    /// Whether a triangle with this `doubled_area` is drawn. Only its sign matters.
     #[inline(always)]
-    pub fn shows(&self, sign: i64) -> bool {
-        (sign == self.front) | (self.mesh.double_sided & (sign != 0))
+    pub fn shows(&self, area: i64) -> bool {
+        (area != 0) & (((area > 0) == self.mirrored) | self.double_sided)
     }
 
     #[inline(always)]
@@ -130,12 +131,11 @@ impl<'a> Setup<'a> {
         surface.colour * (self.lighting.ambient + (1.0 - self.lighting.ambient) * sunlight)
     }
 
+    /// For corners that `shows` accepts.
     #[inline(always)]
-    pub fn triangle(&self, [a, b, c]: [Corner; 3], surface: &Surface) -> Option<Triangle> {
+    pub fn triangle(&self, [a, b, c]: [Corner; 3], surface: &Surface) -> Triangle {
         let area = doubled_area([a.screen, b.screen, c.screen]);
-        if !self.shows(area.signum()) {
-            return None;
-        }
+
         let scale = PIXEL as f32 / area as f32;
         let (to_b, to_c) = ((b.screen - a.screen).as_vec2() * scale, (c.screen - a.screen).as_vec2() * scale);
         let plane = |at_a: f32, at_b: f32, at_c: f32| Plane {
@@ -149,13 +149,13 @@ impl<'a> Setup<'a> {
             let (p, q, r) = (p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth);
             uv = [plane(p.x, q.x, r.x), plane(p.y, q.y, r.y)];
         }
-        Some(Triangle {
+        Triangle {
             outline: if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] },
             origin: a.screen.as_vec2() / PIXEL as f32,
             inverse_depth: plane(a.inverse_depth, b.inverse_depth, c.inverse_depth),
             uv,
             tint: self.tint([a.camera, b.camera, c.camera], area > 0, surface),
             draw: self.draw,
-        })
+        }
     }
 }

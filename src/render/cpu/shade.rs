@@ -1,13 +1,70 @@
-//! The pixel stage: texture, light and fog for one block of pixels. Channels are floats in 0..=255.
+//! The pixel stage: texture, light and fog for queued blocks of pixels. Channels are floats in 0..=255.
+//!
+//! One pixel is a chain of over a hundred cycles, from the division to the store, and a processor cannot look far
+//! enough ahead to overlap many. So the whole queue goes through three short loops in turn: aim, fetch, paint.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
-use super::lanes::{floats, gather, ints, limit};
-use super::setup::{Plane, Triangle};
-use crate::draw::{Assets, DrawList, Texture};
+use super::canvas::{BLOCK_WIDTH, Canvas, Plane32, lane_count};
+use super::lanes::{floats, limit};
+use super::raster::REGION;
+use super::sample::{Sampler, channel};
+use super::setup::{DEPTH_TIE, Plane, Triangle};
+use crate::draw::{Assets, DrawList, Fog};
 use crate::picture::Filter;
 
-/// Pixel centres, measured from a triangle's origin.
+/// The pixels that the queue holds: two regions, whose working data fits the first-level cache.
+const QUEUED_PIXELS: usize = 2 * (REGION * REGION) as usize;
+const MOST_BLOCKS: usize = QUEUED_PIXELS / BLOCK_WIDTH;
+
+/// Adding this rounds a channel to a whole number and leaves that in the float's low byte. The only other bits
+/// are in the top byte, which a shift drops and alpha covers.
+pub const ROUNDER: f32 = (1 << 23) as f32;
+
+/// A block of the canvas in which a triangle shows.
+#[derive(Clone, Copy, Default)]
+pub struct Block {
+    /// Its top left pixel in the picture.
+    pub x: u16,
+    pub y: u16,
+    /// Its place in the canvas's planes.
+    pub start: u32,
+    pub triangle: u32,
+    /// One bit for each lane that shows.
+    pub lanes: u32,
+}
+
+pub struct Queue {
+    blocks: Box<[Block; MOST_BLOCKS]>,
+    pub count: usize,
+    /// For each pixel: its texel's index, then the texel itself.
+    texels: Plane32,
+    /// For each pixel: the bits of its depth.
+    depths: Plane32,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        let (texels, depths) = (Plane32::filled(QUEUED_PIXELS, 0), Plane32::filled(QUEUED_PIXELS, 0));
+        Self { blocks: Box::new([Block::default(); MOST_BLOCKS]), count: 0, texels, depths }
+    }
+}
+
+impl Queue {
+    /// Whether another region might not fit.
+    #[inline(always)]
+    pub fn is_full<S: Simd>(&self) -> bool {
+        self.count * S::i32s::LEN >= QUEUED_PIXELS - (REGION * REGION) as usize
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, index: usize, block: Block) {
+        self.blocks[index % MOST_BLOCKS] = block;
+    }
+}
+
+/// A block's pixel centres, measured from a triangle's origin.
 #[derive(Clone, Copy)]
 pub struct Spots<S: Simd> {
     pub x: S::f32s,
@@ -15,141 +72,146 @@ pub struct Spots<S: Simd> {
 }
 
 impl<S: Simd> Spots<S> {
+    /// All the sums here are exact, so their order is free.
+    #[inline(always)]
+    pub fn new(simd: S, triangle: &Triangle, x: i32, y: i32) -> Self {
+        Self {
+            x: S::f32s::from_fn(simd, |lane| (lane % BLOCK_WIDTH) as f32 + 0.5)
+                + (x as f32 - triangle.origin.x),
+            y: S::f32s::from_fn(simd, |lane| (lane / BLOCK_WIDTH) as f32 + 0.5)
+                + (y as f32 - triangle.origin.y),
+        }
+    }
+
+    #[inline(always)]
+    fn of(simd: S, block: &Block, triangle: &Triangle) -> Self {
+        Self::new(simd, triangle, block.x.into(), block.y.into())
+    }
+
     #[inline(always)]
     pub fn on(self, plane: &Plane) -> S::f32s {
         (self.y * plane.down + plane.value) + self.x * plane.across
     }
 }
 
-struct Fog {
-    colour: [f32; 3],
-    start: f32,
-    density: f32,
-}
-
 /// How one draw's pixels are coloured.
 pub struct Shader<'a> {
     sampler: Option<Sampler<'a>>,
+    filter: Filter,
     fog: Option<Fog>,
 }
 
 impl<'a> Shader<'a> {
     pub fn new(assets: &'a Assets, list: &DrawList, draw: usize) -> Self {
         let draw = &list.draws[draw];
-        let (filter, repeat) = (list.view.texture_filter, assets.meshes[draw.mesh].repeat);
-        Self {
-            sampler: draw.texture.map(|index| {
-                let texture = &assets.textures[index];
-                Sampler { texture, sides: [texture.width as f32, texture.height as f32], filter, repeat }
-            }),
-            fog: list.lighting.fog.map(|fog| Fog {
-                colour: fog.colour.map(f32::from),
-                start: fog.start,
-                density: fog.density,
-            }),
+        let sampler =
+            draw.texture.map(|index| Sampler::new(&assets.textures[index], assets.meshes[draw.mesh].repeat));
+        Self { sampler, filter: list.view.texture_filter, fog: list.lighting.fog }
+    }
+
+    pub fn has_holes(&self) -> bool {
+        self.sampler.as_ref().is_some_and(|sampler| sampler.texture.has_holes)
+    }
+
+    /// Colours the queued blocks in order, and empties the queue.
+    pub fn shade(&self, level: Level, triangles: &[Triangle], queue: &mut Queue, canvas: &mut Canvas) {
+        dispatch!(level, simd => {
+            self.aim(simd, triangles, queue);
+            match (&self.sampler, self.filter) {
+                (None, _) => self.paint(simd, triangles, queue, canvas, Base::White),
+                (Some(sampler), Filter::Bilinear) => self.paint(simd, triangles, queue, canvas, Base::Blend(sampler)),
+                (Some(sampler), Filter::Nearest) => {
+                    sampler.fetch(&mut queue.texels[..queue.count * lane_count(simd)]);
+                    self.paint(simd, triangles, queue, canvas, Base::Fetched);
+                }
+            }
+        });
+        queue.count = 0;
+    }
+
+    /// Works out each pixel's depth, and which texel is nearest.
+    #[inline(always)]
+    fn aim<S: Simd>(&self, simd: S, triangles: &[Triangle], queue: &mut Queue) {
+        let sampler = self.sampler.filter(|_| self.filter == Filter::Nearest);
+        let pixels =
+            queue.depths.chunks_exact_mut(S::i32s::LEN).zip(queue.texels.chunks_exact_mut(S::i32s::LEN));
+        for (block, (depths, texels)) in queue.blocks[..queue.count].iter().zip(pixels) {
+            let triangle = &triangles[block.triangle as usize];
+            let spots = Spots::of(simd, block, triangle);
+            let depth = floats(simd, 1.0) / spots.on(&triangle.inverse_depth);
+            if let Some(sampler) = &sampler {
+                let (u, v) = (spots.on(&triangle.uv[0]) * depth, spots.on(&triangle.uv[1]) * depth);
+                sampler.nearest_index::<S>(u, v).store_slice(texels);
+            }
+            depth.bitcast::<S::i32s>().store_slice(depths);
         }
     }
 
-    /// The packed colours. Lanes that fall in a hole of the texture are cleared in `shown`.
     #[inline(always)]
-    pub fn colour<S: Simd>(
+    fn paint<S: Simd>(
         &self,
         simd: S,
-        triangle: &Triangle,
-        spots: Spots<S>,
-        inverse_depth: S::f32s,
-        shown: &mut S::mask32s,
-    ) -> S::i32s {
-        let depth = floats(simd, 1.0) / inverse_depth;
-        let base = match &self.sampler {
-            None => [floats(simd, 255.0); 3],
-            Some(sampler) => {
-                let (u, v) = (spots.on(&triangle.uv[0]) * depth, spots.on(&triangle.uv[1]) * depth);
-                sampler.sample(simd, u, v, shown)
+        triangles: &[Triangle],
+        queue: &Queue,
+        canvas: &mut Canvas,
+        base: Base,
+    ) {
+        let (has_holes, (canvas_depths, canvas_colours)) = (self.has_holes(), canvas.planes());
+        let fog = self.fog.map(|fog| (fog, fog.colour.map(f32::from)));
+        let pixels = queue.depths.chunks_exact(S::i32s::LEN).zip(queue.texels.chunks_exact(S::i32s::LEN));
+        for (block, (depths, texels)) in queue.blocks[..queue.count].iter().zip(pixels) {
+            let triangle = &triangles[block.triangle as usize];
+            let depth: S::f32s = S::i32s::from_slice(simd, depths).bitcast();
+            let [r, g, b, alpha] = match base {
+                Base::White => [floats(simd, 255.0); 4],
+                Base::Fetched => {
+                    let texel = S::i32s::from_slice(simd, texels);
+                    [
+                        channel::<S>(texel, 0),
+                        channel::<S>(texel, 1),
+                        channel::<S>(texel, 2),
+                        channel::<S>(texel, 3),
+                    ]
+                }
+                Base::Blend(sampler) => {
+                    let spots = Spots::of(simd, block, triangle);
+                    sampler.blend(simd, spots.on(&triangle.uv[0]) * depth, spots.on(&triangle.uv[1]) * depth)
+                }
+            };
+
+            let mut lit = [r * triangle.tint.x, g * triangle.tint.y, b * triangle.tint.z];
+            let mut offset = [ROUNDER; 3];
+            if let Some((fog, colour)) = &fog {
+                let clearness = limit::<S>((floats(simd, fog.end) - depth) * fog.density, 1.0);
+                for channel in 0..3 {
+                    lit[channel] = (lit[channel] - colour[channel]) * clearness;
+                    offset[channel] += colour[channel];
+                }
             }
-        };
-        let lit = [base[0] * triangle.tint.x, base[1] * triangle.tint.y, base[2] * triangle.tint.z];
-        let mut rounded = [lit[0] + 0.5, lit[1] + 0.5, lit[2] + 0.5];
-        if let Some(fog) = &self.fog {
-            let share = limit(simd, (depth - fog.start) * fog.density, 1.0);
-            for channel in 0..3 {
-                rounded[channel] += (floats(simd, fog.colour[channel]) - lit[channel]) * share;
+            let (r, g, b) = (lit[0] + offset[0], lit[1] + offset[1], lit[2] + offset[2]);
+            let [r, g, b]: [S::i32s; 3] = [r.bitcast(), g.bitcast(), b.bitcast()];
+            let colour = r | (g << 8) | (b << 16) | (255 << 24);
+
+            let lanes = block.start as usize..block.start as usize + S::i32s::LEN;
+            let mut shown = S::mask32s::from_bitmask(simd, block.lanes.into());
+            if has_holes {
+                // Earlier blocks of this queue may have come in front since the depth test.
+                let depths = &mut canvas_depths[lanes.clone()];
+                let own: S::i32s = Spots::of(simd, block, triangle).on(&triangle.inverse_depth).bitcast();
+                let nearest = S::i32s::from_slice(simd, depths);
+                shown &= alpha.simd_ge(127.5) & own.simd_ge(nearest - DEPTH_TIE);
+                shown.select(own.max(nearest), nearest).store_slice(depths);
             }
+            let colours = &mut canvas_colours[lanes];
+            shown.select(colour, S::i32s::from_slice(simd, colours)).store_slice(colours);
         }
-        let [r, g, b]: [S::i32s; 3] = [rounded[0].to_int(), rounded[1].to_int(), rounded[2].to_int()];
-        r | (g << 8) | (b << 16) | (255 << 24)
     }
 }
 
-struct Sampler<'a> {
-    texture: &'a Texture,
-    sides: [f32; 2],
-    filter: Filter,
-    repeat: bool,
-}
-
-/// Along one axis, the texels on either side of a point and the second one's share.
-struct Between<S: Simd>(S::i32s, S::i32s, S::f32s);
-
-impl Sampler<'_> {
-    #[inline(always)]
-    fn sample<S: Simd>(&self, simd: S, u: S::f32s, v: S::f32s, shown: &mut S::mask32s) -> [S::f32s; 3] {
-        let (u, v) = if self.repeat { (u - u.floor(), v - v.floor()) } else { (u, v) };
-        let (x, y) = (u * self.sides[0], v * self.sides[1]);
-        if self.filter == Filter::Bilinear {
-            return self.blend(simd, x, y, shown);
-        }
-        let (x, y) = (limit(simd, x, self.sides[0] - 1.0), limit(simd, y, self.sides[1] - 1.0));
-        let texel = self.fetch(simd, x.to_int(), y.to_int());
-        if self.texture.has_holes {
-            // Alpha's top bit is the sign.
-            *shown &= texel.simd_lt(ints(simd, 0));
-        }
-        [channel::<S>(texel, 0), channel::<S>(texel, 1), channel::<S>(texel, 2)]
-    }
-
-    #[inline(always)]
-    fn fetch<S: Simd>(&self, simd: S, x: S::i32s, y: S::i32s) -> S::i32s {
-        gather(simd, &self.texture.texels, y * self.texture.width as i32 + x)
-    }
-
-    #[inline(always)]
-    fn between<S: Simd>(&self, simd: S, at: S::f32s, side: f32) -> Between<S> {
-        let shifted = limit(simd, at, side) + 0.5;
-        let (second, last): (S::i32s, _) = (shifted.to_int(), side as i32 - 1);
-        let share = shifted - second.to_float::<S::f32s>();
-        let (below, above) = if self.repeat { (last, 0) } else { (0, last) };
-        Between(
-            second.simd_eq(0).select(ints(simd, below), second - 1),
-            second.simd_gt(last).select(ints(simd, above), second),
-            share,
-        )
-    }
-
-    #[inline(always)]
-    fn blend<S: Simd>(&self, simd: S, x: S::f32s, y: S::f32s, shown: &mut S::mask32s) -> [S::f32s; 3] {
-        let Between::<S>(left, right, across) = self.between(simd, x, self.sides[0]);
-        let Between::<S>(lower, upper, up) = self.between(simd, y, self.sides[1]);
-        let (a, b) = (self.fetch(simd, left, lower), self.fetch(simd, right, lower));
-        let (c, d) = (self.fetch(simd, left, upper), self.fetch(simd, right, upper));
-        let mut blended = [across; 4];
-        for (index, blended) in (0..).zip(&mut blended) {
-            let below = mix::<S>(channel::<S>(a, index), channel::<S>(b, index), across);
-            let above = mix::<S>(channel::<S>(c, index), channel::<S>(d, index), across);
-            *blended = mix::<S>(below, above, up);
-        }
-        let [r, g, b, alpha] = blended;
-        *shown &= alpha.simd_ge(127.5);
-        [r, g, b]
-    }
-}
-
-#[inline(always)]
-fn channel<S: Simd>(texel: S::i32s, index: u32) -> S::f32s {
-    ((texel >> (8 * index)) & 255).to_float()
-}
-
-#[inline(always)]
-fn mix<S: Simd>(a: S::f32s, b: S::f32s, share: S::f32s) -> S::f32s {
-    a + (b - a) * share
+/// Where the unlit colour comes from. Each call of `paint` names one, so the choice is made outside its loop.
+#[derive(Clone, Copy)]
+enum Base<'a> {
+    White,
+    Fetched,
+    Blend(&'a Sampler<'a>),
 }

@@ -98,7 +98,7 @@ impl Dice {
             vertex_snap: self.toss(),
             texture_filter: self.one_of(&[Filter::Nearest, Filter::Bilinear]),
         };
-        let fog = self.toss().then_some(Fog { colour: [200, 0, 255], start: 1.5, density: 0.3 });
+        let fog = self.toss().then_some(Fog { colour: [200, 0, 255], end: 4.8, density: 0.3 });
         let lighting =
             Lighting { background: [1, 2, 3], ambient: 0.4, sun: self.vector(1.0).normalize(), fog };
         DrawList { view, lighting, draws: Vec::new(), matrices: Vec::new() }

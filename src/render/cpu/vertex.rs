@@ -11,9 +11,10 @@ use crate::draw::{MOST_LANES, Mesh, View};
 /// no pixel centre in its box, which is true of most triangles in a crowd, and of all that are off screen.
 pub mod cell {
     /// How many of the picture's pixel centres lie to the left.
-    pub const COLUMN: i32 = 0x3fff;
+    pub const COLUMN: i32 = (1 << BITS) - 1;
     /// How many lie above.
     pub const ROW: i32 = COLUMN << ROW_SHIFT;
+    pub const BITS: u32 = 14;
     pub const ROW_SHIFT: u32 = 16;
     /// Nearer than the near plane.
     pub const BEHIND: i32 = 1 << 15;
@@ -24,14 +25,23 @@ pub mod cell {
 /// One mesh's vertices, an array for each field.
 #[derive(Default)]
 pub struct Vertices {
-    pub camera: [Vec<f32>; 3],
-    pub inverse_depths: Vec<f32>,
+    camera: [Vec<f32>; 3],
+    inverse_depths: Vec<f32>,
     /// In subpixels.
-    pub screen: [Vec<i32>; 2],
-    pub cells: Vec<i32>,
+    screen: [Vec<i32>; 2],
+    cells: Vec<i32>,
 }
 
-impl Vertices {
+/// [`Vertices`] cut to one length, so that one bounds check serves for all the fields of a vertex.
+#[derive(Clone, Copy)]
+pub struct Projected<'a> {
+    camera: [&'a [f32]; 3],
+    inverse_depths: &'a [f32],
+    screen: [&'a [i32]; 2],
+    pub cells: &'a [i32],
+}
+
+impl Projected<'_> {
     #[inline(always)]
     pub fn screen(&self, vertex: u32) -> IVec2 {
         IVec2::new(self.screen[0][vertex as usize], self.screen[1][vertex as usize])
@@ -39,7 +49,7 @@ impl Vertices {
 
     #[inline(always)]
     pub fn camera(&self, vertex: u32) -> Vec3 {
-        let [x, y, z] = &self.camera;
+        let [x, y, z] = self.camera;
         Vec3::new(x[vertex as usize], y[vertex as usize], z[vertex as usize])
     }
 
@@ -47,6 +57,16 @@ impl Vertices {
     pub fn corner(&self, vertex: u32) -> Corner {
         let inverse_depth = self.inverse_depths[vertex as usize];
         Corner { camera: self.camera(vertex), screen: self.screen(vertex), inverse_depth }
+    }
+}
+
+impl Vertices {
+    #[inline(always)]
+    pub fn projected(&self) -> Projected<'_> {
+        let Self { camera: [x, y, z], inverse_depths, screen: [across, down], cells } = self;
+        let all = ..cells.len();
+        let (camera, screen) = ([&x[all], &y[all], &z[all]], [&across[all], &down[all]]);
+        Projected { camera, inverse_depths: &inverse_depths[all], screen, cells }
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ const RETRO_HEIGHT: f64 = 240.0;
 pub fn compile(world: &document::World, style: &document::Style, report: &mut Report) -> World {
     let fog = |fog: document::Fog| Fog {
         colour: bytes(fog.colour),
-        start: fog.start as f32,
+        end: fog.end as f32,
         // Fog that ends where it starts is a wall.
         density: (1.0 / (fog.end - fog.start)).min(1e20) as f32,
     };
@@ -30,8 +30,9 @@ pub fn compile(world: &document::World, style: &document::Style, report: &mut Re
     }
 }
 
+/// Rounded as the rasteriser rounds, so that a face can match the background exactly.
 fn bytes(colour: Colour) -> [u8; 3] {
-    colour.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
+    colour.to_array().map(|channel| (channel * 255.0).round_ties_even() as u8)
 }
 
 /// The world's value wins over the camera style's, with a note if they differ.
