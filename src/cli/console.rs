@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use clap::builder::styling::AnsiColor;
+use anstyle::AnsiColor;
 use rigreel::{Diagnostics, Severity};
 
 use super::Failure;

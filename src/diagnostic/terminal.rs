@@ -1,10 +1,13 @@
 //! Lays diagnostics out as rustc does, without flooding the terminal.
+//!
+//! annotate-snippets needs the whole line to get a column right, and a minified scene is one line of megabytes.
 
 use std::collections::HashMap;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
-use super::{Diagnostic, Severity, printable};
+use super::{Diagnostic, Excerpt, Severity, printable};
 
 /// With one code, this many get an excerpt. The rest get a line each.
 const EXCERPTS_OF_EACH_CODE: usize = 3;
@@ -24,14 +27,12 @@ pub fn lay_out<'a>(diagnostics: impl Iterator<Item = &'a Diagnostic>, styled: bo
         }
     }
 
-    let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
     let mut seen = HashMap::new();
     let mut text = String::new();
     for (diagnostic, more) in shown {
         let nth = seen.entry(diagnostic.code()).and_modify(|n| *n += 1).or_insert(1);
         if *nth <= EXCERPTS_OF_EACH_CODE {
-            text += &renderer.render(&[in_full(diagnostic, more)]);
-            text += "\n\n";
+            text += &in_full(diagnostic, more, styled);
         } else {
             text += &in_one_line(diagnostic, more);
         }
@@ -49,42 +50,42 @@ fn kind_of(diagnostic: &Diagnostic) -> (&str, Vec<&str>) {
     (diagnostic.code(), steps)
 }
 
-fn file_name(diagnostic: &Diagnostic) -> Option<String> {
-    diagnostic.file().map(|file| printable(&file.to_string_lossy()))
+/// `file:line:column`, or as much of it as is known.
+fn place(diagnostic: &Diagnostic) -> Option<String> {
+    let position = diagnostic.location.excerpt.as_ref().map(|e| format!(":{}:{}", e.line, e.column));
+    Some(printable(&diagnostic.file()?.to_string_lossy()) + &position.unwrap_or_default())
 }
 
-fn in_full(diagnostic: &Diagnostic, more: usize) -> Group<'_> {
-    let level = match diagnostic.severity() {
-        Severity::Note => Level::NOTE,
-        Severity::Warning => Level::WARNING,
-        Severity::Error => Level::ERROR,
+fn in_full(diagnostic: &Diagnostic, more: usize, styled: bool) -> String {
+    let colour = match diagnostic.severity() {
+        Severity::Note => AnsiColor::BrightGreen,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Error => AnsiColor::BrightRed,
     };
-    let mut group = Group::with_title(level.primary_title(diagnostic.message()).id(diagnostic.code()));
-    if let Some(file) = file_name(diagnostic) {
-        group = match &diagnostic.location.excerpt {
-            None => group.element(Origin::path(file)),
-            // The excerpt may start mid-line, so the true column is given apart from it.
-            Some(excerpt) => {
-                group.element(Origin::path(file).line(excerpt.line).char_column(excerpt.column)).element(
-                    Snippet::source(&excerpt.text)
-                        .line_start(excerpt.line)
-                        .annotation(AnnotationKind::Primary.span(excerpt.marked.clone())),
-                )
-            }
-        };
+    let styles = [colour.on_default(), AnsiColor::BrightBlue.on_default(), Style::new()];
+    let [level, frame, bold] = styles.map(|style| if styled { style.bold() } else { Style::new() });
+    let gutter = " ".repeat(diagnostic.line().map_or(1, |line| line.to_string().len()));
+
+    let (severity, code, message) = (diagnostic.severity(), diagnostic.code(), diagnostic.message());
+    let mut lines = vec![format!("{level}{severity}[{code}]{level:#}{bold}: {message}{bold:#}")];
+    lines.extend(place(diagnostic).map(|place| format!("{gutter}{frame}-->{frame:#} {place}")));
+    if let Some(Excerpt { line, text, marked, .. }) = &diagnostic.location.excerpt {
+        let indent = " ".repeat(text[..marked.start].width());
+        let carets = "^".repeat(text[marked.clone()].width().max(1));
+        lines.push(format!("{frame}{line} |{frame:#} {text}"));
+        lines.push(format!("{gutter} {frame}|{frame:#} {indent}{level}{carets}{level:#}"));
     }
-    group
-        .elements(diagnostic.help().map(|help| Level::HELP.message(help)))
-        .elements((more > 0).then(|| Level::NOTE.message(format!("and {more} more like this"))))
+    let footer =
+        |label: &str, text: &str| format!("{gutter} {frame}={frame:#} {bold}{label}{bold:#}: {text}");
+    lines.extend(diagnostic.help().map(|help| footer("help", help)));
+    lines.extend((more > 0).then(|| footer("note", &format!("and {more} more like this"))));
+    lines.join("\n") + "\n\n"
 }
 
 fn in_one_line(diagnostic: &Diagnostic, more: usize) -> String {
-    let mut line = format!("{}[{}]: ", diagnostic.severity(), diagnostic.code());
-    if let Some(file) = file_name(diagnostic) {
-        let position = diagnostic.location.excerpt.as_ref().map(|e| format!(":{}:{}", e.line, e.column));
-        line += &format!("{file}{}: ", position.unwrap_or_default());
-    }
-    line += diagnostic.message();
+    let place = place(diagnostic).map_or(String::new(), |place| place + ": ");
+    let mut line =
+        format!("{}[{}]: {place}{}", diagnostic.severity(), diagnostic.code(), diagnostic.message());
     if let Some(help) = diagnostic.suggestion().and(diagnostic.help()) {
         line += &format!("; {help}");
     }

@@ -8,6 +8,7 @@ use crate::diagnostic::quoted;
 use crate::error::{Error, Result};
 use crate::output::{BuiltinSink, Census, Codec, FfmpegSink, GifSink, PngSink, Sequence, Spec, Staging};
 
+const DEFAULT_CRF: u8 = 20;
 /// Counting a GIF's colours takes about this share of its time.
 const CENSUS_SHARE: f64 = 0.25;
 
@@ -105,14 +106,14 @@ impl Film<'_> {
 
     /// Fills the staging, and says in words how.
     fn encode(&self, format: &Format, spec: Spec, moments: &Moments, staging: &Staging) -> Result<String> {
-        let job = self.job(moments, 0.0..1.0);
+        let (job, crf) = (self.job(moments, 0.0..1.0), self.crf.unwrap_or(DEFAULT_CRF));
         Ok(match *format {
             Format::Ffmpeg(codec) => {
-                job.run(&mut FfmpegSink::start(spec, codec, self.crf, self.threads, staging)?)?;
+                job.run(&mut FfmpegSink::start(spec, codec, crf, self.threads, staging)?)?;
                 format!("ffmpeg {}", codec.encoder_name())
             }
             Format::BuiltinMp4 => {
-                job.run(&mut BuiltinSink::start(spec, self.crf, staging)?)?;
+                job.run(&mut BuiltinSink::start(spec, crf, staging)?)?;
                 "built-in H.264".into()
             }
             Format::Gif => {

@@ -29,18 +29,17 @@ impl Codec {
         }
     }
 
-    fn default_crf(self) -> u8 {
+    /// `docs/performance.md` has the measurements behind these. The cap on x264's quantiser keeps a busy picture
+    /// from being given less quality than a calm one.
+    fn options(self, crf: u8) -> String {
         match self {
-            Self::H264 => 20,
-            Self::Vp9 => 20,
-        }
-    }
-
-    /// `docs/performance.md` has the measurements behind these.
-    fn options(self) -> &'static str {
-        match self {
-            Self::H264 => "-preset superfast -tune psnr -bf 0 -movflags +faststart -f mp4",
-            Self::Vp9 => "-b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm",
+            Self::H264 => {
+                format!(
+                    "-crf {crf} -qmax {} -preset superfast -tune psnr -bf 0 -movflags +faststart -f mp4",
+                    crf + 2
+                )
+            }
+            Self::Vp9 => format!("-crf {crf} -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm"),
         }
     }
 
@@ -74,7 +73,7 @@ impl FfmpegSink {
     pub fn start(
         spec: Spec,
         codec: Codec,
-        crf: Option<u8>,
+        crf: u8,
         threads: Option<usize>,
         staging: &Staging,
     ) -> Result<Self> {
@@ -84,11 +83,10 @@ impl FfmpegSink {
         let (size, (second, frame)) = (spec.even_size(), spec.time_base());
         let options = format!(
             "-hide_banner -nostats -loglevel error -y -f rawvideo {COLOUR} -s {size} -framerate {second}/{frame} \
-             -i pipe:0 -c:v {} -crf {} -threads {} {COLOUR} -chroma_sample_location center {}",
+             -i pipe:0 -c:v {} -threads {} {COLOUR} -chroma_sample_location center {}",
             codec.encoder_name(),
-            crf.unwrap_or(codec.default_crf()),
             threads.unwrap_or(0),
-            codec.options(),
+            codec.options(crf),
         );
         let mut output = OsString::from("file:");
         output.push(staging.path(0));

@@ -20,7 +20,6 @@ use crate::error::{Error, Result};
 use crate::picture::{Picture, Size};
 
 const RUN_LENGTH: u32 = 30;
-const DEFAULT_QUANTISER: u8 = 20;
 /// OpenH264's limits, for the longer side and the shorter.
 const LONGEST_SIDES: (u32, u32) = (3840, 2160);
 const SHORTEST_SIDE: u32 = 16;
@@ -45,7 +44,7 @@ pub struct BuiltinSink<'a> {
 }
 
 impl<'a> BuiltinSink<'a> {
-    pub fn start(spec: Spec, crf: Option<u8>, staging: &'a Staging) -> Result<Self> {
+    pub fn start(spec: Spec, crf: u8, staging: &'a Staging) -> Result<Self> {
         let Size { width, height } = spec.even_size();
         let (long, short) = (width.max(height), width.min(height));
         if long > LONGEST_SIDES.0 || short > LONGEST_SIDES.1 || short < SHORTEST_SIDE {
@@ -61,7 +60,7 @@ impl<'a> BuiltinSink<'a> {
         file.write_all(muxer.initial_boxes_bytes()).map_err(|cause| staging.failure(cause))?;
         let position = muxer.initial_boxes_bytes().len() as u64;
         // OpenH264 reads a quantiser of 0 as "not set".
-        let quantiser = crf.unwrap_or(DEFAULT_QUANTISER).max(1);
+        let quantiser = crf.max(1);
         Ok(Self { spec, quantiser, staging, file, muxer, position, described: false })
     }
 }

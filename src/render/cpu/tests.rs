@@ -192,7 +192,7 @@ fn the_shipped_scenes_equal_the_oracle() {
         let path = format!("{}/scenes/{name}.json", env!("CARGO_MANIFEST_DIR"));
         let scene = crate::Loader::new().resolution(width, height).load([path]).unwrap();
         for t in [0.0, 1.7, 4.9] {
-            assert_equals_oracle(&scene.assets, &crate::eval::Evaluator::new(&scene).draw_list(t));
+            assert_equals_oracle(&scene.assets, crate::eval::Evaluator::new(&scene).draw_list(t));
         }
     }
 }

@@ -1,0 +1,138 @@
+//! When something goes wrong, the old file stays and there is no litter.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rigreel::{ErrorKind, Film};
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn a_cancelled_film_leaves_no_file_or_folder() {
+    let (scene, folder) = (load(&edited("/duration", json!(20))), Folder::with(&base()));
+    for name in ["new/er/a.mp4", "new/a.gif", "new/%d.png"] {
+        let stop = AtomicBool::new(false);
+        let film = Film::new(&scene)
+            .cancel_on(&stop)
+            .on_progress(|share| stop.store(share > 0.3, Ordering::Relaxed));
+        assert_eq!(film.write(folder.path(name)).unwrap_err().kind(), ErrorKind::Cancelled);
+        assert_eq!(folder.list(""), ["scene.json"]);
+    }
+}
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let (folder, skin) = (Folder::with(&edited("/actors/0/texture", json!("skin1.png"))), png(1, &[[9; 4]]));
+    folder.write("skin1.png", &skin);
+    folder.run("render scene.json --at 0 -o ./skin1.png").expect(1, "own files");
+    folder.run("render scene.json -o skin%d.png").expect(1, "own files");
+    assert_eq!(folder.read("skin1.png"), skin);
+}
+
+#[test]
+fn what_cannot_be_written_says_why() {
+    let folder = Folder::with(&base());
+    folder.write("taken.gif/file", "");
+    for (options, words) in [
+        ("-o scene.json/a.gif", "cannot be written to"),
+        ("-o taken.gif", "is a folder"),
+        ("-o new/a.webm", "ffmpeg is not installed"),
+        ("-o new/a.mp4 --encoder ffmpeg", "ffmpeg is not installed"),
+        ("-o new/a.mp4 --size 4000x16", "3840x2160"),
+    ] {
+        folder.run(&format!("render scene.json {options}")).expect(1, words);
+    }
+    assert_eq!(folder.list(""), ["scene.json", "taken.gif"]);
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::PermissionsExt;
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    /// An old `out/a.mp4`, and an ffmpeg that lists this encoder and runs this script to encode.
+    fn with_fake_ffmpeg(duration: u32, encoder: &str, script: &str) -> Folder {
+        let folder = Folder::with(&edited("/duration", json!(duration)));
+        folder.write("out/a.mp4", "old");
+        let script =
+            format!("#!/bin/sh\ncase \"$*\" in *-encoders*) echo ' V {encoder} x'; exit;; esac\n{script}\n");
+        // Written by another process: a file that this one holds open when a test forks cannot be run.
+        let install = "mkdir bin && printf %s \"$0\" > bin/ffmpeg && chmod +x bin/ffmpeg";
+        assert!(
+            Command::new("sh")
+                .args(["-c", install, &script])
+                .current_dir(folder.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+        folder
+    }
+
+    fn assert_untouched(folder: &Folder) {
+        assert_eq!(
+            (folder.list("out"), folder.read("out/a.mp4")),
+            (vec!["a.mp4".to_owned()], b"old".to_vec())
+        );
+    }
+
+    #[test]
+    fn ffmpegs_own_message_is_shown_whenever_it_fails() {
+        for script in
+            ["echo on fire >&2; exit 1", "/bin/cat >/dev/null; echo on fire >&2; exit 1", "echo on fire >&2"]
+        {
+            let folder = with_fake_ffmpeg(9, "libx264", script);
+            folder.run("render scene.json -o out/a.mp4").expect(1, "on fire");
+            assert_untouched(&folder);
+        }
+    }
+
+    #[test]
+    fn an_ffmpeg_without_x264_is_passed_over_unless_it_was_asked_for() {
+        let folder = with_fake_ffmpeg(1, "mpeg4", "exit 1");
+        folder.run("render scene.json -o out/a.mp4 --encoder ffmpeg").expect(1, "without libx264");
+        folder.run("render scene.json -o out/a.mp4").expect(0, "built-in");
+    }
+
+    #[test]
+    fn a_signal_stops_the_render_and_its_ffmpeg() {
+        for signal in ["INT", "TERM"] {
+            let script = format!("echo $$ > pid; kill -{signal} $PPID; exec /bin/cat >/dev/null");
+            let folder = with_fake_ffmpeg(30_000, "libx264", &script);
+            folder.run("render scene.json -o out/a.mp4").expect(1, "nothing was written");
+            assert_untouched(&folder);
+            let probe =
+                Command::new("sh").args(["-c", "kill -0 $(cat pid)"]).current_dir(folder.path("")).output();
+            assert!(!probe.unwrap().status.success(), "ffmpeg lives on");
+        }
+    }
+
+    #[test]
+    fn a_closed_pipe_is_a_plain_failure() {
+        let folder = Folder::with(&edited("/duration", json!(99)));
+        let mut command = folder.command("render scene.json -o -");
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(child.stdout.take());
+        Run::from(child.wait_with_output().unwrap()).expect(1, "closed the pipe");
+    }
+
+    #[test]
+    fn a_replaced_file_keeps_its_permissions_and_its_links() {
+        let folder = Folder::with(&base());
+        let mode = |name: &str| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
+        folder.succeed("render scene.json -o a.gif");
+        assert_eq!(mode("a.gif"), mode("scene.json"));
+        std::fs::set_permissions(folder.path("a.gif"), PermissionsExt::from_mode(0o640)).unwrap();
+        std::os::unix::fs::symlink("a.gif", folder.path("link.gif")).unwrap();
+        folder.succeed("render scene.json -o link.gif");
+        assert!(mode("a.gif") == 0o640 && folder.path("link.gif").is_symlink());
+    }
+
+    #[test]
+    fn a_device_is_not_read() {
+        let said = try_load(&edited("/actors/0/texture", json!("/dev/zero"))).unwrap_err().to_string();
+        assert!(said.contains("not a regular file"), "{said}");
+    }
+}

@@ -1,0 +1,13 @@
+//! All the integration tests, in one binary so that they link once.
+
+mod camera;
+mod command_line;
+mod diagnostics;
+mod drawing;
+mod faults;
+mod files;
+mod outputs;
+mod posing;
+mod properties;
+mod reading;
+mod support;

@@ -1,0 +1,140 @@
+//! Positions worked out on paper.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const MOTION: &str = "/actors/0/animation";
+
+fn tip(scene: &Value, t: f64) -> [f64; 3] {
+    load(scene).pose(t).actors().next().unwrap().bones()[1].1
+}
+
+fn vertices(scene: &Value, t: f64) -> Vec<[f64; 3]> {
+    load(scene).pose(t).actors().next().unwrap().vertices()
+}
+
+fn with_root_track(keys: Value) -> Value {
+    edited("/actors/0/animation/tracks/root", keys)
+}
+
+#[test]
+fn a_full_turn_written_as_two_keys_spins() {
+    let scene = with_root_track(json!([{"t": 0, "rot": [0, 0, 0]}, {"t": 1, "rot": [0, 360, 0]}]));
+    assert_near(tip(&scene, 0.25), [0.0, 0.0, -1.0]);
+}
+
+#[test]
+fn rot_pos_and_scale_are_separate_curves() {
+    let keys = json!([{"t": 0, "pos": [0, 0, 0]}, {"t": 1, "rot": [0, 0, 90], "scale": 2}, {"t": 4, "pos": [8, 0, 0]}]);
+    assert_near(tip(&with_root_track(keys), 0.5), [1.0, 2.0, 0.0]);
+}
+
+#[test]
+fn a_motion_is_smooth_and_loops_over_its_last_key_by_default() {
+    let scene =
+        edited(MOTION, json!({"tracks": {"tip": [{"t": 0, "pos": [0, 0, 0]}, {"t": 4, "pos": [0, 64, 0]}]}}));
+    for t in [1.0, 5.0, -3.0] {
+        assert_near(tip(&scene, t), [1.0, 10.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_motion_that_does_not_loop_stops_at_its_duration() {
+    let scene = edit(
+        base(),
+        &[(&format!("{MOTION}/loop"), json!(false)), (&format!("{MOTION}/duration"), json!(2.0 / 3.0))],
+    );
+    assert_near(tip(&scene, 9.0), [0.5, 0.75_f64.sqrt(), 0.0]);
+}
+
+#[test]
+fn a_motion_of_one_key_holds_that_pose() {
+    assert_near(tip(&with_root_track(json!([{"rot": [0, 0, 90]}])), 3.0), [0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn weights_are_normalised_and_blend_linearly() {
+    let scene = edit(
+        base(),
+        &[
+            ("/actors/0/skeleton/weights/0", json!([["root", 6], ["tip", 2]])),
+            ("/actors/0/animation/tracks", json!({"tip": [{"t": 0, "pos": [0, 0, 4]}]})),
+        ],
+    );
+    assert_near(vertices(&scene, 0.0)[0], [-1.0, -1.0, 1.0]);
+}
+
+#[test]
+fn a_vertex_without_usable_weights_is_bound_automatically() {
+    let moved = edited("/actors/0/animation/tracks", json!({"tip": [{"t": 0, "pos": [0, 0, 17]}]}));
+    // The first vertex is √2 from `root` and √5 from `tip`, and the second is 1 from both.
+    let first = 17.0 * 16.0 / (16.0 + 625.0);
+    for weights in [json!(null), json!([[], {"nobody": 1}]), json!([{"root": 0}])] {
+        let vertices = vertices(&edit(moved.clone(), &[("/actors/0/skeleton/weights", weights)]), 0.0);
+        assert_near(vertices[0], [-1.0, -1.0, first]);
+        assert_near(vertices[1], [1.0, -1.0, 8.5]);
+    }
+}
+
+#[test]
+fn an_actor_is_scaled_then_turned_then_moved() {
+    let placed = [
+        ("/actors/0/scale", json!([2, 1, 1])),
+        ("/actors/0/rotation", json!([0, 90, 0])),
+        ("/actors/0/position", json!([5, 0, 0])),
+    ];
+    assert_near(tip(&edit(base(), &placed), 0.0), [5.0, 0.0, -2.0]);
+}
+
+#[test]
+fn a_path_replaces_the_position_and_only_the_y_of_the_rotation() {
+    let scene = edit(
+        base(),
+        &[
+            (MOTION, json!(null)),
+            ("/actors/0/position", json!([9, 9, 9])),
+            ("/actors/0/rotation", json!([90, 45, 0])),
+            (
+                "/actors/0/path",
+                json!([{"t": 0, "pos": [0, 0, 0]}, {"t": 3, "rotY": 90}, {"t": 4, "pos": [4, 0, 0]}]),
+            ),
+        ],
+    );
+    assert_near(tip(&scene, 1.0), [1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_nameless_object_takes_its_models_name_or_a_number() {
+    let named = edit(card(), &[("/name", json!("tile"))]);
+    let scene = load(&json!({"actors": [{"model": named}, {"model": card()}], "props": [{"model": card()}]}));
+    let pose = scene.pose(0.0);
+    assert_eq!(
+        Vec::from_iter(pose.actors().chain(pose.props()).map(|o| o.name())),
+        ["tile", "actor2", "prop1"]
+    );
+}
+
+#[test]
+fn the_duration_defaults_to_the_longest_of_camera_paths_and_motions() {
+    let open = edited("/duration", json!(null));
+    for (pointer, value, wanted) in [
+        ("/actors/0/animation/duration", json!(2.5), 2.5),
+        ("/camera/keys/0/t", json!(3), 3.0),
+        ("/actors/0/path", json!([{"t": 4, "rotY": 1}]), 4.0),
+        (MOTION, json!(null), 1.0),
+    ] {
+        assert_eq!(load(&edit(open.clone(), &[(pointer, value)])).duration(), wanted, "{pointer}");
+    }
+}
+
+#[test]
+fn the_walk_scenes_feet_neither_slide_nor_sink() {
+    let scene = rigreel::Scene::load(repository("scenes/walk.json")).unwrap();
+    let at = |frame: u32| scene.pose(f64::from(frame) / 30.0).actors().next().unwrap();
+    let toe = |frame| at(frame).bones().into_iter().find(|(name, _)| *name == "toe_l").unwrap().1;
+    for frame in 4..19 {
+        assert!(toe(frame).iter().zip(toe(4)).all(|(a, b)| (a - b).abs() < 0.01), "frame {frame}");
+    }
+    assert!((0..33).flat_map(|frame| at(frame).vertices()).all(|[_, y, _]| y > -0.005));
+}
