@@ -22,7 +22,7 @@
 //! `docs/format.md` in the repository describes the scene format.
 
 #![warn(missing_docs)]
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
 mod assets;
 mod diagnostic;
@@ -31,10 +31,13 @@ mod error;
 mod eval;
 mod film;
 mod format;
+mod golden;
 mod limits;
 mod math;
 mod output;
 mod picture;
+#[cfg(feature = "preview")]
+mod preview;
 mod render;
 mod rig;
 mod scene;
@@ -43,5 +46,9 @@ pub use diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 pub use error::{Error, ErrorKind};
 pub use eval::{Pose, PosedObject};
 pub use film::{Encoder, Film, Summary};
+pub use golden::{Comparison, Golden};
 pub use picture::Picture;
+#[cfg(feature = "preview")]
+pub use preview::Preview;
+pub use render::Backend;
 pub use scene::{Loader, Scene};

@@ -21,9 +21,13 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self) -> Result<(), Failure> {
-        let loader = self.inputs.loader();
+        let loader = self.inputs.loading.loader();
         if !self.json {
-            return console::result(summary_text(&self.inputs.load(&loader, Severity::Note)?));
+            return console::result(summary_text(&console::load(
+                &loader,
+                &self.inputs.paths,
+                Severity::Note,
+            )?));
         }
         let loaded = loader.load(&self.inputs.paths);
         let mut report =

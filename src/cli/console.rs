@@ -1,9 +1,10 @@
 //! Writing to the terminal. Unlike `println!`, nothing here panics when a pipe has closed.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anstyle::AnsiColor;
-use rigreel::{Diagnostics, Severity};
+use rigreel::{Loader, Scene, Severity};
 
 use super::Failure;
 
@@ -25,8 +26,14 @@ pub fn note(message: &str) {
     labelled("note", AnsiColor::BrightGreen, message);
 }
 
-pub fn diagnostics(diagnostics: &Diagnostics, at_least: Severity) {
-    say(&diagnostics.to_text(at_least, true));
+/// Loads a scene, and prints its diagnostics of at least this severity.
+pub fn load(loader: &Loader, paths: &[impl AsRef<Path>], at_least: Severity) -> Result<Scene, Failure> {
+    let loaded = loader.load(paths);
+    say(&loaded
+        .as_ref()
+        .map_or_else(rigreel::Error::diagnostics, Scene::diagnostics)
+        .to_text(at_least, true));
+    Ok(loaded?)
 }
 
 /// A command's result, to standard output.

@@ -3,14 +3,16 @@
 mod check;
 mod console;
 mod pose;
+mod preview;
 mod render;
+mod test;
 mod values;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
-use rigreel::{ErrorKind, Loader, Scene, Severity};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use rigreel::{Backend, ErrorKind, Loader, Severity};
 
 /// Poses skeletal rigs from JSON, draws them at a low resolution, and writes video.
 #[derive(Parser)]
@@ -28,14 +30,25 @@ enum Command {
     Check(check::Check),
     /// Print where everything is at one moment, as JSON
     Pose(pose::Pose),
+    /// Play a scene in a window, and reload it whenever it is saved
+    Preview(preview::Preview),
+    /// Compare scenes' frames with stored ones
+    Test(test::Test),
 }
 
-/// What every command that loads a scene takes.
+/// The files of one scene.
 #[derive(Args)]
 struct Inputs {
     /// A scene file, or the parts of one (model, skeleton, motion, camera, texture) in any order
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+/// What every command that loads a scene takes.
+#[derive(Args)]
+struct Loading {
     /// Fail on a warning
     #[arg(long)]
     strict: bool,
@@ -44,19 +57,31 @@ struct Inputs {
     clip: Option<String>,
 }
 
-impl Inputs {
+impl Loading {
     fn loader(&self) -> Loader {
         self.clip.iter().fold(Loader::new().strict(self.strict), Loader::clip)
     }
+}
 
-    /// Loads the scene, and prints its diagnostics of at least this severity.
-    fn load(&self, loader: &Loader, at_least: Severity) -> Result<Scene, Failure> {
-        let loaded = loader.load(&self.paths);
-        console::diagnostics(
-            loaded.as_ref().map_or_else(rigreel::Error::diagnostics, Scene::diagnostics),
-            at_least,
-        );
-        Ok(loaded?)
+#[derive(Args)]
+struct BackendOption {
+    /// What draws the frames; the CPU's are the same on every machine
+    #[arg(long, value_enum, ignore_case = true, default_value = "cpu")]
+    backend: BackendName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Cpu,
+    Gpu,
+}
+
+impl BackendOption {
+    fn get(&self) -> Backend {
+        match self.backend {
+            BackendName::Cpu => Backend::Cpu,
+            BackendName::Gpu => Backend::Gpu,
+        }
     }
 }
 
@@ -88,6 +113,8 @@ pub fn run() -> ExitCode {
         Command::Render(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Pose(command) => command.run(),
+        Command::Preview(command) => command.run(),
+        Command::Test(command) => command.run(),
     };
     let (status, message) = match result {
         Ok(()) => (0, None),

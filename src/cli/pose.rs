@@ -20,7 +20,7 @@ pub struct Pose {
 
 impl Pose {
     pub fn run(&self) -> Result<(), Failure> {
-        let scene = self.inputs.load(&self.inputs.loader(), Severity::Note)?;
+        let scene = console::load(&self.inputs.loading.loader(), &self.inputs.paths, Severity::Note)?;
         let pose = scene.pose(self.at);
         let prop = |prop: PosedObject| json!({"name": prop.name(), "position": point(prop.position())});
         console::result(json!({

@@ -12,7 +12,7 @@ use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use rigreel::{Encoder, Film, Scene, Severity, Summary};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::{Failure, Inputs, console, values};
+use super::{BackendOption, Failure, Inputs, console, values};
 
 const PROGRESS_STEPS: u64 = 1000;
 
@@ -45,9 +45,8 @@ pub struct Render {
     /// Override the resolution that is drawn
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     resolution: Option<(u32, u32)>,
-    /// What draws the frames
-    #[arg(long, value_enum, ignore_case = true, default_value = "cpu")]
-    backend: BackendName,
+    #[command(flatten)]
+    backend: BackendOption,
     /// What makes an mp4; auto takes ffmpeg if it is installed with libx264
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
     encoder: EncoderName,
@@ -62,12 +61,6 @@ pub struct Render {
     quiet: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum BackendName {
-    Cpu,
-    Gpu,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 enum EncoderName {
     Auto,
@@ -78,9 +71,6 @@ enum EncoderName {
 impl Render {
     pub fn run(&self) -> Result<(), Failure> {
         let started = Instant::now();
-        if self.backend == BackendName::Gpu {
-            return Err(Failure::Failed("this build has no GPU renderer; use `--backend cpu`".into()));
-        }
         let output = self.output.clone().unwrap_or_else(|| self.default_output());
         let is_raw = output == Path::new("-");
         if is_raw && io::stdout().is_terminal() {
@@ -113,7 +103,7 @@ impl Render {
     }
 
     fn load(&self) -> Result<Scene, Failure> {
-        let mut loader = self.inputs.loader();
+        let mut loader = self.inputs.loading.loader();
         if let Some(fps) = self.fps {
             loader = loader.fps(fps);
         }
@@ -123,11 +113,15 @@ impl Render {
         if let Some((width, height)) = self.resolution {
             loader = loader.resolution(width, height);
         }
-        self.inputs.load(&loader, if self.quiet { Severity::Warning } else { Severity::Note })
+        console::load(
+            &loader,
+            &self.inputs.paths,
+            if self.quiet { Severity::Warning } else { Severity::Note },
+        )
     }
 
     fn film<'a>(&self, scene: &'a Scene) -> Film<'a> {
-        let film = Film::new(scene).encoder(match self.encoder {
+        let film = Film::new(scene).backend(self.backend.get()).encoder(match self.encoder {
             EncoderName::Auto => Encoder::Auto,
             EncoderName::Ffmpeg => Encoder::Ffmpeg,
             EncoderName::Builtin => Encoder::Builtin,
@@ -151,9 +145,9 @@ fn progress_bar() -> ProgressBar {
 fn summarise(summary: &Summary, name: &str, seconds: f64) {
     summary.notes.iter().for_each(|note| console::note(note));
     let (frames, (width, height)) = (console::counted(summary.frames as usize, "frame"), summary.size);
-    let (bytes, encoding) = (DecimalBytes(summary.bytes), &summary.encoding);
+    let (bytes, encoding, renderer) = (DecimalBytes(summary.bytes), &summary.encoding, &summary.renderer);
     console::say(&format!(
-        "Wrote {name}: {frames}, {width}x{height}, {bytes}, {encoding}, in {seconds:.2} s\n"
+        "Wrote {name}: {frames}, {width}x{height}, {bytes}, {encoding}, drawn by {renderer} in {seconds:.2} s\n"
     ));
 }
 

@@ -7,6 +7,12 @@ pub fn seconds(text: &str) -> Result<f64, String> {
     number.ok_or_else(|| "expected seconds, such as 1.5, within ±1e9".into())
 }
 
+/// As a share from 0 to 1.
+pub fn percentage(text: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches('%').parse::<f64>();
+    number.map(|percent| percent / 100.0).map_err(|_| "expected a percentage such as 0.5".into())
+}
+
 pub fn fps(text: &str) -> Result<f64, String> {
     let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
     let parts = frames.trim().parse::<f64>().ok().zip(seconds.trim().parse::<f64>().ok());

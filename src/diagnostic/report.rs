@@ -37,6 +37,10 @@ impl Finding {
         Self::new(Severity::Note, code, message)
     }
 
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

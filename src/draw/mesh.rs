@@ -35,6 +35,7 @@ pub struct MeshParts {
     pub repeat: bool,
 }
 
+#[derive(Clone)]
 pub struct SkinGroup {
     pub bones: Vec<u16>,
     pub vertices: Range<usize>,
@@ -42,11 +43,13 @@ pub struct SkinGroup {
 
 /// A box, at rest, around every vertex that one bone moves. A skinned vertex is a blend of points in its
 /// bones' moved boxes, so the boxes bound any pose.
+#[derive(Clone)]
 pub struct BoneBounds {
     pub bone: usize,
     pub bounds: Bounds,
 }
 
+#[derive(Clone)]
 pub struct Mesh {
     /// All the X, all the Y and all the Z.
     pub positions: [Vec<f32>; 3],

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{Affine3, Vec2, Vec3};
 pub use mesh::{MOST_LANES, Mesh, MeshParts, Surface};
-pub use texture::Texture;
+pub use texture::{Texture, UV_NUDGE};
 
 use crate::picture::{Filter, Size};
 
@@ -19,6 +19,7 @@ pub struct Assets {
 }
 
 /// One frame. Everything is in camera space: X right, Y up, looking along -Z.
+#[derive(Clone)]
 pub struct DrawList {
     pub view: View,
     pub lighting: Lighting,

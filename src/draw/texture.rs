@@ -1,8 +1,10 @@
 //! An image laid out for sampling.
 
-use glam::Vec2;
-
 use crate::picture::Picture;
+
+/// Added to every UV. With snapped vertices, a whole line of pixel centres often falls exactly between two texels,
+/// and this keeps rounding from making that line ragged. Any larger, and it would reach into an atlas's next region.
+pub const UV_NUDGE: f32 = 1.0 / (1 << 19) as f32;
 
 pub struct Texture {
     pub width: u32,
@@ -20,11 +22,5 @@ impl Texture {
         rows.for_each(|row| texels.extend(row.iter().copied().map(u32::from_le_bytes)));
         let has_holes = picture.pixels().iter().any(|pixel| pixel[3] < 128);
         Self { width: picture.width(), height: picture.height(), texels, has_holes }
-    }
-
-    /// Added to every UV. With snapped vertices, a whole line of pixel centres often falls exactly between two
-    /// texels, and this sliver of a texel keeps rounding from making that line ragged.
-    pub fn nudge(&self) -> Vec2 {
-        Vec2::new(self.width as f32, self.height as f32).recip() / 1024.0
     }
 }

@@ -30,10 +30,7 @@ impl Shot {
             Target::Object(object) => {
                 scene.objects[object].placement(t).transform_point3(scene.objects[object].centre)
             }
-            Target::Bone { object, bone } => {
-                let object = &scene.objects[object];
-                object.placement(t).transform_point3(object.bone_matrices(t, room)[bone].translation)
-            }
+            Target::Bone { object, bone } => scene.objects[object].bone_heads(t, room)[bone],
         };
         Self {
             position: camera.position.sample_with(t, |target| resolve(target, automatic.position)),
@@ -49,6 +46,11 @@ impl Shot {
         let distance = AUTOMATIC_MARGIN * radius / libm::sin(narrowest);
         let near = Camera::DEFAULT_NEAR.min((distance - radius) / 2.0);
         Self { position: centre + AUTOMATIC_DIRECTION.normalize() * distance, look: centre, fov, near }
+    }
+
+    /// Half the height of the view at a depth of one.
+    pub fn half_height(&self) -> f64 {
+        libm::tan(self.fov.to_radians() / 2.0)
     }
 
     pub fn world_to_camera(&self) -> DAffine3 {

@@ -4,7 +4,7 @@ mod camera;
 mod pose;
 
 pub(crate) use camera::Shot;
-use glam::{DAffine3, DVec2};
+use glam::DVec2;
 pub use pose::{Pose, PosedObject};
 
 use crate::draw::{Draw, DrawList, Lighting, View};
@@ -34,11 +34,16 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn draw_list(&mut self, t: f64) -> &DrawList {
+        self.draw_list_from(t, None)
+    }
+
+    /// As `draw_list`, with `shot` in place of the scene's camera.
+    pub fn draw_list_from(&mut self, t: f64, shot: Option<Shot>) -> &DrawList {
         let Self { scene, room, list } = self;
-        let shot = Shot::at(scene, t, room);
-        let to_camera: DAffine3 = shot.world_to_camera();
-        let half_height = libm::tan(shot.fov.to_radians() / 2.0);
-        let half_view = DVec2::new(half_height * scene.style.size.aspect(), half_height);
+        let shot = shot.unwrap_or_else(|| Shot::at(scene, t, room));
+        let to_camera = shot.world_to_camera();
+
+        let half_view = DVec2::new(scene.style.size.aspect(), 1.0) * shot.half_height();
         list.view.focal = (list.view.centre().as_dvec2() / half_view).as_vec2();
         list.view.near = shot.near as f32;
         list.lighting.sun = to_camera.transform_vector3(scene.world.sun).as_vec3();

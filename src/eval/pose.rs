@@ -74,11 +74,8 @@ impl<'a> PosedObject<'a> {
 
     /// Each bone's name and the position of its head, in the skeleton's order.
     pub fn bones(&self) -> Vec<(&'a str, [f64; 3])> {
-        let (placement, mut room) = (self.object.placement(self.t), BoneMatrices::default());
-        let bones = self.object.bones().iter().zip(self.object.bone_matrices(self.t, &mut room));
-        bones
-            .map(|(bone, matrix)| (bone.name.as_str(), placement.transform_point3(matrix.translation).into()))
-            .collect()
+        let heads = self.object.bone_heads(self.t, &mut BoneMatrices::default());
+        self.object.bones().iter().zip(heads).map(|(bone, head)| (bone.name.as_str(), head.into())).collect()
     }
 
     /// The skinned vertices, in the model's order.

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::span::Moments;
+use super::pipeline::Job;
 use super::{Encoder, Film, Summary};
 use crate::diagnostic::quoted;
 use crate::error::{Error, Result};
 use crate::output::{BuiltinSink, Census, Codec, FfmpegSink, GifSink, PngSink, Sequence, Spec, Staging};
+use crate::render::Stage;
 
 const DEFAULT_CRF: u8 = 20;
 /// Counting a GIF's colours takes about this share of its time.
@@ -34,8 +35,10 @@ impl Film<'_> {
             _ => self.spare_inputs([path.to_owned()].into_iter()),
         }?;
 
+        let stage = Stage::new(self.backend, &self.scene.assets)?;
         let staging = Staging::new(path)?;
-        let encoding = self.encode(&format, spec, &moments, &staging);
+        let job = Job { film: self, stage: &stage, moments: &moments, share: 0.0..1.0 };
+        let encoding = self.encode(&format, spec, job, &staging);
         // Ctrl-C reaches ffmpeg too, and its complaint would hide the real cause.
         self.check_cancelled()?;
         let encoding = encoding?;
@@ -61,7 +64,14 @@ impl Film<'_> {
                 GifSink::FASTEST
             ));
         }
-        Ok(Summary { frames: spec.frames, size: (size.width, size.height), bytes, encoding, notes })
+        Ok(Summary {
+            frames: spec.frames,
+            size: (size.width, size.height),
+            bytes,
+            renderer: stage.name(),
+            encoding,
+            notes,
+        })
     }
 
     fn format_of(&self, path: &Path, frames: u32) -> Result<Format> {
@@ -105,8 +115,8 @@ impl Film<'_> {
     }
 
     /// Fills the staging, and says in words how.
-    fn encode(&self, format: &Format, spec: Spec, moments: &Moments, staging: &Staging) -> Result<String> {
-        let (job, crf) = (self.job(moments, 0.0..1.0), self.crf.unwrap_or(DEFAULT_CRF));
+    fn encode(&self, format: &Format, spec: Spec, job: Job, staging: &Staging) -> Result<String> {
+        let crf = self.crf.unwrap_or(DEFAULT_CRF);
         Ok(match *format {
             Format::Ffmpeg(codec) => {
                 job.run(&mut FfmpegSink::start(spec, codec, crf, self.threads, staging)?)?;
@@ -118,8 +128,8 @@ impl Film<'_> {
             }
             Format::Gif => {
                 let mut census = Census::new(spec);
-                self.job(moments, 0.0..CENSUS_SHARE).run(&mut census)?;
-                self.job(moments, CENSUS_SHARE..1.0).run(&mut GifSink::start(
+                Job { share: 0.0..CENSUS_SHARE, ..job }.run(&mut census)?;
+                Job { share: CENSUS_SHARE..1.0, ..job }.run(&mut GifSink::start(
                     spec,
                     census.into_palette(),
                     staging,

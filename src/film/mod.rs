@@ -12,21 +12,21 @@ use pipeline::Job;
 use span::{Moments, Span};
 
 use crate::error::{Error, Result};
-use crate::eval::Evaluator;
+use crate::eval::{Evaluator, Shot};
 use crate::output::{RawSink, Spec};
-use crate::picture::{Picture, Scaler};
-use crate::render::cpu::Renderer;
+use crate::picture::Picture;
+use crate::render::{Backend, Stage, cpu};
 use crate::scene::Scene;
 
 const MOST_THREADS: usize = 1024;
 
 impl Scene {
-    /// Draws the moment `t` seconds in, at the scene's size.
+    /// Draws the moment `t` seconds in, at the scene's size, on the CPU.
     pub fn draw(&self, t: f64) -> Picture {
         let mut picture = Picture::default();
-        Renderer::new(true).draw(&self.assets, Evaluator::new(self).draw_list(t), &mut picture);
-        let style = &self.style;
-        std::mem::take(Scaler::new(style.resolution, style.size, style.filter).scale(&mut picture))
+        cpu::Renderer::new(true).draw(&self.assets, Evaluator::new(self).draw_list(t), &mut picture);
+
+        std::mem::take(self.style.scaler().scale(&mut picture))
     }
 }
 
@@ -53,6 +53,8 @@ pub struct Summary {
     pub size: (u32, u32),
     /// Of all the files together.
     pub bytes: u64,
+    /// What drew the frames, in words.
+    pub renderer: String,
     /// The format and what encoded it, in words.
     pub encoding: String,
     /// Where the output differs from what was asked for, in words.
@@ -66,6 +68,9 @@ pub struct Summary {
 pub struct Film<'a> {
     scene: &'a Scene,
     span: Span,
+    /// Replaces the scene's camera.
+    shot: Option<Shot>,
+    backend: Backend,
     encoder: Encoder,
     crf: Option<u8>,
     threads: Option<usize>,
@@ -77,7 +82,17 @@ impl<'a> Film<'a> {
     /// The whole scene, with the default options.
     pub fn new(scene: &'a Scene) -> Self {
         let span = Span::Frames(0..scene.frame_count());
-        Self { scene, span, encoder: Encoder::Auto, crf: None, threads: None, progress: None, cancel: None }
+        Self {
+            scene,
+            span,
+            shot: None,
+            backend: Backend::Cpu,
+            encoder: Encoder::Auto,
+            crf: None,
+            threads: None,
+            progress: None,
+            cancel: None,
+        }
     }
 
     /// Only this moment, in seconds. It is not rounded to a frame, nor limited by the scene's duration.
@@ -93,6 +108,16 @@ impl<'a> Film<'a> {
     /// Only these frames, counted from 0.
     pub fn frames(self, range: Range<u32>) -> Self {
         Self { span: Span::Frames(range), ..self }
+    }
+
+    #[cfg(feature = "preview")]
+    pub(crate) fn shot(self, shot: Option<Shot>) -> Self {
+        Self { shot, ..self }
+    }
+
+    /// Chooses what draws the frames.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
     }
 
     /// Chooses what makes an mp4.
@@ -123,12 +148,15 @@ impl<'a> Film<'a> {
     /// Writes bare RGBA frames at the scene's size, top row first.
     pub fn write_raw(&self, to: impl Write + Send) -> Result<Summary> {
         let (spec, moments, notes) = self.plan()?;
-        self.job(&moments, 0.0..1.0).run(&mut RawSink { spec, to })?;
+        let stage = Stage::new(self.backend, &self.scene.assets)?;
+        Job { film: self, stage: &stage, moments: &moments, share: 0.0..1.0 }
+            .run(&mut RawSink { spec, to })?;
         let bytes = 4 * spec.size.area() as u64 * u64::from(spec.frames);
         Ok(Summary {
             frames: spec.frames,
             size: self.scene.size(),
             bytes,
+            renderer: stage.name(),
             encoding: "raw RGBA".into(),
             notes,
         })
@@ -152,11 +180,6 @@ impl<'a> Film<'a> {
             moments,
             notes,
         ))
-    }
-
-    /// One pass over the frames, which makes up this share of the whole work.
-    fn job<'b>(&'b self, moments: &'b Moments, share: Range<f64>) -> Job<'b> {
-        Job { film: self, moments, share }
     }
 
     fn check_cancelled(&self) -> Result<()> {

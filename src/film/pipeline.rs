@@ -13,8 +13,7 @@ use super::span::Moments;
 use crate::error::{Error, Result};
 use crate::eval::Evaluator;
 use crate::output::{Packer, Sink};
-use crate::picture::Picture;
-use crate::render::cpu::Renderer;
+use crate::render::Stage;
 
 /// Huge frames get fewer workers, so that all those in flight stay near this many bytes.
 const FRAME_MEMORY: usize = 1 << 30;
@@ -23,8 +22,10 @@ const PACKETS_FOR_EACH_WORKER: usize = 2;
 /// The packed frames of one run.
 type Packet = Vec<Vec<u8>>;
 
+/// One pass over a film's frames.
 pub struct Job<'a> {
     pub film: &'a Film<'a>,
+    pub stage: &'a Stage,
     pub moments: &'a Moments,
     /// Of the film's whole work, for its progress.
     pub share: Range<f64>,
@@ -50,11 +51,14 @@ struct Queue<'a> {
 
 impl Job<'_> {
     pub fn run(&self, sink: &mut dyn Sink) -> Result<()> {
-        let (frames, run_length, style) =
-            (self.moments.frames.len() as u32, sink.run_length(), self.film.scene.style);
+        let (frames, style) = (self.moments.frames.len() as u32, self.film.scene.style);
+        // A renderer can only work ahead within a run.
+        let ahead = self.stage.frames_in_flight();
+        let run_length = (2 * ahead - 1).next_multiple_of(sink.run_length());
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = self.film.threads.unwrap_or_else(cores);
-        let worker_bytes = 4 * (style.resolution.area() + (1 + PACKETS_FOR_EACH_WORKER) * style.size.area());
+        let unpacked = 1 + PACKETS_FOR_EACH_WORKER * (run_length / sink.run_length()) as usize;
+        let worker_bytes = 4 * (ahead as usize * style.resolution.area() + unpacked * style.size.area());
         let workers =
             threads.min(frames.div_ceil(run_length) as usize).min(FRAME_MEMORY / worker_bytes).max(1);
         // A lone worker shares out each frame's bands instead. Several must not: one that waited for its bands
@@ -90,15 +94,18 @@ impl Job<'_> {
     }
 
     fn work(&self, queue: &Queue, packer: &mut dyn Packer, alone: bool) -> Result<()> {
-        let scene = self.film.scene;
-        let (mut evaluator, mut renderer, mut picture) =
-            (Evaluator::new(scene), Renderer::new(alone), Picture::default());
+        let (mut evaluator, mut renderer) = (Evaluator::new(self.film.scene), self.stage.renderer(alone));
         while let Some((run, mut packet)) = queue.claim() {
             packet.resize_with(run.len(), Vec::new);
+            let mut submitted = run.start;
             for (index, bytes) in run.clone().zip(&mut packet) {
                 self.film.check_cancelled()?;
-                renderer.draw(&scene.assets, evaluator.draw_list(self.moments.time(index)), &mut picture);
-                packer.pack(index, &mut picture, bytes)?;
+                while submitted < run.end.min(index + self.stage.frames_in_flight()) {
+                    renderer
+                        .submit(evaluator.draw_list_from(self.moments.time(submitted), self.film.shot))?;
+                    submitted += 1;
+                }
+                packer.pack(index, renderer.take()?, bytes)?;
             }
             queue.deliver(run.start, packet, |written| {
                 let done = f64::from(written) / f64::from(queue.frames);

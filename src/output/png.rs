@@ -58,8 +58,7 @@ impl Sink for PngSink<'_> {
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.written += 1;
-        std::fs::write(self.staging.path(self.written - 1), bytes)
-            .map_err(|cause| self.staging.failure(cause))
+        self.staging.write(self.written - 1, bytes)
     }
 
     fn finish(&mut self) -> Result<()> {

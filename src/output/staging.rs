@@ -68,6 +68,10 @@ impl Staging {
         fs::File::create(self.path(0)).map_err(|cause| self.failure(cause))
     }
 
+    pub fn write(&self, index: u32, bytes: &[u8]) -> Result<()> {
+        fs::write(self.path(index), bytes).map_err(|cause| self.failure(cause))
+    }
+
     /// Gives the only file its name, and returns its size in bytes.
     pub fn publish(&self) -> Result<u64> {
         self.rename(0, &self.destination).map_err(|cause| self.failure(cause))

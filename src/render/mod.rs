@@ -1,3 +1,142 @@
-//! From a draw list to a picture.
+//! From a draw list to a picture, on either back end.
 
 pub mod cpu;
+#[cfg(feature = "gpu")]
+mod gpu;
+
+use std::sync::Arc;
+
+use crate::draw::{Assets, DrawList};
+use crate::error::Result;
+use crate::picture::{Picture, Size};
+
+#[cfg(feature = "gpu")]
+pub const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
+    "install your card's Vulkan driver, or Mesa's software one (Debian and Ubuntu: `apt install mesa-vulkan-drivers \
+     libvulkan1`; Fedora: `dnf install mesa-vulkan-drivers`)"
+} else {
+    "install or update your graphics driver"
+};
+
+/// What draws the frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// The software rasteriser, whose frames are the same bits on every machine.
+    #[default]
+    Cpu,
+    /// wgpu, offscreen. A few pixels differ from the CPU's, and between adapters. Needs the `gpu` feature.
+    Gpu,
+}
+
+/// A scene's assets, made ready for one back end. All the drawing threads share one.
+#[derive(Clone)]
+pub enum Stage {
+    Cpu(Arc<Assets>),
+    #[cfg(feature = "gpu")]
+    Gpu(Arc<gpu::Stage>),
+}
+
+impl Stage {
+    pub fn new(backend: Backend, assets: &Arc<Assets>) -> Result<Self> {
+        match backend {
+            Backend::Cpu => Ok(Self::Cpu(Arc::clone(assets))),
+            #[cfg(feature = "gpu")]
+            Backend::Gpu => Ok(Self::Gpu(gpu::Stage::upload(assets)?.into())),
+            #[cfg(not(feature = "gpu"))]
+            Backend::Gpu => Err(crate::Error::failed(
+                "this rigreel was built without the GPU renderer; use `--backend cpu`, or build it with `--features gpu`",
+            )),
+        }
+    }
+
+    /// What draws, in words.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Cpu(_) => "the CPU".to_owned(),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(stage) => stage.adapter_name(),
+        }
+    }
+
+    /// How many frames a renderer can be given before the first is taken.
+    pub fn frames_in_flight(&self) -> u32 {
+        match self {
+            Self::Cpu(_) => 1,
+            #[cfg(feature = "gpu")]
+            Self::Gpu(_) => gpu::FRAMES_IN_FLIGHT,
+        }
+    }
+
+    /// With `parallel`, the CPU shares each large frame among rayon's threads.
+    pub fn renderer(&self, parallel: bool) -> Renderer {
+        let engine = match self {
+            Self::Cpu(assets) => Engine::Cpu(cpu::Renderer::new(parallel).into(), Arc::clone(assets)),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(stage) => Engine::Gpu(gpu::Renderer::new(Arc::clone(stage))),
+        };
+        Renderer { engine, picture: Picture::default() }
+    }
+}
+
+enum Engine {
+    Cpu(Box<cpu::Renderer>, Arc<Assets>),
+    #[cfg(feature = "gpu")]
+    Gpu(gpu::Renderer),
+}
+
+/// One thread's buffers. Frames come out of `take` in the order in which they went into `submit`.
+pub struct Renderer {
+    engine: Engine,
+    picture: Picture,
+}
+
+impl Renderer {
+    pub fn submit(&mut self, list: &DrawList) -> Result<()> {
+        match &mut self.engine {
+            Engine::Cpu(renderer, assets) => renderer.draw(assets, list, &mut self.picture),
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(renderer) => renderer.submit(list)?,
+        }
+        Ok(())
+    }
+
+    pub fn take(&mut self) -> Result<&mut Picture> {
+        #[cfg(feature = "gpu")]
+        if let Engine::Gpu(renderer) = &mut self.engine {
+            renderer.take(&mut self.picture)?;
+        }
+        Ok(&mut self.picture)
+    }
+
+    pub fn draw(&mut self, list: &DrawList) -> Result<&mut Picture> {
+        self.submit(list)?;
+        self.take()
+    }
+}
+
+/// A number for each pixel that says what is there. Zero is the background.
+pub struct Labels {
+    picture: Picture,
+}
+
+impl Labels {
+    pub fn draw(assets: &Assets, list: &DrawList, label: cpu::Label) -> Self {
+        let mut picture = Picture::default();
+        cpu::Renderer::labelling(label).draw(assets, list, &mut picture);
+        Self { picture }
+    }
+
+    pub fn size(&self) -> Size {
+        self.picture.size()
+    }
+
+    pub fn at(&self, x: usize, y: usize) -> u32 {
+        u32::from_le_bytes(self.picture.pixels()[y * self.picture.width() as usize + x])
+    }
+
+    /// The index of the draw at this pixel, for [`cpu::Label::Draw`].
+    pub fn draw_at(&self, x: usize, y: usize) -> Option<usize> {
+        (self.at(x, y) as usize).checked_sub(1)
+    }
+}

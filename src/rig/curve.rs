@@ -33,8 +33,12 @@ impl<K> Curve<K> {
         (!keys.is_empty()).then_some(Self { keys, ease })
     }
 
+    pub fn keys(&self) -> &[(f64, K)] {
+        &self.keys
+    }
+
     pub fn times(&self) -> impl Iterator<Item = f64> {
-        self.keys.iter().map(|key| key.0)
+        self.keys().iter().map(|key| key.0)
     }
 
     /// Interpolates whatever `value` makes of the keys on either side of `t`.

@@ -10,6 +10,8 @@ pub struct Camera {
     pub look: Curve<Target>,
     /// Vertical, in degrees.
     pub fov: Curve<f64>,
+    #[cfg_attr(not(feature = "preview"), expect(dead_code, reason = "only the timeline asks"))]
+    pub has_keys: bool,
     /// The field of view that the automatic camera frames for. Keys with another one zoom in or out from it.
     pub lens: f64,
     /// `None` for a wholly automatic camera, which brings it in to suit a tiny model.

@@ -1,6 +1,6 @@
 //! The options for loading a scene.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Scene;
 use super::compile::{self, Input, Overrides};
@@ -59,17 +59,30 @@ impl Loader {
 
     /// Loads a scene file, or the separate parts of one in any order.
     pub fn load(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scene> {
+        self.load_noting_files(paths, &mut Vec::new())
+    }
+
+    /// As `load`, and sets `sought` to the files that were looked for, even on failure.
+    pub(crate) fn load_noting_files(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        sought: &mut Vec<PathBuf>,
+    ) -> Result<Scene> {
         let inputs: Vec<_> = paths.into_iter().map(|path| Input::File(path.as_ref().to_owned())).collect();
         if inputs.is_empty() {
             return Err(Error::usage("no file was given to load"));
         }
-        compile::compile(inputs, &self.overrides()?)
+        compile::compile(inputs, &self.overrides()?, sought)
     }
 
     /// Loads `json` as if it were the contents of a file at `path`, which need not exist. Diagnostics name that
     /// file, and other files are looked for beside it.
     pub fn load_text(&self, json: &str, path: impl AsRef<Path>) -> Result<Scene> {
-        compile::compile(vec![Input::Text(path.as_ref().to_owned(), json.into())], &self.overrides()?)
+        compile::compile(
+            vec![Input::Text(path.as_ref().to_owned(), json.into())],
+            &self.overrides()?,
+            &mut Vec::new(),
+        )
     }
 
     fn overrides(&self) -> Result<Overrides> {

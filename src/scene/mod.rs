@@ -7,8 +7,11 @@ mod object;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use camera::{Camera, Subject, Target};
+#[cfg(feature = "preview")]
+pub(crate) use compile::Role;
 use glam::DVec3;
 pub use loader::Loader;
 pub(crate) use object::{BoneMatrices, Object};
@@ -16,14 +19,14 @@ pub(crate) use object::{BoneMatrices, Object};
 use crate::diagnostic::Diagnostics;
 use crate::draw::{Assets, Fog};
 use crate::error::Result;
-use crate::picture::{Filter, Size};
+use crate::picture::{Filter, Scaler, Size};
 
 /// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
 pub struct Scene {
     /// The actors, then the props.
     pub(crate) objects: Vec<Object>,
     pub(crate) actor_count: usize,
-    pub(crate) assets: Assets,
+    pub(crate) assets: Arc<Assets>,
     pub(crate) camera: Camera,
     pub(crate) world: World,
     pub(crate) style: Style,
@@ -50,6 +53,12 @@ pub(crate) struct Style {
     /// For textures and for that scaling.
     pub filter: Filter,
     pub vertex_snap: bool,
+}
+
+impl Style {
+    pub fn scaler(&self) -> Scaler {
+        Scaler::new(self.resolution, self.size, self.filter)
+    }
 }
 
 fn frame_count(duration: f64, fps: f64) -> f64 {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::math::{Transform, rotation_from_degrees};
+use crate::draw::Mesh;
+use crate::math::{Bounds, Transform, rotation_from_degrees};
 use crate::rig::{Bone, Clip, Curve, Skeleton};
 
 pub struct Object {
@@ -39,6 +40,11 @@ impl Object {
         self.skeleton.as_ref().map_or(&[], |skeleton| skeleton.bones())
     }
 
+    /// Of the keys of its path.
+    pub fn path_times(&self) -> impl Iterator<Item = f64> {
+        self.path.iter().flat_map(Curve::times).chain(self.heading.iter().flat_map(Curve::times))
+    }
+
     /// From model space to the world.
     pub fn placement(&self, t: f64) -> DAffine3 {
         let translation = self.path.as_ref().map_or(self.position, |path| path.sample(t));
@@ -57,6 +63,26 @@ impl Object {
         }
         skeleton.chain(&room.locals, &mut room.matrices);
         &room.matrices
+    }
+
+    /// In the world.
+    pub fn bone_heads(&self, t: f64, room: &mut BoneMatrices) -> Vec<DVec3> {
+        let placement = self.placement(t);
+        self.bone_matrices(t, room)
+            .iter()
+            .map(|matrix| placement.transform_point3(matrix.translation))
+            .collect()
+    }
+
+    /// A box in model space around its posed `mesh`, or around its bones if that is empty.
+    pub fn posed_bounds(&self, mesh: &Mesh, t: f64, room: &mut BoneMatrices) -> Option<Bounds> {
+        let skin: Vec<_> = self.skin_matrices(t, room).collect();
+        let corners = mesh.bone_bounds.iter().flat_map(|part| {
+            let matrix = skin[part.bone];
+            part.bounds.corners().map(move |corner| matrix.transform_point3(corner))
+        });
+        Bounds::around(corners)
+            .or_else(|| Bounds::around(self.bone_matrices(t, room).iter().map(|bone| bone.translation)))
     }
 
     /// The matrices that skin the mesh into model space: one for each bone, or one in all without bones.

@@ -82,11 +82,7 @@ fn of_a_repeated_key_the_last_counts_with_a_warning() {
 
 #[test]
 fn the_shipped_scenes_load_with_nothing_to_say() {
-    let scenes = std::fs::read_dir(repository("scenes")).unwrap().map(|entry| entry.unwrap().path());
-    let scenes: Vec<_> =
-        scenes.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
-    assert!(scenes.len() >= 4);
-    for path in scenes {
+    for path in scenes_in("scenes") {
         assert_eq!(Scene::load(path).unwrap().diagnostics().to_string(), "");
     }
 }

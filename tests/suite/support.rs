@@ -12,6 +12,14 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+pub fn scenes_in(folder: &str) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let scenes: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
+    assert!(scenes.len() >= 4);
+    scenes
+}
+
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

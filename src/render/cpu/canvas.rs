@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use crate::draw::{DrawList, MOST_LANES};
+use crate::draw::MOST_LANES;
 
 pub const BLOCK_WIDTH: usize = 4;
 pub const TALLEST_BLOCK: usize = MOST_LANES / BLOCK_WIDTH;
@@ -70,15 +70,15 @@ pub fn lane_count<S: Simd>(_: S) -> usize {
 }
 
 impl Canvas {
-    pub fn begin(&mut self, level: Level, list: &DrawList, rows: Range<u32>) {
-        self.width = list.view.resolution.width as usize;
+    pub fn begin(&mut self, level: Level, width: u32, rows: Range<u32>, background: [u8; 4]) {
+        self.width = width as usize;
         let pixels = self.stride() * rows.len().next_multiple_of(TALLEST_BLOCK);
         self.rows = rows;
-        let [r, g, b] = list.lighting.background;
+
         dispatch!(level, simd => {
             self.block_height = lane_count(simd) / BLOCK_WIDTH;
             self.depths.refill(pixels, 0);
-            self.colours.refill(pixels, i32::from_le_bytes([r, g, b, 255]));
+            self.colours.refill(pixels, i32::from_le_bytes(background));
         });
     }
 

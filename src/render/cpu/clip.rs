@@ -7,7 +7,7 @@
 use glam::{DVec3, IVec2, Vec3};
 
 use super::setup::{Corner, GUARD_BAND, PIXEL, Plane, Setup, Triangle, doubled_area, grid};
-use crate::draw::{Surface, View};
+use crate::draw::View;
 
 /// Each of the five planes adds at most one corner to a convex outline. The rest is room for rounding.
 const MOST_CORNERS: usize = 16;
@@ -60,8 +60,8 @@ impl Outline {
     }
 }
 
-/// Appends the visible pieces of the triangle with these camera-space corners to `out`.
-pub fn set_up(setup: &Setup, camera: [Vec3; 3], surface: &Surface, out: &mut Vec<Triangle>) {
+/// Appends the visible pieces of the mesh's `source`th triangle, which has these corners, to `out`.
+pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Vec<Triangle>) {
     let [a, b, c] = camera.map(|corner| homogeneous(corner, setup.view));
     let cofactors = [b.cross(c), c.cross(a), a.cross(b)];
     let determinant = a.dot(cofactors[0]);
@@ -90,6 +90,7 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], surface: &Surface, out: &mut Vec
         let value = slope.dot(origin.as_dvec2().extend(1.0));
         Plane { value: value as f32, across: slope.x as f32, down: slope.y as f32 }
     };
+    let surface = &setup.mesh.surfaces[source];
     let uvs = setup.uvs(surface);
     let whole = Triangle {
         outline: [IVec2::ZERO; 3],
@@ -98,6 +99,7 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], surface: &Surface, out: &mut Vec
         uv: [plane(uvs.map(|uv| uv.x)), plane(uvs.map(|uv| uv.y))],
         tint: setup.tint(camera, sign > 0, surface),
         draw: setup.draw,
+        source: source as u32,
     };
     // Seen all but edge on, a triangle's depth can overflow, and processors disagree on the sign of NaN.
     let Plane { value, across, down } = whole.inverse_depth;

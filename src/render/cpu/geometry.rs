@@ -1,12 +1,12 @@
 //! Takes one draw from its mesh to the triangles that are worth rasterising.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 
+use super::Job;
 use super::clip;
 use super::cull::{self, BATCH, TO_CLIP};
 use super::setup::{Setup, Triangle};
 use super::vertex::Vertices;
-use crate::draw::{Assets, DrawList};
 
 #[derive(Default)]
 pub struct Geometry {
@@ -15,17 +15,10 @@ pub struct Geometry {
 
 impl Geometry {
     /// Appends the triangles of the list's `draw`th draw to `out`, in the mesh's order.
-    pub fn set_up(
-        &mut self,
-        level: Level,
-        assets: &Assets,
-        list: &DrawList,
-        draw: usize,
-        out: &mut Vec<Triangle>,
-    ) {
-        let setup = Setup::new(assets, list, draw);
+    pub fn set_up(&mut self, job: &Job, draw: usize, out: &mut Vec<Triangle>) {
+        let setup = Setup::new(job.assets, job.list, draw);
         if !cull::is_out_of_view(setup.mesh, setup.matrices, setup.view) {
-            dispatch!(level, simd => self.run(simd, &setup, out));
+            dispatch!(job.level, simd => self.run(simd, &setup, out));
         }
     }
 
@@ -34,23 +27,22 @@ impl Geometry {
         self.vertices.transform(simd, setup.mesh, setup.matrices, setup.view);
         let vertices = self.vertices.projected();
         let mut kept = [0; BATCH];
-        for (triangles, surfaces) in setup.mesh.triangles.chunks(BATCH).zip(setup.mesh.surfaces.chunks(BATCH))
-        {
+        for (batch, triangles) in setup.mesh.triangles.chunks(BATCH).enumerate() {
             let sampled = cull::keep_sampled(triangles, vertices.cells, &mut kept);
             let facing = cull::keep_facing(triangles, vertices, setup, &mut kept[..sampled]);
             for &entry in &kept[..facing] {
                 let index = usize::from(entry & !TO_CLIP);
-                let ([a, b, c], surface) = (triangles[index], &surfaces[index]);
+                let ([a, b, c], source) = (triangles[index], batch * BATCH + index);
                 if entry & TO_CLIP != 0 {
                     clip::set_up(
                         setup,
                         [vertices.camera(a), vertices.camera(b), vertices.camera(c)],
-                        surface,
+                        source,
                         out,
                     );
                 } else {
                     out.push(
-                        setup.triangle([vertices.corner(a), vertices.corner(b), vertices.corner(c)], surface),
+                        setup.triangle([vertices.corner(a), vertices.corner(b), vertices.corner(c)], source),
                     );
                 }
             }

@@ -20,6 +20,8 @@ mod shade;
 mod tests;
 mod vertex;
 
+use std::ops::Range;
+
 use canvas::Canvas;
 use fearless_simd::Level;
 use geometry::Geometry;
@@ -34,12 +36,50 @@ use crate::picture::Picture;
 /// depth and colour stay in the processor's own cache.
 const WHOLE_PIXELS: usize = 1 << 17;
 
+/// What each pixel is given in place of its colour. Neither is ever zero.
+#[derive(Clone, Copy)]
+pub enum Label {
+    /// One more than the index of its draw.
+    Draw,
+    /// A number that all but certainly differs between any two triangles.
+    #[cfg(feature = "preview")]
+    Triangle,
+}
+
+impl Label {
+    #[inline(always)]
+    fn of(self, triangle: &Triangle) -> u32 {
+        match self {
+            Self::Draw => triangle.draw + 1,
+            #[cfg(feature = "preview")]
+            Self::Triangle => triangle.draw.wrapping_mul(0x9e37_79b1).wrapping_add(triangle.source) << 1 | 1,
+        }
+    }
+}
+
+/// One frame, and how it is drawn.
+struct Job<'a> {
+    level: Level,
+    assets: &'a Assets,
+    list: &'a DrawList,
+    label: Option<Label>,
+}
+
+impl Job<'_> {
+    fn clear(&self, canvas: &mut Canvas, rows: Range<u32>) {
+        let [r, g, b] = self.list.lighting.background;
+        let background = if self.label.is_some() { [0; 4] } else { [r, g, b, 255] };
+        canvas.begin(self.level, self.list.view.resolution.width, rows, background);
+    }
+}
+
 /// The buffers of one drawing thread. After the first frames, drawing allocates nothing.
 pub struct Renderer {
     level: Level,
     whole_pixels: usize,
     /// Whether the bands of one frame are shared among rayon's threads.
     parallel: bool,
+    label: Option<Label>,
     geometry: Geometry,
     triangles: Vec<Triangle>,
     /// For each band, the triangles that touch it.
@@ -54,6 +94,7 @@ impl Renderer {
             level: Level::new(),
             whole_pixels: WHOLE_PIXELS,
             parallel,
+            label: None,
             geometry: Geometry::default(),
             triangles: Vec::new(),
             bins: Vec::new(),
@@ -62,37 +103,43 @@ impl Renderer {
         }
     }
 
+    pub fn labelling(label: Label) -> Self {
+        Self { label: Some(label), ..Self::new(true) }
+    }
+
     pub fn draw(&mut self, assets: &Assets, list: &DrawList, picture: &mut Picture) {
+        let job = Job { level: self.level, assets, list, label: self.label };
         let pixels = picture.reset(list.view.resolution);
         if pixels.len() <= self.whole_pixels {
-            self.draw_whole(assets, list, pixels);
+            self.draw_whole(&job, pixels);
         } else {
-            self.draw_in_bands(assets, list, pixels);
+            self.draw_in_bands(&job, pixels);
         }
     }
 
-    fn draw_whole(&mut self, assets: &Assets, list: &DrawList, pixels: &mut [[u8; 4]]) {
-        let Self { level, geometry, triangles, bins, canvas, queue, .. } = self;
+    fn draw_whole(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
+        let Self { geometry, triangles, bins, canvas, queue, .. } = self;
         bins.resize_with(1, Vec::new);
-        canvas.begin(*level, list, 0..list.view.resolution.height);
-        for draw in 0..list.draws.len() {
+        job.clear(canvas, 0..job.list.view.resolution.height);
+        for draw in 0..job.list.draws.len() {
             triangles.clear();
-            geometry.set_up(*level, assets, list, draw, triangles);
+            geometry.set_up(job, draw, triangles);
             bins[0].clear();
             bins[0].extend(0..triangles.len() as u32);
-            raster::fill(*level, (assets, list), triangles, &bins[0], canvas, queue);
+            raster::fill(job, triangles, &bins[0], canvas, queue);
         }
         canvas.copy_out(pixels);
     }
 
-    fn draw_in_bands(&mut self, assets: &Assets, list: &DrawList, pixels: &mut [[u8; 4]]) {
-        let Self { level, geometry, triangles, bins, canvas, queue, .. } = self;
+    fn draw_in_bands(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
+        let Self { geometry, triangles, bins, canvas, queue, .. } = self;
         triangles.clear();
-        for draw in 0..list.draws.len() {
-            geometry.set_up(*level, assets, list, draw, triangles);
+        for draw in 0..job.list.draws.len() {
+            geometry.set_up(job, draw, triangles);
         }
 
-        let (width, height) = (list.view.resolution.width as usize, list.view.resolution.height as usize);
+        let width = job.list.view.resolution.width as usize;
+        let height = pixels.len() / width;
         let band_rows = (self.whole_pixels / 2 / width).max(1).next_multiple_of(canvas::TALLEST_BLOCK);
         bins.resize_with(height.div_ceil(band_rows), Vec::new);
         bins.iter_mut().for_each(Vec::clear);
@@ -106,8 +153,8 @@ impl Renderer {
 
         let draw_band = |canvas: &mut Canvas, queue: &mut Queue, (band, pixels): (usize, &mut [[u8; 4]])| {
             let top = band * band_rows;
-            canvas.begin(*level, list, top as u32..(top + pixels.len() / width) as u32);
-            raster::fill(*level, (assets, list), triangles, &bins[band], canvas, queue);
+            job.clear(canvas, top as u32..(top + pixels.len() / width) as u32);
+            raster::fill(job, triangles, &bins[band], canvas, queue);
             canvas.copy_out(pixels);
         };
         if self.parallel {

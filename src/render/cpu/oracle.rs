@@ -50,12 +50,12 @@ pub fn triangles(setup: &Setup) -> Vec<Triangle> {
         })
         .collect();
     let mut triangles = Vec::new();
-    for (corners, surface) in setup.mesh.triangles.iter().zip(&setup.mesh.surfaces) {
+    for (source, corners) in setup.mesh.triangles.iter().enumerate() {
         let camera = corners.map(|corner| vertices[corner as usize]);
         match camera.map(|corner| project(corner, setup.view)) {
             [Some(a), Some(b), Some(c)] if !setup.shows(doubled_area([a.screen, b.screen, c.screen])) => {}
-            [Some(a), Some(b), Some(c)] => triangles.push(setup.triangle([a, b, c], surface)),
-            _ => clip::set_up(setup, camera, surface, &mut triangles),
+            [Some(a), Some(b), Some(c)] => triangles.push(setup.triangle([a, b, c], source)),
+            _ => clip::set_up(setup, camera, source, &mut triangles),
         }
     }
     triangles

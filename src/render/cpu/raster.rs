@@ -4,15 +4,15 @@
 //! region of a triangle's box and stepped in i32 inside it. Blocks are queued without branching on whether they
 //! show, which no predictor could guess.
 
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 
+use super::Job;
 use super::canvas::{BLOCK_WIDTH, Canvas};
 use super::lanes::{floats, ints};
 use super::setup::{DEPTH_TIE, HALF_PIXEL, SUBPIXEL_BITS, Triangle};
 use super::shade::{Block, Queue, Shader, Spots};
-use crate::draw::{Assets, DrawList};
 
 /// In pixels. Inside the guard band an edge changes by under 2^23 a pixel, so by under 2^29 across a region.
 pub const REGION: i32 = 32;
@@ -20,24 +20,17 @@ pub const REGION: i32 = 32;
 const DECIDED: i64 = 1 << 30;
 
 /// Draws those of `triangles` that `chosen` names, in that order.
-pub fn fill(
-    level: Level,
-    (assets, list): (&Assets, &DrawList),
-    triangles: &[Triangle],
-    chosen: &[u32],
-    canvas: &mut Canvas,
-    queue: &mut Queue,
-) {
+pub fn fill(job: &Job, triangles: &[Triangle], chosen: &[u32], canvas: &mut Canvas, queue: &mut Queue) {
     let draw_of = |index: u32| triangles[index as usize].draw;
     for of_one_draw in chosen.chunk_by(|&a, &b| draw_of(a) == draw_of(b)) {
-        let shader = Shader::new(assets, list, draw_of(of_one_draw[0]) as usize);
+        let shader = Shader::new(job, draw_of(of_one_draw[0]) as usize);
         let mut rest = of_one_draw;
         let mut resume = None;
         while !rest.is_empty() {
-            dispatch!(level, simd => {
+            dispatch!(job.level, simd => {
                 Finder::new(simd, canvas, queue, shader.has_holes()).find(triangles, &mut rest, &mut resume)
             });
-            shader.shade(level, triangles, queue, canvas);
+            shader.shade(job.level, triangles, queue, canvas);
         }
     }
 }

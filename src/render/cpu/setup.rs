@@ -2,7 +2,7 @@
 
 use glam::{Affine3, IVec2, Vec2, Vec3};
 
-use crate::draw::{Assets, DrawList, Lighting, Mesh, Surface, Texture, View};
+use crate::draw::{Assets, DrawList, Lighting, Mesh, Surface, Texture, UV_NUDGE, View};
 
 pub const SUBPIXEL_BITS: u32 = 8;
 pub const PIXEL: i32 = 1 << SUBPIXEL_BITS;
@@ -66,6 +66,9 @@ pub struct Triangle {
     pub tint: Vec3,
     /// Its index in the draw list.
     pub draw: u32,
+    /// Its index in the mesh.
+    #[cfg_attr(not(feature = "preview"), expect(dead_code, reason = "only the wireframe reads it"))]
+    pub source: u32,
 }
 
 impl Triangle {
@@ -88,7 +91,6 @@ pub struct Setup<'a> {
     lighting: &'a Lighting,
     mirrored: bool,
     double_sided: bool,
-    nudge: Vec2,
 }
 
 impl<'a> Setup<'a> {
@@ -104,7 +106,6 @@ impl<'a> Setup<'a> {
             lighting: &list.lighting,
             mirrored: draw.mirrored,
             double_sided: assets.meshes[draw.mesh].double_sided,
-            nudge: texture.map_or(Vec2::ZERO, Texture::nudge),
         }
     }
 
@@ -117,7 +118,7 @@ impl<'a> Setup<'a> {
     #[inline(always)]
     pub fn uvs(&self, surface: &Surface) -> [Vec2; 3] {
         let [a, b, c] = surface.uvs;
-        [a + self.nudge, b + self.nudge, c + self.nudge]
+        [a + UV_NUDGE, b + UV_NUDGE, c + UV_NUDGE]
     }
 
     /// The base colour, lit on the side that is seen.
@@ -133,7 +134,8 @@ impl<'a> Setup<'a> {
 
     /// For corners that `shows` accepts.
     #[inline(always)]
-    pub fn triangle(&self, [a, b, c]: [Corner; 3], surface: &Surface) -> Triangle {
+    pub fn triangle(&self, [a, b, c]: [Corner; 3], source: usize) -> Triangle {
+        let surface = &self.mesh.surfaces[source];
         let area = doubled_area([a.screen, b.screen, c.screen]);
 
         let scale = PIXEL as f32 / area as f32;
@@ -156,6 +158,7 @@ impl<'a> Setup<'a> {
             uv,
             tint: self.tint([a.camera, b.camera, c.camera], area > 0, surface),
             draw: self.draw,
+            source: source as u32,
         }
     }
 }

@@ -7,11 +7,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::canvas::{BLOCK_WIDTH, Canvas, Plane32, lane_count};
-use super::lanes::{floats, limit};
+use super::lanes::{floats, ints, limit};
 use super::raster::REGION;
 use super::sample::{Sampler, channel};
 use super::setup::{DEPTH_TIE, Plane, Triangle};
-use crate::draw::{Assets, DrawList, Fog};
+use super::{Job, Label};
+use crate::draw::Fog;
 use crate::picture::Filter;
 
 /// The pixels that the queue holds: two regions, whose working data fits the first-level cache.
@@ -99,14 +100,15 @@ pub struct Shader<'a> {
     sampler: Option<Sampler<'a>>,
     filter: Filter,
     fog: Option<Fog>,
+    label: Option<Label>,
 }
 
 impl<'a> Shader<'a> {
-    pub fn new(assets: &'a Assets, list: &DrawList, draw: usize) -> Self {
+    pub fn new(&Job { assets, list, label, .. }: &Job<'a>, draw: usize) -> Self {
         let draw = &list.draws[draw];
         let sampler =
             draw.texture.map(|index| Sampler::new(&assets.textures[index], assets.meshes[draw.mesh].repeat));
-        Self { sampler, filter: list.view.texture_filter, fog: list.lighting.fog }
+        Self { sampler, filter: list.view.texture_filter, fog: list.lighting.fog, label }
     }
 
     pub fn has_holes(&self) -> bool {
@@ -190,7 +192,10 @@ impl<'a> Shader<'a> {
             }
             let (r, g, b) = (lit[0] + offset[0], lit[1] + offset[1], lit[2] + offset[2]);
             let [r, g, b]: [S::i32s; 3] = [r.bitcast(), g.bitcast(), b.bitcast()];
-            let colour = r | (g << 8) | (b << 16) | (255 << 24);
+            let colour = match self.label {
+                None => r | (g << 8) | (b << 16) | (255 << 24),
+                Some(label) => ints(simd, label.of(triangle) as i32),
+            };
 
             let lanes = block.start as usize..block.start as usize + S::i32s::LEN;
             let mut shown = S::mask32s::from_bitmask(simd, block.lanes.into());

@@ -34,6 +34,7 @@ pub fn compile(camera: &document::Camera, cast: &Cast, report: &mut Report) -> C
         position: Curve::new(keys.iter().map(|key| (key.0, key.1)), camera.ease).expect(SOME),
         look: Curve::new(keys.iter().map(|key| (key.0, key.2)), camera.ease).expect(SOME),
         fov: Curve::new(keys.iter().map(|key| (key.0, key.3)), camera.ease).expect(SOME),
+        has_keys: !camera.keys.is_empty(),
         lens: fov,
         near: camera.near.or(placed_by_hand.then_some(Camera::DEFAULT_NEAR)),
         subjects: if needs_framing && !report.has_errors() { framing::subjects(cast) } else { Vec::new() },

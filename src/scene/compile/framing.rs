@@ -23,12 +23,7 @@ fn measure(index: usize, object: &Object, mesh: &Mesh) -> Option<Subject> {
     let mut moment = |t: f64| {
         let heads: Vec<_> =
             object.bone_matrices(t, &mut room).iter().map(|matrix| matrix.translation).collect();
-        let skin: Vec<_> = object.skin_matrices(t, &mut room).collect();
-        let corners = mesh.bone_bounds.iter().flat_map(|part| {
-            let matrix = skin[part.bone];
-            part.bounds.corners().map(move |corner| matrix.transform_point3(corner))
-        });
-        Some((Bounds::around(corners).or_else(|| Bounds::around(heads.iter().copied()))?, heads))
+        Some((object.posed_bounds(mesh, t, &mut room)?, heads))
     };
     let moments: Vec<_> = match &object.clip {
         // A loop's end would wrap around to its start.

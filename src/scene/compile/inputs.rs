@@ -15,6 +15,24 @@ pub enum Input {
     Text(PathBuf, Vec<u8>),
 }
 
+/// What an input is to the scene.
+#[cfg(feature = "preview")]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Json(Kind),
+    Image,
+}
+
+#[cfg(feature = "preview")]
+impl Role {
+    /// `None` if the file cannot be read, or is nothing known.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let mut sorted = Sorted::default();
+        sorted.add(Input::File(path.to_owned()), &mut Library::default(), &mut Report::default())?;
+        Some(sorted.json.first().map_or(Self::Image, |&(kind, ..)| Self::Json(kind)))
+    }
+}
+
 /// The inputs, sorted by what they hold.
 #[derive(Default)]
 struct Sorted {

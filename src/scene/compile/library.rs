@@ -55,9 +55,20 @@ fn reported<T>(result: Result<T, Finding>, place: &dyn Locate, report: &mut Repo
 impl Library {
     /// `place` is where the file was named.
     pub fn read(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Vec<u8>> {
-        let bytes = reported(assets::read(path), place, report)?;
         self.files.push(path.to_owned());
-        Some(bytes)
+        reported(assets::read(path), place, report)
+    }
+
+    fn find(
+        &mut self,
+        Placed { value: name, place }: &Placed<String>,
+        report: &mut Report,
+    ) -> Option<PathBuf> {
+        let found = reported(assets::find(name, place.path()), place, report);
+        if found.is_none() {
+            self.files.push(place.path().with_file_name("").join(name.replace('\\', "/")));
+        }
+        found
     }
 
     pub fn resolve<T>(&mut self, part: &Part<T>, report: &mut Report) -> Resolved<Arc<T>>
@@ -76,7 +87,7 @@ impl Library {
     where
         T: Readable + Send + Sync + 'static,
     {
-        let path = reported(assets::find(&name.value, name.place.path()), &name.place, report)?;
+        let path = self.find(name, report)?;
         let key = (identity(&path), T::KIND);
         if !self.parts.contains_key(&key) {
             let part = self.read_part::<T>(&path, name, report);
@@ -112,9 +123,7 @@ impl Library {
             document::Texture::Named(url) if assets::is_data_url(&url.value) => {
                 return self.embedded(url, report);
             }
-            document::Texture::Named(Placed { value, place }) => {
-                (reported(assets::find(value, place.path()), place, report)?, place)
-            }
+            document::Texture::Named(name) => (self.find(name, report)?, &name.place),
             document::Texture::Input(path) => (path.clone(), &()),
         };
         self.image(ImageKey::File(identity(&path)), |library| {
@@ -157,7 +166,7 @@ impl Library {
         std::mem::take(&mut self.textures)
     }
 
-    /// In the order in which they were first read.
+    /// Every file that was looked for, found or not, in order.
     pub fn into_files(mut self) -> Vec<PathBuf> {
         let mut seen = std::collections::HashSet::new();
         self.files.retain(|file| seen.insert(file.clone()));

@@ -11,7 +11,11 @@ mod polygon;
 mod skeleton;
 mod world;
 
+use std::path::PathBuf;
+
 pub use inputs::Input;
+#[cfg(feature = "preview")]
+pub use inputs::Role;
 use library::Library;
 
 use super::{Scene, frame_count};
@@ -31,15 +35,17 @@ pub struct Overrides {
     pub strict: bool,
 }
 
-pub fn compile(inputs: Vec<Input>, overrides: &Overrides) -> Result<Scene> {
+/// `sought` is set to the files that were looked for, whether or not the scene loads.
+pub fn compile(inputs: Vec<Input>, overrides: &Overrides, sought: &mut Vec<PathBuf>) -> Result<Scene> {
     let (mut report, mut library) = (Report::default(), Library::default());
     let scene = inputs::assemble(inputs, overrides.clip.as_deref(), &mut library, &mut report)
         .map(|document| build(&document, overrides, &mut library, &mut report));
     let diagnostics = report.finish();
+    *sought = library.into_files();
     let refused = |severity| diagnostics.count(severity) > 0;
     match scene {
         Some(scene) if !(refused(Severity::Error) || overrides.strict && refused(Severity::Warning)) => {
-            Ok(Scene { diagnostics, files: library.into_files(), ..scene })
+            Ok(Scene { diagnostics, files: sought.clone(), ..scene })
         }
         _ => Err(Error::input(diagnostics)),
     }
@@ -68,7 +74,7 @@ fn build(
     Scene {
         actor_count: cast.actor_count,
         objects: cast.objects,
-        assets: cast.assets,
+        assets: cast.assets.into(),
         camera,
         world: world::compile(&document.world, &written_camera.style, report),
         style: world::style(&written_camera, overrides),

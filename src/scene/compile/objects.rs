@@ -31,11 +31,8 @@ pub struct Cast {
 impl Cast {
     /// The end of the last path, or of the longest motion's first cycle.
     pub fn longest_time(&self) -> f64 {
-        let times = self.objects.iter().flat_map(|object| {
-            let path =
-                object.path.iter().flat_map(Curve::times).chain(object.heading.iter().flat_map(Curve::times));
-            path.chain(object.clip.as_ref().map(|clip| clip.duration))
-        });
+        let cycle = |object: &Object| object.clip.as_ref().map(|clip| clip.duration);
+        let times = self.objects.iter().flat_map(|object| object.path_times().chain(cycle(object)));
         times.fold(0.0, f64::max)
     }
 }
