@@ -9,6 +9,8 @@ pub const TEXTURE_SIDE: u32 = 16384;
 pub const FRAMES: u32 = 1_000_000;
 /// Summed over all actors and props, so a shared model counts once for each use.
 pub const TRIANGLES: usize = 20_000_000;
+/// Ear cutting takes the square of this, or worse. Convex faces have no limit.
+pub const CONCAVE_CORNERS: usize = 10_000;
 pub const BONES: usize = 4096;
 /// The magnitude of any number in a file, and of a time on the command line.
 pub const NUMBER: f64 = 1e9;

@@ -44,9 +44,31 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
 
 /// The known name that `name` is most likely a slip for, if any is close. The first wins a tie.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = Spelling::of(name);
-    let scored = known.into_iter().filter_map(|other| Some((name.distance(&Spelling::of(other))?, other)));
-    scored.min_by_key(|&(distance, _)| distance).map(|(_, other)| other)
+    Speller::new(known).nearest(name, None)
+}
+
+/// [`nearest`] for many names against one list.
+pub struct Speller<'a> {
+    known: Vec<(&'a str, Spelling)>,
+    /// Thousands of wrong names against thousands of right ones would take minutes, so suggestions run out.
+    comparisons_left: usize,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self {
+            known: known.into_iter().map(|name| (name, Spelling::of(name))).collect(),
+            comparisons_left: 1 << 20,
+        }
+    }
+
+    pub fn nearest(&mut self, name: &str, except: Option<&str>) -> Option<&'a str> {
+        self.comparisons_left = self.comparisons_left.checked_sub(self.known.len())?;
+        let name = Spelling::of(name);
+        let known = self.known.iter().filter(|(other, _)| Some(*other) != except);
+        let scored = known.filter_map(|(other, spelling)| Some((name.distance(spelling)?, *other)));
+        scored.min_by_key(|&(distance, _)| distance).map(|(_, other)| other)
+    }
 }
 
 /// A name's letters and digits in lower case, with any word for left or right taken out.

@@ -38,7 +38,7 @@ impl Film<'_> {
         let stage = Stage::new(self.backend, &self.scene.assets)?;
         let staging = Staging::new(path)?;
         let job = Job { film: self, stage: &stage, moments: &moments, share: 0.0..1.0 };
-        let encoding = self.encode(&format, spec, job, &staging);
+        let encoding = self.encode(&format, spec, job, &staging, &mut notes);
         // Ctrl-C reaches ffmpeg too, and its complaint would hide the real cause.
         self.check_cancelled()?;
         let encoding = encoding?;
@@ -115,7 +115,14 @@ impl Film<'_> {
     }
 
     /// Fills the staging, and says in words how.
-    fn encode(&self, format: &Format, spec: Spec, job: Job, staging: &Staging) -> Result<String> {
+    fn encode(
+        &self,
+        format: &Format,
+        spec: Spec,
+        job: Job,
+        staging: &Staging,
+        notes: &mut Vec<String>,
+    ) -> Result<String> {
         let crf = self.crf.unwrap_or(DEFAULT_CRF);
         Ok(match *format {
             Format::Ffmpeg(codec) => {
@@ -123,7 +130,9 @@ impl Film<'_> {
                 format!("ffmpeg {}", codec.encoder_name())
             }
             Format::BuiltinMp4 => {
-                job.run(&mut BuiltinSink::start(spec, crf, staging)?)?;
+                let mut sink = BuiltinSink::start(spec, crf, staging)?;
+                job.run(&mut sink)?;
+                notes.extend(sink.note());
                 "built-in H.264".into()
             }
             Format::Gif => {

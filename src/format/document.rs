@@ -108,6 +108,7 @@ pub struct Model {
     pub colour: Option<Colour>,
     pub repeat: bool,
     pub double_sided: bool,
+    pub place: Option<Place>,
 }
 
 pub struct Face {

@@ -23,6 +23,7 @@ impl Readable for Model {
             colour: colour.and_then(|json| reader.colour(json)),
             repeat: repeat.and_then(|json| reader.flag(json)).unwrap_or(false),
             double_sided: double_sided.and_then(|json| reader.flag(json)).unwrap_or(false),
+            place: Some(json.place()),
             ..Self::default()
         };
         let from_top = uv_origin.and_then(|json| reader.word(json, &[("bottom", false), ("top", true)]));

@@ -5,9 +5,13 @@
 
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use openh264::OpenH264API;
-use openh264::encoder::{Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig};
+use openh264::encoder::{
+    EncodedBitStream, Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig,
+};
 use openh264::formats::YUVSlices;
 use shiguredo_mp4::TrackKind;
 use shiguredo_mp4::bitstream::h264::{H264SampleEntryConfig, LengthSize, build_avc1_box};
@@ -20,6 +24,7 @@ use crate::error::{Error, Result};
 use crate::picture::{Picture, Size};
 
 const RUN_LENGTH: u32 = 30;
+const COARSEST_QUANTISER: u8 = 51;
 /// OpenH264's limits, for the longer side and the shorter.
 const LONGEST_SIDES: (u32, u32) = (3840, 2160);
 const SHORTEST_SIDE: u32 = 16;
@@ -36,6 +41,8 @@ fn failure(cause: impl std::fmt::Display) -> Error {
 pub struct BuiltinSink<'a> {
     spec: Spec,
     quantiser: u8,
+    /// Of those that the packers had to use.
+    coarsest: Arc<AtomicU8>,
     staging: &'a Staging,
     file: File,
     muxer: Mp4FileMuxer,
@@ -61,7 +68,26 @@ impl<'a> BuiltinSink<'a> {
         let position = muxer.initial_boxes_bytes().len() as u64;
         // OpenH264 reads a quantiser of 0 as "not set".
         let quantiser = crf.max(1);
-        Ok(Self { spec, quantiser, staging, file, muxer, position, described: false })
+        Ok(Self {
+            spec,
+            quantiser,
+            coarsest: Arc::default(),
+            staging,
+            file,
+            muxer,
+            position,
+            described: false,
+        })
+    }
+
+    /// Says so if some frames got less quality than was asked for.
+    pub fn note(&self) -> Option<String> {
+        let coarsest = self.coarsest.load(Ordering::Relaxed);
+        (coarsest > self.quantiser).then(|| {
+            format!(
+                "some frames were too detailed for the built-in encoder, and got a crf of up to {coarsest}"
+            )
+        })
     }
 }
 
@@ -80,19 +106,14 @@ impl Sink for BuiltinSink<'_> {
     }
 
     fn packer(&self) -> Box<dyn Packer> {
-        // Of the modes that keep every frame, only this one takes the quantiser from the range without a warning.
-        let config = EncoderConfig::new()
-            .rate_control_mode(RateControlMode::Bufferbased)
-            .qp(QpRange::new(self.quantiser, self.quantiser))
-            .skip_frames(false)
-            .adaptive_quantization(false)
-            .background_detection(false)
-            .scene_change_detect(false)
-            .num_threads(1)
-            .max_frame_rate(FrameRate::from_hz(self.spec.fps as f32))
-            .vui(VuiConfig::bt709());
-        let (size, yuv) = (self.spec.even_size(), YuvPacker::new(&self.spec));
-        Box::new(H264Packer { config, size, yuv, planes: Vec::new(), encoder: None })
+        Box::new(H264Packer {
+            spec: self.spec,
+            quantiser: self.quantiser,
+            coarsest: Arc::clone(&self.coarsest),
+            yuv: YuvPacker::new(&self.spec),
+            planes: Vec::new(),
+            encoder: None,
+        })
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
@@ -140,35 +161,65 @@ impl Sink for BuiltinSink<'_> {
 }
 
 struct H264Packer {
-    config: EncoderConfig,
-    size: Size,
+    spec: Spec,
+    quantiser: u8,
+    coarsest: Arc<AtomicU8>,
     yuv: YuvPacker,
     planes: Vec<u8>,
-    encoder: Option<Encoder>,
+    /// That of this run, with its quantiser.
+    encoder: Option<(Encoder, u8)>,
+}
+
+impl H264Packer {
+    fn new_encoder(&self, quantiser: u8) -> Result<(Encoder, u8)> {
+        // Of the modes that keep every frame, only this one takes the quantiser from the range without a warning.
+        let config = EncoderConfig::new()
+            .rate_control_mode(RateControlMode::Bufferbased)
+            .qp(QpRange::new(quantiser, quantiser))
+            .skip_frames(false)
+            .adaptive_quantization(false)
+            .background_detection(false)
+            .scene_change_detect(false)
+            .num_threads(1)
+            .max_frame_rate(FrameRate::from_hz(self.spec.fps as f32))
+            .vui(VuiConfig::bt709());
+        self.coarsest.fetch_max(quantiser, Ordering::Relaxed);
+        Ok((Encoder::with_api_config(OpenH264API::from_source(), config).map_err(failure)?, quantiser))
+    }
 }
 
 impl Packer for H264Packer {
     fn pack(&mut self, index: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
         self.yuv.pack(index, picture, &mut self.planes)?;
-        let (luma, chroma) = self.planes.split_at(self.size.area());
+        let size = self.spec.even_size();
+        let (luma, chroma) = self.planes.split_at(size.area());
         let (blue, red) = chroma.split_at(chroma.len() / 2);
-        let (width, height) = (self.size.width as usize, self.size.height as usize);
+        let (width, height) = (size.width as usize, size.height as usize);
         let planes = YUVSlices::new((luma, blue, red), (width, height), (width, width / 2, width / 2));
 
-        let encoder = match self.encoder.take().filter(|_| !index.is_multiple_of(RUN_LENGTH)) {
-            Some(encoder) => encoder,
-            None => Encoder::with_api_config(OpenH264API::from_source(), self.config).map_err(failure)?,
-        };
-        let stream = self.encoder.insert(encoder).encode(&planes).map_err(failure)?;
-        bytes.clear();
-        for layer in (0..stream.num_layers()).filter_map(|i| stream.layer(i)) {
-            for unit in (0..layer.nal_count()).filter_map(|i| layer.nal_unit(i)) {
-                // The start code is some zeros and a one.
-                let unit = unit.splitn(2, |&byte| byte == 1).nth(1).unwrap_or_default();
-                bytes.extend((unit.len() as u32).to_be_bytes());
-                bytes.extend(unit);
+        let current = self.encoder.take().filter(|_| !index.is_multiple_of(RUN_LENGTH));
+        let (mut encoder, mut quantiser) = current.map_or_else(|| self.new_encoder(self.quantiser), Ok)?;
+        // OpenH264 has room for only so many bytes a frame, and gives up on a very detailed one.
+        while let Err(cause) = encoder.encode(&planes).map(|stream| copy_units(&stream, bytes)) {
+            if quantiser == COARSEST_QUANTISER {
+                return Err(failure(cause));
             }
+            (encoder, quantiser) = self.new_encoder(COARSEST_QUANTISER.min(quantiser + 2))?;
         }
+        self.encoder = Some((encoder, quantiser));
         if bytes.is_empty() { Err(failure("it dropped a frame")) } else { Ok(()) }
+    }
+}
+
+/// Replaces `bytes` with the frame's units, in the form that `units` reads.
+fn copy_units(stream: &EncodedBitStream, bytes: &mut Vec<u8>) {
+    bytes.clear();
+    for layer in (0..stream.num_layers()).filter_map(|i| stream.layer(i)) {
+        for unit in (0..layer.nal_count()).filter_map(|i| layer.nal_unit(i)) {
+            // The start code is some zeros and a one.
+            let unit = unit.splitn(2, |&byte| byte == 1).nth(1).unwrap_or_default();
+            bytes.extend((unit.len() as u32).to_be_bytes());
+            bytes.extend(unit);
+        }
     }
 }

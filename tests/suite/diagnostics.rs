@@ -17,6 +17,15 @@ fn expect(severity: Severity, pointer: &str, value: Value, code: &str, words: &s
     assert!(format!("{} {}", only.message(), only.help().unwrap_or("")).contains(words), "{found}");
 }
 
+fn star(corners: u32) -> Value {
+    let corner = |i: u32| {
+        let ((y, x), radius) =
+            (libm::sincos(f64::from(i) / f64::from(corners) * std::f64::consts::TAU), f64::from(1 + i % 2));
+        json!([x * radius, y * radius, 0])
+    };
+    json!({"vertices": Value::from_iter((0..corners).map(corner)), "faces": [Value::from_iter(0..corners)]})
+}
+
 #[test]
 #[rustfmt::skip]
 fn errors() {
@@ -43,6 +52,7 @@ fn errors() {
     error("/actors/0/model/faces/0", json!([0, 1, 1.5]), "bad-value", "whole number");
     error("/actors/0/model/vertices", json!([0, 0, 0, 1, 1, 1]), "wrong-type", "flat list");
     error("/actors/0/model", json!("https://example.com/a.json"), "url", "only local files");
+    error("/props", json!([{"model": star(10_002)}]), "limit", "concave");
     error("/actors/0/skeleton", json!("nowhere.json"), "missing-file", "nowhere.json");
     error("/actors/0/skeleton/bones/0/parent", json!("tip"), "bone-cycle", "`root`, `tip`");
     error("/actors/0/skeleton/bones/1/parent", json!("rot"), "unknown-parent", "`root`");

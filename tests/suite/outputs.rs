@@ -75,6 +75,27 @@ fn the_builtin_mp4_has_every_frame_in_order_behind_its_index() {
     }
 }
 
+#[test]
+fn a_frame_too_detailed_for_the_builtin_encoder_is_coarsened_with_a_note() {
+    let byte = |i: u32| (i.wrapping_mul(i).wrapping_mul(0x9e37_79b1) >> 24) as u8;
+    let noise: Vec<_> =
+        (0..256 * 256).map(|i| [byte(3 * i), byte(3 * i + 1), byte(3 * i + 2), 255]).collect();
+    let scene = load(&edit(
+        base(),
+        &[
+            ("/actors/0/texture", json!(data_url(&png(256, &noise)))),
+            ("/actors/0/path", json!([{"t": 0.1, "pos": [99, 0, 0]}, {"t": 0.1, "pos": [0, 0, 2.8]}])),
+            ("/camera/size", json!([320, 240])),
+            ("/camera/style/resolution", json!([160, 120])),
+        ],
+    ));
+    let folder = Folder::with(&base());
+    let summary = Film::new(&scene).encoder(Encoder::Builtin).crf(1).write(folder.path("a.mp4")).unwrap();
+    assert!(summary.notes[0].contains("too detailed"), "{summary:?}");
+    let frames = decode_mp4(&folder.read("a.mp4"));
+    assert!(frames.len() == 15 && psnr(rgb(scene.draw(0.3).rgba()), frames[9].iter().copied()) >= 35.0);
+}
+
 /// Each frame as it is shown, with its delay.
 fn decode_gif(bytes: &[u8]) -> Vec<(Vec<u8>, u32)> {
     let mut indexed = gif::Decoder::new(bytes).unwrap();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::skeleton::Rig;
-use crate::diagnostic::{Finding, Report, UNMATCHED_BONE, UnmatchedBone, listed, nearest, quoted};
+use crate::diagnostic::{Finding, Report, Speller, UNMATCHED_BONE, UnmatchedBone, listed, quoted};
 use crate::format::document::{self, Motion, TrackKey};
 use crate::rig::{Clip, Curve, Ease, NameMatch, Track};
 
@@ -63,6 +63,7 @@ fn curves(track: &document::Track, bone: usize, ease: Ease) -> Track {
 struct Matcher<'a> {
     rig: &'a Rig,
     bones: Vec<&'a str>,
+    speller: Speller<'a>,
     actor: String,
     /// The track that moves each bone. Exact names have first claim.
     claims: HashMap<usize, &'a str>,
@@ -72,7 +73,13 @@ impl<'a> Matcher<'a> {
     fn new(motion: &'a Motion, rig: &'a Rig, actor: &str) -> Self {
         let names = motion.tracks.iter().map(|track| track.bone.value.as_str());
         let claims = names.filter_map(|name| Some((rig.names.exact(name)?, name))).collect();
-        Self { rig, bones: rig.bone_names().collect(), actor: quoted(actor), claims }
+        Self {
+            rig,
+            bones: rig.bone_names().collect(),
+            speller: Speller::new(rig.bone_names()),
+            actor: quoted(actor),
+            claims,
+        }
     }
 
     /// The track's bone; or, for an unmatched track, the suggestion.
@@ -105,7 +112,7 @@ impl<'a> Matcher<'a> {
             }
             NameMatch::None => {
                 let help = format!("its bones are {}", listed(self.bones.iter().copied()));
-                (format!("matches no bone of {actor}"), help, nearest(name, self.bones.iter().copied()))
+                (format!("matches no bone of {actor}"), help, self.speller.nearest(name, None))
             }
         };
         let finding = Finding::warning(UNMATCHED_BONE, format!("the track {} {cause}", quoted(name)));

@@ -154,7 +154,7 @@ impl Compiler<'_> {
         let rig = rig.filter(|_| model.is_some()).unwrap_or_else(|| Rc::clone(&self.no_rig));
         let model = model.unwrap_or_else(|| Arc::clone(&self.no_model));
         *self.meshes.entry((Arc::as_ptr(&model), Rc::as_ptr(&rig), textured)).or_insert_with(|| {
-            let mesh = mesh::compile(&model, rig.bind(&model.vertices, self.report), textured);
+            let mesh = mesh::compile(&model, rig.bind(&model.vertices, self.report), textured, self.report);
             let bounds = mesh.rest_bounds();
             self.cast.assets.meshes.push(mesh);
             (self.cast.assets.meshes.len() - 1, bounds)

@@ -11,8 +11,8 @@ pub struct Triangulator {
 }
 
 impl Triangulator {
-    /// Triangles of indices into `outline`, which has three points or more.
-    pub fn split(&mut self, outline: impl Iterator<Item = DVec3>) -> &[[usize; 3]] {
+    /// Triangles of indices into `outline`, which has three points or more. `None` if it is concave and over the limit.
+    pub fn split(&mut self, outline: impl Iterator<Item = DVec3>) -> Option<&[[usize; 3]]> {
         self.points.clear();
         self.points.extend(outline);
         let points = &self.points;
@@ -24,6 +24,9 @@ impl Triangulator {
         let is_turned = |triangle| area(triangle).dot(normal) < -1e-9 * normal.length_squared();
         if let Some(unit) = Some(normal).filter(|_| fan.clone().any(is_turned)).and_then(DVec3::try_normalize)
         {
+            if points.len() > crate::limits::CONCAVE_CORNERS {
+                return None;
+            }
             let (u, v) = unit.any_orthonormal_pair();
             let flat = points.iter().map(|&point| [(point - points[0]).dot(u), (point - points[0]).dot(v)]);
             self.earcut.earcut(flat, &[], &mut self.corners);
@@ -35,12 +38,12 @@ impl Triangulator {
             // An outline that crosses itself has no inside to keep, and ear cutting would lose parts of it.
             let covered: f64 = triangles.iter().map(|&triangle| area(triangle).dot(unit)).sum();
             if (covered - normal.length()).abs() <= 1e-6 * covered {
-                return self.corners.as_chunks().0;
+                return Some(self.corners.as_chunks().0);
             }
         }
         self.corners.clear();
         self.corners.extend(fan.flatten());
-        self.corners.as_chunks().0
+        Some(self.corners.as_chunks().0)
     }
 }
 
@@ -51,13 +54,13 @@ mod tests {
     fn areas(outline: &[[f64; 2]]) -> Vec<f64> {
         let points: Vec<_> = outline.iter().map(|&[x, z]| DVec3::new(x, 5.0, z)).collect();
         let area = |&[a, b, c]: &[usize; 3]| (points[c] - points[a]).cross(points[b] - points[a]).y / 2.0;
-        Triangulator::default().split(points.iter().copied()).iter().map(area).collect()
+        Triangulator::default().split(points.iter().copied()).unwrap().iter().map(area).collect()
     }
 
     #[test]
     fn a_convex_face_is_a_fan_from_its_first_corner() {
         let square = [DVec3::ZERO, DVec3::X, DVec3::new(1.0, 1.0, 0.3), DVec3::Y];
-        assert_eq!(Triangulator::default().split(square.into_iter()), [[0, 1, 2], [0, 2, 3]]);
+        assert_eq!(Triangulator::default().split(square.into_iter()).unwrap(), [[0, 1, 2], [0, 2, 3]]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
-use crate::diagnostic::{Finding, Report, counted, listed, nearest, quoted};
+use crate::diagnostic::{Finding, Report, Speller, counted, listed, quoted};
 use crate::format::document::{self, Placed, Weights};
 use crate::math::Transform;
 use crate::rig::{Bone, BoneNames, BoneShape, Influences, NearestBones, Skeleton, find_cycles};
@@ -83,7 +83,8 @@ impl Rig {
                 &written.place,
             );
         }
-        let bones: Vec<_> = names.iter().map(|name| self.weighted_bone(name, report)).collect();
+        let mut speller = Speller::new(self.bone_names());
+        let bones: Vec<_> = names.iter().map(|name| self.weighted_bone(name, &mut speller, report)).collect();
 
         let (mut start, mut crowded, mut known) = (0, Vec::new(), Vec::new());
         let influences = ends.iter().take(count).enumerate().map(|(vertex, &end)| {
@@ -105,7 +106,12 @@ impl Rig {
         influences
     }
 
-    fn weighted_bone(&self, name: &Placed<String>, report: &mut Report) -> Option<usize> {
+    fn weighted_bone(
+        &self,
+        name: &Placed<String>,
+        speller: &mut Speller,
+        report: &mut Report,
+    ) -> Option<usize> {
         let bone = self.names.exact(&name.value);
         if bone.is_none() {
             let message = format!(
@@ -114,7 +120,7 @@ impl Rig {
             );
             let finding = Finding::warning("unknown-bone", message)
                 .help("a vertex that is left without weights is bound automatically")
-                .suggest(nearest(&name.value, self.bone_names()));
+                .suggest(speller.nearest(&name.value, None));
             report.add(finding, &name.place);
         }
         bone
@@ -124,7 +130,7 @@ impl Rig {
 /// Each bone's parent. Where that is unknown or would close a cycle, it is reported and the bone becomes a root.
 fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Report) -> Vec<Option<usize>> {
     let name_of = |bone: usize| bones[bone].name.value.as_str();
-    let mut parents = Vec::new();
+    let (mut parents, mut speller) = (Vec::new(), Speller::new((0..bones.len()).map(name_of)));
     for (index, bone) in bones.iter().enumerate() {
         if let Some(first) = names.exact(name_of(index)).filter(|&first| first != index) {
             let message =
@@ -141,10 +147,10 @@ fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Repor
                 quoted(name_of(index)),
                 quoted(&written.value)
             );
-            let others = (0..bones.len()).filter(|&other| other != index).map(name_of);
+
             let finding = Finding::error("unknown-parent", message)
                 .help("name another bone of this skeleton, or write `null` for a root")
-                .suggest(nearest(&written.value, others));
+                .suggest(speller.nearest(&written.value, Some(name_of(index))));
             report.add(finding, &written.place);
         }
         parents.push(parent);
