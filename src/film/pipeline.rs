@@ -100,6 +100,8 @@ impl Job<'_> {
             let mut submitted = run.start;
             for (index, bytes) in run.clone().zip(&mut packet) {
                 self.film.check_cancelled()?;
+                // Raw frames leave in the memory that they were drawn in, and it comes back here, still in the cache.
+                renderer.recycle(bytes);
                 while submitted < run.end.min(index + self.stage.frames_in_flight()) {
                     renderer
                         .submit(evaluator.draw_list_from(self.moments.time(submitted), self.film.shot))?;

@@ -15,7 +15,8 @@ pub(super) struct RawPacker(pub Scaler);
 
 impl Packer for RawPacker {
     fn pack(&mut self, _: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
-        self.0.scale(picture).trade_pixels(bytes);
+        self.0.recycle(bytes);
+        *bytes = self.0.scale(picture).take_pixels();
         Ok(())
     }
 }

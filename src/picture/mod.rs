@@ -99,10 +99,16 @@ impl Picture {
         self.rgba.as_chunks_mut().0
     }
 
-    /// Hands the pixels over without a copy, in return for a spare buffer. The picture is left empty.
-    pub(crate) fn trade_pixels(&mut self, spare: &mut Vec<u8>) {
-        std::mem::swap(&mut self.rgba, spare);
-        (self.width, self.height) = (0, 0);
+    /// Hands the pixels over without a copy. The picture is left with no memory.
+    pub(crate) fn take_pixels(&mut self) -> Vec<u8> {
+        std::mem::take(self).rgba
+    }
+
+    /// Takes `spare` for its memory, if `take_pixels` has left it none.
+    pub(crate) fn recycle(&mut self, spare: &mut Vec<u8>) {
+        if self.rgba.is_empty() {
+            self.rgba = std::mem::take(spare);
+        }
     }
 }
 

@@ -45,6 +45,11 @@ impl Scaler {
         Self { to, filter, columns, rows, scaled: Picture::default() }
     }
 
+    /// See [`Picture::recycle`].
+    pub fn recycle(&mut self, spare: &mut Vec<u8>) {
+        self.scaled.recycle(spare);
+    }
+
     /// `picture` at the output size: itself if it is that size already.
     pub fn scale<'a>(&'a mut self, picture: &'a mut Picture) -> &'a mut Picture {
         if picture.size() == self.to {

@@ -92,6 +92,11 @@ pub struct Renderer {
 }
 
 impl Renderer {
+    /// See [`Picture::recycle`].
+    pub fn recycle(&mut self, spare: &mut Vec<u8>) {
+        self.picture.recycle(spare);
+    }
+
     pub fn submit(&mut self, list: &DrawList) -> Result<()> {
         match &mut self.engine {
             Engine::Cpu(renderer, assets) => renderer.draw(assets, list, &mut self.picture),

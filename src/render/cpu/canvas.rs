@@ -61,7 +61,6 @@ pub struct Canvas {
     pub width: usize,
     /// Of the picture.
     pub rows: Range<u32>,
-    block_height: usize,
 }
 
 #[inline(always)]
@@ -75,9 +74,8 @@ impl Canvas {
         let pixels = self.stride() * rows.len().next_multiple_of(TALLEST_BLOCK);
         self.rows = rows;
 
-        dispatch!(level, simd => {
-            self.block_height = lane_count(simd) / BLOCK_WIDTH;
-            self.depths.refill(pixels, 0);
+        dispatch!(level, _ => {
+                        self.depths.refill(pixels, 0);
             self.colours.refill(pixels, i32::from_le_bytes(background));
         });
     }
@@ -88,31 +86,37 @@ impl Canvas {
     }
 
     /// Depths and colours. The block whose top left is `x` across and `y` down the band starts at
-    /// `y * stride + x * block_height`.
+    /// `y * stride + x * the block's height`.
     pub fn planes(&mut self) -> (&mut [i32], &mut [i32]) {
         (&mut self.depths, &mut self.colours)
     }
 
     /// Writes the band's colours as plain rows.
-    pub fn copy_out(&self, pixels: &mut [[u8; 4]]) {
-        match self.block_height {
+    pub fn copy_out(&self, level: Level, pixels: &mut [[u8; 4]]) {
+        dispatch!(level, simd => match lane_count(simd) / BLOCK_WIDTH {
             1 => self.copy_blocks::<1>(pixels),
             2 => self.copy_blocks::<2>(pixels),
             _ => self.copy_blocks::<TALLEST_BLOCK>(pixels),
-        }
+        });
     }
 
+    /// Four blocks at a time, which is a whole cache line of each row.
+    #[inline(always)]
     fn copy_blocks<const HEIGHT: usize>(&self, pixels: &mut [[u8; 4]]) {
+        const LINE: usize = 4 * BLOCK_WIDTH;
         let blocks = self.colours.as_chunks::<BLOCK_WIDTH>().0.as_chunks::<HEIGHT>().0;
         let block_rows = blocks.chunks_exact(self.stride() / BLOCK_WIDTH);
         for (blocks, rows) in block_rows.zip(pixels.chunks_mut(self.width * HEIGHT)) {
-            for (y, row) in (0..HEIGHT).zip(rows.chunks_exact_mut(self.width)) {
-                let (whole, rest) = row.as_chunks_mut::<BLOCK_WIDTH>();
-                for (to, block) in whole.iter_mut().zip(blocks) {
-                    *to = bytemuck::cast(block[y].map(i32::to_le));
+            let whole = if rows.len() == self.width * HEIGHT { self.width / LINE } else { 0 };
+            for (line, [a, b, c, d]) in blocks.as_chunks().0[..whole].iter().enumerate() {
+                for y in 0..HEIGHT {
+                    let run: [i32; LINE] = bytemuck::cast([a[y], b[y], c[y], d[y]]);
+                    rows[y * self.width + line * LINE..][..LINE].copy_from_slice(&run.map(i32::to_le_bytes));
                 }
-                for (x, to) in rest.iter_mut().enumerate() {
-                    *to = blocks[whole.len()][y][x].to_le_bytes();
+            }
+            for (y, row) in rows.chunks_exact_mut(self.width).enumerate() {
+                for (x, pixel) in row.iter_mut().enumerate().skip(whole * LINE) {
+                    *pixel = blocks[x / BLOCK_WIDTH][y][x % BLOCK_WIDTH].to_le_bytes();
                 }
             }
         }

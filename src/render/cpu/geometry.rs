@@ -7,10 +7,12 @@ use super::clip;
 use super::cull::{self, BATCH, TO_CLIP};
 use super::setup::{Setup, Triangle};
 use super::vertex::Vertices;
+use crate::draw::Surface;
 
 #[derive(Default)]
 pub struct Geometry {
     vertices: Vertices,
+    surfaces: Vec<Surface>,
 }
 
 impl Geometry {
@@ -30,7 +32,14 @@ impl Geometry {
         for (batch, triangles) in setup.mesh.triangles.chunks(BATCH).enumerate() {
             let sampled = cull::keep_sampled(triangles, vertices.cells, &mut kept);
             let facing = cull::keep_facing(triangles, vertices, setup, &mut kept[..sampled]);
-            for &entry in &kept[..facing] {
+            // Fetched in a loop of their own, so that the cache misses overlap.
+            self.surfaces.clear();
+            self.surfaces.extend(
+                kept[..facing]
+                    .iter()
+                    .map(|entry| setup.mesh.surfaces[batch * BATCH + usize::from(entry & !TO_CLIP)]),
+            );
+            for (&entry, surface) in kept.iter().zip(&self.surfaces) {
                 let index = usize::from(entry & !TO_CLIP);
                 let ([a, b, c], source) = (triangles[index], batch * BATCH + index);
                 if entry & TO_CLIP != 0 {
@@ -41,9 +50,11 @@ impl Geometry {
                         out,
                     );
                 } else {
-                    out.push(
-                        setup.triangle([vertices.corner(a), vertices.corner(b), vertices.corner(c)], source),
-                    );
+                    out.push(setup.triangle(
+                        [vertices.corner(a), vertices.corner(b), vertices.corner(c)],
+                        source,
+                        surface,
+                    ));
                 }
             }
         }

@@ -128,7 +128,7 @@ impl Renderer {
             bins[0].extend(0..triangles.len() as u32);
             raster::fill(job, triangles, &bins[0], canvas, queue);
         }
-        canvas.copy_out(pixels);
+        canvas.copy_out(job.level, pixels);
     }
 
     fn draw_in_bands(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
@@ -155,7 +155,7 @@ impl Renderer {
             let top = band * band_rows;
             job.clear(canvas, top as u32..(top + pixels.len() / width) as u32);
             raster::fill(job, triangles, &bins[band], canvas, queue);
-            canvas.copy_out(pixels);
+            canvas.copy_out(job.level, pixels);
         };
         if self.parallel {
             let bands = pixels.par_chunks_mut(band_rows * width).enumerate();

@@ -54,7 +54,9 @@ pub fn triangles(setup: &Setup) -> Vec<Triangle> {
         let camera = corners.map(|corner| vertices[corner as usize]);
         match camera.map(|corner| project(corner, setup.view)) {
             [Some(a), Some(b), Some(c)] if !setup.shows(doubled_area([a.screen, b.screen, c.screen])) => {}
-            [Some(a), Some(b), Some(c)] => triangles.push(setup.triangle([a, b, c], source)),
+            [Some(a), Some(b), Some(c)] => {
+                triangles.push(setup.triangle([a, b, c], source, &setup.mesh.surfaces[source]))
+            }
             _ => clip::set_up(setup, camera, source, &mut triangles),
         }
     }

@@ -134,8 +134,7 @@ impl<'a> Setup<'a> {
 
     /// For corners that `shows` accepts.
     #[inline(always)]
-    pub fn triangle(&self, [a, b, c]: [Corner; 3], source: usize) -> Triangle {
-        let surface = &self.mesh.surfaces[source];
+    pub fn triangle(&self, [a, b, c]: [Corner; 3], source: usize, surface: &Surface) -> Triangle {
         let area = doubled_area([a.screen, b.screen, c.screen]);
 
         let scale = PIXEL as f32 / area as f32;
