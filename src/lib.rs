@@ -52,3 +52,8 @@ pub use picture::Picture;
 pub use preview::Preview;
 pub use render::Backend;
 pub use scene::{Loader, Scene};
+
+/// Compiles the README's example.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -17,6 +17,8 @@ pub struct Shot {
     /// Vertical, in degrees.
     pub fov: f64,
     pub near: f64,
+    /// False only for a free camera that would see nothing else.
+    pub fog: bool,
 }
 
 impl Shot {
@@ -37,6 +39,7 @@ impl Shot {
             look: camera.look.sample_with(t, |target| resolve(target, automatic.look)),
             fov: camera.fov.sample(t),
             near: camera.near.unwrap_or(automatic.near),
+            fog: true,
         }
     }
 
@@ -45,7 +48,13 @@ impl Shot {
         let narrowest = libm::atan(libm::tan(fov.to_radians() / 2.0) * aspect.min(1.0));
         let distance = AUTOMATIC_MARGIN * radius / libm::sin(narrowest);
         let near = Camera::DEFAULT_NEAR.min((distance - radius) / 2.0);
-        Self { position: centre + AUTOMATIC_DIRECTION.normalize() * distance, look: centre, fov, near }
+        Self {
+            position: centre + AUTOMATIC_DIRECTION.normalize() * distance,
+            look: centre,
+            fov,
+            near,
+            fog: true,
+        }
     }
 
     /// Half the height of the view at a depth of one.

@@ -46,6 +46,7 @@ impl<'a> Evaluator<'a> {
         let half_view = DVec2::new(scene.style.size.aspect(), 1.0) * shot.half_height();
         list.view.focal = (list.view.centre().as_dvec2() / half_view).as_vec2();
         list.view.near = shot.near as f32;
+        list.lighting.fog = scene.world.fog.filter(|_| shot.fog);
         list.lighting.sun = to_camera.transform_vector3(scene.world.sun).as_vec3();
 
         list.draws.clear();

@@ -5,7 +5,7 @@
 //! waiting behind it. A fixed stock of packets bounds memory, and holds the workers back when the sink is slow.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::Film;
@@ -17,7 +17,10 @@ use crate::render::Stage;
 
 /// Huge frames get fewer workers, so that all those in flight stay near this many bytes.
 const FRAME_MEMORY: usize = 1 << 30;
-const PACKETS_FOR_EACH_WORKER: usize = 2;
+/// Spare packets let the others go on while one worker is held up. Each worker gets as many as fit in
+/// `PACKET_MEMORY`, within this range.
+const PACKETS_FOR_EACH_WORKER: RangeInclusive<usize> = 2..=16;
+const PACKET_MEMORY: usize = 8 << 20;
 
 /// The packed frames of one run.
 type Packet = Vec<Vec<u8>>;
@@ -57,8 +60,11 @@ impl Job<'_> {
         let run_length = (2 * ahead - 1).next_multiple_of(sink.run_length());
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = self.film.threads.unwrap_or_else(cores);
-        let unpacked = 1 + PACKETS_FOR_EACH_WORKER * (run_length / sink.run_length()) as usize;
-        let worker_bytes = 4 * (ahead as usize * style.resolution.area() + unpacked * style.size.area());
+        // A sink with runs of its own compresses them, to about the size of one frame.
+        let packet_bytes = 4 * style.size.area() * (run_length / sink.run_length()) as usize;
+        let (fewest, most) = PACKETS_FOR_EACH_WORKER.into_inner();
+        let packets = (PACKET_MEMORY / packet_bytes).clamp(fewest, most);
+        let worker_bytes = 4 * ahead as usize * style.resolution.area() + (1 + packets) * packet_bytes;
         let workers =
             threads.min(frames.div_ceil(run_length) as usize).min(FRAME_MEMORY / worker_bytes).max(1);
         // A lone worker shares out each frame's bands instead. Several must not: one that waited for its bands
@@ -68,7 +74,7 @@ impl Job<'_> {
         let pool = pool.map_err(|cause| Error::failed(format!("cannot start {threads} threads: {cause}")))?;
 
         let packers: Vec<_> = (0..workers).map(|_| sink.packer()).collect();
-        let spare = vec![Packet::new(); workers * PACKETS_FOR_EACH_WORKER];
+        let spare = vec![Packet::new(); workers * packets];
         let state = State {
             sink: Some(sink),
             spare,

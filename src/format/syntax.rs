@@ -27,7 +27,7 @@ const TOKENS: ScannerOptions = ScannerOptions {
 pub(super) fn parse(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
     let whole = 0..source.text.len();
     // Backticks at the start of a line may also be inside a comment of a plain file.
-    let fenced = (source.text.contains("```") || source.text.contains("~~~"))
+    let fenced = (source.text.contains('`') || source.text.contains('~'))
         && Parser::run(source, whole.clone(), &mut Report::default()).is_none();
     let blocks = if fenced { fenced_blocks(&source.text) } else { Vec::new() };
     if let [_, second, ..] = &blocks[..] {

@@ -26,6 +26,7 @@ pub enum Action {
     ShiftSpeed(isize),
     ToggleCamera,
     FrameAll,
+    ToggleFog,
     CopyKey,
     ToggleBones,
     ToggleWireframe,
@@ -38,7 +39,7 @@ pub enum Action {
 }
 
 /// Those with a modifier come first, since egui lets a plain key match with Shift held.
-pub const KEYS: [(Modifiers, Key, Action); 20] = [
+pub const KEYS: [(Modifiers, Key, Action); 21] = [
     (Modifiers::COMMAND, Key::S, Action::SaveStill),
     (Modifiers::COMMAND, Key::R, Action::RenderFilm),
     (Modifiers::SHIFT, Key::ArrowLeft, Action::Step(-10)),
@@ -53,6 +54,7 @@ pub const KEYS: [(Modifiers, Key, Action); 20] = [
     (Modifiers::NONE, Key::ArrowUp, Action::ShiftSpeed(1)),
     (Modifiers::NONE, Key::C, Action::ToggleCamera),
     (Modifiers::NONE, Key::F, Action::FrameAll),
+    (Modifiers::NONE, Key::G, Action::ToggleFog),
     (Modifiers::NONE, Key::K, Action::CopyKey),
     (Modifiers::NONE, Key::B, Action::ToggleBones),
     (Modifiers::NONE, Key::W, Action::ToggleWireframe),
@@ -91,6 +93,7 @@ impl App {
         context.all_styles_mut(|style| {
             style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(200);
             style.visuals.weak_text_alpha = 0.72;
+            style.visuals.error_fg_color = egui::Color32::from_rgb(255, 110, 100);
         });
         Self {
             source: Source::open(options.loader, options.paths, context.clone()),
@@ -240,6 +243,9 @@ impl App {
             (Action::FrameAll, Some(scene)) => {
                 self.free_shot =
                     Some(free_camera::frame_all(self.shot(scene), scene, self.transport.time(scene)));
+            }
+            (Action::ToggleFog, Some(scene)) => {
+                self.free_shot = Some(Shot { fog: !self.shot(scene).fog, ..self.shot(scene) })
             }
             (Action::CopyKey, Some(scene)) => {
                 let key = free_camera::as_key(self.shot(scene), self.transport.time(scene));

@@ -37,7 +37,7 @@ pub fn zoom(shot: Shot, factor: f64) -> Shot {
     Shot { position: shot.look + offset * distance, near: shot.near.min(distance / 4.0), ..shot }
 }
 
-/// Takes in every actor and prop, from the direction of `shot`.
+/// Takes in every actor and prop, from the direction of `shot`. Fog that would hide any of them is lifted.
 pub fn frame_all(shot: Shot, scene: &Scene, t: f64) -> Shot {
     let mut room = BoneMatrices::default();
     let corners = scene.objects.iter().flat_map(|object| {
@@ -50,7 +50,9 @@ pub fn frame_all(shot: Shot, scene: &Scene, t: f64) -> Shot {
     };
     let framed = Shot::around(bounds.centre(), bounds.radius(), shot.fov, scene.style.size.aspect());
     let back = (shot.position - shot.look).normalize_or(DVec3::Z);
-    Shot { position: framed.look + back * framed.position.distance(framed.look), ..framed }
+    let distance = framed.position.distance(framed.look);
+    let fog = shot.fog && scene.world.fog.is_none_or(|fog| distance + bounds.radius() < f64::from(fog.end));
+    Shot { position: framed.look + back * distance, fog, ..framed }
 }
 
 /// The view as an entry for a camera's `keys`, to about a ten-thousandth of its distance.

@@ -253,6 +253,15 @@ fn frame_all_finds_what_is_out_of_view() {
 }
 
 #[test]
+fn frame_all_lifts_fog_that_would_hide_everything() {
+    let mut window = Window::open(&with("/world", "fog", json!(["#000000", 0, 1])));
+    for (label, sees) in [("Frame all", true), ("Fog", false), ("Fog", true), ("Free camera", false)] {
+        window.click(label);
+        assert_eq!(window.app().viewport.picture.pixels()[24 * 64 + 32][0] > 0, sees, "{label}");
+    }
+}
+
+#[test]
 fn the_panel_lists_unmatched_bones_then_other_problems_then_the_bone_tree() {
     let mut scene = with("/actors/0/animation/tracks", "tpi", json!([]));
     scene["camera"]["fvo"] = json!(1);

@@ -32,6 +32,10 @@ pub fn view_tools(ui: &mut Ui, app: &mut App) {
         button(ui, app, free, tip, Action::ToggleCamera);
         button(ui, app, Button::new("Frame all"), "Move the free camera to see everything", Action::FrameAll);
         button(ui, app, Button::new("Copy as key"), "Copy this view as a camera key", Action::CopyKey);
+        if app.scene.as_ref().is_some_and(|scene| scene.world.fog.is_some()) {
+            let fog = Button::new("Fog").selected(app.free_shot.is_none_or(|shot| shot.fog));
+            button(ui, app, fog, "Whether the free camera sees the fog", Action::ToggleFog);
+        }
         ui.separator();
         for (label, on, tip, action) in [
             ("Bones", app.overlays.bones, "Show the bones and their names", Action::ToggleBones),

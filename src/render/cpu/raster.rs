@@ -142,7 +142,8 @@ impl<'a, S: Simd> Finder<'a, S> {
                     (spots.on(&plane).bitcast::<S::i32s>(), S::i32s::from_slice(simd, depths));
                 let covered = (values[0] | values[1] | values[2]).simd_ge(ints(simd, 0));
                 let shown = covered & depth.simd_ge(nearest - DEPTH_TIE);
-                (shown & !holes).select(depth.max(nearest), nearest).store_slice(depths);
+                // A whole store, since the next small triangle's load could not be forwarded from a masked one.
+                (covered & !holes).select(depth, ints(simd, 0)).max(nearest).store_slice(depths);
                 let lanes = shown.to_bitmask() as u32;
                 self.queue.put(count, Block { x: x as u16, y: y as u16, start, triangle: index, lanes });
                 count += usize::from(lanes != 0);
