@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""Times the preview from a save of scenes/walk.json to the new picture on the screen.
+
+    python3 benches/reload.py target/release/rigreel
+
+It needs Xvfb. The save changes the fog's colour, and the screen is read from Xvfb's frame buffer.
+"""
+import mmap
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+WIDTH, HEIGHT, ROW, SAVES = 1280, 880, 300, 20
+SCENE = (Path(__file__).resolve().parent.parent / "scenes/walk.json").read_text()
+
+
+def time_saves(scene, screen):
+    start = len(screen) - 4 * WIDTH * (HEIGHT - ROW)
+    for save in range(SAVES + 1):
+        colour = bytes([250, 3, 10 + save])
+        began = time.perf_counter()
+        scene.write_text(SCENE.replace("#2b4147", "#" + colour.hex()))
+        while colour[::-1] not in screen[start:start + 4 * WIDTH]:
+            if time.perf_counter() - began > 30:
+                sys.exit("the picture never changed")
+            time.sleep(0.001)
+        yield 1000 * (time.perf_counter() - began)
+        time.sleep(0.5)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    scene = Path(folder, "walk.json")
+    scene.write_text(SCENE)
+    server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24",
+                               "-fbdir", folder], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    environment = {**os.environ, "DISPLAY": ":" + server.stdout.readline().strip(), "WAYLAND_DISPLAY": ""}
+    window = subprocess.Popen([sys.argv[1], "preview", scene, "--at", "0"], env=environment)
+    try:
+        with open(Path(folder, "Xvfb_screen0"), "rb") as file:
+            # The first includes opening the window.
+            _, *times = time_saves(scene, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        print(f"{SAVES} saves: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+    finally:
+        for process in (window, server):
+            process.terminate()
+            process.wait()
