@@ -143,9 +143,9 @@ fn progress_bar() -> ProgressBar {
 }
 
 fn summarise(summary: &Summary, name: &str, seconds: f64) {
-    summary.notes.iter().for_each(|note| console::note(note));
-    let (frames, (width, height)) = (console::counted(summary.frames as usize, "frame"), summary.size);
-    let (bytes, encoding, renderer) = (DecimalBytes(summary.bytes), &summary.encoding, &summary.renderer);
+    summary.notes().iter().for_each(|note| console::note(note));
+    let (frames, (width, height)) = (console::counted(summary.frames() as usize, "frame"), summary.size());
+    let (bytes, encoding, renderer) = (DecimalBytes(summary.bytes()), summary.encoding(), summary.renderer());
     console::say(&format!(
         "Wrote {name}: {frames}, {width}x{height}, {bytes}, {encoding}, drawn by {renderer} in {seconds:.2} s\n"
     ));

@@ -64,14 +64,7 @@ impl Film<'_> {
                 GifSink::FASTEST
             ));
         }
-        Ok(Summary {
-            frames: spec.frames,
-            size: (size.width, size.height),
-            bytes,
-            renderer: stage.name(),
-            encoding,
-            notes,
-        })
+        Ok(Summary { frames: spec.frames, size, bytes, renderer: stage.name(), encoding, notes })
     }
 
     fn format_of(&self, path: &Path, frames: u32) -> Result<Format> {

@@ -3,6 +3,7 @@
 mod file;
 mod pipeline;
 mod span;
+mod summary;
 
 use std::io::Write;
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pipeline::Job;
 use span::{Moments, Span};
+pub use summary::Summary;
 
 use crate::error::{Error, Result};
 use crate::eval::{Evaluator, Shot};
@@ -23,10 +25,10 @@ const MOST_THREADS: usize = 1024;
 impl Scene {
     /// Draws the moment `t` seconds in, at the scene's size, on the CPU.
     pub fn draw(&self, t: f64) -> Picture {
-        let mut picture = Picture::default();
+        let mut picture = Picture::EMPTY;
         cpu::Renderer::new(true).draw(&self.assets, Evaluator::new(self).draw_list(t), &mut picture);
 
-        std::mem::take(self.style.scaler().scale(&mut picture))
+        self.style.scaler().scale(&mut picture).take()
     }
 }
 
@@ -41,24 +43,6 @@ pub enum Encoder {
     Ffmpeg,
     /// OpenH264, which is part of this library.
     Builtin,
-}
-
-/// What a [`Film`] wrote.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Summary {
-    /// How many frames were drawn.
-    pub frames: u32,
-    /// The width and height in the output.
-    pub size: (u32, u32),
-    /// Of all the files together.
-    pub bytes: u64,
-    /// What drew the frames, in words.
-    pub renderer: String,
-    /// The format and what encoded it, in words.
-    pub encoding: String,
-    /// Where the output differs from what was asked for, in words.
-    pub notes: Vec<String>,
 }
 
 /// A render of a scene, or of a stretch of it.
@@ -154,7 +138,7 @@ impl<'a> Film<'a> {
         let bytes = 4 * spec.size.area() as u64 * u64::from(spec.frames);
         Ok(Summary {
             frames: spec.frames,
-            size: self.scene.size(),
+            size: spec.size,
             bytes,
             renderer: stage.name(),
             encoding: "raw RGBA".into(),

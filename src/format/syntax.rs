@@ -25,8 +25,14 @@ const TOKENS: ScannerOptions = ScannerOptions {
 };
 
 pub(super) fn parse(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
+    if source.text[..source.text.floor_char_boundary(1024)].contains('\0') {
+        let finding =
+            Finding::error("not-a-scene", "this is a binary file, and not JSON or a known type of image");
+        report.add(finding, &source.path.as_path());
+        return None;
+    }
     let whole = 0..source.text.len();
-    // Backticks at the start of a line may also be inside a comment of a plain file.
+    // Backticks may also be inside a comment or a name of a plain file.
     let fenced = (source.text.contains('`') || source.text.contains('~'))
         && Parser::run(source, whole.clone(), &mut Report::default()).is_none();
     let blocks = if fenced { fenced_blocks(&source.text) } else { Vec::new() };

@@ -75,7 +75,7 @@ impl<'a> Difference<'a> {
                 [grey, grey, grey, 255]
             })
         };
-        let mut picture = Picture::default();
+        let mut picture = Picture::EMPTY;
         for (index, out) in (0..).zip(picture.reset(size)) {
             let (column, y) = (index % size.width, index / size.width);
             let x = column % (width + GAP);

@@ -139,7 +139,7 @@ impl<'a> Golden<'a> {
 
     fn draw(&self, renderer: &mut Renderer, t: f64) -> Result<Picture> {
         let drawn = renderer.draw(Evaluator::new(self.scene).draw_list(t))?;
-        Ok(std::mem::take(self.scene.style.scaler().scale(drawn)))
+        Ok(self.scene.style.scaler().scale(drawn).take())
     }
 
     fn compare_frame(&self, t: f64, actual: &Picture) -> Result<Comparison> {

@@ -38,7 +38,7 @@ impl fmt::Display for Size {
 }
 
 /// An image of 8-bit sRGB pixels with alpha.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
     width: u32,
     height: u32,
@@ -79,6 +79,14 @@ impl Picture {
         writer.finish()
     }
 
+    /// Room to draw in. It is not `Default`, so that no picture that users hold is empty.
+    pub(crate) const EMPTY: Self = Self { width: 0, height: 0, rgba: Vec::new() };
+
+    /// Moves the picture out, and leaves `EMPTY`.
+    pub(crate) fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::EMPTY)
+    }
+
     pub(crate) fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Self {
         assert_eq!(rgba.len(), 4 * width as usize * height as usize);
         Self { width, height, rgba }
@@ -101,7 +109,7 @@ impl Picture {
 
     /// Hands the pixels over without a copy. The picture is left with no memory.
     pub(crate) fn take_pixels(&mut self) -> Vec<u8> {
-        std::mem::take(self).rgba
+        self.take().rgba
     }
 
     /// Takes `spare` for its memory, if `take_pixels` has left it none.

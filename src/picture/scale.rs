@@ -42,7 +42,7 @@ pub struct Scaler {
 impl Scaler {
     pub fn new(from: Size, to: Size, filter: Filter) -> Self {
         let (columns, rows) = (taps(from.width, to.width, filter), taps(from.height, to.height, filter));
-        Self { to, filter, columns, rows, scaled: Picture::default() }
+        Self { to, filter, columns, rows, scaled: Picture::EMPTY }
     }
 
     /// See [`Picture::recycle`].

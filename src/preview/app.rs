@@ -104,7 +104,7 @@ impl App {
             free_shot: None,
             overlays: Overlays::default(),
             backend: options.backend,
-            viewport: Viewport::default(),
+            viewport: Viewport::new(),
             export: Export::new(),
             status: Status { text: String::new(), is_bad: false },
         }

@@ -90,8 +90,8 @@ impl Export {
                 Wanted::Film => film,
             };
             let words =
-                |notes: Vec<String>| [vec![format!("Wrote {}", path.display())], notes].concat().join("; ");
-            _ = sender.send(film.write(&path).map(|summary| words(summary.notes)));
+                |notes: &[String]| [&[format!("Wrote {}", path.display())], notes].concat().join("; ");
+            _ = sender.send(film.write(&path).map(|summary| words(summary.notes())));
             context.request_repaint();
         });
     }

@@ -21,7 +21,7 @@ pub fn wireframe(assets: &Assets, list: &DrawList, size: Size) -> Picture {
     // Or each hole in a texture would be outlined too.
     list.draws.iter_mut().for_each(|draw| draw.texture = None);
     let labels = Labels::draw(assets, &list, Label::Triangle);
-    let mut picture = Picture::default();
+    let mut picture = Picture::EMPTY;
     for (y, row) in picture.reset(size).chunks_mut(size.width as usize).enumerate() {
         for (x, pixel) in row.iter_mut().enumerate() {
             let neighbours = [labels.at(x.saturating_sub(1), y), labels.at(x, y.saturating_sub(1))];
@@ -56,7 +56,7 @@ pub fn heat_map(assets: &Assets, list: &DrawList, draw: usize, bone: usize) -> P
         draws: vec![Draw { mesh: 0, texture: Some(0), ..list.draws[draw].clone() }],
         matrices: list.matrices.clone(),
     };
-    let mut picture = Picture::default();
+    let mut picture = Picture::EMPTY;
     Renderer::new(true).draw(&painted, &alone, &mut picture);
 
     let (labels, width) = (Labels::draw(assets, list, Label::Draw), list.view.resolution.width as usize);

@@ -26,7 +26,6 @@ struct Recipe {
     wireframe: Option<Size>,
 }
 
-#[derive(Default)]
 pub struct Viewport {
     renderer: Option<(Backend, Renderer)>,
     drawn: Option<Recipe>,
@@ -59,6 +58,10 @@ fn image_of(picture: &Picture) -> ColorImage {
 }
 
 impl Viewport {
+    pub fn new() -> Self {
+        Self { renderer: None, drawn: None, picture: Picture::EMPTY, layers: Default::default() }
+    }
+
     pub fn forget_scene(&mut self) {
         (self.renderer, self.drawn) = (None, None);
     }

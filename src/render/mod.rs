@@ -75,7 +75,7 @@ impl Stage {
             #[cfg(feature = "gpu")]
             Self::Gpu(stage) => Engine::Gpu(gpu::Renderer::new(Arc::clone(stage))),
         };
-        Renderer { engine, picture: Picture::default() }
+        Renderer { engine, picture: Picture::EMPTY }
     }
 }
 
@@ -127,7 +127,7 @@ pub struct Labels {
 
 impl Labels {
     pub fn draw(assets: &Assets, list: &DrawList, label: cpu::Label) -> Self {
-        let mut picture = Picture::default();
+        let mut picture = Picture::EMPTY;
         cpu::Renderer::labelling(label).draw(assets, list, &mut picture);
         Self { picture }
     }

@@ -81,6 +81,7 @@ fn the_wrong_file_is_named_for_what_it_is() {
 fn parts_that_make_no_scene_are_refused() {
     let (folder, _) = split();
     folder.write("Parts/package.json", r#"{"name": "left-pad"}"#);
+    folder.write("Parts/a.zip", b"PK\x03\x04\x14\0\0\0\x08");
     folder.write("Parts/empty.json", " // nothing\n");
     std::fs::File::create(folder.path("Parts/huge.json")).unwrap().set_len((512 << 20) + 1).unwrap();
     for (names, code) in [
@@ -88,6 +89,7 @@ fn parts_that_make_no_scene_are_refused() {
         ("model.json model.json", "wrong-part"),
         ("../scene.json skin.png", "wrong-part"),
         ("package.json", "not-a-scene"),
+        ("a.zip", "not-a-scene"),
         ("empty.json", "empty-file"),
         ("huge.json", "limit"),
     ] {

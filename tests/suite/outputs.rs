@@ -91,7 +91,7 @@ fn a_frame_too_detailed_for_the_builtin_encoder_is_coarsened_with_a_note() {
     ));
     let folder = Folder::with(&base());
     let summary = Film::new(&scene).encoder(Encoder::Builtin).crf(1).write(folder.path("a.mp4")).unwrap();
-    assert!(summary.notes[0].contains("too detailed"), "{summary:?}");
+    assert!(summary.notes()[0].contains("too detailed"), "{summary:?}");
     let frames = decode_mp4(&folder.read("a.mp4"));
     assert!(frames.len() == 15 && psnr(rgb(scene.draw(0.3).rgba()), frames[9].iter().copied()) >= 35.0);
 }
@@ -189,7 +189,10 @@ fn ffmpeg_writes_webm_and_mp4_that_it_can_read_back() {
     let mut drawn = Vec::new();
     Film::new(&scene).frames(0..10).write_raw(&mut drawn).unwrap();
     for name in ["a.webm", "a.mp4"] {
-        Film::new(&scene).frames(0..10).encoder(Encoder::Ffmpeg).write(folder.path(name)).unwrap();
+        match Film::new(&scene).frames(0..10).encoder(Encoder::Ffmpeg).write(folder.path(name)) {
+            Err(error) if error.to_string().contains("built without") => return skip(&error.to_string()),
+            written => _ = written.unwrap(),
+        }
         let options =
             "-sws_flags neighbor+accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -".split(' ');
         let decoded = ffmpeg().arg("-i").arg(folder.path(name)).args(options).output().unwrap().stdout;

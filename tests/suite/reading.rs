@@ -19,6 +19,8 @@ fn every_spelling_gives_the_same_picture_and_no_warning() {
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         [b"// caf\xe9\n", clean.as_bytes()].concat(),
         format!("Here's the {{scene}}:\n\n```json\n{clean}\n```\nEnjoy!").into(),
+        format!("Here: ````json {clean}```` Enjoy!").into(),
+        format!("~~~\n{clean}").into(),
         replaced("\"fov\": 50", "\"fov\": \" 5e1\""),
         replaced("64,", "64.0,"),
         replaced("\"vertexSnap\": true", "\"Vertex_Snap\": \"TRUE\""),
@@ -52,7 +54,7 @@ fn a_syntax_error_has_its_place_and_says_what_to_do() {
         ("{\"a\": \"c:\\users\"}", 1, 7, "backslash"),
         ("{\"fps\": 1/2}", 1, 10, "arithmetic"),
         ("Here it is {}", 1, 1, "fence"),
-        ("```\n{}\n```\n```\n{}\n```", 5, 1, "more than one"),
+        ("```\n{}\n```\n```\n{}\n```", 4, 4, "more than one"),
     ] {
         let found = diagnostics_of(Loader::new().load_text(text, "scene.json"));
         let first = found.iter().next().unwrap();

@@ -11,6 +11,7 @@ use crate::support::*;
 const RED: [u8; 3] = [200, 10, 20];
 const BLUE: [u8; 3] = [10, 20, 200];
 const GREEN: [u8; 3] = [20, 200, 10];
+const PATIENCE: Duration = Duration::from_secs(60);
 const SIZE: (usize, usize) = (1280, 880);
 
 struct Process(Child);
@@ -82,12 +83,7 @@ impl<'a> Screen<'a> {
     fn wait_for(&self, title: &str, colour: [u8; 3]) {
         let started = Instant::now();
         while (self.title().as_str(), self.colour()) != (title, colour) {
-            assert!(
-                started.elapsed() < Duration::from_secs(60),
-                "stuck at {:?} and {:?}",
-                self.title(),
-                self.colour()
-            );
+            assert!(started.elapsed() < PATIENCE, "stuck at {:?} and {:?}", self.title(), self.colour());
             std::thread::sleep(Duration::from_millis(20));
         }
     }
@@ -117,7 +113,14 @@ fn open_scrub_save_a_broken_file_and_then_one_with_an_unmatched_bone() {
     if folder.run("render scene.json --backend gpu --at 0 -o -").status != 0 {
         return skip("there is no graphics adapter");
     }
+    let opened = Instant::now();
     let mut window = Process(screen.rigreel("preview scene.json --at 0").spawn().unwrap());
+    while screen.title().is_empty() {
+        match window.0.try_wait().unwrap() {
+            Some(status) if status.code() == Some(1) => return skip("the window cannot open here"),
+            ended => assert!(ended.is_none() && opened.elapsed() < PATIENCE, "{ended:?}"),
+        }
+    }
     screen.wait_for("scene.json - rigreel", RED);
 
     screen

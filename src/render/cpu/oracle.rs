@@ -12,7 +12,7 @@ use crate::picture::{Filter, Picture};
 
 pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
     let size = list.view.resolution;
-    let mut picture = Picture::default();
+    let mut picture = Picture::EMPTY;
     let colours = picture.reset(size);
     let [r, g, b] = list.lighting.background;
     colours.fill([r, g, b, 255]);

@@ -1,6 +1,6 @@
 //! Coverage and depth: finds the blocks of pixels where a triangle shows, and queues them for `shade`.
 //!
-//! Edge functions (Pineda, "A Parallel Algorithm for Polygon Rasterization", 1988) are set up in i64 for each
+//! Edge functions (Pineda, "A Parallel Algorithm for Polygon Rasterization", 1988) are set up exactly for each
 //! region of a triangle's box and stepped in i32 inside it. Blocks are queued without branching on whether they
 //! show, which no predictor could guess.
 
@@ -11,7 +11,7 @@ use glam::IVec2;
 use super::Job;
 use super::canvas::{BLOCK_WIDTH, Canvas};
 use super::lanes::{floats, ints};
-use super::setup::{DEPTH_TIE, HALF_PIXEL, SUBPIXEL_BITS, Triangle};
+use super::setup::{DEPTH_TIE, HALF_PIXEL, PIXEL, SUBPIXEL_BITS, Triangle};
 use super::shade::{Block, Queue, Shader, Spots};
 
 /// In pixels. Inside the guard band an edge changes by under 2^23 a pixel, so by under 2^29 across a region.
@@ -38,31 +38,38 @@ pub fn fill(job: &Job, triangles: &[Triangle], chosen: &[u32], canvas: &mut Canv
 /// Not negative at the pixels on the inner side of one edge.
 #[derive(Clone, Copy)]
 struct Edge {
-    at_origin: i64,
+    /// At a region's first pixel.
+    start: i32,
     across: i32,
     down: i32,
 }
 
 impl Edge {
+    /// `is_small` promises that the ends are within two regions of `pixel`, which spares the wide arithmetic.
     #[inline(always)]
-    fn new(from: IVec2, to: IVec2) -> Self {
-        let way = to - from;
-        let is_top_or_left = (way.y < 0) | ((way.y == 0) & (way.x > 0));
-        let exact = way.as_i64vec2().perp_dot((HALF_PIXEL - from).as_i64vec2()) - i64::from(!is_top_or_left);
-        // A step of one pixel changes `exact` by whole multiples of what is shifted out, so the sign survives.
-        Self { at_origin: exact >> SUBPIXEL_BITS, across: -way.y, down: way.x }
+    fn new(from: IVec2, to: IVec2, pixel: IVec2, is_small: bool) -> Self {
+        let (way, offset) = (to - from, pixel * PIXEL + HALF_PIXEL - from);
+        let is_right_or_bottom = (way.y > 0) | ((way.y == 0) & (way.x < 0));
+        // A step of one pixel changes the value by whole multiples of what is shifted out, so the sign survives.
+        let start = if is_small {
+            (way.perp_dot(offset) - i32::from(is_right_or_bottom)) >> SUBPIXEL_BITS
+        } else {
+            let exact = way.as_i64vec2().perp_dot(offset.as_i64vec2()) - i64::from(is_right_or_bottom);
+            (exact >> SUBPIXEL_BITS).clamp(-DECIDED, DECIDED) as i32
+        };
+        Self { start, across: -way.y, down: way.x }
     }
 
     #[inline(always)]
-    fn at(self, pixel: IVec2) -> i32 {
-        let value = self.at_origin + IVec2::new(self.across, self.down).as_i64vec2().dot(pixel.as_i64vec2());
-        value.clamp(-DECIDED, DECIDED) as i32
+    fn all(triangle: &Triangle, pixel: IVec2, is_small: bool) -> [Self; 3] {
+        let [a, b, c] = triangle.outline;
+        [Self::new(a, b, pixel, is_small), Self::new(b, c, pixel, is_small), Self::new(c, a, pixel, is_small)]
     }
 
-    /// The most that the value can rise from a region's first pixel to any other.
+    /// Its highest value in the region.
     #[inline(always)]
-    fn rise(self) -> i32 {
-        (self.across.max(0) + self.down.max(0)) * (REGION - 1)
+    fn highest(self) -> i32 {
+        self.start + (self.across.max(0) + self.down.max(0)) * (REGION - 1)
     }
 }
 
@@ -95,6 +102,7 @@ impl<'a, S: Simd> Finder<'a, S> {
         while let Some((&index, rest)) = chosen.split_first() {
             let triangle = &triangles[index as usize];
             let (first, end) = triangle.sample_box();
+            let is_small = (end - first).max_element() <= REGION - Self::WIDTH;
             let first = first.max(self.first) & IVec2::new(-Self::WIDTH, -Self::HEIGHT);
             let end = end.min(self.end);
             let mut corner = resume.take().unwrap_or(first);
@@ -103,7 +111,14 @@ impl<'a, S: Simd> Finder<'a, S> {
                     *resume = Some(corner);
                     return;
                 }
-                self.find_in_region(triangle, index, corner, end.min(corner + REGION));
+                if is_small {
+                    self.find_in_region(triangle, index, Edge::all(triangle, corner, true), corner, end);
+                    break;
+                }
+                let [p, q, r] = Edge::all(triangle, corner, false);
+                if p.highest() | q.highest() | r.highest() >= 0 {
+                    self.find_in_region(triangle, index, [p, q, r], corner, end.min(corner + REGION));
+                }
                 corner.x += REGION;
                 if corner.x >= end.x {
                     corner = IVec2::new(first.x, corner.y + REGION);
@@ -114,20 +129,21 @@ impl<'a, S: Simd> Finder<'a, S> {
     }
 
     #[inline(always)]
-    fn find_in_region(&mut self, triangle: &Triangle, index: u32, first: IVec2, end: IVec2) {
-        let [a, b, c] = triangle.outline;
-        let (p, q, r) = (Edge::new(a, b), Edge::new(b, c), Edge::new(c, a));
-        let starts = [p.at(first), q.at(first), r.at(first)];
-        if (starts[0] + p.rise()) | (starts[1] + q.rise()) | (starts[2] + r.rise()) < 0 {
-            return;
-        }
+    fn find_in_region(
+        &mut self,
+        triangle: &Triangle,
+        index: u32,
+        [p, q, r]: [Edge; 3],
+        first: IVec2,
+        end: IVec2,
+    ) {
         let simd = self.simd;
         let lane_x = S::i32s::from_fn(simd, |lane| (lane % BLOCK_WIDTH) as i32);
         let lane_y = S::i32s::from_fn(simd, |lane| (lane / BLOCK_WIDTH) as i32);
         let mut row = [
-            lane_x * p.across + lane_y * p.down + starts[0],
-            lane_x * q.across + lane_y * q.down + starts[1],
-            lane_x * r.across + lane_y * r.down + starts[2],
+            lane_x * p.across + lane_y * p.down + p.start,
+            lane_x * q.across + lane_y * q.down + q.start,
+            lane_x * r.across + lane_y * r.down + r.start,
         ];
         let (plane, holes) = (triangle.inverse_depth, S::mask32s::splat(simd, self.has_holes));
         let mut count = self.queue.count;

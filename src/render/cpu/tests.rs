@@ -22,7 +22,7 @@ fn levels() -> Vec<Level> {
 
 fn assert_equals_oracle(assets: &Assets, list: &DrawList) -> Picture {
     let wanted = oracle::draw(assets, list);
-    let mut picture = Picture::default();
+    let mut picture = Picture::EMPTY;
     for level in levels() {
         for (whole_pixels, parallel) in [(usize::MAX, false), (1, false), (2000, true)] {
             Renderer { level, whole_pixels, ..Renderer::new(parallel) }.draw(assets, list, &mut picture);
