@@ -74,9 +74,8 @@ enum Mark {
 struct Parser<'a> {
     source: &'a Source,
     report: &'a mut Report,
-    scanner: Scanner<'a>,
-    /// Where the scanner's text starts in the source.
-    offset: usize,
+    /// Where the JSON ends in the source.
+    end: usize,
     /// The token that is next to be used, and its bytes.
     mark: Mark,
     span: Range<usize>,
@@ -86,11 +85,8 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn run(source: &'a Source, range: Range<usize>, report: &'a mut Report) -> Option<Vec<Node>> {
-        let offset = range.start;
-        let scanner = Scanner::new(&source.text[range], &TOKENS);
-        let (mark, span) = (Mark::End, offset..offset);
-        let mut parser =
-            Self { source, report, scanner, offset, mark, span, previous_end: 0, nodes: Vec::new() };
+        let (mark, span, end) = (Mark::End, range.start..range.start, range.end);
+        let mut parser = Self { source, report, end, mark, span, previous_end: 0, nodes: Vec::new() };
         parser.advance()?;
         if parser.mark == Mark::End {
             parser.report.add(Finding::error("empty-file", "the file is empty"), &source.path.as_path());
@@ -104,12 +100,31 @@ impl<'a> Parser<'a> {
         Some(parser.nodes)
     }
 
+    /// Nearly all of a mesh is punctuation and plain decimals, which are taken here at a fraction of the scanner's cost.
     #[inline]
     fn advance(&mut self) -> Option<()> {
         self.previous_end = self.span.end;
+        let rest = self.source.text.as_bytes()[self.span.end..self.end].trim_ascii_start();
+        let (mark, length) = match rest.first() {
+            Some(b',') => (Mark::Comma, 1),
+            Some(b'[') => (Mark::Starts(Type::Array), 1),
+            Some(b']') => (Mark::Closes(Type::Array), 1),
+            _ => match plain_decimal(rest) {
+                Some(length) => (Mark::Starts(Type::Number), length),
+                None => return self.scan(),
+            },
+        };
+        let start = self.end - rest.len();
+        (self.mark, self.span) = (mark, start..start + length);
+        Some(())
+    }
+
+    fn scan(&mut self) -> Option<()> {
+        let offset = self.span.end;
+        let mut scanner = Scanner::new(&self.source.text[offset..self.end], &TOKENS);
         self.mark = loop {
-            break match self.scanner.scan() {
-                Err(error) => return self.bad_token(&error),
+            break match scanner.scan() {
+                Err(error) => return self.bad_token(&error, offset + scanner.token_start()),
                 Ok(None) => Mark::End,
                 Ok(Some(token)) => match token {
                     Token::CommentLine(_) | Token::CommentBlock(_) => continue,
@@ -127,7 +142,7 @@ impl<'a> Parser<'a> {
                 },
             };
         };
-        self.span = self.offset + self.scanner.token_start()..self.offset + self.scanner.token_end();
+        self.span = offset + scanner.token_start()..offset + scanner.token_end();
         Some(())
     }
 
@@ -220,9 +235,9 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    fn bad_token(&mut self, error: &ParseError) -> Option<()> {
+    fn bad_token(&mut self, error: &ParseError, start: usize) -> Option<()> {
         let text = &self.source.text;
-        let start = text.floor_char_boundary(self.offset + self.scanner.token_start());
+        let start = text.floor_char_boundary(start);
         let rest = &text[start..];
         let length = rest.find(|c: char| c.is_whitespace() || ",:]}".contains(c)).unwrap_or(rest.len());
         let token = quoted(&rest[..length]);
@@ -243,6 +258,18 @@ impl<'a> Parser<'a> {
         self.report.add(Finding::error("syntax", message).help(help), &Span(self.source, span));
         None
     }
+}
+
+/// The length of the number at the start, if it is like `-1.5` and is followed by `,` or `]`.
+#[inline]
+fn plain_decimal(bytes: &[u8]) -> Option<usize> {
+    let after_digits = |start: usize| {
+        let count = bytes.get(start..)?.iter().position(|byte| !byte.is_ascii_digit())?;
+        (count > 0).then_some(start + count)
+    };
+    let whole = after_digits(usize::from(bytes.first() == Some(&b'-')))?;
+    let end = if bytes[whole] == b'.' { after_digits(whole + 1)? } else { whole };
+    matches!(bytes[end], b',' | b']').then_some(end)
 }
 
 /// What the writer probably meant by the text that starts here.

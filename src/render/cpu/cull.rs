@@ -40,13 +40,18 @@ pub const TO_CLIP: u16 = 1 << 15;
 
 /// Writes the indices of the triangles that may cover a pixel centre to the front of `kept`, and counts them.
 /// Neither this nor `keep_facing` branches on the outcome, which no predictor could guess.
+/// `MAY_CLIP` must be true if any vertex needs clipping.
 #[inline(never)]
-pub fn keep_sampled(triangles: &[[u32; 3]], cells: &[i32], kept: &mut [u16; BATCH]) -> usize {
+pub fn keep_sampled<const MAY_CLIP: bool>(
+    triangles: &[[u32; 3]],
+    cells: &[i32],
+    kept: &mut [u16; BATCH],
+) -> usize {
     let mut count = 0;
     for (index, &[a, b, c]) in triangles.iter().enumerate() {
         let (a, b, c) = (cells[a as usize], cells[b as usize], cells[c as usize]);
         kept[count % BATCH] = index as u16;
-        if (a | b | c) & cell::NEEDS_CLIPPING != 0 {
+        if MAY_CLIP && (a | b | c) & cell::NEEDS_CLIPPING != 0 {
             std::hint::cold_path();
             kept[count % BATCH] |= TO_CLIP;
             count += usize::from(a & b & c & cell::BEHIND == 0);
@@ -54,7 +59,8 @@ pub fn keep_sampled(triangles: &[[u32; 3]], cells: &[i32], kept: &mut [u16; BATC
         }
         // Each field that differs carries into the spare bit above it.
         let differing = ((a ^ b) | (a ^ c)) + (cell::COLUMN | cell::ROW);
-        count += (differing >> cell::BITS & differing >> (cell::ROW_SHIFT + cell::BITS) & 1) as usize;
+        const CARRIES: i32 = (1 | 1 << cell::ROW_SHIFT) << cell::BITS;
+        count += usize::from(differing & CARRIES == CARRIES);
     }
     count
 }

@@ -6,7 +6,7 @@ use super::Job;
 use super::clip;
 use super::cull::{self, BATCH, TO_CLIP};
 use super::setup::{Setup, Triangle};
-use super::vertex::Vertices;
+use super::vertex::{Vertices, cell};
 use crate::draw::Surface;
 
 #[derive(Default)]
@@ -28,9 +28,15 @@ impl Geometry {
     fn run<S: Simd>(&mut self, simd: S, setup: &Setup, out: &mut Vec<Triangle>) {
         self.vertices.transform(simd, setup.mesh, setup.matrices, setup.view);
         let vertices = self.vertices.projected();
+        let flags = vertices.cells[..setup.mesh.vertex_count()].iter().fold(0, |all, cell| all | cell);
+        let keep_sampled = if flags & cell::NEEDS_CLIPPING == 0 {
+            cull::keep_sampled::<false>
+        } else {
+            cull::keep_sampled::<true>
+        };
         let mut kept = [0; BATCH];
         for (batch, triangles) in setup.mesh.triangles.chunks(BATCH).enumerate() {
-            let sampled = cull::keep_sampled(triangles, vertices.cells, &mut kept);
+            let sampled = keep_sampled(triangles, vertices.cells, &mut kept);
             let facing = cull::keep_facing(triangles, vertices, setup, &mut kept[..sampled]);
             // Fetched in a loop of their own, so that the cache misses overlap.
             self.surfaces.clear();
