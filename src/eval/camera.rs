@@ -6,7 +6,7 @@ use crate::math::Bounds;
 use crate::scene::{BoneMatrices, Camera, Scene, Target};
 
 /// From the action to the automatic camera: in front, a little to the side and above.
-const AUTOMATIC_DIRECTION: DVec3 = DVec3::new(0.4, 0.25, 1.0);
+const AUTOMATIC_DIRECTION: DVec3 = DVec3::new(0.4, 0.38, 1.0);
 /// How much wider the automatic view is than the action.
 const AUTOMATIC_MARGIN: f64 = 1.05;
 
