@@ -49,23 +49,24 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// [`nearest`] for many names against one list.
 pub struct Speller<'a> {
-    known: Vec<(&'a str, Spelling)>,
+    known: Vec<&'a str>,
+    /// Of `known`, once one is needed. Most scenes have no wrong name.
+    spellings: Option<Vec<Spelling>>,
     /// Thousands of wrong names against thousands of right ones would take minutes, so suggestions run out.
     comparisons_left: usize,
 }
 
 impl<'a> Speller<'a> {
     pub fn new(known: impl IntoIterator<Item = &'a str>) -> Self {
-        Self {
-            known: known.into_iter().map(|name| (name, Spelling::of(name))).collect(),
-            comparisons_left: 1 << 20,
-        }
+        Self { known: known.into_iter().collect(), spellings: None, comparisons_left: 1 << 20 }
     }
 
     pub fn nearest(&mut self, name: &str, except: Option<&str>) -> Option<&'a str> {
         self.comparisons_left = self.comparisons_left.checked_sub(self.known.len())?;
         let name = Spelling::of(name);
-        let known = self.known.iter().filter(|(other, _)| Some(*other) != except);
+        let spellings =
+            self.spellings.get_or_insert_with(|| self.known.iter().copied().map(Spelling::of).collect());
+        let known = self.known.iter().zip(&*spellings).filter(|(other, _)| Some(**other) != except);
         let scored = known.filter_map(|(other, spelling)| Some((name.distance(spelling)?, *other)));
         scored.min_by_key(|&(distance, _)| distance).map(|(_, other)| other)
     }

@@ -4,6 +4,7 @@ use eframe::egui::{self, Align2, Color32, FontId, Rect, Sense, Stroke, Ui, pos2}
 
 use super::app::{Action, App};
 use super::overlays::{BONE_COLOUR, CAMERA_COLOUR, PATH_COLOUR};
+use super::transport::length;
 use crate::rig::{Clip, Curve};
 use crate::scene::Scene;
 
@@ -44,10 +45,6 @@ impl Marks {
         let cycles = if clip.looping && clip.duration > 0.0 { (self.length / cycle) as u32 + 1 } else { 1 };
         self.with((0..cycles).flat_map(|i| times.iter().map(move |t| t + cycle * f64::from(i))))
     }
-}
-
-fn length(scene: &Scene) -> f64 {
-    f64::from(scene.frame_count()) / scene.fps()
 }
 
 /// The camera's keys, every path's, and those of the chosen bone or else of the first motion.

@@ -6,6 +6,11 @@ use crate::scene::Scene;
 
 pub const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 
+/// How long the film's whole frames last, in seconds.
+pub fn length(scene: &Scene) -> f64 {
+    f64::from(scene.frame_count()) / scene.fps()
+}
+
 pub struct Transport {
     /// In the scene's seconds. Kept as it is when a reload shortens the film, in case the next one lengthens it.
     clock: f64,
@@ -68,7 +73,7 @@ impl Transport {
         if !self.playing {
             return None;
         }
-        let length = f64::from(scene.frame_count()) / scene.fps();
+        let length = length(scene);
         self.clock = self.clock.max(0.0) + (now - self.advanced_at.replace(now).unwrap_or(now)) * self.speed;
         if self.clock >= length && !self.looping {
             self.seek(i64::MAX, scene);

@@ -30,7 +30,6 @@ pub enum Backend {
 }
 
 /// A scene's assets, made ready for one back end. All the drawing threads share one.
-#[derive(Clone)]
 pub enum Stage {
     Cpu(Arc<Assets>),
     #[cfg(feature = "gpu")]
