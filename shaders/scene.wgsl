@@ -19,7 +19,8 @@ struct Frame {
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 // Three texels for each matrix, one for each row. A texture holds any number of bones on any adapter, where a
-// uniform buffer holds a few hundred and OpenGL ES has no storage buffers in the vertex stage.
+// uniform buffer holds a few hundred and OpenGL ES has no storage buffers in the vertex stage. After the
+// matrices come the positions of morphed meshes, one texel each.
 @group(0) @binding(1) var matrices: texture_2d<f32>;
 // The bottom row comes first.
 @group(1) @binding(0) var image: texture_2d<f32>;
@@ -30,20 +31,25 @@ struct Corner {
     @location(2) weights: vec4f,
     @location(3) uv: vec2f,
     @location(4) colour: vec3f,
+    @location(5) vertex: u32,
 }
 
 struct Instance {
-    @location(5) first_matrix: u32,
-    @location(6) repeats: u32,
+    @location(6) first_matrix: u32,
+    @location(7) wrap: vec2u,
+    // Zero if the mesh is not morphed.
+    @location(8) first_position: u32,
 }
+
+const REPEAT = vec2u(1u);
+const MIRROR = vec2u(2u);
 
 struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) camera: vec3f,
     @location(1) uv: vec2f,
-    // The same at all three corners.
-    @location(2) @interpolate(flat, either) colour: vec3f,
-    @location(3) @interpolate(flat, either) repeats: u32,
+    @location(2) colour: vec3f,
+    @location(3) @interpolate(flat, either) wrap: vec2u,
 }
 
 fn moved(index: u32, point: vec4f) -> vec3f {
@@ -58,10 +64,16 @@ fn moved(index: u32, point: vec4f) -> vec3f {
 
 @vertex
 fn skin(corner: Corner, instance: Instance) -> Fragment {
+    var position = vec4f(corner.position, 1.0);
+    if instance.first_position != 0u {
+        let index = instance.first_position + corner.vertex;
+        let width = textureDimensions(matrices).x;
+        position = textureLoad(matrices, vec2u(index % width, index / width), 0);
+    }
     var camera = vec3f(0.0);
     for (var i = 0; i < 4; i++) {
         if corner.weights[i] > 0.0 {
-            camera += moved(instance.first_matrix + corner.bones[i], vec4f(corner.position, 1.0)) * corner.weights[i];
+            camera += moved(instance.first_matrix + corner.bones[i], position) * corner.weights[i];
         }
     }
 
@@ -73,20 +85,22 @@ fn skin(corner: Corner, instance: Instance) -> Fragment {
         clip = (floor(pixel + 0.5) - frame.centre) / frame.centre * down * depth;
     }
     // Depth is near / w: 1 at the near plane, which clips there, and 0 infinitely far away.
-    return Fragment(vec4f(clip, frame.near, depth), camera, corner.uv, corner.colour, instance.repeats);
+    return Fragment(vec4f(clip, frame.near, depth), camera, corner.uv, corner.colour, instance.wrap);
 }
 
-fn texel(at: vec2i, repeats: bool) -> vec4f {
+fn texel(at: vec2i, repeats: vec2<bool>) -> vec4f {
     let sides = vec2i(textureDimensions(image));
     return textureLoad(image, select(clamp(at, vec2i(0), sides - 1), (at + sides) % sides, repeats), 0);
 }
 
 // Done by hand because samplers round their weights, each adapter in its own way.
-fn sampled(uv: vec2f, repeats: bool) -> vec4f {
+fn sampled(uv: vec2f, wrap: vec2u) -> vec4f {
+    let repeats = wrap == REPEAT;
+    let mirrored = select(uv, abs(uv - floor(uv * 0.5 + 0.5) * 2.0), wrap == MIRROR);
     let sides = vec2f(textureDimensions(image));
-    let at = clamp(select(uv, fract(uv), repeats) * sides, vec2f(0.0), sides);
+    let at = clamp(select(mirrored, fract(uv), repeats) * sides, vec2f(0.0), sides);
     if frame.bilinear == 0u {
-        return texel(vec2i(at), false);
+        return texel(vec2i(at), vec2(false));
     }
     let upper_right = vec2i(at + 0.5);
     let share = fract(at + 0.5);
@@ -102,7 +116,7 @@ fn shaded(fragment: Fragment) -> vec4f {
     let cosine = dot(normal, frame.sun);
     let light = frame.ambient + (1.0 - frame.ambient) * select(0.0, min(cosine, 1.0), cosine > 0.0);
 
-    let base = sampled(fragment.uv, fragment.repeats != 0u);
+    let base = sampled(fragment.uv, fragment.wrap);
     var colour = base.rgb * fragment.colour * light;
     if frame.fog_density > 0.0 {
         colour = mix(frame.fog_colour, colour, saturate((frame.fog_end + fragment.camera.z) * frame.fog_density));

@@ -15,3 +15,7 @@ pub const BONES: usize = 4096;
 /// The magnitude of any number in a file, and of a time on the command line.
 pub const NUMBER: f64 = 1e9;
 pub const FPS: RangeInclusive<f64> = 0.01..=1000.0;
+/// A model file may decode to this many numbers, and as many more for each of its bytes as `EXPANSION`. Without
+/// that, a few bytes that reuse each other could fill any memory.
+pub const DECODED_NUMBERS: usize = 32 << 20;
+pub const EXPANSION: usize = 32;

@@ -1,7 +1,7 @@
 //! The geometry that glam lacks. Posing is done in f64, so that a scene far from the origin is as steady as
 //! one beside it; only camera-relative matrices are narrowed to f32.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 /// Translation · rotation · scale, kept apart so that each can be animated alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +12,18 @@ pub struct Transform {
 }
 
 impl Transform {
+    pub const IDENTITY: Self =
+        Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
+
+    /// Any shear is lost. A mirror goes into the X of the scale.
+    pub fn from_matrix(matrix: DAffine3) -> Self {
+        let DMat3 { x_axis, y_axis, z_axis } = matrix.matrix3;
+        let flip = if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let scale = DVec3::new(flip * x_axis.length(), y_axis.length(), z_axis.length());
+        let rotation = rotation_of(DMat3::from_cols(x_axis * flip, y_axis, z_axis));
+        Self { translation: matrix.translation, rotation, scale }
+    }
+
     pub fn from_translation(translation: DVec3) -> Self {
         Self { translation, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
     }
@@ -29,6 +41,34 @@ pub fn rotation_from_degrees(angles: DVec3) -> DQuat {
     DQuat::from_xyzw(sx, 0.0, 0.0, cx)
         * DQuat::from_xyzw(0.0, sy, 0.0, cy)
         * DQuat::from_xyzw(0.0, 0.0, sz, cz)
+}
+
+/// The turn that a matrix makes, whatever its scale. A mirroring matrix is negated first, which gives the same
+/// result when it changes the axes of another rotation.
+pub fn rotation_of(matrix: DMat3) -> DQuat {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = if matrix.determinant() < 0.0 { -matrix } else { matrix };
+    let x = x.try_normalize().or(y.cross(z).try_normalize()).unwrap_or(DVec3::X);
+    let y = y.reject_from_normalized(x).try_normalize().or(z.cross(x).try_normalize());
+    let y = y.unwrap_or_else(|| x.any_orthonormal_vector());
+    DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize()
+}
+
+/// `None` if the matrix flattens space.
+pub fn inverse(matrix: DAffine3) -> Option<DAffine3> {
+    Some(matrix)
+        .filter(|matrix| matrix.matrix3.determinant().is_normal())
+        .map(|matrix| matrix.inverse())
+        .filter(DAffine3::is_finite)
+}
+
+/// From light to the value that is stored for it, both in 0..=1.
+pub fn srgb_from_linear(linear: f64) -> f64 {
+    let linear = linear.clamp(0.0, 1.0);
+    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 }
+}
+
+pub fn linear_from_srgb(stored: f64) -> f64 {
+    if stored <= 0.040_45 { stored / 12.92 } else { libm::pow((stored + 0.055) / 1.055, 2.4) }
 }
 
 /// An axis-aligned box around at least one point.

@@ -1,7 +1,7 @@
 //! Base64 data URLs (RFC 2397).
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
 pub fn is_data_url(text: &str) -> bool {
     text.trim_start().get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
@@ -24,4 +24,8 @@ pub fn decode_data_url(url: &str) -> Result<Vec<u8>, String> {
     STANDARD_NO_PAD.decode(digits.collect::<Vec<_>>()).map_err(|cause| {
         format!("the data URL is not valid base64 ({})", cause.to_string().trim_end_matches('.'))
     })
+}
+
+pub fn encode_data_url(media_type: &str, bytes: &[u8]) -> String {
+    format!("data:{media_type};base64,{}", STANDARD.encode(bytes))
 }

@@ -40,6 +40,17 @@ pub fn find(name: &str, referrer: &Path) -> Result<PathBuf, Finding> {
     Ok(path)
 }
 
+/// The first of `names` that can be found; or else what is wrong with the first, whose path is added to `sought`.
+pub fn find_any(names: &[String], referrer: &Path, sought: &mut Vec<PathBuf>) -> Result<PathBuf, Finding> {
+    let Some((name, others)) = names.split_first() else { return Err(missing(referrer, referrer)) };
+    find(name, referrer).or_else(|finding| {
+        others.iter().find_map(|other| find(other, referrer).ok()).ok_or_else(|| {
+            sought.push(referrer.with_file_name("").join(name.replace('\\', "/")));
+            finding
+        })
+    })
+}
+
 /// Only regular files are opened: a pipe or a device could block, or never end.
 pub fn read(path: &Path) -> Result<Vec<u8>, Finding> {
     let name = quoted(&path.to_string_lossy());

@@ -19,6 +19,11 @@ pub fn is_image(bytes: &[u8], path: &Path) -> bool {
     format_of(bytes, Some(path)).is_some()
 }
 
+/// `None` if the content does not say.
+pub fn media_type(bytes: &[u8]) -> Option<&'static str> {
+    format_of(bytes, None).map(|format| format.to_mime_type())
+}
+
 /// `what` names the image in messages.
 pub fn decode_image(bytes: &[u8], path: Option<&Path>, what: &str) -> Result<Picture, Finding> {
     let unreadable = |cause: &dyn std::fmt::Display| {

@@ -5,6 +5,6 @@ mod data_url;
 mod files;
 mod images;
 
-pub use data_url::{decode_data_url, is_data_url};
-pub use files::{find, read};
-pub use images::{decode_image, is_image};
+pub use data_url::{decode_data_url, encode_data_url, is_data_url};
+pub use files::{find, find_any, read};
+pub use images::{decode_image, is_image, media_type};

@@ -70,7 +70,15 @@ fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
 fn summary_json(scene: &Scene) -> Value {
     let object = |object: PosedObject| {
         let bones = Value::from_iter(object.bones().into_iter().map(|(name, _)| name));
-        json!({"name": object.name(), "triangles": object.triangle_count(), "bones": bones})
+        json!({
+            "name": object.name(),
+            "triangles": object.triangle_count(),
+            "bones": bones,
+            "meshes": object.mesh_names(),
+            "morphs": object.morph_names(),
+            "clips": object.clip_names(),
+            "boneMap": Value::from_iter(object.bone_map()),
+        })
     };
     let pose = scene.pose(0.0);
     json!({
@@ -93,6 +101,7 @@ fn summary_text(scene: &Scene) -> String {
         vec![format!("{duration} s at {fps} fps ({frames}), drawn at {columns}x{rows} for {width}x{height}")];
     for (role, objects) in [("actor", Vec::from_iter(pose.actors())), ("prop", Vec::from_iter(pose.props()))]
     {
+        let mut told = Vec::new();
         for object in objects.iter().take(LISTED) {
             let bones = Some(object.bones().len()).filter(|&bones| bones > 0);
             let bones = bones.map_or(String::new(), |bones| format!(", {}", counted(bones, "bone")));
@@ -101,6 +110,11 @@ fn summary_text(scene: &Scene) -> String {
                 plain(object.name()),
                 counted(object.triangle_count(), "triangle")
             ));
+            let names = name_lists(object);
+            if names != told {
+                lines.extend(names.iter().cloned());
+            }
+            told = names;
         }
         if objects.len() > LISTED {
             lines.push(format!("and {}", counted(objects.len() - LISTED, &format!("more {role}"))));
@@ -115,4 +129,30 @@ fn summary_text(scene: &Scene) -> String {
         counted(diagnostics.unmatched_bones().len(), "unmatched bone name"),
     ));
     lines.join("\n")
+}
+
+/// The names that a scene can use, wrapped for a terminal.
+fn name_lists(object: &PosedObject) -> Vec<String> {
+    const WIDTH: usize = 100;
+    let shown = |names: Vec<&str>| Vec::from_iter(names.into_iter().map(plain));
+    let pair = |(from, to)| format!("{} -> {}", plain(from), plain(to));
+    let lists = [
+        ("meshes", shown(object.mesh_names())),
+        ("bones", shown(object.bones().into_iter().map(|(name, _)| name).collect())),
+        ("morphs", shown(object.morph_names())),
+        ("clips", shown(object.clip_names())),
+        ("bone map", object.bone_map().into_iter().map(pair).collect()),
+    ];
+    let mut lines = Vec::new();
+    for (label, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
+        let mut line = format!("  {label}:");
+        for (index, name) in names.iter().enumerate() {
+            if index > 0 && line.chars().count() + name.chars().count() > WIDTH {
+                lines.push(std::mem::replace(&mut line, "   ".to_owned()));
+            }
+            line += &format!(" {name}{}", if index + 1 < names.len() { "," } else { "" });
+        }
+        lines.push(line);
+    }
+    lines
 }

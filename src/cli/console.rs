@@ -28,7 +28,10 @@ pub fn note(message: &str) {
 
 /// Loads a scene, and prints its diagnostics of at least this severity.
 pub fn load(loader: &Loader, paths: &[impl AsRef<Path>], at_least: Severity) -> Result<Scene, Failure> {
-    let loaded = loader.load(paths);
+    diagnosed(loader.load(paths), at_least)
+}
+
+pub fn diagnosed(loaded: Result<Scene, rigreel::Error>, at_least: Severity) -> Result<Scene, Failure> {
     say(&loaded
         .as_ref()
         .map_or_else(rigreel::Error::diagnostics, Scene::diagnostics)

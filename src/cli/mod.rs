@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod convert;
 mod pose;
 mod preview;
 mod render;
@@ -34,12 +35,17 @@ enum Command {
     Preview(preview::Preview),
     /// Compare scenes' frames with stored ones
     Test(test::Test),
+    /// Convert a model or motion from another tool to one editable scene
+    Import(convert::Import),
+    /// Write a scene, with its skins, motion and camera, as binary glTF
+    Export(convert::Export),
 }
 
 /// The files of one scene.
 #[derive(Args)]
 struct Inputs {
-    /// A scene file, or the parts of one (model, skeleton, motion, camera, texture) in any order
+    /// A scene file, or the parts of one (model, skeleton, motion, camera, texture) in any order. A model may be glTF,
+    /// GLB, FBX or OBJ, and a motion BVH too
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -115,6 +121,8 @@ pub fn run() -> ExitCode {
         Command::Pose(command) => command.run(),
         Command::Preview(command) => command.run(),
         Command::Test(command) => command.run(),
+        Command::Import(command) => command.run(),
+        Command::Export(command) => command.run(),
     };
     let (status, message) = match result {
         Ok(()) => (0, None),

@@ -71,7 +71,10 @@ enum EncoderName {
 impl Render {
     pub fn run(&self) -> Result<(), Failure> {
         let started = Instant::now();
-        let output = self.output.clone().unwrap_or_else(|| self.default_output());
+        let output = self
+            .output
+            .clone()
+            .unwrap_or_else(|| super::convert::default_output(&self.inputs.paths[0], "mp4"));
         let is_raw = output == Path::new("-");
         if is_raw && io::stdout().is_terminal() {
             return Err(Failure::Usage("`-o -` writes raw frames; pipe them to a program or a file".into()));
@@ -94,12 +97,6 @@ impl Render {
             summarise(&summary, &console::plain(&name), started.elapsed().as_secs_f64());
         }
         Ok(())
-    }
-
-    fn default_output(&self) -> PathBuf {
-        let mut name = self.inputs.paths[0].file_stem().unwrap_or_default().to_owned();
-        name.push(".mp4");
-        Path::new("out").join(name)
     }
 
     fn load(&self) -> Result<Scene, Failure> {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub(crate) use report::{Finding, Locate, Report, UNMATCHED_BONE};
-pub(crate) use words::{Speller, counted, listed, nearest, printable, quoted};
+pub(crate) use words::{Speller, counted, listed, listed_in_full, nearest, printable, quoted};
 
 /// How much a [`Diagnostic`] matters. Ordered from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

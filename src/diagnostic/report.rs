@@ -41,6 +41,11 @@ impl Finding {
         &self.message
     }
 
+    /// For a fault that need not stop the load after all. `result` says what happens instead.
+    pub fn softened(self, result: &str) -> Self {
+        Self { severity: Severity::Warning, message: format!("{}; {result}", self.message), ..self }
+    }
+
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

@@ -7,8 +7,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
+use super::Wrap;
 use crate::math::Bounds;
 use crate::rig::Influences;
 
@@ -31,8 +32,20 @@ pub struct MeshParts {
     /// Counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
     pub surfaces: Vec<Surface>,
+    /// One for each vertex, or empty.
+    pub colours: Vec<Vec3>,
+    pub morphs: Vec<Morph>,
     pub double_sided: bool,
-    pub repeat: bool,
+    pub wrap: [Wrap; 2],
+}
+
+/// What one of a model's morph targets does to this mesh.
+#[derive(Clone)]
+pub struct Morph {
+    /// Which of the model's weights drives it.
+    pub target: usize,
+    /// The vertices that it moves, and how far at a weight of one.
+    pub offsets: Vec<(u32, Vec3)>,
 }
 
 #[derive(Clone)]
@@ -49,10 +62,19 @@ pub struct BoneBounds {
     pub bounds: Bounds,
 }
 
+/// All the X, all the Y and all the Z of a mesh's vertices before skinning.
+#[derive(Clone, Copy)]
+pub struct Positions<'a>(pub [&'a [f32]; 3]);
+
+impl Positions<'_> {
+    pub fn at(self, vertex: usize) -> Vec3 {
+        Vec3::from(self.0.map(|all| all[vertex]))
+    }
+}
+
 #[derive(Clone)]
 pub struct Mesh {
-    /// All the X, all the Y and all the Z.
-    pub positions: [Vec<f32>; 3],
+    positions: [Vec<f32>; 3],
     /// For the first bone of each vertex's group, for the second, and so on.
     pub weights: [Vec<f32>; Influences::MOST],
     /// In order, and with no gaps.
@@ -60,16 +82,20 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     pub surfaces: Vec<Surface>,
     pub bone_bounds: Vec<BoneBounds>,
+    /// For each vertex, or empty. Blended across each triangle, and multiplied by its colour.
+    pub colours: Vec<Vec3>,
+    pub morphs: Vec<Morph>,
     pub double_sided: bool,
-    /// Whether UVs outside 0..1 wrap. Otherwise they clamp.
-    pub repeat: bool,
+    /// For U and for V.
+    pub wrap: [Wrap; 2],
     /// Where each of the author's vertices went.
     pub slots: Vec<u32>,
 }
 
 impl Mesh {
     pub fn new(parts: MeshParts) -> Self {
-        let MeshParts { vertices, mut triangles, surfaces, double_sided, repeat } = parts;
+        let MeshParts { vertices, mut triangles, surfaces, colours: given, mut morphs, double_sided, wrap } =
+            parts;
         let mut members: BTreeMap<&[u16], Vec<usize>> = BTreeMap::new();
         for (index, (_, influences)) in vertices.iter().enumerate() {
             members.entry(influences.bones()).or_default().push(index);
@@ -98,33 +124,71 @@ impl Mesh {
         }
 
         triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = slots[*corner as usize]);
+        for (vertex, _) in morphs.iter_mut().flat_map(|morph| &mut morph.offsets) {
+            *vertex = slots[*vertex as usize];
+        }
+        let mut colours = given.clone();
+        given.into_iter().zip(&slots).for_each(|(colour, &slot)| colours[slot as usize] = colour);
         let bone_bounds =
             boxes.into_iter().map(|(bone, bounds)| BoneBounds { bone: bone.into(), bounds }).collect();
-        Self { positions, weights, groups, triangles, surfaces, bone_bounds, double_sided, repeat, slots }
+        Self {
+            positions,
+            weights,
+            groups,
+            triangles,
+            surfaces,
+            bone_bounds,
+            colours,
+            morphs,
+            double_sided,
+            wrap,
+            slots,
+        }
     }
 
     pub fn vertex_count(&self) -> usize {
         self.slots.len()
     }
 
-    pub fn position(&self, vertex: usize) -> Vec3 {
-        Vec3::from(self.positions.each_ref().map(|all| all[vertex]))
+    pub fn unmorphed(&self) -> Positions<'_> {
+        Positions(self.positions.each_ref().map(Vec::as_slice))
     }
 
-    /// Every vertex in the mesh's own order, with its bones and their weights.
-    pub fn skinned_vertices(&self) -> impl Iterator<Item = (Vec3, impl Iterator<Item = (usize, f32)>)> {
-        self.groups.iter().flat_map(move |group| {
-            group.vertices.clone().map(move |vertex| {
-                let weights = self.weights.iter().map(move |all| all[vertex]);
-                (self.position(vertex), group.bones.iter().map(|&bone| usize::from(bone)).zip(weights))
-            })
+    /// Appends the positions under these morph weights to `out`, and says where they start. `None` if nothing moves.
+    pub fn morph(&self, weights: &[f64], out: &mut Vec<f32>) -> Option<usize> {
+        let mut active = self.morphs.iter().filter(|morph| weights[morph.target] != 0.0).peekable();
+        active.peek()?;
+        let (start, length) = (out.len(), self.positions[0].len());
+        self.positions.iter().for_each(|all| out.extend(all));
+        for morph in active {
+            for &(vertex, offset) in &morph.offsets {
+                for axis in 0..3 {
+                    out[start + axis * length + vertex as usize] +=
+                        offset[axis] * weights[morph.target] as f32;
+                }
+            }
+        }
+        Some(start)
+    }
+
+    /// The positions that [`Self::morph`] left in `out`.
+    pub fn positions_in<'a>(&'a self, out: &'a [f32], start: Option<usize>) -> Positions<'a> {
+        let length = self.positions[0].len();
+        start.map_or(self.unmorphed(), |start| {
+            Positions([0, 1, 2].map(|axis| &out[start + axis * length..][..length]))
         })
     }
 
-    /// The box around the vertices that faces use, or around all of them if there are no faces.
-    pub fn rest_bounds(&self) -> Option<Bounds> {
-        let at = |vertex: usize| -> DVec3 { self.position(vertex).as_dvec3() };
-        let used = Bounds::around(self.triangles.as_flattened().iter().map(|&corner| at(corner as usize)));
-        used.or_else(|| Bounds::around((0..self.vertex_count()).map(at)))
+    /// Every vertex in the mesh's own order, with its bones and their weights.
+    pub fn skinned_vertices(
+        &self,
+        positions: Positions,
+    ) -> impl Iterator<Item = (Vec3, impl Iterator<Item = (usize, f32)>)> {
+        self.groups.iter().flat_map(move |group| {
+            group.vertices.clone().map(move |vertex| {
+                let weights = self.weights.iter().map(move |all| all[vertex]);
+                (positions.at(vertex), group.bones.iter().map(|&bone| usize::from(bone)).zip(weights))
+            })
+        })
     }
 }

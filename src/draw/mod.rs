@@ -6,8 +6,8 @@ mod texture;
 use std::ops::Range;
 
 use glam::{Affine3, Vec2, Vec3};
-pub use mesh::{MOST_LANES, Mesh, MeshParts, Surface};
-pub use texture::{Texture, UV_NUDGE};
+pub use mesh::{MOST_LANES, Mesh, MeshParts, Morph, Positions, Surface};
+pub use texture::{Texture, UV_NUDGE, Wrap};
 
 use crate::picture::{Filter, Size};
 
@@ -27,6 +27,8 @@ pub struct DrawList {
     pub draws: Vec<Draw>,
     /// From model space at rest to camera space, for all the draws.
     pub matrices: Vec<Affine3>,
+    /// The positions of the meshes that morph targets have changed, for all the draws.
+    pub morphed: Vec<f32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,12 +67,16 @@ pub struct Fog {
     pub density: f32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Draw {
+    /// The actor or prop that it is a part of.
+    pub object: usize,
     pub mesh: usize,
     pub texture: Option<usize>,
     /// Of the list's `matrices`: one for each bone, or one in all for a rigid mesh.
     pub matrices: Range<usize>,
+    /// Where its positions start in the list's `morphed`, if they are not the mesh's own.
+    pub morphed: Option<usize>,
     /// The placement is a reflection, so front faces run clockwise.
     pub mirrored: bool,
 }

@@ -6,6 +6,15 @@ use crate::picture::Picture;
 /// and this keeps rounding from making that line ragged. Any larger, and it would reach into an atlas's next region.
 pub const UV_NUDGE: f32 = 1.0 / (1 << 19) as f32;
 
+/// What a coordinate outside 0..1 means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    #[default]
+    Clamp,
+    Repeat,
+    Mirror,
+}
+
 pub struct Texture {
     pub width: u32,
     pub height: u32,
@@ -22,5 +31,18 @@ impl Texture {
         rows.for_each(|row| texels.extend(row.iter().copied().map(u32::from_le_bytes)));
         let has_holes = picture.pixels().iter().any(|pixel| pixel[3] < 128);
         Self { width: picture.width(), height: picture.height(), texels, has_holes }
+    }
+
+    /// With holes just where alpha is under `cutoff`, in 0..=1.
+    pub fn cut_at(&self, cutoff: f32) -> Self {
+        let is_hole = |texel: u32| ((texel >> 24) as f32) < cutoff * 255.0;
+        let cut = |&texel: &u32| if is_hole(texel) { texel & 0x00ff_ffff } else { texel | 0xff00_0000 };
+        let has_holes = self.texels.iter().copied().any(is_hole);
+        Self { texels: self.texels.iter().map(cut).collect(), has_holes, ..*self }
+    }
+
+    pub fn picture(&self) -> Picture {
+        let texels = self.texels.chunks_exact(self.width as usize).rev().flatten();
+        Picture::from_rgba(self.width, self.height, texels.flat_map(|texel| texel.to_le_bytes()).collect())
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::math::Bounds;
-use crate::scene::{BoneMatrices, Camera, Scene, Target};
+use crate::scene::{Camera, Scene, Stance, Target};
 
 /// From the action to the automatic camera: in front, a little to the side and above.
 const AUTOMATIC_DIRECTION: DVec3 = DVec3::new(0.4, 0.38, 1.0);
@@ -22,7 +22,7 @@ pub struct Shot {
 }
 
 impl Shot {
-    pub fn at(scene: &Scene, t: f64, room: &mut BoneMatrices) -> Self {
+    pub fn at(scene: &Scene, t: f64, room: &mut Stance) -> Self {
         let camera = &scene.camera;
         let (centre, radius) = action(scene, t, room);
         let automatic = Self::around(centre, radius, camera.lens, scene.style.size.aspect());
@@ -72,12 +72,14 @@ impl Shot {
 }
 
 /// The centre and radius of a sphere around the camera's subjects.
-fn action(scene: &Scene, t: f64, room: &mut BoneMatrices) -> (DVec3, f64) {
+fn action(scene: &Scene, t: f64, room: &mut Stance) -> (DVec3, f64) {
     let sphere = |subject: &crate::scene::Subject| {
         let object = &scene.objects[subject.object];
         let origin =
-            subject.carrier.map_or(DVec3::ZERO, |bone| object.bone_matrices(t, room)[bone].translation);
-        let diagonal = (subject.bounds.max - subject.bounds.min) * object.scale;
+            subject.carrier.map_or(DVec3::ZERO, |bone| object.stance(t, room).bones[bone].translation);
+        let diagonal = (subject.bounds.max - subject.bounds.min)
+            * object.scale
+            * object.fit.map_or(DVec3::ONE, |fit| fit.scale);
         (object.placement(t).transform_point3(origin + subject.bounds.centre()), diagonal.length() / 2.0)
     };
     let spheres: Vec<_> = scene.camera.subjects.iter().map(sphere).collect();

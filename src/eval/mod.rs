@@ -8,12 +8,12 @@ use glam::DVec2;
 pub use pose::{Pose, PosedObject};
 
 use crate::draw::{Draw, DrawList, Lighting, View};
-use crate::scene::{BoneMatrices, Scene};
+use crate::scene::{Scene, Stance};
 
 /// Makes draw lists, using the same memory for each.
 pub(crate) struct Evaluator<'a> {
     scene: &'a Scene,
-    room: BoneMatrices,
+    room: Stance,
     list: DrawList,
 }
 
@@ -29,8 +29,8 @@ impl<'a> Evaluator<'a> {
         };
         let sun = world.sun.as_vec3();
         let lighting = Lighting { background: world.background, ambient: world.ambient, sun, fog: world.fog };
-        let list = DrawList { view, lighting, draws: Vec::new(), matrices: Vec::new() };
-        Self { scene, room: BoneMatrices::default(), list }
+        let list = DrawList { view, lighting, draws: Vec::new(), matrices: Vec::new(), morphed: Vec::new() };
+        Self { scene, room: Stance::default(), list }
     }
 
     pub fn draw_list(&mut self, t: f64) -> &DrawList {
@@ -51,17 +51,27 @@ impl<'a> Evaluator<'a> {
 
         list.draws.clear();
         list.matrices.clear();
-        for object in &scene.objects {
-            let (placement, start) = (object.placement(t), list.matrices.len());
+        list.morphed.clear();
+        for (index, object) in scene.objects.iter().enumerate() {
+            let (placement, stance, start) =
+                (object.placement(t), object.stance(t, room), list.matrices.len());
             let model_to_camera = to_camera * placement;
             list.matrices
-                .extend(object.skin_matrices(t, room).map(|skin| (model_to_camera * skin).as_affine3()));
-            list.draws.push(Draw {
-                mesh: object.mesh,
-                texture: object.texture,
-                matrices: start..list.matrices.len(),
-                mirrored: placement.matrix3.determinant() < 0.0,
-            });
+                .extend(object.body.skin_matrices(stance).map(|skin| (model_to_camera * skin).as_affine3()));
+            for piece in &object.body.pieces {
+                let matrices = start + piece.joints.start..start + piece.joints.end;
+                let linear = piece.carrier.map_or(placement.matrix3, |joint| {
+                    list.matrices[matrices.start + joint].matrix3.as_dmat3()
+                });
+                list.draws.push(Draw {
+                    object: index,
+                    mesh: piece.mesh,
+                    texture: object.texture.or(piece.texture),
+                    matrices,
+                    morphed: scene.assets.meshes[piece.mesh].morph(&stance.morph_weights, &mut list.morphed),
+                    mirrored: linear.determinant() < 0.0,
+                });
+            }
         }
         list
     }

@@ -2,15 +2,13 @@
 
 use std::fmt;
 
-use glam::DVec3;
-
 use super::Shot;
-use crate::scene::{BoneMatrices, Object, Scene};
+use crate::scene::{Object, Scene, Stance};
 
 impl Scene {
     /// Where everything is at `t` seconds. The time is not limited to the scene's duration.
     pub fn pose(&self, t: f64) -> Pose<'_> {
-        Pose { scene: self, t, shot: Shot::at(self, t, &mut BoneMatrices::default()) }
+        Pose { scene: self, t, shot: Shot::at(self, t, &mut Stance::default()) }
     }
 }
 
@@ -69,32 +67,54 @@ impl<'a> PosedObject<'a> {
 
     /// Where its model's origin is.
     pub fn position(&self) -> [f64; 3] {
-        self.object.placement(self.t).translation.into()
+        self.object.transform(self.t).translation.into()
     }
 
     /// Each bone's name and the position of its head, in the skeleton's order.
     pub fn bones(&self) -> Vec<(&'a str, [f64; 3])> {
-        let heads = self.object.bone_heads(self.t, &mut BoneMatrices::default());
+        let heads = self.object.bone_heads(self.t, &mut Stance::default());
         self.object.bones().iter().zip(heads).map(|(bone, head)| (bone.name.as_str(), head.into())).collect()
     }
 
-    /// The skinned vertices, in the model's order.
+    /// The skinned vertices, in the model's order, without those of hidden meshes.
     pub fn vertices(&self) -> Vec<[f64; 3]> {
-        let (mesh, placement) = (&self.scene.assets.meshes[self.object.mesh], self.object.placement(self.t));
-        let matrices: Vec<_> = self.object.skin_matrices(self.t, &mut BoneMatrices::default()).collect();
-        let skinned = mesh.skinned_vertices().map(|(rest, bones)| {
-            let pull = |(bone, weight): (usize, f32)| {
-                matrices[bone].transform_point3(rest.as_dvec3()) * f64::from(weight)
-            };
-            placement.transform_point3(bones.map(pull).sum::<DVec3>())
-        });
-        let skinned: Vec<_> = skinned.collect();
-        mesh.slots.iter().map(|&slot| skinned[slot as usize].into()).collect()
+        let (assets, body, placement) =
+            (&self.scene.assets, &self.object.body, self.object.placement(self.t));
+        let skinned = body.skinned(assets, self.object.stance(self.t, &mut Stance::default()));
+        let mut vertices = Vec::new();
+        for (piece, skinned) in body.pieces.iter().zip(skinned) {
+            let slots = assets.meshes[piece.mesh].slots.iter();
+            vertices.extend(piece.sources.iter().zip(slots.map(|&slot| skinned[slot as usize])));
+        }
+        vertices.sort_by_key(|&(source, _)| source);
+        vertices.dedup_by_key(|&mut (source, _)| source);
+        vertices.into_iter().map(|(_, vertex)| placement.transform_point3(vertex).into()).collect()
     }
 
     /// How many triangles its faces make.
     pub fn triangle_count(&self) -> usize {
-        self.scene.assets.meshes[self.object.mesh].triangles.len()
+        self.object.body.pieces.iter().map(|piece| self.scene.assets.meshes[piece.mesh].triangles.len()).sum()
+    }
+
+    /// The names of its model's meshes, which `hide` takes.
+    pub fn mesh_names(&self) -> Vec<&'a str> {
+        self.object.body.mesh_names.iter().map(String::as_str).collect()
+    }
+
+    /// The names of its model's morph targets.
+    pub fn morph_names(&self) -> Vec<&'a str> {
+        self.object.body.morphs.iter().map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// The names of its clips, in the order of their numbers.
+    pub fn clip_names(&self) -> Vec<&'a str> {
+        self.object.clip_names.iter().map(String::as_str).collect()
+    }
+
+    /// Pairs of a bone of its motion and the bone of its own that follows it. Empty if the motion fits as it is.
+    pub fn bone_map(&self) -> Vec<(&'a str, &'a str)> {
+        let bones = self.object.bones();
+        self.object.bone_map.iter().map(|(from, to)| (from.as_str(), bones[*to].name.as_str())).collect()
     }
 }
 

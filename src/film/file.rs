@@ -1,6 +1,6 @@
 //! Chooses the sink for a file name, and sees the file through to its place.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::pipeline::Job;
 use super::{Encoder, Film, Summary};
@@ -29,10 +29,10 @@ impl Film<'_> {
         let (spec, moments, mut notes) = self.plan()?;
         let format = self.format_of(path, spec.frames)?;
         match &format {
-            Format::Png(Some(sequence)) => self.spare_inputs(
+            Format::Png(Some(sequence)) => self.scene.spare_inputs(
                 moments.frames.clone().map(|frame| path.with_file_name(sequence.file_name(frame))),
             ),
-            _ => self.spare_inputs([path.to_owned()].into_iter()),
+            _ => self.scene.spare_inputs([path.to_owned()].into_iter()),
         }?;
 
         let stage = Stage::new(self.backend, &self.scene.assets)?;
@@ -90,20 +90,6 @@ impl Film<'_> {
                 sequence => Ok(Format::Png(sequence)),
             },
             _ => Err(Error::usage(format!("{name} must end in .mp4, .gif, .webm or .png"))),
-        }
-    }
-
-    fn spare_inputs(&self, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
-        let inputs: Vec<_> = self.scene.files().filter_map(|file| file.canonicalize().ok()).collect();
-        match outputs
-            .into_iter()
-            .find(|output| output.canonicalize().is_ok_and(|output| inputs.contains(&output)))
-        {
-            Some(output) => Err(Error::failed(format!(
-                "{} is one of the scene's own files; choose another name for the output",
-                quoted(&output.to_string_lossy())
-            ))),
-            None => Ok(()),
         }
     }
 

@@ -4,11 +4,12 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 
 use super::Place;
+use crate::draw::Wrap;
 use crate::picture::Size;
-use crate::rig::Ease;
+use crate::rig::{Ease, Rest};
 
 /// Stored sRGB, each channel in 0..=1.
 pub type Colour = Vec3;
@@ -39,6 +40,18 @@ pub struct Scene {
     pub fps: Option<f64>,
     /// The whole scene, if it came from one file.
     pub place: Option<Place>,
+}
+
+// Deriving this would ask for `T: Clone`.
+impl<T> Clone for Part<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Absent => Self::Absent,
+            Self::Inline(value) => Self::Inline(Arc::clone(value)),
+            Self::File(name) => Self::File(name.clone()),
+            Self::Broken => Self::Broken,
+        }
+    }
 }
 
 // Deriving this would ask for `T: Default`.
@@ -73,7 +86,13 @@ pub struct Object {
     pub model: Part<Model>,
     pub skeleton: Part<Skeleton>,
     pub animation: Part<Motion>,
+    /// Motions that `animation` can name, beside the model's own.
+    pub clips: Vec<(String, Part<Motion>)>,
+    pub bone_map: BoneMap,
+    pub bind: Option<Bind>,
     pub texture: Option<Texture>,
+    pub height: Option<Placed<f64>>,
+    pub hide: Vec<Placed<String>>,
     pub position: DVec3,
     /// Degrees.
     pub rotation: DVec3,
@@ -83,11 +102,42 @@ pub struct Object {
     pub place: Option<Place>,
 }
 
+/// Pairs of a motion's bone and the skeleton's bone that it moves, if any.
+pub type BoneMap = Vec<(Placed<String>, Option<Placed<String>>)>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Bind {
+    Nearest,
+    Heat,
+}
+
+#[derive(Clone)]
 pub enum Texture {
     /// A data URL or a file name.
-    Named(Placed<String>),
+    Named(Arc<Placed<String>>),
     /// An image given as an input of its own.
     Input(std::path::PathBuf),
+    /// One that another tool's model asks for. If it cannot be had, the model is drawn without it.
+    Imported(Arc<Placed<Image>>),
+}
+
+pub enum Image {
+    /// The names under which it may be found. The first is the one that was written.
+    File(Vec<String>),
+    Embedded {
+        name: String,
+        bytes: Vec<u8>,
+    },
+}
+
+/// All that a model or motion file from another tool holds.
+pub struct Asset {
+    pub model: Arc<Model>,
+    pub skeleton: Option<Arc<Skeleton>>,
+    /// Each has a name, and no two the same.
+    pub clips: Vec<Arc<Motion>>,
+    /// The file has no faces, and `model` only shows its bones.
+    pub is_stick_figure: bool,
 }
 
 pub struct PathKey {
@@ -100,19 +150,51 @@ pub struct PathKey {
 pub struct Model {
     pub name: Option<String>,
     pub vertices: Vec<DVec3>,
-    /// Every face's corners, one face after another. Each is a valid index into `vertices`.
+    /// One for each vertex, or empty.
+    pub vertex_colours: Vec<Colour>,
+    pub meshes: Vec<Mesh>,
+    pub morphs: Vec<Morph>,
+    pub place: Option<Place>,
+}
+
+impl Model {
+    pub fn triangle_count(&self) -> usize {
+        self.meshes.iter().map(|mesh| mesh.corners.len() - 2 * mesh.faces.len()).sum()
+    }
+}
+
+/// Those of a model's faces that share a name, a look and a way of being bound.
+#[derive(Clone, Default)]
+pub struct Mesh {
+    pub name: Option<String>,
+    /// Every face's corners, one face after another. Each is a valid index into the model's `vertices`.
     pub corners: Vec<u32>,
     /// One for each of `corners`, with (0, 0) at the bottom left; or empty.
     pub corner_uvs: Vec<Vec2>,
     pub faces: Vec<Face>,
     pub colour: Option<Colour>,
-    pub repeat: bool,
+    pub texture: Option<Texture>,
+    /// Texels with less alpha are holes. `None` is a half.
+    pub alpha_cutoff: Option<f32>,
+    pub wrap: [Wrap; 2],
     pub double_sided: bool,
-    pub place: Option<Place>,
+    /// The bone that carries it whole, whatever the weights say.
+    pub bone: Option<Placed<String>>,
+    /// From its vertices to each bone's space, where it was not bound at rest.
+    pub inverse_binds: Vec<(Placed<String>, DAffine3)>,
 }
 
+pub struct Morph {
+    pub name: String,
+    /// Where no motion gives one.
+    pub weight: f64,
+    /// Valid indices into the model's `vertices`, and how far each moves at a weight of one.
+    pub offsets: Vec<(u32, DVec3)>,
+}
+
+#[derive(Clone)]
 pub struct Face {
-    /// Three or more of the model's `corners`.
+    /// Three or more of the mesh's `corners`.
     pub corners: std::ops::Range<usize>,
     pub colour: Option<Colour>,
 }
@@ -122,11 +204,18 @@ pub struct Skeleton {
     pub weights: Option<Placed<Weights>>,
 }
 
+impl Skeleton {
+    /// Whether it came from another tool, at first or second hand.
+    pub fn is_imported(&self) -> bool {
+        self.bones.iter().any(|bone| matches!(bone.rest, Rest::Local(_)))
+    }
+}
+
 pub struct Bone {
     pub name: Placed<String>,
     pub parent: Option<Placed<String>>,
+    pub rest: Rest,
     /// Model space.
-    pub head: DVec3,
     pub tail: Option<DVec3>,
 }
 
@@ -145,19 +234,56 @@ pub struct Motion {
     pub duration: Option<f64>,
     pub looping: bool,
     pub ease: Ease,
+    pub space: Space,
+    /// The skeleton that it was made for, which lets it be retargeted to another.
+    pub skeleton: Part<Skeleton>,
     pub tracks: Vec<Track>,
+    pub morphs: Vec<(Placed<String>, Keys<f64>)>,
 }
+
+impl Motion {
+    /// Its `duration`, or else the time of its last key.
+    pub fn length(&self) -> f64 {
+        let morphs = self.morphs.iter().flat_map(|(_, keys)| keys).map(|key| key.0);
+        let last =
+            || self.tracks.iter().flat_map(|track| track.curves.times()).chain(morphs).fold(0.0, f64::max);
+        self.duration.unwrap_or_else(last)
+    }
+}
+
+/// What a motion's keys are measured in.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Space {
+    /// Changes from rest, along the model's axes.
+    #[default]
+    Model,
+    /// The bone's whole transform, relative to its parent.
+    Local,
+}
+
+/// Times and values, in any order.
+pub type Keys<V> = Vec<(f64, V)>;
 
 pub struct Track {
     pub bone: Placed<String>,
-    pub keys: Vec<TrackKey>,
+    pub curves: Curves,
 }
 
-pub struct TrackKey {
-    pub t: f64,
-    pub rot: Option<DVec3>,
-    pub pos: Option<DVec3>,
-    pub scale: Option<DVec3>,
+#[derive(Default)]
+pub struct Curves {
+    /// Degrees. Empty if `quat` is not.
+    pub rot: Keys<DVec3>,
+    /// Of unit length.
+    pub quat: Keys<DQuat>,
+    pub pos: Keys<DVec3>,
+    pub scale: Keys<DVec3>,
+}
+
+impl Curves {
+    pub fn times(&self) -> impl Iterator<Item = f64> {
+        let vectors = [&self.rot, &self.pos, &self.scale].into_iter().flatten();
+        vectors.map(|key| key.0).chain(self.quat.iter().map(|key| key.0))
+    }
 }
 
 #[derive(Default)]

@@ -4,12 +4,12 @@
 //! costs one allocation, and lines and pointers are worked out only for the values that are reported.
 
 use std::borrow::Cow;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::{syntax, text};
-use crate::diagnostic::{Excerpt, Locate, Location, Report, printable, quoted};
+use super::document::Placed;
+use super::{Source, syntax};
+use crate::diagnostic::{Locate, Location, Report, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -32,43 +32,6 @@ pub(super) struct Node {
     pub after: u32,
 }
 
-/// A file's name and text.
-pub(super) struct Source {
-    pub path: PathBuf,
-    pub text: String,
-    line_starts: OnceLock<Vec<usize>>,
-}
-
-impl Source {
-    pub fn locate(&self, span: Range<usize>) -> Location {
-        const BEFORE: usize = 36;
-        const MARKED: usize = 48;
-        const AFTER: usize = 20;
-        let text = &self.text;
-        let starts = self
-            .line_starts
-            .get_or_init(|| std::iter::once(0).chain(text.match_indices('\n').map(|(i, _)| i + 1)).collect());
-        let start = text.floor_char_boundary(span.start);
-        let line = starts.partition_point(|&line_start| line_start <= start);
-        let (line_start, line_end) = (starts[line - 1], starts.get(line).map_or(text.len(), |next| next - 1));
-        let end = text.ceil_char_boundary(span.end.clamp(start, line_end).min(start + MARKED));
-        let first = text.floor_char_boundary(start.saturating_sub(BEFORE).max(line_start));
-        let last = text.ceil_char_boundary((end + AFTER).min(line_end));
-
-        let show = |range: Range<usize>| printable(&text[range].replace('\t', " "));
-        let cut = |hidden: Range<usize>| if text[hidden].trim().is_empty() { "" } else { "..." };
-        let before = format!("{}{}", cut(line_start..first), show(first..start).trim_start());
-        let marked = show(start..end);
-        let excerpt = Excerpt {
-            line,
-            column: text[line_start..start].chars().count() + 1,
-            marked: before.len()..before.len() + marked.len(),
-            text: format!("{before}{marked}{}{}", show(end..last), cut(last..line_end)),
-        };
-        Location { file: Some(self.path.clone()), excerpt: Some(excerpt), ..Location::default() }
-    }
-}
-
 pub struct JsonFile {
     source: Source,
     nodes: Vec<Node>,
@@ -77,13 +40,12 @@ pub struct JsonFile {
 impl JsonFile {
     /// `None` if the syntax is too broken to go on. The report then says why.
     pub fn parse(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
-        let source =
-            Source { path: path.to_owned(), text: text::decode(bytes), line_starts: OnceLock::new() };
+        let source = Source::new(path, bytes);
         let nodes = syntax::parse(&source, report)?;
         Some(Arc::new(Self { source, nodes }))
     }
 
-    pub(super) fn root(self: &Arc<Self>) -> Json<'_> {
+    pub fn root(self: &Arc<Self>) -> Json<'_> {
         Json { file: self, index: 0 }
     }
 }
@@ -146,7 +108,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn place(self) -> Place {
-        Place { file: Arc::clone(self.file), index: self.index }
+        Place::Value { file: Arc::clone(self.file), index: self.index }
     }
 }
 
@@ -178,19 +140,33 @@ impl Locate for Json<'_> {
 
 /// Where a value was written, kept for the checks that come after reading.
 #[derive(Clone)]
-pub struct Place {
-    file: Arc<JsonFile>,
-    index: u32,
+pub enum Place {
+    Value {
+        file: Arc<JsonFile>,
+        index: u32,
+    },
+    /// Somewhere in a file from another tool.
+    File(Arc<Path>),
 }
 
 impl Place {
     pub fn path(&self) -> &Path {
-        &self.file.source.path
+        match self {
+            Self::Value { file, .. } => &file.source.path,
+            Self::File(path) => path,
+        }
+    }
+
+    pub fn of<T>(&self, value: T) -> Placed<T> {
+        Placed { value, place: self.clone() }
     }
 }
 
 impl Locate for Place {
     fn locate(&self) -> Location {
-        Json { file: &self.file, index: self.index }.locate()
+        match self {
+            Self::Value { file, index } => Json { file, index: *index }.locate(),
+            Self::File(path) => (&**path).locate(),
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::document::Asset;
 use super::json::{Json, JsonFile, Type};
 use super::reader::{Reader, same_word};
 use crate::diagnostic::{Finding, Report, nearest};
@@ -45,8 +46,16 @@ impl Kind {
     }
 
     fn fits(self, json: Json) -> bool {
-        let is_telltale = |key: Json| self.telltales().iter().any(|name| same_word(&key.text(), name));
-        json.kind() == Type::Object && json.members().any(|(key, _)| is_telltale(key))
+        let has = |names: &[&str]| {
+            let is_one = |key: Json| names.iter().any(|name| same_word(&key.text(), name));
+            json.kind() == Type::Object && json.members().any(|(key, _)| is_one(key))
+        };
+        match self {
+            // A motion can name a `skeleton` too, and a model can have `morphs`.
+            Self::Actor if has(&["tracks"]) => has(&["model", "animation"]),
+            Self::Motion if has(&["morphs"]) => has(&["tracks"]) || !has(Self::Model.telltales()),
+            _ => has(self.telltales()),
+        }
     }
 
     /// What the file holds, if it is anything known.
@@ -91,6 +100,11 @@ pub trait Readable: Sized {
     fn read_file(file: &Arc<JsonFile>, report: &mut Report) -> Option<Self> {
         let mut reader = Reader::new(report);
         reader.format_is_known(file.root()).then(|| Self::read(&mut reader, file.root()))?
+    }
+
+    /// The part of this kind in a file from another tool.
+    fn in_asset(_: &Asset) -> Option<Arc<Self>> {
+        None
     }
 
     /// The file's kind, if it is plainly something else.

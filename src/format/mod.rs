@@ -8,11 +8,14 @@ pub mod document;
 mod json;
 mod kind;
 mod model;
+mod motion;
 mod reader;
 mod rig;
 mod scene;
+mod source;
 mod syntax;
 mod text;
 
-pub use json::{JsonFile, Place};
+pub use json::{Json, JsonFile, Place, Type};
 pub use kind::{Kind, Readable};
+pub use source::Source;

@@ -1,68 +1,192 @@
-//! Reads a model: its vertices, its faces, and the UVs and colours that go with them.
+//! Reads a model: its vertices, its meshes' faces, and the UVs, colours and morph targets that go with them.
 
-use glam::{DVec2, Vec2};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::document::{Face, Model};
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
+
+use super::document::{Asset, Face, Mesh, Model, Morph, Texture};
 use super::json::{Json, Type};
 use super::reader::Reader;
 use super::{Kind, Readable};
-use crate::diagnostic::{Finding, counted};
+use crate::diagnostic::{Finding, counted, nearest, quoted};
+use crate::draw::Wrap;
+
+const VERTICES: (&str, &str) = ("vertex", "vertices");
+
+/// What a model's meshes have in common.
+struct Shared {
+    vertex_count: usize,
+    uvs: Vec<Vec2>,
+    uvs_from_top: bool,
+    images: HashMap<String, Texture>,
+}
 
 impl Readable for Model {
     const KIND: Kind = Kind::Model;
 
+    fn in_asset(asset: &Asset) -> Option<Arc<Self>> {
+        Some(Arc::clone(&asset.model))
+    }
+
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
         #[rustfmt::skip]
-        let [vertices, faces, uvs, face_uvs, uv_origin, colour, face_colours, repeat, double_sided, name, _] =
-            reader.fields(json, [
-                "vertices", "faces", "uvs", "faceUvs", "uvOrigin", "color", "faceColors", "repeat", "doubleSided",
-                "name", "format",
-            ])?;
-        let mut model = Self {
-            name: reader.name(name),
-            colour: colour.and_then(|json| reader.colour(json)),
-            repeat: repeat.and_then(|json| reader.flag(json)).unwrap_or(false),
-            double_sided: double_sided.and_then(|json| reader.flag(json)).unwrap_or(false),
-            place: Some(json.place()),
-            ..Self::default()
-        };
+        let [vertices, faces, uvs, face_uvs, uv_origin, colour, face_colours, repeat, double_sided, name,
+            vertex_colours, meshes, images, morphs, morph_weights, _] = reader.fields(json, [
+            "vertices", "faces", "uvs", "faceUvs", "uvOrigin", "color", "faceColors", "repeat", "doubleSided", "name",
+            "vertexColors", "meshes", "images", "morphs", "morphWeights", "format",
+        ])?;
+        let name = reader.name(name);
+        let look = read_look(reader, &Mesh::default(), [colour, repeat, double_sided]);
         let from_top = uv_origin.and_then(|json| reader.word(json, &[("bottom", false), ("top", true)]));
         let vertices =
             reader.required(json, "vertices", vertices).and_then(|json| rows(reader, json, "x, y, z"));
-        let faces = reader.required(json, "faces", faces).and_then(|json| rows(reader, json, "0, 1, 2"));
-        let (vertices, faces) = (vertices?, faces?);
-        model.vertices = vertices.items().map(|json| reader.vector(json).unwrap_or_default()).collect();
+        let faces = if meshes.is_some() { faces } else { Some(reader.required(json, "faces", faces)?) };
+        let faces = faces.map(|json| rows(reader, json, "0, 1, 2"));
+        let vertices: Vec<_> =
+            vertices?.items().map(|json| reader.vector(json).unwrap_or_default()).collect();
 
-        let (vertex_count, face_count) = (model.vertices.len(), faces.items().count());
         let uvs = uvs.and_then(|json| rows(reader, json, "u, v"));
-        let uvs = one_each(reader, uvs, vertex_count, ("vertex", "vertices"));
-        let uvs: Vec<_> =
-            uvs.map(|json| json.and_then(|json| read_uv(reader, json)).unwrap_or_default()).collect();
-        let mut face_uvs = one_each(reader, face_uvs, face_count, ("face", "faces")).peekable();
-        let mut face_colours = one_each(reader, face_colours, face_count, ("face", "faces"));
-        let has_uvs = !uvs.is_empty() || face_uvs.peek().is_some();
+        let uvs = one_each(reader, uvs, vertices.len(), VERTICES);
+        let uvs = uvs.map(|json| json.and_then(|json| read_uv(reader, json)).unwrap_or_default()).collect();
+        let images = reader.table(images, r#"{"skin": "skin.png"}"#).into_iter();
+        let images = images
+            .filter_map(|(name, json)| Some((name.text().into(), Texture::Named(reader.text(json)?.into()))));
+        let shared = Shared {
+            vertex_count: vertices.len(),
+            uvs,
+            uvs_from_top: from_top == Some(true),
+            images: images.collect(),
+        };
 
-        for face in faces.items() {
-            let colour = face_colours.next().flatten().and_then(|json| reader.colour(json));
-            let own_uvs = face_uvs.next().flatten();
-            let start = model.corners.len();
-            if read_corners(reader, face, vertex_count, &mut model.corners).is_none() {
-                model.corners.truncate(start);
-                continue;
-            }
-            let corners = start..model.corners.len();
-            if has_uvs {
-                let mut own_uvs = one_each(reader, own_uvs, corners.len(), ("corner", "corners"));
-                for &vertex in &model.corners[corners.clone()] {
-                    let own = own_uvs.next().flatten().and_then(|json| read_uv(reader, json));
-                    let uv = own.or(uvs.get(vertex as usize).copied()).unwrap_or_default();
-                    model.corner_uvs.push(if from_top == Some(true) { uv.with_y(1.0 - uv.y) } else { uv });
-                }
-            }
-            model.faces.push(Face { corners, colour });
+        let mut meshes = reader.each(meshes, |reader, json, _| read_mesh(reader, json, &look, &shared));
+        if let Some(faces) = faces {
+            meshes.insert(0, read_faces(reader, look, faces?, [face_uvs, face_colours], &shared));
         }
-        Some(model)
+        let colours = one_each(reader, vertex_colours, vertices.len(), VERTICES);
+        let mut vertex_colours: Vec<_> =
+            colours.map(|json| json.and_then(|json| reader.colour(json)).unwrap_or(Vec3::ONE)).collect();
+        if !vertex_colours.is_empty() {
+            vertex_colours.resize(vertices.len(), Vec3::ONE);
+        }
+        let morphs = read_morphs(reader, morphs, morph_weights, vertices.len());
+        Some(Self { name, vertices, vertex_colours, meshes, morphs, place: Some(json.place()) })
     }
+}
+
+/// A mesh without faces. What is left out comes from `model`.
+fn read_look(reader: &mut Reader, model: &Mesh, [colour, repeat, double_sided]: [Option<Json>; 3]) -> Mesh {
+    let wrap = |reader: &mut Reader, json: Json| {
+        if json.kind() != Type::Array {
+            return Some([if reader.flag(json)? { Wrap::Repeat } else { Wrap::Clamp }; 2]);
+        }
+        let choices = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror)];
+        let [u, v] =
+            reader.tuple(json, "one word for U and one for V")?.map(|json| reader.word(json, &choices));
+        Some([u?, v?])
+    };
+    Mesh {
+        colour: colour.and_then(|json| reader.colour(json)).or(model.colour),
+        wrap: repeat.and_then(|json| wrap(reader, json)).unwrap_or(model.wrap),
+        double_sided: double_sided.and_then(|json| reader.flag(json)).unwrap_or(model.double_sided),
+        ..Mesh::default()
+    }
+}
+
+fn read_mesh(reader: &mut Reader, json: Json, model: &Mesh, shared: &Shared) -> Option<Mesh> {
+    #[rustfmt::skip]
+    let [name, faces, face_uvs, face_colours, colour, repeat, double_sided, texture, cutoff, bone, inverse_binds] =
+        reader.fields(json, [
+            "name", "faces", "faceUvs", "faceColors", "color", "repeat", "doubleSided", "texture", "alphaCutoff",
+            "bone", "inverseBinds",
+        ])?;
+    let inverse_binds =
+        reader.table(inverse_binds, r#"{"bone": [12 numbers]}"#).into_iter().filter_map(|(bone, json)| {
+            Some((
+                reader.text(bone)?,
+                DAffine3::from_cols_array(&reader.numbers(json, "12 numbers, column by column")?),
+            ))
+        });
+    let mesh = Mesh {
+        inverse_binds: inverse_binds.collect(),
+        name: reader.name(name),
+        texture: texture.and_then(|json| reader.text(json)).map(|name| {
+            shared.images.get(&name.value).cloned().unwrap_or_else(|| Texture::Named(Arc::new(name)))
+        }),
+        alpha_cutoff: cutoff
+            .and_then(|json| Some(reader.number_where(json, "0 or more", |a| a >= 0.0)? as f32)),
+        bone: bone.and_then(|json| reader.text(json)),
+        ..read_look(reader, model, [colour, repeat, double_sided])
+    };
+    let faces = reader.required(json, "faces", faces).and_then(|json| rows(reader, json, "0, 1, 2"))?;
+    Some(read_faces(reader, mesh, faces, [face_uvs, face_colours], shared))
+}
+
+fn read_faces(
+    reader: &mut Reader,
+    mut mesh: Mesh,
+    faces: Json,
+    [uvs, colours]: [Option<Json>; 2],
+    shared: &Shared,
+) -> Mesh {
+    let count = faces.items().count();
+    let mut face_uvs = one_each(reader, uvs, count, ("face", "faces")).peekable();
+    let mut face_colours = one_each(reader, colours, count, ("face", "faces"));
+    let has_uvs = !shared.uvs.is_empty() || face_uvs.peek().is_some();
+    for face in faces.items() {
+        let colour = face_colours.next().flatten().and_then(|json| reader.colour(json));
+        let own_uvs = face_uvs.next().flatten();
+        let start = mesh.corners.len();
+        if read_corners(reader, face, shared.vertex_count, &mut mesh.corners).is_none() {
+            mesh.corners.truncate(start);
+            continue;
+        }
+        let corners = start..mesh.corners.len();
+        if has_uvs {
+            let mut own_uvs = one_each(reader, own_uvs, corners.len(), ("corner", "corners"));
+            for &vertex in &mesh.corners[corners.clone()] {
+                let own = own_uvs.next().flatten().and_then(|json| read_uv(reader, json));
+                let uv = own.or(shared.uvs.get(vertex as usize).copied()).unwrap_or_default();
+                mesh.corner_uvs.push(if shared.uvs_from_top { uv.with_y(1.0 - uv.y) } else { uv });
+            }
+        }
+        mesh.faces.push(Face { corners, colour });
+    }
+    mesh
+}
+
+fn read_morphs(reader: &mut Reader, morphs: Option<Json>, weights: Option<Json>, count: usize) -> Vec<Morph> {
+    let table = reader.table(morphs, r#"{"smile": [[x, y, z], ...]}"#);
+    let morph = |(name, json): (Json, Json)| {
+        let mut offsets = Vec::new();
+        if json.kind() == Type::Object {
+            for (vertex, offset) in reader.named(json) {
+                offsets.extend(read_vertex(reader, vertex, count).zip(reader.vector(offset)));
+            }
+        } else {
+            let json = rows(reader, json, "x, y, z");
+            for (vertex, offset) in (0..count as u32).zip(one_each(reader, json, count, VERTICES)) {
+                offsets.extend(offset.and_then(|json| Some((vertex, reader.vector(json)?))));
+            }
+        }
+        offsets.retain(|&(_, offset)| offset != DVec3::ZERO);
+        Morph { name: name.text().into(), weight: 0.0, offsets }
+    };
+    let mut morphs: Vec<_> = table.into_iter().map(morph).collect();
+    for (name, weight) in reader.table(weights, r#"{"smile": 0.5}"#) {
+        let (wanted, weight) = (name.text(), reader.number(weight).unwrap_or(0.0));
+        match morphs.iter_mut().find(|morph| morph.name == wanted) {
+            Some(morph) => morph.weight = weight,
+            None => {
+                let finding =
+                    Finding::warning("unknown-morph", format!("the model has no morph {}", quoted(&wanted)));
+                reader
+                    .report
+                    .add(finding.suggest(nearest(&wanted, morphs.iter().map(|morph| &*morph.name))), &name);
+            }
+        }
+    }
+    morphs
 }
 
 /// A list of lists. A flat list of numbers, as GPU code has, gets one error instead of one for each number.
@@ -104,18 +228,8 @@ fn read_corners(reader: &mut Reader, face: Json, vertex_count: usize, corners: &
     let (mut count, mut whole) = (0, true);
     for json in reader.list(face)? {
         count += 1;
-        match reader.number_where(json, "a whole number", |index| index == f64::from(index as i32)) {
-            Some(index) if index >= 0.0 && index < vertex_count as f64 => corners.push(index as u32),
-            Some(index) => {
-                let vertices = counted(vertex_count, "vertex", "vertices");
-                let mut finding =
-                    Finding::error("face-index", format!("is {index}, but the model has {vertices}"));
-                if let Some(last) = vertex_count.checked_sub(1) {
-                    finding = finding.help(format!("vertices are numbered from 0 to {last}"));
-                }
-                reader.report.add_about(finding, &json);
-                whole = false;
-            }
+        match read_vertex(reader, json, vertex_count) {
+            Some(vertex) => corners.push(vertex),
             None => whole = false,
         }
     }
@@ -125,4 +239,19 @@ fn read_corners(reader: &mut Reader, face: Json, vertex_count: usize, corners: &
         return None;
     }
     whole.then_some(())
+}
+
+#[inline]
+fn read_vertex(reader: &mut Reader, json: Json, vertex_count: usize) -> Option<u32> {
+    let index = reader.number_where(json, "a whole number", |index| index == f64::from(index as i32))?;
+    if index >= 0.0 && index < vertex_count as f64 {
+        return Some(index as u32);
+    }
+    let vertices = counted(vertex_count, "vertex", "vertices");
+    let mut finding = Finding::error("face-index", format!("is {index}, but the model has {vertices}"));
+    if let Some(last) = vertex_count.checked_sub(1) {
+        finding = finding.help(format!("vertices are numbered from 0 to {last}"));
+    }
+    reader.report.add_about(finding, &json);
+    None
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 
 use super::Readable;
 use super::document::{Colour, Part, Placed};
@@ -42,8 +42,8 @@ const SYNONYMS: [(&str, &str); 9] = [
 const HOMES: [(&[&str], &str); 8] = [
     (&["bones", "weights"], "an actor's `skeleton`"),
     (&["tracks", "loop"], "an actor's `animation`"),
-    (&["skeleton", "animation"], "an entry of `actors`"),
-    (&["texture", "model", "path"], "an entry of `actors` or `props`"),
+    (&["skeleton", "animation", "boneMap", "bind", "clips"], "an entry of `actors`"),
+    (&["texture", "model", "path", "height", "hide"], "an entry of `actors` or `props`"),
     (&["vertices", "faces", "uvs", "color", "repeat", "doubleSided"], "a `model`"),
     (&["resolution", "nearest", "vertexSnap"], "the camera's `style`"),
     (&["background", "fog", "ambient", "sun"], "`world`"),
@@ -112,6 +112,12 @@ impl<'r> Reader<'r> {
 
     /// The members of an object whose keys are the user's names. Of a repeated key, the last stays.
     pub(super) fn named<'a>(&mut self, json: Json<'a>) -> Vec<(Json<'a>, Json<'a>)> {
+        let mut members = self.named_or_null(json);
+        members.retain(|(_, value)| value.kind() != Type::Null);
+        members
+    }
+
+    pub(super) fn named_or_null<'a>(&mut self, json: Json<'a>) -> Vec<(Json<'a>, Json<'a>)> {
         let mut members: Vec<(Json, Json)> = Vec::new();
         let mut slots = HashMap::new();
         for member in json.members() {
@@ -123,7 +129,6 @@ impl<'r> Reader<'r> {
                 members.push(member);
             }
         }
-        members.retain(|(_, value)| value.kind() != Type::Null);
         members
     }
 
@@ -228,6 +233,25 @@ impl<'r> Reader<'r> {
 
     pub(super) fn vector(&mut self, json: Json) -> Option<DVec3> {
         self.numbers(json, "`[x, y, z]`").map(DVec3::from)
+    }
+
+    pub(super) fn quaternion(&mut self, json: Json) -> Option<DQuat> {
+        let unit = glam::DVec4::from(self.numbers(json, "`[x, y, z, w]`")?).try_normalize();
+        unit.map(DQuat::from_vec4)
+            .or_else(|| self.refuse(json, "bad-value", "a quaternion that is not all zeros"))
+    }
+
+    /// The members of an optional object whose keys are the user's names, in the form that `shape` shows.
+    pub(super) fn table<'a>(&mut self, json: Option<Json<'a>>, shape: &str) -> Vec<(Json<'a>, Json<'a>)> {
+        let members = json.and_then(|json| match json.kind() {
+            Type::Object => Some(self.named(json)),
+            _ => self.refuse(json, "wrong-type", &format!("an object such as `{shape}`")),
+        });
+        // A name may start with `_`, so a free field is told from a real one by its type.
+        let is_remark = |(name, value): &(Json, Json)| {
+            is_free(&name.text()) && !matches!(value.kind(), Type::Array | Type::Object)
+        };
+        members.into_iter().flatten().filter(|member| !is_remark(member)).collect()
     }
 
     pub(super) fn scale(&mut self, json: Json) -> Option<DVec3> {

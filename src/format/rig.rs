@@ -1,17 +1,24 @@
-//! Reads skeletons, weights and motions.
+//! Reads skeletons and weights.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::document::{Bone, Motion, Placed, Skeleton, Track, TrackKey, Weights};
+use super::document::{Asset, Bone, Placed, Skeleton, Weights};
 use super::json::{Json, Type};
 use super::reader::Reader;
 use super::{Kind, Readable};
 use crate::diagnostic::Finding;
 use crate::limits;
+use crate::math::Transform;
+use crate::rig::Rest;
 
 impl Readable for Skeleton {
     const KIND: Kind = Kind::Skeleton;
+
+    fn in_asset(asset: &Asset) -> Option<Arc<Self>> {
+        asset.skeleton.clone()
+    }
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
         let [bones, weights, _, _] = reader.fields(json, ["bones", "weights", "name", "format"])?;
@@ -30,12 +37,32 @@ impl Readable for Skeleton {
 }
 
 fn read_bone(reader: &mut Reader, json: Json) -> Option<Bone> {
-    let [name, parent, head, tail] = reader.fields(json, ["name", "parent", "head", "tail"])?;
+    let [name, parent, head, tail, rest] = reader.fields(json, ["name", "parent", "head", "tail", "rest"])?;
     let name = reader.required(json, "name", name).and_then(|json| reader.text(json));
     let parent = parent.and_then(|json| reader.text(json)).filter(|parent| !parent.value.is_empty());
-    let head = reader.required(json, "head", head).and_then(|json| reader.vector(json)).unwrap_or_default();
+    let rest = match rest {
+        Some(rest) => {
+            if let Some(head) = head {
+                let finding = Finding::error("bad-value", "cannot go with `rest`, which places the bone too");
+                reader.report.add_about(finding.help("keep one of the two"), &head);
+            }
+            Rest::Local(read_rest(reader, rest).unwrap_or(Transform::IDENTITY))
+        }
+        None => Rest::Head(
+            reader.required(json, "head", head).and_then(|json| reader.vector(json)).unwrap_or_default(),
+        ),
+    };
     let tail = tail.and_then(|json| reader.vector(json));
-    Some(Bone { name: name?, parent, head, tail })
+    Some(Bone { name: name?, parent, rest, tail })
+}
+
+fn read_rest(reader: &mut Reader, json: Json) -> Option<Transform> {
+    let [pos, quat, scale] = reader.fields(json, ["pos", "quat", "scale"])?;
+    Some(Transform {
+        translation: pos.and_then(|json| reader.vector(json)).unwrap_or_default(),
+        rotation: quat.and_then(|json| reader.quaternion(json)).unwrap_or_default(),
+        scale: scale.and_then(|json| reader.scale(json)).unwrap_or(glam::DVec3::ONE),
+    })
 }
 
 fn read_weights(reader: &mut Reader, json: Json) -> Option<Weights> {
@@ -80,41 +107,4 @@ impl<'a> WeightTable<'a> {
         });
         self.weights.pairs.extend(index.zip(weight.filter(|&weight| weight > 0.0)));
     }
-}
-
-impl Readable for Motion {
-    const KIND: Kind = Kind::Motion;
-
-    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [tracks, duration, looping, ease, name, _] =
-            reader.fields(json, ["tracks", "duration", "loop", "ease", "name", "format"])?;
-        let tracks = tracks.and_then(|json| match json.kind() {
-            Type::Object => Some(reader.named(json)),
-            _ => reader.refuse(json, "wrong-type", r#"an object such as `{"bone": [keys]}`"#),
-        });
-        // A bone's name may start with `_`, so a free field is told from a track by not being a list.
-        let is_remark =
-            |(bone, keys): &(Json, Json)| super::reader::is_free(&bone.text()) && keys.kind() != Type::Array;
-        let tracks = tracks.into_iter().flatten().filter(|track| !is_remark(track));
-        let tracks = tracks.filter_map(|(bone, keys)| {
-            Some(Track { bone: reader.text(bone)?, keys: reader.each(Some(keys), read_key) })
-        });
-        Some(Self {
-            tracks: tracks.collect(),
-            name: reader.name(name),
-            duration: duration.and_then(|json| reader.number_where(json, "0 or more", |d| d >= 0.0)),
-            looping: looping.and_then(|json| reader.flag(json)).unwrap_or(true),
-            ease: reader.ease(ease),
-        })
-    }
-}
-
-fn read_key(reader: &mut Reader, json: Json, index: usize) -> Option<TrackKey> {
-    let [t, rot, pos, scale] = reader.fields(json, ["t", "rot", "pos", "scale"])?;
-    Some(TrackKey {
-        t: reader.time(json, t, index),
-        rot: rot.and_then(|json| reader.vector(json)),
-        pos: pos.and_then(|json| reader.vector(json)),
-        scale: scale.and_then(|json| reader.scale(json)),
-    })
 }

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::document::{Fog, Object, Part, PathKey, Placed, Scene, Texture, World};
-use super::json::Json;
+use super::document::{Bind, BoneMap, Fog, Motion, Object, Part, PathKey, Placed, Scene, Texture, World};
+use super::json::{Json, Type};
 use super::reader::Reader;
 use super::{Kind, Readable};
 use crate::diagnostic::Finding;
@@ -70,46 +70,84 @@ impl Readable for Object {
     const KIND: Kind = Kind::Actor;
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [name, model, texture, position, rotation, scale, path, skeleton, animation, _] = reader.fields(
-            json,
-            [
-                "name",
-                "model",
-                "texture",
-                "position",
-                "rotation",
-                "scale",
-                "path",
-                "skeleton",
-                "animation",
-                "format",
-            ],
-        )?;
+        #[rustfmt::skip]
+        let [name, model, texture, position, rotation, scale, path, height, hide, skeleton, animation, clips,
+            bone_map, bind, _] = reader.fields(json, [
+            "name", "model", "texture", "position", "rotation", "scale", "path", "height", "hide", "skeleton",
+            "animation", "clips", "boneMap", "bind", "format",
+        ])?;
         // A skeleton alone can still be posed, checked and looked at.
         let model = if skeleton.is_some() { model } else { reader.required(json, "model", model) };
-        let object = read_object(reader, json, [name, model, texture, position, rotation, scale, path]);
-        Some(Self { skeleton: reader.part(skeleton), animation: reader.part(animation), ..object })
+        let object =
+            read_object(reader, json, [name, model, texture, position, rotation, scale, path, height, hide]);
+        let clips = clips.and_then(|json| match json.kind() {
+            Type::Object => Some(reader.named(json)),
+            _ => reader.refuse(json, "wrong-type", r#"an object such as `{"wave": "wave.json"}`"#),
+        });
+        Some(Self {
+            skeleton: reader.part(skeleton),
+            animation: read_animation(reader, animation),
+            clips: clips
+                .into_iter()
+                .flatten()
+                .map(|(name, json)| (name.text().into(), read_animation(reader, Some(json))))
+                .collect(),
+            bone_map: bone_map.and_then(|json| read_bone_map(reader, json)).unwrap_or_default(),
+            bind: bind
+                .and_then(|json| reader.word(json, &[("nearest", Bind::Nearest), ("heat", Bind::Heat)])),
+            ..object
+        })
     }
 }
 
+/// A number stands for one of the model's clips.
+fn read_animation(reader: &mut Reader, json: Option<Json>) -> Part<Motion> {
+    match json {
+        Some(json) if json.kind() == Type::Number => reader.text(json).map_or(Part::Broken, Part::File),
+        _ => reader.part(json),
+    }
+}
+
+/// Here alone, `null` is not the same as leaving a field out.
+fn read_bone_map(reader: &mut Reader, json: Json) -> Option<BoneMap> {
+    if json.kind() != Type::Object {
+        return reader.refuse(
+            json,
+            "wrong-type",
+            r#"an object such as `{"LeftUpLeg": "thigh_l", "LeftToe": null}`"#,
+        );
+    }
+    let members = reader.named_or_null(json);
+    let pair = |(from, to): (Json, Json)| {
+        Some((reader.text(from)?, if to.kind() == Type::Null { None } else { Some(reader.text(to)?) }))
+    };
+    Some(members.into_iter().filter_map(pair).collect())
+}
+
 fn read_prop(reader: &mut Reader, json: Json) -> Option<Object> {
-    let fields =
-        reader.fields(json, ["name", "model", "texture", "position", "rotation", "scale", "path"])?;
+    let fields = reader.fields(
+        json,
+        ["name", "model", "texture", "position", "rotation", "scale", "path", "height", "hide"],
+    )?;
     reader.required(json, "model", fields[1]);
     Some(read_object(reader, json, fields))
 }
 
-fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; 7]) -> Object {
-    let [name, model, texture, position, rotation, scale, path] = fields;
+fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; 9]) -> Object {
+    let [name, model, texture, position, rotation, scale, path, height, hide] = fields;
     Object {
         name: reader.name(name),
         model: reader.part(model),
-        skeleton: Part::Absent,
-        animation: Part::Absent,
         texture: texture
             .and_then(|json| reader.text(json))
             .filter(|t| !t.value.is_empty())
-            .map(Texture::Named),
+            .map(|name| Texture::Named(name.into())),
+        height: height
+            .and_then(|json| Some(json.place().of(reader.number_where(json, "above 0", |h| h > 0.0)?))),
+        hide: match hide {
+            Some(json) if json.kind() == Type::String => reader.text(json).into_iter().collect(),
+            _ => reader.each(hide, |reader, json, _| reader.text(json)),
+        },
         position: position.and_then(|json| reader.vector(json)).unwrap_or(DVec3::ZERO),
         rotation: rotation.and_then(|json| reader.vector(json)).unwrap_or(DVec3::ZERO),
         scale: scale.and_then(|json| reader.scale(json)),
@@ -122,5 +160,6 @@ fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; 7]) -> Ob
             })
         }),
         place: Some(json.place()),
+        ..Object::default()
     }
 }

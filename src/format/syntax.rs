@@ -9,7 +9,8 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
-use super::json::{Node, Source, Type};
+use super::Source;
+use super::json::{Node, Type};
 use super::text::fenced_blocks;
 use crate::diagnostic::{Finding, Locate, Location, Report, quoted};
 use crate::limits;
@@ -26,8 +27,10 @@ const TOKENS: ScannerOptions = ScannerOptions {
 
 pub(super) fn parse(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
     if source.text[..source.text.floor_char_boundary(1024)].contains('\0') {
-        let finding =
-            Finding::error("not-a-scene", "this is a binary file, and not JSON or a known type of image");
+        let finding = Finding::error(
+            "not-a-scene",
+            "this is a binary file, and not JSON, an image, or a GLB or FBX model",
+        );
         report.add(finding, &source.path.as_path());
         return None;
     }

@@ -47,16 +47,16 @@ impl<'a> Difference<'a> {
         self.errors.iter().copied().fold(0, u8::max)
     }
 
-    /// Each draw's share of the changed pixels, largest first. `None` is the background.
-    pub fn draws_under(&self, labels: &Labels) -> Vec<(Option<usize>, f64)> {
+    /// Each object's share of the changed pixels, largest first. `None` is the background.
+    pub fn objects_under(&self, labels: &Labels) -> Vec<(Option<usize>, f64)> {
         let (from, to, total) = (labels.size(), self.actual.size(), self.count() as f64);
         let mut counts = BTreeMap::new();
         for index in self.changed() {
             let x = source_of(index % to.width, from.width, to.width);
             let y = source_of(index / to.width, from.height, to.height);
-            *counts.entry(labels.draw_at(x, y)).or_insert(0.0) += 1.0;
+            *counts.entry(labels.object_at(x, y)).or_insert(0.0) += 1.0;
         }
-        let mut shares: Vec<_> = counts.into_iter().map(|(draw, count)| (draw, count / total)).collect();
+        let mut shares: Vec<_> = counts.into_iter().map(|(object, count)| (object, count / total)).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         shares
     }

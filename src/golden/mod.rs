@@ -164,7 +164,7 @@ impl<'a> Golden<'a> {
             let labels =
                 Labels::draw(&self.scene.assets, Evaluator::new(self.scene).draw_list(t), Label::Draw);
             let (count, most, places) =
-                (difference.count(), difference.most(), self.name(difference.draws_under(&labels)));
+                (difference.count(), difference.most(), self.name(difference.objects_under(&labels)));
             let limit = if allowed > 0.0 { format!("; {} may", percent(allowed)) } else { String::new() };
             format!(
                 "{} of the pixels changed ({count}, by up to {most} of 255{limit}), on {places}",
@@ -175,10 +175,10 @@ impl<'a> Golden<'a> {
         Ok(Comparison { t, changed, failure: Some(words), picture: Some(picture) })
     }
 
-    /// Puts into words what is under the changed pixels, given each draw's share of them.
+    /// Puts into words what is under the changed pixels, given each object's share of them.
     fn name(&self, shares: Vec<(Option<usize>, f64)>) -> String {
         const NAMED: usize = 8;
-        let name = |&(draw, share): &(Option<usize>, f64)| match draw {
+        let name = |&(object, share): &(Option<usize>, f64)| match object {
             None => format!("the background ({})", percent(share)),
             Some(index) => {
                 let role = if index < self.scene.actor_count { "actor" } else { "prop" };

@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostics, Severity, counted, printable};
 use crate::error::{Error, ErrorKind};
 use crate::eval::Shot;
 use crate::render::Backend;
-use crate::scene::{BoneMatrices, Scene};
+use crate::scene::{Scene, Stance};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -146,8 +146,7 @@ impl App {
 
     /// The view that is shown, whichever camera it is from.
     pub fn shot(&self, scene: &Scene) -> Shot {
-        self.free_shot
-            .unwrap_or_else(|| Shot::at(scene, self.transport.time(scene), &mut BoneMatrices::default()))
+        self.free_shot.unwrap_or_else(|| Shot::at(scene, self.transport.time(scene), &mut Stance::default()))
     }
 
     fn take_news(&mut self, context: &egui::Context) {

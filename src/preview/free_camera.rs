@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 
 use crate::eval::Shot;
 use crate::math::Bounds;
-use crate::scene::{BoneMatrices, Scene};
+use crate::scene::{Scene, Stance};
 
 /// Radians for a drag as long as the picture is tall.
 const ORBIT_RATE: f64 = 3.5;
@@ -39,10 +39,9 @@ pub fn zoom(shot: Shot, factor: f64) -> Shot {
 
 /// Takes in every actor and prop, from the direction of `shot`. Fog that would hide any of them is lifted.
 pub fn frame_all(shot: Shot, scene: &Scene, t: f64) -> Shot {
-    let mut room = BoneMatrices::default();
+    let mut room = Stance::default();
     let corners = scene.objects.iter().flat_map(|object| {
-        let (placement, bounds) =
-            (object.placement(t), object.posed_bounds(&scene.assets.meshes[object.mesh], t, &mut room));
+        let (placement, bounds) = (object.placement(t), object.posed_bounds(&scene.assets, t, &mut room));
         bounds.into_iter().flat_map(Bounds::corners).map(move |corner| placement.transform_point3(corner))
     });
     let Some(bounds) = Bounds::around(corners).filter(|bounds| bounds.radius().is_normal()) else {

@@ -7,7 +7,7 @@ use super::app::App;
 use super::surface_overlays::HEAT;
 use crate::diagnostic::printable;
 use crate::eval::Shot;
-use crate::scene::{BoneMatrices, Scene};
+use crate::scene::{Scene, Stance};
 
 pub const BONE_COLOUR: Color32 = Color32::from_rgb(255, 214, 90);
 pub const PATH_COLOUR: Color32 = Color32::from_rgb(110, 230, 150);
@@ -118,7 +118,7 @@ pub fn paint(painter: &Painter, picture: Rect, app: &App, scene: &Scene) {
 }
 
 fn bones(pen: &mut Pen, scene: &Scene, t: f64, chosen: Option<(usize, usize)>) {
-    let (mut room, mut joints) = (BoneMatrices::default(), Vec::new());
+    let (mut room, mut joints) = (Stance::default(), Vec::new());
     for (index, object) in scene.objects.iter().enumerate() {
         let heads = object.bone_heads(t, &mut room);
         for (bone, (details, &head)) in object.bones().iter().zip(&heads).enumerate() {
@@ -150,7 +150,7 @@ fn paths(pen: &mut Pen, scene: &Scene) {
 }
 
 fn camera_path(pen: &mut Pen, scene: &Scene, now: f64) {
-    let mut room = BoneMatrices::default();
+    let mut room = Stance::default();
     let mut at = |t| Shot::at(scene, t, &mut room);
     let times = (0..=CAMERA_PIECES).map(|i| scene.duration() * f64::from(i) / f64::from(CAMERA_PIECES));
     let mut points: Vec<_> = times.map(|t| at(t).position).collect();

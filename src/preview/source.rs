@@ -178,10 +178,10 @@ impl Worker {
 /// A dropped part joins the parts that are open, in place of any of its kind. Anything else starts afresh,
 /// but for a camera, which a whole scene can take too.
 fn merged(open: &[PathBuf], dropped: Vec<PathBuf>) -> Vec<PathBuf> {
-    const SCENE: Option<Role> = Some(Role::Json(Kind::Scene));
+    const SCENE: Option<Role> = Some(Role::Part(Kind::Scene));
     let roles: Vec<_> = dropped.iter().map(|path| Role::of_file(path)).collect();
     let open: Vec<_> = open.iter().map(|path| (path, Role::of_file(path))).collect();
-    let only_cameras = roles.iter().all(|&role| role == Some(Role::Json(Kind::Camera)));
+    let only_cameras = roles.iter().all(|&role| role == Some(Role::Part(Kind::Camera)));
     let joins = !roles.contains(&SCENE) && (only_cameras || open.iter().all(|&(_, role)| role != SCENE));
     let kept = open
         .into_iter()

@@ -2,10 +2,11 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::draw::{Assets, Draw, DrawList, Lighting, Mesh, Surface, Texture, View};
+use crate::draw::{Assets, Draw, DrawList, Lighting, Surface, Texture, View};
 use crate::picture::{Filter, Picture, Size};
 use crate::render::Labels;
 use crate::render::cpu::{Label, Renderer};
+use crate::scene::{Piece, Scene};
 
 const WIRE: [u8; 4] = [255, 255, 255, 150];
 /// From a weight of 0 to a weight of 1, as in Blender.
@@ -31,37 +32,42 @@ pub fn wireframe(assets: &Assets, list: &DrawList, size: Size) -> Picture {
     picture
 }
 
-/// One draw, coloured by how much `bone` pulls on it. The rest is clear.
-pub fn heat_map(assets: &Assets, list: &DrawList, draw: usize, bone: usize) -> Picture {
-    let mesh = &assets.meshes[list.draws[draw].mesh];
+/// One object, coloured by how much `bone` pulls on it. The rest is clear.
+pub fn heat_map(scene: &Scene, list: &DrawList, object: usize, bone: usize) -> Picture {
+    let (assets, body) = (&*scene.assets, &scene.objects[object].body);
     // The weight is a UV into a strip of the colours, from the first texel's centre to the last one's.
     let uv = |weight: f32| Vec2::new((0.5 + weight * (HEAT.len() - 1) as f32) / HEAT.len() as f32, 0.5);
-    let weights = mesh
-        .skinned_vertices()
-        .map(|(_, mut bones)| bones.find(|pull| pull.0 == bone).map_or(0.0, |pull| pull.1));
-    let uvs: Vec<_> = weights.map(uv).collect();
-    let surface =
-        |corners: &[u32; 3]| Surface { uvs: corners.map(|corner| uvs[corner as usize]), colour: Vec3::ONE };
+    let paint = |piece: &Piece| {
+        let (mesh, joints) = (&assets.meshes[piece.mesh], &body.joints[piece.joints.clone()]);
+        let weights = (mesh.skinned_vertices(mesh.unmorphed()))
+            .map(|(_, pulls)| pulls.filter(|pull| joints[pull.0].bone == bone).map(|pull| pull.1).sum());
+        let uvs: Vec<_> = weights.map(uv).collect();
+        let surface = |corners: &[u32; 3]| Surface {
+            uvs: corners.map(|corner| uvs[corner as usize]),
+            colour: Vec3::ONE,
+        };
+        let mut painted = mesh.clone();
+        painted.surfaces = mesh.triangles.iter().map(surface).collect();
+        (painted.colours, painted.wrap) = Default::default();
+        painted
+    };
     let painted = Assets {
-        meshes: vec![Mesh {
-            surfaces: mesh.triangles.iter().map(surface).collect(),
-            repeat: false,
-            ..mesh.clone()
-        }],
+        meshes: body.pieces.iter().map(paint).collect(),
         textures: vec![Texture::new(&Picture::from_rgba(HEAT.len() as u32, 1, HEAT.concat()))],
     };
+    let draws = list.draws.iter().filter(|draw| draw.object == object).enumerate();
     let alone = DrawList {
         view: View { texture_filter: Filter::Bilinear, ..list.view },
         lighting: Lighting { ambient: 0.7, sun: Vec3::Z, fog: None, ..list.lighting },
-        draws: vec![Draw { mesh: 0, texture: Some(0), ..list.draws[draw].clone() }],
-        matrices: list.matrices.clone(),
+        draws: draws.map(|(mesh, draw)| Draw { mesh, texture: Some(0), ..draw.clone() }).collect(),
+        ..list.clone()
     };
     let mut picture = Picture::EMPTY;
     Renderer::new(true).draw(&painted, &alone, &mut picture);
 
     let (labels, width) = (Labels::draw(assets, list, Label::Draw), list.view.resolution.width as usize);
     for (index, pixel) in picture.reset(list.view.resolution).iter_mut().enumerate() {
-        if labels.draw_at(index % width, index / width) != Some(draw) {
+        if labels.object_at(index % width, index / width) != Some(object) {
             *pixel = [0; 4];
         }
     }

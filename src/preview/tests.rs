@@ -300,7 +300,7 @@ fn overlays_draw_names_paths_edges_and_weights() {
     // The card spans columns 19 to 45, and `tip` has its right edge.
     let (scene, mut evaluator) = (window.scene(), Evaluator::new(window.scene()));
     let list = evaluator.draw_list(0.0);
-    let heat = surface_overlays::heat_map(&scene.assets, list, 0, 0);
+    let heat = surface_overlays::heat_map(scene, list, 0, 0);
     let [outside, left, right] = [5, 19, 44].map(|x| heat.pixels()[24 * 64 + x]);
     assert!(outside == [0; 4] && left[2] > 190 && left[0] < 30 && right[0] == 255 && right[2] == 0);
     let wires = surface_overlays::wireframe(&scene.assets, list, Size { width: 128, height: 96 });

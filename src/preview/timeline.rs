@@ -5,7 +5,7 @@ use eframe::egui::{self, Align2, Color32, FontId, Rect, Sense, Stroke, Ui, pos2}
 use super::app::{Action, App};
 use super::overlays::{BONE_COLOUR, CAMERA_COLOUR, PATH_COLOUR};
 use super::transport::length;
-use crate::rig::{Clip, Curve};
+use crate::rig::{Clip, Track};
 use crate::scene::Scene;
 
 const RULER_HEIGHT: f32 = 15.0;
@@ -36,8 +36,7 @@ impl Marks {
     /// The keys of every track, or of one bone's, in each cycle.
     fn with_clip(self, clip: &Clip, bone: Option<usize>) -> Self {
         let tracks = clip.tracks.iter().filter(|track| bone.is_none_or(|bone| bone == track.bone));
-        let curves = tracks.flat_map(|track| [&track.rotation, &track.offset, &track.scale]).flatten();
-        let mut times: Vec<_> = curves.flat_map(Curve::times).filter(|&t| t <= clip.duration).collect();
+        let mut times: Vec<_> = tracks.flat_map(Track::times).filter(|&t| t <= clip.duration).collect();
         times.sort_by(f64::total_cmp);
         times.dedup();
         // Cycles shorter than a column would only fill the same columns again.

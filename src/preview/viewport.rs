@@ -135,8 +135,7 @@ impl Viewport {
         self.picture.clone_from(scaler.scale(renderer.draw(list)?));
         (self.renderer, self.drawn) = (Some((recipe.backend, renderer)), Some(recipe));
 
-        let heat =
-            recipe.heat.map(|(draw, bone)| surface_overlays::heat_map(&scene.assets, list, draw, bone));
+        let heat = recipe.heat.map(|(draw, bone)| surface_overlays::heat_map(scene, list, draw, bone));
         let pictures = [
             Some(image_of(&self.picture)),
             heat.map(|mut heat| image_of(scaler.scale(&mut heat))),

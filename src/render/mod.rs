@@ -121,6 +121,8 @@ impl Renderer {
 
 /// A number for each pixel that says what is there. Zero is the background.
 pub struct Labels {
+    /// For each draw.
+    objects: Vec<usize>,
     picture: Picture,
 }
 
@@ -128,7 +130,7 @@ impl Labels {
     pub fn draw(assets: &Assets, list: &DrawList, label: cpu::Label) -> Self {
         let mut picture = Picture::EMPTY;
         cpu::Renderer::labelling(label).draw(assets, list, &mut picture);
-        Self { picture }
+        Self { objects: list.draws.iter().map(|draw| draw.object).collect(), picture }
     }
 
     pub fn size(&self) -> Size {
@@ -139,8 +141,8 @@ impl Labels {
         u32::from_le_bytes(self.picture.pixels()[y * self.picture.width() as usize + x])
     }
 
-    /// The index of the draw at this pixel, for [`cpu::Label::Draw`].
-    pub fn draw_at(&self, x: usize, y: usize) -> Option<usize> {
-        (self.at(x, y) as usize).checked_sub(1)
+    /// The actor or prop at this pixel, for [`cpu::Label::Draw`].
+    pub fn object_at(&self, x: usize, y: usize) -> Option<usize> {
+        (self.at(x, y) as usize).checked_sub(1).map(|draw| self.objects[draw])
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Influences;
+use super::{Influences, Skeleton};
 
 /// A vertex on a bone would otherwise weigh infinitely much.
 const LEAST_DISTANCE: f64 = 1e-4;
@@ -10,42 +10,71 @@ const LEAST_DISTANCE: f64 = 1e-4;
 const TIE: f64 = 1e-5;
 
 /// A bone at rest, in model space.
+#[derive(Clone)]
 pub struct BoneShape {
+    pub bone: usize,
     pub head: DVec3,
-    pub tail: Option<DVec3>,
-    pub parent: Option<usize>,
+    /// From the head to the end of each of its segments. There is at least one.
+    pub ways: Vec<DVec3>,
+    /// It has no tail and no child, so its one segment is a guess.
+    pub is_leaf: bool,
 }
 
-pub struct NearestBones {
-    /// For each bone, its head and the way from there to the end of each of its segments.
-    bones: Vec<(DVec3, Vec<DVec3>)>,
-}
-
-impl NearestBones {
-    pub fn new(shapes: &[BoneShape]) -> Self {
-        let mut bones: Vec<_> = shapes.iter().map(|shape| (shape.head, Vec::new())).collect();
-        for child in shapes {
-            if let Some(parent) = child.parent {
-                bones[parent].1.push(child.head - shapes[parent].head);
-            }
+impl BoneShape {
+    /// Of the bones that `takes_part` accepts. Children that lead to none of those, such as a rig's controls, count
+    /// only if there are no others.
+    pub fn all(skeleton: &Skeleton, takes_part: impl Fn(usize) -> bool) -> Vec<Self> {
+        let bones = skeleton.bones();
+        let mut leads = vec![false; bones.len()];
+        for bone in (0..bones.len()).filter(|&bone| takes_part(bone)) {
+            skeleton
+                .line(bone)
+                .take_while(|&above| !std::mem::replace(&mut leads[above], true))
+                .for_each(drop);
         }
-        for (shape, (head, ways)) in shapes.iter().zip(&mut bones) {
-            if let Some(tail) = shape.tail {
-                *ways = vec![tail - *head];
-            } else if ways.is_empty() {
-                ways.push(shape.parent.map_or(DVec3::ZERO, |parent| *head - shapes[parent].head));
-            }
+        let mut children = vec![[Vec::new(), Vec::new()]; bones.len()];
+        for (child, parent) in
+            bones.iter().enumerate().filter_map(|(child, bone)| Some((child, bone.parent?)))
+        {
+            children[parent][usize::from(!leads[child])].push(skeleton.head(child) - skeleton.head(parent));
         }
-        Self { bones }
+        let shape = |(bone, [leading, others]): (usize, [Vec<DVec3>; 2])| {
+            let head = skeleton.head(bone);
+            let mut ways = bones[bone]
+                .tail
+                .map_or(if leading.is_empty() { others } else { leading }, |tail| vec![tail - head]);
+            let is_leaf = ways.is_empty();
+            let parent = bones[bone].parent.filter(|&parent| takes_part(parent));
+            ways.extend(is_leaf.then(|| parent.map_or(DVec3::ZERO, |parent| head - skeleton.head(parent))));
+            Self { bone, head, ways, is_leaf }
+        };
+        children.into_iter().enumerate().filter(|&(bone, _)| takes_part(bone)).map(shape).collect()
     }
 
+    /// From `vertex` to the nearest point of any of its segments.
+    pub fn way_from(&self, vertex: DVec3) -> DVec3 {
+        let point = vertex - self.head;
+        let to_segment = |&end: &DVec3| {
+            let length = end.length_squared();
+            end * if length > 0.0 { (point.dot(end) / length).clamp(0.0, 1.0) } else { 0.0 } - point
+        };
+        let nearest = self
+            .ways
+            .iter()
+            .map(to_segment)
+            .reduce(|a, b| if b.length_squared() < a.length_squared() { b } else { a });
+        nearest.unwrap_or(-point)
+    }
+}
+
+pub struct NearestBones<'a>(pub &'a [BoneShape]);
+
+impl NearestBones<'_> {
     /// Weights in proportion to 1/d⁸.
     pub fn bind(&self, vertex: DVec3) -> Influences {
         let mut nearest = [(f64::INFINITY, 0, f64::INFINITY); 2];
-        for (bone, (head, ways)) in self.bones.iter().enumerate() {
-            let squared =
-                ways.iter().map(|&way| squared_distance(vertex - *head, way)).fold(f64::INFINITY, f64::min);
-            let distance = squared.sqrt().max(LEAST_DISTANCE);
+        for shape in self.0 {
+            let (bone, distance) = (shape.bone, shape.way_from(vertex).length().max(LEAST_DISTANCE));
             if distance < nearest[1].2 {
                 let candidate = ((distance / TIE).round(), bone, distance);
                 if candidate.0 < nearest[0].0 {
@@ -57,44 +86,44 @@ impl NearestBones {
         }
         let weigh =
             |&(_, bone, distance): &(f64, usize, f64)| (bone, libm::pow(nearest[0].2 / distance, 8.0));
-        let mut pairs = nearest.iter().take(self.bones.len()).map(weigh).collect();
+        let mut pairs = nearest.iter().take(self.0.len()).map(weigh).collect();
         Influences::new(&mut pairs).unwrap_or(Influences::RIGID)
     }
-}
-
-/// From `point` to the segment between the origin and `end`.
-fn squared_distance(point: DVec3, end: DVec3) -> f64 {
-    let length = end.length_squared();
-    let along = if length > 0.0 { (point.dot(end) / length).clamp(0.0, 1.0) } else { 0.0 };
-    point.distance_squared(end * along)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn upright(x: f64) -> BoneShape {
-        BoneShape { head: DVec3::X * x, tail: Some(DVec3::new(x, 1.0, 0.0)), parent: None }
+    use crate::rig::Rest;
+
+    fn bind(bones: &[(Option<usize>, DVec3, Option<DVec3>)], vertex: DVec3) -> Influences {
+        let skeleton = Skeleton::new(
+            bones.iter().map(|&(parent, head, tail)| (String::new(), parent, Rest::Head(head), tail)),
+        );
+        NearestBones(&BoneShape::all(&skeleton, |_| true)).bind(vertex)
+    }
+
+    fn upright(x: f64) -> (Option<usize>, DVec3, Option<DVec3>) {
+        (None, DVec3::X * x, Some(DVec3::new(x, 1.0, 0.0)))
     }
 
     #[test]
     fn twice_as_far_weighs_a_256th() {
-        let bound = NearestBones::new(&[upright(9.0), upright(-2.0), upright(1.0)]).bind(DVec3::Y / 2.0);
+        let bound = bind(&[upright(9.0), upright(-2.0), upright(1.0)], DVec3::Y / 2.0);
         assert_eq!(bound.bones(), [1, 2]);
         assert_eq!(bound.weights()[..2], [1.0 / 257.0, 256.0 / 257.0]);
     }
 
     #[test]
     fn a_tie_goes_to_the_bones_listed_first() {
-        let bound = NearestBones::new(&[upright(1.000_001), upright(-1.0), upright(1.0)]).bind(DVec3::ZERO);
+        let bound = bind(&[upright(1.000_001), upright(-1.0), upright(1.0)], DVec3::ZERO);
         assert_eq!(bound.bones(), [0, 1]);
     }
 
     #[test]
     fn a_leaf_goes_on_as_far_as_it_came() {
-        let root = BoneShape { head: DVec3::ZERO, tail: None, parent: None };
-        let leaf = BoneShape { head: DVec3::X, tail: None, parent: Some(0) };
-        let bound = NearestBones::new(&[root, leaf]).bind(DVec3::X * 3.0);
+        let bound = bind(&[(None, DVec3::ZERO, None), (Some(0), DVec3::X, None)], DVec3::X * 3.0);
         assert_eq!(bound.weights()[..2], [1.0 / 257.0, 256.0 / 257.0]);
     }
 }

@@ -1,6 +1,44 @@
 //! A value that changes with time.
 
-use std::ops::{Add, Mul, Sub};
+use glam::{DQuat, DVec3};
+
+/// A value that can be interpolated.
+pub trait Blend: Copy {
+    fn blend(self, to: Self, share: f64) -> Self;
+    fn gap(self, to: Self) -> f64;
+}
+
+impl Blend for f64 {
+    fn blend(self, to: Self, share: f64) -> Self {
+        self + (to - self) * share
+    }
+
+    fn gap(self, to: Self) -> f64 {
+        (to - self).abs()
+    }
+}
+
+impl Blend for DVec3 {
+    fn blend(self, to: Self, share: f64) -> Self {
+        self + (to - self) * share
+    }
+
+    fn gap(self, to: Self) -> f64 {
+        self.distance(to)
+    }
+}
+
+/// Unit quaternions, by the short arc.
+impl Blend for DQuat {
+    fn blend(self, to: Self, share: f64) -> Self {
+        self.slerp(to, share)
+    }
+
+    /// Close to the angle in radians, and unlike that, precise when small.
+    fn gap(self, to: Self) -> f64 {
+        2.0 * (self - to).length().min((self + to).length())
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ease {
@@ -42,16 +80,13 @@ impl<K> Curve<K> {
     }
 
     /// Interpolates whatever `value` makes of the keys on either side of `t`.
-    pub fn sample_with<V>(&self, t: f64, mut value: impl FnMut(&K) -> V) -> V
-    where
-        V: Copy + Add<Output = V> + Sub<Output = V> + Mul<f64, Output = V>,
-    {
+    pub fn sample_with<V: Blend>(&self, t: f64, mut value: impl FnMut(&K) -> V) -> V {
         let next = self.keys.partition_point(|key| key.0 <= t);
         let (start, from) = &self.keys[next.saturating_sub(1)];
         let from = value(from);
         match self.keys.get(next) {
             Some((end, to)) if next > 0 => {
-                from + (value(to) - from) * self.ease.apply((t - start) / (end - start))
+                from.blend(value(to), self.ease.apply((t - start) / (end - start)))
             }
             _ => from,
         }
@@ -59,7 +94,7 @@ impl<K> Curve<K> {
 
     pub fn sample(&self, t: f64) -> K
     where
-        K: Copy + Add<Output = K> + Sub<Output = K> + Mul<f64, Output = K>,
+        K: Blend,
     {
         self.sample_with(t, |key| *key)
     }

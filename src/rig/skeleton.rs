@@ -1,41 +1,96 @@
 //! A hierarchy of bones, and forward kinematics.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
-use crate::math::Transform;
+use super::Clip;
+use crate::math::{Transform, inverse};
+
+/// How a bone's place at rest is given.
+#[derive(Clone, Copy)]
+pub enum Rest {
+    /// A point in the model. Its axes are its parent's.
+    Head(DVec3),
+    Local(Transform),
+}
 
 pub struct Bone {
     pub name: String,
     pub parent: Option<usize>,
     /// Relative to the parent, or to the model for a root.
     pub rest: Transform,
-    /// From model space to the bone's own, in the pose that the skin was bound in.
-    pub inverse_bind: DAffine3,
+    /// In the model at rest.
+    pub tail: Option<DVec3>,
 }
 
 /// Bones stay in the order in which they were listed.
+#[derive(Default)]
 pub struct Skeleton {
     bones: Vec<Bone>,
     /// Parents before children, so that FK is one pass.
     order: Vec<usize>,
+    /// From each bone's space to the model's at rest, and back.
+    at_rest: Vec<[DAffine3; 2]>,
 }
 
 impl Skeleton {
-    /// The parents must hold no cycle: see [`find_cycles`].
-    pub fn new(bones: Vec<Bone>) -> Self {
-        let mut order = Vec::with_capacity(bones.len());
-        let mut placed = vec![false; bones.len()];
-        for bone in 0..bones.len() {
-            let start = order.len();
-            let line = std::iter::successors(Some(bone), |&bone| bones[bone].parent);
-            order.extend(line.take_while(|&bone| !std::mem::replace(&mut placed[bone], true)));
-            order[start..].reverse();
+    /// Takes each bone's name, parent, place and tail. The parents must hold no cycle: see [`find_cycles`].
+    pub fn new(given: impl IntoIterator<Item = (String, Option<usize>, Rest, Option<DVec3>)>) -> Self {
+        let split =
+            |(name, parent, rest, tail)| (Bone { name, parent, rest: Transform::IDENTITY, tail }, rest);
+        let (mut bones, places): (Vec<_>, Vec<_>) = given.into_iter().map(split).unzip();
+        let order = parents_first(&Vec::from_iter(bones.iter().map(|bone| bone.parent)));
+        let mut at_rest = vec![[DAffine3::IDENTITY; 2]; bones.len()];
+        for &bone in &order {
+            let [parent, to_parent] =
+                bones[bone].parent.map_or([DAffine3::IDENTITY; 2], |parent| at_rest[parent]);
+            let (rest, matrix) = match places[bone] {
+                Rest::Head(head) => (
+                    Transform::from_translation(to_parent.transform_point3(head)),
+                    DAffine3 { translation: head, ..parent },
+                ),
+                Rest::Local(local) => (local, parent * local.matrix()),
+            };
+            bones[bone].rest = rest;
+            at_rest[bone] =
+                [matrix, inverse(matrix).unwrap_or(DAffine3::from_translation(-matrix.translation))];
         }
-        Self { bones, order }
+        Self { bones, order, at_rest }
     }
 
     pub fn bones(&self) -> &[Bone] {
         &self.bones
+    }
+
+    /// From the bone's space to the model's.
+    pub fn at_rest(&self, bone: usize) -> DAffine3 {
+        self.at_rest[bone][0]
+    }
+
+    /// For a bone that is flat at rest, this only undoes its translation.
+    pub fn inverse_rest(&self, bone: usize) -> DAffine3 {
+        self.at_rest[bone][1]
+    }
+
+    pub fn head(&self, bone: usize) -> DVec3 {
+        self.at_rest(bone).translation
+    }
+
+    /// The bone, its parent, and so on up.
+    pub fn line(&self, bone: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
+    }
+
+    pub fn rest_pose(&self) -> Vec<DAffine3> {
+        self.at_rest.iter().map(|&[matrix, _]| matrix).collect()
+    }
+
+    /// Each bone's matrix in the model at the clip's own time `t`.
+    pub fn pose(&self, clip: &Clip, t: f64) -> Vec<DAffine3> {
+        let (mut locals, mut matrices) =
+            (Vec::from_iter(self.bones.iter().map(|bone| bone.rest)), Vec::new());
+        clip.apply(t, &mut locals);
+        self.chain(&locals, &mut matrices);
+        matrices
     }
 
     /// Chains local transforms into each bone's matrix in model space.
@@ -46,6 +101,19 @@ impl Skeleton {
             matrices[bone] = self.bones[bone].parent.map_or(local, |parent| matrices[parent] * local);
         }
     }
+}
+
+/// An order of the indices in which each comes after its parent.
+pub fn parents_first(parents: &[Option<usize>]) -> Vec<usize> {
+    let mut order = Vec::with_capacity(parents.len());
+    let mut placed = vec![false; parents.len()];
+    for bone in 0..parents.len() {
+        let start = order.len();
+        let line = std::iter::successors(Some(bone), |&bone| parents[bone]);
+        order.extend(line.take_while(|&bone| !std::mem::replace(&mut placed[bone], true)));
+        order[start..].reverse();
+    }
+    order
 }
 
 /// Each ring of bones that are their own ancestors, from child to parent.

@@ -40,6 +40,21 @@ impl Influences {
         (influences.count > 0).then_some(influences)
     }
 
+    /// All of one bone.
+    pub fn only(bone: usize) -> Self {
+        Self { bones: [bone as u16, 0, 0, 0], ..Self::RIGID }
+    }
+
+    /// `number` must keep the bones in order.
+    pub fn renumbered(mut self, number: impl Fn(usize) -> usize) -> Self {
+        self.bones[..self.count].iter_mut().for_each(|bone| *bone = number((*bone).into()) as u16);
+        self
+    }
+
+    pub fn pairs(self) -> impl Iterator<Item = (usize, f64)> {
+        (0..self.count).map(move |i| (self.bones[i].into(), self.weights[i].into()))
+    }
+
     pub fn bones(&self) -> &[u16] {
         &self.bones[..self.count]
     }

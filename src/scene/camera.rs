@@ -42,6 +42,6 @@ pub struct Subject {
     pub object: usize,
     /// In model space, around every pose of its motion, so that the camera does not sway with each step.
     pub bounds: Bounds,
-    /// A root bone that carries the model away. `bounds` is then measured from that bone's head.
+    /// A bone that carries the model away. `bounds` is then measured from that bone's head.
     pub carrier: Option<usize>,
 }

@@ -1,10 +1,12 @@
 //! The options for loading a scene.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Scene;
 use super::compile::{self, Input, Overrides};
 use crate::error::{Error, Result};
+use crate::format::document::Asset;
 use crate::limits;
 use crate::picture::Size;
 
@@ -57,7 +59,7 @@ impl Loader {
         Self { strict, ..self }
     }
 
-    /// Loads a scene file, or the separate parts of one in any order.
+    /// Loads a scene file; or the separate parts of one, and models and motions from other tools, in any order.
     pub fn load(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scene> {
         self.load_noting_files(paths, &mut Vec::new())
     }
@@ -83,6 +85,11 @@ impl Loader {
             &self.overrides()?,
             &mut Vec::new(),
         )
+    }
+
+    /// Loads a file from another tool. Also gives all that it holds, and the name of the clip that plays.
+    pub(crate) fn load_asset(&self, path: &Path) -> Result<(Scene, Arc<Asset>, Option<String>)> {
+        compile::compile_asset(path.to_owned(), &self.overrides()?)
     }
 
     fn overrides(&self) -> Result<Overrides> {

@@ -1,5 +1,6 @@
 //! The checked, immutable scene. Only `compile` sees documents and files.
 
+mod body;
 mod camera;
 mod compile;
 mod loader;
@@ -9,16 +10,17 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use body::{Body, Joint, Piece, Stance};
 pub(crate) use camera::{Camera, Subject, Target};
 #[cfg(feature = "preview")]
 pub(crate) use compile::Role;
 use glam::DVec3;
 pub use loader::Loader;
-pub(crate) use object::{BoneMatrices, Object};
+pub(crate) use object::Object;
 
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, quoted};
 use crate::draw::{Assets, Fog};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::picture::{Filter, Scaler, Size};
 
 /// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
@@ -101,9 +103,24 @@ impl Scene {
         (self.style.resolution.width, self.style.resolution.height)
     }
 
-    /// Every file that the scene was read from.
+    /// Every file that the scene was read from, or that an imported model asks for in vain.
     pub fn files(&self) -> impl ExactSizeIterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)
+    }
+
+    /// Refuses to write over one of those.
+    pub(crate) fn spare_inputs(&self, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
+        let inputs: Vec<_> = self.files().filter_map(|file| file.canonicalize().ok()).collect();
+        match outputs
+            .into_iter()
+            .find(|output| output.canonicalize().is_ok_and(|output| inputs.contains(&output)))
+        {
+            Some(output) => Err(Error::failed(format!(
+                "{} is one of the scene's own files; choose another name for the output",
+                quoted(&output.to_string_lossy())
+            ))),
+            None => Ok(()),
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 
 use glam::{DVec3, IVec2, Vec3};
 
-use super::setup::{Corner, GUARD_BAND, PIXEL, Plane, Setup, Triangle, doubled_area, grid};
+use super::setup::{Batch, Corner, GUARD_BAND, PIXEL, Plane, Setup, Triangle, doubled_area, grid};
 use crate::draw::View;
 
 /// Each of the five planes adds at most one corner to a convex outline. The rest is room for rounding.
@@ -61,7 +61,7 @@ impl Outline {
 }
 
 /// Appends the visible pieces of the mesh's `source`th triangle, which has these corners, to `out`.
-pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Vec<Triangle>) {
+pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Batch) {
     let [a, b, c] = camera.map(|corner| homogeneous(corner, setup.view));
     let cofactors = [b.cross(c), c.cross(a), a.cross(b)];
     let determinant = a.dot(cofactors[0]);
@@ -100,7 +100,9 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Vec<Tri
         tint: setup.tint(camera, sign > 0, surface),
         draw: setup.draw,
         source: source as u32,
+        gradient: out.gradients.len() as u32,
     };
+    out.gradients.extend(setup.channels(source).map(|channels| channels.map(plane)));
     // Seen all but edge on, a triangle's depth can overflow, and processors disagree on the sign of NaN.
     let Plane { value, across, down } = whole.inverse_depth;
     if !((value.abs() + across.abs() + down.abs()) * GUARD_BAND).is_finite() {
@@ -110,7 +112,7 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Vec<Tri
         let [p, q, r] = [0, last - 1, last].map(on_screen);
         let piece = if sign > 0 { [p, q, r] } else { [p, r, q] };
         if doubled_area(piece) > 0 {
-            out.push(Triangle { outline: piece, ..whole });
+            out.triangles.push(Triangle { outline: piece, ..whole });
         }
     }
 }

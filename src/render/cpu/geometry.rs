@@ -5,7 +5,7 @@ use fearless_simd::{Simd, dispatch};
 use super::Job;
 use super::clip;
 use super::cull::{self, BATCH, TO_CLIP};
-use super::setup::{Setup, Triangle};
+use super::setup::{Batch, Setup};
 use super::vertex::{Vertices, cell};
 use crate::draw::Surface;
 
@@ -17,16 +17,19 @@ pub struct Geometry {
 
 impl Geometry {
     /// Appends the triangles of the list's `draw`th draw to `out`, in the mesh's order.
-    pub fn set_up(&mut self, job: &Job, draw: usize, out: &mut Vec<Triangle>) {
+    pub fn set_up(&mut self, job: &Job, draw: usize, out: &mut Batch) {
         let setup = Setup::new(job.assets, job.list, draw);
-        if !cull::is_out_of_view(setup.mesh, setup.matrices, setup.view) {
+        // The bounds are those of the mesh without its morphs.
+        if job.list.draws[draw].morphed.is_some()
+            || !cull::is_out_of_view(setup.mesh, setup.matrices, setup.view)
+        {
             dispatch!(job.level, simd => self.run(simd, &setup, out));
         }
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, setup: &Setup, out: &mut Vec<Triangle>) {
-        self.vertices.transform(simd, setup.mesh, setup.matrices, setup.view);
+    fn run<S: Simd>(&mut self, simd: S, setup: &Setup, out: &mut Batch) {
+        self.vertices.transform(simd, setup);
         let vertices = self.vertices.projected();
         let flags = vertices.cells[..setup.mesh.vertex_count()].iter().fold(0, |all, cell| all | cell);
         let keep_sampled = if flags & cell::NEEDS_CLIPPING == 0 {
@@ -56,11 +59,12 @@ impl Geometry {
                         out,
                     );
                 } else {
-                    out.push(setup.triangle(
+                    setup.add(
                         [vertices.corner(a), vertices.corner(b), vertices.corner(c)],
                         source,
                         surface,
-                    ));
+                        out,
+                    );
                 }
             }
         }

@@ -26,7 +26,7 @@ use canvas::Canvas;
 use fearless_simd::Level;
 use geometry::Geometry;
 use rayon::prelude::*;
-use setup::Triangle;
+use setup::{Batch, Triangle};
 use shade::Queue;
 
 use crate::draw::{Assets, DrawList};
@@ -81,7 +81,7 @@ pub struct Renderer {
     parallel: bool,
     label: Option<Label>,
     geometry: Geometry,
-    triangles: Vec<Triangle>,
+    batch: Batch,
     /// For each band, the triangles that touch it.
     bins: Vec<Vec<u32>>,
     canvas: Canvas,
@@ -96,7 +96,7 @@ impl Renderer {
             parallel,
             label: None,
             geometry: Geometry::default(),
-            triangles: Vec::new(),
+            batch: Batch::default(),
             bins: Vec::new(),
             canvas: Canvas::default(),
             queue: Queue::default(),
@@ -118,24 +118,24 @@ impl Renderer {
     }
 
     fn draw_whole(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
-        let Self { geometry, triangles, bins, canvas, queue, .. } = self;
+        let Self { geometry, batch, bins, canvas, queue, .. } = self;
         bins.resize_with(1, Vec::new);
         job.clear(canvas, 0..job.list.view.resolution.height);
         for draw in 0..job.list.draws.len() {
-            triangles.clear();
-            geometry.set_up(job, draw, triangles);
+            batch.clear();
+            geometry.set_up(job, draw, batch);
             bins[0].clear();
-            bins[0].extend(0..triangles.len() as u32);
-            raster::fill(job, triangles, &bins[0], canvas, queue);
+            bins[0].extend(0..batch.triangles.len() as u32);
+            raster::fill(job, batch, &bins[0], canvas, queue);
         }
         canvas.copy_out(job.level, pixels);
     }
 
     fn draw_in_bands(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
-        let Self { geometry, triangles, bins, canvas, queue, .. } = self;
-        triangles.clear();
+        let Self { geometry, batch, bins, canvas, queue, .. } = self;
+        batch.clear();
         for draw in 0..job.list.draws.len() {
-            geometry.set_up(job, draw, triangles);
+            geometry.set_up(job, draw, batch);
         }
 
         let width = job.list.view.resolution.width as usize;
@@ -143,7 +143,7 @@ impl Renderer {
         let band_rows = (self.whole_pixels / 2 / width).max(1).next_multiple_of(canvas::TALLEST_BLOCK);
         bins.resize_with(height.div_ceil(band_rows), Vec::new);
         bins.iter_mut().for_each(Vec::clear);
-        for (index, triangle) in triangles.iter().enumerate() {
+        for (index, triangle) in batch.triangles.iter().enumerate() {
             let (first, end) = triangle.sample_box();
             let (top, bottom) = (first.y.max(0) as usize, (end.y.max(0) as usize).min(height));
             for bin in bins.iter_mut().take(bottom.div_ceil(band_rows)).skip(top / band_rows) {
@@ -154,7 +154,7 @@ impl Renderer {
         let draw_band = |canvas: &mut Canvas, queue: &mut Queue, (band, pixels): (usize, &mut [[u8; 4]])| {
             let top = band * band_rows;
             job.clear(canvas, top as u32..(top + pixels.len() / width) as u32);
-            raster::fill(job, triangles, &bins[band], canvas, queue);
+            raster::fill(job, batch, &bins[band], canvas, queue);
             canvas.copy_out(job.level, pixels);
         };
         if self.parallel {

@@ -4,10 +4,10 @@ use glam::{Affine3, IVec2, Vec2, Vec3, Vec4};
 
 use super::clip;
 use super::setup::{
-    Corner, DEPTH_TIE, GUARD_BAND, HALF_PIXEL, PIXEL, Plane, Setup, Triangle, doubled_area, grid,
+    Batch, Corner, DEPTH_TIE, GUARD_BAND, HALF_PIXEL, PIXEL, Plane, Setup, Triangle, doubled_area, grid,
 };
 use super::shade::ROUNDER;
-use crate::draw::{Assets, DrawList, Lighting, Texture, View};
+use crate::draw::{Assets, DrawList, Lighting, Texture, View, Wrap};
 use crate::picture::{Filter, Picture};
 
 pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
@@ -20,7 +20,9 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
 
     for draw in 0..list.draws.len() {
         let setup = Setup::new(assets, list, draw);
-        for triangle in triangles(&setup) {
+        let batch = triangles(&setup);
+        for triangle in &batch.triangles {
+            let gradient = batch.gradients.get(triangle.gradient as usize);
             let [a, b, c] = triangle.outline;
             let first = (a.min(b).min(c) / PIXEL).max(IVec2::ZERO);
             let last = (a.max(b).max(c) / PIXEL).min(IVec2::new(size.width as i32, size.height as i32) - 1);
@@ -30,7 +32,7 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
                 let depth = on(triangle.inverse_depth, spot).to_bits() as i32;
                 if covers(triangle.outline, pixel)
                     && depth >= depths[index] - DEPTH_TIE
-                    && let Some(colour) = shade(&setup, &list.lighting, &triangle, spot)
+                    && let Some(colour) = shade(&setup, &list.lighting, triangle, gradient, spot)
                 {
                     (depths[index], colours[index]) = (depth.max(depths[index]), colour);
                 }
@@ -40,22 +42,22 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
     picture
 }
 
-pub fn triangles(setup: &Setup) -> Vec<Triangle> {
+pub fn triangles(setup: &Setup) -> Batch {
     let moved = |Affine3 { matrix3: m, translation }: Affine3, p: Vec3| {
         m.x_axis * p.x + m.y_axis * p.y + m.z_axis * p.z + translation
     };
-    let vertices: Vec<Vec3> = (setup.mesh.skinned_vertices())
+    let vertices: Vec<Vec3> = (setup.mesh.skinned_vertices(setup.positions))
         .map(|(p, bones)| {
             bones.fold(Vec3::ZERO, |sum, (bone, weight)| sum + moved(setup.matrices[bone], p) * weight)
         })
         .collect();
-    let mut triangles = Vec::new();
+    let mut triangles = Batch::default();
     for (source, corners) in setup.mesh.triangles.iter().enumerate() {
         let camera = corners.map(|corner| vertices[corner as usize]);
         match camera.map(|corner| project(corner, setup.view)) {
             [Some(a), Some(b), Some(c)] if !setup.shows(doubled_area([a.screen, b.screen, c.screen])) => {}
             [Some(a), Some(b), Some(c)] => {
-                triangles.push(setup.triangle([a, b, c], source, &setup.mesh.surfaces[source]))
+                setup.add([a, b, c], source, &setup.mesh.surfaces[source], &mut triangles)
             }
             _ => clip::set_up(setup, camera, source, &mut triangles),
         }
@@ -88,11 +90,19 @@ fn limit(value: f32, most: f32) -> f32 {
     if value > 0.0 { value.min(most) } else { 0.0 }
 }
 
-fn shade(setup: &Setup, lighting: &Lighting, triangle: &Triangle, spot: Vec2) -> Option<[u8; 4]> {
+fn shade(
+    setup: &Setup,
+    lighting: &Lighting,
+    triangle: &Triangle,
+    gradient: Option<&[Plane; 3]>,
+    spot: Vec2,
+) -> Option<[u8; 4]> {
     let depth = 1.0 / on(triangle.inverse_depth, spot);
     let uv = Vec2::from(triangle.uv.map(|plane| on(plane, spot))) * depth;
     let texel = setup.texture.map_or(Vec4::splat(255.0), |texture| sample(setup, texture, uv));
-    let lit = texel.truncate() * triangle.tint;
+    let blended =
+        gradient.map_or(Vec3::ONE, |planes| planes.map(|plane| limit(on(plane, spot) * depth, 1.0)).into());
+    let lit = texel.truncate() * triangle.tint * blended;
     let (mut varying, mut offset) = (lit, Vec3::splat(ROUNDER));
     if let Some(fog) = lighting.fog {
         let colour = Vec3::from(fog.colour.map(f32::from));
@@ -105,7 +115,12 @@ fn shade(setup: &Setup, lighting: &Lighting, triangle: &Triangle, spot: Vec2) ->
 
 fn sample(setup: &Setup, texture: &Texture, uv: Vec2) -> Vec4 {
     let sides = IVec2::new(texture.width as i32, texture.height as i32);
-    let at = if setup.mesh.repeat { uv - uv.floor() } else { uv } * sides.as_vec2();
+    let wrapped = |axis: usize| match setup.mesh.wrap[axis] {
+        Wrap::Clamp => uv[axis],
+        Wrap::Repeat => uv[axis] - uv[axis].floor(),
+        Wrap::Mirror => (uv[axis] - (uv[axis] * 0.5 + 0.5).floor() * 2.0).abs(),
+    };
+    let at = Vec2::new(wrapped(0), wrapped(1)) * sides.as_vec2();
     let at = Vec2::new(limit(at.x, sides.x as f32), limit(at.y, sides.y as f32));
     let texel =
         |at: IVec2| Vec4::from(texture.texels[(at.y * sides.x + at.x) as usize].to_le_bytes().map(f32::from));
@@ -115,7 +130,8 @@ fn sample(setup: &Setup, texture: &Texture, uv: Vec2) -> Vec4 {
     let (upper_right, share) = ((at + 0.5).floor().as_ivec2(), (at + 0.5).fract());
     let corner = |left: i32, below: i32| {
         let at = upper_right - IVec2::new(left, below);
-        texel(if setup.mesh.repeat { at.rem_euclid(sides) } else { at.clamp(IVec2::ZERO, sides - 1) })
+        let repeats = setup.mesh.wrap.map(|wrap| wrap == Wrap::Repeat).into();
+        texel(IVec2::select(repeats, at.rem_euclid(sides), at.clamp(IVec2::ZERO, sides - 1)))
     };
     let mix = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
     mix(mix(corner(1, 1), corner(0, 1), share.x), mix(corner(1, 0), corner(0, 0), share.x), share.y)

@@ -11,7 +11,7 @@ use glam::IVec2;
 use super::Job;
 use super::canvas::{BLOCK_WIDTH, Canvas};
 use super::lanes::{floats, ints};
-use super::setup::{DEPTH_TIE, HALF_PIXEL, PIXEL, SUBPIXEL_BITS, Triangle};
+use super::setup::{Batch, DEPTH_TIE, HALF_PIXEL, PIXEL, SUBPIXEL_BITS, Triangle};
 use super::shade::{Block, Queue, Shader, Spots};
 
 /// In pixels. Inside the guard band an edge changes by under 2^23 a pixel, so by under 2^29 across a region.
@@ -19,11 +19,12 @@ pub const REGION: i32 = 32;
 /// An edge value beyond this keeps its sign all over a region.
 const DECIDED: i64 = 1 << 30;
 
-/// Draws those of `triangles` that `chosen` names, in that order.
-pub fn fill(job: &Job, triangles: &[Triangle], chosen: &[u32], canvas: &mut Canvas, queue: &mut Queue) {
+/// Draws those of the batch's triangles that `chosen` names, in that order.
+pub fn fill(job: &Job, batch: &Batch, chosen: &[u32], canvas: &mut Canvas, queue: &mut Queue) {
+    let triangles = &batch.triangles[..];
     let draw_of = |index: u32| triangles[index as usize].draw;
     for of_one_draw in chosen.chunk_by(|&a, &b| draw_of(a) == draw_of(b)) {
-        let shader = Shader::new(job, draw_of(of_one_draw[0]) as usize);
+        let shader = Shader::new(job, draw_of(of_one_draw[0]) as usize, &batch.gradients);
         let mut rest = of_one_draw;
         let mut resume = None;
         while !rest.is_empty() {

@@ -3,33 +3,32 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{ints, limit};
-use crate::draw::Texture;
+use crate::draw::{Texture, Wrap};
 
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
     pub texture: &'a Texture,
     width: i32,
     sides: [f32; 2],
-    repeat: bool,
+    wrap: [Wrap; 2],
 }
 
 /// Along one axis, the texels on either side of a point and the second one's share.
 struct Between<S: Simd>(S::i32s, S::i32s, S::f32s);
 
 impl<'a> Sampler<'a> {
-    pub fn new(texture: &'a Texture, repeat: bool) -> Self {
+    pub fn new(texture: &'a Texture, wrap: [Wrap; 2]) -> Self {
         Self {
             texture,
             width: texture.width as i32,
             sides: [texture.width as f32, texture.height as f32],
-            repeat,
+            wrap,
         }
     }
 
     #[inline(always)]
     fn in_texels<S: Simd>(&self, u: S::f32s, v: S::f32s) -> (S::f32s, S::f32s) {
-        let (u, v) = if self.repeat { (u - u.floor(), v - v.floor()) } else { (u, v) };
-        (u * self.sides[0], v * self.sides[1])
+        (wrapped::<S>(u, self.wrap[0]) * self.sides[0], wrapped::<S>(v, self.wrap[1]) * self.sides[1])
     }
 
     #[inline(always)]
@@ -51,11 +50,12 @@ impl<'a> Sampler<'a> {
     }
 
     #[inline(always)]
-    fn between<S: Simd>(&self, simd: S, at: S::f32s, side: f32) -> Between<S> {
+    fn between<S: Simd>(&self, simd: S, at: S::f32s, axis: usize) -> Between<S> {
+        let side = self.sides[axis];
         let shifted = limit::<S>(at, side) + 0.5;
         let (second, last): (S::i32s, _) = (shifted.to_int(), side as i32 - 1);
         let share = shifted - second.to_float::<S::f32s>();
-        let (below, above) = if self.repeat { (last, 0) } else { (0, last) };
+        let (below, above) = if self.wrap[axis] == Wrap::Repeat { (last, 0) } else { (0, last) };
         Between(
             second.simd_eq(0).select(ints(simd, below), second - 1),
             second.simd_gt(last).select(ints(simd, above), second),
@@ -67,8 +67,8 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     pub fn blend<S: Simd>(&self, simd: S, u: S::f32s, v: S::f32s) -> [S::f32s; 4] {
         let (x, y) = self.in_texels::<S>(u, v);
-        let Between::<S>(left, right, across) = self.between(simd, x, self.sides[0]);
-        let Between::<S>(lower, upper, up) = self.between(simd, y, self.sides[1]);
+        let Between::<S>(left, right, across) = self.between(simd, x, 0);
+        let Between::<S>(lower, upper, up) = self.between(simd, y, 1);
         let (lower, upper) = (lower * self.width, upper * self.width);
         let mut corners = [lower + left, lower + right, upper + left, upper + right];
         for corner in &mut corners {
@@ -82,6 +82,15 @@ impl<'a> Sampler<'a> {
             *blended = mix::<S>(below, above, up);
         }
         blended
+    }
+}
+
+#[inline(always)]
+fn wrapped<S: Simd>(at: S::f32s, wrap: Wrap) -> S::f32s {
+    match wrap {
+        Wrap::Clamp => at,
+        Wrap::Repeat => at - at.floor(),
+        Wrap::Mirror => (at - (at * 0.5 + 0.5).floor() * 2.0).abs(),
     }
 }
 

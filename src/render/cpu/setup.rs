@@ -2,7 +2,7 @@
 
 use glam::{Affine3, IVec2, Vec2, Vec3};
 
-use crate::draw::{Assets, DrawList, Lighting, Mesh, Surface, Texture, UV_NUDGE, View};
+use crate::draw::{Assets, DrawList, Lighting, Mesh, Positions, Surface, Texture, UV_NUDGE, View};
 
 pub const SUBPIXEL_BITS: u32 = 8;
 pub const PIXEL: i32 = 1 << SUBPIXEL_BITS;
@@ -69,6 +69,23 @@ pub struct Triangle {
     /// Its index in the mesh.
     #[cfg_attr(not(feature = "preview"), expect(dead_code, reason = "only the wireframe reads it"))]
     pub source: u32,
+    /// Its index among the batch's `gradients`. Unused without vertex colours.
+    pub gradient: u32,
+}
+
+/// Triangles that are ready for the pixel stage.
+#[derive(Default)]
+pub struct Batch {
+    pub triangles: Vec<Triangle>,
+    /// Red, green and blue over depth. Kept apart so that meshes without vertex colours do not pay for them.
+    pub gradients: Vec<[Plane; 3]>,
+}
+
+impl Batch {
+    pub fn clear(&mut self) {
+        self.triangles.clear();
+        self.gradients.clear();
+    }
 }
 
 impl Triangle {
@@ -84,6 +101,7 @@ impl Triangle {
 /// What all the triangles of one draw share.
 pub struct Setup<'a> {
     pub mesh: &'a Mesh,
+    pub positions: Positions<'a>,
     pub matrices: &'a [Affine3],
     pub view: &'a View,
     pub texture: Option<&'a Texture>,
@@ -99,6 +117,7 @@ impl<'a> Setup<'a> {
         let texture = draw.texture.map(|texture| &assets.textures[texture]);
         Self {
             mesh: &assets.meshes[draw.mesh],
+            positions: assets.meshes[draw.mesh].positions_in(&list.morphed, draw.morphed),
             matrices: &list.matrices[draw.matrices.clone()],
             view: &list.view,
             texture,
@@ -121,6 +140,14 @@ impl<'a> Setup<'a> {
         [a + UV_NUDGE, b + UV_NUDGE, c + UV_NUDGE]
     }
 
+    /// Each channel of the vertex colours at the three corners, if the mesh has any.
+    #[inline(always)]
+    pub fn channels(&self, source: usize) -> Option<[[f32; 3]; 3]> {
+        let colours = Some(&self.mesh.colours).filter(|colours| !colours.is_empty())?;
+        let corners = self.mesh.triangles[source].map(|vertex| colours[vertex as usize]);
+        Some([0, 1, 2].map(|channel| corners.map(|colour| colour[channel])))
+    }
+
     /// The base colour, lit on the side that is seen.
     #[inline(always)]
     pub fn tint(&self, [a, b, c]: [Vec3; 3], clockwise: bool, surface: &Surface) -> Vec3 {
@@ -134,7 +161,7 @@ impl<'a> Setup<'a> {
 
     /// For corners that `shows` accepts.
     #[inline(always)]
-    pub fn triangle(&self, [a, b, c]: [Corner; 3], source: usize, surface: &Surface) -> Triangle {
+    pub fn add(&self, [a, b, c]: [Corner; 3], source: usize, surface: &Surface, out: &mut Batch) {
         let area = doubled_area([a.screen, b.screen, c.screen]);
 
         let scale = PIXEL as f32 / area as f32;
@@ -150,7 +177,15 @@ impl<'a> Setup<'a> {
             let (p, q, r) = (p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth);
             uv = [plane(p.x, q.x, r.x), plane(p.y, q.y, r.y)];
         }
-        Triangle {
+        let gradient = out.gradients.len() as u32;
+        if let Some(channels) = self.channels(source) {
+            std::hint::cold_path();
+            out.gradients.push(
+                channels
+                    .map(|[p, q, r]| plane(p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth)),
+            );
+        }
+        out.triangles.push(Triangle {
             outline: if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] },
             origin: a.screen.as_vec2() / PIXEL as f32,
             inverse_depth: plane(a.inverse_depth, b.inverse_depth, c.inverse_depth),
@@ -158,6 +193,7 @@ impl<'a> Setup<'a> {
             tint: self.tint([a.camera, b.camera, c.camera], area > 0, surface),
             draw: self.draw,
             source: source as u32,
-        }
+            gradient,
+        });
     }
 }

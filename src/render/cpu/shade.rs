@@ -98,17 +98,20 @@ impl<S: Simd> Spots<S> {
 /// How one draw's pixels are coloured.
 pub struct Shader<'a> {
     sampler: Option<Sampler<'a>>,
+    /// `None` if the mesh has no vertex colours.
+    gradients: Option<&'a [[Plane; 3]]>,
     filter: Filter,
     fog: Option<Fog>,
     label: Option<Label>,
 }
 
 impl<'a> Shader<'a> {
-    pub fn new(&Job { assets, list, label, .. }: &Job<'a>, draw: usize) -> Self {
+    pub fn new(&Job { assets, list, label, .. }: &Job<'a>, draw: usize, gradients: &'a [[Plane; 3]]) -> Self {
         let draw = &list.draws[draw];
-        let sampler =
-            draw.texture.map(|index| Sampler::new(&assets.textures[index], assets.meshes[draw.mesh].repeat));
-        Self { sampler, filter: list.view.texture_filter, fog: list.lighting.fog, label }
+        let mesh = &assets.meshes[draw.mesh];
+        let sampler = draw.texture.map(|index| Sampler::new(&assets.textures[index], mesh.wrap));
+        let gradients = (!mesh.colours.is_empty()).then_some(gradients);
+        Self { sampler, gradients, filter: list.view.texture_filter, fog: list.lighting.fog, label }
     }
 
     pub fn has_holes(&self) -> bool {
@@ -182,6 +185,12 @@ impl<'a> Shader<'a> {
             };
 
             let mut lit = [r * triangle.tint.x, g * triangle.tint.y, b * triangle.tint.z];
+            if let Some(gradients) = self.gradients {
+                let spots = Spots::of(simd, block, triangle);
+                for (lit, plane) in lit.iter_mut().zip(&gradients[triangle.gradient as usize]) {
+                    *lit *= limit::<S>(spots.on(plane) * depth, 1.0);
+                }
+            }
             let mut offset = [ROUNDER; 3];
             if let Some((fog, colour)) = &fog {
                 let clearness = limit::<S>((floats(simd, fog.end) - depth) * fog.density, 1.0);

@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 
 use super::setup::Setup;
 use super::*;
-use crate::draw::{Draw, Fog, Lighting, Mesh, MeshParts, Surface, Texture, View};
+use crate::draw::{Draw, Fog, Lighting, Mesh, MeshParts, Morph, Surface, Texture, View, Wrap};
 use crate::picture::{Filter, Size};
 use crate::rig::Influences;
 
@@ -74,13 +74,19 @@ impl Dice {
     /// From specks to triangles that reach far outside the guard band, or overflow.
     fn mesh(&mut self, bones: u32) -> Mesh {
         let reach = self.one_of(&[0.05, 0.3, 0.3, 1.0, 1.0, 4.0, 300.0, 1e7, 1e30]);
-        let mut parts = MeshParts { double_sided: self.toss(), repeat: self.toss(), ..MeshParts::default() };
+        let wrap = [(); 2].map(|()| self.one_of(&[Wrap::Clamp, Wrap::Repeat, Wrap::Mirror]));
+        let mut parts = MeshParts { double_sided: self.toss(), wrap, ..MeshParts::default() };
         let count = 3 + self.below(40);
         for _ in 0..count {
             let mut pairs =
                 (0..=self.below(4)).map(|i| (self.below(bones) as usize, f64::from(i + 1))).collect();
             parts.vertices.push((self.vector(reach), Influences::new(&mut pairs).unwrap()));
         }
+        if self.toss() {
+            parts.colours = (0..count).map(|_| self.vector(1.0).abs()).collect();
+        }
+        let offsets = (0..count).step_by(2).map(|vertex| (vertex, self.vector(5.0))).collect();
+        parts.morphs.push(Morph { target: 0, offsets });
         for _ in 0..self.below(40) {
             parts.triangles.push([(); 3].map(|()| self.below(count)));
             let uvs = [(); 3].map(|()| self.vector(2.0).truncate());
@@ -101,7 +107,7 @@ impl Dice {
         let fog = self.toss().then_some(Fog { colour: [200, 0, 255], end: 4.8, density: 0.3 });
         let lighting =
             Lighting { background: [1, 2, 3], ambient: 0.4, sun: self.vector(1.0).normalize(), fog };
-        DrawList { view, lighting, draws: Vec::new(), matrices: Vec::new() }
+        DrawList { view, lighting, draws: Vec::new(), matrices: Vec::new(), morphed: Vec::new() }
     }
 }
 
@@ -142,7 +148,8 @@ proptest! {
             let placement = Affine3::from_translation(Vec3::NEG_Z * 2.0) * dice.matrix(2.0);
             list.matrices.extend((0..bones).map(|_| placement * dice.matrix(0.2)));
             let (texture, matrices) = (dice.toss().then_some(index), start..list.matrices.len());
-            list.draws.push(Draw { mesh: index, texture, matrices, mirrored: dice.toss() });
+            let morphed = assets.meshes[index].morph(&[dice.one_of(&[0.0, 0.0, 0.7])], &mut list.morphed);
+            list.draws.push(Draw { object: 0, mesh: index, texture, matrices, morphed, mirrored: dice.toss() });
         }
         assert_equals_oracle(&assets, &list);
     }
@@ -155,7 +162,7 @@ proptest! {
         let cuts = dice.one_of(&[1, 2, 7]);
         let assets = Assets { meshes: vec![room(&mut dice, cuts)], textures: Vec::new() };
         list.matrices.push(dice.matrix(0.5));
-        list.draws.push(Draw { mesh: 0, texture: None, matrices: 0..1, mirrored: false });
+        list.draws.push(Draw { matrices: 0..1, ..Draw::default() });
         let picture = assert_equals_oracle(&assets, &list);
         assert!(!picture.pixels().contains(&[1, 2, 3, 255]));
     }
@@ -177,7 +184,7 @@ proptest! {
         });
         let assets = Assets { meshes: vec![mesh], textures: Vec::new() };
         list.matrices.push(Affine3::IDENTITY);
-        list.draws.push(Draw { mesh: 0, texture: None, matrices: 0..1, mirrored: false });
+        list.draws.push(Draw { matrices: 0..1, ..Draw::default() });
         let (triangles, size) = (oracle::triangles(&Setup::new(&assets, &list, 0)), list.view.resolution);
         for pixel in (0..size.area() as i32).map(|i| IVec2::new(i % size.width as i32, i / size.width as i32)) {
             assert_eq!(triangles.iter().filter(|t| oracle::covers(t.outline, pixel)).count(), 1, "{pixel}");

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use glam::{Affine3, IVec2, Vec3};
 
 use super::lanes::{floats, ints};
-use super::setup::{Corner, GUARD_BAND, HALF_PIXEL, SUBPIXEL_BITS, grid};
-use crate::draw::{MOST_LANES, Mesh, View};
+use super::setup::{Corner, GUARD_BAND, HALF_PIXEL, SUBPIXEL_BITS, Setup, grid};
+use crate::draw::{MOST_LANES, View};
 
 /// A vertex's place among the pixel centres, in one word. A triangle whose corners share a column or a row has
 /// no pixel centre in its box, which is true of most triangles in a crowd, and of all that are off screen.
@@ -70,7 +70,8 @@ impl Vertices {
     }
 
     #[inline(always)]
-    pub fn transform<S: Simd>(&mut self, simd: S, mesh: &Mesh, matrices: &[Affine3], view: &View) {
+    pub fn transform<S: Simd>(&mut self, simd: S, setup: &Setup) {
+        let Setup { mesh, view, .. } = *setup;
         let length = mesh.vertex_count() + MOST_LANES;
         if self.cells.len() < length {
             self.camera.iter_mut().chain([&mut self.inverse_depths]).for_each(|all| all.resize(length, 0.0));
@@ -79,7 +80,7 @@ impl Vertices {
         // A group's last register runs on into the next group's vertices, which then overwrites them.
         for group in &mesh.groups {
             for start in group.vertices.clone().step_by(S::f32s::LEN) {
-                let position = skin(simd, mesh, &group.bones, matrices, start);
+                let position = skin(simd, setup, &group.bones, start);
                 self.project(simd, position, view, start);
             }
         }
@@ -118,8 +119,9 @@ fn load<S: Simd>(simd: S, all: &[f32], start: usize) -> S::f32s {
 }
 
 #[inline(always)]
-fn skin<S: Simd>(simd: S, mesh: &Mesh, bones: &[u16], matrices: &[Affine3], start: usize) -> [S::f32s; 3] {
-    let [x, y, z] = &mesh.positions;
+fn skin<S: Simd>(simd: S, setup: &Setup, bones: &[u16], start: usize) -> [S::f32s; 3] {
+    let Setup { mesh, matrices, .. } = *setup;
+    let [x, y, z] = setup.positions.0;
     let (x, y, z) = (load(simd, x, start), load(simd, y, start), load(simd, z, start));
     let mut sum = [floats(simd, 0.0); 3];
     for (&bone, weights) in bones.iter().zip(&mesh.weights) {

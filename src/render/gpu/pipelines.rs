@@ -29,13 +29,15 @@ pub struct Corner {
     pub weights: [f32; 4],
     pub uv: [f32; 2],
     pub colour: [f32; 3],
+    pub vertex: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Instance {
     pub first_matrix: u32,
-    pub repeats: u32,
+    pub wrap: [u32; 2],
+    pub first_position: u32,
 }
 
 const CULLING: [Option<wgpu::Face>; 3] = [None, Some(wgpu::Face::Back), Some(wgpu::Face::Front)];
@@ -96,12 +98,12 @@ fn pipeline(
     let corners = wgpu::VertexBufferLayout {
         array_stride: size_of::<Corner>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint16x4, 2 => Float32x4, 3 => Float32x2, 4 => Float32x3],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint16x4, 2 => Float32x4, 3 => Float32x2, 4 => Float32x3, 5 => Uint32],
     };
     let instances = wgpu::VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![5 => Uint32, 6 => Uint32],
+        attributes: &wgpu::vertex_attr_array![6 => Uint32, 7 => Uint32x2, 8 => Uint32],
     };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(fragment),

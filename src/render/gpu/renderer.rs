@@ -9,7 +9,7 @@ use wgpu::{BufferUsages, TextureUsages};
 use super::Stage;
 use super::device::Gpu;
 use super::pipelines::{COLOUR_FORMAT, DEPTH_FORMAT, Frame, Instance};
-use crate::draw::{Draw, DrawList};
+use crate::draw::{Draw, DrawList, MOST_LANES};
 use crate::error::Result;
 use crate::picture::{Filter, Picture, Size};
 
@@ -22,6 +22,7 @@ const MATRICES_IN_A_ROW: usize = 512;
 struct Shape {
     resolution: Size,
     draws: usize,
+    /// With room for the morphed positions, which follow them, three to a matrix.
     matrices: usize,
 }
 
@@ -30,8 +31,13 @@ impl Shape {
         Self {
             resolution: list.view.resolution,
             draws: list.draws.len().max(1),
-            matrices: list.matrices.len().max(1),
+            matrices: (list.matrices.len() + list.morphed.len().div_ceil(9)).max(1),
         }
+    }
+
+    /// Morphs come and go, and must not make new buffers each time.
+    fn holds(self, other: Self) -> bool {
+        self.matrices >= other.matrices && Self { matrices: other.matrices, ..self } == other
     }
 
     /// Of a row that is read back, with its padding.
@@ -71,8 +77,11 @@ impl Renderer {
 
     pub fn submit(&mut self, list: &DrawList) -> Result<()> {
         let (gpu, shape) = (self.stage.gpu, Shape::of(list));
-        let slot =
-            self.spare.pop().filter(|slot| slot.shape == shape).map_or_else(|| Slot::new(gpu, shape), Ok)?;
+        let slot = self
+            .spare
+            .pop()
+            .filter(|slot| slot.shape.holds(shape))
+            .map_or_else(|| Slot::new(gpu, shape), Ok)?;
         slot.fill(&self.stage, list);
 
         let mut commands = gpu.device.create_command_encoder(&Default::default());
@@ -188,21 +197,27 @@ impl Slot {
         };
         gpu.queue.write_buffer(&self.frame, 0, bytemuck::bytes_of(&frame));
 
-        let instance = |draw: &Draw| Instance {
-            first_matrix: draw.matrices.start as u32,
-            repeats: stage.meshes[draw.mesh].as_ref().is_some_and(|mesh| mesh.repeat).into(),
-        };
-        gpu.queue.write_buffer(
-            &self.instances,
-            0,
-            bytemuck::cast_slice(&Vec::from_iter(list.draws.iter().map(instance))),
-        );
-
         let rows_of = |matrix: &glam::Affine3| {
             let (linear, translation) = (matrix.matrix3, matrix.translation);
             [0, 1, 2].map(|row| linear.row(row).extend(translation[row]).to_array())
         };
         let mut texels: Vec<[f32; 4]> = list.matrices.iter().flat_map(rows_of).collect();
+        let instance = |draw: &Draw| {
+            let mut instance =
+                Instance { first_matrix: draw.matrices.start as u32, wrap: [0; 2], first_position: 0 };
+            if let Some(mesh) = &stage.meshes[draw.mesh] {
+                instance.wrap = mesh.wrap.map(|wrap| wrap as u32);
+                if let Some(start) = draw.morphed {
+                    instance.first_position = texels.len() as u32;
+                    let at =
+                        |axis, vertex| list.morphed[start + axis * (mesh.vertex_count + MOST_LANES) + vertex];
+                    texels.extend((0..mesh.vertex_count).map(|i| [at(0, i), at(1, i), at(2, i), 1.0]));
+                }
+            }
+            instance
+        };
+        let instances = Vec::from_iter(list.draws.iter().map(instance));
+        gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
         texels.resize((self.matrices.width() * self.matrices.height()) as usize, [0.0; 4]);
         gpu.fill(&self.matrices, bytemuck::cast_slice(&texels));
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::device::Gpu;
 use super::pipelines::{COLOUR_FORMAT, Corner};
-use crate::draw::{Assets, Mesh, Texture, UV_NUDGE};
+use crate::draw::{Assets, Mesh, Texture, UV_NUDGE, Wrap};
 use crate::error::Result;
 
 pub struct Stage {
@@ -21,7 +21,8 @@ pub(super) struct UploadedMesh {
     pub indices: wgpu::Buffer,
     pub index_count: u32,
     pub double_sided: bool,
-    pub repeat: bool,
+    pub wrap: [Wrap; 2],
+    pub vertex_count: usize,
 }
 
 pub(super) struct Image {
@@ -56,7 +57,7 @@ impl Stage {
 
 /// A GPU vertex has one UV and one colour, so a vertex is repeated for each that its triangles give it.
 fn split_corners(mesh: &Mesh) -> (Vec<Corner>, Vec<u32>) {
-    let vertices = mesh.skinned_vertices().map(|(position, influences)| {
+    let vertices = mesh.skinned_vertices(mesh.unmorphed()).map(|(position, influences)| {
         let mut vertex = Corner { position: position.into(), ..bytemuck::Zeroable::zeroed() };
         for (slot, (bone, weight)) in influences.enumerate() {
             (vertex.bones[slot], vertex.weights[slot]) = (bone as u16, weight);
@@ -67,10 +68,11 @@ fn split_corners(mesh: &Mesh) -> (Vec<Corner>, Vec<u32>) {
     let (mut corners, mut indices, mut known) = (Vec::new(), Vec::new(), HashMap::new());
     for (triangle, surface) in mesh.triangles.iter().zip(&mesh.surfaces) {
         for (&vertex, uv) in triangle.iter().zip(surface.uvs) {
-            let (uv, colour) = ((uv + UV_NUDGE).to_array(), surface.colour.to_array());
+            let own = mesh.colours.get(vertex as usize).copied().unwrap_or(glam::Vec3::ONE);
+            let (uv, colour) = ((uv + UV_NUDGE).to_array(), (surface.colour * own).to_array());
             indices.push(
                 *known.entry((vertex, uv.map(f32::to_bits), colour.map(f32::to_bits))).or_insert_with(|| {
-                    corners.push(Corner { uv, colour, ..vertices[vertex as usize] });
+                    corners.push(Corner { uv, colour, vertex, ..vertices[vertex as usize] });
                     corners.len() as u32 - 1
                 }),
             );
@@ -95,7 +97,8 @@ fn upload_mesh(gpu: &Gpu, mesh: &Mesh) -> Result<Option<UploadedMesh>> {
         indices: filled(bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX)?,
         index_count: indices.len() as u32,
         double_sided: mesh.double_sided,
-        repeat: mesh.repeat,
+        wrap: mesh.wrap,
+        vertex_count: mesh.vertex_count(),
     }))
 }
 

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::library::Library;
-use crate::assets;
-use crate::diagnostic::{Finding, Report, listed, nearest, quoted};
-use crate::format::document::{Motion, Object, Part, Scene, Texture};
+use super::clips::Clips;
+use super::library::{Content, Library};
+use crate::diagnostic::{Finding, Report, listed, quoted};
+use crate::format::document::{Asset, Motion, Object, Part, Scene, Texture};
 use crate::format::{JsonFile, Kind, Readable};
 
 pub enum Input {
@@ -19,7 +19,7 @@ pub enum Input {
 #[cfg(feature = "preview")]
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    Json(Kind),
+    Part(Kind),
     Image,
 }
 
@@ -29,14 +29,26 @@ impl Role {
     pub fn of_file(path: &Path) -> Option<Self> {
         let mut sorted = Sorted::default();
         sorted.add(Input::File(path.to_owned()), &mut Library::default(), &mut Report::default())?;
-        Some(sorted.json.first().map_or(Self::Image, |&(kind, ..)| Self::Json(kind)))
+        let foreign = sorted
+            .assets
+            .first()
+            .map(|input| if input.asset.is_stick_figure { Kind::Motion } else { Kind::Model });
+        Some(sorted.json.first().map(|&(kind, ..)| kind).or(foreign).map_or(Self::Image, Self::Part))
     }
+}
+
+/// A file from another tool, and the clip that was named after a `#`.
+struct AssetInput {
+    path: PathBuf,
+    asset: Arc<Asset>,
+    clip: Option<String>,
 }
 
 /// The inputs, sorted by what they hold.
 #[derive(Default)]
 struct Sorted {
     json: Vec<(Kind, PathBuf, Arc<JsonFile>)>,
+    assets: Vec<AssetInput>,
     images: Vec<PathBuf>,
     /// Some input could not be read, and may be the part that seems to be missing.
     incomplete: bool,
@@ -54,13 +66,28 @@ pub fn assemble(
     }
     let camera = sorted.only(Kind::Camera, report);
     let mut scene = if sorted.has(Kind::Scene) {
-        sorted.refuse_parts_beside_scene(clip, report);
-        Scene::read_file(sorted.single(Kind::Scene, report)?, report)?
+        sorted.refuse_parts_beside_scene(report);
+        let mut scene = Scene::read_file(sorted.single(Kind::Scene, report)?, report)?;
+        clip.inspect(|clip| choose_in_scene(&mut scene, clip, library, report));
+        scene
     } else {
-        Scene { actors: vec![sorted.actor(clip, report)?], ..Scene::default() }
+        Scene { actors: vec![sorted.actor(clip, library, report)?], ..Scene::default() }
     };
     replace(&mut scene.camera, camera);
     Some(scene)
+}
+
+/// Only a scene of one actor leaves no doubt about who is meant.
+fn choose_in_scene(scene: &mut Scene, clip: &str, library: &mut Library, report: &mut Report) {
+    if let [actor] = &mut scene.actors[..] {
+        let clips = Clips::of_actor(actor, library.asset_of(&actor.model, report).as_deref());
+        if !clips.0.is_empty() {
+            actor.animation = clips.choose(clip, "the actor", &(), report);
+            return;
+        }
+    }
+    let message = format!("the clip {} is ignored: a scene names its own motions", quoted(clip));
+    report.add(Finding::warning("unknown-clip", message), &());
 }
 
 fn replace<T>(part: &mut Part<T>, with: Part<T>) {
@@ -90,20 +117,34 @@ fn first_of<'a, T>(
 
 impl Sorted {
     fn add(&mut self, input: Input, library: &mut Library, report: &mut Report) -> Option<()> {
-        let (bytes, path) = match input {
-            Input::File(path) => (library.read(&path, &path.as_path(), report)?, path),
-            Input::Text(path, bytes) => (bytes, path),
+        let (content, path, clip) = match input {
+            Input::File(whole) => {
+                let split =
+                    whole.to_str().filter(|_| !whole.exists()).and_then(|whole| whole.rsplit_once('#'));
+                let split = split.filter(|(file, _)| Path::new(file).is_file());
+                let (path, clip) =
+                    split.map_or((whole.clone(), None), |(file, clip)| (file.into(), Some(clip.to_owned())));
+                let content = library.open(&path, &path.as_path(), report)?;
+                if clip.is_some() && !matches!(content, Content::Asset(_)) {
+                    let finding =
+                        Finding::error("unknown-clip", "only a file from another tool takes `#clip` here");
+                    report.add(finding.help("use `--clip`"), &path.as_path());
+                }
+                (content, path, clip)
+            }
+            Input::Text(path, bytes) => (library.recognise(&path, bytes, report)?, path, None),
         };
-        if assets::is_image(&bytes, &path) {
-            self.images.push(path);
-            return Some(());
+        match content {
+            Content::Image => self.images.push(path),
+            Content::Asset(asset) => self.assets.push(AssetInput { path, asset, clip }),
+            Content::Json(file) => {
+                let Some(kind) = Kind::of(&file) else {
+                    Kind::report_unknown(&file, report);
+                    return None;
+                };
+                self.json.push((kind, path, file));
+            }
         }
-        let file = JsonFile::parse(&path, bytes, report)?;
-        let Some(kind) = Kind::of(&file) else {
-            Kind::report_unknown(&file, report);
-            return None;
-        };
-        self.json.push((kind, path, file));
         Some(())
     }
 
@@ -128,10 +169,11 @@ impl Sorted {
 
     fn described(&self) -> impl Iterator<Item = (Option<Kind>, &Path, &'static str)> {
         let json = self.json.iter().map(|(kind, path, _)| (Some(*kind), path.as_path(), kind.with_article()));
-        json.chain(self.images.iter().map(|path| (None, path.as_path(), "an image")))
+        let assets = self.assets.iter().map(|input| (None, input.path.as_path(), "a model or a motion"));
+        json.chain(assets).chain(self.images.iter().map(|path| (None, path.as_path(), "an image")))
     }
 
-    fn refuse_parts_beside_scene(&self, clip: Option<&str>, report: &mut Report) {
+    fn refuse_parts_beside_scene(&self, report: &mut Report) {
         for (kind, path, what) in self.described() {
             if !matches!(kind, Some(Kind::Scene | Kind::Camera)) {
                 let finding =
@@ -139,20 +181,34 @@ impl Sorted {
                 report.add(finding.help("name this file in one of the scene's actors or props"), &path);
             }
         }
-        if let Some(clip) = clip {
-            let message = format!("the clip {} is ignored: a scene names its own motions", quoted(clip));
-            report.add(Finding::warning("unknown-clip", message), &());
-        }
     }
 
-    fn actor(&self, clip: Option<&str>, report: &mut Report) -> Option<Object> {
+    fn actor(&self, clip: Option<&str>, library: &mut Library, report: &mut Report) -> Option<Object> {
         let mut actor = match self.single(Kind::Actor, report) {
             Some(file) => Object::read_file(file, report)?,
             None => Object::default(),
         };
         replace(&mut actor.model, self.only(Kind::Model, report));
         replace(&mut actor.skeleton, self.only(Kind::Skeleton, report));
-        replace(&mut actor.animation, self.motion(clip, report));
+        let body = self.body().filter(|body| {
+            matches!(actor.model, Part::Absent)
+                && (!body.asset.is_stick_figure || matches!(actor.skeleton, Part::Absent))
+        });
+        replace(
+            &mut actor.model,
+            body.map_or(Part::Absent, |body| Part::Inline(Arc::clone(&body.asset.model))),
+        );
+        let own = Clips::of_actor(&actor, library.asset_of(&actor.model, report).as_deref());
+        let given = self.motions(body, report);
+        let clip = clip.or(body.and_then(|body| body.clip.as_deref()));
+        // An actor's file has its own say, if only to stand still.
+        let chosen = choose(
+            clip,
+            given,
+            if clip.is_none() && actor.place.is_some() { Clips::default() } else { own },
+            report,
+        );
+        replace(&mut actor.animation, chosen);
         let image = first_of(self.images.iter().map(|path| (path.as_path(), path)), "an image", report);
         actor.texture = image.cloned().map(Texture::Input).or(actor.texture);
 
@@ -169,46 +225,63 @@ impl Sorted {
         Some(actor)
     }
 
-    /// The motion that `clip` chooses by name, file name or number, or else the first.
-    fn motion(&self, clip: Option<&str>, report: &mut Report) -> Part<Motion> {
-        let mut motions: Vec<_> =
-            self.all(Kind::Motion).map(|(path, file)| (path, read::<Motion>(file, report))).collect();
+    /// The file that gives the model: the first with faces, unless a later one has no clips to give instead.
+    fn body(&self) -> Option<&AssetInput> {
+        self.assets.iter().min_by_key(|input| {
+            (input.asset.is_stick_figure, input.clip.is_some(), !input.asset.clips.is_empty())
+        })
+    }
+
+    /// The clips of every input but `body`, and the stem of each one's file.
+    fn motions(&self, body: Option<&AssetInput>, report: &mut Report) -> (Clips, Vec<String>) {
         let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let name_of = |(path, motion): &(&Path, Part<Motion>)| match motion {
-            Part::Inline(motion) => motion.name.clone().unwrap_or_else(|| stem(path)),
-            _ => stem(path),
-        };
-        let names: Vec<_> = motions.iter().map(name_of).collect();
-        let names = || names.iter().map(String::as_str);
-        let chosen = match clip {
-            None if motions.is_empty() => return Part::Absent,
-            None => {
-                if motions.len() > 1 {
-                    let message = format!("of the motions {}, the first is played", listed(names()));
+        let (mut clips, mut stems) = (Vec::new(), Vec::new());
+        for (path, file) in self.all(Kind::Motion) {
+            let motion = read::<Motion>(file, report);
+            let name = if let Part::Inline(motion) = &motion { motion.name.clone() } else { None };
+            clips.push((name.unwrap_or_else(|| stem(path)), motion));
+            stems.push(stem(path));
+        }
+        for input in self.assets.iter().filter(|&input| !body.is_some_and(|body| std::ptr::eq(body, input))) {
+            let (own, path) = (Clips::of_asset(&input.asset), input.path.as_path());
+            match &input.clip {
+                Some(clip) => clips.push((clip.clone(), own.choose(clip, "this file", &path, report))),
+                None if own.0.is_empty() => {
+                    let finding = Finding::error(
+                        "wrong-part",
+                        "this file has no clips, and the model is given already",
+                    );
                     report.add(
-                        Finding::note("several-clips", message).help("choose another with `--clip`"),
-                        &(),
+                        finding.help("to use several models, name them in a scene's `actors` and `props`"),
+                        &path,
                     );
                 }
-                0
+                None => clips.extend(own.0),
             }
-            Some(clip) => {
-                let by_name = names().position(|name| name == clip);
-                let by_file = || motions.iter().position(|(path, _)| stem(path) == clip);
-                let by_number = || clip.parse().ok().filter(|&number| number < motions.len());
-                let Some(chosen) = by_name.or_else(by_file).or_else(by_number) else {
-                    let known = match motions.len() {
-                        0 => "no motion file is given".to_owned(),
-                        _ => format!("the clips, numbered from 0, are {}", listed(names())),
-                    };
-                    let finding =
-                        Finding::error("unknown-clip", format!("there is no clip {}: {known}", quoted(clip)));
-                    report.add(finding.suggest(nearest(clip, names())), &());
-                    return Part::Broken;
-                };
-                chosen
-            }
-        };
-        motions.swap_remove(chosen).1
+            stems.resize(clips.len(), stem(path));
+        }
+        (Clips(clips), stems)
     }
+}
+
+/// The motion that `clip` means by name, file name or number, or else the first. Those that are `given` beside the model
+/// come before its `own`.
+fn choose(
+    clip: Option<&str>,
+    (given, stems): (Clips, Vec<String>),
+    own: Clips,
+    report: &mut Report,
+) -> Part<Motion> {
+    let Some(clip) = clip else {
+        let offered = if given.0.is_empty() { own } else { given };
+        if offered.0.len() > 1 {
+            let message = format!("of the clips {}, the first is played", listed(offered.names()));
+            report.add(Finding::note("several-clips", message).help("choose another with `--clip`"), &());
+        }
+        return offered.0.into_iter().next().map_or(Part::Absent, |(_, first)| first);
+    };
+    let by_file =
+        stems.iter().position(|stem| stem == clip).filter(|_| given.names().all(|name| name != clip));
+    let all = Clips(given.0.into_iter().chain(own.0).collect());
+    by_file.map_or_else(|| all.choose(clip, "the input", &(), report), |index| all.0[index].1.clone())
 }

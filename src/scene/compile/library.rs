@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::textures::Textures;
 use crate::assets;
 use crate::diagnostic::{Finding, Locate, Report, quoted};
-use crate::draw::Texture;
-use crate::format::document::{self, Part, Placed};
+use crate::format::document::{Asset, Model, Part, Placed};
 use crate::format::{JsonFile, Kind, Readable};
+use crate::import::{Foreign, has_ending};
 
 /// A [`Part`] after its file has been read.
 pub enum Resolved<T> {
@@ -28,23 +29,28 @@ impl<T> Resolved<T> {
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum ImageKey {
-    File(PathBuf),
-    DataUrl(String),
+/// What a file turned out to hold.
+#[derive(Clone)]
+pub enum Content {
+    Json(Arc<JsonFile>),
+    /// From another tool.
+    Asset(Arc<Asset>),
+    Image,
 }
 
 /// `None` in a cache stands for a failure that has been reported.
 #[derive(Default)]
 pub struct Library {
-    parts: HashMap<(PathBuf, Kind), Option<Arc<dyn Any + Send + Sync>>>,
-    images: HashMap<ImageKey, Option<usize>>,
-    textures: Vec<Texture>,
-    files: Vec<PathBuf>,
+    contents: HashMap<PathBuf, Option<Content>>,
+    parts: HashMap<(*const JsonFile, Kind), Option<Arc<dyn Any + Send + Sync>>>,
+    assets: Vec<Arc<Asset>>,
+    pub textures: Textures,
+    /// Every file that was looked for.
+    pub files: Vec<PathBuf>,
 }
 
 /// One name for a file, by whatever way it was reached.
-fn identity(path: &Path) -> PathBuf {
+pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
@@ -54,21 +60,45 @@ fn reported<T>(result: Result<T, Finding>, place: &dyn Locate, report: &mut Repo
 
 impl Library {
     /// `place` is where the file was named.
-    pub fn read(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Vec<u8>> {
-        self.files.push(path.to_owned());
-        reported(assets::read(path), place, report)
+    pub fn open(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
+        let key = identity(path);
+        if !self.contents.contains_key(&key) {
+            self.files.push(path.to_owned());
+            let content = reported(assets::read(path), place, report)
+                .and_then(|bytes| self.recognise(path, bytes, report));
+            self.contents.insert(key.clone(), content);
+        }
+        self.contents[&key].clone()
     }
 
-    fn find(
-        &mut self,
-        Placed { value: name, place }: &Placed<String>,
-        report: &mut Report,
-    ) -> Option<PathBuf> {
-        let found = reported(assets::find(name, place.path()), place, report);
-        if found.is_none() {
-            self.files.push(place.path().with_file_name("").join(name.replace('\\', "/")));
+    pub fn recognise(&mut self, path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Content> {
+        if assets::is_image(&bytes, path) {
+            return Some(Content::Image);
         }
-        found
+        let foreign = match Foreign::recognise(path, bytes) {
+            Ok(foreign) => foreign,
+            Err(_) if has_ending(path, "mtl") || has_ending(path, "bin") => {
+                let finding =
+                    Finding::error("wrong-part", "this file is read through the model that names it");
+                report.add(finding.help("give the OBJ or glTF file alone"), &path);
+                return None;
+            }
+            Err(bytes) => {
+                let (length, file) = (bytes.len(), JsonFile::parse(path, bytes, report)?);
+                let foreign =
+                    Foreign::recognise_json(path, &file, length).filter(|_| Kind::of(&file).is_none());
+                let Some(foreign) = foreign else { return Some(Content::Json(file)) };
+                foreign
+            }
+        };
+        let asset = Arc::new(foreign.read(path, &mut self.files, report)?);
+        self.assets.push(Arc::clone(&asset));
+        Some(Content::Asset(asset))
+    }
+
+    pub fn open_named(&mut self, name: &Placed<String>, report: &mut Report) -> Option<Content> {
+        let found = assets::find_any(std::slice::from_ref(&name.value), name.place.path(), &mut self.files);
+        self.open(&reported(found, &name.place, report)?, &name.place, report)
     }
 
     pub fn resolve<T>(&mut self, part: &Part<T>, report: &mut Report) -> Resolved<Arc<T>>
@@ -78,98 +108,69 @@ impl Library {
         match part {
             Part::Absent => Resolved::Absent,
             Part::Inline(value) => Resolved::Found(Arc::clone(value)),
-            Part::File(name) => self.part_file(name, report).map_or(Resolved::Broken, Resolved::Found),
+            Part::File(name) => {
+                let part =
+                    self.open_named(name, report).and_then(|content| self.part_of(&content, name, report));
+                part.map_or(Resolved::Broken, Resolved::Found)
+            }
             Part::Broken => Resolved::Broken,
         }
     }
 
-    fn part_file<T>(&mut self, name: &Placed<String>, report: &mut Report) -> Option<Arc<T>>
+    /// The file from another tool that a model is a part of.
+    pub fn asset_of(&mut self, model: &Part<Model>, report: &mut Report) -> Option<Arc<Asset>> {
+        let as_asset = |content: &Content| {
+            if let Content::Asset(asset) = content { Some(Arc::clone(asset)) } else { None }
+        };
+        match model {
+            Part::File(name) => as_asset(&self.open_named(name, report)?),
+            Part::Inline(model) => self.assets.iter().find(|asset| Arc::ptr_eq(&asset.model, model)).cloned(),
+            Part::Absent | Part::Broken => None,
+        }
+    }
+
+    /// `name` is how the file was named.
+    pub fn part_of<T>(
+        &mut self,
+        content: &Content,
+        name: &Placed<String>,
+        report: &mut Report,
+    ) -> Option<Arc<T>>
     where
         T: Readable + Send + Sync + 'static,
     {
-        let path = self.find(name, report)?;
-        let key = (identity(&path), T::KIND);
-        if !self.parts.contains_key(&key) {
-            let part = self.read_part::<T>(&path, name, report);
-            self.parts.insert(key.clone(), part.map(|part| Arc::new(part) as _));
-        }
-        self.parts[&key].clone()?.downcast().ok()
-    }
-
-    fn read_part<T: Readable>(
-        &mut self,
-        path: &Path,
-        name: &Placed<String>,
-        report: &mut Report,
-    ) -> Option<T> {
-        let bytes = self.read(path, &name.place, report)?;
-        let found = if assets::is_image(&bytes, path) {
-            "an image"
-        } else {
-            let file = JsonFile::parse(path, bytes, report)?;
-            match T::mistaken_kind(&file) {
+        let found = match content {
+            Content::Image => "an image",
+            Content::Asset(asset) => match T::in_asset(asset) {
+                Some(part) => return Some(part),
+                None => "a model without one",
+            },
+            Content::Json(file) => match T::mistaken_kind(file) {
                 Some(kind) => kind.with_article(),
-                None => return T::read_file(&file, report),
-            }
+                None => return self.read(file, report),
+            },
         };
         let message = format!("must be {}, but {} is {found}", T::KIND.with_article(), quoted(&name.value));
         report.add_about(Finding::error("wrong-part", message), &name.place);
         None
     }
 
-    /// The texture's index among [`Self::take_textures`].
-    pub fn texture(&mut self, texture: &document::Texture, report: &mut Report) -> Option<usize> {
-        let (path, place): (PathBuf, &dyn Locate) = match texture {
-            document::Texture::Named(url) if assets::is_data_url(&url.value) => {
-                return self.embedded(url, report);
-            }
-            document::Texture::Named(name) => (self.find(name, report)?, &name.place),
-            document::Texture::Input(path) => (path.clone(), &()),
-        };
-        self.image(ImageKey::File(identity(&path)), |library| {
-            let what = format!("the texture {}", quoted(&path.to_string_lossy()));
-            let bytes = library.read(&path, place, report)?;
-            reported(assets::decode_image(&bytes, Some(&path), &what), place, report)
-        })
-    }
-
-    fn embedded(&mut self, url: &Placed<String>, report: &mut Report) -> Option<usize> {
-        self.image(ImageKey::DataUrl(url.value.clone()), |_| {
-            let bytes = assets::decode_data_url(&url.value).map_err(|cause| {
-                Finding::error("bad-texture", format!("the `texture` cannot be read: {cause}"))
-            });
-            reported(
-                bytes.and_then(|bytes| assets::decode_image(&bytes, None, "the `texture`")),
-                &url.place,
-                report,
-            )
-        })
-    }
-
-    fn image(
-        &mut self,
-        key: ImageKey,
-        decode: impl FnOnce(&mut Self) -> Option<crate::Picture>,
-    ) -> Option<usize> {
-        if let Some(&known) = self.images.get(&key) {
-            return known;
-        }
-        let index = decode(self).map(|picture| {
-            self.textures.push(Texture::new(&picture));
-            self.textures.len() - 1
-        });
-        self.images.insert(key, index);
-        index
-    }
-
-    pub fn take_textures(&mut self) -> Vec<Texture> {
-        std::mem::take(&mut self.textures)
+    /// `file` must be one that the library holds, since it is known by its address.
+    pub fn read<T>(&mut self, file: &Arc<JsonFile>, report: &mut Report) -> Option<Arc<T>>
+    where
+        T: Readable + Send + Sync + 'static,
+    {
+        let entry = self.parts.entry((Arc::as_ptr(file), T::KIND));
+        entry
+            .or_insert_with(|| T::read_file(file, report).map(|part| Arc::new(part) as _))
+            .clone()?
+            .downcast()
+            .ok()
     }
 
     /// Every file that was looked for, found or not, in order.
-    pub fn into_files(mut self) -> Vec<PathBuf> {
+    pub fn sought(&self) -> Vec<PathBuf> {
         let mut seen = std::collections::HashSet::new();
-        self.files.retain(|file| seen.insert(file.clone()));
-        self.files
+        self.files.iter().filter(|&file| seen.insert(file)).cloned().collect()
     }
 }

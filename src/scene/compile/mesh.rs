@@ -1,32 +1,32 @@
-//! Turns a model's faces into coloured triangles.
+//! Turns a mesh's faces into coloured triangles.
 
 use glam::Vec3;
 
 use super::place_or_whole;
 use super::polygon::Triangulator;
 use crate::diagnostic::{Finding, Report};
-use crate::draw::{Mesh, MeshParts, Surface};
-use crate::format::document::Model;
+use crate::draw::{MeshParts, Surface};
+use crate::format::document::{Mesh, Model};
 use crate::limits;
-use crate::rig::Influences;
 
 const DEFAULT_COLOUR: Vec3 = Vec3::splat(0.8);
 
-/// `influences` has one entry for each vertex.
-pub fn compile(model: &Model, influences: Vec<Influences>, textured: bool, report: &mut Report) -> Mesh {
-    let count = model.corners.len() - 2 * model.faces.len();
+/// Parts without vertices, whose triangles use the model's numbers.
+pub fn triangulate(model: &Model, mesh: &Mesh, textured: bool, report: &mut Report) -> MeshParts {
+    let count = mesh.corners.len() - 2 * mesh.faces.len();
     let mut parts = MeshParts {
-        vertices: model.vertices.iter().map(|vertex| vertex.as_vec3()).zip(influences).collect(),
         triangles: Vec::with_capacity(count),
         surfaces: Vec::with_capacity(count),
-        double_sided: model.double_sided,
-        repeat: model.repeat,
+        double_sided: mesh.double_sided,
+        wrap: mesh.wrap,
+        ..MeshParts::default()
     };
-    let base = if textured { Vec3::ONE } else { model.colour.unwrap_or(DEFAULT_COLOUR) };
+    let default = if model.vertex_colours.is_empty() { DEFAULT_COLOUR } else { Vec3::ONE };
+    let base = if textured { Vec3::ONE } else { mesh.colour.unwrap_or(default) };
     let mut triangulator = Triangulator::default();
-    for (index, face) in model.faces.iter().enumerate() {
+    for (index, face) in mesh.faces.iter().enumerate() {
         let outline =
-            model.corners[face.corners.clone()].iter().map(|&vertex| model.vertices[vertex as usize]);
+            mesh.corners[face.corners.clone()].iter().map(|&vertex| model.vertices[vertex as usize]);
         let Some(triangles) = triangulator.split(outline) else {
             let (corners, limit) = (face.corners.len(), limits::CONCAVE_CORNERS);
             let message =
@@ -39,12 +39,12 @@ pub fn compile(model: &Model, influences: Vec<Influences>, textured: bool, repor
         };
         for triangle in triangles {
             let corners = triangle.map(|corner| face.corners.start + corner);
-            parts.triangles.push(corners.map(|corner| model.corners[corner]));
+            parts.triangles.push(corners.map(|corner| mesh.corners[corner]));
             parts.surfaces.push(Surface {
-                uvs: corners.map(|corner| model.corner_uvs.get(corner).copied().unwrap_or_default()),
+                uvs: corners.map(|corner| mesh.corner_uvs.get(corner).copied().unwrap_or_default()),
                 colour: face.colour.unwrap_or(base),
             });
         }
     }
-    Mesh::new(parts)
+    parts
 }

@@ -1,17 +1,23 @@
 //! From files to a [`Scene`]: reads what they name, resolves every name and default, and checks it all.
 
+mod body;
 mod camera;
+mod clips;
 mod framing;
 mod inputs;
 mod library;
+mod matcher;
 mod mesh;
 mod motion;
 mod objects;
 mod polygon;
 mod skeleton;
+mod textures;
+mod weights;
 mod world;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use inputs::Input;
 #[cfg(feature = "preview")]
@@ -19,9 +25,9 @@ pub use inputs::Role;
 use library::Library;
 
 use super::{Scene, frame_count};
-use crate::diagnostic::{Finding, Locate, Report, Severity};
+use crate::diagnostic::{Finding, Locate, Report, Severity, quoted};
 use crate::error::{Error, Result};
-use crate::format::document;
+use crate::format::document::{self, Asset, Part};
 use crate::limits;
 use crate::picture::Size;
 
@@ -37,15 +43,41 @@ pub struct Overrides {
 
 /// `sought` is set to the files that were looked for, whether or not the scene loads.
 pub fn compile(inputs: Vec<Input>, overrides: &Overrides, sought: &mut Vec<PathBuf>) -> Result<Scene> {
-    let (mut report, mut library) = (Report::default(), Library::default());
-    let scene = inputs::assemble(inputs, overrides.clip.as_deref(), &mut library, &mut report)
-        .map(|document| build(&document, overrides, &mut library, &mut report));
+    let mut library = Library::default();
+    let compiled = compile_with(inputs, overrides, &mut library);
+    *sought = library.sought();
+    compiled.map(|(scene, _)| scene)
+}
+
+/// The scene that a file from another tool gives alone, all that the file holds, and the name of the clip that plays.
+pub fn compile_asset(path: PathBuf, overrides: &Overrides) -> Result<(Scene, Arc<Asset>, Option<String>)> {
+    let (mut library, name) = (Library::default(), quoted(&path.to_string_lossy()));
+    let (scene, document) = compile_with(vec![Input::File(path)], overrides, &mut library)?;
+    let actor = document.actors.first().filter(|actor| actor.place.is_none());
+    let asset = actor.and_then(|actor| library.asset_of(&actor.model, &mut Report::default()));
+    let (Some(actor), Some(asset)) = (actor, asset) else {
+        return Err(Error::failed(format!(
+            "{name} is rigreel's own JSON already; `import` takes glTF, GLB, FBX, OBJ or BVH"
+        )));
+    };
+    Ok((scene, asset, if let Part::Inline(clip) = &actor.animation { clip.name.clone() } else { None }))
+}
+
+fn compile_with(
+    inputs: Vec<Input>,
+    overrides: &Overrides,
+    library: &mut Library,
+) -> Result<(Scene, document::Scene)> {
+    let mut report = Report::default();
+    let built = inputs::assemble(inputs, overrides.clip.as_deref(), library, &mut report)
+        .map(|document| (build(&document, overrides, library, &mut report), document));
     let diagnostics = report.finish();
-    *sought = library.into_files();
     let refused = |severity| diagnostics.count(severity) > 0;
-    match scene {
-        Some(scene) if !(refused(Severity::Error) || overrides.strict && refused(Severity::Warning)) => {
-            Ok(Scene { diagnostics, files: sought.clone(), ..scene })
+    match built {
+        Some((scene, document))
+            if !(refused(Severity::Error) || overrides.strict && refused(Severity::Warning)) =>
+        {
+            Ok((Scene { diagnostics, files: library.sought(), ..scene }, document))
         }
         _ => Err(Error::input(diagnostics)),
     }

@@ -1,129 +1,37 @@
-//! Checks a skeleton's hierarchy, and ties a model's vertices to its bones.
+//! Checks a skeleton's hierarchy.
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
-use rayon::prelude::*;
-
-use crate::diagnostic::{Finding, Report, Speller, counted, listed, quoted};
-use crate::format::document::{self, Placed, Weights};
-use crate::math::Transform;
-use crate::rig::{Bone, BoneNames, BoneShape, Influences, NearestBones, Skeleton, find_cycles};
-
-/// Below this many distances to measure, starting threads costs more than it saves.
-const PARALLEL_BINDING: usize = 200_000;
+use crate::diagnostic::{Finding, Report, Speller, listed, quoted};
+use crate::format::document;
+use crate::rig::{BoneNames, Skeleton, find_cycles};
 
 /// A skeleton and what compiling needs to know about it. The default has no bones.
 #[derive(Default)]
 pub struct Rig {
-    pub skeleton: Option<Arc<Skeleton>>,
+    pub skeleton: Arc<Skeleton>,
     pub names: BoneNames,
-    pub shapes: Vec<BoneShape>,
-    written: Option<Arc<document::Skeleton>>,
+    pub written: Option<Arc<document::Skeleton>>,
 }
 
 impl Rig {
     pub fn compile(written: Arc<document::Skeleton>, report: &mut Report) -> Self {
         let names = BoneNames::new(written.bones.iter().map(|bone| bone.name.value.as_str()));
         let parents = check_parents(&written.bones, &names, report);
-        let with_parents = || written.bones.iter().zip(parents.iter().copied());
-        let shapes =
-            with_parents().map(|(bone, parent)| BoneShape { head: bone.head, tail: bone.tail, parent });
-        let bones = with_parents().map(|(bone, parent)| Bone {
-            name: bone.name.value.clone(),
-            parent,
-            rest: Transform::from_translation(
-                bone.head - parent.map_or(DVec3::ZERO, |p| written.bones[p].head),
-            ),
-            inverse_bind: DAffine3::from_translation(-bone.head),
-        });
-        let skeleton = (!written.bones.is_empty()).then(|| Skeleton::new(bones.collect()).into());
-        Self { skeleton, names, shapes: shapes.collect(), written: Some(written) }
+        let bones = written
+            .bones
+            .iter()
+            .zip(parents)
+            .map(|(bone, parent)| (bone.name.value.clone(), parent, bone.rest, bone.tail));
+        Self { skeleton: Skeleton::new(bones).into(), names, written: Some(written) }
     }
 
     pub fn bone_names(&self) -> impl Iterator<Item = &str> {
-        self.skeleton.iter().flat_map(|skeleton| skeleton.bones()).map(|bone| bone.name.as_str())
+        self.skeleton.bones().iter().map(|bone| bone.name.as_str())
     }
 
-    /// Each vertex's written weights, or automatic ones where there are none.
-    pub fn bind(&self, vertices: &[DVec3], report: &mut Report) -> Vec<Influences> {
-        let written = self.written.as_ref().and_then(|skeleton| skeleton.weights.as_ref());
-        let given =
-            written.map_or(Vec::new(), |weights| self.written_weights(weights, vertices.len(), report));
-        if self.shapes.is_empty() {
-            return vec![Influences::RIGID; vertices.len()];
-        }
-        let automatic = NearestBones::new(&self.shapes);
-        let bind = |(i, &vertex)| given.get(i).copied().flatten().unwrap_or_else(|| automatic.bind(vertex));
-        if (vertices.len() - given.iter().flatten().count()) * self.shapes.len() < PARALLEL_BINDING {
-            vertices.iter().enumerate().map(bind).collect()
-        } else {
-            vertices.par_iter().enumerate().map(bind).collect()
-        }
-    }
-
-    fn written_weights(
-        &self,
-        written: &Placed<Weights>,
-        count: usize,
-        report: &mut Report,
-    ) -> Vec<Option<Influences>> {
-        let Weights { names, pairs, ends } = &written.value;
-        if ends.len() != count {
-            let (entries, vertices) =
-                (counted(ends.len(), "entry", "entries"), counted(count, "vertex", "vertices"));
-            let result = if ends.len() > count {
-                "the extra ones are ignored"
-            } else {
-                "the rest are bound automatically"
-            };
-            let finding = Finding::warning("wrong-count", format!("has {entries} for {vertices}"));
-            report.add_about(
-                finding.help(format!("give one for each vertex, in order; {result}")),
-                &written.place,
-            );
-        }
-        let mut speller = Speller::new(self.bone_names());
-        let bones: Vec<_> = names.iter().map(|name| self.weighted_bone(name, &mut speller, report)).collect();
-
-        let (mut start, mut crowded, mut known) = (0, Vec::new(), Vec::new());
-        let influences = ends.iter().take(count).enumerate().map(|(vertex, &end)| {
-            known.clear();
-            known.extend(pairs[start..end].iter().filter_map(|&(name, weight)| Some((bones[name]?, weight))));
-            start = end;
-            let influences = Influences::new(&mut known);
-            crowded.extend((known.len() > Influences::MOST).then_some(vertex));
-            influences
-        });
-        let influences = influences.collect();
-        if let Some(first) = crowded.first() {
-            let vertices = counted(crowded.len(), "vertex", "vertices");
-            let message = format!("gives more than four bones to {vertices}, starting with vertex {first}");
-            let finding =
-                Finding::warning("too-many-weights", message).help("only the four largest weights are used");
-            report.add_about(finding, &written.place);
-        }
-        influences
-    }
-
-    fn weighted_bone(
-        &self,
-        name: &Placed<String>,
-        speller: &mut Speller,
-        report: &mut Report,
-    ) -> Option<usize> {
-        let bone = self.names.exact(&name.value);
-        if bone.is_none() {
-            let message = format!(
-                "the weights name {}, which is not a bone, so those are ignored",
-                quoted(&name.value)
-            );
-            let finding = Finding::warning("unknown-bone", message)
-                .help("a vertex that is left without weights is bound automatically")
-                .suggest(speller.nearest(&name.value, None));
-            report.add(finding, &name.place);
-        }
-        bone
+    pub fn is_imported(&self) -> bool {
+        self.written.as_ref().is_some_and(|written| written.is_imported())
     }
 }
 

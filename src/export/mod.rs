@@ -1,0 +1,60 @@
+//! Writes files for other tools, and editable scenes from theirs.
+
+mod gltf;
+mod scene_text;
+
+use std::path::Path;
+
+use crate::diagnostic::quoted;
+use crate::error::{Error, Result};
+use crate::import::has_ending;
+use crate::limits;
+use crate::output::Staging;
+use crate::scene::{Loader, Scene};
+
+impl Scene {
+    /// Writes a `.glb` file with the meshes, textures and skins, the camera, and all the motion as one animation.
+    ///
+    /// Missing folders are made. The file appears only when it is whole; on failure, any old one stays.
+    pub fn export(&self, path: impl AsRef<Path>) -> Result<()> {
+        check_ending(path.as_ref(), "glb")?;
+        self.save(path.as_ref(), &gltf::write(self)?)
+    }
+
+    fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.spare_inputs([path.to_owned()].into_iter())?;
+        check_size(bytes.len())?;
+        let staging = Staging::new(path)?;
+        staging.write(0, bytes)?;
+        staging.publish().map(drop)
+    }
+}
+
+impl Loader {
+    /// Converts a glTF, GLB, FBX, OBJ or BVH file to one `.json` scene that holds its textures and all its clips, and
+    /// returns the file as it was loaded. The scene is written as [`Scene::export`] writes.
+    pub fn import(&self, file: impl AsRef<Path>, scene: impl AsRef<Path>) -> Result<Scene> {
+        check_ending(scene.as_ref(), "json")?;
+        let (loaded, asset, clip) = self.load_asset(file.as_ref())?;
+        loaded.save(scene.as_ref(), scene_text::write(&asset, clip.as_deref()).as_bytes())?;
+        Ok(loaded)
+    }
+}
+
+fn check_ending(path: &Path, ending: &str) -> Result<()> {
+    if has_ending(path, ending) {
+        return Ok(());
+    }
+    Err(Error::usage(format!("the output {} must end in `.{ending}`", quoted(&path.to_string_lossy()))))
+}
+
+/// Nothing is written that could not be read back.
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes as u64 <= limits::FILE_BYTES {
+        return Ok(());
+    }
+    let limit = limits::FILE_BYTES >> 20;
+    Err(Error::failed(format!(
+        "the output would be over the limit of {limit} MiB for one file; use fewer faces, or less motion"
+    )))
+}

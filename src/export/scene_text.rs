@@ -1,0 +1,257 @@
+//! Writes what was imported as a scene, laid out for a person: one vertex, face or key on each line.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::assets;
+use crate::draw::Wrap;
+use crate::format::document::{Asset, Bone, Curves, Image, Mesh, Model, Motion, Placed, Skeleton, Texture};
+use crate::math::Transform;
+use crate::rig::Rest;
+
+/// A name and a value. A field without a value is left out.
+type Field<'a> = (&'a str, Option<String>);
+
+fn text(value: &str) -> String {
+    serde_json::Value::from(value).to_string()
+}
+
+/// With the digits that tell it from the next f32, which is all that files from other tools have.
+fn number(value: impl Into<f64>) -> String {
+    format!("{:?}", value.into() as f32 + 0.0).trim_end_matches(".0").to_owned()
+}
+
+fn row(items: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(items).join(", "))
+}
+
+fn numbers<const N: usize>(values: [impl Into<f64>; N]) -> String {
+    row(values.map(number))
+}
+
+fn members<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> impl Iterator<Item = String> {
+    fields.into_iter().filter_map(|(name, value)| Some(format!("{}: {}", text(name), value?)))
+}
+
+fn one_line<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> String {
+    format!("{{{}}}", Vec::from_iter(members(fields)).join(", "))
+}
+
+/// `None` if there are no items.
+fn block([open, close]: [char; 2], items: impl IntoIterator<Item = String>) -> Option<String> {
+    let items = Vec::from_iter(items);
+    (!items.is_empty()).then(|| format!("{open}\n {}\n{close}", items.join(",\n").replace('\n', "\n ")))
+}
+
+fn list(items: impl IntoIterator<Item = String>) -> Option<String> {
+    block(['[', ']'], items)
+}
+
+fn object<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> Option<String> {
+    block(['{', '}'], members(fields))
+}
+
+fn or_empty(list: Option<String>) -> Option<String> {
+    list.or(Some("[]".into()))
+}
+
+fn or_null(value: Option<String>) -> String {
+    value.unwrap_or("null".into())
+}
+
+/// `clip` is the name of the one that plays.
+pub fn write(asset: &Asset, clip: Option<&str>) -> String {
+    let clips = asset.clips.iter().map(|clip| (clip.name.as_deref().unwrap_or_default(), motion(clip)));
+    let actor = object([
+        ("name", asset.model.name.as_deref().map(text)),
+        ("position", Some(numbers([0, 0, 0]))),
+        ("animation", clip.map(text)),
+        ("skeleton", asset.skeleton.as_deref().and_then(skeleton)),
+        ("model", model(&asset.model)),
+        ("clips", object(clips)),
+    ]);
+    or_null(object([("format", Some("1".into())), ("actors", list(actor))])) + "\n"
+}
+
+fn skeleton(skeleton: &Skeleton) -> Option<String> {
+    let weights = skeleton.weights.as_ref().and_then(|Placed { value: weights, .. }| {
+        let starts = [0].into_iter().chain(weights.ends.iter().copied());
+        let pair =
+            |&(name, weight): &(usize, f64)| (weights.names[name].value.as_str(), Some(number(weight)));
+        list(
+            starts
+                .zip(&weights.ends)
+                .map(|(start, &end)| one_line(weights.pairs[start..end].iter().map(pair))),
+        )
+    });
+    object([("bones", list(skeleton.bones.iter().map(bone))), ("weights", weights)])
+}
+
+fn bone(bone: &Bone) -> String {
+    let place = match bone.rest {
+        Rest::Head(head) => ("head", numbers(head.to_array())),
+        Rest::Local(Transform { translation, rotation, scale }) => {
+            let quat = (rotation != Transform::IDENTITY.rotation).then(|| numbers(rotation.to_array()));
+            let scale = (scale != Transform::IDENTITY.scale).then(|| numbers(scale.to_array()));
+            (
+                "rest",
+                one_line([("pos", Some(numbers(translation.to_array()))), ("quat", quat), ("scale", scale)]),
+            )
+        }
+    };
+    one_line([
+        ("name", Some(text(&bone.name.value))),
+        ("parent", bone.parent.as_ref().map(|parent| text(&parent.value))),
+        (place.0, Some(place.1)),
+        ("tail", bone.tail.map(|tail| numbers(tail.to_array()))),
+    ])
+}
+
+fn model(model: &Model) -> Option<String> {
+    let (uvs, mut images) = (vertex_uvs(model), Images::default());
+    let meshes = list(model.meshes.iter().filter_map(|own| mesh(own, uvs.is_none(), &mut images)));
+    let morphs = model.morphs.iter().map(|morph| {
+        let offsets = morph
+            .offsets
+            .iter()
+            .map(|(vertex, offset)| format!("\"{vertex}\": {}", numbers(offset.to_array())));
+        (morph.name.as_str(), or_empty(block(['{', '}'], offsets)))
+    });
+    let weights = model
+        .morphs
+        .iter()
+        .map(|morph| (morph.name.as_str(), (morph.weight != 0.0).then(|| number(morph.weight))));
+    let uvs = uvs.filter(|uvs| uvs.iter().any(Option::is_some)).into_iter().flatten();
+    object([
+        ("meshes", or_empty(meshes)),
+        ("vertices", or_empty(list(model.vertices.iter().map(|vertex| numbers(vertex.to_array()))))),
+        ("uvs", list(uvs.map(|uv| or_null(uv.map(|uv| numbers(uv.to_array())))))),
+        ("vertexColors", list(model.vertex_colours.iter().map(|colour| numbers(colour.to_array())))),
+        ("morphWeights", object(weights)),
+        ("morphs", object(morphs)),
+        ("images", object(images.urls.iter().map(|(name, url)| (name.as_str(), Some(text(url)))))),
+    ])
+}
+
+/// `None` if some vertex has two.
+fn vertex_uvs(model: &Model) -> Option<Vec<Option<Vec2>>> {
+    let mut uvs = vec![None; model.vertices.len()];
+    let mut corners = model.meshes.iter().flat_map(|mesh| mesh.corners.iter().zip(&mesh.corner_uvs));
+    corners.all(|(&vertex, &uv)| *uvs[vertex as usize].get_or_insert(uv) == uv).then_some(uvs)
+}
+
+fn mesh(mesh: &Mesh, with_uvs: bool, images: &mut Images) -> Option<String> {
+    let texture = mesh.texture.as_ref().and_then(|texture| images.name_of(texture));
+    let faces = || mesh.faces.iter();
+    let wrap = |wrap| {
+        text(if wrap == Wrap::Clamp {
+            "clamp"
+        } else if wrap == Wrap::Repeat {
+            "repeat"
+        } else {
+            "mirror"
+        })
+    };
+    let uvs = faces().filter_map(|face| mesh.corner_uvs.get(face.corners.clone())).filter(|_| with_uvs);
+    let has_colours = faces().any(|face| face.colour.is_some());
+    let colours = faces()
+        .filter(|_| has_colours)
+        .map(|face| or_null(face.colour.map(|colour| numbers(colour.to_array()))));
+    let binds = mesh
+        .inverse_binds
+        .iter()
+        .map(|(bone, bind)| (bone.value.as_str(), Some(numbers(bind.to_cols_array()))));
+    object([
+        ("name", mesh.name.as_deref().map(text)),
+        ("bone", mesh.bone.as_ref().map(|bone| text(&bone.value))),
+        ("color", mesh.colour.map(|colour| numbers(colour.to_array()))),
+        ("alphaCutoff", mesh.alpha_cutoff.filter(|_| texture.is_some()).map(number)),
+        ("texture", texture.as_deref().map(text)),
+        ("repeat", (mesh.wrap != [Wrap::Clamp; 2]).then(|| row(mesh.wrap.map(wrap)))),
+        ("doubleSided", mesh.double_sided.then(|| "true".into())),
+        (
+            "faces",
+            or_empty(list(
+                faces().map(|face| row(mesh.corners[face.corners.clone()].iter().map(u32::to_string))),
+            )),
+        ),
+        ("faceUvs", list(uvs.map(|uvs| row(uvs.iter().map(|uv| numbers(uv.to_array())))))),
+        ("faceColors", list(colours)),
+        ("inverseBinds", object(binds)),
+    ])
+}
+
+#[derive(Default)]
+struct Images {
+    /// Each one's name and data URL.
+    urls: Vec<(String, String)>,
+    known: HashMap<*const Placed<Image>, Option<usize>>,
+}
+
+impl Images {
+    /// `None` if it cannot be read, which loading has said already.
+    fn name_of(&mut self, texture: &Texture) -> Option<String> {
+        let Texture::Imported(image) = texture else { return None };
+        let index = *self.known.entry(Arc::as_ptr(image)).or_insert_with(|| {
+            let url = data_url(image)?;
+            self.urls.iter().position(|(_, other)| *other == url).or_else(|| {
+                self.urls.push((format!("image{}", self.urls.len() + 1), url));
+                Some(self.urls.len() - 1)
+            })
+        });
+        Some(self.urls[index?].0.clone())
+    }
+}
+
+fn data_url(image: &Placed<Image>) -> Option<String> {
+    let (path, bytes) = match &image.value {
+        Image::Embedded { name, bytes } => (name.into(), bytes.clone()),
+        Image::File(names) => {
+            let path = assets::find_any(names, image.place.path(), &mut Vec::new()).ok()?;
+            (path.clone(), assets::read(&path).ok()?)
+        }
+    };
+    let picture = assets::decode_image(&bytes, Some(&path), "").ok()?;
+    // A TGA is known only by its file's name.
+    Some(match assets::media_type(&bytes).filter(|_| !crate::import::has_ending(&path, "tga")) {
+        Some(media_type) => assets::encode_data_url(media_type, &bytes),
+        None => assets::encode_data_url("image/png", &picture.to_png()),
+    })
+}
+
+fn motion(motion: &Motion) -> Option<String> {
+    let weight =
+        |&(t, weight): &(f64, f64)| one_line([("t", Some(t.to_string())), ("weight", Some(number(weight)))]);
+    object([
+        ("duration", Some(motion.length().to_string())),
+        ("loop", Some(motion.looping.to_string())),
+        ("ease", Some(text("linear"))),
+        ("space", Some(text("local"))),
+        (
+            "tracks",
+            object(motion.tracks.iter().map(|track| (track.bone.value.as_str(), keys(&track.curves)))),
+        ),
+        (
+            "morphs",
+            object(
+                motion.morphs.iter().map(|(name, keys)| (name.value.as_str(), list(keys.iter().map(weight)))),
+            ),
+        ),
+    ])
+}
+
+/// Values at one time share a key, but for the two sides of a jump.
+fn keys(curves: &Curves) -> Option<String> {
+    const NAMES: [&str; 3] = ["pos", "quat", "scale"];
+    let pos = curves.pos.iter().map(|(t, pos)| (*t, 0, numbers(pos.to_array())));
+    let quat = curves.quat.iter().map(|(t, quat)| (*t, 1, numbers(quat.to_array())));
+    let scale = curves.scale.iter().map(|(t, scale)| (*t, 2, numbers(scale.to_array())));
+    let mut values: Vec<_> = pos.chain(quat).chain(scale).collect();
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    list(values.chunk_by(|a, b| a.0 == b.0 && a.1 < b.1).map(|key| {
+        let fields = key.iter().map(|(_, curve, value)| (NAMES[*curve], Some(value.clone())));
+        one_line([("t", Some(key[0].0.to_string()))].into_iter().chain(fields))
+    }))
+}

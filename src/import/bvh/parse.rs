@@ -1,0 +1,180 @@
+//! The text of a BVH file.
+
+use glam::DVec3;
+
+use crate::diagnostic::{Finding, counted, quoted};
+use crate::format::Source;
+use crate::import::{Fault, Outcome, number_in};
+use crate::limits;
+
+#[derive(Clone, Copy)]
+pub enum Channel {
+    /// Along this axis.
+    Position(usize),
+    Rotation(usize),
+    Scale(usize),
+}
+
+pub struct Joint {
+    pub name: String,
+    /// Comes earlier.
+    pub parent: Option<usize>,
+    pub offset: DVec3,
+    /// Each with its column in a frame.
+    pub channels: Vec<(Channel, usize)>,
+    pub end_site: Option<DVec3>,
+}
+
+pub struct Bvh {
+    pub joints: Vec<Joint>,
+    pub frame_time: f64,
+    pub frames: Vec<Vec<f64>>,
+}
+
+struct Words<'a> {
+    source: &'a Source,
+    rest: &'a str,
+}
+
+impl<'a> Words<'a> {
+    /// Braces and colons need no space around them. Empty at the end of the file.
+    fn next(&mut self) -> &'a str {
+        let (rest, is_mark) = (self.rest.trim_start(), |c| "{}:".contains(c));
+        let end = if rest.starts_with(is_mark) {
+            Some(1)
+        } else {
+            rest.find(|c: char| c.is_whitespace() || is_mark(c))
+        };
+        let word;
+        (word, self.rest) = rest.split_at(end.unwrap_or(rest.len()));
+        word
+    }
+
+    fn unexpected<T>(&self, word: &str, wanted: &str) -> Outcome<T> {
+        let found = if word.is_empty() { "the end of the file".to_owned() } else { quoted(word) };
+        Err(Fault::damaged(format!("expected {wanted}, but found {found}"), &self.source.locate_word(word)))
+    }
+
+    fn expect(&mut self, wanted: &[&str]) -> Outcome<()> {
+        wanted.iter().try_for_each(|wanted| match self.next() {
+            word if word.eq_ignore_ascii_case(wanted) => Ok(()),
+            word => self.unexpected(word, &quoted(wanted)),
+        })
+    }
+
+    fn number(&mut self) -> Outcome<f64> {
+        match self.next() {
+            word @ "" => self.unexpected(word, "a number"),
+            word => number_in(self.source, word),
+        }
+    }
+
+    fn count(&mut self) -> Outcome<(usize, &'a str)> {
+        let word = self.next();
+        word.parse().map_or_else(|_| self.unexpected(word, "a whole number"), |count| Ok((count, word)))
+    }
+
+    fn vector(&mut self) -> Outcome<DVec3> {
+        Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
+    }
+
+    /// A name may hold spaces and colons, so it runs to the brace, which is taken too.
+    fn name(&mut self) -> Outcome<&'a str> {
+        let name;
+        (name, self.rest) = self.rest.split_at(self.rest.find(['{', '\n']).unwrap_or(self.rest.len()));
+        self.expect(&["{"])?;
+        Ok(name.trim())
+    }
+
+    fn channel(&mut self) -> Outcome<Channel> {
+        let word = self.next();
+        let axis = word.get(..1).and_then(|axis| "xyz".find(&axis.to_ascii_lowercase()));
+        match (axis, word.get(1..).map(str::to_ascii_lowercase).as_deref()) {
+            (Some(axis), Some("position")) => Ok(Channel::Position(axis)),
+            (Some(axis), Some("rotation")) => Ok(Channel::Rotation(axis)),
+            (Some(axis), Some("scale")) => Ok(Channel::Scale(axis)),
+            _ => self.unexpected(word, "a channel such as `Xposition` or `Zrotation`"),
+        }
+    }
+}
+
+pub(in crate::import) fn parse(source: &Source) -> Outcome<Bvh> {
+    let mut words = Words { source, rest: &source.text };
+    words.expect(&["HIERARCHY"])?;
+    let (joints, columns) = hierarchy(&mut words)?;
+    words.expect(&["Frames", ":"])?;
+    let (count, count_word) = words.count()?;
+    words.expect(&["Frame", "Time", ":"])?;
+    let time_word = words.next();
+    let frame_time = number_in(source, time_word)?;
+    if frame_time <= 0.0 && count > 1 {
+        return words.unexpected(time_word, "a frame time above 0");
+    }
+
+    let mut frames = Vec::new();
+    for line in words.rest.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let frame =
+            line.split_whitespace().map(|word| number_in(source, word)).collect::<Outcome<Vec<_>>>()?;
+        if frame.len() != columns {
+            let message = format!(
+                "this frame has {}, but there are {columns} channels",
+                counted(frame.len(), "number", "numbers")
+            );
+            return Err(Fault::damaged(message, &source.locate_word(line)));
+        }
+        frames.push(frame);
+    }
+    if frames.len() != count && columns > 0 {
+        let finding = Finding::error(
+            "bad-model",
+            format!("the file should have {count} frames, but has {}", frames.len()),
+        );
+        let help = "it may be cut short; if frames were added or removed on purpose, correct this number";
+        return Err(Fault::new(finding.help(help), &source.locate_word(count_word)));
+    }
+    Ok(Bvh { joints, frame_time, frames })
+}
+
+/// The joints, and how many channels they have. It reads up to `MOTION`.
+fn hierarchy(words: &mut Words) -> Outcome<(Vec<Joint>, usize)> {
+    let (mut joints, mut open, mut columns) = (Vec::<Joint>::new(), None, 0);
+    loop {
+        let word = words.next();
+        match (word.to_ascii_uppercase().as_str(), open) {
+            ("ROOT" | "JOINT", _) if joints.len() == limits::BONES => {
+                let message = format!("this is over the limit of {} bones for one actor", limits::BONES);
+                return Err(Fault::new(Finding::error("limit", message), &words.source.locate_word(word)));
+            }
+            ("ROOT", None) | ("JOINT", Some(_)) => {
+                let name = words.name()?.to_owned();
+                joints.push(Joint {
+                    name,
+                    parent: open,
+                    offset: DVec3::ZERO,
+                    channels: Vec::new(),
+                    end_site: None,
+                });
+                open = Some(joints.len() - 1);
+            }
+            ("OFFSET", Some(joint)) => joints[joint].offset = words.vector()?,
+            ("CHANNELS", Some(joint)) => {
+                for _ in 0..words.count()?.0 {
+                    joints[joint].channels.push((words.channel()?, columns));
+                    columns += 1;
+                }
+            }
+            ("END", Some(joint)) => {
+                words.name()?;
+                words.expect(&["OFFSET"])?;
+                joints[joint].end_site = Some(words.vector()?).filter(|&end| end != DVec3::ZERO);
+                words.expect(&["}"])?;
+            }
+            ("}", Some(joint)) => open = joints[joint].parent,
+            ("MOTION", None) if !joints.is_empty() => return Ok((joints, columns)),
+            (_, None) => {
+                return words.unexpected(word, if joints.is_empty() { "`ROOT`" } else { "`MOTION`" });
+            }
+            _ => return words.unexpected(word, "`OFFSET`, `CHANNELS`, `JOINT`, `End Site` or `}`"),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A tree of boxes around triangles, for asking what lies between, around or near points.
+
+use glam::DVec3;
+
+use crate::math::Bounds;
+
+const LEAF_TRIANGLES: usize = 4;
+
+/// Its first child, if it has children, follows it.
+struct Node {
+    bounds: Bounds,
+    /// Empty unless it is a leaf.
+    triangles: std::ops::Range<usize>,
+    /// The first node that is not inside this one.
+    after: usize,
+}
+
+pub struct TriangleTree<'a> {
+    points: &'a [DVec3],
+    triangles: Vec<[usize; 3]>,
+    nodes: Vec<Node>,
+}
+
+impl<'a> TriangleTree<'a> {
+    pub fn new(points: &'a [DVec3], triangles: Vec<[usize; 3]>) -> Self {
+        let mut tree = Self { points, triangles, nodes: Vec::new() };
+        tree.split(0..tree.triangles.len());
+        tree
+    }
+
+    fn split(&mut self, range: std::ops::Range<usize>) {
+        let (own, index) = (&mut self.triangles[range.clone()], self.nodes.len());
+        let Some(bounds) = Bounds::around(own.as_flattened().iter().map(|&corner| self.points[corner]))
+        else {
+            return;
+        };
+        let is_leaf = own.len() <= LEAF_TRIANGLES;
+        self.nodes.push(Node { bounds, triangles: if is_leaf { range.clone() } else { 0..0 }, after: 0 });
+        if !is_leaf {
+            let (axis, half) = ((bounds.max - bounds.min).max_position(), own.len() / 2);
+            let along =
+                |corners: &[usize; 3]| corners.iter().map(|&corner| self.points[corner][axis]).sum::<f64>();
+            own.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
+            self.split(range.start..range.start + half);
+            self.split(range.start + half..range.end);
+        }
+        self.nodes[index].after = self.nodes.len();
+    }
+
+    /// The triangles of the leaves that `enters` accepts all the way down.
+    fn search(&self, enters: impl Fn(Bounds) -> bool) -> impl Iterator<Item = &[usize; 3]> {
+        let mut next = 0;
+        let leaves = std::iter::from_fn(move || {
+            let node = self.nodes.get(next)?;
+            let is_entered = enters(node.bounds);
+            next = if is_entered { next + 1 } else { node.after };
+            Some(&self.triangles[if is_entered { node.triangles.clone() } else { 0..0 }])
+        });
+        leaves.flatten()
+    }
+
+    /// Whether the line from `start` along `way` crosses a triangle, other than at its very ends.
+    pub fn blocks(&self, start: DVec3, way: DVec3) -> bool {
+        let inverse = way.map(|step| 1.0 / if step == 0.0 { 1e-100 } else { step });
+        let is_crossed = |bounds: Bounds| {
+            let (a, b) = ((bounds.min - start) * inverse, (bounds.max - start) * inverse);
+            a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0) + 1e-9
+        };
+        self.search(is_crossed).any(|corners| crosses(corners.map(|corner| self.points[corner]), start, way))
+    }
+
+    /// Whether most ways out from `point` meet a triangle, which holds inside an open sleeve too.
+    pub fn surrounds(&self, point: DVec3) -> bool {
+        let Some(root) =
+            self.nodes.first().filter(|root| point.clamp(root.bounds.min, root.bounds.max) == point)
+        else {
+            return false;
+        };
+        let diagonals = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE }.corners();
+        let ways = diagonals.chain(DVec3::AXES).chain(DVec3::AXES.map(|axis| -axis));
+        ways.filter(|&way| self.blocks(point, way * 2.1 * root.bounds.radius())).count() >= 10
+    }
+
+    pub fn nearest_corner(&self, point: DVec3) -> Option<usize> {
+        let (mut nearest, least) = (None, std::cell::Cell::new(f64::INFINITY));
+        for &corner in self
+            .search(|bounds| point.distance_squared(point.clamp(bounds.min, bounds.max)) < least.get())
+            .flatten()
+        {
+            if point.distance_squared(self.points[corner]) < least.get() {
+                least.set(point.distance_squared(self.points[corner]));
+                nearest = Some(corner);
+            }
+        }
+        nearest
+    }
+}
+
+/// Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
+fn crosses([a, b, c]: [DVec3; 3], start: DVec3, way: DVec3) -> bool {
+    const MARGIN: f64 = 1e-4;
+    let (first, second, from_a) = (b - a, c - a, start - a);
+    let (across, up) = (way.cross(second), from_a.cross(first));
+    let scale = 1.0 / first.dot(across);
+    let (u, v, along) = (from_a.dot(across) * scale, way.dot(up) * scale, second.dot(up) * scale);
+    u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && (MARGIN..1.0 - MARGIN).contains(&along)
+}

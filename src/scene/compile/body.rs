@@ -1,0 +1,323 @@
+//! Binds a model to a skeleton, and cuts it into the pieces that are drawn.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::library::Library;
+use super::skeleton::Rig;
+use super::{mesh, weights};
+use crate::diagnostic::{Finding, Report, listed, nearest, quoted};
+use crate::draw::{self, MeshParts, Morph};
+use crate::format::document::{Bind, Mesh, Model, Placed};
+use crate::math::Bounds;
+use crate::rig::{Influences, SkinPoint, heat};
+use crate::scene::{Body, Joint, Piece};
+
+/// All that decides a body, beside its model and its skeleton.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Options {
+    /// The actor has a texture of its own.
+    pub textured: bool,
+    pub bind: Option<Bind>,
+    /// The indices of the meshes that are left out.
+    pub hidden: Vec<usize>,
+}
+
+pub struct BoundBody {
+    pub body: Arc<Body>,
+    /// For retargeting.
+    pub skin: Vec<SkinPoint>,
+}
+
+pub struct Builder<'a> {
+    pub model: &'a Model,
+    pub rig: &'a Rig,
+    /// The skeleton that the model came with, if `rig` is another. Its skin then only says where the vertices rest.
+    pub replaced: Option<&'a Rig>,
+    pub options: &'a Options,
+    pub library: &'a mut Library,
+    pub report: &'a mut Report,
+}
+
+/// A mesh on its way to being a piece.
+struct Draft<'a> {
+    mesh: &'a Mesh,
+    texture: Option<usize>,
+    parts: MeshParts,
+    /// The model's vertices that it takes, in rising order.
+    sources: Vec<u32>,
+    bone: Option<usize>,
+    inverse_binds: HashMap<usize, DAffine3>,
+}
+
+impl<'a> Builder<'a> {
+    /// The pieces' meshes are appended to `out`.
+    pub fn build(mut self, out: &mut Vec<draw::Mesh>) -> BoundBody {
+        let (model, count) = (self.model, self.model.vertices.len());
+        let mut drafts = self.drafts();
+        let written_for = self.replaced.unwrap_or(self.rig);
+        let is_rebound = self.replaced.is_some() || self.options.bind.is_some();
+        let needs_weights = !is_rebound || drafts.iter().any(|draft| !draft.inverse_binds.is_empty());
+        let mut given =
+            if needs_weights { written_for.given_weights(count, self.report) } else { vec![None; count] };
+        for draft in &drafts {
+            draft.bone.inspect(|&bone| {
+                draft.sources.iter().for_each(|&vertex| given[vertex as usize] = Some(Influences::only(bone)))
+            });
+        }
+        let mut at_rest = model.vertices.clone();
+        drafts.iter().for_each(|draft| draft.settle(model, written_for, &given, &mut at_rest));
+
+        if is_rebound {
+            let is_written = self.options.bind.is_none();
+            given = if is_written { self.rig.given_weights(count, self.report) } else { vec![None; count] };
+            for draft in &mut drafts {
+                // A sword stays in its hand, but the hands of another skeleton are not known.
+                draft.bone = draft.bone.filter(|_| self.replaced.is_none());
+                if draft.bone.is_none() {
+                    draft.inverse_binds.clear();
+                }
+            }
+        }
+        let influences = self.bind(given, &at_rest, &drafts);
+
+        let bones = 0..self.rig.skeleton.bones().len();
+        let mut joints: Vec<_> =
+            bones.map(|bone| Joint { bone, inverse_bind: self.rig.skeleton.inverse_rest(bone) }).collect();
+        joints.extend(joints.is_empty().then_some(Joint { bone: 0, inverse_bind: DAffine3::IDENTITY }));
+        let point = |&vertex: &u32| at_rest[vertex as usize].as_vec3().as_dvec3();
+        let used = drafts.iter().flat_map(|draft| draft.parts.triangles.as_flattened()).map(point);
+        let taken = || drafts.iter().flat_map(|draft| &draft.sources);
+        let rest_bounds = Bounds::around(used).or_else(|| Bounds::around(taken().map(point)));
+        let heaviest =
+            |vertex: &u32| Some(influences[*vertex as usize].pairs().max_by(|a, b| a.1.total_cmp(&b.1))?.0);
+        let skin = taken()
+            .filter(|_| !self.rig.skeleton.bones().is_empty())
+            .filter_map(|vertex| Some((point(vertex), heaviest(vertex)?)))
+            .collect();
+
+        let mut morphs = vec![Vec::new(); if model.morphs.is_empty() { 0 } else { count }];
+        for (target, morph) in model.morphs.iter().enumerate() {
+            morph
+                .offsets
+                .iter()
+                .for_each(|&(vertex, offset)| morphs[vertex as usize].push((target, offset.as_vec3())));
+        }
+        let bound = Bound {
+            model,
+            at_rest: &at_rest,
+            influences: &influences,
+            morphs: &morphs,
+            shared_joints: joints.len(),
+        };
+        let mut slots = vec![0; count];
+        let pieces =
+            drafts.into_iter().map(|draft| bound.piece(draft, &mut slots, &mut joints, out)).collect();
+        let morphs = model.morphs.iter().map(|morph| (morph.name.clone(), morph.weight)).collect();
+        BoundBody {
+            body: Body { pieces, joints, morphs, mesh_names: mesh_names(model), rest_bounds }.into(),
+            skin,
+        }
+    }
+
+    fn drafts(&mut self) -> Vec<Draft<'a>> {
+        let (model, options) = (self.model, self.options);
+        let mut is_used = vec![false; model.vertices.len()];
+        model
+            .meshes
+            .iter()
+            .flat_map(|mesh| &mesh.corners)
+            .for_each(|&vertex| is_used[vertex as usize] = true);
+        let shown =
+            model.meshes.iter().enumerate().filter(|(index, _)| options.hidden.binary_search(index).is_err());
+        let mut drafts: Vec<_> = shown.map(|(_, mesh)| self.draft(mesh)).collect();
+        for (index, draft) in drafts.iter_mut().enumerate() {
+            if model.meshes.len() == 1 {
+                draft.sources = (0..is_used.len() as u32).collect();
+                continue;
+            }
+            // Vertices without faces are still posed.
+            let unused = (0..if index == 0 { is_used.len() as u32 } else { 0 })
+                .filter(|&vertex| !is_used[vertex as usize]);
+            draft.sources = draft.mesh.corners.iter().copied().chain(unused).collect();
+            draft.sources.sort_unstable();
+            draft.sources.dedup();
+        }
+        drafts
+    }
+
+    fn draft(&mut self, mesh: &'a Mesh) -> Draft<'a> {
+        let Library { textures, files, .. } = &mut *self.library;
+        let texture = mesh
+            .texture
+            .as_ref()
+            .filter(|_| !self.options.textured)
+            .and_then(|own| textures.load(own, files, self.report));
+        let texture =
+            texture.map(|index| mesh.alpha_cutoff.map_or(index, |cutoff| textures.cut_at(index, cutoff)));
+        let parts =
+            mesh::triangulate(self.model, mesh, self.options.textured || texture.is_some(), self.report);
+        let bone = mesh.bone.as_ref().and_then(|name| self.bone(name));
+        let inverse_binds =
+            mesh.inverse_binds.iter().filter_map(|(name, bind)| Some((self.bone(name)?, *bind))).collect();
+        Draft { mesh, texture, parts, sources: Vec::new(), bone, inverse_binds }
+    }
+
+    fn bone(&mut self, name: &Placed<String>) -> Option<usize> {
+        let rig = self.replaced.unwrap_or(self.rig);
+        let bone = rig.names.exact(&name.value);
+        // Without bones, as on a prop, the model stays as it is written.
+        if bone.is_none() && !rig.skeleton.bones().is_empty() {
+            let message =
+                format!("a mesh names {}, which is not a bone, so that is ignored", quoted(&name.value));
+            self.report.add(
+                Finding::warning("unknown-bone", message).suggest(nearest(&name.value, rig.bone_names())),
+                &name.place,
+            );
+        }
+        bone
+    }
+
+    fn bind(
+        &self,
+        mut given: Vec<Option<Influences>>,
+        at_rest: &[DVec3],
+        drafts: &[Draft],
+    ) -> Vec<Influences> {
+        let shapes = self.rig.bindable();
+        if shapes.is_empty() {
+            return vec![Influences::RIGID; at_rest.len()];
+        }
+        if self.options.bind == Some(Bind::Heat) {
+            let skinned = drafts.iter().filter(|draft| draft.bone.is_none());
+            let triangles: Vec<_> = skinned.flat_map(|draft| &draft.parts.triangles).copied().collect();
+            given = heat::bind(at_rest, &triangles, &shapes).into_iter().map(Some).collect();
+        }
+        for (draft, bone) in drafts.iter().filter_map(|draft| Some((draft, draft.bone?))) {
+            draft.sources.iter().for_each(|&vertex| given[vertex as usize] = Some(Influences::only(bone)));
+        }
+        weights::or_nearest(&given, at_rest, &shapes)
+    }
+}
+
+impl Draft<'_> {
+    /// Moves its vertices to where they are at rest, if it was bound in another pose.
+    fn settle(&self, model: &Model, rig: &Rig, given: &[Option<Influences>], at_rest: &mut [DVec3]) {
+        for vertex in
+            self.sources.iter().filter(|_| !self.inverse_binds.is_empty()).map(|&vertex| vertex as usize)
+        {
+            let written = model.vertices[vertex];
+            let moved = |bone| {
+                self.inverse_binds
+                    .get(&bone)
+                    .map_or(written, |bind| (rig.skeleton.at_rest(bone) * *bind).transform_point3(written))
+            };
+            at_rest[vertex] = given[vertex]
+                .map_or(written, |given| given.pairs().map(|(bone, weight)| moved(bone) * weight).sum());
+        }
+    }
+}
+
+/// A model's vertices, once their weights are known.
+struct Bound<'a> {
+    model: &'a Model,
+    at_rest: &'a [DVec3],
+    influences: &'a [Influences],
+    /// For each vertex, the targets that move it and by how much. Empty if there are none at all.
+    morphs: &'a [Vec<(usize, Vec3)>],
+    /// How many joints are bound at rest.
+    shared_joints: usize,
+}
+
+impl Bound<'_> {
+    /// `slots` is room for each of the model's vertices' numbers in the piece.
+    fn piece(
+        &self,
+        draft: Draft,
+        slots: &mut [u32],
+        joints: &mut Vec<Joint>,
+        out: &mut Vec<draw::Mesh>,
+    ) -> Piece {
+        let Draft { mesh, texture, mut parts, sources, bone, inverse_binds } = draft;
+        let each = || sources.iter().map(|&vertex| vertex as usize);
+        each().zip(0..).for_each(|(vertex, slot)| slots[vertex] = slot);
+        parts.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = slots[*corner as usize]);
+        let (mut range, mut carrier) = (0..self.shared_joints, bone);
+        if inverse_binds.is_empty() {
+            parts.vertices =
+                each().map(|vertex| (self.at_rest[vertex].as_vec3(), self.influences[vertex])).collect();
+        } else {
+            let mut bones: Vec<_> =
+                each().flat_map(|vertex| self.influences[vertex].pairs()).map(|(bone, _)| bone).collect();
+            bones.sort_unstable();
+            bones.dedup();
+            let own = |bone: usize| bones.partition_point(|&other| other < bone);
+            let vertex = |vertex: usize| {
+                (self.model.vertices[vertex].as_vec3(), self.influences[vertex].renumbered(own))
+            };
+            (parts.vertices, carrier) =
+                (each().map(vertex).collect(), bone.filter(|_| !bones.is_empty()).map(own));
+            range = joints.len()..joints.len() + bones.len();
+            for &bone in &bones {
+                joints.push(
+                    inverse_binds
+                        .get(&bone)
+                        .map_or(joints[bone], |&inverse_bind| Joint { bone, inverse_bind }),
+                );
+            }
+        }
+
+        parts.colours = each().filter_map(|vertex| self.model.vertex_colours.get(vertex).copied()).collect();
+        if parts.colours.iter().all(|&colour| colour == Vec3::ONE) {
+            parts.colours.clear();
+        }
+        let moves = each().zip(0..).filter_map(|(vertex, slot)| {
+            Some(self.morphs.get(vertex)?.iter().map(move |&(target, offset)| (target, (slot, offset))))
+        });
+        let mut moves: Vec<_> = moves.flatten().collect();
+        moves.sort_by_key(|&(target, _)| target);
+        let morph = |run: &[(usize, (u32, Vec3))]| Morph {
+            target: run[0].0,
+            offsets: run.iter().map(|one| one.1).collect(),
+        };
+        parts.morphs = moves.chunk_by(|a, b| a.0 == b.0).map(morph).collect();
+        out.push(draw::Mesh::new(parts));
+        Piece { name: mesh.name.clone(), mesh: out.len() - 1, texture, joints: range, carrier, sources }
+    }
+}
+
+/// Each once, in order.
+fn mesh_names(model: &Model) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    model
+        .meshes
+        .iter()
+        .filter_map(|mesh| mesh.name.as_ref())
+        .filter(|&name| seen.insert(name))
+        .cloned()
+        .collect()
+}
+
+/// The indices of the meshes with these names, in order.
+pub fn hidden(model: &Model, hide: &[Placed<String>], report: &mut Report) -> Vec<usize> {
+    let is_called = |mesh: &Mesh, name: &Placed<String>| mesh.name.as_ref() == Some(&name.value);
+    for name in hide.iter().filter(|name| !model.meshes.iter().any(|mesh| is_called(mesh, name))) {
+        let known = mesh_names(model);
+        let known = || known.iter().map(String::as_str);
+        let others = if known().next().is_none() {
+            "it has no named meshes".to_owned()
+        } else {
+            format!("its meshes are {}", listed(known()))
+        };
+        let finding = Finding::warning(
+            "unknown-mesh",
+            format!("the model has no mesh {} to hide: {others}", quoted(&name.value)),
+        );
+        report.add(finding.suggest(nearest(&name.value, known())), &name.place);
+    }
+    (0..model.meshes.len())
+        .filter(|&index| hide.iter().any(|name| is_called(&model.meshes[index], name)))
+        .collect()
+}

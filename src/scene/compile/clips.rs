@@ -1,0 +1,188 @@
+//! Finds the motion that a name, a number, a file or `file#clip` means.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::library::{Content, Library, Resolved};
+use crate::assets;
+use crate::diagnostic::{Finding, Locate, Report, listed_in_full, nearest, quoted};
+use crate::format::document::{Asset, Motion, Object, Part, Placed, Scene, Skeleton};
+use crate::format::{JsonFile, Kind};
+
+/// Motions by name, in the order of their numbers.
+#[derive(Clone, Default)]
+pub struct Clips(pub Vec<(String, Part<Motion>)>);
+
+impl Clips {
+    pub fn of_asset(asset: &Asset) -> Self {
+        Self(
+            asset
+                .clips
+                .iter()
+                .map(|clip| (clip.name.clone().unwrap_or_default(), Part::Inline(Arc::clone(clip))))
+                .collect(),
+        )
+    }
+
+    /// Its own `clips`, then its model's.
+    pub fn of_actor(actor: &Object, asset: Option<&Asset>) -> Self {
+        Self(actor.clips.iter().cloned().chain(asset.map(Self::of_asset).unwrap_or_default().0).collect())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// By its name, then by its number, and then, if just one fits, whatever the case and the `Armature|` before it.
+    pub fn find(&self, wanted: &str) -> Option<&Part<Motion>> {
+        let short = |name: &str| name.rsplit('|').next().unwrap_or(name).to_lowercase();
+        let by_number = || wanted.parse().ok().filter(|&number| number < self.0.len());
+        let loosely = || match Vec::from_iter(
+            self.names().enumerate().filter(|(_, name)| short(name) == short(wanted)),
+        )[..]
+        {
+            [(only, _)] => Some(only),
+            _ => None,
+        };
+        self.names()
+            .position(|name| name == wanted)
+            .or_else(by_number)
+            .or_else(loosely)
+            .map(|index| &self.0[index].1)
+    }
+
+    /// As `find`, and reports a wrong name. `owner` is what should have the clip.
+    pub fn choose(&self, wanted: &str, owner: &str, place: &dyn Locate, report: &mut Report) -> Part<Motion> {
+        self.find(wanted).cloned().unwrap_or_else(|| {
+            let known = match self.0.len() {
+                0 => format!("{owner} has no clips"),
+                _ => format!("the clips of {owner}, numbered from 0, are {}", listed_in_full(self.names())),
+            };
+            let finding =
+                Finding::error("unknown-clip", format!("there is no clip {}: {known}", quoted(wanted)));
+            report.add(finding.suggest(nearest(wanted, self.names())), place);
+            Part::Broken
+        })
+    }
+}
+
+/// A motion, and the skeleton that it was made for, if that is known.
+pub struct Performance {
+    pub motion: Arc<Motion>,
+    pub skeleton: Option<Arc<Skeleton>>,
+}
+
+/// Names may lead from file to file, and could go round in a ring.
+const MOST_STEPS: usize = 16;
+
+pub struct Finder<'a> {
+    pub library: &'a mut Library,
+    pub report: &'a mut Report,
+}
+
+impl Finder<'_> {
+    /// What an actor with these `clips` plays. `actor` is its name.
+    pub fn performance(
+        &mut self,
+        animation: &Part<Motion>,
+        clips: Clips,
+        actor: &str,
+    ) -> Option<Performance> {
+        let (mut part, mut clips, mut owner, mut lender) =
+            (animation.clone(), clips, quoted(actor), Part::Absent);
+        for step in 0.. {
+            let name = match part {
+                Part::Absent | Part::Broken => break,
+                Part::File(name) => name,
+                Part::Inline(motion) => {
+                    let skeleton =
+                        if matches!(motion.skeleton, Part::Absent) { &lender } else { &motion.skeleton };
+                    return match self.library.resolve(skeleton, self.report) {
+                        Resolved::Broken => None,
+                        skeleton => Some(Performance { skeleton: skeleton.found(), motion }),
+                    };
+                }
+            };
+            if step == MOST_STEPS {
+                self.report.add_about(
+                    Finding::error("unknown-clip", "leads from name to name, and never to a motion"),
+                    &name.place,
+                );
+                break;
+            }
+            // `"clips": {"wave.json": "wave.json"}` means the file.
+            let own = clips
+                .find(&name.value)
+                .filter(|own| !matches!(own, Part::File(next) if next.value == name.value));
+            if let Some(own) = own {
+                part = own.clone();
+                continue;
+            }
+            let exists =
+                |name: &str, referrer: &Path| assets::find(name, referrer).is_ok_and(|path| path.is_file());
+            let is_file = exists(&name.value, name.place.path());
+            let (file, clip) = name
+                .value
+                .split_once('#')
+                .filter(|_| !is_file)
+                .map_or((&*name.value, None), |(file, clip)| (file, Some(clip)));
+            if !is_file && clip.is_none() && !looks_like_a_file(file, &clips) {
+                clips.choose(file, &owner, &name.place, self.report);
+                break;
+            }
+            let file = name.place.of(file.to_owned());
+            let content = self.library.open_named(&file, self.report)?;
+            let default;
+            (clips, default, lender) = self.offer(&content, &file)?;
+            owner = quoted(&file.value);
+            part = match (clip, default) {
+                (None, Part::Absent) => clips.choose("0", &owner, &name.place, self.report),
+                (None, default) => default,
+                (Some(clip), _) => clips.choose(clip, &owner, &name.place, self.report),
+            };
+        }
+        None
+    }
+
+    /// A file's clips, the one that it plays, and their skeleton. A scene or an actor lends its own.
+    fn offer(
+        &mut self,
+        content: &Content,
+        name: &Placed<String>,
+    ) -> Option<(Clips, Part<Motion>, Part<Skeleton>)> {
+        match content {
+            Content::Asset(asset) => return Some((Clips::of_asset(asset), Part::Absent, Part::Absent)),
+            Content::Json(file) if matches!(Kind::of(file), Some(Kind::Scene | Kind::Actor)) => {
+                return self.lend(file);
+            }
+            _ => {}
+        }
+        let motion: Arc<Motion> = self.library.part_of(content, name, self.report)?;
+        Some((
+            Clips(vec![(motion.name.clone().unwrap_or_default(), Part::Inline(motion))]),
+            Part::Absent,
+            Part::Absent,
+        ))
+    }
+
+    fn lend(&mut self, file: &Arc<JsonFile>) -> Option<(Clips, Part<Motion>, Part<Skeleton>)> {
+        let (scene, alone): (Arc<Scene>, Arc<Object>);
+        let actor = if Kind::of(file) == Some(Kind::Scene) {
+            scene = self.library.read(file, self.report)?;
+            scene.actors.first()
+        } else {
+            alone = self.library.read(file, self.report)?;
+            Some(&*alone)
+        };
+        let Some(actor) = actor else { return Some(Default::default()) };
+        let asset = self.library.asset_of(&actor.model, self.report);
+        Some((Clips::of_actor(actor, asset.as_deref()), actor.animation.clone(), actor.skeleton.clone()))
+    }
+}
+
+/// Clips have dots in their names too, as in `Walk.001`, so only a known ending counts where there are clips.
+fn looks_like_a_file(name: &str, clips: &Clips) -> bool {
+    let endings = ["json", "jsonc", "bvh", "glb", "gltf", "fbx", "vrm"];
+    let has_ending = endings.iter().any(|ending| crate::import::has_ending(name.as_ref(), ending));
+    has_ending || name.contains(['/', '\\']) || clips.0.is_empty() && name.parse::<usize>().is_err()
+}
