@@ -180,9 +180,11 @@ pub struct Mesh {
     pub double_sided: bool,
     /// The bone that carries it whole, whatever the weights say.
     pub bone: Option<Placed<String>>,
-    /// From its vertices to each bone's space, where it was not bound at rest.
-    pub inverse_binds: Vec<(Placed<String>, DAffine3)>,
+    pub inverse_binds: InverseBinds,
 }
+
+/// From a mesh's vertices to the space of each bone that it was not bound to at rest.
+pub type InverseBinds = Vec<(Placed<String>, DAffine3)>;
 
 pub struct Morph {
     pub name: String,

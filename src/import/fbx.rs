@@ -63,6 +63,9 @@ pub(super) fn read(bytes: &[u8], importer: &mut Importer) -> Outcome<Graph> {
         ..Default::default()
     };
     let scene = ufbx::load_memory(bytes, options).map_err(|error| failure(error, importer))?;
+    if scene.metadata.ascii && !is_whole_text(bytes) {
+        return Err(Fault::damaged("this FBX file ends before its last `}`", &importer.place));
+    }
     let mut graph =
         Graph { nodes: scene.nodes.iter().map(|node| read_node(node)).collect(), ..Graph::default() };
     let mut looks = Looks { from_blender: is_from_blender(&scene), textures: HashMap::new() };
@@ -90,6 +93,15 @@ pub(super) fn read(bytes: &[u8], importer: &mut Importer) -> Outcome<Graph> {
         graph.clips.extend(read_clip(&scene, stack, &channels, importer)?);
     }
     Ok(graph)
+}
+
+/// ufbx takes the end of a text file to close whatever is open, and the connections that make a model come late.
+fn is_whole_text(bytes: &[u8]) -> bool {
+    let lines =
+        || bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b";"));
+    let unquoted = lines().flat_map(|line| line.split(|&byte| byte == b'"').step_by(2)).flatten();
+    let open: i64 = unquoted.map(|&byte| i64::from(byte == b'{') - i64::from(byte == b'}')).sum();
+    open == 0 && lines().any(|line| line.starts_with(b"Connections:") && line.contains(&b'{'))
 }
 
 fn is_from_blender(scene: &ufbx::Scene) -> bool {

@@ -8,7 +8,7 @@ use super::graph::{Node, UniqueNames, beyond_limit};
 use super::{Importer, Outcome};
 use crate::diagnostic::{Finding, counted};
 use crate::format::Place;
-use crate::format::document::{Colour, Face, Mesh, Model, Morph, Placed, Weights};
+use crate::format::document::{Colour, Face, InverseBinds, Mesh, Model, Morph, Placed, Weights};
 use crate::limits;
 use crate::math::{Bounds, inverse};
 use crate::rig::Influences;
@@ -193,11 +193,7 @@ impl<'a> Merger<'a> {
     }
 
     /// The way into the model as the first of `joints` has it at rest, and the inverse binds of those that disagree.
-    fn settle(
-        &self,
-        joints: &[(usize, DAffine3)],
-        vertices: &[DVec3],
-    ) -> Option<(DAffine3, Vec<(Placed<String>, DAffine3)>)> {
+    fn settle(&self, joints: &[(usize, DAffine3)], vertices: &[DVec3]) -> Option<(DAffine3, InverseBinds)> {
         let at_rest = |&(node, bind): &(usize, DAffine3)| self.frames.at_rest[node] * bind;
         let to_model = at_rest(joints.first()?);
         let (to_model, back) =

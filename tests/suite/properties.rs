@@ -24,7 +24,7 @@ fn textured() -> Value {
 }
 
 /// Either the scene can be used, or the error says why not.
-fn exercise(loaded: Result<Scene, rigreel::Error>) {
+pub fn exercise(loaded: Result<Scene, rigreel::Error>) {
     match loaded {
         Ok(scene) => {
             assert_eq!(scene.draw(0.3).rgba().len(), 4 * 32 * 24);
@@ -34,11 +34,11 @@ fn exercise(loaded: Result<Scene, rigreel::Error>) {
     }
 }
 
-fn loader() -> Loader {
+pub fn loader() -> Loader {
     Loader::new().size(32, 24).resolution(32, 24)
 }
 
-fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
+pub fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
     match value {
         Value::Array(items) => {
             items.iter().enumerate().for_each(|(i, item)| pointers(item, format!("{at}/{i}"), all))
@@ -51,7 +51,7 @@ fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
     all.push(at);
 }
 
-fn awkward_value() -> impl Strategy<Value = Value> + Clone {
+pub fn awkward_value() -> impl Strategy<Value = Value> + Clone {
     let numbers = [0.0, -1.0, 0.5, 3.0, 179.9999999, 1e-9, 1e-300, 1e9, -1e9, 1e300].map(Value::from);
     let others =
         json!([null, true, "", "tip", "hero", "a/b", "é", [], {}, [[]], [0, 0, 0], [1e9, -1e9, 1e9], [null]]);

@@ -95,6 +95,21 @@ pub fn assert_near(got: [f64; 3], wanted: [f64; 3]) {
     assert!(got.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{got:?}, wanted {wanted:?}");
 }
 
+pub fn bone(scene: &Scene, t: f64, name: &str) -> [f64; 3] {
+    scene.pose(t).actors().next().unwrap().bones().into_iter().find(|bone| bone.0 == name).unwrap().1
+}
+
+pub fn vertices(scene: &Scene, t: f64) -> Vec<[f64; 3]> {
+    scene.pose(t).actors().next().unwrap().vertices()
+}
+
+/// Unlit and unsnapped on black, seen from +Z so that the picture of 64 by 64 spans -1 to 1.
+pub fn face_on(actor: Value) -> Value {
+    let keys = json!([{"pos": [0, 0, 1], "look": [0, 0, 0]}]);
+    let camera = json!({"fov": 90, "size": [64, 64], "style": {"vertexSnap": false}, "keys": keys});
+    json!({"world": {"background": "#000", "ambient": 1}, "camera": camera, "actors": [actor]})
+}
+
 pub fn png(width: u32, pixels: &[[u8; 4]]) -> Vec<u8> {
     let image = image::RgbaImage::from_raw(width, pixels.len() as u32 / width, pixels.concat()).unwrap();
     let mut bytes = std::io::Cursor::new(Vec::new());
@@ -154,6 +169,22 @@ impl Folder {
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// Loads the scene as `scene.json`, beside the folder's other files.
+    pub fn load(&self, scene: &Value) -> Result<Scene, rigreel::Error> {
+        Loader::new().load_text(&format!("{scene:#}"), self.path("scene.json"))
+    }
+
+    /// Loads files as the command line does. `names` are split at spaces.
+    pub fn open(&self, names: &str) -> Result<Scene, rigreel::Error> {
+        Loader::new().load(names.split(' ').map(|name| self.path(name)))
+    }
+
+    pub fn holding(name: &str, contents: impl AsRef<[u8]>) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write(name, contents);
+        folder
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {

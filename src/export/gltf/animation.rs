@@ -107,6 +107,7 @@ impl Animation {
         }
         let mut times: Vec<_> = curves.iter().flatten().map(|key| key.0).collect();
         times.sort_by(f64::total_cmp);
+        times.dedup();
         let end = self.duration * (1.0 - 1e-12);
         let keys = times.into_iter().map(|t| (t, t.min(end))).collect();
         self.add(out, target, keys, |t| Vec::from_iter((0..rest.len()).map(|index| [at(index, t) as f32])))?;
@@ -123,10 +124,13 @@ impl Animation {
     where
         E: IntoIterator<Item = [f32; N]>,
     {
-        // Times must rise, and narrowing can join two.
-        let mut keys: Vec<_> = keys.into_iter().rev().map(|(t, value)| ([t as f32], value)).collect();
-        keys.dedup_by_key(|key| key.0);
-        let (times, values): (Vec<_>, Vec<_>) = keys.into_iter().rev().unzip();
+        // Times must rise. Narrowing can join the two sides of a jump, so the earlier is moved back.
+        let mut later = f32::INFINITY;
+        let narrowed = keys.into_iter().rev().map_while(|(t, value)| {
+            later = (t as f32).min(later.next_down());
+            (later >= 0.0).then_some(([later], value))
+        });
+        let (times, values): (Vec<_>, Vec<_>) = Vec::from_iter(narrowed).into_iter().rev().unzip();
         let values: Vec<_> = values.into_iter().flat_map(elements).collect();
         let sampler =
             json!({"input": out.floats(&times, Usage::Other), "output": out.floats(&values, Usage::Other)});

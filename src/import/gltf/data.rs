@@ -44,16 +44,16 @@ struct Component {
 impl Component {
     fn of(owner: Value) -> Outcome<Self> {
         let code = owner.need("componentType")?;
-        let (size, read, largest): (usize, fn(&[u8]) -> f64, f64) = match code.count()? {
-            5120 => (1, |b| (b[0] as i8).into(), 127.0),
-            5121 => (1, |b| b[0].into(), 255.0),
-            5122 => (2, |b| i16::from_le_bytes([b[0], b[1]]).into(), 32767.0),
-            5123 => (2, |b| u16::from_le_bytes([b[0], b[1]]).into(), 65535.0),
-            5125 => (4, |b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(), u32::MAX.into()),
-            5126 => (4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(), 1.0),
+        let of = |size, read, largest| Self { size, read, largest };
+        Ok(match code.count()? {
+            5120 => of(1, |b| (b[0] as i8).into(), 127.0),
+            5121 => of(1, |b| b[0].into(), 255.0),
+            5122 => of(2, |b| i16::from_le_bytes([b[0], b[1]]).into(), 32767.0),
+            5123 => of(2, |b| u16::from_le_bytes([b[0], b[1]]).into(), 65535.0),
+            5125 => of(4, |b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(), u32::MAX.into()),
+            5126 => of(4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(), 1.0),
             _ => return code.refuse("one of glTF's component types"),
-        };
-        Ok(Self { size, read, largest })
+        })
     }
 }
 

@@ -126,7 +126,7 @@ fn triangles(
             indices.into_iter().map(|index| index as usize).collect()
         }
     };
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     let triangles: Vec<_> = match json.count_or("mode", 4)? {
         0..=3 => return Ok(None),
         4 if indices.len().is_multiple_of(3) => indices.as_chunks().0.to_vec(),
@@ -135,8 +135,8 @@ fn triangles(
                 json.fault(format_args!("has {} corners, which do not make whole triangles", indices.len()))
             );
         }
-        5 => runs.map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
-        6 => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+        5 => runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
+        6 => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         _ => return json.need("mode")?.refuse("from 0 to 6"),
     };
     importer.spend(3 * triangles.len())?;

@@ -185,9 +185,9 @@ proptest! {
         let assets = Assets { meshes: vec![mesh], textures: Vec::new() };
         list.matrices.push(Affine3::IDENTITY);
         list.draws.push(Draw { matrices: 0..1, ..Draw::default() });
-        let (triangles, size) = (oracle::triangles(&Setup::new(&assets, &list, 0)), list.view.resolution);
+        let (batch, size) = (oracle::triangles(&Setup::new(&assets, &list, 0)), list.view.resolution);
         for pixel in (0..size.area() as i32).map(|i| IVec2::new(i % size.width as i32, i / size.width as i32)) {
-            assert_eq!(triangles.iter().filter(|t| oracle::covers(t.outline, pixel)).count(), 1, "{pixel}");
+            assert_eq!(batch.triangles.iter().filter(|t| oracle::covers(t.outline, pixel)).count(), 1, "{pixel}");
         }
         assert_equals_oracle(&assets, &list);
     }
