@@ -77,7 +77,7 @@ fn summary_json(scene: &Scene) -> Value {
             "meshes": object.mesh_names(),
             "morphs": object.morph_names(),
             "clips": object.clip_names(),
-            "boneMap": Value::from_iter(object.bone_map()),
+            "boneMap": Value::Object(object.bone_map().into_iter().map(|(from, to)| (from.into(), to.into())).collect()),
         })
     };
     let pose = scene.pose(0.0);

@@ -4,7 +4,7 @@
 //! SIMD lane and nothing has to be gathered. Positions are shared, and UVs and colours belong to triangles,
 //! so a seam in the texture does not skin a vertex twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use glam::{Vec2, Vec3};
@@ -60,6 +60,12 @@ pub struct SkinGroup {
 pub struct BoneBounds {
     pub bone: usize,
     pub bounds: Bounds,
+}
+
+pub struct SplitCorner {
+    pub vertex: usize,
+    pub uv: Vec2,
+    pub colour: Vec3,
 }
 
 /// All the X, all the Y and all the Z of a mesh's vertices before skinning.
@@ -177,6 +183,23 @@ impl Mesh {
         start.map_or(self.unmorphed(), |start| {
             Positions([0, 1, 2].map(|axis| &out[start + axis * length..][..length]))
         })
+    }
+
+    /// For a GPU or a glTF file, where a vertex has one UV and one colour: each vertex once for every pair that its
+    /// triangles give it, and three indices into those for each triangle.
+    pub fn split_corners(&self) -> (Vec<SplitCorner>, Vec<u32>) {
+        let (mut corners, mut indices, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+        for (triangle, surface) in self.triangles.iter().zip(&self.surfaces) {
+            for (&vertex, uv) in triangle.iter().zip(surface.uvs) {
+                let colour = surface.colour * self.colours.get(vertex as usize).unwrap_or(&Vec3::ONE);
+                let key = (vertex, uv.to_array().map(f32::to_bits), colour.to_array().map(f32::to_bits));
+                indices.push(*known.entry(key).or_insert_with(|| {
+                    corners.push(SplitCorner { vertex: vertex as usize, uv, colour });
+                    corners.len() as u32 - 1
+                }));
+            }
+        }
+        (corners, indices)
     }
 
     /// Every vertex in the mesh's own order, with its bones and their weights.

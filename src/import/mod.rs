@@ -41,8 +41,10 @@ impl Foreign {
         };
         if bytes.starts_with(b"glTF") {
             Ok(Self::Glb(bytes))
-        } else if bytes.starts_with(b"Kaydara FBX") || start.starts_with("; FBX") {
+        } else if bytes.starts_with(b"Kaydara FBX") {
             Ok(Self::Fbx(bytes))
+        } else if start.starts_with("; FBX") {
+            Ok(Self::Fbx(Source::new(path, bytes).text.into_bytes()))
         } else if start.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("HIERARCHY")) || ends("bvh") {
             Ok(Self::Bvh(Source::new(path, bytes)))
         } else if ends("glb") || ends("vrm") {
@@ -127,7 +129,7 @@ impl Importer<'_> {
     fn spend(&mut self, count: usize) -> Outcome<()> {
         self.allowance = self.allowance.checked_sub(count).ok_or_else(|| {
             let message = format!(
-                "this file expands to more numbers than the limit of {} million, plus {} for each of its bytes",
+                "this file expands to more numbers than the limit of {} Mi, plus {} for each of its bytes",
                 limits::DECODED_NUMBERS >> 20,
                 limits::EXPANSION
             );

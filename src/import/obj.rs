@@ -126,7 +126,7 @@ pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
     for (mesh, &name) in parser.shape.meshes.iter_mut().zip(&parser.materials) {
         match library.get(name) {
             Some(material) => Material::apply(material, mesh),
-            None if name.is_empty() || has_library != Some(true) || ["None", "(null)"].contains(&name) => {}
+            None if name.is_empty() || has_library == Some(false) || ["None", "(null)"].contains(&name) => {}
             None => {
                 let mut known: Vec<_> = library.keys().map(String::as_str).collect();
                 known.sort_unstable();

@@ -103,7 +103,7 @@ impl Scene {
         (self.style.resolution.width, self.style.resolution.height)
     }
 
-    /// Every file that the scene was read from, or that an imported model asks for in vain.
+    /// Every file that the scene was read from.
     pub fn files(&self) -> impl ExactSizeIterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)
     }

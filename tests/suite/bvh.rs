@@ -41,3 +41,15 @@ fn a_fault_has_its_line() {
         assert!(fault.line() == Some(line) && fault.message().contains(words), "{diagnostics}");
     }
 }
+
+#[test]
+fn frames_may_be_wrapped_or_more_than_were_promised() {
+    for (text, said) in [
+        (BVH.replace("1 2 3 ", "1 2 3\n"), vec![]),
+        (BVH.replace("Frames: 3", "Frames: 2"), vec!["wrong-count"]),
+    ] {
+        let scene = open(&text).unwrap();
+        assert_eq!((codes(scene.diagnostics()), scene.duration()), (said, 1.0));
+        assert_near(bone(&scene, 0.5, "tip"), [11.0, 12.0, 3.0]);
+    }
+}

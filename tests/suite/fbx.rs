@@ -28,3 +28,9 @@ fn its_texture_is_found_beside_it_and_its_colour_stands_in() {
     folder.write("skin.png", png(1, &[RED, [0, 255, 0, 255]]));
     assert_eq!([9, 50].map(|y| pixel(&load().draw(0.0), 9, y)), [[255, 0, 0], [0, 255, 0]]);
 }
+
+#[test]
+fn its_text_may_have_any_line_endings() {
+    let scene = Folder::holding("card.fbx", FBX.replace('\n', "\r")).open("card.fbx").unwrap();
+    assert_near(bone(&scene, 0.0, "tip"), [1.0, 0.0, 0.0]);
+}

@@ -290,6 +290,42 @@ fn a_written_track_on_a_written_rig_is_not_guessed_at_unless_it_names_its_skelet
 }
 
 #[test]
+fn a_scene_lends_its_motion_with_its_skeleton() {
+    let (source, target) = (Figure::new(0, 90.0), Figure::new(BASE, 0.0));
+    let folder =
+        Folder::with(&json!({"actors": [{"skeleton": source.skeleton(), "animation": "wave.json"}]}));
+    folder.write("wave.json", json!({"tracks": {"m:LeftArm": [{"rot": [-90, 0, 0]}]}}).to_string());
+    let played = folder
+        .load(&json!({"actors": [{"skeleton": target.skeleton(), "animation": "scene.json"}]}))
+        .unwrap();
+    assert!(target.directions(&played, 0.0)[0].distance(DVec3::Z) < 1e-6);
+}
+
+#[test]
+fn a_capture_rig_that_rests_along_one_axis_is_measured_from_its_first_frame() {
+    let (source, target) = (Figure::new(0, 0.0), Figure::new(BASE, 88.0));
+    // Each leg's bones rest pointing up, and a half turn of the thigh stands it on the floor.
+    let mut folded = source.clone();
+    [9, 10, 11, 17, 18, 19].into_iter().for_each(|bone| folded.heads[bone].y = 1.8 - source.heads[bone].y);
+    let half_turn = json!([{"rot": [0, 0, 180]}]);
+    let motion = json!({"skeleton": folded.skeleton(), "tracks": {"m:LeftUpLeg": half_turn, "m:RightUpLeg": half_turn}});
+    let played = load(&json!({"actors": [{"skeleton": target.skeleton(), "animation": motion}]}));
+    assert_near(target.head(&played, 0.0, 11).into(), [0.1, 0.0, 0.15]);
+    assert_near(target.directions(&played, 0.0)[0].into(), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_stout_figure_that_lies_down_rests_on_its_back() {
+    let (source, target) = (Figure::new(0, 0.0), Figure::new(BASE, 0.0));
+    let model =
+        json!({"vertices": [[-0.1, 1.1, -0.4], [0.1, 1.1, -0.4], [0, 1.2, 0.4]], "faces": [[0, 1, 2]]});
+    let skeleton = edit(target.skeleton(), &[("/weights", vec![json!({"spine": 1}); 3].into())]);
+    let motion = json!({"skeleton": source.skeleton(), "tracks": {"m:Hips": [{"rot": [-90, 0, 0], "pos": [0, -0.85, 0]}]}});
+    let played = load(&json!({"actors": [{"model": model, "skeleton": skeleton, "animation": motion}]}));
+    assert!(vertices(&played, 0.0)[0][1].abs() < 1e-6);
+}
+
+#[test]
 fn a_quadruped_is_matched_by_name_alone() {
     let on_all_fours =
         |head: DVec3| if head.y > 0.92 { DVec3::new(head.x, 0.95, head.y - 0.95) } else { head };

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, Vec3};
+use glam::DAffine3;
 use serde_json::{Value, json};
 
 use super::container::{Container, Usage};
@@ -20,39 +20,6 @@ pub struct Meshes {
     entries: HashMap<(&'static str, String), usize>,
 }
 
-/// A glTF vertex has one UV and one colour, so a vertex is repeated for each that its triangles give it.
-#[derive(Default)]
-struct Split {
-    sources: Vec<usize>,
-    uvs: Vec<[f32; 2]>,
-    colours: Vec<[f32; 3]>,
-    indices: Vec<u32>,
-}
-
-impl Split {
-    fn of(mesh: &Mesh, is_mirrored: bool) -> Self {
-        let (mut split, mut known) = (Self::default(), HashMap::new());
-        for (triangle, surface) in mesh.triangles.iter().zip(&mesh.surfaces) {
-            for corner in if is_mirrored { [0, 2, 1] } else { [0, 1, 2] } {
-                let (vertex, uv) = (triangle[corner] as usize, surface.uvs[corner]);
-                let colour = (surface.colour * mesh.colours.get(vertex).unwrap_or(&Vec3::ONE)).to_array();
-                let index = known
-                    .entry((vertex, uv.to_array().map(f32::to_bits), colour.map(f32::to_bits)))
-                    .or_insert_with(|| {
-                        split.sources.push(vertex);
-                        split.uvs.push([uv.x, 1.0 - uv.y]);
-                        split
-                            .colours
-                            .push(colour.map(|channel| linear_from_srgb(channel.into()).min(1.0) as f32));
-                        split.sources.len() as u32 - 1
-                    });
-                split.indices.push(*index);
-            }
-        }
-        split
-    }
-}
-
 impl Meshes {
     /// The index of the piece's mesh, which has triangles. One that a bone carries is put in that bone's space.
     pub fn add(&mut self, out: &mut Container, scene: &Scene, object: &Object, piece: &Piece) -> usize {
@@ -64,19 +31,25 @@ impl Meshes {
         let to_node = piece
             .carrier
             .map_or(DAffine3::IDENTITY, |joint| body.joints[piece.joints.start + joint].inverse_bind);
-        let split = Split::of(mesh, to_node.matrix3.determinant() < 0.0);
-        let each = || split.sources.iter().copied();
+        let (corners, mut indices) = mesh.split_corners();
+        if to_node.matrix3.determinant() < 0.0 {
+            indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
+        }
+        let uvs: Vec<_> = corners.iter().map(|corner| [corner.uv.x, 1.0 - corner.uv.y]).collect();
+        let linear = |channel: f32| linear_from_srgb(channel.into()).min(1.0) as f32;
+        let colours: Vec<_> = corners.iter().map(|corner| corner.colour.map(linear).to_array()).collect();
+        let each = || corners.iter().map(|corner| corner.vertex);
         let position =
             |vertex| to_node.transform_point3(mesh.unmorphed().at(vertex).as_dvec3()).as_vec3().to_array();
         // Without normals, a viewer lights each triangle by its own, as rigreel does.
         let mut attributes =
             json!({"POSITION": out.floats(&Vec::from_iter(each().map(position)), Usage::Vertices)});
-        if split.uvs.iter().any(|&uv| uv != [0.0, 1.0]) || texture.is_some() {
-            attributes["TEXCOORD_0"] = out.floats(&split.uvs, Usage::Vertices).into();
+        if uvs.iter().any(|&uv| uv != [0.0, 1.0]) || texture.is_some() {
+            attributes["TEXCOORD_0"] = out.floats(&uvs, Usage::Vertices).into();
         }
-        let mut factor = split.colours[0];
-        if split.colours.iter().any(|&colour| colour != factor) {
-            (attributes["COLOR_0"], factor) = (out.floats(&split.colours, Usage::Vertices).into(), [1.0; 3]);
+        let mut factor = colours[0];
+        if colours.iter().any(|&colour| colour != factor) {
+            (attributes["COLOR_0"], factor) = (out.floats(&colours, Usage::Vertices).into(), [1.0; 3]);
         }
         if piece.carrier.is_none() && !object.bones().is_empty() {
             let skin = mesh.skinned_vertices(mesh.unmorphed()).map(|(_, pulls)| {
@@ -94,7 +67,7 @@ impl Meshes {
 
         let material = self.material(out, scene, mesh, texture, factor);
         let primitive =
-            json!({"attributes": attributes, "indices": out.indices(&split.indices), "material": material});
+            json!({"attributes": attributes, "indices": out.indices(&indices), "material": material});
         let mut entry =
             json!({"name": piece.name.as_ref().unwrap_or(&object.name), "primitives": [primitive]});
         if !mesh.morphs.is_empty() {

@@ -20,7 +20,7 @@ use crate::rig::{Humanoid, Rest, Skeleton};
 const SURVEYED: usize = 200;
 
 pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
-    let bvh = parse::parse(source)?;
+    let bvh = parse::parse(source, importer.report)?;
     let take = Take { replaces: bvh.positions_replace_offsets(), bvh: &bvh };
     let (frames, heads) =
         (bvh.frames.iter().step_by(bvh.frames.len().div_ceil(SURVEYED).max(1)), |frame| take.heads(frame));

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::diagnostic::{Finding, counted, quoted};
+use crate::diagnostic::{Finding, Report, counted, quoted};
 use crate::format::Source;
 use crate::import::{Fault, Outcome, number_in};
 use crate::limits;
@@ -98,7 +98,7 @@ impl<'a> Words<'a> {
     }
 }
 
-pub(in crate::import) fn parse(source: &Source) -> Outcome<Bvh> {
+pub(in crate::import) fn parse(source: &Source, report: &mut Report) -> Outcome<Bvh> {
     let mut words = Words { source, rest: &source.text };
     words.expect(&["HIERARCHY"])?;
     let (joints, columns) = hierarchy(&mut words)?;
@@ -111,26 +111,34 @@ pub(in crate::import) fn parse(source: &Source) -> Outcome<Bvh> {
         return words.unexpected(time_word, "a frame time above 0");
     }
 
-    let mut frames = Vec::new();
+    let (mut numbers, mut odd_line) = (Vec::new(), None);
     for line in words.rest.lines().map(str::trim).filter(|line| !line.is_empty()) {
-        let frame =
-            line.split_whitespace().map(|word| number_in(source, word)).collect::<Outcome<Vec<_>>>()?;
-        if frame.len() != columns {
-            let message = format!(
-                "this frame has {}, but there are {columns} channels",
-                counted(frame.len(), "number", "numbers")
-            );
-            return Err(Fault::damaged(message, &source.locate_word(line)));
-        }
-        frames.push(frame);
+        let before = numbers.len();
+        line.split_whitespace()
+            .try_for_each(|word| number_in(source, word).map(|number| numbers.push(number)))?;
+        odd_line = odd_line.or((numbers.len() - before != columns).then_some((line, numbers.len() - before)));
     }
-    if frames.len() != count && columns > 0 {
-        let finding = Finding::error(
-            "bad-model",
-            format!("the file should have {count} frames, but has {}", frames.len()),
+    // Lines may break anywhere, as long as the total is right.
+    if let Some((line, length)) = odd_line.filter(|_| count.checked_mul(columns) != Some(numbers.len())) {
+        let message = format!(
+            "this frame has {}, but there are {columns} channels",
+            counted(length, "number", "numbers")
         );
-        let help = "it may be cut short; if frames were added or removed on purpose, correct this number";
-        return Err(Fault::new(finding.help(help), &source.locate_word(count_word)));
+        return Err(Fault::damaged(message, &source.locate_word(line)));
+    }
+    let frames: Vec<_> = numbers.chunks_exact(columns.max(1)).map(<[f64]>::to_vec).collect();
+    let message = format!("the file should have {count} frames, but has {}", frames.len());
+    if frames.len() < count && columns > 0 {
+        let help = "it may be cut short; if frames were removed on purpose, correct this number";
+        return Err(Fault::new(
+            Finding::error("bad-model", message).help(help),
+            &source.locate_word(count_word),
+        ));
+    } else if frames.len() > count {
+        report.add(
+            Finding::warning("wrong-count", message).help("all of them are played"),
+            &source.locate_word(count_word),
+        );
     }
     Ok(Bvh { joints, frame_time, frames })
 }

@@ -1,10 +1,8 @@
 //! A scene's meshes and textures on the adapter, uploaded once.
 
-use std::collections::HashMap;
-
 use super::device::Gpu;
 use super::pipelines::{COLOUR_FORMAT, Corner};
-use crate::draw::{Assets, Mesh, Texture, UV_NUDGE, Wrap};
+use crate::draw::{Assets, Mesh, SplitCorner, Texture, UV_NUDGE, Wrap};
 use crate::error::Result;
 
 pub struct Stage {
@@ -55,8 +53,7 @@ impl Stage {
     }
 }
 
-/// A GPU vertex has one UV and one colour, so a vertex is repeated for each that its triangles give it.
-fn split_corners(mesh: &Mesh) -> (Vec<Corner>, Vec<u32>) {
+fn corners_of(mesh: &Mesh) -> (Vec<Corner>, Vec<u32>) {
     let vertices = mesh.skinned_vertices(mesh.unmorphed()).map(|(position, influences)| {
         let mut vertex = Corner { position: position.into(), ..bytemuck::Zeroable::zeroed() };
         for (slot, (bone, weight)) in influences.enumerate() {
@@ -65,20 +62,14 @@ fn split_corners(mesh: &Mesh) -> (Vec<Corner>, Vec<u32>) {
         vertex
     });
     let vertices: Vec<_> = vertices.collect();
-    let (mut corners, mut indices, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-    for (triangle, surface) in mesh.triangles.iter().zip(&mesh.surfaces) {
-        for (&vertex, uv) in triangle.iter().zip(surface.uvs) {
-            let own = mesh.colours.get(vertex as usize).copied().unwrap_or(glam::Vec3::ONE);
-            let (uv, colour) = ((uv + UV_NUDGE).to_array(), (surface.colour * own).to_array());
-            indices.push(
-                *known.entry((vertex, uv.map(f32::to_bits), colour.map(f32::to_bits))).or_insert_with(|| {
-                    corners.push(Corner { uv, colour, vertex, ..vertices[vertex as usize] });
-                    corners.len() as u32 - 1
-                }),
-            );
-        }
-    }
-    (corners, indices)
+    let (corners, indices) = mesh.split_corners();
+    let corner = |SplitCorner { vertex, uv, colour }| Corner {
+        uv: (uv + UV_NUDGE).into(),
+        colour: colour.into(),
+        vertex: vertex as u32,
+        ..vertices[vertex]
+    };
+    (corners.into_iter().map(corner).collect(), indices)
 }
 
 fn upload_mesh(gpu: &Gpu, mesh: &Mesh) -> Result<Option<UploadedMesh>> {
@@ -91,7 +82,7 @@ fn upload_mesh(gpu: &Gpu, mesh: &Mesh) -> Result<Option<UploadedMesh>> {
         gpu.queue.write_buffer(&buffer, 0, bytes);
         Ok(buffer)
     };
-    let (corners, indices) = split_corners(mesh);
+    let (corners, indices) = corners_of(mesh);
     Ok(Some(UploadedMesh {
         corners: filled(bytemuck::cast_slice(&corners), wgpu::BufferUsages::VERTEX)?,
         indices: filled(bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX)?,

@@ -22,6 +22,8 @@ const LEAF_LENGTH: f64 = 1.3;
 /// Heat falls by a factor of e this many times before it is taken to be gone.
 const REACH: f64 = 9.0;
 const LEAST_WEIGHT: f64 = 0.01;
+/// The imbalance that may be left, as a share of the heat supplied.
+const PRECISION: f64 = 1e-3;
 const MOST_ITERATIONS: usize = 2000;
 
 /// One entry for each of `vertices`. `shapes` must not be empty.
@@ -105,21 +107,26 @@ fn temperatures(surface: &Surface, warmth: &[Warmth], bone: usize) -> Vec<(usize
         Vec::from_iter(residual.iter().zip(&diagonal).map(|(residual, diagonal)| residual / diagonal))
     };
 
-    let mut weights = vec![0.0; region.len()];
+    let flows = |heat: &[f64]| -> Vec<f64> {
+        let out = |(i, links): (usize, &Vec<(usize, f64)>)| {
+            diagonal[i] * heat[i] - links.iter().map(|&(j, conductance)| conductance * heat[j]).sum::<f64>()
+        };
+        links.iter().enumerate().map(out).collect()
+    };
+
+    // Starting from the warmed points leaves nothing to solve on a piece that is all one bone's.
+    let mut weights: Vec<_> = region.iter().map(|&point| share(&warmth[point].bones)).collect();
+    let supply: Vec<_> = region.iter().zip(&weights).map(|(&point, share)| grip(point) * share).collect();
     let mut residual: Vec<_> =
-        region.iter().map(|&point| grip(point) * share(&warmth[point].bones)).collect();
+        supply.iter().zip(flows(&weights)).map(|(supply, flow)| supply - flow).collect();
     let mut direction = scaled(&residual);
     let mut error = dot(&residual, &direction);
-    let enough = 1e-10 * error;
+    let enough = PRECISION * PRECISION * dot(&supply, &scaled(&supply));
     for _ in 0..MOST_ITERATIONS {
         if error <= enough {
             break;
         }
-        let flow = |(i, links): (usize, &Vec<(usize, f64)>)| {
-            diagonal[i] * direction[i]
-                - links.iter().map(|&(j, conductance)| conductance * direction[j]).sum::<f64>()
-        };
-        let flows: Vec<_> = links.iter().enumerate().map(flow).collect();
+        let flows = flows(&direction);
         let step = error / dot(&direction, &flows);
         weights.iter_mut().zip(&direction).for_each(|(weight, direction)| *weight += step * direction);
         residual.iter_mut().zip(&flows).for_each(|(residual, flow)| *residual -= step * flow);

@@ -82,14 +82,25 @@ impl<'a> TriangleTree<'a> {
     }
 
     pub fn nearest_corner(&self, point: DVec3) -> Option<usize> {
-        let (mut nearest, least) = (None, std::cell::Cell::new(f64::INFINITY));
-        for &corner in self
-            .search(|bounds| point.distance_squared(point.clamp(bounds.min, bounds.max)) < least.get())
-            .flatten()
-        {
-            if point.distance_squared(self.points[corner]) < least.get() {
-                least.set(point.distance_squared(self.points[corner]));
-                nearest = Some(corner);
+        let (mut nearest, mut least, mut ahead) =
+            (None, f64::INFINITY, Vec::from_iter(self.nodes.first().map(|_| 0)));
+        let gap = |node: usize| {
+            point.distance_squared(point.clamp(self.nodes[node].bounds.min, self.nodes[node].bounds.max))
+        };
+        while let Some(node) = ahead.pop() {
+            if gap(node) >= least {
+                continue;
+            }
+            let triangles = &self.triangles[self.nodes[node].triangles.clone()];
+            if triangles.is_empty() {
+                // The nearer child is searched first, so that the other can be passed over.
+                let (a, b) = (node + 1, self.nodes[node + 1].after);
+                ahead.extend(if gap(a) < gap(b) { [b, a] } else { [a, b] });
+            }
+            for &corner in triangles.as_flattened() {
+                if point.distance_squared(self.points[corner]) < least {
+                    (nearest, least) = (Some(corner), point.distance_squared(self.points[corner]));
+                }
             }
         }
         nearest

@@ -14,6 +14,8 @@ use crate::rig::BoneShape;
 pub const TIE: f64 = 1.0001;
 /// How strongly a bone holds the surface, against the spreading. The paper's 1 is softer than artists paint.
 const GRIP: f64 = 10.0;
+/// A speck is held at least this firmly in all. It stays nearly rigid, and solving it takes far fewer steps.
+const LEAST_GRIP: f64 = 0.1;
 /// A bone that lies in another piece counts as this many times as far.
 const STRANGER: f64 = 4.0;
 /// Only this many of the nearest bones are tried for a line of sight.
@@ -93,6 +95,10 @@ pub fn of(surface: &Surface, shapes: &[BoneShape]) -> Vec<Warmth> {
         if let Some(warmth) = host.map(|host| all[host].clone()).filter(|warmth| !warmth.bones.is_empty()) {
             all[point] = warmth;
         }
+    }
+    for piece in &pieces {
+        let grip: f64 = piece.points.iter().map(|&point| all[point].rate * surface.areas[point]).sum();
+        piece.points.iter().for_each(|&point| all[point].rate *= (LEAST_GRIP / grip).max(1.0));
     }
     all
 }

@@ -1,10 +1,10 @@
 //! Where the hips go: as far across as the source's, by leg length, and as high as puts the feet as far off the floor.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, IVec3};
 
 use super::source::Source;
 use super::{Move, SkinPoint};
-use crate::math::{Bounds, inverse};
+use crate::math::inverse;
 use crate::rig::Humanoid;
 
 /// A foot within this share of the leg's length from its resting height is on the floor. Capture is seldom level, and a
@@ -37,10 +37,12 @@ pub struct Ground<'a> {
     to: &'a Humanoid,
     ratio: f64,
     contacts: Vec<Contact>,
-    /// The source's pelvis at rest, which stands for the target's.
+    /// What stands for the target's pelvis at rest: the source's, or its first frame's if the take starts far from there.
     origin: DVec3,
     /// The corners of the target's feet and shins at rest, each with its bone.
     soles: Vec<SkinPoint>,
+    /// Those of its trunk and head, which must not sink when it lies down.
+    bulk: Vec<SkinPoint>,
     floor: f64,
 }
 
@@ -74,14 +76,19 @@ impl<'a> Ground<'a> {
         let contacts =
             [ankles.collect(), toes.collect()].into_iter().filter(|points: &Vec<_>| !points.is_empty());
 
+        let (resting, first) = (
+            pelvis(from, |bone| source.skeleton.head(bone)),
+            pelvis(from, |bone| survey[0][bone].translation),
+        );
         let soles = soles(to, skin);
         let lowest = soles.iter().map(|(point, _)| point.y).fold(f64::INFINITY, f64::min);
         Self {
             ratio: Some(to.leg_length() / from.leg_length()).filter(|ratio| ratio.is_finite()).unwrap_or(1.0),
             contacts: contacts.map(contact).collect(),
-            origin: pelvis(from, |bone| source.skeleton.head(bone)),
+            origin: if (first - resting).with_y(0.0).length() > from.leg_length() { first } else { resting },
             floor: if to.up() == DVec3::Y { lowest } else { 0.0 },
             soles,
+            bulk: bulk(to, skin),
             from,
             to,
         }
@@ -101,9 +108,14 @@ impl<'a> Ground<'a> {
             .fold(f64::INFINITY, f64::min);
         let leg = self.from.leg_length();
         let clearance = (clearance - TOUCHING * leg).max(0.0).min(clearance + FLOOR_SLACK * leg);
-        let lowest =
-            self.soles.iter().map(|&(point, bone)| moves[bone].apply(point).y).fold(f64::INFINITY, f64::min);
-        across.with_y(self.floor + clearance * self.ratio - lowest)
+        let lowest = |points: &[SkinPoint]| {
+            points.iter().map(|&(point, bone)| moves[bone].apply(point).y).fold(f64::INFINITY, f64::min)
+        };
+        across.with_y(
+            self.floor
+                + (clearance * self.ratio - lowest(&self.soles))
+                    .max(-lowest(&self.bulk) + clearance.min(0.0) * self.ratio),
+        )
     }
 }
 
@@ -112,18 +124,7 @@ fn soles(humanoid: &Humanoid, skin: &[SkinPoint]) -> Vec<SkinPoint> {
     let figure = &humanoid.figure;
     let bones =
         || figure.bones().filter(|&bone| humanoid.legs.iter().any(|leg| figure.is_under(bone, leg.last())));
-    let cube = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE };
-    let directions: Vec<_> = cube
-        .corners()
-        .flat_map(|corner| [corner, corner.with_x(0.0), corner.with_z(0.0), DVec3::Y * corner.y])
-        .collect();
-    let mut soles = Vec::new();
-    for bone in bones() {
-        let own: Vec<_> = skin.iter().filter(|point| point.1 == bone).collect();
-        let furthest =
-            |direction: &DVec3| own.iter().max_by(|a, b| a.0.dot(*direction).total_cmp(&b.0.dot(*direction)));
-        soles.extend(directions.iter().filter_map(furthest).copied());
-    }
+    let mut soles = extremes(bones(), skin.iter());
     if soles.is_empty() {
         soles.extend(
             bones()
@@ -132,4 +133,26 @@ fn soles(humanoid: &Humanoid, skin: &[SkinPoint]) -> Vec<SkinPoint> {
         );
     }
     soles
+}
+
+/// The same for the trunk and head. What hangs below the hips, such as a cape, may trail through the floor.
+fn bulk(humanoid: &Humanoid, skin: &[SkinPoint]) -> Vec<SkinPoint> {
+    let (pelvis, up) = (pelvis(humanoid, |bone| humanoid.figure.heads[bone]), humanoid.up());
+    let bones = [humanoid.hips].into_iter().chain(humanoid.spine.iter().copied()).chain(humanoid.head);
+    extremes(bones, skin.iter().filter(|(point, _)| (*point - pelvis).dot(up) >= 0.0))
+}
+
+fn extremes<'a>(
+    bones: impl Iterator<Item = usize>,
+    skin: impl Iterator<Item = &'a SkinPoint> + Clone,
+) -> Vec<SkinPoint> {
+    let directions =
+        (0..27).filter(|&i| i != 13).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9).as_dvec3() - 1.0);
+    let of_bone = |bone| {
+        let own: Vec<_> = skin.clone().filter(|point| point.1 == bone).copied().collect();
+        directions
+            .clone()
+            .filter_map(move |way| own.iter().copied().max_by(|a, b| a.0.dot(way).total_cmp(&b.0.dot(way))))
+    };
+    bones.flat_map(of_bone).collect()
 }

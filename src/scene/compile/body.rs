@@ -1,19 +1,19 @@
 //! Binds a model to a skeleton, and cuts it into the pieces that are drawn.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::library::Library;
+use super::piece::{Bound, Draft};
 use super::skeleton::Rig;
 use super::{mesh, weights};
 use crate::diagnostic::{Finding, Report, listed, nearest, quoted};
-use crate::draw::{self, MeshParts, Morph};
-use crate::format::document::{Bind, Mesh, Model, Placed};
+use crate::draw;
+use crate::format::document::{Bind, Mesh, Model, Placed, Texture};
 use crate::math::Bounds;
 use crate::rig::{Influences, SkinPoint, heat};
-use crate::scene::{Body, Joint, Piece};
+use crate::scene::{Body, Joint};
 
 /// All that decides a body, beside its model and its skeleton.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -39,17 +39,6 @@ pub struct Builder<'a> {
     pub options: &'a Options,
     pub library: &'a mut Library,
     pub report: &'a mut Report,
-}
-
-/// A mesh on its way to being a piece.
-struct Draft<'a> {
-    mesh: &'a Mesh,
-    texture: Option<usize>,
-    parts: MeshParts,
-    /// The model's vertices that it takes, in rising order.
-    sources: Vec<u32>,
-    bone: Option<usize>,
-    inverse_binds: HashMap<usize, DAffine3>,
 }
 
 impl<'a> Builder<'a> {
@@ -157,6 +146,13 @@ impl<'a> Builder<'a> {
             .and_then(|own| textures.load(own, files, self.report));
         let texture =
             texture.map(|index| mesh.alpha_cutoff.map_or(index, |cutoff| textures.cut_at(index, cutoff)));
+        if let Some(Texture::Named(name)) =
+            mesh.texture.as_ref().filter(|_| mesh.corner_uvs.len() < mesh.corners.len())
+        {
+            let finding =
+                Finding::warning("no-uvs", "a mesh has a texture but no UVs, so one texel colours all of it");
+            self.report.add(finding.help("give the model `uvs`, or the mesh `faceUvs`"), &name.place);
+        }
         let parts =
             mesh::triangulate(self.model, mesh, self.options.textured || texture.is_some(), self.report);
         let bone = mesh.bone.as_ref().and_then(|name| self.bone(name));
@@ -199,92 +195,6 @@ impl<'a> Builder<'a> {
             draft.sources.iter().for_each(|&vertex| given[vertex as usize] = Some(Influences::only(bone)));
         }
         weights::or_nearest(&given, at_rest, &shapes)
-    }
-}
-
-impl Draft<'_> {
-    /// Moves its vertices to where they are at rest, if it was bound in another pose.
-    fn settle(&self, model: &Model, rig: &Rig, given: &[Option<Influences>], at_rest: &mut [DVec3]) {
-        for vertex in
-            self.sources.iter().filter(|_| !self.inverse_binds.is_empty()).map(|&vertex| vertex as usize)
-        {
-            let written = model.vertices[vertex];
-            let moved = |bone| {
-                self.inverse_binds
-                    .get(&bone)
-                    .map_or(written, |bind| (rig.skeleton.at_rest(bone) * *bind).transform_point3(written))
-            };
-            at_rest[vertex] = given[vertex]
-                .map_or(written, |given| given.pairs().map(|(bone, weight)| moved(bone) * weight).sum());
-        }
-    }
-}
-
-/// A model's vertices, once their weights are known.
-struct Bound<'a> {
-    model: &'a Model,
-    at_rest: &'a [DVec3],
-    influences: &'a [Influences],
-    /// For each vertex, the targets that move it and by how much. Empty if there are none at all.
-    morphs: &'a [Vec<(usize, Vec3)>],
-    /// How many joints are bound at rest.
-    shared_joints: usize,
-}
-
-impl Bound<'_> {
-    /// `slots` is room for each of the model's vertices' numbers in the piece.
-    fn piece(
-        &self,
-        draft: Draft,
-        slots: &mut [u32],
-        joints: &mut Vec<Joint>,
-        out: &mut Vec<draw::Mesh>,
-    ) -> Piece {
-        let Draft { mesh, texture, mut parts, sources, bone, inverse_binds } = draft;
-        let each = || sources.iter().map(|&vertex| vertex as usize);
-        each().zip(0..).for_each(|(vertex, slot)| slots[vertex] = slot);
-        parts.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = slots[*corner as usize]);
-        let (mut range, mut carrier) = (0..self.shared_joints, bone);
-        if inverse_binds.is_empty() {
-            parts.vertices =
-                each().map(|vertex| (self.at_rest[vertex].as_vec3(), self.influences[vertex])).collect();
-        } else {
-            let mut bones: Vec<_> =
-                each().flat_map(|vertex| self.influences[vertex].pairs()).map(|(bone, _)| bone).collect();
-            bones.sort_unstable();
-            bones.dedup();
-            let own = |bone: usize| bones.partition_point(|&other| other < bone);
-            let vertex = |vertex: usize| {
-                (self.model.vertices[vertex].as_vec3(), self.influences[vertex].renumbered(own))
-            };
-            (parts.vertices, carrier) =
-                (each().map(vertex).collect(), bone.filter(|_| !bones.is_empty()).map(own));
-            range = joints.len()..joints.len() + bones.len();
-            for &bone in &bones {
-                joints.push(
-                    inverse_binds
-                        .get(&bone)
-                        .map_or(joints[bone], |&inverse_bind| Joint { bone, inverse_bind }),
-                );
-            }
-        }
-
-        parts.colours = each().filter_map(|vertex| self.model.vertex_colours.get(vertex).copied()).collect();
-        if parts.colours.iter().all(|&colour| colour == Vec3::ONE) {
-            parts.colours.clear();
-        }
-        let moves = each().zip(0..).filter_map(|(vertex, slot)| {
-            Some(self.morphs.get(vertex)?.iter().map(move |&(target, offset)| (target, (slot, offset))))
-        });
-        let mut moves: Vec<_> = moves.flatten().collect();
-        moves.sort_by_key(|&(target, _)| target);
-        let morph = |run: &[(usize, (u32, Vec3))]| Morph {
-            target: run[0].0,
-            offsets: run.iter().map(|one| one.1).collect(),
-        };
-        parts.morphs = moves.chunk_by(|a, b| a.0 == b.0).map(morph).collect();
-        out.push(draw::Mesh::new(parts));
-        Piece { name: mesh.name.clone(), mesh: out.len() - 1, texture, joints: range, carrier, sources }
     }
 }
 

@@ -132,9 +132,9 @@ impl Finder<'_> {
             }
             let file = name.place.of(file.to_owned());
             let content = self.library.open_named(&file, self.report)?;
-            let default;
-            (clips, default, lender) = self.offer(&content, &file)?;
-            owner = quoted(&file.value);
+            let (offered, default, skeleton) = self.offer(&content, &file)?;
+            (clips, owner) = (offered, quoted(&file.value));
+            lender = if matches!(skeleton, Part::Absent) { lender } else { skeleton };
             part = match (clip, default) {
                 (None, Part::Absent) => clips.choose("0", &owner, &name.place, self.report),
                 (None, default) => default,

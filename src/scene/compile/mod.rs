@@ -10,6 +10,7 @@ mod matcher;
 mod mesh;
 mod motion;
 mod objects;
+mod piece;
 mod polygon;
 mod skeleton;
 mod textures;
@@ -77,7 +78,8 @@ fn compile_with(
         Some((scene, document))
             if !(refused(Severity::Error) || overrides.strict && refused(Severity::Warning)) =>
         {
-            Ok((Scene { diagnostics, files: library.sought(), ..scene }, document))
+            let files = library.sought().into_iter().filter(|file| file.is_file()).collect();
+            Ok((Scene { diagnostics, files, ..scene }, document))
         }
         _ => Err(Error::input(diagnostics)),
     }
