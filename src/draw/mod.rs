@@ -6,7 +6,7 @@ mod texture;
 use std::ops::Range;
 
 use glam::{Affine3, Vec2, Vec3};
-pub use mesh::{MOST_LANES, Mesh, MeshParts, Morph, Positions, SplitCorner, Surface};
+pub use mesh::{MOST_LANES, Mesh, MeshParts, Morph, Positions, Surface};
 pub use texture::{Texture, UV_NUDGE, Wrap};
 
 use crate::picture::{Filter, Size};

@@ -2,7 +2,7 @@
 
 use super::device::Gpu;
 use super::pipelines::{COLOUR_FORMAT, Corner};
-use crate::draw::{Assets, Mesh, SplitCorner, Texture, UV_NUDGE, Wrap};
+use crate::draw::{Assets, Mesh, Texture, UV_NUDGE, Wrap};
 use crate::error::Result;
 
 pub struct Stage {
@@ -63,13 +63,13 @@ fn corners_of(mesh: &Mesh) -> (Vec<Corner>, Vec<u32>) {
     });
     let vertices: Vec<_> = vertices.collect();
     let (corners, indices) = mesh.split_corners();
-    let corner = |SplitCorner { vertex, uv, colour }| Corner {
-        uv: (uv + UV_NUDGE).into(),
-        colour: colour.into(),
-        vertex: vertex as u32,
-        ..vertices[vertex]
-    };
-    (corners.into_iter().map(corner).collect(), indices)
+    let corners = corners.into_iter().map(|own| Corner {
+        uv: (own.uv + UV_NUDGE).into(),
+        colour: own.colour.into(),
+        vertex: own.vertex as u32,
+        ..vertices[own.vertex]
+    });
+    (corners.collect(), indices)
 }
 
 fn upload_mesh(gpu: &Gpu, mesh: &Mesh) -> Result<Option<UploadedMesh>> {
