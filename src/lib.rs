@@ -34,6 +34,7 @@ mod film;
 mod format;
 mod golden;
 mod import;
+mod lettering;
 mod limits;
 mod math;
 mod output;
@@ -43,6 +44,7 @@ mod preview;
 mod render;
 mod rig;
 mod scene;
+mod sound;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 pub use error::{Error, ErrorKind};

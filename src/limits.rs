@@ -19,3 +19,9 @@ pub const FPS: RangeInclusive<f64> = 0.01..=1000.0;
 /// that, a few bytes that reuse each other could fill any memory.
 pub const DECODED_NUMBERS: usize = 32 << 20;
 pub const EXPANSION: usize = 32;
+pub const PALETTE: usize = 256;
+pub const LIGHTS: usize = 64;
+/// Things attached one to the next.
+pub const ATTACHMENTS: usize = 64;
+/// Of one decoded sound.
+pub const SOUND_SECONDS: usize = 3600;

@@ -71,6 +71,19 @@ pub fn linear_from_srgb(stored: f64) -> f64 {
     if stored <= 0.040_45 { stored / 12.92 } else { libm::pow((stored + 0.055) / 1.055, 2.4) }
 }
 
+/// Smooth noise in -1..1 that changes about once for each unit of `t`. Each `seed` gives another.
+pub fn noise(t: f64, seed: u64) -> f64 {
+    let knot = |index: f64| {
+        // The finaliser of SplitMix64.
+        let mut bits = (index as i64 as u64).wrapping_add((seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (bits >> 32) as f64 / f64::from(1_u32 << 31) - 1.0
+    };
+    let (before, u) = (t.floor(), t - t.floor());
+    knot(before) + (knot(before + 1.0) - knot(before)) * u * u * (3.0 - 2.0 * u)
+}
+
 /// An axis-aligned box around at least one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {

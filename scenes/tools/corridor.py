@@ -13,7 +13,7 @@ def lit(colour, distance, reach):
     return shade([c * (dim + (bright - dim) * share) for c, bright, dim in zip(colour, LAMPLIGHT, GLOOM)], 1)
 
 
-def floor_texture():
+def floor_texture(lit=lit):
     def texel(x, y):
         tile = rgb("a09c8c") if (x // 16 + y // 16) % 2 else rgb("70766f")
         colour = shade(tile, 0.6 if x % 16 == 0 or y % 16 == 0 else 0.92 + 0.16 * noise(x // 16, y // 16, 1))
@@ -24,7 +24,7 @@ def floor_texture():
     return image
 
 
-def wall_texture():
+def wall_texture(lit=lit):
     def texel(x, y):
         if y < 50:
             course = x + 6 * (y // 5 % 2)

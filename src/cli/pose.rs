@@ -22,7 +22,9 @@ impl Pose {
     pub fn run(&self) -> Result<(), Failure> {
         let scene = console::load(&self.inputs.loading.loader(), &self.inputs.paths, Severity::Note)?;
         let pose = scene.pose(self.at);
-        let prop = |prop: PosedObject| json!({"name": prop.name(), "position": point(prop.position())});
+        let prop = |prop: PosedObject| {
+            marked(json!({"name": prop.name(), "position": point(prop.position())}), prop)
+        };
         console::result(json!({
             "t": self.at,
             "camera": {
@@ -30,7 +32,7 @@ impl Pose {
                 "look": point(pose.camera_look()),
                 "fov": tidy(pose.camera_fov()),
             },
-            "actors": Value::from_iter(pose.actors().map(|actor| self.actor(actor))),
+            "actors": Value::from_iter(pose.actors().map(|actor| marked(self.actor(actor), actor))),
             "props": Value::from_iter(pose.props().map(prop)),
         }))
     }
@@ -46,6 +48,13 @@ impl Pose {
             "vertices": Value::from_iter(vertices.into_iter().map(point)),
         })
     }
+}
+
+fn marked(mut entry: Value, object: PosedObject) -> Value {
+    if !object.is_visible() {
+        entry["visible"] = false.into();
+    }
+    entry
 }
 
 /// To a millionth, which hides rounding noise such as 6e-17. Adding zero turns -0 into 0.

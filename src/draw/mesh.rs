@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::Wrap;
 use crate::math::Bounds;
@@ -35,6 +35,7 @@ pub struct MeshParts {
     /// One for each vertex, or empty.
     pub colours: Vec<Vec3>,
     pub morphs: Vec<Morph>,
+    pub needs_normals: bool,
     pub double_sided: bool,
     pub wrap: [Wrap; 2],
 }
@@ -90,6 +91,8 @@ pub struct Mesh {
     pub bone_bounds: Vec<BoneBounds>,
     /// For each vertex, or empty. Blended across each triangle, and multiplied by its colour.
     pub colours: Vec<Vec3>,
+    /// For each vertex at rest, or empty.
+    pub normals: Vec<Vec3>,
     pub morphs: Vec<Morph>,
     pub double_sided: bool,
     /// For U and for V.
@@ -100,8 +103,16 @@ pub struct Mesh {
 
 impl Mesh {
     pub fn new(parts: MeshParts) -> Self {
-        let MeshParts { vertices, mut triangles, surfaces, colours: given, mut morphs, double_sided, wrap } =
-            parts;
+        let MeshParts {
+            vertices,
+            mut triangles,
+            surfaces,
+            colours: given,
+            mut morphs,
+            needs_normals,
+            double_sided,
+            wrap,
+        } = parts;
         let mut members: BTreeMap<&[u16], Vec<usize>> = BTreeMap::new();
         for (index, (_, influences)) in vertices.iter().enumerate() {
             members.entry(influences.bones()).or_default().push(index);
@@ -135,6 +146,8 @@ impl Mesh {
         }
         let mut colours = given.clone();
         given.into_iter().zip(&slots).for_each(|(colour, &slot)| colours[slot as usize] = colour);
+        let at_rest = Positions(positions.each_ref().map(Vec::as_slice));
+        let normals = if needs_normals { normals(at_rest, slots.len(), &triangles) } else { Vec::new() };
         let bone_bounds =
             boxes.into_iter().map(|(bone, bounds)| BoneBounds { bone: bone.into(), bounds }).collect();
         Self {
@@ -145,6 +158,7 @@ impl Mesh {
             surfaces,
             bone_bounds,
             colours,
+            normals,
             morphs,
             double_sided,
             wrap,
@@ -214,4 +228,19 @@ impl Mesh {
             })
         })
     }
+}
+
+/// Each face counts by its angle at the vertex. Vertices at one place share a normal, so that seams do not show.
+fn normals(positions: Positions, count: usize, triangles: &[[u32; 3]]) -> Vec<Vec3> {
+    let place = |vertex: usize| (positions.at(vertex) + 0.0).to_array().map(f32::to_bits);
+    let mut sums: HashMap<_, DVec3> = HashMap::new();
+    for [a, b, c] in triangles.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]) {
+        let [u, v] =
+            [b, c].map(|other| positions.at(other as usize).as_dvec3() - positions.at(a as usize).as_dvec3());
+        *sums.entry(place(a as usize)).or_default() +=
+            u.cross(v).try_normalize().map_or(DVec3::ZERO, |unit| unit * u.angle_between(v));
+    }
+    (0..count)
+        .map(|vertex| sums.get(&place(vertex)).map_or(Vec3::ZERO, |sum| sum.normalize_or_zero().as_vec3()))
+        .collect()
 }

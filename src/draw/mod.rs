@@ -1,11 +1,13 @@
 //! What a renderer is given: plain data with every default resolved. It knows matrices, not bones or time.
 
+mod grade;
 mod mesh;
 mod texture;
 
 use std::ops::Range;
 
 use glam::{Affine3, Vec2, Vec3};
+pub use grade::{Caption, Colours, Grade, Row};
 pub use mesh::{MOST_LANES, Mesh, MeshParts, Morph, Positions, Surface};
 pub use texture::{Texture, UV_NUDGE, Wrap};
 
@@ -29,6 +31,64 @@ pub struct DrawList {
     pub matrices: Vec<Affine3>,
     /// The positions of the meshes that morph targets have changed, for all the draws.
     pub morphed: Vec<f32>,
+    pub lamps: Vec<Lamp>,
+    pub shadows: Vec<Shadow>,
+    pub grade: Grade,
+}
+
+impl DrawList {
+    pub fn new(view: View, lighting: Lighting) -> Self {
+        let (draws, matrices, morphed, lamps, shadows, grade) = Default::default();
+        Self { view, lighting, draws, matrices, morphed, lamps, shadows, grade }
+    }
+
+    /// With [`Grade::reads_alpha`], that of the background is zero.
+    pub fn background(&self) -> [u8; 4] {
+        let [r, g, b] = self.lighting.background;
+        [r, g, b, if self.grade.reads_alpha() { 0 } else { 255 }]
+    }
+}
+
+/// A point or spot light.
+#[derive(Clone, Copy, Debug)]
+pub struct Lamp {
+    pub position: Vec3,
+    pub inverse_range: f32,
+    /// A unit vector.
+    pub direction: Vec3,
+    /// The cosine at the edge of its cone; under -1 for a point light.
+    pub edge: f32,
+    /// With its intensity.
+    pub colour: Vec3,
+    /// How fast it brightens as that cosine rises.
+    pub sharpness: f32,
+}
+
+/// A soft disc of shade on what lies under a point.
+#[derive(Clone, Copy, Debug)]
+pub struct Shadow {
+    pub centre: Vec3,
+    pub inverse_radius: f32,
+}
+
+/// How one draw takes light, and what it leaves in the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    pub lit: bool,
+    /// The mesh then has normals.
+    pub smooth: bool,
+    pub shadowed: bool,
+    pub fogged: bool,
+    /// Under 1, it is blended over what is there, and hides nothing that is drawn later.
+    pub opacity: f32,
+    /// See [`Grade::reads_alpha`]. A blended draw leaves the greater of this and what was there.
+    pub alpha: u8,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { lit: true, smooth: false, shadowed: false, fogged: true, opacity: 1.0, alpha: 255 }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +100,10 @@ pub struct View {
     pub near: f32,
     pub vertex_snap: bool,
     pub texture_filter: Filter,
+    /// Textures ignore perspective.
+    pub affine: bool,
+    /// For a view without perspective: a depth beyond everything. `focal` then holds at any depth.
+    pub far: Option<f32>,
 }
 
 impl View {
@@ -55,6 +119,8 @@ pub struct Lighting {
     pub ambient: f32,
     /// A unit vector toward the sun.
     pub sun: Vec3,
+    /// The world's Y.
+    pub up: Vec3,
     pub fog: Option<Fog>,
 }
 
@@ -69,8 +135,9 @@ pub struct Fog {
 
 #[derive(Clone, Debug, Default)]
 pub struct Draw {
-    /// The actor or prop that it is a part of.
-    pub object: usize,
+    /// The actor or prop that it is a part of. `None` for the sky.
+    pub object: Option<usize>,
+    pub look: Look,
     pub mesh: usize,
     pub texture: Option<usize>,
     /// Of the list's `matrices`: one for each bone, or one in all for a rigid mesh.

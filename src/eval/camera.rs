@@ -2,11 +2,14 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::math::Bounds;
-use crate::scene::{Camera, Scene, Stance, Target};
+use crate::math::{Bounds, noise};
+use crate::scene::{Camera, Scene, Stance};
 
 /// From the action to the automatic camera: in front, a little to the side and above.
 const AUTOMATIC_DIRECTION: DVec3 = DVec3::new(0.4, 0.38, 1.0);
+/// At a `shake` of 1, how far the view wanders, in radians, and the camera, as a share of its distance.
+const SHAKE_ANGLE: f64 = 0.02;
+const SHAKE_SHIFT: f64 = 0.004;
 /// How much wider the automatic view is than the action.
 const AUTOMATIC_MARGIN: f64 = 1.05;
 
@@ -17,6 +20,12 @@ pub struct Shot {
     /// Vertical, in degrees.
     pub fov: f64,
     pub near: f64,
+    /// Degrees. The camera leans to its left as they rise.
+    pub roll: f64,
+    /// The height of the view, if it has no perspective.
+    pub ortho: Option<f64>,
+    /// Toward black, from 0 to 1.
+    pub fade: f64,
     /// False only for a free camera that would see nothing else.
     pub fog: bool,
 }
@@ -26,20 +35,32 @@ impl Shot {
         let camera = &scene.camera;
         let (centre, radius) = action(scene, t, room);
         let automatic = Self::around(centre, radius, camera.lens, scene.style.size.aspect());
-        let mut resolve = |target: &Target, automatic: DVec3| match *target {
-            Target::Point(point) => point,
-            Target::Automatic => automatic,
-            Target::Object(object) => {
-                scene.objects[object].placement(t).transform_point3(scene.objects[object].centre)
-            }
-            Target::Bone { object, bone } => scene.objects[object].bone_heads(t, room)[bone],
-        };
-        Self {
-            position: camera.position.sample_with(t, |target| resolve(target, automatic.position)),
-            look: camera.look.sample_with(t, |target| resolve(target, automatic.look)),
+        let locate = |target, automatic| scene.troupe().locate(target, t).unwrap_or(automatic);
+        let shot = Self {
+            position: camera.position.sample_with(t, |&target| locate(target, automatic.position)),
+            look: camera.look.sample_with(t, |&target| locate(target, automatic.look)),
             fov: camera.fov.sample(t),
             near: camera.near.unwrap_or(automatic.near),
+            roll: camera.roll.sample(t),
+            ortho: camera.ortho,
+            fade: camera.fade.sample(t),
             fog: true,
+        };
+        Some(camera.shake.sample(t)).filter(|&shake| shake > 0.0).map_or(shot, |shake| shot.shaken(t, shake))
+    }
+
+    /// A slow sway with a tremor on it, as from a hand.
+    fn shaken(self, t: f64, shake: f64) -> Self {
+        let wander = |seed: u64| shake * (0.7 * noise(1.3 * t, seed) + 0.3 * noise(5.1 * t, seed + 100));
+        let offset = |seed: u64| {
+            DVec3::new(wander(seed), wander(seed + 1), wander(seed + 2)) * self.position.distance(self.look)
+        };
+        let roll = self.roll + (wander(6) * SHAKE_ANGLE / 2.0).to_degrees();
+        Self {
+            position: self.position + offset(0) * SHAKE_SHIFT,
+            look: self.look + offset(3) * SHAKE_ANGLE,
+            roll,
+            ..self
         }
     }
 
@@ -53,20 +74,25 @@ impl Shot {
             look: centre,
             fov,
             near,
+            roll: 0.0,
+            ortho: None,
+            fade: 0.0,
             fog: true,
         }
     }
 
-    /// Half the height of the view at a depth of one.
+    /// Half the height of the view at a depth of one, or at any depth if it has no perspective.
     pub fn half_height(&self) -> f64 {
-        libm::tan(self.fov.to_radians() / 2.0)
+        self.ortho.map_or_else(|| libm::tan(self.fov.to_radians() / 2.0), |height| height / 2.0)
     }
 
     pub fn world_to_camera(&self) -> DAffine3 {
         let back = (self.position - self.look).normalize_or(DVec3::Z);
         let is_vertical = back.with_y(0.0).length() < 1e-7;
         let right = if is_vertical { DVec3::NEG_Z } else { DVec3::Y }.cross(back).normalize();
-        let rotation = DMat3::from_cols(right, back.cross(right), back).transpose();
+        let level = DMat3::from_cols(right, back.cross(right), back).transpose();
+        let rotation =
+            if self.roll == 0.0 { level } else { DMat3::from_rotation_z(-self.roll.to_radians()) * level };
         DAffine3::from_mat3_translation(rotation, rotation * -self.position)
     }
 }
@@ -75,12 +101,16 @@ impl Shot {
 fn action(scene: &Scene, t: f64, room: &mut Stance) -> (DVec3, f64) {
     let sphere = |subject: &crate::scene::Subject| {
         let object = &scene.objects[subject.object];
-        let origin =
-            subject.carrier.map_or(DVec3::ZERO, |bone| object.stance(t, room).bones[bone].translation);
+        let origin = subject.carrier.map_or(DVec3::ZERO, |bone| {
+            scene.troupe().stance(subject.object, t, room).bones[bone].translation
+        });
         let diagonal = (subject.bounds.max - subject.bounds.min)
-            * object.scale
+            * object.transform(t).scale
             * object.fit.map_or(DVec3::ONE, |fit| fit.scale);
-        (object.placement(t).transform_point3(origin + subject.bounds.centre()), diagonal.length() / 2.0)
+        (
+            scene.troupe().placement(subject.object, t).transform_point3(origin + subject.bounds.centre()),
+            diagonal.length() / 2.0,
+        )
     };
     let spheres: Vec<_> = scene.camera.subjects.iter().map(sphere).collect();
     let extremes = spheres.iter().flat_map(|&(centre, radius)| [centre - radius, centre + radius]);

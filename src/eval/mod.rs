@@ -1,14 +1,19 @@
 //! A scene at a moment: pure functions of the time, with no memory of earlier frames.
 
 mod camera;
+mod lights;
 mod pose;
 
 pub(crate) use camera::Shot;
-use glam::DVec2;
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 pub use pose::{Pose, PosedObject};
 
-use crate::draw::{Draw, DrawList, Lighting, View};
+use crate::draw::{Draw, DrawList, Grade, Lighting, Look, View};
+use crate::format::document::Billboard;
 use crate::scene::{Scene, Stance};
+
+/// There is no far plane, so this need only be beyond any set.
+const SKY_RADIUS: f64 = 1e7;
 
 /// Makes draw lists, using the same memory for each.
 pub(crate) struct Evaluator<'a> {
@@ -26,10 +31,18 @@ impl<'a> Evaluator<'a> {
             near: 1.0,
             vertex_snap: style.vertex_snap,
             texture_filter: style.filter,
+            affine: world.affine,
+            far: None,
         };
         let sun = world.sun.as_vec3();
-        let lighting = Lighting { background: world.background, ambient: world.ambient, sun, fog: world.fog };
-        let list = DrawList { view, lighting, draws: Vec::new(), matrices: Vec::new(), morphed: Vec::new() };
+        let lighting = Lighting {
+            background: world.background,
+            ambient: world.ambient,
+            sun,
+            up: glam::Vec3::Y,
+            fog: world.fog,
+        };
+        let list = DrawList { grade: world.grade.clone(), ..DrawList::new(view, lighting) };
         Self { scene, room: Stance::default(), list }
     }
 
@@ -40,7 +53,7 @@ impl<'a> Evaluator<'a> {
     /// As `draw_list`, with `shot` in place of the scene's camera.
     pub fn draw_list_from(&mut self, t: f64, shot: Option<Shot>) -> &DrawList {
         let Self { scene, room, list } = self;
-        let shot = shot.unwrap_or_else(|| Shot::at(scene, t, room));
+        let (scene, shot) = (*scene, shot.unwrap_or_else(|| Shot::at(scene, t, room)));
         let to_camera = shot.world_to_camera();
 
         let half_view = DVec2::new(scene.style.size.aspect(), 1.0) * shot.half_height();
@@ -49,30 +62,140 @@ impl<'a> Evaluator<'a> {
         list.lighting.fog = scene.world.fog.filter(|_| shot.fog);
         list.lighting.sun = to_camera.transform_vector3(scene.world.sun).as_vec3();
 
+        list.lighting.up = to_camera.matrix3.y_axis.as_vec3();
+        list.view.far = shot.ortho.map(|_| 2.0 * list.view.near);
+        list.grade.fade = shot.fade as f32;
+        list.grade.captions.clear();
+        list.grade.captions.extend(
+            scene.captions.iter().filter(|(span, _)| span.contains(&t)).map(|(_, caption)| caption.clone()),
+        );
+        list.lamps.clear();
+        list.lamps.extend(
+            scene
+                .lights
+                .iter()
+                .zip(0..)
+                .filter_map(|(light, seed)| lights::lamp(light, seed, scene.troupe(), t, to_camera)),
+        );
+
         list.draws.clear();
         list.matrices.clear();
         list.morphed.clear();
-        for (index, object) in scene.objects.iter().enumerate() {
-            let (placement, stance, start) =
-                (object.placement(t), object.stance(t, room), list.matrices.len());
-            let model_to_camera = to_camera * placement;
-            list.matrices
-                .extend(object.body.skin_matrices(stance).map(|skin| (model_to_camera * skin).as_affine3()));
-            for piece in &object.body.pieces {
-                let matrices = start + piece.joints.start..start + piece.joints.end;
-                let linear = piece.carrier.map_or(placement.matrix3, |joint| {
-                    list.matrices[matrices.start + joint].matrix3.as_dmat3()
-                });
-                list.draws.push(Draw {
-                    object: index,
-                    mesh: piece.mesh,
-                    texture: object.texture.or(piece.texture),
-                    matrices,
-                    morphed: scene.assets.meshes[piece.mesh].morph(&stance.morph_weights, &mut list.morphed),
-                    mirrored: linear.determinant() < 0.0,
-                });
-            }
+        list.shadows.clear();
+        let mut blended = Vec::new();
+        for index in (0..scene.objects.len()).filter(|&index| scene.troupe().is_visible(index, t)) {
+            self.add_object(index, t, to_camera, &mut blended);
+        }
+        self.add_sky(to_camera, half_view);
+        // From the back to the front.
+        blended.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let list = &mut self.list;
+        list.draws.extend(blended.into_iter().map(|(_, draw)| draw));
+        if list.shadows.is_empty() {
+            list.draws.iter_mut().for_each(|draw| draw.look.shadowed = false);
         }
         list
+    }
+
+    /// Draws that are not solid go to `blended` instead, each with its Z.
+    fn add_object(&mut self, index: usize, t: f64, to_camera: DAffine3, blended: &mut Vec<(f64, Draw)>) {
+        let Self { scene, room, list } = self;
+        let (object, placement) = (&scene.objects[index], scene.troupe().placement(index, t));
+        let (stance, start) = (scene.troupe().stance(index, t, room), list.matrices.len());
+        let model_to_camera = facing(object.billboard, placement, to_camera);
+        list.matrices
+            .extend(object.body.skin_matrices(stance).map(|skin| (model_to_camera * skin).as_affine3()));
+        if let Some(bounds) = (object.shadow.is_some() || list.view.far.is_some())
+            .then(|| object.body.bounds(&scene.assets, stance))
+            .flatten()
+        {
+            list.shadows.extend(
+                object.shadow.and_then(|radius| lights::shadow(bounds, radius, placement, to_camera)),
+            );
+            let depths =
+                bounds.corners().map(|corner| -1.1 * model_to_camera.transform_point3(corner).z as f32);
+            list.view.far = list.view.far.map(|far| depths.fold(far, f32::max));
+        }
+
+        // Actors outrank props, so that it is they that are outlined.
+        let rank = Grade::SOLID + if index < scene.actor_count { 64 } else { 0 } + (index % 64) as u8;
+        for piece in &object.body.pieces {
+            let (finish, matrices) =
+                (object.finish.or(piece.finish), start + piece.joints.start..start + piece.joints.end);
+            let opacity = finish.opacity.unwrap_or(1.0);
+            let look = Look {
+                lit: finish.unlit != Some(true),
+                smooth: finish.smooth == Some(true),
+                shadowed: object.shadow.is_none()
+                    && object.holder.is_none()
+                    && (index >= scene.actor_count || object.bones().is_empty()),
+                fogged: true,
+                opacity,
+                alpha: if !list.grade.reads_alpha() {
+                    255
+                } else if opacity < 1.0 {
+                    (opacity * 127.5).round() as u8
+                } else {
+                    rank
+                },
+            };
+            let linear = piece.carrier.map_or(model_to_camera.matrix3, |joint| {
+                list.matrices[matrices.start + joint].matrix3.as_dmat3()
+            });
+            let draw = Draw {
+                object: Some(index),
+                look,
+                mesh: piece.mesh,
+                texture: object.texture.or(piece.texture),
+                matrices,
+                morphed: scene.assets.meshes[piece.mesh].morph(&stance.local.morphs, &mut list.morphed),
+                mirrored: linear.determinant() < 0.0,
+            };
+            if opacity == 1.0 {
+                list.draws.push(draw);
+            } else if let Some(part) =
+                scene.assets.meshes[piece.mesh].bone_bounds.first().filter(|_| opacity > 0.0)
+            {
+                let centre = list.matrices[draw.matrices.start + part.bone]
+                    .transform_point3(part.bounds.centre().as_vec3());
+                blended.push((centre.z.into(), draw));
+            }
+        }
+    }
+
+    /// Without perspective, it is pressed flat against the far plane.
+    fn add_sky(&mut self, to_camera: DAffine3, half_view: DVec2) {
+        let (Some(mesh), list) = (self.scene.world.sky, &mut self.list) else { return };
+        let place =
+            list.view.far.map(f64::from).map_or(DAffine3::from_scale(DVec3::splat(SKY_RADIUS)), |far| {
+                let across = 1.5 * half_view.length();
+                DAffine3::from_translation(DVec3::Z * -0.97 * far)
+                    * DAffine3::from_scale(DVec3::new(across, across, 0.01 * far))
+            });
+        let look = Look { lit: false, fogged: false, alpha: list.background()[3], ..Look::default() };
+        list.draws.push(Draw {
+            mesh,
+            look,
+            matrices: list.matrices.len()..list.matrices.len() + 1,
+            ..Draw::default()
+        });
+        list.matrices.push((place * DAffine3::from_mat3(to_camera.matrix3)).as_affine3());
+    }
+}
+
+/// From model space to the camera's. A billboard keeps its place and size, and turns its +Z to the camera.
+fn facing(billboard: Billboard, placement: DAffine3, to_camera: DAffine3) -> DAffine3 {
+    let (placed, up) = (to_camera * placement, to_camera.matrix3.y_axis);
+    let turn = match billboard {
+        Billboard::Off => return placed,
+        Billboard::Facing => DMat3::IDENTITY,
+        Billboard::Upright => {
+            let right = up.cross(DVec3::Z).normalize_or(DVec3::X);
+            DMat3::from_cols(right, up, right.cross(up))
+        }
+    };
+    DAffine3 {
+        matrix3: turn * DMat3::from_diagonal(crate::math::Transform::from_matrix(placement).scale),
+        ..placed
     }
 }

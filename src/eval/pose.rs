@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Shot;
-use crate::scene::{Object, Scene, Stance};
+use crate::scene::{Object, Scene, Stance, Target};
 
 impl Scene {
     /// Where everything is at `t` seconds. The time is not limited to the scene's duration.
@@ -38,16 +38,24 @@ impl<'a> Pose<'a> {
 
     /// The actors, in the scene's order.
     pub fn actors(&self) -> impl ExactSizeIterator<Item = PosedObject<'a>> + use<'a> {
-        self.posed(&self.scene.objects[..self.scene.actor_count])
+        self.posed(0..self.scene.actor_count)
     }
 
     /// The props, in the scene's order.
     pub fn props(&self) -> impl ExactSizeIterator<Item = PosedObject<'a>> + use<'a> {
-        self.posed(&self.scene.objects[self.scene.actor_count..])
+        self.posed(self.scene.actor_count..self.scene.objects.len())
     }
 
-    fn posed(self, objects: &'a [Object]) -> impl ExactSizeIterator<Item = PosedObject<'a>> + use<'a> {
-        objects.iter().map(move |object| PosedObject { scene: self.scene, object, t: self.t })
+    fn posed(
+        self,
+        objects: std::ops::Range<usize>,
+    ) -> impl ExactSizeIterator<Item = PosedObject<'a>> + use<'a> {
+        objects.map(move |index| PosedObject {
+            scene: self.scene,
+            index,
+            object: &self.scene.objects[index],
+            t: self.t,
+        })
     }
 }
 
@@ -55,6 +63,7 @@ impl<'a> Pose<'a> {
 #[derive(Clone, Copy)]
 pub struct PosedObject<'a> {
     scene: &'a Scene,
+    index: usize,
     object: &'a Object,
     t: f64,
 }
@@ -67,20 +76,26 @@ impl<'a> PosedObject<'a> {
 
     /// Where its model's origin is.
     pub fn position(&self) -> [f64; 3] {
-        self.object.transform(self.t).translation.into()
+        self.scene.troupe().frame(Target::Object(self.index), self.t).translation.into()
+    }
+
+    /// False while its path hides it, or hides what it is attached to.
+    pub fn is_visible(&self) -> bool {
+        self.scene.troupe().is_visible(self.index, self.t)
     }
 
     /// Each bone's name and the position of its head, in the skeleton's order.
     pub fn bones(&self) -> Vec<(&'a str, [f64; 3])> {
-        let heads = self.object.bone_heads(self.t, &mut Stance::default());
+        let heads = self.scene.troupe().bone_heads(self.index, self.t, &mut Stance::default());
         self.object.bones().iter().zip(heads).map(|(bone, head)| (bone.name.as_str(), head.into())).collect()
     }
 
     /// The skinned vertices, in the model's order, without those of hidden meshes.
     pub fn vertices(&self) -> Vec<[f64; 3]> {
         let (assets, body, placement) =
-            (&self.scene.assets, &self.object.body, self.object.placement(self.t));
-        let skinned = body.skinned(assets, self.object.stance(self.t, &mut Stance::default()));
+            (&self.scene.assets, &self.object.body, self.scene.troupe().placement(self.index, self.t));
+        let skinned =
+            body.skinned(assets, self.scene.troupe().stance(self.index, self.t, &mut Stance::default()));
         let mut vertices = Vec::new();
         for (piece, skinned) in body.pieces.iter().zip(skinned) {
             let slots = assets.meshes[piece.mesh].slots.iter();

@@ -170,6 +170,8 @@ fn mesh(mesh: &Mesh, with_uvs: bool, images: &mut Images) -> Option<String> {
         ("alphaCutoff", mesh.alpha_cutoff.filter(|_| texture.is_some()).map(number)),
         ("texture", texture.as_deref().map(text)),
         ("repeat", (mesh.wrap != [Wrap::Clamp; 2]).then(|| row(mesh.wrap.map(wrap)))),
+        ("opacity", mesh.finish.opacity.map(number)),
+        ("unlit", mesh.finish.unlit.map(|unlit| unlit.to_string())),
         ("doubleSided", mesh.double_sided.then(|| "true".into())),
         (
             "faces",

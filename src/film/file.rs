@@ -8,6 +8,7 @@ use crate::diagnostic::quoted;
 use crate::error::{Error, Result};
 use crate::output::{BuiltinSink, Census, Codec, FfmpegSink, GifSink, PngSink, Sequence, Spec, Staging};
 use crate::render::Stage;
+use crate::sound::{Excerpt, sample_at};
 
 const DEFAULT_CRF: u8 = 20;
 /// Counting a GIF's colours takes about this share of its time.
@@ -26,7 +27,7 @@ impl Film<'_> {
     /// Missing folders are made. The file appears only when it is whole; on failure, any old one stays.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Summary> {
         let path = path.as_ref();
-        let (spec, moments, mut notes) = self.plan()?;
+        let (mut spec, moments, mut notes) = self.plan()?;
         let format = self.format_of(path, spec.frames)?;
         match &format {
             Format::Png(Some(sequence)) => self.scene.spare_inputs(
@@ -35,6 +36,16 @@ impl Film<'_> {
             _ => self.scene.spare_inputs([path.to_owned()].into_iter()),
         }?;
 
+        if matches!(format, Format::Ffmpeg(Codec::H264) | Format::BuiltinMp4)
+            && std::mem::take(&mut spec.is_transparent)
+        {
+            notes.push(
+                "an mp4 cannot be transparent, so the background is black; WebM, GIF and PNG can".to_owned(),
+            );
+        }
+        if matches!(format, Format::Gif | Format::Png(Some(_))) && !self.scene.soundtrack.voices.is_empty() {
+            notes.push("only mp4 and WebM have sound".to_owned());
+        }
         let stage = Stage::new(self.backend, &self.scene.assets)?;
         let staging = Staging::new(path)?;
         let job = Job { film: self, stage: &stage, moments: &moments, share: 0.0..1.0 };
@@ -103,13 +114,20 @@ impl Film<'_> {
         notes: &mut Vec<String>,
     ) -> Result<String> {
         let crf = self.crf.unwrap_or(DEFAULT_CRF);
+        let (track, length) =
+            (&*self.scene.soundtrack, sample_at(f64::from(spec.frames) / spec.fps) as usize);
+        let sound = (!track.voices.is_empty()).then_some(Excerpt {
+            track,
+            first: sample_at(job.moments.time(0)),
+            length,
+        });
         Ok(match *format {
             Format::Ffmpeg(codec) => {
-                job.run(&mut FfmpegSink::start(spec, codec, crf, self.threads, staging)?)?;
+                job.run(&mut FfmpegSink::start(spec, codec, crf, self.threads, sound, staging)?)?;
                 format!("ffmpeg {}", codec.encoder_name())
             }
             Format::BuiltinMp4 => {
-                let mut sink = BuiltinSink::start(spec, crf, staging)?;
+                let mut sink = BuiltinSink::start(spec, crf, sound, staging)?;
                 job.run(&mut sink)?;
                 notes.extend(sink.note());
                 "built-in H.264".into()

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::eval::{Evaluator, Shot};
 use crate::output::{RawSink, Spec};
 use crate::picture::Picture;
-use crate::render::{Backend, Stage, cpu};
+use crate::render::{self, Backend, Stage};
 use crate::scene::Scene;
 
 const MOST_THREADS: usize = 1024;
@@ -25,9 +25,7 @@ const MOST_THREADS: usize = 1024;
 impl Scene {
     /// Draws the moment `t` seconds in, at the scene's size, on the CPU.
     pub fn draw(&self, t: f64) -> Picture {
-        let mut picture = Picture::EMPTY;
-        cpu::Renderer::new(true).draw(&self.assets, Evaluator::new(self).draw_list(t), &mut picture);
-
+        let mut picture = render::draw_once(&self.assets, Evaluator::new(self).draw_list(t));
         self.style.scaler().scale(&mut picture).take()
     }
 }
@@ -160,7 +158,14 @@ impl<'a> Film<'a> {
         let (moments, style) = (self.span.moments(self.scene, &mut notes)?, self.scene.style);
         let (fps, frames) = (self.scene.fps(), moments.frames.len() as u32);
         Ok((
-            Spec { resolution: style.resolution, size: style.size, filter: style.filter, fps, frames },
+            Spec {
+                resolution: style.resolution,
+                size: style.size,
+                filter: style.filter,
+                is_transparent: self.scene.world.grade.is_transparent,
+                fps,
+                frames,
+            },
             moments,
             notes,
         ))

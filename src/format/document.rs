@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 
 use super::Place;
+pub use super::direction::*;
 use crate::draw::Wrap;
 use crate::picture::Size;
 use crate::rig::{Ease, Rest};
@@ -38,6 +39,10 @@ pub struct Scene {
     pub props: Vec<Object>,
     pub duration: Option<Placed<f64>>,
     pub fps: Option<f64>,
+    pub lights: Vec<Light>,
+    pub subtitles: Subtitles,
+    pub font: Option<Placed<String>>,
+    pub audio: Vec<Sound>,
     /// The whole scene, if it came from one file.
     pub place: Option<Place>,
 }
@@ -62,9 +67,14 @@ impl<T> Default for Part<T> {
     }
 }
 
+/// `None` is transparent.
+pub type Background = Option<Colour>;
+
 #[derive(Default)]
 pub struct World {
-    pub background: Option<Colour>,
+    pub background: Option<Background>,
+    /// The zenith, the horizon and the ground.
+    pub sky: Option<[Colour; 3]>,
     pub ambient: Option<f64>,
     /// Points at the sun; never zero.
     pub sun: Option<DVec3>,
@@ -97,7 +107,13 @@ pub struct Object {
     /// Degrees.
     pub rotation: DVec3,
     pub scale: Option<DVec3>,
-    pub path: Vec<PathKey>,
+    pub path: Path,
+    pub attach: Option<Placed<String>>,
+    pub acting: Acting,
+    /// Its radius, or zero to fit the model.
+    pub shadow: Option<f64>,
+    pub finish: Finish,
+    pub billboard: Option<Billboard>,
     /// `None` for the actor that is put together from separate files.
     pub place: Option<Place>,
 }
@@ -140,12 +156,6 @@ pub struct Asset {
     pub is_stick_figure: bool,
 }
 
-pub struct PathKey {
-    pub t: f64,
-    pub pos: Option<DVec3>,
-    pub rot_y: Option<f64>,
-}
-
 #[derive(Default)]
 pub struct Model {
     pub name: Option<String>,
@@ -154,6 +164,7 @@ pub struct Model {
     pub vertex_colours: Vec<Colour>,
     pub meshes: Vec<Mesh>,
     pub morphs: Vec<Morph>,
+    pub billboard: Option<Billboard>,
     pub place: Option<Place>,
 }
 
@@ -178,6 +189,7 @@ pub struct Mesh {
     pub alpha_cutoff: Option<f32>,
     pub wrap: [Wrap; 2],
     pub double_sided: bool,
+    pub finish: Finish,
     /// The bone that carries it whole, whatever the weights say.
     pub bone: Option<Placed<String>>,
     pub inverse_binds: InverseBinds,
@@ -241,6 +253,8 @@ pub struct Motion {
     pub skeleton: Part<Skeleton>,
     pub tracks: Vec<Track>,
     pub morphs: Vec<(Placed<String>, Keys<f64>)>,
+    /// For each of `morphs`, or empty.
+    pub morph_eases: Vec<Eases>,
 }
 
 impl Motion {
@@ -265,6 +279,8 @@ pub enum Space {
 
 /// Times and values, in any order.
 pub type Keys<V> = Vec<(f64, V)>;
+/// Of the keys that have their own.
+pub type Eases = Keys<Ease>;
 
 pub struct Track {
     pub bone: Placed<String>,
@@ -279,6 +295,7 @@ pub struct Curves {
     pub quat: Keys<DQuat>,
     pub pos: Keys<DVec3>,
     pub scale: Keys<DVec3>,
+    pub eases: Eases,
 }
 
 impl Curves {
@@ -292,6 +309,7 @@ impl Curves {
 pub struct Camera {
     pub fov: Option<f64>,
     pub near: Option<f64>,
+    pub ortho: Option<f64>,
     pub size: Option<Size>,
     pub ease: Ease,
     pub style: Style,
@@ -303,7 +321,14 @@ pub struct Style {
     pub resolution: Option<Size>,
     pub nearest: Option<bool>,
     pub vertex_snap: Option<bool>,
-    pub background: Option<Placed<Colour>>,
+    pub is_ps1: bool,
+    pub affine: Option<bool>,
+    pub colour_depth: Option<u32>,
+    pub dither: Option<bool>,
+    pub palette: Option<Palette>,
+    pub outline: Option<Colour>,
+    pub pose_rate: Option<f64>,
+    pub background: Option<Placed<Background>>,
     pub fog: Option<Placed<Fog>>,
 }
 
@@ -312,6 +337,12 @@ pub struct CameraKey {
     pub pos: Option<DVec3>,
     pub look: Option<Look>,
     pub fov: Option<f64>,
+    pub ease: Option<Ease>,
+    pub cut: bool,
+    pub roll: Option<f64>,
+    pub shake: Option<f64>,
+    pub follow: Option<Placed<String>>,
+    pub fade: Option<f64>,
 }
 
 pub enum Look {

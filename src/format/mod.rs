@@ -3,16 +3,21 @@
 //! Reading never stops at a bad value. It reports it, puts a harmless one in its place and goes on, so that
 //! one run shows every mistake.
 
+mod acting;
 mod camera;
+mod direction;
 pub mod document;
 mod json;
 mod kind;
+mod lights;
 mod model;
 mod motion;
 mod reader;
 mod rig;
 mod scene;
+mod soundtrack;
 mod source;
+pub mod srt;
 mod syntax;
 mod text;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
-use super::document::{Asset, Face, Mesh, Model, Morph, Texture};
+use super::document::{Asset, Billboard, Face, Finish, Mesh, Model, Morph, Texture};
 use super::json::{Json, Type};
 use super::reader::Reader;
 use super::{Kind, Readable};
@@ -32,12 +32,14 @@ impl Readable for Model {
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
         #[rustfmt::skip]
         let [vertices, faces, uvs, face_uvs, uv_origin, colour, face_colours, repeat, double_sided, name,
-            vertex_colours, meshes, images, morphs, morph_weights, _] = reader.fields(json, [
+            vertex_colours, meshes, images, morphs, morph_weights, unlit, opacity, shading, billboard, _] = reader.fields(json, [
             "vertices", "faces", "uvs", "faceUvs", "uvOrigin", "color", "faceColors", "repeat", "doubleSided", "name",
-            "vertexColors", "meshes", "images", "morphs", "morphWeights", "format",
+            "vertexColors", "meshes", "images", "morphs", "morphWeights", "unlit", "opacity", "shading", "billboard",
+            "format",
         ])?;
         let name = reader.name(name);
-        let look = read_look(reader, &Mesh::default(), [colour, repeat, double_sided]);
+        let look =
+            read_look(reader, &Mesh::default(), [colour, repeat, double_sided, unlit, opacity, shading]);
         let from_top = uv_origin.and_then(|json| reader.word(json, &[("bottom", false), ("top", true)]));
         let vertices =
             reader.required(json, "vertices", vertices).and_then(|json| rows(reader, json, "x, y, z"));
@@ -70,12 +72,24 @@ impl Readable for Model {
             vertex_colours.resize(vertices.len(), Vec3::ONE);
         }
         let morphs = read_morphs(reader, morphs, morph_weights, vertices.len());
-        Some(Self { name, vertices, vertex_colours, meshes, morphs, place: Some(json.place()) })
+        Some(Self {
+            name,
+            vertices,
+            vertex_colours,
+            meshes,
+            morphs,
+            billboard: read_billboard(reader, billboard),
+            place: Some(json.place()),
+        })
     }
 }
 
 /// A mesh without faces. What is left out comes from `model`.
-fn read_look(reader: &mut Reader, model: &Mesh, [colour, repeat, double_sided]: [Option<Json>; 3]) -> Mesh {
+fn read_look(
+    reader: &mut Reader,
+    model: &Mesh,
+    [colour, repeat, double_sided, finish @ ..]: [Option<Json>; 6],
+) -> Mesh {
     let wrap = |reader: &mut Reader, json: Json| {
         if json.kind() != Type::Array {
             return Some([if reader.flag(json)? { Wrap::Repeat } else { Wrap::Clamp }; 2]);
@@ -89,16 +103,33 @@ fn read_look(reader: &mut Reader, model: &Mesh, [colour, repeat, double_sided]: 
         colour: colour.and_then(|json| reader.colour(json)).or(model.colour),
         wrap: repeat.and_then(|json| wrap(reader, json)).unwrap_or(model.wrap),
         double_sided: double_sided.and_then(|json| reader.flag(json)).unwrap_or(model.double_sided),
+        finish: read_finish(reader, finish).or(model.finish),
         ..Mesh::default()
     }
 }
 
+pub(super) fn read_finish(reader: &mut Reader, [unlit, opacity, shading]: [Option<Json>; 3]) -> Finish {
+    Finish {
+        unlit: unlit.and_then(|json| reader.flag(json)),
+        opacity: reader.share(opacity).map(|opacity| opacity as f32),
+        smooth: shading.and_then(|json| reader.word(json, &[("flat", false), ("smooth", true)])),
+    }
+}
+
+pub(super) fn read_billboard(reader: &mut Reader, json: Option<Json>) -> Option<Billboard> {
+    reader.word(
+        json?,
+        &[("true", Billboard::Facing), ("upright", Billboard::Upright), ("false", Billboard::Off)],
+    )
+}
+
 fn read_mesh(reader: &mut Reader, json: Json, model: &Mesh, shared: &Shared) -> Option<Mesh> {
     #[rustfmt::skip]
-    let [name, faces, face_uvs, face_colours, colour, repeat, double_sided, texture, cutoff, bone, inverse_binds] =
+    let [name, faces, face_uvs, face_colours, colour, repeat, double_sided, texture, cutoff, bone, inverse_binds,
+        unlit, opacity, shading] =
         reader.fields(json, [
             "name", "faces", "faceUvs", "faceColors", "color", "repeat", "doubleSided", "texture", "alphaCutoff",
-            "bone", "inverseBinds",
+            "bone", "inverseBinds", "unlit", "opacity", "shading",
         ])?;
     let inverse_binds =
         reader.table(inverse_binds, r#"{"bone": [12 numbers]}"#).into_iter().filter_map(|(bone, json)| {
@@ -116,7 +147,7 @@ fn read_mesh(reader: &mut Reader, json: Json, model: &Mesh, shared: &Shared) -> 
         alpha_cutoff: cutoff
             .and_then(|json| Some(reader.number_where(json, "0 or more", |a| a >= 0.0)? as f32)),
         bone: bone.and_then(|json| reader.text(json)),
-        ..read_look(reader, model, [colour, repeat, double_sided])
+        ..read_look(reader, model, [colour, repeat, double_sided, unlit, opacity, shading])
     };
     let faces = reader.required(json, "faces", faces).and_then(|json| rows(reader, json, "0, 1, 2"))?;
     Some(read_faces(reader, mesh, faces, [face_uvs, face_colours], shared))

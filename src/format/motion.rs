@@ -1,6 +1,6 @@
 //! Reads a motion: its tracks and the weights of its morph targets.
 
-use super::document::{Curves, Keys, Motion, Space, Track};
+use super::document::{Curves, Eases, Keys, Motion, Placed, Space, Track};
 use super::json::{Json, Type};
 use super::reader::{Reader, is_free};
 use super::{Kind, Readable};
@@ -21,14 +21,16 @@ impl Readable for Motion {
         });
         let tracks = tracks.collect();
         let morphs = reader.table(morphs, r#"{"smile": [{"t": 0, "weight": 1}]}"#).into_iter();
-        let morphs = morphs.filter_map(|(name, keys)| Some((reader.text(name)?, read_weights(reader, keys))));
+        let (morphs, morph_eases) =
+            morphs.filter_map(|(name, keys)| read_weights(reader, name, keys)).unzip();
         Some(Self {
             tracks,
-            morphs: morphs.collect(),
+            morphs,
+            morph_eases,
             name: reader.name(name),
             duration: duration.and_then(|json| reader.number_where(json, "0 or more", |d| d >= 0.0)),
             looping: looping.and_then(|json| reader.flag(json)).unwrap_or(true),
-            ease: reader.ease(ease),
+            ease: reader.ease(ease).unwrap_or_default(),
             space: space
                 .and_then(|json| reader.word(json, &[("model", Space::Model), ("local", Space::Local)]))
                 .unwrap_or_default(),
@@ -40,8 +42,10 @@ impl Readable for Motion {
 fn read_curves(reader: &mut Reader, keys: Json) -> Curves {
     let mut curves = Curves::default();
     reader.each(Some(keys), |reader, json, index| {
-        let [t, rot, pos, scale, quat] = reader.fields(json, ["t", "rot", "pos", "scale", "quat"])?;
+        let [t, rot, pos, scale, quat, ease] =
+            reader.fields(json, ["t", "rot", "pos", "scale", "quat", "ease"])?;
         let t = reader.time(json, t, index);
+        curves.eases.extend(reader.ease(ease).map(|ease| (t, ease)));
         curves.rot.extend(rot.and_then(|json| Some((t, reader.vector(json)?))));
         curves.pos.extend(pos.and_then(|json| Some((t, reader.vector(json)?))));
         curves.scale.extend(scale.and_then(|json| Some((t, reader.scale(json)?))));
@@ -55,10 +59,15 @@ fn read_curves(reader: &mut Reader, keys: Json) -> Curves {
     curves
 }
 
-fn read_weights(reader: &mut Reader, keys: Json) -> Keys<f64> {
-    reader.each(Some(keys), |reader, json, index| {
-        let [t, weight] = reader.fields(json, ["t", "weight"])?;
+type MorphTrack = (Placed<String>, Keys<f64>);
+
+fn read_weights(reader: &mut Reader, name: Json, keys: Json) -> Option<(MorphTrack, Eases)> {
+    let mut eases = Eases::new();
+    let keys = reader.each(Some(keys), |reader, json, index| {
+        let [t, weight, ease] = reader.fields(json, ["t", "weight", "ease"])?;
         let (t, weight) = (reader.time(json, t, index), reader.required(json, "weight", weight)?);
+        eases.extend(reader.ease(ease).map(|ease| (t, ease)));
         Some((t, reader.number(weight)?))
-    })
+    });
+    Some(((reader.text(name)?, keys), eases))
 }

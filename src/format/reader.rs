@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use glam::{DQuat, DVec3, Vec3};
 
 use super::Readable;
-use super::document::{Colour, Part, Placed};
+use super::document::{Background, Colour, Look, Part, Placed};
 use super::json::{Json, Type};
 use crate::diagnostic::{Finding, Report, counted, listed, nearest, quoted};
 use crate::limits;
-use crate::rig::Ease;
+use crate::rig::{Ease, Window};
 
 /// The newest version of the scene format that this build reads.
 const FORMAT: f64 = 1.0;
@@ -42,12 +42,29 @@ const SYNONYMS: [(&str, &str); 9] = [
 const HOMES: [(&[&str], &str); 8] = [
     (&["bones", "weights"], "an actor's `skeleton`"),
     (&["tracks", "loop"], "an actor's `animation`"),
-    (&["skeleton", "animation", "boneMap", "bind", "clips"], "an entry of `actors`"),
+    (
+        &["skeleton", "animation", "boneMap", "bind", "clips", "play", "aim", "reach", "plant", "footsteps"],
+        "an entry of `actors`",
+    ),
     (&["texture", "model", "path", "height", "hide"], "an entry of `actors` or `props`"),
     (&["vertices", "faces", "uvs", "color", "repeat", "doubleSided"], "a `model`"),
-    (&["resolution", "nearest", "vertexSnap"], "the camera's `style`"),
-    (&["background", "fog", "ambient", "sun"], "`world`"),
-    (&["fps", "duration"], "the scene, at the top level"),
+    (
+        &[
+            "resolution",
+            "nearest",
+            "vertexSnap",
+            "preset",
+            "affine",
+            "dither",
+            "colorDepth",
+            "palette",
+            "outline",
+            "animFps",
+        ],
+        "the camera's `style`",
+    ),
+    (&["background", "fog", "ambient", "sun", "sky"], "`world`"),
+    (&["fps", "duration", "lights", "subtitles", "audio", "font"], "the scene, at the top level"),
 ];
 
 pub struct Reader<'a> {
@@ -299,9 +316,80 @@ impl<'r> Reader<'r> {
         found.map(|&(_, value)| value)
     }
 
-    pub(super) fn ease(&mut self, json: Option<Json>) -> Ease {
-        let choices = [("smooth", Ease::Smooth), ("linear", Ease::Linear)];
-        json.and_then(|json| self.word(json, &choices)).unwrap_or_default()
+    pub(super) fn ease(&mut self, json: Option<Json>) -> Option<Ease> {
+        use Ease::*;
+        self.word(
+            json?,
+            &[
+                ("smooth", Smooth),
+                ("linear", Linear),
+                ("step", Step),
+                ("in", In),
+                ("out", Out),
+                ("spline", Spline),
+            ],
+        )
+    }
+
+    pub(super) fn is_on(&mut self, json: Option<Json>) -> bool {
+        json.and_then(|json| self.flag(json)) == Some(true)
+    }
+
+    pub(super) fn positive(&mut self, json: Option<Json>) -> Option<f64> {
+        self.number_where(json?, "above 0", |number| number > 0.0)
+    }
+
+    pub(super) fn not_negative(&mut self, json: Option<Json>) -> Option<f64> {
+        self.number_where(json?, "0 or more", |number| number >= 0.0)
+    }
+
+    pub(super) fn share(&mut self, json: Option<Json>) -> Option<f64> {
+        self.number_where(json?, "from 0 to 1", |number| (0.0..=1.0).contains(&number))
+    }
+
+    /// A number, or `None` for `auto`.
+    pub(super) fn number_or_auto(&mut self, json: Json) -> Option<Option<f64>> {
+        match json.text() {
+            word if same_word(&word, "auto") => Some(None),
+            word if word.starts_with(char::is_alphabetic) => {
+                self.refuse(json, "wrong-type", "a number or `auto`")
+            }
+            _ => self.number(json).map(Some),
+        }
+    }
+
+    pub(super) fn look(&mut self, json: Json) -> Option<Look> {
+        match json.kind() {
+            Type::Array => self.vector(json).map(Look::Point),
+            Type::String => self.text(json).map(Look::Name),
+            _ => self.refuse(json, "wrong-type", "`[x, y, z]` or the name of an actor, prop or bone"),
+        }
+    }
+
+    /// One name, or a list of them.
+    pub(super) fn names(&mut self, json: Option<Json>) -> Vec<Placed<String>> {
+        match json {
+            Some(json) if json.kind() == Type::String => self.text(json).into_iter().collect(),
+            _ => self.each(json, |reader, json, _| reader.text(json)),
+        }
+    }
+
+    /// From `t`, or from the start, to `until`, or for ever.
+    pub(super) fn window(&mut self, [t, until, fade]: [Option<Json>; 3]) -> Window {
+        let start = t.and_then(|json| self.number(json)).unwrap_or(0.0);
+        let until = until.and_then(|json| {
+            let until = self.number(json)?;
+            if until > start {
+                Some(until)
+            } else {
+                self.refuse(json, "bad-value", &format!("a time after its `t` of {start}"))
+            }
+        });
+        Window { start, until: until.unwrap_or(f64::INFINITY), fade: self.not_negative(fade).unwrap_or(0.0) }
+    }
+
+    pub(super) fn background(&mut self, json: Json) -> Option<Background> {
+        if same_word(&json.text(), "transparent") { Some(None) } else { self.colour(json).map(Some) }
     }
 
     pub(super) fn colour(&mut self, json: Json) -> Option<Colour> {

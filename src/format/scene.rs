@@ -2,9 +2,13 @@
 
 use glam::DVec3;
 
-use super::document::{Bind, BoneMap, Fog, Motion, Object, Part, PathKey, Placed, Scene, Texture, World};
+use super::acting::{read_acting, read_animation, read_path};
+use super::document::{Bind, BoneMap, Fog, Object, Placed, Scene, Texture, World};
 use super::json::{Json, Type};
+use super::lights::read_lights;
+use super::model::{read_billboard, read_finish};
 use super::reader::Reader;
+use super::soundtrack::{read_audio, read_subtitles};
 use super::{Kind, Readable};
 use crate::diagnostic::Finding;
 use crate::limits;
@@ -13,12 +17,32 @@ impl Readable for Scene {
     const KIND: Kind = Kind::Scene;
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [actors, props, camera, world, duration, fps, _, _] = reader
-            .fields(json, ["actors", "props", "camera", "world", "duration", "fps", "name", "format"])?;
+        let [actors, props, camera, world, duration, fps, lights, subtitles, font, audio, _, _] = reader
+            .fields(
+                json,
+                [
+                    "actors",
+                    "props",
+                    "camera",
+                    "world",
+                    "duration",
+                    "fps",
+                    "lights",
+                    "subtitles",
+                    "font",
+                    "audio",
+                    "name",
+                    "format",
+                ],
+            )?;
         let fps_range = format!("from {} to {}", limits::FPS.start(), limits::FPS.end());
         Some(Self {
             world: world.and_then(|json| read_world(reader, json)).unwrap_or_default(),
             camera: reader.part(camera),
+            lights: read_lights(reader, lights),
+            subtitles: subtitles.map(|json| read_subtitles(reader, json)).unwrap_or_default(),
+            font: font.and_then(|json| reader.text(json)),
+            audio: audio.map(|json| read_audio(reader, json)).unwrap_or_default(),
             actors: reader.each(actors, |reader, json, _| Object::read(reader, json)),
             props: reader.each(props, |reader, json, _| read_prop(reader, json)),
             duration: duration.and_then(|json| {
@@ -34,9 +58,15 @@ impl Readable for Scene {
 }
 
 fn read_world(reader: &mut Reader, json: Json) -> Option<World> {
-    let [background, ambient, sun, fog] = reader.fields(json, ["background", "ambient", "sun", "fog"])?;
+    let [background, ambient, sun, fog, sky] =
+        reader.fields(json, ["background", "ambient", "sun", "fog", "sky"])?;
     Some(World {
-        background: background.and_then(|json| reader.colour(json)),
+        background: background.and_then(|json| reader.background(json)),
+        sky: sky.and_then(|json| {
+            let [zenith, horizon, ground] =
+                reader.tuple(json, "`[zenith, horizon, ground]`")?.map(|json| reader.colour(json));
+            Some([zenith?, horizon?, ground?])
+        }),
         ambient: ambient.and_then(|json| {
             let written = reader.number(json)?;
             let ambient = written.clamp(0.0, 1.0);
@@ -66,25 +96,45 @@ pub(super) fn read_fog(reader: &mut Reader, json: Json) -> Option<Fog> {
     Some(fog)
 }
 
+/// The fields of both actors and props.
+#[rustfmt::skip]
+const SHARED: [&str; 15] = [
+    "name", "model", "texture", "position", "rotation", "scale", "path", "height", "hide", "attach", "shadow", "unlit",
+    "opacity", "shading", "billboard",
+];
+
 impl Readable for Object {
     const KIND: Kind = Kind::Actor;
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        #[rustfmt::skip]
-        let [name, model, texture, position, rotation, scale, path, height, hide, skeleton, animation, clips,
-            bone_map, bind, _] = reader.fields(json, [
-            "name", "model", "texture", "position", "rotation", "scale", "path", "height", "hide", "skeleton",
-            "animation", "clips", "boneMap", "bind", "format",
-        ])?;
+        const OWN: [&str; 11] = [
+            "skeleton",
+            "animation",
+            "clips",
+            "boneMap",
+            "bind",
+            "play",
+            "aim",
+            "reach",
+            "plant",
+            "footsteps",
+            "format",
+        ];
+        let names: [_; SHARED.len() + OWN.len()] =
+            std::array::from_fn(|i| *SHARED.get(i).unwrap_or_else(|| &OWN[i - SHARED.len()]));
+        let [shared @ .., skeleton, animation, clips, bone_map, bind, play, aim, reach, plant, footsteps, _] =
+            reader.fields(json, names)?;
         // A skeleton alone can still be posed, checked and looked at.
-        let model = if skeleton.is_some() { model } else { reader.required(json, "model", model) };
-        let object =
-            read_object(reader, json, [name, model, texture, position, rotation, scale, path, height, hide]);
+        if skeleton.is_none() {
+            reader.required(json, "model", shared[1]);
+        }
+        let object = read_object(reader, json, shared);
         let clips = clips.and_then(|json| match json.kind() {
             Type::Object => Some(reader.named(json)),
             _ => reader.refuse(json, "wrong-type", r#"an object such as `{"wave": "wave.json"}`"#),
         });
         Some(Self {
+            acting: read_acting(reader, [play, aim, reach, plant, footsteps]),
             skeleton: reader.part(skeleton),
             animation: read_animation(reader, animation),
             clips: clips
@@ -97,14 +147,6 @@ impl Readable for Object {
                 .and_then(|json| reader.word(json, &[("nearest", Bind::Nearest), ("heat", Bind::Heat)])),
             ..object
         })
-    }
-}
-
-/// A number stands for one of the model's clips.
-fn read_animation(reader: &mut Reader, json: Option<Json>) -> Part<Motion> {
-    match json {
-        Some(json) if json.kind() == Type::Number => reader.text(json).map_or(Part::Broken, Part::File),
-        _ => reader.part(json),
     }
 }
 
@@ -125,16 +167,27 @@ fn read_bone_map(reader: &mut Reader, json: Json) -> Option<BoneMap> {
 }
 
 fn read_prop(reader: &mut Reader, json: Json) -> Option<Object> {
-    let fields = reader.fields(
-        json,
-        ["name", "model", "texture", "position", "rotation", "scale", "path", "height", "hide"],
-    )?;
+    let fields = reader.fields(json, SHARED)?;
     reader.required(json, "model", fields[1]);
     Some(read_object(reader, json, fields))
 }
 
-fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; 9]) -> Object {
-    let [name, model, texture, position, rotation, scale, path, height, hide] = fields;
+fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; SHARED.len()]) -> Object {
+    let [
+        name,
+        model,
+        texture,
+        position,
+        rotation,
+        scale,
+        path,
+        height,
+        hide,
+        attach,
+        shadow,
+        finish @ ..,
+        billboard,
+    ] = fields;
     Object {
         name: reader.name(name),
         model: reader.part(model),
@@ -144,21 +197,18 @@ fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; 9]) -> Ob
             .map(|name| Texture::Named(name.into())),
         height: height
             .and_then(|json| Some(json.place().of(reader.number_where(json, "above 0", |h| h > 0.0)?))),
-        hide: match hide {
-            Some(json) if json.kind() == Type::String => reader.text(json).into_iter().collect(),
-            _ => reader.each(hide, |reader, json, _| reader.text(json)),
-        },
+        hide: reader.names(hide),
+        attach: attach.and_then(|json| reader.text(json)),
+        shadow: shadow.and_then(|json| match json.kind() {
+            Type::Number => reader.positive(shadow),
+            _ => reader.flag(json)?.then_some(0.0),
+        }),
+        finish: read_finish(reader, finish),
+        billboard: read_billboard(reader, billboard),
         position: position.and_then(|json| reader.vector(json)).unwrap_or(DVec3::ZERO),
         rotation: rotation.and_then(|json| reader.vector(json)).unwrap_or(DVec3::ZERO),
         scale: scale.and_then(|json| reader.scale(json)),
-        path: reader.each(path, |reader, key, index| {
-            let [t, pos, rot_y] = reader.fields(key, ["t", "pos", "rotY"])?;
-            Some(PathKey {
-                t: reader.time(key, t, index),
-                pos: pos.and_then(|json| reader.vector(json)),
-                rot_y: rot_y.and_then(|json| reader.number(json)),
-            })
-        }),
+        path: read_path(reader, path),
         place: Some(json.place()),
         ..Object::default()
     }

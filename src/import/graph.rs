@@ -123,6 +123,7 @@ impl Graph {
                 space: Space::Local,
                 skeleton: skeleton.clone().map_or(Part::Absent, Part::Inline),
                 tracks: clip.tracks.into_iter().map(track).collect(),
+                morph_eases: Vec::new(),
                 morphs: clip.morphs.into_iter().filter_map(morph).collect(),
             })
         };

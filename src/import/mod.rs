@@ -155,11 +155,6 @@ impl Importer<'_> {
         let message = format!("the points and lines of {} are not drawn", quoted(mesh));
         self.say(Finding::warning("left-out", message).help("only faces are drawn"));
     }
-
-    fn say_drawn_solid(&mut self, material: &str) {
-        let message = format!("the material {} is translucent, but is drawn solid", quoted(material));
-        self.say(Finding::note("left-out", message).help("only texels with alpha under 0.5 are holes"));
-    }
 }
 
 /// A texture named in the file at `place`. Exporters write the path on their own machine, so its last step is also

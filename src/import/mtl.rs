@@ -16,6 +16,7 @@ pub struct Material {
     colour: Option<Colour>,
     /// Whether the colour multiplies the texture.
     tints: bool,
+    opacity: Option<f32>,
     map: Option<Map>,
 }
 
@@ -28,7 +29,7 @@ struct Map {
 
 impl Material {
     pub fn apply(&self, mesh: &mut Mesh) {
-        mesh.colour = self.colour;
+        (mesh.colour, mesh.finish.opacity) = (self.colour, self.opacity);
         if let Some(map) = self.map.as_ref().filter(|_| !mesh.corner_uvs.is_empty()) {
             (mesh.texture, mesh.wrap) = (Some(map.texture.clone()), [map.wrap; 2]);
             mesh.corner_uvs.iter_mut().for_each(|uv| *uv = *uv * map.scale + map.offset);
@@ -51,7 +52,7 @@ pub(super) fn read(
     for name in if is_list { words(names).collect() } else { vec![names] } {
         let last = name.rsplit(['/', '\\']).next().unwrap_or(name);
         match importer.beside(&[name.to_owned(), last.to_owned(), format!("{}.mtl", importer.stem())]) {
-            Ok((path, bytes)) => parse(&Source::new(&path, bytes), library, importer)?,
+            Ok((path, bytes)) => parse(&Source::new(&path, bytes), library)?,
             Err(finding) => {
                 importer.report.add(
                     finding.softened("the model is drawn without its materials"),
@@ -64,7 +65,7 @@ pub(super) fn read(
     Ok(all_found)
 }
 
-fn parse(source: &Source, library: &mut HashMap<String, Material>, importer: &mut Importer) -> Outcome<()> {
+fn parse(source: &Source, library: &mut HashMap<String, Material>) -> Outcome<()> {
     // Blender writes linear colours, and keeps a colour that its texture replaces.
     let from_blender = source.text.starts_with("# Blender");
     let (place, mut name) = (Place::File(source.path.as_path().into()), "");
@@ -90,7 +91,11 @@ fn parse(source: &Source, library: &mut HashMap<String, Material>, importer: &mu
             "map_kd" if !rest.is_empty() => {
                 library.entry(name.to_owned()).or_default().map = Some(read_map(rest, &place))
             }
-            "d" if rest.parse().is_ok_and(|alpha: f64| alpha < 1.0) => importer.say_drawn_solid(name),
+            // Some exporters write 0 for a solid material.
+            "d" => {
+                library.entry(name.to_owned()).or_default().opacity =
+                    rest.parse().ok().filter(|&alpha| alpha > 0.0 && alpha < 1.0)
+            }
             _ => {}
         }
     }

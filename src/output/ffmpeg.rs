@@ -1,7 +1,7 @@
 //! mp4 and WebM through an installed ffmpeg, which is piped finished YUV frames.
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::process::{ChildStdin, Stdio};
 use std::thread::JoinHandle;
 
@@ -11,6 +11,7 @@ use ffmpeg_sidecar::command::FfmpegCommand;
 use super::yuv::YuvPacker;
 use super::{Packer, Sink, Spec, Staging};
 use crate::error::{Error, Result};
+use crate::sound::{self, Excerpt};
 
 /// Of what ffmpeg prints, this many of the last lines are shown when it fails.
 const LINES_SHOWN: usize = 20;
@@ -61,6 +62,17 @@ impl Codec {
     }
 }
 
+/// As bare floats, in the staging's second file.
+fn write_sound(sound: Excerpt, staging: &Staging) -> std::io::Result<()> {
+    let (mut file, mut block) = (BufWriter::new(std::fs::File::create(staging.path(1))?), [[0.0; 2]; 4800]);
+    for done in (0..sound.length).step_by(block.len()) {
+        let block = &mut block[..(sound.length - done).min(4800)];
+        sound.track.mix(sound.first + done as i64, block);
+        block.as_flattened().iter().try_for_each(|sample| file.write_all(&sample.to_le_bytes()))?;
+    }
+    file.flush()
+}
+
 pub struct FfmpegSink {
     spec: Spec,
     child: FfmpegChild,
@@ -75,23 +87,31 @@ impl FfmpegSink {
         codec: Codec,
         crf: u8,
         threads: Option<usize>,
+        sound: Option<Excerpt>,
         staging: &Staging,
     ) -> Result<Self> {
         // Given for the input as well, or newer versions convert the colours again.
-        const COLOUR: &str =
-            "-pix_fmt yuv420p -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+        const COLOUR: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+        let colour =
+            format!("-pix_fmt {} {COLOUR}", if spec.is_transparent { "yuva420p" } else { "yuv420p" });
         let (size, (second, frame)) = (spec.even_size(), spec.time_base());
-        let options = format!(
-            "-hide_banner -nostats -loglevel error -y -f rawvideo {COLOUR} -s {size} -framerate {second}/{frame} \
-             -i pipe:0 -c:v {} -threads {} {COLOUR} -chroma_sample_location center {}",
-            codec.encoder_name(),
-            threads.unwrap_or(0),
-            codec.options(crf),
-        );
-        let mut output = OsString::from("file:");
-        output.push(staging.path(0));
+        let file = |index| OsString::from_iter(["file:".as_ref(), staging.path(index).as_os_str()]);
         let mut command = FfmpegCommand::new();
-        command.args(options.split_whitespace()).arg(output);
+        let input = format!(
+            "-hide_banner -nostats -loglevel error -y -f rawvideo {colour} -s {size} -framerate {second}/{frame} -i pipe:0"
+        );
+        command.args(input.split_whitespace());
+        if let Some(sound) = sound {
+            write_sound(sound, staging).map_err(|cause| staging.failure(cause))?;
+            command.args(format!("-f f32le -ar {} -ac 2 -i", sound::RATE).split_whitespace()).arg(file(1));
+            command.args(["-c:a", if codec == Codec::H264 { "aac" } else { "libopus" }, "-b:a", "160k"]);
+        }
+        let (name, threads) = (codec.encoder_name(), threads.unwrap_or(0));
+        let output = format!(
+            "-c:v {name} -threads {threads} {colour} -chroma_sample_location center {}",
+            codec.options(crf)
+        );
+        command.args(output.split_whitespace()).arg(file(0));
         let mut child =
             command.spawn().map_err(|cause| Error::failed(format!("ffmpeg cannot be run: {cause}")))?;
 

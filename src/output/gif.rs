@@ -96,7 +96,8 @@ impl GifPacker {
             top: rows.start as u16,
             width: columns.len() as u16,
             height: rows.len() as u16,
-            dispose: DisposalMethod::Keep,
+            dispose: if self.spec.is_transparent { DisposalMethod::Background } else { DisposalMethod::Keep },
+            transparent: self.palette.clear,
             buffer: Cow::Owned(lines.concat()),
             ..Frame::default()
         }
@@ -106,7 +107,8 @@ impl GifPacker {
 impl Packer for GifPacker {
     fn pack(&mut self, index: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
         bytes.clear();
-        if index.is_multiple_of(RUN_LENGTH) {
+        // A hole would show the frame before, so frames with holes are whole, and each clears itself away.
+        if index.is_multiple_of(RUN_LENGTH) || self.spec.is_transparent {
             self.shown.clear();
         }
         // A film too short to fill one tick still needs a frame.

@@ -15,13 +15,16 @@ use openh264::encoder::{
 use openh264::formats::YUVSlices;
 use shiguredo_mp4::TrackKind;
 use shiguredo_mp4::bitstream::h264::{H264SampleEntryConfig, LengthSize, build_avc1_box};
+use shiguredo_mp4::bitstream::opus::{ChannelCount, OpusSampleEntryConfig, build_opus_box};
 use shiguredo_mp4::boxes::SampleEntry;
 use shiguredo_mp4::mux::{Mp4FileMuxer, Mp4FileMuxerOptions, Sample, estimate_maximum_moov_box_size};
 
+use super::opus::{self, Packets};
 use super::yuv::YuvPacker;
 use super::{Packer, Sink, Spec, Staging};
 use crate::error::{Error, Result};
 use crate::picture::{Picture, Size};
+use crate::sound::{Excerpt, RATE};
 
 const RUN_LENGTH: u32 = 30;
 const COARSEST_QUANTISER: u8 = 51;
@@ -47,11 +50,13 @@ pub struct BuiltinSink<'a> {
     file: File,
     muxer: Mp4FileMuxer,
     position: u64,
-    described: bool,
+    /// Frames.
+    written: u32,
+    sound: Option<Packets<'a>>,
 }
 
 impl<'a> BuiltinSink<'a> {
-    pub fn start(spec: Spec, crf: u8, staging: &'a Staging) -> Result<Self> {
+    pub fn start(spec: Spec, crf: u8, sound: Option<Excerpt<'a>>, staging: &'a Staging) -> Result<Self> {
         let Size { width, height } = spec.even_size();
         let (long, short) = (width.max(height), width.min(height));
         if long > LONGEST_SIDES.0 || short > LONGEST_SIDES.1 || short < SHORTEST_SIDE {
@@ -60,7 +65,9 @@ impl<'a> BuiltinSink<'a> {
                 spec.size
             )));
         }
-        let reserved_moov_box_size = estimate_maximum_moov_box_size(&[spec.frames as usize]);
+        let reserved_moov_box_size = estimate_maximum_moov_box_size(&Vec::from_iter(
+            [spec.frames as usize].into_iter().chain(sound.map(|sound| sound.length.div_ceil(opus::PACKET))),
+        ));
         let options = Mp4FileMuxerOptions { reserved_moov_box_size, ..Default::default() };
         let muxer = Mp4FileMuxer::with_options(options).map_err(failure)?;
         let mut file = staging.create()?;
@@ -76,8 +83,38 @@ impl<'a> BuiltinSink<'a> {
             file,
             muxer,
             position,
-            described: false,
+            written: 0,
+            sound: sound.map(Packets::new).transpose().map_err(failure)?,
         })
+    }
+
+    /// As far as the frames have got, so that a player need not seek to and fro.
+    fn write_sound(&mut self) -> Result<()> {
+        let share = f64::from(self.written) / f64::from(self.spec.frames);
+        while let Some((packet, duration)) =
+            self.sound.as_mut().map_or(Ok(None), |sound| sound.next_before(share)).map_err(failure)?
+        {
+            self.file.write_all(&packet).map_err(|cause| self.staging.failure(cause))?;
+            let config = OpusSampleEntryConfig {
+                channel_count: ChannelCount::Stereo,
+                pre_skip: 0,
+                input_sample_rate: RATE,
+                output_gain: 0,
+            };
+            let sample = Sample {
+                track_kind: TrackKind::Audio,
+                sample_entry: Some(SampleEntry::Opus(build_opus_box(&config))),
+                keyframe: true,
+                timescale: const { std::num::NonZeroU32::new(RATE).unwrap() },
+                duration,
+                composition_time_offset: None,
+                data_offset: self.position,
+                data_size: packet.len(),
+            };
+            self.position += packet.len() as u64;
+            self.muxer.append_sample(&sample).map_err(failure)?;
+        }
+        Ok(())
     }
 
     /// Says so if some frames got less quality than was asked for.
@@ -121,7 +158,7 @@ impl Sink for BuiltinSink<'_> {
             units(bytes).filter(move |(kind, _)| *kind == wanted).map(|(_, unit)| unit[4..].to_vec())
         };
         let mut sample_entry = None;
-        if !std::mem::replace(&mut self.described, true) {
+        if self.written == 0 {
             let [sequence, picture] =
                 [SEQUENCE_PARAMETERS, PICTURE_PARAMETERS].map(|kind| Vec::from_iter(of_type(kind)));
             let config = H264SampleEntryConfig { length_size: LengthSize::FourBytes };
@@ -148,7 +185,9 @@ impl Sink for BuiltinSink<'_> {
             data_size,
         };
         self.position += data_size as u64;
-        self.muxer.append_sample(&sample).map_err(failure)
+        self.written += 1;
+        self.muxer.append_sample(&sample).map_err(failure)?;
+        self.write_sound()
     }
 
     fn finish(&mut self) -> Result<()> {

@@ -6,6 +6,7 @@
 mod ffmpeg;
 mod gif;
 mod h264;
+mod opus;
 mod palette;
 mod png;
 mod raw;
@@ -33,6 +34,7 @@ pub struct Spec {
     /// Of the output.
     pub size: Size,
     pub filter: Filter,
+    pub is_transparent: bool,
     pub fps: f64,
     pub frames: u32,
 }
@@ -88,8 +90,15 @@ mod tests {
         for (fps, wanted) in
             [(30.0, (30, 1)), (12.5, (25, 2)), (29.97, (2997, 100)), (30000.0 / 1001.0, (30000, 1001))]
         {
-            let (second, frame) =
-                Spec { resolution: size, size, filter: Filter::Nearest, fps, frames: 1 }.time_base();
+            let (second, frame) = Spec {
+                resolution: size,
+                size,
+                filter: Filter::Nearest,
+                is_transparent: false,
+                fps,
+                frames: 1,
+            }
+            .time_base();
             assert_eq!((second.get(), frame), wanted);
         }
     }

@@ -32,13 +32,19 @@ pub struct Palette {
     pub colours: Vec<[u8; 3]>,
     /// The nearest colour to each cell that the film uses. Empty if `colours` is exact, and then sorted.
     nearest: Vec<u8>,
+    /// The last of `colours`, if it stands for none.
+    pub clear: Option<u8>,
 }
 
 impl Palette {
     pub fn index_of(&self, pixel: [u8; 4]) -> u8 {
+        if let Some(clear) = self.clear.filter(|_| pixel[3] < 128) {
+            return clear;
+        }
+        let solid = &self.colours[..self.clear.map_or(self.colours.len(), usize::from)];
         match self.nearest.get(cell_of(pixel)) {
             Some(&index) => index,
-            None => self.colours.binary_search(&[pixel[0], pixel[1], pixel[2]]).unwrap_or(0) as u8,
+            None => solid.binary_search(&[pixel[0], pixel[1], pixel[2]]).unwrap_or(0) as u8,
         }
     }
 }
@@ -49,7 +55,7 @@ impl Sink for Census {
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        for run in bytes.as_chunks::<4>().0.chunk_by(|a, b| a == b) {
+        for run in bytes.as_chunks::<4>().0.chunk_by(|a, b| a == b).filter(|run| run[0][3] >= 128) {
             let [r, g, b, _] = run[0];
             let sums = self.cells[cell_of(run[0])].iter_mut().zip([r, g, b, 1]);
             sums.for_each(|(sum, value)| *sum += u64::from(value) * run.len() as u64);
@@ -57,7 +63,7 @@ impl Sink for Census {
                 && let Err(at) = exact.binary_search(&[r, g, b])
             {
                 exact.insert(at, [r, g, b]);
-                self.exact.take_if(|exact| exact.len() > COLOURS);
+                self.exact.take_if(|exact| exact.len() > COLOURS - usize::from(self.spec.is_transparent));
             }
         }
         Ok(())
@@ -108,8 +114,16 @@ impl Census {
     }
 
     pub fn into_palette(self) -> Palette {
+        let is_transparent = self.spec.is_transparent;
+        let (mut colours, nearest) = self.choose(COLOURS - usize::from(is_transparent));
+        let clear = is_transparent.then_some(colours.len() as u8);
+        colours.extend(clear.map(|_| [0; 3]));
+        Palette { colours, nearest, clear }
+    }
+
+    fn choose(self, most: usize) -> (Vec<[u8; 3]>, Vec<u8>) {
         if let Some(colours) = self.exact {
-            return Palette { colours, nearest: Vec::new() };
+            return (colours, Vec::new());
         }
         let sample = |(cell, &[r, g, b, count]): (usize, &[u64; 4])| {
             let colour = DVec3::new(r as f64, g as f64, b as f64) / count as f64;
@@ -117,7 +131,7 @@ impl Census {
             (count > 0).then_some(Sample { cell, colour, weight: (count as f64).sqrt() })
         };
         let mut samples: Vec<_> = self.cells.iter().enumerate().filter_map(sample).collect();
-        let mut centres = split(&mut samples);
+        let mut centres = split(&mut samples, most);
         let mut nearest = vec![0; CELLS];
         for _ in 0..REFINEMENTS {
             let mut clusters = vec![Moments::default(); centres.len()];
@@ -132,15 +146,15 @@ impl Census {
         }
         let colours =
             centres.iter().map(|centre| centre.round().to_array().map(|channel| channel as u8)).collect();
-        Palette { colours, nearest }
+        (colours, nearest)
     }
 }
 
 /// Cuts the most spread-out group at its mean, again and again, and gives each group's mean.
-fn split(samples: &mut [Sample]) -> Vec<DVec3> {
+fn split(samples: &mut [Sample], most: usize) -> Vec<DVec3> {
     let measure = |group: &[Sample]| group.iter().fold(Moments::default(), Moments::with);
     let mut groups = vec![(measure(samples), samples)];
-    while groups.len() < COLOURS {
+    while groups.len() < most {
         let spreads = groups.iter().enumerate().filter(|(_, (_, group))| group.len() > 1);
         let spreads = spreads.map(|(index, (moments, _))| (index, moments.spread().element_sum()));
         let Some((widest, _)) = spreads.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };

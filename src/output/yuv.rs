@@ -34,6 +34,7 @@ pub struct YuvPacker {
     /// For each output column and row, the pixel that it copies. An odd side repeats its last pixel.
     columns: Vec<usize>,
     rows: Vec<usize>,
+    has_alpha: bool,
     drawn: Row,
     scaled: [Row; 2],
 }
@@ -45,7 +46,14 @@ impl YuvPacker {
         let sources =
             |from, to: u32| (0..to.next_multiple_of(2)).map(|i| source_of(i.min(to - 1), from, to)).collect();
         let (columns, rows) = (sources(width, spec.size.width), sources(height, spec.size.height));
-        Self { scaler, columns, rows, drawn: Row::default(), scaled: Default::default() }
+        Self {
+            scaler,
+            columns,
+            rows,
+            has_alpha: spec.is_transparent,
+            drawn: Row::default(),
+            scaled: Default::default(),
+        }
     }
 }
 
@@ -66,9 +74,9 @@ impl Row {
 }
 
 impl Packer for YuvPacker {
-    /// The Y plane, then Cb, then Cr.
+    /// The Y plane, then Cb, then Cr, then any alpha.
     fn pack(&mut self, _: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
-        let Self { scaler, columns, rows, drawn, scaled } = self;
+        let Self { scaler, columns, rows, has_alpha, drawn, scaled } = self;
         let picture = match scaler {
             Some(scaler) => scaler.scale(picture),
             None => picture,
@@ -97,6 +105,13 @@ impl Packer for YuvPacker {
                 samples.zip(sums).for_each(|(sample, (a, b))| *sample = ((a + b + 128) >> 8) as u8);
             }
         }
+        if *has_alpha {
+            bytes.extend(
+                rows.iter()
+                    .flat_map(|y| columns.iter().map(move |x| y * from_width + x))
+                    .map(|at| picture.pixels()[at][3]),
+            );
+        }
         Ok(())
     }
 }
@@ -108,7 +123,14 @@ mod tests {
     fn packed(pixels: &[[u8; 3]], width: u32, size: Size) -> Vec<u8> {
         let rgba = pixels.iter().flat_map(|&[r, g, b]| [r, g, b, 255]).collect();
         let mut picture = Picture::from_rgba(width, pixels.len() as u32 / width, rgba);
-        let spec = Spec { resolution: picture.size(), size, filter: Filter::Nearest, fps: 30.0, frames: 1 };
+        let spec = Spec {
+            resolution: picture.size(),
+            size,
+            filter: Filter::Nearest,
+            is_transparent: false,
+            fps: 30.0,
+            frames: 1,
+        };
         let mut bytes = Vec::new();
         YuvPacker::new(&spec).pack(0, &mut picture, &mut bytes).unwrap();
         bytes

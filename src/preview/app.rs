@@ -77,6 +77,8 @@ pub struct App {
     /// Why the files as they now are do not load.
     pub failure: Option<Error>,
     pub transport: Transport,
+    #[cfg(feature = "sound")]
+    speaker: super::speaker::Speaker,
     /// Replaces the scene's camera.
     pub free_shot: Option<Shot>,
     pub overlays: Overlays,
@@ -100,6 +102,8 @@ impl App {
             paths: Vec::new(),
             scene: None,
             failure: None,
+            #[cfg(feature = "sound")]
+            speaker: Default::default(),
             transport: Transport::new(options.paused_at),
             free_shot: None,
             overlays: Overlays::default(),
@@ -119,6 +123,17 @@ impl App {
             && let Some(wait) = self.transport.advance(context.input(|input| input.time), scene)
         {
             context.request_repaint_after(wait);
+        }
+
+        #[cfg(feature = "sound")]
+        {
+            let heard =
+                self.scene.as_ref().filter(|_| self.transport.is_playing() && self.transport.speed == 1.0);
+            if let Err(cause) =
+                self.speaker.follow(heard.map(|scene| (&scene.soundtrack, self.transport.time(scene))))
+            {
+                self.say(cause, true);
+            }
         }
 
         egui::Panel::top("tools").show(ui, |ui| toolbar::view_tools(ui, self));

@@ -6,6 +6,8 @@ mod free_camera;
 mod overlays;
 mod panel;
 mod source;
+#[cfg(feature = "sound")]
+mod speaker;
 mod surface_overlays;
 #[cfg(test)]
 mod tests;

@@ -52,8 +52,9 @@ struct Pen<'a> {
 
 impl Pen<'_> {
     fn project(&self, camera: DVec3) -> Pos2 {
-        let offset =
-            camera.truncate() / -camera.z / self.shot.half_height() * f64::from(self.picture.height()) / 2.0;
+        let offset = camera.truncate() / self.shot.ortho.map_or(-camera.z, |_| 1.0) / self.shot.half_height()
+            * f64::from(self.picture.height())
+            / 2.0;
         self.picture.center() + vec2(offset.x as f32, -offset.y as f32)
     }
 
@@ -120,7 +121,7 @@ pub fn paint(painter: &Painter, picture: Rect, app: &App, scene: &Scene) {
 fn bones(pen: &mut Pen, scene: &Scene, t: f64, chosen: Option<(usize, usize)>) {
     let (mut room, mut joints) = (Stance::default(), Vec::new());
     for (index, object) in scene.objects.iter().enumerate() {
-        let heads = object.bone_heads(t, &mut room);
+        let heads = scene.troupe().bone_heads(index, t, &mut room);
         for (bone, (details, &head)) in object.bones().iter().zip(&heads).enumerate() {
             details.parent.inspect(|&parent| pen.line([heads[parent], head], BONE_COLOUR));
             joints.push((head, &details.name, chosen == Some((index, bone))));

@@ -20,6 +20,7 @@ pub fn wireframe(assets: &Assets, list: &DrawList, size: Size) -> Picture {
     let view = View { focal: list.view.focal * fine.centre() / list.view.centre(), ..fine };
     let mut list = DrawList { view, ..list.clone() };
     // Or each hole in a texture would be outlined too.
+    list.draws.retain(|draw| draw.object.is_some());
     list.draws.iter_mut().for_each(|draw| draw.texture = None);
     let labels = Labels::draw(assets, &list, Label::Triangle);
     let mut picture = Picture::EMPTY;
@@ -55,11 +56,20 @@ pub fn heat_map(scene: &Scene, list: &DrawList, object: usize, bone: usize) -> P
         meshes: body.pieces.iter().map(paint).collect(),
         textures: vec![Texture::new(&Picture::from_rgba(HEAT.len() as u32, 1, HEAT.concat()))],
     };
-    let draws = list.draws.iter().filter(|draw| draw.object == object).enumerate();
+    let piece = |draw: &Draw| body.pieces.iter().position(|piece| piece.mesh == draw.mesh);
+    let draws = list
+        .draws
+        .iter()
+        .filter(|draw| draw.object == Some(object))
+        .filter_map(|draw| Some((piece(draw)?, draw)));
     let alone = DrawList {
         view: View { texture_filter: Filter::Bilinear, ..list.view },
         lighting: Lighting { ambient: 0.7, sun: Vec3::Z, fog: None, ..list.lighting },
-        draws: draws.map(|(mesh, draw)| Draw { mesh, texture: Some(0), ..draw.clone() }).collect(),
+        draws: draws
+            .map(|(mesh, draw)| Draw { mesh, texture: Some(0), look: Default::default(), ..draw.clone() })
+            .collect(),
+        lamps: Vec::new(),
+        grade: Default::default(),
         ..list.clone()
     };
     let mut picture = Picture::EMPTY;

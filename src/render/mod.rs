@@ -3,10 +3,12 @@
 pub mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod grade;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::draw::{Assets, DrawList};
+use crate::draw::{Assets, DrawList, Grade};
 use crate::error::Result;
 use crate::picture::{Picture, Size};
 
@@ -74,7 +76,7 @@ impl Stage {
             #[cfg(feature = "gpu")]
             Self::Gpu(stage) => Engine::Gpu(gpu::Renderer::new(Arc::clone(stage))),
         };
-        Renderer { engine, picture: Picture::EMPTY }
+        Renderer { engine, picture: Picture::EMPTY, grades: VecDeque::new() }
     }
 }
 
@@ -87,6 +89,8 @@ enum Engine {
 /// One thread's buffers. Frames come out of `take` in the order in which they went into `submit`.
 pub struct Renderer {
     engine: Engine,
+    /// Of the frames in flight.
+    grades: VecDeque<Grade>,
     picture: Picture,
 }
 
@@ -102,6 +106,7 @@ impl Renderer {
             #[cfg(feature = "gpu")]
             Engine::Gpu(renderer) => renderer.submit(list)?,
         }
+        self.grades.push_back(list.grade.clone());
         Ok(())
     }
 
@@ -110,6 +115,7 @@ impl Renderer {
         if let Engine::Gpu(renderer) = &mut self.engine {
             renderer.take(&mut self.picture)?;
         }
+        self.grades.pop_front().inspect(|own| grade::apply(own, &mut self.picture));
         Ok(&mut self.picture)
     }
 
@@ -119,10 +125,18 @@ impl Renderer {
     }
 }
 
+/// One finished picture, on the CPU.
+pub fn draw_once(assets: &Assets, list: &DrawList) -> Picture {
+    let mut picture = Picture::EMPTY;
+    cpu::Renderer::new(true).draw(assets, list, &mut picture);
+    grade::apply(&list.grade, &mut picture);
+    picture
+}
+
 /// A number for each pixel that says what is there. Zero is the background.
 pub struct Labels {
     /// For each draw.
-    objects: Vec<usize>,
+    objects: Vec<Option<usize>>,
     picture: Picture,
 }
 
@@ -143,6 +157,6 @@ impl Labels {
 
     /// The actor or prop at this pixel, for [`cpu::Label::Draw`].
     pub fn object_at(&self, x: usize, y: usize) -> Option<usize> {
-        (self.at(x, y) as usize).checked_sub(1).map(|draw| self.objects[draw])
+        (self.at(x, y) as usize).checked_sub(1).and_then(|draw| self.objects[draw])
     }
 }

@@ -1,9 +1,9 @@
 //! A hierarchy of bones, and forward kinematics.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::Clip;
-use crate::math::{Transform, inverse};
+use crate::math::{Transform, inverse, rotation_of};
 
 /// How a bone's place at rest is given.
 #[derive(Clone, Copy)]
@@ -73,6 +73,16 @@ impl Skeleton {
 
     pub fn head(&self, bone: usize) -> DVec3 {
         self.at_rest(bone).translation
+    }
+
+    /// How the bone has turned from rest, in a pose of matrices in the model.
+    pub fn turned(&self, pose: &[DAffine3], bone: usize) -> DQuat {
+        rotation_of((pose[bone] * self.inverse_rest(bone)).matrix3)
+    }
+
+    /// Where the bone has taken a point that is given at rest.
+    pub fn carried(&self, pose: &[DAffine3], bone: usize, point: DVec3) -> DVec3 {
+        pose[bone].transform_point3(self.inverse_rest(bone).transform_point3(point))
     }
 
     /// The bone, its parent, and so on up.

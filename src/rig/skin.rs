@@ -1,5 +1,9 @@
 //! Which bones move a vertex.
 
+use glam::IVec3;
+
+use super::SkinPoint;
+
 /// One to four bones, in rising order, with weights above zero that sum to one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Influences {
@@ -63,6 +67,22 @@ impl Influences {
     pub fn weights(&self) -> [f32; Self::MOST] {
         self.weights
     }
+}
+
+/// For each of `bones`, the points of its skin that stand out furthest in 26 directions.
+pub fn extremes<'a>(
+    bones: impl Iterator<Item = usize>,
+    skin: impl Iterator<Item = &'a SkinPoint> + Clone,
+) -> Vec<SkinPoint> {
+    let directions =
+        (0..27).filter(|&i| i != 13).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9).as_dvec3() - 1.0);
+    let of_bone = |bone| {
+        let own: Vec<_> = skin.clone().filter(|point| point.1 == bone).copied().collect();
+        directions
+            .clone()
+            .filter_map(move |way| own.iter().copied().max_by(|a, b| a.0.dot(way).total_cmp(&b.0.dot(way))))
+    };
+    bones.flat_map(of_bone).collect()
 }
 
 #[cfg(test)]

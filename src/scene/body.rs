@@ -5,7 +5,9 @@ use std::ops::Range;
 use glam::{DAffine3, DVec3};
 
 use crate::draw::Assets;
-use crate::math::{Bounds, Transform};
+use crate::format::document::Finish;
+use crate::math::Bounds;
+use crate::rig::LocalPose;
 
 /// One of the matrices that vertices are weighted to.
 #[derive(Clone, Copy)]
@@ -22,6 +24,7 @@ pub struct Piece {
     /// Indices into the scene's assets.
     pub mesh: usize,
     pub texture: Option<usize>,
+    pub finish: Finish,
     /// Of the body's `joints`. The mesh counts from the first of these.
     pub joints: Range<usize>,
     /// The one joint that carries it, and turns it inside out by mirroring.
@@ -45,10 +48,9 @@ pub struct Body {
 /// What moves a body at one moment.
 #[derive(Default)]
 pub struct Stance {
-    pub(super) locals: Vec<Transform>,
+    pub local: LocalPose,
     /// From each bone's space to model space.
     pub bones: Vec<DAffine3>,
-    pub morph_weights: Vec<f64>,
 }
 
 impl Body {
@@ -63,7 +65,7 @@ impl Body {
     /// Each piece's vertices in model space, in its mesh's own order.
     pub fn skinned(&self, assets: &Assets, stance: &Stance) -> Vec<Vec<DVec3>> {
         let skin: Vec<_> = self.skin_matrices(stance).collect();
-        self.pieces.iter().map(|piece| piece.skinned(assets, &skin, &stance.morph_weights)).collect()
+        self.pieces.iter().map(|piece| piece.skinned(assets, &skin, &stance.local.morphs)).collect()
     }
 
     /// A box in model space around the posed pieces.
@@ -71,8 +73,8 @@ impl Body {
         let skin: Vec<_> = self.skin_matrices(stance).collect();
         let around = |piece: &Piece| {
             let mesh = &assets.meshes[piece.mesh];
-            if mesh.morphs.iter().any(|morph| stance.morph_weights[morph.target] != 0.0) {
-                return Bounds::around(piece.skinned(assets, &skin, &stance.morph_weights));
+            if mesh.morphs.iter().any(|morph| stance.local.morphs[morph.target] != 0.0) {
+                return Bounds::around(piece.skinned(assets, &skin, &stance.local.morphs));
             }
             Bounds::around(mesh.bone_bounds.iter().flat_map(|part| {
                 let matrix = skin[piece.joints.start + part.bone];

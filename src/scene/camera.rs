@@ -10,6 +10,12 @@ pub struct Camera {
     pub look: Curve<Target>,
     /// Vertical, in degrees.
     pub fov: Curve<f64>,
+    /// Degrees.
+    pub roll: Curve<f64>,
+    pub shake: Curve<f64>,
+    pub fade: Curve<f64>,
+    /// The height of the view, if it has no perspective.
+    pub ortho: Option<f64>,
     #[cfg_attr(not(feature = "preview"), expect(dead_code, reason = "only the timeline asks"))]
     pub has_keys: bool,
     /// The field of view that the automatic camera frames for. Keys with another one zoom in or out from it.
@@ -34,8 +40,22 @@ pub enum Target {
         object: usize,
         bone: usize,
     },
+    /// From an object's origin, turned with it.
+    Beside {
+        object: usize,
+        offset: DVec3,
+    },
     /// Wherever the automatic camera is, or looks.
     Automatic,
+}
+
+impl Target {
+    pub fn object(self) -> Option<usize> {
+        match self {
+            Self::Object(object) | Self::Bone { object, .. } | Self::Beside { object, .. } => Some(object),
+            Self::Point(_) | Self::Automatic => None,
+        }
+    }
 }
 
 pub struct Subject {

@@ -1,27 +1,33 @@
 //! The checked, immutable scene. Only `compile` sees documents and files.
 
+mod acting;
 mod body;
 mod camera;
 mod compile;
+mod light;
 mod loader;
 mod object;
 
 use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use acting::{Acting, Gesture, GestureKind, Troupe};
 pub(crate) use body::{Body, Joint, Piece, Stance};
 pub(crate) use camera::{Camera, Subject, Target};
 #[cfg(feature = "preview")]
 pub(crate) use compile::Role;
 use glam::DVec3;
+pub(crate) use light::Light;
 pub use loader::Loader;
 pub(crate) use object::Object;
 
 use crate::diagnostic::{Diagnostics, quoted};
-use crate::draw::{Assets, Fog};
+use crate::draw::{Assets, Caption, Fog, Grade};
 use crate::error::{Error, Result};
 use crate::picture::{Filter, Scaler, Size};
+use crate::sound::Soundtrack;
 
 /// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
 pub struct Scene {
@@ -31,6 +37,10 @@ pub struct Scene {
     pub(crate) assets: Arc<Assets>,
     pub(crate) camera: Camera,
     pub(crate) world: World,
+    pub(crate) lights: Vec<Light>,
+    /// Each with the span in which it shows.
+    pub(crate) captions: Vec<(Range<f64>, Arc<Caption>)>,
+    pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,
     duration: f64,
     fps: f64,
@@ -44,6 +54,11 @@ pub(crate) struct World {
     /// A unit vector toward the sun.
     pub sun: DVec3,
     pub fog: Option<Fog>,
+    /// An index into the assets' meshes.
+    pub sky: Option<usize>,
+    pub affine: bool,
+    /// Without what changes from frame to frame.
+    pub grade: Grade,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +86,10 @@ impl Scene {
     /// Loads one scene file. [`Loader`] takes separate parts, text and overrides.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Loader::new().load([path])
+    }
+
+    pub(crate) fn troupe(&self) -> Troupe<'_> {
+        Troupe::new(&self.objects)
     }
 
     /// The warnings and notes from loading, and the unmatched bone names.

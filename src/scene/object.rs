@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
-use super::{Body, Stance};
-use crate::draw::Assets;
-use crate::math::{Bounds, Transform, rotation_from_degrees};
+use super::{Acting, Body, Stance, Target};
+use crate::format::document::{Billboard, Finish};
+use crate::math::{Transform, rotation_from_degrees};
 use crate::rig::{Bone, Clip, Curve, Skeleton};
 
 pub struct Object {
@@ -32,6 +32,21 @@ pub struct Object {
     pub path: Option<Curve<DVec3>>,
     /// Replaces the Y of `rotation`.
     pub heading: Option<Curve<f64>>,
+    /// These replace `rotation` and `scale`.
+    pub turning: Option<Curve<DVec3>>,
+    pub scaling: Option<Curve<DVec3>>,
+    /// Steps between 0 and 1.
+    pub visible: Option<Curve<f64>>,
+    /// What it is attached to: an object or a bone. These form no cycle.
+    pub holder: Option<Target>,
+    pub acting: Acting,
+    /// Poses a second, if they are stepped.
+    pub pose_rate: Option<f64>,
+    /// The radius of its shadow, in model space.
+    pub shadow: Option<f64>,
+    /// It overrides the pieces' own.
+    pub finish: Finish,
+    pub billboard: Billboard,
 }
 
 impl Object {
@@ -39,55 +54,51 @@ impl Object {
         self.skeleton.bones()
     }
 
+    /// Whether its pose is more than one clip's.
+    pub fn is_directed(&self) -> bool {
+        let Acting { timeline, planting, gestures } = &self.acting;
+        timeline.is_some() || planting.is_some() || !gestures.is_empty() || self.pose_rate.is_some()
+    }
+
     /// Of the keys of its path.
     pub fn path_times(&self) -> impl Iterator<Item = f64> {
-        self.path.iter().flat_map(Curve::times).chain(self.heading.iter().flat_map(Curve::times))
+        let vectors = [&self.path, &self.turning, &self.scaling].into_iter().flatten().flat_map(Curve::times);
+        vectors.chain([&self.heading, &self.visible].into_iter().flatten().flat_map(Curve::times))
     }
 
-    /// Its own position, rotation and scale.
+    /// Its own position, rotation and scale, with any root motion.
     pub fn transform(&self, t: f64) -> Transform {
-        let translation = self.path.as_ref().map_or(self.position, |path| path.sample(t));
-        let angles =
-            self.heading.as_ref().map_or(self.rotation, |heading| self.rotation.with_y(heading.sample(t)));
-        Transform { translation, rotation: rotation_from_degrees(angles), scale: self.scale }
-    }
-
-    /// From model space to the world.
-    pub fn placement(&self, t: f64) -> DAffine3 {
-        let own = self.transform(t).matrix();
-        self.fit.map_or(own, |fit| own * fit.matrix())
-    }
-
-    /// Poses its bones and morphs, in `room`.
-    pub fn stance<'a>(&self, t: f64, room: &'a mut Stance) -> &'a Stance {
-        room.locals.clear();
-        room.locals.extend(self.bones().iter().map(|bone| bone.rest));
-        room.morph_weights.clear();
-        room.morph_weights.extend(self.body.morphs.iter().map(|&(_, weight)| weight));
-        if let Some(clip) = &self.clip {
-            let t = clip.time(t);
-            clip.apply(t, &mut room.locals);
-            clip.morphs.iter().for_each(|(target, curve)| room.morph_weights[*target] = curve.sample(t));
+        let at = |curve: &Option<Curve<DVec3>>, still| curve.as_ref().map_or(still, |curve| curve.sample(t));
+        let (angles, scale) = (at(&self.turning, self.rotation), at(&self.scaling, self.scale));
+        let rotation = rotation_from_degrees(
+            self.heading.as_ref().map_or(angles, |heading| angles.with_y(heading.sample(t))),
+        );
+        let mut translation = at(&self.path, self.position);
+        if let Some(timeline) = &self.acting.timeline {
+            translation +=
+                rotation * (timeline.travel(t) * scale * self.fit.map_or(DVec3::ONE, |fit| fit.scale));
         }
-        self.skeleton.chain(&room.locals, &mut room.bones);
-        room
+        Transform { translation, rotation, scale }
     }
 
-    /// In the world.
-    pub fn bone_heads(&self, t: f64, room: &mut Stance) -> Vec<DVec3> {
-        let placement = self.placement(t);
-        self.stance(t, room)
-            .bones
-            .iter()
-            .map(|matrix| placement.transform_point3(matrix.translation))
-            .collect()
+    /// The moment whose pose shows at `t`.
+    pub fn pose_time(&self, t: f64) -> f64 {
+        // A frame that falls on a step must not be a hair before it.
+        self.pose_rate.map_or(t, |rate| (t * rate + 1e-6).floor() / rate)
     }
 
-    /// A box in model space around its posed body, or around its bones if that is empty. `room` is left posed.
-    pub fn posed_bounds(&self, assets: &Assets, t: f64, room: &mut Stance) -> Option<Bounds> {
-        let stance = self.stance(t, room);
-        self.body
-            .bounds(assets, stance)
-            .or_else(|| Bounds::around(stance.bones.iter().map(|bone| bone.translation)))
+    /// Poses it by its clips alone.
+    pub fn play(&self, t: f64, room: &mut Stance) {
+        let pose = &mut room.local;
+        pose.bones.clear();
+        pose.bones.extend(self.bones().iter().map(|bone| bone.rest));
+        pose.morphs.clear();
+        pose.morphs.extend(self.body.morphs.iter().map(|&(_, weight)| weight));
+        match (&self.acting.timeline, &self.clip) {
+            (Some(timeline), _) => timeline.apply(&self.skeleton, t, pose),
+            (None, Some(clip)) => pose.apply(clip, clip.time(t)),
+            (None, None) => {}
+        }
+        self.skeleton.chain(&pose.bones, &mut room.bones);
     }
 }

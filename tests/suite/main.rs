@@ -1,8 +1,10 @@
 //! All the integration tests, in one binary so that they link once.
 
+mod acting;
 mod binding;
 mod bvh;
 mod camera;
+mod cinema;
 mod command_line;
 mod converting;
 mod damage;
@@ -14,6 +16,7 @@ mod files;
 mod gltf;
 mod goldens;
 mod gpu;
+mod looks;
 mod obj;
 mod outputs;
 mod pieces;
@@ -22,6 +25,10 @@ mod properties;
 mod reading;
 mod retargeting;
 mod samples;
+mod sound;
+mod subtitles;
 mod support;
+mod tutorial;
+mod walking;
 #[cfg(all(feature = "preview", target_os = "linux"))]
 mod window;

@@ -226,3 +226,11 @@ pub fn skip(reason: &str) {
     let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or_default());
     std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
 }
+
+/// What ffmpeg writes to standard output. `None`, with the test marked as skipped, if it is not installed.
+pub fn ffmpeg(arguments: &str, folder: &Folder) -> Option<Vec<u8>> {
+    let output = Command::new("ffmpeg").args(arguments.split(' ')).current_dir(folder.path("")).output();
+    let output = output.map_err(|_| skip("ffmpeg is not installed")).ok()?;
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Some(output.stdout)
+}

@@ -7,14 +7,17 @@ use serde_json::{Value, json};
 
 use super::container::{Container, Usage};
 use crate::draw::{Mesh, Wrap};
+use crate::format::document::Finish;
 use crate::math::linear_from_srgb;
 use crate::picture::Filter;
 use crate::scene::{Object, Piece, Scene};
 
 #[derive(Default)]
 pub struct Meshes {
-    /// By the scene's mesh and texture.
-    meshes: HashMap<(usize, Option<usize>), usize>,
+    /// By the scene's mesh, and the material.
+    meshes: HashMap<(usize, String), usize>,
+    /// Some material needs the extension.
+    pub has_unlit: bool,
     images: HashMap<usize, usize>,
     /// By their list and their JSON.
     entries: HashMap<(&'static str, String), usize>,
@@ -23,8 +26,10 @@ pub struct Meshes {
 impl Meshes {
     /// The index of the piece's mesh, which has triangles. One that a bone carries is put in that bone's space.
     pub fn add(&mut self, out: &mut Container, scene: &Scene, object: &Object, piece: &Piece) -> usize {
-        let texture = object.texture.or(piece.texture);
-        if let Some(&known) = self.meshes.get(&(piece.mesh, texture)) {
+        let (texture, finish) = (object.texture.or(piece.texture), object.finish.or(piece.finish));
+        let key =
+            (piece.mesh, format!("{texture:?} {:?} {:?} {:?}", finish.unlit, finish.opacity, finish.smooth));
+        if let Some(&known) = self.meshes.get(&key) {
             return known;
         }
         let (mesh, body) = (&scene.assets.meshes[piece.mesh], &object.body);
@@ -47,6 +52,13 @@ impl Meshes {
         if uvs.iter().any(|&uv| uv != [0.0, 1.0]) || texture.is_some() {
             attributes["TEXCOORD_0"] = out.floats(&uvs, Usage::Vertices).into();
         }
+        if finish.smooth == Some(true) {
+            let turn = to_node.matrix3.inverse().transpose();
+            let normal = |vertex: usize| {
+                (turn * mesh.normals[vertex].as_dvec3()).normalize_or(glam::DVec3::Y).as_vec3().to_array()
+            };
+            attributes["NORMAL"] = out.floats(&Vec::from_iter(each().map(normal)), Usage::Vertices).into();
+        }
         let mut factor = colours[0];
         if colours.iter().any(|&colour| colour != factor) {
             (attributes["COLOR_0"], factor) = (out.floats(&colours, Usage::Vertices).into(), [1.0; 3]);
@@ -65,7 +77,7 @@ impl Meshes {
                 out.floats(&Vec::from_iter(each().map(|vertex| skin[vertex].1)), Usage::Vertices).into();
         }
 
-        let material = self.material(out, scene, mesh, texture, factor);
+        let material = self.material(out, scene, mesh, (texture, finish), factor);
         let primitive =
             json!({"attributes": attributes, "indices": out.indices(&indices), "material": material});
         let mut entry =
@@ -84,7 +96,7 @@ impl Meshes {
             entry["extras"] =
                 json!({"targetNames": Value::from_iter(named().map(|(name, _)| name.as_str()))});
         }
-        *self.meshes.entry((piece.mesh, texture)).or_insert(out.push("meshes", entry))
+        *self.meshes.entry(key).or_insert(out.push("meshes", entry))
     }
 
     fn material(
@@ -92,10 +104,10 @@ impl Meshes {
         out: &mut Container,
         scene: &Scene,
         mesh: &Mesh,
-        texture: Option<usize>,
+        (texture, finish): (Option<usize>, Finish),
         [r, g, b]: [f32; 3],
     ) -> usize {
-        let mut material = json!({"pbrMetallicRoughness": {"baseColorFactor": [r, g, b, 1], "metallicFactor": 0}, "doubleSided": mesh.double_sided});
+        let mut material = json!({"pbrMetallicRoughness": {"baseColorFactor": [r, g, b, finish.opacity.unwrap_or(1.0)], "metallicFactor": 0}, "doubleSided": mesh.double_sided});
         if let Some(index) = texture {
             let image = *self.images.entry(index).or_insert_with(|| {
                 let view = out.view(scene.assets.textures[index].picture().to_png(), Usage::Other);
@@ -117,6 +129,12 @@ impl Meshes {
             if scene.assets.textures[index].has_holes {
                 material["alphaMode"] = "MASK".into();
             }
+        }
+        if finish.opacity.is_some_and(|opacity| opacity < 1.0) {
+            material["alphaMode"] = "BLEND".into();
+        }
+        if finish.unlit == Some(true) {
+            (material["extensions"], self.has_unlit) = (json!({"KHR_materials_unlit": {}}), true);
         }
         self.once(out, "materials", material)
     }

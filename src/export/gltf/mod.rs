@@ -7,6 +7,7 @@ mod meshes;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use animation::Animation;
 use container::{Container, Usage};
@@ -17,7 +18,8 @@ use serde_json::{Value, json};
 use crate::error::Result;
 use crate::eval::Shot;
 use crate::math::Transform;
-use crate::scene::{Object, Piece, Scene, Stance};
+use crate::rig::{Clip, LocalPose};
+use crate::scene::{Object, Piece, Scene, Stance, Target};
 
 struct Writer<'a> {
     scene: &'a Scene,
@@ -37,7 +39,8 @@ pub fn write(scene: &Scene) -> Result<Vec<u8>> {
     };
     let generator = concat!("rigreel ", env!("CARGO_PKG_VERSION"));
     writer.out.root.insert("asset".into(), json!({"version": "2.0", "generator": generator}));
-    scene.objects.iter().try_for_each(|object| writer.object(object))?;
+    (0..scene.objects.len()).try_for_each(|object| writer.object(object))?;
+    writer.meshes.has_unlit.then(|| writer.out.push("extensionsUsed", "KHR_materials_unlit".into()));
     writer.camera()?;
     let Writer { mut out, animation, roots, .. } = writer;
     animation.finish(&mut out);
@@ -58,12 +61,22 @@ impl Writer<'_> {
         self.out.push("nodes", node)
     }
 
-    fn object(&mut self, object: &Object) -> Result<()> {
-        let (rest, times) = (object.transform(0.0), self.animation.times(object.path_times()));
+    fn object(&mut self, index: usize) -> Result<()> {
+        let (object, troupe) = (&self.scene.objects[index], self.scene.troupe());
+        // What is attached is placed in the world, and what is hidden has no size.
+        let placed = |t| {
+            let own = object.holder.map_or_else(
+                || object.transform(t),
+                |_| Transform::from_matrix(troupe.frame(Target::Object(index), t)),
+            );
+            Transform { scale: own.scale * f64::from(troupe.is_visible(index, t)), ..own }
+        };
+        let (rest, times) = (placed(0.0), self.animation.times(object.path_times()));
         let mut model = self.node(&object.name, rest);
         self.roots.push(model);
-        if object.path_times().next().is_some() {
-            self.animation.add_transform(&mut self.out, model, rest, &times, |t| object.transform(t))?;
+        if object.path_times().next().is_some() || object.holder.is_some() || object.acting.timeline.is_some()
+        {
+            self.animation.add_transform(&mut self.out, model, rest, &times, placed)?;
         }
         if let Some(fit) = object.fit {
             let (outer, inner) = (model, self.node(&format!("{}_height", object.name), fit));
@@ -75,8 +88,23 @@ impl Writer<'_> {
         for (bone, &node) in object.bones().iter().zip(&bones) {
             self.out.adopt(bone.parent.map_or(model, |parent| bones[parent]), node);
         }
-        for (clip, track) in
-            object.clip.iter().flat_map(|clip| clip.tracks.iter().map(move |track| (clip, track)))
+        let poses = RefCell::new(HashMap::new());
+        let pose =
+            |t: f64| {
+                Rc::clone(poses.borrow_mut().entry(t.to_bits()).or_insert_with(|| {
+                    Rc::new(troupe.stance(index, t, &mut Stance::default()).local.clone())
+                }))
+            };
+        for (bone, &node) in bones.iter().enumerate().filter(|_| object.is_directed()) {
+            self.animation.add_transform(&mut self.out, node, object.bones()[bone].rest, &times, |t| {
+                pose(t).bones[bone]
+            })?;
+        }
+        for (clip, track) in object
+            .clip
+            .iter()
+            .filter(|_| !object.is_directed())
+            .flat_map(|clip| clip.tracks.iter().map(move |track| (clip, track)))
         {
             let (rest, times) =
                 (object.bones()[track.bone].rest, self.animation.times_in(clip, track.times()));
@@ -102,7 +130,7 @@ impl Writer<'_> {
                 Transform::IDENTITY,
             );
             self.out.node(node)["mesh"] = self.meshes.add(&mut self.out, self.scene, object, piece).into();
-            self.morph_weights(object, piece, node)?;
+            self.morph_weights(object, piece, node, pose)?;
             if let Some(joint) = piece.carrier {
                 self.out.adopt(bones[object.body.joints[piece.joints.start + joint].bone], node);
                 continue;
@@ -132,18 +160,20 @@ impl Writer<'_> {
         self.out.push("skins", skin)
     }
 
-    fn morph_weights(&mut self, object: &Object, piece: &Piece, node: usize) -> Result<()> {
+    fn morph_weights(
+        &mut self,
+        object: &Object,
+        piece: &Piece,
+        node: usize,
+        pose: impl Fn(f64) -> Rc<LocalPose>,
+    ) -> Result<()> {
         let morphs = &self.scene.assets.meshes[piece.mesh].morphs;
-        let Some(clip) = object.clip.as_ref().filter(|_| !morphs.is_empty()) else { return Ok(()) };
         let rest: Vec<_> = morphs.iter().map(|morph| object.body.morphs[morph.target].1).collect();
-        let curves: Vec<_> = morphs
-            .iter()
-            .map(|morph| clip.morphs.iter().find(|(target, _)| *target == morph.target))
-            .collect();
-        let times =
-            self.animation.times_in(clip, curves.iter().flatten().flat_map(|(_, curve)| curve.times()));
-        let weight =
-            |index: usize, t| curves[index].map_or(rest[index], |(_, curve)| curve.sample(clip.time(t)));
+        let keys = |clip: &Clip| {
+            self.animation.times_in(clip, clip.morphs.iter().flat_map(|(_, curve)| curve.times()))
+        };
+        let times = object.clip.as_deref().map_or_else(|| self.animation.times([].into_iter()), keys);
+        let weight = |index: usize, t| pose(t).morphs[morphs[index].target];
         self.animation
             .add_numbers(&mut self.out, json!({"node": node, "path": "weights"}), &rest, &times, weight)
             .map(drop)
@@ -159,16 +189,21 @@ impl Writer<'_> {
         };
         let (first, times) = (shot(0.0), self.animation.times(scene.camera.fov.times()));
         let lens = json!({"yfov": first.fov.to_radians(), "aspectRatio": scene.style.size.aspect(), "znear": first.near});
+        let lens = first.ortho.map_or(json!({"type": "perspective", "perspective": lens}), |height| {
+            let view = json!({"xmag": height * scene.style.size.aspect() / 2.0, "ymag": height / 2.0, "znear": first.near, "zfar": first.near + 1e4});
+            json!({"type": "orthographic", "orthographic": view})
+        });
         let node = self.node("camera", placement(0.0));
-        self.out.node(node)["camera"] =
-            self.out.push("cameras", json!({"type": "perspective", "perspective": lens})).into();
+        self.out.node(node)["camera"] = self.out.push("cameras", lens).into();
         self.roots.push(node);
         self.animation.add_transform(&mut self.out, node, placement(0.0), &times, placement)?;
 
         let target =
             json!({"path": "pointer", "extensions": {POINTER: {"pointer": "/cameras/0/perspective/yfov"}}});
         let fov = |_, t| scene.camera.fov.sample(t).to_radians();
-        if self.animation.add_numbers(&mut self.out, target, &[first.fov.to_radians()], &times, fov)? {
+        if first.ortho.is_none()
+            && self.animation.add_numbers(&mut self.out, target, &[first.fov.to_radians()], &times, fov)?
+        {
             self.out.push("extensionsUsed", POINTER.into());
         }
         Ok(())

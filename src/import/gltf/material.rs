@@ -52,7 +52,7 @@ pub fn read_all(root: Value, data: &Data, importer: &mut Importer) -> Outcome<Ve
         textures: root.list("textures")?,
         samplers: root.list("samplers")?,
     };
-    root.list("materials")?.into_iter().map(|material| lists.read(material, importer)).collect()
+    root.list("materials")?.into_iter().map(|material| lists.read(material)).collect()
 }
 
 fn read_image(image: Value, index: usize, data: &Data, importer: &mut Importer) -> Outcome<Texture> {
@@ -79,7 +79,7 @@ struct Lists<'a> {
 }
 
 impl Lists<'_> {
-    fn read(&self, json: Value, importer: &mut Importer) -> Outcome<Material> {
+    fn read(&self, json: Value) -> Outcome<Material> {
         let base = |owner: Option<Value<'_>>, factor| {
             owner.map_or(Ok([1.0; 4]), |owner| owner.numbers_or(factor, [1.0; 4]))
         };
@@ -92,7 +92,8 @@ impl Lists<'_> {
             };
         // Black and glowing is how many exporters say "unlit".
         let glow = json.numbers_or("emissiveFactor", [0.0; 3])?;
-        if factor[..3] == [0.0; 3] && glow != [0.0; 3] {
+        let glows = factor[..3] == [0.0; 3] && glow != [0.0; 3];
+        if glows {
             factor[..3].copy_from_slice(&glow);
             texture = json.get("emissiveTexture");
         }
@@ -101,6 +102,8 @@ impl Lists<'_> {
         let mut material =
             Material { tint: Some(colour).filter(|&colour| colour != Colour::ONE), ..Material::default() };
         (material.look.colour, material.look.double_sided) = (Some(colour), json.flag("doubleSided"));
+        material.look.finish.unlit =
+            (glows || json.extension("KHR_materials_unlit").is_some()).then_some(true);
         let cutoff = match json.get("alphaMode").map(|mode| (mode, mode.text())) {
             None => 0.0,
             Some((_, mode)) if mode == "OPAQUE" => 0.0,
@@ -109,11 +112,7 @@ impl Lists<'_> {
                 material.least_alpha.min(2.0)
             }
             Some((_, mode)) if mode == "BLEND" => {
-                if factor[3] <= 0.0 {
-                    material.least_alpha = f64::INFINITY;
-                } else if factor[3] < 1.0 {
-                    importer.say_drawn_solid(&json.name());
-                }
+                material.look.finish.opacity = Some(factor[3].max(0.0) as f32).filter(|&alpha| alpha < 1.0);
                 0.5
             }
             Some((mode, _)) => return mode.refuse("OPAQUE, MASK or BLEND"),

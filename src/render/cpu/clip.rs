@@ -4,7 +4,7 @@
 //! (Olano and Greer, "Triangle Scan Conversion using 2D Homogeneous Coordinates", 1997), so the pieces share
 //! them and a texture shows no seam.
 
-use glam::{DVec3, IVec2, Vec3};
+use glam::{DVec3, DVec4, IVec2, Vec3};
 
 use super::setup::{Batch, Corner, GUARD_BAND, PIXEL, Plane, Setup, Triangle, doubled_area, grid};
 use crate::draw::View;
@@ -12,28 +12,29 @@ use crate::draw::View;
 /// Each of the five planes adds at most one corner to a convex outline. The rest is room for rounding.
 const MOST_CORNERS: usize = 16;
 
-/// Pixel position times depth, and depth.
-fn homogeneous(camera: Vec3, view: &View) -> DVec3 {
+/// Pixel position times w; w, which is the depth or else 1; and the depth.
+fn homogeneous(camera: Vec3, view: &View) -> DVec4 {
     let depth = f64::from(-camera.z);
+    let w = if view.far.is_some() { 1.0 } else { depth };
     if -camera.z >= view.near {
         let (steps, _) = grid(view);
         let on_grid = (Corner::unrounded(camera, view) * steps + 0.5).floor() / steps;
-        return (on_grid.as_dvec2() * depth).extend(depth);
+        return (on_grid.as_dvec2() * w).extend(w).extend(depth);
     }
     let offset = camera.with_y(-camera.y).truncate().as_dvec2() * view.focal.as_dvec2();
-    (offset + view.centre().as_dvec2() * depth).extend(depth)
+    (offset + view.centre().as_dvec2() * w).extend(w).extend(depth)
 }
 
 #[derive(Clone, Copy)]
 struct Outline {
-    corners: [DVec3; MOST_CORNERS],
+    corners: [DVec4; MOST_CORNERS],
     count: usize,
 }
 
 impl Outline {
-    const EMPTY: Self = Self { corners: [DVec3::ZERO; MOST_CORNERS], count: 0 };
+    const EMPTY: Self = Self { corners: [DVec4::ZERO; MOST_CORNERS], count: 0 };
 
-    fn push(&mut self, corner: DVec3) {
+    fn push(&mut self, corner: DVec4) {
         if let Some(slot) = self.corners.get_mut(self.count) {
             *slot = corner;
             self.count += 1;
@@ -41,7 +42,7 @@ impl Outline {
     }
 
     /// The part where `distance` is not negative (Sutherland and Hodgman).
-    fn cut(&self, distance: impl Fn(DVec3) -> f64) -> Self {
+    fn cut(&self, distance: impl Fn(DVec4) -> f64) -> Self {
         let mut kept = Self::EMPTY;
         for i in 0..self.count {
             let (a, b) = (self.corners[i], self.corners[(i + 1) % self.count]);
@@ -62,7 +63,8 @@ impl Outline {
 
 /// Appends the visible pieces of the mesh's `source`th triangle, which has these corners, to `out`.
 pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Batch) {
-    let [a, b, c] = camera.map(|corner| homogeneous(corner, setup.view));
+    let corners = camera.map(|corner| homogeneous(corner, setup.view));
+    let [a, b, c] = corners.map(DVec4::truncate);
     let cofactors = [b.cross(c), c.cross(a), a.cross(b)];
     let determinant = a.dot(cofactors[0]);
     let sign = if determinant > 0.0 { 1 } else { -1 };
@@ -71,14 +73,14 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Batch) 
     }
 
     let mut outline = Outline::EMPTY;
-    [a, b, c].into_iter().for_each(|corner| outline.push(corner));
+    corners.into_iter().for_each(|corner| outline.push(corner));
     let (near, band) = (f64::from(setup.view.near), f64::from(GUARD_BAND));
-    outline = outline.cut(|p| p.z - near);
+    outline = outline.cut(|p| p.w - near);
     for side in [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y] {
-        outline = outline.cut(|p| band * p.z - side.dot(p));
+        outline = outline.cut(|p| band * p.z - side.dot(p.truncate()));
     }
     let on_screen = |corner: usize| -> IVec2 {
-        let at = outline.corners[corner].truncate() / outline.corners[corner].z;
+        let at = outline.corners[corner].truncate().truncate() / outline.corners[corner].z;
         let limit = IVec2::splat(GUARD_BAND as i32 * PIXEL);
         (at * f64::from(PIXEL) + 0.5).floor().as_ivec2().clamp(-limit, limit)
     };
@@ -92,17 +94,21 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Batch) 
     };
     let surface = &setup.mesh.surfaces[source];
     let uvs = setup.uvs(surface);
-    let whole = Triangle {
+    let mut whole = Triangle {
         outline: [IVec2::ZERO; 3],
         origin,
-        inverse_depth: plane([1.0; 3]),
+        inverse_depth: plane(camera.map(|corner| setup.view.far.map_or(1.0, |far| far + corner.z))),
         uv: [plane(uvs.map(|uv| uv.x)), plane(uvs.map(|uv| uv.y))],
         tint: setup.tint(camera, sign > 0, surface),
         draw: setup.draw,
         source: source as u32,
-        gradient: out.gradients.len() as u32,
+        detail: out.details.len() as u32,
     };
-    out.gradients.extend(setup.channels(source).map(|channels| channels.map(plane)));
+    if !setup.is_plain {
+        let detail;
+        (whole.uv, detail) = setup.detail(camera, sign > 0, source, plane);
+        out.details.push(detail);
+    }
     // Seen all but edge on, a triangle's depth can overflow, and processors disagree on the sign of NaN.
     let Plane { value, across, down } = whole.inverse_depth;
     if !((value.abs() + across.abs() + down.abs()) * GUARD_BAND).is_finite() {

@@ -19,8 +19,9 @@ impl Geometry {
     /// Appends the triangles of the list's `draw`th draw to `out`, in the mesh's order.
     pub fn set_up(&mut self, job: &Job, draw: usize, out: &mut Batch) {
         let setup = Setup::new(job.assets, job.list, draw);
-        // The bounds are those of the mesh without its morphs.
+        // The test knows nothing of morphs, or of views without perspective.
         if job.list.draws[draw].morphed.is_some()
+            || setup.view.far.is_some()
             || !cull::is_out_of_view(setup.mesh, setup.matrices, setup.view)
         {
             dispatch!(job.level, simd => self.run(simd, &setup, out));

@@ -10,6 +10,7 @@ mod clip;
 mod cull;
 mod geometry;
 mod lanes;
+mod lighting;
 #[cfg(test)]
 mod oracle;
 mod raster;
@@ -67,8 +68,7 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn clear(&self, canvas: &mut Canvas, rows: Range<u32>) {
-        let [r, g, b] = self.list.lighting.background;
-        let background = if self.label.is_some() { [0; 4] } else { [r, g, b, 255] };
+        let background = if self.label.is_some() { [0; 4] } else { self.list.background() };
         canvas.begin(self.level, self.list.view.resolution.width, rows, background);
     }
 }

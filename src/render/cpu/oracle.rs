@@ -3,26 +3,26 @@
 use glam::{Affine3, IVec2, Vec2, Vec3, Vec4};
 
 use super::clip;
+use super::lighting::{Fragment, Real};
 use super::setup::{
     Batch, Corner, DEPTH_TIE, GUARD_BAND, HALF_PIXEL, PIXEL, Plane, Setup, Triangle, doubled_area, grid,
 };
 use super::shade::ROUNDER;
-use crate::draw::{Assets, DrawList, Lighting, Texture, View, Wrap};
+use crate::draw::{Assets, DrawList, Lighting, Look, Texture, View, Wrap};
 use crate::picture::{Filter, Picture};
 
 pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
     let size = list.view.resolution;
     let mut picture = Picture::EMPTY;
     let colours = picture.reset(size);
-    let [r, g, b] = list.lighting.background;
-    colours.fill([r, g, b, 255]);
+    colours.fill(list.background());
     let mut depths = vec![0; size.area()];
 
     for draw in 0..list.draws.len() {
         let setup = Setup::new(assets, list, draw);
         let batch = triangles(&setup);
         for triangle in &batch.triangles {
-            let gradient = batch.gradients.get(triangle.gradient as usize);
+            let (detail, look) = (batch.details.get(triangle.detail as usize), &list.draws[draw].look);
             let [a, b, c] = triangle.outline;
             let first = (a.min(b).min(c) / PIXEL).max(IVec2::ZERO);
             let last = (a.max(b).max(c) / PIXEL).min(IVec2::new(size.width as i32, size.height as i32) - 1);
@@ -32,9 +32,19 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
                 let depth = on(triangle.inverse_depth, spot).to_bits() as i32;
                 if covers(triangle.outline, pixel)
                     && depth >= depths[index] - DEPTH_TIE
-                    && let Some(colour) = shade(&setup, &list.lighting, triangle, gradient, spot)
+                    && let Some(colour) = match detail {
+                        None => shade(&setup, &list.lighting, triangle, spot),
+                        Some(detail) => shade_in_detail(
+                            &setup,
+                            list,
+                            look,
+                            Fragment { triangle, detail, x: spot.x, y: spot.y },
+                            colours[index],
+                        ),
+                    }
                 {
-                    (depths[index], colours[index]) = (depth.max(depths[index]), colour);
+                    colours[index] = colour;
+                    depths[index] = depths[index].max(if look.opacity < 1.0 { 0 } else { depth });
                 }
             }
         }
@@ -70,7 +80,11 @@ fn project(camera: Vec3, view: &View) -> Option<Corner> {
     let (at, (steps, subpixels)) = (Corner::unrounded(camera, view), grid(view));
     let usable = -camera.z >= view.near && at.x.abs() <= GUARD_BAND && at.y.abs() <= GUARD_BAND;
     let screen = ((at * steps + 0.5).floor() * subpixels).as_ivec2();
-    usable.then_some(Corner { camera, screen, inverse_depth: 1.0 / -camera.z })
+    usable.then_some(Corner {
+        camera,
+        screen,
+        inverse_depth: view.far.map_or(1.0 / -camera.z, |far| camera.z + far),
+    })
 }
 
 /// The top-left rule, for a clockwise outline.
@@ -90,19 +104,11 @@ fn limit(value: f32, most: f32) -> f32 {
     if value > 0.0 { value.min(most) } else { 0.0 }
 }
 
-fn shade(
-    setup: &Setup,
-    lighting: &Lighting,
-    triangle: &Triangle,
-    gradient: Option<&[Plane; 3]>,
-    spot: Vec2,
-) -> Option<[u8; 4]> {
+fn shade(setup: &Setup, lighting: &Lighting, triangle: &Triangle, spot: Vec2) -> Option<[u8; 4]> {
     let depth = 1.0 / on(triangle.inverse_depth, spot);
     let uv = Vec2::from(triangle.uv.map(|plane| on(plane, spot))) * depth;
     let texel = setup.texture.map_or(Vec4::splat(255.0), |texture| sample(setup, texture, uv));
-    let blended =
-        gradient.map_or(Vec3::ONE, |planes| planes.map(|plane| limit(on(plane, spot) * depth, 1.0)).into());
-    let lit = texel.truncate() * triangle.tint * blended;
+    let lit = texel.truncate() * triangle.tint;
     let (mut varying, mut offset) = (lit, Vec3::splat(ROUNDER));
     if let Some(fog) = lighting.fog {
         let colour = Vec3::from(fog.colour.map(f32::from));
@@ -111,6 +117,40 @@ fn shade(
     }
     let [r, g, b] = (varying + offset - ROUNDER).to_array().map(|channel| channel as u8);
     (texel.w >= 127.5).then_some([r, g, b, 255])
+}
+
+impl Real for f32 {
+    fn like(self, value: f32) -> Self {
+        value
+    }
+
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+
+    fn limit(self, most: f32) -> Self {
+        limit(self, most)
+    }
+}
+
+fn shade_in_detail(
+    setup: &Setup,
+    list: &DrawList,
+    look: &Look,
+    fragment: Fragment<f32>,
+    [r, g, b, alpha]: [u8; 4],
+) -> Option<[u8; 4]> {
+    let texel =
+        setup.texture.map_or(Vec4::splat(255.0), |texture| sample(setup, texture, fragment.uv().into()));
+    let [r, g, b] = fragment
+        .colour(list, look, texel.truncate().into(), [r, g, b].map(f32::from))
+        .map(|channel| (channel + ROUNDER - ROUNDER) as u8);
+    (texel.w >= 127.5).then_some([
+        r,
+        g,
+        b,
+        if look.opacity < 1.0 { alpha.max(look.alpha) } else { look.alpha },
+    ])
 }
 
 fn sample(setup: &Setup, texture: &Texture, uv: Vec2) -> Vec4 {

@@ -24,12 +24,12 @@ pub fn fill(job: &Job, batch: &Batch, chosen: &[u32], canvas: &mut Canvas, queue
     let triangles = &batch.triangles[..];
     let draw_of = |index: u32| triangles[index as usize].draw;
     for of_one_draw in chosen.chunk_by(|&a, &b| draw_of(a) == draw_of(b)) {
-        let shader = Shader::new(job, draw_of(of_one_draw[0]) as usize, &batch.gradients);
+        let shader = Shader::new(job, draw_of(of_one_draw[0]) as usize, &batch.details);
         let mut rest = of_one_draw;
         let mut resume = None;
         while !rest.is_empty() {
             dispatch!(job.level, simd => {
-                Finder::new(simd, canvas, queue, shader.has_holes()).find(triangles, &mut rest, &mut resume)
+                Finder::new(simd, canvas, queue, shader.writes_depth_itself()).find(triangles, &mut rest, &mut resume)
             });
             shader.shade(job.level, triangles, queue, canvas);
         }
@@ -82,7 +82,7 @@ struct Finder<'a, S: Simd> {
     /// The band's first pixel, and one past its last.
     first: IVec2,
     end: IVec2,
-    /// Depth is then left for the shader to write, once it has seen the texels.
+    /// Depth is then left to the shader, which has to see the texels first, or writes none.
     has_holes: bool,
 }
 

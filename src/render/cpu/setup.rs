@@ -2,6 +2,7 @@
 
 use glam::{Affine3, IVec2, Vec2, Vec3};
 
+use super::lighting::Detail;
 use crate::draw::{Assets, DrawList, Lighting, Mesh, Positions, Surface, Texture, UV_NUDGE, View};
 
 pub const SUBPIXEL_BITS: u32 = 8;
@@ -30,13 +31,14 @@ pub struct Corner {
     pub camera: Vec3,
     /// In subpixels, with Y running down.
     pub screen: IVec2,
+    /// Without perspective, the distance before the far plane, which also falls with depth and is linear on the screen.
     pub inverse_depth: f32,
 }
 
 impl Corner {
     /// Where a point beyond the near plane lands, in pixels, before it moves to the grid.
     pub fn unrounded(camera: Vec3, view: &View) -> Vec2 {
-        let (centre, inverse_depth) = (view.centre(), 1.0 / -camera.z);
+        let (centre, inverse_depth) = (view.centre(), if view.far.is_some() { 1.0 } else { 1.0 / -camera.z });
         Vec2::new(
             camera.x * inverse_depth * view.focal.x + centre.x,
             centre.y - camera.y * inverse_depth * view.focal.y,
@@ -69,22 +71,22 @@ pub struct Triangle {
     /// Its index in the mesh.
     #[cfg_attr(not(feature = "preview"), expect(dead_code, reason = "only the wireframe reads it"))]
     pub source: u32,
-    /// Its index among the batch's `gradients`. Unused without vertex colours.
-    pub gradient: u32,
+    /// Its index among the batch's `details`, if its draw needs those.
+    pub detail: u32,
 }
 
 /// Triangles that are ready for the pixel stage.
 #[derive(Default)]
 pub struct Batch {
     pub triangles: Vec<Triangle>,
-    /// Red, green and blue over depth. Kept apart so that meshes without vertex colours do not pay for them.
-    pub gradients: Vec<[Plane; 3]>,
+    /// Kept apart so that plain draws do not pay for them.
+    pub details: Vec<Detail>,
 }
 
 impl Batch {
     pub fn clear(&mut self) {
         self.triangles.clear();
-        self.gradients.clear();
+        self.details.clear();
     }
 }
 
@@ -98,6 +100,23 @@ impl Triangle {
     }
 }
 
+/// Whether the quick way of shading is enough: one colour and one normal for each triangle, under the sun alone.
+pub fn is_plain(assets: &Assets, list: &DrawList, draw: usize) -> bool {
+    let (draw, view) = (&list.draws[draw], &list.view);
+    let is_flat = assets.meshes[draw.mesh].colours.is_empty() && draw.look == Default::default();
+    is_flat && list.lamps.is_empty() && view.far.is_none() && !(view.affine && draw.texture.is_some())
+}
+
+/// Through each matrix's cofactors, which keeps them square to the surface under any scale.
+fn skinned_normals(mesh: &Mesh, matrices: &[Affine3]) -> Vec<Vec3> {
+    let turned = |normal: Vec3, (bone, weight): (usize, f32)| {
+        let glam::Mat3 { x_axis: x, y_axis: y, z_axis: z } = matrices[bone].matrix3;
+        (y.cross(z) * normal.x + z.cross(x) * normal.y + x.cross(y) * normal.z).normalize_or_zero() * weight
+    };
+    let vertices = mesh.skinned_vertices(mesh.unmorphed()).zip(&mesh.normals);
+    vertices.map(|((_, pulls), &normal)| pulls.map(|pull| turned(normal, pull)).sum()).collect()
+}
+
 /// What all the triangles of one draw share.
 pub struct Setup<'a> {
     pub mesh: &'a Mesh,
@@ -106,6 +125,9 @@ pub struct Setup<'a> {
     pub view: &'a View,
     pub texture: Option<&'a Texture>,
     pub draw: u32,
+    pub is_plain: bool,
+    /// In camera space, for each vertex. Empty unless it is smooth.
+    normals: Vec<Vec3>,
     lighting: &'a Lighting,
     mirrored: bool,
     double_sided: bool,
@@ -115,10 +137,13 @@ impl<'a> Setup<'a> {
     pub fn new(assets: &'a Assets, list: &'a DrawList, index: usize) -> Self {
         let draw = &list.draws[index];
         let texture = draw.texture.map(|texture| &assets.textures[texture]);
+        let (mesh, matrices) = (&assets.meshes[draw.mesh], &list.matrices[draw.matrices.clone()]);
         Self {
-            mesh: &assets.meshes[draw.mesh],
+            is_plain: is_plain(assets, list, index),
+            normals: if draw.look.smooth { skinned_normals(mesh, matrices) } else { Vec::new() },
+            mesh,
             positions: assets.meshes[draw.mesh].positions_in(&list.morphed, draw.morphed),
-            matrices: &list.matrices[draw.matrices.clone()],
+            matrices,
             view: &list.view,
             texture,
             draw: index as u32,
@@ -140,12 +165,36 @@ impl<'a> Setup<'a> {
         [a + UV_NUDGE, b + UV_NUDGE, c + UV_NUDGE]
     }
 
-    /// Each channel of the vertex colours at the three corners, if the mesh has any.
-    #[inline(always)]
-    pub fn channels(&self, source: usize) -> Option<[[f32; 3]; 3]> {
-        let colours = Some(&self.mesh.colours).filter(|colours| !colours.is_empty())?;
-        let corners = self.mesh.triangles[source].map(|vertex| colours[vertex as usize]);
-        Some([0, 1, 2].map(|channel| corners.map(|colour| colour[channel])))
+    /// The planes of U and V, and the rest. `plane` takes a value at each corner, and divides each by its `w`.
+    #[inline(never)]
+    pub fn detail(
+        &self,
+        camera: [Vec3; 3],
+        clockwise: bool,
+        source: usize,
+        plane: impl Fn([f32; 3]) -> Plane,
+    ) -> ([Plane; 2], Detail) {
+        let (surface, corners) =
+            (&self.mesh.surfaces[source], self.mesh.triangles[source].map(|vertex| vertex as usize));
+        let planes = |values: [Vec3; 3]| [0, 1, 2].map(|axis| plane(values.map(|value| value[axis])));
+        let [a, b, c] = camera;
+        let flat = (b - a).normalize_or_zero().cross((c - a).normalize_or_zero())
+            * if clockwise { -1.0 } else { 1.0 };
+        let normals = corners.map(|vertex| self.normals.get(vertex).copied().unwrap_or(flat));
+        let side = if normals.iter().sum::<Vec3>().dot(flat) < 0.0 { -1.0 } else { 1.0 };
+        let scales = camera.map(|at| {
+            if self.view.affine && self.view.far.is_none() { (-at.z).max(self.view.near) } else { 1.0 }
+        });
+        let (uvs, own) =
+            (self.uvs(surface), |vertex: usize| self.mesh.colours.get(vertex).unwrap_or(&Vec3::ONE));
+        let detail = Detail {
+            one: plane([1.0; 3]),
+            uv_scale: plane(scales),
+            position: planes(camera),
+            normal: planes(normals.map(|normal| normal * side)),
+            colour: planes(corners.map(|vertex| surface.colour * own(vertex))),
+        };
+        ([0, 1].map(|axis| plane([0, 1, 2].map(|corner| uvs[corner][axis] * scales[corner]))), detail)
     }
 
     /// The base colour, lit on the side that is seen.
@@ -166,7 +215,7 @@ impl<'a> Setup<'a> {
 
         let scale = PIXEL as f32 / area as f32;
         let (to_b, to_c) = ((b.screen - a.screen).as_vec2() * scale, (c.screen - a.screen).as_vec2() * scale);
-        let plane = |at_a: f32, at_b: f32, at_c: f32| Plane {
+        let plane = move |at_a: f32, at_b: f32, at_c: f32| Plane {
             value: at_a,
             across: (at_b - at_a) * to_c.y - (at_c - at_a) * to_b.y,
             down: (at_c - at_a) * to_b.x - (at_b - at_a) * to_c.x,
@@ -177,13 +226,16 @@ impl<'a> Setup<'a> {
             let (p, q, r) = (p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth);
             uv = [plane(p.x, q.x, r.x), plane(p.y, q.y, r.y)];
         }
-        let gradient = out.gradients.len() as u32;
-        if let Some(channels) = self.channels(source) {
+        let detail = out.details.len() as u32;
+        if !self.is_plain {
             std::hint::cold_path();
-            out.gradients.push(
-                channels
-                    .map(|[p, q, r]| plane(p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth)),
-            );
+            let [x, y, z] =
+                [a, b, c].map(|corner| if self.view.far.is_some() { 1.0 } else { corner.inverse_depth });
+            let own;
+            (uv, own) = self.detail([a.camera, b.camera, c.camera], area > 0, source, move |[p, q, r]| {
+                plane(p * x, q * y, r * z)
+            });
+            out.details.push(own);
         }
         out.triangles.push(Triangle {
             outline: if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] },
@@ -193,7 +245,7 @@ impl<'a> Setup<'a> {
             tint: self.tint([a.camera, b.camera, c.camera], area > 0, surface),
             draw: self.draw,
             source: source as u32,
-            gradient,
+            detail,
         });
     }
 }

@@ -7,12 +7,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::canvas::{BLOCK_WIDTH, Canvas, Plane32, lane_count};
-use super::lanes::{floats, ints, limit};
+use super::lanes::{Wide, floats, ints, limit};
+use super::lighting::{Detail, Fragment};
 use super::raster::REGION;
 use super::sample::{Sampler, channel};
-use super::setup::{DEPTH_TIE, Plane, Triangle};
+use super::setup::{DEPTH_TIE, Plane, Triangle, is_plain};
 use super::{Job, Label};
-use crate::draw::Fog;
+use crate::draw::{DrawList, Fog, Look};
 use crate::picture::Filter;
 
 /// The pixels that the queue holds: two regions, whose working data fits the first-level cache.
@@ -98,28 +99,47 @@ impl<S: Simd> Spots<S> {
 /// How one draw's pixels are coloured.
 pub struct Shader<'a> {
     sampler: Option<Sampler<'a>>,
-    /// `None` if the mesh has no vertex colours.
-    gradients: Option<&'a [[Plane; 3]]>,
+    list: &'a DrawList,
+    look: Look,
+    /// `None` for a plain draw.
+    details: Option<&'a [Detail]>,
     filter: Filter,
     fog: Option<Fog>,
     label: Option<Label>,
 }
 
 impl<'a> Shader<'a> {
-    pub fn new(&Job { assets, list, label, .. }: &Job<'a>, draw: usize, gradients: &'a [[Plane; 3]]) -> Self {
+    pub fn new(&Job { assets, list, label, .. }: &Job<'a>, draw: usize, details: &'a [Detail]) -> Self {
+        let details = (!is_plain(assets, list, draw)).then_some(details);
         let draw = &list.draws[draw];
         let mesh = &assets.meshes[draw.mesh];
         let sampler = draw.texture.map(|index| Sampler::new(&assets.textures[index], mesh.wrap));
-        let gradients = (!mesh.colours.is_empty()).then_some(gradients);
-        Self { sampler, gradients, filter: list.view.texture_filter, fog: list.lighting.fog, label }
+        Self {
+            sampler,
+            list,
+            look: draw.look,
+            details,
+            filter: list.view.texture_filter,
+            fog: list.lighting.fog,
+            label,
+        }
     }
 
-    pub fn has_holes(&self) -> bool {
+    pub fn writes_depth_itself(&self) -> bool {
+        self.has_holes() || self.look.opacity < 1.0
+    }
+
+    fn has_holes(&self) -> bool {
         self.sampler.as_ref().is_some_and(|sampler| sampler.texture.has_holes)
     }
 
     /// Colours the queued blocks in order, and empties the queue.
     pub fn shade(&self, level: Level, triangles: &[Triangle], queue: &mut Queue, canvas: &mut Canvas) {
+        if let Some(details) = self.details {
+            dispatch!(level, simd => self.paint_in_detail(simd, triangles, details, queue, canvas));
+            queue.count = 0;
+            return;
+        }
         dispatch!(level, simd => {
             self.aim(simd, triangles, queue);
             match (&self.sampler, self.filter) {
@@ -132,6 +152,68 @@ impl<'a> Shader<'a> {
             }
         });
         queue.count = 0;
+    }
+
+    /// The general way, in one loop.
+    #[inline(always)]
+    fn paint_in_detail<S: Simd>(
+        &self,
+        simd: S,
+        triangles: &[Triangle],
+        details: &[Detail],
+        queue: &Queue,
+        canvas: &mut Canvas,
+    ) {
+        let (canvas_depths, canvas_colours) = canvas.planes();
+        for block in &queue.blocks[..queue.count] {
+            let triangle = &triangles[block.triangle as usize];
+            let spots = Spots::of(simd, block, triangle);
+            let fragment = Fragment {
+                triangle,
+                detail: &details[triangle.detail as usize],
+                x: Wide(simd, spots.x),
+                y: Wide(simd, spots.y),
+            };
+            let mut texel = [floats(simd, 255.0); 4];
+            if let Some(sampler) = &self.sampler {
+                let (Wide(_, u), Wide(_, v)) = fragment.uv();
+                texel = if self.filter == Filter::Nearest {
+                    let mut texels = sampler.nearest_index::<S>(u, v);
+                    sampler.fetch(texels.as_mut_slice());
+                    channels::<S>(texels)
+                } else {
+                    sampler.blend(simd, u, v)
+                };
+            }
+
+            let lanes = block.start as usize..block.start as usize + S::i32s::LEN;
+            let before = S::i32s::from_slice(simd, &canvas_colours[lanes.clone()]);
+            let [r, g, b] = fragment.colour(
+                self.list,
+                &self.look,
+                colour_of(simd, texel),
+                colour_of(simd, channels::<S>(before)),
+            );
+            let [r, g, b]: [S::i32s; 3] =
+                [(r.1 + ROUNDER).bitcast(), (g.1 + ROUNDER).bitcast(), (b.1 + ROUNDER).bitcast()];
+            let own = ints(simd, self.look.alpha.into());
+            let alpha = if self.look.opacity < 1.0 { ((before >> 24) & 255).max(own) } else { own };
+            let colour = match self.label {
+                None => (r & 255) | (g << 8) | (b << 16) | (alpha << 24),
+                Some(label) => ints(simd, label.of(triangle) as i32),
+            };
+
+            let mut shown = S::mask32s::from_bitmask(simd, block.lanes.into()) & texel[3].simd_ge(127.5);
+            if self.has_holes() && self.look.opacity == 1.0 {
+                shown = claim_depth(
+                    simd,
+                    shown,
+                    spots.on(&triangle.inverse_depth),
+                    &mut canvas_depths[lanes.clone()],
+                );
+            }
+            shown.select(colour, before).store_slice(&mut canvas_colours[lanes]);
+        }
     }
 
     /// Works out each pixel's depth, and which texel is nearest.
@@ -169,15 +251,7 @@ impl<'a> Shader<'a> {
             let depth: S::f32s = S::i32s::from_slice(simd, depths).bitcast();
             let [r, g, b, alpha] = match base {
                 Base::White => [floats(simd, 255.0); 4],
-                Base::Fetched => {
-                    let texel = S::i32s::from_slice(simd, texels);
-                    [
-                        channel::<S>(texel, 0),
-                        channel::<S>(texel, 1),
-                        channel::<S>(texel, 2),
-                        channel::<S>(texel, 3),
-                    ]
-                }
+                Base::Fetched => channels::<S>(S::i32s::from_slice(simd, texels)),
                 Base::Blend(sampler) => {
                     let spots = Spots::of(simd, block, triangle);
                     sampler.blend(simd, spots.on(&triangle.uv[0]) * depth, spots.on(&triangle.uv[1]) * depth)
@@ -185,12 +259,6 @@ impl<'a> Shader<'a> {
             };
 
             let mut lit = [r * triangle.tint.x, g * triangle.tint.y, b * triangle.tint.z];
-            if let Some(gradients) = self.gradients {
-                let spots = Spots::of(simd, block, triangle);
-                for (lit, plane) in lit.iter_mut().zip(&gradients[triangle.gradient as usize]) {
-                    *lit *= limit::<S>(spots.on(plane) * depth, 1.0);
-                }
-            }
             let mut offset = [ROUNDER; 3];
             if let Some((fog, colour)) = &fog {
                 let clearness = limit::<S>((floats(simd, fog.end) - depth) * fog.density, 1.0);
@@ -209,17 +277,34 @@ impl<'a> Shader<'a> {
             let lanes = block.start as usize..block.start as usize + S::i32s::LEN;
             let mut shown = S::mask32s::from_bitmask(simd, block.lanes.into());
             if has_holes {
-                // Earlier blocks of this queue may have come in front since the depth test.
-                let depths = &mut canvas_depths[lanes.clone()];
-                let own: S::i32s = Spots::of(simd, block, triangle).on(&triangle.inverse_depth).bitcast();
-                let nearest = S::i32s::from_slice(simd, depths);
-                shown &= alpha.simd_ge(127.5) & own.simd_ge(nearest - DEPTH_TIE);
-                shown.select(own.max(nearest), nearest).store_slice(depths);
+                let own = Spots::of(simd, block, triangle).on(&triangle.inverse_depth);
+                shown =
+                    claim_depth(simd, shown & alpha.simd_ge(127.5), own, &mut canvas_depths[lanes.clone()]);
             }
             let colours = &mut canvas_colours[lanes];
             shown.select(colour, S::i32s::from_slice(simd, colours)).store_slice(colours);
         }
     }
+}
+
+#[inline(always)]
+fn channels<S: Simd>(texel: S::i32s) -> [S::f32s; 4] {
+    [channel::<S>(texel, 0), channel::<S>(texel, 1), channel::<S>(texel, 2), channel::<S>(texel, 3)]
+}
+
+#[inline(always)]
+fn colour_of<S: Simd>(simd: S, [r, g, b, _]: [S::f32s; 4]) -> [Wide<S>; 3] {
+    [Wide(simd, r), Wide(simd, g), Wide(simd, b)]
+}
+
+/// Writes the depth of the lanes that still show, and returns those. Earlier blocks of the queue may have come in front
+/// since the depth test.
+#[inline(always)]
+fn claim_depth<S: Simd>(simd: S, shown: S::mask32s, own: S::f32s, depths: &mut [i32]) -> S::mask32s {
+    let (own, nearest): (S::i32s, _) = (own.bitcast(), S::i32s::from_slice(simd, depths));
+    let shown = shown & own.simd_ge(nearest - DEPTH_TIE);
+    shown.select(own.max(nearest), nearest).store_slice(depths);
+    shown
 }
 
 /// Where the unlit colour comes from. Each call of `paint` names one, so the choice is made outside its loop.

@@ -6,7 +6,9 @@ use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 
 use super::setup::Setup;
 use super::*;
-use crate::draw::{Draw, Fog, Lighting, Mesh, MeshParts, Morph, Surface, Texture, View, Wrap};
+use crate::draw::{
+    Draw, Fog, Lamp, Lighting, Look, Mesh, MeshParts, Morph, Shadow, Surface, Texture, View, Wrap,
+};
 use crate::picture::{Filter, Size};
 use crate::rig::Influences;
 
@@ -75,7 +77,8 @@ impl Dice {
     fn mesh(&mut self, bones: u32) -> Mesh {
         let reach = self.one_of(&[0.05, 0.3, 0.3, 1.0, 1.0, 4.0, 300.0, 1e7, 1e30]);
         let wrap = [(); 2].map(|()| self.one_of(&[Wrap::Clamp, Wrap::Repeat, Wrap::Mirror]));
-        let mut parts = MeshParts { double_sided: self.toss(), wrap, ..MeshParts::default() };
+        let mut parts =
+            MeshParts { double_sided: self.toss(), needs_normals: true, wrap, ..MeshParts::default() };
         let count = 3 + self.below(40);
         for _ in 0..count {
             let mut pairs =
@@ -103,11 +106,18 @@ impl Dice {
             near: self.one_of(&[0.001, 0.05, 1.0]),
             vertex_snap: self.toss(),
             texture_filter: self.one_of(&[Filter::Nearest, Filter::Bilinear]),
+            affine: false,
+            far: None,
         };
         let fog = self.toss().then_some(Fog { colour: [200, 0, 255], end: 4.8, density: 0.3 });
-        let lighting =
-            Lighting { background: [1, 2, 3], ambient: 0.4, sun: self.vector(1.0).normalize(), fog };
-        DrawList { view, lighting, draws: Vec::new(), matrices: Vec::new(), morphed: Vec::new() }
+        let lighting = Lighting {
+            background: [1, 2, 3],
+            ambient: 0.4,
+            up: Vec3::Y,
+            sun: self.vector(1.0).normalize(),
+            fog,
+        };
+        DrawList::new(view, lighting)
     }
 }
 
@@ -141,7 +151,16 @@ proptest! {
     fn tuned_equals_oracle(seed in any::<[u8; 32]>()) {
         let mut dice = Dice::new(seed);
         let (mut assets, mut list) = (Assets::default(), dice.empty_list());
+        if dice.toss() {
+            (list.view.affine, list.view.far) = (dice.toss(), (dice.below(3) == 0).then_some(20.0));
+            let (position, colour) = (dice.vector(2.0), dice.vector(3.0).abs());
+            list.lamps.extend(dice.toss().then_some(Lamp { position, inverse_range: 0.1, direction: Vec3::NEG_Z, edge: 0.3, colour, sharpness: 4.0 }));
+            list.shadows.push(Shadow { centre: dice.vector(2.0), inverse_radius: 0.4 });
+        }
         for index in 0..4 {
+            let [lit, smooth, shadowed, fogged, is_plain] = [(); 5].map(|()| dice.toss());
+            let look = Look { lit, smooth, shadowed, fogged, opacity: dice.one_of(&[1.0, 0.4]), alpha: dice.one_of(&[255, 50, 130]) };
+            let look = if is_plain { Look::default() } else { look };
             let (bones, start) = (1 + dice.below(4), list.matrices.len());
             assets.meshes.push(dice.mesh(bones));
             assets.textures.push(dice.texture());
@@ -149,7 +168,7 @@ proptest! {
             list.matrices.extend((0..bones).map(|_| placement * dice.matrix(0.2)));
             let (texture, matrices) = (dice.toss().then_some(index), start..list.matrices.len());
             let morphed = assets.meshes[index].morph(&[dice.one_of(&[0.0, 0.0, 0.7])], &mut list.morphed);
-            list.draws.push(Draw { object: 0, mesh: index, texture, matrices, morphed, mirrored: dice.toss() });
+            list.draws.push(Draw { object: None, look, mesh: index, texture, matrices, morphed, mirrored: dice.toss() });
         }
         assert_equals_oracle(&assets, &list);
     }

@@ -89,9 +89,13 @@ impl Vertices {
     #[inline(always)]
     fn project<S: Simd>(&mut self, simd: S, [x, y, z]: [S::f32s; 3], view: &View, start: usize) {
         let (centre, (steps, subpixels)) = (view.centre(), grid(view));
-        let inverse_depth = floats(simd, 1.0) / -z;
-        let across = x * inverse_depth * view.focal.x + centre.x;
-        let down = floats(simd, centre.y) - y * inverse_depth * view.focal.y;
+        let mut inverse_depth = floats(simd, 1.0) / -z;
+        let mut shrink = inverse_depth;
+        if let Some(far) = view.far {
+            (inverse_depth, shrink) = (z + far, floats(simd, 1.0));
+        }
+        let across = x * shrink * view.focal.x + centre.x;
+        let down = floats(simd, centre.y) - y * shrink * view.focal.y;
         let in_front = (-z).simd_ge(view.near);
         let usable = in_front & across.abs().simd_le(GUARD_BAND) & down.abs().simd_le(GUARD_BAND);
 

@@ -1,4 +1,4 @@
-//! The shader's inputs, as Rust sees them, and a pipeline for each way of culling and of treating holes.
+//! The shader's inputs, as Rust sees them, and a pipeline for each way of culling and of covering.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -19,6 +19,12 @@ pub struct Frame {
     pub near: f32,
     pub vertex_snap: u32,
     pub bilinear: u32,
+    pub up: [f32; 3],
+    pub far: f32,
+    pub affine: u32,
+    pub first_lamp: u32,
+    pub first_shadow: u32,
+    pub end_of_shadows: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -30,6 +36,7 @@ pub struct Corner {
     pub uv: [f32; 2],
     pub colour: [f32; 3],
     pub vertex: u32,
+    pub normal: [f32; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -38,6 +45,14 @@ pub struct Instance {
     pub first_matrix: u32,
     pub wrap: [u32; 2],
     pub first_position: u32,
+    pub look: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cover {
+    Solid,
+    Holed,
+    Blended,
 }
 
 const CULLING: [Option<wgpu::Face>; 3] = [None, Some(wgpu::Face::Back), Some(wgpu::Face::Front)];
@@ -45,8 +60,8 @@ const CULLING: [Option<wgpu::Face>; 3] = [None, Some(wgpu::Face::Back), Some(wgp
 pub struct Pipelines {
     pub frame_layout: wgpu::BindGroupLayout,
     pub image_layout: wgpu::BindGroupLayout,
-    /// For each of `CULLING`: solid, and with holes.
-    variants: [[wgpu::RenderPipeline; 2]; 3],
+    /// For each of `CULLING`: each kind of `Cover`.
+    variants: [[wgpu::RenderPipeline; 3]; 3],
 }
 
 impl Pipelines {
@@ -68,7 +83,7 @@ impl Pipelines {
         };
         let frame_layout = group(&[
             entry(0, wgpu::ShaderStages::VERTEX_FRAGMENT, uniform),
-            entry(1, wgpu::ShaderStages::VERTEX, texture),
+            entry(1, wgpu::ShaderStages::VERTEX_FRAGMENT, texture),
         ]);
         let image_layout = group(&[entry(0, wgpu::ShaderStages::FRAGMENT, texture)]);
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -77,14 +92,15 @@ impl Pipelines {
         });
         let shader = device.create_shader_module(wgpu::include_wgsl!("../../../shaders/scene.wgsl"));
         let variants = CULLING.map(|culled| {
-            ["solid", "with_holes"].map(|name| pipeline(device, &layout, &shader, culled, name))
+            [Cover::Solid, Cover::Holed, Cover::Blended]
+                .map(|cover| pipeline(device, &layout, &shader, culled, cover))
         });
         Self { frame_layout, image_layout, variants }
     }
 
-    pub fn choose(&self, double_sided: bool, mirrored: bool, has_holes: bool) -> &wgpu::RenderPipeline {
+    pub fn choose(&self, double_sided: bool, mirrored: bool, cover: Cover) -> &wgpu::RenderPipeline {
         let culling = if double_sided { 0 } else { 1 + usize::from(mirrored) };
-        &self.variants[culling][usize::from(has_holes)]
+        &self.variants[culling][cover as usize]
     }
 }
 
@@ -93,17 +109,32 @@ fn pipeline(
     layout: &wgpu::PipelineLayout,
     module: &wgpu::ShaderModule,
     cull_mode: Option<wgpu::Face>,
-    fragment: &str,
+    cover: Cover,
 ) -> wgpu::RenderPipeline {
+    use wgpu::{BlendComponent, BlendFactor, BlendOperation};
+    let fragment = if cover == Cover::Solid { "solid" } else { "with_holes" };
+    // The shader's alpha is a code, so the opacity comes as the blend constant.
+    let blend = (cover == Cover::Blended).then_some(wgpu::BlendState {
+        color: BlendComponent {
+            src_factor: BlendFactor::Constant,
+            dst_factor: BlendFactor::OneMinusConstant,
+            operation: BlendOperation::Add,
+        },
+        alpha: BlendComponent {
+            src_factor: BlendFactor::One,
+            dst_factor: BlendFactor::One,
+            operation: BlendOperation::Max,
+        },
+    });
     let corners = wgpu::VertexBufferLayout {
         array_stride: size_of::<Corner>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint16x4, 2 => Float32x4, 3 => Float32x2, 4 => Float32x3, 5 => Uint32],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint16x4, 2 => Float32x4, 3 => Float32x2, 4 => Float32x3, 5 => Uint32, 6 => Float32x3],
     };
     let instances = wgpu::VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![6 => Uint32, 7 => Uint32x2, 8 => Uint32],
+        attributes: &wgpu::vertex_attr_array![7 => Uint32, 8 => Uint32x2, 9 => Uint32, 10 => Uint32],
     };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(fragment),
@@ -117,7 +148,7 @@ fn pipeline(
         primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
         depth_stencil: Some(wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
-            depth_write_enabled: Some(true),
+            depth_write_enabled: Some(blend.is_none()),
             depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
             stencil: Default::default(),
             bias: Default::default(),
@@ -127,7 +158,7 @@ fn pipeline(
             module,
             entry_point: Some(fragment),
             compilation_options: Default::default(),
-            targets: &[Some(COLOUR_FORMAT.into())],
+            targets: &[Some(wgpu::ColorTargetState { blend, ..COLOUR_FORMAT.into() })],
         }),
         multiview_mask: None,
         cache: None,

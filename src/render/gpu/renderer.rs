@@ -8,8 +8,8 @@ use wgpu::{BufferUsages, TextureUsages};
 
 use super::Stage;
 use super::device::Gpu;
-use super::pipelines::{COLOUR_FORMAT, DEPTH_FORMAT, Frame, Instance};
-use crate::draw::{Draw, DrawList, MOST_LANES};
+use super::pipelines::{COLOUR_FORMAT, Cover, DEPTH_FORMAT, Frame, Instance};
+use crate::draw::{Draw, DrawList, Look, MOST_LANES};
 use crate::error::Result;
 use crate::picture::{Filter, Picture, Size};
 
@@ -18,11 +18,11 @@ pub const FRAMES_IN_FLIGHT: u32 = 3;
 const MATRICES_IN_A_ROW: usize = 512;
 
 /// What decides the sizes of a frame's buffers. None is zero.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Shape {
     resolution: Size,
     draws: usize,
-    /// With room for the morphed positions, which follow them, three to a matrix.
+    /// With room for the lamps, shadows and morphed positions, which follow them.
     matrices: usize,
 }
 
@@ -31,13 +31,17 @@ impl Shape {
         Self {
             resolution: list.view.resolution,
             draws: list.draws.len().max(1),
-            matrices: (list.matrices.len() + list.morphed.len().div_ceil(9)).max(1),
+            matrices: (list.matrices.len()
+                + list.lamps.len()
+                + list.shadows.len()
+                + list.morphed.len().div_ceil(9))
+            .max(1),
         }
     }
 
-    /// Morphs come and go, and must not make new buffers each time.
+    /// Things come and go, and must not make new buffers each time.
     fn holds(self, other: Self) -> bool {
-        self.matrices >= other.matrices && Self { matrices: other.matrices, ..self } == other
+        self.matrices >= other.matrices && self.draws >= other.draws && self.resolution == other.resolution
     }
 
     /// Of a row that is read back, with its padding.
@@ -181,7 +185,15 @@ impl Slot {
     /// Sends what changes from frame to frame.
     fn fill(&self, stage: &Stage, list: &DrawList) {
         let (gpu, view, lighting) = (stage.gpu, &list.view, &list.lighting);
+        let first_lamp = 3 * list.matrices.len() as u32;
+        let first_shadow = first_lamp + 3 * list.lamps.len() as u32;
         let frame = Frame {
+            up: lighting.up.into(),
+            far: view.far.unwrap_or(0.0),
+            affine: view.affine.into(),
+            first_lamp,
+            first_shadow,
+            end_of_shadows: first_shadow + list.shadows.len() as u32,
             centre: view.centre().into(),
             focal: view.focal.into(),
             sun: lighting.sun.into(),
@@ -202,9 +214,24 @@ impl Slot {
             [0, 1, 2].map(|row| linear.row(row).extend(translation[row]).to_array())
         };
         let mut texels: Vec<[f32; 4]> = list.matrices.iter().flat_map(rows_of).collect();
+        for lamp in &list.lamps {
+            let rows = [
+                lamp.position.extend(lamp.inverse_range),
+                lamp.direction.extend(lamp.edge),
+                lamp.colour.extend(lamp.sharpness),
+            ];
+            texels.extend(rows.map(|row| row.to_array()));
+        }
+        texels
+            .extend(list.shadows.iter().map(|shadow| shadow.centre.extend(shadow.inverse_radius).to_array()));
         let instance = |draw: &Draw| {
+            let Look { lit, smooth, shadowed, fogged, alpha, .. } = draw.look;
+            let look = [lit, smooth, shadowed, fogged]
+                .into_iter()
+                .zip(8..)
+                .fold(alpha.into(), |all: u32, (is_on, bit)| all | u32::from(is_on) << bit);
             let mut instance =
-                Instance { first_matrix: draw.matrices.start as u32, wrap: [0; 2], first_position: 0 };
+                Instance { first_matrix: draw.matrices.start as u32, wrap: [0; 2], first_position: 0, look };
             if let Some(mesh) = &stage.meshes[draw.mesh] {
                 instance.wrap = mesh.wrap.map(|wrap| wrap as u32);
                 if let Some(start) = draw.morphed {
@@ -223,8 +250,8 @@ impl Slot {
     }
 
     fn record(&self, stage: &Stage, list: &DrawList, commands: &mut wgpu::CommandEncoder) {
-        let [r, g, b] = list.lighting.background.map(|channel| f64::from(channel) / 255.0);
-        let clear = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 });
+        let [r, g, b, a] = list.background().map(|channel| f64::from(channel) / 255.0);
+        let clear = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a });
         let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &self.colour,
@@ -246,14 +273,23 @@ impl Slot {
         pass.set_vertex_buffer(1, self.instances.slice(..));
 
         // Neighbours that look alike are one instanced draw, which keeps their order.
-        let look = |draw: &Draw| (draw.mesh, draw.texture, draw.mirrored);
+        let look = |draw: &Draw| (draw.mesh, draw.texture, draw.mirrored, draw.look.opacity);
         let mut instances = 0..0;
         for alike in list.draws.chunk_by(|a, b| look(a) == look(b)) {
             instances = instances.end..instances.end + alike.len() as u32;
-            let (mesh, texture, mirrored) = look(&alike[0]);
+            let (mesh, texture, mirrored, opacity) = look(&alike[0]);
             let Some(mesh) = &stage.meshes[mesh] else { continue };
             let image = texture.map_or(&stage.white, |index| &stage.images[index]);
-            pass.set_pipeline(stage.gpu.pipelines.choose(mesh.double_sided, mirrored, image.has_holes));
+            let cover = if opacity < 1.0 {
+                Cover::Blended
+            } else if image.has_holes {
+                Cover::Holed
+            } else {
+                Cover::Solid
+            };
+            let share = f64::from(opacity);
+            pass.set_blend_constant(wgpu::Color { r: share, g: share, b: share, a: share });
+            pass.set_pipeline(stage.gpu.pipelines.choose(mesh.double_sided, mirrored, cover));
             pass.set_bind_group(1, &image.binding, &[]);
             pass.set_vertex_buffer(0, mesh.corners.slice(..));
             pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);

@@ -67,6 +67,7 @@ fn corners_of(mesh: &Mesh) -> (Vec<Corner>, Vec<u32>) {
         uv: (own.uv + UV_NUDGE).into(),
         colour: own.colour.into(),
         vertex: own.vertex as u32,
+        normal: mesh.normals.get(own.vertex).copied().unwrap_or_default().into(),
         ..vertices[own.vertex]
     });
     (corners.collect(), indices)

@@ -1,11 +1,11 @@
 //! Where the hips go: as far across as the source's, by leg length, and as high as puts the feet as far off the floor.
 
-use glam::{DAffine3, DVec3, IVec3};
+use glam::{DAffine3, DVec3};
 
 use super::source::Source;
 use super::{Move, SkinPoint};
 use crate::math::inverse;
-use crate::rig::Humanoid;
+use crate::rig::{Humanoid, extremes};
 
 /// A foot within this share of the leg's length from its resting height is on the floor. Capture is seldom level, and a
 /// rest pose seldom has flat feet.
@@ -140,19 +140,4 @@ fn bulk(humanoid: &Humanoid, skin: &[SkinPoint]) -> Vec<SkinPoint> {
     let (pelvis, up) = (pelvis(humanoid, |bone| humanoid.figure.heads[bone]), humanoid.up());
     let bones = [humanoid.hips].into_iter().chain(humanoid.spine.iter().copied()).chain(humanoid.head);
     extremes(bones, skin.iter().filter(|(point, _)| (*point - pelvis).dot(up) >= 0.0))
-}
-
-fn extremes<'a>(
-    bones: impl Iterator<Item = usize>,
-    skin: impl Iterator<Item = &'a SkinPoint> + Clone,
-) -> Vec<SkinPoint> {
-    let directions =
-        (0..27).filter(|&i| i != 13).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9).as_dvec3() - 1.0);
-    let of_bone = |bone| {
-        let own: Vec<_> = skin.clone().filter(|point| point.1 == bone).copied().collect();
-        directions
-            .clone()
-            .filter_map(move |way| own.iter().copied().max_by(|a, b| a.0.dot(way).total_cmp(&b.0.dot(way))))
-    };
-    bones.flat_map(of_bone).collect()
 }

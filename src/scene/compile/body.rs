@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use super::library::Library;
 use super::piece::{Bound, Draft};
 use super::skeleton::Rig;
-use super::{mesh, weights};
+use super::{mesh, subdivide, weights};
 use crate::diagnostic::{Finding, Report, listed, nearest, quoted};
 use crate::draw;
 use crate::format::document::{Bind, Mesh, Model, Placed, Texture};
@@ -23,6 +23,10 @@ pub struct Options {
     pub bind: Option<Bind>,
     /// The indices of the meshes that are left out.
     pub hidden: Vec<usize>,
+    /// The actor asks for smooth shading.
+    pub smooth: bool,
+    /// If large faces are to be split, the bits of the scale that the model is drawn at.
+    pub split_at_scale: Option<u64>,
 }
 
 pub struct BoundBody {
@@ -100,6 +104,10 @@ impl<'a> Builder<'a> {
             influences: &influences,
             morphs: &morphs,
             shared_joints: joints.len(),
+            longest_edge: self
+                .options
+                .split_at_scale
+                .map(|bits| subdivide::longest_edge(model, f64::from_bits(bits))),
         };
         let mut slots = vec![0; count];
         let pieces =
@@ -153,8 +161,9 @@ impl<'a> Builder<'a> {
                 Finding::warning("no-uvs", "a mesh has a texture but no UVs, so one texel colours all of it");
             self.report.add(finding.help("give the model `uvs`, or the mesh `faceUvs`"), &name.place);
         }
-        let parts =
+        let mut parts =
             mesh::triangulate(self.model, mesh, self.options.textured || texture.is_some(), self.report);
+        parts.needs_normals = self.options.smooth || mesh.finish.smooth == Some(true);
         let bone = mesh.bone.as_ref().and_then(|name| self.bone(name));
         let inverse_binds =
             mesh.inverse_binds.iter().filter_map(|(name, bind)| Some((self.bone(name)?, *bind))).collect();

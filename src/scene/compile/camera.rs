@@ -1,107 +1,89 @@
-//! Fills in the camera's keys and resolves the names that it looks at.
+//! Fills in the camera's keys.
 
-use super::framing;
 use super::objects::Cast;
-use crate::diagnostic::{Finding, Report, listed, nearest, quoted};
-use crate::format::document::{self, Look, Placed};
-use crate::rig::Curve;
+use super::{framing, targets};
+use crate::diagnostic::Report;
+use crate::format::document;
+use crate::rig::{Curve, Ease};
 use crate::scene::{Camera, Target};
 
-pub fn compile(camera: &document::Camera, cast: &Cast, report: &mut Report) -> Camera {
+#[derive(Clone, Copy)]
+struct Key {
+    t: f64,
+    position: Target,
+    look: Target,
+    fov: f64,
+    roll: f64,
+    shake: f64,
+    fade: f64,
+}
+
+/// `duration` is the film's.
+pub fn compile(camera: &document::Camera, cast: &Cast, duration: f64, report: &mut Report) -> Camera {
     let mut written: Vec<_> = camera.keys.iter().collect();
     written.sort_by(|a, b| (a.t + 0.0).total_cmp(&(b.t + 0.0)));
     let fov = camera.fov.unwrap_or(Camera::DEFAULT_FOV);
 
-    let (mut position, mut look) = (Target::Automatic, Target::Automatic);
-    let mut keys = Vec::new();
+    let mut last = Key {
+        t: 0.0,
+        position: Target::Automatic,
+        look: Target::Automatic,
+        fov,
+        roll: 0.0,
+        shake: 0.0,
+        fade: 0.0,
+    };
+    let (mut keys, mut eases) = (Vec::new(), Vec::new());
     for key in written {
-        position = key.pos.map_or(position, Target::Point);
-        look = match &key.look {
-            Some(Look::Point(point)) => Target::Point(*point),
-            Some(Look::Name(name)) => find_target(name, cast, report).unwrap_or(look),
-            None => look,
+        if key.cut {
+            eases.extend((!keys.is_empty() && last.t < key.t).then_some((last.t, Ease::Step)));
+            (last.roll, last.shake) = (0.0, 0.0);
+        }
+        eases.extend(key.ease.map(|ease| (key.t, ease)));
+        let leader =
+            key.follow.as_ref().and_then(|name| targets::find(name, "follow", cast, report)?.object());
+        let position = match (leader, key.pos.map_or(last.position, Target::Point)) {
+            (Some(object), Target::Point(offset) | Target::Beside { offset, .. }) => {
+                Target::Beside { object, offset }
+            }
+            (_, position) => position,
         };
-        keys.push((key.t, position, look, key.fov.unwrap_or(fov)));
+        let look = key.look.as_ref().and_then(|look| targets::resolve(look, "look", cast, report));
+        last = Key {
+            t: key.t,
+            position,
+            look: look
+                .or(leader.map(Target::Object).filter(|_| last.look == Target::Automatic))
+                .unwrap_or(last.look),
+            fov: key.fov.unwrap_or(fov),
+            roll: key.roll.unwrap_or(last.roll),
+            shake: key.shake.unwrap_or(last.shake),
+            fade: key.fade.unwrap_or(0.0),
+        };
+        keys.push(last);
     }
-    if keys.is_empty() {
-        keys.push((0.0, position, look, fov));
-    }
+    keys.extend(keys.is_empty().then_some(last));
 
-    let placed_by_hand = position != Target::Automatic;
-    let needs_framing = keys[0].1 == Target::Automatic || keys[0].2 == Target::Automatic;
-    const SOME: &str = "there is at least one key";
+    fn curve<K>(keys: &[Key], ease: Ease, eases: &[(f64, Ease)], value: fn(&Key) -> K) -> Curve<K> {
+        Curve::new(keys.iter().map(|key| (key.t, value(key))), ease).expect("there is a key").eased(eases)
+    }
+    let number = |value| curve(&keys, camera.ease, &eases, value);
+    let needs_framing = keys[0].position == Target::Automatic || keys[0].look == Target::Automatic;
     Camera {
-        position: Curve::new(keys.iter().map(|key| (key.0, key.1)), camera.ease).expect(SOME),
-        look: Curve::new(keys.iter().map(|key| (key.0, key.2)), camera.ease).expect(SOME),
-        fov: Curve::new(keys.iter().map(|key| (key.0, key.3)), camera.ease).expect(SOME),
+        position: curve(&keys, camera.ease, &eases, |key| key.position),
+        look: curve(&keys, camera.ease, &eases, |key| key.look),
+        fov: number(|key| key.fov),
+        roll: number(|key| key.roll),
+        shake: number(|key| key.shake),
+        fade: number(|key| key.fade),
+        ortho: camera.ortho,
         has_keys: !camera.keys.is_empty(),
         lens: fov,
-        near: camera.near.or(placed_by_hand.then_some(Camera::DEFAULT_NEAR)),
-        subjects: if needs_framing && !report.has_errors() { framing::subjects(cast) } else { Vec::new() },
+        near: camera.near.or((last.position != Target::Automatic).then_some(Camera::DEFAULT_NEAR)),
+        subjects: if needs_framing && !report.has_errors() {
+            framing::subjects(cast, duration)
+        } else {
+            Vec::new()
+        },
     }
-}
-
-/// An actor or prop, else `actor/bone`, else the first actor's bone of that name.
-fn find_target(look: &Placed<String>, cast: &Cast, report: &mut Report) -> Option<Target> {
-    let name = look.value.as_str();
-    let objects = || cast.objects.iter().enumerate();
-    let bone_of = |object: usize, bone: &str| {
-        Some((object, Target::Bone { object, bone: cast.rigs[object].as_ref()?.names.exact(bone)? }))
-    };
-    let mut fits: Vec<_> =
-        objects().filter(|(_, o)| o.name == name).map(|(i, _)| (i, Target::Object(i))).collect();
-    if fits.is_empty() {
-        fits.extend(
-            objects().filter_map(|(i, o)| bone_of(i, name.strip_prefix(&o.name)?.strip_prefix('/')?)),
-        );
-    }
-    if fits.is_empty() {
-        fits.extend(objects().filter_map(|(i, _)| bone_of(i, name)));
-    }
-
-    let Some(&(first, target)) = fits.first() else {
-        // A skeleton that could not be read may well have the bone.
-        if cast.rigs.iter().all(Option::is_some) {
-            report.add(unknown_target(name, cast), &look.place);
-        }
-        return None;
-    };
-    if fits.len() > 1 {
-        let owner = &cast.objects[first].name;
-        let help = match target {
-            Target::Bone { .. } if !name.contains('/') => {
-                format!("write {} to choose", quoted(&format!("{owner}/{name}")))
-            }
-            _ => "give each actor and prop its own `name`".to_owned(),
-        };
-        let message = format!(
-            "{} fits {} actors or props; the first, {}, is used",
-            quoted(name),
-            fits.len(),
-            quoted(owner)
-        );
-        report.add(Finding::note("ambiguous-look", message).help(help), &look.place);
-    }
-    Some(target)
-}
-
-fn unknown_target(name: &str, cast: &Cast) -> Finding {
-    let objects = || cast.objects.iter().map(|object| object.name.as_str());
-    let suggestion = match name.split_once('/') {
-        None => {
-            let bones = cast.objects.iter().flat_map(|object| object.bones()).map(|bone| bone.name.as_str());
-            nearest(name, objects().chain(bones)).map(str::to_owned)
-        }
-        Some((owner, bone)) => nearest(owner, objects()).and_then(|owner| {
-            let bones = cast.objects.iter().find(|object| object.name == owner)?.bones();
-            Some(format!("{owner}/{}", nearest(bone, bones.iter().map(|bone| bone.name.as_str()))?))
-        }),
-    };
-    let known = if cast.objects.is_empty() { "none".to_owned() } else { listed(objects()) };
-    Finding::error(
-        "unknown-look",
-        format!("`look` is {}, which is not an actor, a prop or a bone", quoted(name)),
-    )
-    .help(format!("give a point, a name or \"actor/bone\"; the actors and props are {known}"))
-    .suggest(suggestion.as_deref())
 }

@@ -3,33 +3,33 @@
 use glam::DVec3;
 
 use super::objects::Cast;
-use crate::draw::Assets;
 use crate::math::Bounds;
-use crate::scene::{Object, Stance, Subject};
+use crate::scene::{Stance, Subject, Troupe};
 
 /// How many moments of a motion are measured.
 const SAMPLES: u32 = 48;
 
 /// The actors, or the props if there are no actors.
-pub fn subjects(cast: &Cast) -> Vec<Subject> {
+pub fn subjects(cast: &Cast, duration: f64) -> Vec<Subject> {
     let count = if cast.actor_count > 0 { cast.actor_count } else { cast.objects.len() };
-    let measure = |(index, object): (usize, &Object)| measure(index, object, &cast.assets);
-    cast.objects.iter().take(count).enumerate().filter_map(measure).collect()
+    (0..count).filter_map(|index| measure(index, cast, duration)).collect()
 }
 
-fn measure(index: usize, object: &Object, assets: &Assets) -> Option<Subject> {
+fn measure(index: usize, cast: &Cast, duration: f64) -> Option<Subject> {
+    let object = &cast.objects[index];
     let mut room = Stance::default();
     let mut moment = |t: f64| {
-        let bounds = object.posed_bounds(assets, t, &mut room)?;
+        let bounds = Troupe::new(&cast.objects).posed_bounds(index, &cast.assets, t, &mut room)?;
         Some((bounds, Vec::from_iter(room.bones.iter().map(|matrix| matrix.translation))))
     };
-    let moments: Vec<_> = match &object.clip {
-        // A loop's end would wrap around to its start.
-        Some(clip) => (0..=SAMPLES)
-            .map(|i| moment(0.9999 * clip.duration * f64::from(i) / f64::from(SAMPLES)))
-            .collect(),
-        None => vec![moment(0.0)],
-    };
+    let moments: Vec<_> =
+        match object.is_directed().then_some(duration).or(object.clip.as_ref().map(|clip| clip.duration)) {
+            // A loop's end would wrap around to its start.
+            Some(length) => {
+                (0..=SAMPLES).map(|i| moment(0.9999 * length * f64::from(i) / f64::from(SAMPLES))).collect()
+            }
+            None => vec![moment(0.0)],
+        };
     let moments: Vec<_> = moments.into_iter().collect::<Option<_>>()?;
 
     let seen_from = |carrier: Option<usize>| {

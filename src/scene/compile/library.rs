@@ -96,6 +96,17 @@ impl Library {
         Some(Content::Asset(asset))
     }
 
+    /// For the kinds of file that are not kept here: sounds, fonts and subtitles.
+    pub fn find(&mut self, name: &Placed<String>, report: &mut Report) -> Option<PathBuf> {
+        let found = assets::find_any(std::slice::from_ref(&name.value), name.place.path(), &mut self.files);
+        reported(found, &name.place, report).inspect(|path| self.files.push(path.clone()))
+    }
+
+    pub fn bytes(&mut self, name: &Placed<String>, report: &mut Report) -> Option<(PathBuf, Vec<u8>)> {
+        let path = self.find(name, report)?;
+        reported(assets::read(&path), &name.place, report).map(|bytes| (path, bytes))
+    }
+
     pub fn open_named(&mut self, name: &Placed<String>, report: &mut Report) -> Option<Content> {
         let found = assets::find_any(std::slice::from_ref(&name.value), name.place.path(), &mut self.files);
         self.open(&reported(found, &name.place, report)?, &name.place, report)

@@ -1,18 +1,26 @@
 //! From files to a [`Scene`]: reads what they name, resolves every name and default, and checks it all.
 
+mod acting;
 mod body;
 mod camera;
 mod clips;
 mod framing;
 mod inputs;
 mod library;
+mod lights;
 mod matcher;
 mod mesh;
 mod motion;
 mod objects;
+mod path;
 mod piece;
 mod polygon;
 mod skeleton;
+mod sky;
+mod soundtrack;
+mod subdivide;
+mod subtitles;
+mod targets;
 mod textures;
 mod weights;
 mod world;
@@ -91,27 +99,50 @@ fn build(
     library: &mut Library,
     report: &mut Report,
 ) -> Scene {
-    let cast = objects::compile(document, library, report);
     let written_camera = library.resolve(&document.camera, report).found().unwrap_or_default();
-    let camera = camera::compile(&written_camera, &cast, report);
+    let mut cast = objects::compile(document, &written_camera.style, library, report);
+    let written: Vec<_> = document.actors.iter().chain(&document.props).collect();
+    acting::link(&written, &mut cast, report);
+    let style = world::style(&written_camera, overrides);
+    let captions = subtitles::compile(document, style.resolution, library, report);
 
     let fps = overrides.fps.or(document.fps).unwrap_or(DEFAULT_FPS);
-    let longest = written_camera.keys.iter().map(|key| key.t).fold(cast.longest_time(), f64::max);
+    let keys = written_camera
+        .keys
+        .iter()
+        .map(|key| key.t)
+        .chain(document.lights.iter().flat_map(|light| &light.keys).map(|key| key.t));
+    let longest = keys.chain(captions.iter().map(|(span, _)| span.end)).fold(cast.longest_time(), f64::max);
     let duration = document.duration.as_ref().map_or(if longest > 0.0 { longest } else { 1.0 }, |d| d.value);
     check_length(document, duration, fps, report);
-    if cast.objects.is_empty() && !report.has_errors() {
+    if cast.objects.is_empty() && captions.is_empty() && !report.has_errors() {
         let finding =
             Finding::note("empty-scene", "the scene has no actors or props, so only its background shows");
         report.add(finding, place_or_whole(document.place.as_ref()));
     }
 
+    let footfalls = if report.has_errors() {
+        vec![Vec::new(); written.len()]
+    } else {
+        acting::walk(&written, &mut cast, duration)
+    };
+    let steps = written
+        .iter()
+        .zip(footfalls)
+        .filter_map(|(object, times)| Some((object.acting.footsteps.as_ref()?, times)));
+    let soundtrack = soundtrack::compile(&document.audio, steps, duration, library, report).into();
+    let world = world::compile(&document.world, &written_camera.style, &mut cast.assets, library, report);
+    cast.assets.textures = std::mem::take(&mut library.textures.all);
     Scene {
+        camera: camera::compile(&written_camera, &cast, duration, report),
+        lights: document.lights.iter().map(|light| lights::compile(light, &cast, report)).collect(),
         actor_count: cast.actor_count,
         objects: cast.objects,
         assets: cast.assets.into(),
-        camera,
-        world: world::compile(&document.world, &written_camera.style, report),
-        style: world::style(&written_camera, overrides),
+        world,
+        captions,
+        soundtrack,
+        style,
         duration,
         fps,
         files: Vec::new(),

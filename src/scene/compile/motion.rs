@@ -12,7 +12,9 @@ use crate::diagnostic::{
     Finding, Report, Speller, UNMATCHED_BONE, UnmatchedBone, listed, listed_in_full, nearest, quoted,
 };
 use crate::format::document::{self, BoneMap, Motion, Placed, Space};
-use crate::rig::{self, Blend, Clip, Curve, ModelAxes, NameMatch, Retargeted, Rotation, Skeleton, Track};
+use crate::rig::{
+    self, Blend, Clip, Curve, Ease, ModelAxes, NameMatch, Retargeted, Rotation, Skeleton, Track,
+};
 
 #[derive(Default)]
 pub struct BoundMotion {
@@ -38,6 +40,8 @@ pub struct Binder<'a> {
     /// `None` if it was broken, and nothing can be said about the tracks.
     pub rig: Option<&'a Rig>,
     pub body: &'a BoundBody,
+    /// The motion's length, if it loops.
+    pub period: Option<f64>,
     pub bone_map: &'a BoneMap,
     pub actor: &'a str,
     pub report: &'a mut Report,
@@ -249,15 +253,23 @@ impl<'a> Binder<'a> {
         }
     }
 
+    fn curve<V>(&self, keys: impl Iterator<Item = (f64, V)>, eases: &[(f64, Ease)]) -> Option<Curve<V>> {
+        Some(Curve::new(keys, self.motion.ease)?.eased(eases).looped(self.period))
+    }
+
     fn track(&self, track: &document::Track, bone: usize, skeleton: &Skeleton) -> Track {
-        let (curves, ease, is_local) = (&track.curves, self.motion.ease, self.motion.space == Space::Local);
+        let (curves, is_local) = (&track.curves, self.motion.space == Space::Local);
         let origin = if is_local { skeleton.bones()[bone].rest.translation } else { DVec3::ZERO };
-        let quaternions = Curve::new(curves.quat.iter().copied(), ease).map(Rotation::Quaternions);
+        let vectors = |keys: &[(f64, DVec3)], origin: DVec3| {
+            self.curve(keys.iter().map(|&(t, value)| (t, value - origin)), &curves.eases)
+        };
         Track {
             bone,
-            rotation: Curve::new(curves.rot.iter().copied(), ease).map(Rotation::Angles).or(quaternions),
-            offset: Curve::new(curves.pos.iter().map(|&(t, pos)| (t, pos - origin)), ease),
-            scale: Curve::new(curves.scale.iter().copied(), ease),
+            rotation: (vectors(&curves.rot, DVec3::ZERO).map(Rotation::Angles)).or_else(|| {
+                self.curve(curves.quat.iter().copied(), &curves.eases).map(Rotation::Quaternions)
+            }),
+            offset: vectors(&curves.pos, origin),
+            scale: vectors(&curves.scale, DVec3::ZERO),
             axes: if is_local { None } else { ModelAxes::of(skeleton, bone) },
         }
     }
@@ -273,7 +285,7 @@ impl<'a> Binder<'a> {
                 .for_each(|name| targets.entry(name).or_default().push(target));
         }
         let (mut morphs, mut speller) = (std::collections::BTreeMap::new(), Speller::new(known()));
-        for (name, keys) in &self.motion.morphs {
+        for (index, (name, keys)) in self.motion.morphs.iter().enumerate() {
             let Some(targets) = targets.get(name.value.as_str()) else {
                 let message =
                     format!("the model of {} has no morph {}", quoted(self.actor), quoted(&name.value));
@@ -290,7 +302,8 @@ impl<'a> Binder<'a> {
                 );
                 continue;
             };
-            let curve = Curve::new(keys.iter().copied(), self.motion.ease);
+            let curve = self
+                .curve(keys.iter().copied(), self.motion.morph_eases.get(index).map_or(&[], Vec::as_slice));
             morphs.extend(targets.iter().filter_map(|&target| Some((target, curve.clone()?))));
         }
         morphs.into_iter().collect()

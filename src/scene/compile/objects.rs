@@ -6,19 +6,20 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::acting::Player;
 use super::body::{self, BoundBody, Builder, Options};
 use super::clips::{Clips, Finder};
 use super::library::{Library, Resolved};
 use super::motion::{Binder, BoundMotion};
-use super::place_or_whole;
 use super::skeleton::Rig;
+use super::{path, place_or_whole};
 use crate::diagnostic::{Finding, Report, quoted};
 use crate::draw::Assets;
-use crate::format::document::{self, Model, Motion, Part, Placed, Texture};
+use crate::format::document::{self, Billboard, Model, Motion, Part, Placed, Texture};
 use crate::limits;
 use crate::math::{Bounds, Transform};
-use crate::rig::{Curve, Ease};
-use crate::scene::Object;
+use crate::rig::{Clock, Cue, Feet, Window};
+use crate::scene::{Acting, Object};
 
 #[derive(Default)]
 pub struct Cast {
@@ -27,15 +28,40 @@ pub struct Cast {
     pub actor_count: usize,
     /// For each object. `None` if its skeleton is too broken to say which bones it has.
     pub rigs: Vec<Option<Rc<Rig>>>,
+    /// For each object that walks.
+    pub feet: Vec<Option<Feet>>,
     pub assets: Assets,
 }
 
 impl Cast {
-    /// The end of the last path, or of the longest motion's first cycle.
+    /// The end of the last path, gesture or layer, or of the last motion's first cycle.
     pub fn longest_time(&self) -> f64 {
-        let cycle = |object: &Object| object.clip.as_ref().map(|clip| clip.duration);
-        let times = self.objects.iter().flat_map(|object| object.path_times().chain(cycle(object)));
-        times.fold(0.0, f64::max)
+        let end = |window: &Window, length: f64| {
+            if window.until.is_finite() { window.until } else { window.start + length }
+        };
+        let cycle = |cue: &Cue| match cue.clock {
+            Clock::Rate(rate) if rate > 0.0 => {
+                end(&cue.window, (cue.clip.duration - if cue.looping { 0.0 } else { cue.offset }) / rate)
+            }
+            _ => end(&cue.window, 0.0),
+        };
+        let longest = |object: &Object| {
+            let cues = object
+                .acting
+                .timeline
+                .iter()
+                .flat_map(|timeline| timeline.cues.iter().chain(&timeline.layers))
+                .map(cycle);
+            let gestures =
+                object.acting.gestures.iter().map(|gesture| end(&gesture.window, gesture.window.fade));
+            object
+                .path_times()
+                .chain(object.clip.as_ref().map(|clip| clip.duration))
+                .chain(cues)
+                .chain(gestures)
+                .fold(0.0, f64::max)
+        };
+        self.objects.iter().map(longest).fold(0.0, f64::max)
     }
 }
 
@@ -53,9 +79,15 @@ struct Compiler<'a> {
     bodies: HashMap<(*const Model, *const Rig, Options), Rc<BoundBody>>,
     motions: HashMap<MotionKey, Rc<BoundMotion>>,
     triangles: usize,
+    style: &'a document::Style,
 }
 
-pub fn compile(scene: &document::Scene, library: &mut Library, report: &mut Report) -> Cast {
+pub fn compile(
+    scene: &document::Scene,
+    style: &document::Style,
+    library: &mut Library,
+    report: &mut Report,
+) -> Cast {
     let mut compiler = Compiler {
         library,
         report,
@@ -66,13 +98,13 @@ pub fn compile(scene: &document::Scene, library: &mut Library, report: &mut Repo
         bodies: HashMap::new(),
         motions: HashMap::new(),
         triangles: 0,
+        style,
     };
     for (role, objects) in [("actor", &scene.actors), ("prop", &scene.props)] {
         for (index, object) in objects.iter().enumerate() {
             compiler.add(object, format!("{role}{}", index + 1));
         }
     }
-    compiler.cast.assets.textures = std::mem::take(&mut compiler.library.textures.all);
     compiler.cast
 }
 
@@ -100,25 +132,43 @@ impl Compiler<'_> {
         }
         let texture = self.texture(object, model.as_deref(), &name);
         let model = model.filter(|model| self.count_triangles(model, object));
+        let billboard =
+            object.billboard.or(model.as_ref().and_then(|model| model.billboard)).unwrap_or(Billboard::Off);
         let body = self.body(object, model, rig.clone(), own_rig);
         let heads = || Bounds::around((0..skeleton.bones().len()).map(|bone| skeleton.head(bone)));
         let bounds = body.body.rest_bounds.or_else(heads);
         let clips = Clips::of_actor(object, asset.as_deref());
         let clip_names = clips.names().map(str::to_owned).collect();
-        let is_unknowable =
-            is_broken && matches!(&object.animation, Part::File(name) if !name.value.contains('.'));
-        let motion =
-            (!is_unknowable).then(|| self.motion(object, clips, rig.as_deref(), &body, &name)).flatten();
+        let mut motion_of = |animation: &Part<Motion>| {
+            let is_unknowable =
+                is_broken && matches!(animation, Part::File(name) if !name.value.contains('.'));
+            (!is_unknowable)
+                .then(|| self.motion(animation, object, clips.clone(), rig.as_deref(), &body, &name))
+                .flatten()
+        };
+        let mut motions = vec![motion_of(&object.animation)];
+        motions.extend(object.acting.play.iter().map(|cue| motion_of(&cue.clip)));
+        for (index, motion) in
+            motions.iter().enumerate().filter_map(|(index, motion)| Some((index, motion.as_ref()?)))
+        {
+            if !motions[..index].iter().flatten().any(|earlier| Rc::ptr_eq(earlier, motion)) {
+                motion.list_unmatched(&name, self.report);
+            }
+        }
+        let bone_map =
+            motions.iter().flatten().map(|motion| &motion.bone_map).find(|map| !map.is_empty()).cloned();
+        let mut clips: Vec<_> =
+            motions.iter().map(|motion| Some(Arc::clone(&motion.as_ref()?.clip))).collect();
 
-        let path = object.path.iter();
-        self.cast.objects.push(Object {
+        let positions = path::curve(&object.path, &object.path.pos);
+        let mut compiled = Object {
             name,
             body: Arc::clone(&body.body),
             texture,
             skeleton,
-            clip: motion.as_ref().map(|motion| Arc::clone(&motion.clip)),
+            clip: clips.remove(0),
             clip_names,
-            bone_map: motion.map(|motion| Arc::clone(&motion.bone_map)).unwrap_or_default(),
+            bone_map: bone_map.unwrap_or_default(),
             centre: bounds.map_or(DVec3::ZERO, |bounds| bounds.centre()),
             fit: object
                 .height
@@ -128,9 +178,26 @@ impl Compiler<'_> {
             position: object.position,
             rotation: object.rotation,
             scale: object.scale.unwrap_or(DVec3::ONE),
-            path: Curve::new(path.clone().filter_map(|key| Some((key.t, key.pos?))), Ease::Linear),
-            heading: Curve::new(path.filter_map(|key| Some((key.t, key.rot_y?))), Ease::Linear),
-        });
+            heading: path::heading(&object.path, positions.as_ref(), object.rotation.y),
+            path: positions,
+            turning: path::curve(&object.path, &object.path.rot),
+            scaling: path::curve(&object.path, &object.path.scale),
+            visible: path::visibility(&object.path),
+            holder: None,
+            acting: Acting::default(),
+            pose_rate: self.style.pose_rate,
+            shadow: None,
+            finish: object.finish,
+            billboard,
+        };
+        compiled.shadow = object.shadow.map(|radius| shadow_radius(radius, bounds, &compiled));
+        let player =
+            rig.as_deref().map(|rig| Player { written: object, object: &compiled, rig, skin: &body.skin });
+        let feet = player.as_ref().and_then(|player| player.feet(&clips, self.report));
+        compiled.acting.timeline =
+            player.and_then(|player| player.timeline(clips, feet.as_ref(), self.report));
+        self.cast.objects.push(compiled);
+        self.cast.feet.push(feet);
         self.cast.rigs.push(rig);
     }
 
@@ -178,7 +245,19 @@ impl Compiler<'_> {
     ) -> Rc<BoundBody> {
         let hidden =
             model.as_ref().map_or(Vec::new(), |model| body::hidden(model, &object.hide, self.report));
-        let options = Options { textured: object.texture.is_some(), bind: object.bind, hidden };
+        // To a power of two, so that objects of about one size share a body.
+        let scale = || {
+            let bounds = object.height.as_ref().and_then(|height| {
+                Some((height.value, Bounds::around(model.as_ref()?.vertices.iter().copied())?))
+            });
+            let fit = bounds.map_or(1.0, |(height, bounds)| height / (bounds.max.y - bounds.min.y));
+            libm::exp2(libm::log2(fit * object.scale.map_or(1.0, |scale| scale.abs().max_element())).round())
+                .clamp(1e-9, 1e9)
+                .to_bits()
+        };
+        let (smooth, split_at_scale) = (object.finish.smooth == Some(true), self.style.is_ps1.then(scale));
+        let options =
+            Options { textured: object.texture.is_some(), bind: object.bind, hidden, smooth, split_at_scale };
         let rig = rig.filter(|_| model.is_some()).unwrap_or_else(|| Rc::clone(&self.no_rig));
         let model = model.unwrap_or_else(|| Arc::clone(&self.no_model));
         let body = self
@@ -201,17 +280,15 @@ impl Compiler<'_> {
 
     fn motion(
         &mut self,
+        animation: &Part<Motion>,
         object: &document::Object,
         clips: Clips,
         rig: Option<&Rig>,
         body: &BoundBody,
         actor: &str,
     ) -> Option<Rc<BoundMotion>> {
-        let played = Finder { library: self.library, report: self.report }.performance(
-            &object.animation,
-            clips,
-            actor,
-        )?;
+        let played =
+            Finder { library: self.library, report: self.report }.performance(animation, clips, actor)?;
         let source = played.skeleton.map(|skeleton| self.rig(skeleton));
         let (motion, source, bone_map) = (&*played.motion, source.as_deref(), &object.bone_map);
         let choices =
@@ -219,9 +296,19 @@ impl Compiler<'_> {
         let key =
             ([rig, source].map(|rig| rig.map(std::ptr::from_ref)), motion as _, body as _, choices.collect());
         let bound = (self.motions.entry(key)).or_insert_with(|| {
-            Binder { motion, source, rig, body, bone_map, actor, report: self.report }.bind().into()
+            Binder {
+                period: motion.looping.then(|| motion.length()),
+                motion,
+                source,
+                rig,
+                body,
+                bone_map,
+                actor,
+                report: self.report,
+            }
+            .bind()
+            .into()
         });
-        bound.list_unmatched(actor, self.report);
         Some(Rc::clone(bound))
     }
 }
@@ -238,4 +325,11 @@ fn fit(height: &Placed<f64>, bounds: Bounds, report: &mut Report) -> Option<Tran
         scale: DVec3::splat(scale),
         ..Transform::from_translation(DVec3::Y * -bounds.min.y * scale)
     })
+}
+
+/// In model space. A `radius` of zero fits the model, but not as far as outstretched arms.
+fn shadow_radius(radius: f64, bounds: Option<Bounds>, object: &Object) -> f64 {
+    let size = bounds.map_or(DVec3::ONE, |bounds| bounds.max - bounds.min);
+    let fitted = (0.75 * size.x.min(size.z)).max(0.35 * size.x.max(size.z).min(size.y)).max(0.3 * size.y);
+    if radius > 0.0 { radius / object.fit.map_or(1.0, |fit| fit.scale.x) } else { fitted }
 }

@@ -48,6 +48,7 @@ pub struct Bound<'a> {
     pub morphs: &'a [Vec<(usize, Vec3)>],
     /// How many joints are bound at rest.
     pub shared_joints: usize,
+    pub longest_edge: Option<f32>,
 }
 
 impl Bound<'_> {
@@ -102,7 +103,16 @@ impl Bound<'_> {
             offsets: run.iter().map(|one| one.1).collect(),
         };
         parts.morphs = moves.chunk_by(|a, b| a.0 == b.0).map(morph).collect();
+        self.longest_edge.inspect(|&longest| super::subdivide::split(&mut parts, longest));
         out.push(draw::Mesh::new(parts));
-        Piece { name: mesh.name.clone(), mesh: out.len() - 1, texture, joints: range, carrier, sources }
+        Piece {
+            name: mesh.name.clone(),
+            mesh: out.len() - 1,
+            texture,
+            finish: mesh.finish,
+            joints: range,
+            carrier,
+            sources,
+        }
     }
 }

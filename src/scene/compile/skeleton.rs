@@ -1,16 +1,18 @@
 //! Checks a skeleton's hierarchy.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::diagnostic::{Finding, Report, Speller, listed, quoted};
 use crate::format::document;
-use crate::rig::{BoneNames, Skeleton, find_cycles};
+use crate::rig::{BoneNames, Humanoid, NameMatch, Skeleton, find_cycles};
 
 /// A skeleton and what compiling needs to know about it. The default has no bones.
 #[derive(Default)]
 pub struct Rig {
     pub skeleton: Arc<Skeleton>,
     pub names: BoneNames,
+    humanoid: OnceCell<Option<Humanoid>>,
     pub written: Option<Arc<document::Skeleton>>,
 }
 
@@ -23,11 +25,30 @@ impl Rig {
             .iter()
             .zip(parents)
             .map(|(bone, parent)| (bone.name.value.clone(), parent, bone.rest, bone.tail));
-        Self { skeleton: Skeleton::new(bones).into(), names, written: Some(written) }
+        Self {
+            skeleton: Skeleton::new(bones).into(),
+            names,
+            humanoid: OnceCell::new(),
+            written: Some(written),
+        }
     }
 
     pub fn bone_names(&self) -> impl Iterator<Item = &str> {
         self.skeleton.bones().iter().map(|bone| bone.name.as_str())
+    }
+
+    pub fn humanoid(&self) -> Option<&Humanoid> {
+        self.humanoid.get_or_init(|| Humanoid::at_rest(&self.skeleton)).as_ref()
+    }
+
+    /// On an imported rig a name may be loose, or say only what the bone is, as `hand_l` does.
+    pub fn bone(&self, name: &str) -> Option<usize> {
+        match self.names.find(name) {
+            NameMatch::Exact(bone) => Some(bone),
+            _ if !self.is_imported() => None,
+            NameMatch::Loose(bone) => Some(bone),
+            _ => self.humanoid()?.bones_for(&[name])[0],
+        }
     }
 
     pub fn is_imported(&self) -> bool {

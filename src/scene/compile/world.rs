@@ -1,11 +1,16 @@
 //! Settles the light, the fog and the picture's sizes.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use glam::DVec3;
 
-use super::Overrides;
+use super::library::Library;
+use super::{Overrides, sky};
 use crate::diagnostic::{Finding, Report};
-use crate::draw::Fog;
-use crate::format::document::{self, Colour, Placed};
+use crate::draw::{Assets, Colours, Fog, Grade};
+use crate::format::document::{self, Colour, Palette, Placed};
+use crate::limits;
 use crate::picture::{Filter, Size};
 use crate::scene::{Style, World};
 
@@ -15,23 +20,68 @@ const DEFAULT_SUN: DVec3 = DVec3::new(0.3, 1.0, 0.4);
 const DEFAULT_SIZE: Size = Size { width: 640, height: 480 };
 const RETRO_HEIGHT: f64 = 240.0;
 
-pub fn compile(world: &document::World, style: &document::Style, report: &mut Report) -> World {
+pub fn compile(
+    world: &document::World,
+    style: &document::Style,
+    assets: &mut Assets,
+    library: &mut Library,
+    report: &mut Report,
+) -> World {
     let fog = |fog: document::Fog| Fog {
         colour: bytes(fog.colour),
         end: fog.end as f32,
         // Fog that ends where it starts is a wall.
         density: (1.0 / (fog.end - fog.start)).min(1e20) as f32,
     };
+    let background = either(world.background, &style.background, |colour| colour.map(bytes), report)
+        .unwrap_or(Some(DEFAULT_BACKGROUND));
+    assets.meshes.extend(world.sky.map(sky::mesh));
+    let dither = style.dither.unwrap_or(style.is_ps1);
+    let depth = style.colour_depth.or((style.is_ps1 || dither).then_some(15)).filter(|&bits| bits < 24);
+    let palette = style.palette.as_ref().and_then(|written| palette(written, library, report));
     World {
-        background: either(world.background, &style.background, bytes, report).unwrap_or(DEFAULT_BACKGROUND),
+        background: background.unwrap_or_default(),
+        sky: world.sky.map(|_| assets.meshes.len() - 1),
+        affine: style.affine.unwrap_or(style.is_ps1),
+        grade: Grade {
+            is_transparent: background.is_none() && world.sky.is_none(),
+            outline: style.outline.map(bytes),
+            colours: palette
+                .map(Colours::Palette)
+                .or(depth.map(|bits| Colours::Bits([(bits + 1) / 3, bits.div_ceil(3), bits / 3]))),
+            dither,
+            ..Grade::default()
+        },
         ambient: world.ambient.unwrap_or(DEFAULT_AMBIENT) as f32,
         sun: world.sun.unwrap_or(DEFAULT_SUN).normalize(),
         fog: either(world.fog, &style.fog, fog, report),
     }
 }
 
+fn palette(written: &Palette, library: &mut Library, report: &mut Report) -> Option<Arc<[[u8; 3]]>> {
+    let (texture, place) = match written {
+        Palette::Colours(colours) => {
+            return (!colours.is_empty()).then(|| colours.iter().copied().map(bytes).collect());
+        }
+        Palette::Image(texture, place) => (texture, place),
+    };
+    let index = library.textures.load(texture, &mut library.files, report)?;
+    let texels = library.textures.all[index].texels.iter().map(|texel| texel.to_le_bytes());
+    let colours: BTreeSet<_> = texels.filter(|texel| texel[3] >= 128).map(|[r, g, b, _]| [r, g, b]).collect();
+    if !(1..=limits::PALETTE).contains(&colours.len()) {
+        let message = format!(
+            "is an image of {} colours, but a palette has from 1 to {}",
+            colours.len(),
+            limits::PALETTE
+        );
+        report.add_about(Finding::error("limit", message), place);
+        return None;
+    }
+    Some(colours.into_iter().collect())
+}
+
 /// Rounded as the rasteriser rounds, so that a face can match the background exactly.
-fn bytes(colour: Colour) -> [u8; 3] {
+pub fn bytes(colour: Colour) -> [u8; 3] {
     colour.to_array().map(|channel| (channel * 255.0).round_ties_even() as u8)
 }
 

@@ -1,0 +1,60 @@
+//! Reads point and spot lights.
+
+use super::document::{Light, LightKey};
+use super::json::Json;
+use super::reader::Reader;
+use crate::diagnostic::Finding;
+use crate::limits;
+
+pub(super) fn read_lights(reader: &mut Reader, list: Option<Json>) -> Vec<Light> {
+    let lights = reader.each(list, |reader, json, _| read_light(reader, json));
+    if let Some(list) = list.filter(|_| lights.len() > limits::LIGHTS) {
+        let message = format!("has {} lights, over the limit of {}", lights.len(), limits::LIGHTS);
+        reader.report.add_about(Finding::error("limit", message), &list);
+    }
+    lights
+}
+
+fn read_light(reader: &mut Reader, json: Json) -> Option<Light> {
+    #[rustfmt::skip]
+    let [kind, attach, flicker, keys, _, values @ ..] = reader.fields(json, [
+        "type", "attach", "flicker", "keys", "name", "pos", "look", "color", "intensity", "range", "angle",
+    ])?;
+    let mut light = Light {
+        attach: attach.and_then(|json| reader.text(json)),
+        flicker: reader.share(flicker).unwrap_or(0.0),
+        own: read_values(reader, 0.0, values),
+        ..Light::default()
+    };
+    light.keys = reader.each(keys, |reader, key, index| {
+        let [t, ease, values @ ..] =
+            reader.fields(key, ["t", "ease", "pos", "look", "color", "intensity", "range", "angle"])?;
+        let t = reader.time(key, t, index);
+        light.eases.extend(reader.ease(ease).map(|ease| (t, ease)));
+        Some(read_values(reader, t, values))
+    });
+    let is_aimed =
+        [&light.own].into_iter().chain(&light.keys).any(|key| key.look.is_some() || key.angle.is_some());
+    light.is_spot =
+        kind.and_then(|json| reader.word(json, &[("point", false), ("spot", true)])).unwrap_or(is_aimed);
+    Some(light)
+}
+
+fn read_values(
+    reader: &mut Reader,
+    t: f64,
+    [pos, look, colour, intensity, range, angle]: [Option<Json>; 6],
+) -> LightKey {
+    LightKey {
+        t,
+        pos: pos.and_then(|json| reader.vector(json)),
+        look: look.and_then(|json| reader.look(json)),
+        colour: colour.and_then(|json| reader.colour(json)),
+        intensity: reader.not_negative(intensity),
+        range: reader.positive(range),
+        angle: angle.and_then(|json| {
+            reader
+                .number_where(json, "above 0 and at most 180 degrees", |angle| angle > 0.0 && angle <= 180.0)
+        }),
+    }
+}

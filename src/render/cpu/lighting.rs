@@ -1,0 +1,143 @@
+//! The general way to colour a pixel: lamps, shadows, smooth normals, vertex colours and affine textures.
+//!
+//! It is written once, for one pixel or for a register of them, and draws that need none of it skip it altogether.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+use glam::Vec3;
+
+use super::setup::{Plane, Triangle};
+use crate::draw::{DrawList, Look};
+
+/// How much of the light a shadow takes at its centre.
+const SHADOW_DEPTH: f32 = 0.65;
+
+/// A float, or one for each lane.
+pub trait Real:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f32, Output = Self>
+    + Mul<f32, Output = Self>
+{
+    fn like(self, value: f32) -> Self;
+    fn root(self) -> Self;
+    /// Into `0..=most`, with NaN as 0.
+    fn limit(self, most: f32) -> Self;
+}
+
+/// What the general way needs of a triangle. Each plane is of its value over `w`.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub one: Plane,
+    /// What the triangle's UVs were multiplied by: depth if textures are affine, which cancels the perspective.
+    pub uv_scale: Plane,
+    pub position: [Plane; 3],
+    /// Of the side that is seen.
+    pub normal: [Plane; 3],
+    pub colour: [Plane; 3],
+}
+
+/// Pixel centres in one triangle, measured from its origin.
+#[derive(Clone, Copy)]
+pub struct Fragment<'a, R> {
+    pub triangle: &'a Triangle,
+    pub detail: &'a Detail,
+    pub x: R,
+    pub y: R,
+}
+
+#[inline(always)]
+fn dot<R: Real>([a, b, c]: [R; 3], [x, y, z]: [R; 3]) -> R {
+    a * x + b * y + c * z
+}
+
+#[inline(always)]
+fn along<R: Real>([x, y, z]: [R; 3], unit: Vec3) -> R {
+    x * unit.x + y * unit.y + z * unit.z
+}
+
+#[inline(always)]
+fn from<R: Real>([x, y, z]: [R; 3], origin: Vec3) -> [R; 3] {
+    [x + -origin.x, y + -origin.y, z + -origin.z]
+}
+
+impl<R: Real> Fragment<'_, R> {
+    #[inline(always)]
+    fn on(&self, plane: &Plane) -> R {
+        (self.y * plane.down + plane.value) + self.x * plane.across
+    }
+
+    #[inline(always)]
+    fn vector(&self, [x, y, z]: &[Plane; 3], w: R) -> [R; 3] {
+        [self.on(x) * w, self.on(y) * w, self.on(z) * w]
+    }
+
+    #[inline(always)]
+    pub fn uv(&self) -> (R, R) {
+        let scale = self.x.like(1.0) / self.on(&self.detail.uv_scale);
+        (self.on(&self.triangle.uv[0]) * scale, self.on(&self.triangle.uv[1]) * scale)
+    }
+
+    /// From the texel, and what is in the picture already, to the pixel. Channels are in 0..=255.
+    #[inline(always)]
+    pub fn colour(&self, list: &DrawList, look: &Look, texel: [R; 3], under: [R; 3]) -> [R; 3] {
+        let one = self.x.like(1.0);
+        let w = one / self.on(&self.detail.one);
+        let (position, base) = (self.vector(&self.detail.position, w), self.vector(&self.detail.colour, w));
+        let light = if look.lit { self.light(list, position, w) } else { [one; 3] };
+        let shade = if look.shadowed { shade(list, position) } else { one };
+        let mut colour = texel;
+        for channel in 0..3 {
+            let mut value = (texel[channel] * base[channel] * light[channel] * shade).limit(255.0);
+            if let Some(fog) = list.lighting.fog.filter(|_| look.fogged) {
+                let own = f32::from(fog.colour[channel]);
+                value = (value + -own) * ((position[2] + fog.end) * fog.density).limit(1.0) + own;
+            }
+            colour[channel] = if look.opacity < 1.0 {
+                under[channel] + (value - under[channel]) * look.opacity
+            } else {
+                value
+            };
+        }
+        colour
+    }
+
+    #[inline(always)]
+    fn light(&self, list: &DrawList, position: [R; 3], w: R) -> [R; 3] {
+        let (one, lighting, normal) = (w.like(1.0), &list.lighting, self.vector(&self.detail.normal, w));
+        let unit = one / dot(normal, normal).root();
+        let mut light = [(along(normal, lighting.sun) * unit).limit(1.0) * (1.0 - lighting.ambient)
+            + lighting.ambient; 3];
+        for lamp in &list.lamps {
+            let ray = from(position, lamp.position);
+            let distance = dot(ray, ray).root();
+            let (nearness, inverse) = ((one - distance * lamp.inverse_range).limit(1.0), one / distance);
+            let cone = ((along(ray, lamp.direction) * inverse + -lamp.edge) * lamp.sharpness).limit(1.0);
+            let strength = (dot(normal, ray) * unit * inverse * -1.0).limit(1.0) * nearness * nearness * cone;
+            light = [
+                light[0] + strength * lamp.colour.x,
+                light[1] + strength * lamp.colour.y,
+                light[2] + strength * lamp.colour.z,
+            ];
+        }
+        light
+    }
+}
+
+/// The share of the light that the shadows leave. Each ends a little above its centre, and four radii below.
+#[inline(always)]
+fn shade<R: Real>(list: &DrawList, position: [R; 3]) -> R {
+    let one = position[0].like(1.0);
+    let mut left = one;
+    for shadow in &list.shadows {
+        let (offset, scale) = (from(position, shadow.centre), shadow.inverse_radius);
+        let height = along(offset, list.lighting.up) * scale;
+        let inside = (one - dot(offset, offset) * (scale * scale) + height * height).limit(1.0);
+        let near = (height * -4.0 + 2.0).limit(1.0) * (height * 0.25 + 1.0).limit(1.0);
+        left = left * (one - inside * inside * (inside * -2.0 + 3.0) * near * SHADOW_DEPTH);
+    }
+    left
+}

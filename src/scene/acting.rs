@@ -1,0 +1,150 @@
+//! Poses an actor or a prop among the others, which it may hang from, aim at or reach for.
+//!
+//! The order is: clips and layers, forward kinematics, planting, aims of the trunk, reaches, aims of the limbs.
+
+use glam::{DAffine3, DVec3};
+
+use super::{Object, Stance, Target};
+use crate::math::{Bounds, inverse, rotation_of};
+use crate::rig::{Blend, Planting, Poser, Timeline, TwoBones, Window};
+
+#[derive(Default)]
+pub struct Acting {
+    /// In place of the object's one clip.
+    pub timeline: Option<Timeline>,
+    pub planting: Option<Planting>,
+    /// In the order in which they apply.
+    pub gestures: Vec<Gesture>,
+}
+
+pub struct Gesture {
+    pub window: Window,
+    pub target: Target,
+    pub kind: GestureKind,
+}
+
+pub enum GestureKind {
+    /// A bone, and the way that it points at rest.
+    Aim(usize, DVec3),
+    Reach(TwoBones),
+}
+
+/// All of a scene's objects, which are named by index.
+#[derive(Clone, Copy)]
+pub struct Troupe<'a> {
+    objects: &'a [Object],
+    /// A gesture's target is placed without gestures, so that two actors can look at each other.
+    with_gestures: bool,
+}
+
+impl<'a> Troupe<'a> {
+    pub fn new(objects: &'a [Object]) -> Self {
+        Self { objects, with_gestures: true }
+    }
+
+    /// From the space that an attached thing is placed in, to the world. A bone's has the model's axes at rest.
+    pub fn frame(self, holder: Target, t: f64) -> DAffine3 {
+        match holder {
+            Target::Bone { object, bone } => {
+                let (own, mut room) = (&self.objects[object], Stance::default());
+                let matrix = self.stance(object, t, &mut room).bones[bone];
+                let unfit = own.fit.map_or(1.0, |fit| 1.0 / fit.scale.x);
+                self.placement(object, t)
+                    * DAffine3 {
+                        matrix3: matrix.matrix3 * own.skeleton.inverse_rest(bone).matrix3 * unfit,
+                        ..matrix
+                    }
+            }
+            Target::Object(object) => {
+                let own = self.objects[object].transform(t).matrix();
+                self.objects[object].holder.map_or(own, |holder| self.frame(holder, t) * own)
+            }
+            _ => DAffine3::IDENTITY,
+        }
+    }
+
+    /// From model space to the world.
+    pub fn placement(self, object: usize, t: f64) -> DAffine3 {
+        let own = self.frame(Target::Object(object), t);
+        self.objects[object].fit.map_or(own, |fit| own * fit.matrix())
+    }
+
+    /// What hangs from a hidden thing is hidden too.
+    pub fn is_visible(self, object: usize, t: f64) -> bool {
+        let mut line = std::iter::successors(Some(object), |&object| self.objects[object].holder?.object());
+        line.all(|object| self.objects[object].visible.as_ref().is_none_or(|curve| curve.sample(t) > 0.0))
+    }
+
+    /// `None` for the automatic camera's own points.
+    pub fn locate(self, target: Target, t: f64) -> Option<DVec3> {
+        Some(match target {
+            Target::Automatic => return None,
+            Target::Point(point) => point,
+            Target::Object(object) => self.placement(object, t).transform_point3(self.objects[object].centre),
+            Target::Bone { object, bone } => self.bone_heads(object, t, &mut Stance::default())[bone],
+            Target::Beside { object, offset } => {
+                let frame = self.frame(Target::Object(object), t);
+                let upright = if frame.matrix3.determinant() < 0.0 {
+                    frame * DAffine3::from_scale(DVec3::new(-1.0, 1.0, 1.0))
+                } else {
+                    frame
+                };
+                frame.translation + rotation_of(upright.matrix3) * offset
+            }
+        })
+    }
+
+    /// Poses its bones and morphs, in `room`.
+    pub fn stance(self, index: usize, t: f64, room: &mut Stance) -> &Stance {
+        let object = &self.objects[index];
+        let t = object.pose_time(t);
+        object.play(t, room);
+        let Acting { planting, gestures, .. } = &object.acting;
+        let mut poser =
+            Poser { skeleton: &object.skeleton, locals: &mut room.local.bones, bones: &mut room.bones };
+        planting.iter().for_each(|planting| planting.apply(t, self.placement(index, t), &mut poser));
+        for gesture in gestures.iter().filter(|gesture| self.with_gestures && gesture.window.weight(t) > 0.0)
+        {
+            let target = Self { with_gestures: false, ..self }.locate(gesture.target, t);
+            let Some((target, to_model)) = target.zip(inverse(self.placement(index, t))) else { continue };
+            let (target, weight) = (to_model.transform_point3(target), gesture.window.weight(t));
+            match &gesture.kind {
+                &GestureKind::Aim(bone, axis) => poser.aim(bone, axis, target, weight),
+                GestureKind::Reach(limb) => {
+                    // A far target would snatch the hand at the start of the fade.
+                    let (root, tip) = (poser.bones[limb.upper].translation, poser.tip(limb));
+                    let joint = poser.bones[limb.lower].translation;
+                    let within =
+                        root + (target - root).clamp_length_max(root.distance(joint) + joint.distance(tip));
+                    poser.reach(limb, tip.blend(within, weight));
+                }
+            }
+        }
+        room
+    }
+
+    /// In the world.
+    pub fn bone_heads(self, object: usize, t: f64, room: &mut Stance) -> Vec<DVec3> {
+        let placement = self.placement(object, t);
+        self.stance(object, t, room)
+            .bones
+            .iter()
+            .map(|matrix| placement.transform_point3(matrix.translation))
+            .collect()
+    }
+
+    /// A box in model space around its posed body, or around its bones if that is empty. `room` is left posed.
+    pub fn posed_bounds(
+        self,
+        object: usize,
+        assets: &crate::draw::Assets,
+        t: f64,
+        room: &mut Stance,
+    ) -> Option<Bounds> {
+        let stance = self.stance(object, t, room);
+        self.objects[object]
+            .body
+            .bounds(assets, stance)
+            .or_else(|| Bounds::around(stance.bones.iter().map(|bone| bone.translation)))
+    }
+}

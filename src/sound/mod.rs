@@ -1,0 +1,60 @@
+//! Sound, as stereo floats at one rate. Like a frame, any stretch of it can be worked out alone.
+
+mod decode;
+#[cfg(any(feature = "sound", test))]
+pub mod live;
+
+use std::sync::Arc;
+
+pub use decode::decode;
+
+use crate::rig::Window;
+
+/// Samples a second.
+pub const RATE: u32 = 48_000;
+
+/// Left and right. Never empty.
+pub type Samples = Arc<[[f32; 2]]>;
+
+/// A sound that starts with its window, and repeats if that is longer.
+pub struct Voice {
+    pub samples: Samples,
+    pub window: Window,
+    pub gain: f64,
+}
+
+pub struct Soundtrack {
+    pub voices: Vec<Voice>,
+}
+
+/// The sample that is nearest to a time.
+pub fn sample_at(t: f64) -> i64 {
+    (t * f64::from(RATE)).round() as i64
+}
+
+impl Soundtrack {
+    /// Fills `out` from the film's `first` sample on. What is too loud is clipped.
+    pub fn mix(&self, first: i64, out: &mut [[f32; 2]]) {
+        out.fill([0.0; 2]);
+        for Voice { samples, window, gain } in &self.voices {
+            let start = sample_at(window.start);
+            for at in start.max(first)..sample_at(window.until).min(first + out.len() as i64) {
+                let weight = if window.fade > 0.0 { window.weight(at as f64 / f64::from(RATE)) } else { 1.0 };
+                let own = samples[(at - start) as usize % samples.len()];
+                out[(at - first) as usize]
+                    .iter_mut()
+                    .zip(own)
+                    .for_each(|(sum, own)| *sum += own * (gain * weight) as f32);
+            }
+        }
+        out.as_flattened_mut().iter_mut().for_each(|sum| *sum = sum.clamp(-1.0, 1.0));
+    }
+}
+
+/// The part of a soundtrack that goes with some frames.
+#[derive(Clone, Copy)]
+pub struct Excerpt<'a> {
+    pub track: &'a Soundtrack,
+    pub first: i64,
+    pub length: usize,
+}
