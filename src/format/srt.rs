@@ -7,6 +7,9 @@ use crate::diagnostic::{Finding, Report, quoted};
 /// Tags such as `<i>` are dropped, and `{\an8}` puts a subtitle at the top.
 pub fn parse(source: &Source, report: &mut Report) -> Vec<Subtitle> {
     let (place, mut subtitles) = (Place::File(source.path.as_path().into()), Vec::<Subtitle>::new());
+    if source.text.trim().is_empty() {
+        report.add(Finding::error("empty-file", "the subtitle file is empty"), &place);
+    }
     let (mut lines, mut is_open) = (source.text.lines().map(str::trim).peekable(), false);
     while let Some(line) = lines.next() {
         let is_number = line.parse::<u64>().is_ok() && lines.peek().is_some_and(|next| next.contains("-->"));

@@ -27,11 +27,13 @@ function stray(gltf, pose) {
       skin.push(node.localToWorld(node.getVertexPosition(i, new Vector3())));
     }
   });
-  const vertices = pose.actors.flatMap((actor) => actor.vertices).map(point);
+  // An export shrinks a hidden actor to a point.
+  const actors = pose.actors.filter((actor) => actor.visible !== false);
+  const vertices = actors.flatMap((actor) => actor.vertices).map(point);
   const step = Math.ceil(vertices.length / VERTICES_TRIED);
   const gaps = [
     gap(point(pose.camera.pos), [gltf.cameras[0].getWorldPosition(new Vector3())]),
-    ...pose.actors.flatMap((actor) => actor.bones).map((bone) => gap(point(bone.position), bones[bone.name] ?? [])),
+    ...actors.flatMap((actor) => actor.bones).map((bone) => gap(point(bone.position), bones[bone.name] ?? [])),
     ...vertices.filter((_, i) => i % step === 0).map((vertex) => gap(vertex, skin)),
   ];
   return Math.max(...gaps) / (Math.max(...new Box3().setFromPoints(vertices).getSize(new Vector3()).toArray()) || 1);

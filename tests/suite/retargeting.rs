@@ -187,6 +187,28 @@ fn a_target_that_faces_away_is_turned_and_not_twisted() {
 }
 
 #[test]
+fn a_steered_humanoid_faces_along_its_path_however_it_or_its_clip_was_made() {
+    let (quarter, path) = (
+        DQuat::from_rotation_y(90_f64.to_radians()),
+        json!([{"pos": [0, 0, 0], "rotY": "auto"}, {"t": 1, "pos": [0, 0, -1]}]),
+    );
+    let target = Figure::new(BASE, 45.0).moved(|head| quarter * head);
+    for (turn, animation) in
+        [(quarter, json!(null)), (DQuat::IDENTITY, json!("take.bvh")), (quarter.inverse(), json!("take.bvh"))]
+    {
+        let played = play(
+            &performer().bvh(turn, false),
+            &target,
+            &[("/path", path.clone()), ("/animation", animation)],
+        );
+        assert_near(
+            (target.head(&played, 0.0, 19) - target.head(&played, 0.0, 18)).into(),
+            [0.0, -0.1, -0.15],
+        );
+    }
+}
+
+#[test]
 fn a_z_up_file_stands_upright() {
     let (upright, turned) = (
         performer().bvh(DQuat::IDENTITY, false),

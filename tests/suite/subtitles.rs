@@ -76,6 +76,8 @@ fn an_srt_file_reads_as_the_same_list() {
 
     folder.write("a.srt", "1\n00:00:01,000 --> soon\nHello\n");
     assert_eq!(diagnostics_of(folder.load(&titled(json!("a.srt")))).iter().next().unwrap().line(), Some(2));
+    folder.write("a.srt", "");
+    assert_eq!(codes(&diagnostics_of(folder.load(&json!({"subtitles": "a.srt"})))), ["empty-file"]);
 }
 
 #[test]

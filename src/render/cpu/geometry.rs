@@ -6,7 +6,7 @@ use super::Job;
 use super::clip;
 use super::cull::{self, BATCH, TO_CLIP};
 use super::setup::{Batch, Setup};
-use super::vertex::{Vertices, cell};
+use super::vertex::{Projected, Vertices, cell};
 use crate::draw::Surface;
 
 #[derive(Default)]
@@ -66,8 +66,17 @@ impl Geometry {
                         surface,
                         out,
                     );
+                    if !setup.is_plain {
+                        std::hint::cold_path();
+                        add_detail(setup, &vertices, &triangles[index], out);
+                    }
                 }
             }
         }
     }
+}
+
+#[inline(never)]
+fn add_detail(setup: &Setup, vertices: &Projected, triangle: &[u32; 3], out: &mut Batch) {
+    setup.add_detail(triangle.map(|vertex| vertices.corner(vertex)), out);
 }

@@ -67,7 +67,10 @@ pub fn triangles(setup: &Setup) -> Batch {
         match camera.map(|corner| project(corner, setup.view)) {
             [Some(a), Some(b), Some(c)] if !setup.shows(doubled_area([a.screen, b.screen, c.screen])) => {}
             [Some(a), Some(b), Some(c)] => {
-                setup.add([a, b, c], source, &setup.mesh.surfaces[source], &mut triangles)
+                setup.add([a, b, c], source, &setup.mesh.surfaces[source], &mut triangles);
+                if !setup.is_plain {
+                    setup.add_detail([a, b, c], &mut triangles);
+                }
             }
             _ => clip::set_up(setup, camera, source, &mut triangles),
         }

@@ -69,7 +69,6 @@ pub struct Triangle {
     /// Its index in the draw list.
     pub draw: u32,
     /// Its index in the mesh.
-    #[cfg_attr(not(feature = "preview"), expect(dead_code, reason = "only the wireframe reads it"))]
     pub source: u32,
     /// Its index among the batch's `details`, if its draw needs those.
     pub detail: u32,
@@ -166,7 +165,6 @@ impl<'a> Setup<'a> {
     }
 
     /// The planes of U and V, and the rest. `plane` takes a value at each corner, and divides each by its `w`.
-    #[inline(never)]
     pub fn detail(
         &self,
         camera: [Vec3; 3],
@@ -208,34 +206,16 @@ impl<'a> Setup<'a> {
         surface.colour * (self.lighting.ambient + (1.0 - self.lighting.ambient) * sunlight)
     }
 
-    /// For corners that `shows` accepts.
+    /// For corners that `shows` accepts. Unless the draw is plain, `add_detail` must follow.
     #[inline(always)]
     pub fn add(&self, [a, b, c]: [Corner; 3], source: usize, surface: &Surface, out: &mut Batch) {
         let area = doubled_area([a.screen, b.screen, c.screen]);
-
-        let scale = PIXEL as f32 / area as f32;
-        let (to_b, to_c) = ((b.screen - a.screen).as_vec2() * scale, (c.screen - a.screen).as_vec2() * scale);
-        let plane = move |at_a: f32, at_b: f32, at_c: f32| Plane {
-            value: at_a,
-            across: (at_b - at_a) * to_c.y - (at_c - at_a) * to_b.y,
-            down: (at_c - at_a) * to_b.x - (at_b - at_a) * to_c.x,
-        };
+        let plane = planes_through([a, b, c], area);
         let mut uv = [Plane::default(); 2];
         if self.texture.is_some() {
             let [p, q, r] = self.uvs(surface);
             let (p, q, r) = (p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth);
             uv = [plane(p.x, q.x, r.x), plane(p.y, q.y, r.y)];
-        }
-        let detail = out.details.len() as u32;
-        if !self.is_plain {
-            std::hint::cold_path();
-            let [x, y, z] =
-                [a, b, c].map(|corner| if self.view.far.is_some() { 1.0 } else { corner.inverse_depth });
-            let own;
-            (uv, own) = self.detail([a.camera, b.camera, c.camera], area > 0, source, move |[p, q, r]| {
-                plane(p * x, q * y, r * z)
-            });
-            out.details.push(own);
         }
         out.triangles.push(Triangle {
             outline: if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] },
@@ -245,7 +225,32 @@ impl<'a> Setup<'a> {
             tint: self.tint([a.camera, b.camera, c.camera], area > 0, surface),
             draw: self.draw,
             source: source as u32,
-            detail,
+            detail: 0,
         });
+    }
+
+    /// Completes the triangle that was just added. It is apart from `add` so that plain draws keep their registers.
+    pub fn add_detail(&self, corners: [Corner; 3], out: &mut Batch) {
+        let Some(triangle) = out.triangles.last_mut() else { return };
+        let area = doubled_area(corners.map(|corner| corner.screen));
+        let plane = planes_through(corners, area);
+        let [x, y, z] =
+            corners.map(|corner| if self.view.far.is_some() { 1.0 } else { corner.inverse_depth });
+        let (camera, source) = (corners.map(|corner| corner.camera), triangle.source as usize);
+        let (uv, detail) = self.detail(camera, area > 0, source, |[p, q, r]| plane(p * x, q * y, r * z));
+        (triangle.uv, triangle.detail) = (uv, out.details.len() as u32);
+        out.details.push(detail);
+    }
+}
+
+/// From a value at each corner to the plane through them.
+#[inline(always)]
+fn planes_through([a, b, c]: [Corner; 3], doubled_area: i64) -> impl Fn(f32, f32, f32) -> Plane {
+    let scale = PIXEL as f32 / doubled_area as f32;
+    let (to_b, to_c) = ((b.screen - a.screen).as_vec2() * scale, (c.screen - a.screen).as_vec2() * scale);
+    move |at_a, at_b, at_c| Plane {
+        value: at_a,
+        across: (at_b - at_a) * to_c.y - (at_c - at_a) * to_b.y,
+        down: (at_c - at_a) * to_b.x - (at_b - at_a) * to_c.x,
     }
 }

@@ -161,6 +161,11 @@ impl Compiler<'_> {
             motions.iter().map(|motion| Some(Arc::clone(&motion.as_ref()?.clip))).collect();
 
         let positions = path::curve(&object.path, &object.path.pos);
+        let is_steered = object.path.rot_y.iter().any(|key| key.1.is_none());
+        let front = rig
+            .as_ref()
+            .filter(|_| is_steered)
+            .map_or(0.0, |rig| rig.front(clips.iter().flatten().next().map(|clip| &**clip)));
         let mut compiled = Object {
             name,
             body: Arc::clone(&body.body),
@@ -178,7 +183,7 @@ impl Compiler<'_> {
             position: object.position,
             rotation: object.rotation,
             scale: object.scale.unwrap_or(DVec3::ONE),
-            heading: path::heading(&object.path, positions.as_ref(), object.rotation.y),
+            heading: path::heading(&object.path, positions.as_ref(), object.rotation.y, front),
             path: positions,
             turning: path::curve(&object.path, &object.path.rot),
             scaling: path::curve(&object.path, &object.path.scale),

@@ -46,8 +46,14 @@ pub fn distance(positions: &Curve<DVec3>) -> Option<Curve<f64>> {
     Curve::new(keys, Ease::Linear)
 }
 
-/// `rotY`, with each stretch of `auto` turned into numbers. `resting` is the Y of `rotation`.
-pub fn heading(path: &Path, positions: Option<&Curve<DVec3>>, resting: f64) -> Option<Curve<f64>> {
+/// `rotY`, with each stretch of `auto` turned into numbers. `resting` is the Y of `rotation`, and `front` is
+/// how far the model's own front is turned from +Z.
+pub fn heading(
+    path: &Path,
+    positions: Option<&Curve<DVec3>>,
+    resting: f64,
+    front: f64,
+) -> Option<Curve<f64>> {
     let mut written = path.rot_y.clone();
     written.sort_by(|a, b| a.0.total_cmp(&b.0));
     let pieces = positions.filter(|_| written.iter().any(|key| key.1.is_none())).map_or(Vec::new(), pieces);
@@ -75,8 +81,9 @@ pub fn heading(path: &Path, positions: Option<&Curve<DVec3>>, resting: f64) -> O
             // While it waits, it faces as it last went, or else as it first will.
             let t = start + step * f64::from(sample);
             let piece = pieces.get(pieces.partition_point(|piece| piece.0 <= t).saturating_sub(1));
-            let own = piece
-                .map_or(angle.unwrap_or(resting), |(.., moved)| libm::atan2(moved.x, moved.z).to_degrees());
+            let own = piece.map_or(angle.unwrap_or(resting), |(.., moved)| {
+                libm::atan2(moved.x, moved.z).to_degrees() - front
+            });
             *angle.insert(near(own, angle.unwrap_or(own)))
         };
         let angles: Vec<_> = (0..=count as u32).map(travelling).collect();

@@ -41,6 +41,15 @@ impl Rig {
         self.humanoid.get_or_init(|| Humanoid::at_rest(&self.skeleton)).as_ref()
     }
 
+    /// Which way it faces as the clip starts: degrees about Y from +Z, in quarter turns. Other tools' may face any way.
+    pub fn front(&self, clip: Option<&crate::rig::Clip>) -> f64 {
+        self.humanoid().filter(|_| self.is_imported()).map_or(0.0, |humanoid| {
+            let turned = |clip| self.skeleton.turned(&self.skeleton.pose(clip, 0.0), humanoid.hips);
+            let forward = clip.map(turned).unwrap_or_default() * humanoid.frame() * glam::DVec3::Z;
+            90.0 * (libm::atan2(forward.x, forward.z).to_degrees() / 90.0).round()
+        })
+    }
+
     /// On an imported rig a name may be loose, or say only what the bone is, as `hand_l` does.
     pub fn bone(&self, name: &str) -> Option<usize> {
         match self.names.find(name) {
