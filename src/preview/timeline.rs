@@ -54,7 +54,7 @@ pub fn marks(scene: &Scene, chosen: Option<(usize, usize)>, columns: usize) -> [
     let clip = mover.and_then(|object| object.clip.as_deref());
     [
         empty().with(scene.camera.fov.times().filter(|_| scene.camera.has_keys)),
-        empty().with(scene.objects.iter().flat_map(|object| object.path_times())),
+        empty().with(scene.objects.iter().flat_map(|object| object.key_times.iter().copied())),
         clip.map_or_else(empty, |clip| empty().with_clip(clip, chosen.map(|(_, bone)| bone))),
     ]
 }

@@ -37,6 +37,8 @@ pub struct Object {
     pub scaling: Option<Curve<DVec3>>,
     /// Steps between 0 and 1.
     pub visible: Option<Curve<f64>>,
+    /// The times of its path's keys as they were written. A steered heading has many more.
+    pub key_times: Vec<f64>,
     /// What it is attached to: an object or a bone. These form no cycle.
     pub holder: Option<Target>,
     pub acting: Acting,

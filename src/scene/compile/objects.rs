@@ -55,7 +55,9 @@ impl Cast {
             let gestures =
                 object.acting.gestures.iter().map(|gesture| end(&gesture.window, gesture.window.fade));
             object
-                .path_times()
+                .key_times
+                .iter()
+                .copied()
                 .chain(object.clip.as_ref().map(|clip| clip.duration))
                 .chain(cues)
                 .chain(gestures)
@@ -188,6 +190,7 @@ impl Compiler<'_> {
             turning: path::curve(&object.path, &object.path.rot),
             scaling: path::curve(&object.path, &object.path.scale),
             visible: path::visibility(&object.path),
+            key_times: path::key_times(&object.path),
             holder: None,
             acting: Acting::default(),
             pose_rate: self.style.pose_rate,

@@ -15,6 +15,11 @@ pub fn curve(path: &Path, keys: &[(f64, DVec3)]) -> Option<Curve<DVec3>> {
     Some(Curve::new(keys.iter().copied(), Ease::Linear)?.eased(&path.eases))
 }
 
+pub fn key_times(path: &Path) -> Vec<f64> {
+    let vectors = [&path.pos, &path.rot, &path.scale].into_iter().flatten().map(|key| key.0);
+    vectors.chain(path.rot_y.iter().map(|key| key.0)).chain(path.visible.iter().map(|key| key.0)).collect()
+}
+
 /// Before its first key, a thing is as that key does not have it.
 pub fn visibility(path: &Path) -> Option<Curve<f64>> {
     let &(start, first) = path.visible.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;

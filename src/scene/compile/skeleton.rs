@@ -3,9 +3,11 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use crate::diagnostic::{Finding, Report, Speller, listed, quoted};
 use crate::format::document;
-use crate::rig::{BoneNames, Humanoid, NameMatch, Skeleton, find_cycles};
+use crate::rig::{BoneNames, Clip, Humanoid, NameMatch, Skeleton, find_cycles};
 
 /// A skeleton and what compiling needs to know about it. The default has no bones.
 #[derive(Default)]
@@ -42,10 +44,10 @@ impl Rig {
     }
 
     /// Which way it faces as the clip starts: degrees about Y from +Z, in quarter turns. Other tools' may face any way.
-    pub fn front(&self, clip: Option<&crate::rig::Clip>) -> f64 {
+    pub fn front(&self, clip: Option<&Clip>) -> f64 {
         self.humanoid().filter(|_| self.is_imported()).map_or(0.0, |humanoid| {
             let turned = |clip| self.skeleton.turned(&self.skeleton.pose(clip, 0.0), humanoid.hips);
-            let forward = clip.map(turned).unwrap_or_default() * humanoid.frame() * glam::DVec3::Z;
+            let forward = clip.map(turned).unwrap_or_default() * humanoid.frame() * DVec3::Z;
             90.0 * (libm::atan2(forward.x, forward.z).to_degrees() / 90.0).round()
         })
     }
