@@ -42,20 +42,26 @@ mod picture;
 #[cfg(feature = "preview")]
 mod preview;
 mod render;
+mod review;
 mod rig;
 mod scene;
+mod sheet;
 mod sound;
+mod triangle_tree;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 pub use error::{Error, ErrorKind};
 pub use eval::{Pose, PosedObject};
 pub use film::{Encoder, Film, Summary};
+pub use format::schema;
 pub use golden::{Comparison, Golden};
 pub use picture::Picture;
 #[cfg(feature = "preview")]
 pub use preview::Preview;
 pub use render::Backend;
+pub use review::{Review, ShotSummary};
 pub use scene::{Loader, Scene};
+pub use sheet::{ContactSheet, SpriteSheet};
 
 /// Compiles the README's example.
 #[cfg(doctest)]

@@ -53,6 +53,11 @@ pub fn rotation_of(matrix: DMat3) -> DQuat {
     DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize()
 }
 
+/// Across X, from a model's left to its right.
+pub fn mirrored(point: DVec3) -> DVec3 {
+    point.with_x(-point.x)
+}
+
 /// `None` if the matrix flattens space.
 pub fn inverse(matrix: DAffine3) -> Option<DAffine3> {
     Some(matrix)
@@ -106,6 +111,10 @@ impl Bounds {
 
     pub fn centre(&self) -> DVec3 {
         (self.min + self.max) / 2.0
+    }
+
+    pub fn contains(&self, point: DVec3) -> bool {
+        self.min.cmple(point).all() && point.cmple(self.max).all()
     }
 
     /// Half the diagonal.

@@ -101,7 +101,7 @@ def limb(mesh, image, region, sides, rows, mirror=1, columns=None):
     loft(mesh, image, region, rings, columns or [(i + 0.5) / sides for i in range(sides)] + [1], mirror)
 
 
-def mesh(image):
+def mesh(image, has_bag=True):
     body = Mesh()
     head, chest = {"head": 1}, {"chest": 1}
     limb(body, image, HEAD, 8, [
@@ -120,9 +120,10 @@ def mesh(image):
         (0.84, (0, 0.95, 0), 0.188, 0.128, {"hips": 0.8, "spine": 0.2}),
         (0.86, (0, 0.95, 0), 0.168, 0.108, {"hips": 1}), (1, (0, 0.83, -0.005), 0.14, 0.085, {"hips": 1})],
          columns=[0.06, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.94, 1])
-    limb(body, image, BAG, 8, [
-        (0, (0, 1.44, -0.145), 0.1, 0.05, chest), (0.3, (0, 1.37, -0.175), 0.135, 0.08, chest),
-        (0.9, (0, 1.13, -0.18), 0.14, 0.085, chest), (1, (0, 1.09, -0.16), 0.11, 0.06, chest)])
+    if has_bag:
+        limb(body, image, BAG, 8, [
+            (0, (0, 1.44, -0.145), 0.1, 0.05, chest), (0.3, (0, 1.37, -0.175), 0.135, 0.08, chest),
+            (0.9, (0, 1.13, -0.18), 0.14, 0.085, chest), (1, (0, 1.09, -0.16), 0.11, 0.06, chest)])
 
     for side, mirror in (("l", 1), ("r", -1)):
         arm, forearm, hand, thigh, shin, foot, toe = (

@@ -44,38 +44,49 @@ def wave(phase, peak, times=1):
     return cos(2 * pi * times * (phase - peak))
 
 
+def leg(side, hips, ankle, pitch=0, toe=0):
+    """The turns that put an ankle at this point, under hips that are shifted and twisted about Y."""
+    (sway, drop, _), twist, (x, y, z) = hips["pos"], hips["rot"][1], ankle
+    upper, lower = HIP_Y - KNEE_Y, KNEE_Y - ANKLE_Y
+    # From the hip joint to the ankle, in the frame of the twisted hips.
+    across, down = x - sway, HIP_Y + drop - y
+    c, s = cos(radians(twist)), sin(radians(twist))
+    across, ahead = across * c - z * s - (HIP_X if side == "l" else -HIP_X), across * s + z * c
+    reach = min(hypot(across, down, ahead), upper + lower - 1e-4)
+    bend = acos((reach ** 2 - upper ** 2 - lower ** 2) / (2 * upper * lower))
+    lift = acos((reach ** 2 + upper ** 2 - lower ** 2) / (2 * reach * upper))
+    thigh, roll = -degrees(atan2(ahead, down) + lift), degrees(atan2(across, hypot(down, ahead)))
+    return {f"thigh_{side}": {"rot": [thigh, 0, roll]},
+            f"shin_{side}": {"rot": [degrees(bend), 0, 0]},
+            f"foot_{side}": {"rot": [pitch - thigh - degrees(bend), -twist, -roll]},
+            f"toe_{side}": {"rot": [toe, 0, 0]}}
+
+
 def pose(phase):
     sway, drop, twist = 0.018 * wave(phase, 0.3), -0.02 + 0.016 * wave(phase, 0.27, 2), -6 * wave(phase, 0)
     bones = {"hips": {"pos": [sway, drop, 0], "rot": [0, twist, 0]},
              "spine": {"rot": [3, -0.9 * twist, 1.5 * wave(phase, 0.3)]},
              "chest": {"rot": [1.5 + wave(phase, 0.1, 2), -1.1 * twist, -0.5 * wave(phase, 0.3)]},
              "head": {"rot": [-3 - wave(phase, 0.15, 2), 0.9 * twist, -wave(phase, 0.3)]}}
-    upper, lower = HIP_Y - KNEE_Y, KNEE_Y - ANKLE_Y
     for side, x, own in (("l", 1, phase), ("r", -1, (phase + 0.5) % 1)):
         z, y, pitch = planted(own) if own < TOE_OFF else swinging(own)
-        # From the hip joint to the ankle, in the frame of the twisted hips.
-        across, down = x * 0.085 - sway, HIP_Y + drop - y
-        c, s = cos(radians(twist)), sin(radians(twist))
-        across, ahead = across * c - z * s - x * HIP_X, across * s + z * c
-        reach = min(hypot(across, down, ahead), upper + lower - 1e-4)
-        bend = acos((reach ** 2 - upper ** 2 - lower ** 2) / (2 * upper * lower))
-        lift = acos((reach ** 2 + upper ** 2 - lower ** 2) / (2 * reach * upper))
-        thigh, roll = -degrees(atan2(ahead, down) + lift), degrees(atan2(across, hypot(down, ahead)))
         toe = -max(0, pitch) * max(0, min(1, 1 - (own - TOE_OFF) / 0.16))
-        bones |= {f"thigh_{side}": {"rot": [thigh, 0, roll]},
-                  f"shin_{side}": {"rot": [degrees(bend), 0, 0]},
-                  f"foot_{side}": {"rot": [pitch - thigh - degrees(bend), -twist, -roll]},
-                  f"toe_{side}": {"rot": [toe, 0, 0]},
-                  f"arm_{side}": {"rot": [6 + 19 * wave(own, 0.02), 0, x * 1.5]},
+        bones |= leg(side, bones["hips"], (x * 0.085, y, z), pitch, toe)
+        bones |= {f"arm_{side}": {"rot": [6 + 19 * wave(own, 0.02), 0, x * 1.5]},
                   f"forearm_{side}": {"rot": [-23 + 11 * wave(own, 0.08), 0, -x * 3]},
                   f"hand_{side}": {"rot": [-4 + 7 * wave(own, 0.16), 0, 0]}}
     return bones
 
 
-def motion():
+def sampled(pose, duration, keys):
+    """A looping motion, from a function of the share of its cycle."""
     tracks = {}
-    for key in range(KEYS + 1):
-        for bone, channels in pose(key / KEYS % 1).items():
+    for key in range(keys + 1):
+        for bone, channels in pose(key / keys % 1).items():
             channels = {name: [round(float(x), 1 if name == "rot" else 4) for x in value] for name, value in channels.items()}
-            tracks.setdefault(bone, []).append({"t": CYCLE * key / KEYS, **channels})
-    return {"name": "walk", "duration": CYCLE, "ease": "linear", "tracks": tracks}
+            tracks.setdefault(bone, []).append({"t": duration * key / keys, **channels})
+    return {"duration": duration, "ease": "linear", "tracks": tracks}
+
+
+def motion():
+    return {"name": "walk", **sampled(pose, CYCLE, KEYS)}

@@ -1,10 +1,10 @@
 //! `rigreel check`.
 
 use clap::Args;
-use rigreel::{Diagnostic, Diagnostics, PosedObject, Scene, Severity};
+use rigreel::{Diagnostic, Diagnostics, PosedObject, Review, Scene, Severity, ShotSummary};
 use serde_json::{Value, json};
 
-use super::console::{self, counted, plain};
+use super::console::{self, counted, plain, tidy};
 use super::{Failure, Inputs};
 
 /// The summary in a terminal names this many actors and this many props.
@@ -17,27 +17,53 @@ pub struct Check {
     /// Print the result as JSON, whether or not it passes
     #[arg(long)]
     json: bool,
+    /// Fail on this fault in the film, such as foot-slide, or on `all`, unless the scene allows it
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    deny: Vec<String>,
+    /// Only load the files, without watching the film
+    #[arg(long, conflicts_with = "deny")]
+    no_watch: bool,
 }
 
 impl Check {
     pub fn run(&self) -> Result<(), Failure> {
-        let loader = self.inputs.loading.loader();
-        if !self.json {
-            return console::result(summary_text(&console::load(
-                &loader,
-                &self.inputs.paths,
-                Severity::Note,
-            )?));
+        let scene = match self.inputs.loading.loader().load(&self.inputs.paths) {
+            Ok(scene) => scene,
+            Err(error) if self.json => {
+                console::result(format_args!("{:#}", report_json(false, error.diagnostics())))?;
+                return Err(Failure::Reported);
+            }
+            failed => return console::diagnosed(failed, Severity::Note).map(drop),
+        };
+        let denied = |review| self.deny.iter().try_fold(review, |review: Review, code| review.deny(code));
+        let review = (!self.no_watch).then(|| denied(scene.review())).transpose()?;
+        let diagnostics = review.as_ref().map_or(scene.diagnostics(), Review::diagnostics);
+        let errors = diagnostics.count(Severity::Error);
+        if self.json {
+            let mut report = report_json(errors == 0, diagnostics);
+            report["summary"] = summary_json(&scene);
+            review.as_ref().inspect(|review| report["shots"] = shots_json(&scene, review));
+            console::result(format_args!("{report:#}"))?;
+            return if errors == 0 { Ok(()) } else { Err(Failure::Reported) };
         }
-        let loaded = loader.load(&self.inputs.paths);
-        let mut report =
-            report_json(loaded.is_ok(), loaded.as_ref().map_or_else(|e| e.diagnostics(), Scene::diagnostics));
-        if let Ok(scene) = &loaded {
-            report["summary"] = summary_json(scene);
+        console::say(&diagnostics.to_text(Severity::Note, true));
+        if errors > 0 {
+            return Err(Failure::Failed(format!(
+                "stopped by {}, because of --deny",
+                counted(errors, "fault")
+            )));
         }
-        console::result(format_args!("{report:#}"))?;
-        loaded.map(drop).map_err(|_| Failure::Reported)
+        console::result(summary_text(&scene, review.as_ref()))
     }
+}
+
+fn shots_json(scene: &Scene, review: &Review) -> Value {
+    let pose = scene.pose(0.0);
+    let shot = |shot: &ShotSummary| {
+        let share = |(index, actor): (usize, PosedObject)| json!({"name": actor.name(), "share": tidy(shot.share(index))});
+        json!({"from": tidy(shot.span().start), "to": tidy(shot.span().end), "actors": Value::from_iter(pose.actors().enumerate().map(share))})
+    };
+    review.shots().iter().map(shot).collect()
 }
 
 fn report_json(ok: bool, diagnostics: &Diagnostics) -> Value {
@@ -52,7 +78,7 @@ fn report_json(ok: bool, diagnostics: &Diagnostics) -> Value {
 }
 
 fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
-    let fields: [(&str, Value); 10] = [
+    let fields: [(&str, Value); 13] = [
         ("severity", diagnostic.severity().to_string().into()),
         ("code", diagnostic.code().into()),
         ("message", diagnostic.message().into()),
@@ -60,6 +86,9 @@ fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
         ("line", diagnostic.line().into()),
         ("column", diagnostic.column().into()),
         ("pointer", diagnostic.pointer().into()),
+        ("actor", diagnostic.actor().into()),
+        ("from", diagnostic.span().map(|span| tidy(span.start)).into()),
+        ("to", diagnostic.span().map(|span| tidy(span.end)).into()),
         ("suggestion", diagnostic.suggestion().into()),
         ("help", diagnostic.help().into()),
         ("repeats", Some(diagnostic.repeats()).filter(|&repeats| repeats > 0).into()),
@@ -93,7 +122,7 @@ fn summary_json(scene: &Scene) -> Value {
     })
 }
 
-fn summary_text(scene: &Scene) -> String {
+fn summary_text(scene: &Scene, review: Option<&Review>) -> String {
     let (pose, (width, height), (columns, rows)) = (scene.pose(0.0), scene.size(), scene.resolution());
     let (duration, fps, frames) =
         (scene.duration(), scene.fps(), counted(scene.frame_count() as usize, "frame"));
@@ -121,12 +150,15 @@ fn summary_text(scene: &Scene) -> String {
         }
     }
     let diagnostics = scene.diagnostics();
+    let faults =
+        review.map(|review| review.diagnostics().count(Severity::Note) - diagnostics.count(Severity::Note));
     let triangles = pose.actors().chain(pose.props()).map(|object| object.triangle_count()).sum();
     lines.push(format!(
-        "ok: {}, {}, {}",
+        "ok: {}, {}, {}{}",
         counted(triangles, "triangle"),
         counted(diagnostics.count(Severity::Warning), "warning"),
         counted(diagnostics.unmatched_bones().len(), "unmatched bone name"),
+        faults.map_or(String::new(), |faults| format!(", {} in the film", counted(faults, "fault"))),
     ));
     lines.join("\n")
 }

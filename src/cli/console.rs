@@ -58,3 +58,8 @@ pub fn plain(text: &str) -> String {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// To a millionth, which hides rounding noise such as 6e-17. Adding zero turns -0 into 0.
+pub fn tidy(number: f64) -> f64 {
+    (number * 1e6).round() / 1e6 + 0.0
+}

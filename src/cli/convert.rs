@@ -50,6 +50,7 @@ impl Export {
 
 /// `out/NAME.ending`, after the input.
 pub fn default_output(input: &Path, ending: &str) -> PathBuf {
+    let input = input.to_str().and_then(|name| name.strip_prefix("builtin:")).map_or(input, Path::new);
     Path::new("out").join(input.file_stem().unwrap_or_default()).with_added_extension(ending)
 }
 

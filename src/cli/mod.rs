@@ -6,18 +6,20 @@ mod convert;
 mod pose;
 mod preview;
 mod render;
+mod sheets;
+mod starter;
 mod test;
 mod values;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use rigreel::{Backend, ErrorKind, Loader, Severity};
 
 /// Poses skeletal rigs from JSON, draws them at a low resolution, and writes video.
 #[derive(Parser)]
-#[command(version, after_help = "Start with: rigreel render scenes/walk.json -o out/walk.mp4")]
+#[command(name = "rigreel", version, after_help = "Start with: rigreel new && rigreel render scene.json")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -27,7 +29,7 @@ struct Cli {
 enum Command {
     /// Render a scene to mp4, GIF, WebM, PNG or raw frames
     Render(render::Render),
-    /// Report every problem in a scene, and what was loaded
+    /// Report every problem in a scene and in its film, and what was loaded
     Check(check::Check),
     /// Print where everything is at one moment, as JSON
     Pose(pose::Pose),
@@ -39,13 +41,23 @@ enum Command {
     Import(convert::Import),
     /// Write a scene, with its skins, motion and camera, as binary glTF
     Export(convert::Export),
+    /// Draw one labelled picture of many moments
+    Contact(sheets::Contact),
+    /// Draw a sprite sheet of an actor, with JSON beside it
+    Sprites(sheets::Sprites),
+    /// Write a small scene to start from
+    New(starter::New),
+    /// Print the JSON Schema of a scene, for editors
+    Schema,
+    /// Print a script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The files of one scene.
 #[derive(Args)]
 struct Inputs {
     /// A scene file, or the parts of one (model, skeleton, motion, camera, texture) in any order. A model may be glTF,
-    /// GLB, FBX or OBJ, and a motion BVH too
+    /// GLB, FBX, OBJ or builtin:humanoid, and a motion BVH too
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -123,6 +135,15 @@ pub fn run() -> ExitCode {
         Command::Test(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Contact(command) => command.run(),
+        Command::Sprites(command) => command.run(),
+        Command::New(command) => command.run(),
+        Command::Schema => console::result(rigreel::schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "rigreel", &mut script);
+            console::result(String::from_utf8_lossy(&script).trim_end())
+        }
     };
     let (status, message) = match result {
         Ok(()) => (0, None),

@@ -4,7 +4,8 @@ use clap::Args;
 use rigreel::{PosedObject, Severity};
 use serde_json::{Value, json};
 
-use super::{Failure, Inputs, console, values};
+use super::console::{self, tidy};
+use super::{Failure, Inputs, values};
 
 #[derive(Args)]
 pub struct Pose {
@@ -55,11 +56,6 @@ fn marked(mut entry: Value, object: PosedObject) -> Value {
         entry["visible"] = false.into();
     }
     entry
-}
-
-/// To a millionth, which hides rounding noise such as 6e-17. Adding zero turns -0 into 0.
-fn tidy(number: f64) -> f64 {
-    (number * 1e6).round() / 1e6 + 0.0
 }
 
 fn point(point: [f64; 3]) -> Value {

@@ -27,7 +27,8 @@ impl Preview {
         if !self.paths.is_empty() {
             let loaded = super::console::load(&loader, &self.paths, rigreel::Severity::Note);
             // A mistake in a file is what the window is for. A mistake in the command is not.
-            if self.loading.strict || !self.paths.iter().all(|path| path.is_file()) {
+            let exists = |path: &PathBuf| path.is_file() || path.to_string_lossy().starts_with("builtin:");
+            if self.loading.strict || !self.paths.iter().all(exists) {
                 loaded?;
             }
         }

@@ -33,3 +33,10 @@ pub fn frames(text: &str) -> Result<Range<u32>, String> {
         text.split_once("..").and_then(|(start, end)| Some(number(start, 0)?..number(end, u32::MAX)?));
     range.ok_or_else(|| "expected frame numbers such as 0..30, where the last is left out".into())
 }
+
+pub fn colour(text: &str) -> Result<[u8; 3], String> {
+    let [r, g, b, _] = csscolorparser::parse(text)
+        .map_err(|_| "expected a CSS colour, such as black or '#203040'")?
+        .to_rgba8();
+    Ok([r, g, b])
+}

@@ -1,5 +1,6 @@
 //! Problems found in the input, as data.
 
+mod fault;
 mod report;
 mod terminal;
 mod words;
@@ -8,14 +9,15 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub(crate) use fault::Fault;
 pub(crate) use report::{Finding, Locate, Report, UNMATCHED_BONE};
-pub(crate) use words::{Speller, counted, listed, listed_in_full, nearest, printable, quoted};
+pub(crate) use words::{Speller, counted, decimal, listed, listed_in_full, nearest, printable, quoted};
 
 /// How much a [`Diagnostic`] matters. Ordered from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Severity {
-    /// A choice was made for you.
+    /// A choice was made for you, or something looks wrong that may be meant.
     Note,
     /// Probably a mistake, but the scene loads unless loading is strict.
     Warning,
@@ -109,6 +111,16 @@ impl Diagnostic {
         self.location.pointer.as_deref()
     }
 
+    /// For a fault in the film, the stretch of time in which it shows, in seconds.
+    pub fn span(&self) -> Option<Range<f64>> {
+        Some(self.finding.sighting.as_ref()?.span.clone())
+    }
+
+    /// For a fault in the film, the name of the actor or prop that has it.
+    pub fn actor(&self) -> Option<&str> {
+        self.finding.sighting.as_ref()?.object.as_deref()
+    }
+
     /// How many more problems with this code were counted but not kept.
     pub fn repeats(&self) -> usize {
         self.repeats
@@ -156,6 +168,11 @@ impl Diagnostics {
     /// How many problems have this severity, repeats included.
     pub fn count(&self, severity: Severity) -> usize {
         self.iter().filter(|d| d.severity() == severity).map(|d| 1 + d.repeats).sum()
+    }
+
+    pub(crate) fn make_errors(&mut self, is_denied: impl Fn(&str) -> bool) {
+        let denied = self.list.iter_mut().filter(|diagnostic| is_denied(diagnostic.code()));
+        denied.for_each(|diagnostic| diagnostic.finding.severity = Severity::Error);
     }
 
     /// Every unmatched track of every actor.

@@ -1,6 +1,7 @@
 //! Gathers diagnostics while a scene loads.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::Path;
 
 use super::{Diagnostic, Diagnostics, Location, Severity, UnmatchedBone, printable, quoted};
@@ -18,11 +19,19 @@ pub struct Finding {
     pub(super) message: String,
     pub(super) help: Option<String>,
     pub(super) suggestion: Option<String>,
+    pub(super) sighting: Option<Box<Sighting>>,
+}
+
+/// When a fault shows in the film, and whose it is.
+#[derive(Clone, Debug)]
+pub(super) struct Sighting {
+    pub span: Range<f64>,
+    pub object: Option<String>,
 }
 
 impl Finding {
     fn new(severity: Severity, code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity, code, message: message.into(), help: None, suggestion: None }
+        Self { severity, code, message: message.into(), help: None, suggestion: None, sighting: None }
     }
 
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
@@ -44,6 +53,10 @@ impl Finding {
     /// For a fault that need not stop the load after all. `result` says what happens instead.
     pub fn softened(self, result: &str) -> Self {
         Self { severity: Severity::Warning, message: format!("{}; {result}", self.message), ..self }
+    }
+
+    pub fn sighted(self, span: Range<f64>, object: Option<String>) -> Self {
+        Self { sighting: Some(Sighting { span, object }.into()), ..self }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -69,6 +82,12 @@ impl Locate for () {
     }
 }
 
+impl<T: Locate> Locate for Option<T> {
+    fn locate(&self) -> Location {
+        self.as_ref().map(T::locate).unwrap_or_default()
+    }
+}
+
 impl Locate for &Path {
     fn locate(&self) -> Location {
         Location { file: Some(self.to_path_buf()), ..Location::default() }
@@ -91,6 +110,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// To go on with codes that `found` does not have.
+    pub fn after(found: Diagnostics) -> Self {
+        Self { found, ..Self::default() }
+    }
+
     pub fn add(&mut self, finding: Finding, place: &dyn Locate) {
         self.keep(finding, place, false);
     }

@@ -47,6 +47,12 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
+/// With at most this many decimals, and no zeros at the end.
+pub fn decimal(number: f64, places: usize) -> String {
+    let rounded: f64 = format!("{number:.places$}").parse().unwrap_or(number);
+    (rounded + 0.0).to_string()
+}
+
 /// The known name that `name` is most likely a slip for, if any is close. The first wins a tie.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     Speller::new(known).nearest(name, None)

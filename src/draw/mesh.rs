@@ -17,12 +17,14 @@ use crate::rig::Influences;
 pub const MOST_LANES: usize = 16;
 
 /// What a triangle looks like.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Surface {
     /// (0, 0) is the texture's bottom left.
     pub uvs: [Vec2; 3],
     /// In 0..=1. The texture multiplies it.
     pub colour: Vec3,
+    /// The author's number for the face that it is cut from.
+    pub face: u32,
 }
 
 /// A mesh in its author's order.

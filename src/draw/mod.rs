@@ -107,6 +107,12 @@ pub struct View {
 }
 
 impl View {
+    /// The same view in another number of pixels.
+    pub fn resized(self, resolution: Size) -> Self {
+        let resized = Self { resolution, ..self };
+        Self { focal: self.focal * resized.centre() / self.centre(), ..resized }
+    }
+
     pub fn centre(&self) -> Vec2 {
         Vec2::new(self.resolution.width as f32, self.resolution.height as f32) / 2.0
     }

@@ -1,5 +1,9 @@
 //! An image laid out for sampling.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::limits;
 use crate::picture::Picture;
 
 /// Added to every UV. With snapped vertices, a whole line of pixel centres often falls exactly between two texels,
@@ -39,6 +43,21 @@ impl Texture {
         let cut = |&texel: &u32| if is_hole(texel) { texel & 0x00ff_ffff } else { texel | 0xff00_0000 };
         let has_holes = self.texels.iter().copied().any(is_hole);
         Self { texels: self.texels.iter().map(cut).collect(), has_holes, ..*self }
+    }
+
+    /// Its colours; or else why they are no palette, in words that go on from its name.
+    pub fn palette(&self) -> Result<Arc<[[u8; 3]]>, String> {
+        let texels = self.texels.iter().map(|texel| texel.to_le_bytes());
+        let colours: BTreeSet<_> =
+            texels.filter(|texel| texel[3] >= 128).map(|[r, g, b, _]| [r, g, b]).collect();
+        if (1..=limits::PALETTE).contains(&colours.len()) {
+            return Ok(colours.into_iter().collect());
+        }
+        Err(format!(
+            "is an image of {} colours, but a palette has from 1 to {}",
+            colours.len(),
+            limits::PALETTE
+        ))
     }
 
     pub fn picture(&self) -> Picture {

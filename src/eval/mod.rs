@@ -2,15 +2,17 @@
 
 mod camera;
 mod lights;
+mod portrait;
 mod pose;
 
 pub(crate) use camera::Shot;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
+pub(crate) use portrait::Portrait;
 pub use pose::{Pose, PosedObject};
 
 use crate::draw::{Draw, DrawList, Grade, Lighting, Look, View};
 use crate::format::document::Billboard;
-use crate::scene::{Scene, Stance};
+use crate::scene::{Scene, Stance, Troupe};
 
 /// There is no far plane, so this need only be beyond any set.
 const SKY_RADIUS: f64 = 1e7;
@@ -18,6 +20,7 @@ const SKY_RADIUS: f64 = 1e7;
 /// Makes draw lists, using the same memory for each.
 pub(crate) struct Evaluator<'a> {
     scene: &'a Scene,
+    troupe: Troupe<'a>,
     room: Stance,
     list: DrawList,
 }
@@ -43,7 +46,7 @@ impl<'a> Evaluator<'a> {
             fog: world.fog,
         };
         let list = DrawList { grade: world.grade.clone(), ..DrawList::new(view, lighting) };
-        Self { scene, room: Stance::default(), list }
+        Self { scene, troupe: scene.troupe(), room: Stance::default(), list }
     }
 
     pub fn draw_list(&mut self, t: f64) -> &DrawList {
@@ -52,7 +55,7 @@ impl<'a> Evaluator<'a> {
 
     /// As `draw_list`, with `shot` in place of the scene's camera.
     pub fn draw_list_from(&mut self, t: f64, shot: Option<Shot>) -> &DrawList {
-        let Self { scene, room, list } = self;
+        let Self { scene, room, list, .. } = self;
         let (scene, shot) = (*scene, shot.unwrap_or_else(|| Shot::at(scene, t, room)));
         let to_camera = shot.world_to_camera();
 
@@ -78,15 +81,27 @@ impl<'a> Evaluator<'a> {
                 .filter_map(|(light, seed)| lights::lamp(light, seed, scene.troupe(), t, to_camera)),
         );
 
+        self.fill(0..scene.objects.len(), t, to_camera, scene.world.sky.map(|mesh| (mesh, half_view)))
+    }
+
+    /// `sky` is its mesh, and half the size of the view.
+    fn fill(
+        &mut self,
+        objects: impl Iterator<Item = usize>,
+        t: f64,
+        to_camera: DAffine3,
+        sky: Option<(usize, DVec2)>,
+    ) -> &mut DrawList {
+        let (list, troupe) = (&mut self.list, self.troupe);
         list.draws.clear();
         list.matrices.clear();
         list.morphed.clear();
         list.shadows.clear();
         let mut blended = Vec::new();
-        for index in (0..scene.objects.len()).filter(|&index| scene.troupe().is_visible(index, t)) {
+        for index in objects.filter(|&index| troupe.is_visible(index, t)) {
             self.add_object(index, t, to_camera, &mut blended);
         }
-        self.add_sky(to_camera, half_view);
+        sky.inspect(|&(mesh, half_view)| self.add_sky(mesh, to_camera, half_view));
         // From the back to the front.
         blended.sort_by(|a, b| a.0.total_cmp(&b.0));
         let list = &mut self.list;
@@ -99,9 +114,9 @@ impl<'a> Evaluator<'a> {
 
     /// Draws that are not solid go to `blended` instead, each with its Z.
     fn add_object(&mut self, index: usize, t: f64, to_camera: DAffine3, blended: &mut Vec<(f64, Draw)>) {
-        let Self { scene, room, list } = self;
-        let (object, placement) = (&scene.objects[index], scene.troupe().placement(index, t));
-        let (stance, start) = (scene.troupe().stance(index, t, room), list.matrices.len());
+        let Self { scene, troupe, room, list } = self;
+        let (object, placement) = (&scene.objects[index], troupe.placement(index, t));
+        let (stance, start) = (troupe.stance(index, t, room), list.matrices.len());
         let model_to_camera = facing(object.billboard, placement, to_camera);
         list.matrices
             .extend(object.body.skin_matrices(stance).map(|skin| (model_to_camera * skin).as_affine3()));
@@ -164,8 +179,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Without perspective, it is pressed flat against the far plane.
-    fn add_sky(&mut self, to_camera: DAffine3, half_view: DVec2) {
-        let (Some(mesh), list) = (self.scene.world.sky, &mut self.list) else { return };
+    fn add_sky(&mut self, mesh: usize, to_camera: DAffine3, half_view: DVec2) {
+        let list = &mut self.list;
         let place =
             list.view.far.map(f64::from).map_or(DAffine3::from_scale(DVec3::splat(SKY_RADIUS)), |far| {
                 let across = 1.5 * half_view.length();

@@ -21,7 +21,7 @@ impl Scene {
         self.save(path.as_ref(), &gltf::write(self)?)
     }
 
-    fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         self.spare_inputs([path.to_owned()].into_iter())?;
         check_size(bytes.len())?;
         let staging = Staging::new(path)?;
@@ -41,7 +41,7 @@ impl Loader {
     }
 }
 
-fn check_ending(path: &Path, ending: &str) -> Result<()> {
+pub(crate) fn check_ending(path: &Path, ending: &str) -> Result<()> {
     if has_ending(path, ending) {
         return Ok(());
     }

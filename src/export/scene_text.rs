@@ -7,9 +7,12 @@ use glam::Vec2;
 
 use crate::assets;
 use crate::draw::Wrap;
-use crate::format::document::{Asset, Bone, Curves, Image, Mesh, Model, Motion, Placed, Skeleton, Texture};
+use crate::format::EASES;
+use crate::format::document::{
+    Asset, Bone, Curves, Image, Mesh, Model, Motion, Placed, Skeleton, Space, Texture,
+};
 use crate::math::Transform;
-use crate::rig::Rest;
+use crate::rig::{Ease, Rest};
 
 /// A name and a value. A field without a value is left out.
 type Field<'a> = (&'a str, Option<String>);
@@ -189,15 +192,25 @@ fn mesh(mesh: &Mesh, with_uvs: bool, images: &mut Images) -> Option<String> {
 struct Images {
     /// Each one's name and data URL.
     urls: Vec<(String, String)>,
-    known: HashMap<*const Placed<Image>, Option<usize>>,
+    /// By the texture's address.
+    known: HashMap<usize, Option<usize>>,
 }
 
 impl Images {
     /// `None` if it cannot be read, which loading has said already.
     fn name_of(&mut self, texture: &Texture) -> Option<String> {
-        let Texture::Imported(image) = texture else { return None };
-        let index = *self.known.entry(Arc::as_ptr(image)).or_insert_with(|| {
-            let url = data_url(image)?;
+        let key = match texture {
+            Texture::Imported(image) => Arc::as_ptr(image).addr(),
+            Texture::Named(name) => Arc::as_ptr(name).addr(),
+            Texture::Input(_) => return None,
+        };
+        let index = *self.known.entry(key).or_insert_with(|| {
+            let url = match texture {
+                Texture::Imported(image) => data_url(image)?,
+                Texture::Named(url) if assets::is_data_url(&url.value) => url.value.clone(),
+                Texture::Named(name) => data_url(&name.place.of(Image::File(vec![name.value.clone()])))?,
+                Texture::Input(_) => return None,
+            };
             self.urls.iter().position(|(_, other)| *other == url).or_else(|| {
                 self.urls.push((format!("image{}", self.urls.len() + 1), url));
                 Some(self.urls.len() - 1)
@@ -223,14 +236,18 @@ fn data_url(image: &Placed<Image>) -> Option<String> {
     })
 }
 
+fn ease(ease: Ease) -> String {
+    text(EASES.iter().find(|&&(_, own)| own == ease).map_or("linear", |(word, _)| word))
+}
+
 fn motion(motion: &Motion) -> Option<String> {
     let weight =
         |&(t, weight): &(f64, f64)| one_line([("t", Some(t.to_string())), ("weight", Some(number(weight)))]);
     object([
         ("duration", Some(motion.length().to_string())),
         ("loop", Some(motion.looping.to_string())),
-        ("ease", Some(text("linear"))),
-        ("space", Some(text("local"))),
+        ("ease", Some(ease(motion.ease))),
+        ("space", (motion.space == Space::Local).then(|| text("local"))),
         (
             "tracks",
             object(motion.tracks.iter().map(|track| (track.bone.value.as_str(), keys(&track.curves)))),
@@ -246,11 +263,12 @@ fn motion(motion: &Motion) -> Option<String> {
 
 /// Values at one time share a key, but for the two sides of a jump.
 fn keys(curves: &Curves) -> Option<String> {
-    const NAMES: [&str; 3] = ["pos", "quat", "scale"];
+    const NAMES: [&str; 4] = ["pos", "quat", "scale", "rot"];
+    let rot = curves.rot.iter().map(|(t, rot)| (*t, 3, numbers(rot.to_array())));
     let pos = curves.pos.iter().map(|(t, pos)| (*t, 0, numbers(pos.to_array())));
     let quat = curves.quat.iter().map(|(t, quat)| (*t, 1, numbers(quat.to_array())));
     let scale = curves.scale.iter().map(|(t, scale)| (*t, 2, numbers(scale.to_array())));
-    let mut values: Vec<_> = pos.chain(quat).chain(scale).collect();
+    let mut values: Vec<_> = pos.chain(quat).chain(scale).chain(rot).collect();
     values.sort_by(|a, b| a.0.total_cmp(&b.0));
     list(values.chunk_by(|a, b| a.0 == b.0 && a.1 < b.1).map(|key| {
         let fields = key.iter().map(|(_, curve, value)| (NAMES[*curve], Some(value.clone())));

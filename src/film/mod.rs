@@ -2,7 +2,7 @@
 
 mod file;
 mod pipeline;
-mod span;
+pub(crate) mod span;
 mod summary;
 
 use std::io::Write;

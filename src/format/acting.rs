@@ -1,16 +1,28 @@
 //! Reads what an actor does over time: its path, its clips, and where it aims and reaches.
 
 use super::document::{Acting, Cue, Motion, Part, Path, Pointing};
+use super::form::{Shape::*, *};
 use super::json::{Json, Type};
+use super::motion::CLIP;
 use super::reader::Reader;
 use super::soundtrack::read_sound;
 use crate::diagnostic::Finding;
 
+#[rustfmt::skip]
+pub(super) const PATH_KEY: [Field; 7] = [
+    KEY_TIME,
+    field("pos", VECTOR, "Replaces `position`."),
+    field("rotY", NUMBER_OR_AUTO, "Replaces the Y of the rotation. `auto` faces the way of travel from this key on."),
+    field("rot", VECTOR, "Replaces `rotation`."),
+    field("scale", SCALE, "Replaces `scale`."),
+    field("visible", Flag, "Appears or vanishes. Before the first such key it is the opposite."),
+    field("ease", EASE, "For the span after this key. Default `linear`; `spline` gives a curved path."),
+];
+
 pub(super) fn read_path(reader: &mut Reader, keys: Option<Json>) -> Path {
     let mut path = Path::default();
     reader.each(keys, |reader, key, index| {
-        let [t, pos, rot_y, rot, scale, visible, ease] =
-            reader.fields(key, ["t", "pos", "rotY", "rot", "scale", "visible", "ease"])?;
+        let [t, pos, rot_y, rot, scale, visible, ease] = reader.fields(key, &PATH_KEY)?;
         let t = reader.time(key, t, index);
         path.pos.extend(pos.and_then(|json| Some((t, reader.vector(json)?))));
         path.rot_y.extend(rot_y.and_then(|json| Some((t, reader.number_or_auto(json)?))));
@@ -37,18 +49,30 @@ pub(super) fn read_acting(
 ) -> Acting {
     Acting {
         play: reader.each(play, |reader, json, _| read_cue(reader, json)),
-        aim: reader.each(aim, |reader, json, _| read_pointing(reader, json, "at")),
-        reach: reader.each(reach, |reader, json, _| read_pointing(reader, json, "to")),
+        aim: reader.each(aim, |reader, json, _| read_pointing(reader, json, &AIM)),
+        reach: reader.each(reach, |reader, json, _| read_pointing(reader, json, &REACH)),
         plant: plant.filter(|_| reader.is_on(plant)).map(Json::place),
         footsteps: footsteps.and_then(|json| read_sound(reader, json)),
     }
 }
 
+#[rustfmt::skip]
+pub(super) const CUE: [Field; 10] = [
+    START,
+    field("until", Number, "When a layer has faded out. Only with `mask` or `add`."),
+    field("fade", NotNegative, "Seconds of blending with the clip before. Default 0."),
+    required("clip", CLIP, "Anything that `animation` takes."),
+    field("offset", Number, "Where the clip's own clock starts, in seconds."),
+    field("speed", NUMBER_OR_AUTO, "Default 1. With `auto`, the clip advances with the distance walked along the path."),
+    field("loop", Flag, "Overrides the clip's own."),
+    field("rootMotion", Flag, "Whether the clip's travel moves the actor. Default true without a `path`."),
+    field("mask", NAMES, "Makes it a layer, on these bones and all below them."),
+    field("add", Flag, "Makes it a layer that adds its change from rest to what is under it."),
+];
+
 fn read_cue(reader: &mut Reader, json: Json) -> Option<Cue> {
-    let [t, until, fade, clip, offset, speed, looping, root_motion, mask, adds] = reader.fields(
-        json,
-        ["t", "until", "fade", "clip", "offset", "speed", "loop", "rootMotion", "mask", "add"],
-    )?;
+    let [t, until, fade, clip, offset, speed, looping, root_motion, mask, adds] =
+        reader.fields(json, &CUE)?;
     let clip = reader.required(json, "clip", clip);
     let mut cue = Cue {
         window: reader.window([t, until, fade]),
@@ -72,12 +96,24 @@ fn read_cue(reader: &mut Reader, json: Json) -> Option<Cue> {
     Some(cue)
 }
 
-fn read_pointing(reader: &mut Reader, json: Json, target: &str) -> Option<Pointing> {
-    let [t, until, fade, bone, place] = reader.fields(json, ["t", "until", "fade", "bone", target])?;
+#[rustfmt::skip]
+const GESTURE: [Field; 4] = [
+    START,
+    field("until", Number, "When it has faded out. Default never."),
+    field("fade", NotNegative, "Seconds to ease in and out. Default 0."),
+    required("bone", Text, "The bone that turns; or for `reach`, the hand or foot."),
+];
+
+const POINTED: &str = "A point, an actor or prop, or `actor/bone`.";
+pub(super) const AIM: [Field; 5] = joined(&GESTURE, &[required("at", TARGET, POINTED)]);
+pub(super) const REACH: [Field; 5] = joined(&GESTURE, &[required("to", TARGET, POINTED)]);
+
+fn read_pointing(reader: &mut Reader, json: Json, form: &[Field; 5]) -> Option<Pointing> {
+    let [t, until, fade, bone, place] = reader.fields(json, form)?;
     let (window, bone) = (
         reader.window([t, until, fade]),
         reader.required(json, "bone", bone).and_then(|json| reader.text(json)),
     );
-    let target = reader.required(json, target, place).and_then(|json| reader.look(json));
+    let target = reader.required(json, form[4].name, place).and_then(|json| reader.look(json));
     Some(Pointing { window, bone: bone?, target: target? })
 }

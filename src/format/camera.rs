@@ -1,20 +1,37 @@
 //! Reads a camera and its style.
 
 use super::document::{Camera, CameraKey, Look, Palette, Placed, Style, Texture};
+use super::form::{Shape::*, *};
 use super::json::{Json, Type};
 use super::reader::Reader;
-use super::scene::read_fog;
+use super::scene::{BACKGROUND, FOG, read_fog};
 use super::{Kind, Readable};
 use crate::diagnostic::Finding;
 use crate::limits;
 use crate::picture::Size;
 
+const SIDE: Shape = Whole(1, limits::PICTURE_SIDE);
+const SIZE: Shape = Tuple(&[SIDE, SIDE]);
+const FOV: Shape = Between(0.0, 180.0);
+
+#[rustfmt::skip]
+pub(super) const CAMERA: [Field; 9] = [
+    field("keys", List(&Form("cameraKey", &KEY)), "Where it is and what it looks at. With none, it frames the action by itself."),
+    field("fov", FOV, "The vertical field of view, in degrees. Default 50."),
+    field("size", SIZE, "The width and height of the output. Default [640, 480]."),
+    field("style", Form("style", &STYLE), "The retro look."),
+    field("ease", EASE, "Between keys. Default `smooth`."),
+    field("near", Positive, "The distance of the near plane. Default 0.05."),
+    field("ortho", Positive, "Makes the view orthographic, and is its height in metres."),
+    LABEL,
+    FORMAT,
+];
+
 impl Readable for Camera {
     const KIND: Kind = Kind::Camera;
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [keys, fov, size, style, ease, near, ortho, _, _] = reader
-            .fields(json, ["keys", "fov", "size", "style", "ease", "near", "ortho", "name", "format"])?;
+        let [keys, fov, size, style, ease, near, ortho, _, _] = reader.fields(json, &CAMERA)?;
         Some(Self {
             fov: fov.and_then(|json| read_fov(reader, json)),
             near: near.and_then(|json| reader.number_where(json, "at least 1e-9", |near| near >= 1e-9)),
@@ -48,13 +65,37 @@ fn read_size(reader: &mut Reader, json: Json) -> Option<Size> {
     size
 }
 
+#[rustfmt::skip]
+const STYLE: [Field; 12] = [
+    field("resolution", SIZE, "What is drawn, before it is scaled to `size`. Default about 240 rows."),
+    field("nearest", Flag, "False filters textures and the upscale bilinearly. Default true."),
+    field("vertexSnap", Flag, "Moves each vertex to the nearest pixel corner. Default true."),
+    field("background", BACKGROUND, "As in `world`, which wins."),
+    field("fog", FOG, "As in `world`, which wins."),
+    field("preset", Words(|| vec!["ps1"]), "`ps1` is `affine`, 15 bits and `dither`, with large faces split."),
+    field("affine", Flag, "Textures ignore perspective."),
+    field("colorDepth", Whole(3, 24), "Bits in a pixel."),
+    field("dither", Flag, "A 4x4 ordered dither. Alone, it implies 15 bits."),
+    field("palette", Either(&[List(&Colour), Text]), "The only colours used: a list, or an image file that holds them."),
+    field("outline", Either(&[Colour, Flag]), "The colour of a line one pixel wide around each object."),
+    field("animFps", Positive, "Poses change this many times a second."),
+];
+
 fn read_style(reader: &mut Reader, json: Json) -> Option<Style> {
-    #[rustfmt::skip]
-    let [resolution, nearest, vertex_snap, background, fog, preset, affine, depth, dither, palette, outline, rate] =
-        reader.fields(json, [
-            "resolution", "nearest", "vertexSnap", "background", "fog", "preset", "affine", "colorDepth", "dither",
-            "palette", "outline", "animFps",
-        ])?;
+    let [
+        resolution,
+        nearest,
+        vertex_snap,
+        background,
+        fog,
+        preset,
+        affine,
+        depth,
+        dither,
+        palette,
+        outline,
+        rate,
+    ] = reader.fields(json, &STYLE)?;
     let is_depth = |bits: f64| bits.fract() == 0.0 && (3.0..=24.0).contains(&bits);
     Some(Style {
         is_ps1: preset.and_then(|json| reader.word(json, &[("ps1", ())])).is_some(),
@@ -88,9 +129,22 @@ fn read_palette(reader: &mut Reader, json: Json) -> Option<Palette> {
     Some(Palette::Colours(reader.each(Some(json), |reader, json, _| reader.colour(json))))
 }
 
+#[rustfmt::skip]
+const KEY: [Field; 10] = [
+    KEY_TIME,
+    field("pos", VECTOR, "Where the camera is. Default the previous key's."),
+    field("look", TARGET, "A point, an actor or prop, or `actor/bone`. Default the previous key's."),
+    field("fov", FOV, "Default the camera's."),
+    KEY_EASE,
+    field("cut", Flag, "The shot before holds until this instant."),
+    field("roll", Number, "Degrees about the view axis, until the next cut."),
+    field("shake", Either(&[NotNegative, Flag]), "Hand-held noise, until the next cut; 1 is gentle."),
+    field("follow", Text, "An actor or prop. `pos` is relative to it, and turns with it."),
+    field("fade", SHARE, "From 0 to 1, toward black. Default 0."),
+];
+
 fn read_key(reader: &mut Reader, json: Json, index: usize) -> Option<CameraKey> {
-    let [t, pos, look, fov, ease, cut, roll, shake, follow, fade] =
-        reader.fields(json, ["t", "pos", "look", "fov", "ease", "cut", "roll", "shake", "follow", "fade"])?;
+    let [t, pos, look, fov, ease, cut, roll, shake, follow, fade] = reader.fields(json, &KEY)?;
     let key = CameraKey {
         t: reader.time(json, t, index),
         pos: pos.and_then(|json| reader.vector(json)),
@@ -104,6 +158,7 @@ fn read_key(reader: &mut Reader, json: Json, index: usize) -> Option<CameraKey> 
         },
         follow: follow.and_then(|json| reader.text(json)),
         fade: reader.share(fade),
+        place: json.place(),
         fov: fov.and_then(|json| read_fov(reader, json)),
     };
     if key.follow.is_none() && matches!(key.look, Some(Look::Point(point)) if Some(point) == key.pos) {

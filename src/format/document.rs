@@ -8,6 +8,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 
 use super::Place;
 pub use super::direction::*;
+use crate::diagnostic::Fault;
 use crate::draw::Wrap;
 use crate::picture::Size;
 use crate::rig::{Ease, Rest};
@@ -43,6 +44,7 @@ pub struct Scene {
     pub subtitles: Subtitles,
     pub font: Option<Placed<String>>,
     pub audio: Vec<Sound>,
+    pub allow: Vec<Fault>,
     /// The whole scene, if it came from one file.
     pub place: Option<Place>,
 }
@@ -114,6 +116,7 @@ pub struct Object {
     pub shadow: Option<f64>,
     pub finish: Finish,
     pub billboard: Option<Billboard>,
+    pub allow: Vec<Fault>,
     /// `None` for the actor that is put together from separate files.
     pub place: Option<Place>,
 }
@@ -160,6 +163,8 @@ pub struct Asset {
 pub struct Model {
     pub name: Option<String>,
     pub vertices: Vec<DVec3>,
+    /// How many of `vertices`, at the end, were made for `parts`. Lists that the author writes leave those out.
+    pub part_vertices: usize,
     /// One for each vertex, or empty.
     pub vertex_colours: Vec<Colour>,
     pub meshes: Vec<Mesh>,
@@ -193,6 +198,8 @@ pub struct Mesh {
     /// The bone that carries it whole, whatever the weights say.
     pub bone: Option<Placed<String>>,
     pub inverse_binds: InverseBinds,
+    /// The list of faces, if that was written out.
+    pub place: Option<Place>,
 }
 
 /// From a mesh's vertices to the space of each bone that it was not bound to at rest.
@@ -285,6 +292,8 @@ pub type Eases = Keys<Ease>;
 pub struct Track {
     pub bone: Placed<String>,
     pub curves: Curves,
+    /// For the mirror image of another track, the share of the cycle by which it comes later, in 0..=1.
+    pub phase: Option<f64>,
 }
 
 #[derive(Default)]
@@ -343,6 +352,7 @@ pub struct CameraKey {
     pub shake: Option<f64>,
     pub follow: Option<Placed<String>>,
     pub fade: Option<f64>,
+    pub place: Place,
 }
 
 pub enum Look {

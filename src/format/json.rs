@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::document::Placed;
+use super::reader::same_word;
 use super::{Source, syntax};
 use crate::diagnostic::{Locate, Location, Report, quoted};
 
@@ -155,6 +156,31 @@ impl Place {
             Self::Value { file, .. } => &file.source.path,
             Self::File(path) => path,
         }
+    }
+
+    fn json(&self) -> Option<Json<'_>> {
+        if let Self::Value { file, index } = self { Some(Json { file, index: *index }) } else { None }
+    }
+
+    /// Of one field of this object.
+    pub fn field(&self, name: &str) -> Option<Self> {
+        let members = self.json().filter(|json| json.kind() == Type::Object)?.members();
+        Some(members.filter(|(key, _)| same_word(&key.text(), name)).last()?.1.place())
+    }
+
+    /// Of one element of this list.
+    pub fn item(&self, index: usize) -> Option<Self> {
+        Some(self.json().filter(|json| json.kind() == Type::Array)?.items().nth(index)?.place())
+    }
+
+    /// Of a field of the key at this time, in this list of keys.
+    pub fn key_field(&self, t: f64, name: &str) -> Option<Self> {
+        let time = |key: &Self| key.field("t")?.json()?.text().trim().parse().ok();
+        self.json()?
+            .items()
+            .map(Json::place)
+            .filter(|key| time(key) == Some(t))
+            .find_map(|key| key.field(name))
     }
 
     pub fn of<T>(&self, value: T) -> Placed<T> {

@@ -27,7 +27,7 @@ impl Kind {
         match self {
             Self::Scene => &["actors", "props", "world", "camera", "subtitles"],
             Self::Actor => &["model", "skeleton", "animation"],
-            Self::Model => &["vertices", "faces"],
+            Self::Model => &["vertices", "faces", "parts"],
             Self::Skeleton => &["bones", "weights"],
             Self::Motion => &["tracks"],
             Self::Camera => &["keys", "fov", "style", "size"],
@@ -71,7 +71,7 @@ impl Kind {
         }
         let mut finding = Finding::error("not-a-scene", "this JSON is neither a scene nor a part of one")
             .help(
-                "a scene is an object with `actors` or `props`; a model has `vertices`, a skeleton `bones`, \
+                "a scene is an object with `actors` or `props`; a model has `vertices` or `parts`, a skeleton `bones`, \
              a motion `tracks` and a camera `keys`",
             );
         let mut at = root;

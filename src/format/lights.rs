@@ -1,6 +1,7 @@
 //! Reads point and spot lights.
 
 use super::document::{Light, LightKey};
+use super::form::{Shape::*, *};
 use super::json::Json;
 use super::reader::Reader;
 use crate::diagnostic::Finding;
@@ -15,11 +16,31 @@ pub(super) fn read_lights(reader: &mut Reader, list: Option<Json>) -> Vec<Light>
     lights
 }
 
+#[rustfmt::skip]
+const VALUES: [Field; 6] = [
+    field("pos", VECTOR, "Where it is."),
+    field("look", TARGET, "What a spot light points at. Default down, or its holder's +Z."),
+    field("color", Colour, "Default white."),
+    field("intensity", NotNegative, "Default 1."),
+    field("range", Positive, "The distance at which it has faded out. Default 10."),
+    field("angle", Between(0.0, 180.0), "A spot light's whole cone, in degrees. Default 45."),
+];
+
+#[rustfmt::skip]
+const OWN: [Field; 5] = [
+    field("type", Words(|| words(&TYPES)), "Default `spot` if it has `look` or `angle`."),
+    field("attach", Text, "An actor, a prop or `actor/bone` that carries it."),
+    field("flicker", SHARE, "How much of it comes and goes."),
+    field("keys", List(&Form("lightKey", &KEY)), "Changes over time."),
+    LABEL,
+];
+
+const TYPES: [(&str, bool); 2] = [("point", false), ("spot", true)];
+const KEY: [Field; 8] = joined(&[KEY_TIME, KEY_EASE], &VALUES);
+pub(super) const LIGHT: [Field; 11] = joined(&OWN, &VALUES);
+
 fn read_light(reader: &mut Reader, json: Json) -> Option<Light> {
-    #[rustfmt::skip]
-    let [kind, attach, flicker, keys, _, values @ ..] = reader.fields(json, [
-        "type", "attach", "flicker", "keys", "name", "pos", "look", "color", "intensity", "range", "angle",
-    ])?;
+    let [kind, attach, flicker, keys, _, values @ ..] = reader.fields(json, &LIGHT)?;
     let mut light = Light {
         attach: attach.and_then(|json| reader.text(json)),
         flicker: reader.share(flicker).unwrap_or(0.0),
@@ -27,16 +48,14 @@ fn read_light(reader: &mut Reader, json: Json) -> Option<Light> {
         ..Light::default()
     };
     light.keys = reader.each(keys, |reader, key, index| {
-        let [t, ease, values @ ..] =
-            reader.fields(key, ["t", "ease", "pos", "look", "color", "intensity", "range", "angle"])?;
+        let [t, ease, values @ ..] = reader.fields(key, &KEY)?;
         let t = reader.time(key, t, index);
         light.eases.extend(reader.ease(ease).map(|ease| (t, ease)));
         Some(read_values(reader, t, values))
     });
     let is_aimed =
         [&light.own].into_iter().chain(&light.keys).any(|key| key.look.is_some() || key.angle.is_some());
-    light.is_spot =
-        kind.and_then(|json| reader.word(json, &[("point", false), ("spot", true)])).unwrap_or(is_aimed);
+    light.is_spot = kind.and_then(|json| reader.word(json, &TYPES)).unwrap_or(is_aimed);
     Some(light)
 }
 

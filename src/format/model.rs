@@ -6,7 +6,9 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
 use super::document::{Asset, Billboard, Face, Finish, Mesh, Model, Morph, Texture};
+use super::form::{Shape::*, *};
 use super::json::{Json, Type};
+use super::parts::{self, PART};
 use super::reader::Reader;
 use super::{Kind, Readable};
 use crate::diagnostic::{Finding, counted, nearest, quoted};
@@ -22,6 +24,54 @@ struct Shared {
     images: HashMap<String, Texture>,
 }
 
+const UV_ORIGINS: [(&str, bool); 2] = [("bottom", false), ("top", true)];
+const WRAPS: [(&str, Wrap); 3] = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror)];
+const SHADINGS: [(&str, bool); 2] = [("flat", false), ("smooth", true)];
+const WRAP: Shape = Words(|| words(&WRAPS));
+const UPRIGHT: Shape = Words(|| vec!["upright"]);
+const OFFSETS: Shape = Either(&[List(&Either(&[VECTOR, Null])), Table(&VECTOR)]);
+pub(super) const BILLBOARD: Field = field(
+    "billboard",
+    Either(&[Flag, UPRIGHT]),
+    "Its +Z faces the camera. `upright` turns it about Y alone.",
+);
+
+#[rustfmt::skip]
+pub(super) const FINISH: [Field; 3] = [
+    field("unlit", Flag, "It keeps its own colour, but for fog."),
+    field("opacity", SHARE, "Default 1."),
+    field("shading", Words(|| words(&SHADINGS)), "Default `flat`."),
+];
+
+#[rustfmt::skip]
+const SURFACE: [Field; 6] = [
+    field("faces", List(&List(&Whole(0, u32::MAX))), "Each is three or more vertex numbers, from 0, counter-clockwise seen from outside."),
+    field("faceUvs", List(&Either(&[List(&Numbers(2)), Null])), "For each face, one [u, v] for each corner."),
+    field("faceColors", List(&Either(&[Colour, Null])), "One colour for each face."),
+    field("color", Colour, "Used where there is no texture. Default light grey."),
+    field("repeat", Either(&[Flag, Tuple(&[WRAP, WRAP])]), "Whether UVs outside 0..1 wrap; or one word for U and one for V."),
+    field("doubleSided", Flag, "Whether the backs of faces are drawn."),
+];
+
+#[rustfmt::skip]
+const OWN: [Field; 12] = [
+    field("parts", List(&Form("part", &PART)), "Boxes, cylinders, spheres and planes, in place of vertices and faces or beside them."),
+    field("vertices", List(&VECTOR), "Points in model space."),
+    field("uvs", List(&Numbers(2)), "One [u, v] for each vertex."),
+    field("uvOrigin", Words(|| words(&UV_ORIGINS)), "Whether UV (0, 0) is the image's bottom left or its top left. Default `bottom`."),
+    field("name", Text, "The default name of its actor or prop."),
+    field("vertexColors", List(&Either(&[Colour, Null])), "One colour for each vertex, blended across faces."),
+    field("meshes", List(&Form("mesh", &MESH)), "More faces over the same vertices, each with a look of its own."),
+    field("images", Table(&Text), "Names for textures, so that meshes can share a data URL."),
+    field("morphs", Table(&OFFSETS), "For each morph's name, an offset for each vertex, or for a few by number."),
+    field("morphWeights", Table(&Number), "Each morph's weight where no motion gives one."),
+    BILLBOARD,
+    FORMAT,
+];
+
+const FACES: [Field; 9] = joined(&SURFACE, &FINISH);
+pub(super) const MODEL: [Field; 21] = joined(&OWN, &FACES);
+
 impl Readable for Model {
     const KIND: Kind = Kind::Model;
 
@@ -31,22 +81,26 @@ impl Readable for Model {
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
         #[rustfmt::skip]
-        let [vertices, faces, uvs, face_uvs, uv_origin, colour, face_colours, repeat, double_sided, name,
-            vertex_colours, meshes, images, morphs, morph_weights, unlit, opacity, shading, billboard, _] = reader.fields(json, [
-            "vertices", "faces", "uvs", "faceUvs", "uvOrigin", "color", "faceColors", "repeat", "doubleSided", "name",
-            "vertexColors", "meshes", "images", "morphs", "morphWeights", "unlit", "opacity", "shading", "billboard",
-            "format",
-        ])?;
-        let name = reader.name(name);
-        let look =
-            read_look(reader, &Mesh::default(), [colour, repeat, double_sided, unlit, opacity, shading]);
-        let from_top = uv_origin.and_then(|json| reader.word(json, &[("bottom", false), ("top", true)]));
-        let vertices =
-            reader.required(json, "vertices", vertices).and_then(|json| rows(reader, json, "x, y, z"));
-        let faces = if meshes.is_some() { faces } else { Some(reader.required(json, "faces", faces)?) };
+        let [parts, vertices, uvs, uv_origin, name, vertex_colours, meshes, images, morphs, morph_weights, billboard, _,
+            faces, face_uvs, face_colours, look @ ..] = reader.fields(json, &MODEL)?;
+        let (name, look) = (reader.name(name), read_look(reader, &Mesh::default(), look));
+        let from_top = uv_origin.and_then(|json| reader.word(json, &UV_ORIGINS));
+        let is_parts_alone = parts.is_some() && [vertices, faces, meshes].iter().all(Option::is_none);
+        let vertices = if is_parts_alone {
+            None
+        } else {
+            Some(reader.required(json, "vertices", vertices).and_then(|json| rows(reader, json, "x, y, z")))
+        };
+        let faces = if is_parts_alone || meshes.is_some() {
+            faces
+        } else {
+            Some(reader.required(json, "faces", faces)?)
+        };
         let faces = faces.map(|json| rows(reader, json, "0, 1, 2"));
-        let vertices: Vec<_> =
-            vertices?.items().map(|json| reader.vector(json).unwrap_or_default()).collect();
+        let vertices: Vec<_> = match vertices {
+            Some(list) => list?.items().map(|json| reader.vector(json).unwrap_or_default()).collect(),
+            None => Vec::new(),
+        };
 
         let uvs = uvs.and_then(|json| rows(reader, json, "u, v"));
         let uvs = one_each(reader, uvs, vertices.len(), VERTICES);
@@ -63,7 +117,7 @@ impl Readable for Model {
 
         let mut meshes = reader.each(meshes, |reader, json, _| read_mesh(reader, json, &look, &shared));
         if let Some(faces) = faces {
-            meshes.insert(0, read_faces(reader, look, faces?, [face_uvs, face_colours], &shared));
+            meshes.insert(0, read_faces(reader, look.clone(), faces?, [face_uvs, face_colours], &shared));
         }
         let colours = one_each(reader, vertex_colours, vertices.len(), VERTICES);
         let mut vertex_colours: Vec<_> =
@@ -72,15 +126,18 @@ impl Readable for Model {
             vertex_colours.resize(vertices.len(), Vec3::ONE);
         }
         let morphs = read_morphs(reader, morphs, morph_weights, vertices.len());
-        Some(Self {
+        let mut model = Self {
             name,
             vertices,
             vertex_colours,
             meshes,
             morphs,
             billboard: read_billboard(reader, billboard),
+            part_vertices: 0,
             place: Some(json.place()),
-        })
+        };
+        parts::add(reader, parts, &look, shared.uvs_from_top, &mut model);
+        Some(model)
     }
 }
 
@@ -94,9 +151,8 @@ fn read_look(
         if json.kind() != Type::Array {
             return Some([if reader.flag(json)? { Wrap::Repeat } else { Wrap::Clamp }; 2]);
         }
-        let choices = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror)];
         let [u, v] =
-            reader.tuple(json, "one word for U and one for V")?.map(|json| reader.word(json, &choices));
+            reader.tuple(json, "one word for U and one for V")?.map(|json| reader.word(json, &WRAPS));
         Some([u?, v?])
     };
     Mesh {
@@ -112,7 +168,7 @@ pub(super) fn read_finish(reader: &mut Reader, [unlit, opacity, shading]: [Optio
     Finish {
         unlit: unlit.and_then(|json| reader.flag(json)),
         opacity: reader.share(opacity).map(|opacity| opacity as f32),
-        smooth: shading.and_then(|json| reader.word(json, &[("flat", false), ("smooth", true)])),
+        smooth: shading.and_then(|json| reader.word(json, &SHADINGS)),
     }
 }
 
@@ -123,14 +179,20 @@ pub(super) fn read_billboard(reader: &mut Reader, json: Option<Json>) -> Option<
     )
 }
 
+#[rustfmt::skip]
+const MESH_OWN: [Field; 5] = [
+    field("name", Text, "For `hide`. Several meshes may share one."),
+    field("texture", Text, "One of `images`, a file name or a data URL."),
+    field("alphaCutoff", NotNegative, "Its own texture's texels with less alpha are holes. Default 0.5."),
+    field("bone", Text, "This bone carries it whole, whatever the weights."),
+    field("inverseBinds", Table(&Numbers(12)), "For each bone that it was not bound to at rest, the matrix to that bone, column by column."),
+];
+
+const MESH: [Field; 14] = joined(&MESH_OWN, &FACES);
+
 fn read_mesh(reader: &mut Reader, json: Json, model: &Mesh, shared: &Shared) -> Option<Mesh> {
-    #[rustfmt::skip]
-    let [name, faces, face_uvs, face_colours, colour, repeat, double_sided, texture, cutoff, bone, inverse_binds,
-        unlit, opacity, shading] =
-        reader.fields(json, [
-            "name", "faces", "faceUvs", "faceColors", "color", "repeat", "doubleSided", "texture", "alphaCutoff",
-            "bone", "inverseBinds", "unlit", "opacity", "shading",
-        ])?;
+    let [name, texture, cutoff, bone, inverse_binds, faces, face_uvs, face_colours, look @ ..] =
+        reader.fields(json, &MESH)?;
     let inverse_binds =
         reader.table(inverse_binds, r#"{"bone": [12 numbers]}"#).into_iter().filter_map(|(bone, json)| {
             Some((
@@ -147,7 +209,7 @@ fn read_mesh(reader: &mut Reader, json: Json, model: &Mesh, shared: &Shared) -> 
         alpha_cutoff: cutoff
             .and_then(|json| Some(reader.number_where(json, "0 or more", |a| a >= 0.0)? as f32)),
         bone: bone.and_then(|json| reader.text(json)),
-        ..read_look(reader, model, [colour, repeat, double_sided, unlit, opacity, shading])
+        ..read_look(reader, model, look)
     };
     let faces = reader.required(json, "faces", faces).and_then(|json| rows(reader, json, "0, 1, 2"))?;
     Some(read_faces(reader, mesh, faces, [face_uvs, face_colours], shared))
@@ -160,6 +222,7 @@ fn read_faces(
     [uvs, colours]: [Option<Json>; 2],
     shared: &Shared,
 ) -> Mesh {
+    mesh.place = Some(faces.place());
     let count = faces.items().count();
     let mut face_uvs = one_each(reader, uvs, count, ("face", "faces")).peekable();
     let mut face_colours = one_each(reader, colours, count, ("face", "faces"));

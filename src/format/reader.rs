@@ -6,6 +6,7 @@ use glam::{DQuat, DVec3, Vec3};
 
 use super::Readable;
 use super::document::{Background, Colour, Look, Part, Placed};
+use super::form::Field;
 use super::json::{Json, Type};
 use crate::diagnostic::{Finding, Report, counted, listed, nearest, quoted};
 use crate::limits;
@@ -16,8 +17,9 @@ const FORMAT: f64 = 1.0;
 
 /// Whether `written` is `known` but for letter case, `_`, `-` and spaces.
 pub fn same_word(written: &str, known: &str) -> bool {
-    let letters = written.bytes().filter(|b| !b"_- ".contains(b)).map(|b| b.to_ascii_lowercase());
-    !is_free(written) && letters.eq(known.bytes().map(|b| b.to_ascii_lowercase()))
+    let [written_letters, known_letters] = [written, known]
+        .map(|word| word.bytes().filter(|b| !b"_- ".contains(b)).map(|b| b.to_ascii_lowercase()));
+    !is_free(written) && written_letters.eq(known_letters)
 }
 
 /// Whether the field is the user's own, to be passed over.
@@ -47,7 +49,7 @@ const HOMES: [(&[&str], &str); 8] = [
         "an entry of `actors`",
     ),
     (&["texture", "model", "path", "height", "hide"], "an entry of `actors` or `props`"),
-    (&["vertices", "faces", "uvs", "color", "repeat", "doubleSided"], "a `model`"),
+    (&["vertices", "faces", "parts", "uvs", "color", "repeat", "doubleSided"], "a `model`"),
     (
         &[
             "resolution",
@@ -65,6 +67,15 @@ const HOMES: [(&[&str], &str); 8] = [
     ),
     (&["background", "fog", "ambient", "sun", "sky"], "`world`"),
     (&["fps", "duration", "lights", "subtitles", "audio", "font"], "the scene, at the top level"),
+];
+
+pub const EASES: [(&str, Ease); 6] = [
+    ("smooth", Ease::Smooth),
+    ("linear", Ease::Linear),
+    ("step", Ease::Step),
+    ("in", Ease::In),
+    ("out", Ease::Out),
+    ("spline", Ease::Spline),
 ];
 
 pub struct Reader<'a> {
@@ -103,12 +114,13 @@ impl<'r> Reader<'r> {
         true
     }
 
-    /// The object's value for each of `names`. `null` counts as left out, and other fields are reported.
+    /// The object's value for each field of the `form`. `null` counts as left out, and other fields are reported.
     pub(super) fn fields<'a, const N: usize>(
         &mut self,
         json: Json<'a>,
-        names: [&str; N],
+        form: &[Field; N],
     ) -> Option<[Option<Json<'a>>; N]> {
+        let names = form.each_ref().map(|field| field.name);
         if json.kind() != Type::Object {
             return self.refuse(json, "wrong-type", &format!("an object with {}", listed(names)));
         }
@@ -317,18 +329,7 @@ impl<'r> Reader<'r> {
     }
 
     pub(super) fn ease(&mut self, json: Option<Json>) -> Option<Ease> {
-        use Ease::*;
-        self.word(
-            json?,
-            &[
-                ("smooth", Smooth),
-                ("linear", Linear),
-                ("step", Step),
-                ("in", In),
-                ("out", Out),
-                ("spline", Spline),
-            ],
-        )
+        self.word(json?, &EASES)
     }
 
     pub(super) fn is_on(&mut self, json: Option<Json>) -> bool {

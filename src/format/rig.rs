@@ -5,13 +5,25 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::document::{Asset, Bone, Placed, Skeleton, Weights};
+use super::form::{Shape::*, *};
 use super::json::{Json, Type};
 use super::reader::Reader;
 use super::{Kind, Readable};
 use crate::diagnostic::Finding;
 use crate::limits;
-use crate::math::Transform;
-use crate::rig::Rest;
+use crate::math::{Transform, mirrored};
+use crate::rig::{Rest, other_side};
+
+const VERTEX_WEIGHTS: Shape = Either(&[Table(&NotNegative), List(&Tuple(&[Text, NotNegative])), Null]);
+pub(super) const SKELETON: Shape = Either(&[Form("skeleton", &FIELDS), Text]);
+
+#[rustfmt::skip]
+const FIELDS: [Field; 4] = [
+    required("bones", List(&Form("bone", &BONE)), "In any order, with one root or several."),
+    field("weights", List(&VERTEX_WEIGHTS), "For each vertex, up to four bones and their weights. Default the two nearest bones."),
+    LABEL,
+    FORMAT,
+];
 
 impl Readable for Skeleton {
     const KIND: Kind = Kind::Skeleton;
@@ -21,23 +33,36 @@ impl Readable for Skeleton {
     }
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [bones, weights, _, _] = reader.fields(json, ["bones", "weights", "name", "format"])?;
+        let [bones, weights, _, _] = reader.fields(json, &FIELDS)?;
         let weights =
             weights.and_then(|json| Some(Placed { value: read_weights(reader, json)?, place: json.place() }));
         let list = reader.required(json, "bones", bones)?;
-        let count = reader.list(list)?.count();
+        let written = reader.list(list)?.count();
+        let within = list.items().filter(|_| written <= limits::BONES);
+        let bones: Vec<_> = within.filter_map(|json| read_bone(reader, json)).flatten().collect();
+        let count = bones.len().max(written);
         if count > limits::BONES {
             let message = format!("has {count} bones, over the limit of {} for one actor", limits::BONES);
             reader.report.add_about(Finding::error("limit", message), &list);
             return None;
         }
-        let bones = reader.each(bones, |reader, json, _| read_bone(reader, json));
         Some(Self { bones, weights: weights.filter(|weights| !weights.value.ends.is_empty()) })
     }
 }
 
-fn read_bone(reader: &mut Reader, json: Json) -> Option<Bone> {
-    let [name, parent, head, tail, rest] = reader.fields(json, ["name", "parent", "head", "tail", "rest"])?;
+#[rustfmt::skip]
+const BONE: [Field; 6] = [
+    required("name", Text, "Tracks, weights and parts use it."),
+    field("parent", Either(&[Text, Null]), "The bone that carries it. A root has none."),
+    field("head", VECTOR, "The point that it turns about, in model space. Needed unless it has `rest`."),
+    field("tail", VECTOR, "Its far end, in model space, for automatic weights."),
+    field("rest", Form("rest", &REST), "An imported bone's transform relative to its parent, in place of `head`."),
+    field("mirror", Flag, "Adds its twin across X, with left and right swapped in its name and its parent's."),
+];
+
+/// The bone, and then any twin.
+fn read_bone(reader: &mut Reader, json: Json) -> Option<Vec<Bone>> {
+    let [name, parent, head, tail, rest, mirror] = reader.fields(json, &BONE)?;
     let name = reader.required(json, "name", name).and_then(|json| reader.text(json));
     let parent = parent.and_then(|json| reader.text(json)).filter(|parent| !parent.value.is_empty());
     let rest = match rest {
@@ -53,11 +78,39 @@ fn read_bone(reader: &mut Reader, json: Json) -> Option<Bone> {
         ),
     };
     let tail = tail.and_then(|json| reader.vector(json));
-    Some(Bone { name: name?, parent, rest, tail })
+    let bone = Bone { name: name?, parent, rest, tail };
+    let twin = mirror.filter(|_| reader.is_on(mirror)).and_then(|json| twin(reader, &bone, json));
+    Some([bone].into_iter().chain(twin).collect())
 }
 
+fn twin(reader: &mut Reader, bone: &Bone, asked: Json) -> Option<Bone> {
+    let (Rest::Head(head), Some(name)) = (bone.rest, other_side(&bone.name.value)) else {
+        let finding = Finding::error("bad-value", "needs a bone with a `head`, and a side in its name");
+        reader.report.add_about(finding.help("name it like `arm_l`, `arm.L` or `LeftArm`"), &asked);
+        return None;
+    };
+    Some(Bone {
+        name: bone.name.place.of(name),
+        parent: bone.parent.as_ref().map(mirrored_name),
+        rest: Rest::Head(mirrored(head)),
+        tail: bone.tail.map(mirrored),
+    })
+}
+
+/// The same name if it has no side.
+pub(super) fn mirrored_name(name: &Placed<String>) -> Placed<String> {
+    name.place.of(other_side(&name.value).unwrap_or_else(|| name.value.clone()))
+}
+
+#[rustfmt::skip]
+const REST: [Field; 3] = [
+    field("pos", VECTOR, "Default [0, 0, 0]."),
+    field("quat", Numbers(4), "[x, y, z, w]. Default no turn."),
+    field("scale", SCALE, "Default 1."),
+];
+
 fn read_rest(reader: &mut Reader, json: Json) -> Option<Transform> {
-    let [pos, quat, scale] = reader.fields(json, ["pos", "quat", "scale"])?;
+    let [pos, quat, scale] = reader.fields(json, &REST)?;
     Some(Transform {
         translation: pos.and_then(|json| reader.vector(json)).unwrap_or_default(),
         rotation: quat.and_then(|json| reader.quaternion(json)).unwrap_or_default(),

@@ -2,39 +2,47 @@
 
 use glam::DVec3;
 
-use super::acting::{read_acting, read_animation, read_path};
+use super::acting::{AIM, CUE, PATH_KEY, REACH, read_acting, read_animation, read_path};
+use super::camera::CAMERA;
 use super::document::{Bind, BoneMap, Fog, Object, Placed, Scene, Texture, World};
+use super::form::{Shape::*, *};
 use super::json::{Json, Type};
-use super::lights::read_lights;
-use super::model::{read_billboard, read_finish};
+use super::lights::{LIGHT, read_lights};
+use super::model::{BILLBOARD, FINISH, MODEL, read_billboard, read_finish};
+use super::motion::CLIP;
 use super::reader::Reader;
-use super::soundtrack::{read_audio, read_subtitles};
+use super::rig::SKELETON;
+use super::soundtrack::{SOUND, SUBTITLE, read_audio, read_subtitles};
 use super::{Kind, Readable};
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Fault, Finding};
 use crate::limits;
+
+const FAULT: Shape = Words(|| words(&Fault::CODES));
+const FAULTS: Shape = Either(&[List(&FAULT), FAULT]);
+
+#[rustfmt::skip]
+pub(super) const SCENE: [Field; 13] = [
+    field("actors", List(&Form("actor", &ACTOR)), "The things that have bones and motion."),
+    field("props", List(&Form("prop", &PROP)), "The things without bones: floors, walls, whatever is carried."),
+    field("camera", Either(&[Form("camera", &CAMERA), Text]), "A camera, or a file that holds one. Default automatic."),
+    field("world", Form("world", &WORLD), "The background, sunlight and fog."),
+    field("duration", Positive, "The film's length in seconds. Default the last key, or one cycle of motion."),
+    field("fps", Between(*limits::FPS.start(), *limits::FPS.end()), "Frames a second. Default 30."),
+    field("lights", List(&Form("light", &LIGHT)), "Point and spot lights."),
+    field("subtitles", Either(&[List(&Form("subtitle", &SUBTITLE)), Text]), "A list, or an SRT file."),
+    field("font", Text, "A TrueType or OpenType file for the subtitles. Default a built-in pixel font."),
+    field("audio", Either(&[List(&SOUND), SOUND]), "One sound, or a list."),
+    field("allow", FAULTS, "What `rigreel check` should not point out in this scene."),
+    LABEL,
+    FORMAT,
+];
 
 impl Readable for Scene {
     const KIND: Kind = Kind::Scene;
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [actors, props, camera, world, duration, fps, lights, subtitles, font, audio, _, _] = reader
-            .fields(
-                json,
-                [
-                    "actors",
-                    "props",
-                    "camera",
-                    "world",
-                    "duration",
-                    "fps",
-                    "lights",
-                    "subtitles",
-                    "font",
-                    "audio",
-                    "name",
-                    "format",
-                ],
-            )?;
+        let [actors, props, camera, world, duration, fps, lights, subtitles, font, audio, allow, _, _] =
+            reader.fields(json, &SCENE)?;
         let fps_range = format!("from {} to {}", limits::FPS.start(), limits::FPS.end());
         Some(Self {
             world: world.and_then(|json| read_world(reader, json)).unwrap_or_default(),
@@ -52,14 +60,34 @@ impl Readable for Scene {
                 })
             }),
             fps: fps.and_then(|json| reader.number_where(json, &fps_range, |fps| limits::FPS.contains(&fps))),
+            allow: read_allow(reader, allow),
             place: Some(json.place()),
         })
     }
 }
 
+fn read_allow(reader: &mut Reader, json: Option<Json>) -> Vec<Fault> {
+    match json {
+        Some(json) if json.kind() == Type::String => reader.word(json, &Fault::CODES).into_iter().collect(),
+        _ => reader.each(json, |reader, json, _| reader.word(json, &Fault::CODES)),
+    }
+}
+
+pub(super) const FOG: Shape = Tuple(&[Colour, Number, Number]);
+const TRANSPARENT: Shape = Words(|| vec!["transparent"]);
+pub(super) const BACKGROUND: Shape = Either(&[Colour, TRANSPARENT]);
+
+#[rustfmt::skip]
+const WORLD: [Field; 5] = [
+    field("background", BACKGROUND, "A colour, or `transparent`. Default #07080c."),
+    field("ambient", SHARE, "The light on faces that the sun does not reach. Default 0.55."),
+    field("sun", VECTOR, "Points at the sun. Default [0.3, 1, 0.4]."),
+    field("fog", FOG, "[colour, start, end], in metres from the camera."),
+    field("sky", Tuple(&[Colour, Colour, Colour]), "The colours of the zenith, the horizon and the ground."),
+];
+
 fn read_world(reader: &mut Reader, json: Json) -> Option<World> {
-    let [background, ambient, sun, fog, sky] =
-        reader.fields(json, ["background", "ambient", "sun", "fog", "sky"])?;
+    let [background, ambient, sun, fog, sky] = reader.fields(json, &WORLD)?;
     Some(World {
         background: background.and_then(|json| reader.background(json)),
         sky: sky.and_then(|json| {
@@ -96,34 +124,49 @@ pub(super) fn read_fog(reader: &mut Reader, json: Json) -> Option<Fog> {
     Some(fog)
 }
 
-/// The fields of both actors and props.
+const BINDS: [(&str, Bind); 2] = [("nearest", Bind::Nearest), ("heat", Bind::Heat)];
+
 #[rustfmt::skip]
-const SHARED: [&str; 15] = [
-    "name", "model", "texture", "position", "rotation", "scale", "path", "height", "hide", "attach", "shadow", "unlit",
-    "opacity", "shading", "billboard",
+const PLACED: [Field; 13] = [
+    field("name", Text, "For `look` and `attach`, and in messages."),
+    field("model", Either(&[Form("model", &MODEL), Text]), "A model; a JSON, glTF, GLB, FBX or OBJ file; or `builtin:humanoid`."),
+    field("texture", Text, "An image file or a data URL. It replaces the model's own."),
+    field("position", VECTOR, "Where its model's origin is. Default [0, 0, 0]."),
+    field("rotation", VECTOR, "Degrees about X, Y and Z."),
+    field("scale", SCALE, "One number, or three. Default 1."),
+    field("path", List(&Form("pathKey", &PATH_KEY)), "Where it is over time."),
+    field("height", Positive, "Scales the model to this height, and stands it on y = 0."),
+    field("hide", NAMES, "Meshes or parts to leave out."),
+    field("attach", Text, "An actor, a prop or `actor/bone` that carries it. Its own transform is then relative to that."),
+    field("shadow", Either(&[Flag, Positive]), "A soft blob under it. A number is its radius."),
+    field("allow", FAULTS, "What `rigreel check` should not point out about it."),
+    BILLBOARD,
 ];
+
+#[rustfmt::skip]
+const ACTING: [Field; 11] = [
+    field("skeleton", SKELETON, "A skeleton, or a file that holds one. Default the model's."),
+    field("animation", CLIP, "A motion; a clip's name or number; a JSON or BVH file; or `file#clip`."),
+    field("clips", Table(&CLIP), "Names for motions, for `animation` and `play`."),
+    field("boneMap", Table(&Either(&[Text, Null])), "From a motion's bones to the skeleton's; `null` drops a track."),
+    field("bind", Words(|| words(&BINDS)), "Weights the vertices afresh. `heat` is smooth, and does not leak between limbs."),
+    field("play", List(&Form("cue", &CUE)), "Clips on a timeline."),
+    field("aim", List(&Form("aim", &AIM)), "Turns bones toward targets."),
+    field("reach", List(&Form("reach", &REACH)), "Bends limbs to targets."),
+    field("plant", Flag, "A foot that is down stays where it landed."),
+    field("footsteps", SOUND, "A sound for each foot that comes down."),
+    FORMAT,
+];
+
+const PROP: [Field; 16] = joined(&PLACED, &FINISH);
+const ACTOR: [Field; 27] = joined(&PROP, &ACTING);
 
 impl Readable for Object {
     const KIND: Kind = Kind::Actor;
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        const OWN: [&str; 11] = [
-            "skeleton",
-            "animation",
-            "clips",
-            "boneMap",
-            "bind",
-            "play",
-            "aim",
-            "reach",
-            "plant",
-            "footsteps",
-            "format",
-        ];
-        let names: [_; SHARED.len() + OWN.len()] =
-            std::array::from_fn(|i| *SHARED.get(i).unwrap_or_else(|| &OWN[i - SHARED.len()]));
         let [shared @ .., skeleton, animation, clips, bone_map, bind, play, aim, reach, plant, footsteps, _] =
-            reader.fields(json, names)?;
+            reader.fields(json, &ACTOR)?;
         // A skeleton alone can still be posed, checked and looked at.
         if skeleton.is_none() {
             reader.required(json, "model", shared[1]);
@@ -143,8 +186,7 @@ impl Readable for Object {
                 .map(|(name, json)| (name.text().into(), read_animation(reader, Some(json))))
                 .collect(),
             bone_map: bone_map.and_then(|json| read_bone_map(reader, json)).unwrap_or_default(),
-            bind: bind
-                .and_then(|json| reader.word(json, &[("nearest", Bind::Nearest), ("heat", Bind::Heat)])),
+            bind: bind.and_then(|json| reader.word(json, &BINDS)),
             ..object
         })
     }
@@ -167,12 +209,12 @@ fn read_bone_map(reader: &mut Reader, json: Json) -> Option<BoneMap> {
 }
 
 fn read_prop(reader: &mut Reader, json: Json) -> Option<Object> {
-    let fields = reader.fields(json, SHARED)?;
+    let fields = reader.fields(json, &PROP)?;
     reader.required(json, "model", fields[1]);
     Some(read_object(reader, json, fields))
 }
 
-fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; SHARED.len()]) -> Object {
+fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; PROP.len()]) -> Object {
     let [
         name,
         model,
@@ -185,8 +227,9 @@ fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; SHARED.le
         hide,
         attach,
         shadow,
-        finish @ ..,
+        allow,
         billboard,
+        finish @ ..,
     ] = fields;
     Object {
         name: reader.name(name),
@@ -208,6 +251,7 @@ fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; SHARED.le
         position: position.and_then(|json| reader.vector(json)).unwrap_or(DVec3::ZERO),
         rotation: rotation.and_then(|json| reader.vector(json)).unwrap_or(DVec3::ZERO),
         scale: scale.and_then(|json| reader.scale(json)),
+        allow: read_allow(reader, allow),
         path: read_path(reader, path),
         place: Some(json.place()),
         ..Object::default()

@@ -1,28 +1,39 @@
 //! Reads subtitles and sounds.
 
 use super::document::{Row, Sound, Subtitle, Subtitles};
+use super::form::{Shape::*, *};
 use super::json::{Json, Type};
 use super::reader::Reader;
+
+const ROWS: [(&str, Row); 5] = [
+    ("bottom", Row::Bottom),
+    ("top", Row::Top),
+    ("middle", Row::Middle),
+    ("center", Row::Middle),
+    ("centre", Row::Middle),
+];
+
+#[rustfmt::skip]
+pub(super) const SUBTITLE: [Field; 5] = [
+    START,
+    field("until", Number, "When it goes. Default by its length."),
+    required("text", Text, "It wraps to the picture's width."),
+    field("color", Colour, "Default white."),
+    field("place", Words(|| words(&ROWS)), "Default `bottom`."),
+];
 
 pub(super) fn read_subtitles(reader: &mut Reader, json: Json) -> Subtitles {
     if json.kind() == Type::String {
         return reader.text(json).map_or(Subtitles::None, Subtitles::File);
     }
     Subtitles::List(reader.each(Some(json), |reader, json, _| {
-        let [t, until, text, colour, row] = reader.fields(json, ["t", "until", "text", "color", "place"])?;
+        let [t, until, text, colour, row] = reader.fields(json, &SUBTITLE)?;
         let window = reader.window([t, until, None]);
-        let rows = [
-            ("bottom", Row::Bottom),
-            ("top", Row::Top),
-            ("middle", Row::Middle),
-            ("center", Row::Middle),
-            ("centre", Row::Middle),
-        ];
         Some(Subtitle {
             t: window.start,
             until: Some(window.until).filter(|until| until.is_finite()),
             colour: colour.and_then(|json| reader.colour(json)),
-            row: row.and_then(|json| reader.word(json, &rows)).unwrap_or_default(),
+            row: row.and_then(|json| reader.word(json, &ROWS)).unwrap_or_default(),
             text: reader.required(json, "text", text).and_then(|json| reader.text(json))?,
         })
     }))
@@ -36,11 +47,23 @@ pub(super) fn read_audio(reader: &mut Reader, json: Json) -> Vec<Sound> {
     }
 }
 
+#[rustfmt::skip]
+const SOUND_FIELDS: [Field; 6] = [
+    required("file", Text, "A WAV, FLAC, Ogg Vorbis or MP3 file."),
+    START,
+    field("until", Number, "When it stops. Default at its end."),
+    field("fade", NotNegative, "Seconds to fade in, and out. Default 0."),
+    field("gain", NotNegative, "Default 1."),
+    field("loop", Flag, "Default false."),
+];
+
+pub(super) const SOUND: Shape = Either(&[Form("sound", &SOUND_FIELDS), Text]);
+
 /// A file name alone plays once, from the start.
 pub(super) fn read_sound(reader: &mut Reader, json: Json) -> Option<Sound> {
     let [file, t, until, fade, gain, looping] = match json.kind() {
         Type::String => [Some(json), None, None, None, None, None],
-        _ => reader.fields(json, ["file", "t", "until", "fade", "gain", "loop"])?,
+        _ => reader.fields(json, &SOUND_FIELDS)?,
     };
     Some(Sound {
         window: reader.window([t, until, fade]),

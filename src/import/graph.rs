@@ -104,6 +104,7 @@ impl Graph {
         let mut names = UniqueNames::default();
         let motion = |(index, clip): (usize, NodeClip)| {
             let track = |(node, curves)| Track {
+                phase: None,
                 bone: place.of(frames.name(node).to_owned()),
                 curves: tidied(curves),
             };

@@ -123,6 +123,11 @@ impl<'a> Font<'a> {
     }
 }
 
+/// The inked pixels of one line in the built-in font, from its top left.
+pub fn ink(text: &str) -> impl Iterator<Item = (i32, i32)> {
+    pixel::line(&text.nfc().collect::<String>(), 1).ink.into_iter().map(|(x, y, _)| (x, y))
+}
+
 /// Joiners, direction marks and variation selectors.
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')

@@ -7,6 +7,7 @@ use eframe::egui::{self, Key, Modifiers};
 
 use super::export::{Export, Wanted};
 use super::overlays::Overlays;
+use super::reviewer::Reviewer;
 use super::source::{Loaded, Source};
 use super::transport::Transport;
 use super::viewport::Viewport;
@@ -76,6 +77,7 @@ pub struct App {
     pub scene: Option<Arc<Scene>>,
     /// Why the files as they now are do not load.
     pub failure: Option<Error>,
+    pub reviewer: Reviewer,
     pub transport: Transport,
     #[cfg(feature = "sound")]
     speaker: super::speaker::Speaker,
@@ -102,6 +104,7 @@ impl App {
             paths: Vec::new(),
             scene: None,
             failure: None,
+            reviewer: Reviewer::default(),
             #[cfg(feature = "sound")]
             speaker: Default::default(),
             transport: Transport::new(options.paused_at),
@@ -166,7 +169,7 @@ impl App {
 
     fn take_news(&mut self, context: &egui::Context) {
         for loaded in self.source.results() {
-            self.accept(loaded);
+            self.accept(loaded, context);
             context.send_viewport_cmd(egui::ViewportCommand::Title(self.title()));
         }
         match self.export.outcome() {
@@ -182,7 +185,7 @@ impl App {
         }
     }
 
-    fn accept(&mut self, Loaded { paths, scene, unwatched }: Loaded) {
+    fn accept(&mut self, Loaded { paths, scene, unwatched }: Loaded, context: &egui::Context) {
         let is_another = self.paths.first() != paths.first();
         if is_another {
             let stem = paths.first().and_then(|path| path.file_stem()).unwrap_or_default();
@@ -192,7 +195,9 @@ impl App {
         self.paths = paths;
         match scene {
             Ok(scene) => {
-                (self.scene, self.failure) = (Some(scene.into()), None);
+                let scene = Arc::new(scene);
+                self.reviewer = Reviewer::start(Arc::clone(&scene), context.clone());
+                (self.scene, self.failure) = (Some(scene), None);
                 self.viewport.forget_scene();
                 self.say(if is_another { "Loaded" } else { "Reloaded" }, false);
             }

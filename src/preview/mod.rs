@@ -5,6 +5,7 @@ mod export;
 mod free_camera;
 mod overlays;
 mod panel;
+mod reviewer;
 mod source;
 #[cfg(feature = "sound")]
 mod speaker;

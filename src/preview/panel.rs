@@ -1,8 +1,8 @@
-//! The panel on the right: unmatched bone names, then the other diagnostics, then the actors and their bones.
+//! The panel on the right: unmatched bone names, the other diagnostics, the faults in the film, and the actors' bones.
 
 use eframe::egui::{self, RichText, Ui};
 
-use super::app::App;
+use super::app::{Action, App};
 use super::overlays::ChosenBone;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, UNMATCHED_BONE, counted, printable};
 use crate::rig::Bone;
@@ -18,6 +18,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             app.diagnostics().into_iter().chain(app.scene.as_deref().map(|scene| scene.diagnostics()));
         unmatched_bones(ui, lists.into_iter().find(|found| !found.unmatched_bones().is_empty()));
         other_diagnostics(ui, app.diagnostics());
+        faults(ui, app);
         actors(ui, app);
     });
 }
@@ -55,6 +56,26 @@ fn other_diagnostics(ui: &mut Ui, found: Option<&Diagnostics>) {
     others.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity()));
     heading(ui, "Other problems", others.len());
     others.into_iter().for_each(|diagnostic| one_diagnostic(ui, diagnostic));
+}
+
+fn faults(ui: &mut Ui, app: &mut App) {
+    let Some(fps) = app.scene.as_ref().map(|scene| scene.fps()) else { return };
+    if !app.reviewer.is_done() {
+        ui.add_space(8.0);
+        ui.weak("Watching the film...");
+        return;
+    }
+    heading(ui, "Faults in the film", app.reviewer.faults().count());
+    let mut wanted = None;
+    for fault in app.reviewer.faults() {
+        if ui.link(fault.code()).on_hover_text("Go to where it starts").clicked() {
+            wanted = fault.span();
+        }
+        one_diagnostic(ui, fault);
+    }
+    if let Some(span) = wanted {
+        app.perform(Action::Seek((span.start * fps).round() as i64), ui.ctx());
+    }
 }
 
 fn one_diagnostic(ui: &mut Ui, diagnostic: &Diagnostic) {

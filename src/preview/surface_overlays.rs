@@ -46,6 +46,7 @@ pub fn heat_map(scene: &Scene, list: &DrawList, object: usize, bone: usize) -> P
         let surface = |corners: &[u32; 3]| Surface {
             uvs: corners.map(|corner| uvs[corner as usize]),
             colour: Vec3::ONE,
+            face: 0,
         };
         let mut painted = mesh.clone();
         painted.surfaces = mesh.triangles.iter().map(surface).collect();

@@ -425,3 +425,19 @@ fn a_panic_before_the_window_opens_becomes_a_message() {
         "Failed to open: x"
     );
 }
+
+#[test]
+fn faults_are_marked_on_the_timeline_until_a_save_cures_them() {
+    let keys = json!([{"pos": [0, 0, 4], "look": [0, 0, 0]}, {"t": 1, "look": [0, 0, 9], "cut": true}]);
+    let mut window = Window::open(&with("/camera", "keys", keys));
+    window.wait_until(|app| app.reviewer.is_done());
+    let [strip, mark] =
+        ["Timeline", "blank-frame mark"].map(|label| window.harness.get_by_label(label).rect());
+    assert!((mark.left() - strip.center().x).abs() < 4.0 && (mark.right() - strip.right()).abs() < 4.0);
+    window.click("blank-frame");
+    assert_eq!(window.frame(), 30);
+
+    window.save("scene.json", scene());
+    window.wait_until(|app| app.status.text == "Reloaded" && app.reviewer.is_done());
+    assert!(window.harness.query_by_label("blank-frame mark").is_none());
+}

@@ -1,4 +1,4 @@
-//! The strip to scrub on, with a ruler and a row of marks for each kind of key.
+//! The strip to scrub on, with a ruler, a row of marks for each kind of key, and one for the faults in the film.
 
 use eframe::egui::{self, Align2, Color32, FontId, Rect, Sense, Stroke, Ui, pos2};
 
@@ -53,7 +53,7 @@ pub fn marks(scene: &Scene, chosen: Option<(usize, usize)>, columns: usize) -> [
         chosen.map(|(object, _)| &scene.objects[object]).or(scene.objects.iter().find(|o| o.clip.is_some()));
     let clip = mover.and_then(|object| object.clip.as_deref());
     [
-        empty().with(scene.camera.fov.times().filter(|_| scene.camera.has_keys)),
+        empty().with(scene.camera.keys.iter().map(|key| key.0)),
         empty().with(scene.objects.iter().flat_map(|object| object.key_times.iter().copied())),
         clip.map_or_else(empty, |clip| empty().with_clip(clip, chosen.map(|(_, bone)| bone))),
     ]
@@ -61,7 +61,7 @@ pub fn marks(scene: &Scene, chosen: Option<(usize, usize)>, columns: usize) -> [
 
 pub fn show(ui: &mut Ui, app: &mut App) {
     let (whole, _) = ui.allocate_exact_size(
-        [ui.available_width(), RULER_HEIGHT + 3.0 * ROW_HEIGHT + 4.0].into(),
+        [ui.available_width(), RULER_HEIGHT + 4.0 * ROW_HEIGHT + 4.0].into(),
         Sense::hover(),
     );
     let Some(scene) = app.scene.clone() else { return };
@@ -108,6 +108,18 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                 painter.add(egui::Shape::convex_polygon(diamond, colour, Stroke::NONE));
             }
         }
+    }
+    let y = strip.top() + RULER_HEIGHT + 3.5 * ROW_HEIGHT;
+    painter.text(pos2(whole.left(), y), Align2::LEFT_CENTER, "faults", font, visuals.text_color());
+    for (number, fault) in app.reviewer.faults().enumerate() {
+        let Some(span) = fault.span() else { continue };
+        let bar = Rect::from_x_y_ranges(x_of(span.start) - 2.0..=x_of(span.end) + 2.0, y - 3.5..=y + 3.5);
+        painter.rect_filled(bar, 2.0, visuals.error_fg_color.gamma_multiply(0.7));
+        let mark = ui.interact(bar, ui.scope_id().with(("fault", number)), Sense::hover());
+        mark.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::Role::Mark, true, format!("{} mark", fault.code()))
+        });
+        mark.on_hover_text(fault.message());
     }
     painter.vline(x_of(t), strip.y_range(), Stroke::new(2.0, Color32::WHITE));
 }

@@ -155,6 +155,15 @@ impl Labels {
         u32::from_le_bytes(self.picture.pixels()[y * self.picture.width() as usize + x])
     }
 
+    /// The pixels of each draw, for [`cpu::Label::Draw`].
+    pub fn counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.objects.len() + 1];
+        for run in self.picture.pixels().chunk_by(PartialEq::eq) {
+            counts[u32::from_le_bytes(run[0]) as usize] += run.len() as u32;
+        }
+        counts.split_off(1)
+    }
+
     /// The actor or prop at this pixel, for [`cpu::Label::Draw`].
     pub fn object_at(&self, x: usize, y: usize) -> Option<usize> {
         (self.at(x, y) as usize).checked_sub(1).and_then(|draw| self.objects[draw])

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Curve, Skeleton};
+use super::{Curve, Ease, Skeleton, bake};
 use crate::math::{Transform, rotation_from_degrees, rotation_of};
 
 #[derive(Clone)]
@@ -38,6 +38,20 @@ impl ModelAxes {
     }
 }
 
+/// A track's keys come this many seconds late, and wrap around in this period.
+#[derive(Clone, Copy)]
+pub struct Lag {
+    pub seconds: f64,
+    /// Above zero.
+    pub period: f64,
+}
+
+impl Lag {
+    fn written_time(self, t: f64) -> f64 {
+        (t - self.seconds).rem_euclid(self.period)
+    }
+}
+
 #[derive(Clone)]
 pub struct Track {
     pub bone: usize,
@@ -48,6 +62,7 @@ pub struct Track {
     /// With these, the curves change the rest transform along the model's axes. Without, they are in the parent's
     /// space, and the rotation and scale replace those at rest.
     pub axes: Option<Box<ModelAxes>>,
+    pub lag: Option<Lag>,
 }
 
 impl Track {
@@ -59,12 +74,23 @@ impl Track {
             None => (None, None),
         };
         let vectors = [angles, self.offset.as_ref(), self.scale.as_ref()].into_iter().flatten();
-        vectors.flat_map(Curve::times).chain(quaternions.into_iter().flat_map(Curve::times))
+        let written = vectors.flat_map(Curve::times).chain(quaternions.into_iter().flat_map(Curve::times));
+        // Where a late track wraps around, it may jump.
+        let seam = self.lag.map(|_| 0.0);
+        written.chain(seam).map(|t| self.lag.map_or(t, |lag| (t + lag.seconds).rem_euclid(lag.period)))
+    }
+
+    /// Its scale, for a track without a lag.
+    pub fn scale_on_time(self, duration: f64) -> Option<Curve<DVec3>> {
+        let (Some(scale), Some(lag)) = (&self.scale, self.lag) else { return self.scale };
+        let times = Clip { duration, tracks: vec![self.clone()], ..Clip::default() }.key_times();
+        Curve::new(bake(times, 1e-3, |t| scale.sample(lag.written_time(t))), Ease::Linear)
     }
 
     /// Moves the bone's transform from rest to where it is at clip time `t`.
     pub fn apply(&self, t: f64, local: &mut Transform) {
         let axes = self.axes.as_deref();
+        let t = self.lag.map_or(t, |lag| lag.written_time(t));
         if let Some(rotation) = &self.rotation {
             let turn = match rotation {
                 Rotation::Angles(curve) => rotation_from_degrees(curve.sample(t)),

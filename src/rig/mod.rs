@@ -16,11 +16,11 @@ mod walking;
 
 pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones};
-pub use clip::{Clip, ModelAxes, Rotation, Track};
+pub use clip::{Clip, Lag, ModelAxes, Rotation, Track};
 pub use curve::{Blend, Curve, Ease};
 pub use humanoid::{Figure, Humanoid, Limb, Side};
 pub use ik::{Poser, TwoBones};
-pub use names::{BoneNames, NameMatch};
+pub use names::{BoneNames, NameMatch, other_side};
 pub use retarget::{Retargeted, SkinPoint, carry_loose_bones, recognise, retarget};
 pub use skeleton::{Bone, Rest, Skeleton, find_cycles, parents_first};
 pub use skin::{Influences, extremes};

@@ -53,9 +53,39 @@ fn loosen(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// The name with its word for left or right swapped, in the same letter case. `None` if it has neither.
+pub fn other_side(name: &str) -> Option<String> {
+    const SIDES: [[&str; 2]; 5] =
+        [["left", "right"], ["Left", "Right"], ["LEFT", "RIGHT"], ["l", "r"], ["L", "R"]];
+    let is_break = |at: usize| match (name[..at].chars().next_back(), name[at..].chars().next()) {
+        (Some(a), Some(b)) => {
+            !a.is_alphabetic() || !b.is_alphabetic() || a.is_lowercase() && b.is_uppercase()
+        }
+        _ => true,
+    };
+    SIDES.into_iter().flat_map(|[left, right]| [(left, right), (right, left)]).find_map(|(own, other)| {
+        let (at, _) = name.rmatch_indices(own).find(|&(at, _)| is_break(at) && is_break(at + own.len()))?;
+        Some(format!("{}{other}{}", &name[..at], &name[at + own.len()..]))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_side_is_swapped_only_where_it_is_a_word() {
+        for pair in [
+            ["leg_l", "leg_r"],
+            ["Arm.L.001", "Arm.R.001"],
+            ["LeftUpLeg", "RightUpLeg"],
+            ["lHand", "rHand"],
+            ["earL", "earR"],
+        ] {
+            assert_eq!(pair.map(other_side), [pair[1], pair[0]].map(|name| Some(name.to_owned())));
+        }
+        assert_eq!(["tail", "Leg", "bright", "TAIL"].map(other_side), [None, None, None, None]);
+    }
 
     #[test]
     fn a_loose_name_matches_only_if_one_bone_fits() {

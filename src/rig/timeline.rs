@@ -1,5 +1,6 @@
 //! Several clips over time: cross-fades, layers and root motion.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -58,6 +59,41 @@ pub struct Cue {
 }
 
 impl Cue {
+    /// The clip as it is, from `start` on.
+    pub fn plain(clip: Arc<Clip>, start: f64) -> Self {
+        Self {
+            window: Window { start, until: f64::INFINITY, fade: 0.0 },
+            clock: Clock::Rate(1.0),
+            offset: 0.0,
+            looping: clip.looping,
+            drift: None,
+            moves_actor: false,
+            mask: Vec::new(),
+            adds: false,
+            clip,
+        }
+    }
+
+    /// When, `within` the film's time, it first plays through the middle of this stretch of its clip.
+    pub fn first_plays(&self, own: Range<f64>, within: Range<f64>) -> Option<Range<f64>> {
+        let (from, to, length) = (self.elapsed(within.start), self.elapsed(within.end), self.clip.duration);
+        let (way, middle) = ((to - from).signum(), own.start.midpoint(own.end));
+        let cycles = if self.looping { way * (way * (from - middle) / length).ceil() } else { 0.0 };
+        let moment = |own: f64| {
+            let halve = |(early, late): (f64, f64), _| match early.midpoint(late) {
+                t if way * self.elapsed(t) < way * (own + cycles * length) => (t, late),
+                t => (early, t),
+            };
+            (0..60).fold((within.start, within.end), halve).1
+        };
+        let is_played =
+            middle <= length && (from.min(to)..=from.max(to)).contains(&(middle + cycles * length));
+        (is_played && from != to && within.start < within.end).then(|| {
+            let (a, b) = (moment(own.start), moment(own.end));
+            a.min(b)..a.max(b)
+        })
+    }
+
     /// The clip's time, before it loops or stops.
     fn elapsed(&self, t: f64) -> f64 {
         match &self.clock {
@@ -78,7 +114,7 @@ impl Cue {
         }
     }
 
-    fn apply(&self, skeleton: &Skeleton, t: f64, pose: &mut LocalPose) {
+    pub fn apply(&self, skeleton: &Skeleton, t: f64, pose: &mut LocalPose) {
         let (_, t) = self.split(self.elapsed(t));
         pose.apply(&self.clip, t);
         if let Some(drift) = self.drift.as_ref().map(|drift| drift.sample(t)) {

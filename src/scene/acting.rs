@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::{Object, Stance, Target};
 use crate::math::{Bounds, inverse, rotation_of};
-use crate::rig::{Blend, Planting, Poser, Timeline, TwoBones, Window};
+use crate::rig::{Blend, Cue, Planting, Poser, Timeline, TwoBones, Window};
 
 #[derive(Default)]
 pub struct Acting {
@@ -35,11 +35,35 @@ pub struct Troupe<'a> {
     objects: &'a [Object],
     /// A gesture's target is placed without gestures, so that two actors can look at each other.
     with_gestures: bool,
+    /// False to pass over `animFps`.
+    is_stepped: bool,
+    /// An actor that stands at the origin and plays just this.
+    rehearsal: Option<(usize, &'a Cue)>,
 }
 
 impl<'a> Troupe<'a> {
     pub fn new(objects: &'a [Object]) -> Self {
-        Self { objects, with_gestures: true }
+        Self { objects, with_gestures: true, is_stepped: true, rehearsal: None }
+    }
+
+    pub fn unstepped(self) -> Self {
+        Self { is_stepped: false, ..self }
+    }
+
+    pub fn rehearsing(self, actor: usize, cue: &'a Cue) -> Self {
+        Self { rehearsal: Some((actor, cue)), ..self }
+    }
+
+    fn rehearses(self, object: usize) -> Option<&'a Cue> {
+        self.rehearsal.filter(|&(actor, _)| actor == object).map(|(_, cue)| cue)
+    }
+
+    /// The object, what it hangs from, and so on up.
+    pub fn line(self, object: usize) -> impl Iterator<Item = usize> {
+        let holder = move |&object: &usize| {
+            self.objects[object].holder.filter(|_| self.rehearses(object).is_none())?.object()
+        };
+        std::iter::successors(Some(object), holder)
     }
 
     /// From the space that an attached thing is placed in, to the world. A bone's has the model's axes at rest.
@@ -54,6 +78,9 @@ impl<'a> Troupe<'a> {
                         matrix3: matrix.matrix3 * own.skeleton.inverse_rest(bone).matrix3 * unfit,
                         ..matrix
                     }
+            }
+            Target::Object(object) if self.rehearses(object).is_some() => {
+                DAffine3::from_scale(self.objects[object].scale)
             }
             Target::Object(object) => {
                 let own = self.objects[object].transform(t).matrix();
@@ -71,7 +98,7 @@ impl<'a> Troupe<'a> {
 
     /// What hangs from a hidden thing is hidden too.
     pub fn is_visible(self, object: usize, t: f64) -> bool {
-        let mut line = std::iter::successors(Some(object), |&object| self.objects[object].holder?.object());
+        let mut line = self.line(object).filter(|&object| self.rehearses(object).is_none());
         line.all(|object| self.objects[object].visible.as_ref().is_none_or(|curve| curve.sample(t) > 0.0))
     }
 
@@ -97,7 +124,11 @@ impl<'a> Troupe<'a> {
     /// Poses its bones and morphs, in `room`.
     pub fn stance(self, index: usize, t: f64, room: &mut Stance) -> &Stance {
         let object = &self.objects[index];
-        let t = object.pose_time(t);
+        if let Some(cue) = self.rehearses(index) {
+            object.pose_with(room, |pose| cue.apply(&object.skeleton, t, pose));
+            return room;
+        }
+        let t = if self.is_stepped { object.pose_time(t) } else { t };
         object.play(t, room);
         let Acting { planting, gestures, .. } = &object.acting;
         let mut poser =

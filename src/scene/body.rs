@@ -5,9 +5,10 @@ use std::ops::Range;
 use glam::{DAffine3, DVec3};
 
 use crate::draw::Assets;
+use crate::format::Place;
 use crate::format::document::Finish;
 use crate::math::Bounds;
-use crate::rig::LocalPose;
+use crate::rig::{LocalPose, SkinPoint};
 
 /// One of the matrices that vertices are weighted to.
 #[derive(Clone, Copy)]
@@ -31,6 +32,8 @@ pub struct Piece {
     pub carrier: Option<usize>,
     /// The model's number for each of the mesh's vertices, in the author's order.
     pub sources: Vec<u32>,
+    /// Of its list of faces, or else of its model.
+    pub place: Option<Place>,
 }
 
 pub struct Body {
@@ -43,6 +46,10 @@ pub struct Body {
     pub mesh_names: Vec<String>,
     /// In model space, around the vertices that faces use.
     pub rest_bounds: Option<Bounds>,
+    /// Empty without bones.
+    pub skin: Vec<SkinPoint>,
+    /// Of the list of weights, if it is bound by one.
+    pub weights: Option<Place>,
 }
 
 /// What moves a body at one moment.
@@ -66,6 +73,24 @@ impl Body {
     pub fn skinned(&self, assets: &Assets, stance: &Stance) -> Vec<Vec<DVec3>> {
         let skin: Vec<_> = self.skin_matrices(stance).collect();
         self.pieces.iter().map(|piece| piece.skinned(assets, &skin, &stance.local.morphs)).collect()
+    }
+
+    /// Each piece's points in model space, and its triangles, counter-clockwise from the front.
+    pub fn surfaces(&self, assets: &Assets, stance: &Stance) -> Vec<(Vec<DVec3>, Vec<[usize; 3]>)> {
+        let skin: Vec<_> = self.skin_matrices(stance).collect();
+        let surface = |piece: &Piece| {
+            let is_mirrored = piece
+                .carrier
+                .is_some_and(|joint| skin[piece.joints.start + joint].matrix3.determinant() < 0.0);
+            let outward = |&[a, b, c]: &[u32; 3]| {
+                if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|corner| corner as usize)
+            };
+            (
+                piece.skinned(assets, &skin, &stance.local.morphs),
+                assets.meshes[piece.mesh].triangles.iter().map(outward).collect(),
+            )
+        };
+        self.pieces.iter().map(surface).collect()
     }
 
     /// A box in model space around the posed pieces.

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::format::Place;
 use crate::math::Bounds;
 use crate::rig::Curve;
 
@@ -16,8 +17,10 @@ pub struct Camera {
     pub fade: Curve<f64>,
     /// The height of the view, if it has no perspective.
     pub ortho: Option<f64>,
-    #[cfg_attr(not(feature = "preview"), expect(dead_code, reason = "only the timeline asks"))]
-    pub has_keys: bool,
+    /// The time and place of each key that was written, in order.
+    pub keys: Vec<(f64, Place)>,
+    /// When the view jumps, in order.
+    pub cuts: Vec<f64>,
     /// The field of view that the automatic camera frames for. Keys with another one zoom in or out from it.
     pub lens: f64,
     /// `None` for a wholly automatic camera, which brings it in to suit a tiny model.
@@ -29,6 +32,11 @@ pub struct Camera {
 impl Camera {
     pub const DEFAULT_FOV: f64 = 50.0;
     pub const DEFAULT_NEAR: f64 = 0.05;
+
+    /// Of the key that governs this moment.
+    pub fn key_at(&self, t: f64) -> Option<Place> {
+        Some(self.keys.get(self.keys.partition_point(|key| key.0 <= t).saturating_sub(1))?.1.clone())
+    }
 }
 
 /// A point that is worked out anew at each frame. Objects are indices into the scene's.

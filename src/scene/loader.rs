@@ -25,6 +25,7 @@ pub struct Loader {
     resolution: Option<(u32, u32)>,
     fps: Option<f64>,
     clip: Option<String>,
+    all_clips: bool,
     strict: bool,
 }
 
@@ -52,6 +53,11 @@ impl Loader {
     /// Chooses which clip a bare model plays, by name or by number from 0. The default is the first.
     pub fn clip(self, name_or_number: impl Into<String>) -> Self {
         Self { clip: Some(name_or_number.into()), ..self }
+    }
+
+    /// Whether to check and prepare the clips that are not played too, for [`SpriteSheet::clips`](crate::SpriteSheet::clips).
+    pub fn all_clips(self, all_clips: bool) -> Self {
+        Self { all_clips, ..self }
     }
 
     /// Whether a warning fails the load.
@@ -113,6 +119,7 @@ impl Loader {
             resolution: checked("resolution", self.resolution)?,
             fps: self.fps,
             clip: self.clip.clone(),
+            all_clips: self.all_clips,
             strict: self.strict,
         })
     }

@@ -7,6 +7,7 @@ mod compile;
 mod light;
 mod loader;
 mod object;
+mod origin;
 
 use std::fmt;
 use std::ops::Range;
@@ -18,12 +19,14 @@ pub(crate) use body::{Body, Joint, Piece, Stance};
 pub(crate) use camera::{Camera, Subject, Target};
 #[cfg(feature = "preview")]
 pub(crate) use compile::Role;
+pub(crate) use compile::find_clip;
 use glam::DVec3;
 pub(crate) use light::Light;
 pub use loader::Loader;
 pub(crate) use object::Object;
+pub(crate) use origin::{Origin, Routine};
 
-use crate::diagnostic::{Diagnostics, quoted};
+use crate::diagnostic::{Diagnostics, listed, quoted};
 use crate::draw::{Assets, Caption, Fog, Grade};
 use crate::error::{Error, Result};
 use crate::picture::{Filter, Scaler, Size};
@@ -42,6 +45,7 @@ pub struct Scene {
     pub(crate) captions: Vec<(Range<f64>, Arc<Caption>)>,
     pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,
+    pub(crate) origin: Origin,
     duration: f64,
     fps: f64,
     files: Vec<PathBuf>,
@@ -90,6 +94,37 @@ impl Scene {
 
     pub(crate) fn troupe(&self) -> Troupe<'_> {
         Troupe::new(&self.objects)
+    }
+
+    /// The actor of this name, or else the first.
+    pub(crate) fn actor(&self, name: Option<&str>) -> Result<usize> {
+        let names = || self.objects[..self.actor_count].iter().map(|actor| actor.name.as_str());
+        names().position(|own| name.is_none_or(|name| name == own)).ok_or_else(|| match name {
+            Some(name) if self.actor_count > 0 => Error::failed(format!(
+                "there is no actor {}; the actors are {}",
+                quoted(name),
+                listed(names())
+            )),
+            _ => Error::failed("the scene has no actors"),
+        })
+    }
+
+    /// The first frame that shows `t` or later, up to the frame count.
+    pub(crate) fn frame_from(&self, t: f64) -> u32 {
+        let near = (t * self.fps).round();
+        ((near + f64::from(near / self.fps < t)) as u32).min(self.frame_count())
+    }
+
+    /// The frames of each shot. No shot is empty.
+    pub(crate) fn shots(&self) -> Vec<Range<u32>> {
+        let cuts = self.camera.cuts.iter().map(|&t| self.frame_from(t));
+        let mut edges: Vec<_> = [0].into_iter().chain(cuts).chain([self.frame_count()]).collect();
+        edges.dedup();
+        edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
+    }
+
+    pub(crate) fn time_of(&self, frame: u32) -> f64 {
+        f64::from(frame) / self.fps
     }
 
     /// The warnings and notes from loading, and the unmatched bone names.

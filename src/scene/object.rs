@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Acting, Body, Stance, Target};
+use super::{Acting, Body, Origin, Routine, Stance, Target};
 use crate::format::document::{Billboard, Finish};
 use crate::math::{Transform, rotation_from_degrees};
-use crate::rig::{Bone, Clip, Curve, Skeleton};
+use crate::rig::{Bone, Clip, Curve, Humanoid, LocalPose, Skeleton, recognise};
 
 pub struct Object {
     pub name: String,
@@ -49,6 +49,11 @@ pub struct Object {
     /// It overrides the pieces' own.
     pub finish: Finish,
     pub billboard: Billboard,
+    pub origin: Origin,
+    /// Those that it plays in the film, each once.
+    pub routines: Vec<Routine>,
+    /// One for each of `clip_names`, if the loader was asked for them.
+    pub repertoire: Vec<Routine>,
 }
 
 impl Object {
@@ -60,6 +65,20 @@ impl Object {
     pub fn is_directed(&self) -> bool {
         let Acting { timeline, planting, gestures } = &self.acting;
         timeline.is_some() || planting.is_some() || !gestures.is_empty() || self.pose_rate.is_some()
+    }
+
+    /// Whether its bones and morphs stay as they are.
+    pub fn is_rigid(&self) -> bool {
+        self.routines.is_empty() && self.acting.gestures.is_empty()
+    }
+
+    /// Whether it stays where it is put.
+    pub fn is_fixed(&self) -> bool {
+        self.is_rigid() && self.holder.is_none() && self.path_times().next().is_none()
+    }
+
+    pub fn humanoid(&self) -> Option<Humanoid> {
+        recognise(&self.skeleton, &self.body.skin)
     }
 
     /// Of the keys of its path.
@@ -91,16 +110,21 @@ impl Object {
 
     /// Poses it by its clips alone.
     pub fn play(&self, t: f64, room: &mut Stance) {
+        self.pose_with(room, |pose| match (&self.acting.timeline, &self.clip) {
+            (Some(timeline), _) => timeline.apply(&self.skeleton, t, pose),
+            (None, Some(clip)) => pose.apply(clip, clip.time(t)),
+            (None, None) => {}
+        });
+    }
+
+    /// `change` is given the pose at rest.
+    pub fn pose_with(&self, room: &mut Stance, change: impl FnOnce(&mut LocalPose)) {
         let pose = &mut room.local;
         pose.bones.clear();
         pose.bones.extend(self.bones().iter().map(|bone| bone.rest));
         pose.morphs.clear();
         pose.morphs.extend(self.body.morphs.iter().map(|&(_, weight)| weight));
-        match (&self.acting.timeline, &self.clip) {
-            (Some(timeline), _) => timeline.apply(&self.skeleton, t, pose),
-            (None, Some(clip)) => pose.apply(clip, clip.time(t)),
-            (None, None) => {}
-        }
+        change(pose);
         self.skeleton.chain(&pose.bones, &mut room.bones);
     }
 }

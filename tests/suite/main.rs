@@ -1,6 +1,7 @@
 //! All the integration tests, in one binary so that they link once.
 
 mod acting;
+mod authoring;
 mod binding;
 mod bvh;
 mod camera;
@@ -24,7 +25,9 @@ mod posing;
 mod properties;
 mod reading;
 mod retargeting;
+mod review;
 mod samples;
+mod sheets;
 mod sound;
 mod subtitles;
 mod support;

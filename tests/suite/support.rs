@@ -57,7 +57,12 @@ pub fn edit(mut scene: Value, edits: &[(&str, Value)]) -> Value {
         let step = |at, step: &str| -> &mut Value {
             let at: &mut Value = at;
             match step.parse::<usize>() {
-                Ok(index) => &mut at[index],
+                Ok(index) => {
+                    if let Some(list) = at.as_array_mut().filter(|list| list.len() == index) {
+                        list.push(Value::Null);
+                    }
+                    &mut at[index]
+                }
                 Err(_) => &mut at[step],
             }
         };

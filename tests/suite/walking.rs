@@ -98,3 +98,16 @@ fn stopping_and_turning_on_the_spot_moves_no_foot_along_the_floor_or_by_a_jump()
         assert!((DVec3::from(bone(&scene, 5.9, "toe_l")) - foot(708)).z < -0.08);
     }
 }
+
+#[test]
+fn planting_short_legs_does_not_turn_the_trunk() {
+    let text = std::fs::read_to_string(repository("scenes/duck.json")).unwrap();
+    let [planted, free] = [text.clone(), text.replace(r#""plant": true"#, r#""plant": false"#)]
+        .map(|text| rigreel::Loader::new().load_text(&text, "duck.json").unwrap());
+    let across = |scene, t| bone(scene, t, "wing_l")[2] - bone(scene, t, "wing_r")[2];
+    assert!(
+        (0..40)
+            .map(|step| f64::from(step) / 10.0)
+            .all(|t| (across(&planted, t) - across(&free, t)).abs() < 1e-9)
+    );
+}

@@ -93,7 +93,7 @@ impl Dice {
         for _ in 0..self.below(40) {
             parts.triangles.push([(); 3].map(|()| self.below(count)));
             let uvs = [(); 3].map(|()| self.vector(2.0).truncate());
-            parts.surfaces.push(Surface { uvs, colour: self.vector(1.0).abs() });
+            parts.surfaces.push(Surface { uvs, colour: self.vector(1.0).abs(), face: 0 });
         }
         Mesh::new(parts)
     }
@@ -140,7 +140,7 @@ fn room(dice: &mut Dice, cuts: i32) -> Mesh {
             parts.triangles.extend([[a, b, c], [a, c, d]]);
         }
     }
-    parts.surfaces = vec![Surface { uvs: [Vec2::ZERO; 3], colour: Vec3::ONE }; parts.triangles.len()];
+    parts.surfaces = vec![Surface { colour: Vec3::ONE, ..Surface::default() }; parts.triangles.len()];
     Mesh::new(parts)
 }
 
@@ -198,7 +198,7 @@ proptest! {
         let mesh = Mesh::new(MeshParts {
             vertices: points.map(|point| (point.extend(-1.0), Influences::RIGID)).collect(),
             triangles: (0..8).map(|i| [8, i, (i + 1) % 8]).collect(),
-            surfaces: vec![Surface { uvs: [Vec2::ZERO; 3], colour: Vec3::ONE }; 8],
+            surfaces: vec![Surface { colour: Vec3::ONE, ..Surface::default() }; 8],
             ..MeshParts::default()
         });
         let assets = Assets { meshes: vec![mesh], textures: Vec::new() };

@@ -4,7 +4,6 @@
 //! never across the gap between two limbs. A bone's weights are the temperatures when it alone is hot.
 
 mod surface;
-mod tree;
 mod warmth;
 
 use std::cmp::Reverse;

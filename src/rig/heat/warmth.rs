@@ -7,8 +7,8 @@
 use rayon::prelude::*;
 
 use super::surface::Surface;
-use super::tree::TriangleTree;
 use crate::rig::BoneShape;
+use crate::triangle_tree::TriangleTree;
 
 /// Bones this much farther than the nearest share a point with it.
 pub const TIE: f64 = 1.0001;

@@ -14,7 +14,7 @@ use limbs::{Bones, Found, Kind, called};
 pub use words::Side;
 use words::Word;
 
-use super::Skeleton;
+use super::{Clip, Skeleton};
 
 /// No person has more, and the searches here take its square.
 const MOST_BONES: usize = 1500;
@@ -170,6 +170,13 @@ impl Humanoid {
         let level = |left: DVec3| left.reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
         let left = level(snapped(level(span), 0.98));
         DQuat::from_mat3(&DMat3::from_cols(left, up, left.cross(up))).normalize()
+    }
+
+    /// Which way it faces as the clip starts: degrees about Y from +Z, in quarter turns.
+    pub fn front(&self, skeleton: &Skeleton, clip: Option<&Clip>) -> f64 {
+        let turned = |clip| skeleton.turned(&skeleton.pose(clip, 0.0), self.hips);
+        let forward = clip.map(turned).unwrap_or_default() * self.frame() * DVec3::Z;
+        90.0 * (libm::atan2(forward.x, forward.z).to_degrees() / 90.0).round()
     }
 
     pub fn leg_length(&self) -> f64 {

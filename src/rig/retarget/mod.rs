@@ -150,6 +150,7 @@ fn bake_tracks(
         drop_repeats(&mut offsets);
         let rotation = Curve::new(turns, Ease::Linear).map(Rotation::Quaternions);
         Track {
+            lag: None,
             bone,
             rotation,
             offset: Curve::new(offsets, Ease::Linear),
@@ -187,7 +188,7 @@ pub fn carry_loose_bones(skeleton: &Skeleton, humanoid: &Humanoid, clip: &mut Cl
     };
     for mut track in bake_tracks(skeleton, &loose, &sample_times(clip), moves) {
         if let Some(own) = clip.tracks.iter().position(|own| own.bone == track.bone) {
-            track.scale = clip.tracks.remove(own).scale;
+            track.scale = clip.tracks.remove(own).scale_on_time(clip.duration);
         }
         clip.tracks.push(track);
     }

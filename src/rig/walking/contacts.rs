@@ -8,7 +8,6 @@ use super::{Feet, Leg};
 use crate::math::rotation_of;
 use crate::rig::Skeleton;
 
-const RATE: f64 = 120.0;
 const MOST_SAMPLES: f64 = 150_000.0;
 /// A contact or a lift that is shorter than this, in seconds, is a flicker.
 const FLICKER: f64 = 0.07;
@@ -48,14 +47,18 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
+    /// Enough samples a second to plant feet by.
+    pub const FINE: f64 = 120.0;
+
     /// `pose` gives the way from the model to the world, and each bone's matrix in the model.
     pub fn new(
         skeleton: &Skeleton,
         feet: &'a Feet,
         duration: f64,
+        rate: f64,
         mut pose: impl FnMut(f64) -> (DAffine3, Vec<DAffine3>),
     ) -> Self {
-        let count = (duration * RATE).ceil().clamp(1.0, MOST_SAMPLES);
+        let count = (duration * rate).ceil().clamp(1.0, MOST_SAMPLES);
         let mut trace = Self {
             feet,
             step: duration / count,

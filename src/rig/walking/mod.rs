@@ -71,9 +71,14 @@ impl Feet {
                 .iter()
                 .map(|own| leg(own.upper, own.lower, own.end, own.points[2], body.frame() * DVec3::Z))
                 .collect(),
-            None => paws(skeleton)
-                .map(|[hip, lower, end]| leg(hip, Some(lower), Some(end), DVec3::ZERO, DVec3::Z))
-                .collect(),
+            None => {
+                let paw = |(hip, lower, end)| {
+                    let own = skin.iter().filter(|&&(_, bone)| bone == lower).map(|(point, _)| point.y);
+                    let under = skeleton.head(lower).with_y(own.fold(skeleton.head(lower).y, f64::min));
+                    leg(hip, Some(lower), end, skeleton.bones()[lower].tail.unwrap_or(under), DVec3::Z)
+                };
+                paws(skeleton).into_iter().map(paw).collect()
+            }
         };
         legs.retain(|leg| leg.length > 0.0);
         let floor = legs.iter().flat_map(|leg| &leg.soles).map(|(point, _)| point.y).reduce(f64::min)?;
@@ -99,11 +104,24 @@ impl Feet {
         drift: Option<&Curve<DVec3>>,
         is_planted: bool,
     ) -> Option<f64> {
-        const STEPS: u32 = 240;
         if let Some(drift) = drift {
             let travelled: f64 = drift.keys().windows(2).map(|pair| pair[0].1.distance(pair[1].1)).sum();
             return Some(travelled / clip.duration).filter(|pace| pace.is_normal());
         }
+        let paces = self.paces(skeleton, clip, is_planted);
+        Some(paces.iter().map(|&(pace, _)| pace).sum::<f64>() / paces.len() as f64)
+            .filter(|pace| pace.is_normal())
+    }
+
+    /// As `pace`, with its direction, for a clip that plays on the spot.
+    pub fn velocity(&self, skeleton: &Skeleton, clip: &Clip) -> DVec3 {
+        self.paces(skeleton, clip, false).into_iter().map(|(pace, back)| -back * pace).sum::<DVec3>()
+            / self.legs.len() as f64
+    }
+
+    /// For each leg that walks, how fast its foot goes back while it is down, and which way that is.
+    fn paces(&self, skeleton: &Skeleton, clip: &Clip, is_planted: bool) -> Vec<(f64, DVec3)> {
+        const STEPS: u32 = 240;
         let step = clip.duration / f64::from(STEPS);
         let poses: Vec<_> = (0..=STEPS).map(|index| skeleton.pose(clip, step * f64::from(index))).collect();
         let mut paces = Vec::new();
@@ -142,21 +160,33 @@ impl Feet {
                 Some(median) if self.rolls => median * down.len() as f64,
                 _ => distance.min(if is_planted { most } else { f64::INFINITY }),
             };
-            paces.extend((distance > 0.1 * leg.length).then(|| distance / (step * down.len() as f64)));
+            paces
+                .extend((distance > 0.1 * leg.length).then(|| (distance / (step * down.len() as f64), back)));
         }
-        Some(paces.iter().sum::<f64>() / paces.len() as f64).filter(|pace| pace.is_normal())
+        paces
     }
 }
 
-/// The last three bones of each branch that reaches the floor, without any toes.
-fn paws(skeleton: &Skeleton) -> impl Iterator<Item = [usize; 3]> {
-    let (bones, bounds) =
-        (skeleton.bones(), Bounds::around((0..skeleton.bones().len()).map(|bone| skeleton.head(bone))));
-    let is_low = move |bone: usize| {
-        bounds.is_some_and(|all| skeleton.head(bone).y < all.min.y + 0.2 * (all.max.y - all.min.y))
-    };
-    let chain = move |end: usize| Some([bones[bones[end].parent?].parent?, bones[end].parent?, end]);
-    (0..bones.len())
+/// The hip, the knee and any foot of each branch that reaches the floor, without any toes.
+fn paws(skeleton: &Skeleton) -> Vec<(usize, usize, Option<usize>)> {
+    let (bones, height) = (skeleton.bones(), |bone: usize| skeleton.head(bone).y);
+    let bounds = Bounds::around((0..bones.len()).map(|bone| skeleton.head(bone)));
+    let is_low =
+        |bone: usize| bounds.is_some_and(|all| height(bone) < all.min.y + 0.2 * (all.max.y - all.min.y));
+    let chain = |end: usize| Some([bones[bones[end].parent?].parent?, bones[end].parent?, end]);
+    let chains: Vec<_> = (0..bones.len())
         .filter_map(chain)
-        .filter(move |&[hip, lower, end]| is_low(end) && !is_low(lower) && !is_low(hip))
+        .filter(|&[hip, lower, end]| is_low(end) && !is_low(lower) && !is_low(hip))
+        .collect();
+    let mut legs_below = vec![0; bones.len()];
+    chains.iter().flat_map(|&[hip, ..]| skeleton.line(hip)).for_each(|above| legs_below[above] += 1);
+    // On short legs the knee is low too, and the chain starts in the trunk, which bending the leg must not turn.
+    let paw = |&[hip, lower, end]: &[usize; 3]| {
+        let children = || (0..bones.len()).filter(|&bone| bones[bone].parent == Some(end));
+        match legs_below[hip] {
+            1 => (hip, lower, Some(end)),
+            _ => (lower, end, children().min_by(|&a, &b| height(a).total_cmp(&height(b)))),
+        }
+    };
+    chains.iter().map(paw).collect()
 }

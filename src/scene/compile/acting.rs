@@ -10,9 +10,7 @@ use super::{path, targets};
 use crate::diagnostic::{Finding, Report, listed, nearest, quoted};
 use crate::format::document::{self, Placed, Pointing};
 use crate::limits;
-use crate::rig::{
-    self, Clip, Clock, Cue, Feet, Planting, SkinPoint, Timeline, Trace, TwoBones, Window, find_cycles,
-};
+use crate::rig::{self, Clip, Clock, Cue, Feet, Planting, Timeline, Trace, TwoBones, find_cycles};
 use crate::scene::{Gesture, GestureKind, Object, Stance, Troupe};
 
 /// An actor, as far as its timeline needs to know it.
@@ -20,7 +18,6 @@ pub struct Player<'a> {
     pub written: &'a document::Object,
     pub object: &'a Object,
     pub rig: &'a Rig,
-    pub skin: &'a [SkinPoint],
 }
 
 fn find_bone(name: &Placed<String>, rig: &Rig, actor: &str, report: &mut Report) -> Option<usize> {
@@ -50,7 +47,7 @@ impl Player<'_> {
         }
         let (skeleton, clips) =
             (&self.object.skeleton, clips.iter().flatten().chain(&self.object.clip).map(|clip| &**clip));
-        let feet = Feet::find(skeleton, rig::recognise(skeleton, self.skin).as_ref(), self.skin, clips);
+        let feet = Feet::find(skeleton, self.object.humanoid().as_ref(), &self.object.body.skin, clips);
         let plantable = feet
             .as_ref()
             .is_some_and(|feet| acting.plant.is_none() || feet.legs.iter().any(|leg| leg.limb.is_some()));
@@ -81,21 +78,8 @@ impl Player<'_> {
             .filter(|_| play.iter().any(|cue| cue.speed.is_none()))
             .and_then(path::distance)
             .map(Arc::new);
-        let standing = object.clip.clone().map(|clip| Cue {
-            window: Window {
-                start: play.iter().map(|cue| cue.window.start).fold(0.0, f64::min),
-                until: f64::INFINITY,
-                fade: 0.0,
-            },
-            clock: Clock::Rate(1.0),
-            offset: 0.0,
-            looping: clip.looping,
-            drift: None,
-            moves_actor: false,
-            mask: Vec::new(),
-            adds: false,
-            clip,
-        });
+        let start = play.iter().map(|cue| cue.window.start).fold(0.0, f64::min);
+        let standing = object.clip.clone().map(|clip| Cue::plain(clip, start));
         let mut timeline = Timeline { cues: standing.into_iter().collect(), layers: Vec::new() };
         for (written, clip) in play.iter().zip(clips) {
             let Some(clip) = clip else { continue };
@@ -243,7 +227,7 @@ pub fn walk(written: &[&document::Object], cast: &mut Cast, duration: f64) -> Ve
         let feet =
             cast.feet[index].as_ref().filter(|_| acting.plant.is_some() || acting.footsteps.is_some())?;
         let (object, mut room) = (&cast.objects[index], Stance::default());
-        let trace = Trace::new(&object.skeleton, feet, duration, |t| {
+        let trace = Trace::new(&object.skeleton, feet, duration, Trace::FINE, |t| {
             object.play(t, &mut room);
             (Troupe::new(&cast.objects).placement(index, t), room.bones.clone())
         });

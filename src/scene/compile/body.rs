@@ -1,7 +1,5 @@
 //! Binds a model to a skeleton, and cuts it into the pieces that are drawn.
 
-use std::sync::Arc;
-
 use glam::{DAffine3, DVec3};
 
 use super::library::Library;
@@ -12,7 +10,7 @@ use crate::diagnostic::{Finding, Report, listed, nearest, quoted};
 use crate::draw;
 use crate::format::document::{Bind, Mesh, Model, Placed, Texture};
 use crate::math::Bounds;
-use crate::rig::{Influences, SkinPoint, heat};
+use crate::rig::{Influences, heat};
 use crate::scene::{Body, Joint};
 
 /// All that decides a body, beside its model and its skeleton.
@@ -29,12 +27,6 @@ pub struct Options {
     pub split_at_scale: Option<u64>,
 }
 
-pub struct BoundBody {
-    pub body: Arc<Body>,
-    /// For retargeting.
-    pub skin: Vec<SkinPoint>,
-}
-
 pub struct Builder<'a> {
     pub model: &'a Model,
     pub rig: &'a Rig,
@@ -47,14 +39,14 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     /// The pieces' meshes are appended to `out`.
-    pub fn build(mut self, out: &mut Vec<draw::Mesh>) -> BoundBody {
+    pub fn build(mut self, out: &mut Vec<draw::Mesh>) -> Body {
         let (model, count) = (self.model, self.model.vertices.len());
         let mut drafts = self.drafts();
         let written_for = self.replaced.unwrap_or(self.rig);
         let is_rebound = self.replaced.is_some() || self.options.bind.is_some();
         let needs_weights = !is_rebound || drafts.iter().any(|draft| !draft.inverse_binds.is_empty());
         let mut given =
-            if needs_weights { written_for.given_weights(count, self.report) } else { vec![None; count] };
+            if needs_weights { written_for.given_weights(model, self.report) } else { vec![None; count] };
         for draft in &drafts {
             draft.bone.inspect(|&bone| {
                 draft.sources.iter().for_each(|&vertex| given[vertex as usize] = Some(Influences::only(bone)))
@@ -65,7 +57,7 @@ impl<'a> Builder<'a> {
 
         if is_rebound {
             let is_written = self.options.bind.is_none();
-            given = if is_written { self.rig.given_weights(count, self.report) } else { vec![None; count] };
+            given = if is_written { self.rig.given_weights(model, self.report) } else { vec![None; count] };
             for draft in &mut drafts {
                 // A sword stays in its hand, but the hands of another skeleton are not known.
                 draft.bone = draft.bone.filter(|_| self.replaced.is_none());
@@ -113,10 +105,9 @@ impl<'a> Builder<'a> {
         let pieces =
             drafts.into_iter().map(|draft| bound.piece(draft, &mut slots, &mut joints, out)).collect();
         let morphs = model.morphs.iter().map(|morph| (morph.name.clone(), morph.weight)).collect();
-        BoundBody {
-            body: Body { pieces, joints, morphs, mesh_names: mesh_names(model), rest_bounds }.into(),
-            skin,
-        }
+        let weights =
+            self.rig.weights().filter(|_| self.options.bind.is_none()).map(|weights| weights.place.clone());
+        Body { pieces, joints, morphs, mesh_names: mesh_names(model), rest_bounds, skin, weights }
     }
 
     fn drafts(&mut self) -> Vec<Draft<'a>> {
@@ -175,8 +166,10 @@ impl<'a> Builder<'a> {
         let bone = rig.names.exact(&name.value);
         // Without bones, as on a prop, the model stays as it is written.
         if bone.is_none() && !rig.skeleton.bones().is_empty() {
-            let message =
-                format!("a mesh names {}, which is not a bone, so that is ignored", quoted(&name.value));
+            let message = format!(
+                "a mesh or part names {}, which is not a bone, so that is ignored",
+                quoted(&name.value)
+            );
             self.report.add(
                 Finding::warning("unknown-bone", message).suggest(nearest(&name.value, rig.bone_names())),
                 &name.place,

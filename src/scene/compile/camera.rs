@@ -34,7 +34,7 @@ pub fn compile(camera: &document::Camera, cast: &Cast, duration: f64, report: &m
         fade: 0.0,
     };
     let (mut keys, mut eases) = (Vec::new(), Vec::new());
-    for key in written {
+    for key in &written {
         if key.cut {
             eases.extend((!keys.is_empty() && last.t < key.t).then_some((last.t, Ease::Step)));
             (last.roll, last.shake) = (0.0, 0.0);
@@ -62,6 +62,13 @@ pub fn compile(camera: &document::Camera, cast: &Cast, duration: f64, report: &m
         };
         keys.push(last);
     }
+    let is_cut = |&index: &usize| {
+        let (before, key) = (&keys[index - 1], &keys[index]);
+        let is_instant = before.t == key.t || written[index - 1].ease.unwrap_or(camera.ease) == Ease::Step;
+        written[index].cut
+            || is_instant && (before.position, before.look, before.fov) != (key.position, key.look, key.fov)
+    };
+    let cuts = (1..keys.len()).filter(is_cut).map(|index| keys[index].t).collect();
     keys.extend(keys.is_empty().then_some(last));
 
     fn curve<K>(keys: &[Key], ease: Ease, eases: &[(f64, Ease)], value: fn(&Key) -> K) -> Curve<K> {
@@ -77,7 +84,8 @@ pub fn compile(camera: &document::Camera, cast: &Cast, duration: f64, report: &m
         shake: number(|key| key.shake),
         fade: number(|key| key.fade),
         ortho: camera.ortho,
-        has_keys: !camera.keys.is_empty(),
+        keys: written.iter().map(|key| (key.t, key.place.clone())).collect(),
+        cuts,
         lens: fov,
         near: camera.near.or((last.position != Target::Automatic).then_some(Camera::DEFAULT_NEAR)),
         subjects: if needs_framing && !report.has_errors() {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::builtin::is_builtin;
 use super::library::{Content, Library, Resolved};
 use crate::assets;
 use crate::diagnostic::{Finding, Locate, Report, listed_in_full, nearest, quoted};
@@ -12,6 +13,17 @@ use crate::format::{JsonFile, Kind};
 /// Motions by name, in the order of their numbers.
 #[derive(Clone, Default)]
 pub struct Clips(pub Vec<(String, Part<Motion>)>);
+
+/// By its name, then by its number, and then, if just one fits, whatever the case and the `Armature|` before it.
+pub fn find_clip(names: &[impl AsRef<str>], wanted: &str) -> Option<usize> {
+    let short = |name: &str| name.rsplit('|').next().unwrap_or(name).to_lowercase();
+    let by_number = || wanted.parse().ok().filter(|&number| number < names.len());
+    let loosely = || {
+        let mut fits = (0..names.len()).filter(|&index| short(names[index].as_ref()) == short(wanted));
+        fits.next().filter(|_| fits.next().is_none())
+    };
+    names.iter().position(|name| name.as_ref() == wanted).or_else(by_number).or_else(loosely)
+}
 
 impl Clips {
     pub fn of_asset(asset: &Asset) -> Self {
@@ -33,22 +45,23 @@ impl Clips {
         self.0.iter().map(|(name, _)| name.as_str())
     }
 
-    /// By its name, then by its number, and then, if just one fits, whatever the case and the `Armature|` before it.
+    fn position(&self, wanted: &str) -> Option<usize> {
+        find_clip(&Vec::from_iter(self.names()), wanted)
+    }
+
     pub fn find(&self, wanted: &str) -> Option<&Part<Motion>> {
-        let short = |name: &str| name.rsplit('|').next().unwrap_or(name).to_lowercase();
-        let by_number = || wanted.parse().ok().filter(|&number| number < self.0.len());
-        let loosely = || match Vec::from_iter(
-            self.names().enumerate().filter(|(_, name)| short(name) == short(wanted)),
-        )[..]
-        {
-            [(only, _)] => Some(only),
-            _ => None,
+        self.position(wanted).map(|index| &self.0[index].1)
+    }
+
+    /// What the clip is called here, if it is one of these.
+    pub fn name_of(&self, clip: &Part<Motion>) -> Option<&str> {
+        let is_it = |(_, own): &(String, Part<Motion>)| match (own, clip) {
+            (Part::Inline(own), Part::Inline(clip)) => Arc::ptr_eq(own, clip),
+            (Part::File(own), Part::File(clip)) => own.value == clip.value,
+            _ => false,
         };
-        self.names()
-            .position(|name| name == wanted)
-            .or_else(by_number)
-            .or_else(loosely)
-            .map(|index| &self.0[index].1)
+        let named = if let Part::File(name) = clip { self.position(&name.value) } else { None };
+        named.or_else(|| self.0.iter().position(is_it)).map(|index| self.0[index].0.as_str())
     }
 
     /// As `find`, and reports a wrong name. `owner` is what should have the clip.
@@ -184,5 +197,8 @@ impl Finder<'_> {
 fn looks_like_a_file(name: &str, clips: &Clips) -> bool {
     let endings = ["json", "jsonc", "bvh", "glb", "gltf", "fbx", "vrm"];
     let has_ending = endings.iter().any(|ending| crate::import::has_ending(name.as_ref(), ending));
-    has_ending || name.contains(['/', '\\']) || clips.0.is_empty() && name.parse::<usize>().is_err()
+    has_ending
+        || is_builtin(name.as_ref())
+        || name.contains(['/', '\\'])
+        || clips.0.is_empty() && name.parse::<usize>().is_err()
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::builtin::is_builtin;
 use super::clips::Clips;
 use super::library::{Content, Library};
 use crate::diagnostic::{Finding, Report, listed, quoted};
@@ -121,7 +122,7 @@ impl Sorted {
             Input::File(whole) => {
                 let split =
                     whole.to_str().filter(|_| !whole.exists()).and_then(|whole| whole.rsplit_once('#'));
-                let split = split.filter(|(file, _)| Path::new(file).is_file());
+                let split = split.filter(|(file, _)| Path::new(file).is_file() || is_builtin(file.as_ref()));
                 let (path, clip) =
                     split.map_or((whole.clone(), None), |(file, clip)| (file.into(), Some(clip.to_owned())));
                 let content = library.open(&path, &path.as_path(), report)?;
@@ -200,6 +201,7 @@ impl Sorted {
         );
         let own = Clips::of_actor(&actor, library.asset_of(&actor.model, report).as_deref());
         let given = self.motions(body, report);
+        actor.clips.splice(..0, given.0.0.iter().cloned());
         let clip = clip.or(body.and_then(|body| body.clip.as_deref()));
         // An actor's file has its own say, if only to stand still.
         let chosen = choose(

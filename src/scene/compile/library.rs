@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::builtin::{self, is_builtin};
 use super::textures::Textures;
 use crate::assets;
 use crate::diagnostic::{Finding, Locate, Report, quoted};
@@ -63,9 +64,13 @@ impl Library {
     pub fn open(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
         let key = identity(path);
         if !self.contents.contains_key(&key) {
-            self.files.push(path.to_owned());
-            let content = reported(assets::read(path), place, report)
-                .and_then(|bytes| self.recognise(path, bytes, report));
+            let content = if is_builtin(path) {
+                reported(builtin::load(path), place, report).map(|asset| self.keep(asset))
+            } else {
+                self.files.push(path.to_owned());
+                reported(assets::read(path), place, report)
+                    .and_then(|bytes| self.recognise(path, bytes, report))
+            };
             self.contents.insert(key.clone(), content);
         }
         self.contents[&key].clone()
@@ -91,9 +96,13 @@ impl Library {
                 foreign
             }
         };
-        let asset = Arc::new(foreign.read(path, &mut self.files, report)?);
+        foreign.read(path, &mut self.files, report).map(|asset| self.keep(asset))
+    }
+
+    fn keep(&mut self, asset: Asset) -> Content {
+        let asset = Arc::new(asset);
         self.assets.push(Arc::clone(&asset));
-        Some(Content::Asset(asset))
+        Content::Asset(asset)
     }
 
     /// For the kinds of file that are not kept here: sounds, fonts and subtitles.
@@ -108,6 +117,9 @@ impl Library {
     }
 
     pub fn open_named(&mut self, name: &Placed<String>, report: &mut Report) -> Option<Content> {
+        if is_builtin(name.value.as_ref()) {
+            return self.open(name.value.as_ref(), &name.place, report);
+        }
         let found = assets::find_any(std::slice::from_ref(&name.value), name.place.path(), &mut self.files);
         self.open(&reported(found, &name.place, report)?, &name.place, report)
     }

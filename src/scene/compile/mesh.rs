@@ -43,6 +43,7 @@ pub fn triangulate(model: &Model, mesh: &Mesh, textured: bool, report: &mut Repo
             parts.surfaces.push(Surface {
                 uvs: corners.map(|corner| mesh.corner_uvs.get(corner).copied().unwrap_or_default()),
                 colour: face.colour.unwrap_or(base),
+                face: index as u32,
             });
         }
     }

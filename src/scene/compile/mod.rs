@@ -2,6 +2,7 @@
 
 mod acting;
 mod body;
+mod builtin;
 mod camera;
 mod clips;
 mod framing;
@@ -28,12 +29,13 @@ mod world;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use clips::find_clip;
 pub use inputs::Input;
 #[cfg(feature = "preview")]
 pub use inputs::Role;
 use library::Library;
 
-use super::{Scene, frame_count};
+use super::{Origin, Scene, frame_count};
 use crate::diagnostic::{Finding, Locate, Report, Severity, quoted};
 use crate::error::{Error, Result};
 use crate::format::document::{self, Asset, Part};
@@ -47,6 +49,7 @@ pub struct Overrides {
     pub resolution: Option<Size>,
     pub fps: Option<f64>,
     pub clip: Option<String>,
+    pub all_clips: bool,
     pub strict: bool,
 }
 
@@ -100,7 +103,7 @@ fn build(
     report: &mut Report,
 ) -> Scene {
     let written_camera = library.resolve(&document.camera, report).found().unwrap_or_default();
-    let mut cast = objects::compile(document, &written_camera.style, library, report);
+    let mut cast = objects::compile(document, &written_camera.style, overrides.all_clips, library, report);
     let written: Vec<_> = document.actors.iter().chain(&document.props).collect();
     acting::link(&written, &mut cast, report);
     let style = world::style(&written_camera, overrides);
@@ -143,6 +146,7 @@ fn build(
         captions,
         soundtrack,
         style,
+        origin: Origin { place: document.place.clone(), allowed: document.allow.clone() },
         duration,
         fps,
         files: Vec::new(),

@@ -5,22 +5,26 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::body::BoundBody;
 use super::matcher::Matcher;
 use super::skeleton::Rig;
 use crate::diagnostic::{
     Finding, Report, Speller, UNMATCHED_BONE, UnmatchedBone, listed, listed_in_full, nearest, quoted,
 };
+use crate::format::Place;
 use crate::format::document::{self, BoneMap, Motion, Placed, Space};
 use crate::rig::{
-    self, Blend, Clip, Curve, Ease, ModelAxes, NameMatch, Retargeted, Rotation, Skeleton, Track,
+    self, Blend, Clip, Curve, Ease, Lag, ModelAxes, NameMatch, Retargeted, Rotation, Skeleton, Track,
 };
+use crate::scene::Body;
 
 #[derive(Default)]
 pub struct BoundMotion {
     pub clip: Arc<Clip>,
     /// The motion's bones, and the actor's that follow them, where that is not by name.
     pub bone_map: Arc<[(String, usize)]>,
+    pub name: Option<String>,
+    /// See [`Routine::written`](crate::scene::Routine::written).
+    pub written: Arc<[(usize, Place)]>,
     /// Track names, each with its suggestion.
     unmatched: Vec<(String, Option<String>)>,
 }
@@ -39,9 +43,9 @@ pub struct Binder<'a> {
     pub source: Option<&'a Rig>,
     /// `None` if it was broken, and nothing can be said about the tracks.
     pub rig: Option<&'a Rig>,
-    pub body: &'a BoundBody,
-    /// The motion's length, if it loops.
-    pub period: Option<f64>,
+    pub body: &'a Body,
+    /// The motion's.
+    pub length: f64,
     pub bone_map: &'a BoneMap,
     pub actor: &'a str,
     pub report: &'a mut Report,
@@ -52,18 +56,16 @@ type Choices<'a> = Vec<(&'a Placed<String>, Option<usize>)>;
 
 impl<'a> Binder<'a> {
     pub fn bind(mut self) -> BoundMotion {
-        let mut clip =
-            Clip { duration: self.motion.length(), looping: self.motion.looping, ..Clip::default() };
+        let mut clip = Clip { duration: self.length, looping: self.motion.looping, ..Clip::default() };
         let Some(rig) = self.rig else { return BoundMotion { clip: clip.into(), ..BoundMotion::default() } };
         let choices = self.choices(rig);
         let is_moved = choices.iter().any(|(_, to)| to.is_some());
-        let mut bound = match self.source.filter(|source| is_moved || !self.fits_as_it_is(source, rig)) {
+        let bound = match self.source.filter(|source| is_moved || !self.fits_as_it_is(source, rig)) {
             Some(source) => self.retargeted(source, rig, &choices, &mut clip),
             None => self.by_name(rig, &choices, &mut clip),
         };
         clip.morphs = self.morphs();
-        bound.clip = clip.into();
-        bound
+        BoundMotion { clip: clip.into(), name: self.motion.name.clone(), ..bound }
     }
 
     fn choices(&mut self, rig: &Rig) -> Choices<'a> {
@@ -188,6 +190,7 @@ impl<'a> Binder<'a> {
         let open = (0..names.len()).filter(|track| !assigned.contains_key(track)).map(|track| names[track]);
         let (mut matcher, mut bound, mut pairs) =
             (Matcher::new(open, &claims, rig, self.actor), BoundMotion::default(), Vec::new());
+        let mut written = Vec::new();
         for (index, track) in tracks.iter().enumerate() {
             match assigned
                 .get(&index)
@@ -195,6 +198,8 @@ impl<'a> Binder<'a> {
             {
                 Ok(Some(bone)) => {
                     clip.tracks.push(self.track(track, bone, &rig.skeleton));
+                    let is_written = self.motion.space == Space::Model && track.phase.is_none();
+                    written.extend(is_written.then(|| (bone, track.bone.place.clone())));
                     pairs.extend((!claims.is_empty()).then(|| (track.bone.value.clone(), bone)));
                 }
                 Ok(None) => {}
@@ -204,7 +209,7 @@ impl<'a> Binder<'a> {
             }
         }
         humanoid.inspect(|humanoid| rig::carry_loose_bones(&rig.skeleton, humanoid, clip));
-        BoundMotion { bone_map: pairs.into(), ..bound }
+        BoundMotion { bone_map: pairs.into(), written: written.into(), ..bound }
     }
 
     fn retargeted(&mut self, source: &Rig, rig: &Rig, choices: &Choices, clip: &mut Clip) -> BoundMotion {
@@ -254,7 +259,11 @@ impl<'a> Binder<'a> {
     }
 
     fn curve<V>(&self, keys: impl Iterator<Item = (f64, V)>, eases: &[(f64, Ease)]) -> Option<Curve<V>> {
-        Some(Curve::new(keys, self.motion.ease)?.eased(eases).looped(self.period))
+        Some(
+            Curve::new(keys, self.motion.ease)?
+                .eased(eases)
+                .looped(self.motion.looping.then_some(self.length)),
+        )
     }
 
     fn track(&self, track: &document::Track, bone: usize, skeleton: &Skeleton) -> Track {
@@ -271,12 +280,15 @@ impl<'a> Binder<'a> {
             offset: vectors(&curves.pos, origin),
             scale: vectors(&curves.scale, DVec3::ZERO),
             axes: if is_local { None } else { ModelAxes::of(skeleton, bone) },
+            lag: (track.phase.filter(|&phase| phase > 0.0))
+                .map(|phase| Lag { seconds: phase * self.length, period: self.length })
+                .filter(|lag| lag.period > 0.0),
         }
     }
 
     /// `smile` also drives `face/smile` and `teeth/smile`.
     fn morphs(&mut self) -> Vec<(usize, Curve<f64>)> {
-        let known = || self.body.body.morphs.iter().map(|(name, _)| name.as_str());
+        let known = || self.body.morphs.iter().map(|(name, _)| name.as_str());
         let mut targets: HashMap<&str, Vec<usize>> = HashMap::new();
         for (target, name) in known().enumerate() {
             [name]

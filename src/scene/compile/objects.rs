@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::acting::Player;
-use super::body::{self, BoundBody, Builder, Options};
+use super::body::{self, Builder, Options};
 use super::clips::{Clips, Finder};
 use super::library::{Library, Resolved};
 use super::motion::{Binder, BoundMotion};
@@ -19,7 +19,7 @@ use crate::format::document::{self, Billboard, Model, Motion, Part, Placed, Text
 use crate::limits;
 use crate::math::{Bounds, Transform};
 use crate::rig::{Clock, Cue, Feet, Window};
-use crate::scene::{Acting, Object};
+use crate::scene::{Acting, Body, Object, Origin, Routine};
 
 #[derive(Default)]
 pub struct Cast {
@@ -68,7 +68,7 @@ impl Cast {
 }
 
 /// The actor's skeleton and the one that the motion was made for; the motion; the body that plays it; and the `boneMap`.
-type MotionKey = ([Option<*const Rig>; 2], *const Motion, *const BoundBody, Vec<(String, Option<String>)>);
+type MotionKey = ([Option<*const Rig>; 2], *const Motion, *const Body, Vec<(String, Option<String>)>);
 
 /// Documents are told apart by address. The scene or the library keeps each one alive meanwhile.
 struct Compiler<'a> {
@@ -78,15 +78,17 @@ struct Compiler<'a> {
     no_model: Arc<Model>,
     no_rig: Rc<Rig>,
     rigs: HashMap<*const document::Skeleton, Rc<Rig>>,
-    bodies: HashMap<(*const Model, *const Rig, Options), Rc<BoundBody>>,
+    bodies: HashMap<(*const Model, *const Rig, Options), Arc<Body>>,
     motions: HashMap<MotionKey, Rc<BoundMotion>>,
     triangles: usize,
     style: &'a document::Style,
+    all_clips: bool,
 }
 
 pub fn compile(
     scene: &document::Scene,
     style: &document::Style,
+    all_clips: bool,
     library: &mut Library,
     report: &mut Report,
 ) -> Cast {
@@ -101,6 +103,7 @@ pub fn compile(
         motions: HashMap::new(),
         triangles: 0,
         style,
+        all_clips,
     };
     for (role, objects) in [("actor", &scene.actors), ("prop", &scene.props)] {
         for (index, object) in objects.iter().enumerate() {
@@ -138,9 +141,10 @@ impl Compiler<'_> {
             object.billboard.or(model.as_ref().and_then(|model| model.billboard)).unwrap_or(Billboard::Off);
         let body = self.body(object, model, rig.clone(), own_rig);
         let heads = || Bounds::around((0..skeleton.bones().len()).map(|bone| skeleton.head(bone)));
-        let bounds = body.body.rest_bounds.or_else(heads);
+        let bounds = body.rest_bounds.or_else(heads);
         let clips = Clips::of_actor(object, asset.as_deref());
         let clip_names = clips.names().map(str::to_owned).collect();
+        let all_clips = self.all_clips;
         let mut motion_of = |animation: &Part<Motion>| {
             let is_unknowable =
                 is_broken && matches!(animation, Part::File(name) if !name.value.contains('.'));
@@ -148,13 +152,23 @@ impl Compiler<'_> {
                 .then(|| self.motion(animation, object, clips.clone(), rig.as_deref(), &body, &name))
                 .flatten()
         };
-        let mut motions = vec![motion_of(&object.animation)];
-        motions.extend(object.acting.play.iter().map(|cue| motion_of(&cue.clip)));
-        for (index, motion) in
-            motions.iter().enumerate().filter_map(|(index, motion)| Some((index, motion.as_ref()?)))
+        let parts = || [&object.animation].into_iter().chain(object.acting.play.iter().map(|cue| &cue.clip));
+        let motions: Vec<_> = parts().map(&mut motion_of).collect();
+        let routine = |name: Option<&str>, motion: &BoundMotion| Routine {
+            name: name.map(str::to_owned).or_else(|| motion.name.clone()),
+            clip: Arc::clone(&motion.clip),
+            written: Arc::clone(&motion.written),
+        };
+        let offered = clips.0.iter().filter(|_| all_clips);
+        let repertoire =
+            offered.filter_map(|(name, part)| Some(routine(Some(name), &*motion_of(part)?))).collect();
+        let mut routines: Vec<Routine> = Vec::new();
+        for (part, motion) in
+            parts().zip(&motions).filter_map(|(part, motion)| Some((part, motion.as_ref()?)))
         {
-            if !motions[..index].iter().flatten().any(|earlier| Rc::ptr_eq(earlier, motion)) {
+            if !routines.iter().any(|earlier| Arc::ptr_eq(&earlier.clip, &motion.clip)) {
                 motion.list_unmatched(&name, self.report);
+                routines.push(routine(clips.name_of(part), motion));
             }
         }
         let bone_map =
@@ -170,7 +184,7 @@ impl Compiler<'_> {
             .map_or(0.0, |rig| rig.front(clips.iter().flatten().next().map(|clip| &**clip)));
         let mut compiled = Object {
             name,
-            body: Arc::clone(&body.body),
+            body: Arc::clone(&body),
             texture,
             skeleton,
             clip: clips.remove(0),
@@ -197,10 +211,12 @@ impl Compiler<'_> {
             shadow: None,
             finish: object.finish,
             billboard,
+            origin: Origin { place: object.place.clone(), allowed: object.allow.clone() },
+            routines,
+            repertoire,
         };
         compiled.shadow = object.shadow.map(|radius| shadow_radius(radius, bounds, &compiled));
-        let player =
-            rig.as_deref().map(|rig| Player { written: object, object: &compiled, rig, skin: &body.skin });
+        let player = rig.as_deref().map(|rig| Player { written: object, object: &compiled, rig });
         let feet = player.as_ref().and_then(|player| player.feet(&clips, self.report));
         compiled.acting.timeline =
             player.and_then(|player| player.timeline(clips, feet.as_ref(), self.report));
@@ -250,7 +266,7 @@ impl Compiler<'_> {
         model: Option<Arc<Model>>,
         rig: Option<Rc<Rig>>,
         own_rig: Option<Rc<Rig>>,
-    ) -> Rc<BoundBody> {
+    ) -> Arc<Body> {
         let hidden =
             model.as_ref().map_or(Vec::new(), |model| body::hidden(model, &object.hide, self.report));
         // To a power of two, so that objects of about one size share a body.
@@ -283,7 +299,7 @@ impl Compiler<'_> {
                 };
                 builder.build(&mut self.cast.assets.meshes).into()
             });
-        Rc::clone(body)
+        Arc::clone(body)
     }
 
     fn motion(
@@ -292,7 +308,7 @@ impl Compiler<'_> {
         object: &document::Object,
         clips: Clips,
         rig: Option<&Rig>,
-        body: &BoundBody,
+        body: &Body,
         actor: &str,
     ) -> Option<Rc<BoundMotion>> {
         let played =
@@ -305,7 +321,7 @@ impl Compiler<'_> {
             ([rig, source].map(|rig| rig.map(std::ptr::from_ref)), motion as _, body as _, choices.collect());
         let bound = (self.motions.entry(key)).or_insert_with(|| {
             Binder {
-                period: motion.looping.then(|| motion.length()),
+                length: motion.length(),
                 motion,
                 source,
                 rig,

@@ -113,6 +113,7 @@ impl Bound<'_> {
             joints: range,
             carrier,
             sources,
+            place: mesh.place.clone().or_else(|| self.model.place.clone()),
         }
     }
 }

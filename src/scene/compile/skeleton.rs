@@ -3,8 +3,6 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use crate::diagnostic::{Finding, Report, Speller, listed, quoted};
 use crate::format::document;
 use crate::rig::{BoneNames, Clip, Humanoid, NameMatch, Skeleton, find_cycles};
@@ -43,13 +41,11 @@ impl Rig {
         self.humanoid.get_or_init(|| Humanoid::at_rest(&self.skeleton)).as_ref()
     }
 
-    /// Which way it faces as the clip starts: degrees about Y from +Z, in quarter turns. Other tools' may face any way.
+    /// See [`Humanoid::front`]. A hand-written rig faces +Z, but other tools' may face any way.
     pub fn front(&self, clip: Option<&Clip>) -> f64 {
-        self.humanoid().filter(|_| self.is_imported()).map_or(0.0, |humanoid| {
-            let turned = |clip| self.skeleton.turned(&self.skeleton.pose(clip, 0.0), humanoid.hips);
-            let forward = clip.map(turned).unwrap_or_default() * humanoid.frame() * DVec3::Z;
-            90.0 * (libm::atan2(forward.x, forward.z).to_degrees() / 90.0).round()
-        })
+        self.humanoid()
+            .filter(|_| self.is_imported())
+            .map_or(0.0, |humanoid| humanoid.front(&self.skeleton, clip))
     }
 
     /// On an imported rig a name may be loose, or say only what the bone is, as `hand_l` does.

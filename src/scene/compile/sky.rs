@@ -1,6 +1,6 @@
 //! The sky is a ball of vertex colours around the camera, so the renderers need know nothing of it.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use crate::draw::{Mesh, MeshParts, Surface};
 use crate::format::document::Colour;
@@ -38,6 +38,6 @@ pub fn mesh([zenith, horizon, ground]: [Colour; 3]) -> Mesh {
         let [a, b] = [side, (side + 1) % SIDES].map(|side| ring * SIDES + side);
         parts.triangles.extend([[a, b + SIDES, b], [a, a + SIDES, b + SIDES]]);
     }
-    parts.surfaces = vec![Surface { uvs: [Vec2::ZERO; 3], colour: Vec3::ONE }; parts.triangles.len()];
+    parts.surfaces = vec![Surface { colour: Vec3::ONE, ..Surface::default() }; parts.triangles.len()];
     Mesh::new(parts)
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::skeleton::Rig;
 use crate::diagnostic::{Finding, Report, Speller, counted, quoted};
-use crate::format::document::{Placed, Weights};
+use crate::format::document::{Model, Placed, Weights};
 use crate::rig::{BoneShape, Influences, NearestBones};
 
 /// Below this many distances to measure, starting threads costs more than it saves.
@@ -24,15 +24,16 @@ pub fn or_nearest(given: &[Option<Influences>], vertices: &[DVec3], shapes: &[Bo
 }
 
 impl Rig {
-    /// One entry for each of `count` vertices.
-    pub fn given_weights(&self, count: usize, report: &mut Report) -> Vec<Option<Influences>> {
+    /// One entry for each of the model's vertices.
+    pub fn given_weights(&self, model: &Model, report: &mut Report) -> Vec<Option<Influences>> {
+        let count = model.vertices.len() - model.part_vertices;
         let mut given =
             self.weights().map_or(Vec::new(), |weights| self.written_weights(weights, count, report));
-        given.resize(count, None);
+        given.resize(model.vertices.len(), None);
         given
     }
 
-    fn weights(&self) -> Option<&Placed<Weights>> {
+    pub fn weights(&self) -> Option<&Placed<Weights>> {
         self.written.as_ref()?.weights.as_ref()
     }
 

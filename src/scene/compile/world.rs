@@ -1,6 +1,5 @@
 //! Settles the light, the fog and the picture's sizes.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -10,7 +9,6 @@ use super::{Overrides, sky};
 use crate::diagnostic::{Finding, Report};
 use crate::draw::{Assets, Colours, Fog, Grade};
 use crate::format::document::{self, Colour, Palette, Placed};
-use crate::limits;
 use crate::picture::{Filter, Size};
 use crate::scene::{Style, World};
 
@@ -66,18 +64,8 @@ fn palette(written: &Palette, library: &mut Library, report: &mut Report) -> Opt
         Palette::Image(texture, place) => (texture, place),
     };
     let index = library.textures.load(texture, &mut library.files, report)?;
-    let texels = library.textures.all[index].texels.iter().map(|texel| texel.to_le_bytes());
-    let colours: BTreeSet<_> = texels.filter(|texel| texel[3] >= 128).map(|[r, g, b, _]| [r, g, b]).collect();
-    if !(1..=limits::PALETTE).contains(&colours.len()) {
-        let message = format!(
-            "is an image of {} colours, but a palette has from 1 to {}",
-            colours.len(),
-            limits::PALETTE
-        );
-        report.add_about(Finding::error("limit", message), place);
-        return None;
-    }
-    Some(colours.into_iter().collect())
+    let colours = library.textures.all[index].palette();
+    colours.map_err(|cause| report.add_about(Finding::error("limit", cause), place)).ok()
 }
 
 /// Rounded as the rasteriser rounds, so that a face can match the background exactly.

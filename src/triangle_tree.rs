@@ -1,5 +1,7 @@
 //! A tree of boxes around triangles, for asking what lies between, around or near points.
 
+use std::borrow::Cow;
+
 use glam::DVec3;
 
 use crate::math::Bounds;
@@ -15,15 +17,22 @@ struct Node {
     after: usize,
 }
 
+#[derive(Clone, Copy)]
+pub struct Hit {
+    /// The share of the line that comes before it.
+    pub along: f64,
+    pub is_front: bool,
+}
+
 pub struct TriangleTree<'a> {
-    points: &'a [DVec3],
+    points: Cow<'a, [DVec3]>,
     triangles: Vec<[usize; 3]>,
     nodes: Vec<Node>,
 }
 
 impl<'a> TriangleTree<'a> {
-    pub fn new(points: &'a [DVec3], triangles: Vec<[usize; 3]>) -> Self {
-        let mut tree = Self { points, triangles, nodes: Vec::new() };
+    pub fn new(points: impl Into<Cow<'a, [DVec3]>>, triangles: Vec<[usize; 3]>) -> Self {
+        let mut tree = Self { points: points.into(), triangles, nodes: Vec::new() };
         tree.split(0..tree.triangles.len());
         tree
     }
@@ -61,19 +70,24 @@ impl<'a> TriangleTree<'a> {
 
     /// Whether the line from `start` along `way` crosses a triangle, other than at its very ends.
     pub fn blocks(&self, start: DVec3, way: DVec3) -> bool {
+        const MARGIN: f64 = 1e-4;
+        self.hits(start, way).any(|hit| (MARGIN..1.0 - MARGIN).contains(&hit.along))
+    }
+
+    /// Where the line from `start` along `way` crosses triangles, in no order.
+    pub fn hits(&self, start: DVec3, way: DVec3) -> impl Iterator<Item = Hit> {
         let inverse = way.map(|step| 1.0 / if step == 0.0 { 1e-100 } else { step });
-        let is_crossed = |bounds: Bounds| {
+        let is_crossed = move |bounds: Bounds| {
             let (a, b) = ((bounds.min - start) * inverse, (bounds.max - start) * inverse);
             a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0) + 1e-9
         };
-        self.search(is_crossed).any(|corners| crosses(corners.map(|corner| self.points[corner]), start, way))
+        self.search(is_crossed)
+            .filter_map(move |corners| crossing(corners.map(|corner| self.points[corner]), start, way))
     }
 
     /// Whether most ways out from `point` meet a triangle, which holds inside an open sleeve too.
     pub fn surrounds(&self, point: DVec3) -> bool {
-        let Some(root) =
-            self.nodes.first().filter(|root| point.clamp(root.bounds.min, root.bounds.max) == point)
-        else {
+        let Some(root) = self.nodes.first().filter(|root| root.bounds.contains(point)) else {
             return false;
         };
         let diagonals = Bounds { min: DVec3::NEG_ONE, max: DVec3::ONE }.corners();
@@ -108,11 +122,11 @@ impl<'a> TriangleTree<'a> {
 }
 
 /// Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
-fn crosses([a, b, c]: [DVec3; 3], start: DVec3, way: DVec3) -> bool {
-    const MARGIN: f64 = 1e-4;
+fn crossing([a, b, c]: [DVec3; 3], start: DVec3, way: DVec3) -> Option<Hit> {
     let (first, second, from_a) = (b - a, c - a, start - a);
     let (across, up) = (way.cross(second), from_a.cross(first));
     let scale = 1.0 / first.dot(across);
     let (u, v, along) = (from_a.dot(across) * scale, way.dot(up) * scale, second.dot(up) * scale);
-    u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && (MARGIN..1.0 - MARGIN).contains(&along)
+    (u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && (0.0..=1.0).contains(&along))
+        .then_some(Hit { along, is_front: scale > 0.0 })
 }

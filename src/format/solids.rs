@@ -1,0 +1,110 @@
+//! The shapes of `parts`: closed, facing outward, and centred on the origin.
+
+use std::f64::consts::PI;
+
+use glam::{DVec2, DVec3};
+
+#[derive(Clone, Copy)]
+pub struct Corner {
+    pub point: u32,
+    /// In 0..=1, from the bottom left as it is seen from outside.
+    pub uv: DVec2,
+}
+
+#[derive(Clone, Default)]
+pub struct Solid {
+    pub points: Vec<DVec3>,
+    pub faces: Vec<Vec<Corner>>,
+}
+
+impl Solid {
+    pub fn plane(size: DVec3) -> Self {
+        let uvs = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y];
+        Self {
+            points: uvs.iter().map(|uv| DVec3::new(uv.x - 0.5, 0.0, 0.5 - uv.y) * size).collect(),
+            faces: vec![(0..).zip(uvs).map(|(point, uv)| Corner { point, uv }).collect()],
+        }
+    }
+
+    pub fn cuboid(size: DVec3, taper: DVec2) -> Self {
+        let outline = [(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)].map(DVec2::from);
+        Self::turned(&outline, &[(0.0, 1.0), (1.0, 1.0)], size, taper, |_| [0.0, 1.0])
+    }
+
+    pub fn cylinder(size: DVec3, sides: u32, taper: DVec2) -> Self {
+        Self::round(sides, &[(0.0, 1.0), (1.0, 1.0)], size, taper)
+    }
+
+    pub fn sphere(size: DVec3, sides: u32, taper: DVec2) -> Self {
+        let bands = 2 * sides.div_ceil(3);
+        let level = |ring: u32| {
+            let (sine, cosine) = libm::sincos(PI * f64::from(ring) / f64::from(bands));
+            (0.5 - cosine / 2.0, if ring == bands { 0.0 } else { sine })
+        };
+        Self::round(sides, &Vec::from_iter((0..=bands).map(level)), size, taper)
+    }
+
+    /// The texture's seam is at the back, so that its middle is in front.
+    fn round(sides: u32, levels: &[(f64, f64)], size: DVec3, taper: DVec2) -> Self {
+        let share = |side: u32| f64::from(side) / f64::from(sides);
+        let outline = (0..sides).map(|side| DVec2::from(libm::sincos(2.0 * PI * share(side))) / -2.0);
+        Self::turned(&Vec::from_iter(outline), levels, size, taper, |side| [share(side), share(side + 1)])
+    }
+
+    /// Stacks copies of an `outline` in X and Z. Each level is a share of the height, and how wide the copy is there.
+    /// `columns` gives the U of each side's two edges.
+    fn turned(
+        outline: &[DVec2],
+        levels: &[(f64, f64)],
+        size: DVec3,
+        taper: DVec2,
+        columns: impl Fn(u32) -> [f64; 2],
+    ) -> Self {
+        let mut solid = Self::default();
+        let ring = |&(height, width): &(f64, f64)| {
+            let first = solid.points.len();
+            let across = width * (DVec2::splat(1.0 - height) + taper * height);
+            let number = |corner: &DVec2| {
+                let point = DVec3::new(corner.x * across.x, height - 0.5, corner.y * across.y) * size;
+                // Corners that meet in a point or a ridge are one vertex.
+                let known = solid.points[first..]
+                    .iter()
+                    .position(|other| other.abs_diff_eq(point, 1e-12 * size.max_element()));
+                (first
+                    + known.unwrap_or_else(|| {
+                        solid.points.push(point);
+                        solid.points.len() - 1 - first
+                    })) as u32
+            };
+            Vec::from_iter(outline.iter().map(number))
+        };
+        let rings: Vec<_> = levels.iter().map(ring).collect();
+        let top = rings.len() - 1;
+        for (level, side) in (0..top).flat_map(|level| (0..outline.len()).map(move |side| (level, side))) {
+            let corner = |(right, up): (usize, usize)| Corner {
+                point: rings[level + up][(side + right) % outline.len()],
+                uv: DVec2::new(columns(side as u32)[right], (level + up) as f64 / top as f64),
+            };
+            solid.add_face([(0, 0), (1, 0), (1, 1), (0, 1)].into_iter().map(corner));
+        }
+        let cap = |ring: usize, flip: f64| {
+            rings[ring]
+                .iter()
+                .zip(outline)
+                .map(move |(&point, at)| Corner { point, uv: DVec2::new(at.x, flip * at.y) + 0.5 })
+        };
+        solid.add_face(cap(0, 1.0).rev());
+        if taper.min_element() > 0.0 {
+            solid.add_face(cap(top, -1.0));
+        }
+        solid
+    }
+
+    fn add_face(&mut self, corners: impl Iterator<Item = Corner>) {
+        let mut face: Vec<_> = corners.collect();
+        face.dedup_by_key(|corner| corner.point);
+        if face.len() >= 3 {
+            self.faces.push(face);
+        }
+    }
+}
