@@ -27,6 +27,12 @@
 mod assets;
 mod diagnostic;
 mod draw;
+#[cfg(any(feature = "preview", test))]
+#[cfg_attr(
+    not(feature = "preview"),
+    allow(dead_code, reason = "it is tested without the window that uses it")
+)]
+mod edit;
 mod error;
 mod eval;
 mod export;
@@ -51,7 +57,7 @@ mod triangle_tree;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 pub use error::{Error, ErrorKind};
-pub use eval::{Pose, PosedObject};
+pub use eval::{Marker, Pose, PosedObject};
 pub use film::{Encoder, Film, Summary};
 pub use format::schema;
 pub use golden::{Comparison, Golden};

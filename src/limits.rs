@@ -19,6 +19,10 @@ pub const FPS: RangeInclusive<f64> = 0.01..=1000.0;
 /// that, a few bytes that reuse each other could fill any memory.
 pub const DECODED_NUMBERS: usize = 32 << 20;
 pub const EXPANSION: usize = 32;
+/// What one level may make or unpack to, however small its file.
+pub const LEVEL_PROPS: usize = 100_000;
+pub const LEVEL_VERTICES: usize = 2_000_000;
+pub const LEVEL_BYTES: usize = 64 << 20;
 pub const PALETTE: usize = 256;
 pub const LIGHTS: usize = 64;
 /// Things attached one to the next.

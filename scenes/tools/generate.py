@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes walk.json, tentacle.json, parts/, short/assets/ and the built-in figure. Needs Python 3.9 and nothing else."""
+"""Writes walk.json, tentacle.json, parts/, short/assets/, the levels' art and the built-in figure. Needs Python 3.9 and nothing else."""
 import sys
 from math import cos, pi
 from pathlib import Path
@@ -9,6 +9,7 @@ import corridor  # noqa: E402
 import figure  # noqa: E402
 import gait  # noqa: E402
 import humanoid  # noqa: E402
+import levels  # noqa: E402
 import short  # noqa: E402
 from kit import Mesh, ring, to_json  # noqa: E402
 
@@ -68,6 +69,7 @@ def main():
     (SCENES / "parts/texture.png").write_bytes(texture.png())
     save("../src/builtin/humanoid.json", humanoid.actor())
     short.write(SCENES / "short/assets")
+    levels.write(SCENES)
 
 
 if __name__ == "__main__":

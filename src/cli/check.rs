@@ -118,6 +118,7 @@ fn summary_json(scene: &Scene) -> Value {
         "resolution": scene.resolution(),
         "actors": Value::from_iter(pose.actors().map(object)),
         "props": Value::from_iter(pose.props().map(object)),
+        "markers": Value::from_iter(pose.markers().map(|marker| marker.name())),
         "files": Value::from_iter(scene.files().map(|file| file.to_string_lossy())),
     })
 }
@@ -149,6 +150,10 @@ fn summary_text(scene: &Scene, review: Option<&Review>) -> String {
             lines.push(format!("and {}", counted(objects.len() - LISTED, &format!("more {role}"))));
         }
     }
+    lines.extend(wrapped(
+        "markers",
+        &Vec::from_iter(pose.markers().map(|marker| format!("@{}", plain(marker.name())))),
+    ));
     let diagnostics = scene.diagnostics();
     let faults =
         review.map(|review| review.diagnostics().count(Severity::Note) - diagnostics.count(Severity::Note));
@@ -163,9 +168,8 @@ fn summary_text(scene: &Scene, review: Option<&Review>) -> String {
     lines.join("\n")
 }
 
-/// The names that a scene can use, wrapped for a terminal.
+/// The names that a scene can use.
 fn name_lists(object: &PosedObject) -> Vec<String> {
-    const WIDTH: usize = 100;
     let shown = |names: Vec<&str>| Vec::from_iter(names.into_iter().map(plain));
     let pair = |(from, to)| format!("{} -> {}", plain(from), plain(to));
     let lists = [
@@ -175,16 +179,19 @@ fn name_lists(object: &PosedObject) -> Vec<String> {
         ("clips", shown(object.clip_names())),
         ("bone map", object.bone_map().into_iter().map(pair).collect()),
     ];
-    let mut lines = Vec::new();
-    for (label, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
-        let mut line = format!("  {label}:");
-        for (index, name) in names.iter().enumerate() {
-            if index > 0 && line.chars().count() + name.chars().count() > WIDTH {
-                lines.push(std::mem::replace(&mut line, "   ".to_owned()));
-            }
-            line += &format!(" {name}{}", if index + 1 < names.len() { "," } else { "" });
+    lists.iter().flat_map(|(label, names)| wrapped(&format!("  {label}"), names)).collect()
+}
+
+/// Lines for a terminal; none if there are no names.
+fn wrapped(label: &str, names: &[String]) -> Vec<String> {
+    const WIDTH: usize = 100;
+    let (mut lines, mut line) = (Vec::new(), format!("{label}:"));
+    for (index, name) in names.iter().enumerate() {
+        if index > 0 && line.chars().count() + name.chars().count() > WIDTH {
+            lines.push(std::mem::replace(&mut line, "   ".to_owned()));
         }
-        lines.push(line);
+        line += &format!(" {name}{}", if index + 1 < names.len() { "," } else { "" });
     }
+    lines.extend(names.first().map(|_| line));
     lines
 }

@@ -10,7 +10,7 @@ use super::{Failure, Inputs, Loading};
 
 #[derive(Args)]
 pub struct Import {
-    /// A glTF, GLB, FBX, OBJ or BVH file
+    /// A glTF, GLB, FBX, OBJ or BVH file, or a level
     file: PathBuf,
     /// The scene to write [default: out/NAME.json]
     #[arg(short, long, value_name = "SCENE.json")]

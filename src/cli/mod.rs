@@ -37,7 +37,7 @@ enum Command {
     Preview(preview::Preview),
     /// Compare scenes' frames with stored ones
     Test(test::Test),
-    /// Convert a model or motion from another tool to one editable scene
+    /// Convert a model, motion or level from another tool to one editable scene
     Import(convert::Import),
     /// Write a scene, with its skins, motion and camera, as binary glTF
     Export(convert::Export),
@@ -56,7 +56,7 @@ enum Command {
 /// The files of one scene.
 #[derive(Args)]
 struct Inputs {
-    /// A scene file, or the parts of one (model, skeleton, motion, camera, texture) in any order. A model may be glTF,
+    /// A scene file, a level, or the parts of a scene (model, skeleton, motion, camera, texture) in any order. A model may be glTF,
     /// GLB, FBX, OBJ or builtin:humanoid, and a motion BVH too
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,

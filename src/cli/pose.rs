@@ -1,7 +1,7 @@
 //! `rigreel pose`.
 
 use clap::Args;
-use rigreel::{PosedObject, Severity};
+use rigreel::{Marker, PosedObject, Severity};
 use serde_json::{Value, json};
 
 use super::console::{self, tidy};
@@ -26,7 +26,7 @@ impl Pose {
         let prop = |prop: PosedObject| {
             marked(json!({"name": prop.name(), "position": point(prop.position())}), prop)
         };
-        console::result(json!({
+        let mut all = json!({
             "t": self.at,
             "camera": {
                 "pos": point(pose.camera_position()),
@@ -35,7 +35,12 @@ impl Pose {
             },
             "actors": Value::from_iter(pose.actors().map(|actor| marked(self.actor(actor), actor))),
             "props": Value::from_iter(pose.props().map(prop)),
-        }))
+        });
+        if pose.markers().len() > 0 {
+            let marker = |own: Marker| json!({"name": own.name(), "kind": own.kind(), "position": point(own.position()), "rotY": tidy(own.facing())});
+            all["markers"] = pose.markers().map(marker).collect();
+        }
+        console::result(all)
     }
 
     fn actor(&self, actor: PosedObject) -> Value {

@@ -13,11 +13,12 @@ pub enum Fault {
     LoopPop,
     LongWayRound,
     SkinStretch,
+    ThroughWall,
 }
 
 impl Fault {
     /// In the order of the variants.
-    pub const CODES: [(&str, Self); 10] = [
+    pub const CODES: [(&str, Self); 11] = [
         ("never-seen", Self::NeverSeen),
         ("blank-frame", Self::BlankFrame),
         ("camera-inside", Self::CameraInside),
@@ -28,6 +29,7 @@ impl Fault {
         ("loop-pop", Self::LoopPop),
         ("long-way-round", Self::LongWayRound),
         ("skin-stretch", Self::SkinStretch),
+        ("through-wall", Self::ThroughWall),
     ];
 
     pub fn code(self) -> &'static str {

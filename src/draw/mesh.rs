@@ -193,6 +193,16 @@ impl Mesh {
         Some(start)
     }
 
+    /// As [`Self::morph`], with a new position for each of the author's vertices.
+    pub fn reshape(&self, points: impl Iterator<Item = Vec3>, out: &mut Vec<f32>) -> usize {
+        let (start, length) = (out.len(), self.positions[0].len());
+        out.resize(start + 3 * length, 0.0);
+        for (point, &slot) in points.zip(&self.slots) {
+            (0..3).for_each(|axis| out[start + axis * length + slot as usize] = point[axis]);
+        }
+        start
+    }
+
     /// The positions that [`Self::morph`] left in `out`.
     pub fn positions_in<'a>(&'a self, out: &'a [f32], start: Option<usize>) -> Positions<'a> {
         let length = self.positions[0].len();

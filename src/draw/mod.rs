@@ -123,7 +123,7 @@ pub struct Lighting {
     pub background: [u8; 3],
     /// In 0..=1.
     pub ambient: f32,
-    /// A unit vector toward the sun.
+    /// Toward the sun, and as long as it is strong: at most 1.
     pub sun: Vec3,
     /// The world's Y.
     pub up: Vec3,

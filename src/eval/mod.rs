@@ -4,18 +4,21 @@ mod camera;
 mod lights;
 mod portrait;
 mod pose;
+mod strokes;
 
 pub(crate) use camera::Shot;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 pub(crate) use portrait::Portrait;
-pub use pose::{Pose, PosedObject};
+pub use pose::{Marker, Pose, PosedObject};
 
 use crate::draw::{Draw, DrawList, Grade, Lighting, Look, View};
-use crate::format::document::Billboard;
+use crate::format::document::{Billboard, Scenery};
 use crate::scene::{Scene, Stance, Troupe};
 
 /// There is no far plane, so this need only be beyond any set.
 const SKY_RADIUS: f64 = 1e7;
+/// A backdrop is this many times its own size, which puts it between any set and the sky.
+const BACKDROP_SCALE: f64 = 2e4;
 
 /// Makes draw lists, using the same memory for each.
 pub(crate) struct Evaluator<'a> {
@@ -116,8 +119,16 @@ impl<'a> Evaluator<'a> {
     fn add_object(&mut self, index: usize, t: f64, to_camera: DAffine3, blended: &mut Vec<(f64, Draw)>) {
         let Self { scene, troupe, room, list } = self;
         let (object, placement) = (&scene.objects[index], troupe.placement(index, t));
+        let (mut model_to_camera, Scenery { draw_range, is_backdrop, .. }) =
+            (facing(object.billboard, placement, to_camera), object.scenery);
+        if is_backdrop && list.view.far.is_none() {
+            let own = DAffine3 { translation: object.transform(t).translation, ..placement };
+            model_to_camera = DAffine3::from_mat3(to_camera.matrix3 * BACKDROP_SCALE) * own;
+        } else if is_backdrop || draw_range.is_some_and(|range| model_to_camera.translation.length() > range)
+        {
+            return;
+        }
         let (stance, start) = (troupe.stance(index, t, room), list.matrices.len());
-        let model_to_camera = facing(object.billboard, placement, to_camera);
         list.matrices
             .extend(object.body.skin_matrices(stance).map(|skin| (model_to_camera * skin).as_affine3()));
         if let Some(bounds) = (object.shadow.is_some() || list.view.far.is_some())
@@ -135,16 +146,18 @@ impl<'a> Evaluator<'a> {
         // Actors outrank props, so that it is they that are outlined.
         let rank = Grade::SOLID + if index < scene.actor_count { 64 } else { 0 } + (index % 64) as u8;
         for piece in &object.body.pieces {
+            let mesh = &scene.assets.meshes[piece.mesh];
             let (finish, matrices) =
                 (object.finish.or(piece.finish), start + piece.joints.start..start + piece.joints.end);
             let opacity = finish.opacity.unwrap_or(1.0);
             let look = Look {
-                lit: finish.unlit != Some(true),
+                lit: finish.unlit != Some(true) && !is_backdrop,
                 smooth: finish.smooth == Some(true),
                 shadowed: object.shadow.is_none()
+                    && !is_backdrop
                     && object.holder.is_none()
                     && (index >= scene.actor_count || object.bones().is_empty()),
-                fogged: true,
+                fogged: !is_backdrop,
                 opacity,
                 alpha: if !list.grade.reads_alpha() {
                     255
@@ -163,14 +176,17 @@ impl<'a> Evaluator<'a> {
                 mesh: piece.mesh,
                 texture: object.texture.or(piece.texture),
                 matrices,
-                morphed: scene.assets.meshes[piece.mesh].morph(&stance.local.morphs, &mut list.morphed),
+                morphed: match &object.body.strokes {
+                    Some(own) => Some(
+                        mesh.reshape(strokes::corners(own, model_to_camera, list.view), &mut list.morphed),
+                    ),
+                    None => mesh.morph(&stance.local.morphs, &mut list.morphed),
+                },
                 mirrored: linear.determinant() < 0.0,
             };
             if opacity == 1.0 {
                 list.draws.push(draw);
-            } else if let Some(part) =
-                scene.assets.meshes[piece.mesh].bone_bounds.first().filter(|_| opacity > 0.0)
-            {
+            } else if let Some(part) = mesh.bone_bounds.first().filter(|_| opacity > 0.0) {
                 let centre = list.matrices[draw.matrices.start + part.bone]
                     .transform_point3(part.bounds.centre().as_vec3());
                 blended.push((centre.z.into(), draw));

@@ -46,6 +46,16 @@ impl<'a> Pose<'a> {
         self.posed(self.scene.actor_count..self.scene.objects.len())
     }
 
+    /// The scene's own markers, and then those of its sets.
+    pub fn markers(&self) -> impl ExactSizeIterator<Item = Marker<'a>> + use<'a> {
+        self.scene.markers.iter().map(|own| Marker {
+            name: &own.name,
+            kind: &own.kind,
+            position: own.position.into(),
+            facing: own.facing,
+        })
+    }
+
     fn posed(
         self,
         objects: std::ops::Range<usize>,
@@ -56,6 +66,37 @@ impl<'a> Pose<'a> {
             object: &self.scene.objects[index],
             t: self.t,
         })
+    }
+}
+
+/// A named point of a scene or a level, which `"@name"` stands for.
+#[derive(Clone, Copy, Debug)]
+pub struct Marker<'a> {
+    name: &'a str,
+    kind: &'a str,
+    position: [f64; 3],
+    facing: f64,
+}
+
+impl<'a> Marker<'a> {
+    /// Without its `@`.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The level's own word for it, but always `spawn` for a place where players start.
+    pub fn kind(&self) -> &'a str {
+        self.kind
+    }
+
+    /// In the world.
+    pub fn position(&self) -> [f64; 3] {
+        self.position
+    }
+
+    /// The way that it faces, in degrees about Y from +Z.
+    pub fn facing(&self) -> f64 {
+        self.facing
     }
 }
 

@@ -1,6 +1,7 @@
 //! Writes files for other tools, and editable scenes from theirs.
 
 mod gltf;
+mod level_text;
 mod scene_text;
 
 use std::path::Path;
@@ -10,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::import::has_ending;
 use crate::limits;
 use crate::output::Staging;
-use crate::scene::{Loader, Scene};
+use crate::scene::{Imported, Loader, Scene};
 
 impl Scene {
     /// Writes a `.glb` file with the meshes, textures and skins, the camera, and all the motion as one animation.
@@ -31,12 +32,16 @@ impl Scene {
 }
 
 impl Loader {
-    /// Converts a glTF, GLB, FBX, OBJ or BVH file to one `.json` scene that holds its textures and all its clips, and
+    /// Converts a glTF, GLB, FBX, OBJ or BVH file, or a level, to one `.json` scene that holds its textures and all its clips, and
     /// returns the file as it was loaded. The scene is written as [`Scene::export`] writes.
     pub fn import(&self, file: impl AsRef<Path>, scene: impl AsRef<Path>) -> Result<Scene> {
         check_ending(scene.as_ref(), "json")?;
-        let (loaded, asset, clip) = self.load_asset(file.as_ref())?;
-        loaded.save(scene.as_ref(), scene_text::write(&asset, clip.as_deref()).as_bytes())?;
+        let (loaded, imported) = self.load_asset(file.as_ref())?;
+        let text = match imported {
+            Imported::Asset(asset, clip) => scene_text::write(&asset, clip.as_deref()),
+            Imported::Level(level) => level_text::write(&level),
+        };
+        loaded.save(scene.as_ref(), text.as_bytes())?;
         Ok(loaded)
     }
 }

@@ -9,28 +9,29 @@ use crate::assets;
 use crate::draw::Wrap;
 use crate::format::EASES;
 use crate::format::document::{
-    Asset, Bone, Curves, Image, Mesh, Model, Motion, Placed, Skeleton, Space, Texture,
+    Asset, Bone, Curves, Finish, Image, Mesh, Model, Motion, Placed, Skeleton, Solidity, Space, Strokes,
+    Texture,
 };
 use crate::math::Transform;
 use crate::rig::{Ease, Rest};
 
 /// A name and a value. A field without a value is left out.
-type Field<'a> = (&'a str, Option<String>);
+pub type Field<'a> = (&'a str, Option<String>);
 
-fn text(value: &str) -> String {
+pub fn text(value: &str) -> String {
     serde_json::Value::from(value).to_string()
 }
 
 /// With the digits that tell it from the next f32, which is all that files from other tools have.
-fn number(value: impl Into<f64>) -> String {
+pub fn number(value: impl Into<f64>) -> String {
     format!("{:?}", value.into() as f32 + 0.0).trim_end_matches(".0").to_owned()
 }
 
-fn row(items: impl IntoIterator<Item = String>) -> String {
+pub fn row(items: impl IntoIterator<Item = String>) -> String {
     format!("[{}]", Vec::from_iter(items).join(", "))
 }
 
-fn numbers<const N: usize>(values: [impl Into<f64>; N]) -> String {
+pub fn numbers<const N: usize>(values: [impl Into<f64>; N]) -> String {
     row(values.map(number))
 }
 
@@ -38,7 +39,7 @@ fn members<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> impl Iterator<Ite
     fields.into_iter().filter_map(|(name, value)| Some(format!("{}: {}", text(name), value?)))
 }
 
-fn one_line<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> String {
+pub fn one_line<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> String {
     format!("{{{}}}", Vec::from_iter(members(fields)).join(", "))
 }
 
@@ -48,11 +49,11 @@ fn block([open, close]: [char; 2], items: impl IntoIterator<Item = String>) -> O
     (!items.is_empty()).then(|| format!("{open}\n {}\n{close}", items.join(",\n").replace('\n', "\n ")))
 }
 
-fn list(items: impl IntoIterator<Item = String>) -> Option<String> {
+pub fn list(items: impl IntoIterator<Item = String>) -> Option<String> {
     block(['[', ']'], items)
 }
 
-fn object<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> Option<String> {
+pub fn object<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> Option<String> {
     block(['{', '}'], members(fields))
 }
 
@@ -60,7 +61,7 @@ fn or_empty(list: Option<String>) -> Option<String> {
     list.or(Some("[]".into()))
 }
 
-fn or_null(value: Option<String>) -> String {
+pub fn or_null(value: Option<String>) -> String {
     value.unwrap_or("null".into())
 }
 
@@ -112,7 +113,41 @@ fn bone(bone: &Bone) -> String {
     ])
 }
 
-fn model(model: &Model) -> Option<String> {
+pub fn finish(finish: Finish) -> [Field<'static>; 4] {
+    let solidity = |solid| match solid {
+        Solidity::Floor => text("floor"),
+        _ => (solid == Solidity::Full).to_string(),
+    };
+    [
+        ("opacity", finish.opacity.map(number)),
+        ("unlit", finish.unlit.map(|unlit| unlit.to_string())),
+        ("shading", finish.smooth.map(|smooth| text(if smooth { "smooth" } else { "flat" }))),
+        ("solid", finish.solid.map(solidity)),
+    ]
+}
+
+fn strokes(own: &Strokes, model: &Model) -> Option<String> {
+    let (each, look) = (if own.are_points { 1 } else { 2 }, &model.meshes[0]);
+    let fields = [
+        ("draw", Some(text(if own.are_points { "points" } else { "lines" }))),
+        ("thickness", (own.thickness > 0.0).then(|| number(own.thickness))),
+        ("color", look.colour.map(|colour| numbers(colour.to_array()))),
+        (
+            "vertices",
+            or_empty(list(own.ends.iter().flat_map(|ends| &ends[..each]).map(|end| numbers(end.to_array())))),
+        ),
+        (
+            "vertexColors",
+            list(model.vertex_colours.iter().step_by(4 / each).map(|colour| numbers(colour.to_array()))),
+        ),
+    ];
+    object(finish(look.finish).into_iter().chain(fields))
+}
+
+pub fn model(model: &Model) -> Option<String> {
+    if let Some(own) = &model.strokes {
+        return strokes(own, model);
+    }
     let (uvs, mut images) = (vertex_uvs(model), Images::default());
     let meshes = list(model.meshes.iter().filter_map(|own| mesh(own, uvs.is_none(), &mut images)));
     let morphs = model.morphs.iter().map(|morph| {
@@ -166,15 +201,15 @@ fn mesh(mesh: &Mesh, with_uvs: bool, images: &mut Images) -> Option<String> {
         .inverse_binds
         .iter()
         .map(|(bone, bind)| (bone.value.as_str(), Some(numbers(bind.to_cols_array()))));
-    object([
+    let fields = [
         ("name", mesh.name.as_deref().map(text)),
         ("bone", mesh.bone.as_ref().map(|bone| text(&bone.value))),
         ("color", mesh.colour.map(|colour| numbers(colour.to_array()))),
         ("alphaCutoff", mesh.alpha_cutoff.filter(|_| texture.is_some()).map(number)),
         ("texture", texture.as_deref().map(text)),
         ("repeat", (mesh.wrap != [Wrap::Clamp; 2]).then(|| row(mesh.wrap.map(wrap)))),
-        ("opacity", mesh.finish.opacity.map(number)),
-        ("unlit", mesh.finish.unlit.map(|unlit| unlit.to_string())),
+    ];
+    object(fields.into_iter().chain(finish(mesh.finish)).chain([
         ("doubleSided", mesh.double_sided.then(|| "true".into())),
         (
             "faces",
@@ -185,7 +220,7 @@ fn mesh(mesh: &Mesh, with_uvs: bool, images: &mut Images) -> Option<String> {
         ("faceUvs", list(uvs.map(|uvs| row(uvs.iter().map(|uv| numbers(uv.to_array())))))),
         ("faceColors", list(colours)),
         ("inverseBinds", object(binds)),
-    ])
+    ]))
 }
 
 #[derive(Default)]
@@ -236,7 +271,7 @@ fn data_url(image: &Placed<Image>) -> Option<String> {
     })
 }
 
-fn ease(ease: Ease) -> String {
+pub fn ease(ease: Ease) -> String {
     text(EASES.iter().find(|&&(_, own)| own == ease).map_or("linear", |(word, _)| word))
 }
 

@@ -11,7 +11,7 @@ use crate::diagnostic::Finding;
 #[rustfmt::skip]
 pub(super) const PATH_KEY: [Field; 7] = [
     KEY_TIME,
-    field("pos", VECTOR, "Replaces `position`."),
+    field("pos", SPOT, "Replaces `position`."),
     field("rotY", NUMBER_OR_AUTO, "Replaces the Y of the rotation. `auto` faces the way of travel from this key on."),
     field("rot", VECTOR, "Replaces `rotation`."),
     field("scale", SCALE, "Replaces `scale`."),
@@ -24,7 +24,7 @@ pub(super) fn read_path(reader: &mut Reader, keys: Option<Json>) -> Path {
     reader.each(keys, |reader, key, index| {
         let [t, pos, rot_y, rot, scale, visible, ease] = reader.fields(key, &PATH_KEY)?;
         let t = reader.time(key, t, index);
-        path.pos.extend(pos.and_then(|json| Some((t, reader.vector(json)?))));
+        path.pos.extend(pos.and_then(|json| Some((t, reader.spot(json)?))));
         path.rot_y.extend(rot_y.and_then(|json| Some((t, reader.number_or_auto(json)?))));
         path.rot.extend(rot.and_then(|json| Some((t, reader.vector(json)?))));
         path.scale.extend(scale.and_then(|json| Some((t, reader.scale(json)?))));

@@ -132,7 +132,7 @@ fn read_palette(reader: &mut Reader, json: Json) -> Option<Palette> {
 #[rustfmt::skip]
 const KEY: [Field; 10] = [
     KEY_TIME,
-    field("pos", VECTOR, "Where the camera is. Default the previous key's."),
+    field("pos", SPOT, "Where the camera is. Default the previous key's."),
     field("look", TARGET, "A point, an actor or prop, or `actor/bone`. Default the previous key's."),
     field("fov", FOV, "Default the camera's."),
     KEY_EASE,
@@ -147,7 +147,7 @@ fn read_key(reader: &mut Reader, json: Json, index: usize) -> Option<CameraKey> 
     let [t, pos, look, fov, ease, cut, roll, shake, follow, fade] = reader.fields(json, &KEY)?;
     let key = CameraKey {
         t: reader.time(json, t, index),
-        pos: pos.and_then(|json| reader.vector(json)),
+        pos: pos.and_then(|json| reader.spot(json)),
         look: look.and_then(|json| reader.look(json)),
         ease: reader.ease(ease),
         cut: reader.is_on(cut),
@@ -161,7 +161,8 @@ fn read_key(reader: &mut Reader, json: Json, index: usize) -> Option<CameraKey> 
         place: json.place(),
         fov: fov.and_then(|json| read_fov(reader, json)),
     };
-    if key.follow.is_none() && matches!(key.look, Some(Look::Point(point)) if Some(point) == key.pos) {
+    let own = key.pos.as_ref().filter(|spot| spot.marker.is_none()).map(|spot| spot.offset);
+    if key.follow.is_none() && matches!(key.look, Some(Look::Point(point)) if Some(point) == own) {
         let finding = Finding::warning("no-direction", "looks at its own position, so it faces -Z instead");
         reader.report.add_about(finding.help("move `pos` away from `look`"), &json);
     }

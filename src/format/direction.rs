@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Place;
-use super::document::{Colour, Eases, Keys, Look, Motion, Part, Placed, Texture};
+use super::document::{Colour, Eases, Keys, Look, Motion, Part, Placed, Solidity, Spot, Texture};
 pub use crate::draw::Row;
 use crate::rig::Window;
 
@@ -40,7 +40,7 @@ pub struct Acting {
 
 #[derive(Default)]
 pub struct Path {
-    pub pos: Keys<DVec3>,
+    pub pos: Keys<Spot>,
     /// `None` is `auto`.
     pub rot_y: Keys<Option<f64>>,
     pub rot: Keys<DVec3>,
@@ -57,12 +57,13 @@ pub enum Billboard {
     Upright,
 }
 
-/// How a surface takes light. A mesh, a model, and an actor or prop may each give these; the outermost wins.
+/// How a surface takes light, and feet. A mesh, a model, and an actor or prop may each give these; the outermost wins.
 #[derive(Clone, Copy, Default)]
 pub struct Finish {
     pub unlit: Option<bool>,
     pub opacity: Option<f32>,
     pub smooth: Option<bool>,
+    pub solid: Option<Solidity>,
 }
 
 impl Finish {
@@ -71,6 +72,7 @@ impl Finish {
             unlit: self.unlit.or(inner.unlit),
             opacity: self.opacity.or(inner.opacity),
             smooth: self.smooth.or(inner.smooth),
+            solid: self.solid.or(inner.solid),
         }
     }
 }
@@ -84,12 +86,13 @@ pub struct Light {
     pub own: LightKey,
     pub keys: Vec<LightKey>,
     pub eases: Eases,
+    pub place: Option<Place>,
 }
 
 #[derive(Default)]
 pub struct LightKey {
     pub t: f64,
-    pub pos: Option<DVec3>,
+    pub pos: Option<Spot>,
     pub look: Option<Look>,
     pub colour: Option<Colour>,
     pub intensity: Option<f64>,
@@ -119,8 +122,12 @@ pub struct Sound {
     pub window: Window,
     pub gain: f64,
     pub looping: bool,
+    /// With either of these, it is quieter the further it is from the camera.
+    pub attach: Option<Placed<String>>,
+    pub pos: Option<Spot>,
 }
 
+#[derive(Clone)]
 pub enum Palette {
     Colours(Vec<Colour>),
     Image(Texture, Place),

@@ -8,6 +8,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec2, Vec3};
 
 use super::Place;
 pub use super::direction::*;
+pub use super::staging::*;
 use crate::diagnostic::Fault;
 use crate::draw::Wrap;
 use crate::picture::Size;
@@ -40,7 +41,10 @@ pub struct Scene {
     pub props: Vec<Object>,
     pub duration: Option<Placed<f64>>,
     pub fps: Option<f64>,
-    pub lights: Vec<Light>,
+    /// `None` if the field is left out, so that a set's lamps apply.
+    pub lights: Option<Vec<Light>>,
+    pub sets: Vec<Set>,
+    pub markers: Vec<Marker>,
     pub subtitles: Subtitles,
     pub font: Option<Placed<String>>,
     pub audio: Vec<Sound>,
@@ -80,6 +84,8 @@ pub struct World {
     pub ambient: Option<f64>,
     /// Points at the sun; never zero.
     pub sun: Option<DVec3>,
+    /// From 0 to 1.
+    pub sunlight: Option<f64>,
     pub fog: Option<Fog>,
 }
 
@@ -105,9 +111,14 @@ pub struct Object {
     pub texture: Option<Texture>,
     pub height: Option<Placed<f64>>,
     pub hide: Vec<Placed<String>>,
-    pub position: DVec3,
+    pub position: Spot,
     /// Degrees.
-    pub rotation: DVec3,
+    pub rotation: Option<DVec3>,
+    /// Where `"anchor": "ground"` was asked for.
+    pub anchor: Option<Place>,
+    pub scenery: Scenery,
+    /// For a prop of a set, from the level's space to the world.
+    pub stage: Option<DAffine3>,
     pub scale: Option<DVec3>,
     pub path: Path,
     pub attach: Option<Placed<String>>,
@@ -170,6 +181,7 @@ pub struct Model {
     pub meshes: Vec<Mesh>,
     pub morphs: Vec<Morph>,
     pub billboard: Option<Billboard>,
+    pub strokes: Option<Arc<Strokes>>,
     pub place: Option<Place>,
 }
 
@@ -314,7 +326,7 @@ impl Curves {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Camera {
     pub fov: Option<f64>,
     pub near: Option<f64>,
@@ -325,7 +337,7 @@ pub struct Camera {
     pub keys: Vec<CameraKey>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Style {
     pub resolution: Option<Size>,
     pub nearest: Option<bool>,
@@ -341,9 +353,10 @@ pub struct Style {
     pub fog: Option<Placed<Fog>>,
 }
 
+#[derive(Clone)]
 pub struct CameraKey {
     pub t: f64,
-    pub pos: Option<DVec3>,
+    pub pos: Option<Spot>,
     pub look: Option<Look>,
     pub fov: Option<f64>,
     pub ease: Option<Ease>,
@@ -355,6 +368,7 @@ pub struct CameraKey {
     pub place: Place,
 }
 
+#[derive(Clone)]
 pub enum Look {
     Point(DVec3),
     Name(Placed<String>),

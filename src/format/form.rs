@@ -7,6 +7,8 @@ pub enum Shape {
     Null,
     Flag,
     Text,
+    /// Text that fits this regular expression.
+    Pattern(&'static str),
     Colour,
     Number,
     Positive,
@@ -61,6 +63,8 @@ pub fn words<T>(choices: &[(&'static str, T)]) -> Vec<&'static str> {
 pub const VECTOR: Shape = Shape::Numbers(3);
 pub const SHARE: Shape = Shape::Between(0.0, 1.0);
 pub const SCALE: Shape = Shape::Either(&[Shape::Number, VECTOR]);
+/// A point, or a marker.
+pub const SPOT: Shape = Shape::Either(&[VECTOR, Shape::Pattern("^@")]);
 pub const TARGET: Shape = Shape::Either(&[VECTOR, Shape::Text]);
 pub const NAMES: Shape = Shape::Either(&[Shape::List(&Shape::Text), Shape::Text]);
 pub const EASE: Shape = Shape::Words(|| words(&super::reader::EASES));

@@ -4,6 +4,7 @@
 //! costs one allocation, and lines and pointers are worked out only for the values that are reported.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,6 +47,13 @@ impl JsonFile {
         Some(Arc::new(Self { source, nodes }))
     }
 
+    /// As `parse`, for a file that is written as JavaScript is.
+    pub fn parse_loosely(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
+        let source = Source::new(path, bytes);
+        let nodes = syntax::parse_loosely(&source, report)?;
+        Some(Arc::new(Self { source, nodes }))
+    }
+
     pub fn root(self: &Arc<Self>) -> Json<'_> {
         Json { file: self, index: 0 }
     }
@@ -69,8 +77,19 @@ impl<'a> Json<'a> {
 
     /// The value as it was written.
     pub fn raw(self) -> &'a str {
-        let Node { start, end, .. } = self.node();
-        &self.file.source.text[start as usize..end as usize]
+        &self.file.source.text[self.span()]
+    }
+
+    /// Its bytes in the file's text.
+    pub fn span(self) -> Range<usize> {
+        self.node().start as usize..self.node().end as usize
+    }
+
+    /// The value of one field of an object, however its name is spelled. `null` counts as left out.
+    pub fn field(self, name: &str) -> Option<Self> {
+        let members = (self.kind() == Type::Object).then(|| self.members())?;
+        Some(members.filter(|(key, _)| same_word(&key.text(), name)).last()?.1)
+            .filter(|value| value.kind() != Type::Null)
     }
 
     /// A string's contents; for any other value, what was written.
@@ -78,7 +97,7 @@ impl<'a> Json<'a> {
         let raw = self.raw();
         match self.kind() {
             Type::String if raw.contains('\\') => syntax::unescape(raw),
-            Type::String => Cow::Borrowed(&raw[1..raw.len() - 1]),
+            Type::String if raw.starts_with(['"', '\'']) => Cow::Borrowed(&raw[1..raw.len() - 1]),
             _ => Cow::Borrowed(raw),
         }
     }
@@ -133,9 +152,8 @@ impl Locate for Json<'_> {
                 at = value;
             }
         }
-        let Node { start, end, .. } = self.node();
         let field = Some(field).filter(|field| !field.is_empty());
-        Location { pointer: Some(pointer), field, ..self.file.source.locate(start as usize..end as usize) }
+        Location { pointer: Some(pointer), field, ..self.file.source.locate(self.span()) }
     }
 }
 
@@ -164,8 +182,7 @@ impl Place {
 
     /// Of one field of this object.
     pub fn field(&self, name: &str) -> Option<Self> {
-        let members = self.json().filter(|json| json.kind() == Type::Object)?.members();
-        Some(members.filter(|(key, _)| same_word(&key.text(), name)).last()?.1.place())
+        Some(self.json()?.field(name)?.place())
     }
 
     /// Of one element of this list.

@@ -18,7 +18,7 @@ pub(super) fn read_lights(reader: &mut Reader, list: Option<Json>) -> Vec<Light>
 
 #[rustfmt::skip]
 const VALUES: [Field; 6] = [
-    field("pos", VECTOR, "Where it is."),
+    field("pos", SPOT, "Where it is."),
     field("look", TARGET, "What a spot light points at. Default down, or its holder's +Z."),
     field("color", Colour, "Default white."),
     field("intensity", NotNegative, "Default 1."),
@@ -45,6 +45,7 @@ fn read_light(reader: &mut Reader, json: Json) -> Option<Light> {
         attach: attach.and_then(|json| reader.text(json)),
         flicker: reader.share(flicker).unwrap_or(0.0),
         own: read_values(reader, 0.0, values),
+        place: Some(json.place()),
         ..Light::default()
     };
     light.keys = reader.each(keys, |reader, key, index| {
@@ -66,7 +67,7 @@ fn read_values(
 ) -> LightKey {
     LightKey {
         t,
-        pos: pos.and_then(|json| reader.vector(json)),
+        pos: pos.and_then(|json| reader.spot(json)),
         look: look.and_then(|json| reader.look(json)),
         colour: colour.and_then(|json| reader.colour(json)),
         intensity: reader.not_negative(intensity),

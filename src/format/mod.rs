@@ -18,15 +18,19 @@ mod reader;
 mod rig;
 mod scene;
 mod schema;
+mod sets;
 mod solids;
 mod soundtrack;
 mod source;
 pub mod srt;
+mod staging;
 mod syntax;
-mod text;
+pub mod text;
 
 pub use json::{Json, JsonFile, Place, Type};
 pub use kind::{Kind, Readable};
 pub use reader::EASES;
+#[cfg(any(feature = "preview", test))]
+pub use reader::same_word;
 pub use schema::schema;
 pub use source::Source;

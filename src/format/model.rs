@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
-use super::document::{Asset, Billboard, Face, Finish, Mesh, Model, Morph, Texture};
+use super::document::{Asset, Billboard, Face, Finish, Mesh, Model, Morph, Solidity, Strokes, Texture};
 use super::form::{Shape::*, *};
 use super::json::{Json, Type};
 use super::parts::{self, PART};
@@ -28,6 +28,8 @@ const UV_ORIGINS: [(&str, bool); 2] = [("bottom", false), ("top", true)];
 const WRAPS: [(&str, Wrap); 3] = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror)];
 const SHADINGS: [(&str, bool); 2] = [("flat", false), ("smooth", true)];
 const WRAP: Shape = Words(|| words(&WRAPS));
+const FLOOR: Shape = Words(|| vec!["floor"]);
+const DRAWS: [(&str, Option<bool>); 3] = [("faces", None), ("lines", Some(false)), ("points", Some(true))];
 const UPRIGHT: Shape = Words(|| vec!["upright"]);
 const OFFSETS: Shape = Either(&[List(&Either(&[VECTOR, Null])), Table(&VECTOR)]);
 pub(super) const BILLBOARD: Field = field(
@@ -37,10 +39,11 @@ pub(super) const BILLBOARD: Field = field(
 );
 
 #[rustfmt::skip]
-pub(super) const FINISH: [Field; 3] = [
+pub(super) const FINISH: [Field; 4] = [
     field("unlit", Flag, "It keeps its own colour, but for fog."),
     field("opacity", SHARE, "Default 1."),
     field("shading", Words(|| words(&SHADINGS)), "Default `flat`."),
+    field("solid", Either(&[Flag, FLOOR]), "It can be stood on, and nobody should walk through it. `floor` is only the first."),
 ];
 
 #[rustfmt::skip]
@@ -54,7 +57,7 @@ const SURFACE: [Field; 6] = [
 ];
 
 #[rustfmt::skip]
-const OWN: [Field; 12] = [
+const OWN: [Field; 14] = [
     field("parts", List(&Form("part", &PART)), "Boxes, cylinders, spheres and planes, in place of vertices and faces or beside them."),
     field("vertices", List(&VECTOR), "Points in model space."),
     field("uvs", List(&Numbers(2)), "One [u, v] for each vertex."),
@@ -65,12 +68,14 @@ const OWN: [Field; 12] = [
     field("images", Table(&Text), "Names for textures, so that meshes can share a data URL."),
     field("morphs", Table(&OFFSETS), "For each morph's name, an offset for each vertex, or for a few by number."),
     field("morphWeights", Table(&Number), "Each morph's weight where no motion gives one."),
+    field("draw", Words(|| words(&DRAWS)), "With `lines`, each two vertices are a line; with `points`, each is a square. Neither has faces."),
+    field("thickness", NotNegative, "Of lines or points, which are never under a pixel. Default 0."),
     BILLBOARD,
     FORMAT,
 ];
 
-const FACES: [Field; 9] = joined(&SURFACE, &FINISH);
-pub(super) const MODEL: [Field; 21] = joined(&OWN, &FACES);
+const FACES: [Field; 10] = joined(&SURFACE, &FINISH);
+pub(super) const MODEL: [Field; 24] = joined(&OWN, &FACES);
 
 impl Readable for Model {
     const KIND: Kind = Kind::Model;
@@ -81,9 +86,22 @@ impl Readable for Model {
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
         #[rustfmt::skip]
-        let [parts, vertices, uvs, uv_origin, name, vertex_colours, meshes, images, morphs, morph_weights, billboard, _,
+        let [parts, vertices, uvs, uv_origin, name, vertex_colours, meshes, images, morphs, morph_weights, draw, thickness, billboard, _,
             faces, face_uvs, face_colours, look @ ..] = reader.fields(json, &MODEL)?;
         let (name, look) = (reader.name(name), read_look(reader, &Mesh::default(), look));
+        if let Some(are_points) = draw.and_then(|json| reader.word(json, &DRAWS)).flatten() {
+            for unused in [parts, uvs, meshes, morphs, faces, face_uvs, face_colours].into_iter().flatten() {
+                reader
+                    .report
+                    .add_about(Finding::warning("unknown-field", "is ignored on lines and points"), &unused);
+            }
+            let lists = [reader.required(json, "vertices", vertices), vertex_colours, thickness];
+            return Some(Self {
+                name,
+                place: Some(json.place()),
+                ..read_strokes(reader, are_points, lists, look)?
+            });
+        }
         let from_top = uv_origin.and_then(|json| reader.word(json, &UV_ORIGINS));
         let is_parts_alone = parts.is_some() && [vertices, faces, meshes].iter().all(Option::is_none);
         let vertices = if is_parts_alone {
@@ -134,6 +152,7 @@ impl Readable for Model {
             morphs,
             billboard: read_billboard(reader, billboard),
             part_vertices: 0,
+            strokes: None,
             place: Some(json.place()),
         };
         parts::add(reader, parts, &look, shared.uvs_from_top, &mut model);
@@ -141,11 +160,34 @@ impl Readable for Model {
     }
 }
 
+fn read_strokes(
+    reader: &mut Reader,
+    are_points: bool,
+    [vertices, colours, thickness]: [Option<Json>; 3],
+    look: Mesh,
+) -> Option<Model> {
+    let list = rows(reader, vertices?, "x, y, z")?;
+    let points: Vec<_> = list.items().map(|json| reader.vector(json).unwrap_or_default()).collect();
+    if !are_points && points.len() % 2 == 1 {
+        return reader.refuse(list, "wrong-length", "two vertices for each line");
+    }
+    let copies = if are_points { 2 } else { 1 };
+    let colours = one_each(reader, colours, points.len(), VERTICES);
+    let colours = colours.map(|json| json.and_then(|json| reader.colour(json)).unwrap_or(Vec3::ONE));
+    let mut colours: Vec<_> = colours.flat_map(|colour| std::iter::repeat_n(colour, copies)).collect();
+    if !colours.is_empty() {
+        colours.resize(copies * points.len(), Vec3::ONE);
+    }
+    let ends = points.chunks(3 - copies).map(|own| [own[0], own[own.len() - 1]]).collect();
+    let thickness = reader.not_negative(thickness).unwrap_or(0.0);
+    Some(Strokes { ends, are_points, thickness }.into_model(&colours, look))
+}
+
 /// A mesh without faces. What is left out comes from `model`.
 fn read_look(
     reader: &mut Reader,
     model: &Mesh,
-    [colour, repeat, double_sided, finish @ ..]: [Option<Json>; 6],
+    [colour, repeat, double_sided, finish @ ..]: [Option<Json>; 7],
 ) -> Mesh {
     let wrap = |reader: &mut Reader, json: Json| {
         if json.kind() != Type::Array {
@@ -164,8 +206,14 @@ fn read_look(
     }
 }
 
-pub(super) fn read_finish(reader: &mut Reader, [unlit, opacity, shading]: [Option<Json>; 3]) -> Finish {
+pub(super) fn read_finish(
+    reader: &mut Reader,
+    [unlit, opacity, shading, solid]: [Option<Json>; 4],
+) -> Finish {
+    const SOLIDITIES: [(&str, Solidity); 3] =
+        [("true", Solidity::Full), ("floor", Solidity::Floor), ("false", Solidity::None)];
     Finish {
+        solid: solid.and_then(|json| reader.word(json, &SOLIDITIES)),
         unlit: unlit.and_then(|json| reader.flag(json)),
         opacity: reader.share(opacity).map(|opacity| opacity as f32),
         smooth: shading.and_then(|json| reader.word(json, &SHADINGS)),
@@ -188,7 +236,7 @@ const MESH_OWN: [Field; 5] = [
     field("inverseBinds", Table(&Numbers(12)), "For each bone that it was not bound to at rest, the matrix to that bone, column by column."),
 ];
 
-const MESH: [Field; 14] = joined(&MESH_OWN, &FACES);
+const MESH: [Field; 15] = joined(&MESH_OWN, &FACES);
 
 fn read_mesh(reader: &mut Reader, json: Json, model: &Mesh, shared: &Shared) -> Option<Mesh> {
     let [name, texture, cutoff, bone, inverse_binds, faces, face_uvs, face_colours, look @ ..] =

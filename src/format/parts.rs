@@ -37,7 +37,7 @@ const OWN: [Field; 13] = [
     field("mirror", Flag, "Adds its twin across X, with left and right swapped in `bone` and `name`."),
     field("name", Text, "For `hide`."),
 ];
-pub const PART: [Field; 16] = joined(&OWN, &FINISH);
+pub const PART: [Field; 17] = joined(&OWN, &FINISH);
 
 struct Part {
     /// In model space, with UVs in the texture.
@@ -72,7 +72,12 @@ pub fn add(reader: &mut Reader, list: Option<Json>, look: &Mesh, uvs_from_top: b
                 return reader.report.add_about(finding, &json);
             }
             // Each mesh is a draw, so parts that are alike share one.
-            let finish = (mesh.finish.unlit, mesh.finish.opacity.map(f32::to_bits), mesh.finish.smooth);
+            let finish = (
+                mesh.finish.unlit,
+                mesh.finish.opacity.map(f32::to_bits),
+                mesh.finish.smooth,
+                mesh.finish.solid,
+            );
             let key = (mesh.name.clone(), mesh.bone.as_ref().map(|bone| bone.value.clone()), finish);
             let index = *meshes.entry(key).or_insert_with(|| {
                 model.meshes.push(mesh);

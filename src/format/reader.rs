@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DQuat, DVec3, Vec3};
 
 use super::Readable;
-use super::document::{Background, Colour, Look, Part, Placed};
+use super::document::{Background, Colour, Look, Part, Placed, Spot};
 use super::form::Field;
 use super::json::{Json, Type};
 use crate::diagnostic::{Finding, Report, counted, listed, nearest, quoted};
@@ -66,7 +66,10 @@ const HOMES: [(&[&str], &str); 8] = [
         "the camera's `style`",
     ),
     (&["background", "fog", "ambient", "sun", "sky"], "`world`"),
-    (&["fps", "duration", "lights", "subtitles", "audio", "font"], "the scene, at the top level"),
+    (
+        &["fps", "duration", "lights", "subtitles", "audio", "font", "set", "markers"],
+        "the scene, at the top level",
+    ),
 ];
 
 pub const EASES: [(&str, Ease); 6] = [
@@ -262,6 +265,15 @@ impl<'r> Reader<'r> {
 
     pub(super) fn vector(&mut self, json: Json) -> Option<DVec3> {
         self.numbers(json, "`[x, y, z]`").map(DVec3::from)
+    }
+
+    /// A point, or a marker.
+    pub(super) fn spot(&mut self, json: Json) -> Option<Spot> {
+        if json.kind() != Type::String {
+            return self.vector(json).map(Spot::from);
+        }
+        Spot::parse(&json.text(), &json.place())
+            .or_else(|| self.refuse(json, "wrong-type", "`[x, y, z]`, or a marker such as `\"@spawn\"`"))
     }
 
     pub(super) fn quaternion(&mut self, json: Json) -> Option<DQuat> {

@@ -1,10 +1,10 @@
 //! Reads a scene, its world, and its actors and props.
 
-use glam::DVec3;
+use std::collections::HashMap;
 
 use super::acting::{AIM, CUE, PATH_KEY, REACH, read_acting, read_animation, read_path};
 use super::camera::CAMERA;
-use super::document::{Bind, BoneMap, Fog, Object, Placed, Scene, Texture, World};
+use super::document::{Bind, BoneMap, Fog, Object, Part, Placed, Scene, Texture, World};
 use super::form::{Shape::*, *};
 use super::json::{Json, Type};
 use super::lights::{LIGHT, read_lights};
@@ -12,16 +12,18 @@ use super::model::{BILLBOARD, FINISH, MODEL, read_billboard, read_finish};
 use super::motion::CLIP;
 use super::reader::Reader;
 use super::rig::SKELETON;
+use super::sets::{MARKER, SCENERY, SETS, read_marker, read_scenery, read_sets};
 use super::soundtrack::{SOUND, SUBTITLE, read_audio, read_subtitles};
 use super::{Kind, Readable};
 use crate::diagnostic::{Fault, Finding};
 use crate::limits;
 
+const MODEL_OR_FILE: Shape = Either(&[Form("model", &MODEL), Text]);
 const FAULT: Shape = Words(|| words(&Fault::CODES));
 const FAULTS: Shape = Either(&[List(&FAULT), FAULT]);
 
 #[rustfmt::skip]
-pub(super) const SCENE: [Field; 13] = [
+pub(super) const SCENE: [Field; 16] = [
     field("actors", List(&Form("actor", &ACTOR)), "The things that have bones and motion."),
     field("props", List(&Form("prop", &PROP)), "The things without bones: floors, walls, whatever is carried."),
     field("camera", Either(&[Form("camera", &CAMERA), Text]), "A camera, or a file that holds one. Default automatic."),
@@ -32,6 +34,9 @@ pub(super) const SCENE: [Field; 13] = [
     field("subtitles", Either(&[List(&Form("subtitle", &SUBTITLE)), Text]), "A list, or an SRT file."),
     field("font", Text, "A TrueType or OpenType file for the subtitles. Default a built-in pixel font."),
     field("audio", Either(&[List(&SOUND), SOUND]), "One sound, or a list."),
+    field("set", SETS, "A level to stage the scene in, or a list of them."),
+    field("markers", List(&Form("marker", &MARKER)), "Named points, for `@name`."),
+    field("models", Table(&MODEL_OR_FILE), "Names for models that several actors or props share."),
     field("allow", FAULTS, "What `rigreel check` should not point out in this scene."),
     LABEL,
     FORMAT,
@@ -41,18 +46,47 @@ impl Readable for Scene {
     const KIND: Kind = Kind::Scene;
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [actors, props, camera, world, duration, fps, lights, subtitles, font, audio, allow, _, _] =
-            reader.fields(json, &SCENE)?;
+        let [
+            actors,
+            props,
+            camera,
+            world,
+            duration,
+            fps,
+            lights,
+            subtitles,
+            font,
+            audio,
+            sets,
+            markers,
+            models,
+            allow,
+            _,
+            _,
+        ] = reader.fields(json, &SCENE)?;
         let fps_range = format!("from {} to {}", limits::FPS.start(), limits::FPS.end());
+        let models = reader.table(models, r#"{"crate": {"parts": [{"box": 1}]}}"#).into_iter();
+        let models: HashMap<_, _> =
+            models.map(|(name, json)| (name.text(), reader.part(Some(json)))).collect();
+        let shared = |mut object: Object| {
+            if let Part::File(name) = &object.model
+                && let Some(model) = models.get(name.value.as_str())
+            {
+                object.model = model.clone();
+            }
+            object
+        };
         Some(Self {
+            sets: read_sets(reader, sets),
+            markers: reader.each(markers, |reader, json, _| read_marker(reader, json)),
             world: world.and_then(|json| read_world(reader, json)).unwrap_or_default(),
             camera: reader.part(camera),
-            lights: read_lights(reader, lights),
+            lights: lights.map(|_| read_lights(reader, lights)),
             subtitles: subtitles.map(|json| read_subtitles(reader, json)).unwrap_or_default(),
             font: font.and_then(|json| reader.text(json)),
             audio: audio.map(|json| read_audio(reader, json)).unwrap_or_default(),
-            actors: reader.each(actors, |reader, json, _| Object::read(reader, json)),
-            props: reader.each(props, |reader, json, _| read_prop(reader, json)),
+            actors: reader.each(actors, |reader, json, _| Object::read(reader, json).map(shared)),
+            props: reader.each(props, |reader, json, _| read_prop(reader, json).map(shared)),
             duration: duration.and_then(|json| {
                 Some(Placed {
                     value: reader.number_where(json, "above 0", |d| d > 0.0)?,
@@ -78,16 +112,17 @@ const TRANSPARENT: Shape = Words(|| vec!["transparent"]);
 pub(super) const BACKGROUND: Shape = Either(&[Colour, TRANSPARENT]);
 
 #[rustfmt::skip]
-const WORLD: [Field; 5] = [
+const WORLD: [Field; 6] = [
     field("background", BACKGROUND, "A colour, or `transparent`. Default #07080c."),
     field("ambient", SHARE, "The light on faces that the sun does not reach. Default 0.55."),
     field("sun", VECTOR, "Points at the sun. Default [0.3, 1, 0.4]."),
+    field("sunlight", SHARE, "The sun's strength; 0 leaves only `ambient`. Default 1."),
     field("fog", FOG, "[colour, start, end], in metres from the camera."),
     field("sky", Tuple(&[Colour, Colour, Colour]), "The colours of the zenith, the horizon and the ground."),
 ];
 
 fn read_world(reader: &mut Reader, json: Json) -> Option<World> {
-    let [background, ambient, sun, fog, sky] = reader.fields(json, &WORLD)?;
+    let [background, ambient, sun, sunlight, fog, sky] = reader.fields(json, &WORLD)?;
     Some(World {
         background: background.and_then(|json| reader.background(json)),
         sky: sky.and_then(|json| {
@@ -108,6 +143,7 @@ fn read_world(reader: &mut Reader, json: Json) -> Option<World> {
             let direction = reader.vector(json)?.try_normalize();
             direction.or_else(|| reader.refuse(json, "bad-value", "a direction that points at the sun"))
         }),
+        sunlight: reader.share(sunlight),
         fog: fog.and_then(|json| read_fog(reader, json)),
     })
 }
@@ -124,14 +160,16 @@ pub(super) fn read_fog(reader: &mut Reader, json: Json) -> Option<Fog> {
     Some(fog)
 }
 
+const ANCHORS: [(&str, bool); 2] = [("ground", true), ("absolute", false)];
 const BINDS: [(&str, Bind); 2] = [("nearest", Bind::Nearest), ("heat", Bind::Heat)];
 
 #[rustfmt::skip]
-const PLACED: [Field; 13] = [
+const PLACED: [Field; 14] = [
     field("name", Text, "For `look` and `attach`, and in messages."),
-    field("model", Either(&[Form("model", &MODEL), Text]), "A model; a JSON, glTF, GLB, FBX or OBJ file; or `builtin:humanoid`."),
+    field("model", MODEL_OR_FILE, "A model; a JSON, glTF, GLB, FBX or OBJ file; or `builtin:humanoid`."),
     field("texture", Text, "An image file or a data URL. It replaces the model's own."),
-    field("position", VECTOR, "Where its model's origin is. Default [0, 0, 0]."),
+    field("position", SPOT, "Where its model's origin is, or a marker such as `@spawn`. Default [0, 0, 0]."),
+    field("anchor", Words(|| words(&ANCHORS)), "With `ground`, each Y is a height above the set's floor there."),
     field("rotation", VECTOR, "Degrees about X, Y and Z."),
     field("scale", SCALE, "One number, or three. Default 1."),
     field("path", List(&Form("pathKey", &PATH_KEY)), "Where it is over time."),
@@ -158,8 +196,9 @@ const ACTING: [Field; 11] = [
     FORMAT,
 ];
 
-const PROP: [Field; 16] = joined(&PLACED, &FINISH);
-const ACTOR: [Field; 27] = joined(&PROP, &ACTING);
+const OBJECT: [Field; 18] = joined(&PLACED, &FINISH);
+const PROP: [Field; 22] = joined(&OBJECT, &SCENERY);
+const ACTOR: [Field; 29] = joined(&OBJECT, &ACTING);
 
 impl Readable for Object {
     const KIND: Kind = Kind::Actor;
@@ -209,17 +248,21 @@ fn read_bone_map(reader: &mut Reader, json: Json) -> Option<BoneMap> {
 }
 
 fn read_prop(reader: &mut Reader, json: Json) -> Option<Object> {
-    let fields = reader.fields(json, &PROP)?;
-    reader.required(json, "model", fields[1]);
-    Some(read_object(reader, json, fields))
+    let [shared @ .., spin, loop_from, range, backdrop] = reader.fields(json, &PROP)?;
+    reader.required(json, "model", shared[1]);
+    Some(Object {
+        scenery: read_scenery(reader, [spin, loop_from, range, backdrop]),
+        ..read_object(reader, json, shared)
+    })
 }
 
-fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; PROP.len()]) -> Object {
+fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; OBJECT.len()]) -> Object {
     let [
         name,
         model,
         texture,
         position,
+        anchor,
         rotation,
         scale,
         path,
@@ -248,8 +291,9 @@ fn read_object(reader: &mut Reader, json: Json, fields: [Option<Json>; PROP.len(
         }),
         finish: read_finish(reader, finish),
         billboard: read_billboard(reader, billboard),
-        position: position.and_then(|json| reader.vector(json)).unwrap_or(DVec3::ZERO),
-        rotation: rotation.and_then(|json| reader.vector(json)).unwrap_or(DVec3::ZERO),
+        position: position.and_then(|json| reader.spot(json)).unwrap_or_default(),
+        anchor: anchor.filter(|&json| reader.word(json, &ANCHORS) == Some(true)).map(Json::place),
+        rotation: rotation.and_then(|json| reader.vector(json)),
         scale: scale.and_then(|json| reader.scale(json)),
         allow: read_allow(reader, allow),
         path: read_path(reader, path),

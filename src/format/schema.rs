@@ -66,6 +66,7 @@ impl Writer {
             Shape::Null => json!({"type": "null"}),
             Shape::Flag => json!({"type": "boolean"}),
             Shape::Text => json!({"type": "string"}),
+            Shape::Pattern(pattern) => json!({"type": "string", "pattern": pattern}),
             Shape::Colour => self.defined("color", |writer| {
                 let css = json!({"type": "string", "examples": ["#ff8800", "teal"]});
                 json!({"anyOf": [css, exactly(3, writer.shape(super::form::SHARE))]})

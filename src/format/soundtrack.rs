@@ -48,27 +48,31 @@ pub(super) fn read_audio(reader: &mut Reader, json: Json) -> Vec<Sound> {
 }
 
 #[rustfmt::skip]
-const SOUND_FIELDS: [Field; 6] = [
-    required("file", Text, "A WAV, FLAC, Ogg Vorbis or MP3 file."),
+const SOUND_FIELDS: [Field; 8] = [
+    required("file", Text, "A WAV, FLAC, Ogg Vorbis or MP3 file, or a data URL."),
     START,
     field("until", Number, "When it stops. Default at its end."),
     field("fade", NotNegative, "Seconds to fade in, and out. Default 0."),
     field("gain", NotNegative, "Default 1."),
     field("loop", Flag, "Default false."),
+    field("pos", SPOT, "Where it comes from. It is quieter the further that is from the camera."),
+    field("attach", Text, "An actor, a prop or `actor/bone` that carries it."),
 ];
 
 pub(super) const SOUND: Shape = Either(&[Form("sound", &SOUND_FIELDS), Text]);
 
 /// A file name alone plays once, from the start.
 pub(super) fn read_sound(reader: &mut Reader, json: Json) -> Option<Sound> {
-    let [file, t, until, fade, gain, looping] = match json.kind() {
-        Type::String => [Some(json), None, None, None, None, None],
+    let [file, t, until, fade, gain, looping, pos, attach] = match json.kind() {
+        Type::String => [Some(json), None, None, None, None, None, None, None],
         _ => reader.fields(json, &SOUND_FIELDS)?,
     };
     Some(Sound {
         window: reader.window([t, until, fade]),
         gain: reader.not_negative(gain).unwrap_or(1.0),
         looping: reader.is_on(looping),
+        pos: pos.and_then(|json| reader.spot(json)),
+        attach: attach.and_then(|json| reader.text(json)),
         file: reader.required(json, "file", file).and_then(|json| reader.text(json))?,
     })
 }

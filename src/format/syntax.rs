@@ -24,6 +24,12 @@ const TOKENS: ScannerOptions = ScannerOptions {
     allow_non_finite_numbers: true,
     allow_extended_string_escapes: false,
 };
+const LOOSE_TOKENS: ScannerOptions = ScannerOptions { allow_single_quoted_strings: true, ..TOKENS };
+
+/// As JavaScript is written: with bare field names and single quotes. A missing comma is only a warning.
+pub(super) fn parse_loosely(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
+    Parser::run(source, 0..source.text.len(), true, report)
+}
 
 pub(super) fn parse(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
     if source.text[..source.text.floor_char_boundary(1024)].contains('\0') {
@@ -37,7 +43,7 @@ pub(super) fn parse(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
     let whole = 0..source.text.len();
     // Backticks may also be inside a comment or a name of a plain file.
     let fenced = (source.text.contains('`') || source.text.contains('~'))
-        && Parser::run(source, whole.clone(), &mut Report::default()).is_none();
+        && Parser::run(source, whole.clone(), false, &mut Report::default()).is_none();
     let blocks = if fenced { fenced_blocks(&source.text) } else { Vec::new() };
     if let [_, second, ..] = &blocks[..] {
         let finding = Finding::error("syntax", "the file has more than one fenced block of JSON");
@@ -45,12 +51,12 @@ pub(super) fn parse(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
             .add(finding.help("keep one block, or save each as its own file"), &Span(source, second.clone()));
         return None;
     }
-    Parser::run(source, blocks.into_iter().next().unwrap_or(whole), report)
+    Parser::run(source, blocks.into_iter().next().unwrap_or(whole), false, report)
 }
 
 /// The contents of a quoted string that has been parsed once already.
 pub(super) fn unescape(raw: &str) -> Cow<'_, str> {
-    match Scanner::new(raw, &TOKENS).scan() {
+    match Scanner::new(raw, &LOOSE_TOKENS).scan() {
         Ok(Some(Token::String(text))) => text,
         _ => Cow::Borrowed(raw),
     }
@@ -84,12 +90,19 @@ struct Parser<'a> {
     span: Range<usize>,
     previous_end: usize,
     nodes: Vec<Node>,
+    is_loose: bool,
 }
 
 impl<'a> Parser<'a> {
-    fn run(source: &'a Source, range: Range<usize>, report: &'a mut Report) -> Option<Vec<Node>> {
+    fn run(
+        source: &'a Source,
+        range: Range<usize>,
+        is_loose: bool,
+        report: &'a mut Report,
+    ) -> Option<Vec<Node>> {
         let (mark, span, end) = (Mark::End, range.start..range.start, range.end);
-        let mut parser = Self { source, report, end, mark, span, previous_end: 0, nodes: Vec::new() };
+        let mut parser =
+            Self { source, report, end, mark, span, previous_end: 0, nodes: Vec::new(), is_loose };
         parser.advance()?;
         if parser.mark == Mark::End {
             parser.report.add(Finding::error("empty-file", "the file is empty"), &source.path.as_path());
@@ -124,7 +137,10 @@ impl<'a> Parser<'a> {
 
     fn scan(&mut self) -> Option<()> {
         let offset = self.span.end;
-        let mut scanner = Scanner::new(&self.source.text[offset..self.end], &TOKENS);
+        let mut scanner = Scanner::new(
+            &self.source.text[offset..self.end],
+            if self.is_loose { &LOOSE_TOKENS } else { &TOKENS },
+        );
         self.mark = loop {
             break match scanner.scan() {
                 Err(error) => return self.bad_token(&error, offset + scanner.token_start()),
@@ -141,6 +157,7 @@ impl<'a> Parser<'a> {
                     Token::Boolean(_) => Mark::Starts(Type::Bool),
                     Token::Number(_) => Mark::Starts(Type::Number),
                     Token::Null => Mark::Starts(Type::Null),
+                    Token::Word(_) if self.is_loose => Mark::Starts(Type::String),
                     Token::Word(_) => Mark::Word,
                 },
             };
@@ -208,6 +225,8 @@ impl<'a> Parser<'a> {
     #[cold]
     fn missing_comma(&mut self) {
         let finding = Finding::error("syntax", format!("a comma is missing before {}", self.token()));
+        let finding =
+            if self.is_loose { finding.softened("it is read as if it were there") } else { finding };
         let gap = Span(self.source, self.previous_end..self.previous_end);
         self.report.add(finding.help("add `,` here"), &gap);
     }
@@ -288,6 +307,8 @@ fn spelling_help(rest: &str) -> &'static str {
         "the dots stand for values that were left out; write them all"
     } else if starts(&["True", "False", "None", "TRUE", "FALSE", "NULL"]) {
         "JSON spells these `true`, `false` and `null`"
+    } else if starts(&["class="]) {
+        r#"this is HTML left over from a web page; remove each `class="p">`"#
     } else if starts(&["#"]) {
         "a comment starts with `//`, and a colour goes in double quotes"
     } else if starts(&["("]) {

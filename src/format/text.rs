@@ -2,24 +2,71 @@
 
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-/// Decodes UTF-8, UTF-16, UTF-32 or, failing those, Windows-1252.
+/// How text is stored.
+#[derive(Clone, Copy)]
+pub enum Coding {
+    Utf8,
+    Utf16 { is_big_endian: bool },
+    Utf32 { is_big_endian: bool },
+    Windows1252,
+}
+
+impl Coding {
+    /// The text just as it is, with any byte order mark; and how it was stored, which is Windows-1252 if nothing else fits.
+    pub fn decode(bytes: Vec<u8>) -> (String, Self) {
+        let utf32 = |is_big_endian: bool| {
+            let read = if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+            let chars = bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&unit| char::from_u32(read(unit)).unwrap_or(char::REPLACEMENT_CHARACTER));
+            (chars.collect(), Self::Utf32 { is_big_endian })
+        };
+        let utf16 = |is_big_endian: bool| {
+            let encoding = if is_big_endian { UTF_16BE } else { UTF_16LE };
+            (encoding.decode_without_bom_handling(&bytes).0.into_owned(), Self::Utf16 { is_big_endian })
+        };
+        match bytes[..] {
+            [0xff, 0xfe, 0, 0, ..] => utf32(false),
+            [0, 0, 0xfe, 0xff, ..] => utf32(true),
+            // Without a mark, UTF-16 shows in the zero beside each ASCII character.
+            [0xff, 0xfe, ..] | [1..=127, 0, _, 0, ..] => utf16(false),
+            [0xfe, 0xff, ..] | [0, 1..=127, 0, ..] => utf16(true),
+            [0xef, 0xbb, 0xbf, ..] => (String::from_utf8_lossy(&bytes).into_owned(), Self::Utf8),
+            _ => match String::from_utf8(bytes) {
+                Ok(text) => (text, Self::Utf8),
+                Err(other) => (
+                    WINDOWS_1252.decode_without_bom_handling(other.as_bytes()).0.into_owned(),
+                    Self::Windows1252,
+                ),
+            },
+        }
+    }
+
+    #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "only edits are written back"))]
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf16 { is_big_endian } => text
+                .encode_utf16()
+                .flat_map(if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes })
+                .collect(),
+            Self::Utf32 { is_big_endian } => text
+                .chars()
+                .map(u32::from)
+                .flat_map(if is_big_endian { u32::to_be_bytes } else { u32::to_le_bytes })
+                .collect(),
+            Self::Windows1252 => WINDOWS_1252.encode(text).0.into_owned(),
+        }
+    }
+}
+
+/// In any [`Coding`], and with plain line endings.
 pub fn decode(bytes: Vec<u8>) -> String {
-    let utf32 = |read: fn([u8; 4]) -> u32| -> String {
-        let units = bytes[4..].as_chunks().0.iter();
-        units.map(|&unit| char::from_u32(read(unit)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    let with = |encoding: &'static Encoding, bytes: &[u8]| encoding.decode(bytes).0.into_owned();
-    let text = match bytes[..] {
-        [0xff, 0xfe, 0, 0, ..] => utf32(u32::from_le_bytes),
-        [0, 0, 0xfe, 0xff, ..] => utf32(u32::from_be_bytes),
-        // Without a mark, UTF-16 shows in the zero beside each ASCII character.
-        [0xff, 0xfe, ..] | [1..=127, 0, _, 0, ..] => with(UTF_16LE, &bytes),
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, ..] => with(UTF_16BE, &bytes),
-        [0xef, 0xbb, 0xbf, ..] => with(UTF_8, &bytes),
-        _ => String::from_utf8(bytes).unwrap_or_else(|not_utf8| with(WINDOWS_1252, not_utf8.as_bytes())),
-    };
+    let (text, _) = Coding::decode(bytes);
     // A lone CR ends a line too, and with it a `//` comment.
     let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
     // Tools that add a byte order mark do not always look for one first, and DOS ends files with Ctrl-Z.
@@ -64,6 +111,8 @@ mod tests {
             b"{\"caf\xe9\": 1}".to_vec(),
         ];
         for bytes in encoded {
+            let (exact, coding) = Coding::decode(bytes.clone());
+            assert_eq!(coding.encode(&exact), bytes);
             assert_eq!(decode(bytes), text);
         }
     }

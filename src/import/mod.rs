@@ -5,6 +5,7 @@ mod bvh;
 mod fbx;
 mod gltf;
 mod graph;
+pub mod level;
 mod mtl;
 mod obj;
 mod shapes;
@@ -79,12 +80,8 @@ impl Foreign {
             Self::Obj(source) => obj::read(&source, &mut importer),
             Self::Bvh(source) => bvh::read(&source, &mut importer),
         };
-        match graph.and_then(|graph| graph.into_asset(&mut importer)) {
-            Ok(asset) => return Some(asset),
-            Err(Fault::At(fault)) => report.add(fault.0, &fault.1),
-            Err(Fault::Reported) => {}
-        }
-        None
+        let asset = graph.and_then(|graph| graph.into_asset(&mut importer));
+        asset.map_err(|fault| fault.report(report)).ok()
     }
 }
 
@@ -103,6 +100,12 @@ type Outcome<T> = Result<T, Fault>;
 impl Fault {
     fn new(finding: Finding, place: &dyn Locate) -> Self {
         Self::At((finding, place.locate()).into())
+    }
+
+    fn report(self, report: &mut Report) {
+        if let Self::At(fault) = self {
+            report.add(fault.0, &fault.1);
+        }
     }
 
     fn damaged(message: impl Into<String>, place: &dyn Locate) -> Self {

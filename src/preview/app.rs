@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Key, Modifiers};
 
+use super::editing::{self, Editing};
 use super::export::{Export, Wanted};
 use super::overlays::Overlays;
 use super::reviewer::Reviewer;
@@ -32,15 +33,16 @@ pub enum Action {
     ToggleBones,
     ToggleWireframe,
     TogglePaths,
+    ToggleEditing,
     SaveStill,
     RenderFilm,
-    /// Stops a render, or else lets go of the chosen bone.
+    /// Stops a render, or else lets go of the chosen bone and item.
     Cancel,
     Reload,
 }
 
 /// Those with a modifier come first, since egui lets a plain key match with Shift held.
-pub const KEYS: [(Modifiers, Key, Action); 21] = [
+pub const KEYS: [(Modifiers, Key, Action); 22] = [
     (Modifiers::COMMAND, Key::S, Action::SaveStill),
     (Modifiers::COMMAND, Key::R, Action::RenderFilm),
     (Modifiers::SHIFT, Key::ArrowLeft, Action::Step(-10)),
@@ -61,6 +63,7 @@ pub const KEYS: [(Modifiers, Key, Action); 21] = [
     (Modifiers::NONE, Key::W, Action::ToggleWireframe),
     (Modifiers::NONE, Key::P, Action::TogglePaths),
     (Modifiers::NONE, Key::Escape, Action::Cancel),
+    (Modifiers::NONE, Key::F2, Action::ToggleEditing),
     (Modifiers::NONE, Key::F5, Action::Reload),
 ];
 
@@ -71,13 +74,16 @@ pub struct Status {
 }
 
 pub struct App {
-    source: Source,
+    pub source: Source,
     pub paths: Vec<PathBuf>,
     /// The last scene that loaded.
     pub scene: Option<Arc<Scene>>,
     /// Why the files as they now are do not load.
     pub failure: Option<Error>,
     pub reviewer: Reviewer,
+    pub editing: Editing,
+    /// As it was last sent to the window.
+    shown_title: String,
     pub transport: Transport,
     #[cfg(feature = "sound")]
     speaker: super::speaker::Speaker,
@@ -105,6 +111,8 @@ impl App {
             scene: None,
             failure: None,
             reviewer: Reviewer::default(),
+            editing: Editing::default(),
+            shown_title: String::new(),
             #[cfg(feature = "sound")]
             speaker: Default::default(),
             transport: Transport::new(options.paused_at),
@@ -140,6 +148,9 @@ impl App {
         }
 
         egui::Panel::top("tools").show(ui, |ui| toolbar::view_tools(ui, self));
+        if self.editing.is_on {
+            egui::Panel::top("edit").show(ui, |ui| editing::tools(ui, self));
+        }
         egui::Panel::bottom("output").show(ui, |ui| toolbar::output_tools(ui, self));
         egui::Panel::bottom("time").show(ui, |ui| {
             toolbar::transport_tools(ui, self);
@@ -151,6 +162,11 @@ impl App {
             .size_range(widest.min(150.0)..=widest)
             .show(ui, |ui| panel::show(ui, self));
         egui::CentralPanel::no_frame().show(ui, |ui| Viewport::show(ui, self));
+        self.guard_edits(context);
+        if self.title() != self.shown_title && !self.paths.is_empty() {
+            self.shown_title = self.title();
+            context.send_viewport_cmd(egui::ViewportCommand::Title(self.title()));
+        }
     }
 
     pub fn say(&mut self, text: impl Into<String>, is_bad: bool) {
@@ -168,10 +184,7 @@ impl App {
     }
 
     fn take_news(&mut self, context: &egui::Context) {
-        for loaded in self.source.results() {
-            self.accept(loaded, context);
-            context.send_viewport_cmd(egui::ViewportCommand::Title(self.title()));
-        }
+        self.source.results().into_iter().for_each(|loaded| self.accept(loaded, context));
         match self.export.outcome() {
             Some(Ok(words)) => self.say(words, false),
             Some(Err(error)) if error.kind() == ErrorKind::Cancelled => {
@@ -185,13 +198,14 @@ impl App {
         }
     }
 
-    fn accept(&mut self, Loaded { paths, scene, unwatched }: Loaded, context: &egui::Context) {
+    fn accept(&mut self, Loaded { paths, scene, unwatched, is_edit }: Loaded, context: &egui::Context) {
         let is_another = self.paths.first() != paths.first();
         if is_another {
             let stem = paths.first().and_then(|path| path.file_stem()).unwrap_or_default();
             self.export.path = format!("out/{}.mp4", stem.to_string_lossy());
-            self.free_shot = None;
+            (self.free_shot, self.editing.editor) = Default::default();
         }
+        self.editing.editor.follow_disk();
         self.paths = paths;
         match scene {
             Ok(scene) => {
@@ -199,12 +213,22 @@ impl App {
                 self.reviewer = Reviewer::start(Arc::clone(&scene), context.clone());
                 (self.scene, self.failure) = (Some(scene), None);
                 self.viewport.forget_scene();
-                self.say(if is_another { "Loaded" } else { "Reloaded" }, false);
+                if !is_edit {
+                    self.say(if is_another { "Loaded" } else { "Reloaded" }, false);
+                }
             }
             Err(error) => {
                 self.failure = Some(error);
                 self.say("The files do not load; the panel says why", true);
             }
+        }
+        if let Some(name) = self.editing.editor.conflicts().first() {
+            self.say(
+                format!(
+                    "{name} has changed on disk; this still shows your edits, and Save will ask which to keep"
+                ),
+                true,
+            );
         }
         if let Some(cause) = unwatched {
             self.say(format!("Saves cannot be watched ({cause}); press F5 to reload"), true);
@@ -220,14 +244,25 @@ impl App {
             (0, unmatched) => format!(" ({})", counted(unmatched, "unmatched bone", "unmatched bones")),
             (errors, _) => format!(" ({})", counted(errors, "error", "errors")),
         };
-        format!("{}{trouble} - rigreel", printable(&name))
+        format!(
+            "{}{}{trouble} - rigreel",
+            if self.editing.editor.is_dirty() { "*" } else { "" },
+            printable(&name)
+        )
     }
 
     fn take_input(&mut self, context: &egui::Context) {
         let dropped: Vec<_> = context
             .input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-        if !dropped.is_empty() {
+        if !dropped.is_empty() && self.editing.editor.is_dirty() {
+            self.say("Save or undo your edits before opening another file", true);
+        } else if !dropped.is_empty() {
             self.source.drop_files(dropped);
+        }
+        if self.editing.question.is_some() {
+            return;
+        } else if self.editing.is_on {
+            self.take_edit_keys(context);
         }
         // A button that was reached with Tab keeps Space and the arrows, as a text field keeps everything.
         let focused = context.egui_wants_keyboard_input();
@@ -246,13 +281,19 @@ impl App {
         match (action, &scene) {
             (Action::Reload, _) => self.source.reload(),
             (Action::Cancel, _) if self.export.progress().is_some() => self.export.cancel(),
-            (Action::Cancel, _) => self.overlays.chosen = None,
+            (Action::Cancel, _) => (self.overlays.chosen, self.editing.editor.chosen) = (None, None),
             (Action::ToggleLoop, _) => self.transport.looping ^= true,
             (Action::ShiftSpeed(places), _) => self.transport.shift_speed(places),
             (Action::ToggleBones, _) => self.overlays.bones ^= true,
             (Action::ToggleWireframe, _) => self.overlays.wireframe ^= true,
             (Action::TogglePaths, _) => self.overlays.paths ^= true,
             (_, None) => {}
+            (Action::ToggleEditing, Some(scene)) => {
+                self.editing.is_on ^= true;
+                if self.editing.is_on && self.transport.is_playing() {
+                    self.transport.toggle(scene);
+                }
+            }
             (Action::PlayOrPause, Some(scene)) => self.transport.toggle(scene),
             (Action::Step(frames), Some(scene)) => self.transport.step(frames, scene),
             (Action::Seek(frame), Some(scene)) => self.transport.seek(frame, scene),

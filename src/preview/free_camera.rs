@@ -40,13 +40,15 @@ pub fn zoom(shot: Shot, factor: f64) -> Shot {
 /// Takes in every actor and prop, from the direction of `shot`. Fog that would hide any of them is lifted.
 pub fn frame_all(shot: Shot, scene: &Scene, t: f64) -> Shot {
     let mut room = Stance::default();
-    let corners = (0..scene.objects.len()).flat_map(|object| {
-        let (placement, bounds) = (
-            scene.troupe().placement(object, t),
-            scene.troupe().posed_bounds(object, &scene.assets, t, &mut room),
-        );
-        bounds.into_iter().flat_map(Bounds::corners).map(move |corner| placement.transform_point3(corner))
-    });
+    let corners = (0..scene.objects.len())
+        .filter(|&object| !scene.objects[object].scenery.is_backdrop)
+        .flat_map(|object| {
+            let (placement, bounds) = (
+                scene.troupe().placement(object, t),
+                scene.troupe().posed_bounds(object, &scene.assets, t, &mut room),
+            );
+            bounds.into_iter().flat_map(Bounds::corners).map(move |corner| placement.transform_point3(corner))
+        });
     let Some(bounds) = Bounds::around(corners).filter(|bounds| bounds.radius().is_normal()) else {
         return shot;
     };

@@ -1,10 +1,12 @@
 //! The preview window.
 
 mod app;
+mod editing;
 mod export;
 mod free_camera;
 mod overlays;
 mod panel;
+mod picking;
 mod reviewer;
 mod source;
 #[cfg(feature = "sound")]

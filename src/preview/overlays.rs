@@ -1,17 +1,21 @@
-//! Which overlays are on, and the ones that are lines and words: bones, paths and the heat map's legend.
+//! Which overlays are on, and the ones that are lines and words: bones, paths, markers, what is being edited, and the heat map's legend.
 
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{DAffine3, DVec3};
 
 use super::app::App;
+use super::picking::light_position;
 use super::surface_overlays::HEAT;
 use crate::diagnostic::printable;
+use crate::edit::Item;
 use crate::eval::Shot;
+use crate::math::Bounds;
 use crate::scene::{Scene, Stance};
 
 pub const BONE_COLOUR: Color32 = Color32::from_rgb(255, 214, 90);
 pub const PATH_COLOUR: Color32 = Color32::from_rgb(110, 230, 150);
 pub const CAMERA_COLOUR: Color32 = Color32::from_rgb(120, 190, 255);
+const MARKER_COLOUR: Color32 = Color32::from_rgb(240, 150, 240);
 /// More names than this cannot be read anyway.
 const MOST_NAMES: usize = 200;
 /// The camera's path is drawn as this many straight pieces.
@@ -116,6 +120,41 @@ pub fn paint(painter: &Painter, picture: Rect, app: &App, scene: &Scene) {
     if app.overlays.bones {
         bones(&mut pen, scene, t, chosen);
     }
+    if app.editing.is_on {
+        handles(&mut pen, scene, t, app.editing.editor.chosen.as_ref());
+    }
+    for marker in scene.markers.iter().filter(|_| app.overlays.paths || app.editing.is_on) {
+        pen.dot(marker.position, MARKER_COLOUR);
+        pen.label(marker.position, &format!("@{}", marker.name), MARKER_COLOUR);
+    }
+}
+
+/// A dot for each light, which has nothing else to click on, and a box around what is chosen.
+fn handles(pen: &mut Pen, scene: &Scene, t: f64, chosen: Option<&Item>) {
+    let light = chosen.and_then(|item| item.light_in(scene));
+    (0..scene.lights.len()).for_each(|own| pen.dot(light_position(scene, own, t), BONE_COLOUR));
+    let around_object = |object: usize| {
+        let bounds = scene.troupe().posed_bounds(object, &scene.assets, t, &mut Stance::default())?;
+        Some((bounds, scene.troupe().placement(object, t)))
+    };
+    let around_light = |light| {
+        (
+            Bounds { min: DVec3::splat(-0.15), max: DVec3::splat(0.15) },
+            DAffine3::from_translation(light_position(scene, light, t)),
+        )
+    };
+    let Some((bounds, placement)) =
+        chosen.and_then(|item| around_object(item.object_in(scene)?)).or(light.map(around_light))
+    else {
+        return;
+    };
+    let corners: Vec<_> = bounds.corners().map(|corner| placement.transform_point3(corner)).collect();
+    for (corner, axis) in (0..8)
+        .flat_map(|corner| [1, 2, 4].map(|axis| (corner, axis)))
+        .filter(|(corner, axis)| corner & axis == 0)
+    {
+        pen.line([corners[corner], corners[corner | axis]], Color32::WHITE);
+    }
 }
 
 fn bones(pen: &mut Pen, scene: &Scene, t: f64, chosen: Option<(usize, usize)>) {
@@ -136,7 +175,9 @@ fn bones(pen: &mut Pen, scene: &Scene, t: f64, chosen: Option<(usize, usize)>) {
 
 fn paths(pen: &mut Pen, scene: &Scene) {
     let mut drawn: Vec<&[_]> = Vec::new();
-    for path in scene.objects.iter().filter_map(|object| object.path.as_ref()) {
+    for path in
+        scene.objects.iter().filter(|object| object.stage.is_none()).filter_map(|object| object.path.as_ref())
+    {
         // An actor and its shadow, say, share one.
         if drawn.contains(&path.keys()) {
             continue;

@@ -13,7 +13,7 @@ use notify::{RecursiveMode, Watcher};
 
 use crate::error::Result;
 use crate::format::Kind;
-use crate::scene::{Loader, Role, Scene};
+use crate::scene::{Drafts, Loader, Role, Scene};
 
 /// One save is several events, so loading waits for this much quiet, but no longer than `LONGEST_WAIT`.
 const QUIET: Duration = Duration::from_millis(15);
@@ -24,12 +24,15 @@ pub struct Loaded {
     pub scene: Result<Scene>,
     /// Why saves will go unnoticed, if they will.
     pub unwatched: Option<String>,
+    /// Only the window's own edits have changed it.
+    pub is_edit: bool,
 }
 
 enum Message {
     /// These paths changed. With none, anything may have.
     Changed(Vec<PathBuf>),
     Dropped(Vec<PathBuf>),
+    Edited(Drafts),
     Stop,
 }
 
@@ -47,8 +50,15 @@ impl Source {
             Ok(event) if event.kind.is_access() => {}
             event => _ = events.send(Message::Changed(event.map_or(Vec::new(), |event| event.paths))),
         });
-        let mut worker =
-            Worker { loader, paths, watcher, inbox, folders: BTreeSet::new(), files: Vec::new() };
+        let mut worker = Worker {
+            loader,
+            paths,
+            watcher,
+            inbox,
+            folders: BTreeSet::new(),
+            files: Vec::new(),
+            is_edit: false,
+        };
         std::thread::spawn(move || {
             loop {
                 if !worker.paths.is_empty() {
@@ -65,6 +75,11 @@ impl Source {
 
     pub fn drop_files(&self, paths: Vec<PathBuf>) {
         _ = self.messages.send(Message::Dropped(paths));
+    }
+
+    /// Loads these in place of their files from now on.
+    pub fn show_drafts(&self, drafts: Drafts) {
+        _ = self.messages.send(Message::Edited(drafts));
     }
 
     pub fn reload(&self) {
@@ -91,6 +106,7 @@ struct Worker {
     folders: BTreeSet<PathBuf>,
     /// As `folded` gives them.
     files: Vec<PathBuf>,
+    is_edit: bool,
 }
 
 /// A scene may name a file in the wrong letter case.
@@ -119,7 +135,12 @@ impl Worker {
             scene = self.loader.load_noting_files(&self.paths, &mut sought);
             watched = self.watch(&sought);
         }
-        Loaded { paths: self.paths.clone(), scene, unwatched: watched.err() }
+        Loaded {
+            paths: self.paths.clone(),
+            scene,
+            unwatched: watched.err(),
+            is_edit: std::mem::take(&mut self.is_edit),
+        }
     }
 
     /// Watches just these files, and the targets of any that are links. Says whether a folder is new.
@@ -144,15 +165,18 @@ impl Worker {
         loop {
             let message = match changed {
                 None => self.inbox.recv().ok()?,
-                Some(first) => match self.inbox.recv_timeout(QUIET) {
-                    Ok(message) => {
-                        if first.elapsed() > LONGEST_WAIT {
-                            return self.matters(message).map(drop);
+                // A drag has no quiet to wait for.
+                Some(first) => {
+                    match self.inbox.recv_timeout(if self.is_edit { Duration::ZERO } else { QUIET }) {
+                        Ok(message) => {
+                            if first.elapsed() > LONGEST_WAIT {
+                                return self.matters(message).map(drop);
+                            }
+                            message
                         }
-                        message
+                        Err(_) => return Some(()),
                     }
-                    Err(_) => return Some(()),
-                },
+                }
             };
             if self.matters(message)? {
                 changed.get_or_insert_with(Instant::now);
@@ -168,6 +192,10 @@ impl Worker {
             }
             Message::Dropped(paths) => {
                 self.paths = merged(&self.paths, paths);
+                Some(true)
+            }
+            Message::Edited(drafts) => {
+                (self.loader, self.is_edit) = (self.loader.clone().drafts(drafts), true);
                 Some(true)
             }
             Message::Stop => None,

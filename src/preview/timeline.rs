@@ -54,7 +54,13 @@ pub fn marks(scene: &Scene, chosen: Option<(usize, usize)>, columns: usize) -> [
     let clip = mover.and_then(|object| object.clip.as_deref());
     [
         empty().with(scene.camera.keys.iter().map(|key| key.0)),
-        empty().with(scene.objects.iter().flat_map(|object| object.key_times.iter().copied())),
+        empty().with(
+            scene
+                .objects
+                .iter()
+                .filter(|own| own.stage.is_none())
+                .flat_map(|object| object.key_times.iter().copied()),
+        ),
         clip.map_or_else(empty, |clip| empty().with_clip(clip, chosen.map(|(_, bone)| bone))),
     ]
 }

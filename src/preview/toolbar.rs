@@ -50,6 +50,10 @@ pub fn view_tools(ui: &mut Ui, app: &mut App) {
             button(ui, app, Button::new(label).selected(on), tip, action);
         }
         ui.separator();
+        let edit = Button::new(if app.editing.editor.is_dirty() { "Edit *" } else { "Edit" })
+            .selected(app.editing.is_on);
+        button(ui, app, edit, "Arrange actors, props and lights", Action::ToggleEditing);
+        ui.separator();
         for (label, backend, tip) in [
             ("CPU", Backend::Cpu, "Draw with the software rasteriser"),
             ("GPU", Backend::Gpu, "Draw with wgpu"),

@@ -6,7 +6,7 @@ use eframe::egui::{
 use glam::DVec2;
 
 use super::app::App;
-use super::{free_camera, overlays, surface_overlays};
+use super::{free_camera, overlays, picking, surface_overlays};
 use crate::error::Result;
 use crate::eval::{Evaluator, Shot};
 use crate::picture::{Filter, Picture, Scaler, Size};
@@ -88,7 +88,9 @@ impl Viewport {
         let longest_side = ui.input(|input| input.max_texture_side) as u32;
         let size = shown_size(&scene.style, longest_side);
         let rect = place(size, room, ui.pixels_per_point());
-        steer(ui, &response, rect, app, &scene);
+        if !(app.editing.is_on && picking::follow(app, &scene, &response, rect)) {
+            steer(ui, &response, rect, app, &scene);
+        }
 
         let on_screen = (rect.size() * ui.pixels_per_point()).min(Vec2::splat(longest_side as f32)).round();
         let recipe = Recipe {
@@ -116,7 +118,7 @@ impl Viewport {
         if app.failure.is_some() {
             let banner = Rect::from_min_size(room.min, [room.width(), 22.0].into());
             ui.painter().rect_filled(banner, 0.0, Color32::from_rgb(130, 28, 28));
-            let words = "The last save does not load. This is the last good scene.";
+            let words = "The files do not load as they are. This is the last good scene.";
             ui.put(banner, egui::Label::new(egui::RichText::new(words).color(Color32::WHITE)).truncate());
         }
     }

@@ -12,7 +12,7 @@ use super::sight::is_in_frame;
 use super::viewing::{Glimpse, Viewing};
 use crate::diagnostic::{Fault, counted};
 use crate::math::{Bounds, inverse};
-use crate::scene::{Scene, Stance};
+use crate::scene::{Object, Scene, Stance};
 
 /// Faces that disagree are passed over if they have less than this share of the model's area.
 const LEAST_AREA: f64 = 5e-4;
@@ -30,7 +30,9 @@ struct Hull {
 pub fn check(viewing: &Viewing) -> Vec<Note> {
     let (scene, mut alike, mut order) =
         (viewing.scene, BTreeMap::<usize, Vec<usize>>::new(), std::collections::HashMap::new());
-    for (index, object) in scene.objects.iter().enumerate() {
+    // A level's faces are not the author's to mend.
+    let is_own = |own: &Object| own.stage.is_none() && !own.scenery.is_backdrop;
+    for (index, object) in scene.objects.iter().enumerate().filter(|(_, object)| is_own(object)) {
         alike.entry(*order.entry(Arc::as_ptr(&object.body)).or_insert(index)).or_default().push(index);
     }
     // A model has its fault once, however many use it.

@@ -8,11 +8,11 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::notes::{Note, length, median, name, runs};
-use super::solids::Solids;
 use super::viewing::Viewing;
 use crate::diagnostic::{Fault, decimal};
+use crate::format::document::{Finish, Solidity};
 use crate::rig::{Clock, Feet, Humanoid, Trace};
-use crate::scene::{Object, Scene, Stance, Target};
+use crate::scene::{Object, Scene, Solids, Stance, Target};
 
 const RATE: f64 = 60.0;
 /// Feet are followed for this many seconds of a film.
@@ -34,8 +34,36 @@ const LONGEST_RECOIL: f64 = 0.8;
 /// The cosine of about 115 degrees, between an actor's front and its travel.
 const BACKWARDS: f64 = -0.42;
 
-pub fn check(viewing: &Viewing, solids: &Solids) -> Vec<Note> {
+/// The object with the upward face that is nearest to the point, straight below or up to `reach` above it; and
+/// how far the point is over that face. What `walker` carries does not count.
+fn floor(
+    scene: &Scene,
+    solids: &Solids,
+    at: DVec3,
+    reach: f64,
+    t: f64,
+    walker: usize,
+) -> Option<(usize, f64)> {
+    let is_floor = |index: usize| {
+        let own = &scene.objects[index];
+        own.is_rigid()
+            && (index >= scene.actor_count || own.bones().is_empty())
+            && scene.troupe().line(index).all(|holder| holder != walker)
+    };
+    let upward = solids
+        .column(at, t, is_floor)
+        .into_iter()
+        .filter(|(y, face)| (face.is_front || face.is_double_sided) && *y <= at.y + reach);
+    upward.map(|(y, face)| (face.object, at.y - y)).min_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
+}
+
+pub fn check(viewing: &Viewing) -> Vec<Note> {
     let (scene, mut figures) = (viewing.scene, HashMap::new());
+    let bears = |own: Finish| {
+        own.opacity.is_none_or(|opacity| opacity == 1.0)
+            || own.solid.is_some_and(|solid| solid != Solidity::None)
+    };
+    let solids = &Solids::new(&scene.objects, &scene.assets, bears);
     let figure = |actor: usize| {
         let own = &scene.objects[actor];
         let clips = || own.routines.iter().map(|routine| &*routine.clip);
@@ -129,7 +157,7 @@ impl<'a> Walk<'a> {
                 leg,
                 is_visible: troupe.is_visible(actor, t),
                 floor: soles
-                    .filter_map(|sole| solids.floor(sole, 1.5 * leg, t, actor))
+                    .filter_map(|sole| floor(scene, solids, sole, 1.5 * leg, t, actor))
                     .min_by(|a, b| a.1.total_cmp(&b.1)),
             }
         };
@@ -221,7 +249,8 @@ impl<'a> Walk<'a> {
             self.scene.pose(t).actors().nth(self.actor).map_or(Vec::new(), |actor| actor.vertices());
         let lowest = vertices.into_iter().map(DVec3::from).min_by(|a, b| a.y.total_cmp(&b.y));
         let rests = |point: DVec3, within: f64| {
-            self.solids.floor(point, *leg, t, self.actor).is_some_and(|(_, gap)| gap < within * leg)
+            floor(self.scene, self.solids, point, *leg, t, self.actor)
+                .is_some_and(|(_, gap)| gap < within * leg)
         };
         rests(*pelvis, SEATED) || lowest.is_some_and(|lowest| rests(lowest, LEAST_GAP))
     }

@@ -21,7 +21,7 @@ const LONG_WAY: Range<f64> = 225.0..359.99;
 
 pub fn check(scene: &Scene) -> Vec<Note> {
     let (mut notes, mut told) = (Vec::new(), HashSet::new());
-    for (index, object) in scene.objects.iter().enumerate() {
+    for (index, object) in scene.objects.iter().enumerate().filter(|(_, object)| object.stage.is_none()) {
         let plain = object.clip.clone().map(|clip| Cue::plain(clip, 0.0));
         let (cues, layers) = object
             .acting

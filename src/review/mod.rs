@@ -5,19 +5,19 @@
 mod blank;
 mod facing;
 mod footwork;
+mod inside;
 mod keys;
 mod notes;
 mod shells;
 mod sight;
-mod solids;
 mod stretch;
 mod viewing;
+mod walls;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use notes::Note;
-use solids::Solids;
 use viewing::Viewing;
 
 use crate::diagnostic::{Diagnostics, Fault, Report, listed_in_full, nearest, quoted};
@@ -66,13 +66,14 @@ impl Scene {
 
     /// Once `stop` is set it returns soon, with a result that means nothing.
     pub(crate) fn review_until(&self, stop: &AtomicBool) -> Review {
-        let (viewing, solids) = (Viewing::new(self, stop), Solids::new(self));
-        let checks: [&dyn Fn() -> Vec<Note>; 7] = [
+        let viewing = Viewing::new(self, stop);
+        let checks: [&dyn Fn() -> Vec<Note>; 8] = [
             &|| sight::check(&viewing),
             &|| blank::check(&viewing),
-            &|| solids.check_camera(&viewing),
+            &|| inside::check(&viewing),
+            &|| walls::check(&viewing),
             &|| facing::check(&viewing),
-            &|| footwork::check(&viewing, &solids),
+            &|| footwork::check(&viewing),
             &|| keys::check(self),
             &|| stretch::check(&viewing),
         ];

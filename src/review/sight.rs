@@ -98,10 +98,8 @@ pub fn check(viewing: &Viewing) -> Vec<Note> {
         excuses[case].push(excuse);
     }
 
-    let note = |((&(object, _, is_target), spans), excuses): (
-        (&(usize, Range<usize>, bool), Vec<Range<f64>>),
-        Vec<Excuse>,
-    )| {
+    let note = |case: usize| {
+        let ((object, _, is_target), spans, excuses) = (cases[case].clone(), &spans[case], &excuses[case]);
         let cause = commonest(excuses.iter().map(|excuse| excuse.cause))?;
         let fitting: Vec<_> = excuses.iter().filter(|excuse| excuse.cause == cause).collect();
         let (excuse, span) = (fitting[fitting.len() / 2], spans.first()?.start..spans.last()?.end);
@@ -116,7 +114,7 @@ pub fn check(viewing: &Viewing) -> Vec<Note> {
         };
         Some(Note { fault: Fault::NeverSeen, object: Some(object), span, message, help, place })
     };
-    cases.iter().zip(spans).zip(excuses).filter_map(note).collect()
+    (0..cases.len()).filter_map(note).collect()
 }
 
 /// The actors that no frame shows. One may dart by between two glimpses, so the frames that could hold it are drawn too.

@@ -124,7 +124,9 @@ impl<'a> Viewing<'a> {
     fn count(&self, list: &DrawList) -> BTreeMap<usize, u32> {
         let (labels, mut pixels) = (Labels::draw(&self.scene.assets, list, Label::Draw), BTreeMap::new());
         for (draw, count) in list.draws.iter().zip(labels.counts()).filter(|&(_, count)| count > 0) {
-            if let Some(object) = draw.object.filter(|_| !is_lost_in_fog(list, self.bounds(list, draw))) {
+            if let Some(object) =
+                draw.object.filter(|_| !draw.look.fogged || !is_lost_in_fog(list, self.bounds(list, draw)))
+            {
                 *pixels.entry(object).or_default() += count;
             }
         }

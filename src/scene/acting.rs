@@ -84,10 +84,15 @@ impl<'a> Troupe<'a> {
             }
             Target::Object(object) => {
                 let own = self.objects[object].transform(t).matrix();
-                self.objects[object].holder.map_or(own, |holder| self.frame(holder, t) * own)
+                self.surroundings(object, t).map_or(own, |outer| outer * own)
             }
             _ => DAffine3::IDENTITY,
         }
+    }
+
+    /// From the space that its position is in to the world, if that is another.
+    pub fn surroundings(self, object: usize, t: f64) -> Option<DAffine3> {
+        self.objects[object].holder.map(|holder| self.frame(holder, t)).or(self.objects[object].stage)
     }
 
     /// From model space to the world.
@@ -99,7 +104,10 @@ impl<'a> Troupe<'a> {
     /// What hangs from a hidden thing is hidden too.
     pub fn is_visible(self, object: usize, t: f64) -> bool {
         let mut line = self.line(object).filter(|&object| self.rehearses(object).is_none());
-        line.all(|object| self.objects[object].visible.as_ref().is_none_or(|curve| curve.sample(t) > 0.0))
+        line.all(|object| {
+            let own = &self.objects[object];
+            own.visible.as_ref().is_none_or(|curve| curve.sample(own.path_time(t)) > 0.0)
+        })
     }
 
     /// `None` for the automatic camera's own points.

@@ -1,12 +1,13 @@
 //! A model as it is bound to one skeleton. Actors that look alike share one.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
 use crate::draw::Assets;
 use crate::format::Place;
-use crate::format::document::Finish;
+use crate::format::document::{Finish, Strokes};
 use crate::math::Bounds;
 use crate::rig::{LocalPose, SkinPoint};
 
@@ -50,6 +51,8 @@ pub struct Body {
     pub skin: Vec<SkinPoint>,
     /// Of the list of weights, if it is bound by one.
     pub weights: Option<Place>,
+    /// If it is lines or points.
+    pub strokes: Option<Arc<Strokes>>,
 }
 
 /// What moves a body at one moment.

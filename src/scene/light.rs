@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Target;
+use crate::format::Place;
 use crate::rig::Curve;
 
 pub struct Light {
@@ -16,4 +17,6 @@ pub struct Light {
     pub intensity: Curve<f64>,
     pub range: Curve<f64>,
     pub flicker: f64,
+    #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "it is how the window picks one"))]
+    pub place: Option<Place>,
 }

@@ -1,12 +1,10 @@
 //! The options for loading a scene.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::Scene;
-use super::compile::{self, Input, Overrides};
+use super::compile::{self, Drafts, Imported, Input, Overrides};
 use crate::error::{Error, Result};
-use crate::format::document::Asset;
 use crate::limits;
 use crate::picture::Size;
 
@@ -27,6 +25,7 @@ pub struct Loader {
     clip: Option<String>,
     all_clips: bool,
     strict: bool,
+    drafts: Drafts,
 }
 
 impl Loader {
@@ -65,6 +64,12 @@ impl Loader {
         Self { strict, ..self }
     }
 
+    /// Reads edits that are not yet saved in place of their files.
+    #[cfg(any(feature = "preview", test))]
+    pub(crate) fn drafts(self, drafts: Drafts) -> Self {
+        Self { drafts, ..self }
+    }
+
     /// Loads a scene file; or the separate parts of one, and models and motions from other tools, in any order.
     pub fn load(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scene> {
         self.load_noting_files(paths, &mut Vec::new())
@@ -93,8 +98,8 @@ impl Loader {
         )
     }
 
-    /// Loads a file from another tool. Also gives all that it holds, and the name of the clip that plays.
-    pub(crate) fn load_asset(&self, path: &Path) -> Result<(Scene, Arc<Asset>, Option<String>)> {
+    /// Loads a file from another tool. Also gives all that it holds.
+    pub(crate) fn load_asset(&self, path: &Path) -> Result<(Scene, Imported)> {
         compile::compile_asset(path.to_owned(), &self.overrides()?)
     }
 
@@ -121,6 +126,7 @@ impl Loader {
             clip: self.clip.clone(),
             all_clips: self.all_clips,
             strict: self.strict,
+            drafts: self.drafts.clone(),
         })
     }
 }

@@ -8,6 +8,7 @@ mod light;
 mod loader;
 mod object;
 mod origin;
+mod solids;
 
 use std::fmt;
 use std::ops::Range;
@@ -17,18 +18,22 @@ use std::sync::Arc;
 pub(crate) use acting::{Acting, Gesture, GestureKind, Troupe};
 pub(crate) use body::{Body, Joint, Piece, Stance};
 pub(crate) use camera::{Camera, Subject, Target};
+#[cfg(any(feature = "preview", test))]
+pub(crate) use compile::Drafts;
 #[cfg(feature = "preview")]
 pub(crate) use compile::Role;
-pub(crate) use compile::find_clip;
+pub(crate) use compile::{Imported, find_clip};
 use glam::DVec3;
 pub(crate) use light::Light;
 pub use loader::Loader;
 pub(crate) use object::Object;
 pub(crate) use origin::{Origin, Routine};
+pub(crate) use solids::{Crossing, Solids};
 
 use crate::diagnostic::{Diagnostics, listed, quoted};
 use crate::draw::{Assets, Caption, Fog, Grade};
 use crate::error::{Error, Result};
+use crate::format::document::Marker;
 use crate::picture::{Filter, Scaler, Size};
 use crate::sound::Soundtrack;
 
@@ -41,6 +46,7 @@ pub struct Scene {
     pub(crate) camera: Camera,
     pub(crate) world: World,
     pub(crate) lights: Vec<Light>,
+    pub(crate) markers: Vec<Marker>,
     /// Each with the span in which it shows.
     pub(crate) captions: Vec<(Range<f64>, Arc<Caption>)>,
     pub(crate) soundtrack: Arc<Soundtrack>,
@@ -55,7 +61,7 @@ pub struct Scene {
 pub(crate) struct World {
     pub background: [u8; 3],
     pub ambient: f32,
-    /// A unit vector toward the sun.
+    /// Toward the sun, and as long as it is strong.
     pub sun: DVec3,
     pub fog: Option<Fog>,
     /// An index into the assets' meshes.

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::{Acting, Body, Origin, Routine, Stance, Target};
-use crate::format::document::{Billboard, Finish};
+use crate::format::document::{Billboard, Finish, Scenery};
 use crate::math::{Transform, rotation_from_degrees};
 use crate::rig::{Bone, Clip, Curve, Humanoid, LocalPose, Skeleton, recognise};
 
@@ -37,7 +37,12 @@ pub struct Object {
     pub scaling: Option<Curve<DVec3>>,
     /// Steps between 0 and 1.
     pub visible: Option<Curve<f64>>,
-    /// The times of its path's keys as they were written. A steered heading has many more.
+    /// The height of the floor under it, if it is anchored. It is added to its Y.
+    pub ground: Option<Curve<f64>>,
+    pub scenery: Scenery,
+    /// For a prop of a set, from the level's space to the world.
+    pub stage: Option<DAffine3>,
+    /// The times of its path's keys as they were written, in order. A steered heading has many more.
     pub key_times: Vec<f64>,
     /// What it is attached to: an object or a bone. These form no cycle.
     pub holder: Option<Target>,
@@ -74,7 +79,20 @@ impl Object {
 
     /// Whether it stays where it is put.
     pub fn is_fixed(&self) -> bool {
-        self.is_rigid() && self.holder.is_none() && self.path_times().next().is_none()
+        self.is_rigid() && self.holder.is_none() && !self.travels()
+    }
+
+    /// Whether its own transform changes, but for root motion.
+    pub fn travels(&self) -> bool {
+        self.path_times().next().is_some() || self.scenery.spin != DVec3::ZERO
+    }
+
+    /// The moment of its path that shows at `t`.
+    pub fn path_time(&self, t: f64) -> f64 {
+        match (self.scenery.loop_from, self.key_times.last()) {
+            (Some(start), Some(&end)) if t >= end && end > start => start + (t - start) % (end - start),
+            _ => t,
+        }
     }
 
     pub fn humanoid(&self) -> Option<Humanoid> {
@@ -84,17 +102,23 @@ impl Object {
     /// Of the keys of its path.
     pub fn path_times(&self) -> impl Iterator<Item = f64> {
         let vectors = [&self.path, &self.turning, &self.scaling].into_iter().flatten().flat_map(Curve::times);
-        vectors.chain([&self.heading, &self.visible].into_iter().flatten().flat_map(Curve::times))
+        let ground = self.ground.iter().filter(|ground| ground.keys().len() > 1);
+        vectors
+            .chain([&self.heading, &self.visible].into_iter().flatten().chain(ground).flat_map(Curve::times))
     }
 
     /// Its own position, rotation and scale, with any root motion.
     pub fn transform(&self, t: f64) -> Transform {
-        let at = |curve: &Option<Curve<DVec3>>, still| curve.as_ref().map_or(still, |curve| curve.sample(t));
+        let along = self.path_time(t);
+        let at =
+            |curve: &Option<Curve<DVec3>>, still| curve.as_ref().map_or(still, |curve| curve.sample(along));
         let (angles, scale) = (at(&self.turning, self.rotation), at(&self.scaling, self.scale));
         let rotation = rotation_from_degrees(
-            self.heading.as_ref().map_or(angles, |heading| angles.with_y(heading.sample(t))),
+            self.heading.as_ref().map_or(angles, |heading| angles.with_y(heading.sample(along)))
+                + self.scenery.spin * t,
         );
         let mut translation = at(&self.path, self.position);
+        translation.y += self.ground.as_ref().map_or(0.0, |ground| ground.sample(t));
         if let Some(timeline) = &self.acting.timeline {
             translation +=
                 rotation * (timeline.travel(t) * scale * self.fit.map_or(DVec3::ONE, |fit| fit.scale));

@@ -46,7 +46,7 @@ impl Board {
         let size = self.0.size();
         for (index, pixel) in (0..).zip(self.0.reset(size)) {
             let (grey, alpha) = (
-                if (index % size.width / 8 + index / size.width / 8) % 2 == 0 { 96 } else { 120 },
+                if (index % size.width / 8 + index / size.width / 8).is_multiple_of(2) { 96 } else { 120 },
                 u32::from(pixel[3]),
             );
             *pixel = pixel.map(|channel| ((u32::from(channel) * alpha + grey * (255 - alpha)) / 255) as u8);

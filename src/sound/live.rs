@@ -62,7 +62,12 @@ mod tests {
     fn the_stream_follows_a_seek_runs_on_through_small_drift_and_is_silent_when_paused() {
         let samples = (0..RATE).map(|index| [index as f32 / RATE as f32; 2]).collect();
         let track = Arc::new(Soundtrack {
-            voices: vec![Voice { samples, window: Window { start: 0.0, until: 1.0, fade: 0.0 }, gain: 1.0 }],
+            voices: vec![Voice {
+                samples,
+                window: Window { start: 0.0, until: 1.0, fade: 0.0 },
+                gain: 1.0,
+                nearness: None,
+            }],
         });
         let mut stream = Stream::new(Playing::default());
         let heard = [Some(0.5), Some(0.55), Some(0.25), None].map(|t| {

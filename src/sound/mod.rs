@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use decode::decode;
 
-use crate::rig::Window;
+use crate::rig::{Curve, Window};
 
 /// Samples a second.
 pub const RATE: u32 = 48_000;
@@ -17,10 +17,13 @@ pub const RATE: u32 = 48_000;
 pub type Samples = Arc<[[f32; 2]]>;
 
 /// A sound that starts with its window, and repeats if that is longer.
+#[derive(Clone)]
 pub struct Voice {
     pub samples: Samples,
     pub window: Window,
     pub gain: f64,
+    /// Multiplies the gain, for a sound that has a place.
+    pub nearness: Option<Arc<Curve<f64>>>,
 }
 
 pub struct Soundtrack {
@@ -36,10 +39,12 @@ impl Soundtrack {
     /// Fills `out` from the film's `first` sample on. What is too loud is clipped.
     pub fn mix(&self, first: i64, out: &mut [[f32; 2]]) {
         out.fill([0.0; 2]);
-        for Voice { samples, window, gain } in &self.voices {
+        for Voice { samples, window, gain, nearness } in &self.voices {
             let start = sample_at(window.start);
             for at in start.max(first)..sample_at(window.until).min(first + out.len() as i64) {
-                let weight = if window.fade > 0.0 { window.weight(at as f64 / f64::from(RATE)) } else { 1.0 };
+                let t = at as f64 / f64::from(RATE);
+                let weight = if window.fade > 0.0 { window.weight(t) } else { 1.0 };
+                let weight = nearness.as_ref().map_or(weight, |nearness| weight * nearness.sample(t));
                 let own = samples[(at - start) as usize % samples.len()];
                 out[(at - first) as usize]
                     .iter_mut()

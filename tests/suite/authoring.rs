@@ -174,6 +174,7 @@ fn fits(value: &Value, schema: &Value, root: &Value) -> bool {
                 Value::Array(_) => rule == "array",
                 Value::Object(_) => rule == "object",
             },
+            "pattern" => value.as_str().is_none_or(|text| text.starts_with(&rule.as_str().unwrap()[1..])),
             "minimum" => number.is_none() || number >= limit,
             "exclusiveMinimum" => number.is_none() || number > limit,
             "maximum" => number <= limit,

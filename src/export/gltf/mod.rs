@@ -65,7 +65,7 @@ impl Writer<'_> {
         let (object, troupe) = (&self.scene.objects[index], self.scene.troupe());
         // What is attached is placed in the world, and what is hidden has no size.
         let placed = |t| {
-            let own = object.holder.map_or_else(
+            let own = troupe.surroundings(index, t).map_or_else(
                 || object.transform(t),
                 |_| Transform::from_matrix(troupe.frame(Target::Object(index), t)),
             );
@@ -74,8 +74,7 @@ impl Writer<'_> {
         let (rest, times) = (placed(0.0), self.animation.times(object.path_times()));
         let mut model = self.node(&object.name, rest);
         self.roots.push(model);
-        if object.path_times().next().is_some() || object.holder.is_some() || object.acting.timeline.is_some()
-        {
+        if object.travels() || object.holder.is_some() || object.acting.timeline.is_some() {
             self.animation.add_transform(&mut self.out, model, rest, &times, placed)?;
         }
         if let Some(fit) = object.fit {
@@ -124,6 +123,7 @@ impl Writer<'_> {
             .pieces
             .iter()
             .filter(|piece| !self.scene.assets.meshes[piece.mesh].triangles.is_empty())
+            .filter(|_| !object.scenery.is_backdrop)
         {
             let node = self.node(
                 &piece.name.clone().unwrap_or_else(|| format!("{}_mesh", object.name)),

@@ -42,6 +42,9 @@ impl Footing {
     }
 }
 
+/// For uneven ground: how far the floor under a foot, at the first time, is above the actor's own at the second.
+pub type Relief<'a> = &'a dyn Fn(DVec3, f64, f64) -> f64;
+
 pub struct Planting {
     step: f64,
     legs: Vec<(TwoBones, Vec<Footing>)>,
@@ -50,11 +53,11 @@ pub struct Planting {
 }
 
 impl Planting {
-    pub fn new(trace: &Trace) -> Self {
+    pub fn new(trace: &Trace, relief: Option<Relief>) -> Self {
         let (mut legs, mut needed) = (Vec::new(), vec![0.0_f64; trace.placements.len()]);
         for (number, leg) in trace.feet.legs.iter().enumerate() {
             let Some(limb) = leg.limb else { continue };
-            let footings = Walker { trace, number }.footings();
+            let footings = Walker { trace, number, relief }.footings();
             for (index, needed) in needed.iter_mut().enumerate() {
                 let way = trace.samples[number][index].hip
                     - inverse(trace.placements[index])
@@ -109,6 +112,7 @@ impl Planting {
 struct Walker<'a> {
     trace: &'a Trace<'a>,
     number: usize,
+    relief: Option<Relief<'a>>,
 }
 
 impl Walker<'_> {
@@ -148,7 +152,16 @@ impl Walker<'_> {
     fn footings(&self) -> Vec<Footing> {
         let mut footings: Vec<_> = (0..self.trace.placements.len()).map(|index| self.played(index)).collect();
         let contacts = &self.trace.contacts[self.number];
-        contacts.iter().for_each(|contact| self.hold(contact.clone(), &mut footings));
+        for contact in contacts {
+            self.hold(contact.clone(), &mut footings);
+            let (middle, time) =
+                (contact.start.midpoint(contact.end - 1), |index: usize| index as f64 * self.trace.step);
+            let foot = footings[middle].ankle;
+            for index in contact.clone() {
+                footings[index].ankle.y +=
+                    self.relief.map_or(0.0, |relief| relief(foot, time(index), time(middle)));
+            }
+        }
         let starts = [0].into_iter().chain(contacts.iter().map(|contact| contact.end));
         for (start, end) in starts.zip(contacts.iter().map(|contact| contact.start).chain([footings.len()])) {
             self.swing(start..end, &mut footings);
@@ -230,7 +243,9 @@ impl Walker<'_> {
                 * self.trace.feet.legs[self.number].length
                 * self.trace.scale(index)
                 * lift;
-            footing.ankle.y += (least - self.height(index, footing, index)).max(0.0);
+            // On a stair, a foot starts and ends off the actor's own level.
+            let share = if self.relief.is_some() { lift } else { 1.0 };
+            footing.ankle.y += (least - self.height(index, footing, index)).max(0.0) * share;
             footings[index] = footing;
         }
     }

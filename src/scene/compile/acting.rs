@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::ground::Floors;
 use super::objects::Cast;
 use super::skeleton::Rig;
 use super::{path, targets};
@@ -222,6 +223,7 @@ fn gesture(
 
 /// Plants the feet of the actors that ask for it, and gives the times of each object's footfalls.
 pub fn walk(written: &[&document::Object], cast: &mut Cast, duration: f64) -> Vec<Vec<f64>> {
+    let floors = std::cell::LazyCell::new(|| Floors::new(cast, |_| false));
     let footwork = |(index, written): (usize, &&document::Object)| {
         let acting = &written.acting;
         let feet =
@@ -231,11 +233,20 @@ pub fn walk(written: &[&document::Object], cast: &mut Cast, duration: f64) -> Ve
             object.play(t, &mut room);
             (Troupe::new(&cast.objects).placement(index, t), room.bones.clone())
         });
-        let (planting, mut footfalls) =
-            (acting.plant.is_some().then(|| Planting::new(&trace)), trace.footfalls());
+        let relief = object.ground.as_ref().map(|ground| {
+            |foot: DVec3, t: f64, landed: f64| {
+                floors.under(foot, ground.sample(t), t).unwrap_or(ground.sample(t)) - ground.sample(landed)
+            }
+        });
+        let planting =
+            acting.plant.is_some().then(|| Planting::new(&trace, relief.as_ref().map(|relief| relief as _)));
+        let mut footfalls = trace.footfalls();
         footfalls.retain(|&t| Troupe::new(&cast.objects).is_visible(index, t));
-        cast.objects[index].acting.planting = planting;
-        Some(footfalls)
+        Some((planting, footfalls))
     };
-    written.iter().enumerate().map(footwork).map(Option::unwrap_or_default).collect()
+    let (plantings, footfalls): (Vec<_>, _) =
+        written.iter().enumerate().map(footwork).map(Option::unwrap_or_default).unzip();
+    drop(floors);
+    cast.objects.iter_mut().zip(plantings).for_each(|(object, planting)| object.acting.planting = planting);
+    footfalls
 }

@@ -99,6 +99,7 @@ impl<'a> Builder<'a> {
             longest_edge: self
                 .options
                 .split_at_scale
+                .filter(|_| model.strokes.is_none())
                 .map(|bits| subdivide::longest_edge(model, f64::from_bits(bits))),
         };
         let mut slots = vec![0; count];
@@ -107,7 +108,16 @@ impl<'a> Builder<'a> {
         let morphs = model.morphs.iter().map(|morph| (morph.name.clone(), morph.weight)).collect();
         let weights =
             self.rig.weights().filter(|_| self.options.bind.is_none()).map(|weights| weights.place.clone());
-        Body { pieces, joints, morphs, mesh_names: mesh_names(model), rest_bounds, skin, weights }
+        Body {
+            pieces,
+            joints,
+            morphs,
+            mesh_names: mesh_names(model),
+            rest_bounds,
+            skin,
+            weights,
+            strokes: model.strokes.clone(),
+        }
     }
 
     fn drafts(&mut self) -> Vec<Draft<'a>> {

@@ -42,7 +42,8 @@ pub fn compile(camera: &document::Camera, cast: &Cast, duration: f64, report: &m
         eases.extend(key.ease.map(|ease| (key.t, ease)));
         let leader =
             key.follow.as_ref().and_then(|name| targets::find(name, "follow", cast, report)?.object());
-        let position = match (leader, key.pos.map_or(last.position, Target::Point)) {
+        let own = key.pos.as_ref().map(|spot| Target::Point(cast.markers.locate(spot, report)));
+        let position = match (leader, own.unwrap_or(last.position)) {
             (Some(object), Target::Point(offset) | Target::Beside { offset, .. }) => {
                 Target::Beside { object, offset }
             }

@@ -9,10 +9,14 @@ use crate::scene::{Stance, Subject, Troupe};
 /// How many moments of a motion are measured.
 const SAMPLES: u32 = 48;
 
-/// The actors, or the props if there are no actors.
+/// The actors; or else the scene's own props; or else its sets'.
 pub fn subjects(cast: &Cast, duration: f64) -> Vec<Subject> {
-    let count = if cast.actor_count > 0 { cast.actor_count } else { cast.objects.len() };
-    (0..count).filter_map(|index| measure(index, cast, duration)).collect()
+    let own = cast.objects.iter().filter(|object| object.stage.is_none()).count();
+    let count = [cast.actor_count, own].into_iter().find(|&count| count > 0).unwrap_or(cast.objects.len());
+    (0..count)
+        .filter(|&index| !cast.objects[index].scenery.is_backdrop)
+        .filter_map(|index| measure(index, cast, duration))
+        .collect()
 }
 
 fn measure(index: usize, cast: &Cast, duration: f64) -> Option<Subject> {

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::DAffine3;
+
 use super::builtin::is_builtin;
 use super::clips::Clips;
 use super::library::{Content, Library};
 use crate::diagnostic::{Finding, Report, listed, quoted};
-use crate::format::document::{Asset, Motion, Object, Part, Scene, Texture};
-use crate::format::{JsonFile, Kind, Readable};
+use crate::format::document::{Asset, Marker, Motion, Object, Part, Scene, Set, Spot, Texture};
+use crate::format::{JsonFile, Kind, Place, Readable};
 
 pub enum Input {
     File(PathBuf),
@@ -34,7 +36,10 @@ impl Role {
             .assets
             .first()
             .map(|input| if input.asset.is_stick_figure { Kind::Motion } else { Kind::Model });
-        Some(sorted.json.first().map(|&(kind, ..)| kind).or(foreign).map_or(Self::Image, Self::Part))
+        let level = sorted.levels.first().map(|_| Kind::Scene);
+        Some(
+            sorted.json.first().map(|&(kind, ..)| kind).or(foreign).or(level).map_or(Self::Image, Self::Part),
+        )
     }
 }
 
@@ -51,6 +56,7 @@ struct Sorted {
     json: Vec<(Kind, PathBuf, Arc<JsonFile>)>,
     assets: Vec<AssetInput>,
     images: Vec<PathBuf>,
+    levels: Vec<PathBuf>,
     /// Some input could not be read, and may be the part that seems to be missing.
     incomplete: bool,
 }
@@ -71,6 +77,8 @@ pub fn assemble(
         let mut scene = Scene::read_file(sorted.single(Kind::Scene, report)?, report)?;
         clip.inspect(|clip| choose_in_scene(&mut scene, clip, library, report));
         scene
+    } else if !sorted.levels.is_empty() {
+        sorted.in_levels(clip, library, report)?
     } else {
         Scene { actors: vec![sorted.actor(clip, library, report)?], ..Scene::default() }
     };
@@ -133,10 +141,11 @@ impl Sorted {
                 }
                 (content, path, clip)
             }
-            Input::Text(path, bytes) => (library.recognise(&path, bytes, report)?, path, None),
+            Input::Text(path, bytes) => (library.hold(&path, bytes, report)?, path, None),
         };
         match content {
             Content::Image => self.images.push(path),
+            Content::Level(_) => self.levels.push(path),
             Content::Asset(asset) => self.assets.push(AssetInput { path, asset, clip }),
             Content::Json(file) => {
                 let Some(kind) = Kind::of(&file) else {
@@ -171,7 +180,10 @@ impl Sorted {
     fn described(&self) -> impl Iterator<Item = (Option<Kind>, &Path, &'static str)> {
         let json = self.json.iter().map(|(kind, path, _)| (Some(*kind), path.as_path(), kind.with_article()));
         let assets = self.assets.iter().map(|input| (None, input.path.as_path(), "a model or a motion"));
-        json.chain(assets).chain(self.images.iter().map(|path| (None, path.as_path(), "an image")))
+        let levels = self.levels.iter().map(|path| (None, path.as_path(), "a level"));
+        json.chain(assets)
+            .chain(levels)
+            .chain(self.images.iter().map(|path| (None, path.as_path(), "an image")))
     }
 
     fn refuse_parts_beside_scene(&self, report: &mut Report) {
@@ -179,9 +191,32 @@ impl Sorted {
             if !matches!(kind, Some(Kind::Scene | Kind::Camera)) {
                 let finding =
                     Finding::error("wrong-part", format!("this is {what}, but a whole scene is given too"));
-                report.add(finding.help("name this file in one of the scene's actors or props"), &path);
+                report.add(
+                    finding.help("name this file in the scene's `set`, or in one of its actors or props"),
+                    &path,
+                );
             }
         }
+    }
+
+    /// The levels alone, or with an actor at the spawn point.
+    fn in_levels(&self, clip: Option<&str>, library: &mut Library, report: &mut Report) -> Option<Scene> {
+        let place = |path: &PathBuf| Place::File(path.as_path().into());
+        let set = |path: &PathBuf| Set {
+            file: place(path).of(path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+            stage: DAffine3::IDENTITY,
+            meshes: None,
+            textures: None,
+        };
+        let mut scene = Scene { sets: self.levels.iter().map(set).collect(), ..Scene::default() };
+        if self.described().filter(|(kind, ..)| *kind != Some(Kind::Camera)).count() > self.levels.len() {
+            let position =
+                Spot { marker: Some(place(&self.levels[0]).of(Marker::SPAWN.into())), ..Spot::default() };
+            scene.actors.push(Object { position, ..self.actor(clip, library, report)? });
+        } else if let Some(clip) = clip {
+            choose_in_scene(&mut scene, clip, library, report);
+        }
+        Some(scene)
     }
 
     fn actor(&self, clip: Option<&str>, library: &mut Library, report: &mut Report) -> Option<Object> {

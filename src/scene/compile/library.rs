@@ -5,12 +5,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Drafts;
 use super::builtin::{self, is_builtin};
 use super::textures::Textures;
 use crate::assets;
 use crate::diagnostic::{Finding, Locate, Report, quoted};
 use crate::format::document::{Asset, Model, Part, Placed};
 use crate::format::{JsonFile, Kind, Readable};
+use crate::import::level::Level;
 use crate::import::{Foreign, has_ending};
 
 /// A [`Part`] after its file has been read.
@@ -37,6 +39,7 @@ pub enum Content {
     /// From another tool.
     Asset(Arc<Asset>),
     Image,
+    Level(Arc<Level>),
 }
 
 /// `None` in a cache stands for a failure that has been reported.
@@ -48,6 +51,9 @@ pub struct Library {
     pub textures: Textures,
     /// Every file that was looked for.
     pub files: Vec<PathBuf>,
+    drafts: Drafts,
+    /// The models of collections' entities, by file and name.
+    entities: HashMap<(*const Level, String), Option<Arc<Model>>>,
 }
 
 /// One name for a file, by whatever way it was reached.
@@ -55,11 +61,27 @@ pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
+/// The file and the entity of `file#name`, unless the whole is a file's name. A colour may have a `#` of its own.
+fn entity_name(model: &Part<Model>) -> Option<(Placed<String>, Placed<String>)> {
+    let Part::File(Placed { value, place }) = model else { return None };
+    let mut splits = value.match_indices('#').map(|(at, _)| (&value[..at], &value[at + 1..])).peekable();
+    let first = *splits.peek().filter(|_| assets::find(value, place.path()).is_err())?;
+    let (file, entity) = splits.find(|(file, _)| assets::find(file, place.path()).is_ok()).unwrap_or(first);
+    Some((place.of(file.to_owned()), place.of(entity.to_owned())))
+}
+
 fn reported<T>(result: Result<T, Finding>, place: &dyn Locate, report: &mut Report) -> Option<T> {
     result.map_err(|finding| report.add(finding, place)).ok()
 }
 
 impl Library {
+    pub fn with(drafts: &Drafts) -> Self {
+        Self {
+            drafts: drafts.iter().map(|(path, bytes)| (identity(path), Arc::clone(bytes))).collect(),
+            ..Self::default()
+        }
+    }
+
     /// `place` is where the file was named.
     pub fn open(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
         let key = identity(path);
@@ -68,15 +90,33 @@ impl Library {
                 reported(builtin::load(path), place, report).map(|asset| self.keep(asset))
             } else {
                 self.files.push(path.to_owned());
-                reported(assets::read(path), place, report)
-                    .and_then(|bytes| self.recognise(path, bytes, report))
+                let draft = self.drafts.iter().find(|(own, _)| *own == key);
+                reported(
+                    draft.map_or_else(|| assets::read(path), |(_, bytes)| Ok(bytes.to_vec())),
+                    place,
+                    report,
+                )
+                .and_then(|bytes| self.recognise(path, bytes, report))
             };
             self.contents.insert(key.clone(), content);
         }
         self.contents[&key].clone()
     }
 
-    pub fn recognise(&mut self, path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Content> {
+    /// Takes the bytes for a file that need not exist.
+    pub fn hold(&mut self, path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Content> {
+        let content = self.recognise(path, bytes, report);
+        if matches!(content, Some(Content::Level(_))) {
+            self.contents.insert(identity(path), content.clone());
+        }
+        content
+    }
+
+    fn recognise(&mut self, path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Content> {
+        let bytes = match Level::recognise(path, bytes) {
+            Ok(level) => return Some(Content::Level(level.into())),
+            Err(bytes) => bytes,
+        };
         if assets::is_image(&bytes, path) {
             return Some(Content::Image);
         }
@@ -89,7 +129,10 @@ impl Library {
                 return None;
             }
             Err(bytes) => {
-                let (length, file) = (bytes.len(), JsonFile::parse(path, bytes, report)?);
+                let (length, file) = (bytes.len(), Level::parse_json(path, bytes, report)?);
+                if let Some(level) = Level::recognise_json(&file) {
+                    return Some(Content::Level(level.into()));
+                }
                 let foreign =
                     Foreign::recognise_json(path, &file, length).filter(|_| Kind::of(&file).is_none());
                 let Some(foreign) = foreign else { return Some(Content::Json(file)) };
@@ -120,6 +163,11 @@ impl Library {
         if is_builtin(name.value.as_ref()) {
             return self.open(name.value.as_ref(), &name.place, report);
         }
+        if let Some(known) =
+            self.contents.get(&identity(&name.place.path().with_file_name("").join(&name.value)))
+        {
+            return known.clone();
+        }
         let found = assets::find_any(std::slice::from_ref(&name.value), name.place.path(), &mut self.files);
         self.open(&reported(found, &name.place, report)?, &name.place, report)
     }
@@ -140,12 +188,42 @@ impl Library {
         }
     }
 
+    /// As `asset_of` and `resolve`; a model may also be one entity of a collection, as `file#name`.
+    pub fn model(
+        &mut self,
+        model: &Part<Model>,
+        report: &mut Report,
+    ) -> (Option<Arc<Asset>>, Resolved<Arc<Model>>) {
+        let Some((file, wanted)) = entity_name(model) else {
+            return (self.asset_of(model, report), self.resolve(model, report));
+        };
+        let entity = match self.open_named(&file, report) {
+            Some(Content::Level(level)) => {
+                let entry = self.entities.entry((Arc::as_ptr(&level), wanted.value.clone()));
+                entry.or_insert_with(|| level.entity(&wanted, &mut self.files, report)).clone()
+            }
+            other => other.and_then(|_| {
+                let finding = Finding::error(
+                    "wrong-part",
+                    "has a `#`, which only a WorkAdventure collection takes here",
+                );
+                report.add_about(
+                    finding.help("a clip goes in `animation`, and `hide` leaves meshes out"),
+                    &file.place,
+                );
+                None
+            }),
+        };
+        (None, entity.map_or(Resolved::Broken, Resolved::Found))
+    }
+
     /// The file from another tool that a model is a part of.
     pub fn asset_of(&mut self, model: &Part<Model>, report: &mut Report) -> Option<Arc<Asset>> {
         let as_asset = |content: &Content| {
             if let Content::Asset(asset) = content { Some(Arc::clone(asset)) } else { None }
         };
         match model {
+            Part::File(_) if entity_name(model).is_some() => None,
             Part::File(name) => as_asset(&self.open_named(name, report)?),
             Part::Inline(model) => self.assets.iter().find(|asset| Arc::ptr_eq(&asset.model, model)).cloned(),
             Part::Absent | Part::Broken => None,
@@ -164,6 +242,7 @@ impl Library {
     {
         let found = match content {
             Content::Image => "an image",
+            Content::Level(_) => "a level, which goes in `set`",
             Content::Asset(asset) => match T::in_asset(asset) {
                 Some(part) => return Some(part),
                 None => "a model without one",

@@ -29,11 +29,12 @@ pub fn compile(light: &document::Light, cast: &Cast, report: &mut Report) -> Lig
         curve(light, Target::Automatic, |key| targets::resolve(key.look.as_ref()?, "look", cast, report));
     Light {
         holder: light.attach.as_ref().and_then(|name| targets::find(name, "attach", cast, report)),
-        position: curve(light, DVec3::ZERO, |key| key.pos),
+        position: curve(light, DVec3::ZERO, |key| Some(cast.markers.locate(key.pos.as_ref()?, report))),
         spot: light.is_spot.then(|| (look, curve(light, DEFAULT_ANGLE, |key| key.angle))),
         colour: curve(light, DVec3::ONE, |key| Some(key.colour?.as_dvec3())),
         intensity: curve(light, 1.0, |key| key.intensity),
         range: curve(light, DEFAULT_RANGE, |key| key.range),
         flicker: light.flicker,
+        place: light.place.clone(),
     }
 }

@@ -6,9 +6,11 @@ mod builtin;
 mod camera;
 mod clips;
 mod framing;
+mod ground;
 mod inputs;
 mod library;
 mod lights;
+mod markers;
 mod matcher;
 mod mesh;
 mod motion;
@@ -16,6 +18,7 @@ mod objects;
 mod path;
 mod piece;
 mod polygon;
+mod sets;
 mod skeleton;
 mod sky;
 mod soundtrack;
@@ -34,6 +37,7 @@ pub use inputs::Input;
 #[cfg(feature = "preview")]
 pub use inputs::Role;
 use library::Library;
+use markers::Markers;
 
 use super::{Origin, Scene, frame_count};
 use crate::diagnostic::{Finding, Locate, Report, Severity, quoted};
@@ -51,28 +55,45 @@ pub struct Overrides {
     pub clip: Option<String>,
     pub all_clips: bool,
     pub strict: bool,
+    pub drafts: Drafts,
+}
+
+/// Files, each with the bytes to read in place of those on disk.
+pub type Drafts = Vec<(PathBuf, Arc<[u8]>)>;
+
+/// What a file from another tool holds.
+pub enum Imported {
+    /// With the name of the clip that plays.
+    Asset(Arc<Asset>, Option<String>),
+    Level(Box<document::Scene>),
 }
 
 /// `sought` is set to the files that were looked for, whether or not the scene loads.
 pub fn compile(inputs: Vec<Input>, overrides: &Overrides, sought: &mut Vec<PathBuf>) -> Result<Scene> {
-    let mut library = Library::default();
+    let mut library = Library::with(&overrides.drafts);
     let compiled = compile_with(inputs, overrides, &mut library);
     *sought = library.sought();
     compiled.map(|(scene, _)| scene)
 }
 
-/// The scene that a file from another tool gives alone, all that the file holds, and the name of the clip that plays.
-pub fn compile_asset(path: PathBuf, overrides: &Overrides) -> Result<(Scene, Arc<Asset>, Option<String>)> {
+/// The scene that a file from another tool gives alone, and all that the file holds.
+pub fn compile_asset(path: PathBuf, overrides: &Overrides) -> Result<(Scene, Imported)> {
     let (mut library, name) = (Library::default(), quoted(&path.to_string_lossy()));
     let (scene, document) = compile_with(vec![Input::File(path)], overrides, &mut library)?;
+    if document.place.is_none() && document.actors.is_empty() {
+        let (markers, duration) = (scene.markers.clone(), scene.duration);
+        let duration = Some(crate::format::Place::File(PathBuf::new().into()).of(duration));
+        return Ok((scene, Imported::Level(document::Scene { markers, duration, ..document }.into())));
+    }
     let actor = document.actors.first().filter(|actor| actor.place.is_none());
     let asset = actor.and_then(|actor| library.asset_of(&actor.model, &mut Report::default()));
     let (Some(actor), Some(asset)) = (actor, asset) else {
         return Err(Error::failed(format!(
-            "{name} is rigreel's own JSON already; `import` takes glTF, GLB, FBX, OBJ or BVH"
+            "{name} is rigreel's own JSON already; `import` takes glTF, GLB, FBX, OBJ, BVH or a level"
         )));
     };
-    Ok((scene, asset, if let Part::Inline(clip) = &actor.animation { clip.name.clone() } else { None }))
+    let clip = if let Part::Inline(clip) = &actor.animation { clip.name.clone() } else { None };
+    Ok((scene, Imported::Asset(asset, clip)))
 }
 
 fn compile_with(
@@ -81,8 +102,11 @@ fn compile_with(
     library: &mut Library,
 ) -> Result<(Scene, document::Scene)> {
     let mut report = Report::default();
-    let built = inputs::assemble(inputs, overrides.clip.as_deref(), library, &mut report)
-        .map(|document| (build(&document, overrides, library, &mut report), document));
+    let built =
+        inputs::assemble(inputs, overrides.clip.as_deref(), library, &mut report).map(|mut document| {
+            let markers = sets::merge(&mut document, library, &mut report);
+            (build(&document, markers, overrides, library, &mut report), document)
+        });
     let diagnostics = report.finish();
     let refused = |severity| diagnostics.count(severity) > 0;
     match built {
@@ -98,12 +122,14 @@ fn compile_with(
 
 fn build(
     document: &document::Scene,
+    markers: Markers,
     overrides: &Overrides,
     library: &mut Library,
     report: &mut Report,
 ) -> Scene {
     let written_camera = library.resolve(&document.camera, report).found().unwrap_or_default();
-    let mut cast = objects::compile(document, &written_camera.style, overrides.all_clips, library, report);
+    let mut cast =
+        objects::compile(document, markers, &written_camera.style, overrides.all_clips, library, report);
     let written: Vec<_> = document.actors.iter().chain(&document.props).collect();
     acting::link(&written, &mut cast, report);
     let style = world::style(&written_camera, overrides);
@@ -114,7 +140,7 @@ fn build(
         .keys
         .iter()
         .map(|key| key.t)
-        .chain(document.lights.iter().flat_map(|light| &light.keys).map(|key| key.t));
+        .chain(document.lights.iter().flatten().flat_map(|light| &light.keys).map(|key| key.t));
     let longest = keys.chain(captions.iter().map(|(span, _)| span.end)).fold(cast.longest_time(), f64::max);
     let duration = document.duration.as_ref().map_or(if longest > 0.0 { longest } else { 1.0 }, |d| d.value);
     check_length(document, duration, fps, report);
@@ -127,18 +153,22 @@ fn build(
     let footfalls = if report.has_errors() {
         vec![Vec::new(); written.len()]
     } else {
+        ground::anchor(&written, &mut cast, duration, report);
         acting::walk(&written, &mut cast, duration)
     };
     let steps = written
         .iter()
         .zip(footfalls)
         .filter_map(|(object, times)| Some((object.acting.footsteps.as_ref()?, times)));
-    let soundtrack = soundtrack::compile(&document.audio, steps, duration, library, report).into();
+    let camera = camera::compile(&written_camera, &cast, duration, report);
+    let stage = soundtrack::Stage { cast: &cast, camera: &camera, duration };
+    let soundtrack = soundtrack::compile(&document.audio, steps, &stage, library, report).into();
     let world = world::compile(&document.world, &written_camera.style, &mut cast.assets, library, report);
     cast.assets.textures = std::mem::take(&mut library.textures.all);
     Scene {
-        camera: camera::compile(&written_camera, &cast, duration, report),
-        lights: document.lights.iter().map(|light| lights::compile(light, &cast, report)).collect(),
+        camera,
+        lights: document.lights.iter().flatten().map(|light| lights::compile(light, &cast, report)).collect(),
+        markers: cast.markers.all,
         actor_count: cast.actor_count,
         objects: cast.objects,
         assets: cast.assets.into(),

@@ -10,12 +10,13 @@ use super::acting::Player;
 use super::body::{self, Builder, Options};
 use super::clips::{Clips, Finder};
 use super::library::{Library, Resolved};
+use super::markers::Markers;
 use super::motion::{Binder, BoundMotion};
 use super::skeleton::Rig;
 use super::{path, place_or_whole};
 use crate::diagnostic::{Finding, Report, quoted};
 use crate::draw::Assets;
-use crate::format::document::{self, Billboard, Model, Motion, Part, Placed, Texture};
+use crate::format::document::{self, Billboard, Model, Motion, Part, Placed, Spot, Texture};
 use crate::limits;
 use crate::math::{Bounds, Transform};
 use crate::rig::{Clock, Cue, Feet, Window};
@@ -26,15 +27,17 @@ pub struct Cast {
     /// The actors, then the props.
     pub objects: Vec<Object>,
     pub actor_count: usize,
+    pub by_name: HashMap<String, Vec<usize>>,
     /// For each object. `None` if its skeleton is too broken to say which bones it has.
     pub rigs: Vec<Option<Rc<Rig>>>,
     /// For each object that walks.
     pub feet: Vec<Option<Feet>>,
     pub assets: Assets,
+    pub markers: Markers,
 }
 
 impl Cast {
-    /// The end of the last path, gesture or layer, or of the last motion's first cycle.
+    /// The end of the last path, gesture or layer, or of the last motion's first cycle. A set's do not count.
     pub fn longest_time(&self) -> f64 {
         let end = |window: &Window, length: f64| {
             if window.until.is_finite() { window.until } else { window.start + length }
@@ -63,7 +66,7 @@ impl Cast {
                 .chain(gestures)
                 .fold(0.0, f64::max)
         };
-        self.objects.iter().map(longest).fold(0.0, f64::max)
+        self.objects.iter().filter(|object| object.stage.is_none()).map(longest).fold(0.0, f64::max)
     }
 }
 
@@ -87,6 +90,7 @@ struct Compiler<'a> {
 
 pub fn compile(
     scene: &document::Scene,
+    markers: Markers,
     style: &document::Style,
     all_clips: bool,
     library: &mut Library,
@@ -95,7 +99,7 @@ pub fn compile(
     let mut compiler = Compiler {
         library,
         report,
-        cast: Cast { actor_count: scene.actors.len(), ..Cast::default() },
+        cast: Cast { actor_count: scene.actors.len(), markers, ..Cast::default() },
         no_model: Arc::default(),
         no_rig: Rc::default(),
         rigs: HashMap::new(),
@@ -115,8 +119,7 @@ pub fn compile(
 
 impl Compiler<'_> {
     fn add(&mut self, object: &document::Object, default_name: String) {
-        let asset = self.library.asset_of(&object.model, self.report);
-        let model = self.library.resolve(&object.model, self.report);
+        let (asset, model) = self.library.model(&object.model, self.report);
         let is_broken = matches!(model, Resolved::Broken);
         let model = model.found();
         let name = object.name.clone().or_else(|| model.as_ref()?.name.clone()).unwrap_or(default_name);
@@ -176,12 +179,25 @@ impl Compiler<'_> {
         let mut clips: Vec<_> =
             motions.iter().map(|motion| Some(Arc::clone(&motion.as_ref()?.clip))).collect();
 
-        let positions = path::curve(&object.path, &object.path.pos);
+        let (markers, report) = (&self.cast.markers, &mut *self.report);
+        let facing = markers.of(&object.position, report).map(|marker| marker.facing);
+        let first = object.path.pos.first().and_then(|(_, spot)| markers.of(spot, report));
+        let facing = facing.or(first.map(|marker| marker.facing));
+        // The floor gives an anchored thing its height, so a marker's must not.
+        let mut locate = |spot: &Spot| {
+            let point = markers.locate(spot, report);
+            if object.anchor.is_some() { point.with_y(spot.offset.y) } else { point }
+        };
+        let position = locate(&object.position);
+        let keys: Vec<_> = object.path.pos.iter().map(|(t, spot)| (*t, locate(spot))).collect();
+        let positions = path::curve(&object.path, &keys);
         let is_steered = object.path.rot_y.iter().any(|key| key.1.is_none());
         let front = rig
             .as_ref()
-            .filter(|_| is_steered)
+            .filter(|_| is_steered || facing.is_some())
             .map_or(0.0, |rig| rig.front(clips.iter().flatten().next().map(|clip| &**clip)));
+        let rotation =
+            object.rotation.or(facing.map(|facing| DVec3::Y * (facing - front))).unwrap_or_default();
         let mut compiled = Object {
             name,
             body: Arc::clone(&body),
@@ -196,10 +212,13 @@ impl Compiler<'_> {
                 .as_ref()
                 .zip(bounds)
                 .and_then(|(height, bounds)| fit(height, bounds, self.report)),
-            position: object.position,
-            rotation: object.rotation,
+            position,
+            rotation,
+            ground: None,
+            scenery: object.scenery,
+            stage: object.stage,
             scale: object.scale.unwrap_or(DVec3::ONE),
-            heading: path::heading(&object.path, positions.as_ref(), object.rotation.y, front),
+            heading: path::heading(&object.path, positions.as_ref(), rotation.y, front),
             path: positions,
             turning: path::curve(&object.path, &object.path.rot),
             scaling: path::curve(&object.path, &object.path.scale),
@@ -220,6 +239,7 @@ impl Compiler<'_> {
         let feet = player.as_ref().and_then(|player| player.feet(&clips, self.report));
         compiled.acting.timeline =
             player.and_then(|player| player.timeline(clips, feet.as_ref(), self.report));
+        self.cast.by_name.entry(compiled.name.clone()).or_default().push(self.cast.objects.len());
         self.cast.objects.push(compiled);
         self.cast.feet.push(feet);
         self.cast.rigs.push(rig);

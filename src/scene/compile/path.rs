@@ -16,8 +16,17 @@ pub fn curve(path: &Path, keys: &[(f64, DVec3)]) -> Option<Curve<DVec3>> {
 }
 
 pub fn key_times(path: &Path) -> Vec<f64> {
-    let vectors = [&path.pos, &path.rot, &path.scale].into_iter().flatten().map(|key| key.0);
-    vectors.chain(path.rot_y.iter().map(|key| key.0)).chain(path.visible.iter().map(|key| key.0)).collect()
+    let vectors = [&path.rot, &path.scale]
+        .into_iter()
+        .flatten()
+        .map(|key| key.0)
+        .chain(path.pos.iter().map(|key| key.0));
+    let mut times: Vec<_> = vectors
+        .chain(path.rot_y.iter().map(|key| key.0))
+        .chain(path.visible.iter().map(|key| key.0))
+        .collect();
+    times.sort_by(f64::total_cmp);
+    times
 }
 
 /// Before its first key, a thing is as that key does not have it.

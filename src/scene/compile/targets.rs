@@ -2,14 +2,21 @@
 
 use super::objects::Cast;
 use crate::diagnostic::{Finding, Report, listed, nearest, quoted};
-use crate::format::document::{Look, Placed};
+use crate::format::document::{Look, Placed, Spot};
 use crate::scene::Target;
 
 /// `field` is the one that holds it, for messages.
 pub fn resolve(look: &Look, field: &str, cast: &Cast, report: &mut Report) -> Option<Target> {
     match look {
         Look::Point(point) => Some(Target::Point(*point)),
-        Look::Name(name) => find(name, field, cast, report),
+        Look::Name(name) => match Spot::parse(&name.value, &name.place) {
+            Some(spot)
+                if !cast.objects.iter().any(|object| name.value.split('/').next() == Some(&object.name)) =>
+            {
+                Some(Target::Point(cast.markers.locate(&spot, report)))
+            }
+            _ => find(name, field, cast, report),
+        },
     }
 }
 
@@ -20,8 +27,8 @@ pub fn find(look: &Placed<String>, field: &str, cast: &Cast, report: &mut Report
     let bone_of = |object: usize, bone: &str| {
         Some((object, Target::Bone { object, bone: cast.rigs[object].as_ref()?.bone(bone)? }))
     };
-    let mut fits: Vec<_> =
-        objects().filter(|(_, o)| o.name == name).map(|(i, _)| (i, Target::Object(i))).collect();
+    let named = cast.by_name.get(name).into_iter().flatten();
+    let mut fits: Vec<_> = named.map(|&i| (i, Target::Object(i))).collect();
     if fits.is_empty() {
         fits.extend(
             objects().filter_map(|(i, o)| bone_of(i, name.strip_prefix(&o.name)?.strip_prefix('/')?)),
@@ -33,7 +40,7 @@ pub fn find(look: &Placed<String>, field: &str, cast: &Cast, report: &mut Report
 
     let Some(&(first, target)) = fits.first() else {
         // A skeleton that could not be read may well have the bone.
-        if cast.rigs.iter().all(Option::is_some) {
+        if cast.rigs.iter().all(Option::is_some) && !cast.markers.is_incomplete {
             report.add(unknown_target(name, field, cast), &look.place);
         }
         return None;

@@ -51,7 +51,7 @@ pub fn compile(
             ..Grade::default()
         },
         ambient: world.ambient.unwrap_or(DEFAULT_AMBIENT) as f32,
-        sun: world.sun.unwrap_or(DEFAULT_SUN).normalize(),
+        sun: world.sun.unwrap_or(DEFAULT_SUN).normalize() * world.sunlight.unwrap_or(1.0),
         fog: either(world.fog, &style.fog, fog, report),
     }
 }

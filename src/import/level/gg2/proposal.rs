@@ -1,0 +1,89 @@
+//! The JSON form that was proposed for Gang Garrison 2 maps. The game never took it up.
+
+use glam::DVec2;
+
+use super::{CELL, Entity, Map, Mask};
+use crate::assets;
+use crate::diagnostic::{Finding, quoted};
+use crate::import::level::fields::Value;
+use crate::import::level::grid::Grid;
+use crate::import::level::site::{Site, Stock};
+use crate::import::{Fault, Outcome};
+
+fn pair(value: Value, [first, second]: [&str; 2]) -> Outcome<DVec2> {
+    Ok(DVec2::new(value.need(first)?.number()?, value.need(second)?.number()?))
+}
+
+/// The proposal leaves the encoding open. It is taken as base64 of the cells, row by row, highest bit first.
+fn read_mask(mask: Value, site: &mut Site) -> Outcome<Option<Grid>> {
+    let size = mask.need("size")?;
+    let (width, height, data) = (
+        size.need("width").and(size.count_or("width", 0))?,
+        size.need("height").and(size.count_or("height", 0))?,
+        mask.need("data")?,
+    );
+    let (count, bytes) = (width * height, assets::decode_data_url(&format!(";base64,{}", data.text()?)));
+    let Some(bytes) = bytes.ok().filter(|bytes| bytes.len() == count.div_ceil(8)) else {
+        let message = format!("is not base64 of {width} by {height} bits, so this mask is left out");
+        site.report.add_about(
+            Finding::warning("left-out", message)
+                .help("write its cells row by row, highest bit first, with 1 for solid"),
+            &data.json,
+        );
+        return Ok(None);
+    };
+    site.spend(Stock::Pixels, count)?;
+    let cells = bytes.iter().flat_map(|byte| (0..8).rev().map(move |bit| byte >> bit & 1 == 1));
+    Ok(Some(Grid { width, cells: cells.take(count).collect() }))
+}
+
+pub fn read(level: Value, site: &mut Site) -> Outcome<Map> {
+    if let Some(version) =
+        level.get("format").filter(|version| version.number().is_ok_and(|version| version > 1.0))
+    {
+        let message = format!(
+            "this is a Gang Garrison 2 map of `format` {}, and this rigreel reads format 1",
+            version.json.text()
+        );
+        return Err(Fault::new(Finding::error("newer-format", message), &version.json));
+    }
+    level.get("mapInfo").inspect(|info| info.pass_over(&["name", "description"]));
+    let (mut map, mut masks) = (Map::default(), Vec::new());
+    for mask in level.list("collisionMasks")? {
+        masks.push((mask.need("name")?.text()?, read_mask(mask, site)?, false));
+    }
+    for entity in level.list("entities")? {
+        site.spend(Stock::Props, 1)?;
+        let (kind, at) = (entity.need("type")?.text()?, pair(entity.need("position")?, ["x", "y"])?);
+        let size = entity.get("size").map(|size| pair(size, ["width", "height"])).transpose()?;
+        if kind != "wall" {
+            let kind = match kind.as_str() {
+                "fragBox" => "fragbox".to_owned(),
+                "controlPoint" => format!("controlPoint{}", entity.count_or("pointNumber", 1)?),
+                _ => kind,
+            };
+            map.entities.push(Entity { kind, at, size, scale: DVec2::ONE, ..Entity::default() });
+        } else if let Some(name) = entity.get("collisionMask") {
+            let wanted = name.text()?;
+            let found = masks.iter_mut().find(|mask| mask.0 == wanted);
+            let (_, grid, is_used) = found.ok_or_else(|| {
+                name.fault(format_args!("is {}, which is not in `collisionMasks`", quoted(&wanted)))
+            })?;
+            *is_used = true;
+            site.spend(Stock::Pixels, grid.as_ref().map_or(0, |grid| grid.cells.len()))?;
+            map.masks.extend(grid.clone().map(|grid| Mask { origin: at, cell: DVec2::splat(CELL), grid }));
+        } else {
+            let cell =
+                size.ok_or_else(|| entity.fault("is a wall with neither a `size` nor a `collisionMask`"))?;
+            map.masks.push(Mask {
+                origin: at.min(at + cell),
+                cell: cell.abs(),
+                grid: Grid { width: 1, cells: vec![true] },
+            });
+        }
+    }
+    let walkmask =
+        masks.into_iter().find(|(name, _, is_used)| name == "walkmask" && !is_used).and_then(|mask| mask.1);
+    map.masks.extend(walkmask.map(|grid| Mask { origin: DVec2::ZERO, cell: DVec2::splat(CELL), grid }));
+    Ok(map)
+}

@@ -1,0 +1,36 @@
+//! The game's random choices, made the same each time.
+
+use glam::{DVec3, DVec4};
+
+use crate::math::{Bounds, noise};
+
+#[derive(Default)]
+pub struct Dice {
+    throws: u32,
+}
+
+impl Dice {
+    /// In 0..1.
+    pub fn share(&mut self) -> f64 {
+        self.throws = self.throws.wrapping_add(1);
+        // At whole numbers, the noise is even and each value is its own.
+        (noise(self.throws.into(), 7) + 1.0) / 2.0
+    }
+
+    pub fn between(&mut self, least: f64, most: f64) -> f64 {
+        least + (most - least) * self.share()
+    }
+
+    /// Ends included.
+    pub fn whole(&mut self, least: usize, most: usize) -> usize {
+        least + ((most.saturating_sub(least) + 1) as f64 * self.share()) as usize
+    }
+
+    pub fn within(&mut self, Bounds { min, max }: Bounds) -> DVec3 {
+        min + (max - min) * DVec3::new(self.share(), self.share(), self.share())
+    }
+
+    pub fn colour(&mut self) -> DVec4 {
+        DVec4::new(self.share(), self.share(), self.share(), 1.0)
+    }
+}

@@ -1,0 +1,196 @@
+//! The scene that a level is becoming, and the limits on what it may make.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{Wishes, damaged};
+use crate::assets;
+use crate::diagnostic::{Finding, Report, counted, listed_in_full, quoted};
+use crate::format::Place;
+use crate::format::document::{Image, Marker, Model, Object, Part, Scene, Texture};
+use crate::import::{Fault, Outcome};
+use crate::limits;
+
+/// The most field names that one note spells out.
+const MOST_UNUSED: usize = 60;
+
+/// Hands out names, each once: `crate`, `crate-2` and so on. For each that is taken, it has the last number tried.
+#[derive(Default)]
+pub struct Names(HashMap<String, usize>);
+
+impl FromIterator<String> for Names {
+    fn from_iter<I: IntoIterator<Item = String>>(taken: I) -> Self {
+        Self(taken.into_iter().map(|name| (name, 1)).collect())
+    }
+}
+
+impl Names {
+    pub fn unique(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.0.contains_key(&name) {
+            let number = self.0.entry(wanted.to_owned()).and_modify(|number| *number += 1).or_insert(2);
+            name = format!("{wanted}-{number}");
+        }
+        self.0.insert(name.clone(), 1);
+        name
+    }
+}
+
+/// What a level can run out of.
+#[derive(Clone, Copy)]
+pub enum Stock {
+    Props,
+    Vertices,
+    /// Of data that is unpacked, or read again and again.
+    Bytes,
+    Pixels,
+}
+
+impl Stock {
+    const LIMITS: [(usize, &str); 4] = [
+        (limits::LEVEL_PROPS, "props and markers"),
+        (limits::LEVEL_VERTICES, "vertices"),
+        (limits::LEVEL_BYTES, "bytes of unpacked or repeated data"),
+        (limits::LEVEL_BYTES, "pixels"),
+    ];
+}
+
+pub struct Site<'a, 'w> {
+    /// The level's file.
+    pub place: Place,
+    pub wishes: Wishes<'w>,
+    pub report: &'a mut Report,
+    pub scene: Scene,
+    sought: &'a mut Vec<PathBuf>,
+    prop_names: Names,
+    marker_names: Names,
+    spent: [usize; Stock::LIMITS.len()],
+}
+
+impl<'a, 'w> Site<'a, 'w> {
+    pub fn new(
+        place: Place,
+        wishes: Wishes<'w>,
+        sought: &'a mut Vec<PathBuf>,
+        report: &'a mut Report,
+    ) -> Self {
+        let (scene, prop_names, marker_names, spent) = Default::default();
+        Self { place, wishes, report, scene, sought, prop_names, marker_names, spent }
+    }
+
+    /// Called before the memory or the time is taken.
+    pub fn spend(&mut self, stock: Stock, amount: usize) -> Outcome<()> {
+        let ((limit, what), spent) = (Stock::LIMITS[stock as usize], &mut self.spent[stock as usize]);
+        *spent = spent.saturating_add(amount);
+        if *spent <= limit {
+            return Ok(());
+        }
+        let finding =
+            Finding::error("limit", format!("this level comes to more than the limit of {limit} {what}"));
+        Err(Fault::new(finding.help("look for a count or a size that is far too large"), &self.place))
+    }
+
+    /// Reads a decompressor to its end. `what` names the data.
+    pub fn unpack(&mut self, packed: impl Read, what: &str) -> Outcome<Vec<u8>> {
+        let (mut bytes, left) = (Vec::new(), limits::LEVEL_BYTES - self.spent[Stock::Bytes as usize]);
+        let read = packed.take(left as u64 + 1).read_to_end(&mut bytes);
+        read.map_err(|cause| damaged(format!("{what} is damaged or cut short: {cause}"), &self.place))?;
+        self.spend(Stock::Bytes, bytes.len()).map(|()| bytes)
+    }
+
+    /// The width and height of an image, which are charged for. `None` if it is no image.
+    pub fn measure(&mut self, image: &[u8]) -> Outcome<Option<(u32, u32)>> {
+        let reader = image::ImageReader::new(Cursor::new(image)).with_guessed_format().ok();
+        let size = reader
+            .and_then(|reader| reader.into_dimensions().ok())
+            .filter(|&(width, height)| width.min(height) > 0);
+        size.map(|(width, height)| self.spend(Stock::Pixels, width as usize * height as usize))
+            .transpose()?;
+        Ok(size)
+    }
+
+    pub fn embedded(&self, name: &str, bytes: Vec<u8>) -> Texture {
+        Texture::Imported(self.place.of(Image::Embedded { name: name.to_owned(), bytes }).into())
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.place.path().with_file_name("")
+    }
+
+    /// The first of these files that one of the folders has.
+    pub fn find(&mut self, folders: &[PathBuf], names: &[String]) -> Option<PathBuf> {
+        let pairs = || folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name)));
+        let found = pairs().find_map(|(folder, name)| {
+            assets::find(name, &folder.join("_")).ok().filter(|path| path.is_file())
+        });
+        self.sought.extend(found.clone().or_else(|| pairs().next().map(|(folder, name)| folder.join(name))));
+        found
+    }
+
+    pub fn bytes(&mut self, path: &Path) -> Outcome<Vec<u8>> {
+        assets::read(path).map_err(|finding| Fault::new(finding, &self.place))
+    }
+
+    /// Gives the name that it got.
+    pub fn add_prop(&mut self, name: &str, model: impl Into<Arc<Model>>, prop: Object) -> Outcome<String> {
+        self.spend(Stock::Props, 1)?;
+        let (name, place) =
+            (self.prop_names.unique(name), prop.place.clone().unwrap_or_else(|| self.place.clone()));
+        self.scene.props.push(Object {
+            name: Some(name.clone()),
+            model: Part::Inline(model.into()),
+            place: Some(place),
+            ..prop
+        });
+        Ok(name)
+    }
+
+    pub fn add_marker(&mut self, name: &str, kind: &str, position: DVec3, facing: f64) -> Outcome<()> {
+        self.spend(Stock::Props, 1)?;
+        self.scene.markers.push(Marker {
+            name: self.marker_names.unique(name),
+            kind: kind.to_owned(),
+            position,
+            facing,
+        });
+        Ok(())
+    }
+
+    pub fn spawn(&self) -> Option<&Marker> {
+        self.scene.markers.iter().find(|marker| marker.kind == Marker::SPAWN)
+    }
+
+    /// For a level that has no spawn point of its own.
+    pub fn spawn_at(&mut self, position: DVec3, facing: f64) -> Outcome<()> {
+        if self.spawn().is_some() {
+            Ok(())
+        } else {
+            self.add_marker(Marker::SPAWN, Marker::SPAWN, position, facing)
+        }
+    }
+
+    pub fn say(&mut self, finding: Finding) {
+        self.report.add(finding, &self.place);
+    }
+
+    pub fn say_unused(&mut self, names: BTreeSet<String>) {
+        let more = Some(names.len().saturating_sub(MOST_UNUSED)).filter(|&more| more > 0);
+        let message = format!(
+            "{} gameplay or settings that a set has no use for: {}{}",
+            counted(names.len(), "field holds", "fields hold"),
+            listed_in_full(names.iter().take(MOST_UNUSED).map(String::as_str)),
+            more.map_or(String::new(), |more| format!(" and {more} more")),
+        );
+        if !names.is_empty() {
+            self.say(Finding::note("left-out", message));
+        }
+    }
+}
+
+pub fn folder_name(folder: &Path) -> String {
+    quoted(&folder.to_string_lossy())
+}

@@ -1,0 +1,113 @@
+//! Windage levels: placements of named meshes, markers, lamps and a sky, in metres and radians.
+
+mod light;
+mod placements;
+
+use glam::{DVec2, DVec3, Vec3};
+use placements::Placement;
+
+use super::fields::Value;
+use super::site::Site;
+use super::sketch::{Sketch, cuts, solid};
+use super::tour::{self, Faces};
+use crate::diagnostic::Finding;
+use crate::format::document::{Marker, Mesh, Object, Solidity};
+use crate::import::{Fault, Outcome};
+use crate::math::Bounds;
+
+const NEWEST_VERSION: f64 = 1.0;
+const EYE_HEIGHT: f64 = 1.7;
+const FOV: f64 = 60.0;
+const GROUND_COLOURS: [Vec3; 2] = [Vec3::new(0.47, 0.46, 0.42), Vec3::new(0.45, 0.44, 0.4)];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Anchor {
+    Absolute,
+    Ground,
+    /// On the lowest ground under its footprint.
+    Bedded,
+}
+
+impl Anchor {
+    fn of(owner: Value) -> Outcome<Self> {
+        let Some(anchor) = owner.get("anchor") else { return Ok(Self::Ground) };
+        match anchor.text()?.as_str() {
+            "absolute" => Ok(Self::Absolute),
+            "ground" => Ok(Self::Ground),
+            "beddedFootprint" => Ok(Self::Bedded),
+            _ => anchor.refuse("`absolute`, `ground` or `beddedFootprint`"),
+        }
+    }
+}
+
+/// The file holds no terrain, so the meshes that are called that stand for it. Elsewhere the ground is at 0.
+struct Ground(Faces);
+
+impl Ground {
+    fn height(&self, at: DVec3) -> f64 {
+        self.0.floor_below(at.with_y(5e4)).unwrap_or(0.0)
+    }
+}
+
+pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
+    let version = level.need("formatVersion")?;
+    if version.number()? > NEWEST_VERSION {
+        let message = format!(
+            "this is a Windage level of `formatVersion` {}, and this rigreel reads up to {NEWEST_VERSION}",
+            version.json.text()
+        );
+        return Err(Fault::new(
+            Finding::error("newer-format", message).help("update rigreel"),
+            &version.json,
+        ));
+    }
+    level.pass_over(&["name"]);
+    let daylight = light::read_sky(level, &mut site.scene.world)?;
+    let lamps = level.list("lights")?.into_iter().map(|lamp| light::read_lamp(lamp, daylight));
+    site.scene.lights = Some(lamps.collect::<Outcome<_>>()?);
+
+    let placements = placements::read_all(level, site)?;
+    let terrain = placements.iter().filter(|own| own.is_terrain());
+    let ground = Ground(Faces::of(terrain.map(|own| (&*own.model, tour::placement(&own.prop)))));
+    let has_floor = placements.iter().any(Placement::is_floor);
+    let extent = Bounds::around(placements.iter().map(|own| own.prop.position.offset).chain([DVec3::ZERO]));
+    placements::add_all(placements, &ground, daylight, site)?;
+
+    let mut pitch = None;
+    for marker in level.list("markers")? {
+        let (kind, mut position) = (marker.need("kind")?.text()?, marker.need("position")?.vector()?);
+        position.y += if Anchor::of(marker)? == Anchor::Absolute { 0.0 } else { ground.height(position) };
+        // At a yaw of 0 it looks down -Z.
+        let facing = 180.0 + marker.number_or("yaw", 0.0)?.to_degrees();
+        if kind == Marker::SPAWN && pitch.is_none() {
+            pitch = Some(marker.get("values").map_or(Ok(0.0), |values| values.number_or("pitch", 0.0))?);
+        }
+        site.add_marker(&marker.text_of("name")?.unwrap_or_else(|| kind.clone()), &kind, position, facing)?;
+    }
+    let extent = extent.unwrap_or(Bounds::at(DVec3::ZERO));
+    let outside = extent.centre().with_z(extent.max.z + 6.0);
+    site.spawn_at(outside.with_y(ground.height(outside)), 180.0)?;
+
+    if let Some(spawn) = site.spawn().filter(|_| site.wishes.has_tour) {
+        let ((x, z), (up, level)) =
+            (libm::sincos(spawn.facing.to_radians()), libm::sincos(pitch.unwrap_or(-6.0).to_radians()));
+        let (eye, view) = (spawn.position + DVec3::Y * EYE_HEIGHT, DVec3::new(x * level, up, z * level));
+        let views = Faces::of_props(site, |_| true).wander(eye, view);
+        tour::film(site, FOV, views);
+    }
+    if has_floor { Ok(()) } else { add_ground(extent, site) }
+}
+
+/// Small faces around the level, and large ones out to the horizon.
+fn add_ground(extent: Bounds, site: &mut Site) -> Outcome<()> {
+    const MARGIN: f64 = 16.0;
+    const HORIZON: f64 = 400.0;
+    let (least, most) =
+        (DVec2::new(extent.min.x, extent.min.z) - MARGIN, DVec2::new(extent.max.x, extent.max.z) + MARGIN);
+    let [xs, zs] = [0, 1].map(|axis| {
+        [vec![least[axis] - HORIZON], cuts(least[axis], most[axis]), vec![most[axis] + HORIZON]].concat()
+    });
+    let mut sketch = Sketch::new(Mesh { finish: solid(Solidity::Floor), ..Mesh::default() });
+    sketch.floor(&xs, &zs, &GROUND_COLOURS);
+    site.add_prop("ground", sketch.model, Object::default()).map(drop)
+}

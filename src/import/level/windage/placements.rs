@@ -1,0 +1,217 @@
+//! A Windage level's placements, with the lamps and sounds that they carry.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3, Vec3};
+
+use super::{Anchor, Ground, light};
+use crate::diagnostic::{Finding, listed};
+use crate::format::Place;
+use crate::format::document::{Light, Mesh, Model, Object, Path, Solidity, Sound};
+use crate::import::Outcome;
+use crate::import::level::fields::Value;
+use crate::import::level::site::{Site, Stock, folder_name};
+use crate::import::level::sketch::{Sketch, solid};
+use crate::import::level::tour;
+use crate::math::Bounds;
+use crate::rig::{Ease, Window};
+
+const MODEL_ENDINGS: [&str; 5] = [".obj", ".glb", ".gltf", ".fbx", ".json"];
+const SOUND_ENDINGS: [&str; 4] = [".wav", ".ogg", ".flac", ".mp3"];
+const STAND_IN_COLOUR: Vec3 = Vec3::new(0.66, 0.62, 0.56);
+
+pub struct Placement<'a> {
+    written: Value<'a>,
+    mesh: String,
+    tags: Vec<String>,
+    pub model: Arc<Model>,
+    /// Of the model.
+    bounds: Bounds,
+    pub prop: Object,
+}
+
+impl Placement<'_> {
+    fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own == tag)
+    }
+
+    pub fn is_terrain(&self) -> bool {
+        ["ground", "terrain"].into_iter().any(|word| self.mesh == word || self.has_tag(word))
+    }
+
+    /// Whether it covers the place where a plain ground would go.
+    pub fn is_floor(&self) -> bool {
+        let size = (self.bounds.max - self.bounds.min) * self.prop.scale.unwrap_or(DVec3::ONE).abs();
+        let side = size.x.min(size.z);
+        self.is_terrain() || side >= 6.0 && size.y < 0.1 * side && self.prop.position.offset.y < 0.05
+    }
+
+    fn lift(&self, ground: &Ground) -> Outcome<f64> {
+        let (origin, placement) = (self.prop.position.offset, tour::placement(&self.prop));
+        let footprint = self.bounds.corners().map(|corner| ground.height(placement.transform_point3(corner)));
+        Ok(match Anchor::of(self.written)? {
+            Anchor::Ground if !self.is_terrain() => ground.height(origin),
+            Anchor::Bedded if !self.is_terrain() => footprint.fold(ground.height(origin), f64::min),
+            _ => 0.0,
+        })
+    }
+
+    /// As the engine's sample game moves things with these tags.
+    fn set_moving(&mut self) {
+        let (start, turn) = (
+            self.prop.position.offset,
+            DQuat::from_rotation_y(self.prop.rotation.unwrap_or_default().y.to_radians()),
+        );
+        // Each has its way out, the seconds that takes, and the seconds that it waits at each end.
+        let moves = [
+            ("lift", DVec3::Y * 0.9, 2.5, 1.5, Ease::Smooth),
+            ("slider", turn * DVec3::X * 5.0, 4.0, 1.5, Ease::Smooth),
+            ("piston", turn * DVec3::NEG_Z * 2.125, 2.125 / 1.5, 3.0, Ease::Linear),
+        ];
+        if let Some((_, way, leg, wait, ease)) = moves.into_iter().find(|own| self.has_tag(own.0)) {
+            let keys = [
+                (0.0, 0.0),
+                (wait, 0.0),
+                (wait + leg, 1.0),
+                (2.0 * wait + leg, 1.0),
+                (2.0 * (wait + leg), 0.0),
+            ];
+            let pos = keys.map(|(t, share)| (t, (start + way * share).into())).into();
+            self.prop.path = Path { pos, eases: keys.map(|(t, _)| (t, ease)).into(), ..Path::default() };
+            self.prop.scenery.loop_from = Some(0.0);
+        }
+        self.prop.scenery.spin.y = if self.has_tag("turntable") { 30.0 } else { 0.0 };
+    }
+}
+
+/// A box, with the size that the engine's sample game gives that name.
+fn stand_in(mesh: &str) -> Model {
+    let size = match mesh {
+        "pillar" => [1.2, 5.0, 1.2],
+        "tower" => [2.0, 8.0, 2.0],
+        "step" | "step_wood" => [3.0, 1.0, 1.0],
+        "ground" => [800.0, 0.0, 800.0],
+        "turntable" => [4.0, 0.2, 4.0],
+        "brazier" => [0.6, 1.08, 0.6],
+        _ => [1.0; 3],
+    };
+    let colour = if mesh == "ground" { super::GROUND_COLOURS[0] } else { STAND_IN_COLOUR };
+    let mut sketch = Sketch::new(Mesh { colour: Some(colour), ..Mesh::default() });
+    match size {
+        [x, 0.0, z] => {
+            sketch.floor(&[-x / 2.0, -20.0, 0.0, 20.0, x / 2.0], &[-z / 2.0, -20.0, 0.0, 20.0, z / 2.0], &[])
+        }
+        _ => sketch.block(size.into()),
+    }
+    sketch.model
+}
+
+fn with_endings(name: &str, endings: &[&str]) -> Vec<String> {
+    let own = endings.iter().any(|ending| name.to_lowercase().ends_with(ending)).then(|| name.to_owned());
+    own.into_iter().chain(endings.iter().map(|ending| format!("{name}{ending}"))).collect()
+}
+
+fn mesh_folders(site: &Site) -> Vec<PathBuf> {
+    site.wishes
+        .meshes
+        .clone()
+        .map_or_else(|| vec![site.folder().join("meshes"), site.folder()], |own| vec![own])
+}
+
+/// Each is where the file says, before its anchor is applied.
+pub fn read_all<'a>(level: Value<'a>, site: &mut Site) -> Outcome<Vec<Placement<'a>>> {
+    let (folders, mut models, mut missing) = (mesh_folders(site), HashMap::new(), BTreeSet::new());
+    let mut read = |written: Value<'a>| {
+        let mesh = written.need("mesh")?.text()?;
+        if !models.contains_key(&mesh) {
+            // Looking for a file takes far longer than making a prop.
+            site.spend(Stock::Props, 20)?;
+            // Beside the level, a JSON file of that name is more likely a scene.
+            let found = site.find(&folders[..1], &with_endings(&mesh, &MODEL_ENDINGS));
+            let found = found.or_else(|| site.find(&folders[1..], &with_endings(&mesh, &MODEL_ENDINGS[..4])));
+            missing.extend(found.is_none().then(|| mesh.clone()));
+            let model = found
+                .and_then(|path| (site.wishes.load_model)(&path, site.report))
+                .unwrap_or_else(|| stand_in(&mesh).into());
+            models.insert(
+                mesh.clone(),
+                (Bounds::around(model.vertices.iter().copied()).unwrap_or(Bounds::at(DVec3::ZERO)), model),
+            );
+        }
+        let ((bounds, model), tags) = (models[&mesh].clone(), written.words("tags")?);
+        let prop = Object {
+            position: written.need("position")?.vector()?.into(),
+            rotation: Some(DVec3::Y * written.number_or("yaw", 0.0)?.to_degrees()),
+            scale: Some(DVec3::splat(written.number_or("scale", 1.0)?)),
+            finish: solid(if tags.iter().any(|tag| tag == "solid") {
+                Solidity::Full
+            } else {
+                Solidity::Floor
+            }),
+            place: Some(written.place()),
+            ..Object::default()
+        };
+        Ok(Placement { written, mesh, tags, model, bounds, prop })
+    };
+    let all = level.list("placements")?.into_iter().map(&mut read).collect::<Outcome<_>>()?;
+    if !missing.is_empty() {
+        let message = format!(
+            "{} has no mesh for {}; a box stands in for each",
+            folder_name(&folders[0]),
+            listed(missing.iter().map(String::as_str))
+        );
+        site.say(Finding::warning("missing-file", message).help("save each as NAME.obj, .glb, .gltf, .fbx or .json; USD is not read. The set's `meshes` names another folder"));
+    }
+    Ok(all)
+}
+
+pub fn add_all(placements: Vec<Placement>, ground: &Ground, daylight: f64, site: &mut Site) -> Outcome<()> {
+    let (folders, mut sounds) =
+        ([vec![site.folder().join("sounds")], mesh_folders(site)].concat(), HashMap::new());
+    for mut placement in placements {
+        placement.prop.position.offset.y += placement.lift(ground)?;
+        placement.set_moving();
+        let Placement { written, mesh, model, prop, .. } = placement;
+        let attach = Some(written.place().of(site.add_prop(&mesh, model, prop)?));
+        if let Some(lamp) = written.get("light") {
+            let lamp = Light { attach: attach.clone(), ..light::read_lamp(lamp.object()?, daylight)? };
+            site.scene.lights.get_or_insert_default().push(lamp);
+        }
+        let Some(sound) = written.get("sound") else { continue };
+        let (name, offset, gain) = (
+            sound.need("name")?.text()?,
+            sound.vector_or("offset", DVec3::ZERO)?,
+            sound.number_or("volume", 1.0)?,
+        );
+        site.spend(Stock::Props, 20)?;
+        let found = sounds
+            .entry(name)
+            .or_insert_with_key(|name| site.find(&folders, &with_endings(name, &SOUND_ENDINGS)));
+        site.scene.audio.extend(found.as_ref().map(|path| {
+            Sound {
+                file: Place::File(path.as_path().into()).of(path
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into()),
+                window: Window { start: 0.0, until: f64::INFINITY, fade: 0.0 },
+                gain: gain.max(0.0),
+                looping: true,
+                pos: Some(offset.into()),
+                attach,
+            }
+        }));
+    }
+    let missing: BTreeSet<_> =
+        sounds.iter().filter(|(_, found)| found.is_none()).map(|(name, _)| name.as_str()).collect();
+    if !missing.is_empty() {
+        let message =
+            format!("{} has no sound for {}; each is silent", folder_name(&folders[0]), listed(missing));
+        site.say(
+            Finding::warning("missing-file", message).help("save each as NAME.wav, .ogg, .flac or .mp3"),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! The entities of a WorkAdventure collection, as upright sprites.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::ground::WALL_HEIGHT;
+use super::{Lacks, TILE, file_name, find, point};
+use crate::format::document::{Finish, Mesh, Model, Solidity, Texture};
+use crate::import::Outcome;
+use crate::import::level::fields::Value;
+use crate::import::level::grid::{Extrusion, Grid};
+use crate::import::level::site::{Site, Stock};
+use crate::import::level::sketch::{Sketch, barrier};
+use crate::math::Bounds;
+
+#[derive(Default)]
+pub struct Prefab {
+    pub id: String,
+    pub name: String,
+    /// A label, and not a tint.
+    colour: String,
+    direction: String,
+    /// Its address, and the file that gives that.
+    image: Option<(String, PathBuf)>,
+    /// Once it has been looked for: the image, and its size in pixels.
+    art: Option<Option<(Texture, DVec2)>>,
+    depth_offset: f64,
+    grid: Grid,
+    /// By how far into a tile the entity's corner is.
+    models: HashMap<[u64; 2], Arc<Model>>,
+}
+
+pub fn read(collection: Value, site: &mut Site) -> Outcome<Vec<Prefab>> {
+    collection.pass_over(&["tags"]);
+    let title = collection.need("collectionName")?.text()?;
+    let has_ids = collection.text_of("version")?.is_some_and(|version| !version.starts_with('0'));
+    let read = |entry: Value| {
+        site.spend(Stock::Props, 1)?;
+        entry.pass_over(&["tags", "id"]);
+        let name = entry.need("name")?.text()?;
+        let (colour, direction) = (
+            entry.text_of("color")?.unwrap_or_default(),
+            entry.text_of("direction")?.unwrap_or_else(|| "Down".into()),
+        );
+        let rows = entry
+            .any(&["collisionGrid"])
+            .map_or(Ok(Vec::new()), Value::items)?
+            .into_iter()
+            .map(Value::numbers)
+            .collect::<Outcome<Vec<_>>>()?;
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        site.spend(Stock::Pixels, width * rows.len())?;
+        let cells = rows
+            .iter()
+            .flat_map(|row| (0..width).map(|column| row.get(column).is_some_and(|&cell| cell != 0.0)))
+            .collect();
+        Ok(Prefab {
+            id: if has_ids {
+                entry.need("id")?.text()?
+            } else {
+                format!("{title}:{name}:{colour}:{direction}")
+            },
+            image: Some((entry.need("imagePath")?.text()?, entry.place().path().to_owned())),
+            depth_offset: entry.number_or("depthOffset", 0.0)?,
+            grid: Grid { width, cells },
+            name,
+            colour,
+            direction,
+            ..Prefab::default()
+        })
+    };
+    collection.need("collection")?.items()?.into_iter().map(read).collect()
+}
+
+impl Prefab {
+    /// For an id that no collection has. Most still say `collection:name:colour:direction`.
+    pub fn unknown(id: &str) -> Self {
+        let (name, colour) = match id.rsplitn(4, ':').collect::<Vec<_>>()[..] {
+            [_, colour, name, _] => (name, colour),
+            _ => ("entity", ""),
+        };
+        Self { id: id.to_owned(), name: name.to_owned(), colour: colour.to_owned(), ..Self::default() }
+    }
+
+    pub fn label(&self) -> String {
+        format!("{}:{}:{}", self.name, self.colour, self.direction)
+    }
+
+    /// Whether it has this name, and any colour or direction that follows after colons.
+    pub fn fits(&self, wanted: &str) -> bool {
+        let mut words = wanted.split(':').map(str::trim);
+        words.next().is_some_and(|name| name.eq_ignore_ascii_case(&self.name))
+            && words.all(|word| {
+                word.eq_ignore_ascii_case(&self.colour) || word.eq_ignore_ascii_case(&self.direction)
+            })
+    }
+
+    /// In pixels, once it has been stood somewhere.
+    pub fn size(&self) -> DVec2 {
+        let tiles = DVec2::new(self.grid.width as f64, self.grid.height() as f64).max(DVec2::ONE);
+        self.art.as_ref().and_then(Option::as_ref).map_or(tiles * TILE, |art| art.1)
+    }
+
+    fn load_art(&self, lacks: &mut Lacks, site: &mut Site) -> Outcome<Option<(Texture, DVec2)>> {
+        let Some((address, referrer)) = &self.image else { return Ok(None) };
+        let bytes =
+            find(address, referrer, site)?.map(|path| site.bytes(&path)).transpose()?.unwrap_or_default();
+        let size = site.measure(&bytes)?.map(|(width, height)| DVec2::new(width.into(), height.into()));
+        lacks.images.extend(size.is_none().then(|| file_name(address).to_owned()));
+        Ok(size.map(|size| (site.embedded(address, bytes), size)))
+    }
+
+    /// With its image's top left at `corner`. Its origin is the middle of the line at which players pass from behind
+    /// it to in front of it, and that is where it stands.
+    pub fn stand(
+        &mut self,
+        corner: DVec2,
+        lacks: &mut Lacks,
+        site: &mut Site,
+    ) -> Outcome<(Arc<Model>, DVec3)> {
+        if self.art.is_none() {
+            self.art = Some(self.load_art(lacks, site)?);
+        }
+        let (size, texture) = (self.size(), self.art.clone().flatten().map(|art| art.0));
+        lacks.placeholders += usize::from(texture.is_none());
+        let origin = DVec2::new(size.x / 2.0, size.y + self.depth_offset);
+        // Collisions go by whole tiles, wherever in one the image starts.
+        let inset =
+            if self.grid.cells.is_empty() { DVec2::ZERO } else { corner.rem_euclid(DVec2::splat(TILE)) };
+        let key = inset.to_array().map(f64::to_bits);
+        if !self.models.contains_key(&key) {
+            let mut sketch = self.body(texture, size, origin, site.wishes.is_relit);
+            if self.grid.cells.contains(&true) {
+                site.spend(Stock::Pixels, self.grid.cells.len())?;
+                sketch.model.meshes.push(barrier(Solidity::Full));
+                let point = |cell: DVec2, is_top| {
+                    point(cell * TILE - inset - origin).with_y(if is_top { WALL_HEIGHT } else { 0.0 })
+                };
+                self.grid.extrude(
+                    &Extrusion { point: &point, uv: &|_| DVec2::ZERO, is_closed: false },
+                    &mut sketch,
+                    site,
+                )?;
+            }
+            self.models.insert(key, Model { name: Some(self.name.clone()), ..sketch.model }.into());
+        }
+        Ok((Arc::clone(&self.models[&key]), point(corner + origin)))
+    }
+
+    /// Without an image, it is a block of its colour on the ground that it covers.
+    fn body(&self, texture: Option<Texture>, size: DVec2, origin: DVec2, is_lit: bool) -> Sketch {
+        if texture.is_some() {
+            let finish = Finish { unlit: Some(!is_lit), ..Finish::default() };
+            let mut sprite = Sketch::new(Mesh { texture, double_sided: true, finish, ..Mesh::default() });
+            sprite.card(DVec3::X * -size.x / 2.0 / TILE, size / TILE, 1.0);
+            return sprite;
+        }
+        let [r, g, b, _] =
+            csscolorparser::parse(&self.colour).map_or([160; 4], |css| css.to_rgba8()).map(f32::from);
+        let mut block = Sketch::new(Mesh { colour: Some(Vec3::new(r, g, b) / 255.0), ..Mesh::default() });
+        // Heights differ a little by name, so that a lamp on a desk does not share its top.
+        let height = 0.6 + 0.03 * f64::from(self.name.bytes().fold(0, u8::wrapping_add) % 11);
+        block.cuboid(Bounds { min: point(-origin + 3.0), max: point(size - origin - 3.0).with_y(height) });
+        block
+    }
+}

@@ -1,0 +1,248 @@
+//! Reads each `set`, and merges what it holds into the scene's own document.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use super::library::{Content, Library};
+use super::markers::Markers;
+use super::skeleton::Rig;
+use crate::assets;
+use crate::diagnostic::{Finding, Report, quoted};
+use crate::format::document::{Camera, Look, Marker, Model, Part, Placed, Scene, Set, Spot, World};
+use crate::format::{Kind, Readable};
+use crate::import::level::{Names, Wishes};
+use crate::limits;
+
+/// Gives the markers of the scene and of all its sets.
+pub fn merge(scene: &mut Scene, library: &mut Library, report: &mut Report) -> Markers {
+    let mut markers = Markers { all: std::mem::take(&mut scene.markers), is_incomplete: false };
+    if scene.sets.is_empty() {
+        return markers;
+    }
+    let camera = library.resolve(&scene.camera, report).found().unwrap_or_default();
+    let World { background, sky, ambient, sun, sunlight, .. } = scene.world;
+    let has_sky = background.is_some() || sky.is_some() || camera.style.background.is_some();
+    let has_lights = scene.lights.is_some();
+    let is_relit = has_lights || ambient.or(sunlight).is_some() || sun.is_some();
+    let is_bare = scene.actors.is_empty() && scene.props.is_empty();
+    let mut names =
+        Names::from_iter(scene.actors.iter().chain(&scene.props).filter_map(|own| own.name.clone()));
+    let mut marker_names = Names::from_iter(markers.all.iter().map(|marker| marker.name.clone()));
+
+    for (number, set) in std::mem::take(&mut scene.sets).into_iter().enumerate() {
+        let has_tour = number == 0 && is_bare && camera.keys.is_empty();
+        let Some(mut level) = read(&set, is_relit, has_tour, library, report) else {
+            markers.is_incomplete = true;
+            continue;
+        };
+        place(&mut level, set.stage, report);
+        rename(&mut level, &mut names);
+        let renamed = |marker: Marker| Marker { name: marker_names.unique(&marker.name), ..marker };
+        markers.all.extend(level.markers.into_iter().map(renamed));
+        scene.props.extend(level.props.into_iter().filter(|prop| !(has_sky && prop.scenery.is_backdrop)));
+        scene.audio.extend(level.audio);
+        let lamps = level.lights.unwrap_or_default();
+        if !has_lights {
+            scene.lights.get_or_insert_default().extend(lamps);
+        } else if !lamps.is_empty() {
+            let finding = Finding::note(
+                "overridden",
+                "the set's lamps are not used, because the scene has its own `lights`",
+            );
+            report.add(finding, &set.file.place);
+        }
+
+        let (own, theirs) = (&mut scene.world, level.world);
+        if !has_sky && own.background.is_none() && own.sky.is_none() {
+            (own.background, own.sky) = (theirs.background, theirs.sky);
+        }
+        own.fog = own.fog.or(theirs.fog.filter(|_| camera.style.fog.is_none()));
+        own.sunlight = own.sunlight.or(theirs.sunlight.filter(|_| own.sun.is_none()));
+        (own.ambient, own.sun) = (own.ambient.or(theirs.ambient), own.sun.or(theirs.sun));
+        // With nothing else to look at, the level's own tour is the film.
+        if let Part::Inline(tour) = level.camera {
+            let mut own = Camera {
+                keys: tour.keys.clone(),
+                ease: tour.ease,
+                fov: camera.fov.or(tour.fov),
+                ..(*camera).clone()
+            };
+            own.style.vertex_snap = own.style.vertex_snap.or(tour.style.vertex_snap);
+            scene.camera = Part::Inline(own.into());
+        }
+        if scene.props.len() > limits::LEVEL_PROPS {
+            let message =
+                format!("with this set, the scene is over the limit of {} props", limits::LEVEL_PROPS);
+            report.add(Finding::error("limit", message), &set.file.place);
+            break;
+        }
+    }
+    if let Some(lights) = scene.lights.as_mut().filter(|lights| !has_lights && lights.len() > limits::LIGHTS)
+    {
+        let message = format!(
+            "of the sets' {} lamps, only the {} strongest are lit, which is the limit",
+            lights.len(),
+            limits::LIGHTS
+        );
+        report.add(Finding::warning("left-out", message), &scene.place);
+        let strength =
+            |own: &crate::format::document::LightKey| own.intensity.unwrap_or(1.0) * own.range.unwrap_or(1.0);
+        lights.sort_by(|a, b| strength(&b.own).total_cmp(&strength(&a.own)));
+        lights.truncate(limits::LIGHTS);
+    }
+    markers
+}
+
+fn read(
+    set: &Set,
+    is_relit: bool,
+    has_tour: bool,
+    library: &mut Library,
+    report: &mut Report,
+) -> Option<Scene> {
+    let name = &set.file;
+    let found = match library.open_named(name, report)? {
+        Content::Level(level) => {
+            let mut folder = |name: &Option<Placed<String>>| {
+                let found = name.as_ref().map(|name| assets::find(&name.value, name.place.path()));
+                found?
+                    .map_err(|finding| report.add(finding, &name.as_ref().map(|name| name.place.clone())))
+                    .ok()
+            };
+            let (meshes, textures, mut sought) =
+                (folder(&set.meshes), folder(&set.textures), Vec::<PathBuf>::new());
+            let load_model = &mut |path: &Path, report: &mut Report| model_at_rest(path, library, report);
+            let scene =
+                level.read(Wishes { meshes, textures, is_relit, has_tour, load_model }, &mut sought, report);
+            library.files.extend(sought);
+            return scene;
+        }
+        Content::Json(file) if Kind::of(&file) == Some(Kind::Scene) => {
+            let scene = Scene::read_file(&file, report)?;
+            if !scene.actors.is_empty() || !scene.sets.is_empty() {
+                let message = format!(
+                    "the actors and sets of {} are left out; a scene lends only its props, lights, sound and world",
+                    quoted(&name.value)
+                );
+                report.add(Finding::warning("left-out", message), &name.place);
+            }
+            return Some(Scene { camera: Part::Absent, ..scene });
+        }
+        Content::Json(file) => Kind::of(&file).map_or("some other JSON", Kind::with_article),
+        Content::Asset(_) => "a model",
+        Content::Image => "an image without level data",
+    };
+    let finding =
+        Finding::error("wrong-part", format!("must be a level, but {} is {found}", quoted(&name.value)));
+    report.add_about(
+        finding.help("a model goes in `props`, where `\"solid\": true` makes it a floor and a wall"),
+        &name.place,
+    );
+    None
+}
+
+/// Without its bones, and with each vertex where they hold it.
+fn model_at_rest(path: &Path, library: &mut Library, report: &mut Report) -> Option<Arc<Model>> {
+    let content = library.open(path, &path, report)?;
+    let name = crate::format::Place::File(path.into()).of(path.to_string_lossy().into_owned());
+    let model: Arc<Model> = library.part_of(&content, &name, report)?;
+    let Content::Asset(asset) = content else { return Some(model) };
+    let Some(rig) = asset.skeleton.clone().map(|skeleton| Rig::compile(skeleton, report)) else {
+        return Some(model);
+    };
+    let (weights, mut vertices, mut meshes) =
+        (rig.given_weights(&model, report), model.vertices.clone(), model.meshes.clone());
+    for mesh in &mut meshes {
+        let (carrier, binds) = (mesh.bone.take(), std::mem::take(&mut mesh.inverse_binds));
+        let binds: std::collections::HashMap<_, _> =
+            binds.iter().filter_map(|(name, bind)| Some((rig.names.exact(&name.value)?, *bind))).collect();
+        let matrix = |bone: usize| {
+            binds.get(&bone).map_or(DAffine3::IDENTITY, |bind| rig.skeleton.at_rest(bone) * *bind)
+        };
+        let carrier = carrier.and_then(|name| rig.names.exact(&name.value));
+        for vertex in mesh.corners.iter().map(|&vertex| vertex as usize) {
+            let pulls = carrier.map(crate::rig::Influences::only).or(weights[vertex]);
+            let moved =
+                |(bone, weight): (usize, f64)| matrix(bone).transform_point3(model.vertices[vertex]) * weight;
+            vertices[vertex] = pulls.map_or(model.vertices[vertex], |pulls| pulls.pairs().map(moved).sum());
+        }
+        for face in
+            mesh.faces.iter().filter(|_| carrier.is_some_and(|bone| matrix(bone).matrix3.determinant() < 0.0))
+        {
+            mesh.corners[face.corners.clone()].reverse();
+            mesh.corner_uvs.get_mut(face.corners.clone()).into_iter().for_each(<[_]>::reverse);
+        }
+    }
+    Some(Arc::new(Model {
+        vertices,
+        meshes,
+        vertex_colours: model.vertex_colours.clone(),
+        place: model.place.clone(),
+        ..Model::default()
+    }))
+}
+
+/// Moves all of the level to the world, and resolves its own markers first.
+fn place(level: &mut Scene, stage: DAffine3, report: &mut Report) {
+    let own = Markers { all: level.markers.clone(), is_incomplete: false };
+    let size = libm::cbrt(stage.matrix3.determinant().abs());
+    let mut settle =
+        |spot: &mut Spot, frame: DAffine3| *spot = frame.transform_point3(own.locate(spot, report)).into();
+    let frame = |attach: &Option<Placed<String>>| if attach.is_some() { DAffine3::IDENTITY } else { stage };
+    for prop in &mut level.props {
+        prop.stage = Some(stage);
+        prop.scenery.draw_range = prop.scenery.draw_range.map(|range| range * size);
+        let spots = prop.path.pos.iter_mut().map(|key| &mut key.1).chain([&mut prop.position]);
+        spots.for_each(|spot| settle(spot, DAffine3::IDENTITY));
+    }
+    for light in level.lights.iter_mut().flatten() {
+        let frame = frame(&light.attach);
+        if light.keys.iter().all(|key| key.pos.is_none()) {
+            light.own.pos.get_or_insert_default();
+        }
+        for key in light.keys.iter_mut().chain([&mut light.own]) {
+            key.pos.iter_mut().for_each(|spot| settle(spot, frame));
+            key.range = key.range.map(|range| range * size);
+            if let Some(Look::Point(point)) = &mut key.look {
+                *point = frame.transform_point3(*point);
+            }
+        }
+    }
+    for sound in &mut level.audio {
+        sound.pos.iter_mut().for_each(|spot| settle(spot, frame(&sound.attach)));
+    }
+    if let Part::Inline(camera) = &mut level.camera {
+        for key in &mut Arc::make_mut(camera).keys {
+            key.pos.iter_mut().for_each(|spot| settle(spot, stage));
+            if let Some(Look::Point(point)) = &mut key.look {
+                *point = stage.transform_point3(*point);
+            }
+        }
+    }
+    for marker in level.markers.iter_mut().filter(|_| stage != DAffine3::IDENTITY) {
+        let (x, z) = libm::sincos(marker.facing.to_radians());
+        let front = stage.transform_vector3(DVec3::new(x, 0.0, z));
+        (marker.position, marker.facing) =
+            (stage.transform_point3(marker.position), libm::atan2(front.x, front.z).to_degrees());
+    }
+    level.world.sun = level.world.sun.and_then(|sun| stage.transform_vector3(sun).try_normalize());
+    level.world.fog.iter_mut().for_each(|fog| (fog.start, fog.end) = (fog.start * size, fog.end * size));
+}
+
+/// The scene's own names come first, and what is attached in the level stays attached.
+fn rename(level: &mut Scene, names: &mut Names) {
+    let (mut changed, mut seen) = (std::collections::HashMap::new(), HashSet::new());
+    for name in level.props.iter_mut().filter_map(|prop| prop.name.as_mut()) {
+        let new = names.unique(name);
+        let old = std::mem::replace(name, new);
+        changed.extend(seen.insert(old.clone()).then(|| (old, name.clone())));
+    }
+    let props = level.props.iter_mut().map(|own| &mut own.attach);
+    let lights = level.lights.iter_mut().flatten().map(|own| &mut own.attach);
+    for holder in props.chain(lights).chain(level.audio.iter_mut().map(|own| &mut own.attach)).flatten() {
+        changed.get(&holder.value).inspect(|name| holder.value.clone_from(name));
+    }
+}
