@@ -103,7 +103,7 @@ def plant(x, y):
 def desk(x, y):
     if y < 16:
         return (rgb("78d0e8") if 24 <= x < 40 and 2 <= y < 12 else rgb("303440")) if 22 <= x < 42 and y < 14 or 29 <= x < 35 else None
-    return shade(rgb("9a6a3c"), 1.15 if y < 19 else 0.9) if y < 23 or x < 4 or x >= 44 else None
+    return shade(rgb("9a6a3c"), 1.15 if y < 19 else 0.9) if y < 23 or x < 4 or x >= 60 else None
 
 
 def chair(colour):

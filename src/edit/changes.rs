@@ -337,12 +337,9 @@ impl<'a> Subject<'_, 'a> {
                     node.field("yaw").and_then(Node::number).unwrap_or(0.0) + by.to_radians(),
                     std::f64::consts::TAU,
                 );
-                self.patch.set_number(
-                    node,
-                    "yaw",
-                    if yaw.abs() > whole - 1e-4 { yaw - whole * yaw.signum() } else { yaw },
-                    0.0,
-                );
+                // Rounding would leave a trace of a whole turn.
+                let yaw = Some(yaw % whole).filter(|yaw| (1e-5..whole - 1e-5).contains(&yaw.abs()));
+                self.patch.set_number(node, "yaw", yaw.unwrap_or(0.0), 0.0);
             }
             List::Lights => {
                 let aim = node

@@ -290,6 +290,7 @@ impl App {
             (_, None) => {}
             (Action::ToggleEditing, Some(scene)) => {
                 self.editing.is_on ^= true;
+                self.say(if self.editing.is_on { "Click something to choose it" } else { "" }, false);
                 if self.editing.is_on && self.transport.is_playing() {
                     self.transport.toggle(scene);
                 }

@@ -224,9 +224,6 @@ pub fn tools(ui: &mut Ui, app: &mut App) {
                 app.use_tool(tool, 1.0, ui.ctx());
             }
         }
-        ui.weak(chosen.map_or("Click something to choose it".into(), |item| {
-            format!("Drag {}, or use the arrows", printable(&item.name))
-        }));
     });
     ui.add_space(1.0);
 }

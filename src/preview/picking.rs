@@ -115,10 +115,14 @@ pub fn follow(app: &mut App, scene: &Scene, response: &Response, picture: Rect) 
     if let Some(pointer) = pointer.filter(|_| response.clicked()) {
         let found = item_at(app, scene, pointer, picture);
         app.editing.editor.chosen = found.clone().ok().flatten();
-        let refusal = found.err().map(|name| {
-            format!("{name} is not written in a scene or a Windage level, so it cannot be edited")
-        });
-        app.say(refusal.unwrap_or_default(), false);
+        let words = match found {
+            Ok(Some(item)) => format!("Drag {}, or move it with the arrows", quoted(&item.name)),
+            Ok(None) => String::new(),
+            Err(name) => {
+                format!("{name} is not written in a scene or a Windage level, so it cannot be edited")
+            }
+        };
+        app.say(words, false);
     }
     if let (true, Some(pointer), Some(item)) =
         (response.drag_started_by(PointerButton::Primary), pressed, app.editing.editor.chosen.clone())

@@ -209,9 +209,16 @@ impl<'a> Walk<'a> {
     }
 
     fn off_ground(&self) -> Vec<Note> {
+        // No change of its height would keep both feet on a stair.
+        let ground = self.object().ground.as_ref();
+        let is_on_stairs = |t: f64| {
+            ground.is_some_and(|own| {
+                [-0.4, 0.4].iter().any(|lag| (own.sample(t + lag) - own.sample(t)).abs() > 0.02)
+            })
+        };
         let gap = |index: usize| {
             Some(&self.moments[index])
-                .filter(|own| own.is_visible)
+                .filter(|own| own.is_visible && !is_on_stairs(index as f64 * self.trace.step))
                 .and_then(|own| Some(own.floor?.1 / own.leg))
                 .unwrap_or(0.0)
         };

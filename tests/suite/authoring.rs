@@ -9,11 +9,6 @@ fn of_parts(parts: Value) -> Value {
     face_on(json!({"model": {"parts": parts}}))
 }
 
-fn extent(points: &[[f64; 3]]) -> [[f64; 3]; 2] {
-    [f64::min, f64::max]
-        .map(|pick| [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).reduce(pick).unwrap()))
-}
-
 #[test]
 fn each_part_has_its_size_and_place() {
     for (part, low, high) in [
@@ -215,8 +210,9 @@ fn schema() -> Value {
 #[test]
 fn the_schema_holds_every_scene_and_refuses_mistakes() {
     let schema = schema();
-    let others = ["scenes/short/scene.json", "src/builtin/starter.json"].map(repository);
-    for path in [scenes_in("scenes"), scenes_in("tests/scenes"), others.into()].concat() {
+
+    for path in [examples(), scenes_in("tests/scenes"), vec![repository("src/builtin/starter.json")]].concat()
+    {
         assert!(fits(&read_scene(&path), &schema, &schema), "{}", path.display());
     }
     for part in ["model", "skeleton", "camera"] {

@@ -1,7 +1,7 @@
 //! The project's own golden frames, and `rigreel test` itself.
 //!
 //! To accept a change, look at the `.diff.png` files, then run
-//! `cargo run -- test --update scenes/*.json scenes/short/*.json tests/scenes/*.json`.
+//! `cargo run -- test --update scenes/*.json scenes/*/scene.json tests/scenes/*.json`.
 
 use rigreel::{Backend, Golden, Scene};
 use serde_json::json;
@@ -10,9 +10,7 @@ use crate::support::*;
 
 pub fn assert_all_match(backend: Backend) {
     let mut failures = Vec::new();
-    for path in
-        [scenes_in("scenes"), scenes_in("tests/scenes"), vec![repository("scenes/short/scene.json")]].concat()
-    {
+    for path in [examples(), scenes_in("tests/scenes")].concat() {
         let scene = Scene::load(&path).unwrap();
         // A copy, so that a run on the other back end cannot remove this one's pictures of a failure.
         let stored = path.with_file_name("golden").join(path.file_stem().unwrap());

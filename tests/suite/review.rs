@@ -97,8 +97,8 @@ fn figure(text: &str, before: &str) -> f64 {
 #[test]
 fn good_scenes_have_no_faults_and_need_no_allow() {
     assert_clean(&[]);
-    let others = ["scenes/short/scene.json", "src/builtin/starter.json"].map(repository);
-    for path in scenes_in("scenes").into_iter().chain(others) {
+
+    for path in examples().into_iter().chain([repository("src/builtin/starter.json")]) {
         assert!(!std::fs::read_to_string(&path).unwrap().contains("\"allow\""));
         // `.ci/run` watches them at their own rate, with an optimised build.
         let found = faults_in(&rigreel::Loader::new().fps(1.5).load([&path]).unwrap());

@@ -20,6 +20,32 @@ pub fn scenes_in(folder: &str) -> Vec<PathBuf> {
     scenes
 }
 
+/// All that are in `scenes/`, and in its folders.
+pub fn examples() -> Vec<PathBuf> {
+    let films = ["short", "iterami", "windage", "gg2", "workadventure"]
+        .map(|name| repository(&format!("scenes/{name}/scene.json")));
+    [scenes_in("scenes"), films.into()].concat()
+}
+
+pub fn prop(scene: &Scene, t: f64, name: &str) -> [f64; 3] {
+    scene.pose(t).props().find(|prop| prop.name() == name).unwrap_or_else(|| panic!("no {name}")).position()
+}
+
+pub fn marker(scene: &Scene, name: &str) -> [f64; 3] {
+    scene
+        .pose(0.0)
+        .markers()
+        .find(|marker| marker.name() == name)
+        .unwrap_or_else(|| panic!("no {name}"))
+        .position()
+}
+
+/// The least and the greatest corner of a box around them.
+pub fn extent(points: &[[f64; 3]]) -> [[f64; 3]; 2] {
+    [f64::min, f64::max]
+        .map(|pick| [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).reduce(pick).unwrap()))
+}
+
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -156,10 +156,16 @@ impl Walker<'_> {
             self.hold(contact.clone(), &mut footings);
             let (middle, time) =
                 (contact.start.midpoint(contact.end - 1), |index: usize| index as f64 * self.trace.step);
-            let foot = footings[middle].ankle;
+            let Some(relief) = self.relief else { continue };
+            // A toe that reaches the next stair stands on that.
+            let ankle = footings[middle].ankle;
+            let soles =
+                (0..self.sample(middle).soles.len()).map(|sole| self.sole(middle, sole, footings[middle]));
+            let toe = soles.max_by(|a, b| a.distance(ankle).total_cmp(&b.distance(ankle))).unwrap_or(ankle);
             for index in contact.clone() {
-                footings[index].ankle.y +=
-                    self.relief.map_or(0.0, |relief| relief(foot, time(index), time(middle)));
+                let [under_ankle, under_toe] =
+                    [ankle, toe].map(|point| relief(point, time(index), time(middle)));
+                footings[index].ankle.y += under_ankle.max(under_toe);
             }
         }
         let starts = [0].into_iter().chain(contacts.iter().map(|contact| contact.end));

@@ -10,7 +10,7 @@ use crate::diagnostic::{Finding, quoted};
 use crate::draw::Wrap;
 use crate::format::document::{Colour, Finish, Marker, Mesh, Object, Solidity, Texture};
 use crate::import::level::grid::Extrusion;
-use crate::import::level::site::Site;
+use crate::import::level::site::{Site, Stock};
 use crate::import::level::sketch::{Sketch, barrier, from_top, solid};
 use crate::import::level::{damaged, tour};
 use crate::import::{Fault, Outcome};
@@ -99,7 +99,7 @@ pub fn build(mut map: Map, png: Option<&[u8]>, site: &mut Site) -> Outcome<()> {
         .map_err(|cause| damaged(cause, &site.place))?
         .filter(|&scale| scale > 0.0)
         .unwrap_or(CELL);
-    let art = png.map(|png| picture(png, site)).transpose()?;
+    let (art, has_holes) = png.map(|png| picture(png, site)).transpose()?.unzip();
     let ends = map
         .masks
         .iter()
@@ -135,8 +135,10 @@ pub fn build(mut map: Map, png: Option<&[u8]>, site: &mut Site) -> Outcome<()> {
     stage.layers(&mut map.meta, scale)?;
     stage.entities(&mut map)?;
     let world = &mut site.scene.world;
-    world.background =
-        Some(Some(map.meta.fields.remove("background").and_then(|hex| colour(&hex)).unwrap_or_default()));
+    // One is behind the art and the other around the map, but in depth there is no telling the two apart.
+    let [behind, around] =
+        ["background", "void"].map(|name| map.meta.fields.remove(name).and_then(|hex| colour(&hex)));
+    world.background = Some(Some(if has_holes == Some(true) { behind } else { around }.unwrap_or_default()));
     (world.ambient, world.sun) = (Some(0.6), Some(DVec3::new(0.25, 0.6, 0.9)));
     site.say_unused(
         map.entities.into_iter().chain([map.meta]).flat_map(|entity| entity.fields.into_keys()).collect(),
@@ -148,12 +150,13 @@ fn point(pixel: DVec2, map_size: DVec2, z: f64) -> DVec3 {
     (pixel.with_y(map_size.y - pixel.y) / PIXELS_A_METRE).extend(z)
 }
 
-/// The PNG's own picture, without the level data.
-fn picture(png: &[u8], site: &mut Site) -> Outcome<Art> {
+/// The PNG's own picture, without the level data; and whether it can be seen through.
+fn picture(png: &[u8], site: &mut Site) -> Outcome<(Art, bool)> {
     site.measure(png)?;
     let picture = assets::decode_image(png, None, "the map's picture")
         .map_err(|finding| Fault::new(finding, &site.place))?;
-    Ok((site.embedded("art", picture.to_png()), DVec2::new(picture.width().into(), picture.height().into())))
+    let size = DVec2::new(picture.width().into(), picture.height().into());
+    Ok(((site.embedded("art", picture.to_png()), size), picture.pixels().iter().any(|pixel| pixel[3] < 128)))
 }
 
 impl Stage<'_, '_, '_> {
@@ -218,10 +221,7 @@ impl Stage<'_, '_, '_> {
             let [start, end] = entity.corners();
             let mut foot = DVec2::new(start.x.midpoint(end.x), end.y);
             if entity.is_spawn() {
-                self.site.spend(
-                    crate::import::level::site::Stock::Bytes,
-                    map.masks.iter().map(|mask| mask.grid.height()).sum(),
-                )?;
+                self.site.spend(Stock::Bytes, map.masks.iter().map(|mask| mask.grid.height()).sum())?;
                 foot.y = map
                     .masks
                     .iter()

@@ -4,11 +4,10 @@ mod light;
 mod placements;
 
 use glam::{DVec2, DVec3, Vec3};
-use placements::Placement;
 
 use super::fields::Value;
 use super::site::Site;
-use super::sketch::{Sketch, cuts, solid};
+use super::sketch::{Sketch, barrier, cuts};
 use super::tour::{self, Faces};
 use crate::diagnostic::Finding;
 use crate::format::document::{Marker, Mesh, Object, Solidity};
@@ -69,8 +68,11 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
     let placements = placements::read_all(level, site)?;
     let terrain = placements.iter().filter(|own| own.is_terrain());
     let ground = Ground(Faces::of(terrain.map(|own| (&*own.model, tour::placement(&own.prop)))));
-    let has_floor = placements.iter().any(Placement::is_floor);
-    let extent = Bounds::around(placements.iter().map(|own| own.prop.position.offset).chain([DVec3::ZERO]));
+    let marked =
+        level.list("markers")?.into_iter().filter_map(|marker| marker.get("position")?.vector().ok());
+    let extent = Bounds::around(placements.iter().map(|own| own.prop.position.offset).chain(marked));
+    let extent = extent.unwrap_or(Bounds::at(DVec3::ZERO));
+    let has_floor = placements.iter().any(|own| own.replaces_ground(extent));
     placements::add_all(placements, &ground, daylight, site)?;
 
     let mut pitch = None;
@@ -84,7 +86,6 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
         }
         site.add_marker(&marker.text_of("name")?.unwrap_or_else(|| kind.clone()), &kind, position, facing)?;
     }
-    let extent = extent.unwrap_or(Bounds::at(DVec3::ZERO));
     let outside = extent.centre().with_z(extent.max.z + 6.0);
     site.spawn_at(outside.with_y(ground.height(outside)), 180.0)?;
 
@@ -107,7 +108,11 @@ fn add_ground(extent: Bounds, site: &mut Site) -> Outcome<()> {
     let [xs, zs] = [0, 1].map(|axis| {
         [vec![least[axis] - HORIZON], cuts(least[axis], most[axis]), vec![most[axis] + HORIZON]].concat()
     });
-    let mut sketch = Sketch::new(Mesh { finish: solid(Solidity::Floor), ..Mesh::default() });
+    let mut sketch = Sketch::new(Mesh::default());
     sketch.floor(&xs, &zs, &GROUND_COLOURS);
+    // It is drawn a little low, so as not to flicker through a mesh that lies on it.
+    sketch.model.vertices.iter_mut().for_each(|vertex| vertex.y = -0.02);
+    sketch.model.meshes.push(barrier(Solidity::Floor));
+    sketch.floor(&[xs[0], xs[xs.len() - 1]], &[zs[0], zs[zs.len() - 1]], &[]);
     site.add_prop("ground", sketch.model, Object::default()).map(drop)
 }

@@ -41,11 +41,14 @@ impl Placement<'_> {
         ["ground", "terrain"].into_iter().any(|word| self.mesh == word || self.has_tag(word))
     }
 
-    /// Whether it covers the place where a plain ground would go.
-    pub fn is_floor(&self) -> bool {
-        let size = (self.bounds.max - self.bounds.min) * self.prop.scale.unwrap_or(DVec3::ONE).abs();
-        let side = size.x.min(size.z);
-        self.is_terrain() || side >= 6.0 && size.y < 0.1 * side && self.prop.position.offset.y < 0.05
+    /// Whether a plain ground would be in its way, or would hide it. `extent` is around the whole level.
+    pub fn replaces_ground(&self, extent: Bounds) -> bool {
+        let corners =
+            self.bounds.corners().map(|corner| tour::placement(&self.prop).transform_point3(corner));
+        let own = Bounds::around(corners).unwrap_or(self.bounds);
+        let covers =
+            [extent.min, extent.max].into_iter().all(|corner| own.contains(corner.with_y(own.min.y)));
+        self.is_terrain() || own.max.y < -0.05 || covers && own.max.y < 0.05
     }
 
     fn lift(&self, ground: &Ground) -> Outcome<f64> {

@@ -275,11 +275,11 @@ fn finish(extent: Bounds, needs_floor: bool, lacks: Lacks, site: &mut Site) -> O
         (Some(Some(Vec3::new(0.1, 0.12, 0.17))), Some(0.6), Some(DVec3::new(0.2, 1.0, 0.5)));
     let (start, middle) = (site.spawn().map_or(DVec3::ZERO, |spawn| spawn.position), extent.centre());
     let view = |at: DVec3, away: f64| [at + DVec3::new(0.0, 0.7, 0.75) * away, at + DVec3::Y * 0.5];
-    let whole = 2.0 * extent.radius() + 3.0;
-    tour::film(
-        site,
-        FOV,
-        [view(start, whole.min(9.0)), view(start.lerp(middle, 0.7), whole.min(14.0)), view(middle, whole)],
-    );
+    let whole = 1.8 * extent.radius() + 3.0;
+    let mut places: Vec<_> =
+        site.scene.props.iter().map(|prop| prop.position.offset).filter(|&at| at != DVec3::ZERO).collect();
+    places.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let busiest = places.get(places.len() / 2).copied().unwrap_or(middle);
+    tour::film(site, FOV, [view(start, whole.min(9.0)), view(busiest, whole.min(14.0)), view(middle, whole)]);
     Ok(())
 }
