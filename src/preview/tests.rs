@@ -489,7 +489,7 @@ fn edits_show_at_once_and_reach_the_disk_only_when_saved() {
     assert!(
         window.frame() == 0
             && window.app().title().starts_with('*')
-            && window.on_disk() == scene().to_string()
+            && window.on_disk().eq(&scene().to_string())
     );
     window.command(Key::Z);
     window.wait_for_hero_at([0.5, 0.0, -0.5]);
