@@ -57,7 +57,11 @@ impl Error {
     }
 
     pub(crate) fn cancelled() -> Self {
-        Self::new(ErrorKind::Cancelled, "stopped before the end; nothing was written")
+        Self::cancelled_with("nothing was written")
+    }
+
+    pub(crate) fn cancelled_with(outcome: &str) -> Self {
+        Self::new(ErrorKind::Cancelled, format!("stopped before the end; {outcome}"))
     }
 }
 

@@ -25,6 +25,7 @@
 #![forbid(unsafe_code)]
 
 mod assets;
+mod cancel;
 mod diagnostic;
 mod draw;
 #[cfg(any(feature = "preview", test))]
@@ -58,7 +59,7 @@ mod triangle_tree;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 pub use error::{Error, ErrorKind};
 pub use eval::{Marker, Pose, PosedObject};
-pub use film::{Encoder, Film, Summary};
+pub use film::{Encoder, Film, Join, Summary};
 pub use format::schema;
 pub use golden::{Comparison, Golden};
 pub use picture::Picture;

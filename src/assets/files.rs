@@ -4,51 +4,99 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use super::Root;
 use crate::diagnostic::{Finding, listed, nearest, quoted};
 use crate::limits;
 
-/// The file that `name` means when it is written in the file `referrer`.
-pub fn find(name: &str, referrer: &Path) -> Result<PathBuf, Finding> {
-    refuse_url(name)?;
-    let folder = referrer.parent().unwrap_or(Path::new(""));
-    let exact = folder.join(name);
-    if exact.exists() {
-        return Ok(exact);
-    }
-    // Scenes made on Windows or macOS get away with backslashes and the wrong letter case.
-    let name = name.replace('\\', "/");
-    let mut path = folder.to_owned();
-    for step in Path::new(&name).components() {
-        match step {
-            Component::Normal(wanted) if !path.join(step).exists() => {
-                let wanted = wanted.to_string_lossy().to_lowercase();
-                let mut fits = entries(&path);
-                fits.retain(|entry| entry.to_lowercase() == wanted);
-                match &fits[..] {
-                    [] => return Err(missing(&folder.join(&name), &path.join(step))),
-                    [only] => path.push(only),
-                    _ => {
-                        let fits = listed(fits.iter().map(String::as_str));
-                        let message = format!("{} could be any of {fits}", quoted(&name));
-                        return Err(Finding::error("missing-file", message).help("use the exact letter case"));
-                    }
-                }
-            }
-            _ => path.push(step),
-        }
-    }
-    Ok(path)
+/// Where one scene's files may be, and which have been looked for.
+#[derive(Clone, Default)]
+pub struct Disk {
+    root: Option<Root>,
+    /// Found or not, so that the preview can watch for them.
+    pub sought: Vec<PathBuf>,
 }
 
-/// The first of `names` that can be found; or else what is wrong with the first, whose path is added to `sought`.
-pub fn find_any(names: &[String], referrer: &Path, sought: &mut Vec<PathBuf>) -> Result<PathBuf, Finding> {
-    let Some((name, others)) = names.split_first() else { return Err(missing(referrer, referrer)) };
-    find(name, referrer).or_else(|finding| {
-        others.iter().find_map(|other| find(other, referrer).ok()).ok_or_else(|| {
-            sought.push(referrer.with_file_name("").join(name.replace('\\', "/")));
-            finding
-        })
+impl Disk {
+    pub fn within(root: Option<Root>) -> Self {
+        Self { root, sought: Vec::new() }
+    }
+
+    /// The same bounds, and an empty list.
+    pub fn fork(&self) -> Self {
+        Self::within(self.root.clone())
+    }
+
+    /// The user may give a file from anywhere; but one that lies in the root may be a stranger's link.
+    pub fn admit(&self, input: &Path) -> Result<(), Finding> {
+        match &self.root {
+            Some(root) if is_linked(input, root) => Err(Root::refusal(&input.to_string_lossy())),
+            _ => Ok(()),
+        }
+    }
+
+    /// The file that `name` means when it is written in the file `referrer`.
+    pub fn find(&self, name: &str, referrer: &Path) -> Result<PathBuf, Finding> {
+        refuse_url(name)?;
+        let folder = referrer.parent().unwrap_or(Path::new(""));
+        let exact = folder.join(name);
+        if self.root.is_none() && exact.exists() {
+            return Ok(exact);
+        }
+        let confine = |is_inside: fn(&Root, &Path) -> bool, path: &Path| match &self.root {
+            Some(root) if !is_inside(root, path) => Err(Root::refusal(name)),
+            _ => Ok(()),
+        };
+        // Scenes made on Windows or macOS get away with backslashes and the wrong letter case.
+        let name = name.replace('\\', "/");
+        let mut path = folder.to_owned();
+        for step in Path::new(&name).components() {
+            confine(Root::may_pass, &path.join(step))?;
+            match step {
+                Component::Normal(wanted) if !path.join(step).exists() => {
+                    path.push(in_any_case(&path, &wanted.to_string_lossy(), &name, folder)?);
+                    confine(Root::may_pass, &path)?;
+                }
+                _ => path.push(step),
+            }
+        }
+        confine(Root::holds, &path).map(|()| path)
+    }
+
+    /// The first of `names` that can be found; or else what is wrong with the first. Either is noted as sought.
+    pub fn find_any(&mut self, names: &[String], referrer: &Path) -> Result<PathBuf, Finding> {
+        let Some((name, others)) = names.split_first() else { return Err(missing(referrer, referrer)) };
+        let found = self.find(name, referrer).or_else(|finding| {
+            others.iter().find_map(|other| self.find(other, referrer).ok()).ok_or(finding)
+        });
+        match &found {
+            Ok(path) => self.sought.push(path.clone()),
+            Err(finding) if finding.is_refusal() => {}
+            Err(_) => self.sought.push(referrer.with_file_name("").join(name.replace('\\', "/"))),
+        }
+        found
+    }
+}
+
+/// Whether some step of `path` is a link from inside the root to outside.
+fn is_linked(path: &Path, root: &Root) -> bool {
+    path.ancestors().any(|step| {
+        step.is_symlink() && step.parent().is_some_and(|folder| root.holds(folder)) && !root.holds(step)
     })
+}
+
+/// The one entry of `folder` that is `wanted` but for its letter case. That is a step of `name`, written in `from`.
+fn in_any_case(folder: &Path, wanted: &str, name: &str, from: &Path) -> Result<String, Finding> {
+    let (mut fits, lower) = (entries(folder), wanted.to_lowercase());
+    fits.retain(|entry| entry.to_lowercase() == lower);
+    match &fits[..] {
+        [] => Err(missing(&from.join(name), &folder.join(wanted))),
+        [only] => Ok(only.clone()),
+        _ => {
+            let message =
+                format!("{} could be any of {}", quoted(name), listed(fits.iter().map(String::as_str)));
+            Err(Finding::error("missing-file", message).help("use the exact letter case"))
+        }
+    }
 }
 
 /// Only regular files are opened: a pipe or a device could block, or never end.

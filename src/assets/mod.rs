@@ -4,7 +4,9 @@
 mod data_url;
 mod files;
 mod images;
+mod root;
 
 pub use data_url::{decode_data_url, encode_data_url, is_data_url};
-pub use files::{find, find_any, read};
+pub use files::{Disk, read};
 pub use images::{decode_image, is_image, media_type};
+pub use root::Root;

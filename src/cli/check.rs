@@ -30,7 +30,7 @@ impl Check {
         let scene = match self.inputs.loading.loader().load(&self.inputs.paths) {
             Ok(scene) => scene,
             Err(error) if self.json => {
-                console::result(format_args!("{:#}", report_json(false, error.diagnostics())))?;
+                console::json(format!("{:#}", report_json(false, error.diagnostics())))?;
                 return Err(Failure::Reported);
             }
             failed => return console::diagnosed(failed, Severity::Note).map(drop),
@@ -43,7 +43,7 @@ impl Check {
             let mut report = report_json(errors == 0, diagnostics);
             report["summary"] = summary_json(&scene);
             review.as_ref().inspect(|review| report["shots"] = shots_json(&scene, review));
-            console::result(format_args!("{report:#}"))?;
+            console::json(format!("{report:#}"))?;
             return if errors == 0 { Ok(()) } else { Err(Failure::Reported) };
         }
         console::say(&diagnostics.to_text(Severity::Note, true));

@@ -48,6 +48,18 @@ pub fn result(text: impl std::fmt::Display) -> Result<(), Failure> {
     })
 }
 
+/// JSON to standard output. serde_json leaves the control codes beyond ASCII's first 32 as they are.
+pub fn json(text: String) -> Result<(), Failure> {
+    let is_code = |c: char| {
+        c > '~' && (c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'))
+    };
+    let escaped = |piece: &str| match piece.chars().next_back().filter(|&c| is_code(c)) {
+        Some(code) => format!("{}\\u{:04x}", piece.trim_end_matches(code), u32::from(code)),
+        None => piece.to_owned(),
+    };
+    result(String::from_iter(text.split_inclusive(is_code).map(escaped)))
+}
+
 /// A user's text, with its control codes spelled out.
 pub fn plain(text: &str) -> String {
     let is_kept = |c: char| "\"'\\".contains(c) || c.escape_debug().len() == 1 || c.is_alphabetic();

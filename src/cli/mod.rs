@@ -3,6 +3,8 @@
 mod check;
 mod console;
 mod convert;
+mod interrupts;
+mod join;
 mod pose;
 mod preview;
 mod render;
@@ -15,7 +17,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use rigreel::{Backend, ErrorKind, Loader, Severity};
+use rigreel::{Backend, Encoder, ErrorKind, Loader, Severity};
 
 /// Poses skeletal rigs from JSON, draws them at a low resolution, and writes video.
 #[derive(Parser)]
@@ -29,6 +31,8 @@ struct Cli {
 enum Command {
     /// Render a scene to mp4, GIF, WebM, PNG or raw frames
     Render(render::Render),
+    /// Put the parts of a split render together as one mp4, without encoding them again
+    Join(join::Join),
     /// Report every problem in a scene and in its film, and what was loaded
     Check(check::Check),
     /// Print where everything is at one moment, as JSON
@@ -73,11 +77,18 @@ struct Loading {
     /// Which clip a bare model plays, counting from 0 [default: the first]
     #[arg(long, value_name = "NAME_OR_NUMBER")]
     clip: Option<String>,
+    /// Refuse any file that a scene, model or level names outside this folder, links followed
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
 }
 
 impl Loading {
     fn loader(&self) -> Loader {
-        self.clip.iter().fold(Loader::new().strict(self.strict), Loader::clip)
+        self.clip.iter().fold(self.loader_without_clip(), Loader::clip)
+    }
+
+    fn loader_without_clip(&self) -> Loader {
+        self.root.iter().fold(Loader::new().strict(self.strict), Loader::root)
     }
 }
 
@@ -99,6 +110,23 @@ impl BackendOption {
         match self.backend {
             BackendName::Cpu => Backend::Cpu,
             BackendName::Gpu => Backend::Gpu,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EncoderName {
+    Auto,
+    Ffmpeg,
+    Builtin,
+}
+
+impl From<EncoderName> for Encoder {
+    fn from(name: EncoderName) -> Self {
+        match name {
+            EncoderName::Auto => Self::Auto,
+            EncoderName::Ffmpeg => Self::Ffmpeg,
+            EncoderName::Builtin => Self::Builtin,
         }
     }
 }
@@ -127,8 +155,10 @@ impl From<rigreel::Error> for Failure {
 }
 
 pub fn run() -> ExitCode {
+    interrupts::survive_size_limit();
     let result = match Cli::parse().command {
         Command::Render(command) => command.run(),
+        Command::Join(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Pose(command) => command.run(),
         Command::Preview(command) => command.run(),

@@ -40,7 +40,7 @@ impl Pose {
             let marker = |own: Marker| json!({"name": own.name(), "kind": own.kind(), "position": point(own.position()), "rotY": tidy(own.facing())});
             all["markers"] = pose.markers().map(marker).collect();
         }
-        console::result(all)
+        console::json(all.to_string())
     }
 
     fn actor(&self, actor: PosedObject) -> Value {

@@ -3,16 +3,14 @@
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+
 use std::time::Instant;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
-use rigreel::{Encoder, Film, Scene, Severity, Summary};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use rigreel::{Film, Scene, Severity, Summary};
 
-use super::{BackendOption, Failure, Inputs, console, values};
+use super::{BackendOption, EncoderName, Failure, Inputs, console, interrupts, values};
 
 const PROGRESS_STEPS: u64 = 1000;
 
@@ -25,7 +23,7 @@ pub struct Render {
     output: Option<PathBuf>,
     /// Render only this moment, in seconds
     #[arg(long, value_name = "T", value_parser = values::seconds, allow_negative_numbers = true)]
-    #[arg(conflicts_with_all = ["from", "to", "frames"])]
+    #[arg(conflicts_with_all = ["from", "to", "frames", "shard"])]
     at: Option<f64>,
     /// Start at this time, in seconds
     #[arg(long, value_name = "T", value_parser = values::seconds, conflicts_with = "frames")]
@@ -36,6 +34,15 @@ pub struct Render {
     /// Render frames A up to but not including B
     #[arg(long, value_name = "A..B", value_parser = values::frames)]
     frames: Option<Range<u32>>,
+    /// Render the Ith of N equal parts, counting from 1, for `rigreel join` [default output: out/NAME.I-of-N.mp4]
+    #[arg(long, value_name = "I/N", value_parser = values::shard)]
+    shard: Option<(u32, u32)>,
+    /// Leave an output that is already there; of a PNG sequence, render only the missing frames
+    #[arg(long)]
+    skip_existing: bool,
+    /// The quickest look: small, and encoded in haste
+    #[arg(long)]
+    draft: bool,
     /// Override the scene's frames a second
     #[arg(long, value_name = "N", value_parser = values::fps)]
     fps: Option<f64>,
@@ -61,20 +68,14 @@ pub struct Render {
     quiet: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum EncoderName {
-    Auto,
-    Ffmpeg,
-    Builtin,
-}
-
 impl Render {
     pub fn run(&self) -> Result<(), Failure> {
         let started = Instant::now();
+        let ending = self.shard.map_or("mp4".into(), |(index, count)| format!("{index}-of-{count}.mp4"));
         let output = self
             .output
             .clone()
-            .unwrap_or_else(|| super::convert::default_output(&self.inputs.paths[0], "mp4"));
+            .unwrap_or_else(|| super::convert::default_output(&self.inputs.paths[0], &ending));
         let is_raw = output == Path::new("-");
         if is_raw && io::stdout().is_terminal() {
             return Err(Failure::Usage("`-o -` writes raw frames; pipe them to a program or a file".into()));
@@ -87,7 +88,7 @@ impl Render {
         let written = if is_raw {
             film.write_raw(unbuffered_stdout())
         } else {
-            let interrupted = catch_interrupts();
+            let interrupted = interrupts::catch();
             film.cancel_on(&interrupted).write(&output)
         };
         bar.finish_and_clear();
@@ -100,7 +101,7 @@ impl Render {
     }
 
     fn load(&self) -> Result<Scene, Failure> {
-        let mut loader = self.inputs.loading.loader();
+        let mut loader = self.inputs.loading.loader().draft(self.draft);
         if let Some(fps) = self.fps {
             loader = loader.fps(fps);
         }
@@ -118,11 +119,11 @@ impl Render {
     }
 
     fn film<'a>(&self, scene: &'a Scene) -> Film<'a> {
-        let film = Film::new(scene).backend(self.backend.get()).encoder(match self.encoder {
-            EncoderName::Auto => Encoder::Auto,
-            EncoderName::Ffmpeg => Encoder::Ffmpeg,
-            EncoderName::Builtin => Encoder::Builtin,
-        });
+        let film = Film::new(scene)
+            .backend(self.backend.get())
+            .encoder(self.encoder.into())
+            .skip_existing(self.skip_existing);
+        let film = self.shard.into_iter().fold(film, |film, (index, count)| film.shard(index, count));
         let film = self.crf.into_iter().fold(film, Film::crf);
         let film = self.threads.into_iter().fold(film, Film::threads);
         match (self.at, self.frames.clone()) {
@@ -141,22 +142,14 @@ fn progress_bar() -> ProgressBar {
 
 fn summarise(summary: &Summary, name: &str, seconds: f64) {
     summary.notes().iter().for_each(|note| console::note(note));
+    if summary.frames() == 0 {
+        return;
+    }
     let (frames, (width, height)) = (console::counted(summary.frames() as usize, "frame"), summary.size());
     let (bytes, encoding, renderer) = (DecimalBytes(summary.bytes()), summary.encoding(), summary.renderer());
     console::say(&format!(
         "Wrote {name}: {frames}, {width}x{height}, {bytes}, {encoding}, drawn by {renderer} in {seconds:.2} s\n"
     ));
-}
-
-/// The first Ctrl-C or SIGTERM sets the flag, so that the render can clear up. A second Ctrl-C ends it at once.
-fn catch_interrupts() -> Arc<AtomicBool> {
-    let flag = Arc::new(AtomicBool::new(false));
-    // Without a handler a signal still ends the program, so a failure to set one is not worth stopping for.
-    _ = signal_hook::flag::register_conditional_shutdown(SIGINT, 1, Arc::clone(&flag));
-    for signal in [SIGINT, SIGTERM] {
-        _ = signal_hook::flag::register(signal, Arc::clone(&flag));
-    }
-    flag
 }
 
 /// `io::stdout` searches everything that it is given for line ends.

@@ -108,11 +108,7 @@ impl Sprites {
         let wanted = loading.clip.as_ref().map_or(self.clips.clone(), |clip| vec![clip.clone()]);
         let is_chosen = !self.clips.is_empty()
             || loading.clip.as_ref().is_some_and(|clip| self.actor.is_some() || clip == "all");
-        let loader = if is_chosen {
-            rigreel::Loader::new().strict(loading.strict).all_clips(true)
-        } else {
-            loading.loader()
-        };
+        let loader = if is_chosen { loading.loader_without_clip().all_clips(true) } else { loading.loader() };
         let scene = console::load(
             &loader,
             &self.inputs.paths,

@@ -34,6 +34,11 @@ pub fn frames(text: &str) -> Result<Range<u32>, String> {
     range.ok_or_else(|| "expected frame numbers such as 0..30, where the last is left out".into())
 }
 
+pub fn shard(text: &str) -> Result<(u32, u32), String> {
+    let parts = text.split_once('/').and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
+    parts.ok_or_else(|| "expected which part of how many, such as 1/4".into())
+}
+
 pub fn colour(text: &str) -> Result<[u8; 3], String> {
     let [r, g, b, _] = csscolorparser::parse(text)
         .map_err(|_| "expected a CSS colour, such as black or '#203040'")?

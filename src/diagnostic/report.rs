@@ -51,8 +51,18 @@ impl Finding {
     }
 
     /// For a fault that need not stop the load after all. `result` says what happens instead.
+    /// A refusal is no such fault.
     pub fn softened(self, result: &str) -> Self {
+        if self.is_refusal() {
+            return self;
+        }
         Self { severity: Severity::Warning, message: format!("{}; {result}", self.message), ..self }
+    }
+
+    pub const OUTSIDE_ROOT: &str = "outside-root";
+
+    pub fn is_refusal(&self) -> bool {
+        self.code == Self::OUTSIDE_ROOT
     }
 
     pub fn sighted(self, span: Range<f64>, object: Option<String>) -> Self {

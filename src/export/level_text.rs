@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::scene_text::{ease, finish, list, model, number, numbers, object, one_line, or_null, row, text};
-use crate::assets;
+use crate::assets::{self, Disk};
 use crate::format::document::{
     Billboard, Camera, Colour, Light, Look, Marker, Model, Object, Part, Path, Placed, Scene, Sound, Spot,
     World,
@@ -36,7 +36,7 @@ fn name(name: &Option<Placed<String>>) -> Option<String> {
     name.as_ref().map(|name| text(&name.value))
 }
 
-pub fn write(level: &Scene) -> String {
+pub fn write(level: &Scene, disk: &Disk) -> String {
     let mut models = Vec::<(String, &Model)>::new();
     let mut known = HashMap::new();
     // Each model is named after the first prop that has it, and comes last, since it is the longest part.
@@ -56,8 +56,8 @@ pub fn write(level: &Scene) -> String {
         ("markers", list(level.markers.iter().map(marker))),
         ("lights", list(level.lights.iter().flatten().map(light))),
         ("props", props.or(Some("[]".into()))),
-        ("audio", list(level.audio.iter().filter_map(sound))),
-        ("models", object(models.iter().map(|(name, own)| (name.as_str(), model(own))))),
+        ("audio", list(level.audio.iter().filter_map(|own| sound(own, disk)))),
+        ("models", object(models.iter().map(|(name, own)| (name.as_str(), model(own, disk))))),
     ];
     or_null(object(fields)) + "\n"
 }
@@ -112,8 +112,8 @@ fn light(Light { own, attach, .. }: &Light) -> String {
     ])
 }
 
-fn sound(own: &Sound) -> Option<String> {
-    let bytes = assets::read(&assets::find(&own.file.value, own.file.place.path()).ok()?).ok()?;
+fn sound(own: &Sound, disk: &Disk) -> Option<String> {
+    let bytes = assets::read(&disk.find(&own.file.value, own.file.place.path()).ok()?).ok()?;
     Some(one_line([
         ("attach", name(&own.attach)),
         ("pos", own.pos.as_ref().map(spot)),

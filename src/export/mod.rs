@@ -6,11 +6,10 @@ mod scene_text;
 
 use std::path::Path;
 
-use crate::diagnostic::quoted;
+use crate::assets::Disk;
 use crate::error::{Error, Result};
-use crate::import::has_ending;
 use crate::limits;
-use crate::output::Staging;
+use crate::output::{Staging, check_ending};
 use crate::scene::{Imported, Loader, Scene};
 
 impl Scene {
@@ -37,20 +36,14 @@ impl Loader {
     pub fn import(&self, file: impl AsRef<Path>, scene: impl AsRef<Path>) -> Result<Scene> {
         check_ending(scene.as_ref(), "json")?;
         let (loaded, imported) = self.load_asset(file.as_ref())?;
+        let disk = Disk::within(self.checked_root()?);
         let text = match imported {
-            Imported::Asset(asset, clip) => scene_text::write(&asset, clip.as_deref()),
-            Imported::Level(level) => level_text::write(&level),
+            Imported::Asset(asset, clip) => scene_text::write(&asset, clip.as_deref(), &disk),
+            Imported::Level(level) => level_text::write(&level, &disk),
         };
         loaded.save(scene.as_ref(), text.as_bytes())?;
         Ok(loaded)
     }
-}
-
-pub(crate) fn check_ending(path: &Path, ending: &str) -> Result<()> {
-    if has_ending(path, ending) {
-        return Ok(());
-    }
-    Err(Error::usage(format!("the output {} must end in `.{ending}`", quoted(&path.to_string_lossy()))))
 }
 
 /// Nothing is written that could not be read back.

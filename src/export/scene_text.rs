@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::assets;
+use crate::assets::{self, Disk};
 use crate::draw::Wrap;
 use crate::format::EASES;
 use crate::format::document::{
@@ -66,14 +66,14 @@ pub fn or_null(value: Option<String>) -> String {
 }
 
 /// `clip` is the name of the one that plays.
-pub fn write(asset: &Asset, clip: Option<&str>) -> String {
+pub fn write(asset: &Asset, clip: Option<&str>, disk: &Disk) -> String {
     let clips = asset.clips.iter().map(|clip| (clip.name.as_deref().unwrap_or_default(), motion(clip)));
     let actor = object([
         ("name", asset.model.name.as_deref().map(text)),
         ("position", Some(numbers([0, 0, 0]))),
         ("animation", clip.map(text)),
         ("skeleton", asset.skeleton.as_deref().and_then(skeleton)),
-        ("model", model(&asset.model)),
+        ("model", model(&asset.model, disk)),
         ("clips", object(clips)),
     ]);
     or_null(object([("format", Some("1".into())), ("actors", list(actor))])) + "\n"
@@ -144,11 +144,11 @@ fn strokes(own: &Strokes, model: &Model) -> Option<String> {
     object(finish(look.finish).into_iter().chain(fields))
 }
 
-pub fn model(model: &Model) -> Option<String> {
+pub fn model(model: &Model, disk: &Disk) -> Option<String> {
     if let Some(own) = &model.strokes {
         return strokes(own, model);
     }
-    let (uvs, mut images) = (vertex_uvs(model), Images::default());
+    let (uvs, mut images) = (vertex_uvs(model), Images { disk: disk.fork(), ..Images::default() });
     let meshes = list(model.meshes.iter().filter_map(|own| mesh(own, uvs.is_none(), &mut images)));
     let morphs = model.morphs.iter().map(|morph| {
         let offsets = morph
@@ -225,6 +225,7 @@ fn mesh(mesh: &Mesh, with_uvs: bool, images: &mut Images) -> Option<String> {
 
 #[derive(Default)]
 struct Images {
+    disk: Disk,
     /// Each one's name and data URL.
     urls: Vec<(String, String)>,
     /// By the texture's address.
@@ -241,9 +242,11 @@ impl Images {
         };
         let index = *self.known.entry(key).or_insert_with(|| {
             let url = match texture {
-                Texture::Imported(image) => data_url(image)?,
+                Texture::Imported(image) => data_url(image, &mut self.disk)?,
                 Texture::Named(url) if assets::is_data_url(&url.value) => url.value.clone(),
-                Texture::Named(name) => data_url(&name.place.of(Image::File(vec![name.value.clone()])))?,
+                Texture::Named(name) => {
+                    data_url(&name.place.of(Image::File(vec![name.value.clone()])), &mut self.disk)?
+                }
                 Texture::Input(_) => return None,
             };
             self.urls.iter().position(|(_, other)| *other == url).or_else(|| {
@@ -255,11 +258,11 @@ impl Images {
     }
 }
 
-fn data_url(image: &Placed<Image>) -> Option<String> {
+fn data_url(image: &Placed<Image>, disk: &mut Disk) -> Option<String> {
     let (path, bytes) = match &image.value {
         Image::Embedded { name, bytes } => (name.into(), bytes.clone()),
         Image::File(names) => {
-            let path = assets::find_any(names, image.place.path(), &mut Vec::new()).ok()?;
+            let path = disk.find_any(names, image.place.path()).ok()?;
             (path.clone(), assets::read(&path).ok()?)
         }
     };

@@ -1,18 +1,22 @@
 //! Renders many frames to a file or a stream.
 
 mod file;
+mod join;
 mod pipeline;
+mod sequence;
 pub(crate) mod span;
 mod summary;
 
 use std::io::Write;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
+pub use join::Join;
 use pipeline::Job;
 use span::{Moments, Span};
 pub use summary::Summary;
 
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::eval::{Evaluator, Shot};
 use crate::output::{RawSink, Spec};
@@ -50,6 +54,9 @@ pub enum Encoder {
 pub struct Film<'a> {
     scene: &'a Scene,
     span: Span,
+    /// Which part of the span, from 1, and of how many.
+    shard: Option<(u32, u32)>,
+    skips_existing: bool,
     /// Replaces the scene's camera.
     shot: Option<Shot>,
     backend: Backend,
@@ -57,23 +64,24 @@ pub struct Film<'a> {
     crf: Option<u8>,
     threads: Option<usize>,
     progress: Option<Box<dyn Fn(f64) + Send + Sync + 'a>>,
-    cancel: Option<&'a AtomicBool>,
+    cancel: Cancel<'a>,
 }
 
 impl<'a> Film<'a> {
     /// The whole scene, with the default options.
     pub fn new(scene: &'a Scene) -> Self {
-        let span = Span::Frames(0..scene.frame_count());
         Self {
             scene,
-            span,
+            span: Span::Seconds(0.0..f64::INFINITY),
+            shard: None,
+            skips_existing: false,
             shot: None,
             backend: Backend::Cpu,
             encoder: Encoder::Auto,
             crf: None,
             threads: None,
             progress: None,
-            cancel: None,
+            cancel: Cancel::NEVER,
         }
     }
 
@@ -87,9 +95,20 @@ impl<'a> Film<'a> {
         Self { span: Span::Seconds(range), ..self }
     }
 
-    /// Only these frames, counted from 0.
+    /// Only these frames, counted from 0. An mp4 of them is a part that [`Join`] takes.
     pub fn frames(self, range: Range<u32>) -> Self {
         Self { span: Span::Frames(range), ..self }
+    }
+
+    /// Only the `index`th of `count` equal parts of the chosen frames, counted from 1. [`Join`] takes an mp4 of it.
+    pub fn shard(self, index: u32, count: u32) -> Self {
+        Self { shard: Some((index, count)), ..self }
+    }
+
+    /// Whether to leave a file that is already there, and report no frames. Of a PNG sequence, only the missing frames
+    /// are then drawn, and each appears as soon as it is whole.
+    pub fn skip_existing(self, skips_existing: bool) -> Self {
+        Self { skips_existing, ..self }
     }
 
     #[cfg(feature = "preview")]
@@ -124,7 +143,7 @@ impl<'a> Film<'a> {
 
     /// Stops with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `flag` becomes true.
     pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
-        Self { cancel: Some(flag), ..self }
+        Self { cancel: Cancel::on(flag), ..self }
     }
 
     /// Writes bare RGBA frames at the scene's size, top row first.
@@ -156,6 +175,7 @@ impl<'a> Film<'a> {
         }
         let mut notes = Vec::new();
         let (moments, style) = (self.span.moments(self.scene, &mut notes)?, self.scene.style);
+        let moments = self.shard.map_or(Ok(moments.clone()), |(index, count)| moments.shard(index, count))?;
         let (fps, frames) = (self.scene.fps(), moments.frames.len() as u32);
         Ok((
             Spec {
@@ -169,14 +189,6 @@ impl<'a> Film<'a> {
             moments,
             notes,
         ))
-    }
-
-    fn check_cancelled(&self) -> Result<()> {
-        if self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-            Err(Error::cancelled())
-        } else {
-            Ok(())
-        }
     }
 }
 

@@ -105,7 +105,7 @@ impl Job<'_> {
             packet.resize_with(run.len(), Vec::new);
             let mut submitted = run.start;
             for (index, bytes) in run.clone().zip(&mut packet) {
-                self.film.check_cancelled()?;
+                self.film.cancel.check()?;
                 // Raw frames leave in the memory that they were drawn in, and it comes back here, still in the cache.
                 renderer.recycle(bytes);
                 while submitted < run.end.min(index + self.stage.frames_in_flight()) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::Scene;
+use crate::sound::sample_at;
 
 #[derive(Clone, Debug)]
 pub enum Span {
@@ -13,9 +14,12 @@ pub enum Span {
     Frames(Range<u32>),
 }
 
+#[derive(Clone)]
 pub struct Moments {
     /// The frames' numbers in the whole film. Never empty.
     pub frames: Range<u32>,
+    /// For one part of a split film, the frames of all the parts together.
+    pub whole: Option<Range<u32>>,
     fps: f64,
     /// The time of the only frame, if that is not on the grid of frames.
     exactly: Option<f64>,
@@ -25,6 +29,32 @@ impl Moments {
     /// Of the output's `index`th frame.
     pub fn time(&self, index: u32) -> f64 {
         self.exactly.unwrap_or(f64::from(self.frames.start + index) / self.fps)
+    }
+
+    /// The sound of neighbouring parts meets exactly.
+    pub fn samples(&self) -> Range<i64> {
+        let end = self.exactly.map_or(f64::from(self.frames.end) / self.fps, |t| t + 1.0 / self.fps);
+        sample_at(self.time(0))..sample_at(end)
+    }
+
+    pub fn only(&self, frames: Range<u32>) -> Self {
+        Self { frames, ..self.clone() }
+    }
+
+    pub fn shard(&self, index: u32, count: u32) -> Result<Self> {
+        let length = self.frames.len() as u64;
+        if !(1..=count).contains(&index) {
+            return Err(Error::usage(format!(
+                "there is no shard {index}/{count}: they count from 1 to the second number"
+            )));
+        }
+        if u64::from(count) > length {
+            return Err(Error::usage(format!(
+                "{count} shards are more than there are frames, which is {length}"
+            )));
+        }
+        let edge = |index: u32| self.frames.start + (length * u64::from(index) / u64::from(count)) as u32;
+        Ok(Self { whole: Some(self.frames.clone()), ..self.only(edge(index - 1)..edge(index)) })
     }
 }
 
@@ -36,7 +66,7 @@ impl Span {
         let (frames, asked, overruns) = match *self {
             Self::Moment(t) if t.abs() <= limits::NUMBER => {
                 let nearest = ((t * fps).round() as u32).min(u32::MAX - 1);
-                return Ok(Moments { frames: nearest..nearest + 1, fps, exactly: Some(t) });
+                return Ok(Moments { frames: nearest..nearest + 1, whole: None, fps, exactly: Some(t) });
             }
             Self::Moment(t) => {
                 return Err(Error::usage(format!("the time must be within ±1e9 seconds, not {t}")));
@@ -62,6 +92,6 @@ impl Span {
             return Err(Error::usage(format!("there is no frame {asked}: {whole}")));
         }
         notes.extend(overruns.then(|| format!("{whole}, so the output stops there")));
-        Ok(Moments { frames, fps, exactly: None })
+        Ok(Moments { frames, whole: matches!(self, Self::Frames(_)).then_some(0..count), fps, exactly: None })
     }
 }

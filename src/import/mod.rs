@@ -14,7 +14,7 @@ mod stick;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::assets;
+use crate::assets::{self, Disk};
 use crate::diagnostic::{Finding, Locate, Location, Report, quoted};
 use crate::format::document::{Asset, Image, Texture};
 use crate::format::{JsonFile, Place, Source};
@@ -64,15 +64,15 @@ impl Foreign {
         (gltf::is_gltf(file) || has_ending(path, "gltf")).then(|| Self::Gltf(Arc::clone(file), length))
     }
 
-    /// The further files that it names are added to `sought`. `None` if the report says why.
-    pub fn read(self, path: &Path, sought: &mut Vec<PathBuf>, report: &mut Report) -> Option<Asset> {
+    /// `None` if the report says why.
+    pub fn read(self, path: &Path, disk: &mut Disk, report: &mut Report) -> Option<Asset> {
         let length = match &self {
             Self::Glb(bytes) | Self::Fbx(bytes) => bytes.len(),
             Self::Gltf(_, length) => *length,
             Self::Obj(source) | Self::Bvh(source) => source.text.len(),
         };
         let allowance = limits::DECODED_NUMBERS + limits::EXPANSION * length;
-        let mut importer = Importer { place: Place::File(path.into()), report, sought, allowance };
+        let mut importer = Importer { place: Place::File(path.into()), report, disk, allowance };
         let graph = match self {
             Self::Glb(bytes) => gltf::read_binary(&bytes, &mut importer),
             Self::Gltf(file, _) => gltf::read(&file, None, &mut importer),
@@ -118,7 +118,7 @@ impl Fault {
 struct Importer<'a> {
     place: Place,
     report: &'a mut Report,
-    sought: &'a mut Vec<PathBuf>,
+    disk: &'a mut Disk,
     /// How many more numbers may be decoded.
     allowance: usize,
 }
@@ -143,8 +143,7 @@ impl Importer<'_> {
 
     /// Reads a file that this one names.
     fn beside(&mut self, names: &[String]) -> Result<(PathBuf, Vec<u8>), Finding> {
-        let path = assets::find_any(names, self.place.path(), self.sought)?;
-        self.sought.push(path.clone());
+        let path = self.disk.find_any(names, self.place.path())?;
         let bytes = assets::read(&path)?;
         self.allowance += limits::EXPANSION * bytes.len();
         Ok((path, bytes))

@@ -1,10 +1,8 @@
-//! mp4 with no ffmpeg: OpenH264 for the frames, streamed to disk behind room that is kept for the index.
+//! mp4 with no ffmpeg: OpenH264 for the frames.
 //!
 //! Each run of frames starts with a key frame and has an encoder of its own, so runs are encoded in parallel
 //! and the file does not depend on the number of threads.
 
-use std::fs::File;
-use std::io::{Seek, SeekFrom, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
@@ -13,18 +11,15 @@ use openh264::encoder::{
     EncodedBitStream, Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig,
 };
 use openh264::formats::YUVSlices;
-use shiguredo_mp4::TrackKind;
 use shiguredo_mp4::bitstream::h264::{H264SampleEntryConfig, LengthSize, build_avc1_box};
-use shiguredo_mp4::bitstream::opus::{ChannelCount, OpusSampleEntryConfig, build_opus_box};
 use shiguredo_mp4::boxes::SampleEntry;
-use shiguredo_mp4::mux::{Mp4FileMuxer, Mp4FileMuxerOptions, Sample, estimate_maximum_moov_box_size};
 
-use super::opus::{self, Packets};
+use super::mp4::Mp4Writer;
 use super::yuv::YuvPacker;
 use super::{Packer, Sink, Spec, Staging};
 use crate::error::{Error, Result};
 use crate::picture::{Picture, Size};
-use crate::sound::{Excerpt, RATE};
+use crate::sound::Pcm;
 
 const RUN_LENGTH: u32 = 30;
 const COARSEST_QUANTISER: u8 = 51;
@@ -47,16 +42,11 @@ pub struct BuiltinSink<'a> {
     /// Of those that the packers had to use.
     coarsest: Arc<AtomicU8>,
     staging: &'a Staging,
-    file: File,
-    muxer: Mp4FileMuxer,
-    position: u64,
-    /// Frames.
-    written: u32,
-    sound: Option<Packets<'a>>,
+    writer: Mp4Writer<'a>,
 }
 
 impl<'a> BuiltinSink<'a> {
-    pub fn start(spec: Spec, crf: u8, sound: Option<Excerpt<'a>>, staging: &'a Staging) -> Result<Self> {
+    pub fn start(spec: Spec, crf: u8, sound: Option<Pcm<'a>>, staging: &'a Staging) -> Result<Self> {
         let Size { width, height } = spec.even_size();
         let (long, short) = (width.max(height), width.min(height));
         if long > LONGEST_SIDES.0 || short > LONGEST_SIDES.1 || short < SHORTEST_SIDE {
@@ -65,56 +55,10 @@ impl<'a> BuiltinSink<'a> {
                 spec.size
             )));
         }
-        let reserved_moov_box_size = estimate_maximum_moov_box_size(&Vec::from_iter(
-            [spec.frames as usize].into_iter().chain(sound.map(|sound| sound.length.div_ceil(opus::PACKET))),
-        ));
-        let options = Mp4FileMuxerOptions { reserved_moov_box_size, ..Default::default() };
-        let muxer = Mp4FileMuxer::with_options(options).map_err(failure)?;
-        let mut file = staging.create()?;
-        file.write_all(muxer.initial_boxes_bytes()).map_err(|cause| staging.failure(cause))?;
-        let position = muxer.initial_boxes_bytes().len() as u64;
+        let writer = Mp4Writer::start(staging.create()?, spec.fps, spec.frames, sound);
+        let writer = writer.map_err(|cause| staging.failure(cause))?;
         // OpenH264 reads a quantiser of 0 as "not set".
-        let quantiser = crf.max(1);
-        Ok(Self {
-            spec,
-            quantiser,
-            coarsest: Arc::default(),
-            staging,
-            file,
-            muxer,
-            position,
-            written: 0,
-            sound: sound.map(Packets::new).transpose().map_err(failure)?,
-        })
-    }
-
-    /// As far as the frames have got, so that a player need not seek to and fro.
-    fn write_sound(&mut self) -> Result<()> {
-        let share = f64::from(self.written) / f64::from(self.spec.frames);
-        while let Some((packet, duration)) =
-            self.sound.as_mut().map_or(Ok(None), |sound| sound.next_before(share)).map_err(failure)?
-        {
-            self.file.write_all(&packet).map_err(|cause| self.staging.failure(cause))?;
-            let config = OpusSampleEntryConfig {
-                channel_count: ChannelCount::Stereo,
-                pre_skip: 0,
-                input_sample_rate: RATE,
-                output_gain: 0,
-            };
-            let sample = Sample {
-                track_kind: TrackKind::Audio,
-                sample_entry: Some(SampleEntry::Opus(build_opus_box(&config))),
-                keyframe: true,
-                timescale: const { std::num::NonZeroU32::new(RATE).unwrap() },
-                duration,
-                composition_time_offset: None,
-                data_offset: self.position,
-                data_size: packet.len(),
-            };
-            self.position += packet.len() as u64;
-            self.muxer.append_sample(&sample).map_err(failure)?;
-        }
-        Ok(())
+        Ok(Self { spec, quantiser: crf.max(1), coarsest: Arc::default(), staging, writer })
     }
 
     /// Says so if some frames got less quality than was asked for.
@@ -158,44 +102,25 @@ impl Sink for BuiltinSink<'_> {
             units(bytes).filter(move |(kind, _)| *kind == wanted).map(|(_, unit)| unit[4..].to_vec())
         };
         let mut sample_entry = None;
-        if self.written == 0 {
+        if self.writer.is_empty() {
             let [sequence, picture] =
                 [SEQUENCE_PARAMETERS, PICTURE_PARAMETERS].map(|kind| Vec::from_iter(of_type(kind)));
             let config = H264SampleEntryConfig { length_size: LengthSize::FourBytes };
             sample_entry =
                 Some(SampleEntry::Avc1(build_avc1_box(&sequence, &picture, &config).map_err(failure)?));
         }
-        let mut data_size = 0;
         // The parameter sets are the same for every run, and belong in the index alone.
-        for (_, unit) in
-            units(bytes).filter(|(kind, _)| ![SEQUENCE_PARAMETERS, PICTURE_PARAMETERS].contains(kind))
-        {
-            self.file.write_all(unit).map_err(|cause| self.staging.failure(cause))?;
-            data_size += unit.len();
-        }
-        let (timescale, duration) = self.spec.time_base();
-        let sample = Sample {
-            track_kind: TrackKind::Video,
-            sample_entry,
-            keyframe: units(bytes).any(|(kind, _)| kind == KEY_FRAME),
-            timescale,
-            duration,
-            composition_time_offset: None,
-            data_offset: self.position,
-            data_size,
-        };
-        self.position += data_size as u64;
-        self.written += 1;
-        self.muxer.append_sample(&sample).map_err(failure)?;
-        self.write_sound()
+        let slices =
+            units(bytes).filter(|(kind, _)| ![SEQUENCE_PARAMETERS, PICTURE_PARAMETERS].contains(kind));
+        let (frame, is_key) = (
+            Vec::from_iter(slices.map(|(_, unit)| unit)).concat(),
+            units(bytes).any(|(kind, _)| kind == KEY_FRAME),
+        );
+        self.writer.frame(&frame, is_key, sample_entry).map_err(|cause| self.staging.failure(cause))
     }
 
     fn finish(&mut self) -> Result<()> {
-        for (offset, bytes) in self.muxer.finalize().map_err(failure)?.offset_and_bytes_pairs() {
-            let written = self.file.seek(SeekFrom::Start(offset)).and_then(|_| self.file.write_all(bytes));
-            written.map_err(|cause| self.staging.failure(cause))?;
-        }
-        Ok(())
+        self.writer.finish().map_err(|cause| self.staging.failure(cause))
     }
 }
 

@@ -6,8 +6,11 @@
 mod ffmpeg;
 mod gif;
 mod h264;
+mod mp4;
+mod names;
 mod opus;
 mod palette;
+mod part;
 mod png;
 mod raw;
 mod staging;
@@ -15,10 +18,13 @@ mod yuv;
 
 use std::num::NonZeroU32;
 
-pub use ffmpeg::{Codec, FfmpegSink};
+pub use ffmpeg::{Codec, FfmpegSink, Quality, add_sound, probe};
 pub use gif::GifSink;
 pub use h264::BuiltinSink;
+pub use mp4::Mp4Writer;
+pub use names::{check_ending, spare};
 pub use palette::Census;
+pub use part::{Label, Part};
 pub use png::{PngSink, Sequence};
 pub use raw::RawSink;
 pub use staging::Staging;
@@ -48,18 +54,13 @@ impl Spec {
     pub fn even_size(&self) -> Size {
         Size { width: self.size.width.next_multiple_of(2), height: self.size.height.next_multiple_of(2) }
     }
+}
 
-    /// The frame rate as ticks a second and ticks a frame, for containers that count in integers.
-    fn time_base(&self) -> (NonZeroU32, u32) {
-        let is_whole = |ticks: &u32| {
-            (self.fps * f64::from(*ticks) - (self.fps * f64::from(*ticks)).round()).abs() < 1e-6
-        };
-        let per_frame = [1, 2, 3, 10, 100, 1000, 1001].into_iter().find(is_whole).unwrap_or(10_000);
-        (
-            NonZeroU32::new((self.fps * f64::from(per_frame)).round() as u32).unwrap_or(NonZeroU32::MIN),
-            per_frame,
-        )
-    }
+/// The frame rate as ticks a second and ticks a frame, for containers that count in integers.
+fn time_base(fps: f64) -> (NonZeroU32, u32) {
+    let is_whole = |ticks: &u32| (fps * f64::from(*ticks) - (fps * f64::from(*ticks)).round()).abs() < 1e-6;
+    let per_frame = [1, 2, 3, 10, 100, 1000, 1001].into_iter().find(is_whole).unwrap_or(10_000);
+    (NonZeroU32::new((fps * f64::from(per_frame)).round() as u32).unwrap_or(NonZeroU32::MIN), per_frame)
 }
 
 pub trait Packer: Send {
@@ -86,19 +87,10 @@ mod tests {
 
     #[test]
     fn common_frame_rates_are_exact_fractions() {
-        let size = Size { width: 2, height: 2 };
         for (fps, wanted) in
             [(30.0, (30, 1)), (12.5, (25, 2)), (29.97, (2997, 100)), (30000.0 / 1001.0, (30000, 1001))]
         {
-            let (second, frame) = Spec {
-                resolution: size,
-                size,
-                filter: Filter::Nearest,
-                is_transparent: false,
-                fps,
-                frames: 1,
-            }
-            .time_base();
+            let (second, frame) = time_base(fps);
             assert_eq!((second.get(), frame), wanted);
         }
     }

@@ -30,15 +30,17 @@ impl Sequence {
 }
 
 /// Writes each frame as one of the staging's files.
-pub struct PngSink<'a> {
+pub struct PngSink<'a, F> {
     spec: Spec,
     staging: &'a Staging,
     written: u32,
+    /// Called with each file's index.
+    on_written: F,
 }
 
-impl<'a> PngSink<'a> {
-    pub fn new(spec: Spec, staging: &'a Staging) -> Self {
-        Self { spec, staging, written: 0 }
+impl<'a, F: FnMut(u32) -> Result<()>> PngSink<'a, F> {
+    pub fn new(spec: Spec, staging: &'a Staging, on_written: F) -> Self {
+        Self { spec, staging, written: 0, on_written }
     }
 }
 
@@ -51,14 +53,15 @@ impl Packer for PngPacker {
     }
 }
 
-impl Sink for PngSink<'_> {
+impl<F: FnMut(u32) -> Result<()> + Send> Sink for PngSink<'_, F> {
     fn packer(&self) -> Box<dyn Packer> {
         Box::new(PngPacker(self.spec.scaler()))
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.staging.write(self.written, bytes)?;
         self.written += 1;
-        self.staging.write(self.written - 1, bytes)
+        (self.on_written)(self.written - 1)
     }
 
     fn finish(&mut self) -> Result<()> {

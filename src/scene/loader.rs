@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Scene;
 use super::compile::{self, Drafts, Imported, Input, Overrides};
+use crate::assets::Root;
+use crate::diagnostic::quoted;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::picture::Size;
@@ -25,6 +27,8 @@ pub struct Loader {
     clip: Option<String>,
     all_clips: bool,
     strict: bool,
+    is_draft: bool,
+    root: Option<PathBuf>,
     drafts: Drafts,
 }
 
@@ -62,6 +66,17 @@ impl Loader {
     /// Whether a warning fails the load.
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
+    }
+
+    /// Whether to trade looks for speed: the output is no larger than what is drawn, nor than 360 rows, and video is
+    /// encoded in haste. A size or a resolution that is given here still holds.
+    pub fn draft(self, is_draft: bool) -> Self {
+        Self { is_draft, ..self }
+    }
+
+    /// Refuses any file that is named in a scene, a model or a level and is not in this folder, links followed.
+    pub fn root(self, folder: impl AsRef<Path>) -> Self {
+        Self { root: Some(folder.as_ref().to_owned()), ..self }
     }
 
     /// Reads edits that are not yet saved in place of their files.
@@ -103,6 +118,19 @@ impl Loader {
         compile::compile_asset(path.to_owned(), &self.overrides()?)
     }
 
+    pub(crate) fn checked_root(&self) -> Result<Option<Root>> {
+        let open = |folder: &PathBuf| {
+            Root::new(folder).map_err(|cause| {
+                Error::usage(format!(
+                    "the root {} must be a folder ({})",
+                    quoted(&folder.to_string_lossy()),
+                    cause.kind()
+                ))
+            })
+        };
+        self.root.as_ref().map(open).transpose()
+    }
+
     fn overrides(&self) -> Result<Overrides> {
         let checked = |what: &str, sides: Option<(u32, u32)>| {
             let check = |(width, height)| {
@@ -126,6 +154,8 @@ impl Loader {
             clip: self.clip.clone(),
             all_clips: self.all_clips,
             strict: self.strict,
+            is_draft: self.is_draft,
+            root: self.checked_root()?,
             drafts: self.drafts.clone(),
         })
     }

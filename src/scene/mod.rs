@@ -10,6 +10,7 @@ mod object;
 mod origin;
 mod solids;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -55,6 +56,7 @@ pub struct Scene {
     duration: f64,
     fps: f64,
     files: Vec<PathBuf>,
+    recipe: u32,
     diagnostics: Diagnostics,
 }
 
@@ -80,6 +82,8 @@ pub(crate) struct Style {
     /// For textures and for that scaling.
     pub filter: Filter,
     pub vertex_snap: bool,
+    /// Video is encoded for speed alone.
+    pub is_draft: bool,
 }
 
 impl Style {
@@ -168,19 +172,16 @@ impl Scene {
         self.files.iter().map(PathBuf::as_path)
     }
 
-    /// Refuses to write over one of those.
+    /// Tells scenes apart by what they are made of, wherever their files lie.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        let sum = |file| crate::assets::read(file).map_or(0, |bytes| crc32fast::hash(&bytes));
+        let sums: BTreeSet<_> = self.files().map(sum).chain([self.recipe]).collect();
+        crc32fast::hash(&Vec::from_iter(sums.into_iter().flat_map(u32::to_le_bytes)))
+    }
+
+    /// Refuses to write over one of the scene's files.
     pub(crate) fn spare_inputs(&self, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
-        let inputs: Vec<_> = self.files().filter_map(|file| file.canonicalize().ok()).collect();
-        match outputs
-            .into_iter()
-            .find(|output| output.canonicalize().is_ok_and(|output| inputs.contains(&output)))
-        {
-            Some(output) => Err(Error::failed(format!(
-                "{} is one of the scene's own files; choose another name for the output",
-                quoted(&output.to_string_lossy())
-            ))),
-            None => Ok(()),
-        }
+        crate::output::spare(self.files(), "the scene's own files", outputs)
     }
 }
 

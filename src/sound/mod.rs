@@ -4,6 +4,8 @@ mod decode;
 #[cfg(any(feature = "sound", test))]
 pub mod live;
 
+use std::io::{BufReader, Read};
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use decode::decode;
@@ -56,10 +58,39 @@ impl Soundtrack {
     }
 }
 
-/// The part of a soundtrack that goes with some frames.
-#[derive(Clone, Copy)]
+/// The bytes of one moment of a [`Pcm`].
+pub const SAMPLE_BYTES: usize = 4;
+
+/// Sound on its way to an encoder: left and right in turn, as little-endian 16-bit integers.
+pub struct Pcm<'a> {
+    pub bytes: Box<dyn Read + Send + 'a>,
+    /// In samples.
+    pub length: usize,
+}
+
+/// The part of a soundtrack that goes with some frames. Reading it mixes it.
+#[derive(Clone)]
 pub struct Excerpt<'a> {
     pub track: &'a Soundtrack,
-    pub first: i64,
-    pub length: usize,
+    pub samples: Range<i64>,
+}
+
+impl<'a> Excerpt<'a> {
+    pub fn pcm(&self) -> Pcm<'a> {
+        let length = (self.samples.end - self.samples.start) as usize;
+        Pcm { bytes: Box::new(BufReader::with_capacity(1 << 16, self.clone())), length }
+    }
+}
+
+impl Read for Excerpt<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> std::io::Result<usize> {
+        let count = (bytes.len() / SAMPLE_BYTES).min((self.samples.end - self.samples.start) as usize);
+        let mut mixed = vec![[0.0; 2]; count];
+        self.track.mix(self.samples.start, &mut mixed);
+        for (bytes, sample) in bytes.as_chunks_mut().0.iter_mut().zip(mixed.as_flattened()) {
+            *bytes = ((sample * f32::from(i16::MAX)).round() as i16).to_le_bytes();
+        }
+        self.samples.start += count as i64;
+        Ok(count * SAMPLE_BYTES)
+    }
 }

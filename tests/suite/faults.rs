@@ -98,15 +98,81 @@ mod unix {
 
     #[test]
     fn a_signal_stops_the_render_and_its_ffmpeg() {
-        for signal in ["INT", "TERM"] {
-            let script = format!("echo $$ > pid; kill -{signal} $PPID; exec /bin/cat >/dev/null");
-            let folder = with_fake_ffmpeg(30_000, "libx264", &script);
+        // One that reads on, one that is stuck among the frames, and one that is stuck after them.
+        for (signal, duration, before, after) in [
+            ("INT", 30_000, "", "cat >/dev/null"),
+            ("TERM", 30_000, "", "cat >/dev/null"),
+            ("INT", 30_000, "/bin/sleep 0.3;", "sleep 9999"),
+            ("TERM", 1, "/bin/cat >/dev/null;", "sleep 9999"),
+        ] {
+            let script = format!("echo $$ > pid; {before} kill -{signal} $PPID; exec /bin/{after}");
+            let folder = with_fake_ffmpeg(duration, "libx264", &script);
             folder.run("render scene.json -o out/a.mp4").expect(1, "nothing was written");
             assert_untouched(&folder);
             let probe =
                 Command::new("sh").args(["-c", "kill -0 $(cat pid)"]).current_dir(folder.path("")).output();
             assert!(!probe.unwrap().status.success(), "ffmpeg lives on");
         }
+    }
+
+    /// A limit on a file's size stands in for the disk, since a test cannot mount one.
+    #[test]
+    fn a_full_disk_leaves_the_old_file() {
+        let noise = Vec::from_iter(
+            (0..4096_u32).map(|i| (i.pow(2).wrapping_mul(0x9e37_79b1) | 255 << 24).to_le_bytes()),
+        );
+        let folder = Folder::with(&edited("/actors/0/texture", json!(data_url(&png(64, &noise)))));
+        folder.succeed("render scene.json --shard 1/1 -o part.mp4");
+        let has_ffmpeg = ffmpeg("-version", &folder).is_some();
+        for (command, name) in [
+            ("render scene.json --encoder builtin", "a.mp4"),
+            ("render scene.json --encoder ffmpeg", "a.mp4"),
+            ("render scene.json", "a.gif"),
+            ("render scene.json --at 0", "a.png"),
+            ("join part.mp4", "a.mp4"),
+            ("export scene.json", "a.glb"),
+            ("contact scene.json", "a.png"),
+            ("sprites scene.json", "a.png"),
+        ] {
+            let (out, uses_ffmpeg) = (format!("out/{name}"), command.ends_with("ffmpeg"));
+            if uses_ffmpeg && !has_ffmpeg {
+                continue;
+            }
+            folder.write(&out, "old");
+            let mut shell = Command::new("sh");
+            shell.args([
+                "-c",
+                &format!("ulimit -f 1; exec \"$0\" {command} -o {out}"),
+                env!("CARGO_BIN_EXE_rigreel"),
+            ]);
+            let run = Run::from(shell.current_dir(folder.path("")).output().unwrap());
+            run.expect(1, if uses_ffmpeg { "ffmpeg stopped" } else { "cannot write" });
+            assert_eq!((folder.list("out"), folder.read(&out)), (vec![name.to_owned()], b"old".to_vec()));
+            std::fs::remove_file(folder.path(&out)).unwrap();
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_full_standard_output_is_a_plain_failure() {
+        let folder = Folder::with(&base());
+        for arguments in ["render scene.json -o -", "check scene.json --json", "pose scene.json", "schema"] {
+            let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+            Run::from(folder.command(arguments).stdout(full).output().unwrap()).expect(1, "No space left");
+        }
+    }
+
+    #[test]
+    fn two_runs_to_one_name_leave_one_whole_film() {
+        let folder = Folder::with(&edited("/duration", json!(3)));
+        let arguments = |fps, name| format!("render scene.json -q --fps {fps} -o {name}");
+        let alone = [30, 31].map(|fps| {
+            folder.succeed(&arguments(fps, "alone.mp4"));
+            folder.read("alone.mp4")
+        });
+        let runs = [30, 31, 30, 31].map(|fps| folder.command(&arguments(fps, "new/a.mp4")).spawn().unwrap());
+        assert_eq!(runs.map(|mut run| run.wait().unwrap().success()), [true; 4]);
+        assert!(folder.list("new") == ["a.mp4"] && alone.contains(&folder.read("new/a.mp4")));
     }
 
     #[test]

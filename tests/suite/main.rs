@@ -32,6 +32,9 @@ mod samples;
 mod sets;
 mod sheets;
 mod sound;
+mod splitting;
+#[cfg(unix)]
+mod strangers;
 mod subtitles;
 mod support;
 mod tutorial;

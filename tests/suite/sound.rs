@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// Mono, at 22,050 samples a second.
-fn wav(seconds: f64, wave: impl Fn(f64) -> f64) -> Vec<u8> {
+pub fn wav(seconds: f64, wave: impl Fn(f64) -> f64) -> Vec<u8> {
     let samples: Vec<u8> = (0..(seconds * 22050.0) as u32)
         .flat_map(|i| ((wave(f64::from(i) / 22050.0) * 32767.0) as i16).to_le_bytes())
         .collect();
@@ -15,7 +15,7 @@ fn wav(seconds: f64, wave: impl Fn(f64) -> f64) -> Vec<u8> {
     [b"RIFF", &words[0][..], b"WAVEfmt ", &words[1..6].concat(), b"data", &words[6], &samples].concat()
 }
 
-fn tone(t: f64) -> f64 {
+pub fn tone(t: f64) -> f64 {
     0.5 * libm::sin(t * 1000.0 * std::f64::consts::TAU)
 }
 
@@ -38,7 +38,7 @@ fn heard(film: Film, name: &str, folder: &Folder) -> Option<Vec<f32>> {
 }
 
 /// When a sound starts after a silence.
-fn onsets(samples: &[f32]) -> Vec<f64> {
+pub fn onsets(samples: &[f32]) -> Vec<f64> {
     let loud: Vec<_> = (0..samples.len()).filter(|&index| samples[index].abs() > 0.2).collect();
     loud.chunk_by(|a, b| b - a < 2400).map(|run| run[0] as f64 / 48000.0).collect()
 }

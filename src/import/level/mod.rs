@@ -18,6 +18,7 @@ pub use site::Names;
 use site::Site;
 
 use super::{Fault, Outcome};
+use crate::assets::Disk;
 use crate::diagnostic::{Finding, Report};
 use crate::format::document::{Model, Placed, Scene};
 use crate::format::{JsonFile, Kind, Place};
@@ -94,9 +95,9 @@ impl Level {
         }
     }
 
-    /// The further files that it names are added to `sought`. `None` if the report says why.
-    pub fn read(&self, wishes: Wishes, sought: &mut Vec<PathBuf>, report: &mut Report) -> Option<Scene> {
-        let mut site = Site::new(self.place(), wishes, sought, report);
+    /// `None` if the report says why.
+    pub fn read(&self, wishes: Wishes, disk: &mut Disk, report: &mut Report) -> Option<Scene> {
+        let mut site = Site::new(self.place(), wishes, disk, report);
         let outcome = match self {
             Self::Gg2(_, bytes) => gg2::read(bytes, &mut site),
             Self::Json(format, file) => {
@@ -117,12 +118,7 @@ impl Level {
     }
 
     /// One entity of a collection.
-    pub fn entity(
-        &self,
-        name: &Placed<String>,
-        sought: &mut Vec<PathBuf>,
-        report: &mut Report,
-    ) -> Option<Arc<Model>> {
+    pub fn entity(&self, name: &Placed<String>, disk: &mut Disk, report: &mut Report) -> Option<Arc<Model>> {
         let Self::Json(Format::Collection, file) = self else {
             let finding = Finding::error("wrong-part", "names a level, which goes in `set` without a `#`");
             report.add_about(finding, &name.place);
@@ -138,7 +134,7 @@ impl Level {
         let model = workadventure::read_entity(
             Ledger::default().open(file),
             name,
-            &mut Site::new(self.place(), wishes, sought, report),
+            &mut Site::new(self.place(), wishes, disk, report),
         );
         reported(model, report)
     }

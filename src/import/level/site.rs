@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Wishes, damaged};
-use crate::assets;
+use crate::assets::{self, Disk};
 use crate::diagnostic::{Finding, Report, counted, listed_in_full, quoted};
 use crate::format::Place;
 use crate::format::document::{Image, Marker, Model, Object, Part, Scene, Texture};
@@ -65,21 +65,16 @@ pub struct Site<'a, 'w> {
     pub wishes: Wishes<'w>,
     pub report: &'a mut Report,
     pub scene: Scene,
-    sought: &'a mut Vec<PathBuf>,
+    disk: &'a mut Disk,
     prop_names: Names,
     marker_names: Names,
     spent: [usize; Stock::LIMITS.len()],
 }
 
 impl<'a, 'w> Site<'a, 'w> {
-    pub fn new(
-        place: Place,
-        wishes: Wishes<'w>,
-        sought: &'a mut Vec<PathBuf>,
-        report: &'a mut Report,
-    ) -> Self {
+    pub fn new(place: Place, wishes: Wishes<'w>, disk: &'a mut Disk, report: &'a mut Report) -> Self {
         let (scene, prop_names, marker_names, spent) = Default::default();
-        Self { place, wishes, report, scene, sought, prop_names, marker_names, spent }
+        Self { place, wishes, report, scene, disk, prop_names, marker_names, spent }
     }
 
     /// Called before the memory or the time is taken.
@@ -125,9 +120,11 @@ impl<'a, 'w> Site<'a, 'w> {
     pub fn find(&mut self, folders: &[PathBuf], names: &[String]) -> Option<PathBuf> {
         let pairs = || folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name)));
         let found = pairs().find_map(|(folder, name)| {
-            assets::find(name, &folder.join("_")).ok().filter(|path| path.is_file())
+            self.disk.find(name, &folder.join("_")).ok().filter(|path| path.is_file())
         });
-        self.sought.extend(found.clone().or_else(|| pairs().next().map(|(folder, name)| folder.join(name))));
+        self.disk
+            .sought
+            .extend(found.clone().or_else(|| pairs().next().map(|(folder, name)| folder.join(name))));
         found
     }
 

@@ -147,12 +147,12 @@ impl<'a> Builder<'a> {
     }
 
     fn draft(&mut self, mesh: &'a Mesh) -> Draft<'a> {
-        let Library { textures, files, .. } = &mut *self.library;
+        let Library { textures, disk, .. } = &mut *self.library;
         let texture = mesh
             .texture
             .as_ref()
             .filter(|_| !self.options.textured)
-            .and_then(|own| textures.load(own, files, self.report));
+            .and_then(|own| textures.load(own, disk, self.report));
         let texture =
             texture.map(|index| mesh.alpha_cutoff.map_or(index, |cutoff| textures.cut_at(index, cutoff)));
         if let Some(Texture::Named(name)) =

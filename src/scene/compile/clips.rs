@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::builtin::is_builtin;
 use super::library::{Content, Library, Resolved};
-use crate::assets;
 use crate::diagnostic::{Finding, Locate, Report, listed_in_full, nearest, quoted};
 use crate::format::document::{Asset, Motion, Object, Part, Placed, Scene, Skeleton};
 use crate::format::{JsonFile, Kind};
@@ -131,8 +130,9 @@ impl Finder<'_> {
                 part = own.clone();
                 continue;
             }
-            let exists =
-                |name: &str, referrer: &Path| assets::find(name, referrer).is_ok_and(|path| path.is_file());
+            let exists = |name: &str, referrer: &Path| {
+                self.library.disk.find(name, referrer).is_ok_and(|path| path.is_file())
+            };
             let is_file = exists(&name.value, name.place.path());
             let (file, clip) = name
                 .value

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Drafts;
 use super::builtin::{self, is_builtin};
 use super::textures::Textures;
-use crate::assets;
+use super::{Drafts, Overrides};
+use crate::assets::{self, Disk};
 use crate::diagnostic::{Finding, Locate, Report, quoted};
 use crate::format::document::{Asset, Model, Part, Placed};
 use crate::format::{JsonFile, Kind, Readable};
@@ -49,8 +49,7 @@ pub struct Library {
     parts: HashMap<(*const JsonFile, Kind), Option<Arc<dyn Any + Send + Sync>>>,
     assets: Vec<Arc<Asset>>,
     pub textures: Textures,
-    /// Every file that was looked for.
-    pub files: Vec<PathBuf>,
+    pub disk: Disk,
     drafts: Drafts,
     /// The models of collections' entities, by file and name.
     entities: HashMap<(*const Level, String), Option<Arc<Model>>>,
@@ -62,11 +61,11 @@ pub fn identity(path: &Path) -> PathBuf {
 }
 
 /// The file and the entity of `file#name`, unless the whole is a file's name. A colour may have a `#` of its own.
-fn entity_name(model: &Part<Model>) -> Option<(Placed<String>, Placed<String>)> {
+fn entity_name(model: &Part<Model>, disk: &Disk) -> Option<(Placed<String>, Placed<String>)> {
     let Part::File(Placed { value, place }) = model else { return None };
     let mut splits = value.match_indices('#').map(|(at, _)| (&value[..at], &value[at + 1..])).peekable();
-    let first = *splits.peek().filter(|_| assets::find(value, place.path()).is_err())?;
-    let (file, entity) = splits.find(|(file, _)| assets::find(file, place.path()).is_ok()).unwrap_or(first);
+    let first = *splits.peek().filter(|_| disk.find(value, place.path()).is_err())?;
+    let (file, entity) = splits.find(|(file, _)| disk.find(file, place.path()).is_ok()).unwrap_or(first);
     Some((place.of(file.to_owned()), place.of(entity.to_owned())))
 }
 
@@ -75,8 +74,9 @@ fn reported<T>(result: Result<T, Finding>, place: &dyn Locate, report: &mut Repo
 }
 
 impl Library {
-    pub fn with(drafts: &Drafts) -> Self {
+    pub fn with(Overrides { drafts, root, .. }: &Overrides) -> Self {
         Self {
+            disk: Disk::within(root.clone()),
             drafts: drafts.iter().map(|(path, bytes)| (identity(path), Arc::clone(bytes))).collect(),
             ..Self::default()
         }
@@ -89,7 +89,8 @@ impl Library {
             let content = if is_builtin(path) {
                 reported(builtin::load(path), place, report).map(|asset| self.keep(asset))
             } else {
-                self.files.push(path.to_owned());
+                reported(self.disk.admit(path), place, report)?;
+                self.disk.sought.push(path.to_owned());
                 let draft = self.drafts.iter().find(|(own, _)| *own == key);
                 reported(
                     draft.map_or_else(|| assets::read(path), |(_, bytes)| Ok(bytes.to_vec())),
@@ -139,7 +140,7 @@ impl Library {
                 foreign
             }
         };
-        foreign.read(path, &mut self.files, report).map(|asset| self.keep(asset))
+        foreign.read(path, &mut self.disk, report).map(|asset| self.keep(asset))
     }
 
     fn keep(&mut self, asset: Asset) -> Content {
@@ -150,8 +151,11 @@ impl Library {
 
     /// For the kinds of file that are not kept here: sounds, fonts and subtitles.
     pub fn find(&mut self, name: &Placed<String>, report: &mut Report) -> Option<PathBuf> {
-        let found = assets::find_any(std::slice::from_ref(&name.value), name.place.path(), &mut self.files);
-        reported(found, &name.place, report).inspect(|path| self.files.push(path.clone()))
+        reported(
+            self.disk.find_any(std::slice::from_ref(&name.value), name.place.path()),
+            &name.place,
+            report,
+        )
     }
 
     pub fn bytes(&mut self, name: &Placed<String>, report: &mut Report) -> Option<(PathBuf, Vec<u8>)> {
@@ -168,8 +172,8 @@ impl Library {
         {
             return known.clone();
         }
-        let found = assets::find_any(std::slice::from_ref(&name.value), name.place.path(), &mut self.files);
-        self.open(&reported(found, &name.place, report)?, &name.place, report)
+        let path = self.find(name, report)?;
+        self.open(&path, &name.place, report)
     }
 
     pub fn resolve<T>(&mut self, part: &Part<T>, report: &mut Report) -> Resolved<Arc<T>>
@@ -194,13 +198,13 @@ impl Library {
         model: &Part<Model>,
         report: &mut Report,
     ) -> (Option<Arc<Asset>>, Resolved<Arc<Model>>) {
-        let Some((file, wanted)) = entity_name(model) else {
+        let Some((file, wanted)) = entity_name(model, &self.disk) else {
             return (self.asset_of(model, report), self.resolve(model, report));
         };
         let entity = match self.open_named(&file, report) {
             Some(Content::Level(level)) => {
                 let entry = self.entities.entry((Arc::as_ptr(&level), wanted.value.clone()));
-                entry.or_insert_with(|| level.entity(&wanted, &mut self.files, report)).clone()
+                entry.or_insert_with(|| level.entity(&wanted, &mut self.disk, report)).clone()
             }
             other => other.and_then(|_| {
                 let finding = Finding::error(
@@ -223,7 +227,7 @@ impl Library {
             if let Content::Asset(asset) = content { Some(Arc::clone(asset)) } else { None }
         };
         match model {
-            Part::File(_) if entity_name(model).is_some() => None,
+            Part::File(_) if entity_name(model, &self.disk).is_some() => None,
             Part::File(name) => as_asset(&self.open_named(name, report)?),
             Part::Inline(model) => self.assets.iter().find(|asset| Arc::ptr_eq(&asset.model, model)).cloned(),
             Part::Absent | Part::Broken => None,
@@ -273,6 +277,6 @@ impl Library {
     /// Every file that was looked for, found or not, in order.
     pub fn sought(&self) -> Vec<PathBuf> {
         let mut seen = std::collections::HashSet::new();
-        self.files.iter().filter(|&file| seen.insert(file)).cloned().collect()
+        self.disk.sought.iter().filter(|&file| seen.insert(file)).cloned().collect()
     }
 }

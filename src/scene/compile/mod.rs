@@ -40,6 +40,7 @@ use library::Library;
 use markers::Markers;
 
 use super::{Origin, Scene, frame_count};
+use crate::assets::Root;
 use crate::diagnostic::{Finding, Locate, Report, Severity, quoted};
 use crate::error::{Error, Result};
 use crate::format::document::{self, Asset, Part};
@@ -55,6 +56,8 @@ pub struct Overrides {
     pub clip: Option<String>,
     pub all_clips: bool,
     pub strict: bool,
+    pub is_draft: bool,
+    pub root: Option<Root>,
     pub drafts: Drafts,
 }
 
@@ -70,7 +73,7 @@ pub enum Imported {
 
 /// `sought` is set to the files that were looked for, whether or not the scene loads.
 pub fn compile(inputs: Vec<Input>, overrides: &Overrides, sought: &mut Vec<PathBuf>) -> Result<Scene> {
-    let mut library = Library::with(&overrides.drafts);
+    let mut library = Library::with(overrides);
     let compiled = compile_with(inputs, overrides, &mut library);
     *sought = library.sought();
     compiled.map(|(scene, _)| scene)
@@ -78,7 +81,7 @@ pub fn compile(inputs: Vec<Input>, overrides: &Overrides, sought: &mut Vec<PathB
 
 /// The scene that a file from another tool gives alone, and all that the file holds.
 pub fn compile_asset(path: PathBuf, overrides: &Overrides) -> Result<(Scene, Imported)> {
-    let (mut library, name) = (Library::default(), quoted(&path.to_string_lossy()));
+    let (mut library, name) = (Library::with(overrides), quoted(&path.to_string_lossy()));
     let (scene, document) = compile_with(vec![Input::File(path)], overrides, &mut library)?;
     if document.place.is_none() && document.actors.is_empty() {
         let (markers, duration) = (scene.markers.clone(), scene.duration);
@@ -101,7 +104,7 @@ fn compile_with(
     overrides: &Overrides,
     library: &mut Library,
 ) -> Result<(Scene, document::Scene)> {
-    let mut report = Report::default();
+    let (mut report, recipe) = (Report::default(), recipe(&inputs, overrides));
     let built =
         inputs::assemble(inputs, overrides.clip.as_deref(), library, &mut report).map(|mut document| {
             let markers = sets::merge(&mut document, library, &mut report);
@@ -114,10 +117,25 @@ fn compile_with(
             if !(refused(Severity::Error) || overrides.strict && refused(Severity::Warning)) =>
         {
             let files = library.sought().into_iter().filter(|file| file.is_file()).collect();
-            Ok((Scene { diagnostics, files, ..scene }, document))
+            Ok((Scene { diagnostics, files, recipe, ..scene }, document))
         }
         _ => Err(Error::input(diagnostics)),
     }
+}
+
+/// A checksum of what makes the scene, other than its files and its sizes.
+fn recipe(inputs: &[Input], overrides: &Overrides) -> u32 {
+    let mut sum = crc32fast::Hasher::new();
+    sum.update(overrides.clip.as_deref().unwrap_or_default().as_bytes());
+    for input in inputs {
+        sum.update(match input {
+            Input::Text(_, bytes) => bytes,
+            // For `file#clip` and `builtin:name`.
+            Input::File(path) if !path.exists() => path.file_name().unwrap_or_default().as_encoded_bytes(),
+            Input::File(_) => &[],
+        });
+    }
+    sum.finalize()
 }
 
 fn build(
@@ -180,6 +198,7 @@ fn build(
         duration,
         fps,
         files: Vec::new(),
+        recipe: 0,
         diagnostics: Default::default(),
     }
 }

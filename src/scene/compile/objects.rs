@@ -264,7 +264,7 @@ impl Compiler<'_> {
                 Texture::Imported(image) => self.report.add(finding, &image.place),
             }
         }
-        self.library.textures.load(texture, &mut self.library.files, self.report)
+        self.library.textures.load(texture, &mut self.library.disk, self.report)
     }
 
     /// Whether the scene is still within the limit with this model.

@@ -1,7 +1,7 @@
 //! Reads each `set`, and merges what it holds into the scene's own document.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
@@ -9,7 +9,6 @@ use glam::{DAffine3, DVec3};
 use super::library::{Content, Library};
 use super::markers::Markers;
 use super::skeleton::Rig;
-use crate::assets;
 use crate::diagnostic::{Finding, Report, quoted};
 use crate::format::document::{Camera, Look, Marker, Model, Part, Placed, Scene, Set, Spot, World};
 use crate::format::{Kind, Readable};
@@ -107,17 +106,17 @@ fn read(
     let found = match library.open_named(name, report)? {
         Content::Level(level) => {
             let mut folder = |name: &Option<Placed<String>>| {
-                let found = name.as_ref().map(|name| assets::find(&name.value, name.place.path()));
+                let found = name.as_ref().map(|name| library.disk.find(&name.value, name.place.path()));
                 found?
                     .map_err(|finding| report.add(finding, &name.as_ref().map(|name| name.place.clone())))
                     .ok()
             };
-            let (meshes, textures, mut sought) =
-                (folder(&set.meshes), folder(&set.textures), Vec::<PathBuf>::new());
+            let (meshes, textures, mut disk) =
+                (folder(&set.meshes), folder(&set.textures), library.disk.fork());
             let load_model = &mut |path: &Path, report: &mut Report| model_at_rest(path, library, report);
             let scene =
-                level.read(Wishes { meshes, textures, is_relit, has_tour, load_model }, &mut sought, report);
-            library.files.extend(sought);
+                level.read(Wishes { meshes, textures, is_relit, has_tour, load_model }, &mut disk, report);
+            library.disk.sought.extend(disk.sought);
             return scene;
         }
         Content::Json(file) if Kind::of(&file) == Some(Kind::Scene) => {

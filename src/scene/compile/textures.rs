@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::library::identity;
-use crate::assets;
+use crate::assets::{self, Disk};
 use crate::diagnostic::{Finding, Locate, Report, quoted};
 use crate::draw::Texture;
 use crate::format::document::{self, Image};
@@ -27,17 +27,15 @@ pub struct Textures {
 }
 
 impl Textures {
-    /// The texture's index in `all`. The files that are looked for are added to `sought`.
+    /// The texture's index in `all`.
     pub fn load(
         &mut self,
         texture: &document::Texture,
-        sought: &mut Vec<PathBuf>,
+        disk: &mut Disk,
         report: &mut Report,
     ) -> Option<usize> {
         let mut file = |textures: &mut Self, names: &[String], referrer: &Path| {
-            let path = assets::find_any(names, referrer, sought)?;
-            sought.push(path.clone());
-            textures.file(&path)
+            textures.file(&disk.find_any(names, referrer)?)
         };
         let (loaded, place): (_, &dyn Locate) = match texture {
             document::Texture::Named(url) if assets::is_data_url(&url.value) => {

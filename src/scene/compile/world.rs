@@ -16,6 +16,7 @@ const DEFAULT_BACKGROUND: [u8; 3] = [0x07, 0x08, 0x0c];
 const DEFAULT_AMBIENT: f64 = 0.55;
 const DEFAULT_SUN: DVec3 = DVec3::new(0.3, 1.0, 0.4);
 const DEFAULT_SIZE: Size = Size { width: 640, height: 480 };
+const DRAFT_HEIGHT: u32 = 360;
 const RETRO_HEIGHT: f64 = 240.0;
 
 pub fn compile(
@@ -63,7 +64,7 @@ fn palette(written: &Palette, library: &mut Library, report: &mut Report) -> Opt
         }
         Palette::Image(texture, place) => (texture, place),
     };
-    let index = library.textures.load(texture, &mut library.files, report)?;
+    let index = library.textures.load(texture, &mut library.disk, report)?;
     let colours = library.textures.all[index].palette();
     colours.map_err(|cause| report.add_about(Finding::error("limit", cause), place)).ok()
 }
@@ -90,13 +91,19 @@ fn either<T: Copy, U: PartialEq>(
 }
 
 pub fn style(camera: &document::Camera, overrides: &Overrides) -> Style {
-    let size = overrides.size.or(camera.size).unwrap_or(DEFAULT_SIZE);
+    let mut size = overrides.size.or(camera.size).unwrap_or(DEFAULT_SIZE);
+    let mut resolution = camera.style.resolution.unwrap_or_else(|| retro_resolution(size));
+    if overrides.is_draft {
+        let rows = overrides.resolution.map_or(resolution.height.min(DRAFT_HEIGHT), |given| given.height);
+        let small = shrunk(size, (f64::from(size.height) / f64::from(rows)).max(1.0));
+        resolution =
+            Size { width: resolution.width.min(small.width), height: resolution.height.min(small.height) };
+        size = overrides.size.unwrap_or(small);
+    }
     Style {
         size,
-        resolution: overrides
-            .resolution
-            .or(camera.style.resolution)
-            .unwrap_or_else(|| retro_resolution(size)),
+        resolution: overrides.resolution.unwrap_or(resolution),
+        is_draft: overrides.is_draft,
         filter: if camera.style.nearest.unwrap_or(true) { Filter::Nearest } else { Filter::Bilinear },
         vertex_snap: camera.style.vertex_snap.unwrap_or(true),
     }
@@ -108,6 +115,10 @@ fn retro_resolution(size: Size) -> Size {
     let low = (height / RETRO_HEIGHT).floor().max(1.0);
     let miss = |divisor: f64| (height / divisor - RETRO_HEIGHT).abs();
     let divisor = if miss(low) <= miss(low + 1.0) { low } else { low + 1.0 };
+    shrunk(size, divisor)
+}
+
+fn shrunk(size: Size, divisor: f64) -> Size {
     let side = |side: u32| ((f64::from(side) / divisor).round() as u32).max(1);
     Size { width: side(size.width), height: side(size.height) }
 }
