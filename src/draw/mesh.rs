@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
 use super::Wrap;
@@ -17,7 +18,8 @@ use crate::rig::Influences;
 pub const MOST_LANES: usize = 16;
 
 /// What a triangle looks like.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Surface {
     /// (0, 0) is the texture's bottom left.
     pub uvs: [Vec2; 3],

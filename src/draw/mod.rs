@@ -25,7 +25,7 @@ pub struct Assets {
 pub struct DrawList {
     pub view: View,
     pub lighting: Lighting,
-    /// At equal depth, later ones win.
+    /// At equal depth, later ones win. Those that are blended come last.
     pub draws: Vec<Draw>,
     /// From model space at rest to camera space, for all the draws.
     pub matrices: Vec<Affine3>,

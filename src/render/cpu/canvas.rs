@@ -1,124 +1,105 @@
-//! Depth and colour for a band of rows.
+//! Depth and marks for a band of rows.
 //!
-//! Pixels are stored in blocks four wide and as tall as fills one SIMD register, so that a small triangle
-//! touches few registers and each is one aligned load.
+//! Pixels are stored in blocks of four by four, so that a small triangle touches few and each is one aligned load.
 
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
-use crate::draw::MOST_LANES;
+use super::batch::{Plane, Triangle};
+use super::lanes::{Floats, LANES};
 
-pub const BLOCK_WIDTH: usize = 4;
-pub const TALLEST_BLOCK: usize = MOST_LANES / BLOCK_WIDTH;
+/// Of a block, in pixels.
+pub const SIDE: usize = 4;
+/// Each lane's place in its block.
+pub const COLUMNS: [f32; LANES] = [0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3.];
+pub const ROWS: [f32; LANES] = [0., 0., 0., 0., 1., 1., 1., 1., 2., 2., 2., 2., 3., 3., 3., 3.];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct CacheLine([i32; MOST_LANES]);
-
-/// A 32-bit word for each pixel, aligned for the widest register.
-#[derive(Default)]
-pub struct Plane32(Vec<CacheLine>);
-
-impl Plane32 {
-    pub fn filled(pixels: usize, value: i32) -> Self {
-        let mut plane = Self::default();
-        plane.refill(pixels, value);
-        plane
-    }
-
-    #[inline(always)]
-    fn refill(&mut self, pixels: usize, value: i32) {
-        self.0.clear();
-        self.0.resize(pixels.div_ceil(MOST_LANES), CacheLine([value; MOST_LANES]));
-    }
-}
-
-impl Deref for Plane32 {
-    type Target = [i32];
-
-    #[inline(always)]
-    fn deref(&self) -> &[i32] {
-        bytemuck::cast_slice(&self.0)
-    }
-}
-
-impl DerefMut for Plane32 {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [i32] {
-        bytemuck::cast_slice_mut(&mut self.0)
-    }
+pub struct Block {
+    /// The bits of 1/depth, which sort as integers do. Zero is infinitely far. It never falls, even on a tie.
+    pub depths: [i32; LANES],
+    /// An outline's mark, or zero; and once shaded, a colour with red in the low byte.
+    pub marks: [i32; LANES],
 }
 
 #[derive(Default)]
 pub struct Canvas {
-    /// The bits of 1/depth, which sort as integers do. Zero is infinitely far. It never falls, even on a tie.
-    depths: Plane32,
-    /// Red in the low byte.
-    colours: Plane32,
+    /// Row by row.
+    pub blocks: Vec<Block>,
     pub width: usize,
-    /// Of the picture.
+    /// Of the picture. They start on a block's edge.
     pub rows: Range<u32>,
 }
 
-#[inline(always)]
-pub fn lane_count<S: Simd>(_: S) -> usize {
-    S::i32s::LEN
+impl Canvas {
+    #[inline(always)]
+    pub fn begin(&mut self, width: u32, rows: Range<u32>) {
+        (self.width, self.rows) = (width as usize, rows);
+        self.blocks.clear();
+        self.blocks.resize(self.stride() * self.rows.len().div_ceil(SIDE), Block::zeroed());
+    }
+
+    /// The blocks in one row.
+    pub fn stride(&self) -> usize {
+        self.width.div_ceil(SIDE)
+    }
+
+    /// Writes the marks as plain rows.
+    #[inline(always)]
+    pub fn copy_out(&self, pixels: &mut [[u8; 4]]) {
+        for (blocks, rows) in self.blocks.chunks(self.stride()).zip(pixels.chunks_mut(self.width * SIDE)) {
+            copy_row(blocks, rows, self.width);
+        }
+    }
 }
 
-impl Canvas {
-    pub fn begin(&mut self, level: Level, width: u32, rows: Range<u32>, background: [u8; 4]) {
-        self.width = width as usize;
-        let pixels = self.stride() * rows.len().next_multiple_of(TALLEST_BLOCK);
-        self.rows = rows;
-
-        dispatch!(level, _ => {
-                        self.depths.refill(pixels, 0);
-            self.colours.refill(pixels, i32::from_le_bytes(background));
-        });
-    }
-
-    /// The pixels in one row of the band, padding included.
-    pub fn stride(&self) -> usize {
-        self.width.next_multiple_of(BLOCK_WIDTH)
-    }
-
-    /// Depths and colours. The block whose top left is `x` across and `y` down the band starts at
-    /// `y * stride + x * the block's height`.
-    pub fn planes(&mut self) -> (&mut [i32], &mut [i32]) {
-        (&mut self.depths, &mut self.colours)
-    }
-
-    /// Writes the band's colours as plain rows.
-    pub fn copy_out(&self, level: Level, pixels: &mut [[u8; 4]]) {
-        dispatch!(level, simd => match lane_count(simd) / BLOCK_WIDTH {
-            1 => self.copy_blocks::<1>(pixels),
-            2 => self.copy_blocks::<2>(pixels),
-            _ => self.copy_blocks::<TALLEST_BLOCK>(pixels),
-        });
-    }
-
-    /// Four blocks at a time, which is a whole cache line of each row.
-    #[inline(always)]
-    fn copy_blocks<const HEIGHT: usize>(&self, pixels: &mut [[u8; 4]]) {
-        const LINE: usize = 4 * BLOCK_WIDTH;
-        let blocks = self.colours.as_chunks::<BLOCK_WIDTH>().0.as_chunks::<HEIGHT>().0;
-        let block_rows = blocks.chunks_exact(self.stride() / BLOCK_WIDTH);
-        for (blocks, rows) in block_rows.zip(pixels.chunks_mut(self.width * HEIGHT)) {
-            let whole = if rows.len() == self.width * HEIGHT { self.width / LINE } else { 0 };
-            for (line, [a, b, c, d]) in blocks.as_chunks().0[..whole].iter().enumerate() {
-                for y in 0..HEIGHT {
-                    let run: [i32; LINE] = bytemuck::cast([a[y], b[y], c[y], d[y]]);
-                    rows[y * self.width + line * LINE..][..LINE].copy_from_slice(&run.map(i32::to_le_bytes));
-                }
-            }
-            for (y, row) in rows.chunks_exact_mut(self.width).enumerate() {
-                for (x, pixel) in row.iter_mut().enumerate().skip(whole * LINE) {
-                    *pixel = blocks[x / BLOCK_WIDTH][y][x % BLOCK_WIDTH].to_le_bytes();
-                }
-            }
+/// Four blocks at a time, which is a whole cache line of each of up to four rows.
+#[inline(always)]
+pub fn copy_row(blocks: &[Block], rows: &mut [[u8; 4]], width: usize) {
+    let whole = if rows.len() == width * SIDE { width / LANES } else { 0 };
+    for (line, four) in blocks.as_chunks::<4>().0[..whole].iter().enumerate() {
+        let [a, b, c, d]: [&[[i32; SIDE]; SIDE]; 4] =
+            [0, 1, 2, 3].map(|index| bytemuck::cast_ref(&four[index].marks));
+        for y in 0..SIDE {
+            let run: [i32; LANES] = bytemuck::cast([a[y], b[y], c[y], d[y]]);
+            rows[y * width + line * LANES..][..LANES].copy_from_slice(&run.map(i32::to_le_bytes));
         }
+    }
+    for (y, row) in rows.chunks_exact_mut(width).enumerate() {
+        for (x, pixel) in row.iter_mut().enumerate().skip(whole * LANES) {
+            *pixel = blocks[x / SIDE].marks[y * SIDE + x % SIDE].to_le_bytes();
+        }
+    }
+}
+
+/// A block's pixel centres. They are multiples of a subpixel, so all sums of them are exact.
+#[derive(Clone, Copy)]
+pub struct Spots<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+}
+
+impl<S: Simd> Spots<S> {
+    /// Of the block whose top left pixel this is.
+    #[inline(always)]
+    pub fn of_block(simd: S, x: i32, y: i32) -> Self {
+        Self {
+            x: Floats::load_array(simd, COLUMNS) + (x as f32 + 0.5),
+            y: Floats::load_array(simd, ROWS) + (y as f32 + 0.5),
+        }
+    }
+
+    /// Measured from the triangle's origin, as its planes need.
+    #[inline(always)]
+    pub fn within(self, triangle: &Triangle) -> Self {
+        Self { x: self.x - triangle.origin.x, y: self.y - triangle.origin.y }
+    }
+
+    #[inline(always)]
+    pub fn on(self, plane: &Plane) -> Floats<S> {
+        (self.y * plane.down + plane.value) + self.x * plane.across
     }
 }

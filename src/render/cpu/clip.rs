@@ -6,7 +6,8 @@
 
 use glam::{DVec3, DVec4, IVec2, Vec3};
 
-use super::setup::{Batch, Corner, GUARD_BAND, PIXEL, Plane, Setup, Triangle, doubled_area, grid};
+use super::batch::{Batch, Outline, Plane, Triangle};
+use super::setup::{Corner, GUARD_BAND, PIXEL, Setup, doubled_area, grid};
 use crate::draw::View;
 
 /// Each of the five planes adds at most one corner to a convex outline. The rest is room for rounding.
@@ -26,12 +27,12 @@ fn homogeneous(camera: Vec3, view: &View) -> DVec4 {
 }
 
 #[derive(Clone, Copy)]
-struct Outline {
+struct Polygon {
     corners: [DVec4; MOST_CORNERS],
     count: usize,
 }
 
-impl Outline {
+impl Polygon {
     const EMPTY: Self = Self { corners: [DVec4::ZERO; MOST_CORNERS], count: 0 };
 
     fn push(&mut self, corner: DVec4) {
@@ -41,8 +42,11 @@ impl Outline {
         }
     }
 
-    /// The part where `distance` is not negative (Sutherland and Hodgman).
-    fn cut(&self, distance: impl Fn(DVec4) -> f64) -> Self {
+    /// Keeps the part where `distance` is not negative (Sutherland and Hodgman).
+    fn cut(&mut self, distance: impl Fn(DVec4) -> f64) {
+        if self.corners[..self.count].iter().all(|&corner| distance(corner) >= 0.0) {
+            return;
+        }
         let mut kept = Self::EMPTY;
         for i in 0..self.count {
             let (a, b) = (self.corners[i], self.corners[(i + 1) % self.count]);
@@ -57,7 +61,7 @@ impl Outline {
                 kept.push(inside + (outside - inside) * share);
             }
         }
-        kept
+        *self = kept;
     }
 }
 
@@ -72,20 +76,26 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Batch) 
         return;
     }
 
-    let mut outline = Outline::EMPTY;
-    corners.into_iter().for_each(|corner| outline.push(corner));
+    let mut polygon = Polygon::EMPTY;
+    corners.into_iter().for_each(|corner| polygon.push(corner));
     let (near, band) = (f64::from(setup.view.near), f64::from(GUARD_BAND));
-    outline = outline.cut(|p| p.w - near);
+    polygon.cut(|p| p.w - near);
     for side in [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y] {
-        outline = outline.cut(|p| band * p.z - side.dot(p.truncate()));
+        polygon.cut(|p| band * p.z - side.dot(p.truncate()));
     }
     let on_screen = |corner: usize| -> IVec2 {
-        let at = outline.corners[corner].truncate().truncate() / outline.corners[corner].z;
+        let at = polygon.corners[corner].truncate().truncate() / polygon.corners[corner].z;
         let limit = IVec2::splat(GUARD_BAND as i32 * PIXEL);
         (at * f64::from(PIXEL) + 0.5).floor().as_ivec2().clamp(-limit, limit)
     };
 
-    let origin = setup.view.centre();
+    let (origin, size) = (setup.view.centre(), (2.0 * setup.view.centre()).as_ivec2() * PIXEL);
+    let (least, most) = (0..polygon.count)
+        .map(on_screen)
+        .fold((IVec2::MAX, IVec2::MIN), |(least, most), at| (least.min(at), most.max(at)));
+    if most.min_element() <= 0 || least.cmpge(size).any() {
+        return;
+    }
     let plane = |values: [f32; 3]| {
         let terms = cofactors.iter().zip(values).map(|(&cofactor, value)| cofactor * f64::from(value));
         let slope = terms.sum::<DVec3>() / determinant;
@@ -95,16 +105,14 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Batch) 
     let surface = &setup.mesh.surfaces[source];
     let uvs = setup.uvs(surface);
     let mut whole = Triangle {
-        outline: [IVec2::ZERO; 3],
         origin,
         inverse_depth: plane(camera.map(|corner| setup.view.far.map_or(1.0, |far| far + corner.z))),
         uv: [plane(uvs.map(|uv| uv.x)), plane(uvs.map(|uv| uv.y))],
         tint: setup.tint(camera, sign > 0, surface),
-        draw: setup.draw,
-        source: source as u32,
+        shader: setup.shader,
         detail: out.details.len() as u32,
     };
-    if !setup.is_plain {
+    if setup.needs_details {
         let detail;
         (whole.uv, detail) = setup.detail(camera, sign > 0, source, plane);
         out.details.push(detail);
@@ -114,11 +122,13 @@ pub fn set_up(setup: &Setup, camera: [Vec3; 3], source: usize, out: &mut Batch) 
     if !((value.abs() + across.abs() + down.abs()) * GUARD_BAND).is_finite() {
         return;
     }
-    for last in 2..outline.count {
+    let (triangle, mark) = (out.triangles.len() as u32, setup.mark(out.triangles.len(), source));
+    out.triangles.push(whole);
+    for last in 2..polygon.count {
         let [p, q, r] = [0, last - 1, last].map(on_screen);
         let piece = if sign > 0 { [p, q, r] } else { [p, r, q] };
         if doubled_area(piece) > 0 {
-            out.triangles.push(Triangle { outline: piece, ..whole });
+            out.outlines.push(Outline { corners: piece, triangle, mark });
         }
     }
 }

@@ -1,13 +1,17 @@
 //! Throws away what cannot show, before it costs anything more.
 
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
 use glam::{Affine3, Vec3};
 
-use super::setup::{Setup, doubled_area};
-use super::vertex::{Projected, cell};
+use super::lanes::{Ints, LANES, Mask, append, ints, lane_numbers};
+use super::setup::Setup;
+use super::vertex::NOWHERE;
 use crate::draw::{Mesh, View};
 
 /// Triangles are sifted this many at a time, so that the survivors' data is still in the nearest cache.
-pub const BATCH: usize = 1024;
+pub const BATCH: usize = 512;
 
 /// Whether the whole posed mesh is beyond one side of the view.
 pub fn is_out_of_view(mesh: &Mesh, matrices: &[Affine3], view: &View) -> bool {
@@ -36,45 +40,57 @@ pub fn is_out_of_view(mesh: &Mesh, matrices: &[Affine3], view: &View) -> bool {
 }
 
 /// Marks an index in a list of kept triangles.
-pub const TO_CLIP: u16 = 1 << 15;
+pub const TO_CLIP: i32 = i32::MIN;
 
-/// Writes the indices of the triangles that may cover a pixel centre to the front of `kept`, and counts them.
-/// Neither this nor `keep_facing` branches on the outcome, which no predictor could guess.
-/// `MAY_CLIP` must be true if any vertex needs clipping.
-#[inline(never)]
-pub fn keep_sampled<const MAY_CLIP: bool>(
-    triangles: &[[u32; 3]],
+/// For each corner, its cell in each triangle.
+pub type Corners = [[i32; BATCH]; 3];
+
+/// Appends the indices of the triangles that may cover a pixel centre to `kept`, and counts them. It does not
+/// branch on the outcome, which no predictor could guess.
+#[inline(always)]
+pub fn keep<S: Simd>(
+    simd: S,
+    setup: &Setup,
+    batch: Range<usize>,
     cells: &[i32],
-    kept: &mut [u16; BATCH],
+    corners: &mut Corners,
+    kept: &mut [i32],
 ) -> usize {
-    let mut count = 0;
-    for (index, &[a, b, c]) in triangles.iter().enumerate() {
-        let (a, b, c) = (cells[a as usize], cells[b as usize], cells[c as usize]);
-        kept[count % BATCH] = index as u16;
-        if MAY_CLIP && (a | b | c) & cell::NEEDS_CLIPPING != 0 {
-            std::hint::cold_path();
-            kept[count % BATCH] |= TO_CLIP;
-            count += usize::from(a & b & c & cell::BEHIND == 0);
-            continue;
+    look_up(&setup.mesh.triangles[batch.clone()], cells, corners);
+    let (size, mut count) = (setup.view.resolution, 0);
+    // Only snapped vertices lie where their cells say, so only their facing is known here.
+    let (is_unknown, is_either) = (!setup.view.vertex_snap, setup.mesh.double_sided);
+    let (is_unknown, is_either) = (Mask::splat(simd, is_unknown), Mask::splat(simd, is_either));
+    for at in (0..batch.len().min(BATCH)).step_by(LANES) {
+        let (mut x, mut y) = ([ints(simd, 0); 3], [ints(simd, 0); 3]);
+        for corner in 0..3 {
+            let cell = Ints::from_slice(simd, &corners[corner][at..at + LANES]);
+            (x[corner], y[corner]) = ((cell << 16) >> 16, cell >> 16);
         }
-        // Each field that differs carries into the spare bit above it.
-        let differing = ((a ^ b) | (a ^ c)) + (cell::COLUMN | cell::ROW);
-        const CARRIES: i32 = (1 | 1 << cell::ROW_SHIFT) << cell::BITS;
-        count += usize::from(differing & CARRIES == CARRIES);
+        let (left, right) = (x[0].min(x[1]).min(x[2]), x[0].max(x[1]).max(x[2]));
+        let (top, bottom) = (y[0].min(y[1]).min(y[2]), y[0].max(y[1]).max(y[2]));
+        let is_sampled = left.max(0).simd_lt(right.min(size.width as i32))
+            & top.max(0).simd_lt(bottom.min(size.height as i32));
+        let area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
+        let faces = if setup.mirrored { area.simd_gt(0) } else { area.simd_lt(0) };
+        let shows = is_sampled & (faces | (is_either & area.simd_ne(0)) | is_unknown);
+        let (to_clip, index) = (left.simd_eq(NOWHERE), lane_numbers(simd) + (batch.start + at) as i32);
+        let is_kept =
+            ((shows & !to_clip) | (to_clip & bottom.simd_ne(NOWHERE))) & index.simd_lt(batch.end as i32);
+        count += append(to_clip.select(index | TO_CLIP, index), is_kept, &mut kept[count..]);
     }
     count
 }
 
-/// Moves the triangles that face the camera, or need clipping, to the front of `kept`, and counts them.
-#[inline(always)]
-pub fn keep_facing(triangles: &[[u32; 3]], vertices: Projected, setup: &Setup, kept: &mut [u16]) -> usize {
-    let mut count = 0;
-    for i in 0..kept.len() {
-        let entry = kept[i];
-        let [a, b, c] = triangles[usize::from(entry & !TO_CLIP)];
-        let area = doubled_area([vertices.screen(a), vertices.screen(b), vertices.screen(c)]);
-        kept[count] = entry;
-        count += usize::from((entry & TO_CLIP != 0) | setup.shows(area));
+#[inline(never)]
+fn look_up(triangles: &[[u32; 3]], cells: &[i32], [first, second, third]: &mut Corners) {
+    let mut one = |index: usize, &[a, b, c]: &[u32; 3]| {
+        (first[index], second[index], third[index]) =
+            (cells[a as usize], cells[b as usize], cells[c as usize]);
+    };
+    let (fours, rest) = triangles.as_chunks::<4>();
+    for (index, four) in (0..BATCH / 4).zip(fours) {
+        (0..4).for_each(|step| one(4 * index + step, &four[step]));
     }
-    count
+    (4 * fours.len()..).zip(rest).for_each(|(index, triangle)| one(index, triangle));
 }

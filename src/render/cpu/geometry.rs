@@ -1,82 +1,91 @@
 //! Takes one draw from its mesh to the triangles that are worth rasterising.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
 
-use super::Job;
-use super::clip;
-use super::cull::{self, BATCH, TO_CLIP};
-use super::setup::{Batch, Setup};
-use super::vertex::{Projected, Vertices, cell};
-use crate::draw::Surface;
+use super::batch::Batch;
+use super::cull::{self, BATCH, Corners, TO_CLIP};
+use super::lanes::LANES;
+use super::setup::{Corner, Setup};
+use super::vertex::Vertices;
+use super::{Job, assemble, clip};
 
-#[derive(Default)]
 pub struct Geometry {
     vertices: Vertices,
-    surfaces: Vec<Surface>,
+    corners: Box<Corners>,
+    /// Indices into the mesh's triangles, in order.
+    kept: Vec<i32>,
+}
+
+impl Default for Geometry {
+    fn default() -> Self {
+        Self {
+            vertices: Vertices::default(),
+            corners: Box::new([[0; BATCH]; 3]),
+            kept: vec![0; BATCH + 2 * LANES],
+        }
+    }
 }
 
 impl Geometry {
     /// Appends the triangles of the list's `draw`th draw to `out`, in the mesh's order.
     pub fn set_up(&mut self, job: &Job, draw: usize, out: &mut Batch) {
-        let setup = Setup::new(job.assets, job.list, draw);
+        let (own, view) = (&job.list.draws[draw], &job.list.view);
+        let (mesh, matrices) = (&job.assets.meshes[own.mesh], &job.list.matrices[own.matrices.clone()]);
         // The test knows nothing of morphs, or of views without perspective.
-        if job.list.draws[draw].morphed.is_some()
-            || setup.view.far.is_some()
-            || !cull::is_out_of_view(setup.mesh, setup.matrices, setup.view)
-        {
-            dispatch!(job.level, simd => self.run(simd, &setup, out));
+        if own.morphed.is_none() && view.far.is_none() && cull::is_out_of_view(mesh, matrices, view) {
+            return;
         }
-    }
-
-    #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, setup: &Setup, out: &mut Batch) {
-        self.vertices.transform(simd, setup);
-        let vertices = self.vertices.projected();
-        let flags = vertices.cells[..setup.mesh.vertex_count()].iter().fold(0, |all, cell| all | cell);
-        let keep_sampled = if flags & cell::NEEDS_CLIPPING == 0 {
-            cull::keep_sampled::<false>
-        } else {
-            cull::keep_sampled::<true>
-        };
-        let mut kept = [0; BATCH];
-        for (batch, triangles) in setup.mesh.triangles.chunks(BATCH).enumerate() {
-            let sampled = keep_sampled(triangles, vertices.cells, &mut kept);
-            let facing = cull::keep_facing(triangles, vertices, setup, &mut kept[..sampled]);
-            // Fetched in a loop of their own, so that the cache misses overlap.
-            self.surfaces.clear();
-            self.surfaces.extend(
-                kept[..facing]
-                    .iter()
-                    .map(|entry| setup.mesh.surfaces[batch * BATCH + usize::from(entry & !TO_CLIP)]),
-            );
-            for (&entry, surface) in kept.iter().zip(&self.surfaces) {
-                let index = usize::from(entry & !TO_CLIP);
-                let ([a, b, c], source) = (triangles[index], batch * BATCH + index);
-                if entry & TO_CLIP != 0 {
-                    clip::set_up(
-                        setup,
-                        [vertices.camera(a), vertices.camera(b), vertices.camera(c)],
-                        source,
-                        out,
-                    );
-                } else {
-                    setup.add(
-                        [vertices.corner(a), vertices.corner(b), vertices.corner(c)],
-                        source,
-                        surface,
-                        out,
-                    );
-                    if !setup.is_plain {
-                        std::hint::cold_path();
-                        add_detail(setup, &vertices, &triangles[index], out);
-                    }
-                }
-            }
+        let (setup, Self { vertices, corners, kept }) = (&Setup::new(job, draw), self);
+        dispatch!(job.level, simd => vertices.transform(simd, setup));
+        let mut count = 0;
+        for first in (0..mesh.triangles.len()).step_by(BATCH) {
+            let batch = first..mesh.triangles.len().min(first + BATCH);
+            let is_last = batch.end == mesh.triangles.len();
+            count += dispatch!(job.level, simd => cull::keep(simd, setup, batch, &vertices.cells, corners, &mut kept[count..]));
+            // What does not fill a register waits for the next batch.
+            let ready = if is_last { count } else { count / LANES * LANES };
+            add(job, setup, vertices, &kept[..ready], out);
+            kept.copy_within(ready..count, 0);
+            count -= ready;
         }
     }
 }
 
-#[inline(never)]
-fn add_detail(setup: &Setup, vertices: &Projected, triangle: &[u32; 3], out: &mut Batch) {
-    setup.add_detail(triangle.map(|vertex| vertices.corner(vertex)), out);
+fn add(job: &Job, setup: &Setup, vertices: &Vertices, mut kept: &[i32], out: &mut Batch) {
+    let points = |source: usize| setup.mesh.triangles[source].map(|vertex| vertices.point(vertex));
+    let has_any_to_clip = kept.iter().fold(0, |all, entry| all | entry) & TO_CLIP != 0;
+    while let Some(&entry) = kept.first() {
+        if entry & TO_CLIP != 0 {
+            let source = (entry & !TO_CLIP) as usize;
+            clip::set_up(setup, points(source), source, out);
+            kept = &kept[1..];
+            continue;
+        }
+        let length = has_any_to_clip.then(|| kept.iter().position(|entry| entry & TO_CLIP != 0)).flatten();
+        let (run, rest) = kept.split_at(length.unwrap_or(kept.len()));
+        let first_outline = out.outlines.len();
+        dispatch!(job.level, simd => assemble::add(simd, setup, &vertices.points, run, out));
+        if setup.needs_details || setup.label.is_some() {
+            for (outline, &source) in (first_outline..).zip(run) {
+                finish(setup, points(source as usize), source as usize, outline, out);
+            }
+        }
+        kept = rest;
+    }
+}
+
+/// Adds what few draws need to the triangle of the batch's `outline`th outline.
+fn finish(setup: &Setup, points: [glam::Vec3; 3], source: usize, outline: usize, out: &mut Batch) {
+    let outline = &mut out.outlines[outline];
+    outline.mark = setup.mark(outline.triangle as usize, source);
+    let is_drawn = outline.corners[0] != outline.corners[1];
+    if setup.needs_details
+        && is_drawn
+        && let [Some(a), Some(b), Some(c)] = points.map(|at| Corner::at(at, setup.view))
+    {
+        let (triangle, (uv, detail)) =
+            (&mut out.triangles[outline.triangle as usize], setup.detail_within([a, b, c], source));
+        (triangle.uv, triangle.detail) = (uv, out.details.len() as u32);
+        out.details.push(detail);
+    }
 }

@@ -4,9 +4,10 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::setup::{Plane, Triangle};
+use super::batch::{Plane, Triangle};
 use crate::draw::{DrawList, Look};
 
 /// How much of the light a shadow takes at its centre.
@@ -29,7 +30,8 @@ pub trait Real:
 }
 
 /// What the general way needs of a triangle. Each plane is of its value over `w`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Detail {
     pub one: Plane,
     /// What the triangle's UVs were multiplied by: depth if textures are affine, which cancels the perspective.
@@ -40,14 +42,9 @@ pub struct Detail {
     pub colour: [Plane; 3],
 }
 
-/// Pixel centres in one triangle, measured from its origin.
+/// Each of a triangle's planes at some pixels: U, V, and then those of its [`Detail`], in order.
 #[derive(Clone, Copy)]
-pub struct Fragment<'a, R> {
-    pub triangle: &'a Triangle,
-    pub detail: &'a Detail,
-    pub x: R,
-    pub y: R,
-}
+pub struct Fragment<R>(pub [R; 13]);
 
 #[inline(always)]
 fn dot<R: Real>([a, b, c]: [R; 3], [x, y, z]: [R; 3]) -> R {
@@ -64,29 +61,43 @@ fn from<R: Real>([x, y, z]: [R; 3], origin: Vec3) -> [R; 3] {
     [x + -origin.x, y + -origin.y, z + -origin.z]
 }
 
-impl<R: Real> Fragment<'_, R> {
+impl<R: Real> Fragment<R> {
+    const POSITION: usize = 4;
+    const NORMAL: usize = 7;
+    const COLOUR: usize = 10;
+
+    /// `x` and `y` are measured from the triangle's origin.
     #[inline(always)]
-    fn on(&self, plane: &Plane) -> R {
-        (self.y * plane.down + plane.value) + self.x * plane.across
+    pub fn at(triangle: &Triangle, detail: &Detail, x: R, y: R) -> Self {
+        let mut values = [x; 13];
+        let (uv, rest) = values.split_at_mut(2);
+        for (values, planes) in [(uv, &triangle.uv[..]), (rest, bytemuck::cast_ref::<_, [Plane; 11]>(detail))]
+        {
+            for (value, plane) in values.iter_mut().zip(planes) {
+                *value = (y * plane.down + plane.value) + x * plane.across;
+            }
+        }
+        Self(values)
     }
 
     #[inline(always)]
-    fn vector(&self, [x, y, z]: &[Plane; 3], w: R) -> [R; 3] {
-        [self.on(x) * w, self.on(y) * w, self.on(z) * w]
+    fn vector(&self, first: usize, w: R) -> [R; 3] {
+        [self.0[first] * w, self.0[first + 1] * w, self.0[first + 2] * w]
     }
 
     #[inline(always)]
     pub fn uv(&self) -> (R, R) {
-        let scale = self.x.like(1.0) / self.on(&self.detail.uv_scale);
-        (self.on(&self.triangle.uv[0]) * scale, self.on(&self.triangle.uv[1]) * scale)
+        let [u, v, _, uv_scale, ..] = self.0;
+        let scale = u.like(1.0) / uv_scale;
+        (u * scale, v * scale)
     }
 
     /// From the texel, and what is in the picture already, to the pixel. Channels are in 0..=255.
     #[inline(always)]
     pub fn colour(&self, list: &DrawList, look: &Look, texel: [R; 3], under: [R; 3]) -> [R; 3] {
-        let one = self.x.like(1.0);
-        let w = one / self.on(&self.detail.one);
-        let (position, base) = (self.vector(&self.detail.position, w), self.vector(&self.detail.colour, w));
+        let one = self.0[2].like(1.0);
+        let w = one / self.0[2];
+        let (position, base) = (self.vector(Self::POSITION, w), self.vector(Self::COLOUR, w));
         let light = if look.lit { self.light(list, position, w) } else { [one; 3] };
         let shade = if look.shadowed { shade(list, position) } else { one };
         let mut colour = texel;
@@ -107,7 +118,7 @@ impl<R: Real> Fragment<'_, R> {
 
     #[inline(always)]
     fn light(&self, list: &DrawList, position: [R; 3], w: R) -> [R; 3] {
-        let (one, lighting, normal) = (w.like(1.0), &list.lighting, self.vector(&self.detail.normal, w));
+        let (one, lighting, normal) = (w.like(1.0), &list.lighting, self.vector(Self::NORMAL, w));
         let unit = one / dot(normal, normal).root();
         let mut light = [(along(normal, lighting.sun) * unit).limit(1.0) * (1.0 - lighting.ambient)
             + lighting.ambient; 3];

@@ -4,7 +4,13 @@
 //! attributes come from one fixed expression of its position, in IEEE operations that are never fused, so
 //! neither the SIMD width nor the order of pixels can matter. `oracle` says what the pixels are, one at a time;
 //! the rest of this module must equal it, faster.
+//!
+//! `geometry` takes each draw through `vertex`, `cull` and `assemble` (or `clip`) to a `batch`. `raster` then leaves
+//! the nearest triangle's mark on each pixel of the `canvas`, and `shade` turns the marks into colours.
 
+mod assemble;
+mod batch;
+mod brush;
 mod canvas;
 mod clip;
 mod cull;
@@ -17,25 +23,31 @@ mod raster;
 mod sample;
 mod setup;
 mod shade;
+mod shader;
 #[cfg(test)]
 mod tests;
 mod vertex;
 
 use std::ops::Range;
 
+use batch::Batch;
+use brush::{SeeThrough, Solid};
 use canvas::Canvas;
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use geometry::Geometry;
+use raster::{LIST_LENGTH, Raster};
 use rayon::prelude::*;
-use setup::{Batch, Triangle};
-use shade::Queue;
+use shade::{Queue, Shading};
+use shader::Shader;
 
 use crate::draw::{Assets, DrawList};
 use crate::picture::Picture;
 
 /// A picture of up to this many pixels is drawn whole. A larger one is drawn in bands of half as many, so that
-/// depth and colour stay in the processor's own cache.
+/// the canvas stays in the processor's own cache.
 const WHOLE_PIXELS: usize = 1 << 17;
+/// In a picture that is drawn whole, outlines are filled once this many are waiting, while they are in the cache.
+const WAITING_OUTLINES: usize = 256;
 
 /// What each pixel is given in place of its colour. Neither is ever zero.
 #[derive(Clone, Copy)]
@@ -48,12 +60,13 @@ pub enum Label {
 }
 
 impl Label {
-    #[inline(always)]
-    fn of(self, triangle: &Triangle) -> u32 {
+    /// `source` is the triangle's index in its mesh.
+    #[cfg_attr(not(feature = "preview"), expect(unused_variables))]
+    fn of(self, draw: u32, source: u32) -> u32 {
         match self {
-            Self::Draw => triangle.draw + 1,
+            Self::Draw => draw + 1,
             #[cfg(feature = "preview")]
-            Self::Triangle => triangle.draw.wrapping_mul(0x9e37_79b1).wrapping_add(triangle.source) << 1 | 1,
+            Self::Triangle => draw.wrapping_mul(0x9e37_79b1).wrapping_add(source) << 1 | 1,
         }
     }
 }
@@ -64,16 +77,101 @@ struct Job<'a> {
     assets: &'a Assets,
     list: &'a DrawList,
     label: Option<Label>,
+    shaders: Vec<Shader<'a>>,
+    shader_of_draw: Vec<u32>,
 }
 
-impl Job<'_> {
-    fn clear(&self, canvas: &mut Canvas, rows: Range<u32>) {
-        let background = if self.label.is_some() { [0; 4] } else { self.list.background() };
-        canvas.begin(self.level, self.list.view.resolution.width, rows, background);
+impl<'a> Job<'a> {
+    fn new(level: Level, assets: &'a Assets, list: &'a DrawList, label: Option<Label>) -> Self {
+        let (shaders, shader_of_draw) = Shader::all(assets, list);
+        Self { level, assets, list, label, shaders, shader_of_draw }
+    }
+
+    /// The solid draws, and then those that are blended.
+    fn passes(&self) -> [Range<usize>; 2] {
+        let solid = self.list.draws.iter().take_while(|draw| draw.look.opacity == 1.0).count();
+        [0..solid, solid..self.list.draws.len()]
     }
 }
 
-/// The buffers of one drawing thread. After the first frames, drawing allocates nothing.
+/// Neighbouring outlines that take one brush.
+struct Stroke {
+    outlines: Range<u32>,
+    /// The shader, if it is see-through.
+    shader: Option<u32>,
+}
+
+/// Sets up one more draw, and notes it in `strokes`.
+fn add_draw(job: &Job, draw: usize, geometry: &mut Geometry, batch: &mut Batch, strokes: &mut Vec<Stroke>) {
+    let first = batch.outlines.len();
+    geometry.set_up(job, draw, batch);
+    let shader = Some(job.shader_of_draw[draw]).filter(|&own| job.shaders[own as usize].is_see_through());
+    match (strokes.last_mut(), batch.outlines_from(first)) {
+        (Some(last), outlines) if last.shader == shader => last.outlines.end = outlines.end,
+        (_, outlines) => strokes.extend((!outlines.is_empty()).then_some(Stroke { outlines, shader })),
+    }
+}
+
+/// A band that is being drawn.
+struct Easel {
+    canvas: Canvas,
+    queue: Queue,
+    list: Box<[i32; LIST_LENGTH]>,
+}
+
+impl Default for Easel {
+    fn default() -> Self {
+        Self { canvas: Canvas::default(), queue: Queue::default(), list: Box::new([0; LIST_LENGTH]) }
+    }
+}
+
+impl Easel {
+    fn begin(&mut self, job: &Job, rows: Range<u32>) {
+        dispatch!(job.level, _ => self.canvas.begin(job.list.view.resolution.width, rows));
+    }
+
+    /// `chosen` are indices into the batch's outlines, in order.
+    fn fill(&mut self, job: &Job, batch: &Batch, strokes: &[Stroke], chosen: &[u32]) {
+        let Self { canvas, list, .. } = self;
+        for Stroke { outlines, shader } in strokes {
+            let place = |outline| chosen.partition_point(|&own| own < outline);
+            let chosen = &chosen[place(outlines.start)..place(outlines.end)];
+            match shader.map(|index| &job.shaders[index as usize]) {
+                _ if chosen.is_empty() => {}
+                None => {
+                    dispatch!(job.level, simd => Raster::new(simd, Solid, batch, canvas).fill(chosen, list))
+                }
+                Some(shader) => {
+                    let (details, is_labelling) = (&batch.details[..], job.label.is_some());
+                    let brush = SeeThrough { shader, list: job.list, details, is_labelling };
+                    dispatch!(job.level, simd => Raster::new(simd, brush, batch, canvas).fill(chosen, list));
+                }
+            }
+        }
+    }
+
+    /// Shades what is solid, blends any more over it, and writes the pixels.
+    fn finish(
+        &mut self,
+        job: &Job,
+        batch: &Batch,
+        pixels: &mut [[u8; 4]],
+        blended: &[Stroke],
+        chosen: &[u32],
+    ) {
+        let is_last = job.label.is_none() && blended.is_empty();
+        if job.label.is_none() {
+            let (Self { canvas, queue, .. }, pixels) = (&mut *self, is_last.then_some(&mut *pixels));
+            dispatch!(job.level, simd => Shading::new(simd, job, batch, queue).run(canvas, pixels));
+        }
+        if !is_last {
+            self.fill(job, batch, blended, chosen);
+            dispatch!(job.level, _ => self.canvas.copy_out(pixels));
+        }
+    }
+}
+
+/// The buffers of one drawing thread.
 pub struct Renderer {
     level: Level,
     whole_pixels: usize,
@@ -82,24 +180,23 @@ pub struct Renderer {
     label: Option<Label>,
     geometry: Geometry,
     batch: Batch,
-    /// For each band, the triangles that touch it.
+    /// For each band, the outlines that touch it.
     bins: Vec<Vec<u32>>,
-    canvas: Canvas,
-    queue: Queue,
+    easel: Easel,
 }
 
 impl Renderer {
     pub fn new(parallel: bool) -> Self {
+        let (geometry, batch, bins, easel) = Default::default();
         Self {
             level: Level::new(),
             whole_pixels: WHOLE_PIXELS,
             parallel,
             label: None,
-            geometry: Geometry::default(),
-            batch: Batch::default(),
-            bins: Vec::new(),
-            canvas: Canvas::default(),
-            queue: Queue::default(),
+            geometry,
+            batch,
+            bins,
+            easel,
         }
     }
 
@@ -108,8 +205,9 @@ impl Renderer {
     }
 
     pub fn draw(&mut self, assets: &Assets, list: &DrawList, picture: &mut Picture) {
-        let job = Job { level: self.level, assets, list, label: self.label };
-        let pixels = picture.reset(list.view.resolution);
+        let (job, pixels) =
+            (Job::new(self.level, assets, list, self.label), picture.reset(list.view.resolution));
+        self.batch.clear();
         if pixels.len() <= self.whole_pixels {
             self.draw_whole(&job, pixels);
         } else {
@@ -118,52 +216,59 @@ impl Renderer {
     }
 
     fn draw_whole(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
-        let Self { geometry, batch, bins, canvas, queue, .. } = self;
+        let (Self { geometry, batch, bins, easel, .. }, [solid, blended]) = (self, job.passes());
         bins.resize_with(1, Vec::new);
-        job.clear(canvas, 0..job.list.view.resolution.height);
-        for draw in 0..job.list.draws.len() {
-            batch.clear();
-            geometry.set_up(job, draw, batch);
-            bins[0].clear();
-            bins[0].extend(0..batch.triangles.len() as u32);
-            raster::fill(job, batch, &bins[0], canvas, queue);
+        let (all, mut strokes) = (&mut bins[0], Vec::new());
+        let list_all = |all: &mut Vec<u32>, batch: &Batch| {
+            all.clear();
+            all.extend(batch.outlines_from(0));
+        };
+        easel.begin(job, 0..job.list.view.resolution.height);
+        for draw in solid.clone() {
+            add_draw(job, draw, geometry, batch, &mut strokes);
+            if batch.outlines.len() >= WAITING_OUTLINES || draw + 1 == solid.end {
+                list_all(all, batch);
+                easel.fill(job, batch, &strokes, all);
+                strokes.clear();
+                batch.outlines.clear();
+            }
         }
-        canvas.copy_out(job.level, pixels);
+        blended.for_each(|draw| add_draw(job, draw, geometry, batch, &mut strokes));
+        list_all(all, batch);
+        easel.finish(job, batch, pixels, &strokes, all);
     }
 
     fn draw_in_bands(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
-        let Self { geometry, batch, bins, canvas, queue, .. } = self;
-        batch.clear();
-        for draw in 0..job.list.draws.len() {
-            geometry.set_up(job, draw, batch);
-        }
+        let Self { geometry, batch, bins, easel, .. } = self;
+        let [solid, blended] = job.passes().map(|draws| {
+            let mut strokes = Vec::new();
+            draws.for_each(|draw| add_draw(job, draw, geometry, batch, &mut strokes));
+            strokes
+        });
 
         let width = job.list.view.resolution.width as usize;
         let height = pixels.len() / width;
-        let band_rows = (self.whole_pixels / 2 / width).max(1).next_multiple_of(canvas::TALLEST_BLOCK);
+        let band_rows = (self.whole_pixels / 2 / width / canvas::SIDE).max(1) * canvas::SIDE;
         bins.resize_with(height.div_ceil(band_rows), Vec::new);
         bins.iter_mut().for_each(Vec::clear);
-        for (index, triangle) in batch.triangles.iter().enumerate() {
-            let (first, end) = triangle.sample_box();
+        for (index, outline) in batch.outlines.iter().enumerate() {
+            let (first, end) = outline.sample_box();
             let (top, bottom) = (first.y.max(0) as usize, (end.y.max(0) as usize).min(height));
             for bin in bins.iter_mut().take(bottom.div_ceil(band_rows)).skip(top / band_rows) {
                 bin.push(index as u32);
             }
         }
 
-        let draw_band = |canvas: &mut Canvas, queue: &mut Queue, (band, pixels): (usize, &mut [[u8; 4]])| {
+        let draw_band = |easel: &mut Easel, (band, pixels): (usize, &mut [[u8; 4]])| {
             let top = band * band_rows;
-            job.clear(canvas, top as u32..(top + pixels.len() / width) as u32);
-            raster::fill(job, batch, &bins[band], canvas, queue);
-            canvas.copy_out(job.level, pixels);
+            easel.begin(job, top as u32..(top + pixels.len() / width) as u32);
+            easel.fill(job, batch, &solid, &bins[band]);
+            easel.finish(job, batch, pixels, &blended, &bins[band]);
         };
         if self.parallel {
-            let bands = pixels.par_chunks_mut(band_rows * width).enumerate();
-            bands.for_each_init(<(Canvas, Queue)>::default, |(canvas, queue), band| {
-                draw_band(canvas, queue, band)
-            });
+            pixels.par_chunks_mut(band_rows * width).enumerate().for_each_init(Easel::default, draw_band);
         } else {
-            pixels.chunks_mut(band_rows * width).enumerate().for_each(|band| draw_band(canvas, queue, band));
+            pixels.chunks_mut(band_rows * width).enumerate().for_each(|band| draw_band(easel, band));
         }
     }
 }

@@ -2,13 +2,12 @@
 
 use glam::{Affine3, IVec2, Vec2, Vec3, Vec4};
 
-use super::clip;
+use super::batch::{Batch, Outline, Plane, Triangle};
 use super::lighting::{Fragment, Real};
-use super::setup::{
-    Batch, Corner, DEPTH_TIE, GUARD_BAND, HALF_PIXEL, PIXEL, Plane, Setup, Triangle, doubled_area, grid,
-};
-use super::shade::ROUNDER;
-use crate::draw::{Assets, DrawList, Lighting, Look, Texture, View, Wrap};
+use super::setup::{Corner, DEPTH_TIE, HALF_PIXEL, PIXEL, Setup, doubled_area, planes_through};
+use super::shader::ROUNDER;
+use super::{Job, Level, clip};
+use crate::draw::{Assets, DrawList, Lighting, Look, Texture, Wrap};
 use crate::picture::{Filter, Picture};
 
 pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
@@ -18,19 +17,21 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
     colours.fill(list.background());
     let mut depths = vec![0; size.area()];
 
+    let job = Job::new(Level::baseline(), assets, list, None);
     for draw in 0..list.draws.len() {
-        let setup = Setup::new(assets, list, draw);
+        let setup = Setup::new(&job, draw);
         let batch = triangles(&setup);
-        for triangle in &batch.triangles {
+        for outline in batch.outlines.iter() {
+            let triangle = &batch.triangles[outline.triangle as usize];
             let (detail, look) = (batch.details.get(triangle.detail as usize), &list.draws[draw].look);
-            let [a, b, c] = triangle.outline;
+            let [a, b, c] = outline.corners;
             let first = (a.min(b).min(c) / PIXEL).max(IVec2::ZERO);
             let last = (a.max(b).max(c) / PIXEL).min(IVec2::new(size.width as i32, size.height as i32) - 1);
             for pixel in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
                 let index = (pixel.y * size.width as i32 + pixel.x) as usize;
                 let spot = pixel.as_vec2() + 0.5 - triangle.origin;
                 let depth = on(triangle.inverse_depth, spot).to_bits() as i32;
-                if covers(triangle.outline, pixel)
+                if covers(outline.corners, pixel)
                     && depth >= depths[index] - DEPTH_TIE
                     && let Some(colour) = match detail {
                         None => shade(&setup, &list.lighting, triangle, spot),
@@ -38,7 +39,7 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
                             &setup,
                             list,
                             look,
-                            Fragment { triangle, detail, x: spot.x, y: spot.y },
+                            Fragment::at(triangle, detail, spot.x, spot.y),
                             colours[index],
                         ),
                     }
@@ -64,30 +65,35 @@ pub fn triangles(setup: &Setup) -> Batch {
     let mut triangles = Batch::default();
     for (source, corners) in setup.mesh.triangles.iter().enumerate() {
         let camera = corners.map(|corner| vertices[corner as usize]);
-        match camera.map(|corner| project(corner, setup.view)) {
+        match camera.map(|corner| Corner::at(corner, setup.view)) {
             [Some(a), Some(b), Some(c)] if !setup.shows(doubled_area([a.screen, b.screen, c.screen])) => {}
-            [Some(a), Some(b), Some(c)] => {
-                setup.add([a, b, c], source, &setup.mesh.surfaces[source], &mut triangles);
-                if !setup.is_plain {
-                    setup.add_detail([a, b, c], &mut triangles);
-                }
-            }
+            [Some(a), Some(b), Some(c)] => add(setup, [a, b, c], source, &mut triangles),
             _ => clip::set_up(setup, camera, source, &mut triangles),
         }
     }
     triangles
 }
 
-/// `None` if a triangle with this vertex needs clipping.
-fn project(camera: Vec3, view: &View) -> Option<Corner> {
-    let (at, (steps, subpixels)) = (Corner::unrounded(camera, view), grid(view));
-    let usable = -camera.z >= view.near && at.x.abs() <= GUARD_BAND && at.y.abs() <= GUARD_BAND;
-    let screen = ((at * steps + 0.5).floor() * subpixels).as_ivec2();
-    usable.then_some(Corner {
-        camera,
-        screen,
-        inverse_depth: view.far.map_or(1.0 / -camera.z, |far| camera.z + far),
-    })
+fn add(setup: &Setup, [a, b, c]: [Corner; 3], source: usize, out: &mut Batch) {
+    let (area, surface) = (doubled_area([a.screen, b.screen, c.screen]), &setup.mesh.surfaces[source]);
+    let (plane, [p, q, r]) = (planes_through([a, b, c], area), setup.uvs(surface));
+    let (p, q, r) = (p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth);
+    let mut triangle = Triangle {
+        origin: a.screen.as_vec2() / PIXEL as f32,
+        inverse_depth: plane(a.inverse_depth, b.inverse_depth, c.inverse_depth),
+        uv: [plane(p.x, q.x, r.x), plane(p.y, q.y, r.y)],
+        tint: setup.tint([a.camera, b.camera, c.camera], area > 0, surface),
+        shader: 0,
+        detail: out.details.len() as u32,
+    };
+    if setup.needs_details {
+        let detail;
+        (triangle.uv, detail) = setup.detail_within([a, b, c], source);
+        out.details.push(detail);
+    }
+    let corners = if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] };
+    out.outlines.push(Outline { corners, triangle: out.triangles.len() as u32, mark: 0 });
+    out.triangles.push(triangle);
 }
 
 /// The top-left rule, for a clockwise outline.

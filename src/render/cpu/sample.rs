@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{ints, limit};
+use super::lanes::{Floats, Ints, LANES, ints, limit};
 use crate::draw::{Texture, Wrap};
 
 #[derive(Clone, Copy)]
@@ -13,8 +13,14 @@ pub struct Sampler<'a> {
     wrap: [Wrap; 2],
 }
 
+impl PartialEq for Sampler<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.texture, other.texture) && self.wrap == other.wrap
+    }
+}
+
 /// Along one axis, the texels on either side of a point and the second one's share.
-struct Between<S: Simd>(S::i32s, S::i32s, S::f32s);
+struct Between<S: Simd>(Ints<S>, Ints<S>, Floats<S>);
 
 impl<'a> Sampler<'a> {
     pub fn new(texture: &'a Texture, wrap: [Wrap; 2]) -> Self {
@@ -27,66 +33,64 @@ impl<'a> Sampler<'a> {
     }
 
     #[inline(always)]
-    fn in_texels<S: Simd>(&self, u: S::f32s, v: S::f32s) -> (S::f32s, S::f32s) {
-        (wrapped::<S>(u, self.wrap[0]) * self.sides[0], wrapped::<S>(v, self.wrap[1]) * self.sides[1])
+    fn in_texels<S: Simd>(&self, u: Floats<S>, v: Floats<S>) -> (Floats<S>, Floats<S>) {
+        (wrapped(u, self.wrap[0]) * self.sides[0], wrapped(v, self.wrap[1]) * self.sides[1])
     }
 
     #[inline(always)]
-    pub fn nearest_index<S: Simd>(&self, u: S::f32s, v: S::f32s) -> S::i32s {
-        let (x, y) = self.in_texels::<S>(u, v);
-        let (x, y) = (limit::<S>(x, self.sides[0] - 1.0), limit::<S>(y, self.sides[1] - 1.0));
-        y.to_int::<S::i32s>() * self.width + x.to_int::<S::i32s>()
+    pub fn nearest_index<S: Simd>(&self, u: Floats<S>, v: Floats<S>) -> Ints<S> {
+        let (x, y) = self.in_texels(u, v);
+        let (x, y) = (limit(x, self.sides[0] - 1.0), limit(y, self.sides[1] - 1.0));
+        y.to_int::<Ints<S>>() * self.width + x.to_int::<Ints<S>>()
     }
 
     /// Replaces each index with its texel. Plain loads match the gather instructions, and are safe.
     #[inline(always)]
-    pub fn fetch(&self, slots: &mut [i32]) {
+    pub fn fetch(&self, slots: &mut [i32; LANES]) {
         let texels = &self.texture.texels[..];
-        for four in slots.as_chunks_mut::<4>().0 {
-            for slot in four {
-                *slot = texels[*slot as u32 as usize] as i32;
-            }
+        for slot in slots {
+            *slot = texels[*slot as u32 as usize] as i32;
         }
     }
 
     #[inline(always)]
-    fn between<S: Simd>(&self, simd: S, at: S::f32s, axis: usize) -> Between<S> {
+    fn between<S: Simd>(&self, at: Floats<S>, axis: usize) -> Between<S> {
         let side = self.sides[axis];
-        let shifted = limit::<S>(at, side) + 0.5;
-        let (second, last): (S::i32s, _) = (shifted.to_int(), side as i32 - 1);
-        let share = shifted - second.to_float::<S::f32s>();
+        let shifted = limit(at, side) + 0.5;
+        let (second, last): (Ints<S>, _) = (shifted.to_int(), side as i32 - 1);
+        let share = shifted - second.to_float::<Floats<S>>();
         let (below, above) = if self.wrap[axis] == Wrap::Repeat { (last, 0) } else { (0, last) };
         Between(
-            second.simd_eq(0).select(ints(simd, below), second - 1),
-            second.simd_gt(last).select(ints(simd, above), second),
+            second.simd_eq(0).select(ints(at.simd, below), second - 1),
+            second.simd_gt(last).select(ints(at.simd, above), second),
             share,
         )
     }
 
     /// Red, green, blue and alpha, blended from the four nearest texels.
     #[inline(always)]
-    pub fn blend<S: Simd>(&self, simd: S, u: S::f32s, v: S::f32s) -> [S::f32s; 4] {
-        let (x, y) = self.in_texels::<S>(u, v);
-        let Between::<S>(left, right, across) = self.between(simd, x, 0);
-        let Between::<S>(lower, upper, up) = self.between(simd, y, 1);
+    pub fn blend<S: Simd>(&self, u: Floats<S>, v: Floats<S>) -> [Floats<S>; 4] {
+        let (x, y) = self.in_texels(u, v);
+        let Between(left, right, across) = self.between(x, 0);
+        let Between(lower, upper, up) = self.between(y, 1);
         let (lower, upper) = (lower * self.width, upper * self.width);
         let mut corners = [lower + left, lower + right, upper + left, upper + right];
         for corner in &mut corners {
-            self.fetch(corner.as_mut_slice());
+            self.fetch(corner.as_mut_array());
         }
         let [a, b, c, d] = corners;
         let mut blended = [across; 4];
         for (index, blended) in (0..).zip(&mut blended) {
-            let below = mix::<S>(channel::<S>(a, index), channel::<S>(b, index), across);
-            let above = mix::<S>(channel::<S>(c, index), channel::<S>(d, index), across);
-            *blended = mix::<S>(below, above, up);
+            let below = mix(channel(a, index), channel(b, index), across);
+            let above = mix(channel(c, index), channel(d, index), across);
+            *blended = mix(below, above, up);
         }
         blended
     }
 }
 
 #[inline(always)]
-fn wrapped<S: Simd>(at: S::f32s, wrap: Wrap) -> S::f32s {
+fn wrapped<S: Simd>(at: Floats<S>, wrap: Wrap) -> Floats<S> {
     match wrap {
         Wrap::Clamp => at,
         Wrap::Repeat => at - at.floor(),
@@ -95,11 +99,16 @@ fn wrapped<S: Simd>(at: S::f32s, wrap: Wrap) -> S::f32s {
 }
 
 #[inline(always)]
-pub fn channel<S: Simd>(texel: S::i32s, index: u32) -> S::f32s {
+pub fn channels<S: Simd>(texel: Ints<S>) -> [Floats<S>; 4] {
+    [channel(texel, 0), channel(texel, 1), channel(texel, 2), channel(texel, 3)]
+}
+
+#[inline(always)]
+fn channel<S: Simd>(texel: Ints<S>, index: u32) -> Floats<S> {
     ((texel >> (8 * index)) & 255).to_float()
 }
 
 #[inline(always)]
-fn mix<S: Simd>(a: S::f32s, b: S::f32s, share: S::f32s) -> S::f32s {
+fn mix<S: Simd>(a: Floats<S>, b: Floats<S>, share: Floats<S>) -> Floats<S> {
     a + (b - a) * share
 }

@@ -1,8 +1,10 @@
-//! Turns three projected corners into what the pixel stage needs: an outline and the planes of its attributes.
+//! What the triangles of one draw share, and the parts of their set-up that are done one triangle at a time.
 
 use glam::{Affine3, IVec2, Vec2, Vec3};
 
+use super::batch::Plane;
 use super::lighting::Detail;
+use super::{Job, Label};
 use crate::draw::{Assets, DrawList, Lighting, Mesh, Positions, Surface, Texture, UV_NUDGE, View};
 
 pub const SUBPIXEL_BITS: u32 = 8;
@@ -31,11 +33,22 @@ pub struct Corner {
     pub camera: Vec3,
     /// In subpixels, with Y running down.
     pub screen: IVec2,
-    /// Without perspective, the distance before the far plane, which also falls with depth and is linear on the screen.
     pub inverse_depth: f32,
 }
 
 impl Corner {
+    /// `None` if a triangle with this vertex needs clipping.
+    pub fn at(camera: Vec3, view: &View) -> Option<Self> {
+        let (at, (steps, subpixels)) = (Self::unrounded(camera, view), grid(view));
+        let usable = -camera.z >= view.near && at.x.abs() <= GUARD_BAND && at.y.abs() <= GUARD_BAND;
+        let screen = ((at * steps + 0.5).floor() * subpixels).as_ivec2();
+        usable.then_some(Self {
+            camera,
+            screen,
+            inverse_depth: view.far.map_or(1.0 / -camera.z, |far| camera.z + far),
+        })
+    }
+
     /// Where a point beyond the near plane lands, in pixels, before it moves to the grid.
     pub fn unrounded(camera: Vec3, view: &View) -> Vec2 {
         let (centre, inverse_depth) = (view.centre(), if view.far.is_some() { 1.0 } else { 1.0 / -camera.z });
@@ -43,59 +56,6 @@ impl Corner {
             camera.x * inverse_depth * view.focal.x + centre.x,
             centre.y - camera.y * inverse_depth * view.focal.y,
         )
-    }
-}
-
-/// A quantity that is linear on the screen. At `d` pixels from the origin it is
-/// `(value + down * d.y) + across * d.x`, in just that order.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Plane {
-    pub value: f32,
-    pub across: f32,
-    pub down: f32,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Triangle {
-    /// In subpixels, clockwise, with an area above zero.
-    pub outline: [IVec2; 3],
-    /// In pixels.
-    pub origin: Vec2,
-    pub inverse_depth: Plane,
-    /// U and V over depth. Unused without a texture.
-    pub uv: [Plane; 2],
-    /// The lit base colour, in 0..=1.
-    pub tint: Vec3,
-    /// Its index in the draw list.
-    pub draw: u32,
-    /// Its index in the mesh.
-    pub source: u32,
-    /// Its index among the batch's `details`, if its draw needs those.
-    pub detail: u32,
-}
-
-/// Triangles that are ready for the pixel stage.
-#[derive(Default)]
-pub struct Batch {
-    pub triangles: Vec<Triangle>,
-    /// Kept apart so that plain draws do not pay for them.
-    pub details: Vec<Detail>,
-}
-
-impl Batch {
-    pub fn clear(&mut self) {
-        self.triangles.clear();
-        self.details.clear();
-    }
-}
-
-impl Triangle {
-    /// The first pixel whose centre can be covered, and one past the last.
-    #[inline(always)]
-    pub fn sample_box(&self) -> (IVec2, IVec2) {
-        let [a, b, c] = self.outline;
-        let centres_before = |at: IVec2| (at + (HALF_PIXEL - 1)) >> SUBPIXEL_BITS;
-        (centres_before(a.min(b).min(c)), centres_before(a.max(b).max(c)))
     }
 }
 
@@ -124,38 +84,47 @@ pub struct Setup<'a> {
     pub view: &'a View,
     pub texture: Option<&'a Texture>,
     pub draw: u32,
-    pub is_plain: bool,
+    pub shader: u32,
+    pub label: Option<Label>,
+    pub needs_details: bool,
     /// In camera space, for each vertex. Empty unless it is smooth.
     normals: Vec<Vec3>,
-    lighting: &'a Lighting,
-    mirrored: bool,
-    double_sided: bool,
+    pub lighting: &'a Lighting,
+    pub mirrored: bool,
 }
 
 impl<'a> Setup<'a> {
-    pub fn new(assets: &'a Assets, list: &'a DrawList, index: usize) -> Self {
+    pub fn new(job: &Job<'a>, index: usize) -> Self {
+        let Job { assets, list, label, .. } = *job;
         let draw = &list.draws[index];
         let texture = draw.texture.map(|texture| &assets.textures[texture]);
         let (mesh, matrices) = (&assets.meshes[draw.mesh], &list.matrices[draw.matrices.clone()]);
         Self {
-            is_plain: is_plain(assets, list, index),
-            normals: if draw.look.smooth { skinned_normals(mesh, matrices) } else { Vec::new() },
+            // Labels need them only to find the holes.
+            needs_details: !is_plain(assets, list, index)
+                && (label.is_none() || texture.is_some_and(|own| own.has_holes)),
+            normals: if draw.look.smooth && label.is_none() {
+                skinned_normals(mesh, matrices)
+            } else {
+                Vec::new()
+            },
             mesh,
             positions: assets.meshes[draw.mesh].positions_in(&list.morphed, draw.morphed),
             matrices,
             view: &list.view,
             texture,
             draw: index as u32,
+            shader: job.shader_of_draw[index],
+            label,
             lighting: &list.lighting,
             mirrored: draw.mirrored,
-            double_sided: assets.meshes[draw.mesh].double_sided,
         }
     }
 
     /// Whether a triangle with this `doubled_area` is drawn. Only its sign matters.
     #[inline(always)]
     pub fn shows(&self, area: i64) -> bool {
-        (area != 0) & (((area > 0) == self.mirrored) | self.double_sided)
+        (area != 0) & (((area > 0) == self.mirrored) | self.mesh.double_sided)
     }
 
     #[inline(always)]
@@ -206,46 +175,26 @@ impl<'a> Setup<'a> {
         surface.colour * (self.lighting.ambient + (1.0 - self.lighting.ambient) * sunlight)
     }
 
-    /// For corners that `shows` accepts. Unless the draw is plain, `add_detail` must follow.
-    #[inline(always)]
-    pub fn add(&self, [a, b, c]: [Corner; 3], source: usize, surface: &Surface, out: &mut Batch) {
-        let area = doubled_area([a.screen, b.screen, c.screen]);
-        let plane = planes_through([a, b, c], area);
-        let mut uv = [Plane::default(); 2];
-        if self.texture.is_some() {
-            let [p, q, r] = self.uvs(surface);
-            let (p, q, r) = (p * a.inverse_depth, q * b.inverse_depth, r * c.inverse_depth);
-            uv = [plane(p.x, q.x, r.x), plane(p.y, q.y, r.y)];
-        }
-        out.triangles.push(Triangle {
-            outline: if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] },
-            origin: a.screen.as_vec2() / PIXEL as f32,
-            inverse_depth: plane(a.inverse_depth, b.inverse_depth, c.inverse_depth),
-            uv,
-            tint: self.tint([a.camera, b.camera, c.camera], area > 0, surface),
-            draw: self.draw,
-            source: source as u32,
-            detail: 0,
-        });
-    }
-
-    /// Completes the triangle that was just added. It is apart from `add` so that plain draws keep their registers.
-    pub fn add_detail(&self, corners: [Corner; 3], out: &mut Batch) {
-        let Some(triangle) = out.triangles.last_mut() else { return };
+    /// The planes of U and V, and the rest, for corners that `shows` accepts.
+    pub fn detail_within(&self, corners: [Corner; 3], source: usize) -> ([Plane; 2], Detail) {
         let area = doubled_area(corners.map(|corner| corner.screen));
         let plane = planes_through(corners, area);
         let [x, y, z] =
             corners.map(|corner| if self.view.far.is_some() { 1.0 } else { corner.inverse_depth });
-        let (camera, source) = (corners.map(|corner| corner.camera), triangle.source as usize);
-        let (uv, detail) = self.detail(camera, area > 0, source, |[p, q, r]| plane(p * x, q * y, r * z));
-        (triangle.uv, triangle.detail) = (uv, out.details.len() as u32);
-        out.details.push(detail);
+        self.detail(corners.map(|corner| corner.camera), area > 0, source, |[p, q, r]| {
+            plane(p * x, q * y, r * z)
+        })
+    }
+
+    /// What the mesh's `source`th triangle, which is the batch's `index`th, leaves on the canvas.
+    pub fn mark(&self, index: usize, source: usize) -> u32 {
+        self.label.map_or(index as u32, |label| label.of(self.draw, source as u32))
     }
 }
 
 /// From a value at each corner to the plane through them.
 #[inline(always)]
-fn planes_through([a, b, c]: [Corner; 3], doubled_area: i64) -> impl Fn(f32, f32, f32) -> Plane {
+pub fn planes_through([a, b, c]: [Corner; 3], doubled_area: i64) -> impl Fn(f32, f32, f32) -> Plane {
     let scale = PIXEL as f32 / doubled_area as f32;
     let (to_b, to_c) = ((b.screen - a.screen).as_vec2() * scale, (c.screen - a.screen).as_vec2() * scale);
     move |at_a, at_b, at_c| Plane {

@@ -1,316 +1,298 @@
-//! The pixel stage: texture, light and fog for queued blocks of pixels. Channels are floats in 0..=255.
+//! Turns the marks that solid draws have left into colours, so that each pixel is shaded just once.
 //!
-//! One pixel is a chain of over a hundred cycles, from the division to the store, and a processor cannot look far
-//! enough ahead to overlap many. So the whole queue goes through three short loops in turn: aim, fetch, paint.
+//! One plain pixel is a chain of over a hundred cycles, from the division to the store, and a processor cannot look
+//! far enough ahead to overlap many. So a stretch of blocks goes through three short loops in turn: aim, fetch, paint.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
-use super::canvas::{BLOCK_WIDTH, Canvas, Plane32, lane_count};
-use super::lanes::{Wide, floats, ints, limit};
-use super::lighting::{Detail, Fragment};
-use super::raster::REGION;
-use super::sample::{Sampler, channel};
-use super::setup::{DEPTH_TIE, Plane, Triangle, is_plain};
-use super::{Job, Label};
-use crate::draw::{DrawList, Fog, Look};
-use crate::picture::Filter;
+use super::Job;
+use super::batch::{Batch, Plane, Triangle};
+use super::brush::replace;
+use super::canvas::{Block, Canvas, SIDE, Spots, copy_row};
+use super::lanes::{Floats, Ints, LANES, Mask, Quad, Wide, floats, gather, inlined, ints};
+use super::sample::channels;
+use super::shader::{Air, Shader, Way, fragment};
 
-/// The pixels that the queue holds: two regions, whose working data fits the first-level cache.
-const QUEUED_PIXELS: usize = 2 * (REGION * REGION) as usize;
-const MOST_BLOCKS: usize = QUEUED_PIXELS / BLOCK_WIDTH;
+/// The blocks in a stretch. Their working data fits the first-level cache.
+const STRETCH: usize = 16;
+/// Each block can have a shader for every lane.
+const MOST_PENDING: usize = STRETCH * LANES;
 
-/// Adding this rounds a channel to a whole number and leaves that in the float's low byte. The only other bits
-/// are in the top byte, which a shift drops and alpha covers.
-pub const ROUNDER: f32 = (1 << 23) as f32;
-
-/// A block of the canvas in which a triangle shows.
+/// Some lanes of a block, on their way through the three loops.
 #[derive(Clone, Copy, Default)]
-pub struct Block {
-    /// Its top left pixel in the picture.
-    pub x: u16,
-    pub y: u16,
-    /// Its place in the canvas's planes.
-    pub start: u32,
-    pub triangle: u32,
-    /// One bit for each lane that shows.
-    pub lanes: u32,
+#[repr(C, align(64))]
+struct Pending {
+    /// Each one's index, and then the texel itself.
+    texels: [i32; LANES],
+    depth: [f32; LANES],
+    tint: [[f32; LANES]; 3],
+    /// Of the stretch.
+    block: u32,
+    shader: u32,
+    lanes: u16,
 }
 
-pub struct Queue {
-    blocks: Box<[Block; MOST_BLOCKS]>,
-    pub count: usize,
-    /// For each pixel: its texel's index, then the texel itself.
-    texels: Plane32,
-    /// For each pixel: the bits of its depth.
-    depths: Plane32,
-}
+pub struct Queue(Box<[Pending; MOST_PENDING]>);
 
 impl Default for Queue {
     fn default() -> Self {
-        let (texels, depths) = (Plane32::filled(QUEUED_PIXELS, 0), Plane32::filled(QUEUED_PIXELS, 0));
-        Self { blocks: Box::new([Block::default(); MOST_BLOCKS]), count: 0, texels, depths }
+        Self(Box::new([Pending::default(); MOST_PENDING]))
     }
 }
 
-impl Queue {
-    /// Whether another region might not fit.
-    #[inline(always)]
-    pub fn is_full<S: Simd>(&self) -> bool {
-        self.count * S::i32s::LEN >= QUEUED_PIXELS - (REGION * REGION) as usize
-    }
-
-    #[inline(always)]
-    pub fn put(&mut self, index: usize, block: Block) {
-        self.blocks[index % MOST_BLOCKS] = block;
-    }
+/// What a plain pixel needs of its triangle. The fields of each plane are in order.
+struct Planes<S: Simd> {
+    origin: [Floats<S>; 2],
+    inverse_depth: [Floats<S>; 3],
+    tint: [Floats<S>; 3],
+    uv: [[Floats<S>; 3]; 2],
 }
 
-/// A block's pixel centres, measured from a triangle's origin.
-#[derive(Clone, Copy)]
-pub struct Spots<S: Simd> {
-    pub x: S::f32s,
-    pub y: S::f32s,
+/// Pixels of plain draws.
+struct Plain<S: Simd> {
+    depth: Floats<S>,
+    uv: [Floats<S>; 2],
+    tint: [Floats<S>; 3],
 }
 
-impl<S: Simd> Spots<S> {
-    /// All the sums here are exact, so their order is free.
+impl<S: Simd> Planes<S> {
     #[inline(always)]
-    pub fn new(simd: S, triangle: &Triangle, x: i32, y: i32) -> Self {
+    fn of_one(simd: S, triangle: &Triangle) -> Self {
+        let three = inlined(
+            #[inline(always)]
+            |[a, b, c]: [f32; 3]| [floats(simd, a), floats(simd, b), floats(simd, c)],
+        );
+        let plane = inlined(
+            #[inline(always)]
+            |plane: Plane| three([plane.value, plane.across, plane.down]),
+        );
         Self {
-            x: S::f32s::from_fn(simd, |lane| (lane % BLOCK_WIDTH) as f32 + 0.5)
-                + (x as f32 - triangle.origin.x),
-            y: S::f32s::from_fn(simd, |lane| (lane / BLOCK_WIDTH) as f32 + 0.5)
-                + (y as f32 - triangle.origin.y),
+            origin: [floats(simd, triangle.origin.x), floats(simd, triangle.origin.y)],
+            inverse_depth: plane(triangle.inverse_depth),
+            tint: three(triangle.tint.into()),
+            uv: [plane(triangle.uv[0]), plane(triangle.uv[1])],
         }
     }
 
+    /// Also gives each lane's shader.
     #[inline(always)]
-    fn of(simd: S, block: &Block, triangle: &Triangle) -> Self {
-        Self::new(simd, triangle, block.x.into(), block.y.into())
+    fn of_each(simd: S, triangles: &[Triangle], marks: &[i32; LANES]) -> (Self, Ints<S>) {
+        let [[x, y, z0, z1], [z2, r, g, b], [u0, u1, u2, v0], [v1, v2, shader, _]] = gather(
+            simd,
+            #[inline(always)]
+            |lane| bytemuck::cast::<_, [Quad; 4]>(triangles[marks[lane] as u32 as usize]),
+        );
+        let uv = [[u0, u1, u2], [v0, v1, v2]];
+        (Self { origin: [x, y], inverse_depth: [z0, z1, z2], tint: [r, g, b], uv }, shader.bitcast())
     }
 
     #[inline(always)]
-    pub fn on(self, plane: &Plane) -> S::f32s {
-        (self.y * plane.down + plane.value) + self.x * plane.across
+    fn at(&self, spots: Spots<S>) -> Plain<S> {
+        let (x, y) = (spots.x - self.origin[0], spots.y - self.origin[1]);
+        let on = inlined(
+            #[inline(always)]
+            |[value, across, down]: [Floats<S>; 3]| (y * down + value) + x * across,
+        );
+        let depth = floats(x.simd, 1.0) / on(self.inverse_depth);
+        Plain { depth, uv: [on(self.uv[0]) * depth, on(self.uv[1]) * depth], tint: self.tint }
     }
 }
 
-/// How one draw's pixels are coloured.
-pub struct Shader<'a> {
-    sampler: Option<Sampler<'a>>,
-    list: &'a DrawList,
-    look: Look,
-    /// `None` for a plain draw.
-    details: Option<&'a [Detail]>,
-    filter: Filter,
-    fog: Option<Fog>,
-    label: Option<Label>,
+pub struct Shading<'a, S> {
+    simd: S,
+    job: &'a Job<'a>,
+    batch: &'a Batch,
+    triangles: &'a [Triangle],
+    air: Air,
+    pending: &'a mut [Pending; MOST_PENDING],
+    count: usize,
 }
 
-impl<'a> Shader<'a> {
-    pub fn new(&Job { assets, list, label, .. }: &Job<'a>, draw: usize, details: &'a [Detail]) -> Self {
-        let details = (!is_plain(assets, list, draw)).then_some(details);
-        let draw = &list.draws[draw];
-        let mesh = &assets.meshes[draw.mesh];
-        let sampler = draw.texture.map(|index| Sampler::new(&assets.textures[index], mesh.wrap));
-        Self {
-            sampler,
-            list,
-            look: draw.look,
-            details,
-            filter: list.view.texture_filter,
-            fog: list.lighting.fog,
-            label,
-        }
-    }
-
-    pub fn writes_depth_itself(&self) -> bool {
-        self.has_holes() || self.look.opacity < 1.0
-    }
-
-    fn has_holes(&self) -> bool {
-        self.sampler.as_ref().is_some_and(|sampler| sampler.texture.has_holes)
-    }
-
-    /// Colours the queued blocks in order, and empties the queue.
-    pub fn shade(&self, level: Level, triangles: &[Triangle], queue: &mut Queue, canvas: &mut Canvas) {
-        if let Some(details) = self.details {
-            dispatch!(level, simd => self.paint_in_detail(simd, triangles, details, queue, canvas));
-            queue.count = 0;
-            return;
-        }
-        dispatch!(level, simd => {
-            self.aim(simd, triangles, queue);
-            match (&self.sampler, self.filter) {
-                (None, _) => self.paint(simd, triangles, queue, canvas, Base::White),
-                (Some(sampler), Filter::Bilinear) => self.paint(simd, triangles, queue, canvas, Base::Blend(sampler)),
-                (Some(sampler), Filter::Nearest) => {
-                    sampler.fetch(&mut queue.texels[..queue.count * lane_count(simd)]);
-                    self.paint(simd, triangles, queue, canvas, Base::Fetched);
-                }
-            }
-        });
-        queue.count = 0;
-    }
-
-    /// The general way, in one loop.
+impl<'a, S: Simd> Shading<'a, S> {
     #[inline(always)]
-    fn paint_in_detail<S: Simd>(
-        &self,
-        simd: S,
-        triangles: &[Triangle],
-        details: &[Detail],
-        queue: &Queue,
-        canvas: &mut Canvas,
-    ) {
-        let (canvas_depths, canvas_colours) = canvas.planes();
-        for block in &queue.blocks[..queue.count] {
-            let triangle = &triangles[block.triangle as usize];
-            let spots = Spots::of(simd, block, triangle);
-            let fragment = Fragment {
-                triangle,
-                detail: &details[triangle.detail as usize],
-                x: Wide(simd, spots.x),
-                y: Wide(simd, spots.y),
-            };
-            let mut texel = [floats(simd, 255.0); 4];
-            if let Some(sampler) = &self.sampler {
-                let (Wide(_, u), Wide(_, v)) = fragment.uv();
-                texel = if self.filter == Filter::Nearest {
-                    let mut texels = sampler.nearest_index::<S>(u, v);
-                    sampler.fetch(texels.as_mut_slice());
-                    channels::<S>(texels)
-                } else {
-                    sampler.blend(simd, u, v)
-                };
-            }
+    pub fn new(simd: S, job: &'a Job, batch: &'a Batch, queue: &'a mut Queue) -> Self {
+        let air = Air::new(job.list.lighting.fog);
+        Self { simd, job, batch, triangles: &batch.triangles, air, pending: &mut queue.0, count: 0 }
+    }
 
-            let lanes = block.start as usize..block.start as usize + S::i32s::LEN;
-            let before = S::i32s::from_slice(simd, &canvas_colours[lanes.clone()]);
-            let [r, g, b] = fragment.colour(
-                self.list,
-                &self.look,
-                colour_of(simd, texel),
-                colour_of(simd, channels::<S>(before)),
-            );
-            let [r, g, b]: [S::i32s; 3] =
-                [(r.1 + ROUNDER).bitcast(), (g.1 + ROUNDER).bitcast(), (b.1 + ROUNDER).bitcast()];
-            let own = ints(simd, self.look.alpha.into());
-            let alpha = if self.look.opacity < 1.0 { ((before >> 24) & 255).max(own) } else { own };
-            let colour = match self.label {
-                None => (r & 255) | (g << 8) | (b << 16) | (alpha << 24),
-                Some(label) => ints(simd, label.of(triangle) as i32),
-            };
-
-            let mut shown = S::mask32s::from_bitmask(simd, block.lanes.into()) & texel[3].simd_ge(127.5);
-            if self.has_holes() && self.look.opacity == 1.0 {
-                shown = claim_depth(
-                    simd,
-                    shown,
-                    spots.on(&triangle.inverse_depth),
-                    &mut canvas_depths[lanes.clone()],
+    /// With `pixels`, each row is also copied there while it is fresh.
+    #[inline(always)]
+    pub fn run(&mut self, canvas: &mut Canvas, mut pixels: Option<&mut [[u8; 4]]>) {
+        let (stride, width, top) = (canvas.stride(), canvas.width, canvas.rows.start as usize);
+        for (row, blocks) in canvas.blocks.chunks_mut(stride).enumerate() {
+            let mut out = pixels.as_deref_mut().and_then(|pixels| pixels.chunks_mut(width * SIDE).nth(row));
+            for (index, stretch) in blocks.chunks_mut(STRETCH).enumerate() {
+                self.aim(
+                    stretch,
+                    Spots::of_block(self.simd, (index * STRETCH * SIDE) as i32, (top + row * SIDE) as i32),
                 );
+                if let Some(out) = &out {
+                    prefetch(out, index * STRETCH * SIDE, width);
+                }
+                self.fetch();
+                self.paint(stretch);
             }
-            shown.select(colour, before).store_slice(&mut canvas_colours[lanes]);
+            if let Some(out) = &mut out {
+                copy_row(blocks, out, width);
+            }
         }
     }
 
-    /// Works out each pixel's depth, and which texel is nearest.
+    /// Queues the pixels that take the quick way, and colours the rest.
     #[inline(always)]
-    fn aim<S: Simd>(&self, simd: S, triangles: &[Triangle], queue: &mut Queue) {
-        let sampler = self.sampler.filter(|_| self.filter == Filter::Nearest);
-        let pixels =
-            queue.depths.chunks_exact_mut(S::i32s::LEN).zip(queue.texels.chunks_exact_mut(S::i32s::LEN));
-        for (block, (depths, texels)) in queue.blocks[..queue.count].iter().zip(pixels) {
-            let triangle = &triangles[block.triangle as usize];
-            let spots = Spots::of(simd, block, triangle);
-            let depth = floats(simd, 1.0) / spots.on(&triangle.inverse_depth);
-            if let Some(sampler) = &sampler {
-                let (u, v) = (spots.on(&triangle.uv[0]) * depth, spots.on(&triangle.uv[1]) * depth);
-                sampler.nearest_index::<S>(u, v).store_slice(texels);
+    fn aim(&mut self, stretch: &mut [Block], mut spots: Spots<S>) {
+        let (simd, mut index) = (self.simd, 0);
+        let is_all = inlined(
+            #[inline(always)]
+            |block: &Block, mark: i32| Ints::load_array_ref(simd, &block.marks).simd_eq(mark).all_true(),
+        );
+        while let Some(block) = stretch.get_mut(index) {
+            let mark = block.marks[0];
+            let triangle = &self.triangles[mark as u32 as usize];
+            let shader = &self.job.shaders[triangle.shader as usize];
+            if shader.way == Way::Quick && is_all(block, mark) {
+                let (planes, sampler) = (Planes::of_one(simd, triangle), shader.sampler);
+                loop {
+                    self.queue(&planes.at(spots), sampler.as_ref(), index, triangle.shader, u16::MAX);
+                    (index, spots.x) = (index + 1, spots.x + SIDE as f32);
+                    if !stretch.get(index).is_some_and(
+                        #[inline(always)]
+                        |block| is_all(block, mark),
+                    ) {
+                        break;
+                    }
+                }
+                continue;
             }
-            depth.bitcast::<S::i32s>().store_slice(depths);
+            if mark == 0 && is_all(block, 0) {
+                block.marks = [i32::from_le_bytes(self.job.list.background()); LANES];
+            } else if shader.way == Way::Detailed && is_all(block, mark) {
+                self.in_detail(shader, block.marks, Mask::splat(simd, true), spots)
+                    .store_array(&mut block.marks);
+            } else {
+                self.aim_mixed(block, index, spots);
+            }
+            (index, spots.x) = (index + 1, spots.x + SIDE as f32);
         }
     }
 
     #[inline(always)]
-    fn paint<S: Simd>(
-        &self,
-        simd: S,
-        triangles: &[Triangle],
-        queue: &Queue,
-        canvas: &mut Canvas,
-        base: Base,
+    fn aim_mixed(&mut self, block: &mut Block, index: usize, spots: Spots<S>) {
+        let (simd, marks) = (self.simd, block.marks);
+        let (planes, shaders) = Planes::of_each(simd, self.triangles, &marks);
+        let (plain, mut left) = (planes.at(spots), u16::MAX);
+        while left != 0 {
+            let own = self.triangles[marks[left.trailing_zeros() as usize % LANES] as u32 as usize].shader;
+            let (shader, lanes) = (&self.job.shaders[own as usize], shaders.simd_eq(own as i32));
+            left &= !(lanes.to_bitmask() as u16);
+            let colour = match shader.way {
+                Way::Quick => {
+                    self.queue(&plain, shader.sampler.as_ref(), index, own, lanes.to_bitmask() as u16);
+                    continue;
+                }
+                Way::Background => ints(simd, i32::from_le_bytes(self.job.list.background())),
+                Way::Bilinear => {
+                    self.air.colour(shader.texel(plain.uv[0], plain.uv[1]), plain.tint, plain.depth)
+                }
+                Way::Detailed => self.in_detail(shader, marks, lanes, spots),
+            };
+            replace(&mut block.marks, lanes, colour);
+        }
+    }
+
+    /// Each triangle's values are merged first, so that the lamps are worked out once.
+    #[inline(always)]
+    fn in_detail(&self, shader: &Shader, marks: [i32; LANES], lanes: Mask<S>, spots: Spots<S>) -> Ints<S> {
+        let (all, mut left) = (Ints::load_array(self.simd, marks), lanes.to_bitmask());
+        let mut next = inlined(
+            #[inline(always)]
+            || {
+                let mark = *marks.get(left.trailing_zeros() as usize)?;
+                let (triangle, own) = (&self.triangles[mark as u32 as usize], all.simd_eq(mark));
+                left &= !own.to_bitmask();
+                Some((own, fragment(spots.within(triangle), triangle, &self.batch.details)))
+            },
+        );
+        let Some((_, mut merged)) = next() else { return all };
+        while let Some((own, other)) = next() {
+            for (merged, other) in merged.0.iter_mut().zip(other.0) {
+                *merged = Wide(own.select(other.0, merged.0));
+            }
+        }
+        let (Wide(u), Wide(v)) = merged.uv();
+        shader.in_detail(self.job.list, &merged, shader.texel(u, v), all)
+    }
+
+    #[inline(always)]
+    fn queue(
+        &mut self,
+        plain: &Plain<S>,
+        sampler: Option<&super::sample::Sampler>,
+        block: usize,
+        shader: u32,
+        lanes: u16,
     ) {
-        let (has_holes, (canvas_depths, canvas_colours)) = (self.has_holes(), canvas.planes());
-        let fog = self.fog.map(|fog| (fog, fog.colour.map(f32::from)));
-        let pixels = queue.depths.chunks_exact(S::i32s::LEN).zip(queue.texels.chunks_exact(S::i32s::LEN));
-        for (block, (depths, texels)) in queue.blocks[..queue.count].iter().zip(pixels) {
-            let triangle = &triangles[block.triangle as usize];
-            let depth: S::f32s = S::i32s::from_slice(simd, depths).bitcast();
-            let [r, g, b, alpha] = match base {
-                Base::White => [floats(simd, 255.0); 4],
-                Base::Fetched => channels::<S>(S::i32s::from_slice(simd, texels)),
-                Base::Blend(sampler) => {
-                    let spots = Spots::of(simd, block, triangle);
-                    sampler.blend(simd, spots.on(&triangle.uv[0]) * depth, spots.on(&triangle.uv[1]) * depth)
-                }
-            };
-
-            let mut lit = [r * triangle.tint.x, g * triangle.tint.y, b * triangle.tint.z];
-            let mut offset = [ROUNDER; 3];
-            if let Some((fog, colour)) = &fog {
-                let clearness = limit::<S>((floats(simd, fog.end) - depth) * fog.density, 1.0);
-                for channel in 0..3 {
-                    lit[channel] = (lit[channel] - colour[channel]) * clearness;
-                    offset[channel] += colour[channel];
-                }
-            }
-            let (r, g, b) = (lit[0] + offset[0], lit[1] + offset[1], lit[2] + offset[2]);
-            let [r, g, b]: [S::i32s; 3] = [r.bitcast(), g.bitcast(), b.bitcast()];
-            let colour = match self.label {
-                None => r | (g << 8) | (b << 16) | (255 << 24),
-                Some(label) => ints(simd, label.of(triangle) as i32),
-            };
-
-            let lanes = block.start as usize..block.start as usize + S::i32s::LEN;
-            let mut shown = S::mask32s::from_bitmask(simd, block.lanes.into());
-            if has_holes {
-                let own = Spots::of(simd, block, triangle).on(&triangle.inverse_depth);
-                shown =
-                    claim_depth(simd, shown & alpha.simd_ge(127.5), own, &mut canvas_depths[lanes.clone()]);
-            }
-            let colours = &mut canvas_colours[lanes];
-            shown.select(colour, S::i32s::from_slice(simd, colours)).store_slice(colours);
+        let pending = &mut self.pending[self.count % MOST_PENDING];
+        let texels = match sampler {
+            Some(sampler) => sampler.nearest_index(plain.uv[0], plain.uv[1]),
+            None => ints(self.simd, -1),
+        };
+        texels.store_array(&mut pending.texels);
+        plain.depth.store_array(&mut pending.depth);
+        for (tint, kept) in plain.tint.iter().zip(&mut pending.tint) {
+            tint.store_array(kept);
         }
+        (pending.block, pending.shader, pending.lanes) = (block as u32, shader, lanes);
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    fn fetch(&mut self) {
+        for pending in &mut self.pending[..self.count] {
+            if let Some(sampler) = &self.job.shaders[pending.shader as usize].sampler {
+                sampler.fetch(&mut pending.texels);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn paint(&mut self, stretch: &mut [Block]) {
+        let (simd, air) = (self.simd, self.air);
+        for Pending { texels, depth, tint: [r, g, b], block, lanes, .. } in &self.pending[..self.count] {
+            let tint = [
+                Floats::load_array_ref(simd, r),
+                Floats::load_array_ref(simd, g),
+                Floats::load_array_ref(simd, b),
+            ];
+            let colour = air.colour(
+                channels(Ints::load_array_ref(simd, texels)),
+                tint,
+                Floats::load_array_ref(simd, depth),
+            );
+            replace(&mut stretch[*block as usize].marks, Mask::from_bitmask(simd, (*lanes).into()), colour);
+        }
+        self.count = 0;
     }
 }
 
+/// Asks for the memory of a stretch's rows early. A large frame is not in the cache, and the copy would wait for it.
 #[inline(always)]
-fn channels<S: Simd>(texel: S::i32s) -> [S::f32s; 4] {
-    [channel::<S>(texel, 0), channel::<S>(texel, 1), channel::<S>(texel, 2), channel::<S>(texel, 3)]
-}
-
-#[inline(always)]
-fn colour_of<S: Simd>(simd: S, [r, g, b, _]: [S::f32s; 4]) -> [Wide<S>; 3] {
-    [Wide(simd, r), Wide(simd, g), Wide(simd, b)]
-}
-
-/// Writes the depth of the lanes that still show, and returns those. Earlier blocks of the queue may have come in front
-/// since the depth test.
-#[inline(always)]
-fn claim_depth<S: Simd>(simd: S, shown: S::mask32s, own: S::f32s, depths: &mut [i32]) -> S::mask32s {
-    let (own, nearest): (S::i32s, _) = (own.bitcast(), S::i32s::from_slice(simd, depths));
-    let shown = shown & own.simd_ge(nearest - DEPTH_TIE);
-    shown.select(own.max(nearest), nearest).store_slice(depths);
-    shown
-}
-
-/// Where the unlit colour comes from. Each call of `paint` names one, so the choice is made outside its loop.
-#[derive(Clone, Copy)]
-enum Base<'a> {
-    White,
-    Fetched,
-    Blend(&'a Sampler<'a>),
+fn prefetch(rows: &[[u8; 4]], x: usize, width: usize) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn ask(token: Sse2, at: *const i8) {
+                _mm_prefetch::<_MM_HINT_T1>(at);
+            }
+        );
+        if let Some(token) = fearless_simd::Level::baseline().as_sse2() {
+            for line in 0..STRETCH {
+                ask(token, rows.as_ptr().wrapping_add(line % SIDE * width + x + line / SIDE * LANES).cast());
+            }
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (rows, x, width);
 }

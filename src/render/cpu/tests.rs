@@ -79,7 +79,9 @@ impl Dice {
         let wrap = [(); 2].map(|()| self.one_of(&[Wrap::Clamp, Wrap::Repeat, Wrap::Mirror]));
         let mut parts =
             MeshParts { double_sided: self.toss(), needs_normals: true, wrap, ..MeshParts::default() };
-        let count = 3 + self.below(40);
+        // Some outgrow a window of vertices and a batch of triangles.
+        let most = if reach < 0.5 { self.one_of(&[40, 40, 40, 1400]) } else { 40 };
+        let count = 3 + self.below(most);
         for _ in 0..count {
             let mut pairs =
                 (0..=self.below(4)).map(|i| (self.below(bones) as usize, f64::from(i + 1))).collect();
@@ -90,7 +92,7 @@ impl Dice {
         }
         let offsets = (0..count).step_by(2).map(|vertex| (vertex, self.vector(5.0))).collect();
         parts.morphs.push(Morph { target: 0, offsets });
-        for _ in 0..self.below(40) {
+        for _ in 0..self.below(most) {
             parts.triangles.push([(); 3].map(|()| self.below(count)));
             let uvs = [(); 3].map(|()| self.vector(2.0).truncate());
             parts.surfaces.push(Surface { uvs, colour: self.vector(1.0).abs(), face: 0 });
@@ -170,6 +172,7 @@ proptest! {
             let morphed = assets.meshes[index].morph(&[dice.one_of(&[0.0, 0.0, 0.7])], &mut list.morphed);
             list.draws.push(Draw { object: None, look, mesh: index, texture, matrices, morphed, mirrored: dice.toss() });
         }
+        list.draws.sort_by_key(|draw| draw.look.opacity < 1.0);
         assert_equals_oracle(&assets, &list);
     }
 
@@ -204,9 +207,9 @@ proptest! {
         let assets = Assets { meshes: vec![mesh], textures: Vec::new() };
         list.matrices.push(Affine3::IDENTITY);
         list.draws.push(Draw { matrices: 0..1, ..Draw::default() });
-        let (batch, size) = (oracle::triangles(&Setup::new(&assets, &list, 0)), list.view.resolution);
+        let (batch, size) = (oracle::triangles(&Setup::new(&Job::new(Level::baseline(), &assets, &list, None), 0)), list.view.resolution);
         for pixel in (0..size.area() as i32).map(|i| IVec2::new(i % size.width as i32, i / size.width as i32)) {
-            assert_eq!(batch.triangles.iter().filter(|t| oracle::covers(t.outline, pixel)).count(), 1, "{pixel}");
+            assert_eq!(batch.outlines.iter().filter(|own| oracle::covers(own.corners, pixel)).count(), 1, "{pixel}");
         }
         assert_equals_oracle(&assets, &list);
     }

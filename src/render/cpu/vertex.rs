@@ -1,129 +1,115 @@
-//! The vertex stage: skins, projects and snaps a mesh's vertices, a SIMD register at a time.
+//! The vertex stage: skins, projects and snaps a mesh's vertices.
 
 use fearless_simd::prelude::*;
-use glam::{Affine3, IVec2, Vec3};
+use glam::{Affine3, Vec3};
 
-use super::lanes::{floats, ints};
-use super::setup::{Corner, GUARD_BAND, HALF_PIXEL, SUBPIXEL_BITS, Setup, grid};
-use crate::draw::{MOST_LANES, View};
+use super::lanes::{Floats, Ints, LANES, Mask, Quad, floats, ints, scatter};
+use super::setup::{GUARD_BAND, HALF_PIXEL, SUBPIXEL_BITS, Setup, grid};
+use crate::draw::View;
 
-/// A vertex's place among the pixel centres, in one word. A triangle whose corners share a column or a row has
-/// no pixel centre in its box, which is true of most triangles in a crowd, and of all that are off screen.
-pub mod cell {
-    /// How many of the picture's pixel centres lie to the left.
-    pub const COLUMN: i32 = (1 << BITS) - 1;
-    /// How many lie above.
-    pub const ROW: i32 = COLUMN << ROW_SHIFT;
-    pub const BITS: u32 = 14;
-    pub const ROW_SHIFT: u32 = 16;
-    /// Nearer than the near plane.
-    pub const BEHIND: i32 = 1 << 15;
-    /// Behind, or outside the guard band. Only the camera-space position is then meaningful.
-    pub const NEEDS_CLIPPING: i32 = 1 << 31;
-}
+/// In a cell's column: the vertex is behind, or outside the guard band. In its row too: it is behind.
+pub const NOWHERE: i32 = i16::MIN as i32;
+/// Vertices are skinned this many at a time, so that they are still in the nearest cache to be projected.
+const WINDOW: usize = 512;
 
-/// One mesh's vertices, an array for each field.
+/// One mesh's vertices, and some spare places.
 #[derive(Default)]
 pub struct Vertices {
-    camera: [Vec<f32>; 3],
-    inverse_depths: Vec<f32>,
-    /// In subpixels.
-    screen: [Vec<i32>; 2],
-    cells: Vec<i32>,
+    /// X, Y and Z in camera space.
+    pub points: Vec<[Quad; 1]>,
+    /// How many pixel centres lie to the left, in the low half, and how many above. A triangle whose corners share
+    /// a column or a row has none in its box, which is true of most triangles in a crowd.
+    pub cells: Vec<i32>,
+    window: Vec<f32>,
 }
 
-/// [`Vertices`] cut to one length, so that one bounds check serves for all the fields of a vertex.
+/// Points on the screen. They mean nothing where `is_usable` is false.
 #[derive(Clone, Copy)]
-pub struct Projected<'a> {
-    camera: [&'a [f32]; 3],
-    inverse_depths: &'a [f32],
-    screen: [&'a [i32]; 2],
-    pub cells: &'a [i32],
+pub struct Projected<S: Simd> {
+    /// In whole subpixels.
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+    pub inverse_depth: Floats<S>,
+    is_usable: Mask<S>,
 }
 
-impl Projected<'_> {
-    #[inline(always)]
-    pub fn screen(&self, vertex: u32) -> IVec2 {
-        IVec2::new(self.screen[0][vertex as usize], self.screen[1][vertex as usize])
+#[inline(always)]
+pub fn project<S: Simd>(simd: S, [x, y, z]: [Floats<S>; 3], view: &View) -> Projected<S> {
+    let (centre, (steps, subpixels)) = (view.centre(), grid(view));
+    let mut inverse_depth = floats(simd, 1.0) / -z;
+    let mut shrink = inverse_depth;
+    if let Some(far) = view.far {
+        (inverse_depth, shrink) = (z + far, floats(simd, 1.0));
     }
+    let across = x * shrink * view.focal.x + centre.x;
+    let down = floats(simd, centre.y) - y * shrink * view.focal.y;
+    Projected {
+        x: (across * steps + 0.5).floor() * subpixels,
+        y: (down * steps + 0.5).floor() * subpixels,
+        inverse_depth,
+        is_usable: (-z).simd_ge(view.near)
+            & across.abs().simd_le(GUARD_BAND)
+            & down.abs().simd_le(GUARD_BAND),
+    }
+}
 
-    #[inline(always)]
-    pub fn camera(&self, vertex: u32) -> Vec3 {
-        let [x, y, z] = self.camera;
-        Vec3::new(x[vertex as usize], y[vertex as usize], z[vertex as usize])
-    }
-
-    #[inline(always)]
-    pub fn corner(&self, vertex: u32) -> Corner {
-        let inverse_depth = self.inverse_depths[vertex as usize];
-        Corner { camera: self.camera(vertex), screen: self.screen(vertex), inverse_depth }
-    }
+#[inline(always)]
+pub fn centres_before<S: Simd>(subpixels: Ints<S>) -> Ints<S> {
+    (subpixels + (HALF_PIXEL - 1)) >> SUBPIXEL_BITS
 }
 
 impl Vertices {
-    #[inline(always)]
-    pub fn projected(&self) -> Projected<'_> {
-        let Self { camera: [x, y, z], inverse_depths, screen: [across, down], cells } = self;
-        let all = ..cells.len();
-        let (camera, screen) = ([&x[all], &y[all], &z[all]], [&across[all], &down[all]]);
-        Projected { camera, inverse_depths: &inverse_depths[all], screen, cells }
+    pub fn point(&self, vertex: u32) -> Vec3 {
+        Vec3::from_slice(&self.points[vertex as usize][0])
     }
 
     #[inline(always)]
     pub fn transform<S: Simd>(&mut self, simd: S, setup: &Setup) {
-        let Setup { mesh, view, .. } = *setup;
-        let length = mesh.vertex_count() + MOST_LANES;
-        if self.cells.len() < length {
-            self.camera.iter_mut().chain([&mut self.inverse_depths]).for_each(|all| all.resize(length, 0.0));
-            self.screen.iter_mut().chain([&mut self.cells]).for_each(|all| all.resize(length, 0));
+        const STRIDE: usize = WINDOW + LANES;
+        let (count, view) = (setup.mesh.vertex_count(), *setup.view);
+        if self.cells.len() < count + LANES {
+            self.points.resize(count + LANES, [[0.0; 4]]);
+            self.cells.resize(count + LANES, 0);
+            self.window.resize(3 * STRIDE, 0.0);
         }
-        // A group's last register runs on into the next group's vertices, which then overwrites them.
-        for group in &mesh.groups {
-            for start in group.vertices.clone().step_by(S::f32s::LEN) {
-                let position = skin(simd, setup, &group.bones, start);
-                self.project(simd, position, view, start);
+        let (window, mut groups) = (&mut self.window[..3 * STRIDE], &setup.mesh.groups[..]);
+        for first in (0..count).step_by(WINDOW) {
+            let (end, mut next) = (count.min(first + WINDOW), first);
+            // A group's last register runs on into the next group's vertices, which then overwrites them.
+            while let Some(group) = groups.first().filter(|_| next < end) {
+                let skinned = skin(simd, setup, &group.bones, next);
+                for (axis, values) in skinned.iter().enumerate() {
+                    values.store_slice(&mut window[axis * STRIDE + (next - first) % WINDOW..][..LANES]);
+                }
+                next = end.min(next + LANES).min(group.vertices.end);
+                groups = &groups[usize::from(next == group.vertices.end)..];
+            }
+            let places =
+                self.points[first..].as_chunks_mut().0.iter_mut().zip(self.cells[first..].as_chunks_mut().0);
+            for (at, (points, cells)) in (0..end - first).step_by(LANES).zip(places) {
+                let (x, y, z) = (
+                    load(simd, window, at),
+                    load(simd, window, STRIDE + at),
+                    load(simd, window, 2 * STRIDE + at),
+                );
+                let on = project(simd, [x, y, z], &view);
+                let cell = (centres_before(on.x.to_int()) & 0xffff) | (centres_before(on.y.to_int()) << 16);
+                let lost = (-z).simd_ge(view.near).select(ints(simd, 0), ints(simd, NOWHERE << 16))
+                    | (NOWHERE & 0xffff);
+                on.is_usable.select(cell, lost).store_array(cells);
+                scatter([x, y, z, z], 0, points);
             }
         }
     }
-
-    #[inline(always)]
-    fn project<S: Simd>(&mut self, simd: S, [x, y, z]: [S::f32s; 3], view: &View, start: usize) {
-        let (centre, (steps, subpixels)) = (view.centre(), grid(view));
-        let mut inverse_depth = floats(simd, 1.0) / -z;
-        let mut shrink = inverse_depth;
-        if let Some(far) = view.far {
-            (inverse_depth, shrink) = (z + far, floats(simd, 1.0));
-        }
-        let across = x * shrink * view.focal.x + centre.x;
-        let down = floats(simd, centre.y) - y * shrink * view.focal.y;
-        let in_front = (-z).simd_ge(view.near);
-        let usable = in_front & across.abs().simd_le(GUARD_BAND) & down.abs().simd_le(GUARD_BAND);
-
-        let screen_x: S::i32s = ((across * steps + 0.5).floor() * subpixels).to_int();
-        let screen_y: S::i32s = ((down * steps + 0.5).floor() * subpixels).to_int();
-        let column =
-            ((screen_x + (HALF_PIXEL - 1)) >> SUBPIXEL_BITS).max(0).min(view.resolution.width as i32);
-        let row = ((screen_y + (HALF_PIXEL - 1)) >> SUBPIXEL_BITS).max(0).min(view.resolution.height as i32);
-        let flags = in_front.select(ints(simd, 0), ints(simd, cell::BEHIND)) | cell::NEEDS_CLIPPING;
-
-        let lanes = start..start + S::f32s::LEN;
-        usable.select(column | (row << cell::ROW_SHIFT), flags).store_slice(&mut self.cells[lanes.clone()]);
-        screen_x.store_slice(&mut self.screen[0][lanes.clone()]);
-        screen_y.store_slice(&mut self.screen[1][lanes.clone()]);
-        inverse_depth.store_slice(&mut self.inverse_depths[lanes.clone()]);
-        x.store_slice(&mut self.camera[0][lanes.clone()]);
-        y.store_slice(&mut self.camera[1][lanes.clone()]);
-        z.store_slice(&mut self.camera[2][lanes]);
-    }
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, all: &[f32], start: usize) -> S::f32s {
-    S::f32s::from_slice(simd, &all[start..start + S::f32s::LEN])
+fn load<S: Simd>(simd: S, all: &[f32], start: usize) -> Floats<S> {
+    Floats::from_slice(simd, &all[start..start + LANES])
 }
 
 #[inline(always)]
-fn skin<S: Simd>(simd: S, setup: &Setup, bones: &[u16], start: usize) -> [S::f32s; 3] {
+fn skin<S: Simd>(simd: S, setup: &Setup, bones: &[u16], start: usize) -> [Floats<S>; 3] {
     let Setup { mesh, matrices, .. } = *setup;
     let [x, y, z] = setup.positions.0;
     let (x, y, z) = (load(simd, x, start), load(simd, y, start), load(simd, z, start));
