@@ -22,7 +22,7 @@
 //! `docs/format.md` in the repository describes the scene format.
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod assets;
 mod cancel;

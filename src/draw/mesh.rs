@@ -91,6 +91,8 @@ pub struct Mesh {
     /// In order, and with no gaps.
     pub groups: Vec<SkinGroup>,
     pub triangles: Vec<[u32; 3]>,
+    /// The same, a register at a time: the first corners, the second and the third. The last is filled up with zeros.
+    pub corner_lanes: Vec<[[u32; MOST_LANES]; 3]>,
     pub surfaces: Vec<Surface>,
     pub bone_bounds: Vec<BoneBounds>,
     /// For each vertex, or empty. Blended across each triangle, and multiplied by its colour.
@@ -154,7 +156,11 @@ impl Mesh {
         let normals = if needs_normals { normals(at_rest, slots.len(), &triangles) } else { Vec::new() };
         let bone_bounds =
             boxes.into_iter().map(|(bone, bounds)| BoneBounds { bone: bone.into(), bounds }).collect();
+        let lanes = |some: &[[u32; 3]]| {
+            [0, 1, 2].map(|corner| std::array::from_fn(|lane| some.get(lane).map_or(0, |own| own[corner])))
+        };
         Self {
+            corner_lanes: triangles.chunks(MOST_LANES).map(lanes).collect(),
             positions,
             weights,
             groups,

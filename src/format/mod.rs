@@ -5,6 +5,7 @@
 
 mod acting;
 mod camera;
+mod decimal;
 mod direction;
 pub mod document;
 mod form;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{DQuat, DVec3, Vec3};
 
 use super::Readable;
+use super::decimal::short_decimal;
 use super::document::{Background, Colour, Look, Part, Placed, Spot};
 use super::form::Field;
 use super::json::{Json, Type};
@@ -238,7 +239,7 @@ impl<'r> Reader<'r> {
 
     pub(super) fn number(&mut self, json: Json) -> Option<f64> {
         let parsed = match json.kind() {
-            Type::Number => json.raw().parse::<f64>().ok(),
+            Type::Number => short_decimal(json.raw()).or_else(|| json.raw().parse().ok()),
             Type::String => json.text().trim().parse().ok(),
             _ => None,
         };

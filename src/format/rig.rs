@@ -153,7 +153,12 @@ impl<'a> WeightTable<'a> {
     fn add(&mut self, reader: &mut Reader, bone: Json<'a>, weight: Json) {
         let weight = reader.number_where(weight, "a weight of 0 or more", |weight| weight >= 0.0);
         let names = &mut self.weights.names;
-        let index = self.indices.get(&bone.text()).copied().or_else(|| {
+        // Neighbouring vertices mostly share their bones.
+        let mut recent = self.weights.pairs.iter().rev().take(4).map(|pair| pair.0);
+        let (name, known) = (bone.text(), &*names);
+        let index =
+            recent.find(|&index| known[index].value == name).or_else(|| self.indices.get(&name).copied());
+        let index = index.or_else(|| {
             names.push(reader.text(bone)?);
             self.indices.insert(bone.text(), names.len() - 1);
             Some(names.len() - 1)

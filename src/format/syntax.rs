@@ -10,6 +10,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
 use super::Source;
+use super::decimal::plain_decimal;
 use super::json::{Node, Type};
 use super::text::fenced_blocks;
 use crate::diagnostic::{Finding, Locate, Location, Report, quoted};
@@ -116,7 +117,7 @@ impl<'a> Parser<'a> {
         Some(parser.nodes)
     }
 
-    /// Nearly all of a mesh is punctuation and plain decimals, which are taken here at a fraction of the scanner's cost.
+    /// The commonest tokens are taken without the scanner.
     #[inline]
     fn advance(&mut self) -> Option<()> {
         self.previous_end = self.span.end;
@@ -133,6 +134,24 @@ impl<'a> Parser<'a> {
         let start = self.end - rest.len();
         (self.mark, self.span) = (mark, start..start + length);
         Some(())
+    }
+
+    /// Just after a `[`: takes as many as there are, each with any comma after it.
+    #[inline]
+    fn take_plain_numbers(&mut self) {
+        let bytes = &self.source.text.as_bytes()[..self.end];
+        loop {
+            let rest = bytes[self.span.end..].trim_ascii_start();
+            let Some(length) = plain_decimal(rest) else { return };
+            let (start, after) = (self.end - rest.len(), self.nodes.len() as u32 + 1);
+            self.nodes.push(Node {
+                kind: Type::Number,
+                start: start as u32,
+                end: (start + length) as u32,
+                after,
+            });
+            self.span.end = start + length + usize::from(rest[length] == b',');
+        }
     }
 
     fn scan(&mut self) -> Option<()> {
@@ -187,6 +206,9 @@ impl<'a> Parser<'a> {
             return None;
         }
         let opening = self.span.clone();
+        if kind == Type::Array {
+            self.take_plain_numbers();
+        }
         self.advance()?;
         loop {
             match self.mark {
@@ -280,18 +302,6 @@ impl<'a> Parser<'a> {
         self.report.add(Finding::error("syntax", message).help(help), &Span(self.source, span));
         None
     }
-}
-
-/// The length of the number at the start, if it is like `-1.5` and is followed by `,` or `]`.
-#[inline]
-fn plain_decimal(bytes: &[u8]) -> Option<usize> {
-    let after_digits = |start: usize| {
-        let count = bytes.get(start..)?.iter().position(|byte| !byte.is_ascii_digit())?;
-        (count > 0).then_some(start + count)
-    };
-    let whole = after_digits(usize::from(bytes.first() == Some(&b'-')))?;
-    let end = if bytes[whole] == b'.' { after_digits(whole + 1)? } else { whole };
-    matches!(bytes[end], b',' | b']').then_some(end)
 }
 
 /// What the writer probably meant by the text that starts here.

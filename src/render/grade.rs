@@ -67,18 +67,30 @@ fn settle_alpha(pixel: &mut [u8; 4], is_transparent: bool) {
     pixel[3] = alpha as u8;
 }
 
-/// The bits that are kept are repeated below, so that white stays white.
-fn keep_bits(row: &mut [[u8; 4]], bits: [u32; 3], offsets: [i32; 4]) {
-    let repeaters = bits.map(|bits| {
-        (0..16_u32.div_ceil(bits)).fold(0_u32, |all, copy| all | (1 << 16) >> (bits * copy) >> bits)
+/// The bits that are kept are repeated below, so that white stays white. Each byte of four pixels has a lane, in a
+/// form that the compiler turns into SIMD.
+fn keep_bits(row: &mut [[u8; 4]], [red, green, blue]: [u32; 3], offsets: [i32; 4]) {
+    let lanes = |value: &dyn Fn(u32, i32) -> i32| -> [i16; 16] {
+        std::array::from_fn(|lane| {
+            value([red, green, blue, 8][lane % 4], if lane % 4 < 3 { offsets[lane / 4] } else { 0 }) as i16
+        })
+    };
+    let nudges = lanes(&|bits, offset| (offset << (8 - bits)) / 8);
+    let shrinks = lanes(&|bits, _| 1 << bits);
+    let repeaters = lanes(&|bits, _| {
+        (0..16_u32.div_ceil(bits)).fold(0, |all, copy| all | (1 << 16) >> (bits * copy) >> bits)
     });
-    for (pixel, offset) in row.iter_mut().zip(offsets.into_iter().cycle()) {
-        for channel in 0..3 {
-            let dropped = 8 - bits[channel];
-            let kept = (i32::from(pixel[channel]) + (offset << dropped) / 8).clamp(0, 255) as u32 >> dropped;
-            pixel[channel] = ((kept * repeaters[channel]) >> 8) as u8;
+    let reduce = |bytes: &mut [u8]| {
+        for (lane, byte) in bytes.iter_mut().enumerate().take(16) {
+            let kept = ((i16::from(*byte) + nudges[lane]).clamp(0, 255) as u16)
+                .wrapping_mul(shrinks[lane] as u16)
+                >> 8;
+            *byte = (kept.wrapping_mul(repeaters[lane] as u16) >> 8) as u8;
         }
-    }
+    };
+    let (wholes, rest) = row.as_flattened_mut().as_chunks_mut::<16>();
+    wholes.iter_mut().for_each(|bytes| reduce(bytes));
+    reduce(rest);
 }
 
 struct Nearest<'a> {

@@ -49,7 +49,7 @@ impl Codec {
             }
             Self::H264 => {
                 format!(
-                    "-crf {crf} -qmax {} -preset superfast -tune psnr -bf 0 -movflags +faststart -f mp4",
+                    "-crf {crf} -qmax {} -partitions none -weightp 0 -preset superfast -tune psnr -bf 0 -movflags +faststart -f mp4",
                     crf + 2
                 )
             }

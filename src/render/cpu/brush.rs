@@ -15,7 +15,7 @@ pub trait Brush<S: Simd> {
     fn paint(&self, block: &mut Block, covered: Mask<S>, spots: Spots<S>, triangle: &Triangle, mark: i32);
 }
 
-/// The covered lanes that nothing is in front of, and the nearer depth for every lane.
+/// The covered lanes that nothing is in front of, and the triangle's own depth.
 #[inline(always)]
 fn test_depth<S: Simd>(
     block: &Block,
@@ -25,10 +25,9 @@ fn test_depth<S: Simd>(
 ) -> (Mask<S>, Ints<S>) {
     let own: Ints<S> = spots.on(&triangle.inverse_depth).bitcast();
     let nearest = Ints::load_array_ref(own.simd, &block.depths);
-    (covered & own.simd_ge(nearest - DEPTH_TIE), own.max(nearest))
+    (covered & own.simd_ge(nearest - DEPTH_TIE), own)
 }
 
-/// A whole store, since the next small triangle's load could not be forwarded from a masked one.
 #[inline(always)]
 pub fn replace<S: Simd>(words: &mut [i32; 16], lanes: Mask<S>, new: Ints<S>) {
     lanes.select(new, Ints::load_array_ref(new.simd, words)).store_array(words);
@@ -40,9 +39,11 @@ pub struct Solid;
 impl<S: Simd> Brush<S> for Solid {
     #[inline(always)]
     fn paint(&self, block: &mut Block, covered: Mask<S>, spots: Spots<S>, triangle: &Triangle, mark: i32) {
-        let (shown, nearer) = test_depth(block, covered, spots, triangle);
-        replace(&mut block.depths, covered, nearer);
-        replace(&mut block.marks, shown, ints(nearer.simd, mark));
+        let (shown, own) = test_depth(block, covered, spots, triangle);
+        // A whole store, since the next small triangle's load could not be forwarded from a masked one.
+        let nearest = Ints::load_array_ref(own.simd, &block.depths);
+        covered.select(own, ints(own.simd, 0)).max(nearest).store_array(&mut block.depths);
+        replace(&mut block.marks, shown, ints(own.simd, mark));
     }
 }
 
@@ -57,15 +58,16 @@ pub struct SeeThrough<'a> {
 impl<S: Simd> Brush<S> for SeeThrough<'_> {
     #[inline(always)]
     fn paint(&self, block: &mut Block, covered: Mask<S>, spots: Spots<S>, triangle: &Triangle, mark: i32) {
-        let (mut shown, nearer) = test_depth(block, covered, spots, triangle);
+        let (mut shown, own) = test_depth(block, covered, spots, triangle);
         if shown.all_false() {
             return;
         }
-        let (simd, shader) = (nearer.simd, self.shader);
+        let (simd, shader) = (own.simd, self.shader);
         let texel = shader.texel_of(spots, triangle, self.details);
         shown &= texel[3].simd_ge(127.5);
         let mut left = ints(simd, mark);
         if !shader.is_blended() {
+            let nearer = own.max(Ints::load_array_ref(simd, &block.depths));
             replace(&mut block.depths, shown, nearer);
         } else if !self.is_labelling {
             let under = Ints::load_array_ref(simd, &block.marks);

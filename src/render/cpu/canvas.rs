@@ -5,10 +5,12 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
 use super::batch::{Plane, Triangle};
-use super::lanes::{Floats, LANES};
+use super::lanes::{Floats, LANES, inlined, ints};
+use super::memory::prefetch;
 
 /// Of a block, in pixels.
 pub const SIDE: usize = 4;
@@ -27,7 +29,7 @@ pub struct Block {
 
 #[derive(Default)]
 pub struct Canvas {
-    /// Row by row.
+    /// Row by row. All are zero between bands.
     pub blocks: Vec<Block>,
     pub width: usize,
     /// Of the picture. They start on a block's edge.
@@ -35,10 +37,8 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    #[inline(always)]
     pub fn begin(&mut self, width: u32, rows: Range<u32>) {
         (self.width, self.rows) = (width as usize, rows);
-        self.blocks.clear();
         self.blocks.resize(self.stride() * self.rows.len().div_ceil(SIDE), Block::zeroed());
     }
 
@@ -46,31 +46,82 @@ impl Canvas {
     pub fn stride(&self) -> usize {
         self.width.div_ceil(SIDE)
     }
-
-    /// Writes the marks as plain rows.
-    #[inline(always)]
-    pub fn copy_out(&self, pixels: &mut [[u8; 4]]) {
-        for (blocks, rows) in self.blocks.chunks(self.stride()).zip(pixels.chunks_mut(self.width * SIDE)) {
-            copy_row(blocks, rows, self.width);
-        }
-    }
 }
 
-/// Four blocks at a time, which is a whole cache line of each of up to four rows.
-#[inline(always)]
-pub fn copy_row(blocks: &[Block], rows: &mut [[u8; 4]], width: usize) {
-    let whole = if rows.len() == width * SIDE { width / LANES } else { 0 };
-    for (line, four) in blocks.as_chunks::<4>().0[..whole].iter().enumerate() {
-        let [a, b, c, d]: [&[[i32; SIDE]; SIDE]; 4] =
-            [0, 1, 2, 3].map(|index| bytemuck::cast_ref(&four[index].marks));
+/// The blocks of a tile: side by side, they are a register of each of four rows.
+pub const TILE: usize = LANES / SIDE;
+
+/// The picture's pixels for some whole rows of blocks.
+pub struct Rows<'a> {
+    pub pixels: &'a mut [[u8; 4]],
+    pub width: usize,
+    /// For the first block of each tile, whether its pixels are written already. `take` leaves all false.
+    pub done: &'a mut [bool],
+}
+
+impl Rows<'_> {
+    /// Of the tile whose first pixel has this index.
+    #[inline(always)]
+    pub fn line(&mut self, start: u32, y: usize) -> &mut [[u8; 4]; LANES] {
+        self.pixels[start as usize + y * self.width..]
+            .first_chunk_mut()
+            .expect("a tile is inside the picture")
+    }
+
+    /// A large frame is not in the cache, so a tile's lines are asked for while there is other work to do.
+    #[inline(always)]
+    pub fn prefetch(&self, start: u32) {
         for y in 0..SIDE {
-            let run: [i32; LANES] = bytemuck::cast([a[y], b[y], c[y], d[y]]);
-            rows[y * width + line * LANES..][..LANES].copy_from_slice(&run.map(i32::to_le_bytes));
+            prefetch(self.pixels.as_ptr().wrapping_add(start as usize + y * self.width).cast());
         }
     }
-    for (y, row) in rows.chunks_exact_mut(width).enumerate() {
-        for (x, pixel) in row.iter_mut().enumerate().skip(whole * LANES) {
-            *pixel = blocks[x / SIDE].marks[y * SIDE + x % SIDE].to_le_bytes();
+
+    /// Writes the marks as pixels, and clears the blocks while they are at hand.
+    #[inline(always)]
+    pub fn take<S: Simd>(self, simd: S, blocks: &mut [Block]) {
+        // Or the compiler would call `memset` for each.
+        let (zero, width, stride) =
+            (ints(simd, std::hint::black_box(0)), self.width, self.width.div_ceil(SIDE));
+        let clear = inlined(
+            #[inline(always)]
+            |block: &mut Block| {
+                zero.store_array(&mut block.depths);
+                zero.store_array(&mut block.marks);
+            },
+        );
+        let block_rows = blocks.chunks_mut(stride).zip(self.done.chunks_mut(stride));
+        for ((blocks, done), rows) in block_rows.zip(self.pixels.chunks_mut(width * SIDE)) {
+            let whole = if rows.len() == width * SIDE { width / LANES } else { 0 };
+            let mut lines = rows.chunks_exact_mut(width).map(|row| row.as_chunks_mut::<LANES>().0);
+            let [a, b, c, d] = [(); SIDE].map(|()| lines.next().unwrap_or_default());
+            let tiles = blocks.as_chunks_mut::<TILE>().0.iter_mut().zip(done.as_chunks_mut::<TILE>().0);
+            for (((((tile, [is_done, ..]), a), b), c), d) in tiles.zip(a).zip(b).zip(c).zip(d) {
+                if !std::mem::take(is_done) {
+                    for (y, line) in [a, b, c, d].into_iter().enumerate() {
+                        let quad = inlined(
+                            #[inline(always)]
+                            |index: usize| i32x4::from_slice(simd, &tile[index].marks[y * SIDE..][..SIDE]),
+                        );
+                        let run = simd.combine_i32x8(
+                            simd.combine_i32x4(quad(0), quad(1)),
+                            simd.combine_i32x4(quad(2), quad(3)),
+                        );
+                        *line = run.to_array().map(i32::to_le_bytes);
+                    }
+                }
+                for block in tile {
+                    clear(block);
+                }
+            }
+            for (index, block) in blocks.iter_mut().enumerate().skip(whole * TILE) {
+                for (row, marks) in rows.chunks_exact_mut(width).zip(block.marks.chunks(SIDE)) {
+                    row[index * SIDE..]
+                        .iter_mut()
+                        .zip(marks)
+                        .for_each(|(pixel, mark)| *pixel = mark.to_le_bytes());
+                }
+                clear(block);
+            }
         }
     }
 }
@@ -83,13 +134,10 @@ pub struct Spots<S: Simd> {
 }
 
 impl<S: Simd> Spots<S> {
-    /// Of the block whose top left pixel this is.
+    /// Of the block whose first centre this is.
     #[inline(always)]
-    pub fn of_block(simd: S, x: i32, y: i32) -> Self {
-        Self {
-            x: Floats::load_array(simd, COLUMNS) + (x as f32 + 0.5),
-            y: Floats::load_array(simd, ROWS) + (y as f32 + 0.5),
-        }
+    pub fn around(simd: S, [x, y]: [f32; 2]) -> Self {
+        Self { x: Floats::load_array(simd, COLUMNS) + x, y: Floats::load_array(simd, ROWS) + y }
     }
 
     /// Measured from the triangle's origin, as its planes need.

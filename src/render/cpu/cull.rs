@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use glam::{Affine3, Vec3};
 
 use super::lanes::{Ints, LANES, Mask, append, ints, lane_numbers};
+use super::memory::Table;
 use super::setup::Setup;
 use super::vertex::NOWHERE;
 use crate::draw::{Mesh, View};
@@ -42,29 +43,20 @@ pub fn is_out_of_view(mesh: &Mesh, matrices: &[Affine3], view: &View) -> bool {
 /// Marks an index in a list of kept triangles.
 pub const TO_CLIP: i32 = i32::MIN;
 
-/// For each corner, its cell in each triangle.
-pub type Corners = [[i32; BATCH]; 3];
-
 /// Appends the indices of the triangles that may cover a pixel centre to `kept`, and counts them. It does not
 /// branch on the outcome, which no predictor could guess.
 #[inline(always)]
-pub fn keep<S: Simd>(
-    simd: S,
-    setup: &Setup,
-    batch: Range<usize>,
-    cells: &[i32],
-    corners: &mut Corners,
-    kept: &mut [i32],
-) -> usize {
-    look_up(&setup.mesh.triangles[batch.clone()], cells, corners);
+pub fn keep<S: Simd>(simd: S, setup: &Setup, batch: Range<usize>, cells: &[i32], kept: &mut [i32]) -> usize {
+    let (cells, lanes) =
+        (Table::new(cells), &setup.mesh.corner_lanes[batch.start / LANES..batch.end.div_ceil(LANES)]);
     let (size, mut count) = (setup.view.resolution, 0);
-    // Only snapped vertices lie where their cells say, so only their facing is known here.
+    // Only snapped vertices lie where their cells say, so only their facing and their area are known here.
     let (is_unknown, is_either) = (!setup.view.vertex_snap, setup.mesh.double_sided);
     let (is_unknown, is_either) = (Mask::splat(simd, is_unknown), Mask::splat(simd, is_either));
-    for at in (0..batch.len().min(BATCH)).step_by(LANES) {
+    for (at, corners) in (0..).step_by(LANES).zip(lanes) {
         let (mut x, mut y) = ([ints(simd, 0); 3], [ints(simd, 0); 3]);
         for corner in 0..3 {
-            let cell = Ints::from_slice(simd, &corners[corner][at..at + LANES]);
+            let cell = cells.look_up_stored(simd, bytemuck::cast_ref(&corners[corner]));
             (x[corner], y[corner]) = ((cell << 16) >> 16, cell >> 16);
         }
         let (left, right) = (x[0].min(x[1]).min(x[2]), x[0].max(x[1]).max(x[2]));
@@ -73,7 +65,8 @@ pub fn keep<S: Simd>(
             & top.max(0).simd_lt(bottom.min(size.height as i32));
         let area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
         let faces = if setup.mirrored { area.simd_gt(0) } else { area.simd_lt(0) };
-        let shows = is_sampled & (faces | (is_either & area.simd_ne(0)) | is_unknown);
+        let shows =
+            is_sampled & (((faces | (is_either & area.simd_ne(0))) & !misses(x, y, area)) | is_unknown);
         let (to_clip, index) = (left.simd_eq(NOWHERE), lane_numbers(simd) + (batch.start + at) as i32);
         let is_kept =
             ((shows & !to_clip) | (to_clip & bottom.simd_ne(NOWHERE))) & index.simd_lt(batch.end as i32);
@@ -82,15 +75,14 @@ pub fn keep<S: Simd>(
     count
 }
 
-#[inline(never)]
-fn look_up(triangles: &[[u32; 3]], cells: &[i32], [first, second, third]: &mut Corners) {
-    let mut one = |index: usize, &[a, b, c]: &[u32; 3]| {
-        (first[index], second[index], third[index]) =
-            (cells[a as usize], cells[b as usize], cells[c as usize]);
-    };
-    let (fours, rest) = triangles.as_chunks::<4>();
-    for (index, four) in (0..BATCH / 4).zip(fours) {
-        (0..4).for_each(|step| one(4 * index + step, &four[step]));
+/// For corners on whole pixels. The smallest such triangle meets just one pixel centre, in the middle of the edge that
+/// runs an odd way both across and down (by Pick's theorem), and covers it only if that is a left edge.
+#[inline(always)]
+fn misses<S: Simd>(x: [Ints<S>; 3], y: [Ints<S>; 3], doubled_area: Ints<S>) -> Mask<S> {
+    let mut fall = y[0] - y[2];
+    for from in 0..2 {
+        let (across, down) = (x[from + 1] - x[from], y[from + 1] - y[from]);
+        fall = (across & down & 1).simd_eq(1).select(down, fall);
     }
-    (4 * fours.len()..).zip(rest).for_each(|(index, triangle)| one(index, triangle));
+    doubled_area.abs().simd_eq(1) & (fall ^ doubled_area).simd_ge(0)
 }

@@ -1,29 +1,17 @@
 //! Takes one draw from its mesh to the triangles that are worth rasterising.
 
-use fearless_simd::dispatch;
-
 use super::batch::Batch;
-use super::cull::{self, BATCH, Corners, TO_CLIP};
-use super::lanes::LANES;
+use super::cull::{self, BATCH, TO_CLIP};
+use super::lanes::{LANES, dispatch};
 use super::setup::{Corner, Setup};
 use super::vertex::Vertices;
 use super::{Job, assemble, clip};
 
+#[derive(Default)]
 pub struct Geometry {
     vertices: Vertices,
-    corners: Box<Corners>,
     /// Indices into the mesh's triangles, in order.
     kept: Vec<i32>,
-}
-
-impl Default for Geometry {
-    fn default() -> Self {
-        Self {
-            vertices: Vertices::default(),
-            corners: Box::new([[0; BATCH]; 3]),
-            kept: vec![0; BATCH + 2 * LANES],
-        }
-    }
 }
 
 impl Geometry {
@@ -35,13 +23,14 @@ impl Geometry {
         if own.morphed.is_none() && view.far.is_none() && cull::is_out_of_view(mesh, matrices, view) {
             return;
         }
-        let (setup, Self { vertices, corners, kept }) = (&Setup::new(job, draw), self);
+        let (setup, Self { vertices, kept }) = (&Setup::new(job, draw), self);
+        kept.resize(BATCH + 2 * LANES, 0);
         dispatch!(job.level, simd => vertices.transform(simd, setup));
         let mut count = 0;
         for first in (0..mesh.triangles.len()).step_by(BATCH) {
             let batch = first..mesh.triangles.len().min(first + BATCH);
             let is_last = batch.end == mesh.triangles.len();
-            count += dispatch!(job.level, simd => cull::keep(simd, setup, batch, &vertices.cells, corners, &mut kept[count..]));
+            count += dispatch!(job.level, simd => cull::keep(simd, setup, batch, &vertices.cells, &mut kept[count..]));
             // What does not fill a register waits for the next batch.
             let ready = if is_last { count } else { count / LANES * LANES };
             add(job, setup, vertices, &kept[..ready], out);

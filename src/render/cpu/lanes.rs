@@ -16,6 +16,33 @@ pub type Mask<S> = mask32x16<S>;
 /// Four words of one record. Whole quads load far faster than single words gather.
 pub type Quad = [f32; 4];
 
+#[repr(align(64))]
+pub struct Aligned<T>(pub T);
+
+/// As fearless_simd's `dispatch!`, without its level for SSE4.2, which would add a third to the time of a build.
+macro_rules! dispatch {
+    ($level:expr, $simd:pat => $work:expr) => {{
+        macro_rules! with {
+            ($token:expr) => {{
+                let token = $token;
+                let $simd = token;
+                fearless_simd::Simd::vectorize(token, #[inline(always)] || $work)
+            }};
+        }
+        #[cfg(target_arch = "x86_64")]
+        let done = match ($level.as_avx512(), $level.as_avx2(), $level.as_sse2()) {
+            (Some(token), ..) => with!(token),
+            (_, Some(token), _) => with!(token),
+            (.., Some(token)) => with!(token),
+            _ => unreachable!("every x86-64 processor has SSE2"),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let done = fearless_simd::dispatch!($level, token => with!(token));
+        done
+    }};
+}
+pub(super) use dispatch;
+
 #[inline(always)]
 pub fn floats<S: Simd>(simd: S, value: f32) -> Floats<S> {
     Floats::splat(simd, value)
@@ -49,6 +76,18 @@ pub fn limit<S: Simd>(value: Floats<S>, most: f32) -> Floats<S> {
 pub fn append<S: Simd>(values: Ints<S>, chosen: Mask<S>, to: &mut [i32]) -> usize {
     values.compress(chosen).store_slice(&mut to[..LANES]);
     chosen.to_bitmask().count_ones() as usize
+}
+
+/// Gives each value that is in the `left` lanes once, with the lanes that have it.
+#[inline(always)]
+pub fn distinct<S: Simd>(values: Ints<S>, mut left: u64) -> impl FnMut() -> Option<(usize, Mask<S>)> {
+    #[inline(always)]
+    move || {
+        let value = *values.as_slice().get(left.trailing_zeros() as usize)?;
+        let lanes = values.simd_eq(value);
+        left &= !lanes.to_bitmask();
+        Some((value as u32 as usize, lanes))
+    }
 }
 
 /// From a record of quads for each lane to a vector for each of their words.

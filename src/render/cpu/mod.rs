@@ -17,8 +17,10 @@ mod cull;
 mod geometry;
 mod lanes;
 mod lighting;
+mod memory;
 #[cfg(test)]
 mod oracle;
+mod plain;
 mod raster;
 mod sample;
 mod setup;
@@ -32,13 +34,14 @@ use std::ops::Range;
 
 use batch::Batch;
 use brush::{SeeThrough, Solid};
-use canvas::Canvas;
-use fearless_simd::{Level, dispatch};
+use canvas::{Canvas, Rows, SIDE};
+use fearless_simd::Level;
 use geometry::Geometry;
+use lanes::dispatch;
 use raster::{LIST_LENGTH, Raster};
 use rayon::prelude::*;
-use shade::{Queue, Shading};
-use shader::Shader;
+use shade::{Sorter, Strip};
+use shader::{Shader, Way};
 
 use crate::draw::{Assets, DrawList};
 use crate::picture::Picture;
@@ -48,6 +51,9 @@ use crate::picture::Picture;
 const WHOLE_PIXELS: usize = 1 << 17;
 /// In a picture that is drawn whole, outlines are filled once this many are waiting, while they are in the cache.
 const WAITING_OUTLINES: usize = 256;
+
+/// Blocks are shaded and moved out about this many at a time.
+const STRIP_BLOCKS: usize = 320;
 
 /// What each pixel is given in place of its colour. Neither is ever zero.
 #[derive(Clone, Copy)]
@@ -79,12 +85,14 @@ struct Job<'a> {
     label: Option<Label>,
     shaders: Vec<Shader<'a>>,
     shader_of_draw: Vec<u32>,
+    is_all_quick: bool,
 }
 
 impl<'a> Job<'a> {
     fn new(level: Level, assets: &'a Assets, list: &'a DrawList, label: Option<Label>) -> Self {
         let (shaders, shader_of_draw) = Shader::all(assets, list);
-        Self { level, assets, list, label, shaders, shader_of_draw }
+        let is_all_quick = shaders[1..].iter().all(|shader| shader.way == Way::Quick);
+        Self { level, assets, list, label, shaders, shader_of_draw, is_all_quick }
     }
 
     /// The solid draws, and then those that are blended.
@@ -115,19 +123,27 @@ fn add_draw(job: &Job, draw: usize, geometry: &mut Geometry, batch: &mut Batch, 
 /// A band that is being drawn.
 struct Easel {
     canvas: Canvas,
-    queue: Queue,
+    sorter: Sorter,
+    /// For [`Rows`].
+    done: Vec<bool>,
     list: Box<[i32; LIST_LENGTH]>,
 }
 
 impl Default for Easel {
     fn default() -> Self {
-        Self { canvas: Canvas::default(), queue: Queue::default(), list: Box::new([0; LIST_LENGTH]) }
+        Self {
+            canvas: Canvas::default(),
+            sorter: Sorter::default(),
+            done: Vec::new(),
+            list: Box::new([0; LIST_LENGTH]),
+        }
     }
 }
 
 impl Easel {
     fn begin(&mut self, job: &Job, rows: Range<u32>) {
-        dispatch!(job.level, _ => self.canvas.begin(job.list.view.resolution.width, rows));
+        self.canvas.begin(job.list.view.resolution.width, rows);
+        self.done.resize(self.canvas.blocks.len(), false);
     }
 
     /// `chosen` are indices into the batch's outlines, in order.
@@ -159,14 +175,21 @@ impl Easel {
         blended: &[Stroke],
         chosen: &[u32],
     ) {
-        let is_last = job.label.is_none() && blended.is_empty();
-        if job.label.is_none() {
-            let (Self { canvas, queue, .. }, pixels) = (&mut *self, is_last.then_some(&mut *pixels));
-            dispatch!(job.level, simd => Shading::new(simd, job, batch, queue).run(canvas, pixels));
+        let (Self { canvas, sorter, done, .. }, is_last) = (&mut *self, blended.is_empty());
+        let (stride, width, first) = (canvas.stride(), canvas.width, canvas.rows.start as usize);
+        let rows = STRIP_BLOCKS.div_ceil(stride);
+        let strips = canvas.blocks.chunks_mut(rows * stride).zip(pixels.chunks_mut(rows * SIDE * width));
+        for (top, (blocks, pixels)) in (first..).step_by(rows * SIDE).zip(strips) {
+            let mut rows = is_last.then_some(Rows { pixels, width, done: &mut *done });
+            if job.label.is_none() {
+                sorter.shade(job, batch, Strip { blocks, stride, top }, rows.as_mut());
+            }
+            rows.into_iter().for_each(|rows| dispatch!(job.level, simd => rows.take(simd, blocks)));
         }
         if !is_last {
             self.fill(job, batch, blended, chosen);
-            dispatch!(job.level, _ => self.canvas.copy_out(pixels));
+            let rows = Rows { pixels, width, done: &mut self.done };
+            dispatch!(job.level, simd => rows.take(simd, &mut self.canvas.blocks));
         }
     }
 }
@@ -248,7 +271,7 @@ impl Renderer {
 
         let width = job.list.view.resolution.width as usize;
         let height = pixels.len() / width;
-        let band_rows = (self.whole_pixels / 2 / width / canvas::SIDE).max(1) * canvas::SIDE;
+        let band_rows = (self.whole_pixels / 2 / width / SIDE).max(1) * SIDE;
         bins.resize_with(height.div_ceil(band_rows), Vec::new);
         bins.iter_mut().for_each(Vec::clear);
         for (index, outline) in batch.outlines.iter().enumerate() {

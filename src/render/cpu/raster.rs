@@ -2,7 +2,7 @@
 //!
 //! Edge functions (Pineda, "A Parallel Algorithm for Polygon Rasterization", 1988) are exact throughout. Small
 //! outlines are set up a register at a time, and their blocks go through one flat list, because no predictor could
-//! guess the length of a loop over each. Large ones are walked in regions.
+//! guess the length of a loop over each. Large ones are walked in spans.
 
 use fearless_simd::prelude::*;
 use glam::IVec2;
@@ -10,19 +10,22 @@ use glam::IVec2;
 use super::batch::{Batch, Outline, Triangle};
 use super::brush::Brush;
 use super::canvas::{Block, COLUMNS, Canvas, ROWS, SIDE, Spots};
-use super::lanes::{Floats, Ints, LANES, Mask, append, floats, gather, ints, lane_numbers};
+use super::lanes::{Aligned, Floats, Ints, LANES, Mask, append, floats, gather, ints, lane_numbers};
 use super::setup::{HALF_PIXEL, PIXEL, SUBPIXEL_BITS};
 use super::vertex::centres_before;
 
 const STEP: i32 = SIDE as i32;
 /// In pixels. The edge values of an outline up to this wide and tall stay under 2^24, and so are exact as floats.
-const SMALL: i32 = 60;
+const SMALL: i32 = 28;
 /// The most blocks that a small outline touches along one side.
 const SMALL_BLOCKS: usize = SMALL as usize / SIDE + 1;
 /// Room for a register of small outlines.
 pub const LIST_LENGTH: usize = LANES * SMALL_BLOCKS * SMALL_BLOCKS + LANES;
-/// In pixels. Inside the guard band an edge changes by under 2^23 a pixel, so by under 2^29 across a region.
-const REGION: i32 = 32;
+/// In pixels: a row of blocks for each lane. An edge changes by under 2^29 across it, unless the outline is over
+/// `GIANT` subpixels wide or tall. Inside the guard band, that is still true of a `GIANT_REGION`.
+const REGION: IVec2 = IVec2::new(448, LANES as i32 * STEP);
+const GIANT: i32 = 1 << 20;
+const GIANT_REGION: i32 = 32;
 /// An edge value beyond this keeps its sign all over a region.
 const DECIDED: i64 = 1 << 30;
 
@@ -37,9 +40,6 @@ const fn offsets(lanes: [f32; LANES]) -> Offsets {
     }
     all
 }
-
-#[repr(align(64))]
-struct Aligned<T>(T);
 
 static ACROSS: Aligned<Offsets> = Aligned(offsets(COLUMNS));
 static DOWN: Aligned<Offsets> = Aligned(offsets(ROWS));
@@ -247,56 +247,73 @@ impl<'a, S: Simd, B: Brush<S>> Raster<'a, S, B> {
         let (triangle, (first, end)) = (self.triangles[outline.triangle as usize], outline.sample_box());
         let (first, end) = (first.max(self.first) & -STEP, end.min(self.end));
         let [a, b, c] = outline.corners;
-        for y in (first.y..end.y).step_by(REGION as usize) {
-            for x in (first.x..end.x).step_by(REGION as usize) {
-                let (corner, end) = (IVec2::new(x, y), end.min(IVec2::new(x, y) + REGION));
-                let [p, q, r] = [Edge::new(a, b, corner), Edge::new(b, c, corner), Edge::new(c, a, corner)];
-                let last = (end - corner - 1) | (STEP - 1);
-                if p.lowest(last) | q.lowest(last) | r.lowest(last) >= 0 {
-                    self.fill_region::<true>(&triangle, outline.mark, [p, q, r], corner, end);
-                } else if p.highest(last) | q.highest(last) | r.highest(last) >= 0 {
-                    self.fill_region::<false>(&triangle, outline.mark, [p, q, r], corner, end);
-                }
+        let is_giant = (a.max(b).max(c) - a.min(b).min(c)).max_element() > GIANT;
+        let size = if is_giant { IVec2::splat(GIANT_REGION) } else { REGION };
+        let mut corner = first;
+        while corner.y < end.y {
+            let edges = [Edge::new(a, b, corner), Edge::new(b, c, corner), Edge::new(c, a, corner)];
+            self.fill_region(&triangle, outline.mark, edges, corner, end.min(corner + size));
+            corner.x += size.x;
+            if corner.x >= end.x {
+                corner = IVec2::new(first.x, corner.y + size.y);
             }
         }
     }
 
     #[inline(always)]
-    fn fill_region<const IS_INSIDE: bool>(
-        &mut self,
-        triangle: &Triangle,
-        mark: u32,
-        edges: [Edge; 3],
-        first: IVec2,
-        end: IVec2,
-    ) {
-        let simd = self.simd;
+    fn fill_region(&mut self, triangle: &Triangle, mark: u32, edges: [Edge; 3], first: IVec2, end: IVec2) {
+        let (simd, counts, corner) =
+            (self.simd, (end - first + STEP - 1) / STEP, (first - self.first) / STEP);
+        let (starts, ends) = spans(simd, edges, counts.x);
         let (lane_x, lane_y, mut row) = (lane_numbers(simd) & 3, lane_numbers(simd) >> 2, [ints(simd, 0); 3]);
         for (values, edge) in row.iter_mut().zip(edges) {
             *values = lane_x * edge.across + lane_y * edge.down + edge.start;
         }
-        let mut row_spots = Spots::of_block(simd, first.x, first.y).within(triangle);
-        let (counts, corner) = ((end - first + STEP - 1) / STEP, (first - self.first) / STEP);
-        for y in corner.y..corner.y + counts.y {
-            let (mut values, mut spots) = (row, row_spots);
-            for block in &mut self.blocks[(y * self.stride + corner.x) as usize..][..counts.x as usize] {
-                let covered = if IS_INSIDE {
-                    Mask::splat(simd, true)
-                } else {
-                    (values[0] | values[1] | values[2]).simd_ge(0)
-                };
-                self.brush.paint(block, covered, spots, triangle, mark as i32);
+        let first_spots = Spots::around(simd, (first.as_vec2() + 0.5).into()).within(triangle);
+        let mut rows = (starts.simd_lt(ends) & lane_numbers(simd).simd_lt(counts.y)).to_bitmask();
+        while rows != 0 {
+            let y = rows.trailing_zeros() as usize % LANES;
+            rows &= rows - 1;
+            let (start, end, down, mut values) = (starts[y], ends[y], y as i32 * STEP, row);
+            for (values, edge) in values.iter_mut().zip(edges) {
+                *values += edge.across * STEP * start + edge.down * down;
+            }
+            let mut spots =
+                Spots { x: first_spots.x + (start * STEP) as f32, y: first_spots.y + down as f32 };
+            let first_block = (corner.y + y as i32) * self.stride + corner.x;
+            for block in &mut self.blocks[(first_block + start) as usize..(first_block + end) as usize] {
+                self.brush.paint(
+                    block,
+                    (values[0] | values[1] | values[2]).simd_ge(0),
+                    spots,
+                    triangle,
+                    mark as i32,
+                );
                 spots.x += STEP as f32;
                 for (values, edge) in values.iter_mut().zip(edges) {
                     *values += edge.across * STEP;
                 }
             }
-            row_spots.y += STEP as f32;
-            for (values, edge) in row.iter_mut().zip(edges) {
-                *values += edge.down * STEP;
-            }
         }
     }
+}
+
+/// For each row of a region, the first block that the edges may let in, and one past the last.
+#[inline(always)]
+fn spans<S: Simd>(simd: S, edges: [Edge; 3], columns: i32) -> (Ints<S>, Ints<S>) {
+    /// In blocks. It is far more than the rounding.
+    const MARGIN: f32 = 0.01;
+    let (mut first, mut last) = (floats(simd, 0.0), floats(simd, (columns - 1) as f32));
+    for Edge { start, across, down } in edges {
+        let peak = start + (across.max(0) + down.max(0)) * (STEP - 1);
+        let peaks: Floats<S> = (lane_numbers(simd) * (down * STEP) + peak).to_float();
+        // A level edge counts as one that leans a very little.
+        let slope = (across * STEP) as f32 + 1e-6;
+        let (crossing, rises) = (peaks * (-1.0 / slope), Mask::splat(simd, across >= 0));
+        first = rises.select(first.max(crossing - MARGIN), first);
+        last = rises.select(last, last.min(crossing + MARGIN));
+    }
+    (first.min(columns as f32).ceil().to_int(), (last.max(-1.0).floor() + 1.0).to_int())
 }
 
 /// Not negative at the pixels on the inner side of one edge.
@@ -316,16 +333,5 @@ impl Edge {
         let exact = way.as_i64vec2().perp_dot(offset.as_i64vec2()) - i64::from(is_right_or_bottom);
         // A step of one pixel changes the value by whole multiples of what is shifted out, so the sign survives.
         Self { start: (exact >> SUBPIXEL_BITS).clamp(-DECIDED, DECIDED) as i32, across: -way.y, down: way.x }
-    }
-
-    /// Over the pixels from the first to `last`.
-    #[inline(always)]
-    fn highest(self, last: IVec2) -> i32 {
-        self.start + self.across.max(0) * last.x + self.down.max(0) * last.y
-    }
-
-    #[inline(always)]
-    fn lowest(self, last: IVec2) -> i32 {
-        self.start + self.across.min(0) * last.x + self.down.min(0) * last.y
     }
 }

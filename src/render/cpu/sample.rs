@@ -2,12 +2,14 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Floats, Ints, LANES, ints, limit};
+use super::lanes::{Floats, Ints, LANES, inlined, ints, limit};
+use super::memory::Table;
 use crate::draw::{Texture, Wrap};
 
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
     pub texture: &'a Texture,
+    pub texels: Table<'a>,
     width: i32,
     sides: [f32; 2],
     wrap: [Wrap; 2],
@@ -26,6 +28,7 @@ impl<'a> Sampler<'a> {
     pub fn new(texture: &'a Texture, wrap: [Wrap; 2]) -> Self {
         Self {
             texture,
+            texels: Table::new(bytemuck::cast_slice(&texture.texels)),
             width: texture.width as i32,
             sides: [texture.width as f32, texture.height as f32],
             wrap,
@@ -38,18 +41,38 @@ impl<'a> Sampler<'a> {
     }
 
     #[inline(always)]
-    pub fn nearest_index<S: Simd>(&self, u: Floats<S>, v: Floats<S>) -> Ints<S> {
+    fn nearest_index<S: Simd>(&self, u: Floats<S>, v: Floats<S>) -> Ints<S> {
         let (x, y) = self.in_texels(u, v);
         let (x, y) = (limit(x, self.sides[0] - 1.0), limit(y, self.sides[1] - 1.0));
         y.to_int::<Ints<S>>() * self.width + x.to_int::<Ints<S>>()
     }
 
-    /// Replaces each index with its texel. Plain loads match the gather instructions, and are safe.
     #[inline(always)]
-    pub fn fetch(&self, slots: &mut [i32; LANES]) {
-        let texels = &self.texture.texels[..];
-        for slot in slots {
-            *slot = texels[*slot as u32 as usize] as i32;
+    pub fn nearest<S: Simd>(&self, u: Floats<S>, v: Floats<S>) -> Ints<S> {
+        self.texels.look_up(self.nearest_index(u, v))
+    }
+
+    /// Leaves each item's `nearest_index` in its `place`. The commonest wraps get loops of their own.
+    #[inline(always)]
+    pub fn locate_all<S: Simd, T>(
+        self,
+        items: &mut [T],
+        uv: impl Fn(&T) -> (Floats<S>, Floats<S>),
+        place: impl Fn(&mut T) -> &mut [i32; LANES],
+    ) {
+        let mut with = inlined(
+            #[inline(always)]
+            |wrap: [Wrap; 2]| {
+                for item in &mut *items {
+                    let (u, v) = uv(item);
+                    Self { wrap, ..self }.nearest_index(u, v).store_array(place(item));
+                }
+            },
+        );
+        match self.wrap {
+            [Wrap::Repeat, Wrap::Repeat] => with([Wrap::Repeat; 2]),
+            [Wrap::Clamp, Wrap::Clamp] => with([Wrap::Clamp; 2]),
+            other => with(other),
         }
     }
 
@@ -76,7 +99,7 @@ impl<'a> Sampler<'a> {
         let (lower, upper) = (lower * self.width, upper * self.width);
         let mut corners = [lower + left, lower + right, upper + left, upper + right];
         for corner in &mut corners {
-            self.fetch(corner.as_mut_array());
+            *corner = self.texels.look_up(*corner);
         }
         let [a, b, c, d] = corners;
         let mut blended = [across; 4];

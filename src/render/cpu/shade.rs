@@ -1,298 +1,231 @@
 //! Turns the marks that solid draws have left into colours, so that each pixel is shaded just once.
 //!
-//! One plain pixel is a chain of over a hundred cycles, from the division to the store, and a processor cannot look
-//! far enough ahead to overlap many. So a stretch of blocks goes through three short loops in turn: aim, fetch, paint.
+//! A strip of blocks is first sorted by shader and by how many triangles show in each. Every list then has a loop
+//! of its own, with nothing in it that a predictor could not guess.
 
 use fearless_simd::prelude::*;
 
 use super::Job;
-use super::batch::{Batch, Plane, Triangle};
+use super::batch::{Batch, Triangle};
 use super::brush::replace;
-use super::canvas::{Block, Canvas, SIDE, Spots, copy_row};
-use super::lanes::{Floats, Ints, LANES, Mask, Quad, Wide, floats, gather, inlined, ints};
-use super::sample::channels;
+use super::canvas::{Block, Rows, SIDE, Spots, TILE};
+use super::lanes::{Ints, LANES, Mask, Wide, dispatch, distinct, inlined, ints};
+
+use super::plain::{Painter, Patch, Plain, Planes, Room};
 use super::shader::{Air, Shader, Way, fragment};
 
-/// The blocks in a stretch. Their working data fits the first-level cache.
-const STRETCH: usize = 16;
-/// Each block can have a shader for every lane.
-const MOST_PENDING: usize = STRETCH * LANES;
-
-/// Some lanes of a block, on their way through the three loops.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-struct Pending {
-    /// Each one's index, and then the texel itself.
-    texels: [i32; LANES],
-    depth: [f32; LANES],
-    tint: [[f32; LANES]; 3],
-    /// Of the stretch.
-    block: u32,
-    shader: u32,
-    lanes: u16,
+/// Whole rows of blocks.
+pub struct Strip<'a> {
+    pub blocks: &'a mut [Block],
+    pub stride: usize,
+    /// The picture's row at which it starts.
+    pub top: usize,
 }
 
-pub struct Queue(Box<[Pending; MOST_PENDING]>);
+/// A shader's lists, by how its triangles lie: one over a whole tile, one in a block, and two in a block.
+const TILES: usize = 0;
+const ONES: usize = 1;
+const PAIRS: usize = 2;
+const KINDS: usize = 3;
+/// The background has no pairs, so that list of its is for all the blocks of more than two triangles.
+const CROWDED: usize = PAIRS;
 
-impl Default for Queue {
-    fn default() -> Self {
-        Self(Box::new([Pending::default(); MOST_PENDING]))
-    }
+#[derive(Default)]
+pub struct Sorter {
+    /// `KINDS` for each shader. All are empty between strips.
+    lists: Vec<Vec<Patch>>,
+    /// The indices of those that are not.
+    used: Vec<usize>,
+    room: Room,
 }
 
-/// What a plain pixel needs of its triangle. The fields of each plane are in order.
-struct Planes<S: Simd> {
-    origin: [Floats<S>; 2],
-    inverse_depth: [Floats<S>; 3],
-    tint: [Floats<S>; 3],
-    uv: [[Floats<S>; 3]; 2],
-}
-
-/// Pixels of plain draws.
-struct Plain<S: Simd> {
-    depth: Floats<S>,
-    uv: [Floats<S>; 2],
-    tint: [Floats<S>; 3],
-}
-
-impl<S: Simd> Planes<S> {
-    #[inline(always)]
-    fn of_one(simd: S, triangle: &Triangle) -> Self {
-        let three = inlined(
-            #[inline(always)]
-            |[a, b, c]: [f32; 3]| [floats(simd, a), floats(simd, b), floats(simd, c)],
-        );
-        let plane = inlined(
-            #[inline(always)]
-            |plane: Plane| three([plane.value, plane.across, plane.down]),
-        );
-        Self {
-            origin: [floats(simd, triangle.origin.x), floats(simd, triangle.origin.y)],
-            inverse_depth: plane(triangle.inverse_depth),
-            tint: three(triangle.tint.into()),
-            uv: [plane(triangle.uv[0]), plane(triangle.uv[1])],
-        }
-    }
-
-    /// Also gives each lane's shader.
-    #[inline(always)]
-    fn of_each(simd: S, triangles: &[Triangle], marks: &[i32; LANES]) -> (Self, Ints<S>) {
-        let [[x, y, z0, z1], [z2, r, g, b], [u0, u1, u2, v0], [v1, v2, shader, _]] = gather(
-            simd,
-            #[inline(always)]
-            |lane| bytemuck::cast::<_, [Quad; 4]>(triangles[marks[lane] as u32 as usize]),
-        );
-        let uv = [[u0, u1, u2], [v0, v1, v2]];
-        (Self { origin: [x, y], inverse_depth: [z0, z1, z2], tint: [r, g, b], uv }, shader.bitcast())
-    }
-
-    #[inline(always)]
-    fn at(&self, spots: Spots<S>) -> Plain<S> {
-        let (x, y) = (spots.x - self.origin[0], spots.y - self.origin[1]);
-        let on = inlined(
-            #[inline(always)]
-            |[value, across, down]: [Floats<S>; 3]| (y * down + value) + x * across,
-        );
-        let depth = floats(x.simd, 1.0) / on(self.inverse_depth);
-        Plain { depth, uv: [on(self.uv[0]) * depth, on(self.uv[1]) * depth], tint: self.tint }
-    }
-}
-
-pub struct Shading<'a, S> {
-    simd: S,
-    job: &'a Job<'a>,
-    batch: &'a Batch,
-    triangles: &'a [Triangle],
-    air: Air,
-    pending: &'a mut [Pending; MOST_PENDING],
-    count: usize,
-}
-
-impl<'a, S: Simd> Shading<'a, S> {
-    #[inline(always)]
-    pub fn new(simd: S, job: &'a Job, batch: &'a Batch, queue: &'a mut Queue) -> Self {
-        let air = Air::new(job.list.lighting.fog);
-        Self { simd, job, batch, triangles: &batch.triangles, air, pending: &mut queue.0, count: 0 }
-    }
-
-    /// With `pixels`, each row is also copied there while it is fresh.
-    #[inline(always)]
-    pub fn run(&mut self, canvas: &mut Canvas, mut pixels: Option<&mut [[u8; 4]]>) {
-        let (stride, width, top) = (canvas.stride(), canvas.width, canvas.rows.start as usize);
-        for (row, blocks) in canvas.blocks.chunks_mut(stride).enumerate() {
-            let mut out = pixels.as_deref_mut().and_then(|pixels| pixels.chunks_mut(width * SIDE).nth(row));
-            for (index, stretch) in blocks.chunks_mut(STRETCH).enumerate() {
-                self.aim(
-                    stretch,
-                    Spots::of_block(self.simd, (index * STRETCH * SIDE) as i32, (top + row * SIDE) as i32),
-                );
-                if let Some(out) = &out {
-                    prefetch(out, index * STRETCH * SIDE, width);
+impl Sorter {
+    /// With `rows`, whole tiles go straight to the picture.
+    pub fn shade(&mut self, job: &Job, batch: &Batch, strip: Strip, mut rows: Option<&mut Rows>) {
+        self.lists.resize_with(self.lists.len().max(KINDS * job.shaders.len()), Vec::new);
+        dispatch!(job.level, simd => self.sort(simd, job, &batch.triangles, &strip, rows.as_deref_mut()));
+        let (triangles, air) = (&batch.triangles[..], Air::new(job.list.lighting.fog));
+        let painter = &mut Painter { blocks: strip.blocks, triangles, air, room: &mut self.room };
+        for index in self.used.drain(..) {
+            let (shader, patches) = (&job.shaders[index / KINDS], &self.lists[index][..]);
+            match (shader.way, index % KINDS, rows.as_deref_mut()) {
+                _ if index == CROWDED && job.is_all_quick => dispatch!(job.level, simd => {
+                    painter.paint_crowded(patches, background(simd, job), |shader| job.shaders[shader].sampler.as_ref())
+                }),
+                _ if index == CROWDED => {
+                    dispatch!(job.level, simd => crowded(simd, job, batch, patches, painter))
                 }
-                self.fetch();
-                self.paint(stretch);
-            }
-            if let Some(out) = &mut out {
-                copy_row(blocks, out, width);
-            }
-        }
-    }
-
-    /// Queues the pixels that take the quick way, and colours the rest.
-    #[inline(always)]
-    fn aim(&mut self, stretch: &mut [Block], mut spots: Spots<S>) {
-        let (simd, mut index) = (self.simd, 0);
-        let is_all = inlined(
-            #[inline(always)]
-            |block: &Block, mark: i32| Ints::load_array_ref(simd, &block.marks).simd_eq(mark).all_true(),
-        );
-        while let Some(block) = stretch.get_mut(index) {
-            let mark = block.marks[0];
-            let triangle = &self.triangles[mark as u32 as usize];
-            let shader = &self.job.shaders[triangle.shader as usize];
-            if shader.way == Way::Quick && is_all(block, mark) {
-                let (planes, sampler) = (Planes::of_one(simd, triangle), shader.sampler);
-                loop {
-                    self.queue(&planes.at(spots), sampler.as_ref(), index, triangle.shader, u16::MAX);
-                    (index, spots.x) = (index + 1, spots.x + SIDE as f32);
-                    if !stretch.get(index).is_some_and(
-                        #[inline(always)]
-                        |block| is_all(block, mark),
-                    ) {
-                        break;
+                (Way::Background, TILES, Some(rows)) => {
+                    for (tile, y) in patches.iter().flat_map(|tile| (0..SIDE).map(move |y| (tile, y))) {
+                        *rows.line(tile.block, y) = [job.list.background(); LANES];
                     }
                 }
-                continue;
+                (_, TILES, Some(rows)) => {
+                    dispatch!(job.level, simd => painter.paint_tiles(simd, patches, shader.sampler, rows))
+                }
+                (Way::Quick, ONES, _) => {
+                    dispatch!(job.level, simd => painter.paint::<_, false>(simd, patches, shader.sampler))
+                }
+                (Way::Quick, ..) => {
+                    dispatch!(job.level, simd => painter.paint::<_, true>(simd, patches, shader.sampler))
+                }
+                _ => dispatch!(job.level, simd => slowly(simd, job, batch, shader, patches, painter)),
             }
-            if mark == 0 && is_all(block, 0) {
-                block.marks = [i32::from_le_bytes(self.job.list.background()); LANES];
-            } else if shader.way == Way::Detailed && is_all(block, mark) {
-                self.in_detail(shader, block.marks, Mask::splat(simd, true), spots)
-                    .store_array(&mut block.marks);
-            } else {
-                self.aim_mixed(block, index, spots);
-            }
-            (index, spots.x) = (index + 1, spots.x + SIDE as f32);
+            self.lists[index].clear();
         }
     }
 
     #[inline(always)]
-    fn aim_mixed(&mut self, block: &mut Block, index: usize, spots: Spots<S>) {
-        let (simd, marks) = (self.simd, block.marks);
-        let (planes, shaders) = Planes::of_each(simd, self.triangles, &marks);
-        let (plain, mut left) = (planes.at(spots), u16::MAX);
-        while left != 0 {
-            let own = self.triangles[marks[left.trailing_zeros() as usize % LANES] as u32 as usize].shader;
-            let (shader, lanes) = (&self.job.shaders[own as usize], shaders.simd_eq(own as i32));
-            left &= !(lanes.to_bitmask() as u16);
+    fn sort<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &Job,
+        triangles: &[Triangle],
+        strip: &Strip,
+        mut rows: Option<&mut Rows>,
+    ) {
+        let Self { lists, used, .. } = self;
+        let mut add = inlined(
+            #[inline(always)]
+            |list: usize, patch: Patch| {
+                if lists[list].is_empty() {
+                    used.push(list);
+                }
+                lists[list].push(patch);
+            },
+        );
+        let shader_of = |mark: u32| triangles[mark as usize].shader as usize;
+        for (row, blocks) in strip.blocks.chunks(strip.stride).enumerate() {
+            let (mut centre, mut block) =
+                ([0.5, (strip.top + row * SIDE) as f32 + 0.5], (row * strip.stride) as u32);
+            for (index, tile) in blocks.chunks(TILE).enumerate() {
+                if let (Some(rows), Some(tile)) = (&mut rows, tile.first_chunk::<TILE>()) {
+                    let (first, start) = (tile[0].marks[0] as u32, row * SIDE * rows.width + index * LANES);
+                    let mut others = ints(simd, 0);
+                    for block in tile {
+                        others |= Ints::load_array_ref(simd, &block.marks) ^ first as i32;
+                    }
+                    let is_whole = (index + 1) * LANES <= rows.width
+                        && (row + 1) * SIDE * rows.width <= rows.pixels.len();
+                    if others.simd_eq(0).all_true()
+                        && is_whole
+                        && matches!(job.shaders[shader_of(first)].way, Way::Background | Way::Quick)
+                    {
+                        rows.done[block as usize] = true;
+                        add(
+                            KINDS * shader_of(first) + TILES,
+                            Patch { centre, block: start as u32, first, ..Patch::default() },
+                        );
+                        (centre[0], block) = (centre[0] + LANES as f32, block + TILE as u32);
+                        continue;
+                    }
+                    rows.prefetch(start as u32);
+                }
+                for Block { marks, .. } in tile {
+                    let all = Ints::load_array_ref(simd, marks);
+                    let second_lanes = all.simd_ne(marks[0]).to_bitmask() as u16;
+                    let (first, second) =
+                        (marks[0] as u32, marks[second_lanes.trailing_zeros() as usize % LANES] as u32);
+                    let patch = Patch { centre, block, first, second, second_lanes, lanes: u16::MAX };
+                    let is_crowded = all.simd_ne(second as i32).to_bitmask() as u16 & second_lanes != 0;
+                    let (list, other) = (KINDS * shader_of(first) + ONES, KINDS * shader_of(second) + ONES);
+                    if std::hint::select_unpredictable(is_crowded, list, other) == list {
+                        add(
+                            std::hint::select_unpredictable(
+                                is_crowded,
+                                CROWDED,
+                                list + usize::from(second_lanes != 0),
+                            ),
+                            patch,
+                        );
+                    } else {
+                        add(list, Patch { second: first, lanes: !second_lanes, ..patch });
+                        add(other, Patch { first: second, lanes: second_lanes, ..patch });
+                    }
+                    (centre[0], block) = (centre[0] + SIDE as f32, block + 1);
+                }
+            }
+        }
+    }
+}
+
+/// For the ways of shading whose own work is enough to keep the processor busy.
+#[inline(always)]
+fn slowly<S: Simd>(
+    simd: S,
+    job: &Job,
+    batch: &Batch,
+    shader: &Shader,
+    patches: &[Patch],
+    painter: &mut Painter,
+) {
+    for patch in patches {
+        let (marks, lanes) =
+            (&mut painter.blocks[patch.block as usize].marks, Mask::from_bitmask(simd, patch.lanes.into()));
+        let colour = match shader.way {
+            Way::Background => background(simd, job),
+            Way::Detailed => in_detail(job, batch, shader, marks, lanes, Spots::around(simd, patch.centre)),
+            Way::Quick | Way::Bilinear => plainly(
+                shader,
+                &Planes::of_patch::<true>(simd, &batch.triangles, patch).at(patch.centre),
+                &painter.air,
+            ),
+        };
+        replace(marks, lanes, colour);
+    }
+}
+
+#[inline(always)]
+fn background<S: Simd>(simd: S, job: &Job) -> Ints<S> {
+    ints(simd, i32::from_le_bytes(job.list.background()))
+}
+
+#[inline(always)]
+fn plainly<S: Simd>(shader: &Shader, plain: &Plain<S>, air: &Air) -> Ints<S> {
+    air.colour(shader.texel(plain.uv[0], plain.uv[1]), plain.tint, plain.depth)
+}
+
+#[inline(always)]
+fn crowded<S: Simd>(simd: S, job: &Job, batch: &Batch, patches: &[Patch], painter: &mut Painter) {
+    for patch in patches {
+        let (block, spots) = (&mut painter.blocks[patch.block as usize], Spots::around(simd, patch.centre));
+        let (marks, (planes, shaders)) = (block.marks, Planes::of_each(simd, &batch.triangles, &block.marks));
+        let (plain, mut next) = (planes.at(patch.centre), distinct(shaders, u16::MAX.into()));
+        while let Some((shader, lanes)) = next() {
+            let shader = &job.shaders[shader];
             let colour = match shader.way {
-                Way::Quick => {
-                    self.queue(&plain, shader.sampler.as_ref(), index, own, lanes.to_bitmask() as u16);
-                    continue;
-                }
-                Way::Background => ints(simd, i32::from_le_bytes(self.job.list.background())),
-                Way::Bilinear => {
-                    self.air.colour(shader.texel(plain.uv[0], plain.uv[1]), plain.tint, plain.depth)
-                }
-                Way::Detailed => self.in_detail(shader, marks, lanes, spots),
+                Way::Background => background(simd, job),
+                Way::Detailed => in_detail(job, batch, shader, &marks, lanes, spots),
+                Way::Quick | Way::Bilinear => plainly(shader, &plain, &painter.air),
             };
             replace(&mut block.marks, lanes, colour);
         }
     }
-
-    /// Each triangle's values are merged first, so that the lamps are worked out once.
-    #[inline(always)]
-    fn in_detail(&self, shader: &Shader, marks: [i32; LANES], lanes: Mask<S>, spots: Spots<S>) -> Ints<S> {
-        let (all, mut left) = (Ints::load_array(self.simd, marks), lanes.to_bitmask());
-        let mut next = inlined(
-            #[inline(always)]
-            || {
-                let mark = *marks.get(left.trailing_zeros() as usize)?;
-                let (triangle, own) = (&self.triangles[mark as u32 as usize], all.simd_eq(mark));
-                left &= !own.to_bitmask();
-                Some((own, fragment(spots.within(triangle), triangle, &self.batch.details)))
-            },
-        );
-        let Some((_, mut merged)) = next() else { return all };
-        while let Some((own, other)) = next() {
-            for (merged, other) in merged.0.iter_mut().zip(other.0) {
-                *merged = Wide(own.select(other.0, merged.0));
-            }
-        }
-        let (Wide(u), Wide(v)) = merged.uv();
-        shader.in_detail(self.job.list, &merged, shader.texel(u, v), all)
-    }
-
-    #[inline(always)]
-    fn queue(
-        &mut self,
-        plain: &Plain<S>,
-        sampler: Option<&super::sample::Sampler>,
-        block: usize,
-        shader: u32,
-        lanes: u16,
-    ) {
-        let pending = &mut self.pending[self.count % MOST_PENDING];
-        let texels = match sampler {
-            Some(sampler) => sampler.nearest_index(plain.uv[0], plain.uv[1]),
-            None => ints(self.simd, -1),
-        };
-        texels.store_array(&mut pending.texels);
-        plain.depth.store_array(&mut pending.depth);
-        for (tint, kept) in plain.tint.iter().zip(&mut pending.tint) {
-            tint.store_array(kept);
-        }
-        (pending.block, pending.shader, pending.lanes) = (block as u32, shader, lanes);
-        self.count += 1;
-    }
-
-    #[inline(always)]
-    fn fetch(&mut self) {
-        for pending in &mut self.pending[..self.count] {
-            if let Some(sampler) = &self.job.shaders[pending.shader as usize].sampler {
-                sampler.fetch(&mut pending.texels);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn paint(&mut self, stretch: &mut [Block]) {
-        let (simd, air) = (self.simd, self.air);
-        for Pending { texels, depth, tint: [r, g, b], block, lanes, .. } in &self.pending[..self.count] {
-            let tint = [
-                Floats::load_array_ref(simd, r),
-                Floats::load_array_ref(simd, g),
-                Floats::load_array_ref(simd, b),
-            ];
-            let colour = air.colour(
-                channels(Ints::load_array_ref(simd, texels)),
-                tint,
-                Floats::load_array_ref(simd, depth),
-            );
-            replace(&mut stretch[*block as usize].marks, Mask::from_bitmask(simd, (*lanes).into()), colour);
-        }
-        self.count = 0;
-    }
 }
 
-/// Asks for the memory of a stretch's rows early. A large frame is not in the cache, and the copy would wait for it.
+/// Each triangle's values are merged first, so that the lamps are worked out once.
 #[inline(always)]
-fn prefetch(rows: &[[u8; 4]], x: usize, width: usize) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn ask(token: Sse2, at: *const i8) {
-                _mm_prefetch::<_MM_HINT_T1>(at);
-            }
-        );
-        if let Some(token) = fearless_simd::Level::baseline().as_sse2() {
-            for line in 0..STRETCH {
-                ask(token, rows.as_ptr().wrapping_add(line % SIDE * width + x + line / SIDE * LANES).cast());
-            }
+fn in_detail<S: Simd>(
+    job: &Job,
+    batch: &Batch,
+    shader: &Shader,
+    marks: &[i32; LANES],
+    lanes: Mask<S>,
+    spots: Spots<S>,
+) -> Ints<S> {
+    let marks = Ints::load_array_ref(spots.x.simd, marks);
+    let at = inlined(
+        #[inline(always)]
+        |mark: usize| fragment(spots.within(&batch.triangles[mark]), &batch.triangles[mark], &batch.details),
+    );
+    let mut next = distinct(marks, lanes.to_bitmask());
+    let Some((first, _)) = next() else { return marks };
+    let mut merged = at(first);
+    while let Some((mark, own)) = next() {
+        for (merged, other) in merged.0.iter_mut().zip(at(mark).0) {
+            *merged = Wide(own.select(other.0, merged.0));
         }
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (rows, x, width);
+    let (Wide(u), Wide(v)): (Wide<S>, _) = merged.uv();
+    shader.in_detail(job.list, &merged, shader.texel(u, v), marks)
 }

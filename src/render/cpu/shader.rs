@@ -72,11 +72,7 @@ impl<'a> Shader<'a> {
         match &self.sampler {
             None => [floats(u.simd, 255.0); 4],
             Some(sampler) if self.filter == Filter::Bilinear => sampler.blend(u, v),
-            Some(sampler) => {
-                let mut texels = sampler.nearest_index(u, v);
-                sampler.fetch(texels.as_mut_array());
-                channels(texels)
-            }
+            Some(sampler) => channels(sampler.nearest(u, v)),
         }
     }
 
@@ -124,11 +120,28 @@ pub fn fragment<S: Simd>(spots: Spots<S>, triangle: &Triangle, details: &[Detail
 
 /// A frame's fog, ready for plain draws.
 #[derive(Clone, Copy)]
-pub struct Air(Option<(Fog, [f32; 3])>);
+pub struct Air {
+    fog: Option<Fog>,
+    colour: [f32; 3],
+    /// That, and `ROUNDER`.
+    offset: [f32; 3],
+    /// The bits of an inverse depth under which only fog shows.
+    horizon: u32,
+}
 
 impl Air {
     pub fn new(fog: Option<Fog>) -> Self {
-        Self(fog.map(|fog| (fog, fog.colour.map(f32::from))))
+        let colour = fog.map_or([0.0; 3], |fog| fog.colour.map(f32::from));
+        let horizon = fog.filter(|fog| fog.end > 0.0).map_or(0, |fog| (0.999 / fog.end).to_bits());
+        Self { fog, colour, horizon, offset: colour.map(|channel| channel + ROUNDER) }
+    }
+
+    /// The fog's colour, if that is all that any lane shows.
+    #[inline(always)]
+    pub fn hiding<S: Simd>(&self, inverse_depth: Floats<S>) -> Option<Ints<S>> {
+        let [r, g, b] = self.fog.map_or([0; 3], |fog| fog.colour);
+        let colour = ints(inverse_depth.simd, i32::from_le_bytes([r, g, b, 255]));
+        if inverse_depth.to_bits().simd_lt(self.horizon).all_true() { Some(colour) } else { None }
     }
 
     /// The pixels of a plain draw.
@@ -140,15 +153,13 @@ impl Air {
         depth: Floats<S>,
     ) -> Ints<S> {
         let mut lit = [r * tint[0], g * tint[1], b * tint[2]];
-        let mut offset = [ROUNDER; 3];
-        if let Some((fog, colour)) = &self.0 {
+        if let Some(fog) = &self.fog {
             let clearness = limit((floats(depth.simd, fog.end) - depth) * fog.density, 1.0);
-            for channel in 0..3 {
-                lit[channel] = (lit[channel] - colour[channel]) * clearness;
-                offset[channel] += colour[channel];
+            for (lit, colour) in lit.iter_mut().zip(self.colour) {
+                *lit = (*lit - colour) * clearness;
             }
         }
-        let (r, g, b) = (lit[0] + offset[0], lit[1] + offset[1], lit[2] + offset[2]);
+        let (r, g, b) = (lit[0] + self.offset[0], lit[1] + self.offset[1], lit[2] + self.offset[2]);
         let [r, g, b]: [Ints<S>; 3] = [r.bitcast(), g.bitcast(), b.bitcast()];
         r | (g << 8) | (b << 16) | (255 << 24)
     }
