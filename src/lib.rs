@@ -25,6 +25,7 @@
 #![deny(unsafe_code)]
 
 mod assets;
+mod box_tree;
 mod cancel;
 mod diagnostic;
 mod draw;

@@ -155,6 +155,15 @@ impl Labels {
         u32::from_le_bytes(self.picture.pixels()[y * self.picture.width() as usize + x])
     }
 
+    /// The pixels that are not the background's.
+    pub fn covered(&self) -> Vec<(usize, usize)> {
+        let rows = self.picture.pixels().chunks(self.picture.width() as usize).enumerate();
+        // Most rows are empty, which is quicker to see of a whole row.
+        let used = rows.filter(|(_, row)| row.iter().fold(0, |all, &own| all | u32::from_le_bytes(own)) != 0);
+        used.flat_map(|(y, row)| (0..row.len()).filter(move |&x| row[x] != [0; 4]).map(move |x| (x, y)))
+            .collect()
+    }
+
     /// The pixels of each draw, for [`cpu::Label::Draw`].
     pub fn counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.objects.len() + 1];

@@ -44,12 +44,7 @@ fn floor(
     t: f64,
     walker: usize,
 ) -> Option<(usize, f64)> {
-    let is_floor = |index: usize| {
-        let own = &scene.objects[index];
-        own.is_rigid()
-            && (index >= scene.actor_count || own.bones().is_empty())
-            && scene.troupe().line(index).all(|holder| holder != walker)
-    };
+    let is_floor = |index: usize| scene.troupe().line(index).all(|holder| holder != walker);
     let upward = solids
         .column(at, t, is_floor)
         .into_iter()
@@ -63,7 +58,10 @@ pub fn check(viewing: &Viewing) -> Vec<Note> {
         own.opacity.is_none_or(|opacity| opacity == 1.0)
             || own.solid.is_some_and(|solid| solid != Solidity::None)
     };
-    let solids = &Solids::new(&scene.objects, &scene.assets, bears);
+    let solids = &Solids::new(&scene.objects, &scene.assets, bears).among(|index| {
+        scene.objects[index].is_rigid()
+            && (index >= scene.actor_count || scene.objects[index].bones().is_empty())
+    });
     let figure = |actor: usize| {
         let own = &scene.objects[actor];
         let clips = || own.routines.iter().map(|routine| &*routine.clip);

@@ -218,12 +218,8 @@ impl<'a> Witness<'a> {
     }
 
     fn cause(&mut self, object: usize, bounds: Bounds, pixels: f64) -> Cause {
-        let (scene, size) = (self.viewing.scene, self.viewing.size);
-        let covered = |list: &DrawList| {
-            let alone = Labels::draw(&scene.assets, list, Label::Draw);
-            let all = (0..size.height as usize).flat_map(|y| (0..size.width as usize).map(move |x| (x, y)));
-            Vec::from_iter(all.filter(|&(x, y)| alone.at(x, y) != 0))
-        };
+        let scene = self.viewing.scene;
+        let covered = |list: &DrawList| Labels::draw(&scene.assets, list, Label::Draw).covered();
         let own = covered(&self.list);
         let in_front =
             own.iter().filter_map(|&(x, y)| self.whole.object_at(x, y)).filter(|&other| other != object);

@@ -30,7 +30,8 @@ struct Contact {
 
 pub fn check(viewing: &Viewing) -> Vec<Note> {
     let scene = viewing.scene;
-    let walls = Solids::new(&scene.objects, &scene.assets, |finish| finish.solid == Some(Solidity::Full));
+    let walls = Solids::new(&scene.objects, &scene.assets, |finish| finish.solid == Some(Solidity::Full))
+        .among(|wall| scene.objects[wall].is_rigid());
     let moves = |&actor: &usize| {
         let own = &scene.objects[actor];
         own.holder.is_none() && (own.travels() || own.acting.timeline.is_some()) && !viewing.is_stopped()
@@ -64,9 +65,7 @@ fn contacts(scene: &Scene, walls: &Solids, actor: usize) -> Vec<Contact> {
         for share in HEIGHTS {
             let start = from
                 + DVec3::Y * (share * tall).max(if own.ground.is_some() { LOWEST_ON_GROUND } else { 0.0 });
-            let is_wall = |wall: usize| {
-                scene.objects[wall].is_rigid() && troupe.line(wall).all(|holder| holder != actor)
-            };
+            let is_wall = |wall: usize| troupe.line(wall).all(|holder| holder != actor);
             contacts.extend(walls.crossings(start, way, t, is_wall).into_iter().map(|crossing| Contact {
                 t: t + step * crossing.along,
                 walked: walked + way.length() * crossing.along,

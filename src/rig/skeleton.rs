@@ -90,6 +90,15 @@ impl Skeleton {
         std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
     }
 
+    /// For each bone, how many hang from it, itself included.
+    pub fn loads(&self) -> Vec<usize> {
+        let mut loads = vec![1; self.bones.len()];
+        for &bone in self.order.iter().rev() {
+            self.bones[bone].parent.inspect(|&parent| loads[parent] += loads[bone]);
+        }
+        loads
+    }
+
     pub fn rest_pose(&self) -> Vec<DAffine3> {
         self.at_rest.iter().map(|&[matrix, _]| matrix).collect()
     }

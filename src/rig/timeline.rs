@@ -226,12 +226,10 @@ pub fn drift(skeleton: &Skeleton, clip: &Clip) -> Option<Curve<DVec3>> {
     let time = |step: i64| clip.duration * step as f64 / steps as f64;
     let size = Bounds::around((0..skeleton.bones().len()).map(|bone| skeleton.head(bone)))?.radius();
     // The body's root is the moving bone that carries the most others.
-    let carried = |bone: usize| {
-        (0..skeleton.bones().len()).filter(|&other| skeleton.line(other).any(|above| above == bone)).count()
-    };
+    let carried = skeleton.loads();
     let slides =
         clip.tracks.iter().filter(|track| track.offset.as_ref().is_some_and(|curve| curve.keys().len() > 1));
-    let mut roots: Vec<_> = slides.map(|track| (carried(track.bone), track.bone)).collect();
+    let mut roots: Vec<_> = slides.map(|track| (carried[track.bone], track.bone)).collect();
     roots.retain(|&(count, _)| 3 * count >= skeleton.bones().len());
     let (_, root) = roots.into_iter().min_by_key(|&(count, _)| {
         if 2 * count > skeleton.bones().len() { count } else { usize::MAX - count }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, DVec3};
 
 use super::{Object, Stance, Troupe};
+use crate::box_tree::BoxTree;
 use crate::draw::Assets;
 use crate::format::document::{Billboard, Finish};
 use crate::math::{Bounds, inverse};
@@ -40,6 +41,9 @@ pub struct Solids<'a> {
     berths: Vec<Option<Berth>>,
     /// The objects that have such faces.
     pub members: Vec<usize>,
+    /// The members that never move, and the rest.
+    fixed: BoxTree<(usize, Bounds)>,
+    moving: Vec<usize>,
 }
 
 impl<'a> Solids<'a> {
@@ -61,11 +65,21 @@ impl<'a> Solids<'a> {
         };
         let (shapes, members) =
             (objects.iter().map(shape).collect(), (0..objects.len()).filter(is_member).collect());
-        let mut solids = Self { objects, assets, takes, shapes, berths: vec![None; objects.len()], members };
+        let (berths, fixed) = (vec![None; objects.len()], BoxTree::new(Vec::new(), |_| []));
+        let mut solids = Self { objects, assets, takes, shapes, berths, members, fixed, moving: Vec::new() };
         for &index in solids.members.iter().filter(|&&index| objects[index].is_fixed()) {
             solids.berths[index] = solids.berth(index, 0.0);
         }
-        solids
+        solids.among(|_| true)
+    }
+
+    /// Without the other objects, which no line then has to ask.
+    pub fn among(mut self, counts: impl Fn(usize) -> bool) -> Self {
+        self.members.retain(|&own| counts(own));
+        let fixed = self.members.iter().filter_map(|&own| Some((own, self.berths[own]?.bounds))).collect();
+        self.fixed = BoxTree::new(fixed, |(_, bounds)| [bounds.min, bounds.max]);
+        self.moving = self.members.iter().copied().filter(|&own| self.berths[own].is_none()).collect();
+        self
     }
 
     /// `None` while it is hidden.
@@ -135,17 +149,14 @@ impl<'a> Solids<'a> {
         counts: impl Fn(usize) -> bool,
     ) -> Vec<Crossing> {
         let line = Bounds::at(start).union(Bounds::at(start + way));
-        let is_near = |&object: &usize| {
-            let touches =
-                |own: Bounds| (own.min - 1e-6).cmple(line.max).all() && line.min.cmple(own.max + 1e-6).all();
-            self.berths[object].is_none_or(|own| touches(own.bounds))
-                && counts(object)
-                && self.bounds(object, t).is_some_and(touches)
-        };
-        let near = self.members.iter().copied().filter(is_near);
+        let touches =
+            |own: Bounds| (own.min - 1e-6).cmple(line.max).all() && line.min.cmple(own.max + 1e-6).all();
+        let members =
+            self.fixed.search(touches).map(|&(object, _)| object).chain(self.moving.iter().copied());
+        let near = members.filter(|&object| counts(object) && self.bounds(object, t).is_some_and(touches));
         let mut all: Vec<_> =
             near.flat_map(|object| self.crossings_of(object, &[[start, way]], t)).flatten().collect();
-        all.sort_by(|a, b| a.along.total_cmp(&b.along));
+        all.sort_by(|a, b| a.along.total_cmp(&b.along).then(a.object.cmp(&b.object)));
         all
     }
 

@@ -14,6 +14,7 @@ mod drawing;
 mod faults;
 mod fbx;
 mod files;
+mod formats;
 mod gg2;
 mod gltf;
 mod goldens;

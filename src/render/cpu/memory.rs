@@ -18,9 +18,7 @@ impl<'a> Table<'a> {
 
     #[inline(always)]
     pub fn look_up<S: Simd>(self, indices: Ints<S>) -> Ints<S> {
-        let mut kept = indices.to_array();
-        // Or each index would be taken out of the register, which is slower than loading it.
-        self.look_up_stored(indices.simd, std::hint::black_box(&mut kept))
+        self.look_up_stored(indices.simd, &indices.to_array())
     }
 
     /// Panics if an index is out of range, after one test for all of them.
@@ -28,6 +26,7 @@ impl<'a> Table<'a> {
     pub fn look_up_stored<S: Simd>(self, simd: S, indices: &[i32; LANES]) -> Ints<S> {
         let count = u32::try_from(self.0.len()).unwrap_or(u32::MAX);
         assert!(Ints::load_array_ref(simd, indices).cast_unsigned().simd_lt(count).all_true());
+        // Or each index would be taken out of the register, which is slower than loading it.
         let indices = std::hint::black_box(indices);
         let word = inlined(
             #[inline(always)]

@@ -31,6 +31,7 @@ mod tests;
 mod vertex;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use batch::Batch;
 use brush::{SeeThrough, Solid};
@@ -54,6 +55,14 @@ const WAITING_OUTLINES: usize = 256;
 
 /// Blocks are shaded and moved out about this many at a time.
 const STRIP_BLOCKS: usize = 320;
+
+/// The widest SIMD that the processor has, unless the environment asks for less.
+static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var("RIGREEL_SIMD").as_deref() {
+    Ok("baseline") => Level::baseline(),
+    #[cfg(target_arch = "x86_64")]
+    Ok("avx2") => Level::new().as_avx2().map_or(Level::new(), Level::Avx2),
+    _ => Level::new(),
+});
 
 /// What each pixel is given in place of its colour. Neither is ever zero.
 #[derive(Clone, Copy)]
@@ -212,7 +221,7 @@ impl Renderer {
     pub fn new(parallel: bool) -> Self {
         let (geometry, batch, bins, easel) = Default::default();
         Self {
-            level: Level::new(),
+            level: *LEVEL,
             whole_pixels: WHOLE_PIXELS,
             parallel,
             label: None,

@@ -17,7 +17,7 @@ fn levels() -> Vec<Level> {
     let best = Level::new();
     let mut levels = vec![best, Level::baseline()];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    levels.extend(best.as_sse4_2().map(Level::Sse4_2).into_iter().chain(best.as_avx2().map(Level::Avx2)));
+    levels.extend(best.as_avx2().map(Level::Avx2));
     levels.dedup_by_key(|level| std::mem::discriminant(level));
     levels
 }

@@ -124,19 +124,21 @@ impl Walker<'_> {
         Footing::of(self.sample(index), self.trace.placements[index])
     }
 
-    /// Where a sole point is when the foot is put so.
-    fn sole(&self, index: usize, sole: usize, footing: Footing) -> DVec3 {
-        let (sample, placement) = (self.sample(index), self.trace.placements[index]);
-        footing.ankle
-            + footing.turn
-                * (self.played(index).turn.inverse()
-                    * placement.transform_vector3(sample.soles[sole] - sample.ankle))
+    /// Where each sole point is when the foot is put so.
+    fn soles(&self, index: usize, footing: Footing) -> impl Fn(usize) -> DVec3 {
+        let (sample, placement, unturn) =
+            (self.sample(index), self.trace.placements[index], self.played(index).turn.inverse());
+        move |sole| {
+            footing.ankle
+                + footing.turn * (unturn * placement.transform_vector3(sample.soles[sole] - sample.ankle))
+        }
     }
 
     /// The height of its lowest point over the floor, which is where the actor is at sample `floor`.
     fn height(&self, index: usize, footing: Footing, floor: usize) -> f64 {
         let lowest = (0..self.sample(index).soles.len())
-            .map(|sole| self.sole(index, sole, footing).y)
+            .map(self.soles(index, footing))
+            .map(|sole| sole.y)
             .fold(f64::INFINITY, f64::min);
         lowest
             - self.trace.placements[floor]
@@ -159,8 +161,7 @@ impl Walker<'_> {
             let Some(relief) = self.relief else { continue };
             // A toe that reaches the next stair stands on that.
             let ankle = footings[middle].ankle;
-            let soles =
-                (0..self.sample(middle).soles.len()).map(|sole| self.sole(middle, sole, footings[middle]));
+            let soles = (0..self.sample(middle).soles.len()).map(self.soles(middle, footings[middle]));
             let toe = soles.max_by(|a, b| a.distance(ankle).total_cmp(&b.distance(ankle))).unwrap_or(ankle);
             for index in contact.clone() {
                 let [under_ankle, under_toe] =
@@ -194,7 +195,7 @@ impl Walker<'_> {
             .chain((contact.start..middle).rev().map(|index| (index + 1, index)));
         for (known, index) in steps {
             let (pivot, free) = (self.sample(index).lowest(), Footing::of(self.sample(index), placement));
-            let slip = self.sole(index, pivot, free) - self.sole(known, pivot, footings[known]);
+            let slip = self.soles(index, free)(pivot) - self.soles(known, footings[known])(pivot);
             footings[index] = grounded(index, Footing { ankle: free.ankle - slip, ..free });
         }
     }

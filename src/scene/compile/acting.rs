@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::ground::Floors;
 use super::objects::Cast;
@@ -223,15 +224,15 @@ fn gesture(
 
 /// Plants the feet of the actors that ask for it, and gives the times of each object's footfalls.
 pub fn walk(written: &[&document::Object], cast: &mut Cast, duration: f64) -> Vec<Vec<f64>> {
-    let floors = std::cell::LazyCell::new(|| Floors::new(cast, |_| false));
+    let Cast { objects, assets, actor_count, feet, .. } = &*cast;
+    let floors = std::sync::LazyLock::new(|| Floors::new(objects, assets, *actor_count, |_| false));
     let footwork = |(index, written): (usize, &&document::Object)| {
         let acting = &written.acting;
-        let feet =
-            cast.feet[index].as_ref().filter(|_| acting.plant.is_some() || acting.footsteps.is_some())?;
-        let (object, mut room) = (&cast.objects[index], Stance::default());
+        let feet = feet[index].as_ref().filter(|_| acting.plant.is_some() || acting.footsteps.is_some())?;
+        let (object, mut room) = (&objects[index], Stance::default());
         let trace = Trace::new(&object.skeleton, feet, duration, Trace::FINE, |t| {
             object.play(t, &mut room);
-            (Troupe::new(&cast.objects).placement(index, t), room.bones.clone())
+            (Troupe::new(objects).placement(index, t), room.bones.clone())
         });
         let relief = object.ground.as_ref().map(|ground| {
             |foot: DVec3, t: f64, landed: f64| {
@@ -241,11 +242,17 @@ pub fn walk(written: &[&document::Object], cast: &mut Cast, duration: f64) -> Ve
         let planting =
             acting.plant.is_some().then(|| Planting::new(&trace, relief.as_ref().map(|relief| relief as _)));
         let mut footfalls = trace.footfalls();
-        footfalls.retain(|&t| Troupe::new(&cast.objects).is_visible(index, t));
+        footfalls.retain(|&t| Troupe::new(objects).is_visible(index, t));
         Some((planting, footfalls))
     };
-    let (plantings, footfalls): (Vec<_>, _) =
-        written.iter().enumerate().map(footwork).map(Option::unwrap_or_default).unzip();
+    // Following one actor through a long film takes much memory, and starting threads takes time.
+    let is_worth_threads =
+        duration < 60.0 && written.iter().filter(|own| own.acting.plant.is_some()).count() > 2;
+    let (plantings, footfalls): (Vec<_>, _) = if is_worth_threads {
+        written.par_iter().enumerate().map(footwork).map(Option::unwrap_or_default).unzip()
+    } else {
+        written.iter().enumerate().map(footwork).map(Option::unwrap_or_default).unzip()
+    };
     drop(floors);
     cast.objects.iter_mut().zip(plantings).for_each(|(object, planting)| object.acting.planting = planting);
     footfalls

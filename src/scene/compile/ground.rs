@@ -4,9 +4,10 @@ use glam::DVec3;
 
 use super::objects::Cast;
 use crate::diagnostic::{Finding, Report};
+use crate::draw::Assets;
 use crate::format::document::{self, Finish, Solidity};
 use crate::rig::{Curve, Ease, drop_repeats};
-use crate::scene::{Crossing, Object, Solids};
+use crate::scene::{Crossing, Object, Solids, Troupe};
 
 const RATE: f64 = 30.0;
 const MOST_SAMPLES: f64 = 100_000.0;
@@ -23,9 +24,8 @@ const SPREAD: usize = 4;
 /// What is marked `solid`; or if nothing is, every prop that can be seen.
 pub struct Floors<'a> {
     solids: Solids<'a>,
-    objects: &'a [Object],
-    /// For each object, whether it can be stood on.
-    bears: Vec<bool>,
+    /// Whether no floor ever moves.
+    is_fixed: bool,
 }
 
 /// From the lowest face up.
@@ -63,18 +63,24 @@ impl Column {
 
 impl<'a> Floors<'a> {
     /// Props that are `unsettled` are left out.
-    pub fn new(cast: &'a Cast, unsettled: impl Fn(usize) -> bool) -> Self {
-        let of = |takes: fn(Finish) -> bool| Solids::new(&cast.objects, &cast.assets, takes);
+    pub fn new(
+        objects: &'a [Object],
+        assets: &'a Assets,
+        actor_count: usize,
+        unsettled: impl Fn(usize) -> bool,
+    ) -> Self {
+        let of = |takes: fn(Finish) -> bool| Solids::new(objects, assets, takes);
         let marked = of(|finish| finish.solid.is_some_and(|solid| solid != Solidity::None));
         let solids =
             if marked.members.is_empty() { of(|finish| finish.opacity != Some(0.0)) } else { marked };
-        let troupe = crate::scene::Troupe::new(&cast.objects);
-        let bears = |index| troupe.line(index).all(|own| own >= cast.actor_count && !unsettled(own));
-        Self { solids, objects: &cast.objects, bears: (0..cast.objects.len()).map(bears).collect() }
+        let troupe = Troupe::new(objects);
+        let bears = |index| troupe.line(index).all(|own| own >= actor_count && !unsettled(own));
+        let solids = solids.among(bears);
+        Self { is_fixed: solids.members.iter().all(|&own| objects[own].is_fixed()), solids }
     }
 
     fn column(&self, at: DVec3, t: f64) -> Column {
-        Column(self.solids.column(at.with_y(0.0), t, |object| self.bears[object]))
+        Column(self.solids.column(at.with_y(0.0), t, |_| true))
     }
 
     /// The height of the floor under a foot, if that is within a step of `near`.
@@ -85,8 +91,7 @@ impl<'a> Floors<'a> {
     /// `marks` has the time and the height of each marker on its way. `None` if it is never over a floor.
     fn curve(&self, object: &Object, marks: &[(f64, f64)], duration: f64) -> Option<Curve<f64>> {
         let is_still = !object.travels() && object.acting.timeline.is_none();
-        let is_steady = is_still
-            && self.solids.members.iter().all(|&own| !self.bears[own] || self.objects[own].is_fixed());
+        let is_steady = is_still && self.is_fixed;
         let end = if is_steady { 0.0 } else { duration.max(object.key_times.last().copied().unwrap_or(0.0)) };
         let count = (end * RATE).ceil().min(MOST_SAMPLES);
         let (mut stretches, mut last) = (Vec::<Vec<(f64, f64)>>::new(), None::<(DVec3, f64)>);
@@ -143,7 +148,7 @@ pub fn anchor(written: &[&document::Object], cast: &mut Cast, duration: f64, rep
         if !group.clone().any(is_due) {
             continue;
         }
-        let floors = Floors::new(cast, is_due);
+        let floors = Floors::new(&cast.objects, &cast.assets, cast.actor_count, is_due);
         let curve = |index: usize| {
             let (own, object) = (written[index], &cast.objects[index]);
             let spots = own

@@ -1,0 +1,82 @@
+#!/usr/bin/env python3
+"""benches/scale.py BINARY [WHAT...]   How time and memory grow with the frames, actors, triangles, keys and bones.
+
+Prints a Markdown table. Each scene is measured at two sizes, ten times apart; each time is the best of three.
+"""
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+
+def tube(rings, sides):
+    """Two metres tall, standing on the origin."""
+    turn = 2 * math.pi / sides
+    vertices = [[round(0.2 * math.cos(turn * side), 5), round(2 * ring / rings, 5), round(-0.2 * math.sin(turn * side), 5)]
+                for ring in range(rings + 1) for side in range(sides)]
+    faces = [[ring * sides + side, ring * sides + (side + 1) % sides, (ring + 1) * sides + (side + 1) % sides, (ring + 1) * sides + side]
+             for ring in range(rings) for side in range(sides)]
+    return {"vertices": vertices, "faces": faces}
+
+
+def swaying(rings=40, sides=16, bones=8, keys=4):
+    chain = [{"name": f"b{bone}", "parent": f"b{bone - 1}" if bone else None, "head": [0, 2 * bone / bones, 0]} for bone in range(bones)]
+    track = [{"t": 10 * key / keys, "rot": [0, 0, round(40 / bones * math.sin(2 * math.pi * key / keys), 6)]} for key in range(keys + 1)]
+    weights = [{f"b{min(bones - 1, ring * bones // rings)}": 1} for ring in range(rings + 1) for _ in range(sides)]
+    return {"model": tube(rings, sides), "skeleton": {"bones": chain, "weights": weights},
+            "animation": {"duration": 10, "tracks": {bone["name"]: track for bone in chain}}}
+
+
+def film(actors, seconds=10, reach=4):
+    camera = {"size": [320, 240], "keys": [{"t": 0, "pos": [0, 0.6 * reach, reach], "look": [0, 1, 0]}]}
+    return {"duration": seconds, "camera": camera, "actors": actors}
+
+
+def crowd(count):
+    """They share one model, and each walks a path of its own."""
+    side = math.ceil(math.sqrt(count))
+    places = [(index % side - side / 2, index // side - side / 2) for index in range(count)]
+    return film([{"name": f"a{index}", "model": "builtin:humanoid", "animation": "walk",
+                  "path": [{"t": 0, "pos": [x, 0, z - 5]}, {"t": 10, "pos": [x, 0, z + 5]}]}
+                 for index, (x, z) in enumerate(places)], reach=1.5 * side)
+
+
+SCENES = {
+    "frames": (3_000, lambda count: film([{"model": "builtin:humanoid", "animation": "walk"}], count / 30)),
+    "actors": (200, crowd),
+    "triangles": (100_000, lambda count: film([swaying(rings=count // 400, sides=200)])),
+    "keys": (40_000, lambda count: film([swaying(keys=count // 8)])),
+    "bones": (400, lambda count: film([swaying(rings=count, sides=4, bones=count)])),
+}
+
+
+def measure(*command):
+    """Seconds, and the peak resident megabytes."""
+    def once():
+        start = time.perf_counter()
+        # GNU time reports the child's own peak. `wait4` would count the memory that it shared with this process.
+        said = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
+        return time.perf_counter() - start, int(said.split()[-1]) / 1000
+    return min(once() for _ in range(3))
+
+
+def main(binary, *chosen):
+    print("| Scene | Load | `check` | Render | Render's memory | `check`'s memory |\n|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        scene = os.path.join(folder, "scene.json")
+        for what in chosen or SCENES:
+            small, make = SCENES[what]
+            for count in (small, 10 * small):
+                with open(scene, "w") as file:
+                    json.dump(make(count), file)
+                (load, _), (check, check_peak), (render, render_peak) = (
+                    measure(binary, command, scene, *options)
+                    for command, *options in (["check", "--no-watch"], ["check"], ["render", "-q", "-o", "-"]))
+                print(f"| {count:,} {what} | {load:.3f} s | {check:.2f} s | {render:.2f} s | {render_peak:.0f} MB | {check_peak:.0f} MB |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if sys.argv[1:] else sys.exit(__doc__)
