@@ -59,5 +59,5 @@ fn say_written(output: &Path, scene: &Scene, motion: &str) {
     let objects = || pose.actors().chain(pose.props());
     let triangles = counted(objects().map(|object| object.triangle_count()).sum(), "triangle");
     let bones = counted(objects().map(|object| object.bones().len()).sum(), "bone");
-    console::say(&format!("wrote {}: {triangles}, {bones}, {motion}\n", plain(&output.to_string_lossy())));
+    console::say(&format!("Wrote {}: {triangles}, {bones}, {motion}\n", plain(&output.to_string_lossy())));
 }

@@ -3,6 +3,7 @@
 mod changes;
 mod draft;
 mod patch;
+mod subject;
 #[cfg(test)]
 mod tests;
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::scene_text::{ease, finish, list, model, number, numbers, object, one_line, or_null, row, text};
+use super::layout::{list, number, numbers, object, one_line, or_null, row, text};
+use super::scene_text::{ease, finish, model};
 use crate::assets::{self, Disk};
 use crate::format::document::{
     Billboard, Camera, Colour, Light, Look, Marker, Model, Object, Part, Path, Placed, Scene, Sound, Spot,

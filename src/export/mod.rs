@@ -1,6 +1,7 @@
 //! Writes files for other tools, and editable scenes from theirs.
 
 mod gltf;
+mod layout;
 mod level_text;
 mod scene_text;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::layout::{Field, block, list, number, numbers, object, one_line, or_empty, or_null, row, text};
 use crate::assets::{self, Disk};
 use crate::draw::Wrap;
 use crate::format::EASES;
@@ -14,56 +15,6 @@ use crate::format::document::{
 };
 use crate::math::Transform;
 use crate::rig::{Ease, Rest};
-
-/// A name and a value. A field without a value is left out.
-pub type Field<'a> = (&'a str, Option<String>);
-
-pub fn text(value: &str) -> String {
-    serde_json::Value::from(value).to_string()
-}
-
-/// With the digits that tell it from the next f32, which is all that files from other tools have.
-pub fn number(value: impl Into<f64>) -> String {
-    format!("{:?}", value.into() as f32 + 0.0).trim_end_matches(".0").to_owned()
-}
-
-pub fn row(items: impl IntoIterator<Item = String>) -> String {
-    format!("[{}]", Vec::from_iter(items).join(", "))
-}
-
-pub fn numbers<const N: usize>(values: [impl Into<f64>; N]) -> String {
-    row(values.map(number))
-}
-
-fn members<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> impl Iterator<Item = String> {
-    fields.into_iter().filter_map(|(name, value)| Some(format!("{}: {}", text(name), value?)))
-}
-
-pub fn one_line<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> String {
-    format!("{{{}}}", Vec::from_iter(members(fields)).join(", "))
-}
-
-/// `None` if there are no items.
-fn block([open, close]: [char; 2], items: impl IntoIterator<Item = String>) -> Option<String> {
-    let items = Vec::from_iter(items);
-    (!items.is_empty()).then(|| format!("{open}\n {}\n{close}", items.join(",\n").replace('\n', "\n ")))
-}
-
-pub fn list(items: impl IntoIterator<Item = String>) -> Option<String> {
-    block(['[', ']'], items)
-}
-
-pub fn object<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> Option<String> {
-    block(['{', '}'], members(fields))
-}
-
-fn or_empty(list: Option<String>) -> Option<String> {
-    list.or(Some("[]".into()))
-}
-
-pub fn or_null(value: Option<String>) -> String {
-    value.unwrap_or("null".into())
-}
 
 /// `clip` is the name of the one that plays.
 pub fn write(asset: &Asset, clip: Option<&str>, disk: &Disk) -> String {

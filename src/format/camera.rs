@@ -4,7 +4,7 @@ use super::document::{Camera, CameraKey, Look, Palette, Placed, Style, Texture};
 use super::form::{Shape::*, *};
 use super::json::{Json, Type};
 use super::reader::Reader;
-use super::scene::{BACKGROUND, FOG, read_fog};
+use super::world::{BACKGROUND, FOG, read_fog};
 use super::{Kind, Readable};
 use crate::diagnostic::Finding;
 use crate::limits;

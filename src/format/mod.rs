@@ -14,6 +14,7 @@ mod kind;
 mod lights;
 mod model;
 mod motion;
+mod objects;
 mod parts;
 mod reader;
 mod rig;
@@ -27,6 +28,8 @@ pub mod srt;
 mod staging;
 mod syntax;
 pub mod text;
+mod values;
+mod world;
 
 pub use json::{Json, JsonFile, Place, Type};
 pub use kind::{Kind, Readable};

@@ -36,7 +36,7 @@ pub enum Tool {
 }
 
 /// Each with its button's label. Those with more modifiers come first, since egui lets a key match with Shift held.
-pub const TOOLS: [(Modifiers, Key, Tool, &str); 22] = [
+const TOOLS: [(Modifiers, Key, Tool, &str); 22] = [
     (Modifiers::COMMAND, Key::S, Tool::Save, "Save"),
     (Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z, Tool::Redo, ""),
     (Modifiers::COMMAND, Key::Z, Tool::Undo, "Undo"),

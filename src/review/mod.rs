@@ -3,6 +3,7 @@
 //! Each check would rather miss a fault than cry wolf, so its thresholds are set where a person would notice.
 
 mod blank;
+mod excuses;
 mod facing;
 mod footwork;
 mod inside;

@@ -120,7 +120,7 @@ impl Scene {
     }
 
     /// The first frame that shows `t` or later, up to the frame count.
-    pub(crate) fn frame_from(&self, t: f64) -> u32 {
+    fn frame_from(&self, t: f64) -> u32 {
         let near = (t * self.fps).round();
         ((near + f64::from(near / self.fps < t)) as u32).min(self.frame_count())
     }

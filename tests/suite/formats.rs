@@ -35,17 +35,22 @@ fn tick_off(schema: &Value, owner: &str, shape: &Value, value: &Value, unused: &
     }
     for (key, member) in value.as_object().into_iter().flatten() {
         let field = shape["properties"].get(key).inspect(|_| _ = unused.remove(&format!("{owner}.{key}")));
-        field.or(shape.get("additionalProperties")).inspect(|shape| tick_off(schema, owner, shape, member, unused));
+        field
+            .or(shape.get("additionalProperties"))
+            .inspect(|shape| tick_off(schema, owner, shape, member, unused));
     }
 }
 
 #[test]
 fn the_frozen_scenes_use_every_field() {
     let schema: Value = serde_json::from_str(&rigreel::schema()).unwrap();
-    let definitions = schema["definitions"].as_object().unwrap().iter().map(|(name, shape)| (name.as_str(), shape));
+    let definitions =
+        schema["definitions"].as_object().unwrap().iter().map(|(name, shape)| (name.as_str(), shape));
     let mut unused = BTreeSet::new();
     for (owner, shape) in definitions.chain([("scene", &schema)]) {
-        unused.extend(shape["properties"].as_object().into_iter().flatten().map(|(key, _)| format!("{owner}.{key}")));
+        unused.extend(
+            shape["properties"].as_object().into_iter().flatten().map(|(key, _)| format!("{owner}.{key}")),
+        );
     }
     assert!(unused.len() > 200);
     for name in FROZEN {

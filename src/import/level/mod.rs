@@ -40,7 +40,7 @@ pub enum Format {
     Iterami,
 }
 
-pub type LoadModel<'a> = &'a mut dyn FnMut(&Path, &mut Report) -> Option<Arc<Model>>;
+type LoadModel<'a> = &'a mut dyn FnMut(&Path, &mut Report) -> Option<Arc<Model>>;
 
 /// What the scene asks of a level.
 pub struct Wishes<'a> {

@@ -14,6 +14,7 @@ mod brush;
 mod canvas;
 mod clip;
 mod cull;
+mod easel;
 mod geometry;
 mod lanes;
 mod lighting;
@@ -34,14 +35,11 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use batch::Batch;
-use brush::{SeeThrough, Solid};
-use canvas::{Canvas, Rows, SIDE};
+use canvas::SIDE;
+use easel::{Easel, Stroke};
 use fearless_simd::Level;
 use geometry::Geometry;
-use lanes::dispatch;
-use raster::{LIST_LENGTH, Raster};
 use rayon::prelude::*;
-use shade::{Sorter, Strip};
 use shader::{Shader, Way};
 
 use crate::draw::{Assets, DrawList};
@@ -52,9 +50,6 @@ use crate::picture::Picture;
 const WHOLE_PIXELS: usize = 1 << 17;
 /// In a picture that is drawn whole, outlines are filled once this many are waiting, while they are in the cache.
 const WAITING_OUTLINES: usize = 256;
-
-/// Blocks are shaded and moved out about this many at a time.
-const STRIP_BLOCKS: usize = 320;
 
 /// The widest SIMD that the processor has, unless the environment asks for less.
 static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var("RIGREEL_SIMD").as_deref() {
@@ -111,13 +106,6 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Neighbouring outlines that take one brush.
-struct Stroke {
-    outlines: Range<u32>,
-    /// The shader, if it is see-through.
-    shader: Option<u32>,
-}
-
 /// Sets up one more draw, and notes it in `strokes`.
 fn add_draw(job: &Job, draw: usize, geometry: &mut Geometry, batch: &mut Batch, strokes: &mut Vec<Stroke>) {
     let first = batch.outlines.len();
@@ -126,80 +114,6 @@ fn add_draw(job: &Job, draw: usize, geometry: &mut Geometry, batch: &mut Batch, 
     match (strokes.last_mut(), batch.outlines_from(first)) {
         (Some(last), outlines) if last.shader == shader => last.outlines.end = outlines.end,
         (_, outlines) => strokes.extend((!outlines.is_empty()).then_some(Stroke { outlines, shader })),
-    }
-}
-
-/// A band that is being drawn.
-struct Easel {
-    canvas: Canvas,
-    sorter: Sorter,
-    /// For [`Rows`].
-    done: Vec<bool>,
-    list: Box<[i32; LIST_LENGTH]>,
-}
-
-impl Default for Easel {
-    fn default() -> Self {
-        Self {
-            canvas: Canvas::default(),
-            sorter: Sorter::default(),
-            done: Vec::new(),
-            list: Box::new([0; LIST_LENGTH]),
-        }
-    }
-}
-
-impl Easel {
-    fn begin(&mut self, job: &Job, rows: Range<u32>) {
-        self.canvas.begin(job.list.view.resolution.width, rows);
-        self.done.resize(self.canvas.blocks.len(), false);
-    }
-
-    /// `chosen` are indices into the batch's outlines, in order.
-    fn fill(&mut self, job: &Job, batch: &Batch, strokes: &[Stroke], chosen: &[u32]) {
-        let Self { canvas, list, .. } = self;
-        for Stroke { outlines, shader } in strokes {
-            let place = |outline| chosen.partition_point(|&own| own < outline);
-            let chosen = &chosen[place(outlines.start)..place(outlines.end)];
-            match shader.map(|index| &job.shaders[index as usize]) {
-                _ if chosen.is_empty() => {}
-                None => {
-                    dispatch!(job.level, simd => Raster::new(simd, Solid, batch, canvas).fill(chosen, list))
-                }
-                Some(shader) => {
-                    let (details, is_labelling) = (&batch.details[..], job.label.is_some());
-                    let brush = SeeThrough { shader, list: job.list, details, is_labelling };
-                    dispatch!(job.level, simd => Raster::new(simd, brush, batch, canvas).fill(chosen, list));
-                }
-            }
-        }
-    }
-
-    /// Shades what is solid, blends any more over it, and writes the pixels.
-    fn finish(
-        &mut self,
-        job: &Job,
-        batch: &Batch,
-        pixels: &mut [[u8; 4]],
-        blended: &[Stroke],
-        chosen: &[u32],
-    ) {
-        let (Self { canvas, sorter, done, .. }, is_last) = (&mut *self, blended.is_empty());
-        let (stride, width, first) = (canvas.stride(), canvas.width, canvas.rows.start as usize);
-        let rows = STRIP_BLOCKS.div_ceil(stride);
-        let strips = canvas.blocks.chunks_mut(rows * stride).zip(pixels.chunks_mut(rows * SIDE * width));
-        for (top, (blocks, pixels)) in (first..).step_by(rows * SIDE).zip(strips) {
-            let mut rows = is_last.then_some(Rows { pixels, width, done: &mut *done });
-            if job.label.is_none() {
-                sorter.shade(job, batch, Strip { blocks, stride, top }, rows.as_mut());
-            }
-            rows.into_iter().for_each(|rows| dispatch!(job.level, simd => rows.take(simd, blocks)));
-        }
-        if !is_last {
-            self.fill(job, batch, blended, chosen);
-            let rows = Rows { pixels, width, done: &mut self.done };
-            dispatch!(job.level, simd => rows.take(simd, &mut self.canvas.blocks));
-        }
     }
 }
 

@@ -104,7 +104,7 @@ impl Gpu {
         )
     }
 
-    pub fn allow_bytes(&self, what: &str, bytes: usize) -> Result<()> {
+    fn allow_bytes(&self, what: &str, bytes: usize) -> Result<()> {
         allow(what, bytes as u64, "bytes in one buffer", self.limits.max_buffer_size, &self.name)
     }
 

@@ -43,7 +43,7 @@ impl Footing {
 }
 
 /// For uneven ground: how far the floor under a foot, at the first time, is above the actor's own at the second.
-pub type Relief<'a> = &'a dyn Fn(DVec3, f64, f64) -> f64;
+type Relief<'a> = &'a dyn Fn(DVec3, f64, f64) -> f64;
 
 pub struct Planting {
     step: f64,
