@@ -1,7 +1,7 @@
 //! `rigreel check`.
 
 use clap::Args;
-use rigreel::{Diagnostic, Diagnostics, PosedObject, Review, Scene, Severity, ShotSummary};
+use rigreel::{Diagnostic, Diagnostics, ErrorKind, PosedObject, Review, Scene, Severity, ShotSummary};
 use serde_json::{Value, json};
 
 use super::console::{self, counted, plain, tidy};
@@ -29,7 +29,7 @@ impl Check {
     pub fn run(&self) -> Result<(), Failure> {
         let scene = match self.inputs.loading.loader().load(&self.inputs.paths) {
             Ok(scene) => scene,
-            Err(error) if self.json => {
+            Err(error) if self.json && error.kind() == ErrorKind::Input => {
                 console::json(format!("{:#}", report_json(false, error.diagnostics())))?;
                 return Err(Failure::Reported);
             }

@@ -9,7 +9,8 @@ root=$(dirname "${BASH_SOURCE[0]}")/../..
 status=0 count=0
 for input in "$root"/scenes/*.json "$root"/scenes/*/scene.json "$root"/tests/scenes/*.json "$root"/tests/formats/*/{scene,flat}.json "${@:2}"; do
     render=(render "$input" --fps 3 --quiet -o -)
-    [[ $("$own" "${render[@]}" 2>/dev/null | md5sum) == "$("${other[@]}" "${render[@]}" 2>/dev/null | md5sum)" ]] || { echo "differs: $input" && status=1; }
+    wanted=$("$own" "${render[@]}" 2>/dev/null | md5sum) && got=$("${other[@]}" "${render[@]}" 2>/dev/null | md5sum) &&
+        [[ $got == "$wanted" ]] || { echo "differs or fails: $input" && status=1; }
     count=$((count + 1))
 done
 echo "$count inputs compared"

@@ -124,7 +124,7 @@ fn the_root_holds_for_linked_inputs_and_for_import() {
     let folder = folder();
     folder.succeed("check scene.json --root in");
     folder.run("check in/link/secret.json --root in").expect(1, "leads out of the root");
-    folder.run("check scene.json --root scene.json").expect(2, "must be a folder");
+    folder.run("check scene.json --json --root scene.json").expect(2, "must be a folder");
     let hidden = png(1, &[[1, 2, 3, 255]]);
     folder.write("out/secret.png", &hidden);
     folder.write("in/named.mtl", "newmtl m\nmap_Kd ../out/secret.png\n");

@@ -126,6 +126,8 @@ impl FfmpegSink {
                 .split_whitespace(),
         );
         sound.map_or(Ok(()), |sound| take_sound(&mut command, sound, codec, staging))?;
+        // Its best search takes longer than a draft's frames do.
+        command.args(["-aac_coder", "fast"].into_iter().filter(|_| quality.is_draft && codec == Codec::H264));
         let (name, threads) = (codec.encoder_name(), quality.threads.unwrap_or(0));
         let output = format!(
             "-c:v {name} -threads {threads} {colour} -chroma_sample_location center {}",

@@ -89,6 +89,7 @@ fn last_lines(stderr: std::process::ChildStderr) -> JoinHandle<Vec<String>> {
         let mut lines = Vec::new();
         for line in BufReader::new(stderr).split(b'\n').map_while(std::io::Result::ok) {
             lines.push(String::from_utf8_lossy(&line).trim_end().to_owned());
+            lines.dedup();
             lines.drain(..lines.len().saturating_sub(LINES_SHOWN));
         }
         lines
