@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-
 use std::time::Instant;
 
 use clap::Args;

@@ -30,6 +30,8 @@ pub(super) struct Sighting {
 }
 
 impl Finding {
+    pub const OUTSIDE_ROOT: &str = "outside-root";
+
     fn new(severity: Severity, code: &'static str, message: impl Into<String>) -> Self {
         Self { severity, code, message: message.into(), help: None, suggestion: None, sighting: None }
     }
@@ -58,8 +60,6 @@ impl Finding {
         }
         Self { severity: Severity::Warning, message: format!("{}; {result}", self.message), ..self }
     }
-
-    pub const OUTSIDE_ROOT: &str = "outside-root";
 
     pub fn is_refusal(&self) -> bool {
         self.code == Self::OUTSIDE_ROOT

@@ -1,12 +1,13 @@
 //! One item of the text, and how its fields are moved, turned, scaled and lit.
 
+use glam::{DQuat, DVec3};
+
 use super::changes::lamp;
 use super::patch::{Node, Patch, spelled_text, spelled_vector};
 use super::{Item, List};
 use crate::diagnostic::quoted;
 use crate::error::{Error, Result};
 use crate::format::document::Spot;
-use glam::{DQuat, DVec3};
 
 const SCALES: [f64; 2] = [0.05, 100.0];
 const INTENSITIES: [f64; 2] = [0.01, 10_000.0];

@@ -1,5 +1,7 @@
 //! Reads numbers, points, words and colours. Each method reports what it cannot read, and then gives `None`.
 
+use glam::{DQuat, DVec3, Vec3};
+
 use super::Readable;
 use super::decimal::short_decimal;
 use super::document::{Background, Colour, Look, Part, Placed, Spot};
@@ -8,7 +10,6 @@ use super::reader::{EASES, Reader, is_free, same_word};
 use crate::diagnostic::{Finding, listed, nearest};
 use crate::limits;
 use crate::rig::{Ease, Window};
-use glam::{DQuat, DVec3, Vec3};
 
 impl Reader<'_> {
     pub(super) fn number(&mut self, json: Json) -> Option<f64> {

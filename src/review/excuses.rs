@@ -1,5 +1,7 @@
 //! Why an object cannot be seen at some moment, and what to do about it.
 
+use glam::{DVec2, DVec3};
+
 use super::notes::{commonest, length, name, point};
 use super::viewing::{LEAST_PIXELS, Viewing, is_lost_in_fog};
 use crate::diagnostic::decimal;
@@ -9,7 +11,6 @@ use crate::math::Bounds;
 use crate::render::Labels;
 use crate::render::cpu::Label;
 use crate::scene::Scene;
-use glam::{DVec2, DVec3};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cause {

@@ -94,7 +94,6 @@ impl NearestBones<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
     use crate::rig::Rest;
 
     fn bind(bones: &[(Option<usize>, DVec3, Option<DVec3>)], vertex: DVec3) -> Influences {

@@ -1,5 +1,7 @@
 //! Takes one band of the picture from outlines to pixels.
 
+use std::ops::Range;
+
 use super::Job;
 use super::batch::Batch;
 use super::brush::{SeeThrough, Solid};
@@ -7,7 +9,6 @@ use super::canvas::{Canvas, Rows, SIDE};
 use super::lanes::dispatch;
 use super::raster::{LIST_LENGTH, Raster};
 use super::shade::{Sorter, Strip};
-use std::ops::Range;
 
 /// Blocks are shaded and moved out about this many at a time.
 const STRIP_BLOCKS: usize = 320;

@@ -19,7 +19,7 @@ pub type Quad = [f32; 4];
 #[repr(align(64))]
 pub struct Aligned<T>(pub T);
 
-/// As fearless_simd's `dispatch!`, without its level for SSE4.2, which would add a third to the time of a build.
+/// As fearless_simd's `dispatch!`, without its level for SSE4.2. Each level is another copy of the rasteriser to compile.
 macro_rules! dispatch {
     ($level:expr, $simd:pat => $work:expr) => {{
         macro_rules! with {

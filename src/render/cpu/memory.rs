@@ -5,8 +5,7 @@ use fearless_simd::prelude::*;
 
 use super::lanes::{Ints, LANES, inlined};
 
-/// Words to look up by index. Plain loads do it: the gather instruction is slower on the many processors whose
-/// microcode guards against Downfall.
+/// Words to look up by index. Plain loads do it, since on Ice Lake the gather instruction is slower than they are.
 #[derive(Clone, Copy)]
 pub struct Table<'a>(&'a [i32]);
 

@@ -9,7 +9,6 @@ use super::batch::Triangle;
 use super::brush::replace;
 use super::canvas::{Block, Rows, SIDE, Spots};
 use super::lanes::{Floats, Ints, LANES, Mask, Quad, distinct, floats, gather, inlined, ints, lane_numbers};
-
 use super::sample::{Sampler, channels};
 use super::shader::Air;
 

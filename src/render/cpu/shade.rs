@@ -10,7 +10,6 @@ use super::batch::{Batch, Triangle};
 use super::brush::replace;
 use super::canvas::{Block, Rows, SIDE, Spots, TILE};
 use super::lanes::{Ints, LANES, Mask, Wide, dispatch, distinct, inlined, ints};
-
 use super::plain::{Painter, Patch, Plain, Planes, Room};
 use super::shader::{Air, Shader, Way, fragment};
 

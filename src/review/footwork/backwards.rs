@@ -1,10 +1,12 @@
 //! `walks-backwards`: an actor that faces away from its travel.
 
+use std::ops::Range;
+
+use glam::DVec3;
+
 use super::{LEAST_SPEED, Walk};
 use crate::diagnostic::{Fault, decimal};
 use crate::review::notes::{Note, length, name, runs};
-use glam::DVec3;
-use std::ops::Range;
 
 /// A shorter time going backwards, in seconds, is a turn or a recoil.
 const LONGEST_RECOIL: f64 = 0.8;

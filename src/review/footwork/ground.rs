@@ -1,10 +1,12 @@
 //! `off-ground`: feet that hover or sink.
 
+use std::ops::Range;
+
+use glam::DVec3;
+
 use super::{Moment, Walk, floor};
 use crate::diagnostic::{Fault, decimal};
 use crate::review::notes::{Note, length, name, runs};
-use glam::DVec3;
-use std::ops::Range;
 
 const LEAST_GAP: f64 = 0.06;
 /// Hips that are this near a surface are sitting or lying on it.

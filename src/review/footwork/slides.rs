@@ -1,11 +1,13 @@
 //! `foot-slide`: feet that move while they are down.
 
+use std::ops::Range;
+
+use glam::DVec3;
+
 use super::{LEAST_SPEED, Walk};
 use crate::diagnostic::{Fault, decimal};
 use crate::review::notes::{Note, length, median, name, runs};
 use crate::rig::Clock;
-use glam::DVec3;
-use std::ops::Range;
 
 const LEAST_SLIDE: f64 = 0.16;
 /// Planting lifts a foot before it moves it, but not far. Above this, such a foot is in the air.

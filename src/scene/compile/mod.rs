@@ -1,6 +1,7 @@
 //! From files to a [`Scene`]: reads what they name, resolves every name and default, and checks it all.
 
 mod acting;
+mod at_rest;
 mod body;
 mod builtin;
 mod camera;
