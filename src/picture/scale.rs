@@ -64,7 +64,13 @@ impl Scaler {
                 continue;
             }
             let (upper, lower) = (source_row(upper), source_row(lower));
-            let row = pixels[y * width..][..width].iter_mut().zip(&self.columns);
+            let row = &mut pixels[y * width..][..width];
+            if self.filter == Filter::Nearest && width == 2 * from_width {
+                // The usual case, which the compiler turns into SIMD.
+                row.as_chunks_mut().0.iter_mut().zip(upper).for_each(|(pair, &pixel)| *pair = [pixel; 2]);
+                continue;
+            }
+            let row = row.iter_mut().zip(&self.columns);
             match self.filter {
                 Filter::Nearest => row.for_each(|(pixel, tap)| *pixel = upper[tap.0]),
                 Filter::Bilinear => row.for_each(|(pixel, &Tap(left, right, across))| {
@@ -95,6 +101,7 @@ mod tests {
     fn nearest_takes_the_pixel_under_each_centre() {
         assert_eq!(scaled(&[1, 2, 3], 5, Filter::Nearest), [1, 1, 2, 3, 3]);
         assert_eq!(scaled(&[1, 2, 3, 4, 5, 6], 2, Filter::Nearest), [2, 5]);
+        assert_eq!(scaled(&[1, 2, 3], 6, Filter::Nearest), [1, 1, 2, 2, 3, 3]);
     }
 
     #[test]

@@ -26,7 +26,11 @@ pub fn apply(grade: &Grade, picture: &mut Picture) {
     match &grade.colours {
         None => {}
         Some(Colours::Bits(bits)) => {
-            pixels.chunks_mut(width).enumerate().for_each(|(y, row)| keep_bits(row, *bits, offsets(y)))
+            let reducers = [0, 1, 2, 3].map(|y| Reducer::new(*bits, offsets(y)));
+            pixels
+                .chunks_mut(width)
+                .zip(reducers.iter().cycle())
+                .for_each(|(row, reducer)| reducer.reduce(row));
         }
         Some(Colours::Palette(palette)) => {
             let mut nearest = Nearest { palette, known: vec![(u32::MAX, 0); 1 << 12] };
@@ -67,30 +71,47 @@ fn settle_alpha(pixel: &mut [u8; 4], is_transparent: bool) {
     pixel[3] = alpha as u8;
 }
 
-/// The bits that are kept are repeated below, so that white stays white. Each byte of four pixels has a lane, in a
-/// form that the compiler turns into SIMD.
-fn keep_bits(row: &mut [[u8; 4]], [red, green, blue]: [u32; 3], offsets: [i32; 4]) {
-    let lanes = |value: &dyn Fn(u32, i32) -> i32| -> [i16; 16] {
-        std::array::from_fn(|lane| {
-            value([red, green, blue, 8][lane % 4], if lane % 4 < 3 { offsets[lane / 4] } else { 0 }) as i16
-        })
-    };
-    let nudges = lanes(&|bits, offset| (offset << (8 - bits)) / 8);
-    let shrinks = lanes(&|bits, _| 1 << bits);
-    let repeaters = lanes(&|bits, _| {
-        (0..16_u32.div_ceil(bits)).fold(0, |all, copy| all | (1 << 16) >> (bits * copy) >> bits)
-    });
-    let reduce = |bytes: &mut [u8]| {
-        for (lane, byte) in bytes.iter_mut().enumerate().take(16) {
-            let kept = ((i16::from(*byte) + nudges[lane]).clamp(0, 255) as u16)
-                .wrapping_mul(shrinks[lane] as u16)
-                >> 8;
-            *byte = (kept.wrapping_mul(repeaters[lane] as u16) >> 8) as u8;
+/// Keeps the top bits of a row's channels, and repeats them below, so that white stays white. Each byte of four
+/// pixels has a lane, in a form that the compiler turns into SIMD.
+struct Reducer {
+    nudges: [i16; 16],
+    shrinks: [i16; 16],
+    repeaters: [i16; 16],
+}
+
+impl Reducer {
+    fn new([red, green, blue]: [u32; 3], offsets: [i32; 4]) -> Self {
+        let lanes = |value: &dyn Fn(u32, i32) -> i32| {
+            std::array::from_fn(|lane| {
+                value([red, green, blue, 8][lane % 4], if lane % 4 < 3 { offsets[lane / 4] } else { 0 })
+                    as i16
+            })
+        };
+        Self {
+            nudges: lanes(&|bits, offset| (offset << (8 - bits)) / 8),
+            shrinks: lanes(&|bits, _| 1 << bits),
+            repeaters: lanes(&|bits, _| {
+                (0..16_u32.div_ceil(bits)).fold(0, |all, copy| all | (1 << 16) >> (bits * copy) >> bits)
+            }),
         }
-    };
-    let (wholes, rest) = row.as_flattened_mut().as_chunks_mut::<16>();
-    wholes.iter_mut().for_each(|bytes| reduce(bytes));
-    reduce(rest);
+    }
+
+    #[inline(never)]
+    fn reduce(&self, row: &mut [[u8; 4]]) {
+        let reduced = |byte: u8, lane: usize| {
+            let kept = ((i16::from(byte) + self.nudges[lane]).clamp(0, 255) as u16)
+                .wrapping_mul(self.shrinks[lane] as u16)
+                >> 8;
+            (kept.wrapping_mul(self.repeaters[lane] as u16) >> 8) as u8
+        };
+        let (wholes, rest) = row.as_flattened_mut().as_chunks_mut::<16>();
+        for bytes in wholes {
+            // Or the compiler would gather each lane from many chunks.
+            let bytes = std::hint::black_box(bytes);
+            *bytes = std::array::from_fn(|lane| reduced(bytes[lane], lane));
+        }
+        rest.iter_mut().zip(0..).for_each(|(byte, lane)| *byte = reduced(*byte, lane));
+    }
 }
 
 struct Nearest<'a> {

@@ -37,6 +37,11 @@ pub struct Triangle {
     pub detail: u32,
 }
 
+impl Triangle {
+    pub const WORDS: i32 = (size_of::<Self>() / 4) as i32;
+    pub const SHADER_WORD: i32 = (std::mem::offset_of!(Self, shader) / 4) as i32;
+}
+
 /// Where a triangle is. One that was clipped has several.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(32))]

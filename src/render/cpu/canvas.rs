@@ -9,8 +9,7 @@ use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
 use super::batch::{Plane, Triangle};
-use super::lanes::{Floats, LANES, inlined, ints};
-use super::memory::prefetch;
+use super::lanes::{Floats, LANES, inlined};
 
 /// Of a block, in pixels.
 pub const SIDE: usize = 4;
@@ -51,77 +50,26 @@ impl Canvas {
 /// The blocks of a tile: side by side, they are a register of each of four rows.
 pub const TILE: usize = LANES / SIDE;
 
-/// The picture's pixels for some whole rows of blocks.
-pub struct Rows<'a> {
-    pub pixels: &'a mut [[u8; 4]],
-    pub width: usize,
-    /// For the first block of each tile, whether its pixels are written already. `take` leaves all false.
-    pub done: &'a mut [bool],
-}
-
-impl Rows<'_> {
-    /// Of the tile whose first pixel has this index.
-    #[inline(always)]
-    pub fn line(&mut self, start: u32, y: usize) -> &mut [[u8; 4]; LANES] {
-        self.pixels[start as usize + y * self.width..]
-            .first_chunk_mut()
-            .expect("a tile is inside the picture")
-    }
-
-    /// A large frame is not in the cache, so a tile's lines are asked for while there is other work to do.
-    #[inline(always)]
-    pub fn prefetch(&self, start: u32) {
-        for y in 0..SIDE {
-            prefetch(self.pixels.as_ptr().wrapping_add(start as usize + y * self.width).cast());
-        }
-    }
-
-    /// Writes the marks as pixels, and clears the blocks while they are at hand.
-    #[inline(always)]
-    pub fn take<S: Simd>(self, simd: S, blocks: &mut [Block]) {
-        // Or the compiler would call `memset` for each.
-        let (zero, width, stride) =
-            (ints(simd, std::hint::black_box(0)), self.width, self.width.div_ceil(SIDE));
-        let clear = inlined(
-            #[inline(always)]
-            |block: &mut Block| {
-                zero.store_array(&mut block.depths);
-                zero.store_array(&mut block.marks);
-            },
-        );
-        let block_rows = blocks.chunks_mut(stride).zip(self.done.chunks_mut(stride));
-        for ((blocks, done), rows) in block_rows.zip(self.pixels.chunks_mut(width * SIDE)) {
-            let whole = if rows.len() == width * SIDE { width / LANES } else { 0 };
-            let mut lines = rows.chunks_exact_mut(width).map(|row| row.as_chunks_mut::<LANES>().0);
-            let [a, b, c, d] = [(); SIDE].map(|()| lines.next().unwrap_or_default());
-            let tiles = blocks.as_chunks_mut::<TILE>().0.iter_mut().zip(done.as_chunks_mut::<TILE>().0);
-            for (((((tile, [is_done, ..]), a), b), c), d) in tiles.zip(a).zip(b).zip(c).zip(d) {
-                if !std::mem::take(is_done) {
-                    for (y, line) in [a, b, c, d].into_iter().enumerate() {
-                        let quad = inlined(
-                            #[inline(always)]
-                            |index: usize| i32x4::from_slice(simd, &tile[index].marks[y * SIDE..][..SIDE]),
-                        );
-                        let run = simd.combine_i32x8(
-                            simd.combine_i32x4(quad(0), quad(1)),
-                            simd.combine_i32x4(quad(2), quad(3)),
-                        );
-                        *line = run.to_array().map(i32::to_le_bytes);
-                    }
-                }
-                for block in tile {
-                    clear(block);
-                }
+/// Writes the marks of whole rows of blocks as pixels.
+#[inline(always)]
+pub fn copy_out<S: Simd>(simd: S, blocks: &[Block], pixels: &mut [[u8; 4]], width: usize) {
+    for (blocks, rows) in blocks.chunks(width.div_ceil(SIDE)).zip(pixels.chunks_mut(width * SIDE)) {
+        for (y, row) in rows.chunks_exact_mut(width).enumerate().take(SIDE) {
+            let quad = inlined(
+                #[inline(always)]
+                |block: &Block| i32x4::from_slice(simd, &block.marks[y * SIDE..][..SIDE]),
+            );
+            let (lines, rest) = row.as_chunks_mut::<LANES>();
+            for (line, [a, b, c, d]) in lines.iter_mut().zip(blocks.as_chunks::<TILE>().0) {
+                let run = simd.combine_i32x8(
+                    simd.combine_i32x4(quad(a), quad(b)),
+                    simd.combine_i32x4(quad(c), quad(d)),
+                );
+                *line = run.to_array().map(i32::to_le_bytes);
             }
-            for (index, block) in blocks.iter_mut().enumerate().skip(whole * TILE) {
-                for (row, marks) in rows.chunks_exact_mut(width).zip(block.marks.chunks(SIDE)) {
-                    row[index * SIDE..]
-                        .iter_mut()
-                        .zip(marks)
-                        .for_each(|(pixel, mark)| *pixel = mark.to_le_bytes());
-                }
-                clear(block);
-            }
+            let marks =
+                blocks[lines.len() * TILE..].iter().flat_map(|block| &block.marks[y * SIDE..][..SIDE]);
+            rest.iter_mut().zip(marks).for_each(|(pixel, mark)| *pixel = mark.to_le_bytes());
         }
     }
 }

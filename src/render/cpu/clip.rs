@@ -19,7 +19,7 @@ fn homogeneous(camera: Vec3, view: &View) -> DVec4 {
     let w = if view.far.is_some() { 1.0 } else { depth };
     if -camera.z >= view.near {
         let (steps, _) = grid(view);
-        let on_grid = (Corner::unrounded(camera, view) * steps + 0.5).floor() / steps;
+        let on_grid = (Corner::unrounded(camera, view) * steps + 0.5).map(f32::floor) / steps;
         return (on_grid.as_dvec2() * w).extend(w).extend(depth);
     }
     let offset = camera.with_y(-camera.y).truncate().as_dvec2() * view.focal.as_dvec2();

@@ -5,10 +5,13 @@ use std::ops::Range;
 use super::Job;
 use super::batch::Batch;
 use super::brush::{SeeThrough, Solid};
-use super::canvas::{Canvas, Rows, SIDE};
+use super::canvas::{Canvas, SIDE, copy_out};
 use super::lanes::dispatch;
+use super::plain::Room;
 use super::raster::{LIST_LENGTH, Raster};
-use super::shade::{Sorter, Strip};
+use super::shade::shade;
+use super::sort::Sorter;
+use super::strip::{Site, Strip};
 
 /// Blocks are shaded and moved out about this many at a time.
 const STRIP_BLOCKS: usize = 320;
@@ -24,8 +27,9 @@ pub(super) struct Stroke {
 pub(super) struct Easel {
     canvas: Canvas,
     sorter: Sorter,
-    /// For [`Rows`].
-    done: Vec<bool>,
+    room: Room,
+    /// Of the blocks of one strip, at the canvas's width.
+    sites: Vec<Site>,
     list: Box<[i32; LIST_LENGTH]>,
 }
 
@@ -34,7 +38,8 @@ impl Default for Easel {
         Self {
             canvas: Canvas::default(),
             sorter: Sorter::default(),
-            done: Vec::new(),
+            room: Room::default(),
+            sites: Vec::new(),
             list: Box::new([0; LIST_LENGTH]),
         }
     }
@@ -42,8 +47,12 @@ impl Default for Easel {
 
 impl Easel {
     pub(super) fn begin(&mut self, job: &Job, rows: Range<u32>) {
+        let old = self.canvas.stride();
         self.canvas.begin(job.list.view.resolution.width, rows);
-        self.done.resize(self.canvas.blocks.len(), false);
+        let stride = self.canvas.stride();
+        if stride != old {
+            self.sites = Site::all(stride, STRIP_BLOCKS.div_ceil(stride)).collect();
+        }
     }
 
     /// `chosen` are indices into the batch's outlines, in order.
@@ -75,21 +84,27 @@ impl Easel {
         blended: &[Stroke],
         chosen: &[u32],
     ) {
-        let (Self { canvas, sorter, done, .. }, is_last) = (&mut *self, blended.is_empty());
+        let (Self { canvas, sorter, room, sites, .. }, is_last) = (&mut *self, blended.is_empty());
         let (stride, width, first) = (canvas.stride(), canvas.width, canvas.rows.start as usize);
-        let rows = STRIP_BLOCKS.div_ceil(stride);
+        let rows = sites.len() / stride;
         let strips = canvas.blocks.chunks_mut(rows * stride).zip(pixels.chunks_mut(rows * SIDE * width));
         for (top, (blocks, pixels)) in (first..).step_by(rows * SIDE).zip(strips) {
-            let mut rows = is_last.then_some(Rows { pixels, width, done: &mut *done });
+            let is_direct = is_last && job.label.is_none() && pixels.len() == blocks.len() * SIDE * SIDE;
             if job.label.is_none() {
-                sorter.shade(job, batch, Strip { blocks, stride, top }, rows.as_mut());
+                let pixels = if is_direct { pixels.as_chunks_mut().0 } else { &mut [] };
+                shade(job, batch, Strip { blocks, stride, top: top as f32, sites, pixels }, sorter, room);
             }
-            rows.into_iter().for_each(|rows| dispatch!(job.level, simd => rows.take(simd, blocks)));
+            if is_last && !is_direct {
+                dispatch!(job.level, simd => copy_out(simd, blocks, pixels, width));
+            }
+            if is_last {
+                bytemuck::fill_zeroes(blocks);
+            }
         }
         if !is_last {
             self.fill(job, batch, blended, chosen);
-            let rows = Rows { pixels, width, done: &mut self.done };
-            dispatch!(job.level, simd => rows.take(simd, &mut self.canvas.blocks));
+            dispatch!(job.level, simd => copy_out(simd, &self.canvas.blocks, pixels, width));
+            bytemuck::fill_zeroes(&mut self.canvas.blocks);
         }
     }
 }

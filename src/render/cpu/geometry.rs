@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::cull::{self, BATCH, TO_CLIP};
 use super::lanes::{LANES, dispatch};
-use super::setup::{Corner, Setup};
+use super::setup::{Corner, Setup, each};
 use super::vertex::Vertices;
 use super::{Job, assemble, clip};
 
@@ -41,7 +41,7 @@ impl Geometry {
 }
 
 fn add(job: &Job, setup: &Setup, vertices: &Vertices, mut kept: &[i32], out: &mut Batch) {
-    let points = |source: usize| setup.mesh.triangles[source].map(|vertex| vertices.point(vertex));
+    let points = |source: usize| each(setup.mesh.triangles[source], |vertex| vertices.point(vertex));
     let has_any_to_clip = kept.iter().fold(0, |all, entry| all | entry) & TO_CLIP != 0;
     while let Some(&entry) = kept.first() {
         if entry & TO_CLIP != 0 {
@@ -55,22 +55,26 @@ fn add(job: &Job, setup: &Setup, vertices: &Vertices, mut kept: &[i32], out: &mu
         let first_outline = out.outlines.len();
         dispatch!(job.level, simd => assemble::add(simd, setup, &vertices.points, run, out));
         if setup.needs_details || setup.label.is_some() {
-            for (outline, &source) in (first_outline..).zip(run) {
-                finish(setup, points(source as usize), source as usize, outline, out);
-            }
+            // For the instructions that round, and for the wider registers.
+            dispatch!(job.level, _ => for (outline, &source) in (first_outline..).zip(run) { finish(setup, points(source as usize), source as usize, outline, out); });
         }
         kept = rest;
     }
 }
 
 /// Adds what few draws need to the triangle of the batch's `outline`th outline.
+#[inline(always)]
 fn finish(setup: &Setup, points: [glam::Vec3; 3], source: usize, outline: usize, out: &mut Batch) {
     let outline = &mut out.outlines[outline];
     outline.mark = setup.mark(outline.triangle as usize, source);
     let is_drawn = outline.corners[0] != outline.corners[1];
     if setup.needs_details
         && is_drawn
-        && let [Some(a), Some(b), Some(c)] = points.map(|at| Corner::at(at, setup.view))
+        && let [Some(a), Some(b), Some(c)] = each(
+            points,
+            #[inline(always)]
+            |at| Corner::at(at, setup.view),
+        )
     {
         let (triangle, (uv, detail)) =
             (&mut out.triangles[outline.triangle as usize], setup.detail_within([a, b, c], source));

@@ -176,4 +176,9 @@ impl<S: Simd> Real for Wide<S> {
     fn limit(self, most: f32) -> Self {
         Self(self.0.simd_gt(0.0).select(self.0.min(most), self.like(0.0).0))
     }
+
+    #[inline(always)]
+    fn is_either_positive(self, other: Self) -> bool {
+        (self.0.simd_gt(0.0) | other.0.simd_gt(0.0)).all_true()
+    }
 }

@@ -8,10 +8,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::batch::{Plane, Triangle};
-use crate::draw::{DrawList, Look};
+use crate::draw::{DrawList, Fog, Look};
 
 /// How much of the light a shadow takes at its centre.
 const SHADOW_DEPTH: f32 = 0.65;
+/// A squared distance, in ranges, at which a lamp gives nothing however it is rounded.
+const BEYOND: f32 = 1.001;
 
 /// A float, or one for each lane.
 pub trait Real:
@@ -27,6 +29,33 @@ pub trait Real:
     fn root(self) -> Self;
     /// Into `0..=most`, with NaN as 0.
     fn limit(self, most: f32) -> Self;
+    /// Whether one or the other is above zero in every lane. It only saves work, so it may always say no.
+    fn is_either_positive(self, other: Self) -> bool;
+}
+
+/// Fog, or none. It is no `Option`, because the compiler works out fog before it asks whether there is any, and the
+/// stray bytes of a `None` can be subnormal floats, which are very slow to multiply.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Haze {
+    pub is_on: bool,
+    pub colour: [f32; 3],
+    pub end: f32,
+    pub density: f32,
+}
+
+impl Haze {
+    pub fn new(fog: Option<Fog>) -> Self {
+        fog.map_or_else(Self::default, |Fog { colour, end, density }| Self {
+            is_on: true,
+            colour: colour.map(f32::from),
+            end,
+            density,
+        })
+    }
+
+    pub fn around(list: &DrawList, look: &Look) -> Self {
+        Self::new(list.lighting.fog.filter(|_| look.fogged))
+    }
 }
 
 /// What the general way needs of a triangle. Each plane is of its value over `w`.
@@ -94,7 +123,7 @@ impl<R: Real> Fragment<R> {
 
     /// From the texel, and what is in the picture already, to the pixel. Channels are in 0..=255.
     #[inline(always)]
-    pub fn colour(&self, list: &DrawList, look: &Look, texel: [R; 3], under: [R; 3]) -> [R; 3] {
+    pub fn colour(&self, list: &DrawList, look: &Look, fog: &Haze, texel: [R; 3], under: [R; 3]) -> [R; 3] {
         let one = self.0[2].like(1.0);
         let w = one / self.0[2];
         let (position, base) = (self.vector(Self::POSITION, w), self.vector(Self::COLOUR, w));
@@ -103,8 +132,8 @@ impl<R: Real> Fragment<R> {
         let mut colour = texel;
         for channel in 0..3 {
             let mut value = (texel[channel] * base[channel] * light[channel] * shade).limit(255.0);
-            if let Some(fog) = list.lighting.fog.filter(|_| look.fogged) {
-                let own = f32::from(fog.colour[channel]);
+            if fog.is_on {
+                let own = fog.colour[channel];
                 value = (value + -own) * ((position[2] + fog.end) * fog.density).limit(1.0) + own;
             }
             colour[channel] = if look.opacity < 1.0 {
@@ -124,10 +153,14 @@ impl<R: Real> Fragment<R> {
             + lighting.ambient; 3];
         for lamp in &list.lamps {
             let ray = from(position, lamp.position);
-            let distance = dot(ray, ray).root();
+            let (squared, away) = (dot(ray, ray), dot(normal, ray));
+            if away.is_either_positive(squared * (lamp.inverse_range * lamp.inverse_range) + -BEYOND) {
+                continue;
+            }
+            let distance = squared.root();
             let (nearness, inverse) = ((one - distance * lamp.inverse_range).limit(1.0), one / distance);
             let cone = ((along(ray, lamp.direction) * inverse + -lamp.edge) * lamp.sharpness).limit(1.0);
-            let strength = (dot(normal, ray) * unit * inverse * -1.0).limit(1.0) * nearness * nearness * cone;
+            let strength = (away * unit * inverse * -1.0).limit(1.0) * nearness * nearness * cone;
             light = [
                 light[0] + strength * lamp.colour.x,
                 light[1] + strength * lamp.colour.y,

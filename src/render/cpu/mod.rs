@@ -6,7 +6,7 @@
 //! the rest of this module must equal it, faster.
 //!
 //! `geometry` takes each draw through `vertex`, `cull` and `assemble` (or `clip`) to a `batch`. `raster` then leaves
-//! the nearest triangle's mark on each pixel of the `canvas`, and `shade` turns the marks into colours.
+//! the nearest triangle's mark on each pixel of the `canvas`, and `sort` and `shade` turn the marks into colours.
 
 mod assemble;
 mod batch;
@@ -27,6 +27,8 @@ mod sample;
 mod setup;
 mod shade;
 mod shader;
+mod sort;
+mod strip;
 #[cfg(test)]
 mod tests;
 mod vertex;

@@ -3,7 +3,7 @@
 use glam::{Affine3, IVec2, Vec2, Vec3, Vec4};
 
 use super::batch::{Batch, Outline, Plane, Triangle};
-use super::lighting::{Fragment, Real};
+use super::lighting::{Fragment, Haze, Real};
 use super::setup::{Corner, DEPTH_TIE, HALF_PIXEL, PIXEL, Setup, doubled_area, planes_through};
 use super::shader::ROUNDER;
 use super::{Job, Level, clip};
@@ -140,6 +140,10 @@ impl Real for f32 {
     fn limit(self, most: f32) -> Self {
         limit(self, most)
     }
+
+    fn is_either_positive(self, _: Self) -> bool {
+        false
+    }
 }
 
 fn shade_in_detail(
@@ -152,7 +156,7 @@ fn shade_in_detail(
     let texel =
         setup.texture.map_or(Vec4::splat(255.0), |texture| sample(setup, texture, fragment.uv().into()));
     let [r, g, b] = fragment
-        .colour(list, look, texel.truncate().into(), [r, g, b].map(f32::from))
+        .colour(list, look, &Haze::around(list, look), texel.truncate().into(), [r, g, b].map(f32::from))
         .map(|channel| (channel + ROUNDER - ROUNDER) as u8);
     (texel.w >= 127.5).then_some([
         r,

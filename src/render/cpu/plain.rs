@@ -6,27 +6,14 @@
 use fearless_simd::prelude::*;
 
 use super::batch::Triangle;
-use super::brush::replace;
-use super::canvas::{Block, Rows, SIDE, Spots};
-use super::lanes::{Floats, Ints, LANES, Mask, Quad, distinct, floats, gather, inlined, ints, lane_numbers};
+use super::canvas::{SIDE, Spots};
+use super::lanes::{Floats, Ints, LANES, Quad, distinct, floats, gather, inlined, ints, lane_numbers};
 use super::sample::{Sampler, channels};
 use super::shader::Air;
+use super::sort::Extremes;
+use super::strip::Strip;
 
 const AT_A_TIME: usize = 32;
-
-/// Some lanes of a block.
-#[derive(Clone, Copy, Default)]
-pub struct Patch {
-    /// The first pixel's centre.
-    pub centre: [f32; 2],
-    /// Its index in the strip; or for a whole tile, that of its first pixel.
-    pub block: u32,
-    /// Two triangles, and the lanes of the second, if the block has no more.
-    pub first: u32,
-    pub second: u32,
-    pub second_lanes: u16,
-    pub lanes: u16,
-}
 
 /// What a plain pixel needs of its triangle: the first fourteen words.
 pub struct Planes<S: Simd>([Floats<S>; 14]);
@@ -51,12 +38,19 @@ impl<S: Simd> Planes<S> {
     }
 
     #[inline(always)]
-    pub fn of_patch<const IS_PAIR: bool>(simd: S, triangles: &[Triangle], patch: &Patch) -> Self {
-        let mut all = Self::of_one(simd, &triangles[patch.first as usize]);
+    pub fn of_block<const IS_PAIR: bool>(
+        simd: S,
+        triangles: &[Triangle],
+        extremes: Extremes,
+        strip: &Strip,
+        block: usize,
+    ) -> Self {
+        let mut all = Self::of_one(simd, &triangles[extremes.least[block] as u32 as usize]);
         if IS_PAIR {
-            let is_second = Mask::from_bitmask(simd, patch.second_lanes.into());
+            let second = extremes.most[block];
+            let is_second = Ints::load_array_ref(simd, &strip.blocks[block].marks).simd_eq(second);
             for (lanes, other) in
-                all.0.iter_mut().zip(Self::of_one(simd, &triangles[patch.second as usize]).0)
+                all.0.iter_mut().zip(Self::of_one(simd, &triangles[second as u32 as usize]).0)
             {
                 *lanes = is_second.select(other, *lanes);
             }
@@ -135,37 +129,31 @@ impl Pending {
     }
 }
 
-pub struct Painter<'a> {
-    pub blocks: &'a mut [Block],
+/// Each way of painting takes the indices of some blocks of the strip.
+pub struct Painter<'a, 'b> {
+    pub strip: Strip<'b>,
+    pub extremes: Extremes<'a>,
     pub triangles: &'a [Triangle],
     pub air: Air,
     pub room: &'a mut Room,
 }
 
-impl Painter<'_> {
-    /// For patches with one shader.
+impl Painter<'_, '_> {
+    /// For blocks with one shader.
     #[inline(always)]
-    pub fn paint<S: Simd, const IS_PAIR: bool>(
-        &mut self,
-        simd: S,
-        patches: &[Patch],
-        sampler: Option<Sampler>,
-    ) {
-        let (blocks, triangles, air, room) = (&mut *self.blocks, self.triangles, self.air, &mut *self.room.0);
-
-        for patches in patches.chunks(AT_A_TIME) {
-            let (mut clear, mut count) = ([&patches[0]; AT_A_TIME], 0);
-            for patch in patches {
-                let plain = Planes::of_patch::<IS_PAIR>(simd, triangles, patch).at(patch.centre);
+    pub fn paint<S: Simd, const IS_PAIR: bool>(&mut self, simd: S, blocks: &[i32], sampler: Option<Sampler>) {
+        let (mut strip, extremes) = (self.strip.borrow(), self.extremes);
+        let (triangles, air, room) = (self.triangles, self.air, &mut *self.room.0);
+        for blocks in blocks.chunks(AT_A_TIME) {
+            let (mut clear, mut count) = ([0; AT_A_TIME], 0);
+            for block in blocks.iter().map(|&block| block as u32 as usize) {
+                let plain = Planes::of_block::<IS_PAIR>(simd, triangles, extremes, &strip, block)
+                    .at(strip.centre(block));
                 if let Some(fog) = air.hiding(plain.inverse_depth) {
-                    replace(
-                        &mut blocks[patch.block as usize].marks,
-                        Mask::from_bitmask(simd, patch.lanes.into()),
-                        fog,
-                    );
+                    strip.put(block, fog);
                 } else {
                     room[count % AT_A_TIME].keep(plain.depth, plain.uv);
-                    clear[count % AT_A_TIME] = patch;
+                    clear[count % AT_A_TIME] = block;
                     count += 1;
                 }
             }
@@ -178,35 +166,36 @@ impl Painter<'_> {
                     Pending::words,
                 );
             }
-            for (pending, patch) in room.iter_mut().zip(clear) {
-                let [.., r, g, b, _, _, _, _, _, _] = Planes::of_patch::<IS_PAIR>(simd, triangles, patch).0;
-                let colour = pending.colour(&air, &sampler, [r, g, b]);
-                replace(
-                    &mut blocks[patch.block as usize].marks,
-                    Mask::from_bitmask(simd, patch.lanes.into()),
-                    colour,
-                );
+            for (pending, &block) in room.iter_mut().zip(&clear) {
+                let [.., r, g, b, _, _, _, _, _, _] =
+                    Planes::of_block::<IS_PAIR>(simd, triangles, extremes, &strip, block).0;
+                strip.put(block, pending.colour(&air, &sampler, [r, g, b]));
             }
         }
     }
 
-    /// For tiles of one triangle and one shader. They are worked in rows, which need no rearranging.
     #[inline(always)]
-    pub fn paint_tiles<S: Simd>(
-        &mut self,
-        simd: S,
-        tiles: &[Patch],
-        sampler: Option<Sampler>,
-        rows: &mut Rows,
-    ) {
+    pub fn fill_tiles<S: Simd>(&mut self, tiles: &[i32], colour: Ints<S>) {
+        for &block in tiles {
+            for row in 0..SIDE {
+                self.strip.put_line(block as usize, row, colour);
+            }
+        }
+    }
+
+    /// For tiles of one shader. They are worked in rows, which need no rearranging.
+    #[inline(always)]
+    pub fn paint_tiles<S: Simd>(&mut self, simd: S, tiles: &[i32], sampler: Option<Sampler>) {
+        let (mut strip, extremes) = (self.strip.borrow(), self.extremes);
         let (triangles, air, room) = (self.triangles, self.air, self.room.0.as_chunks_mut::<SIDE>().0);
         let columns: Floats<S> = lane_numbers(simd).to_float();
         for tiles in tiles.chunks(room.len()) {
-            let (mut clear, mut count) = ([&tiles[0]; AT_A_TIME / SIDE], 0);
-            for tile in tiles {
-                rows.prefetch(tile.block);
-                let Triangle { origin, inverse_depth, uv: [u, v], .. } = &triangles[tile.first as usize];
-                let (x, y) = (columns + (tile.centre[0] - origin.x), floats(simd, tile.centre[1] - origin.y));
+            let (mut clear, mut count) = ([0; AT_A_TIME / SIDE], 0);
+            for block in tiles.iter().map(|&block| block as u32 as usize) {
+                let centre = strip.centre(block);
+                let Triangle { origin, inverse_depth, uv: [u, v], .. } =
+                    &triangles[extremes.least[block] as u32 as usize];
+                let (x, y) = (columns + (centre[0] - origin.x), floats(simd, centre[1] - origin.y));
                 let on = inlined(
                     #[inline(always)]
                     |plane, row: usize| Spots { x, y: y + row as f32 }.on(plane),
@@ -216,7 +205,7 @@ impl Painter<'_> {
                 // Along a column it only rises or only falls.
                 if let (Some(fog), Some(_)) = (air.hiding(inverse_depths[0]), air.hiding(inverse_depths[3])) {
                     for row in 0..SIDE {
-                        *rows.line(tile.block, row) = fog.to_array().map(i32::to_le_bytes);
+                        strip.put_line(block, row, fog);
                     }
                     continue;
                 }
@@ -224,7 +213,7 @@ impl Painter<'_> {
                     let depth = floats(simd, 1.0) / inverse_depths[row];
                     pending.keep(depth, [on(u, row) * depth, on(v, row) * depth]);
                 }
-                clear[count] = tile;
+                clear[count] = block;
                 count += 1;
             }
             let room = &mut room[..count];
@@ -236,41 +225,38 @@ impl Painter<'_> {
                     Pending::words,
                 );
             }
-            for (lines, tile) in room.iter_mut().zip(clear) {
-                let tint = triangles[tile.first as usize].tint;
+            for (lines, &block) in room.iter_mut().zip(&clear) {
+                let tint = triangles[extremes.least[block] as u32 as usize].tint;
+                let tint = [floats(simd, tint.x), floats(simd, tint.y), floats(simd, tint.z)];
                 for (row, pending) in lines.iter_mut().enumerate() {
-                    let colour = pending.colour(
-                        &air,
-                        &sampler,
-                        [floats(simd, tint.x), floats(simd, tint.y), floats(simd, tint.z)],
-                    );
-                    *rows.line(tile.block, row) = colour.to_array().map(i32::to_le_bytes);
+                    strip.put_line(block, row, pending.colour(&air, &sampler, tint));
                 }
             }
         }
     }
 
-    /// For whole blocks of many triangles. `sampler_of` is given a shader, and that of the background is 0.
+    /// For blocks of many triangles. `sampler_of` is given a shader, and that of the background is 0.
     #[inline(always)]
     pub fn paint_crowded<'s, S: Simd>(
         &mut self,
-        patches: &[Patch],
+        blocks: &[i32],
         background: Ints<S>,
         sampler_of: impl Fn(usize) -> Option<&'s Sampler<'s>>,
     ) {
+        let mut strip = self.strip.borrow();
         let (simd, air, room) = (background.simd, self.air, &mut *self.room.0);
-        for patches in patches.chunks(AT_A_TIME / 2) {
-            for (patch, pending) in patches.iter().zip(&mut *room) {
+        for blocks in blocks.chunks(AT_A_TIME / 2) {
+            for (&block, pending) in blocks.iter().zip(&mut *room) {
                 let (planes, shaders) =
-                    Planes::of_each(simd, self.triangles, &self.blocks[patch.block as usize].marks);
-                let plain = planes.at(patch.centre);
+                    Planes::of_each(simd, self.triangles, &strip.blocks[block as usize].marks);
+                let plain = planes.at(strip.centre(block as usize));
                 pending.keep(plain.depth, plain.uv);
                 shaders.store_array(&mut pending.shaders);
                 for (tint, kept) in plain.tint.iter().zip(&mut pending.tint) {
                     tint.store_array(kept);
                 }
             }
-            for pending in &mut room[..patches.len()] {
+            for pending in &mut room[..blocks.len()] {
                 let ((u, v), shaders) = (pending.uv(simd), Ints::load_array_ref(simd, &pending.shaders));
                 let (mut next, mut texels) =
                     (distinct(shaders, shaders.simd_ne(0).to_bitmask()), ints(simd, -1));
@@ -281,7 +267,7 @@ impl Painter<'_> {
                 }
                 texels.store_array(pending.words());
             }
-            for (patch, pending) in patches.iter().zip(&mut *room) {
+            for (&block, pending) in blocks.iter().zip(&mut *room) {
                 let texels = channels(Ints::load_array_ref(simd, pending.words()));
                 let (load, [r, g, b]) = (Floats::load_array_ref, &pending.tint);
                 let colour = air.colour(
@@ -290,9 +276,7 @@ impl Painter<'_> {
                     load(simd, &pending.depth),
                 );
                 let is_background = Ints::load_array_ref(simd, &pending.shaders).simd_eq(0);
-                is_background
-                    .select(background, colour)
-                    .store_array(&mut self.blocks[patch.block as usize].marks);
+                strip.put(block as usize, is_background.select(background, colour));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What the triangles of one draw share, and the parts of their set-up that are done one triangle at a time.
 
-use glam::{Affine3, IVec2, Vec2, Vec3};
+use glam::{Affine3, IVec2, Mat3, Vec2, Vec3};
 
 use super::batch::Plane;
 use super::lighting::Detail;
@@ -38,10 +38,11 @@ pub struct Corner {
 
 impl Corner {
     /// `None` if a triangle with this vertex needs clipping.
+    #[inline(always)]
     pub fn at(camera: Vec3, view: &View) -> Option<Self> {
         let (at, (steps, subpixels)) = (Self::unrounded(camera, view), grid(view));
         let usable = -camera.z >= view.near && at.x.abs() <= GUARD_BAND && at.y.abs() <= GUARD_BAND;
-        let screen = ((at * steps + 0.5).floor() * subpixels).as_ivec2();
+        let screen = ((at * steps + 0.5).map(f32::floor) * subpixels).as_ivec2();
         usable.then_some(Self {
             camera,
             screen,
@@ -50,6 +51,7 @@ impl Corner {
     }
 
     /// Where a point beyond the near plane lands, in pixels, before it moves to the grid.
+    #[inline(always)]
     pub fn unrounded(camera: Vec3, view: &View) -> Vec2 {
         let (centre, inverse_depth) = (view.centre(), if view.far.is_some() { 1.0 } else { 1.0 / -camera.z });
         Vec2::new(
@@ -68,12 +70,22 @@ pub fn is_plain(assets: &Assets, list: &DrawList, draw: usize) -> bool {
 
 /// Through each matrix's cofactors, which keeps them square to the surface under any scale.
 fn skinned_normals(mesh: &Mesh, matrices: &[Affine3]) -> Vec<Vec3> {
+    let cofactors = |&Affine3 { matrix3: Mat3 { x_axis: x, y_axis: y, z_axis: z }, .. }| {
+        [y.cross(z), z.cross(x), x.cross(y)]
+    };
+    let cofactors: Vec<_> = matrices.iter().map(cofactors).collect();
     let turned = |normal: Vec3, (bone, weight): (usize, f32)| {
-        let glam::Mat3 { x_axis: x, y_axis: y, z_axis: z } = matrices[bone].matrix3;
-        (y.cross(z) * normal.x + z.cross(x) * normal.y + x.cross(y) * normal.z).normalize_or_zero() * weight
+        let [x, y, z] = cofactors[bone];
+        (x * normal.x + y * normal.y + z * normal.z).normalize_or_zero() * weight
     };
     let vertices = mesh.skinned_vertices(mesh.unmorphed()).zip(&mesh.normals);
     vertices.map(|((_, pulls), &normal)| pulls.map(|pull| turned(normal, pull)).sum()).collect()
+}
+
+/// As `array::map`, which the compiler does not inline here.
+#[inline(always)]
+pub fn each<T, U>([a, b, c]: [T; 3], make: impl Fn(T) -> U) -> [U; 3] {
+    [make(a), make(b), make(c)]
 }
 
 /// What all the triangles of one draw share.
@@ -134,6 +146,7 @@ impl<'a> Setup<'a> {
     }
 
     /// The planes of U and V, and the rest. `plane` takes a value at each corner, and divides each by its `w`.
+    #[inline(always)]
     pub fn detail(
         &self,
         camera: [Vec3; 3],
@@ -142,26 +155,36 @@ impl<'a> Setup<'a> {
         plane: impl Fn([f32; 3]) -> Plane,
     ) -> ([Plane; 2], Detail) {
         let (surface, corners) =
-            (&self.mesh.surfaces[source], self.mesh.triangles[source].map(|vertex| vertex as usize));
-        let planes = |values: [Vec3; 3]| [0, 1, 2].map(|axis| plane(values.map(|value| value[axis])));
+            (&self.mesh.surfaces[source], each(self.mesh.triangles[source], |vertex| vertex as usize));
         let [a, b, c] = camera;
         let flat = (b - a).normalize_or_zero().cross((c - a).normalize_or_zero())
             * if clockwise { -1.0 } else { 1.0 };
-        let normals = corners.map(|vertex| self.normals.get(vertex).copied().unwrap_or(flat));
+        let normals = each(corners, |vertex| self.normals.get(vertex).copied().unwrap_or(flat));
         let side = if normals.iter().sum::<Vec3>().dot(flat) < 0.0 { -1.0 } else { 1.0 };
-        let scales = camera.map(|at| {
-            if self.view.affine && self.view.far.is_none() { (-at.z).max(self.view.near) } else { 1.0 }
-        });
-        let (uvs, own) =
-            (self.uvs(surface), |vertex: usize| self.mesh.colours.get(vertex).unwrap_or(&Vec3::ONE));
-        let detail = Detail {
-            one: plane([1.0; 3]),
-            uv_scale: plane(scales),
-            position: planes(camera),
-            normal: planes(normals.map(|normal| normal * side)),
-            colour: planes(corners.map(|vertex| surface.colour * own(vertex))),
-        };
-        ([0, 1].map(|axis| plane([0, 1, 2].map(|corner| uvs[corner][axis] * scales[corner]))), detail)
+        let (uvs, is_affine) = (self.uvs(surface), self.view.affine && self.view.far.is_none());
+        // In the order of a `Fragment`.
+        let [a, b, c] = each(
+            [0, 1, 2],
+            #[inline(always)]
+            |corner: usize| {
+                let (at, normal) = (camera[corner], normals[corner] * side);
+                let scale = if is_affine { (-at.z).max(self.view.near) } else { 1.0 };
+                let (uv, colour) = (
+                    uvs[corner] * scale,
+                    surface.colour * self.mesh.colours.get(corners[corner]).unwrap_or(&Vec3::ONE),
+                );
+                [
+                    uv.x, uv.y, 1.0, scale, at.x, at.y, at.z, normal.x, normal.y, normal.z, colour.x,
+                    colour.y, colour.z,
+                ]
+            },
+        );
+        let mut planes = [Plane::default(); 13];
+        for (index, own) in planes.iter_mut().enumerate() {
+            *own = plane([a[index], b[index], c[index]]);
+        }
+        let [u, v, rest @ ..] = planes;
+        ([u, v], bytemuck::cast(rest))
     }
 
     /// The base colour, lit on the side that is seen.
@@ -176,14 +199,19 @@ impl<'a> Setup<'a> {
     }
 
     /// The planes of U and V, and the rest, for corners that `shows` accepts.
+    #[inline(always)]
     pub fn detail_within(&self, corners: [Corner; 3], source: usize) -> ([Plane; 2], Detail) {
-        let area = doubled_area(corners.map(|corner| corner.screen));
+        let area = doubled_area(each(corners, |corner| corner.screen));
         let plane = planes_through(corners, area);
         let [x, y, z] =
-            corners.map(|corner| if self.view.far.is_some() { 1.0 } else { corner.inverse_depth });
-        self.detail(corners.map(|corner| corner.camera), area > 0, source, |[p, q, r]| {
-            plane(p * x, q * y, r * z)
-        })
+            each(corners, |corner| if self.view.far.is_some() { 1.0 } else { corner.inverse_depth });
+        self.detail(
+            each(corners, |corner| corner.camera),
+            area > 0,
+            source,
+            #[inline(always)]
+            |[p, q, r]| plane(p * x, q * y, r * z),
+        )
     }
 
     /// What the mesh's `source`th triangle, which is the batch's `index`th, leaves on the canvas.

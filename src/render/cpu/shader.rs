@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::batch::Triangle;
 use super::canvas::Spots;
 use super::lanes::{Floats, Ints, Wide, floats, ints, limit};
-use super::lighting::{Detail, Fragment};
+use super::lighting::{Detail, Fragment, Haze};
 use super::sample::{Sampler, channels};
 use super::setup::is_plain;
 use crate::draw::{Assets, DrawList, Fog, Look};
@@ -31,6 +31,7 @@ pub struct Shader<'a> {
     pub way: Way,
     pub sampler: Option<Sampler<'a>>,
     look: Look,
+    fog: Haze,
     filter: Filter,
 }
 
@@ -38,7 +39,13 @@ impl<'a> Shader<'a> {
     /// The frame's shaders, with the background's first; and each draw's index among them.
     pub fn all(assets: &'a Assets, list: &DrawList) -> (Vec<Self>, Vec<u32>) {
         let filter = list.view.texture_filter;
-        let mut all = vec![Self { way: Way::Background, sampler: None, look: Look::default(), filter }];
+        let mut all = vec![Self {
+            way: Way::Background,
+            sampler: None,
+            look: Look::default(),
+            fog: Haze::default(),
+            filter,
+        }];
         let indices = list.draws.iter().enumerate().map(|(index, draw)| {
             let sampler =
                 draw.texture.map(|own| Sampler::new(&assets.textures[own], assets.meshes[draw.mesh].wrap));
@@ -47,7 +54,7 @@ impl<'a> Shader<'a> {
                 true => Way::Quick,
                 false => Way::Detailed,
             };
-            let own = Self { way, sampler, look: draw.look, filter };
+            let own = Self { way, sampler, look: draw.look, fog: Haze::around(list, &draw.look), filter };
             let known = (0..all.len()).rev().take(COMPARED).find(|&index| all[index] == own);
             known.unwrap_or_else(|| {
                 all.push(own);
@@ -102,6 +109,7 @@ impl<'a> Shader<'a> {
         let [r, g, b] = fragment.colour(
             list,
             &self.look,
+            &self.fog,
             [Wide(r), Wide(g), Wide(b)],
             [Wide(under_r), Wide(under_g), Wide(under_b)],
         );
@@ -121,9 +129,10 @@ pub fn fragment<S: Simd>(spots: Spots<S>, triangle: &Triangle, details: &[Detail
 /// A frame's fog, ready for plain draws.
 #[derive(Clone, Copy)]
 pub struct Air {
-    fog: Option<Fog>,
-    colour: [f32; 3],
-    /// That, and `ROUNDER`.
+    fog: Haze,
+    /// The fog's colour as a pixel.
+    pixel: i32,
+    /// The fog's colour, and `ROUNDER`.
     offset: [f32; 3],
     /// The bits of an inverse depth under which only fog shows.
     horizon: u32,
@@ -131,16 +140,16 @@ pub struct Air {
 
 impl Air {
     pub fn new(fog: Option<Fog>) -> Self {
-        let colour = fog.map_or([0.0; 3], |fog| fog.colour.map(f32::from));
+        let [r, g, b] = fog.map_or([0; 3], |fog| fog.colour);
         let horizon = fog.filter(|fog| fog.end > 0.0).map_or(0, |fog| (0.999 / fog.end).to_bits());
-        Self { fog, colour, horizon, offset: colour.map(|channel| channel + ROUNDER) }
+        let (fog, pixel) = (Haze::new(fog), i32::from_le_bytes([r, g, b, 255]));
+        Self { fog, pixel, horizon, offset: fog.colour.map(|channel| channel + ROUNDER) }
     }
 
     /// The fog's colour, if that is all that any lane shows.
     #[inline(always)]
     pub fn hiding<S: Simd>(&self, inverse_depth: Floats<S>) -> Option<Ints<S>> {
-        let [r, g, b] = self.fog.map_or([0; 3], |fog| fog.colour);
-        let colour = ints(inverse_depth.simd, i32::from_le_bytes([r, g, b, 255]));
+        let colour = ints(inverse_depth.simd, self.pixel);
         if inverse_depth.to_bits().simd_lt(self.horizon).all_true() { Some(colour) } else { None }
     }
 
@@ -153,9 +162,9 @@ impl Air {
         depth: Floats<S>,
     ) -> Ints<S> {
         let mut lit = [r * tint[0], g * tint[1], b * tint[2]];
-        if let Some(fog) = &self.fog {
-            let clearness = limit((floats(depth.simd, fog.end) - depth) * fog.density, 1.0);
-            for (lit, colour) in lit.iter_mut().zip(self.colour) {
+        if self.fog.is_on {
+            let clearness = limit((floats(depth.simd, self.fog.end) - depth) * self.fog.density, 1.0);
+            for (lit, colour) in lit.iter_mut().zip(self.fog.colour) {
                 *lit = (*lit - colour) * clearness;
             }
         }

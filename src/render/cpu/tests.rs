@@ -101,7 +101,10 @@ impl Dice {
     }
 
     fn empty_list(&mut self) -> DrawList {
-        let resolution = Size { width: 1 + self.below(90), height: 1 + self.below(70) };
+        // Whole blocks take a shorter way to the picture.
+        let unit = self.one_of(&[1, 4]);
+        let mut side = |most: u32| (1 + self.below(most)).next_multiple_of(unit);
+        let resolution = Size { width: side(90), height: side(70) };
         let view = View {
             resolution,
             focal: Vec2::splat(self.one_of(&[20.0, 60.0, 900.0])),
@@ -156,7 +159,8 @@ proptest! {
         if dice.toss() {
             (list.view.affine, list.view.far) = (dice.toss(), (dice.below(3) == 0).then_some(20.0));
             let (position, colour) = (dice.vector(2.0), dice.vector(3.0).abs());
-            list.lamps.extend(dice.toss().then_some(Lamp { position, inverse_range: 0.1, direction: Vec3::NEG_Z, edge: 0.3, colour, sharpness: 4.0 }));
+            let inverse_range = dice.one_of(&[0.1, 0.4]);
+            list.lamps.extend(dice.toss().then_some(Lamp { position, inverse_range, direction: Vec3::NEG_Z, edge: 0.3, colour, sharpness: 4.0 }));
             list.shadows.push(Shadow { centre: dice.vector(2.0), inverse_radius: 0.4 });
         }
         for index in 0..4 {
