@@ -43,6 +43,12 @@ pub fn rotation_from_degrees(angles: DVec3) -> DQuat {
         * DQuat::from_xyzw(0.0, 0.0, sz, cz)
 }
 
+/// The unit vector that is turned from +Z toward +X, and then raised, by these degrees.
+pub fn direction_from_degrees(yaw: f64, pitch: f64) -> DVec3 {
+    let ((x, z), (up, level)) = (libm::sincos(yaw.to_radians()), libm::sincos(pitch.to_radians()));
+    DVec3::new(x * level, up, z * level)
+}
+
 /// The turn that a matrix makes, whatever its scale. A mirroring matrix is negated first, which gives the same
 /// result when it changes the axes of another rotation.
 pub fn rotation_of(matrix: DMat3) -> DQuat {

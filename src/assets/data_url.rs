@@ -7,7 +7,7 @@ pub fn is_data_url(text: &str) -> bool {
     text.trim_start().get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
-/// The URL's bytes, or the cause in words. Line breaks, missing padding and the URL-safe alphabet are allowed.
+/// The URL's bytes, or the cause in words.
 pub fn decode_data_url(url: &str) -> Result<Vec<u8>, String> {
     let is_base64 = |(header, _): &(&str, &str)| header.trim_end().to_ascii_lowercase().ends_with(";base64");
     let (_, payload) =
@@ -15,15 +15,20 @@ pub fn decode_data_url(url: &str) -> Result<Vec<u8>, String> {
     if payload.contains("...") || payload.contains('\u{2026}') {
         return Err("the data URL has dots in place of its data".into());
     }
-    let digits = payload.bytes().filter_map(|byte| match byte {
+    decode_base64(payload).map_err(|cause| {
+        format!("the data URL is not valid base64 ({})", cause.to_string().trim_end_matches('.'))
+    })
+}
+
+/// Line breaks, missing padding and the URL-safe alphabet are allowed.
+pub fn decode_base64(text: &str) -> Result<Vec<u8>, base64::DecodeError> {
+    let digits = text.bytes().filter_map(|byte| match byte {
         b'-' => Some(b'+'),
         b'_' => Some(b'/'),
         b'=' | b' ' | b'\t' | b'\r' | b'\n' => None,
         _ => Some(byte),
     });
-    STANDARD_NO_PAD.decode(digits.collect::<Vec<_>>()).map_err(|cause| {
-        format!("the data URL is not valid base64 ({})", cause.to_string().trim_end_matches('.'))
-    })
+    STANDARD_NO_PAD.decode(digits.collect::<Vec<_>>())
 }
 
 pub fn encode_data_url(media_type: &str, bytes: &[u8]) -> String {

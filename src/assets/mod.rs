@@ -6,7 +6,7 @@ mod files;
 mod images;
 mod root;
 
-pub use data_url::{decode_data_url, encode_data_url, is_data_url};
+pub use data_url::{decode_base64, decode_data_url, encode_data_url, is_data_url};
 pub use files::{Disk, read};
 pub use images::{decode_image, is_image, media_type};
 pub use root::Root;

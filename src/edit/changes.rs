@@ -8,7 +8,7 @@ use super::subject::Subject;
 use super::{Item, List};
 use crate::diagnostic::quoted;
 use crate::error::{Error, Result};
-use crate::import::level::Names;
+use crate::import::UniqueNames;
 
 /// A copy is put this far from its original, so that it shows.
 const BESIDE: DVec3 = DVec3::new(0.5, 0.0, 0.5);
@@ -110,7 +110,7 @@ fn fresh_name(root: Node, wanted: &str) -> String {
         .rsplit_once('-')
         .filter(|(_, number)| number.parse::<u32>().is_ok())
         .map_or(wanted, |(stem, _)| stem);
-    Names::from_iter(all.filter_map(|own| Some(own.field("name")?.json.text().into_owned()))).unique(stem)
+    UniqueNames::in_scene(all.filter_map(|own| Some(own.field("name")?.json.text().into_owned()))).claim(stem)
 }
 
 /// The copy goes last, so that nothing else changes its number.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use super::names::UniqueNames;
 use super::shapes::{Frames, Merged, Merger, Shape};
 use super::{Fault, Importer, Outcome, stick};
 use crate::diagnostic::{Finding, quoted};
@@ -38,23 +39,6 @@ pub struct NodeClip {
     pub tracks: Vec<(usize, Curves)>,
     /// A node, which of its shapes' morph targets, and the weights.
     pub morphs: Vec<(usize, usize, Keys<f64>)>,
-}
-
-/// Gives out each name once.
-#[derive(Default)]
-pub struct UniqueNames(HashMap<String, usize>);
-
-impl UniqueNames {
-    pub fn claim(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        while self.0.contains_key(&name) {
-            let uses = self.0.entry(wanted.to_owned()).or_default();
-            *uses += 1;
-            name = format!("{wanted}_{uses}");
-        }
-        self.0.insert(name.clone(), 1);
-        name
-    }
 }
 
 impl Graph {
@@ -101,7 +85,7 @@ impl Graph {
         }
         let skeleton = (!bones.is_empty()).then(|| Arc::new(Skeleton { bones, weights }));
 
-        let mut names = UniqueNames::default();
+        let mut names = UniqueNames::in_model();
         let motion = |(index, clip): (usize, NodeClip)| {
             let track = |(node, curves)| Track {
                 phase: None,
@@ -165,7 +149,7 @@ impl Graph {
             claimants.iter().map(|&node| (nodes[node].name.as_str(), node)).collect();
         let holds = |node: usize| !nodes[node].name.is_empty() && holders[nodes[node].name.as_str()] == node;
         claimants.sort_by_key(|&node| !holds(node));
-        let (mut unique, mut names) = (UniqueNames::default(), vec![None; nodes.len()]);
+        let (mut unique, mut names) = (UniqueNames::in_model(), vec![None; nodes.len()]);
         for node in claimants {
             let is_free = holds(node) || nodes[node].name.is_empty();
             names[node] = Some(unique.claim(&if is_free {

@@ -7,6 +7,7 @@ mod gltf;
 mod graph;
 pub mod level;
 mod mtl;
+mod names;
 mod obj;
 mod shapes;
 mod stick;
@@ -19,6 +20,8 @@ use crate::diagnostic::{Finding, Locate, Location, Report, quoted};
 use crate::format::document::{Asset, Image, Texture};
 use crate::format::{JsonFile, Place, Source};
 use crate::limits;
+
+pub use names::UniqueNames;
 
 /// A file from another tool.
 pub enum Foreign {
@@ -162,7 +165,7 @@ impl Importer<'_> {
 /// A texture named in the file at `place`. Exporters write the path on their own machine, so its last step is also
 /// looked for beside the model and in the usual folders.
 fn texture_file(name: &str, place: &Place) -> Texture {
-    let last = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    let last = names::last_step(name);
     let stem = place.path().file_stem().unwrap_or_default().to_string_lossy();
     let names = [
         name.to_owned(),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec2};
 
+use super::names::last_step;
 use super::obj::{numbers, statements, words};
 use super::{Importer, Outcome, texture_file};
 use crate::draw::Wrap;
@@ -50,7 +51,7 @@ pub(super) fn read(
     let is_list = words(names).all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
     let mut all_found = true;
     for name in if is_list { words(names).collect() } else { vec![names] } {
-        let last = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        let last = last_step(name);
         match importer.beside(&[name.to_owned(), last.to_owned(), format!("{}.mtl", importer.stem())]) {
             Ok((path, bytes)) => parse(&Source::new(&path, bytes), library)?,
             Err(finding) => {

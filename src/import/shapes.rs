@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::graph::{Node, UniqueNames, beyond_limit};
+use super::graph::{Node, beyond_limit};
+use super::names::UniqueNames;
 use super::{Importer, Outcome};
 use crate::diagnostic::{Finding, counted};
 use crate::format::Place;
@@ -102,7 +103,7 @@ impl<'a> Merger<'a> {
         targets.dedup_by_key(|&mut (key, _)| key);
         let mut uses: HashMap<&str, usize> = HashMap::new();
         targets.iter().for_each(|(_, morph)| *uses.entry(&morph.name).or_default() += 1);
-        let mut names = UniqueNames::default();
+        let mut names = UniqueNames::in_model();
         let empty = |&((node, _), morph): &(MorphKey, &Morph)| {
             let is_shared = uses[morph.name.as_str()] > 1;
             let name = if is_shared {

@@ -115,6 +115,29 @@ mod unix {
         }
     }
 
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_hang_up_stops_the_render_cleanly_unless_it_is_ignored() {
+        // The tests may be under `nohup` themselves, and only GNU's `env` can undo that.
+        let can_reset =
+            Command::new("env").args(["--default-signal=HUP", "true"]).output().unwrap().status.success();
+        for (wrapper, words) in [("nohup", "on fire"), ("env --default-signal=HUP", "nothing was written")] {
+            if wrapper != "nohup" && !can_reset {
+                continue;
+            }
+            let folder = with_fake_ffmpeg(
+                9,
+                "libx264",
+                "kill -HUP $PPID; /bin/cat >/dev/null; echo on fire >&2; exit 1",
+            );
+            let script = format!("PATH=$PWD/bin:$PATH exec {wrapper} \"$0\" render scene.json -o out/a.mp4");
+            let mut shell = Command::new("sh");
+            shell.args(["-c", &script, env!("CARGO_BIN_EXE_rigreel")]).current_dir(folder.path(""));
+            Run::from(shell.output().unwrap()).expect(1, words);
+            assert_untouched(&folder);
+        }
+    }
+
     /// A limit on a file's size stands in for the disk, since a test cannot mount one.
     #[test]
     fn a_full_disk_leaves_the_old_file() {

@@ -8,6 +8,7 @@ use super::{affine, index};
 use crate::diagnostic::{Finding, quoted};
 use crate::draw::Wrap;
 use crate::format::document::{Colour, Image, Mesh, Texture};
+use crate::import::names::last_step;
 use crate::import::shapes::Shape;
 use crate::import::{Importer, texture_file};
 use crate::math::srgb_from_linear;
@@ -131,12 +132,7 @@ impl Looks {
                 if texture.content.is_empty() {
                     return name.map(|name| texture_file(name, &importer.place));
                 }
-                let name = name
-                    .unwrap_or(&texture.element.name)
-                    .rsplit(['/', '\\'])
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned();
+                let name = last_step(name.unwrap_or(&texture.element.name)).to_owned();
                 Some(Texture::Imported(
                     importer.place.of(Image::Embedded { name, bytes: texture.content.to_vec() }).into(),
                 ))

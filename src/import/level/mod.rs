@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fields::Ledger;
-pub use site::Names;
 use site::Site;
 
 use super::{Fault, Outcome};

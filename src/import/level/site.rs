@@ -1,6 +1,6 @@
 //! The scene that a level is becoming, and the limits on what it may make.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,33 +12,11 @@ use crate::assets::{self, Disk};
 use crate::diagnostic::{Finding, Report, counted, listed_in_full, quoted};
 use crate::format::Place;
 use crate::format::document::{Image, Marker, Model, Object, Part, Scene, Texture};
-use crate::import::{Fault, Outcome};
+use crate::import::{Fault, Outcome, UniqueNames};
 use crate::limits;
 
 /// The most field names that one note spells out.
 const MOST_UNUSED: usize = 60;
-
-/// Hands out names, each once: `crate`, `crate-2` and so on. For each that is taken, it has the last number tried.
-#[derive(Default)]
-pub struct Names(HashMap<String, usize>);
-
-impl FromIterator<String> for Names {
-    fn from_iter<I: IntoIterator<Item = String>>(taken: I) -> Self {
-        Self(taken.into_iter().map(|name| (name, 1)).collect())
-    }
-}
-
-impl Names {
-    pub fn unique(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        while self.0.contains_key(&name) {
-            let number = self.0.entry(wanted.to_owned()).and_modify(|number| *number += 1).or_insert(2);
-            name = format!("{wanted}-{number}");
-        }
-        self.0.insert(name.clone(), 1);
-        name
-    }
-}
 
 /// What a level can run out of.
 #[derive(Clone, Copy)]
@@ -66,14 +44,15 @@ pub struct Site<'a, 'w> {
     pub report: &'a mut Report,
     pub scene: Scene,
     disk: &'a mut Disk,
-    prop_names: Names,
-    marker_names: Names,
+    prop_names: UniqueNames,
+    marker_names: UniqueNames,
     spent: [usize; Stock::LIMITS.len()],
 }
 
 impl<'a, 'w> Site<'a, 'w> {
     pub fn new(place: Place, wishes: Wishes<'w>, disk: &'a mut Disk, report: &'a mut Report) -> Self {
-        let (scene, prop_names, marker_names, spent) = Default::default();
+        let (scene, spent) = Default::default();
+        let (prop_names, marker_names) = (UniqueNames::in_scene([]), UniqueNames::in_scene([]));
         Self { place, wishes, report, scene, disk, prop_names, marker_names, spent }
     }
 
@@ -87,6 +66,11 @@ impl<'a, 'w> Site<'a, 'w> {
         let finding =
             Finding::error("limit", format!("this level comes to more than the limit of {limit} {what}"));
         Err(Fault::new(finding.help("look for a count or a size that is far too large"), &self.place))
+    }
+
+    /// For looking for a file, which takes far longer than making a prop.
+    pub fn spend_on_search(&mut self) -> Outcome<()> {
+        self.spend(Stock::Props, 20)
     }
 
     /// Reads a decompressor to its end. `what` names the data.
@@ -136,7 +120,7 @@ impl<'a, 'w> Site<'a, 'w> {
     pub fn add_prop(&mut self, name: &str, model: impl Into<Arc<Model>>, prop: Object) -> Outcome<String> {
         self.spend(Stock::Props, 1)?;
         let (name, place) =
-            (self.prop_names.unique(name), prop.place.clone().unwrap_or_else(|| self.place.clone()));
+            (self.prop_names.claim(name), prop.place.clone().unwrap_or_else(|| self.place.clone()));
         self.scene.props.push(Object {
             name: Some(name.clone()),
             model: Part::Inline(model.into()),
@@ -149,7 +133,7 @@ impl<'a, 'w> Site<'a, 'w> {
     pub fn add_marker(&mut self, name: &str, kind: &str, position: DVec3, facing: f64) -> Outcome<()> {
         self.spend(Stock::Props, 1)?;
         self.scene.markers.push(Marker {
-            name: self.marker_names.unique(name),
+            name: self.marker_names.claim(name),
             kind: kind.to_owned(),
             position,
             facing,

@@ -12,7 +12,8 @@ use super::markers::Markers;
 use crate::diagnostic::{Finding, Report, quoted};
 use crate::format::document::{Camera, Look, Marker, Part, Placed, Scene, Set, Spot, World};
 use crate::format::{Kind, Readable};
-use crate::import::level::{Names, Wishes};
+use crate::import::UniqueNames;
+use crate::import::level::Wishes;
 use crate::limits;
 
 /// Gives the markers of the scene and of all its sets.
@@ -28,8 +29,8 @@ pub fn merge(scene: &mut Scene, library: &mut Library, report: &mut Report) -> M
     let is_relit = has_lights || ambient.or(sunlight).is_some() || sun.is_some();
     let is_bare = scene.actors.is_empty() && scene.props.is_empty();
     let mut names =
-        Names::from_iter(scene.actors.iter().chain(&scene.props).filter_map(|own| own.name.clone()));
-    let mut marker_names = Names::from_iter(markers.all.iter().map(|marker| marker.name.clone()));
+        UniqueNames::in_scene(scene.actors.iter().chain(&scene.props).filter_map(|own| own.name.clone()));
+    let mut marker_names = UniqueNames::in_scene(markers.all.iter().map(|marker| marker.name.clone()));
 
     for (number, set) in std::mem::take(&mut scene.sets).into_iter().enumerate() {
         let has_tour = number == 0 && is_bare && camera.keys.is_empty();
@@ -39,7 +40,7 @@ pub fn merge(scene: &mut Scene, library: &mut Library, report: &mut Report) -> M
         };
         place(&mut level, set.stage, report);
         rename(&mut level, &mut names);
-        let renamed = |marker: Marker| Marker { name: marker_names.unique(&marker.name), ..marker };
+        let renamed = |marker: Marker| Marker { name: marker_names.claim(&marker.name), ..marker };
         markers.all.extend(level.markers.into_iter().map(renamed));
         scene.props.extend(level.props.into_iter().filter(|prop| !(has_sky && prop.scenery.is_backdrop)));
         scene.audio.extend(level.audio);
@@ -191,10 +192,10 @@ fn place(level: &mut Scene, stage: DAffine3, report: &mut Report) {
 }
 
 /// The scene's own names come first, and what is attached in the level stays attached.
-fn rename(level: &mut Scene, names: &mut Names) {
+fn rename(level: &mut Scene, names: &mut UniqueNames) {
     let (mut changed, mut seen) = (std::collections::HashMap::new(), HashSet::new());
     for name in level.props.iter_mut().filter_map(|prop| prop.name.as_mut()) {
-        let new = names.unique(name);
+        let new = names.claim(name);
         let old = std::mem::replace(name, new);
         changed.extend(seen.insert(old.clone()).then(|| (old, name.clone())));
     }

@@ -22,7 +22,7 @@ fn read_mask(mask: Value, site: &mut Site) -> Outcome<Option<Grid>> {
         size.need("height").and(size.count_or("height", 0))?,
         mask.need("data")?,
     );
-    let (count, bytes) = (width * height, assets::decode_data_url(&format!(";base64,{}", data.text()?)));
+    let (count, bytes) = (width * height, assets::decode_base64(&data.text()?));
     let Some(bytes) = bytes.ok().filter(|bytes| bytes.len() == count.div_ceil(8)) else {
         let message = format!("is not base64 of {width} by {height} bits, so this mask is left out");
         site.report.add_about(

@@ -44,8 +44,7 @@ impl Textures<'_> {
 
     fn get(&mut self, name: &str, site: &mut Site) -> Outcome<Option<Texture>> {
         if !self.known.contains_key(name) {
-            // Looking for a file takes far longer than making a prop.
-            site.spend(Stock::Props, 20)?;
+            site.spend_on_search()?;
             let bytes = match self.written.get(name) {
                 Some(url) => Some(
                     assets::decode_data_url(&url.text()?)

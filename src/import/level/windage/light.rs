@@ -8,7 +8,7 @@ use glam::DVec3;
 use crate::format::document::{Colour, Light, LightKey, Look, World};
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
-use crate::math::srgb_from_linear;
+use crate::math::{direction_from_degrees, srgb_from_linear};
 
 /// How many times its own colour a surface can be lit to, by the sky and one lamp.
 const BRIGHTEST: f64 = 1.35;
@@ -40,21 +40,19 @@ pub fn read_sky(level: Value, world: &mut World) -> Outcome<f64> {
         .filter(|own| sky.is_none() && own.get("sunPitch").and(own.get("sunYaw")).is_some());
     let number =
         |name, default: f64| sky.or(settings).map_or(Ok(default), |own| own.number_or(name, default));
-    let ((up, level), (x, z)) = (
-        libm::sincos(number("sunPitch", 44.15)?.to_radians()),
-        libm::sincos(number("sunYaw", 33.69)?.to_radians()),
-    );
+    let toward = direction_from_degrees(number("sunYaw", 33.69)?, number("sunPitch", 44.15)?);
     let disc = TAU * (1.0 - libm::cos(number("sunAngularRadius", 0.05)?));
-    let sun = luminance(colour("sunRadiance", [330.0, 310.0, 270.0])?) * disc / PI * f64::from(up > 0.0);
+    let sun =
+        luminance(colour("sunRadiance", [330.0, 310.0, 270.0])?) * disc / PI * f64::from(toward.y > 0.0);
 
     // A wall sees about half of the sky.
     let glow = luminance(zenith.midpoint(horizon));
     let ambient = displayed(0.4 * glow).min(0.75);
     world.sky = Some([zenith, horizon, colour("ground", [0.22, 0.21, 0.18])?].map(stored));
-    world.sun = Some(DVec3::new(x * level, up, z * level));
+    world.sun = Some(toward);
     world.ambient = Some(ambient);
     world.sunlight = Some(((displayed(0.4 * glow + sun) - ambient) / (1.0 - ambient)).clamp(0.0, 1.0));
-    Ok(0.4 * glow + sun * up)
+    Ok(0.4 * glow + sun * toward.y)
 }
 
 pub fn read_lamp(lamp: Value, daylight: f64) -> Outcome<Light> {

@@ -12,7 +12,7 @@ use super::tour::{self, Faces};
 use crate::diagnostic::Finding;
 use crate::format::document::{Marker, Mesh, Object, Solidity};
 use crate::import::{Fault, Outcome};
-use crate::math::Bounds;
+use crate::math::{Bounds, direction_from_degrees};
 
 const NEWEST_VERSION: f64 = 1.0;
 const EYE_HEIGHT: f64 = 1.7;
@@ -90,9 +90,10 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
     site.spawn_at(outside.with_y(ground.height(outside)), 180.0)?;
 
     if let Some(spawn) = site.spawn().filter(|_| site.wishes.has_tour) {
-        let ((x, z), (up, level)) =
-            (libm::sincos(spawn.facing.to_radians()), libm::sincos(pitch.unwrap_or(-6.0).to_radians()));
-        let (eye, view) = (spawn.position + DVec3::Y * EYE_HEIGHT, DVec3::new(x * level, up, z * level));
+        let (eye, view) = (
+            spawn.position + DVec3::Y * EYE_HEIGHT,
+            direction_from_degrees(spawn.facing, pitch.unwrap_or(-6.0)),
+        );
         let views = Faces::of_props(site, |_| true).wander(eye, view);
         tour::film(site, FOV, views);
     }

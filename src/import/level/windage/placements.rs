@@ -12,7 +12,7 @@ use crate::format::Place;
 use crate::format::document::{Light, Mesh, Model, Object, Path, Solidity, Sound};
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
-use crate::import::level::site::{Site, Stock, folder_name};
+use crate::import::level::site::{Site, folder_name};
 use crate::import::level::sketch::{Sketch, solid};
 use crate::import::level::tour;
 use crate::math::Bounds;
@@ -129,8 +129,7 @@ pub fn read_all<'a>(level: Value<'a>, site: &mut Site) -> Outcome<Vec<Placement<
     let mut read = |written: Value<'a>| {
         let mesh = written.need("mesh")?.text()?;
         if !models.contains_key(&mesh) {
-            // Looking for a file takes far longer than making a prop.
-            site.spend(Stock::Props, 20)?;
+            site.spend_on_search()?;
             // Beside the level, a JSON file of that name is more likely a scene.
             let found = site.find(&folders[..1], &with_endings(&mesh, &MODEL_ENDINGS));
             let found = found.or_else(|| site.find(&folders[1..], &with_endings(&mesh, &MODEL_ENDINGS[..4])));
@@ -188,7 +187,7 @@ pub fn add_all(placements: Vec<Placement>, ground: &Ground, daylight: f64, site:
             sound.vector_or("offset", DVec3::ZERO)?,
             sound.number_or("volume", 1.0)?,
         );
-        site.spend(Stock::Props, 20)?;
+        site.spend_on_search()?;
         let found = sounds
             .entry(name)
             .or_insert_with_key(|name| site.find(&folders, &with_endings(name, &SOUND_ENDINGS)));

@@ -180,8 +180,8 @@ fn read_tiles(layer: Value, site: &mut Site) -> Outcome<Vec<(I64Vec2, u32)>> {
             let number = |item: Value| item.json.raw().parse().or_else(|_| item.refuse("a tile's number"));
             items.into_iter().map(number).collect::<Outcome<_>>()?
         } else {
-            let packed = assets::decode_data_url(&format!(";base64,{}", data.text()?))
-                .or_else(|_| data.refuse("a list, or base64"))?;
+            let packed =
+                assets::decode_base64(&data.text()?).or_else(|_| data.refuse("a list, or base64"))?;
             let bytes = match compression.as_deref() {
                 None => packed,
                 Some("zlib") => site.unpack(flate2::read::ZlibDecoder::new(&packed[..]), "a layer's data")?,
