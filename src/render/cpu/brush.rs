@@ -29,7 +29,7 @@ fn test_depth<S: Simd>(
 }
 
 #[inline(always)]
-pub fn replace<S: Simd>(words: &mut [i32; 16], lanes: Mask<S>, new: Ints<S>) {
+fn replace<S: Simd>(words: &mut [i32; 16], lanes: Mask<S>, new: Ints<S>) {
     lanes.select(new, Ints::load_array_ref(new.simd, words)).store_array(words);
 }
 

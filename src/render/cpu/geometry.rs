@@ -56,7 +56,9 @@ fn add(job: &Job, setup: &Setup, vertices: &Vertices, mut kept: &[i32], out: &mu
         dispatch!(job.level, simd => assemble::add(simd, setup, &vertices.points, run, out));
         if setup.needs_details || setup.label.is_some() {
             // For the instructions that round, and for the wider registers.
-            dispatch!(job.level, _ => for (outline, &source) in (first_outline..).zip(run) { finish(setup, points(source as usize), source as usize, outline, out); });
+            dispatch!(job.level, _ => for (outline, &source) in (first_outline..).zip(run) {
+                finish(setup, points(source as usize), source as usize, outline, out);
+            });
         }
         kept = rest;
     }

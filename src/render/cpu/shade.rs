@@ -35,9 +35,9 @@ pub fn shade(job: &Job, batch: &Batch, strip: Strip, sorter: &mut Sorter, room: 
             (Way::Quick, Kind::Pairs) => {
                 dispatch!(job.level, simd => painter.paint::<_, true>(simd, blocks, shader.sampler))
             }
-            (Way::Background, _) => {
-                dispatch!(job.level, simd => for &block in blocks { painter.strip.put(block as usize, background(simd, job)); })
-            }
+            (Way::Background, _) => dispatch!(job.level, simd => for &block in blocks {
+                painter.strip.put(block as usize, background(simd, job));
+            }),
             (Way::Bilinear, _) => dispatch!(job.level, simd => bilinear(simd, shader, kind, blocks, painter)),
             (Way::Detailed, _) => {
                 dispatch!(job.level, simd => detailed(simd, job, batch, shader, kind, blocks, painter))

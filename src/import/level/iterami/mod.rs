@@ -249,7 +249,6 @@ impl<'v> World<'v, '_, '_, '_> {
         let angles = self.level.axes_or(&["spawn-rotate-*"], DVec3::ZERO)?;
         let angles =
             spawn.map_or(Ok(angles), |spawn| spawn.axes_or(&["camera-rotate-*", "rotate-*"], angles))?;
-
         let view = crate::math::direction_from_degrees(angles.y, angles.x) * DVec3::new(1.0, -1.0, -1.0);
         Ok((player.start() - view * player.zoom, view))
     }
