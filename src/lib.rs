@@ -24,10 +24,10 @@
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 
-mod assets;
-mod box_tree;
-mod cancel;
-mod diagnostic;
+mod anim;
+mod base;
+mod compile;
+mod document;
 mod draw;
 #[cfg(any(feature = "preview", test))]
 #[cfg_attr(
@@ -35,41 +35,39 @@ mod draw;
     allow(dead_code, reason = "it is tested without the window that uses it")
 )]
 mod edit;
-mod error;
 mod eval;
 mod export;
+mod files;
 mod film;
-mod format;
 mod golden;
 mod import;
-mod lettering;
-mod limits;
-mod math;
+mod json;
 mod output;
-mod picture;
 #[cfg(feature = "preview")]
 mod preview;
 mod render;
 mod review;
-mod rig;
+mod rigging;
 mod scene;
 mod sheet;
 mod sound;
-mod triangle_tree;
+mod text;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
-pub use error::{Error, ErrorKind};
+pub use compile::Loader;
+pub use document::schema;
 pub use eval::{Marker, Pose, PosedObject};
 pub use film::{Encoder, Film, Join, Summary};
-pub use format::schema;
 pub use golden::{Comparison, Golden};
-pub use picture::Picture;
 #[cfg(feature = "preview")]
 pub use preview::Preview;
 pub use render::Backend;
 pub use review::{Review, ShotSummary};
-pub use scene::{Loader, Scene};
+pub use scene::Scene;
 pub use sheet::{ContactSheet, SpriteSheet};
+
+pub use crate::base::diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
+pub use crate::base::error::{Error, ErrorKind};
+pub use crate::base::picture::Picture;
 
 /// Compiles the README's example.
 #[cfg(doctest)]

@@ -11,8 +11,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
 use super::Wrap;
-use crate::math::Bounds;
-use crate::rig::Influences;
+use crate::anim::Influences;
+use crate::base::math::Bounds;
 
 /// Per-vertex arrays have this many spare entries, so that the widest SIMD load at the last vertex is in range.
 pub const MOST_LANES: usize = 16;

@@ -1,17 +1,17 @@
 //! What a renderer is given: plain data with every default resolved. It knows matrices, not bones or time.
 
-mod grade;
 mod mesh;
+mod post;
 mod texture;
 
 use std::ops::Range;
 
 use glam::{Affine3, Vec2, Vec3};
-pub use grade::{Caption, Colours, Grade, Row};
 pub use mesh::{MOST_LANES, Mesh, MeshParts, Morph, Positions, Surface};
+pub use post::{Caption, Colours, PostEffects, Row};
 pub use texture::{Texture, UV_NUDGE, Wrap};
 
-use crate::picture::{Filter, Size};
+use crate::base::picture::{Filter, Size};
 
 /// What stays the same for a whole film. A [`Draw`] names these by index.
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub struct DrawList {
     pub morphed: Vec<f32>,
     pub lamps: Vec<Lamp>,
     pub shadows: Vec<Shadow>,
-    pub grade: Grade,
+    pub grade: PostEffects,
 }
 
 impl DrawList {
@@ -42,7 +42,7 @@ impl DrawList {
         Self { view, lighting, draws, matrices, morphed, lamps, shadows, grade }
     }
 
-    /// With [`Grade::reads_alpha`], that of the background is zero.
+    /// With [`PostEffects::reads_alpha`], that of the background is zero.
     pub fn background(&self) -> [u8; 4] {
         let [r, g, b] = self.lighting.background;
         [r, g, b, if self.grade.reads_alpha() { 0 } else { 255 }]
@@ -73,7 +73,7 @@ pub struct Shadow {
 
 /// How one draw takes light, and what it leaves in the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
+pub struct Material {
     pub lit: bool,
     /// The mesh then has normals.
     pub smooth: bool,
@@ -81,11 +81,11 @@ pub struct Look {
     pub fogged: bool,
     /// Under 1, it is blended over what is there, and hides nothing that is drawn later.
     pub opacity: f32,
-    /// See [`Grade::reads_alpha`]. A blended draw leaves the greater of this and what was there.
+    /// See [`PostEffects::reads_alpha`]. A blended draw leaves the greater of this and what was there.
     pub alpha: u8,
 }
 
-impl Default for Look {
+impl Default for Material {
     fn default() -> Self {
         Self { lit: true, smooth: false, shadowed: false, fogged: true, opacity: 1.0, alpha: 255 }
     }
@@ -143,7 +143,7 @@ pub struct Fog {
 pub struct Draw {
     /// The actor or prop that it is a part of. `None` for the sky.
     pub object: Option<usize>,
-    pub look: Look,
+    pub look: Material,
     pub mesh: usize,
     pub texture: Option<usize>,
     /// Of the list's `matrices`: one for each bone, or one in all for a rigid mesh.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::limits;
-use crate::picture::Picture;
+use crate::base::limits;
+use crate::base::picture::Picture;
 
 /// Added to every UV. With snapped vertices, a whole line of pixel centres often falls exactly between two texels,
 /// and this keeps rounding from making that line ragged. Any larger, and it would reach into an atlas's next region.

@@ -3,12 +3,12 @@
 use glam::DVec3;
 
 use super::draft::Draft;
-use super::patch::{Node, spelled_text, spelled_vector};
 use super::subject::Subject;
 use super::{Item, List};
-use crate::diagnostic::quoted;
-use crate::error::{Error, Result};
+use crate::base::diagnostic::quoted;
+use crate::base::error::{Error, Result};
 use crate::import::UniqueNames;
+use crate::json::patch::{Node, spelled_text, spelled_vector};
 
 /// A copy is put this far from its original, so that it shows.
 const BESIDE: DVec3 = DVec3::new(0.5, 0.0, 0.5);
@@ -33,7 +33,7 @@ pub enum Change {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Novelty {
+pub enum NewItem {
     Box,
     Figure,
     Light,
@@ -145,7 +145,7 @@ fn duplicate(draft: &mut Draft, item: &Item) -> Result<Item> {
 }
 
 /// Puts it on the ground at this point.
-pub fn add(draft: &mut Draft, novelty: &Novelty, at: DVec3) -> Result<Item> {
+pub fn add(draft: &mut Draft, novelty: &NewItem, at: DVec3) -> Result<Item> {
     let file = draft.path.clone();
     let (item, shift) = draft.patch(|patch| {
         let (root, position) = (patch.root, spelled_vector(at));
@@ -159,12 +159,12 @@ pub fn add(draft: &mut Draft, novelty: &Novelty, at: DVec3) -> Result<Item> {
         };
         let mut shift = DVec3::ZERO;
         let (list, source, name) = match novelty {
-            Novelty::Box => object(List::Props, "box", r#"{"parts": [{"box": 1, "at": [0, 0.5, 0]}]}"#),
-            Novelty::Figure => object(List::Actors, "figure", r#""builtin:humanoid", "animation": "idle""#),
-            Novelty::Light => {
+            NewItem::Box => object(List::Props, "box", r#"{"parts": [{"box": 1, "at": [0, 0.5, 0]}]}"#),
+            NewItem::Figure => object(List::Actors, "figure", r#""builtin:humanoid", "animation": "idle""#),
+            NewItem::Light => {
                 (List::Lights, lamp(is_windage(root), None, at + DVec3::Y * 2.0), "light".into())
             }
-            Novelty::Placement(mesh) => {
+            NewItem::Placement(mesh) => {
                 let pattern = root
                     .list("placements")
                     .into_iter()

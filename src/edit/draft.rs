@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::assets;
-use crate::diagnostic::quoted;
-use crate::error::{Error, Result};
-use crate::format::text::Coding;
-use crate::output::Staging;
+use crate::base::diagnostic::quoted;
+use crate::base::error::{Error, Result};
+use crate::files;
+use crate::json::encoding::Coding;
+use crate::json::patch::{self, Patch};
+use crate::output::AtomicFile;
 
 pub struct Draft {
     pub path: PathBuf,
@@ -19,7 +20,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes = assets::read(path).map_err(|finding| Error::failed(finding.message()))?;
+        let bytes = files::read(path).map_err(|finding| Error::failed(finding.message()))?;
         let (text, coding) = Coding::decode(bytes.clone());
         let draft = Self { path: path.to_owned(), saved: text.clone(), text, coding };
         if draft.bytes() != bytes {
@@ -45,12 +46,19 @@ impl Draft {
 
     /// Whether something else has changed or removed the file.
     pub fn is_stale(&self) -> bool {
-        assets::read(&self.path).ok() != Some(self.coding.encode(&self.saved))
+        files::read(&self.path).ok() != Some(self.coding.encode(&self.saved))
+    }
+
+    /// Nothing changes if `change` fails.
+    pub fn patch<T>(&mut self, change: impl FnOnce(&mut Patch) -> Result<T>) -> Result<T> {
+        let (text, result) = patch::apply(&self.path, &self.text, &self.saved, change)?;
+        self.text = text;
+        Ok(result)
     }
 
     /// The file is replaced whole or not at all.
     pub fn save(&mut self) -> Result<()> {
-        let staging = Staging::new(&self.path)?;
+        let staging = AtomicFile::new(&self.path)?;
         if self.path.metadata().is_ok_and(|old| old.permissions().readonly()) {
             return Err(staging.failure("it is read-only"));
         }

@@ -2,7 +2,6 @@
 
 mod changes;
 mod draft;
-mod patch;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -10,14 +9,15 @@ mod tests;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-pub use changes::{Change, Novelty};
+pub use changes::{Change, NewItem};
 use draft::Draft;
 use glam::DVec3;
 
-use crate::diagnostic::Locate;
-use crate::error::{Error, Result};
-use crate::format::{Place, same_word};
-use crate::scene::{Drafts, Scene};
+use crate::base::diagnostic::Locate;
+use crate::base::error::{Error, Result};
+use crate::compile::UnsavedEdits;
+use crate::json::{Place, patch, same_word};
+use crate::scene::Scene;
 
 const UNDO_DEPTH: usize = 64;
 
@@ -166,16 +166,16 @@ impl Editor {
     }
 
     /// What can be added to this file. Nothing can, unless it is a scene or a Windage level.
-    pub fn novelties(&mut self, file: &Path) -> Vec<Novelty> {
+    pub fn novelties(&mut self, file: &Path) -> Vec<NewItem> {
         let of = |patch: &mut patch::Patch| {
             let (root, mesh) =
                 (patch.root, |own: patch::Node| Some(own.field("mesh")?.json.text().into_owned()));
             let meshes: BTreeSet<_> =
                 root.list("placements").into_iter().filter_map(mesh).chain(["box".into()]).collect();
             Ok(match ["actors", "props", "set"].into_iter().any(|name| root.field(name).is_some()) {
-                true => vec![Novelty::Box, Novelty::Figure, Novelty::Light],
+                true => vec![NewItem::Box, NewItem::Figure, NewItem::Light],
                 false if changes::is_windage(root) => {
-                    meshes.into_iter().map(Novelty::Placement).chain([Novelty::Light]).collect()
+                    meshes.into_iter().map(NewItem::Placement).chain([NewItem::Light]).collect()
                 }
                 false => Vec::new(),
             })
@@ -183,7 +183,7 @@ impl Editor {
         self.draft(file).and_then(|draft| self.drafts[draft].patch(of)).unwrap_or_default()
     }
 
-    pub fn add(&mut self, file: &Path, novelty: &Novelty, at: DVec3) -> Result<bool> {
+    pub fn add(&mut self, file: &Path, novelty: &NewItem, at: DVec3) -> Result<bool> {
         self.record(file, |draft| changes::add(draft, novelty, at).map(Some))
     }
 
@@ -221,7 +221,7 @@ impl Editor {
     }
 
     /// For the loader.
-    pub fn unsaved(&self) -> Drafts {
+    pub fn unsaved(&self) -> UnsavedEdits {
         self.drafts
             .iter()
             .filter(|draft| draft.is_dirty())

@@ -3,11 +3,11 @@
 use glam::{DQuat, DVec3};
 
 use super::changes::lamp;
-use super::patch::{Node, Patch, spelled_text, spelled_vector};
 use super::{Item, List};
-use crate::diagnostic::quoted;
-use crate::error::{Error, Result};
-use crate::format::document::Spot;
+use crate::base::diagnostic::quoted;
+use crate::base::error::{Error, Result};
+use crate::document::PointOrMarker;
+use crate::json::patch::{Node, Patch, spelled_text, spelled_vector};
 
 const SCALES: [f64; 2] = [0.05, 100.0];
 const INTENSITIES: [f64; 2] = [0.01, 10_000.0];
@@ -88,7 +88,8 @@ impl<'a> Subject<'_, 'a> {
             return self.patch.vector(node, point + by);
         }
         let parse = |text: &str| {
-            Spot::parse(text, &node.json.place()).and_then(|spot| Some((spot.marker?.value, spot.offset)))
+            PointOrMarker::parse(text, &node.json.place())
+                .and_then(|spot| Some((spot.marker?.value, spot.offset)))
         };
         let Some((marker, offset)) = parse(&node.json.text()).map(|(marker, offset)| (marker, offset + by))
         else {

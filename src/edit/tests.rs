@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::*;
-use crate::scene::Loader;
+use crate::compile::Loader;
 
 const SCENE: &str = r##"// A yard.
 {

@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::math::{Bounds, noise};
-use crate::scene::{Camera, Scene, Stance};
+use crate::base::math::{Bounds, noise};
+use crate::scene::{Camera, ModelPose, Scene};
 
 /// From the action to the automatic camera: in front, a little to the side and above.
 const AUTOMATIC_DIRECTION: DVec3 = DVec3::new(0.4, 0.38, 1.0);
@@ -14,7 +14,7 @@ const SHAKE_SHIFT: f64 = 0.004;
 const AUTOMATIC_MARGIN: f64 = 1.05;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shot {
+pub struct CameraState {
     pub position: DVec3,
     pub look: DVec3,
     /// Vertical, in degrees.
@@ -30,8 +30,8 @@ pub struct Shot {
     pub fog: bool,
 }
 
-impl Shot {
-    pub fn at(scene: &Scene, t: f64, room: &mut Stance) -> Self {
+impl CameraState {
+    pub fn at(scene: &Scene, t: f64, room: &mut ModelPose) -> Self {
         let camera = &scene.camera;
         let (centre, radius) = action(scene, t, room);
         let automatic = Self::around(centre, radius, camera.lens, scene.style.size.aspect());
@@ -98,7 +98,7 @@ impl Shot {
 }
 
 /// The centre and radius of a sphere around the camera's subjects.
-fn action(scene: &Scene, t: f64, room: &mut Stance) -> (DVec3, f64) {
+fn action(scene: &Scene, t: f64, room: &mut ModelPose) -> (DVec3, f64) {
     let sphere = |subject: &crate::scene::Subject| {
         let object = &scene.objects[subject.object];
         let origin = subject.carrier.map_or(DVec3::ZERO, |bone| {

@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DVec3};
 
+use crate::base::math::{Bounds, noise};
 use crate::draw::{Lamp, Shadow};
-use crate::math::{Bounds, noise};
 use crate::scene::{Light, Target, Troupe};
 
 /// A spot light is at full strength inside this share of its angle.

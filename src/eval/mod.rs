@@ -1,19 +1,20 @@
 //! A scene at a moment: pure functions of the time, with no memory of earlier frames.
 
 mod camera;
+mod isolated;
 mod lights;
-mod portrait;
+mod lines;
 mod pose;
-mod strokes;
+mod raycast;
 
-pub(crate) use camera::Shot;
+pub(crate) use camera::CameraState;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
-pub(crate) use portrait::Portrait;
+pub(crate) use isolated::IsolatedActor;
 pub use pose::{Marker, Pose, PosedObject};
+pub(crate) use raycast::{RayHit, Raycaster};
 
-use crate::draw::{Draw, DrawList, Grade, Lighting, Look, View};
-use crate::format::document::{Billboard, Scenery};
-use crate::scene::{Scene, Stance, Troupe};
+use crate::draw::{Draw, DrawList, Lighting, Material, PostEffects, View};
+use crate::scene::{Billboard, ModelPose, Scene, Scenery, Troupe};
 
 /// There is no far plane, so this need only be beyond any set.
 const SKY_RADIUS: f64 = 1e7;
@@ -24,7 +25,7 @@ const BACKDROP_SCALE: f64 = 2e4;
 pub(crate) struct Evaluator<'a> {
     scene: &'a Scene,
     troupe: Troupe<'a>,
-    room: Stance,
+    room: ModelPose,
     list: DrawList,
 }
 
@@ -49,7 +50,7 @@ impl<'a> Evaluator<'a> {
             fog: world.fog,
         };
         let list = DrawList { grade: world.grade.clone(), ..DrawList::new(view, lighting) };
-        Self { scene, troupe: scene.troupe(), room: Stance::default(), list }
+        Self { scene, troupe: scene.troupe(), room: ModelPose::default(), list }
     }
 
     pub fn draw_list(&mut self, t: f64) -> &DrawList {
@@ -57,9 +58,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// As `draw_list`, with `shot` in place of the scene's camera.
-    pub fn draw_list_from(&mut self, t: f64, shot: Option<Shot>) -> &DrawList {
+    pub fn draw_list_from(&mut self, t: f64, shot: Option<CameraState>) -> &DrawList {
         let Self { scene, room, list, .. } = self;
-        let (scene, shot) = (*scene, shot.unwrap_or_else(|| Shot::at(scene, t, room)));
+        let (scene, shot) = (*scene, shot.unwrap_or_else(|| CameraState::at(scene, t, room)));
         let to_camera = shot.world_to_camera();
 
         let half_view = DVec2::new(scene.style.size.aspect(), 1.0) * shot.half_height();
@@ -144,13 +145,13 @@ impl<'a> Evaluator<'a> {
         }
 
         // Actors outrank props, so that it is they that are outlined.
-        let rank = Grade::SOLID + if index < scene.actor_count { 64 } else { 0 } + (index % 64) as u8;
+        let rank = PostEffects::SOLID + if index < scene.actor_count { 64 } else { 0 } + (index % 64) as u8;
         for piece in &object.body.pieces {
             let mesh = &scene.assets.meshes[piece.mesh];
             let (finish, matrices) =
                 (object.finish.or(piece.finish), start + piece.joints.start..start + piece.joints.end);
             let opacity = finish.opacity.unwrap_or(1.0);
-            let look = Look {
+            let look = Material {
                 lit: finish.unlit != Some(true) && !is_backdrop,
                 smooth: finish.smooth == Some(true),
                 shadowed: object.shadow.is_none()
@@ -177,9 +178,9 @@ impl<'a> Evaluator<'a> {
                 texture: object.texture.or(piece.texture),
                 matrices,
                 morphed: match &object.body.strokes {
-                    Some(own) => Some(
-                        mesh.reshape(strokes::corners(own, model_to_camera, list.view), &mut list.morphed),
-                    ),
+                    Some(own) => {
+                        Some(mesh.reshape(lines::corners(own, model_to_camera, list.view), &mut list.morphed))
+                    }
                     None => mesh.morph(&stance.local.morphs, &mut list.morphed),
                 },
                 mirrored: linear.determinant() < 0.0,
@@ -203,7 +204,7 @@ impl<'a> Evaluator<'a> {
                 DAffine3::from_translation(DVec3::Z * -0.97 * far)
                     * DAffine3::from_scale(DVec3::new(across, across, 0.01 * far))
             });
-        let look = Look { lit: false, fogged: false, alpha: list.background()[3], ..Look::default() };
+        let look = Material { lit: false, fogged: false, alpha: list.background()[3], ..Material::default() };
         list.draws.push(Draw {
             mesh,
             look,
@@ -226,7 +227,7 @@ fn facing(billboard: Billboard, placement: DAffine3, to_camera: DAffine3) -> DAf
         }
     };
     DAffine3 {
-        matrix3: turn * DMat3::from_diagonal(crate::math::Transform::from_matrix(placement).scale),
+        matrix3: turn * DMat3::from_diagonal(crate::base::math::Transform::from_matrix(placement).scale),
         ..placed
     }
 }

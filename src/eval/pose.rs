@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::Shot;
-use crate::scene::{Object, Scene, Stance, Target};
+use super::CameraState;
+use crate::scene::{ModelPose, Object, Scene, Target};
 
 impl Scene {
     /// Where everything is at `t` seconds. The time is not limited to the scene's duration.
     pub fn pose(&self, t: f64) -> Pose<'_> {
-        Pose { scene: self, t, shot: Shot::at(self, t, &mut Stance::default()) }
+        Pose { scene: self, t, shot: CameraState::at(self, t, &mut ModelPose::default()) }
     }
 }
 
@@ -17,7 +17,7 @@ impl Scene {
 pub struct Pose<'a> {
     scene: &'a Scene,
     t: f64,
-    shot: Shot,
+    shot: CameraState,
 }
 
 impl<'a> Pose<'a> {
@@ -127,7 +127,7 @@ impl<'a> PosedObject<'a> {
 
     /// Each bone's name and the position of its head, in the skeleton's order.
     pub fn bones(&self) -> Vec<(&'a str, [f64; 3])> {
-        let heads = self.scene.troupe().bone_heads(self.index, self.t, &mut Stance::default());
+        let heads = self.scene.troupe().bone_heads(self.index, self.t, &mut ModelPose::default());
         self.object.bones().iter().zip(heads).map(|(bone, head)| (bone.name.as_str(), head.into())).collect()
     }
 
@@ -136,7 +136,7 @@ impl<'a> PosedObject<'a> {
         let (assets, body, placement) =
             (&self.scene.assets, &self.object.body, self.scene.troupe().placement(self.index, self.t));
         let skinned =
-            body.skinned(assets, self.scene.troupe().stance(self.index, self.t, &mut Stance::default()));
+            body.skinned(assets, self.scene.troupe().stance(self.index, self.t, &mut ModelPose::default()));
         let mut vertices = Vec::new();
         for (piece, skinned) in body.pieces.iter().zip(skinned) {
             let slots = assets.meshes[piece.mesh].slots.iter();

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::layout::{list, number, numbers, object, one_line, or_null, row, text};
 use super::scene_text::{ease, finish, model};
-use crate::assets::{self, Disk};
-use crate::format::document::{
-    Billboard, Camera, Colour, Light, Look, Marker, Model, Object, Part, Path, Placed, Scene, Sound, Spot,
-    World,
+use crate::document::{
+    Camera, Colour, InlineOrFile, Light, Model, Object, Path, PointOrMarker, Scene, Sound, Target, World,
 };
+use crate::files;
+use crate::files::Disk;
+use crate::json::Located;
+use crate::json::writer::{list, number, numbers, object, one_line, or_null, row, text};
+use crate::scene::{Billboard, Marker};
 
 fn vector(vector: DVec3) -> String {
     numbers(vector.to_array())
@@ -22,18 +24,18 @@ fn colour(colour: Colour) -> String {
 }
 
 /// A level's own markers are resolved by now.
-fn spot(spot: &Spot) -> String {
+fn spot(spot: &PointOrMarker) -> String {
     vector(spot.offset)
 }
 
-fn look(look: &Look) -> String {
+fn look(look: &Target) -> String {
     match look {
-        Look::Point(point) => vector(*point),
-        Look::Name(name) => text(&name.value),
+        Target::Point(point) => vector(*point),
+        Target::Name(name) => text(&name.value),
     }
 }
 
-fn name(name: &Option<Placed<String>>) -> Option<String> {
+fn name(name: &Option<Located<String>>) -> Option<String> {
     name.as_ref().map(|name| text(&name.value))
 }
 
@@ -42,7 +44,7 @@ pub fn write(level: &Scene, disk: &Disk) -> String {
     let mut known = HashMap::new();
     // Each model is named after the first prop that has it, and comes last, since it is the longest part.
     let props = list(level.props.iter().filter_map(|own| {
-        let Part::Inline(shape) = &own.model else { return None };
+        let InlineOrFile::Inline(shape) = &own.model else { return None };
         let index = *known.entry(Arc::as_ptr(shape)).or_insert_with(|| {
             models.push((own.name.clone().unwrap_or_else(|| format!("model{}", models.len())), shape));
             models.len() - 1
@@ -53,7 +55,7 @@ pub fn write(level: &Scene, disk: &Disk) -> String {
         ("format", Some("1".into())),
         ("duration", level.duration.as_ref().map(|own| own.value.to_string())),
         ("world", world(&level.world)),
-        ("camera", if let Part::Inline(own) = &level.camera { camera(own) } else { None }),
+        ("camera", if let InlineOrFile::Inline(own) = &level.camera { camera(own) } else { None }),
         ("markers", list(level.markers.iter().map(marker))),
         ("lights", list(level.lights.iter().flatten().map(light))),
         ("props", props.or(Some("[]".into()))),
@@ -114,13 +116,13 @@ fn light(Light { own, attach, .. }: &Light) -> String {
 }
 
 fn sound(own: &Sound, disk: &Disk) -> Option<String> {
-    let bytes = assets::read(&disk.find(&own.file.value, own.file.place.path()).ok()?).ok()?;
+    let bytes = files::read(&disk.find(&own.file.value, own.file.place.path()).ok()?).ok()?;
     Some(one_line([
         ("attach", name(&own.attach)),
         ("pos", own.pos.as_ref().map(spot)),
         ("gain", Some(number(own.gain))),
         ("loop", Some(own.looping.to_string())),
-        ("file", Some(text(&assets::encode_data_url("application/octet-stream", &bytes)))),
+        ("file", Some(text(&files::encode_data_url("application/octet-stream", &bytes)))),
     ]))
 }
 

@@ -1,17 +1,17 @@
 //! Writes files for other tools, and editable scenes from theirs.
 
 mod gltf;
-mod layout;
 mod level_text;
 mod scene_text;
 
 use std::path::Path;
 
-use crate::assets::Disk;
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::output::{Staging, check_ending};
-use crate::scene::{Imported, Loader, Scene};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::compile::{Imported, Loader};
+use crate::files::Disk;
+use crate::output::{AtomicFile, check_ending};
+use crate::scene::Scene;
 
 impl Scene {
     /// Writes a `.glb` file with the meshes, textures and skins, the camera, and all the motion as one animation.
@@ -25,7 +25,7 @@ impl Scene {
     pub(crate) fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         self.spare_inputs([path.to_owned()].into_iter())?;
         check_size(bytes.len())?;
-        let staging = Staging::new(path)?;
+        let staging = AtomicFile::new(path)?;
         staging.write(0, bytes)?;
         staging.publish().map(drop)
     }

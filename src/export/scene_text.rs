@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::layout::{Field, block, list, number, numbers, object, one_line, or_empty, or_null, row, text};
-use crate::assets::{self, Disk};
+use crate::anim::{Ease, Rest};
+use crate::base::math::Transform;
+use crate::document::{Asset, Bone, Curves, EASES, Image, Mesh, Model, Motion, Skeleton, Space, Texture};
 use crate::draw::Wrap;
-use crate::format::EASES;
-use crate::format::document::{
-    Asset, Bone, Curves, Finish, Image, Mesh, Model, Motion, Placed, Skeleton, Solidity, Space, Strokes,
-    Texture,
+use crate::files;
+use crate::files::Disk;
+use crate::json::Located;
+use crate::json::writer::{
+    Field, block, list, number, numbers, object, one_line, or_empty, or_null, row, text,
 };
-use crate::math::Transform;
-use crate::rig::{Ease, Rest};
+use crate::scene::{Lines, MaterialOverride, Solidity};
 
 /// `clip` is the name of the one that plays.
 pub fn write(asset: &Asset, clip: Option<&str>, disk: &Disk) -> String {
@@ -31,7 +32,7 @@ pub fn write(asset: &Asset, clip: Option<&str>, disk: &Disk) -> String {
 }
 
 fn skeleton(skeleton: &Skeleton) -> Option<String> {
-    let weights = skeleton.weights.as_ref().and_then(|Placed { value: weights, .. }| {
+    let weights = skeleton.weights.as_ref().and_then(|Located { value: weights, .. }| {
         let starts = [0].into_iter().chain(weights.ends.iter().copied());
         let pair =
             |&(name, weight): &(usize, f64)| (weights.names[name].value.as_str(), Some(number(weight)));
@@ -64,7 +65,7 @@ fn bone(bone: &Bone) -> String {
     ])
 }
 
-pub fn finish(finish: Finish) -> [Field<'static>; 4] {
+pub fn finish(finish: MaterialOverride) -> [Field<'static>; 4] {
     let solidity = |solid| match solid {
         Solidity::Floor => text("floor"),
         _ => (solid == Solidity::Full).to_string(),
@@ -77,7 +78,7 @@ pub fn finish(finish: Finish) -> [Field<'static>; 4] {
     ]
 }
 
-fn strokes(own: &Strokes, model: &Model) -> Option<String> {
+fn strokes(own: &Lines, model: &Model) -> Option<String> {
     let (each, look) = (if own.are_points { 1 } else { 2 }, &model.meshes[0]);
     let fields = [
         ("draw", Some(text(if own.are_points { "points" } else { "lines" }))),
@@ -194,7 +195,7 @@ impl Images {
         let index = *self.known.entry(key).or_insert_with(|| {
             let url = match texture {
                 Texture::Imported(image) => data_url(image, &mut self.disk)?,
-                Texture::Named(url) if assets::is_data_url(&url.value) => url.value.clone(),
+                Texture::Named(url) if files::is_data_url(&url.value) => url.value.clone(),
                 Texture::Named(name) => {
                     data_url(&name.place.of(Image::File(vec![name.value.clone()])), &mut self.disk)?
                 }
@@ -209,19 +210,19 @@ impl Images {
     }
 }
 
-fn data_url(image: &Placed<Image>, disk: &mut Disk) -> Option<String> {
+fn data_url(image: &Located<Image>, disk: &mut Disk) -> Option<String> {
     let (path, bytes) = match &image.value {
         Image::Embedded { name, bytes } => (name.into(), bytes.clone()),
         Image::File(names) => {
             let path = disk.find_any(names, image.place.path()).ok()?;
-            (path.clone(), assets::read(&path).ok()?)
+            (path.clone(), files::read(&path).ok()?)
         }
     };
-    let picture = assets::decode_image(&bytes, Some(&path), "").ok()?;
+    let picture = files::decode_image(&bytes, Some(&path), "").ok()?;
     // A TGA is known only by its file's name.
-    Some(match assets::media_type(&bytes).filter(|_| !crate::import::has_ending(&path, "tga")) {
-        Some(media_type) => assets::encode_data_url(media_type, &bytes),
-        None => assets::encode_data_url("image/png", &picture.to_png()),
+    Some(match files::media_type(&bytes).filter(|_| !crate::import::has_ending(&path, "tga")) {
+        Some(media_type) => files::encode_data_url(media_type, &bytes),
+        None => files::encode_data_url("image/png", &picture.to_png()),
     })
 }
 

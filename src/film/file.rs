@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::pipeline::Job;
 use super::{Encoder, Film, Summary};
-use crate::diagnostic::{counted, quoted};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::diagnostic::{counted, quoted};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::output::{
-    self, BuiltinSink, Census, Codec, FfmpegSink, GifSink, Label, PngSink, Quality, Sequence, Spec, Staging,
+    self, AtomicFile, BuiltinSink, Codec, ColourHistogram, FfmpegSink, GifSink, Label, PngSink, Quality,
+    Sequence, Spec,
 };
-use crate::render::Stage;
+use crate::render::PreparedAssets;
 use crate::sound::Excerpt;
 
 const DEFAULT_CRF: u8 = 20;
@@ -38,7 +39,7 @@ impl Film<'_> {
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Summary> {
         let (path, (mut spec, moments, notes)) = (path.as_ref(), self.plan()?);
         let (name, format) = (quoted(&path.to_string_lossy()), self.format_of(path, spec.frames)?);
-        let stage = Stage::new(self.backend, &self.scene.assets)?;
+        let stage = PreparedAssets::new(self.backend, &self.scene.assets)?;
         let size = if matches!(format, Format::Mp4 | Format::WebM) { spec.even_size() } else { spec.size };
         let mut summary =
             Summary { frames: 0, size, bytes: 0, renderer: stage.name(), encoding: "PNG".into(), notes };
@@ -60,7 +61,7 @@ impl Film<'_> {
             summary.notes.extend((skipped > 0).then(note));
             return Ok(summary);
         }
-        let staging = Staging::new(path)?;
+        let staging = AtomicFile::new(path)?;
         let encoding = self.encode(&format, spec, job, &staging, &mut summary.notes);
         self.cancel.check()?;
         Ok(Summary { frames: spec.frames, encoding: encoding?, bytes: staging.publish()?, ..summary })
@@ -121,7 +122,7 @@ impl Film<'_> {
         format: &Format,
         spec: Spec,
         job: Job,
-        staging: &Staging,
+        staging: &AtomicFile,
         notes: &mut Vec<String>,
     ) -> Result<String> {
         match format {
@@ -136,7 +137,7 @@ impl Film<'_> {
             }
             Format::WebM => self.encode_video(Codec::Vp9, spec, &job, staging, notes),
             Format::Gif => {
-                let mut census = Census::new(spec);
+                let mut census = ColourHistogram::new(spec);
                 Job { share: 0.0..CENSUS_SHARE, ..job }.run(&mut census)?;
                 let mut sink = GifSink::start(spec, census.into_palette(), staging)?;
                 Job { share: CENSUS_SHARE..1.0, ..job }.run(&mut sink).map(|()| "GIF".into())
@@ -153,7 +154,7 @@ impl Film<'_> {
         codec: Codec,
         spec: Spec,
         job: &Job,
-        staging: &Staging,
+        staging: &AtomicFile,
         notes: &mut Vec<String>,
     ) -> Result<String> {
         let is_draft = self.scene.style.is_draft;

@@ -9,11 +9,11 @@ use std::sync::atomic::AtomicBool;
 use shiguredo_mp4::boxes::SampleEntry;
 
 use super::{Encoder, Summary};
-use crate::cancel::Cancel;
-use crate::diagnostic::quoted;
-use crate::error::{Error, Result};
-use crate::output::{self, Mp4Writer, Part, Staging};
-use crate::picture::Size;
+use crate::base::cancel::Cancel;
+use crate::base::diagnostic::quoted;
+use crate::base::error::{Error, Result};
+use crate::base::picture::Size;
+use crate::output::{self, AtomicFile, Mp4Writer, Shard};
 use crate::sound::{Pcm, SAMPLE_BYTES, sample_at};
 
 /// Of the staging's files. The first two are the film and ffmpeg's sound.
@@ -61,14 +61,14 @@ impl<'a> Join<'a> {
         let path = path.as_ref();
         output::check_ending(path, "mp4")?;
         output::spare(self.parts.iter().map(PathBuf::as_path), "the parts", [path.to_owned()])?;
-        let parts = self.parts.iter().map(|path| Part::open(path).map_err(unreadable(path)));
+        let parts = self.parts.iter().map(|path| Shard::open(path).map_err(unreadable(path)));
         let mut parts: Vec<_> = parts.collect::<Result<_>>()?;
         parts.sort_by_key(|part| part.label.frames.start);
         let first = parts.first().ok_or_else(|| Error::usage("no part was given to join"))?;
         parts.iter().try_for_each(|part| check_match(first, part))?;
         check_cover(&parts, &first.label.whole)?;
 
-        let staging = Staging::new(path)?;
+        let staging = AtomicFile::new(path)?;
         let sound = gather_sound(&parts, &staging).map_err(|cause| staging.failure(cause))?;
         let encoding = match sound {
             None => self.copy(&parts, None, &staging, 0).map(|()| "silent"),
@@ -101,7 +101,7 @@ impl<'a> Join<'a> {
     }
 
     /// Into the staging's `index`th file.
-    fn copy(&self, parts: &[Part], sound: Option<Pcm>, staging: &Staging, index: u32) -> Result<()> {
+    fn copy(&self, parts: &[Shard], sound: Option<Pcm>, staging: &AtomicFile, index: u32) -> Result<()> {
         let (label, failure) = (&parts[0].label, |cause| staging.failure(cause));
         let mut description = parts[0].description.clone();
         // It gives the bit rate of the first part alone.
@@ -121,7 +121,7 @@ impl<'a> Join<'a> {
     }
 }
 
-fn gather_sound(parts: &[Part], staging: &Staging) -> io::Result<Option<Pcm<'static>>> {
+fn gather_sound(parts: &[Shard], staging: &AtomicFile) -> io::Result<Option<Pcm<'static>>> {
     if parts[0].sound.is_empty() {
         return Ok(None);
     }
@@ -131,9 +131,9 @@ fn gather_sound(parts: &[Part], staging: &Staging) -> io::Result<Option<Pcm<'sta
     Ok(Some(Pcm { bytes: Box::new(BufReader::new(File::open(staging.path(SOUND))?)), length }))
 }
 
-fn check_match(first: &Part, part: &Part) -> Result<()> {
+fn check_match(first: &Shard, part: &Shard) -> Result<()> {
     let (a, b) = (&first.label, &part.label);
-    let size = |part: &Part| format!("{}x{}", part.description.visual.width, part.description.visual.height);
+    let size = |part: &Shard| format!("{}x{}", part.description.visual.width, part.description.visual.height);
     let samples = sample_at(f64::from(b.frames.end) / b.fps) - sample_at(f64::from(b.frames.start) / b.fps);
     let sound_bytes = if first.sound.is_empty() { 0 } else { samples as u64 * SAMPLE_BYTES as u64 };
     let difference = if a.scene != b.scene {
@@ -163,7 +163,7 @@ fn check_match(first: &Part, part: &Part) -> Result<()> {
 }
 
 /// `parts` are in order.
-fn check_cover(parts: &[Part], whole: &Range<u32>) -> Result<()> {
+fn check_cover(parts: &[Shard], whole: &Range<u32>) -> Result<()> {
     for (a, b) in parts.iter().zip(&parts[1..]) {
         let shared = b.label.frames.start..a.label.frames.end.min(b.label.frames.end);
         if !shared.is_empty() {

@@ -16,12 +16,12 @@ use pipeline::Job;
 use span::{Moments, Span};
 pub use summary::Summary;
 
-use crate::cancel::Cancel;
-use crate::error::{Error, Result};
-use crate::eval::{Evaluator, Shot};
+use crate::base::cancel::Cancel;
+use crate::base::error::{Error, Result};
+use crate::base::picture::Picture;
+use crate::eval::{CameraState, Evaluator};
 use crate::output::{RawSink, Spec};
-use crate::picture::Picture;
-use crate::render::{self, Backend, Stage};
+use crate::render::{self, Backend, PreparedAssets};
 use crate::scene::Scene;
 
 const MOST_THREADS: usize = 1024;
@@ -58,7 +58,7 @@ pub struct Film<'a> {
     shard: Option<(u32, u32)>,
     skips_existing: bool,
     /// Replaces the scene's camera.
-    shot: Option<Shot>,
+    shot: Option<CameraState>,
     backend: Backend,
     encoder: Encoder,
     crf: Option<u8>,
@@ -112,7 +112,7 @@ impl<'a> Film<'a> {
     }
 
     #[cfg(feature = "preview")]
-    pub(crate) fn shot(self, shot: Option<Shot>) -> Self {
+    pub(crate) fn shot(self, shot: Option<CameraState>) -> Self {
         Self { shot, ..self }
     }
 
@@ -149,7 +149,7 @@ impl<'a> Film<'a> {
     /// Writes bare RGBA frames at the scene's size, top row first.
     pub fn write_raw(&self, to: impl Write + Send) -> Result<Summary> {
         let (spec, moments, notes) = self.plan()?;
-        let stage = Stage::new(self.backend, &self.scene.assets)?;
+        let stage = PreparedAssets::new(self.backend, &self.scene.assets)?;
         Job { film: self, stage: &stage, moments: &moments, share: 0.0..1.0 }
             .run(&mut RawSink { spec, to })?;
         let bytes = 4 * spec.size.area() as u64 * u64::from(spec.frames);

@@ -10,10 +10,10 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::Film;
 use super::span::Moments;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::eval::Evaluator;
 use crate::output::{Packer, Sink};
-use crate::render::Stage;
+use crate::render::PreparedAssets;
 
 /// Huge frames get fewer workers, so that all those in flight stay near this many bytes.
 const FRAME_MEMORY: usize = 1 << 30;
@@ -28,7 +28,7 @@ type Packet = Vec<Vec<u8>>;
 /// One pass over a film's frames.
 pub struct Job<'a> {
     pub film: &'a Film<'a>,
-    pub stage: &'a Stage,
+    pub stage: &'a PreparedAssets,
     pub moments: &'a Moments,
     /// Of the film's whole work, for its progress.
     pub share: Range<f64>,

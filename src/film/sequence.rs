@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::pipeline::Job;
-use crate::error::{Error, ErrorKind, Result};
-use crate::output::{PngSink, Sequence, Spec, Staging};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::output::{AtomicFile, PngSink, Sequence, Spec};
 
 impl Job<'_> {
     /// Gives the frames and the bytes that were written.
@@ -13,7 +13,7 @@ impl Job<'_> {
         let (all, file) =
             (self.moments.frames.clone(), |frame| path.with_file_name(sequence.file_name(frame)));
         self.film.scene.spare_inputs(all.clone().map(file))?;
-        let staging = Staging::new(path)?;
+        let staging = AtomicFile::new(path)?;
         let publish = |index, frame| staging.publish_as(index, sequence.file_name(frame).as_ref());
         if !self.film.skips_existing {
             self.run(&mut PngSink::new(spec, &staging, |_| Ok(())))?;

@@ -1,6 +1,6 @@
 //! What a film turned out to be.
 
-use crate::picture::Size;
+use crate::base::picture::Size;
 
 /// What a [`Film`](super::Film) wrote.
 #[derive(Clone, Debug)]

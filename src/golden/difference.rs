@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::picture::{Picture, Size, source_of};
-use crate::render::Labels;
+use crate::base::picture::{Picture, Size, source_of};
+use crate::render::IdBuffer;
 
 const GAP: u32 = 4;
 const GAP_COLOUR: [u8; 4] = [255; 4];
@@ -48,7 +48,7 @@ impl<'a> Difference<'a> {
     }
 
     /// Each object's share of the changed pixels, largest first. `None` is the background.
-    pub fn objects_under(&self, labels: &Labels) -> Vec<(Option<usize>, f64)> {
+    pub fn objects_under(&self, labels: &IdBuffer) -> Vec<(Option<usize>, f64)> {
         let (from, to, total) = (labels.size(), self.actual.size(), self.count() as f64);
         let mut counts = BTreeMap::new();
         for index in self.changed() {

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use difference::Difference;
 use store::{Manifest, Store};
 
-use crate::diagnostic::{printable, quoted};
-use crate::error::{Error, Result};
+use crate::base::diagnostic::{printable, quoted};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::picture::Picture;
 use crate::eval::Evaluator;
-use crate::limits;
-use crate::picture::Picture;
 use crate::render::cpu::Label;
-use crate::render::{Backend, Labels, Renderer, Stage};
+use crate::render::{Backend, IdBuffer, PreparedAssets, Renderer};
 use crate::scene::Scene;
 
 const DEFAULT_COUNT: u32 = 5;
@@ -90,7 +90,7 @@ impl<'a> Golden<'a> {
         // With a new choice, a damaged list of the old one need not stand in the way.
         let old = self.store.manifest().or_else(|error| self.choice.as_ref().map(|_| None).ok_or(error))?;
         let new = self.choose(old.as_ref())?;
-        let mut renderer = Stage::new(self.backend, &self.scene.assets)?.renderer(true);
+        let mut renderer = PreparedAssets::new(self.backend, &self.scene.assets)?.renderer(true);
         let frames = new.times.iter().map(|&t| self.draw(&mut renderer, t));
         self.store.replace(old.as_ref(), &new, frames)?;
         Ok(new.times)
@@ -106,7 +106,7 @@ impl<'a> Golden<'a> {
                 share * 100.0
             )));
         }
-        let mut renderer = Stage::new(self.backend, &self.scene.assets)?.renderer(true);
+        let mut renderer = PreparedAssets::new(self.backend, &self.scene.assets)?.renderer(true);
         let times = self.choose(self.store.manifest()?.as_ref())?.times;
         times.into_iter().map(|t| self.compare_frame(t, &self.draw(&mut renderer, t)?)).collect()
     }
@@ -162,7 +162,7 @@ impl<'a> Golden<'a> {
             format!("the size changed from {} to {}", expected.size(), actual.size())
         } else {
             let labels =
-                Labels::draw(&self.scene.assets, Evaluator::new(self.scene).draw_list(t), Label::Draw);
+                IdBuffer::draw(&self.scene.assets, Evaluator::new(self.scene).draw_list(t), Label::Draw);
             let (count, most, places) =
                 (difference.count(), difference.most(), self.name(difference.objects_under(&labels)));
             let limit = if allowed > 0.0 { format!("; {} may", percent(allowed)) } else { String::new() };

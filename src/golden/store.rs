@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::assets;
-use crate::diagnostic::quoted;
-use crate::error::{Error, Result};
-use crate::output::Staging;
-use crate::picture::Picture;
+use crate::base::diagnostic::quoted;
+use crate::base::error::{Error, Result};
+use crate::base::picture::Picture;
+use crate::files;
+use crate::output::AtomicFile;
 
 const MANIFEST: &str = "frames.json";
 const FORMAT: u64 = 1;
@@ -40,7 +40,7 @@ impl Store {
             return Ok(None);
         }
         let name = quoted(&path.to_string_lossy());
-        let bytes = assets::read(&path).map_err(|finding| Error::failed(finding.message()))?;
+        let bytes = files::read(&path).map_err(|finding| Error::failed(finding.message()))?;
         let json: Value = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
             .unwrap_or_default();
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
@@ -62,7 +62,7 @@ impl Store {
         if !path.exists() {
             return Err(format!("{what} is missing"));
         }
-        let picture = assets::read(&path).and_then(|bytes| assets::decode_image(&bytes, None, &what));
+        let picture = files::read(&path).and_then(|bytes| files::decode_image(&bytes, None, &what));
         picture.map_err(|finding| finding.message().to_owned())
     }
 
@@ -74,7 +74,7 @@ impl Store {
         new: &Manifest,
         frames: impl Iterator<Item = Result<Picture>>,
     ) -> Result<()> {
-        let staging = Staging::new(&self.folder.join(MANIFEST))?;
+        let staging = AtomicFile::new(&self.folder.join(MANIFEST))?;
         let mut changed = Vec::new();
         for ((index, &t), frame) in (1..).zip(&new.times).zip(frames) {
             let frame = frame?;
@@ -108,7 +108,7 @@ impl Store {
 
     pub fn write_failure(&self, t: f64, picture: &Picture) -> Result<PathBuf> {
         let path = self.failure_path(t);
-        let staging = Staging::new(&path)?;
+        let staging = AtomicFile::new(&path)?;
         staging.write(0, &picture.to_png())?;
         staging.publish().map(|_| path)
     }

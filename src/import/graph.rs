@@ -8,11 +8,12 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::names::UniqueNames;
 use super::shapes::{Frames, Merged, Merger, Shape};
 use super::{Fault, Importer, Outcome, stick};
-use crate::diagnostic::{Finding, quoted};
-use crate::format::document::{Asset, Bone, Curves, Keys, Motion, Part, Skeleton, Space, Track};
-use crate::limits;
-use crate::math::Transform;
-use crate::rig::{Ease, Rest, drop_repeats, find_cycles, parents_first};
+use crate::anim::{Ease, Rest, find_cycles, parents_first};
+use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::base::limits;
+use crate::base::math::Transform;
+use crate::document::{Asset, Bone, Curves, InlineOrFile, Keys, Motion, Skeleton, Space, Track};
+use crate::rigging::drop_repeats;
 
 #[derive(Default)]
 pub struct Graph {
@@ -52,7 +53,7 @@ impl Graph {
         let is_stick_figure = self.shapes.is_empty();
         if is_stick_figure {
             if self.clips.is_empty() && !self.nodes.iter().any(|node| node.is_joint) {
-                let finding = Finding::error("bad-model", "this file has no faces, bones or motion");
+                let finding = Finding::error(Code::BadModel, "this file has no faces, bones or motion");
                 return Err(Fault::new(
                     finding.help("check what was selected for the export"),
                     &importer.place,
@@ -106,7 +107,7 @@ impl Graph {
                 looping: true,
                 ease: Ease::Linear,
                 space: Space::Local,
-                skeleton: skeleton.clone().map_or(Part::Absent, Part::Inline),
+                skeleton: skeleton.clone().map_or(InlineOrFile::Absent, InlineOrFile::Inline),
                 tracks: clip.tracks.into_iter().map(track).collect(),
                 morph_eases: Vec::new(),
                 morphs: clip.morphs.into_iter().filter_map(morph).collect(),
@@ -139,7 +140,7 @@ impl Graph {
                 "this has {count} bones and moving nodes, and the limit for one actor is {}",
                 limits::BONES
             );
-            return Err(Fault::new(Finding::error("limit", message), &importer.place));
+            return Err(Fault::new(Finding::error(Code::Limit, message), &importer.place));
         }
 
         // Of the joints that share a name, the last keeps it, and the others get their node's number after it.
@@ -199,7 +200,7 @@ impl Graph {
 
 pub(super) fn beyond_limit(what: &str, importer: &Importer) -> Fault {
     let message = format!("{what} has a number that is not finite, or not within the limit of ±1e9");
-    Fault::new(Finding::error("limit", message), &importer.place)
+    Fault::new(Finding::error(Code::Limit, message), &importer.place)
 }
 
 impl Node {

@@ -10,18 +10,20 @@ mod mtl;
 mod names;
 mod obj;
 mod shapes;
+pub mod srt;
 mod stick;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::assets::{self, Disk};
-use crate::diagnostic::{Finding, Locate, Location, Report, quoted};
-use crate::format::document::{Asset, Image, Texture};
-use crate::format::{JsonFile, Place, Source};
-use crate::limits;
-
 pub use names::UniqueNames;
+
+use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, quoted};
+use crate::base::limits;
+use crate::document::{Asset, Image, Texture};
+use crate::files;
+use crate::files::Disk;
+use crate::json::{JsonFile, Place, Source};
 
 /// A file from another tool.
 pub enum Foreign {
@@ -113,7 +115,7 @@ impl Fault {
 
     fn damaged(message: impl Into<String>, place: &dyn Locate) -> Self {
         let help = "the file is damaged or cut short; download or export it again";
-        Self::new(Finding::error("bad-model", message).help(help), place)
+        Self::new(Finding::error(Code::BadModel, message).help(help), place)
     }
 }
 
@@ -139,7 +141,7 @@ impl Importer<'_> {
                 limits::DECODED_NUMBERS >> 20,
                 limits::EXPANSION
             );
-            Fault::new(Finding::error("limit", message), &self.place)
+            Fault::new(Finding::error(Code::Limit, message), &self.place)
         })?;
         Ok(())
     }
@@ -147,7 +149,7 @@ impl Importer<'_> {
     /// Reads a file that this one names.
     fn beside(&mut self, names: &[String]) -> Result<(PathBuf, Vec<u8>), Finding> {
         let path = self.disk.find_any(names, self.place.path())?;
-        let bytes = assets::read(&path)?;
+        let bytes = files::read(&path)?;
         self.allowance += limits::EXPANSION * bytes.len();
         Ok((path, bytes))
     }
@@ -158,7 +160,7 @@ impl Importer<'_> {
 
     fn say_not_drawn(&mut self, mesh: &str) {
         let message = format!("the points and lines of {} are not drawn", quoted(mesh));
-        self.say(Finding::warning("left-out", message).help("only faces are drawn"));
+        self.say(Finding::warning(Code::LeftOut, message).help("only faces are drawn"));
     }
 }
 
@@ -183,15 +185,15 @@ fn number_in(source: &Source, word: &str) -> Outcome<f64> {
     match word.parse::<f64>() {
         Ok(number) if number.abs() <= limits::NUMBER => Ok(number),
         Ok(_) => refuse(Finding::error(
-            "limit",
+            Code::Limit,
             format!("{} is not a finite number within the limit of ±1e9", quoted(word)),
         )),
         Err(_) if word.replace(',', ".").parse::<f64>().is_ok() => {
-            let finding = Finding::error("bad-model", format!("{} has a decimal comma", quoted(word)));
+            let finding = Finding::error(Code::BadModel, format!("{} has a decimal comma", quoted(word)));
             refuse(finding.help("export it again with decimal points"))
         }
         Err(_) => {
-            refuse(Finding::error("bad-model", format!("expected a number, but found {}", quoted(word))))
+            refuse(Finding::error(Code::BadModel, format!("expected a number, but found {}", quoted(word))))
         }
     }
 }

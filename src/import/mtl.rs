@@ -7,10 +7,10 @@ use glam::{DVec3, Vec2};
 use super::names::last_step;
 use super::obj::{numbers, statements, words};
 use super::{Importer, Outcome, texture_file};
+use crate::base::math::srgb_from_linear;
+use crate::document::{Colour, Mesh, Texture};
 use crate::draw::Wrap;
-use crate::format::document::{Colour, Mesh, Texture};
-use crate::format::{Place, Source};
-use crate::math::srgb_from_linear;
+use crate::json::{Place, Source};
 
 #[derive(Default)]
 pub struct Material {

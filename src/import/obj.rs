@@ -9,9 +9,9 @@ use super::graph::Graph;
 use super::mtl::{self, Material};
 use super::shapes::Shape;
 use super::{Fault, Importer, Outcome, number_in};
-use crate::diagnostic::{Finding, nearest, quoted};
-use crate::format::Source;
-use crate::format::document::{Colour, Mesh};
+use crate::base::diagnostic::{Code, Finding, nearest, quoted};
+use crate::document::{Colour, Mesh};
+use crate::json::Source;
 
 /// Statements that do not change how faces look here.
 const PASSED_OVER: [&str; 12] = [
@@ -113,7 +113,7 @@ pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
             _ if PASSED_OVER.contains(&word) => {}
             _ => {
                 let finding = Finding::warning(
-                    "left-out",
+                    Code::LeftOut,
                     format!("the statement {} is not known, and is left out", quoted(word)),
                 );
                 importer.report.add(finding, &source.locate_word(word));
@@ -131,7 +131,7 @@ pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
                 let mut known: Vec<_> = library.keys().map(String::as_str).collect();
                 known.sort_unstable();
                 let finding = Finding::warning(
-                    "left-out",
+                    Code::LeftOut,
                     format!("there is no material {}, so its faces are grey", quoted(name)),
                 );
                 importer.report.add(finding.suggest(nearest(name, known)), &source.locate_word(name));

@@ -7,12 +7,12 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::graph::{Node, beyond_limit};
 use super::names::UniqueNames;
 use super::{Importer, Outcome};
-use crate::diagnostic::{Finding, counted};
-use crate::format::Place;
-use crate::format::document::{Colour, Face, InverseBinds, Mesh, Model, Morph, Placed, Weights};
-use crate::limits;
-use crate::math::{Bounds, inverse};
-use crate::rig::Influences;
+use crate::anim::Influences;
+use crate::base::diagnostic::{Code, Finding, counted};
+use crate::base::limits;
+use crate::base::math::{Bounds, inverse};
+use crate::document::{Colour, Face, InverseBinds, Mesh, Model, Morph, Weights};
+use crate::json::{Located, Place};
 
 /// Two ways of binding are the same if they differ by less than this share of a shape's size.
 const SAME_BIND: f64 = 2e-5;
@@ -243,9 +243,9 @@ impl<'a> Merger<'a> {
             let message =
                 format!("the skin gives more than four bones to {}", counted(count, "vertex", "vertices"));
             let finding = if lost > NOTICEABLE_WEIGHT {
-                Finding::warning("too-many-weights", message)
+                Finding::warning(Code::TooManyWeights, message)
             } else {
-                Finding::note("too-many-weights", message)
+                Finding::note(Code::TooManyWeights, message)
             };
             importer.say(finding.help(format!(
                 "the four largest weights are used; no vertex loses over {:.0}%",
@@ -268,7 +268,7 @@ impl<'a> Merger<'a> {
 
 pub struct Merged {
     pub model: Model,
-    pub weights: Option<Placed<Weights>>,
+    pub weights: Option<Located<Weights>>,
     pub morph_names: HashMap<MorphKey, String>,
     /// Some mesh names the fixed bone.
     pub has_unattached: bool,

@@ -4,9 +4,9 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::graph::Node;
 use super::shapes::{Shape, Skin};
-use crate::format::document::Mesh;
-use crate::math::{Bounds, inverse};
-use crate::rig::Side;
+use crate::base::math::{Bounds, inverse};
+use crate::document::Mesh;
+use crate::rigging::Side;
 
 /// Half a stick's width, as a share of the figure's radius. Short sticks are thinner.
 const THICKNESS: f64 = 0.05;

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
 use super::palette::Palette;
-use super::{Packer, Sink, Spec, Staging};
-use crate::error::{Error, Result};
-use crate::picture::{Picture, Scaler};
+use super::{AtomicFile, Packer, Sink, Spec};
+use crate::base::error::{Error, Result};
+use crate::base::picture::{Picture, Scaler};
 
 /// Within a run, a frame holds only the rectangle that changed.
 const RUN_LENGTH: u32 = 10;
@@ -26,7 +26,7 @@ fn delay(index: u32, fps: f64) -> u16 {
 pub struct GifSink<'a> {
     spec: Spec,
     palette: Arc<Palette>,
-    staging: &'a Staging,
+    staging: &'a AtomicFile,
     encoder: Option<Encoder<BufWriter<File>>>,
 }
 
@@ -34,7 +34,7 @@ impl<'a> GifSink<'a> {
     /// Frames a second. Browsers show a frame of under two hundredths for ten.
     pub const FASTEST: f64 = 50.0;
 
-    pub fn start(spec: Spec, palette: Palette, staging: &'a Staging) -> Result<Self> {
+    pub fn start(spec: Spec, palette: Palette, staging: &'a AtomicFile) -> Result<Self> {
         let (file, colours) = (BufWriter::new(staging.create()?), palette.colours.as_flattened());
         let encoder = Encoder::new(file, spec.size.width as u16, spec.size.height as u16, colours);
         let mut encoder = encoder.map_err(|cause| staging.failure(cause))?;

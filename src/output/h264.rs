@@ -16,9 +16,9 @@ use shiguredo_mp4::boxes::SampleEntry;
 
 use super::mp4::Mp4Writer;
 use super::yuv::YuvPacker;
-use super::{Packer, Sink, Spec, Staging};
-use crate::error::{Error, Result};
-use crate::picture::{Picture, Size};
+use super::{AtomicFile, Packer, Sink, Spec};
+use crate::base::error::{Error, Result};
+use crate::base::picture::{Picture, Size};
 use crate::sound::Pcm;
 
 const RUN_LENGTH: u32 = 30;
@@ -41,12 +41,12 @@ pub struct BuiltinSink<'a> {
     quantiser: u8,
     /// Of those that the packers had to use.
     coarsest: Arc<AtomicU8>,
-    staging: &'a Staging,
+    staging: &'a AtomicFile,
     writer: Mp4Writer<'a>,
 }
 
 impl<'a> BuiltinSink<'a> {
-    pub fn start(spec: Spec, crf: u8, sound: Option<Pcm<'a>>, staging: &'a Staging) -> Result<Self> {
+    pub fn start(spec: Spec, crf: u8, sound: Option<Pcm<'a>>, staging: &'a AtomicFile) -> Result<Self> {
         let Size { width, height } = spec.even_size();
         let (long, short) = (width.max(height), width.min(height));
         if long > LONGEST_SIDES.0 || short > LONGEST_SIDES.1 || short < SHORTEST_SIDE {

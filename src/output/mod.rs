@@ -23,14 +23,14 @@ pub use gif::GifSink;
 pub use h264::BuiltinSink;
 pub use mp4::Mp4Writer;
 pub use names::{check_ending, spare};
-pub use palette::Census;
-pub use part::{Label, Part};
+pub use palette::ColourHistogram;
+pub use part::{Label, Shard};
 pub use png::{PngSink, Sequence};
 pub use raw::RawSink;
-pub use staging::Staging;
+pub use staging::AtomicFile;
 
-use crate::error::Result;
-use crate::picture::{Filter, Picture, Scaler, Size};
+use crate::base::error::Result;
+use crate::base::picture::{Filter, Picture, Scaler, Size};
 
 /// What a sink must know of the film.
 #[derive(Clone, Copy)]

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::quoted;
-use crate::error::{Error, Result};
+use crate::base::diagnostic::quoted;
+use crate::base::error::{Error, Result};
 
 pub fn check_ending(path: &Path, ending: &str) -> Result<()> {
     if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)) {

@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::raw::RawPacker;
 use super::{Packer, Sink, Spec};
-use crate::error::Result;
+use crate::base::error::Result;
 
 const COLOURS: usize = 256;
 const REFINEMENTS: usize = 4;
@@ -20,7 +20,7 @@ fn cell_of([r, g, b, _]: [u8; 4]) -> usize {
 }
 
 /// A sink that only counts colours.
-pub struct Census {
+pub struct ColourHistogram {
     spec: Spec,
     /// The sums of red, green and blue, and the number of pixels.
     cells: Vec<[u64; 4]>,
@@ -49,7 +49,7 @@ impl Palette {
     }
 }
 
-impl Sink for Census {
+impl Sink for ColourHistogram {
     fn packer(&self) -> Box<dyn Packer> {
         Box::new(RawPacker(self.spec.scaler()))
     }
@@ -108,7 +108,7 @@ impl Moments {
     }
 }
 
-impl Census {
+impl ColourHistogram {
     pub fn new(spec: Spec) -> Self {
         Self { spec, cells: vec![[0; 4]; CELLS], exact: Some(Vec::new()) }
     }

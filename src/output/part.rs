@@ -13,7 +13,7 @@ use shiguredo_mp4::TrackKind;
 use shiguredo_mp4::boxes::{Avc1Box, SampleEntry};
 use shiguredo_mp4::demux::{Input, Mp4FileDemuxer};
 
-use crate::picture::Size;
+use crate::base::picture::Size;
 use crate::sound::{Pcm, SAMPLE_BYTES};
 
 const MAGIC: &[u8; 15] = b"rigreel part 1\n";
@@ -58,16 +58,16 @@ impl Label {
         let range = |name| pair(name).map(|(start, end)| start..end).filter(|range| !range.is_empty());
         Some(Self {
             scene: number(&fields["scene"])?,
-            fps: fields["fps"].as_str()?.parse().ok().filter(|fps| crate::limits::FPS.contains(fps))?,
+            fps: fields["fps"].as_str()?.parse().ok().filter(|fps| crate::base::limits::FPS.contains(fps))?,
             resolution: pair("resolution").and_then(|(width, height)| Size::new(width, height))?,
             frames: range("frames")?,
-            whole: range("whole").filter(|whole| whole.len() <= crate::limits::FRAMES as usize)?,
+            whole: range("whole").filter(|whole| whole.len() <= crate::base::limits::FRAMES as usize)?,
         })
     }
 }
 
 /// Its file is opened only while it is read, since a film may have more parts than a process may have files.
-pub struct Part {
+pub struct Shard {
     pub path: PathBuf,
     pub label: Label,
     pub description: Avc1Box,
@@ -85,7 +85,7 @@ fn not_a_part() -> io::Error {
     io::Error::other("it is not a whole mp4 from `rigreel render` with `--shard` or `--frames`")
 }
 
-impl Part {
+impl Shard {
     pub fn open(path: &Path) -> io::Result<Self> {
         if !path.metadata()?.is_file() {
             return Err(not_a_part());

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::{Packer, Sink, Spec, Staging};
-use crate::error::Result;
-use crate::picture::{Picture, Scaler};
+use super::{AtomicFile, Packer, Sink, Spec};
+use crate::base::error::Result;
+use crate::base::picture::{Picture, Scaler};
 
 /// A file name that holds `%d` or, say, `%04d`.
 #[derive(Debug, PartialEq)]
@@ -32,14 +32,14 @@ impl Sequence {
 /// Writes each frame as one of the staging's files.
 pub struct PngSink<'a, F> {
     spec: Spec,
-    staging: &'a Staging,
+    staging: &'a AtomicFile,
     written: u32,
     /// Called with each file's index.
     on_written: F,
 }
 
 impl<'a, F: FnMut(u32) -> Result<()>> PngSink<'a, F> {
-    pub fn new(spec: Spec, staging: &'a Staging, on_written: F) -> Self {
+    pub fn new(spec: Spec, staging: &'a AtomicFile, on_written: F) -> Self {
         Self { spec, staging, written: 0, on_written }
     }
 }

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::{Packer, Sink, Spec};
-use crate::error::{Error, Result};
-use crate::picture::{Picture, Scaler};
+use crate::base::error::{Error, Result};
+use crate::base::picture::{Picture, Scaler};
 
 pub struct RawSink<W> {
     pub spec: Spec,

@@ -1,6 +1,6 @@
 //! Keeps output out of sight until it is whole.
 //!
-//! Files are written to a hidden folder beside their destination, then renamed. Dropping a [`Staging`] removes
+//! Files are written to a hidden folder beside their destination, then renamed. Dropping a [`AtomicFile`] removes
 //! that folder, and any folders that were made for the output and are still empty.
 
 use std::ffi::OsStr;
@@ -9,10 +9,10 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use crate::diagnostic::quoted;
-use crate::error::{Error, Result};
+use crate::base::diagnostic::quoted;
+use crate::base::error::{Error, Result};
 
-pub struct Staging {
+pub struct AtomicFile {
     // Fields drop in order, and this has to go before the folders that hold it.
     hidden: TempDir,
     _made: MadeFolders,
@@ -35,7 +35,7 @@ fn cannot_write(name: &Path, cause: impl std::fmt::Display) -> Error {
     Error::failed(format!("cannot write {}: {cause}", quoted(&name.to_string_lossy())))
 }
 
-impl Staging {
+impl AtomicFile {
     pub fn new(name: &Path) -> Result<Self> {
         let destination = name.canonicalize().or_else(|_| std::path::absolute(name));
         let destination = destination.map_err(|cause| cannot_write(name, cause))?;

@@ -4,8 +4,8 @@
 //! quarter of the work and gives each drawn pixel a chroma sample of its own.
 
 use super::{Packer, Spec};
-use crate::error::Result;
-use crate::picture::{Filter, Picture, Scaler, Size, source_of};
+use crate::base::error::Result;
+use crate::base::picture::{Filter, Picture, Scaler, Size, source_of};
 
 /// The rows of BT.709's matrix, times 219/255 for luma and 224/255 for chroma, in 16 fractional bits.
 const LUMA: [i32; 3] = [11966, 40254, 4064];

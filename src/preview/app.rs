@@ -13,11 +13,11 @@ use super::source::{Loaded, Source};
 use super::transport::Transport;
 use super::viewport::Viewport;
 use super::{Preview, free_camera, panel, timeline, toolbar};
-use crate::diagnostic::{Diagnostics, Severity, counted, printable};
-use crate::error::{Error, ErrorKind};
-use crate::eval::Shot;
+use crate::base::diagnostic::{Diagnostics, Severity, counted, printable};
+use crate::base::error::{Error, ErrorKind};
+use crate::eval::CameraState;
 use crate::render::Backend;
-use crate::scene::{Scene, Stance};
+use crate::scene::{ModelPose, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -88,7 +88,7 @@ pub struct App {
     #[cfg(feature = "sound")]
     speaker: super::speaker::Speaker,
     /// Replaces the scene's camera.
-    pub free_shot: Option<Shot>,
+    pub free_shot: Option<CameraState>,
     pub overlays: Overlays,
     pub backend: Backend,
     pub viewport: Viewport,
@@ -179,8 +179,9 @@ impl App {
     }
 
     /// The view that is shown, whichever camera it is from.
-    pub fn shot(&self, scene: &Scene) -> Shot {
-        self.free_shot.unwrap_or_else(|| Shot::at(scene, self.transport.time(scene), &mut Stance::default()))
+    pub fn shot(&self, scene: &Scene) -> CameraState {
+        self.free_shot
+            .unwrap_or_else(|| CameraState::at(scene, self.transport.time(scene), &mut ModelPose::default()))
     }
 
     fn take_news(&mut self, context: &egui::Context) {
@@ -306,7 +307,7 @@ impl App {
                     Some(free_camera::frame_all(self.shot(scene), scene, self.transport.time(scene)));
             }
             (Action::ToggleFog, Some(scene)) => {
-                self.free_shot = Some(Shot { fog: !self.shot(scene).fog, ..self.shot(scene) })
+                self.free_shot = Some(CameraState { fog: !self.shot(scene).fog, ..self.shot(scene) })
             }
             (Action::CopyKey, Some(scene)) => {
                 let key = free_camera::as_key(self.shot(scene), self.transport.time(scene));

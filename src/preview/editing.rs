@@ -5,9 +5,9 @@ use glam::{DAffine3, DVec3};
 
 use super::app::App;
 use super::picking::{self, Drag};
-use crate::diagnostic::printable;
-use crate::edit::{Change, Editor, Novelty};
-use crate::error::Result;
+use crate::base::diagnostic::printable;
+use crate::base::error::Result;
+use crate::edit::{Change, Editor, NewItem};
 use crate::scene::Scene;
 
 /// What one key press does: metres, degrees and ratios. A lamp goes by a third of a stop.
@@ -240,7 +240,7 @@ fn add_menu(ui: &mut Ui, app: &mut App) {
         for novelty in app.editing.editor.novelties(&file) {
             is_empty = false;
             let label = match &novelty {
-                Novelty::Placement(mesh) => format!("Mesh {}", printable(mesh)),
+                NewItem::Placement(mesh) => format!("Mesh {}", printable(mesh)),
                 other => format!("{other:?}"),
             };
             if ui.button(label).on_hover_text(printable(&file.to_string_lossy())).clicked() {
@@ -249,8 +249,9 @@ fn add_menu(ui: &mut Ui, app: &mut App) {
                     .filter(|item| item.file == file)
                     .and_then(|item| scene.objects[item.object_in(&scene)?].stage);
                 let at = picking::ground_in_view(app.shot(&scene));
-                let at =
-                    stage.and_then(crate::math::inverse).map_or(at, |to_level| to_level.transform_point3(at));
+                let at = stage
+                    .and_then(crate::base::math::inverse)
+                    .map_or(at, |to_level| to_level.transform_point3(at));
                 let outcome = app.editing.editor.add(&file, &novelty, (at / NUDGE).round() * NUDGE);
                 app.edited(outcome);
             }

@@ -8,8 +8,8 @@ use std::sync::mpsc::{self, Receiver};
 use eframe::egui;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::error::Result;
-use crate::eval::Shot;
+use crate::base::error::Result;
+use crate::eval::CameraState;
 use crate::film::Film;
 use crate::render::Backend;
 use crate::scene::Scene;
@@ -18,7 +18,7 @@ pub enum Wanted {
     /// From the free camera, if that is in use.
     Still {
         t: f64,
-        shot: Option<Shot>,
+        shot: Option<CameraState>,
     },
     Film,
 }

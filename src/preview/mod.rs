@@ -27,9 +27,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use app::App;
 use eframe::egui;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::compile::Loader;
 use crate::render::{Backend, DRIVER_ADVICE};
-use crate::scene::Loader;
 
 const WITHOUT_A_WINDOW: &str = "`rigreel render --at T -o still.png` needs no window";
 const LIBRARY_ADVICE: &str = if cfg!(target_os = "linux") {

@@ -6,11 +6,11 @@ use glam::{DAffine3, DVec3};
 use super::app::App;
 use super::picking::light_position;
 use super::surface_overlays::HEAT;
-use crate::diagnostic::printable;
+use crate::base::diagnostic::printable;
+use crate::base::math::Bounds;
 use crate::edit::Item;
-use crate::eval::Shot;
-use crate::math::Bounds;
-use crate::scene::{Scene, Stance};
+use crate::eval::CameraState;
+use crate::scene::{ModelPose, Scene};
 
 pub const BONE_COLOUR: Color32 = Color32::from_rgb(255, 214, 90);
 pub const PATH_COLOUR: Color32 = Color32::from_rgb(110, 230, 150);
@@ -48,7 +48,7 @@ impl Overlays {
 struct Pen<'a> {
     painter: &'a Painter,
     picture: Rect,
-    shot: Shot,
+    shot: CameraState,
     to_camera: DAffine3,
     /// Where words are already.
     labels: Vec<Rect>,
@@ -134,7 +134,7 @@ fn handles(pen: &mut Pen, scene: &Scene, t: f64, chosen: Option<&Item>) {
     let light = chosen.and_then(|item| item.light_in(scene));
     (0..scene.lights.len()).for_each(|own| pen.dot(light_position(scene, own, t), BONE_COLOUR));
     let around_object = |object: usize| {
-        let bounds = scene.troupe().posed_bounds(object, &scene.assets, t, &mut Stance::default())?;
+        let bounds = scene.troupe().posed_bounds(object, &scene.assets, t, &mut ModelPose::default())?;
         Some((bounds, scene.troupe().placement(object, t)))
     };
     let around_light = |light| {
@@ -158,7 +158,7 @@ fn handles(pen: &mut Pen, scene: &Scene, t: f64, chosen: Option<&Item>) {
 }
 
 fn bones(pen: &mut Pen, scene: &Scene, t: f64, chosen: Option<(usize, usize)>) {
-    let (mut room, mut joints) = (Stance::default(), Vec::new());
+    let (mut room, mut joints) = (ModelPose::default(), Vec::new());
     for (index, object) in scene.objects.iter().enumerate() {
         let heads = scene.troupe().bone_heads(index, t, &mut room);
         for (bone, (details, &head)) in object.bones().iter().zip(&heads).enumerate() {
@@ -192,8 +192,8 @@ fn paths(pen: &mut Pen, scene: &Scene) {
 }
 
 fn camera_path(pen: &mut Pen, scene: &Scene, now: f64) {
-    let mut room = Stance::default();
-    let mut at = |t| Shot::at(scene, t, &mut room);
+    let mut room = ModelPose::default();
+    let mut at = |t| CameraState::at(scene, t, &mut room);
     let times = (0..=CAMERA_PIECES).map(|i| scene.duration() * f64::from(i) / f64::from(CAMERA_PIECES));
     let mut points: Vec<_> = times.map(|t| at(t).position).collect();
     points.dedup();

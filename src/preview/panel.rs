@@ -4,8 +4,8 @@ use eframe::egui::{self, RichText, Ui};
 
 use super::app::{Action, App};
 use super::overlays::ChosenBone;
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity, UNMATCHED_BONE, counted, printable};
-use crate::rig::Bone;
+use crate::anim::Bone;
+use crate::base::diagnostic::{Code, Diagnostic, Diagnostics, Severity, counted, printable};
 
 const INDENT: f32 = 10.0;
 /// Deeper bones are indented no further, so that a long chain stays readable.
@@ -51,8 +51,11 @@ fn unmatched_bones(ui: &mut Ui, found: Option<&Diagnostics>) {
 }
 
 fn other_diagnostics(ui: &mut Ui, found: Option<&Diagnostics>) {
-    let mut others: Vec<_> =
-        found.into_iter().flat_map(Diagnostics::iter).filter(|d| d.code() != UNMATCHED_BONE).collect();
+    let mut others: Vec<_> = found
+        .into_iter()
+        .flat_map(Diagnostics::iter)
+        .filter(|d| d.code() != Code::UnmatchedBone.name())
+        .collect();
     others.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity()));
     heading(ui, "Other problems", others.len());
     others.into_iter().for_each(|diagnostic| one_diagnostic(ui, diagnostic));

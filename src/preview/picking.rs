@@ -4,11 +4,11 @@ use eframe::egui::{PointerButton, Pos2, Rect, Response, Vec2};
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::app::App;
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
+use crate::base::math::inverse;
 use crate::edit::Item;
-use crate::eval::{Evaluator, Shot};
-use crate::math::inverse;
-use crate::render::Labels;
+use crate::eval::{CameraState, Evaluator};
+use crate::render::IdBuffer;
 use crate::render::cpu::Label;
 use crate::scene::{Scene, Target};
 
@@ -57,14 +57,14 @@ pub fn into_space(space: DAffine3, way: DVec3) -> DVec3 {
 }
 
 /// Where the middle of the view meets Y = 0, or else the point under what it looks at.
-pub fn ground_in_view(shot: Shot) -> DVec3 {
+pub fn ground_in_view(shot: CameraState) -> DVec3 {
     let met = level_point(shot, DVec2::ZERO, 0.0)
         .filter(|met| met.distance(shot.position) < 3.0 * shot.look.distance(shot.position));
     met.unwrap_or(shot.look).with_y(0.0)
 }
 
 /// `across` is from the middle of the picture, in half heights, with Y up.
-fn level_point(shot: Shot, across: DVec2, height: f64) -> Option<DVec3> {
+fn level_point(shot: CameraState, across: DVec2, height: f64) -> Option<DVec3> {
     let (to_world, across) = (shot.world_to_camera().inverse(), across * shot.half_height());
     let (start, way) =
         shot.ortho.map_or((DVec3::ZERO, across.extend(-1.0)), |_| (across.extend(0.0), DVec3::NEG_Z));
@@ -75,7 +75,7 @@ fn level_point(shot: Shot, across: DVec2, height: f64) -> Option<DVec3> {
 }
 
 /// The opposite of `level_point`. `None` behind the camera.
-fn across(shot: Shot, point: DVec3) -> Option<DVec2> {
+fn across(shot: CameraState, point: DVec3) -> Option<DVec2> {
     let own = shot.world_to_camera().transform_point3(point);
     (own.z < 0.0).then(|| own.truncate() / shot.ortho.map_or(-own.z, |_| 1.0) / shot.half_height())
 }
@@ -98,7 +98,7 @@ fn item_at(app: &App, scene: &Scene, pointer: Pos2, picture: Rect) -> Result<Opt
         return Ok(Some(light));
     }
     let labels =
-        Labels::draw(&scene.assets, Evaluator::new(scene).draw_list_from(t, Some(shot)), Label::Draw);
+        IdBuffer::draw(&scene.assets, Evaluator::new(scene).draw_list_from(t, Some(shot)), Label::Draw);
     let (share, size) = ((pointer - picture.min) / picture.size(), labels.size());
     let [x, y] = [(share.x, size.width), (share.y, size.height)]
         .map(|(share, side)| ((share * side as f32) as usize).min(side as usize - 1));

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use eframe::egui;
 
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::review::Review;
 use crate::scene::Scene;
 

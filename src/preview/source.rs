@@ -11,9 +11,10 @@ use std::time::{Duration, Instant};
 use eframe::egui;
 use notify::{RecursiveMode, Watcher};
 
-use crate::error::Result;
-use crate::format::Kind;
-use crate::scene::{Drafts, Loader, Role, Scene};
+use crate::base::error::Result;
+use crate::compile::{Loader, Role, UnsavedEdits};
+use crate::document::Kind;
+use crate::scene::Scene;
 
 /// One save is several events, so loading waits for this much quiet, but no longer than `LONGEST_WAIT`.
 const QUIET: Duration = Duration::from_millis(15);
@@ -32,7 +33,7 @@ enum Message {
     /// These paths changed. With none, anything may have.
     Changed(Vec<PathBuf>),
     Dropped(Vec<PathBuf>),
-    Edited(Drafts),
+    Edited(UnsavedEdits),
     Stop,
 }
 
@@ -78,7 +79,7 @@ impl Source {
     }
 
     /// Loads these in place of their files from now on.
-    pub fn show_drafts(&self, drafts: Drafts) {
+    pub fn show_drafts(&self, drafts: UnsavedEdits) {
         _ = self.messages.send(Message::Edited(drafts));
     }
 

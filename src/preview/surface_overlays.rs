@@ -2,11 +2,11 @@
 
 use glam::{Vec2, Vec3};
 
+use crate::base::picture::{Filter, Picture, Size};
 use crate::draw::{Assets, Draw, DrawList, Lighting, Surface, Texture, View};
-use crate::picture::{Filter, Picture, Size};
-use crate::render::Labels;
+use crate::render::IdBuffer;
 use crate::render::cpu::{Label, Renderer};
-use crate::scene::{Piece, Scene};
+use crate::scene::{Scene, Submesh};
 
 const WIRE: [u8; 4] = [255, 255, 255, 150];
 /// From a weight of 0 to a weight of 1, as in Blender.
@@ -22,7 +22,7 @@ pub fn wireframe(assets: &Assets, list: &DrawList, size: Size) -> Picture {
     // Or each hole in a texture would be outlined too.
     list.draws.retain(|draw| draw.object.is_some());
     list.draws.iter_mut().for_each(|draw| draw.texture = None);
-    let labels = Labels::draw(assets, &list, Label::Triangle);
+    let labels = IdBuffer::draw(assets, &list, Label::Triangle);
     let mut picture = Picture::EMPTY;
     for (y, row) in picture.reset(size).chunks_mut(size.width as usize).enumerate() {
         for (x, pixel) in row.iter_mut().enumerate() {
@@ -38,7 +38,7 @@ pub fn heat_map(scene: &Scene, list: &DrawList, object: usize, bone: usize) -> P
     let (assets, body) = (&*scene.assets, &scene.objects[object].body);
     // The weight is a UV into a strip of the colours, from the first texel's centre to the last one's.
     let uv = |weight: f32| Vec2::new((0.5 + weight * (HEAT.len() - 1) as f32) / HEAT.len() as f32, 0.5);
-    let paint = |piece: &Piece| {
+    let paint = |piece: &Submesh| {
         let (mesh, joints) = (&assets.meshes[piece.mesh], &body.joints[piece.joints.clone()]);
         let weights = (mesh.skinned_vertices(mesh.unmorphed()))
             .map(|(_, pulls)| pulls.filter(|pull| joints[pull.0].bone == bone).map(|pull| pull.1).sum());
@@ -76,7 +76,7 @@ pub fn heat_map(scene: &Scene, list: &DrawList, object: usize, bone: usize) -> P
     let mut picture = Picture::EMPTY;
     Renderer::new(true).draw(&painted, &alone, &mut picture);
 
-    let (labels, width) = (Labels::draw(assets, list, Label::Draw), list.view.resolution.width as usize);
+    let (labels, width) = (IdBuffer::draw(assets, list, Label::Draw), list.view.resolution.width as usize);
     for (index, pixel) in picture.reset(list.view.resolution).iter_mut().enumerate() {
         if labels.object_at(index % width, index / width) != Some(object) {
             *pixel = [0; 4];

@@ -5,13 +5,13 @@ use eframe::egui::{self, Align2, Color32, FontId, Rect, Sense, Stroke, Ui, pos2}
 use super::app::{Action, App};
 use super::overlays::{BONE_COLOUR, CAMERA_COLOUR, PATH_COLOUR};
 use super::transport::length;
-use crate::rig::{Clip, Track};
+use crate::anim::{Clip, Track};
 use crate::scene::Scene;
 
 const RULER_HEIGHT: f32 = 15.0;
 const ROW_HEIGHT: f32 = 11.0;
 const NAMES_WIDTH: f32 = 46.0;
-/// Labels on the ruler are at least this far apart.
+/// IdBuffer on the ruler are at least this far apart.
 const LABEL_SPACING: f64 = 56.0;
 
 /// For each of `columns` equal stretches of the film, whether it holds a key.

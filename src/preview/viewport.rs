@@ -7,10 +7,10 @@ use glam::DVec2;
 
 use super::app::App;
 use super::{free_camera, overlays, picking, surface_overlays};
-use crate::error::Result;
-use crate::eval::{Evaluator, Shot};
-use crate::picture::{Filter, Picture, Scaler, Size};
-use crate::render::{Backend, Renderer, Stage};
+use crate::base::error::Result;
+use crate::base::picture::{Filter, Picture, Scaler, Size};
+use crate::eval::{CameraState, Evaluator};
+use crate::render::{Backend, PreparedAssets, Renderer};
 use crate::scene::{Scene, Style};
 
 const BACKDROP: Color32 = Color32::from_gray(14);
@@ -19,7 +19,7 @@ const BACKDROP: Color32 = Color32::from_gray(14);
 #[derive(Clone, Copy, PartialEq)]
 struct Recipe {
     t: f64,
-    shot: Shot,
+    shot: CameraState,
     backend: Backend,
     heat: Option<(usize, usize)>,
     /// In the screen's pixels.
@@ -129,7 +129,7 @@ impl Viewport {
         }
         let mut renderer = match self.renderer.take() {
             Some((backend, renderer)) if backend == recipe.backend => renderer,
-            _ => Stage::new(recipe.backend, &scene.assets)?.renderer(true),
+            _ => PreparedAssets::new(recipe.backend, &scene.assets)?.renderer(true),
         };
         let mut evaluator = Evaluator::new(scene);
         let list = evaluator.draw_list_from(recipe.t, Some(recipe.shot));

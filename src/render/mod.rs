@@ -3,17 +3,17 @@
 pub mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
-mod grade;
-mod labels;
+mod id_buffer;
+mod post;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub use labels::Labels;
+pub use id_buffer::IdBuffer;
 
-use crate::draw::{Assets, DrawList, Grade};
-use crate::error::Result;
-use crate::picture::Picture;
+use crate::base::error::Result;
+use crate::base::picture::Picture;
+use crate::draw::{Assets, DrawList, PostEffects};
 
 #[cfg(feature = "gpu")]
 pub const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
@@ -35,18 +35,18 @@ pub enum Backend {
 }
 
 /// A scene's assets, made ready for one back end. All the drawing threads share one.
-pub enum Stage {
+pub enum PreparedAssets {
     Cpu(Arc<Assets>),
     #[cfg(feature = "gpu")]
-    Gpu(Arc<gpu::Stage>),
+    Gpu(Arc<gpu::Uploads>),
 }
 
-impl Stage {
+impl PreparedAssets {
     pub fn new(backend: Backend, assets: &Arc<Assets>) -> Result<Self> {
         match backend {
             Backend::Cpu => Ok(Self::Cpu(Arc::clone(assets))),
             #[cfg(feature = "gpu")]
-            Backend::Gpu => Ok(Self::Gpu(gpu::Stage::upload(assets)?.into())),
+            Backend::Gpu => Ok(Self::Gpu(gpu::Uploads::upload(assets)?.into())),
             #[cfg(not(feature = "gpu"))]
             Backend::Gpu => Err(crate::Error::failed(
                 "this rigreel was built without the GPU renderer; use `--backend cpu`, or build it with `--features gpu`",
@@ -93,7 +93,7 @@ enum Engine {
 pub struct Renderer {
     engine: Engine,
     /// Of the frames in flight.
-    grades: VecDeque<Grade>,
+    grades: VecDeque<PostEffects>,
     picture: Picture,
 }
 
@@ -118,7 +118,7 @@ impl Renderer {
         if let Engine::Gpu(renderer) = &mut self.engine {
             renderer.take(&mut self.picture)?;
         }
-        self.grades.pop_front().inspect(|own| grade::apply(own, &mut self.picture));
+        self.grades.pop_front().inspect(|own| post::apply(own, &mut self.picture));
         Ok(&mut self.picture)
     }
 
@@ -132,6 +132,6 @@ impl Renderer {
 pub fn draw_once(assets: &Assets, list: &DrawList) -> Picture {
     let mut picture = Picture::EMPTY;
     cpu::Renderer::new(true).draw(assets, list, &mut picture);
-    grade::apply(&list.grade, &mut picture);
+    post::apply(&list.grade, &mut picture);
     picture
 }

@@ -2,9 +2,9 @@
 
 use super::notes::{Note, name, runs};
 use super::viewing::{LEAST_PIXELS, Viewing};
-use crate::diagnostic::{Fault, decimal};
-use crate::draw::{DrawList, Grade};
-use crate::picture::Size;
+use crate::base::diagnostic::{Fault, decimal};
+use crate::base::picture::Size;
+use crate::draw::{DrawList, PostEffects};
 use crate::render;
 use crate::scene::Scene;
 
@@ -32,7 +32,7 @@ impl Blank {
         } else if grade.fade >= 1.0 {
             return Some(Self::Faded);
         }
-        list.grade = Grade { fade: 0.0, colours: None, ..grade };
+        list.grade = PostEffects { fade: 0.0, colours: None, ..grade };
         // Nearly every picture can be cleared by a sixteenth of its pixels.
         let (view, Size { width, height }) = (list.view, list.view.resolution);
         list.view = view.resized(Size { width: width.div_ceil(4), height: height.div_ceil(4) });

@@ -4,11 +4,11 @@ use glam::{DVec2, DVec3};
 
 use super::notes::{commonest, length, name, point};
 use super::viewing::{LEAST_PIXELS, Viewing, is_lost_in_fog};
-use crate::diagnostic::decimal;
+use crate::base::diagnostic::decimal;
+use crate::base::math::Bounds;
 use crate::draw::DrawList;
-use crate::eval::Shot;
-use crate::math::Bounds;
-use crate::render::Labels;
+use crate::eval::CameraState;
+use crate::render::IdBuffer;
 use crate::render::cpu::Label;
 use crate::scene::Scene;
 
@@ -30,25 +30,25 @@ pub(super) struct Excuse {
     pub t: f64,
     /// In the camera's space.
     bounds: Bounds,
-    shot: Shot,
+    shot: CameraState,
     /// Across its box.
     pixels: f64,
 }
 
 /// How far a point in the camera's space is from the middle of the picture, where 1 is an edge.
-fn across(scene: &Scene, shot: &Shot, point: DVec3) -> DVec2 {
+fn across(scene: &Scene, shot: &CameraState, point: DVec3) -> DVec2 {
     let half = DVec2::new(scene.style.size.aspect(), 1.0) * shot.half_height();
     point.truncate() / (half * shot.ortho.map_or((-point.z).max(1e-9), |_| 1.0))
 }
 
 /// Which way a box in the camera's space lies, if all of it is out of the frame.
-pub(super) fn outside(scene: &Scene, shot: &Shot, bounds: Bounds) -> Option<Cause> {
+pub(super) fn outside(scene: &Scene, shot: &CameraState, bounds: Bounds) -> Option<Cause> {
     let places = Bounds::around(bounds.corners().map(|corner| across(scene, shot, corner).extend(0.0)))?;
     let is_out = bounds.min.z >= 0.0 || places.min.max_element() > 1.0 || places.max.min_element() < -1.0;
     is_out.then(|| side(scene, shot, bounds.centre()))
 }
 
-fn side(scene: &Scene, shot: &Shot, point: DVec3) -> Cause {
+fn side(scene: &Scene, shot: &CameraState, point: DVec3) -> Cause {
     let DVec2 { x, y } = across(scene, shot, point);
     Cause::Outside(match (point.z > 0.0, x.abs() > y.abs()) {
         (true, _) => "behind the camera",
@@ -63,9 +63,9 @@ fn side(scene: &Scene, shot: &Shot, point: DVec3) -> Cause {
 pub(super) struct Witness<'a> {
     viewing: &'a Viewing<'a>,
     t: f64,
-    shot: Shot,
+    shot: CameraState,
     list: DrawList,
-    whole: Labels,
+    whole: IdBuffer,
 }
 
 impl<'a> Witness<'a> {
@@ -73,7 +73,7 @@ impl<'a> Witness<'a> {
         let (shot, mut list) = viewing.draw_list(t);
         let all = list.draws.clone();
         list.draws.retain(|draw| draw.look.opacity == 1.0);
-        let whole = Labels::draw(&viewing.scene.assets, &list, Label::Draw);
+        let whole = IdBuffer::draw(&viewing.scene.assets, &list, Label::Draw);
         Self { viewing, t, shot, list: DrawList { draws: all, ..list }, whole }
     }
 
@@ -93,7 +93,7 @@ impl<'a> Witness<'a> {
 
     fn cause(&mut self, object: usize, bounds: Bounds, pixels: f64) -> Cause {
         let scene = self.viewing.scene;
-        let covered = |list: &DrawList| Labels::draw(&scene.assets, list, Label::Draw).covered();
+        let covered = |list: &DrawList| IdBuffer::draw(&scene.assets, list, Label::Draw).covered();
         let own = covered(&self.list);
         let in_front =
             own.iter().filter_map(|&(x, y)| self.whole.object_at(x, y)).filter(|&other| other != object);

@@ -10,9 +10,9 @@ use super::notes::{Note, name};
 use super::shells::{self, Shell};
 use super::sight::is_in_frame;
 use super::viewing::{Glimpse, Viewing};
-use crate::diagnostic::{Fault, counted};
-use crate::math::{Bounds, inverse};
-use crate::scene::{Object, Scene, Stance};
+use crate::base::diagnostic::{Fault, counted};
+use crate::base::math::{Bounds, inverse};
+use crate::scene::{ModelPose, Object, Scene};
 
 /// Faces that disagree are passed over if they have less than this share of the model's area.
 const LEAST_AREA: f64 = 5e-4;
@@ -50,7 +50,7 @@ pub fn check(viewing: &Viewing) -> Vec<Note> {
 
 impl Hull {
     fn new(scene: &Scene, object: usize) -> Self {
-        let (object, mut hull, mut rest) = (&scene.objects[object], Self::default(), Stance::default());
+        let (object, mut hull, mut rest) = (&scene.objects[object], Self::default(), ModelPose::default());
         object.pose_with(&mut rest, |_| {});
         for (index, (points, triangles)) in object.body.surfaces(&scene.assets, &rest).into_iter().enumerate()
         {

@@ -5,14 +5,15 @@ use rayon::prelude::*;
 
 use super::notes::{Note, length, name, point, runs};
 use super::viewing::{Glimpse, Viewing};
-use crate::diagnostic::Fault;
-use crate::scene::{Crossing, Scene, Solids};
+use crate::base::diagnostic::Fault;
+use crate::eval::{RayHit, Raycaster};
+use crate::scene::Scene;
 
 /// A point is inside if this share of the ways out meet the back of a face first. Under a floor, half of them do.
 const ENCLOSED: f64 = 0.64;
 
 /// The shortest move that takes the camera out of the object, if it is inside.
-fn way_out(scene: &Scene, solids: &Solids, object: usize, glimpse: &Glimpse) -> Option<DVec3> {
+fn way_out(scene: &Scene, solids: &Raycaster, object: usize, glimpse: &Glimpse) -> Option<DVec3> {
     let (t, eye) = (glimpse.t(), glimpse.shot.position);
     let bounds = solids.bounds(object, t).filter(|bounds| bounds.contains(eye))?;
     // Double-sided walls around all the action are a room.
@@ -20,9 +21,9 @@ fn way_out(scene: &Scene, solids: &Solids, object: usize, glimpse: &Glimpse) -> 
     let way =
         |i: i32| (IVec3::new(i % 3, i / 3 % 3, i / 9) - 1).as_dvec3().normalize() * 2.1 * bounds.radius();
     let lines: Vec<_> = (0..27).filter(|&i| i != 13).map(|i| [eye, way(i)]).collect();
-    let exit = |(crossings, [_, way]): (Vec<Crossing>, &[DVec3; 2])| {
+    let exit = |(crossings, [_, way]): (Vec<RayHit>, &[DVec3; 2])| {
         // Of two faces back to back, it is the front that is seen.
-        let order = |own: &Crossing| own.along - if own.is_front { 1e-7 } else { 0.0 };
+        let order = |own: &RayHit| own.along - if own.is_front { 1e-7 } else { 0.0 };
         let first = crossings.into_iter().min_by(|a, b| order(a).total_cmp(&order(b)))?;
         (!(first.is_front || first.is_double_sided && is_room)).then_some(way * first.along)
     };
@@ -34,7 +35,7 @@ fn way_out(scene: &Scene, solids: &Solids, object: usize, glimpse: &Glimpse) -> 
 
 pub fn check(viewing: &Viewing) -> Vec<Note> {
     let (scene, glimpses) = (viewing.scene, &viewing.glimpses);
-    let solids = Solids::new(&scene.objects, &scene.assets, |finish| {
+    let solids = Raycaster::new(&scene.objects, &scene.assets, |finish| {
         finish.opacity.is_none_or(|opacity| opacity == 1.0)
     });
     let inside = |glimpse: &Glimpse| {

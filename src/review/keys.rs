@@ -7,10 +7,10 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::notes::{Note, length, name};
-use crate::diagnostic::{Fault, decimal, quoted};
-use crate::math::Transform;
-use crate::rig::{Blend, Cue, Curve, Rotation, Track};
-use crate::scene::{Routine, Scene};
+use crate::anim::{Blend, Cue, Curve, Rotation, Track};
+use crate::base::diagnostic::{Fault, decimal, quoted};
+use crate::base::math::Transform;
+use crate::scene::{NamedClip, Scene};
 
 /// The least jumps that show: in degrees, as a share of the model's size, and of a scale or a morph's weight.
 const LEAST_TURN: f64 = 6.0;
@@ -33,7 +33,7 @@ pub fn check(scene: &Scene) -> Vec<Note> {
         for (cue, end) in
             cues.iter().zip(replaced).chain(layers.iter().map(|layer| (layer, layer.window.until)))
         {
-            let routine = object.routines.iter().find(|routine| Arc::ptr_eq(&routine.clip, &cue.clip));
+            let routine = object.played_clips.iter().find(|routine| Arc::ptr_eq(&routine.clip, &cue.clip));
             let Some(routine) = routine.filter(|_| cue.clip.duration > 0.0) else { continue };
             let playing = Playing {
                 scene,
@@ -140,7 +140,7 @@ fn long_ways<K: Blend>(curve: &Curve<K>, scene: &Scene, angle: impl Fn(K) -> f64
 struct Playing<'a> {
     scene: &'a Scene,
     object: usize,
-    routine: &'a Routine,
+    routine: &'a NamedClip,
     cue: &'a Cue,
     within: Range<f64>,
 }
@@ -150,7 +150,7 @@ impl Playing<'_> {
         self.cue.clip.tracks.iter().filter(|track| self.cue.mask.get(track.bone) != Some(&false))
     }
 
-    fn place(&self, track: &Track) -> Option<crate::format::Place> {
+    fn place(&self, track: &Track) -> Option<crate::json::Place> {
         self.routine.written.iter().find(|(bone, _)| *bone == track.bone).map(|(_, place)| place.clone())
     }
 

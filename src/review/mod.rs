@@ -21,8 +21,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use notes::Note;
 use viewing::Viewing;
 
-use crate::diagnostic::{Diagnostics, Fault, Report, listed_in_full, nearest, quoted};
-use crate::error::{Error, Result};
+use crate::base::diagnostic::{Diagnostics, Fault, Report, listed_in_full, nearest, quoted};
+use crate::base::error::{Error, Result};
 use crate::scene::Scene;
 
 /// What watching a scene's film has found.
@@ -99,14 +99,14 @@ impl Review {
 
     /// Makes the faults with this code errors. `all` stands for every fault's code.
     pub fn deny(mut self, code: &str) -> Result<Self> {
-        let (code, codes) =
-            (code.trim().to_ascii_lowercase().replace('_', "-"), Fault::CODES.map(|(code, _)| code));
+        let code = code.trim().to_ascii_lowercase().replace('_', "-");
+        let codes: Vec<_> = Fault::CODES.iter().map(|&(code, _)| code).collect();
         if code != "all" && !codes.contains(&code.as_str()) {
-            let advice = nearest(&code, codes).map_or_else(
+            let advice = nearest(&code, codes.iter().copied()).map_or_else(
                 || {
                     format!(
                         "give `all` or one of {}; to fail on warnings, use `--strict`",
-                        listed_in_full(codes)
+                        listed_in_full(codes.iter().copied())
                     )
                 },
                 |meant| format!("did you mean {}?", quoted(meant)),

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use crate::diagnostic::{Fault, Finding, Report, decimal, quoted};
-use crate::format::Place;
+use crate::base::diagnostic::{Code, Fault, Finding, Report, decimal, quoted};
+use crate::json::Place;
 use crate::scene::Scene;
 
 pub struct Note {
@@ -28,7 +28,7 @@ impl Note {
         }
         let [from, to] = [self.span.start, self.span.end].map(|t| t.clamp(0.0, scene.duration()));
         let message = format!("from {} to {} s, {}", decimal(from, 2), decimal(to, 2), self.message);
-        let finding = Finding::note(self.fault.code(), message).help(self.help);
+        let finding = Finding::note(Code::Fault(self.fault), message).help(self.help);
         report.add(finding.sighted(from..to, object.map(|object| object.name.clone())), &self.place);
     }
 }

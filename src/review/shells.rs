@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use crate::math::Bounds;
+use crate::base::math::Bounds;
 
 pub struct Shell {
     /// Its triangles: those that are wound one way, and the rest. In a closed shell, the first face outward.

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::excuses::{Witness, outside};
 use super::notes::{Note, commonest, name, runs};
 use super::viewing::Viewing;
-use crate::diagnostic::Fault;
-use crate::eval::Shot;
-use crate::math::Bounds;
-use crate::scene::{Scene, Stance, Target};
+use crate::base::diagnostic::Fault;
+use crate::base::math::Bounds;
+use crate::eval::CameraState;
+use crate::scene::{ModelPose, Scene, Target};
 
 /// A target may be lost for less than this many seconds, as behind a passing pillar.
 const LONGEST_LOSS: f64 = 1.0;
@@ -22,7 +22,7 @@ pub fn check(viewing: &Viewing) -> Vec<Note> {
     let (scene, glimpses) = (viewing.scene, &viewing.glimpses);
     let is_due = |object: usize, t: f64| {
         let own = &scene.objects[object];
-        let is_drawn = |piece: &crate::scene::Piece| own.finish.or(piece.finish).opacity != Some(0.0);
+        let is_drawn = |piece: &crate::scene::Submesh| own.finish.or(piece.finish).opacity != Some(0.0);
         own.body.rest_bounds.is_some()
             && own.body.pieces.iter().any(is_drawn)
             && scene.troupe().is_visible(object, t)
@@ -97,7 +97,7 @@ fn never_seen(viewing: &Viewing, is_due: impl Fn(usize, f64) -> bool + Sync) -> 
     let is_missed = |&actor: &usize| !viewing.glimpses.iter().any(|glimpse| glimpse.shows(actor));
     let mut unseen: BTreeSet<_> = (0..scene.actor_count).filter(is_missed).collect();
     let could_show = |&t: &f64| {
-        let shot = Shot::at(scene, t, &mut Stance::default());
+        let shot = CameraState::at(scene, t, &mut ModelPose::default());
         !viewing.is_stopped()
             && unseen.iter().any(|&actor| is_due(actor, t) && is_in_frame(scene, actor, &shot, t))
     };
@@ -120,9 +120,9 @@ fn never_seen(viewing: &Viewing, is_due: impl Fn(usize, f64) -> bool + Sync) -> 
 }
 
 /// By its box, whatever is in front of it.
-pub fn is_in_frame(scene: &Scene, object: usize, shot: &Shot, t: f64) -> bool {
+pub fn is_in_frame(scene: &Scene, object: usize, shot: &CameraState, t: f64) -> bool {
     let to_camera = shot.world_to_camera() * scene.troupe().placement(object, t);
-    let own = scene.troupe().posed_bounds(object, &scene.assets, t, &mut Stance::default());
+    let own = scene.troupe().posed_bounds(object, &scene.assets, t, &mut ModelPose::default());
     Bounds::around(own.into_iter().flat_map(Bounds::corners).map(|corner| to_camera.transform_point3(corner)))
         .is_some_and(|bounds| outside(scene, shot, bounds).is_none())
 }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::notes::{Note, length, name};
 use super::viewing::Viewing;
-use crate::diagnostic::{Fault, decimal, quoted};
-use crate::scene::{Scene, Stance};
+use crate::base::diagnostic::{Fault, decimal, quoted};
+use crate::scene::{ModelPose, Scene};
 
 const MOMENTS: usize = 40;
 /// An edge must grow to this many times its length, and by this share of the model's size. The small ones in an armpit
@@ -32,11 +32,11 @@ pub fn check(viewing: &Viewing) -> Vec<Note> {
         let own = &scene.objects[actor];
         let key = (
             Arc::as_ptr(&own.body),
-            Vec::from_iter(own.routines.iter().map(|routine| Arc::as_ptr(&routine.clip))),
+            Vec::from_iter(own.played_clips.iter().map(|routine| Arc::as_ptr(&routine.clip))),
         );
         let is_watched = !own.origin.allowed.contains(&Fault::SkinStretch)
             && viewing.shows(actor, &(0.0..scene.duration()));
-        !own.is_rigid() && is_watched && (known.insert(key) || !own.acting.gestures.is_empty())
+        !own.is_rigid() && is_watched && (known.insert(key) || !own.acting.constraints.is_empty())
     };
     let actors: Vec<_> = (0..scene.actor_count).filter(is_new).collect();
     actors
@@ -102,7 +102,7 @@ fn note(viewing: &Viewing, actor: usize) -> Option<Note> {
 }
 
 fn worst_edge(scene: &Scene, actor: usize, t: f64) -> Option<Strain> {
-    let (object, mut rest, mut posed) = (&scene.objects[actor], Stance::default(), Stance::default());
+    let (object, mut rest, mut posed) = (&scene.objects[actor], ModelPose::default(), ModelPose::default());
     let (body, assets) = (&object.body, &*scene.assets);
     scene.troupe().stance(actor, t, &mut posed);
     // What a morph or a bone's scale does is meant.

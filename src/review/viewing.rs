@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use super::ShotSummary;
 use super::blank::Blank;
+use crate::base::math::Bounds;
+use crate::base::picture::Size;
 use crate::draw::{Draw, DrawList};
-use crate::eval::{Evaluator, Shot};
-use crate::math::Bounds;
-use crate::picture::Size;
-use crate::render::Labels;
+use crate::eval::{CameraState, Evaluator};
+use crate::render::IdBuffer;
 use crate::render::cpu::Label;
-use crate::scene::{Scene, Stance};
+use crate::scene::{ModelPose, Scene};
 
 /// Samples a second, unless the film is long or has many triangles.
 const RATE: f64 = 10.0;
@@ -31,7 +31,7 @@ const OBSCURE: f64 = 0.97;
 pub struct Glimpse {
     /// Until the next one.
     pub span: Range<f64>,
-    pub shot: Shot,
+    pub shot: CameraState,
     /// For each object that shows.
     pub pixels: BTreeMap<usize, u32>,
     pub blank: Option<Blank>,
@@ -88,8 +88,8 @@ impl<'a> Viewing<'a> {
         self.stop.load(Ordering::Relaxed)
     }
 
-    pub fn draw_list(&self, t: f64) -> (Shot, DrawList) {
-        let shot = Shot::at(self.scene, t, &mut Stance::default());
+    pub fn draw_list(&self, t: f64) -> (CameraState, DrawList) {
+        let shot = CameraState::at(self.scene, t, &mut ModelPose::default());
         let mut list = Evaluator::new(self.scene).draw_list_from(t, Some(shot)).clone();
         list.view = list.view.resized(self.size);
         (shot, list)
@@ -122,7 +122,7 @@ impl<'a> Viewing<'a> {
     }
 
     fn count(&self, list: &DrawList) -> BTreeMap<usize, u32> {
-        let (labels, mut pixels) = (Labels::draw(&self.scene.assets, list, Label::Draw), BTreeMap::new());
+        let (labels, mut pixels) = (IdBuffer::draw(&self.scene.assets, list, Label::Draw), BTreeMap::new());
         for (draw, count) in list.draws.iter().zip(labels.counts()).filter(|&(_, count)| count > 0) {
             if let Some(object) =
                 draw.object.filter(|_| !draw.look.fogged || !is_lost_in_fog(list, self.bounds(list, draw)))

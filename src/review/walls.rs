@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::notes::{Note, length, name, point};
 use super::viewing::Viewing;
-use crate::diagnostic::Fault;
-use crate::format::document::Solidity;
-use crate::scene::{Scene, Solids, Stance};
+use crate::base::diagnostic::Fault;
+use crate::eval::Raycaster;
+use crate::scene::{ModelPose, Scene, Solidity};
 
 const RATE: f64 = 30.0;
 const MOST_SAMPLES: f64 = 50_000.0;
@@ -30,7 +30,7 @@ struct Contact {
 
 pub fn check(viewing: &Viewing) -> Vec<Note> {
     let scene = viewing.scene;
-    let walls = Solids::new(&scene.objects, &scene.assets, |finish| finish.solid == Some(Solidity::Full))
+    let walls = Raycaster::new(&scene.objects, &scene.assets, |finish| finish.solid == Some(Solidity::Full))
         .among(|wall| scene.objects[wall].is_rigid());
     let moves = |&actor: &usize| {
         let own = &scene.objects[actor];
@@ -45,12 +45,12 @@ pub fn check(viewing: &Viewing) -> Vec<Note> {
 }
 
 /// In order of time.
-fn contacts(scene: &Scene, walls: &Solids, actor: usize) -> Vec<Contact> {
+fn contacts(scene: &Scene, walls: &Raycaster, actor: usize) -> Vec<Contact> {
     let (troupe, own) = (scene.troupe(), &scene.objects[actor]);
     let bounds = own
         .body
         .rest_bounds
-        .or_else(|| troupe.posed_bounds(actor, &scene.assets, 0.0, &mut Stance::default()));
+        .or_else(|| troupe.posed_bounds(actor, &scene.assets, 0.0, &mut ModelPose::default()));
     let Some(bounds) = bounds else { return Vec::new() };
     let count = (scene.duration() * RATE).ceil().min(MOST_SAMPLES);
     let (step, mut walked, mut contacts) = (scene.duration() / count, 0.0, Vec::new());

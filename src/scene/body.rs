@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
+use super::{Lines, MaterialOverride};
+use crate::anim::{LocalPose, SkinPoint};
+use crate::base::math::Bounds;
 use crate::draw::Assets;
-use crate::format::Place;
-use crate::format::document::{Finish, Strokes};
-use crate::math::Bounds;
-use crate::rig::{LocalPose, SkinPoint};
+use crate::json::Place;
 
 /// One of the matrices that vertices are weighted to.
 #[derive(Clone, Copy)]
@@ -21,12 +21,12 @@ pub struct Joint {
 }
 
 /// The faces that share a look, and so make one draw.
-pub struct Piece {
+pub struct Submesh {
     pub name: Option<String>,
     /// Indices into the scene's assets.
     pub mesh: usize,
     pub texture: Option<usize>,
-    pub finish: Finish,
+    pub finish: MaterialOverride,
     /// Of the body's `joints`. The mesh counts from the first of these.
     pub joints: Range<usize>,
     /// The one joint that carries it, and turns it inside out by mirroring.
@@ -38,7 +38,7 @@ pub struct Piece {
 }
 
 pub struct Body {
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<Submesh>,
     /// First one for each bone, bound at rest; then those of the pieces that were bound in another pose.
     pub joints: Vec<Joint>,
     /// Each morph target's name, and its weight where no motion gives one.
@@ -52,12 +52,12 @@ pub struct Body {
     /// Of the list of weights, if it is bound by one.
     pub weights: Option<Place>,
     /// If it is lines or points.
-    pub strokes: Option<Arc<Strokes>>,
+    pub strokes: Option<Arc<Lines>>,
 }
 
 /// What moves a body at one moment.
 #[derive(Default)]
-pub struct Stance {
+pub struct ModelPose {
     pub local: LocalPose,
     /// From each bone's space to model space.
     pub bones: Vec<DAffine3>,
@@ -65,7 +65,7 @@ pub struct Stance {
 
 impl Body {
     /// The matrices that skin the vertices into model space, one for each joint.
-    pub fn skin_matrices(&self, stance: &Stance) -> impl Iterator<Item = DAffine3> {
+    pub fn skin_matrices(&self, stance: &ModelPose) -> impl Iterator<Item = DAffine3> {
         let skin = |joint: &Joint| {
             stance.bones.get(joint.bone).map_or(DAffine3::IDENTITY, |bone| *bone * joint.inverse_bind)
         };
@@ -73,15 +73,15 @@ impl Body {
     }
 
     /// Each piece's vertices in model space, in its mesh's own order.
-    pub fn skinned(&self, assets: &Assets, stance: &Stance) -> Vec<Vec<DVec3>> {
+    pub fn skinned(&self, assets: &Assets, stance: &ModelPose) -> Vec<Vec<DVec3>> {
         let skin: Vec<_> = self.skin_matrices(stance).collect();
         self.pieces.iter().map(|piece| piece.skinned(assets, &skin, &stance.local.morphs)).collect()
     }
 
     /// Each piece's points in model space, and its triangles, counter-clockwise from the front.
-    pub fn surfaces(&self, assets: &Assets, stance: &Stance) -> Vec<(Vec<DVec3>, Vec<[usize; 3]>)> {
+    pub fn surfaces(&self, assets: &Assets, stance: &ModelPose) -> Vec<(Vec<DVec3>, Vec<[usize; 3]>)> {
         let skin: Vec<_> = self.skin_matrices(stance).collect();
-        let surface = |piece: &Piece| {
+        let surface = |piece: &Submesh| {
             let is_mirrored = piece
                 .carrier
                 .is_some_and(|joint| skin[piece.joints.start + joint].matrix3.determinant() < 0.0);
@@ -97,9 +97,9 @@ impl Body {
     }
 
     /// A box in model space around the posed pieces.
-    pub fn bounds(&self, assets: &Assets, stance: &Stance) -> Option<Bounds> {
+    pub fn bounds(&self, assets: &Assets, stance: &ModelPose) -> Option<Bounds> {
         let skin: Vec<_> = self.skin_matrices(stance).collect();
-        let around = |piece: &Piece| {
+        let around = |piece: &Submesh| {
             let mesh = &assets.meshes[piece.mesh];
             if mesh.morphs.iter().any(|morph| stance.local.morphs[morph.target] != 0.0) {
                 return Bounds::around(piece.skinned(assets, &skin, &stance.local.morphs));
@@ -113,7 +113,7 @@ impl Body {
     }
 }
 
-impl Piece {
+impl Submesh {
     fn skinned(&self, assets: &Assets, skin: &[DAffine3], morph_weights: &[f64]) -> Vec<DVec3> {
         let (mesh, skin, mut morphed) = (&assets.meshes[self.mesh], &skin[self.joints.clone()], Vec::new());
         let start = mesh.morph(morph_weights, &mut morphed);

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use crate::format::Place;
-use crate::math::Bounds;
-use crate::rig::Curve;
+use crate::anim::Curve;
+use crate::base::math::Bounds;
+use crate::json::Place;
 
 pub struct Camera {
     pub position: Curve<Target>,

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::Target;
-use crate::format::Place;
-use crate::rig::Curve;
+use crate::anim::Curve;
+use crate::json::Place;
 
 pub struct Light {
     /// Its points are in this one's space.

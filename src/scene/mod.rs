@@ -1,14 +1,13 @@
 //! The checked, immutable scene. Only `compile` sees documents and files.
 
-mod acting;
 mod body;
 mod camera;
-mod compile;
 mod light;
-mod loader;
+mod marker;
 mod object;
-mod origin;
-mod solids;
+mod performance;
+mod provenance;
+mod surface;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -16,26 +15,20 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use acting::{Acting, Gesture, GestureKind, Troupe};
-pub(crate) use body::{Body, Joint, Piece, Stance};
+pub(crate) use body::{Body, Joint, ModelPose, Submesh};
 pub(crate) use camera::{Camera, Subject, Target};
-#[cfg(any(feature = "preview", test))]
-pub(crate) use compile::Drafts;
-#[cfg(feature = "preview")]
-pub(crate) use compile::Role;
-pub(crate) use compile::{Imported, find_clip};
 use glam::DVec3;
 pub(crate) use light::Light;
-pub use loader::Loader;
-pub(crate) use object::Object;
-pub(crate) use origin::{Origin, Routine};
-pub(crate) use solids::{Crossing, Solids};
+pub(crate) use marker::Marker;
+pub(crate) use object::{Object, Scenery};
+pub(crate) use performance::{Acting, Constraint, ConstraintKind, Troupe};
+pub(crate) use provenance::{NamedClip, Provenance};
+pub(crate) use surface::{Billboard, Lines, MaterialOverride, Solidity};
 
-use crate::diagnostic::{Diagnostics, listed, quoted};
-use crate::draw::{Assets, Caption, Fog, Grade};
-use crate::error::{Error, Result};
-use crate::format::document::Marker;
-use crate::picture::{Filter, Scaler, Size};
+use crate::base::diagnostic::{Diagnostics, listed, quoted};
+use crate::base::error::{Error, Result};
+use crate::base::picture::{Filter, Scaler, Size};
+use crate::draw::{Assets, Caption, Fog, PostEffects};
 use crate::sound::Soundtrack;
 
 /// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
@@ -52,12 +45,12 @@ pub struct Scene {
     pub(crate) captions: Vec<(Range<f64>, Arc<Caption>)>,
     pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,
-    pub(crate) origin: Origin,
-    duration: f64,
-    fps: f64,
-    files: Vec<PathBuf>,
-    recipe: u32,
-    diagnostics: Diagnostics,
+    pub(crate) origin: Provenance,
+    pub(crate) duration: f64,
+    pub(crate) fps: f64,
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) recipe: u32,
+    pub(crate) diagnostics: Diagnostics,
 }
 
 pub(crate) struct World {
@@ -70,7 +63,7 @@ pub(crate) struct World {
     pub sky: Option<usize>,
     pub affine: bool,
     /// Without what changes from frame to frame.
-    pub grade: Grade,
+    pub grade: PostEffects,
 }
 
 #[derive(Clone, Copy)]
@@ -92,16 +85,11 @@ impl Style {
     }
 }
 
-fn frame_count(duration: f64, fps: f64) -> f64 {
+pub(crate) fn frame_count(duration: f64, fps: f64) -> f64 {
     (duration * fps).round().max(1.0)
 }
 
 impl Scene {
-    /// Loads one scene file. [`Loader`] takes separate parts, text and overrides.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Loader::new().load([path])
-    }
-
     pub(crate) fn troupe(&self) -> Troupe<'_> {
         Troupe::new(&self.objects)
     }
@@ -174,7 +162,7 @@ impl Scene {
 
     /// Tells scenes apart by what they are made of, wherever their files lie.
     pub(crate) fn fingerprint(&self) -> u32 {
-        let sum = |file| crate::assets::read(file).map_or(0, |bytes| crc32fast::hash(&bytes));
+        let sum = |file| crate::files::read(file).map_or(0, |bytes| crc32fast::hash(&bytes));
         let sums: BTreeSet<_> = self.files().map(sum).chain([self.recipe]).collect();
         crc32fast::hash(&Vec::from_iter(sums.into_iter().flat_map(u32::to_le_bytes)))
     }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Acting, Body, Origin, Routine, Stance, Target};
-use crate::format::document::{Billboard, Finish, Scenery};
-use crate::math::{Transform, rotation_from_degrees};
-use crate::rig::{Bone, Clip, Curve, Humanoid, LocalPose, Skeleton, recognise};
+use super::{Acting, Billboard, Body, MaterialOverride, ModelPose, NamedClip, Provenance, Target};
+use crate::anim::{Bone, Clip, Curve, LocalPose, Skeleton};
+use crate::base::math::{Transform, rotation_from_degrees};
+use crate::rigging::{Humanoid, recognise};
 
 pub struct Object {
     pub name: String,
@@ -52,13 +52,13 @@ pub struct Object {
     /// The radius of its shadow, in model space.
     pub shadow: Option<f64>,
     /// It overrides the pieces' own.
-    pub finish: Finish,
+    pub finish: MaterialOverride,
     pub billboard: Billboard,
-    pub origin: Origin,
+    pub origin: Provenance,
     /// Those that it plays in the film, each once.
-    pub routines: Vec<Routine>,
+    pub played_clips: Vec<NamedClip>,
     /// One for each of `clip_names`, if the loader was asked for them.
-    pub repertoire: Vec<Routine>,
+    pub all_clips: Vec<NamedClip>,
 }
 
 impl Object {
@@ -68,13 +68,13 @@ impl Object {
 
     /// Whether its pose is more than one clip's.
     pub fn is_directed(&self) -> bool {
-        let Acting { timeline, planting, gestures } = &self.acting;
-        timeline.is_some() || planting.is_some() || !gestures.is_empty() || self.pose_rate.is_some()
+        let Acting { timeline, planting, constraints } = &self.acting;
+        timeline.is_some() || planting.is_some() || !constraints.is_empty() || self.pose_rate.is_some()
     }
 
     /// Whether its bones and morphs stay as they are.
     pub fn is_rigid(&self) -> bool {
-        self.routines.is_empty() && self.acting.gestures.is_empty()
+        self.played_clips.is_empty() && self.acting.constraints.is_empty()
     }
 
     /// Whether it stays where it is put.
@@ -133,7 +133,7 @@ impl Object {
     }
 
     /// Poses it by its clips alone.
-    pub fn play(&self, t: f64, room: &mut Stance) {
+    pub fn play(&self, t: f64, room: &mut ModelPose) {
         self.pose_with(room, |pose| match (&self.acting.timeline, &self.clip) {
             (Some(timeline), _) => timeline.apply(&self.skeleton, t, pose),
             (None, Some(clip)) => pose.apply(clip, clip.time(t)),
@@ -142,7 +142,7 @@ impl Object {
     }
 
     /// `change` is given the pose at rest.
-    pub fn pose_with(&self, room: &mut Stance, change: impl FnOnce(&mut LocalPose)) {
+    pub fn pose_with(&self, room: &mut ModelPose, change: impl FnOnce(&mut LocalPose)) {
         let pose = &mut room.local;
         pose.bones.clear();
         pose.bones.extend(self.bones().iter().map(|bone| bone.rest));
@@ -151,4 +151,15 @@ impl Object {
         change(pose);
         self.skeleton.chain(&pose.bones, &mut room.bones);
     }
+}
+
+/// What a prop may have and an actor may not.
+#[derive(Clone, Copy, Default)]
+pub struct Scenery {
+    /// Degrees a second.
+    pub spin: DVec3,
+    /// After its last key, the path goes on from this time.
+    pub loop_from: Option<f64>,
+    pub draw_range: Option<f64>,
+    pub is_backdrop: bool,
 }

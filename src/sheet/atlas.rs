@@ -3,8 +3,8 @@
 use glam::DVec2;
 use serde_json::{Map, Value, json};
 
-use crate::limits;
-use crate::picture::Size;
+use crate::base::limits;
+use crate::base::picture::Size;
 
 /// One clip from one direction is a strip. Strips go down the sheet, in as many columns as it takes.
 pub struct Grid {

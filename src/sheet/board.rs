@@ -2,9 +2,10 @@
 
 use glam::{DVec2, IVec2};
 
-use crate::error::{Error, Result};
-use crate::picture::{Picture, Size};
-use crate::{lettering, limits};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::picture::{Picture, Size};
+use crate::text as lettering;
 
 pub type Ink = [u8; 4];
 

@@ -10,16 +10,17 @@ use rayon::prelude::*;
 use super::board::{Board, Ink};
 use super::check_range;
 use super::views::{VIEWS, Views};
-use crate::diagnostic::decimal;
+use crate::base::diagnostic::decimal;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::picture::{Filter, Picture, Scaler, Size};
 use crate::draw::View;
-use crate::error::Result;
-use crate::eval::{Evaluator, Shot};
+use crate::eval::{CameraState, Evaluator};
 use crate::film::span::Span;
 use crate::output::check_ending;
-use crate::picture::{Filter, Picture, Scaler, Size};
-use crate::rig::Side;
-use crate::scene::{Scene, Stance};
-use crate::{limits, render};
+use crate::render;
+use crate::rigging::Side;
+use crate::scene::{ModelPose, Scene};
 
 const MOST_MOMENTS: u32 = 400;
 const GAP: u32 = 6;
@@ -185,7 +186,8 @@ impl<'a> ContactSheet<'a> {
 
     fn film_cell(&self, size: Size, frame: u32, is_cut: bool) -> Cell {
         let (scene, t) = (self.scene, self.scene.time_of(frame));
-        let (shot, mut evaluator) = (Shot::at(scene, t, &mut Stance::default()), Evaluator::new(scene));
+        let (shot, mut evaluator) =
+            (CameraState::at(scene, t, &mut ModelPose::default()), Evaluator::new(scene));
         let list = evaluator.draw_list_from(t, Some(shot));
         let mut board = Board(fitted(render::draw_once(&scene.assets, list), size));
         board.chequer();
@@ -207,7 +209,8 @@ impl<'a> ContactSheet<'a> {
     }
 
     fn draw_bones(&self, board: &mut Board, actor: usize, t: f64, to_camera: DAffine3, view: View) {
-        let (object, troupe, mut room) = (&self.scene.objects[actor], self.scene.troupe(), Stance::default());
+        let (object, troupe, mut room) =
+            (&self.scene.objects[actor], self.scene.troupe(), ModelPose::default());
         let (placed, pose) =
             (to_camera * troupe.placement(actor, t), &troupe.stance(actor, t, &mut room).bones);
         let project = |point: DVec3| {

@@ -10,7 +10,7 @@ mod views;
 pub use contact::ContactSheet;
 pub use sprites::SpriteSheet;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 fn check_range(what: &str, value: u32, range: std::ops::RangeInclusive<u32>) -> Result<()> {
     if range.contains(&value) {

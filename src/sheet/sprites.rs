@@ -9,17 +9,18 @@ use super::atlas::{self, Grid, Sprite, Strip};
 use super::board::Board;
 use super::check_range;
 use super::takes::Take;
-use crate::diagnostic::{Finding, listed, listed_in_full, nearest, quoted};
-use crate::draw::{Colours, Grade, Lighting, Texture};
-use crate::error::{Error, Result};
-use crate::eval::Portrait;
-use crate::math::{Bounds, rotation_from_degrees};
-use crate::output::Staging;
-use crate::output::check_ending;
-use crate::picture::{Picture, Size};
-use crate::rig::{BoneNames, Humanoid, NameMatch};
-use crate::scene::{Routine, Scene, Stance, find_clip};
-use crate::{assets, limits, render};
+use crate::base::diagnostic::{Finding, listed, listed_in_full, nearest, quoted};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::math::{Bounds, rotation_from_degrees};
+use crate::base::picture::{Picture, Size};
+use crate::compile::find_clip;
+use crate::draw::{Colours, Lighting, PostEffects, Texture};
+use crate::eval::IsolatedActor;
+use crate::output::{AtomicFile, check_ending};
+use crate::rigging::{BoneNames, Humanoid, NameMatch};
+use crate::scene::{ModelPose, NamedClip, Scene};
+use crate::{files, render};
 
 /// A sheet of one actor's clips, with a row for each direction. The actor turns under a fixed light, without perspective.
 ///
@@ -141,7 +142,7 @@ impl<'a> SpriteSheet<'a> {
             return Err(Error::failed("the output is the palette's own file; choose another name"));
         }
         let (picture, atlas) = self.draw(&paths[0].file_name().unwrap_or_default().to_string_lossy())?;
-        let stagings = [Staging::new(&paths[0])?, Staging::new(&paths[1])?];
+        let stagings = [AtomicFile::new(&paths[0])?, AtomicFile::new(&paths[1])?];
         stagings[0].write(0, &picture.to_png())?;
         stagings[1].write(0, atlas.as_bytes())?;
         stagings.iter().try_for_each(|staging| staging.publish().map(drop))?;
@@ -171,8 +172,8 @@ impl<'a> SpriteSheet<'a> {
             .iter()
             .map(|name| Ok((name.as_str(), self.find_bone(name, actor, humanoid.as_ref())?)))
             .collect::<Result<_>>()?;
-        let routines = self.routines(actor)?.into_par_iter();
-        let takes: Vec<_> = routines
+        let played_clips = self.played_clips(actor)?.into_par_iter();
+        let takes: Vec<_> = played_clips
             .map(|routine| Take::new(scene, actor, humanoid.as_ref(), routine, self.frames))
             .collect();
 
@@ -197,7 +198,7 @@ impl<'a> SpriteSheet<'a> {
         let lighting =
             Lighting { background: [0; 3], ambient: scene.world.ambient, sun, up: Vec3::Y, fog: None };
         let portrait = |take| {
-            Portrait::new(scene, Take::troupe(take, scene, actor), actor, cell, lighting, grade.clone())
+            IsolatedActor::new(scene, Take::troupe(take, scene, actor), actor, cell, lighting, grade.clone())
         };
         let fit = self.fit(&takes, portrait, 1 + u32::from(grade.outline.is_some()));
         let fit =
@@ -211,7 +212,7 @@ impl<'a> SpriteSheet<'a> {
             let (take, direction) = (&takes[(strip / self.directions) as usize], strip % self.directions);
             let (mut portrait, to_camera) = (portrait(take), self.turn(direction) * take.to_stand);
             let sprite = |(&t, feet): (&f64, &Vec<usize>)| {
-                let heads = take.troupe(scene, actor).bone_heads(actor, t, &mut Stance::default());
+                let heads = take.troupe(scene, actor).bone_heads(actor, t, &mut ModelPose::default());
                 let place = |bone: usize| {
                     pivot
                         + to_camera.transform_point3(heads[bone]).truncate()
@@ -262,7 +263,7 @@ impl<'a> SpriteSheet<'a> {
     fn fit<'t>(
         &self,
         takes: &'t [Take],
-        portrait: impl Fn(&'t Take) -> Portrait<'t> + Sync,
+        portrait: impl Fn(&'t Take) -> IsolatedActor<'t> + Sync,
         margin: u32,
     ) -> Option<Fit> {
         let turns: Vec<_> = (0..self.directions).map(|direction| self.turn(direction)).collect();
@@ -291,9 +292,9 @@ impl<'a> SpriteSheet<'a> {
     }
 
     /// `None` is the pose at rest.
-    fn routines(&self, actor: usize) -> Result<Vec<Option<&'a Routine>>> {
+    fn played_clips(&self, actor: usize) -> Result<Vec<Option<&'a NamedClip>>> {
         let object = &self.scene.objects[actor];
-        let (all, names) = (&object.repertoire, || object.clip_names.iter().map(String::as_str));
+        let (all, names) = (&object.all_clips, || object.clip_names.iter().map(String::as_str));
         let find = |name: &String| {
             find_clip(&object.clip_names, name).map(|index| &all[index]).ok_or_else(|| {
                 let known = if all.is_empty() { "none".to_owned() } else { listed_in_full(names()) };
@@ -309,7 +310,7 @@ impl<'a> SpriteSheet<'a> {
                 return Err(Error::usage("to choose clips, load the scene with `Loader::all_clips`"));
             }
             Some([]) if !all.is_empty() => all.iter().collect(),
-            None | Some([]) => return Ok(vec![object.routines.first()]),
+            None | Some([]) => return Ok(vec![object.played_clips.first()]),
             Some(wanted) => wanted.iter().map(find).collect::<Result<_>>()?,
         };
         let mut seen = std::collections::HashSet::new();
@@ -332,16 +333,16 @@ impl<'a> SpriteSheet<'a> {
         })
     }
 
-    fn grade(&self) -> Result<Grade> {
+    fn grade(&self) -> Result<PostEffects> {
         let read = |image: &PathBuf| {
             let name = format!("the palette {}", quoted(&image.to_string_lossy()));
             let picture =
-                assets::read(image).and_then(|bytes| assets::decode_image(&bytes, Some(image), &name));
+                files::read(image).and_then(|bytes| files::decode_image(&bytes, Some(image), &name));
             let picture = picture.map_err(|finding: Finding| Error::failed(finding.message()))?;
             Texture::new(&picture).palette().map_err(|cause| Error::failed(format!("{name} {cause}")))
         };
         let (own, palette) = (&self.scene.world.grade, self.palette.as_ref().map(read).transpose()?);
-        Ok(Grade {
+        Ok(PostEffects {
             is_transparent: true,
             outline: self.outline.or(own.outline),
             colours: palette.map(Colours::Palette).or(own.colours.clone()),

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::math::{Bounds, rotation_from_degrees};
-use crate::rig::{Blend, Cue, Feet, Humanoid, Trace, drift};
-use crate::scene::{Routine, Scene, Stance, Troupe};
+use crate::anim::{Blend, Cue, drift};
+use crate::base::math::{Bounds, rotation_from_degrees};
+use crate::rigging::{Feet, Humanoid, Trace};
+use crate::scene::{ModelPose, NamedClip, Scene, Troupe};
 
 pub struct Take {
     pub name: String,
@@ -26,7 +27,7 @@ impl Take {
         scene: &Scene,
         actor: usize,
         humanoid: Option<&Humanoid>,
-        routine: Option<&Routine>,
+        routine: Option<&NamedClip>,
         frames: u32,
     ) -> Self {
         let (object, clip) =
@@ -40,7 +41,7 @@ impl Take {
             ..Cue::plain(Arc::clone(&clip), 0.0)
         };
         let troupe = scene.troupe().rehearsing(actor, &cue);
-        let (mut first, mut last) = (Stance::default(), Stance::default());
+        let (mut first, mut last) = (ModelPose::default(), ModelPose::default());
         troupe.stance(actor, clip.duration, &mut last);
         let bounds =
             troupe.posed_bounds(actor, &scene.assets, 0.0, &mut first).unwrap_or(Bounds::at(DVec3::ZERO));
@@ -94,7 +95,7 @@ fn contacts(
     else {
         return vec![Vec::new(); times.len()];
     };
-    let (troupe, mut room) = (scene.troupe().rehearsing(actor, cue), Stance::default());
+    let (troupe, mut room) = (scene.troupe().rehearsing(actor, cue), ModelPose::default());
     let velocity = feet.velocity(&object.skeleton, &cue.clip);
     // With a cycle on each side, a contact at either end is whole.
     let margin = if length > 0.0 { length.min(1.0) } else { 1.0 };

@@ -3,12 +3,12 @@
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
 
 use super::board::{Board, Ink};
-use crate::draw::{Grade, Lighting, View};
-use crate::eval::Portrait;
-use crate::math::{Bounds, inverse, rotation_from_degrees};
-use crate::picture::Size;
+use crate::anim::{Curve, drift};
+use crate::base::math::{Bounds, inverse, rotation_from_degrees};
+use crate::base::picture::Size;
+use crate::draw::{Lighting, PostEffects, View};
+use crate::eval::IsolatedActor;
 use crate::render;
-use crate::rig::{Curve, drift};
 use crate::scene::{Scene, Target};
 
 /// Each one's name, and the degrees by which it turns the actor. From the side, it faces to the right.
@@ -33,7 +33,7 @@ pub struct Views<'a> {
 impl<'a> Views<'a> {
     pub fn new(scene: &'a Scene, actor: usize, size: Size, times: impl Iterator<Item = f64>) -> Self {
         let object = &scene.objects[actor];
-        let first = object.routines.first().map(|routine| &*routine.clip);
+        let first = object.played_clips.first().map(|routine| &*routine.clip);
         let front = object.humanoid().map_or(0.0, |humanoid| humanoid.front(&object.skeleton, first));
         let drift = object
             .clip
@@ -56,10 +56,17 @@ impl<'a> Views<'a> {
         Self { bounds: Bounds::around(times.flat_map(points)).unwrap_or(views.bounds), ..views }
     }
 
-    fn portrait(&self) -> Portrait<'a> {
+    fn portrait(&self) -> IsolatedActor<'a> {
         let sun = Vec3::new(0.35, 0.6, 1.0).normalize();
         let lighting = Lighting { background: [150, 158, 170], ambient: 0.5, sun, up: Vec3::Y, fog: None };
-        Portrait::new(self.scene, self.scene.troupe(), self.actor, self.size, lighting, Grade::default())
+        IsolatedActor::new(
+            self.scene,
+            self.scene.troupe(),
+            self.actor,
+            self.size,
+            lighting,
+            PostEffects::default(),
+        )
     }
 
     /// From the world to a space that goes with the actor, and in which it keeps its size and faces +Z.
@@ -70,7 +77,10 @@ impl<'a> Views<'a> {
             frame.translation +=
                 troupe.placement(self.actor, t).transform_vector3(drift.sample(clip.time(t)));
         }
-        let own = crate::math::Transform { scale: DVec3::ONE, ..crate::math::Transform::from_matrix(frame) };
+        let own = crate::base::math::Transform {
+            scale: DVec3::ONE,
+            ..crate::base::math::Transform::from_matrix(frame)
+        };
         DAffine3::from_quat(rotation_from_degrees(DVec3::Y * -self.front))
             * inverse(own.matrix()).unwrap_or_default()
     }

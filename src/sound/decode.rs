@@ -7,7 +7,7 @@ use symphonia::core::formats::TrackType;
 use symphonia::core::io::MediaSourceStream;
 
 use super::{RATE, Samples};
-use crate::limits;
+use crate::base::limits;
 
 /// The lobes on each side of the Lanczos filter that changes the rate.
 const LOBES: f64 = 6.0;

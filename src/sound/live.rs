@@ -55,7 +55,7 @@ impl Iterator for Stream {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rig::Window;
+    use crate::anim::FadeSpan;
     use crate::sound::{RATE, Voice};
 
     #[test]
@@ -64,7 +64,7 @@ mod tests {
         let track = Arc::new(Soundtrack {
             voices: vec![Voice {
                 samples,
-                window: Window { start: 0.0, until: 1.0, fade: 0.0 },
+                window: FadeSpan { start: 0.0, until: 1.0, fade: 0.0 },
                 gain: 1.0,
                 nearness: None,
             }],

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use decode::decode;
 
-use crate::rig::{Curve, Window};
+use crate::anim::{Curve, FadeSpan};
 
 /// Samples a second.
 pub const RATE: u32 = 48_000;
@@ -22,7 +22,7 @@ pub type Samples = Arc<[[f32; 2]]>;
 #[derive(Clone)]
 pub struct Voice {
     pub samples: Samples,
-    pub window: Window,
+    pub window: FadeSpan,
     pub gain: f64,
     /// Multiplies the gain, for a sound that has a place.
     pub nearness: Option<Arc<Curve<f64>>>,

@@ -4,10 +4,11 @@ use glam::{DQuat, DVec3};
 use serde_json::{Value, json};
 
 use super::container::{Container, Usage, append};
-use crate::error::Result;
+use crate::anim::{Blend, Clip};
+use crate::base::error::Result;
+use crate::base::math::{Bounds, Transform};
 use crate::export::check_size;
-use crate::math::{Bounds, Transform};
-use crate::rig::{Blend, Clip, bake, drop_repeats};
+use crate::rigging::{bake, drop_repeats};
 use crate::scene::Scene;
 
 /// Radians; a share of a translation's range, or of one unit if that is less; or a scale or a weight itself.

@@ -6,11 +6,10 @@ use glam::DAffine3;
 use serde_json::{Value, json};
 
 use super::container::{Container, Usage};
+use crate::base::math::linear_from_srgb;
+use crate::base::picture::Filter;
 use crate::draw::{Mesh, Wrap};
-use crate::format::document::Finish;
-use crate::math::linear_from_srgb;
-use crate::picture::Filter;
-use crate::scene::{Object, Piece, Scene};
+use crate::scene::{MaterialOverride, Object, Scene, Submesh};
 
 #[derive(Default)]
 pub struct Meshes {
@@ -25,7 +24,7 @@ pub struct Meshes {
 
 impl Meshes {
     /// The index of the piece's mesh, which has triangles. One that a bone carries is put in that bone's space.
-    pub fn add(&mut self, out: &mut Container, scene: &Scene, object: &Object, piece: &Piece) -> usize {
+    pub fn add(&mut self, out: &mut Container, scene: &Scene, object: &Object, piece: &Submesh) -> usize {
         let (texture, finish) = (object.texture.or(piece.texture), object.finish.or(piece.finish));
         let key =
             (piece.mesh, format!("{texture:?} {:?} {:?} {:?}", finish.unlit, finish.opacity, finish.smooth));
@@ -104,7 +103,7 @@ impl Meshes {
         out: &mut Container,
         scene: &Scene,
         mesh: &Mesh,
-        (texture, finish): (Option<usize>, Finish),
+        (texture, finish): (Option<usize>, MaterialOverride),
         [r, g, b]: [f32; 3],
     ) -> usize {
         let mut material = json!({"pbrMetallicRoughness": {"baseColorFactor": [r, g, b, finish.opacity.unwrap_or(1.0)], "metallicFactor": 0}, "doubleSided": mesh.double_sided});

@@ -15,11 +15,11 @@ use glam::DMat4;
 use meshes::Meshes;
 use serde_json::{Value, json};
 
-use crate::error::Result;
-use crate::eval::Shot;
-use crate::math::Transform;
-use crate::rig::{Clip, LocalPose};
-use crate::scene::{Object, Piece, Scene, Stance, Target};
+use crate::anim::{Clip, LocalPose};
+use crate::base::error::Result;
+use crate::base::math::Transform;
+use crate::eval::CameraState;
+use crate::scene::{ModelPose, Object, Scene, Submesh, Target};
 
 struct Writer<'a> {
     scene: &'a Scene,
@@ -91,7 +91,7 @@ impl Writer<'_> {
         let pose =
             |t: f64| {
                 Rc::clone(poses.borrow_mut().entry(t.to_bits()).or_insert_with(|| {
-                    Rc::new(troupe.stance(index, t, &mut Stance::default()).local.clone())
+                    Rc::new(troupe.stance(index, t, &mut ModelPose::default()).local.clone())
                 }))
             };
         for (bone, &node) in bones.iter().enumerate().filter(|_| object.is_directed()) {
@@ -163,7 +163,7 @@ impl Writer<'_> {
     fn morph_weights(
         &mut self,
         object: &Object,
-        piece: &Piece,
+        piece: &Submesh,
         node: usize,
         pose: impl Fn(f64) -> Rc<LocalPose>,
     ) -> Result<()> {
@@ -181,8 +181,8 @@ impl Writer<'_> {
 
     fn camera(&mut self) -> Result<()> {
         const POINTER: &str = "KHR_animation_pointer";
-        let (scene, room) = (self.scene, RefCell::new(Stance::default()));
-        let shot = |t| Shot::at(scene, t, &mut room.borrow_mut());
+        let (scene, room) = (self.scene, RefCell::new(ModelPose::default()));
+        let shot = |t| CameraState::at(scene, t, &mut room.borrow_mut());
         let placement = |t| Transform {
             scale: glam::DVec3::ONE,
             ..Transform::from_matrix(shot(t).world_to_camera().inverse())

@@ -10,11 +10,12 @@ use parse::{Bvh, Channel, Joint};
 
 use super::graph::{Graph, Node, NodeClip};
 use super::{Importer, Outcome};
-use crate::diagnostic::Finding;
-use crate::format::Source;
-use crate::format::document::Curves;
-use crate::math::Transform;
-use crate::rig::{Humanoid, Rest, Skeleton};
+use crate::anim::{Rest, Skeleton};
+use crate::base::diagnostic::{Code, Finding};
+use crate::base::math::Transform;
+use crate::document::Curves;
+use crate::json::Source;
+use crate::rigging::Humanoid;
 
 /// At most this many frames are looked at to find the floor and which way is up.
 const SURVEYED: usize = 200;
@@ -28,7 +29,7 @@ pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
     let [rest_turn, world_turn] =
         take.z_up(&survey).map(|z_up| DQuat::from_rotation_x(if z_up { -FRAC_PI_2 } else { 0.0 }));
     if world_turn != DQuat::IDENTITY {
-        importer.say(Finding::note("z-up", "this motion has Z up, and is turned to stand upright"));
+        importer.say(Finding::note(Code::ZUp, "this motion has Z up, and is turned to stand upright"));
     }
 
     // The roots rest where the motion starts, with the lowest joint on the motion's floor.

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use crate::diagnostic::{Finding, Report, counted, quoted};
-use crate::format::Source;
+use crate::base::diagnostic::{Code, Finding, Report, counted, quoted};
+use crate::base::limits;
 use crate::import::{Fault, Outcome, number_in};
-use crate::limits;
+use crate::json::Source;
 
 #[derive(Clone, Copy)]
 pub enum Channel {
@@ -131,12 +131,12 @@ pub(in crate::import) fn parse(source: &Source, report: &mut Report) -> Outcome<
     if frames.len() < count && columns > 0 {
         let help = "it may be cut short; if frames were removed on purpose, correct this number";
         return Err(Fault::new(
-            Finding::error("bad-model", message).help(help),
+            Finding::error(Code::BadModel, message).help(help),
             &source.locate_word(count_word),
         ));
     } else if frames.len() > count {
         report.add(
-            Finding::warning("wrong-count", message).help("all of them are played"),
+            Finding::warning(Code::WrongCount, message).help("all of them are played"),
             &source.locate_word(count_word),
         );
     }
@@ -151,7 +151,10 @@ fn hierarchy(words: &mut Words) -> Outcome<(Vec<Joint>, usize)> {
         match (word.to_ascii_uppercase().as_str(), open) {
             ("ROOT" | "JOINT", _) if joints.len() == limits::BONES => {
                 let message = format!("this is over the limit of {} bones for one actor", limits::BONES);
-                return Err(Fault::new(Finding::error("limit", message), &words.source.locate_word(word)));
+                return Err(Fault::new(
+                    Finding::error(Code::Limit, message),
+                    &words.source.locate_word(word),
+                ));
             }
             ("ROOT", None) | ("JOINT", Some(_)) => {
                 let name = words.name()?.to_owned();

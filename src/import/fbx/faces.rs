@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use glam::{DAffine3, DVec3};
 
 use super::{affine, index};
-use crate::diagnostic::{Finding, quoted};
+use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::base::math::srgb_from_linear;
+use crate::document::{Colour, Image, Mesh, Texture};
 use crate::draw::Wrap;
-use crate::format::document::{Colour, Image, Mesh, Texture};
 use crate::import::names::last_step;
 use crate::import::shapes::Shape;
 use crate::import::{Importer, texture_file};
-use crate::math::srgb_from_linear;
 
 pub struct Looks {
     /// Blender writes linear colours.
@@ -120,7 +120,7 @@ impl Looks {
                 "the material {} has a texture, but its mesh has no UVs",
                 quoted(&material.element.name)
             );
-            importer.say(Finding::warning("no-uvs", message));
+            importer.say(Finding::warning(Code::NoUvs, message));
             return (look, None);
         }
         look.texture = self

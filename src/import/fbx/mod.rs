@@ -12,9 +12,9 @@ use takes::read_clip;
 use super::graph::{Graph, Node, unit};
 use super::shapes::Skin;
 use super::{Fault, Importer, Outcome};
-use crate::diagnostic::quoted;
-use crate::format::document::Morph;
-use crate::math::Transform;
+use crate::base::diagnostic::quoted;
+use crate::base::math::Transform;
+use crate::document::Morph;
 
 fn vector(v: ufbx::Vec3) -> DVec3 {
     DVec3::new(v.x, v.y, v.z)

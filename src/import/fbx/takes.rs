@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{bounded, failure, quaternion, vector};
-use crate::format::document::Curves;
+use crate::document::Curves;
 use crate::import::graph::{NodeClip, frame_time};
 use crate::import::{Importer, Outcome};
 

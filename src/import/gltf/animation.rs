@@ -6,11 +6,12 @@ use glam::{DQuat, DVec3, DVec4};
 
 use super::data::Data;
 use super::value::Value;
-use crate::diagnostic::{Finding, quoted};
-use crate::format::document::{Curves, Keys};
+use crate::anim::Blend;
+use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::document::{Curves, Keys};
 use crate::import::graph::{NodeClip, frame_time, unit};
 use crate::import::{Importer, Outcome};
-use crate::rig::{Blend, bake};
+use crate::rigging::bake;
 
 /// How far a baked cubic may stray: radians, or a share of the range of its values.
 const TOLERANCE: f64 = 2e-5;
@@ -33,7 +34,7 @@ pub fn read(json: Value, data: &Data, morph_counts: &[usize], importer: &mut Imp
         let Some(node) = target.get("node") else {
             let message =
                 format!("a channel of the clip {} moves no node, and is left out", quoted(&clip.name));
-            importer.say(Finding::note("left-out", message));
+            importer.say(Finding::note(Code::LeftOut, message));
             continue;
         };
         let (node, path) = (node.index_in(morph_counts)?, target.need("path")?);

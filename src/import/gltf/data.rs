@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::value::Value;
-use crate::assets;
+use crate::files;
 use crate::import::{Fault, Importer, Outcome};
 
 pub struct Data<'a> {
@@ -82,7 +82,7 @@ impl<'a> Data<'a> {
                 .filter(|_| index == 0)
                 .ok_or_else(|| buffer.fault("has no `uri`, and no binary chunk"))?
                 .into(),
-            Some(uri) if assets::is_data_url(&uri.text()) => assets::decode_data_url(&uri.text())
+            Some(uri) if files::is_data_url(&uri.text()) => files::decode_data_url(&uri.text())
                 .map_err(|cause| uri.fault(format_args!("cannot be read: {cause}")))?
                 .into(),
             Some(uri) => importer

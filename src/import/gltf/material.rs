@@ -4,11 +4,11 @@ use glam::{DAffine2, DVec2, DVec3, Vec2};
 
 use super::data::{Data, file_names};
 use super::value::Value;
-use crate::assets;
+use crate::base::math::srgb_from_linear;
+use crate::document::{Colour, Image, Mesh, Texture};
 use crate::draw::Wrap;
-use crate::format::document::{Colour, Image, Mesh, Texture};
+use crate::files;
 use crate::import::{Importer, Outcome};
-use crate::math::srgb_from_linear;
 
 #[derive(Clone)]
 pub struct Material {
@@ -58,11 +58,9 @@ pub fn read_all(root: Value, data: &Data, importer: &mut Importer) -> Outcome<Ve
 fn read_image(image: Value, index: usize, data: &Data, importer: &mut Importer) -> Outcome<Texture> {
     let name = Some(image.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image{index}"));
     let content = match image.get("uri") {
-        Some(uri) if !assets::is_data_url(&uri.text()) => Image::File(file_names(&uri.text())),
+        Some(uri) if !files::is_data_url(&uri.text()) => Image::File(file_names(&uri.text())),
         // Bad base64 is reported with the other unreadable images, if the image is used.
-        Some(uri) => {
-            Image::Embedded { name, bytes: assets::decode_data_url(&uri.text()).unwrap_or_default() }
-        }
+        Some(uri) => Image::Embedded { name, bytes: files::decode_data_url(&uri.text()).unwrap_or_default() },
         None => {
             let (bytes, _) = data.view(image.need("bufferView")?, importer)?;
             importer.spend(bytes.len())?;

@@ -18,9 +18,9 @@ use value::Value;
 
 use super::graph::{Graph, Node, unit};
 use super::{Fault, Importer, Outcome};
-use crate::diagnostic::{Finding, listed};
-use crate::format::{JsonFile, Type};
-use crate::math::Transform;
+use crate::base::diagnostic::{Code, Finding, listed};
+use crate::base::math::Transform;
+use crate::json::{JsonFile, Type};
 
 /// The extensions that a file may require.
 const SUPPORTED: [&str; 5] = [
@@ -65,10 +65,12 @@ pub(super) fn read_binary(bytes: &[u8], importer: &mut Importer) -> Outcome<Grap
     read(&file, binary, importer)
 }
 
-fn wrong_version(version: &str, place: &dyn crate::diagnostic::Locate) -> Fault {
-    let message =
-        format!("this is glTF version {}, and only version 2 is read", crate::diagnostic::quoted(version));
-    Fault::new(Finding::error("unsupported", message).help("export it again as glTF 2.0"), place)
+fn wrong_version(version: &str, place: &dyn crate::base::diagnostic::Locate) -> Fault {
+    let message = format!(
+        "this is glTF version {}, and only version 2 is read",
+        crate::base::diagnostic::quoted(version)
+    );
+    Fault::new(Finding::error(Code::Unsupported, message).help("export it again as glTF 2.0"), place)
 }
 
 pub(super) fn read(
@@ -130,7 +132,7 @@ fn check_support(root: Value) -> Outcome<()> {
         listed(names.iter().map(|name| &**name))
     );
     let help = "export it again without that; in Blender, import it and export with compression off";
-    Err(Fault::new(Finding::error("unsupported", message).help(help), &first.0))
+    Err(Fault::new(Finding::error(Code::Unsupported, message).help(help), &first.0))
 }
 
 fn read_nodes(entries: &[Value]) -> Outcome<Vec<Node>> {

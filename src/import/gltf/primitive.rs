@@ -5,8 +5,8 @@ use glam::{DAffine3, DVec3};
 use super::data::{Data, Numbers};
 use super::material::{Material, colour_from_linear};
 use super::value::Value;
-use crate::diagnostic::{Finding, quoted};
-use crate::format::document::{Mesh, Morph};
+use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::document::{Mesh, Morph};
 use crate::import::shapes::{Shape, Skin};
 use crate::import::{Importer, Outcome};
 
@@ -64,7 +64,7 @@ pub fn read(
             quoted(&instance.name),
             material.uv_set
         );
-        importer.report.add(Finding::warning("no-uvs", message), &attributes.0);
+        importer.report.add(Finding::warning(Code::NoUvs, message), &attributes.0);
         mesh.texture = None;
     }
     let tint = material.tint.filter(|_| mesh.texture.is_some());

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::diagnostic::{Locate, quoted};
-use crate::format::{Json, Type};
+use crate::base::diagnostic::{Locate, quoted};
 use crate::import::{Fault, Outcome};
+use crate::json::{Json, Type};
 
 #[derive(Clone, Copy)]
 pub struct Value<'a>(pub Json<'a>);

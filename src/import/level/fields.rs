@@ -7,10 +7,10 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::damaged;
-use crate::diagnostic::{Locate, quoted};
-use crate::format::{Json, JsonFile, Place, Type};
+use crate::base::diagnostic::{Locate, quoted};
+use crate::base::limits;
 use crate::import::{Fault, Outcome};
-use crate::limits;
+use crate::json::{Json, JsonFile, Place, Type};
 
 /// The values of one file that were asked for, and those that need no further look, by where they start.
 #[derive(Default)]

@@ -17,12 +17,12 @@ use fields::Ledger;
 use site::Site;
 
 use super::{Fault, Outcome};
-use crate::assets::Disk;
-use crate::diagnostic::{Finding, Report};
-use crate::format::document::{Model, Placed, Scene};
-use crate::format::{JsonFile, Kind, Place};
+use crate::base::diagnostic::{Code, Finding, Report};
+use crate::document::{Kind, Model, Scene};
+use crate::files::Disk;
+use crate::json::{JsonFile, Located, Place};
 
-/// A level that has been recognised. It is read anew for each use, since the result depends on the [`Wishes`].
+/// A level that has been recognised. It is read anew for each use, since the result depends on the [`LevelOptions`].
 pub enum Level {
     /// A Gang Garrison 2 map as it ships: a PNG, or only the text from one.
     Gg2(Arc<Path>, Vec<u8>),
@@ -42,7 +42,7 @@ pub enum Format {
 type LoadModel<'a> = &'a mut dyn FnMut(&Path, &mut Report) -> Option<Arc<Model>>;
 
 /// What the scene asks of a level.
-pub struct Wishes<'a> {
+pub struct LevelOptions<'a> {
     /// Folders, in place of those beside the level.
     pub meshes: Option<PathBuf>,
     pub textures: Option<PathBuf>,
@@ -95,7 +95,7 @@ impl Level {
     }
 
     /// `None` if the report says why.
-    pub fn read(&self, wishes: Wishes, disk: &mut Disk, report: &mut Report) -> Option<Scene> {
+    pub fn read(&self, wishes: LevelOptions, disk: &mut Disk, report: &mut Report) -> Option<Scene> {
         let mut site = Site::new(self.place(), wishes, disk, report);
         let outcome = match self {
             Self::Gg2(_, bytes) => gg2::read(bytes, &mut site),
@@ -117,13 +117,13 @@ impl Level {
     }
 
     /// One entity of a collection.
-    pub fn entity(&self, name: &Placed<String>, disk: &mut Disk, report: &mut Report) -> Option<Arc<Model>> {
+    pub fn entity(&self, name: &Located<String>, disk: &mut Disk, report: &mut Report) -> Option<Arc<Model>> {
         let Self::Json(Format::Collection, file) = self else {
-            let finding = Finding::error("wrong-part", "names a level, which goes in `set` without a `#`");
+            let finding = Finding::error(Code::WrongPart, "names a level, which goes in `set` without a `#`");
             report.add_about(finding, &name.place);
             return None;
         };
-        let wishes = Wishes {
+        let wishes = LevelOptions {
             meshes: None,
             textures: None,
             is_relit: true,
@@ -144,6 +144,6 @@ fn reported<T>(outcome: Outcome<T>, report: &mut Report) -> Option<T> {
 }
 
 /// The first fault ends the reading of a level.
-fn damaged(message: impl Into<String>, place: &dyn crate::diagnostic::Locate) -> Fault {
-    Fault::new(Finding::error("bad-level", message), place)
+fn damaged(message: impl Into<String>, place: &dyn crate::base::diagnostic::Locate) -> Fault {
+    Fault::new(Finding::error(Code::BadLevel, message), place)
 }

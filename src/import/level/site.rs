@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Wishes, damaged};
-use crate::assets::{self, Disk};
-use crate::diagnostic::{Finding, Report, counted, listed_in_full, quoted};
-use crate::format::Place;
-use crate::format::document::{Image, Marker, Model, Object, Part, Scene, Texture};
+use super::{LevelOptions, damaged};
+use crate::base::diagnostic::{Code, Finding, Report, counted, listed_in_full, quoted};
+use crate::base::limits;
+use crate::document::{Image, InlineOrFile, Model, Object, Scene, Texture};
+use crate::files;
+use crate::files::Disk;
 use crate::import::{Fault, Outcome, UniqueNames};
-use crate::limits;
+use crate::json::Place;
+use crate::scene::Marker;
 
 /// The most field names that one note spells out.
 const MOST_UNUSED: usize = 60;
@@ -40,7 +42,7 @@ impl Stock {
 pub struct Site<'a, 'w> {
     /// The level's file.
     pub place: Place,
-    pub wishes: Wishes<'w>,
+    pub wishes: LevelOptions<'w>,
     pub report: &'a mut Report,
     pub scene: Scene,
     disk: &'a mut Disk,
@@ -50,7 +52,7 @@ pub struct Site<'a, 'w> {
 }
 
 impl<'a, 'w> Site<'a, 'w> {
-    pub fn new(place: Place, wishes: Wishes<'w>, disk: &'a mut Disk, report: &'a mut Report) -> Self {
+    pub fn new(place: Place, wishes: LevelOptions<'w>, disk: &'a mut Disk, report: &'a mut Report) -> Self {
         let (scene, spent) = Default::default();
         let (prop_names, marker_names) = (UniqueNames::in_scene([]), UniqueNames::in_scene([]));
         Self { place, wishes, report, scene, disk, prop_names, marker_names, spent }
@@ -64,7 +66,7 @@ impl<'a, 'w> Site<'a, 'w> {
             return Ok(());
         }
         let finding =
-            Finding::error("limit", format!("this level comes to more than the limit of {limit} {what}"));
+            Finding::error(Code::Limit, format!("this level comes to more than the limit of {limit} {what}"));
         Err(Fault::new(finding.help("look for a count or a size that is far too large"), &self.place))
     }
 
@@ -113,7 +115,7 @@ impl<'a, 'w> Site<'a, 'w> {
     }
 
     pub fn bytes(&mut self, path: &Path) -> Outcome<Vec<u8>> {
-        assets::read(path).map_err(|finding| Fault::new(finding, &self.place))
+        files::read(path).map_err(|finding| Fault::new(finding, &self.place))
     }
 
     /// Gives the name that it got.
@@ -123,7 +125,7 @@ impl<'a, 'w> Site<'a, 'w> {
             (self.prop_names.claim(name), prop.place.clone().unwrap_or_else(|| self.place.clone()));
         self.scene.props.push(Object {
             name: Some(name.clone()),
-            model: Part::Inline(model.into()),
+            model: InlineOrFile::Inline(model.into()),
             place: Some(place),
             ..prop
         });
@@ -167,7 +169,7 @@ impl<'a, 'w> Site<'a, 'w> {
             more.map_or(String::new(), |more| format!(" and {more} more")),
         );
         if !names.is_empty() {
-            self.say(Finding::note("left-out", message));
+            self.say(Finding::note(Code::LeftOut, message));
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::format::document::{Colour, Face, Finish, Mesh, Model, Solidity};
-use crate::math::Bounds;
+use crate::base::math::Bounds;
+use crate::document::{Colour, Face, Mesh, Model};
+use crate::scene::{MaterialOverride, Solidity};
 
 #[derive(Default)]
 pub struct Sketch {
@@ -12,13 +13,13 @@ pub struct Sketch {
     pub colour: Option<Colour>,
 }
 
-pub fn solid(solidity: Solidity) -> Finish {
-    Finish { solid: Some(solidity), ..Finish::default() }
+pub fn solid(solidity: Solidity) -> MaterialOverride {
+    MaterialOverride { solid: Some(solidity), ..MaterialOverride::default() }
 }
 
 /// A wall that is not drawn.
 pub fn barrier(solidity: Solidity) -> Mesh {
-    Mesh { finish: Finish { opacity: Some(0.0), ..solid(solidity) }, ..Mesh::default() }
+    Mesh { finish: MaterialOverride { opacity: Some(0.0), ..solid(solidity) }, ..Mesh::default() }
 }
 
 /// A UV that is measured from the image's top left.

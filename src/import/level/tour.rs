@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::site::Site;
-use crate::format::document::{Camera, CameraKey, Look, Model, Object, Part, Style};
-use crate::limits;
-use crate::math::{Bounds, Transform, rotation_from_degrees};
-use crate::rig::Ease;
-use crate::triangle_tree::TriangleTree;
+use crate::anim::Ease;
+use crate::base::limits;
+use crate::base::math::{Bounds, Transform, rotation_from_degrees};
+use crate::base::triangle_tree::TriangleTree;
+use crate::document::{Camera, CameraKey, InlineOrFile, Model, Object, Style, Target};
 
 const SECONDS_A_LEG: f64 = 4.0;
 /// In metres: the camera keeps this far from any face, and goes at most this far on its first leg.
@@ -21,7 +21,7 @@ pub fn film(site: &mut Site, fov: f64, views: [[DVec3; 2]; 3]) {
     let key = |(index, [eye, look]): (u8, [DVec3; 2])| CameraKey {
         t: SECONDS_A_LEG * f64::from(index),
         pos: Some(eye.into()),
-        look: Some(Look::Point(look)),
+        look: Some(Target::Point(look)),
         fov: None,
         ease: None,
         cut: false,
@@ -41,7 +41,7 @@ pub fn film(site: &mut Site, fov: f64, views: [[DVec3; 2]; 3]) {
         ..Camera::default()
     };
     if site.wishes.has_tour {
-        site.scene.camera = Part::Inline(Arc::new(camera));
+        site.scene.camera = InlineOrFile::Inline(Arc::new(camera));
     }
 }
 
@@ -93,7 +93,11 @@ impl Faces {
             .iter()
             .filter(|prop| prop.attach.is_none() && !prop.scenery.is_backdrop && counts(prop));
         Self::of(props.filter_map(|prop| {
-            if let Part::Inline(model) = &prop.model { Some((&**model, placement(prop))) } else { None }
+            if let InlineOrFile::Inline(model) = &prop.model {
+                Some((&**model, placement(prop)))
+            } else {
+                None
+            }
         }))
     }
 

@@ -10,9 +10,9 @@ use ffmpeg_sidecar::command::FfmpegCommand;
 pub use process::probe;
 
 use super::yuv::YuvPacker;
-use super::{Packer, Sink, Spec, Staging, time_base};
-use crate::cancel::Cancel;
-use crate::error::{Error, Result};
+use super::{AtomicFile, Packer, Sink, Spec, time_base};
+use crate::base::cancel::Cancel;
+use crate::base::error::{Error, Result};
 use crate::sound::{self, Pcm};
 
 /// Of the staging's files.
@@ -75,11 +75,11 @@ fn command() -> FfmpegCommand {
     command
 }
 
-fn file(staging: &Staging, index: u32) -> OsString {
+fn file(staging: &AtomicFile, index: u32) -> OsString {
     OsString::from_iter(["file:".as_ref(), staging.path(index).as_os_str()])
 }
 
-fn take_sound(command: &mut FfmpegCommand, mut sound: Pcm, codec: Codec, staging: &Staging) -> Result<()> {
+fn take_sound(command: &mut FfmpegCommand, mut sound: Pcm, codec: Codec, staging: &AtomicFile) -> Result<()> {
     let written =
         std::fs::File::create(staging.path(SOUND)).and_then(|mut to| io::copy(&mut sound.bytes, &mut to));
     written.map_err(|cause| staging.failure(cause))?;
@@ -91,7 +91,7 @@ fn take_sound(command: &mut FfmpegCommand, mut sound: Pcm, codec: Codec, staging
 }
 
 /// Makes the staging's mp4 from the silent one that is its `silent`th file.
-pub fn add_sound(silent: u32, sound: Pcm, staging: &Staging, cancel: Cancel) -> Result<()> {
+pub fn add_sound(silent: u32, sound: Pcm, staging: &AtomicFile, cancel: Cancel) -> Result<()> {
     let mut command = command();
     command.arg("-i").arg(file(staging, silent));
     take_sound(&mut command, sound, Codec::H264, staging)?;
@@ -111,7 +111,7 @@ impl FfmpegSink {
         spec: Spec,
         (codec, quality): (Codec, Quality),
         sound: Option<Pcm>,
-        staging: &Staging,
+        staging: &AtomicFile,
         cancel: Cancel,
         fill: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {

@@ -9,8 +9,8 @@ use std::time::Duration;
 use ffmpeg_sidecar::child::FfmpegChild;
 use ffmpeg_sidecar::command::FfmpegCommand;
 
-use crate::cancel::Cancel;
-use crate::error::{Error, Result};
+use crate::base::cancel::Cancel;
+use crate::base::error::{Error, Result};
 
 /// Of what ffmpeg prints, this many of the last lines are shown when it fails.
 const LINES_SHOWN: usize = 20;

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
+use crate::base::picture::Size;
 use crate::eval::Evaluator;
-use crate::picture::Size;
 use crate::scene::Scene;
 
 /// Two seconds of a strip that bends at `tip` and slides along X.

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::batch::{Plane, Triangle};
-use crate::draw::{DrawList, Fog, Look};
+use crate::draw::{DrawList, Fog, Material};
 
 /// How much of the light a shadow takes at its centre.
 const SHADOW_DEPTH: f32 = 0.65;
@@ -53,7 +53,7 @@ impl Haze {
         })
     }
 
-    pub fn around(list: &DrawList, look: &Look) -> Self {
+    pub fn around(list: &DrawList, look: &Material) -> Self {
         Self::new(list.lighting.fog.filter(|_| look.fogged))
     }
 }
@@ -123,7 +123,14 @@ impl<R: Real> Fragment<R> {
 
     /// From the texel, and what is in the picture already, to the pixel. Channels are in 0..=255.
     #[inline(always)]
-    pub fn colour(&self, list: &DrawList, look: &Look, fog: &Haze, texel: [R; 3], under: [R; 3]) -> [R; 3] {
+    pub fn colour(
+        &self,
+        list: &DrawList,
+        look: &Material,
+        fog: &Haze,
+        texel: [R; 3],
+        under: [R; 3],
+    ) -> [R; 3] {
         let one = self.0[2].like(1.0);
         let w = one / self.0[2];
         let (position, base) = (self.vector(Self::POSITION, w), self.vector(Self::COLOUR, w));

@@ -44,8 +44,8 @@ use geometry::Geometry;
 use rayon::prelude::*;
 use shader::{Shader, Way};
 
+use crate::base::picture::Picture;
 use crate::draw::{Assets, DrawList};
-use crate::picture::Picture;
 
 /// A picture of up to this many pixels is drawn whole. A larger one is drawn in bands of half as many, so that
 /// the canvas stays in the processor's own cache.

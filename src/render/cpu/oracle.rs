@@ -7,8 +7,8 @@ use super::lighting::{Fragment, Haze, Real};
 use super::setup::{Corner, DEPTH_TIE, HALF_PIXEL, PIXEL, Setup, doubled_area, planes_through};
 use super::shader::ROUNDER;
 use super::{Job, Level, clip};
-use crate::draw::{Assets, DrawList, Lighting, Look, Texture, Wrap};
-use crate::picture::{Filter, Picture};
+use crate::base::picture::{Filter, Picture};
+use crate::draw::{Assets, DrawList, Lighting, Material, Texture, Wrap};
 
 pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
     let size = list.view.resolution;
@@ -149,7 +149,7 @@ impl Real for f32 {
 fn shade_in_detail(
     setup: &Setup,
     list: &DrawList,
-    look: &Look,
+    look: &Material,
     fragment: Fragment<f32>,
     [r, g, b, alpha]: [u8; 4],
 ) -> Option<[u8; 4]> {

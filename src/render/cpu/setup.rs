@@ -112,7 +112,7 @@ impl<'a> Setup<'a> {
         let texture = draw.texture.map(|texture| &assets.textures[texture]);
         let (mesh, matrices) = (&assets.meshes[draw.mesh], &list.matrices[draw.matrices.clone()]);
         Self {
-            // Labels need them only to find the holes.
+            // IdBuffer need them only to find the holes.
             needs_details: !is_plain(assets, list, index)
                 && (label.is_none() || texture.is_some_and(|own| own.has_holes)),
             normals: if draw.look.smooth && label.is_none() {

@@ -8,8 +8,8 @@ use super::lanes::{Floats, Ints, Wide, floats, ints, limit};
 use super::lighting::{Detail, Fragment, Haze};
 use super::sample::{Sampler, channels};
 use super::setup::is_plain;
-use crate::draw::{Assets, DrawList, Fog, Look};
-use crate::picture::Filter;
+use crate::base::picture::Filter;
+use crate::draw::{Assets, DrawList, Fog, Material};
 
 /// Adding this rounds a channel to a whole number and leaves that in the float's low byte. The only other bits
 /// are in the top byte, which a shift drops and alpha covers.
@@ -30,7 +30,7 @@ pub enum Way {
 pub struct Shader<'a> {
     pub way: Way,
     pub sampler: Option<Sampler<'a>>,
-    look: Look,
+    look: Material,
     fog: Haze,
     filter: Filter,
 }
@@ -42,7 +42,7 @@ impl<'a> Shader<'a> {
         let mut all = vec![Self {
             way: Way::Background,
             sampler: None,
-            look: Look::default(),
+            look: Material::default(),
             fog: Haze::default(),
             filter,
         }];

@@ -6,11 +6,11 @@ use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 
 use super::setup::Setup;
 use super::*;
+use crate::anim::Influences;
+use crate::base::picture::{Filter, Size};
 use crate::draw::{
-    Draw, Fog, Lamp, Lighting, Look, Mesh, MeshParts, Morph, Shadow, Surface, Texture, View, Wrap,
+    Draw, Fog, Lamp, Lighting, Material, Mesh, MeshParts, Morph, Shadow, Surface, Texture, View, Wrap,
 };
-use crate::picture::{Filter, Size};
-use crate::rig::Influences;
 
 /// Every SIMD level that this processor has.
 fn levels() -> Vec<Level> {
@@ -165,8 +165,8 @@ proptest! {
         }
         for index in 0..4 {
             let [lit, smooth, shadowed, fogged, is_plain] = [(); 5].map(|()| dice.toss());
-            let look = Look { lit, smooth, shadowed, fogged, opacity: dice.one_of(&[1.0, 0.4]), alpha: dice.one_of(&[255, 50, 130]) };
-            let look = if is_plain { Look::default() } else { look };
+            let look = Material { lit, smooth, shadowed, fogged, opacity: dice.one_of(&[1.0, 0.4]), alpha: dice.one_of(&[255, 50, 130]) };
+            let look = if is_plain { Material::default() } else { look };
             let (bones, start) = (1 + dice.below(4), list.matrices.len());
             assets.meshes.push(dice.mesh(bones));
             assets.textures.push(dice.texture());

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::pipelines::Pipelines;
-use crate::diagnostic::{listed, quoted};
-use crate::error::{Error, Result};
+use crate::base::diagnostic::{listed, quoted};
+use crate::base::error::{Error, Result};
 use crate::render::DRIVER_ADVICE;
 
 pub struct Gpu {

@@ -6,4 +6,4 @@ mod renderer;
 mod stage;
 
 pub use renderer::{FRAMES_IN_FLIGHT, Renderer};
-pub use stage::Stage;
+pub use stage::Uploads;

@@ -6,12 +6,12 @@ use std::sync::{Arc, mpsc};
 
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::Stage;
+use super::Uploads;
 use super::device::Gpu;
 use super::pipelines::{COLOUR_FORMAT, Cover, DEPTH_FORMAT, Frame, Instance};
-use crate::draw::{Draw, DrawList, Look, MOST_LANES};
-use crate::error::Result;
-use crate::picture::{Filter, Picture, Size};
+use crate::base::error::Result;
+use crate::base::picture::{Filter, Picture, Size};
+use crate::draw::{Draw, DrawList, MOST_LANES, Material};
 
 pub const FRAMES_IN_FLIGHT: u32 = 3;
 /// Three texels each, which keeps a row within the 2048 that every adapter allows.
@@ -69,13 +69,13 @@ struct InFlight {
 }
 
 pub struct Renderer {
-    stage: Arc<Stage>,
+    stage: Arc<Uploads>,
     spare: Vec<Slot>,
     in_flight: VecDeque<InFlight>,
 }
 
 impl Renderer {
-    pub fn new(stage: Arc<Stage>) -> Self {
+    pub fn new(stage: Arc<Uploads>) -> Self {
         Self { stage, spare: Vec::new(), in_flight: VecDeque::new() }
     }
 
@@ -183,7 +183,7 @@ impl Slot {
     }
 
     /// Sends what changes from frame to frame.
-    fn fill(&self, stage: &Stage, list: &DrawList) {
+    fn fill(&self, stage: &Uploads, list: &DrawList) {
         let (gpu, view, lighting) = (stage.gpu, &list.view, &list.lighting);
         let first_lamp = 3 * list.matrices.len() as u32;
         let first_shadow = first_lamp + 3 * list.lamps.len() as u32;
@@ -225,7 +225,7 @@ impl Slot {
         texels
             .extend(list.shadows.iter().map(|shadow| shadow.centre.extend(shadow.inverse_radius).to_array()));
         let instance = |draw: &Draw| {
-            let Look { lit, smooth, shadowed, fogged, alpha, .. } = draw.look;
+            let Material { lit, smooth, shadowed, fogged, alpha, .. } = draw.look;
             let look = [lit, smooth, shadowed, fogged]
                 .into_iter()
                 .zip(8..)
@@ -249,7 +249,7 @@ impl Slot {
         gpu.fill(&self.matrices, bytemuck::cast_slice(&texels));
     }
 
-    fn record(&self, stage: &Stage, list: &DrawList, commands: &mut wgpu::CommandEncoder) {
+    fn record(&self, stage: &Uploads, list: &DrawList, commands: &mut wgpu::CommandEncoder) {
         let [r, g, b, a] = list.background().map(|channel| f64::from(channel) / 255.0);
         let clear = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a });
         let mut pass = commands.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -2,10 +2,10 @@
 
 use super::device::Gpu;
 use super::pipelines::{COLOUR_FORMAT, Corner};
+use crate::base::error::Result;
 use crate::draw::{Assets, Mesh, Texture, UV_NUDGE, Wrap};
-use crate::error::Result;
 
-pub struct Stage {
+pub struct Uploads {
     pub(super) gpu: &'static Gpu,
     /// `None` for a mesh with no triangles.
     pub(super) meshes: Vec<Option<UploadedMesh>>,
@@ -28,7 +28,7 @@ pub(super) struct Image {
     pub has_holes: bool,
 }
 
-impl Stage {
+impl Uploads {
     pub fn upload(assets: &Assets) -> Result<Self> {
         let gpu = Gpu::shared()?;
         let stage = Self {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::{LEAST_SPEED, Walk};
-use crate::diagnostic::{Fault, decimal};
+use crate::base::diagnostic::{Fault, decimal};
 use crate::review::notes::{Note, length, name, runs};
 
 /// A shorter time going backwards, in seconds, is a turn or a recoil.

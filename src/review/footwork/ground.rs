@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::{Moment, Walk, floor};
-use crate::diagnostic::{Fault, decimal};
+use crate::base::diagnostic::{Fault, decimal};
 use crate::review::notes::{Note, length, name, runs};
 
 const LEAST_GAP: f64 = 0.06;

@@ -11,12 +11,12 @@ use std::sync::Arc;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::diagnostic::Fault;
-use crate::format::document::{Finish, Solidity};
+use crate::base::diagnostic::Fault;
+use crate::eval::Raycaster;
 use crate::review::notes::Note;
 use crate::review::viewing::Viewing;
-use crate::rig::{Feet, Humanoid, Trace};
-use crate::scene::{Object, Scene, Solids, Stance, Target};
+use crate::rigging::{Feet, Humanoid, Trace};
+use crate::scene::{MaterialOverride, ModelPose, Object, Scene, Solidity, Target};
 
 const RATE: f64 = 60.0;
 /// Feet are followed for this many seconds of a film.
@@ -30,7 +30,7 @@ const TELEPORT: f64 = 0.6;
 /// how far the point is over that face. What `walker` carries does not count.
 fn floor(
     scene: &Scene,
-    solids: &Solids,
+    solids: &Raycaster,
     at: DVec3,
     reach: f64,
     t: f64,
@@ -46,17 +46,17 @@ fn floor(
 
 pub fn check(viewing: &Viewing) -> Vec<Note> {
     let (scene, mut figures) = (viewing.scene, HashMap::new());
-    let bears = |own: Finish| {
+    let bears = |own: MaterialOverride| {
         own.opacity.is_none_or(|opacity| opacity == 1.0)
             || own.solid.is_some_and(|solid| solid != Solidity::None)
     };
-    let solids = &Solids::new(&scene.objects, &scene.assets, bears).among(|index| {
+    let solids = &Raycaster::new(&scene.objects, &scene.assets, bears).among(|index| {
         scene.objects[index].is_rigid()
             && (index >= scene.actor_count || scene.objects[index].bones().is_empty())
     });
     let figure = |actor: usize| {
         let own = &scene.objects[actor];
-        let clips = || own.routines.iter().map(|routine| &*routine.clip);
+        let clips = || own.played_clips.iter().map(|routine| &*routine.clip);
         let key = (Arc::as_ptr(&own.body), Vec::from_iter(clips().map(std::ptr::from_ref)));
         let figure = figures.entry(key).or_insert_with(|| {
             let humanoid = own.humanoid();
@@ -101,7 +101,7 @@ struct Moment {
 
 struct Walk<'a> {
     scene: &'a Scene,
-    solids: &'a Solids<'a>,
+    solids: &'a Raycaster<'a>,
     actor: usize,
     trace: Trace<'a>,
     moments: Vec<Moment>,
@@ -110,14 +110,14 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(
         scene: &'a Scene,
-        solids: &'a Solids,
+        solids: &'a Raycaster,
         actor: usize,
         humanoid: Option<&Humanoid>,
         feet: &'a Feet,
     ) -> Self {
         let (skeleton, troupe) = (&scene.objects[actor].skeleton, scene.troupe().unstepped());
         let (mut room, mut fronts, forward) =
-            (Stance::default(), Vec::new(), humanoid.map(|body| (body.hips, body.frame() * DVec3::Z)));
+            (ModelPose::default(), Vec::new(), humanoid.map(|body| (body.hips, body.frame() * DVec3::Z)));
         let trace = Trace::new(skeleton, feet, scene.duration().min(LONGEST), RATE, |t| {
             let (placement, bones) =
                 (troupe.placement(actor, t), troupe.stance(actor, t, &mut room).bones.clone());

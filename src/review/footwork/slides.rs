@@ -5,9 +5,9 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::{LEAST_SPEED, Walk};
-use crate::diagnostic::{Fault, decimal};
+use crate::anim::Clock;
+use crate::base::diagnostic::{Fault, decimal};
 use crate::review::notes::{Note, length, median, name, runs};
-use crate::rig::Clock;
 
 const LEAST_SLIDE: f64 = 0.16;
 /// Planting lifts a foot before it moves it, but not far. Above this, such a foot is in the air.

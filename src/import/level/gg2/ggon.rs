@@ -1,6 +1,6 @@
 //! GGON, the notation of a Gang Garrison 2 map's entities: maps, lists and strings of bytes.
 
-use crate::limits;
+use crate::base::limits;
 
 /// Far more than any map has.
 const MOST_VALUES: usize = 10 * limits::LEVEL_PROPS;

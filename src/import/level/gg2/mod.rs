@@ -14,10 +14,10 @@ use super::fields::{Ledger, Value};
 use super::grid::Grid;
 use super::site::Site;
 use super::{Level, damaged};
-use crate::diagnostic::{Report, quoted};
-use crate::format::JsonFile;
+use crate::base::diagnostic::{Report, quoted};
+use crate::base::limits;
 use crate::import::{Fault, Outcome};
-use crate::limits;
+use crate::json::JsonFile;
 
 /// World pixels in a cell of the walkmask.
 const CELL: f64 = 6.0;
@@ -71,7 +71,7 @@ fn bare_data(bytes: &[u8]) -> &[u8] {
 
 /// Whether it looks like the proposed form, and is not JSON.
 pub fn is_written_loosely(path: &Path, bytes: &[u8]) -> bool {
-    let start = crate::format::text::decode(bytes[..bytes.len().min(16384)].to_vec());
+    let start = crate::json::encoding::decode(bytes[..bytes.len().min(16384)].to_vec());
     let is_json = || {
         let report = &mut Report::default();
         JsonFile::parse(path, bytes.to_vec(), report).is_some() && !report.has_errors()

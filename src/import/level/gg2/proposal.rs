@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::{CELL, Entity, Map, Mask};
-use crate::assets;
-use crate::diagnostic::{Finding, quoted};
+use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::files;
 use crate::import::level::fields::Value;
 use crate::import::level::grid::Grid;
 use crate::import::level::site::{Site, Stock};
@@ -22,11 +22,11 @@ fn read_mask(mask: Value, site: &mut Site) -> Outcome<Option<Grid>> {
         size.need("height").and(size.count_or("height", 0))?,
         mask.need("data")?,
     );
-    let (count, bytes) = (width * height, assets::decode_base64(&data.text()?));
+    let (count, bytes) = (width * height, files::decode_base64(&data.text()?));
     let Some(bytes) = bytes.ok().filter(|bytes| bytes.len() == count.div_ceil(8)) else {
         let message = format!("is not base64 of {width} by {height} bits, so this mask is left out");
         site.report.add_about(
-            Finding::warning("left-out", message)
+            Finding::warning(Code::LeftOut, message)
                 .help("write its cells row by row, highest bit first, with 1 for solid"),
             &data.json,
         );
@@ -45,7 +45,7 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<Map> {
             "this is a Gang Garrison 2 map of `format` {}, and this rigreel reads format 1",
             version.json.text()
         );
-        return Err(Fault::new(Finding::error("newer-format", message), &version.json));
+        return Err(Fault::new(Finding::error(Code::NewerFormat, message), &version.json));
     }
     level.get("mapInfo").inspect(|info| info.pass_over(&["name", "description"]));
     let (mut map, mut masks) = (Map::default(), Vec::new());

@@ -6,12 +6,12 @@ use glam::DVec2;
 
 use super::ggon::{self, Ggon};
 use super::{CELL, Entity, Map, Mask};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
+use crate::base::limits;
 use crate::import::Outcome;
 use crate::import::level::damaged;
 use crate::import::level::grid::Grid;
 use crate::import::level::site::{Site, Stock};
-use crate::limits;
 
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 const KEYWORD: &[u8] = b"Gang Garrison 2 Level Data\0";

@@ -5,16 +5,17 @@ use std::collections::HashMap;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::{CELL, Entity, Map, Mask};
-use crate::assets;
-use crate::diagnostic::{Finding, quoted};
+use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::base::math::Bounds;
+use crate::document::{Colour, Mesh, Object, Texture};
 use crate::draw::Wrap;
-use crate::format::document::{Colour, Finish, Marker, Mesh, Object, Solidity, Texture};
+use crate::files;
 use crate::import::level::grid::Extrusion;
 use crate::import::level::site::{Site, Stock};
 use crate::import::level::sketch::{Sketch, barrier, from_top, solid};
 use crate::import::level::{damaged, tour};
 use crate::import::{Fault, Outcome};
-use crate::math::Bounds;
+use crate::scene::{Marker, MaterialOverride, Solidity};
 
 const PIXELS_A_METRE: f64 = 20.0;
 /// Solids reach this many metres each way from Z = 0, where the action is.
@@ -153,7 +154,7 @@ fn point(pixel: DVec2, map_size: DVec2, z: f64) -> DVec3 {
 /// The PNG's own picture, without the level data; and whether it can be seen through.
 fn picture(png: &[u8], site: &mut Site) -> Outcome<(Art, bool)> {
     site.measure(png)?;
-    let picture = assets::decode_image(png, None, "the map's picture")
+    let picture = files::decode_image(png, None, "the map's picture")
         .map_err(|finding| Fault::new(finding, &site.place))?;
     let size = DVec2::new(picture.width().into(), picture.height().into());
     Ok(((site.embedded("art", picture.to_png()), size), picture.pixels().iter().any(|pixel| pixel[3] < 128)))
@@ -166,7 +167,7 @@ impl Stage<'_, '_, '_> {
         let size = self.site.measure(&bytes)?;
         if size.is_none() {
             self.site.say(Finding::warning(
-                "left-out",
+                Code::LeftOut,
                 format!("the map's {} is not an image, and is left out", quoted(name)),
             ));
         }
@@ -183,7 +184,8 @@ impl Stage<'_, '_, '_> {
         z: f64,
         repeats: f64,
     ) -> Outcome<()> {
-        let finish = Finish { unlit: Some(!self.site.wishes.is_relit), ..Finish::default() };
+        let finish =
+            MaterialOverride { unlit: Some(!self.site.wishes.is_relit), ..MaterialOverride::default() };
         let mut card = Sketch::new(Mesh {
             texture: Some(texture),
             wrap: [Wrap::Repeat, Wrap::Clamp],

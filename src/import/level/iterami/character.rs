@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::{METRES_A_UNIT, PLAYER, POSITION, Scope, TICKS_A_SECOND};
-use crate::format::document::Path;
+use crate::document::Path;
 use crate::import::Outcome;
 use crate::import::level::fields::{Value, overlaid};
 

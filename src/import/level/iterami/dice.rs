@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
-use crate::math::{Bounds, noise};
+use crate::base::math::{Bounds, noise};
 
 #[derive(Default)]
 pub struct Dice {

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, DVec3, DVec4};
 
-use crate::format::Place;
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
+use crate::json::Place;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::METRES_A_UNIT;
-use crate::format::document::{Colour, Fog, World};
+use crate::document::{Colour, Fog, World};
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
 

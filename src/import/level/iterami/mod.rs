@@ -22,10 +22,10 @@ use glam::DVec3;
 use super::fields::Value;
 use super::site::{Site, Stock};
 use super::tour::{self, Faces};
-use crate::diagnostic::{Finding, quoted};
-use crate::format::document::{Marker, Solidity};
-use crate::format::{Json, Type};
+use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::import::Outcome;
+use crate::json::{Json, Type};
+use crate::scene::{Marker, Solidity};
 
 const METRES_A_UNIT: f64 = 0.3;
 const TICKS_A_SECOND: f64 = 40.0;
@@ -189,7 +189,7 @@ impl<'v> World<'v, '_, '_, '_> {
         let index = *self.entity_ids.entry(entity.id.clone()).or_insert(self.entities.len());
         self.entities.splice(index..self.entities.len().min(index + 1), [entity]);
         // They are charged for as they become props, but that would be late for a runaway prefab.
-        if self.entities.len() > crate::limits::LEVEL_PROPS {
+        if self.entities.len() > crate::base::limits::LEVEL_PROPS {
             self.site.spend(Stock::Props, self.entities.len())
         } else {
             Ok(())
@@ -207,7 +207,7 @@ impl<'v> World<'v, '_, '_, '_> {
     }
 
     fn warn(&mut self, message: String, value: Value) {
-        self.site.report.add(Finding::warning("left-out", message), &value.json);
+        self.site.report.add(Finding::warning(Code::LeftOut, message), &value.json);
     }
 
     /// The game applies this to characters alone.
@@ -220,7 +220,7 @@ impl<'v> World<'v, '_, '_, '_> {
             let (ids, draw) = (entry.words("ids")?, self.dice.between(range[0], range[1]));
             if !entry.flag_or("character", false)? {
                 let finding =
-                    Finding::note("left-out", "this is for entities, and has no effect, as in the game");
+                    Finding::note(Code::LeftOut, "this is for entities, and has no effect, as in the game");
                 self.site.report.add(finding.help("only `\"character\": true` is randomized"), &entry.json);
                 continue;
             }
@@ -249,7 +249,8 @@ impl<'v> World<'v, '_, '_, '_> {
         let angles = self.level.axes_or(&["spawn-rotate-*"], DVec3::ZERO)?;
         let angles =
             spawn.map_or(Ok(angles), |spawn| spawn.axes_or(&["camera-rotate-*", "rotate-*"], angles))?;
-        let view = crate::math::direction_from_degrees(angles.y, angles.x) * DVec3::new(1.0, -1.0, -1.0);
+        let view =
+            crate::base::math::direction_from_degrees(angles.y, angles.x) * DVec3::new(1.0, -1.0, -1.0);
         Ok((player.start() - view * player.zoom, view))
     }
 }

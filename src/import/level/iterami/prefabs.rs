@@ -4,11 +4,11 @@ use glam::{DVec3, DVec4};
 
 use super::entity::{Entity, colours};
 use super::{POSITION, Scope, World};
-use crate::diagnostic::{Finding, quoted};
+use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::base::math::Bounds;
 use crate::import::level::fields::Value;
 use crate::import::level::site::Stock;
 use crate::import::{Fault, Outcome};
-use crate::math::Bounds;
 
 /// Prefabs inside prefabs.
 const DEEPEST: usize = 16;
@@ -58,7 +58,7 @@ impl<'v> World<'v, '_, '_, '_> {
         self.site.spend(Stock::Bytes, 300 + properties.object()?.json.raw().len() + scope.prefix.len())?;
         if scope.depth > DEEPEST {
             return Err(Fault::new(
-                Finding::error("limit", format!("prefabs are nested deeper than the limit of {DEEPEST}")),
+                Finding::error(Code::Limit, format!("prefabs are nested deeper than the limit of {DEEPEST}")),
                 &kind.json,
             ));
         }

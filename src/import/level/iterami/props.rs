@@ -8,17 +8,16 @@ use super::character::Character;
 use super::entity::{Drift, Entity, Mode};
 use super::lighting::{Lighting, stored};
 use super::{METRES_A_UNIT, TICKS_A_SECOND, World};
-use crate::assets;
-use crate::diagnostic::{Finding, listed, quoted};
+use crate::base::diagnostic::{Code, Finding, listed, quoted};
+use crate::base::math::{Transform, rotation_from_degrees};
+use crate::document::{Face, Fog, Mesh, Model, Object, Path, Texture};
 use crate::draw::Wrap;
-use crate::format::document::{
-    Billboard, Face, Finish, Fog, Mesh, Model, Object, Path, Scenery, Solidity, Strokes, Texture,
-};
+use crate::files;
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
 use crate::import::level::site::{Site, Stock, folder_name};
 use crate::import::level::sketch::{from_top, solid};
-use crate::math::{Transform, rotation_from_degrees};
+use crate::scene::{Billboard, Lines, MaterialOverride, Scenery, Solidity};
 
 /// The game draws a point `point-size` pixels wide at a distance of one unit, in a window about this many pixels tall.
 const WINDOW_HEIGHT: f64 = 1000.0;
@@ -47,7 +46,7 @@ impl Textures<'_> {
             site.spend_on_search()?;
             let bytes = match self.written.get(name) {
                 Some(url) => Some(
-                    assets::decode_data_url(&url.text()?)
+                    files::decode_data_url(&url.text()?)
                         .map_err(|cause| url.fault(format_args!("cannot be read: {cause}")))?,
                 ),
                 None => site
@@ -71,7 +70,7 @@ impl Textures<'_> {
                 listed(missing)
             );
             site.say(
-                Finding::warning("missing-file", message)
+                Finding::warning(Code::MissingFile, message)
                     .help("save the game's images there, or give the set a `textures` folder"),
             );
         }
@@ -142,7 +141,7 @@ pub fn add_all(world: &mut World) -> Outcome<()> {
             finish: if entity.collides && !entity.is_sky && model.strokes.is_none() {
                 solid(Solidity::Full)
             } else {
-                Finish::default()
+                MaterialOverride::default()
             },
             place: Some(entity.place.clone()),
             ..Object::default()
@@ -159,7 +158,7 @@ fn carrier(world: &mut World, index: usize, has_moving_parts: bool) -> Outcome<C
     let found = route.as_ref().map(|(id, prefix)| (id, World::find(&world.routes, id, prefix)));
     if let (Some((id, None)), Some(written)) = (found, written) {
         let message = format!("there is no path {}, so this character stays where it is", quoted(id));
-        world.site.report.add(Finding::warning("left-out", message), &written.json);
+        world.site.report.add(Finding::warning(Code::LeftOut, message), &written.json);
     }
     let (path, loop_from) = character.travel(found.and_then(|(_, route)| route), !world.has_underscores)?;
     world.site.spend(Stock::Vertices, path.pos.len())?;
@@ -223,10 +222,10 @@ fn model(
     let alpha =
         (0..vertices.len()).map(|vertex| entity.colour(vertex).w).sum::<f64>() / vertices.len().max(1) as f64;
     let opacity = (entity.alpha * alpha * f64::from(entity.is_drawn)).clamp(0.0, 1.0) as f32;
-    let finish = Finish {
+    let finish = MaterialOverride {
         unlit: Some(!is_lit),
         opacity: Some(opacity).filter(|&opacity| opacity < 1.0),
-        ..Finish::default()
+        ..MaterialOverride::default()
     };
     let mut mesh = Mesh { finish, ..Mesh::default() };
 
@@ -236,7 +235,7 @@ fn model(
         let thickness =
             f64::from(are_points) * entity.point_size.max(0.0) * 2.0 / WINDOW_HEIGHT * METRES_A_UNIT;
         let colours: Vec<_> = lines.as_flattened().iter().map(|&vertex| colours[vertex]).collect();
-        return Strokes {
+        return Lines {
             ends: lines.iter().map(|ends| ends.map(|end| vertices[end])).collect(),
             are_points,
             thickness,

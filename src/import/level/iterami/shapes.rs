@@ -7,7 +7,7 @@ use glam::{DVec3, DVec4};
 use super::entity::{Drift, Entity, Mode, colours};
 use super::prefabs::Order;
 use super::{Scope, TICKS_A_SECOND, World};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
 use crate::import::level::site::Stock;
@@ -48,7 +48,7 @@ impl World<'_, '_, '_, '_> {
 
     /// Refuses a count before its points are made. They are charged for once they are.
     pub(super) fn afford(&mut self, count: usize) -> Outcome<usize> {
-        if count > crate::limits::LEVEL_VERTICES {
+        if count > crate::base::limits::LEVEL_VERTICES {
             self.site.spend(Stock::Vertices, count).map(|()| 0)
         } else {
             Ok(count)

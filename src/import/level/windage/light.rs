@@ -5,10 +5,10 @@ use std::f64::consts::{PI, TAU};
 
 use glam::DVec3;
 
-use crate::format::document::{Colour, Light, LightKey, Look, World};
+use crate::base::math::{direction_from_degrees, srgb_from_linear};
+use crate::document::{Colour, Light, LightKey, Target, World};
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
-use crate::math::{direction_from_degrees, srgb_from_linear};
 
 /// How many times its own colour a surface can be lit to, by the sky and one lamp.
 const BRIGHTEST: f64 = 1.35;
@@ -72,7 +72,7 @@ pub fn read_lamp(lamp: Value, daylight: f64) -> Outcome<Light> {
     let direction = lamp.any(&["direction"]).map(Value::vector).transpose()?.and_then(DVec3::try_normalize);
     let own = LightKey {
         pos: Some(position.into()),
-        look: direction.map(|direction| Look::Point(position + direction)),
+        look: direction.map(|direction| Target::Point(position + direction)),
         angle: direction
             .map(|_| lamp.number_or("outerAngle", 35.0))
             .transpose()?

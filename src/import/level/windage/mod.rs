@@ -9,10 +9,11 @@ use super::fields::Value;
 use super::site::Site;
 use super::sketch::{Sketch, barrier, cuts};
 use super::tour::{self, Faces};
-use crate::diagnostic::Finding;
-use crate::format::document::{Marker, Mesh, Object, Solidity};
+use crate::base::diagnostic::{Code, Finding};
+use crate::base::math::{Bounds, direction_from_degrees};
+use crate::document::{Mesh, Object};
 use crate::import::{Fault, Outcome};
-use crate::math::{Bounds, direction_from_degrees};
+use crate::scene::{Marker, Solidity};
 
 const NEWEST_VERSION: f64 = 1.0;
 const EYE_HEIGHT: f64 = 1.7;
@@ -56,7 +57,7 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
             version.json.text()
         );
         return Err(Fault::new(
-            Finding::error("newer-format", message).help("update rigreel"),
+            Finding::error(Code::NewerFormat, message).help("update rigreel"),
             &version.json,
         ));
     }

@@ -7,16 +7,17 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3, Vec3};
 
 use super::{Anchor, Ground, light};
-use crate::diagnostic::{Finding, listed};
-use crate::format::Place;
-use crate::format::document::{Light, Mesh, Model, Object, Path, Solidity, Sound};
+use crate::anim::{Ease, FadeSpan};
+use crate::base::diagnostic::{Code, Finding, listed};
+use crate::base::math::Bounds;
+use crate::document::{Light, Mesh, Model, Object, Path, Sound};
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
 use crate::import::level::site::{Site, folder_name};
 use crate::import::level::sketch::{Sketch, solid};
 use crate::import::level::tour;
-use crate::math::Bounds;
-use crate::rig::{Ease, Window};
+use crate::json::Place;
+use crate::scene::Solidity;
 
 const MODEL_ENDINGS: [&str; 5] = [".obj", ".glb", ".gltf", ".fbx", ".json"];
 const SOUND_ENDINGS: [&str; 4] = [".wav", ".ogg", ".flac", ".mp3"];
@@ -164,7 +165,7 @@ pub fn read_all<'a>(level: Value<'a>, site: &mut Site) -> Outcome<Vec<Placement<
             folder_name(&folders[0]),
             listed(missing.iter().map(String::as_str))
         );
-        site.say(Finding::warning("missing-file", message).help("save each as NAME.obj, .glb, .gltf, .fbx or .json; USD is not read. The set's `meshes` names another folder"));
+        site.say(Finding::warning(Code::MissingFile, message).help("save each as NAME.obj, .glb, .gltf, .fbx or .json; USD is not read. The set's `meshes` names another folder"));
     }
     Ok(all)
 }
@@ -198,7 +199,7 @@ pub fn add_all(placements: Vec<Placement>, ground: &Ground, daylight: f64, site:
                     .unwrap_or_default()
                     .to_string_lossy()
                     .into()),
-                window: Window { start: 0.0, until: f64::INFINITY, fade: 0.0 },
+                window: FadeSpan { start: 0.0, until: f64::INFINITY, fade: 0.0 },
                 gain: gain.max(0.0),
                 looping: true,
                 pos: Some(offset.into()),
@@ -212,7 +213,7 @@ pub fn add_all(placements: Vec<Placement>, ground: &Ground, daylight: f64, site:
         let message =
             format!("{} has no sound for {}; each is silent", folder_name(&folders[0]), listed(missing));
         site.say(
-            Finding::warning("missing-file", message).help("save each as NAME.wav, .ogg, .flac or .mp3"),
+            Finding::warning(Code::MissingFile, message).help("save each as NAME.wav, .ogg, .flac or .mp3"),
         );
     }
     Ok(())

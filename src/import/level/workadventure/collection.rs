@@ -8,13 +8,14 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::ground::WALL_HEIGHT;
 use super::{Lacks, TILE, file_name, find, point};
-use crate::format::document::{Finish, Mesh, Model, Solidity, Texture};
+use crate::base::math::Bounds;
+use crate::document::{Mesh, Model, Texture};
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
 use crate::import::level::grid::{Extrusion, Grid};
 use crate::import::level::site::{Site, Stock};
 use crate::import::level::sketch::{Sketch, barrier};
-use crate::math::Bounds;
+use crate::scene::{MaterialOverride, Solidity};
 
 #[derive(Default)]
 pub struct Prefab {
@@ -153,7 +154,7 @@ impl Prefab {
     /// Without an image, it is a block of its colour on the ground that it covers.
     fn body(&self, texture: Option<Texture>, size: DVec2, origin: DVec2, is_lit: bool) -> Sketch {
         if texture.is_some() {
-            let finish = Finish { unlit: Some(!is_lit), ..Finish::default() };
+            let finish = MaterialOverride { unlit: Some(!is_lit), ..MaterialOverride::default() };
             let mut sprite = Sketch::new(Mesh { texture, double_sided: true, finish, ..Mesh::default() });
             sprite.card(DVec3::X * -size.x / 2.0 / TILE, size / TILE, 1.0);
             return sprite;

@@ -4,15 +4,16 @@ use glam::{DVec2, DVec3, I64Vec2};
 
 use super::tiled::{FLIPPED_ACROSS, FLIPPED_DOWN, Layer, NUMBER, TRANSPOSED, Tiled, Tileset};
 use super::{Lacks, TILE};
-use crate::diagnostic::Finding;
-use crate::format::document::{Marker, Mesh, Object, Solidity};
+use crate::base::diagnostic::{Code, Finding};
+use crate::base::math::Bounds;
+use crate::base::picture::Picture;
+use crate::document::{Mesh, Object};
 use crate::import::Outcome;
 use crate::import::level::fields::Value;
 use crate::import::level::grid::{Extrusion, Grid};
 use crate::import::level::site::{Site, Stock};
 use crate::import::level::sketch::{Sketch, cuts, from_top, solid};
-use crate::math::Bounds;
-use crate::picture::Picture;
+use crate::scene::{Marker, Solidity};
 
 /// Too high to climb, and low enough to see over.
 pub const WALL_HEIGHT: f64 = 1.5;
@@ -145,7 +146,7 @@ pub fn build(map: Value, lacks: &mut Lacks, site: &mut Site) -> Outcome<Bounds> 
     if !tiled.unused.is_empty() {
         let message =
             format!("of the Tiled map, these are left out: {}", Vec::from_iter(tiled.unused).join("; "));
-        site.report.add(Finding::note("left-out", message), &map.place().path());
+        site.report.add(Finding::note(Code::LeftOut, message), &map.place().path());
     }
     Ok(Bounds { min: DVec3::new(least.x, 0.0, least.y), max: DVec3::new(most.x, 0.0, most.y) })
 }

@@ -15,11 +15,12 @@ use super::fields::{Ledger, Value};
 use super::site::{Site, Stock};
 use super::sketch::{Sketch, cuts, solid};
 use super::tour;
-use crate::diagnostic::{Finding, counted, listed, listed_in_full, nearest, quoted};
-use crate::format::JsonFile;
-use crate::format::document::{Marker, Mesh, Model, Object, Placed, Solidity};
+use crate::base::diagnostic::{Code, Finding, counted, listed, listed_in_full, nearest, quoted};
+use crate::base::math::Bounds;
+use crate::document::{Mesh, Model, Object};
 use crate::import::{Fault, Outcome};
-use crate::math::Bounds;
+use crate::json::{JsonFile, Located};
+use crate::scene::{Marker, Solidity};
 
 /// Pixels in a tile.
 const TILE: f64 = 32.0;
@@ -67,7 +68,7 @@ impl Lacks {
         let cause = if lacking.is_empty() { ", which no collection has" } else { "" };
         if !message.is_empty() {
             let help = "nothing is downloaded; save each file beside the one that names it, under the last part of its address";
-            site.say(Finding::warning("missing-file", message + cause).help(help));
+            site.say(Finding::warning(Code::MissingFile, message + cause).help(help));
         }
     }
 }
@@ -148,7 +149,9 @@ pub fn read_map(map: Value, site: &mut Site) -> Outcome<()> {
             "the Tiled map {} is remote or missing, so the floor is plain and there are no walls",
             quoted(file_name(&address))
         );
-        site.say(Finding::note("left-out", message).help("nothing is downloaded; save it beside this file"));
+        site.say(
+            Finding::note(Code::LeftOut, message).help("nothing is downloaded; save it beside this file"),
+        );
     }
     let entities = place_entities(map, prefabs, &mut lacks, site)?;
     let marked = later.iter().map(|own| own.2).chain(site.scene.markers.iter().map(|marker| marker.position));
@@ -226,7 +229,7 @@ pub fn read_catalogue(collection: Value, site: &mut Site) -> Outcome<()> {
 }
 
 /// `wanted` is an entity's id; or its name, with a colour and a direction after colons if it has variants.
-pub fn read_entity(collection: Value, wanted: &Placed<String>, site: &mut Site) -> Outcome<Arc<Model>> {
+pub fn read_entity(collection: Value, wanted: &Located<String>, site: &mut Site) -> Outcome<Arc<Model>> {
     let (mut prefabs, mut lacks) = (collection::read(collection, site)?, Lacks::default());
     let Some(index) = prefabs
         .iter()
@@ -242,7 +245,7 @@ pub fn read_entity(collection: Value, wanted: &Placed<String>, site: &mut Site) 
             .map(|(_, label)| label.as_str())
             .collect();
         let finding = Finding::error(
-            "unknown-entity",
+            Code::UnknownEntity,
             format!("the collection has no entity {}", quoted(&wanted.value)),
         );
         let finding = match variants[..] {

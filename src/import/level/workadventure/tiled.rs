@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use glam::{DVec2, I64Vec2};
 
 use super::{Lacks, file_name, find, open};
-use crate::assets;
+use crate::base::picture::Picture;
+use crate::files;
 use crate::import::level::fields::{Ledger, Value};
 use crate::import::level::site::{Site, Stock};
 use crate::import::{Outcome, has_ending};
-use crate::picture::Picture;
 
 /// The top bits of a tile's number say how it is turned.
 pub const FLIPPED_ACROSS: u32 = 1 << 31;
@@ -155,7 +155,7 @@ impl Tiled {
             .map(|path| site.bytes(&path))
             .transpose()?
             .unwrap_or_default();
-        let image = site.measure(&bytes)?.and_then(|_| assets::decode_image(&bytes, None, "").ok());
+        let image = site.measure(&bytes)?.and_then(|_| files::decode_image(&bytes, None, "").ok());
         lacks.tilesets.extend(image.is_none().then(|| file_name(&address).to_owned()));
         let [width, height, margin, spacing] =
             [("tilewidth", 32), ("tileheight", 32), ("margin", 0), ("spacing", 0)]
@@ -180,8 +180,7 @@ fn read_tiles(layer: Value, site: &mut Site) -> Outcome<Vec<(I64Vec2, u32)>> {
             let number = |item: Value| item.json.raw().parse().or_else(|_| item.refuse("a tile's number"));
             items.into_iter().map(number).collect::<Outcome<_>>()?
         } else {
-            let packed =
-                assets::decode_base64(&data.text()?).or_else(|_| data.refuse("a list, or base64"))?;
+            let packed = files::decode_base64(&data.text()?).or_else(|_| data.refuse("a list, or base64"))?;
             let bytes = match compression.as_deref() {
                 None => packed,
                 Some("zlib") => site.unpack(flate2::read::ZlibDecoder::new(&packed[..]), "a layer's data")?,

@@ -1,0 +1,127 @@
+//! Pictures in memory.
+
+mod scale;
+
+use std::fmt;
+use std::io::Write;
+
+pub(crate) use scale::{Filter, Scaler, source_of};
+
+use super::limits;
+
+/// A drawn frame's width and height in pixels, each from 1 to the limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Size {
+    pub fn new(width: u32, height: u32) -> Option<Self> {
+        let sides = 1..=limits::PICTURE_SIDE;
+        (sides.contains(&width) && sides.contains(&height)).then_some(Self { width, height })
+    }
+
+    pub fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    pub fn aspect(self) -> f64 {
+        f64::from(self.width) / f64::from(self.height)
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// An image of 8-bit sRGB pixels with alpha.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Picture {
+    width: u32,
+    height: u32,
+    rgba: Vec<u8>,
+}
+
+impl Picture {
+    /// In pixels.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// In pixels.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Red, green, blue and alpha of each pixel, row by row from the top.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+
+    /// The bytes of a PNG file of the picture.
+    pub fn to_png(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_png(&mut bytes).expect("a picture has pixels, and a vector takes any write");
+        bytes
+    }
+
+    fn write_png(&self, to: impl Write) -> Result<(), png::EncodingError> {
+        let mut encoder = png::Encoder::new(to, self.width, self.height);
+        encoder.set_color(png::ColorType::Rgba);
+        // Enlarged pixel art repeats exactly, which a match finder sees and the fastest setting does not.
+        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+        encoder.set_filter(png::Filter::Up);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&self.rgba)?;
+        writer.finish()
+    }
+
+    /// Room to draw in. It is not `Default`, so that no picture that users hold is empty.
+    pub(crate) const EMPTY: Self = Self { width: 0, height: 0, rgba: Vec::new() };
+
+    /// Moves the picture out, and leaves `EMPTY`.
+    pub(crate) fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::EMPTY)
+    }
+
+    pub(crate) fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Self {
+        assert_eq!(rgba.len(), 4 * width as usize * height as usize);
+        Self { width, height, rgba }
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        Size { width: self.width, height: self.height }
+    }
+
+    pub(crate) fn pixels(&self) -> &[[u8; 4]] {
+        self.rgba.as_chunks().0
+    }
+
+    /// The pixels of a picture of this size, to be overwritten. The old memory is used again.
+    pub(crate) fn reset(&mut self, size: Size) -> &mut [[u8; 4]] {
+        (self.width, self.height) = (size.width, size.height);
+        self.rgba.resize(4 * size.area(), 0);
+        self.rgba.as_chunks_mut().0
+    }
+
+    /// Hands the pixels over without a copy. The picture is left with no memory.
+    pub(crate) fn take_pixels(&mut self) -> Vec<u8> {
+        self.take().rgba
+    }
+
+    /// Takes `spare` for its memory, if `take_pixels` has left it none.
+    pub(crate) fn recycle(&mut self, spare: &mut Vec<u8>) {
+        if self.rgba.is_empty() {
+            self.rgba = std::mem::take(spare);
+        }
+    }
+}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Picture({})", self.size())
+    }
+}

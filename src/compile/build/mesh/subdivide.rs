@@ -1,0 +1,65 @@
+//! Splits large triangles, so that affine textures wobble and do not swim.
+//!
+//! Whether an edge is split depends on that edge alone, so two triangles that share one agree, and no cracks open.
+
+use std::collections::HashMap;
+
+use crate::anim::Influences;
+use crate::document::Model;
+use crate::draw::{MeshParts, Surface};
+
+/// In the world. A vast model gets longer edges, to stay near this many triangles.
+const LONGEST_EDGE: f64 = 1.01;
+const TRIANGLES: f64 = 20_000.0;
+
+/// In the model's space, for a model that is drawn at this scale.
+pub fn longest_edge(model: &Model, scale: f64) -> f32 {
+    let faces = model
+        .meshes
+        .iter()
+        .flat_map(|mesh| mesh.faces.iter().map(|face| &mesh.corners[face.corners.clone()]));
+    let reach = |corners: &[u32]| {
+        corners
+            .iter()
+            .map(|&corner| {
+                model.vertices[corner as usize].distance_squared(model.vertices[corners[0] as usize])
+            })
+            .sum::<f64>()
+    };
+    (LONGEST_EDGE / scale).max((3.0 * faces.map(reach).sum::<f64>() / TRIANGLES).sqrt()) as f32
+}
+
+/// New vertices come after the others. A mesh with morphs is left whole.
+pub fn split(parts: &mut MeshParts, longest: f32) {
+    if !parts.morphs.is_empty() {
+        return;
+    }
+    let mut ahead: Vec<_> = parts.triangles.drain(..).zip(parts.surfaces.drain(..)).rev().collect();
+    let mut middles = HashMap::new();
+    while let Some((mut corners, mut surface)) = ahead.pop() {
+        let at = |corner: usize| parts.vertices[corners[corner % 3] as usize].0;
+        let (edge, length) = (0..3)
+            .map(|edge| (edge, at(edge).distance(at(edge + 1))))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap_or_default();
+        let position = at(edge).midpoint(at(edge + 1));
+        // Far from the origin, floats may be too coarse to have a middle.
+        if length <= longest.max(1e-4 * position.abs().max_element()) {
+            parts.triangles.push(corners);
+            parts.surfaces.push(surface);
+            continue;
+        }
+        corners.rotate_left(edge);
+        surface.uvs.rotate_left(edge);
+        let ([a, b, c], [p, q, r]) = (corners, surface.uvs);
+        let middle = *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
+            let [a, b] = [a, b].map(|end| end as usize);
+            let mut pairs = parts.vertices[a].1.pairs().chain(parts.vertices[b].1.pairs()).collect();
+            parts.vertices.push((position, Influences::new(&mut pairs).unwrap_or(Influences::RIGID)));
+            parts.colours.extend(parts.colours.get(a).map(|colour| colour.midpoint(parts.colours[b])));
+            parts.vertices.len() as u32 - 1
+        });
+        ahead.push(([middle, b, c], Surface { uvs: [p.midpoint(q), q, r], ..surface }));
+        ahead.push(([a, middle, c], Surface { uvs: [p, p.midpoint(q), r], ..surface }));
+    }
+}

@@ -1,0 +1,118 @@
+//! Ties a model's vertices to a skeleton's bones: by the weights that were written, or automatically.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::anim::Influences;
+use crate::base::diagnostic::{Code, Finding, Report, Speller, counted, quoted};
+use crate::compile::build::skeleton::Rig;
+use crate::document::{Model, Weights};
+use crate::json::Located;
+use crate::rigging::{BoneShape, NearestBones};
+
+/// Below this many distances to measure, starting threads costs more than it saves.
+const PARALLEL_BINDING: usize = 200_000;
+
+/// Each vertex's entry in `given`, or the two nearest bones where it has none.
+pub fn or_nearest(given: &[Option<Influences>], vertices: &[DVec3], shapes: &[BoneShape]) -> Vec<Influences> {
+    let bind = |(given, &vertex): (&Option<Influences>, _)| {
+        given.unwrap_or_else(|| NearestBones(shapes).bind(vertex))
+    };
+    if given.iter().filter(|given| given.is_none()).count() * shapes.len() < PARALLEL_BINDING {
+        given.iter().zip(vertices).map(bind).collect()
+    } else {
+        given.par_iter().zip(vertices).map(bind).collect()
+    }
+}
+
+impl Rig {
+    /// One entry for each of the model's vertices.
+    pub fn given_weights(&self, model: &Model, report: &mut Report) -> Vec<Option<Influences>> {
+        let count = model.vertices.len() - model.part_vertices;
+        let mut given =
+            self.weights().map_or(Vec::new(), |weights| self.written_weights(weights, count, report));
+        given.resize(model.vertices.len(), None);
+        given
+    }
+
+    pub fn weights(&self) -> Option<&Located<Weights>> {
+        self.written.as_ref()?.weights.as_ref()
+    }
+
+    /// The bones that automatic binding may use. An imported rig's controls and markers never had weights, and get none.
+    pub fn bindable(&self) -> Vec<BoneShape> {
+        let mut weighted = vec![false; self.skeleton.bones().len()];
+        if let Some(Weights { names, pairs, .. }) =
+            self.weights().filter(|_| self.is_imported()).map(|weights| &weights.value)
+        {
+            let bones: Vec<_> = names.iter().map(|name| self.names.exact(&name.value)).collect();
+            pairs.iter().filter_map(|&(name, _)| bones[name]).for_each(|bone| weighted[bone] = true);
+        }
+        let takes_all = !weighted.contains(&true);
+        BoneShape::all(&self.skeleton, |bone| takes_all || weighted[bone])
+    }
+
+    fn written_weights(
+        &self,
+        written: &Located<Weights>,
+        count: usize,
+        report: &mut Report,
+    ) -> Vec<Option<Influences>> {
+        let Weights { names, pairs, ends } = &written.value;
+        if ends.len() != count {
+            let (entries, vertices) =
+                (counted(ends.len(), "entry", "entries"), counted(count, "vertex", "vertices"));
+            let result = if ends.len() > count {
+                "the extra ones are ignored"
+            } else {
+                "the rest are bound automatically"
+            };
+            let finding = Finding::warning(Code::WrongCount, format!("has {entries} for {vertices}"));
+            report.add_about(
+                finding.help(format!("give one for each vertex, in order; {result}")),
+                &written.place,
+            );
+        }
+        let mut speller = Speller::new(self.bone_names());
+        let bones: Vec<_> = names.iter().map(|name| self.weighted_bone(name, &mut speller, report)).collect();
+
+        let (mut start, mut crowded, mut known) = (0, Vec::new(), Vec::new());
+        let influences = ends.iter().take(count).enumerate().map(|(vertex, &end)| {
+            known.clear();
+            known.extend(pairs[start..end].iter().filter_map(|&(name, weight)| Some((bones[name]?, weight))));
+            start = end;
+            let influences = Influences::new(&mut known);
+            crowded.extend((known.len() > Influences::MOST).then_some(vertex));
+            influences
+        });
+        let influences = influences.collect();
+        if let Some(first) = crowded.first() {
+            let vertices = counted(crowded.len(), "vertex", "vertices");
+            let message = format!("gives more than four bones to {vertices}, starting with vertex {first}");
+            let finding = Finding::warning(Code::TooManyWeights, message)
+                .help("only the four largest weights are used");
+            report.add_about(finding, &written.place);
+        }
+        influences
+    }
+
+    fn weighted_bone(
+        &self,
+        name: &Located<String>,
+        speller: &mut Speller,
+        report: &mut Report,
+    ) -> Option<usize> {
+        let bone = self.names.exact(&name.value);
+        if bone.is_none() {
+            let message = format!(
+                "the weights name {}, which is not a bone, so those are ignored",
+                quoted(&name.value)
+            );
+            let finding = Finding::warning(Code::UnknownBone, message)
+                .help("a vertex that is left without weights is bound automatically")
+                .suggest(speller.nearest(&name.value, None));
+            report.add(finding, &name.place);
+        }
+        bone
+    }
+}

@@ -1,0 +1,109 @@
+//! Checks a skeleton's hierarchy.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use crate::anim::{Clip, Skeleton, find_cycles};
+use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
+use crate::document;
+use crate::rigging::{BoneNames, Humanoid, NameMatch};
+
+/// A skeleton and what compiling needs to know about it. The default has no bones.
+#[derive(Default)]
+pub struct Rig {
+    pub skeleton: Arc<Skeleton>,
+    pub names: BoneNames,
+    humanoid: OnceCell<Option<Humanoid>>,
+    pub written: Option<Arc<document::Skeleton>>,
+}
+
+impl Rig {
+    pub fn compile(written: Arc<document::Skeleton>, report: &mut Report) -> Self {
+        let names = BoneNames::new(written.bones.iter().map(|bone| bone.name.value.as_str()));
+        let parents = check_parents(&written.bones, &names, report);
+        let bones = written
+            .bones
+            .iter()
+            .zip(parents)
+            .map(|(bone, parent)| (bone.name.value.clone(), parent, bone.rest, bone.tail));
+        Self {
+            skeleton: Skeleton::new(bones).into(),
+            names,
+            humanoid: OnceCell::new(),
+            written: Some(written),
+        }
+    }
+
+    pub fn bone_names(&self) -> impl Iterator<Item = &str> {
+        self.skeleton.bones().iter().map(|bone| bone.name.as_str())
+    }
+
+    pub fn humanoid(&self) -> Option<&Humanoid> {
+        self.humanoid.get_or_init(|| Humanoid::at_rest(&self.skeleton)).as_ref()
+    }
+
+    /// See [`Humanoid::front`]. A hand-written rig faces +Z, but other tools' may face any way.
+    pub fn front(&self, clip: Option<&Clip>) -> f64 {
+        self.humanoid()
+            .filter(|_| self.is_imported())
+            .map_or(0.0, |humanoid| humanoid.front(&self.skeleton, clip))
+    }
+
+    /// On an imported rig a name may be loose, or say only what the bone is, as `hand_l` does.
+    pub fn bone(&self, name: &str) -> Option<usize> {
+        match self.names.find(name) {
+            NameMatch::Exact(bone) => Some(bone),
+            _ if !self.is_imported() => None,
+            NameMatch::Loose(bone) => Some(bone),
+            _ => self.humanoid()?.bones_for(&[name])[0],
+        }
+    }
+
+    pub fn is_imported(&self) -> bool {
+        self.written.as_ref().is_some_and(|written| written.is_imported())
+    }
+}
+
+/// Each bone's parent. Where that is unknown or would close a cycle, it is reported and the bone becomes a root.
+fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Report) -> Vec<Option<usize>> {
+    let name_of = |bone: usize| bones[bone].name.value.as_str();
+    let (mut parents, mut speller) = (Vec::new(), Speller::new((0..bones.len()).map(name_of)));
+    for (index, bone) in bones.iter().enumerate() {
+        if let Some(first) = names.exact(name_of(index)).filter(|&first| first != index) {
+            let message =
+                format!("the bone name {} is taken already, by `bones[{first}]`", quoted(name_of(index)));
+            report.add(
+                Finding::error(Code::RepeatedBone, message).help("give each bone its own name"),
+                &bone.name.place,
+            );
+        }
+        let parent = bone.parent.as_ref().and_then(|parent| names.exact(&parent.value));
+        if let (Some(written), None) = (&bone.parent, parent) {
+            let message = format!(
+                "the `parent` of {} is {}, which is not a bone",
+                quoted(name_of(index)),
+                quoted(&written.value)
+            );
+
+            let finding = Finding::error(Code::UnknownParent, message)
+                .help("name another bone of this skeleton, or write `null` for a root")
+                .suggest(speller.nearest(&written.value, Some(name_of(index))));
+            report.add(finding, &written.place);
+        }
+        parents.push(parent);
+    }
+    for cycle in find_cycles(&parents) {
+        let message = format!(
+            "the parents of these bones run in a cycle: {}",
+            listed(cycle.iter().map(|&b| name_of(b)))
+        );
+        let first = &bones[cycle[0]];
+        let place = &first.parent.as_ref().unwrap_or(&first.name).place;
+        report.add(
+            Finding::error(Code::BoneCycle, message).help("make one of them a root with `\"parent\": null`"),
+            place,
+        );
+        parents[cycle[0]] = None;
+    }
+    parents
+}

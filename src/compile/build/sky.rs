@@ -1,0 +1,43 @@
+//! The sky is a ball of vertex colours around the camera, so the renderers need know nothing of it.
+
+use glam::Vec3;
+
+use crate::anim::Influences;
+use crate::document::Colour;
+use crate::draw::{Mesh, MeshParts, Surface};
+
+const SIDES: u32 = 24;
+/// Degrees above the horizon, and the share of the zenith's colour, or of the ground's.
+const RINGS: [(f32, f32); 10] = [
+    (-90.0, 1.0),
+    (-45.0, 1.0),
+    (-12.0, 1.0),
+    (-4.0, 0.7),
+    (0.0, 0.0),
+    (6.0, 0.2),
+    (15.0, 0.45),
+    (30.0, 0.75),
+    (55.0, 0.95),
+    (90.0, 1.0),
+];
+
+/// Of radius 1, facing inward.
+pub fn mesh([zenith, horizon, ground]: [Colour; 3]) -> Mesh {
+    let mut parts = MeshParts::default();
+    for (elevation, share) in RINGS {
+        let (up, level) = libm::sincosf(elevation.to_radians());
+        for side in 0..SIDES {
+            let (x, z) = libm::sincosf(side as f32 * std::f32::consts::TAU / SIDES as f32);
+            let level = if elevation.abs() == 90.0 { 0.0 } else { level };
+            parts.vertices.push((Vec3::new(x * level, up, z * level), Influences::RIGID));
+            parts.colours.push(horizon.lerp(if elevation > 0.0 { zenith } else { ground }, share));
+        }
+    }
+    for (ring, side) in (0..RINGS.len() as u32 - 1).flat_map(|ring| (0..SIDES).map(move |side| (ring, side)))
+    {
+        let [a, b] = [side, (side + 1) % SIDES].map(|side| ring * SIDES + side);
+        parts.triangles.extend([[a, b + SIDES, b], [a, a + SIDES, b + SIDES]]);
+    }
+    parts.surfaces = vec![Surface { colour: Vec3::ONE, ..Surface::default() }; parts.triangles.len()];
+    Mesh::new(parts)
+}

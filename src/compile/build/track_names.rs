@@ -1,0 +1,76 @@
+//! Finds the bone that each track of a motion names, and says which found none.
+
+use std::collections::HashMap;
+
+use super::skeleton::Rig;
+use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
+use crate::document;
+use crate::rigging::NameMatch;
+
+pub struct Matcher<'a> {
+    rig: &'a Rig,
+    bones: Vec<&'a str>,
+    speller: Speller<'a>,
+    actor: String,
+    /// The track that moves each bone. Exact names have first claim.
+    claims: HashMap<usize, &'a str>,
+}
+
+impl<'a> Matcher<'a> {
+    /// `names` are of the tracks that have to be matched, and `assigned` are the bones that other tracks have already.
+    pub fn new(
+        names: impl Iterator<Item = &'a str>,
+        assigned: &HashMap<usize, &'a str>,
+        rig: &'a Rig,
+        actor: &str,
+    ) -> Self {
+        let mut claims: HashMap<_, _> =
+            names.filter_map(|name| Some((rig.names.exact(name)?, name))).collect();
+        claims.extend(assigned);
+        Self {
+            rig,
+            bones: rig.bone_names().collect(),
+            speller: Speller::new(rig.bone_names()),
+            actor: quoted(actor),
+            claims,
+        }
+    }
+
+    /// The track's bone; or, for an unmatched track, the suggestion.
+    pub fn bone_for(
+        &mut self,
+        track: &'a document::Track,
+        report: &mut Report,
+    ) -> Result<usize, Option<&'a str>> {
+        let (name, actor) = (track.bone.value.as_str(), &self.actor);
+        let (cause, help, suggestion) = match self.rig.names.find(name) {
+            NameMatch::Exact(bone) if self.claims[&bone] == name => return Ok(bone),
+            NameMatch::Exact(bone) | NameMatch::Loose(bone) => {
+                let (claim, bone_name) = (*self.claims.entry(bone).or_insert(name), quoted(self.bones[bone]));
+                if claim == name {
+                    let message = format!("the track {} is taken to mean the bone {bone_name}", quoted(name));
+                    report.add(Finding::note(Code::LooseBone, message), &track.bone.place);
+                    return Ok(bone);
+                }
+                let cause =
+                    format!("fits the bone {bone_name} of {actor}, but the track {} has it", quoted(claim));
+                (cause, String::new(), Some(self.bones[bone]))
+            }
+            NameMatch::Ambiguous(fits) => {
+                let cause =
+                    format!("fits several bones of {actor}: {}", listed(fits.iter().map(|&b| self.bones[b])));
+                (cause, String::new(), Some(self.bones[fits[0]]))
+            }
+            NameMatch::None if self.bones.is_empty() => {
+                (format!("matches no bone: {actor} has none"), "give the actor a `skeleton`".to_owned(), None)
+            }
+            NameMatch::None => {
+                let help = format!("its bones are {}", listed(self.bones.iter().copied()));
+                (format!("matches no bone of {actor}"), help, self.speller.nearest(name, None))
+            }
+        };
+        let finding = Finding::warning(Code::UnmatchedBone, format!("the track {} {cause}", quoted(name)));
+        report.add(finding.help(help).suggest(suggestion), &track.bone.place);
+        Err(suggestion)
+    }
+}

@@ -1,0 +1,6 @@
+//! Pass 3: from names to ids.
+
+pub mod constraints;
+pub mod lights;
+pub mod markers;
+pub mod targets;

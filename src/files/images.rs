@@ -1,0 +1,54 @@
+//! Decodes images, by their content and not their name.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+
+use crate::base::diagnostic::{Code, Finding};
+use crate::base::limits;
+use crate::base::picture::Picture;
+
+/// TGA has no signature, so it alone goes by the file's ending.
+fn format_of(bytes: &[u8], path: Option<&Path>) -> Option<ImageFormat> {
+    let by_name = || ImageFormat::from_path(path?).ok().filter(|&format| format == ImageFormat::Tga);
+    by_name().or_else(|| image::guess_format(bytes).ok())
+}
+
+pub fn is_image(bytes: &[u8], path: &Path) -> bool {
+    format_of(bytes, Some(path)).is_some()
+}
+
+/// `None` if the content does not say.
+pub fn media_type(bytes: &[u8]) -> Option<&'static str> {
+    format_of(bytes, None).map(|format| format.to_mime_type())
+}
+
+/// `what` names the image in messages.
+pub fn decode_image(bytes: &[u8], path: Option<&Path>, what: &str) -> Result<Picture, Finding> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Finding::error(Code::BadTexture, format!("{what} cannot be read: {cause}"))
+            .help("a texture is a whole PNG, JPEG, GIF, BMP, TGA or WebP image")
+    };
+    let format = format_of(bytes, path).ok_or_else(|| unreadable(&"it is not an image"))?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut allowance = Limits::default();
+    allowance.max_alloc = Some(8 * u64::from(limits::TEXTURE_SIDE).pow(2));
+    reader.limits(allowance);
+    let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
+    let (width, height) = decoder.dimensions();
+    if width.max(height) > limits::TEXTURE_SIDE {
+        let message =
+            format!("{what} is {width} by {height}, over the limit of {} a side", limits::TEXTURE_SIDE);
+        return Err(Finding::error(Code::Limit, message));
+    }
+    if width.min(height) == 0 {
+        return Err(unreadable(&"it has no pixels"));
+    }
+    // A photograph is shown as editors and browsers show it.
+    let orientation = decoder.orientation().map_err(|cause| unreadable(&cause))?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(&cause))?;
+    image.apply_orientation(orientation);
+    let image = image.into_rgba8();
+    Ok(Picture::from_rgba(image.width(), image.height(), image.into_raw()))
+}

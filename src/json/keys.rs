@@ -1,0 +1,13 @@
+//! How a key in a file is matched to a field's name.
+
+/// Whether `written` is `known` but for letter case, `_`, `-` and spaces.
+pub fn same_word(written: &str, known: &str) -> bool {
+    let [written_letters, known_letters] = [written, known]
+        .map(|word| word.bytes().filter(|b| !b"_- ".contains(b)).map(|b| b.to_ascii_lowercase()));
+    !is_free(written) && written_letters.eq(known_letters)
+}
+
+/// Whether the field is the user's own, to be passed over.
+pub fn is_free(name: &str) -> bool {
+    name.starts_with('_') || name.starts_with("x-") || name == "$schema"
+}

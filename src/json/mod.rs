@@ -1,0 +1,19 @@
+//! JSON as people write it: bytes to text, text to a tree that knows each value's place, and back to text.
+
+pub mod decimal;
+pub mod encoding;
+mod keys;
+mod parser;
+#[cfg(any(feature = "preview", test))]
+#[cfg_attr(
+    not(feature = "preview"),
+    allow(dead_code, reason = "it is tested without the window that uses it")
+)]
+pub mod patch;
+mod source;
+mod tree;
+pub mod writer;
+
+pub use keys::{is_free, same_word};
+pub use source::Source;
+pub use tree::{Json, JsonFile, Located, Place, Type};

@@ -1,0 +1,280 @@
+//! Changes values in JSON text, and leaves every other byte as it is.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{Json, JsonFile, Type};
+use crate::base::diagnostic::{Report, decimal, quoted};
+use crate::base::error::{Error, Result};
+
+/// Numbers this close, as a share of their size, are the same but for the rounding of a few edits.
+const SAME: f64 = 4e-6;
+
+/// A value, and the one that is at the same place in the saved file.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub json: Json<'a>,
+    saved: Option<Json<'a>>,
+}
+
+fn number(json: Json) -> Option<f64> {
+    json.text().trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+fn is_same(a: f64, b: f64) -> bool {
+    (a - b).abs() <= 1e-9 + SAME * a.abs().min(1.0)
+}
+
+impl<'a> Node<'a> {
+    pub fn field(self, name: &str) -> Option<Self> {
+        Some(Self { json: self.json.field(name)?, saved: self.saved.and_then(|saved| saved.field(name)) })
+    }
+
+    /// None unless it is a list.
+    pub fn items(self) -> Vec<Self> {
+        let mut saved = self.saved.into_iter().flat_map(Json::items);
+        let own = self.json.items().filter(|_| self.json.kind() == Type::Array);
+        own.map(|json| Self { json, saved: saved.next() }).collect()
+    }
+
+    pub fn list(self, name: &str) -> Vec<Self> {
+        self.field(name).map_or(Vec::new(), Self::items)
+    }
+
+    pub fn number(self) -> Option<f64> {
+        number(self.json)
+    }
+
+    pub fn vector(self) -> Option<DVec3> {
+        let numbers: Option<Vec<_>> = self.items().into_iter().map(Self::number).collect();
+        Some(DVec3::from_array(numbers?.try_into().ok()?))
+    }
+
+    /// The saved text, if that still says this.
+    pub fn saved_text(self) -> Option<String> {
+        self.saved.map(|saved| saved.text().into())
+    }
+
+    fn was_saved_with(self, name: &str) -> bool {
+        self.saved.is_some_and(|saved| saved.field(name).is_some())
+    }
+}
+
+pub fn spelled(number: f64) -> String {
+    // Small numbers keep their digits, and radians add up true.
+    decimal(number, if number.abs() < 10.0 { 7 } else { 6 })
+}
+
+pub fn spelled_vector(vector: DVec3) -> String {
+    format!("[{}]", vector.to_array().map(spelled).join(", "))
+}
+
+pub fn spelled_text(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Changes that do not overlap, all made against one reading of the text.
+pub struct Patch<'a> {
+    text: &'a str,
+    pub root: Node<'a>,
+    splices: Vec<(Range<usize>, String)>,
+}
+
+/// Parsing drops a byte order mark and carriage returns, which would move every offset.
+fn parse(path: &Path, text: &str) -> Option<Arc<JsonFile>> {
+    let unmarked = text.trim_start_matches('\u{feff}');
+    let plain =
+        " ".repeat(text.len() - unmarked.len()) + &unmarked.replace("\r\n", " \n").replace('\r', "\n");
+    let report = &mut Report::default();
+    JsonFile::parse(path, plain.into(), report).filter(|_| !report.has_errors())
+}
+
+/// `text` with the changes that `change` makes, and what `change` returned. `saved` is the text that is on disk.
+pub fn apply<T>(
+    path: &Path,
+    text: &str,
+    saved: &str,
+    change: impl FnOnce(&mut Patch) -> Result<T>,
+) -> Result<(String, T)> {
+    let now = parse(path, text).ok_or_else(|| {
+        Error::failed(format!("{} is not JSON as it stands; mend it first", quoted(&path.to_string_lossy())))
+    })?;
+    let saved = if text == saved { Some(Arc::clone(&now)) } else { parse(path, saved) };
+    let root = Node { json: now.root(), saved: saved.as_ref().map(JsonFile::root) };
+    let mut patch = Patch { text, root, splices: Vec::new() };
+    let result = change(&mut patch)?;
+    let mut splices = patch.splices;
+    splices.sort_by_key(|(range, _)| range.start);
+    let mut changed = String::new();
+    let mut done = 0;
+    for (range, new) in splices {
+        changed.extend([&text[done.min(range.start)..range.start], &new]);
+        done = done.max(range.end);
+    }
+    Ok((changed + &text[done..], result))
+}
+
+impl<'a> Patch<'a> {
+    /// Just as it is written.
+    pub fn source(&self, node: Node) -> &'a str {
+        &self.text[node.json.span()]
+    }
+
+    pub fn replace(&mut self, node: Node, source: String) {
+        self.splices.push((node.json.span(), source));
+    }
+
+    /// A value that comes back to what is saved gets its old spelling back.
+    pub fn number(&mut self, node: Node, value: f64) {
+        let says_it = |json: &Json| number(*json).is_some_and(|own| is_same(own, value));
+        let known =
+            node.saved.filter(says_it).or(Some(node.json).filter(|&json| number(json) == Some(value)));
+        self.replace(node, known.map_or_else(|| spelled(value), |json| json.raw().to_owned()));
+    }
+
+    pub fn vector(&mut self, node: Node, value: DVec3) {
+        node.items().into_iter().zip(value.to_array()).for_each(|(item, value)| self.number(item, value));
+    }
+
+    /// A field that comes back to its default goes again, unless the saved file has it.
+    fn set(
+        &mut self,
+        owner: Node,
+        name: &str,
+        is_default: bool,
+        source: String,
+        change: impl FnOnce(&mut Self, Node),
+    ) {
+        match owner.field(name) {
+            Some(node) if is_default && !owner.was_saved_with(name) => self.remove(owner, node),
+            Some(node) => change(self, node),
+            None if is_default => {}
+            None => self.add_field(owner, name, &source),
+        }
+    }
+
+    pub fn set_number(&mut self, owner: Node, name: &str, value: f64, default: f64) {
+        self.set(owner, name, is_same(value, default), spelled(value), |patch, node| {
+            patch.number(node, value)
+        });
+    }
+
+    pub fn set_vector(&mut self, owner: Node, name: &str, value: DVec3, default: DVec3) {
+        let is_default = (0..3).all(|axis| is_same(value[axis], default[axis]));
+        self.set(owner, name, is_default, spelled_vector(value), |patch, node| patch.vector(node, value));
+    }
+
+    pub fn set_text(&mut self, owner: Node, name: &str, text: &str) {
+        self.set(owner, name, false, spelled_text(text), |patch, node| {
+            patch.replace(node, spelled_text(text))
+        });
+    }
+
+    /// With the file's own spacing around the colon. One that is there as `null` is filled in.
+    pub fn add_field(&mut self, owner: Node, name: &str, source: &str) {
+        if let Some((_, null)) =
+            owner.json.members().filter(|(key, _)| crate::json::same_word(&key.text(), name)).last()
+        {
+            return self.splices.push((null.span(), source.to_owned()));
+        }
+        let colon =
+            owner.json.members().last().map(|(key, value)| &self.text[key.span().end..value.span().start]);
+        let colon = colon.filter(|colon| colon.trim_matches(' ') == ":").unwrap_or(": ");
+        self.append(owner, &format!("{}{colon}{source}", spelled_text(name)));
+    }
+
+    /// Adds these to a list, which is made if it is missing. Gives the index of the first.
+    pub fn add_items(&mut self, owner: Node, name: &str, sources: &[String]) -> usize {
+        match owner.field(name) {
+            _ if sources.is_empty() => {}
+            Some(list) => self.append(list, &sources.join(", ")),
+            None => self.add_field(owner, name, &format!("[{}]", sources.join(", "))),
+        }
+        owner.list(name).len()
+    }
+
+    /// Each element, or each member from its name to the end of its value.
+    fn children(container: Node) -> Vec<Range<usize>> {
+        match container.json.kind() {
+            Type::Object => {
+                container.json.members().map(|(key, value)| key.span().start..value.span().end).collect()
+            }
+            _ => container.json.items().map(Json::span).collect(),
+        }
+    }
+
+    /// The comma that follows a value, past any comments.
+    fn comma_after(&self, end: usize) -> Option<usize> {
+        let mut rest = &self.text[end..];
+        loop {
+            rest = rest.trim_start();
+            rest = match (rest.strip_prefix("//"), rest.strip_prefix("/*")) {
+                (Some(comment), _) => comment.split_once(['\n', '\r'])?.1,
+                (_, Some(comment)) => comment.split_once("*/")?.1,
+                _ => return rest.starts_with(',').then_some(self.text.len() - rest.len()),
+            };
+        }
+    }
+
+    fn rest_of_line(&self, from: usize) -> &'a str {
+        self.text[from..].split(['\n', '\r']).next().unwrap_or_default()
+    }
+
+    /// The white space before a place, from the last line break in it.
+    fn gap_before(&self, at: usize) -> &'a str {
+        let gap = &self.text[self.text[..at].trim_end().len()..at];
+        let start =
+            gap.rfind("\r\n").filter(|&start| Some(start + 1) == gap.rfind('\n')).or(gap.rfind(['\n', '\r']));
+        &gap[start.unwrap_or(0)..]
+    }
+
+    /// Laid out as the last child is, and after any comment on that one's line.
+    fn append(&mut self, container: Node, source: &str) {
+        let Some(last) = Self::children(container).pop() else {
+            let inside = container.json.span().start + 1;
+            return self.splices.push((inside..inside, source.to_owned()));
+        };
+        let (gap, comma) = (self.gap_before(last.start), self.comma_after(last.end));
+        let (after, starts_line) = (comma.map_or(last.end, |comma| comma + 1), gap.contains(['\n', '\r']));
+        let remark =
+            Some(self.rest_of_line(after)).filter(|rest| starts_line && rest.trim_start().starts_with("//"));
+        let at = after + remark.map_or(0, str::len);
+        self.splices.extend(comma.is_none().then(|| (after..after, ",".to_owned())));
+        self.splices.push((
+            at..at,
+            format!(
+                "{}{source}{}",
+                if starts_line { gap } else { " " },
+                if comma.is_some() { "," } else { "" }
+            ),
+        ));
+    }
+
+    /// Takes out an element, or the member with this value. Comments beside it stay.
+    pub fn remove(&mut self, container: Node, child: Node) {
+        let children = Self::children(container);
+        let Some(index) = children.iter().position(|own| own.end == child.json.span().end) else { return };
+        let (own, comma) = (children[index].clone(), self.comma_after(children[index].end));
+        let earlier = index.checked_sub(1).and_then(|index| self.comma_after(children[index].end));
+        let end = comma
+            .filter(|&comma| self.text[own.end..comma].trim().is_empty())
+            .map_or(own.end, |comma| comma + 1);
+        self.splices.extend(
+            comma
+                .or(earlier)
+                .filter(|comma| !(own.end..end).contains(comma))
+                .map(|comma| (comma..comma + 1, String::new())),
+        );
+
+        let (gap, rest) = (self.gap_before(own.start), self.rest_of_line(end));
+        // Joining two lines could put code inside a comment.
+        let is_after_comment =
+            self.text[earlier.unwrap_or(container.json.span().start)..own.start].contains("//");
+        let may_join = rest.trim().is_empty() || !is_after_comment && !rest.trim_start().starts_with('/');
+        let spaces = if gap.is_empty() { rest.len() - rest.trim_start().len() } else { 0 };
+        self.splices.push((own.start - if may_join { gap.len() } else { 0 }..end + spaces, String::new()));
+    }
+}

@@ -1,0 +1,220 @@
+//! A parsed JSON file in which every value knows where it was written.
+//!
+//! The tree is one flat list of 16-byte nodes that point into the text. A mesh of a million numbers thus
+//! costs one allocation, and lines and pointers are worked out only for the values that are reported.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Source, parser as syntax, same_word};
+use crate::base::diagnostic::{Locate, Location, Report, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// A value, followed in the list by all that it holds. An object holds keys and values in turn.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub kind: Type,
+    /// Bytes of the text.
+    pub start: u32,
+    pub end: u32,
+    /// The index of the first node that is not inside this one.
+    pub after: u32,
+}
+
+pub struct JsonFile {
+    source: Source,
+    nodes: Vec<Node>,
+}
+
+impl JsonFile {
+    /// `None` if the syntax is too broken to go on. The report then says why.
+    pub fn parse(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
+        let source = Source::new(path, bytes);
+        let nodes = syntax::parse(&source, report)?;
+        Some(Arc::new(Self { source, nodes }))
+    }
+
+    /// As `parse`, for a file that is written as JavaScript is.
+    pub fn parse_loosely(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
+        let source = Source::new(path, bytes);
+        let nodes = syntax::parse_loosely(&source, report)?;
+        Some(Arc::new(Self { source, nodes }))
+    }
+
+    pub fn root(self: &Arc<Self>) -> Json<'_> {
+        Json { file: self, index: 0 }
+    }
+}
+
+/// One value of a [`JsonFile`].
+#[derive(Clone, Copy)]
+pub struct Json<'a> {
+    file: &'a Arc<JsonFile>,
+    index: u32,
+}
+
+impl<'a> Json<'a> {
+    fn node(self) -> Node {
+        self.file.nodes[self.index as usize]
+    }
+
+    pub fn kind(self) -> Type {
+        self.node().kind
+    }
+
+    /// The value as it was written.
+    pub fn raw(self) -> &'a str {
+        &self.file.source.text[self.span()]
+    }
+
+    /// Its bytes in the file's text.
+    pub fn span(self) -> Range<usize> {
+        self.node().start as usize..self.node().end as usize
+    }
+
+    /// The value of one field of an object, however its name is spelled. `null` counts as left out.
+    pub fn field(self, name: &str) -> Option<Self> {
+        let members = (self.kind() == Type::Object).then(|| self.members())?;
+        Some(members.filter(|(key, _)| same_word(&key.text(), name)).last()?.1)
+            .filter(|value| value.kind() != Type::Null)
+    }
+
+    /// A string's contents; for any other value, what was written.
+    pub fn text(self) -> Cow<'a, str> {
+        let raw = self.raw();
+        match self.kind() {
+            Type::String if raw.contains('\\') => syntax::unescape(raw),
+            Type::String if raw.starts_with(['"', '\'']) => Cow::Borrowed(&raw[1..raw.len() - 1]),
+            _ => Cow::Borrowed(raw),
+        }
+    }
+
+    /// An array's elements.
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        let (mut next, after) = (self.index + 1, self.node().after);
+        std::iter::from_fn(move || {
+            let item = (next < after).then_some(Self { index: next, ..self })?;
+            next = item.node().after;
+            Some(item)
+        })
+    }
+
+    /// An object's keys and values, as written, repeats included.
+    pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
+        let mut items = self.items();
+        std::iter::from_fn(move || Some((items.next()?, items.next()?)))
+    }
+
+    /// The value in a few words, for a message.
+    pub fn describe(self) -> String {
+        match self.kind() {
+            Type::Array if self.raw().len() > 40 || self.raw().contains('\n') => "a list".to_owned(),
+            Type::Object => "an object".to_owned(),
+            _ => quoted(self.raw()),
+        }
+    }
+
+    pub fn place(self) -> Place {
+        Place::Value { file: Arc::clone(self.file), index: self.index }
+    }
+}
+
+impl Locate for Json<'_> {
+    fn locate(&self) -> Location {
+        let (mut pointer, mut field) = (String::new(), String::new());
+        let mut at = self.file.root();
+        let holds_self = |value: &Self| self.index < value.node().after;
+        while at.index < self.index {
+            if at.kind() == Type::Array {
+                let Some((i, item)) = at.items().enumerate().find(|(_, item)| holds_self(item)) else {
+                    break;
+                };
+                pointer += &format!("/{i}");
+                field += &format!("[{i}]");
+                at = item;
+            } else {
+                let Some((key, value)) = at.members().find(|(_, value)| holds_self(value)) else { break };
+                field = key.text().into_owned();
+                pointer += &format!("/{}", field.replace('~', "~0").replace('/', "~1"));
+                at = value;
+            }
+        }
+        let field = Some(field).filter(|field| !field.is_empty());
+        Location { pointer: Some(pointer), field, ..self.file.source.locate(self.span()) }
+    }
+}
+
+/// Where a value was written, kept for the checks that come after reading.
+#[derive(Clone)]
+pub enum Place {
+    Value {
+        file: Arc<JsonFile>,
+        index: u32,
+    },
+    /// Somewhere in a file from another tool.
+    File(Arc<Path>),
+}
+
+/// A value that a later check may have to point at.
+#[derive(Clone)]
+pub struct Located<T> {
+    pub value: T,
+    pub place: Place,
+}
+
+impl Place {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Value { file, .. } => &file.source.path,
+            Self::File(path) => path,
+        }
+    }
+
+    fn json(&self) -> Option<Json<'_>> {
+        if let Self::Value { file, index } = self { Some(Json { file, index: *index }) } else { None }
+    }
+
+    /// Of one field of this object.
+    pub fn field(&self, name: &str) -> Option<Self> {
+        Some(self.json()?.field(name)?.place())
+    }
+
+    /// Of one element of this list.
+    pub fn item(&self, index: usize) -> Option<Self> {
+        Some(self.json().filter(|json| json.kind() == Type::Array)?.items().nth(index)?.place())
+    }
+
+    /// Of a field of the key at this time, in this list of keys.
+    pub fn key_field(&self, t: f64, name: &str) -> Option<Self> {
+        let time = |key: &Self| key.field("t")?.json()?.text().trim().parse().ok();
+        self.json()?
+            .items()
+            .map(Json::place)
+            .filter(|key| time(key) == Some(t))
+            .find_map(|key| key.field(name))
+    }
+
+    pub fn of<T>(&self, value: T) -> Located<T> {
+        Located { value, place: self.clone() }
+    }
+}
+
+impl Locate for Place {
+    fn locate(&self) -> Location {
+        match self {
+            Self::Value { file, index } => Json { file, index: *index }.locate(),
+            Self::File(path) => (&**path).locate(),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Turns any function of time into keys that are joined by straight lines.
+
+use glam::DVec3;
+
+use crate::anim::{Blend, Clip, Curve, Ease, Track};
+
+/// A span this short, in seconds, is not split again, so a jump becomes a ramp of this length.
+const SHORTEST_SPAN: f64 = 1e-4;
+/// Nor is one span split into more than two to this power.
+const DEEPEST: u32 = 10;
+
+/// Keys at `times`, which rise, and at enough moments between them to stay within about `tolerance` of `value`.
+pub fn bake<V: Blend>(
+    times: impl IntoIterator<Item = f64>,
+    tolerance: f64,
+    value: impl Fn(f64) -> V,
+) -> Vec<(f64, V)> {
+    let mut keys: Vec<(f64, V)> = Vec::new();
+    let mut ahead = Vec::new();
+    for t in times {
+        ahead.push((t, value(t), 0));
+        while let Some((end, to, depth)) = ahead.pop() {
+            let (start, from) = keys.last().copied().unwrap_or((end, to));
+            // Not the middle, where an S-shaped span crosses its chord.
+            let strays = |share| value(start.blend(end, share)).gap(from.blend(to, share)) > tolerance;
+            if end - start > SHORTEST_SPAN && depth < DEEPEST && (strays(0.3) || strays(0.7)) {
+                let middle = (start + end) / 2.0;
+                ahead.extend([(end, to, depth + 1), (middle, value(middle), depth + 1)]);
+            } else {
+                keys.push((end, to));
+            }
+        }
+    }
+    keys
+}
+
+/// A track's scale, for use in a track without a lag.
+pub fn bake_scale(track: Track, duration: f64) -> Option<Curve<DVec3>> {
+    let (Some(scale), Some(lag)) = (&track.scale, track.lag) else { return track.scale };
+    let times = Clip { duration, tracks: vec![track.clone()], ..Clip::default() }.key_times();
+    Curve::new(bake(times, 1e-3, |t| scale.sample(lag.written_time(t))), Ease::Linear)
+}
+
+/// Leaves out the keys that make no difference, because a value holds across them.
+pub fn drop_repeats<V: Blend>(keys: &mut Vec<(f64, V)>) {
+    let same = |a: usize, b: usize| keys.get(b).is_none_or(|other| keys[a].1.gap(other.1) == 0.0);
+    let needed: Vec<_> = (0..keys.len()).map(|i| i == 0 || !(same(i, i - 1) && same(i, i + 1))).collect();
+    let mut needed = needed.into_iter();
+    keys.retain(|_| needed.next() == Some(true));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_baked_curve_stays_near_and_a_jump_stays_sharp() {
+        let value = |t: f64| t * t * (3.0 - 2.0 * t) + if t < 0.6 { 0.0 } else { 5.0 };
+        let curve = Curve::new(bake([0.0, 1.0], 1e-4, value), Ease::Linear).unwrap();
+        for t in (0..=100).filter(|&i| i != 60).map(|i| f64::from(i) / 100.0) {
+            assert!((curve.sample(t) - value(t)).abs() < 2e-4, "at {t}");
+        }
+        assert_eq!(bake([0.0, 1.0], 1e-4, |t| 2.0 * t).len(), 2);
+    }
+
+    #[test]
+    fn a_held_value_keeps_its_first_and_last_keys() {
+        let mut keys = vec![(0.0, 1.0), (1.0, 1.0), (2.0, 1.0), (3.0, 2.0), (4.0, 2.0)];
+        drop_repeats(&mut keys);
+        assert_eq!(keys, [(0.0, 1.0), (2.0, 1.0), (3.0, 2.0)]);
+    }
+}

@@ -1,0 +1,49 @@
+//! How a surface is drawn, and whether it is in the way.
+
+use glam::DVec3;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Billboard {
+    Off,
+    Facing,
+    /// It turns about Y alone.
+    Upright,
+}
+
+/// How a surface takes light, and feet. A mesh, a model, and an actor or prop may each give these; the outermost wins.
+#[derive(Clone, Copy, Default)]
+pub struct MaterialOverride {
+    pub unlit: Option<bool>,
+    pub opacity: Option<f32>,
+    pub smooth: Option<bool>,
+    pub solid: Option<Solidity>,
+}
+
+impl MaterialOverride {
+    pub fn or(self, inner: Self) -> Self {
+        Self {
+            unlit: self.unlit.or(inner.unlit),
+            opacity: self.opacity.or(inner.opacity),
+            smooth: self.smooth.or(inner.smooth),
+            solid: self.solid.or(inner.solid),
+        }
+    }
+}
+
+/// What a surface is to an actor who meets it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Solidity {
+    None,
+    /// It can be stood on, but is in nobody's way.
+    Floor,
+    Full,
+}
+
+/// Lines or points. The model has four vertices for each, which are turned to the camera at each frame.
+pub struct Lines {
+    /// A point's two are the same.
+    pub ends: Vec<[DVec3; 2]>,
+    pub are_points: bool,
+    /// In model space. It is never drawn thinner than a pixel.
+    pub thickness: f64,
+}

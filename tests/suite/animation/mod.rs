@@ -1,0 +1,9 @@
+//! Poses and camera moves over time.
+
+mod acting;
+mod binding;
+mod camera;
+mod camera_moves;
+mod posing;
+mod retargeting;
+mod walking;

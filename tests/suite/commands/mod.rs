@@ -1,0 +1,7 @@
+//! The commands of the binary.
+
+mod command_line;
+mod import_export;
+mod review;
+#[cfg(unix)]
+mod root;

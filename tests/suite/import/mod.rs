@@ -1,0 +1,7 @@
+//! Models and motions in other tools' formats.
+
+mod bvh;
+mod damaged;
+mod fbx;
+mod gltf;
+mod obj;

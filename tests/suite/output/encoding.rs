@@ -1,0 +1,212 @@
+//! What is written, decoded again and compared with what was drawn.
+
+use openh264::decoder::Decoder;
+use openh264::formats::YUVSource;
+use rigreel::{Encoder, Film, Loader, Scene};
+use serde_json::json;
+use shiguredo_mp4::boxes::SampleEntry;
+use shiguredo_mp4::demux::{Input, Mp4FileDemuxer};
+
+use crate::support::*;
+
+fn walk(width: u32, height: u32) -> Scene {
+    Loader::new().size(width, height).resolution(80, 60).load([repository("scenes/walk.json")]).unwrap()
+}
+
+fn psnr(a: impl Iterator<Item = f64>, b: impl Iterator<Item = f64>) -> f64 {
+    let errors: Vec<_> = a.zip(b).map(|(a, b)| (a - b) * (a - b)).collect();
+    10.0 * libm::log10(255.0 * 255.0 * errors.len() as f64 / errors.iter().sum::<f64>())
+}
+
+fn rgb(rgba: &[u8]) -> impl Iterator<Item = f64> {
+    rgba.chunks(4).flat_map(|pixel| pixel[..3].iter().map(|&channel| f64::from(channel)))
+}
+
+/// Each frame's red, green and blue, by BT.709's own equations.
+fn decode_mp4(bytes: &[u8]) -> Vec<Vec<f64>> {
+    let mut demuxer = Mp4FileDemuxer::new();
+    let mut decoder = Decoder::new().unwrap();
+    let mut frames = Vec::new();
+    demuxer.handle_input(Input { position: 0, data: bytes });
+    while let Some(sample) = demuxer.next_sample().unwrap() {
+        let mut units = Vec::new();
+        if let Some(SampleEntry::Avc1(entry)) = sample.sample_entry {
+            units.extend(entry.avcc_box.sps_list.iter().chain(&entry.avcc_box.pps_list).map(Vec::as_slice));
+        }
+        let mut data = &bytes[sample.data_offset as usize..][..sample.data_size];
+        while let Some(&length) = data.first_chunk() {
+            units.push(&data.split_off(..4 + u32::from_be_bytes(length) as usize).unwrap()[4..]);
+        }
+        let stream: Vec<u8> =
+            units.iter().flat_map(|unit| [0, 0, 0, 1].iter().chain(*unit)).copied().collect();
+        let frame = decoder.decode(&stream).unwrap().unwrap();
+        let (width, height) = frame.dimensions();
+        let (luma_stride, chroma_stride, _) = frame.strides();
+        let colour = |(x, y): (usize, usize)| {
+            let luma = (f64::from(frame.y()[y * luma_stride + x]) - 16.0) * 255.0 / 219.0;
+            let chroma =
+                |plane: &[u8]| (f64::from(plane[y / 2 * chroma_stride + x / 2]) - 128.0) * 255.0 / 224.0;
+            let blue = chroma(frame.u());
+            let red = chroma(frame.v());
+            [luma + 1.5748 * red, luma - 0.1873 * blue - 0.4681 * red, luma + 1.8556 * blue]
+        };
+        frames.push((0..width * height).flat_map(|i| colour((i % width, i / width))).collect());
+    }
+    frames
+}
+
+#[test]
+fn the_builtin_mp4_has_every_frame_in_order_behind_its_index() {
+    let scene = walk(320, 240);
+    let folder = Folder::with(&base());
+    let write = |threads| {
+        Film::new(&scene)
+            .frames(10..75)
+            .encoder(Encoder::Builtin)
+            .threads(threads)
+            .write(folder.path("a.mp4"))
+            .unwrap();
+        folder.read("a.mp4")
+    };
+    let bytes = write(3);
+    assert!(bytes == write(1), "the file depends on the threads");
+    let find = |name: &[u8]| bytes.windows(4).position(|window| window == name).unwrap();
+    assert!(find(b"moov") < find(b"mdat"));
+    let frames = decode_mp4(&bytes);
+    assert_eq!(frames.len(), 65);
+    for (frame, decoded) in (10..).zip(frames) {
+        let quality = psnr(rgb(scene.draw(f64::from(frame) / 30.0).rgba()), decoded.into_iter());
+        assert!(quality >= 35.0, "frame {frame} is at {quality} dB");
+    }
+}
+
+#[test]
+fn a_frame_too_detailed_for_the_builtin_encoder_is_coarsened_with_a_note() {
+    let byte = |i: u32| (i.wrapping_mul(i).wrapping_mul(0x9e37_79b1) >> 24) as u8;
+    let noise: Vec<_> =
+        (0..256 * 256).map(|i| [byte(3 * i), byte(3 * i + 1), byte(3 * i + 2), 255]).collect();
+    let scene = load(&edit(
+        base(),
+        &[
+            ("/actors/0/texture", json!(data_url(&png(256, &noise)))),
+            ("/actors/0/path", json!([{"t": 0.1, "pos": [99, 0, 0]}, {"t": 0.1, "pos": [0, 0, 2.8]}])),
+            ("/camera/size", json!([320, 240])),
+            ("/camera/style/resolution", json!([160, 120])),
+        ],
+    ));
+    let folder = Folder::with(&base());
+    let summary = Film::new(&scene).encoder(Encoder::Builtin).crf(1).write(folder.path("a.mp4")).unwrap();
+    assert!(summary.notes()[0].contains("too detailed"), "{summary:?}");
+    let frames = decode_mp4(&folder.read("a.mp4"));
+    assert!(frames.len() == 15 && psnr(rgb(scene.draw(0.3).rgba()), frames[9].iter().copied()) >= 35.0);
+}
+
+/// Each frame as it is shown, with its delay.
+fn decode_gif(bytes: &[u8]) -> Vec<(Vec<u8>, u32)> {
+    let mut indexed = gif::Decoder::new(bytes).unwrap();
+    while let Some(frame) = indexed.read_next_frame().unwrap() {
+        assert!(frame.palette.is_none(), "a frame has a palette of its own");
+    }
+    let decoder = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(bytes)).unwrap();
+    let frames = image::AnimationDecoder::into_frames(decoder).map(Result::unwrap);
+    frames.map(|frame| (frame.buffer().to_vec(), frame.delay().numer_denom_ms().0)).collect()
+}
+
+#[test]
+fn a_gif_of_few_colours_is_exact_and_lasts_as_long_as_the_film() {
+    let scene = load(&edited("/duration", json!(3)));
+    let folder = Folder::with(&base());
+    Film::new(&scene).write(folder.path("a.gif")).unwrap();
+    let frames = decode_gif(&folder.read("a.gif"));
+    assert_eq!((frames.len(), frames.iter().map(|frame| frame.1).sum()), (90, 3000));
+    for (index, (rgba, _)) in (0..).zip(frames) {
+        assert!(rgba == scene.draw(f64::from(index) / 30.0).rgba(), "frame {index}");
+    }
+}
+
+#[test]
+fn a_gif_of_many_colours_maps_each_to_the_same_palette_entry_throughout() {
+    let scene = walk(80, 60);
+    let folder = Folder::with(&base());
+    Film::new(&scene).frames(0..25).write(folder.path("a.gif")).unwrap();
+    let mut shown_colours = std::collections::HashMap::new();
+    for (index, (rgba, _)) in (0..).zip(decode_gif(&folder.read("a.gif"))) {
+        let drawn = scene.draw(f64::from(index) / 30.0);
+        assert!(psnr(rgb(drawn.rgba()), rgb(&rgba)) > 38.0);
+        for (drawn, shown) in drawn.rgba().chunks(4).zip(rgba.chunks(4)) {
+            assert_eq!(shown_colours.entry(drawn.to_vec()).or_insert(shown.to_vec()), shown);
+        }
+    }
+    assert!(shown_colours.len() > 256);
+}
+
+#[test]
+fn a_gif_too_fast_for_browsers_drops_frames_and_says_so() {
+    let folder = Folder::with(&base());
+    for (options, wanted) in [("--fps 120", 25), ("--fps 1000 --at 0", 1), ("--fps 100 --at 0", 1)] {
+        folder.run(&format!("render scene.json -o a.gif {options}")).expect(0, "at most 50");
+        assert_eq!(
+            Vec::from_iter(decode_gif(&folder.read("a.gif")).iter().map(|frame| frame.1)),
+            vec![20; wanted]
+        );
+    }
+}
+
+#[test]
+fn a_png_sequence_is_numbered_by_frame_and_holds_the_drawn_pixels() {
+    let scene = walk(100, 75);
+    let folder = Folder::with(&base());
+    Film::new(&scene).frames(9..11).write(folder.path("frames/f%04d.PNG")).unwrap();
+    assert_eq!(folder.list("frames"), ["f0009.PNG", "f0010.PNG"]);
+    let decoded = image::load_from_memory(&folder.read("frames/f0009.PNG")).unwrap();
+    assert!(decoded.into_rgba8().into_raw() == scene.draw(0.3).rgba());
+}
+
+#[test]
+fn raw_frames_are_the_same_however_the_work_is_split() {
+    let scene =
+        Loader::new().size(480, 360).resolution(480, 360).load([repository("scenes/walk.json")]).unwrap();
+    let raw = |frames, threads| {
+        let mut bytes = Vec::new();
+        Film::new(&scene).frames(frames).threads(threads).write_raw(&mut bytes).unwrap();
+        bytes
+    };
+    let whole = raw(0..12, 1);
+    assert!(whole == raw(0..12, 7) && whole == [raw(0..1, 3), raw(1..12, 2)].concat());
+    assert!(whole.ends_with(scene.draw(11.0 / 30.0).rgba()));
+}
+
+#[test]
+fn progress_rises_to_one() {
+    let scene = load(&base());
+    let folder = Folder::with(&base());
+    let shares = std::sync::Mutex::new(Vec::new());
+    Film::new(&scene)
+        .on_progress(|share| shares.lock().unwrap().push(share))
+        .write(folder.path("a.gif"))
+        .unwrap();
+    let shares = shares.into_inner().unwrap();
+    assert!(shares.is_sorted() && shares.len() > 2 && shares.last() == Some(&1.0), "{shares:?}");
+}
+
+#[test]
+fn ffmpeg_writes_webm_and_mp4_that_it_can_read_back() {
+    let ffmpeg = || std::process::Command::new("ffmpeg");
+    if ffmpeg().arg("-version").output().is_err() {
+        return skip("ffmpeg is not installed");
+    }
+    let scene = walk(320, 240);
+    let folder = Folder::with(&base());
+    let mut drawn = Vec::new();
+    Film::new(&scene).frames(0..10).write_raw(&mut drawn).unwrap();
+    for name in ["a.webm", "a.mp4"] {
+        match Film::new(&scene).frames(0..10).encoder(Encoder::Ffmpeg).write(folder.path(name)) {
+            Err(error) if error.to_string().contains("built without") => return skip(&error.to_string()),
+            written => _ = written.unwrap(),
+        }
+        let options =
+            "-sws_flags neighbor+accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -".split(' ');
+        let decoded = ffmpeg().arg("-i").arg(folder.path(name)).args(options).output().unwrap().stdout;
+        assert!(decoded.len() == drawn.len() && psnr(rgb(&drawn), rgb(&decoded)) >= 35.0, "{name}");
+    }
+}

@@ -1,0 +1,7 @@
+//! The pixels of a frame.
+
+mod drawing;
+mod goldens;
+mod gpu;
+mod lighting;
+mod subtitles;

@@ -1,0 +1,285 @@
+//! Small scenes, and ways to run them.
+
+pub mod fixtures;
+pub mod mutation;
+pub mod sound;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use proptest::test_runner::{Config, RngSeed};
+use rigreel::{Diagnostics, Loader, Picture, Scene};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn scenes_in(folder: &str) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let scenes: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
+    assert!(scenes.len() >= 4);
+    scenes
+}
+
+/// All that are in `scenes/`, and in its folders.
+pub fn examples() -> Vec<PathBuf> {
+    let films = ["short", "iterami", "windage", "gg2", "workadventure"]
+        .map(|name| repository(&format!("scenes/{name}/scene.json")));
+    [scenes_in("scenes"), films.into()].concat()
+}
+
+/// Where the prop is.
+pub fn prop(scene: &Scene, t: f64, name: &str) -> [f64; 3] {
+    scene.pose(t).props().find(|prop| prop.name() == name).unwrap_or_else(|| panic!("no {name}")).position()
+}
+
+/// Where the marker is.
+pub fn marker(scene: &Scene, name: &str) -> [f64; 3] {
+    scene
+        .pose(0.0)
+        .markers()
+        .find(|marker| marker.name() == name)
+        .unwrap_or_else(|| panic!("no {name}"))
+        .position()
+}
+
+/// The least and the greatest corner of a box around them.
+pub fn extent(points: &[[f64; 3]]) -> [[f64; 3]; 2] {
+    [f64::min, f64::max]
+        .map(|pick| [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).reduce(pick).unwrap()))
+}
+
+/// Property tests run the same cases each time.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A square of side 2 around the origin, facing +Z.
+pub fn card() -> Value {
+    json!({
+        "vertices": [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]],
+        "faces": [[0, 1, 2, 3]],
+        "uvs": [[0, 0], [1, 0], [1, 1], [0, 1]],
+    })
+}
+
+/// A valid scene with a little of everything. The bone `tip` is one unit along X from `root`.
+pub fn base() -> Value {
+    json!({
+        "duration": 0.5,
+        "world": {"background": "#000000", "fog": ["#000000", 20, 30]},
+        "camera": {"fov": 50, "size": [64, 48], "style": {"vertexSnap": true}, "keys": [{"t": 0, "pos": [0, 0, 4], "look": [0, 0, 0]}]},
+        "actors": [{
+            "name": "hero",
+            "model": card(),
+            "skeleton": {
+                "bones": [{"name": "root", "parent": null, "head": [0, 0, 0]}, {"name": "tip", "parent": "root", "head": [1, 0, 0]}],
+                "weights": [[["root", 1]], [["tip", 1]], {"tip": 1}, {"root": 1}],
+            },
+            "animation": {"ease": "linear", "tracks": {"root": [{"t": 0, "rot": [0, 0, 0]}, {"t": 1, "rot": [0, 0, 90]}]}},
+        }],
+    })
+}
+
+/// `scene` with the value at each JSON Pointer set, whether or not it was there.
+pub fn edit(mut scene: Value, edits: &[(&str, Value)]) -> Value {
+    for (pointer, value) in edits {
+        let step = |at, step: &str| -> &mut Value {
+            let at: &mut Value = at;
+            match step.parse::<usize>() {
+                Ok(index) => {
+                    if let Some(list) = at.as_array_mut()
+                        && list.len() == index
+                    {
+                        list.push(Value::Null);
+                    }
+                    &mut at[index]
+                }
+                Err(_) => &mut at[step],
+            }
+        };
+        *pointer.split('/').skip(1).fold(&mut scene, step) = value.clone();
+    }
+    scene
+}
+
+/// `base` with one value set.
+pub fn edited(pointer: &str, value: Value) -> Value {
+    edit(base(), &[(pointer, value)])
+}
+
+pub fn try_load(scene: &Value) -> Result<Scene, rigreel::Error> {
+    Loader::new().load_text(&format!("{scene:#}"), "scene.json")
+}
+
+pub fn load(scene: &Value) -> Scene {
+    try_load(scene).unwrap()
+}
+
+pub fn diagnostics_of(loaded: Result<Scene, rigreel::Error>) -> Diagnostics {
+    loaded.map_or_else(|error| error.diagnostics().clone(), |scene| scene.diagnostics().clone())
+}
+
+pub fn codes(diagnostics: &Diagnostics) -> Vec<&str> {
+    diagnostics.iter().map(|diagnostic| diagnostic.code()).collect()
+}
+
+pub fn pixel(picture: &Picture, x: u32, y: u32) -> [u8; 3] {
+    *picture.rgba()[4 * (y * picture.width() + x) as usize..].first_chunk().unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(got: [f64; 3], wanted: [f64; 3]) {
+    assert!(got.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{got:?}, wanted {wanted:?}");
+}
+
+/// Where the head of the first actor's bone is.
+pub fn bone(scene: &Scene, t: f64, name: &str) -> [f64; 3] {
+    scene.pose(t).actors().next().unwrap().bones().into_iter().find(|bone| bone.0 == name).unwrap().1
+}
+
+/// The first actor's posed vertices.
+pub fn vertices(scene: &Scene, t: f64) -> Vec<[f64; 3]> {
+    scene.pose(t).actors().next().unwrap().vertices()
+}
+
+/// Unlit and unsnapped on black, seen from +Z so that the picture of 64 by 64 spans -1 to 1.
+pub fn face_on(actor: Value) -> Value {
+    let keys = json!([{"pos": [0, 0, 1], "look": [0, 0, 0]}]);
+    let camera = json!({"fov": 90, "size": [64, 64], "style": {"vertexSnap": false}, "keys": keys});
+    json!({"world": {"background": "#000", "ambient": 1}, "camera": camera, "actors": [actor]})
+}
+
+pub fn png(width: u32, pixels: &[[u8; 4]]) -> Vec<u8> {
+    let image = image::RgbaImage::from_raw(width, pixels.len() as u32 / width, pixels.concat()).unwrap();
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
+pub fn data_url(bytes: &[u8]) -> String {
+    format!("data:image/png;base64,{}", base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes))
+}
+
+/// A scratch folder, in which the binary runs with no ffmpeg on its PATH.
+pub struct Folder(TempDir);
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(!stderr.contains("panicked"), "{stderr}");
+        Self { status: output.status.code().unwrap(), stdout: output.stdout, stderr }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn expect(self, status: i32, words: &str) -> Self {
+        assert!(
+            self.status == status && self.stderr.contains(words),
+            "exit {}: {}",
+            self.status,
+            self.stderr
+        );
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.stdout).unwrap()
+    }
+}
+
+impl Folder {
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A folder that holds the scene as `scene.json`.
+    pub fn with(scene: &Value) -> Self {
+        Self::holding("scene.json", format!("{scene:#}"))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// Loads the scene as `scene.json`, beside the folder's other files.
+    pub fn load(&self, scene: &Value) -> Result<Scene, rigreel::Error> {
+        Loader::new().load_text(&format!("{scene:#}"), self.path("scene.json"))
+    }
+
+    /// Loads files as the command line does. `names` are split at spaces.
+    pub fn open(&self, names: &str) -> Result<Scene, rigreel::Error> {
+        Loader::new().load(names.split(' ').map(|name| self.path(name)))
+    }
+
+    pub fn holding(name: &str, contents: impl AsRef<[u8]>) -> Self {
+        let folder = Self::empty();
+        folder.write(name, contents);
+        folder
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// The sorted names in a subfolder, hidden ones included.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(name)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// `arguments` are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rigreel"));
+        command.args(arguments.split(' ')).current_dir(self.0.path()).env("PATH", self.path("bin"));
+        command.env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn succeed(&self, arguments: &str) -> Run {
+        self.run(arguments).expect(0, "")
+    }
+}
+
+/// Says that a test could not run on this machine. Under CI, which installs everything, that is a failure.
+#[track_caller]
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("RIGREEL_TEST_EVERYTHING").is_none(), "cannot run: {reason}");
+    // Written directly, since the test harness hides what `eprintln!` prints.
+    let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or_default());
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+}
+
+/// What ffmpeg writes to standard output. `None`, with the test marked as skipped, if it is not installed.
+pub fn ffmpeg(arguments: &str, folder: &Folder) -> Option<Vec<u8>> {
+    let output = Command::new("ffmpeg").args(arguments.split(' ')).current_dir(folder.path("")).output();
+    let Ok(output) = output else {
+        skip("ffmpeg is not installed");
+        return None;
+    };
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Some(output.stdout)
+}

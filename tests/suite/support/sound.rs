@@ -1,0 +1,21 @@
+//! Sounds to put in scenes, and a way to find them in a decoded track.
+
+/// Mono, at 22,050 samples a second.
+pub fn wav(seconds: f64, wave: impl Fn(f64) -> f64) -> Vec<u8> {
+    let samples: Vec<u8> = (0..(seconds * 22050.0) as u32)
+        .flat_map(|i| ((wave(f64::from(i) / 22050.0) * 32767.0) as i16).to_le_bytes())
+        .collect();
+    let words = [36 + samples.len() as u32, 16, 0x1_0001, 22050, 44100, 0x10_0002, samples.len() as u32]
+        .map(u32::to_le_bytes);
+    [b"RIFF", &words[0][..], b"WAVEfmt ", &words[1..6].concat(), b"data", &words[6], &samples].concat()
+}
+
+pub fn tone(t: f64) -> f64 {
+    0.5 * libm::sin(t * 1000.0 * std::f64::consts::TAU)
+}
+
+/// When a sound starts after a silence.
+pub fn onsets(samples: &[f32]) -> Vec<f64> {
+    let loud: Vec<_> = (0..samples.len()).filter(|&index| samples[index].abs() > 0.2).collect();
+    loud.chunk_by(|a, b| b - a < 2400).map(|run| run[0] as f64 / 48000.0).collect()
+}

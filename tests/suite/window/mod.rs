@@ -1,0 +1,164 @@
+//! The real window, under Xvfb. Its behaviour is tested more closely beside its code, with egui_kittest.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const RED: [u8; 3] = [200, 10, 20];
+const BLUE: [u8; 3] = [10, 20, 200];
+const GREEN: [u8; 3] = [20, 200, 10];
+const TIMEOUT: Duration = Duration::from_secs(60);
+const SIZE: (usize, usize) = (1280, 880);
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// An X server of this test's own, whose screen is a file in `folder`.
+struct Screen<'a> {
+    folder: &'a Folder,
+    display: String,
+    _server: Process,
+}
+
+impl<'a> Screen<'a> {
+    fn start(folder: &'a Folder) -> Option<Self> {
+        Command::new("xdotool").arg("version").output().ok()?;
+        folder.write("screen/.keep", "");
+        let mut server = Command::new("Xvfb");
+        server.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-screen",
+            "0",
+            &format!("{}x{}x24", SIZE.0, SIZE.1),
+            "-fbdir",
+        ]);
+        let mut server = Process(
+            server.arg(folder.path("screen")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?,
+        );
+        let number = BufReader::new(server.0.stdout.take()?).lines().next()?.ok()?;
+        Some(Self { folder, display: format!(":{number}"), _server: server })
+    }
+
+    fn rigreel(&self, arguments: &str) -> Command {
+        let mut command = self.folder.command(arguments);
+        command
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY")
+            .env("WINIT_X11_SCALE_FACTOR", "1");
+        command
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let output =
+            Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    }
+
+    fn title(&self) -> String {
+        self.xdotool("search --class rigreel getwindowname").trim().to_owned()
+    }
+
+    /// Near the middle of the picture. The file ends with the pixels, as blue, green, red and a spare byte.
+    fn colour(&self) -> [u8; 3] {
+        let file = self.folder.read("screen/Xvfb_screen0");
+        let pixel = &file[file.len() - 4 * SIZE.0 * SIZE.1 + 4 * (400 * SIZE.0 + 490)..];
+        [pixel[2], pixel[1], pixel[0]]
+    }
+
+    #[track_caller]
+    fn wait_for(&self, title: &str, colour: [u8; 3]) {
+        let started = Instant::now();
+        while (self.title().as_str(), self.colour()) != (title, colour) {
+            assert!(started.elapsed() < TIMEOUT, "stuck at {:?} and {:?}", self.title(), self.colour());
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+fn css([r, g, b]: [u8; 3]) -> Value {
+    json!(format!("rgb({r} {g} {b})"))
+}
+
+/// A red card that covers the middle for the first of two seconds.
+fn scene(background: [u8; 3]) -> Value {
+    edit(
+        base(),
+        &[
+            ("/duration", json!(2)),
+            ("/world", json!({"background": css(background), "ambient": 1})),
+            ("/actors/0/model/color", css(RED)),
+            ("/actors/0/path", json!([{"t": 1, "pos": [0, 0, 0]}, {"t": 1, "pos": [0, 99, 0]}])),
+        ],
+    )
+}
+
+#[test]
+fn open_scrub_save_a_broken_file_and_then_one_with_an_unmatched_bone() {
+    let folder = Folder::with(&scene(BLUE));
+    let Some(screen) = Screen::start(&folder) else { return skip("Xvfb or xdotool is not installed") };
+    if folder.run("render scene.json --backend gpu --at 0 -o -").status != 0 {
+        return skip("there is no graphics adapter");
+    }
+    let opened = Instant::now();
+    let mut window = Process(screen.rigreel("preview scene.json --at 0").spawn().unwrap());
+    while screen.title().is_empty() {
+        match window.0.try_wait().unwrap() {
+            Some(status) if status.code() == Some(1) => return skip("the window cannot open here"),
+            ended => assert!(ended.is_none() && opened.elapsed() < TIMEOUT, "{ended:?}"),
+        }
+    }
+    screen.wait_for("scene.json - rigreel", RED);
+
+    screen
+        .xdotool("mousemove 200 825 sleep 0.2 mousedown 1 sleep 0.2 mousemove 1000 825 sleep 0.2 mouseup 1");
+    screen.wait_for("scene.json - rigreel", BLUE);
+
+    folder.write("scene.json", "{\"actors\": [");
+    screen.wait_for("scene.json (1 error) - rigreel", BLUE);
+
+    // Saved by renaming. The background shows only if the time was kept.
+    folder
+        .write("scene.tmp", edit(scene(GREEN), &[("/actors/0/animation/tracks/tpi", json!([]))]).to_string());
+    std::fs::rename(folder.path("scene.tmp"), folder.path("scene.json")).unwrap();
+    screen.wait_for("scene.json (1 unmatched bone) - rigreel", GREEN);
+
+    screen.xdotool("search --class rigreel windowfocus --sync key Home");
+    screen.wait_for("scene.json (1 unmatched bone) - rigreel", RED);
+    assert!(window.0.try_wait().unwrap().is_none());
+}
+
+#[test]
+fn with_no_driver_it_says_what_to_install() {
+    let folder = Folder::with(&base());
+    let Some(screen) = Screen::start(&folder) else { return skip("Xvfb or xdotool is not installed") };
+    let run = screen.rigreel("preview scene.json").env("WGPU_BACKEND", "noop").output().unwrap();
+    Run::from(run).expect(1, "cannot open the window").expect(1, "install");
+}
+
+#[test]
+fn with_no_display_it_still_lists_unmatched_bones_and_says_what_works() {
+    let folder = Folder::with(&edited("/actors/0/animation/tracks/tpi", json!([])));
+    let mut command = folder.command("preview scene.json");
+    for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {
+        command.env_remove(name);
+    }
+    Run::from(command.output().unwrap())
+        .expect(1, "`tpi`")
+        .expect(1, "no display")
+        .expect(1, "rigreel render");
+    folder.run("preview nowhere.json").expect(1, "no file `nowhere.json`");
+}
