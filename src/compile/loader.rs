@@ -1,13 +1,16 @@
 //! The options for loading a scene.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Imported, Input, Overrides, UnsavedEdits};
-use crate::base::diagnostic::quoted;
+use super::load::cache::FileCache;
+use super::load::inputs::{self, Input};
+use super::load::sets;
+use crate::base::diagnostic::{Report, Severity, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::Size;
-use crate::compile;
+use crate::document::{self, Asset, InlineOrFile};
 use crate::files::Root;
 use crate::scene::Scene;
 
@@ -108,22 +111,18 @@ impl Loader {
         if inputs.is_empty() {
             return Err(Error::usage("no file was given to load"));
         }
-        compile::compile(inputs, &self.overrides()?, sought)
+        compile(inputs, &self.overrides()?, sought)
     }
 
     /// Loads `json` as if it were the contents of a file at `path`, which need not exist. Diagnostics name that
     /// file, and other files are looked for beside it.
     pub fn load_text(&self, json: &str, path: impl AsRef<Path>) -> Result<Scene> {
-        compile::compile(
-            vec![Input::Text(path.as_ref().to_owned(), json.into())],
-            &self.overrides()?,
-            &mut Vec::new(),
-        )
+        compile(vec![Input::Text(path.as_ref().to_owned(), json.into())], &self.overrides()?, &mut Vec::new())
     }
 
     /// Loads a file from another tool. Also gives all that it holds.
     pub(crate) fn load_asset(&self, path: &Path) -> Result<(Scene, Imported)> {
-        compile::compile_asset(path.to_owned(), &self.overrides()?)
+        compile_asset(path.to_owned(), &self.overrides()?)
     }
 
     pub(crate) fn checked_root(&self) -> Result<Option<Root>> {
@@ -167,4 +166,96 @@ impl Loader {
             drafts: self.drafts.clone(),
         })
     }
+}
+
+pub struct Overrides {
+    pub size: Option<Size>,
+    pub resolution: Option<Size>,
+    pub fps: Option<f64>,
+    pub clip: Option<String>,
+    pub all_clips: bool,
+    pub strict: bool,
+    pub is_draft: bool,
+    pub root: Option<Root>,
+    pub drafts: UnsavedEdits,
+}
+
+/// Files, each with the bytes to read in place of those on disk.
+pub type UnsavedEdits = Vec<(PathBuf, Arc<[u8]>)>;
+
+/// What a file from another tool holds.
+pub enum Imported {
+    /// With the name of the clip that plays.
+    Asset(Arc<Asset>, Option<String>),
+    Level(Box<document::Scene>),
+}
+
+/// `sought` is set to the files that were looked for, whether or not the scene loads.
+fn compile(inputs: Vec<Input>, overrides: &Overrides, sought: &mut Vec<PathBuf>) -> Result<Scene> {
+    let mut cache = FileCache::with(overrides);
+    let compiled = compile_with(inputs, overrides, &mut cache);
+    *sought = cache.sought();
+    compiled.map(|(scene, _)| scene)
+}
+
+/// The scene that a file from another tool gives alone, and all that the file holds.
+fn compile_asset(path: PathBuf, overrides: &Overrides) -> Result<(Scene, Imported)> {
+    let (mut cache, name) = (FileCache::with(overrides), quoted(&path.to_string_lossy()));
+    let (scene, document) = compile_with(vec![Input::File(path)], overrides, &mut cache)?;
+    if document.place.is_none() && document.actors.is_empty() {
+        let (markers, duration) = (scene.markers.clone(), scene.duration);
+        let duration = Some(crate::json::Place::File(PathBuf::new().into()).of(duration));
+        return Ok((scene, Imported::Level(document::Scene { markers, duration, ..document }.into())));
+    }
+    let actor = document.actors.first().filter(|actor| actor.place.is_none());
+    let asset = actor.and_then(|actor| cache.asset_of(&actor.model, &mut Report::default()));
+    let (Some(actor), Some(asset)) = (actor, asset) else {
+        return Err(Error::failed(format!(
+            "{name} is rigreel's own JSON already; `import` takes glTF, GLB, FBX, OBJ, BVH or a level"
+        )));
+    };
+    let clip = if let InlineOrFile::Inline(clip) = &actor.animation { clip.name.clone() } else { None };
+    Ok((scene, Imported::Asset(asset, clip)))
+}
+
+fn compile_with(
+    inputs: Vec<Input>,
+    overrides: &Overrides,
+    cache: &mut FileCache,
+) -> Result<(Scene, document::Scene)> {
+    let (mut report, recipe) = (Report::default(), recipe(&inputs, overrides));
+    let built =
+        inputs::assemble(inputs, overrides.clip.as_deref(), cache, &mut report).map(|mut document| {
+            let markers = sets::merge(&mut document, cache, &mut report);
+            (super::build(&document, markers, overrides, cache, &mut report), document)
+        });
+    let diagnostics = report.finish();
+    let refused = |severity| diagnostics.count(severity) > 0;
+    match built {
+        Some((scene, document))
+            if !(refused(Severity::Error) || overrides.strict && refused(Severity::Warning)) =>
+        {
+            let files: Vec<_> = cache.sought().into_iter().filter(|file| file.is_file()).collect();
+            let sum = |file: &PathBuf| crate::files::read(file).map_or(0, |bytes| crc32fast::hash(&bytes));
+            let sums: std::collections::BTreeSet<_> = files.iter().map(sum).chain([recipe]).collect();
+            let fingerprint = crc32fast::hash(&Vec::from_iter(sums.into_iter().flat_map(u32::to_le_bytes)));
+            Ok((Scene { diagnostics, files, fingerprint, ..scene }, document))
+        }
+        _ => Err(Error::input(diagnostics)),
+    }
+}
+
+/// A checksum of what makes the scene, other than its files and its sizes.
+fn recipe(inputs: &[Input], overrides: &Overrides) -> u32 {
+    let mut sum = crc32fast::Hasher::new();
+    sum.update(overrides.clip.as_deref().unwrap_or_default().as_bytes());
+    for input in inputs {
+        sum.update(match input {
+            Input::Text(_, bytes) => bytes,
+            // For `file#clip` and `builtin:name`.
+            Input::File(path) if !path.exists() => path.file_name().unwrap_or_default().as_encoded_bytes(),
+            Input::File(_) => &[],
+        });
+    }
+    sum.finalize()
 }

@@ -10,7 +10,7 @@ use crate::document::{
     Camera, Colour, InlineOrFile, Light, Model, Object, Path, PointOrMarker, Scene, Sound, Target, World,
 };
 use crate::files;
-use crate::files::Disk;
+use crate::files::Store;
 use crate::json::Located;
 use crate::json::writer::{list, number, numbers, object, one_line, or_null, row, text};
 use crate::scene::{Billboard, Marker};
@@ -39,7 +39,7 @@ fn name(name: &Option<Located<String>>) -> Option<String> {
     name.as_ref().map(|name| text(&name.value))
 }
 
-pub fn write(level: &Scene, disk: &Disk) -> String {
+pub fn write(level: &Scene, store: &Store) -> String {
     let mut models = Vec::<(String, &Model)>::new();
     let mut known = HashMap::new();
     // Each model is named after the first prop that has it, and comes last, since it is the longest part.
@@ -59,8 +59,8 @@ pub fn write(level: &Scene, disk: &Disk) -> String {
         ("markers", list(level.markers.iter().map(marker))),
         ("lights", list(level.lights.iter().flatten().map(light))),
         ("props", props.or(Some("[]".into()))),
-        ("audio", list(level.audio.iter().filter_map(|own| sound(own, disk)))),
-        ("models", object(models.iter().map(|(name, own)| (name.as_str(), model(own, disk))))),
+        ("audio", list(level.audio.iter().filter_map(|own| sound(own, store)))),
+        ("models", object(models.iter().map(|(name, own)| (name.as_str(), model(own, store))))),
     ];
     or_null(object(fields)) + "\n"
 }
@@ -115,8 +115,8 @@ fn light(Light { own, attach, .. }: &Light) -> String {
     ])
 }
 
-fn sound(own: &Sound, disk: &Disk) -> Option<String> {
-    let bytes = files::read(&disk.find(&own.file.value, own.file.place.path()).ok()?).ok()?;
+fn sound(own: &Sound, store: &Store) -> Option<String> {
+    let bytes = files::read(&store.find(&own.file.value, own.file.place.path()).ok()?).ok()?;
     Some(one_line([
         ("attach", name(&own.attach)),
         ("pos", own.pos.as_ref().map(spot)),

@@ -9,7 +9,7 @@ use std::path::Path;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::compile::{Imported, Loader};
-use crate::files::Disk;
+use crate::files::Store;
 use crate::output::{AtomicFile, check_ending};
 use crate::scene::Scene;
 
@@ -23,7 +23,7 @@ impl Scene {
     }
 
     pub(crate) fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.spare_inputs([path.to_owned()].into_iter())?;
+        crate::output::spare_inputs(self.files(), [path.to_owned()])?;
         check_size(bytes.len())?;
         let staging = AtomicFile::new(path)?;
         staging.write(0, bytes)?;
@@ -37,10 +37,10 @@ impl Loader {
     pub fn import(&self, file: impl AsRef<Path>, scene: impl AsRef<Path>) -> Result<Scene> {
         check_ending(scene.as_ref(), "json")?;
         let (loaded, imported) = self.load_asset(file.as_ref())?;
-        let disk = Disk::within(self.checked_root()?);
+        let store = Store::within(self.checked_root()?);
         let text = match imported {
-            Imported::Asset(asset, clip) => scene_text::write(&asset, clip.as_deref(), &disk),
-            Imported::Level(level) => level_text::write(&level, &disk),
+            Imported::Asset(asset, clip) => scene_text::write(&asset, clip.as_deref(), &store),
+            Imported::Level(level) => level_text::write(&level, &store),
         };
         loaded.save(scene.as_ref(), text.as_bytes())?;
         Ok(loaded)

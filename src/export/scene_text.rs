@@ -10,7 +10,7 @@ use crate::base::math::Transform;
 use crate::document::{Asset, Bone, Curves, EASES, Image, Mesh, Model, Motion, Skeleton, Space, Texture};
 use crate::draw::Wrap;
 use crate::files;
-use crate::files::Disk;
+use crate::files::Store;
 use crate::json::Located;
 use crate::json::writer::{
     Field, block, list, number, numbers, object, one_line, or_empty, or_null, row, text,
@@ -18,14 +18,14 @@ use crate::json::writer::{
 use crate::scene::{Lines, MaterialOverride, Solidity};
 
 /// `clip` is the name of the one that plays.
-pub fn write(asset: &Asset, clip: Option<&str>, disk: &Disk) -> String {
+pub fn write(asset: &Asset, clip: Option<&str>, store: &Store) -> String {
     let clips = asset.clips.iter().map(|clip| (clip.name.as_deref().unwrap_or_default(), motion(clip)));
     let actor = object([
         ("name", asset.model.name.as_deref().map(text)),
         ("position", Some(numbers([0, 0, 0]))),
         ("animation", clip.map(text)),
         ("skeleton", asset.skeleton.as_deref().and_then(skeleton)),
-        ("model", model(&asset.model, disk)),
+        ("model", model(&asset.model, store)),
         ("clips", object(clips)),
     ]);
     or_null(object([("format", Some("1".into())), ("actors", list(actor))])) + "\n"
@@ -96,11 +96,11 @@ fn strokes(own: &Lines, model: &Model) -> Option<String> {
     object(finish(look.finish).into_iter().chain(fields))
 }
 
-pub fn model(model: &Model, disk: &Disk) -> Option<String> {
+pub fn model(model: &Model, store: &Store) -> Option<String> {
     if let Some(own) = &model.strokes {
         return strokes(own, model);
     }
-    let (uvs, mut images) = (vertex_uvs(model), Images { disk: disk.fork(), ..Images::default() });
+    let (uvs, mut images) = (vertex_uvs(model), Images { store: store.fork(), ..Images::default() });
     let meshes = list(model.meshes.iter().filter_map(|own| mesh(own, uvs.is_none(), &mut images)));
     let morphs = model.morphs.iter().map(|morph| {
         let offsets = morph
@@ -177,7 +177,7 @@ fn mesh(mesh: &Mesh, with_uvs: bool, images: &mut Images) -> Option<String> {
 
 #[derive(Default)]
 struct Images {
-    disk: Disk,
+    store: Store,
     /// Each one's name and data URL.
     urls: Vec<(String, String)>,
     /// By the texture's address.
@@ -194,10 +194,10 @@ impl Images {
         };
         let index = *self.known.entry(key).or_insert_with(|| {
             let url = match texture {
-                Texture::Imported(image) => data_url(image, &mut self.disk)?,
+                Texture::Imported(image) => data_url(image, &mut self.store)?,
                 Texture::Named(url) if files::is_data_url(&url.value) => url.value.clone(),
                 Texture::Named(name) => {
-                    data_url(&name.place.of(Image::File(vec![name.value.clone()])), &mut self.disk)?
+                    data_url(&name.place.of(Image::File(vec![name.value.clone()])), &mut self.store)?
                 }
                 Texture::Input(_) => return None,
             };
@@ -210,11 +210,11 @@ impl Images {
     }
 }
 
-fn data_url(image: &Located<Image>, disk: &mut Disk) -> Option<String> {
+fn data_url(image: &Located<Image>, store: &mut Store) -> Option<String> {
     let (path, bytes) = match &image.value {
         Image::Embedded { name, bytes } => (name.into(), bytes.clone()),
         Image::File(names) => {
-            let path = disk.find_any(names, image.place.path()).ok()?;
+            let path = store.find_any(names, image.place.path()).ok()?;
             (path.clone(), files::read(&path).ok()?)
         }
     };

@@ -8,5 +8,5 @@ mod root;
 
 pub use data_url::{decode_base64, decode_data_url, encode_data_url, is_data_url};
 pub use images::{decode_image, is_image, media_type};
-pub use resolve::{Disk, read};
+pub use resolve::{Store, read};
 pub use root::Root;

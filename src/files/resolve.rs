@@ -10,13 +10,13 @@ use crate::base::limits;
 
 /// Where one scene's files may be, and which have been looked for.
 #[derive(Clone, Default)]
-pub struct Disk {
+pub struct Store {
     root: Option<Root>,
     /// Found or not, so that the preview can watch for them.
     pub sought: Vec<PathBuf>,
 }
 
-impl Disk {
+impl Store {
     pub fn within(root: Option<Root>) -> Self {
         Self { root, sought: Vec::new() }
     }

@@ -43,7 +43,7 @@ impl Film<'_> {
         let size = if matches!(format, Format::Mp4 | Format::WebM) { spec.even_size() } else { spec.size };
         let mut summary =
             Summary { frames: 0, size, bytes: 0, renderer: stage.name(), encoding: "PNG".into(), notes };
-        self.scene.spare_inputs([path.to_owned()].into_iter())?;
+        crate::output::spare_inputs(self.scene.files(), [path.to_owned()])?;
         if self.skips_existing && is_there(path) {
             let notes = vec![format!("{name} is there already, so it was skipped")];
             return Ok(Summary { encoding: "skipped".into(), notes, ..summary });
@@ -129,7 +129,7 @@ impl Film<'_> {
             Format::Mp4 => {
                 let encoding = self.encode_video(Codec::H264, spec, &job, staging, notes)?;
                 if let Some(whole) = job.moments.whole.clone() {
-                    let (scene, frames) = (self.scene.fingerprint(), job.moments.frames.clone());
+                    let (scene, frames) = (self.scene.fingerprint, job.moments.frames.clone());
                     let label = Label { scene, fps: spec.fps, resolution: spec.resolution, frames, whole };
                     label.attach(&staging.path(0), job.sound()).map_err(|cause| staging.failure(cause))?;
                 }

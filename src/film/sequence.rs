@@ -12,7 +12,7 @@ impl Job<'_> {
     pub fn write_sequence(&self, path: &Path, sequence: &Sequence, spec: Spec) -> Result<(u32, u64)> {
         let (all, file) =
             (self.moments.frames.clone(), |frame| path.with_file_name(sequence.file_name(frame)));
-        self.film.scene.spare_inputs(all.clone().map(file))?;
+        crate::output::spare_inputs(self.film.scene.files(), all.clone().map(file))?;
         let staging = AtomicFile::new(path)?;
         let publish = |index, frame| staging.publish_as(index, sequence.file_name(frame).as_ref());
         if !self.film.skips_existing {

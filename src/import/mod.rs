@@ -22,7 +22,7 @@ use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, quoted};
 use crate::base::limits;
 use crate::document::{Asset, Image, Texture};
 use crate::files;
-use crate::files::Disk;
+use crate::files::Store;
 use crate::json::{JsonFile, Place, Source};
 
 /// A file from another tool.
@@ -70,14 +70,14 @@ impl Foreign {
     }
 
     /// `None` if the report says why.
-    pub fn read(self, path: &Path, disk: &mut Disk, report: &mut Report) -> Option<Asset> {
+    pub fn read(self, path: &Path, store: &mut Store, report: &mut Report) -> Option<Asset> {
         let length = match &self {
             Self::Glb(bytes) | Self::Fbx(bytes) => bytes.len(),
             Self::Gltf(_, length) => *length,
             Self::Obj(source) | Self::Bvh(source) => source.text.len(),
         };
         let allowance = limits::DECODED_NUMBERS + limits::EXPANSION * length;
-        let mut importer = Importer { place: Place::File(path.into()), report, disk, allowance };
+        let mut importer = Importer { place: Place::File(path.into()), report, store, allowance };
         let graph = match self {
             Self::Glb(bytes) => gltf::read_binary(&bytes, &mut importer),
             Self::Gltf(file, _) => gltf::read(&file, None, &mut importer),
@@ -123,7 +123,7 @@ impl Fault {
 struct Importer<'a> {
     place: Place,
     report: &'a mut Report,
-    disk: &'a mut Disk,
+    store: &'a mut Store,
     /// How many more numbers may be decoded.
     allowance: usize,
 }
@@ -148,7 +148,7 @@ impl Importer<'_> {
 
     /// Reads a file that this one names.
     fn beside(&mut self, names: &[String]) -> Result<(PathBuf, Vec<u8>), Finding> {
-        let path = self.disk.find_any(names, self.place.path())?;
+        let path = self.store.find_any(names, self.place.path())?;
         let bytes = files::read(&path)?;
         self.allowance += limits::EXPANSION * bytes.len();
         Ok((path, bytes))

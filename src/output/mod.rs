@@ -22,7 +22,7 @@ pub use ffmpeg::{Codec, FfmpegSink, Quality, add_sound, probe};
 pub use gif::GifSink;
 pub use h264::BuiltinSink;
 pub use mp4::Mp4Writer;
-pub use names::{check_ending, spare};
+pub use names::{check_ending, spare, spare_inputs};
 pub use palette::ColourHistogram;
 pub use part::{Label, Shard};
 pub use png::{PngSink, Sequence};

@@ -31,3 +31,11 @@ pub fn spare<'a>(
         None => Ok(()),
     }
 }
+
+/// Refuses to write over one of the files that a scene was read from.
+pub fn spare_inputs<'a>(
+    inputs: impl Iterator<Item = &'a Path>,
+    outputs: impl IntoIterator<Item = PathBuf>,
+) -> Result<()> {
+    spare(inputs, "the scene's own files", outputs)
+}

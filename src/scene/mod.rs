@@ -9,7 +9,6 @@ mod performance;
 mod provenance;
 mod surface;
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -49,7 +48,8 @@ pub struct Scene {
     pub(crate) duration: f64,
     pub(crate) fps: f64,
     pub(crate) files: Vec<PathBuf>,
-    pub(crate) recipe: u32,
+    /// Tells scenes apart by what they were made of when they loaded, wherever their files lie.
+    pub(crate) fingerprint: u32,
     pub(crate) diagnostics: Diagnostics,
 }
 
@@ -158,18 +158,6 @@ impl Scene {
     /// Every file that the scene was read from.
     pub fn files(&self) -> impl ExactSizeIterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)
-    }
-
-    /// Tells scenes apart by what they are made of, wherever their files lie.
-    pub(crate) fn fingerprint(&self) -> u32 {
-        let sum = |file| crate::files::read(file).map_or(0, |bytes| crc32fast::hash(&bytes));
-        let sums: BTreeSet<_> = self.files().map(sum).chain([self.recipe]).collect();
-        crc32fast::hash(&Vec::from_iter(sums.into_iter().flat_map(u32::to_le_bytes)))
-    }
-
-    /// Refuses to write over one of the scene's files.
-    pub(crate) fn spare_inputs(&self, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
-        crate::output::spare(self.files(), "the scene's own files", outputs)
     }
 }
 

@@ -132,7 +132,7 @@ impl<'a> SpriteSheet<'a> {
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Picture> {
         let paths = [path.as_ref().to_owned(), path.as_ref().with_extension("json")];
         check_ending(&paths[0], "png")?;
-        self.scene.spare_inputs(paths.iter().cloned())?;
+        crate::output::spare_inputs(self.scene.files(), paths.iter().cloned())?;
         if self
             .palette
             .as_ref()

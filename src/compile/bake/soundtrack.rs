@@ -52,10 +52,10 @@ impl Listener<'_> {
     }
 }
 
-fn decode(file: &Located<String>, library: &mut FileCache, report: &mut Report) -> Option<Samples> {
+fn decode(file: &Located<String>, cache: &mut FileCache, report: &mut Report) -> Option<Samples> {
     let (name, bytes) = match files::is_data_url(&file.value) {
         true => ("this sound".to_owned(), files::decode_data_url(&file.value)),
-        false => (format!("the sound {}", quoted(&file.value)), Ok(library.bytes(file, report)?.1)),
+        false => (format!("the sound {}", quoted(&file.value)), Ok(cache.bytes(file, report)?.1)),
     };
     let unreadable = |cause| {
         Finding::error(Code::BadSound, format!("{name} cannot be read: {cause}"))
@@ -69,7 +69,7 @@ pub fn compile<'a>(
     audio: &[Sound],
     steps: impl Iterator<Item = (&'a Sound, Vec<f64>)>,
     stage: &Listener,
-    library: &mut FileCache,
+    cache: &mut FileCache,
     report: &mut Report,
 ) -> Soundtrack {
     let mut decoded = HashMap::new();
@@ -77,9 +77,9 @@ pub fn compile<'a>(
         let key = if files::is_data_url(&file.value) {
             file.value.clone().into()
         } else {
-            identity(&library.find(file, report)?)
+            identity(&cache.find(file, report)?)
         };
-        let samples = decoded.entry(key).or_insert_with(|| decode(file, library, report)).clone()?;
+        let samples = decoded.entry(key).or_insert_with(|| decode(file, cache, report)).clone()?;
         Some(Voice { samples, window: own.window, gain: own.gain, nearness: stage.nearness(own, report) })
     };
     let timed = |mut voice: Voice, looping: bool| {

@@ -94,7 +94,7 @@ pub struct Performance {
 const MOST_STEPS: usize = 16;
 
 pub struct Finder<'a> {
-    pub library: &'a mut FileCache,
+    pub cache: &'a mut FileCache,
     pub report: &'a mut Report,
 }
 
@@ -118,7 +118,7 @@ impl Finder<'_> {
                     } else {
                         &motion.skeleton
                     };
-                    return match self.library.resolve(skeleton, self.report) {
+                    return match self.cache.resolve(skeleton, self.report) {
                         Resolved::Broken => None,
                         skeleton => Some(Performance { skeleton: skeleton.found(), motion }),
                     };
@@ -140,7 +140,7 @@ impl Finder<'_> {
                 continue;
             }
             let exists = |name: &str, referrer: &Path| {
-                self.library.disk.find(name, referrer).is_ok_and(|path| path.is_file())
+                self.cache.store.find(name, referrer).is_ok_and(|path| path.is_file())
             };
             let is_file = exists(&name.value, name.place.path());
             let (file, clip) = name
@@ -153,7 +153,7 @@ impl Finder<'_> {
                 break;
             }
             let file = name.place.of(file.to_owned());
-            let content = self.library.open_named(&file, self.report)?;
+            let content = self.cache.open_named(&file, self.report)?;
             let (offered, default, skeleton) = self.offer(&content, &file)?;
             (clips, owner) = (offered, quoted(&file.value));
             lender = if matches!(skeleton, InlineOrFile::Absent) { lender } else { skeleton };
@@ -181,7 +181,7 @@ impl Finder<'_> {
             }
             _ => {}
         }
-        let motion: Arc<Motion> = self.library.part_of(content, name, self.report)?;
+        let motion: Arc<Motion> = self.cache.part_of(content, name, self.report)?;
         Some((
             Clips(vec![(motion.name.clone().unwrap_or_default(), InlineOrFile::Inline(motion))]),
             InlineOrFile::Absent,
@@ -195,14 +195,14 @@ impl Finder<'_> {
     ) -> Option<(Clips, InlineOrFile<Motion>, InlineOrFile<Skeleton>)> {
         let (scene, alone): (Arc<Scene>, Arc<Object>);
         let actor = if Kind::of(file) == Some(Kind::Scene) {
-            scene = self.library.read(file, self.report)?;
+            scene = self.cache.read(file, self.report)?;
             scene.actors.first()
         } else {
-            alone = self.library.read(file, self.report)?;
+            alone = self.cache.read(file, self.report)?;
             Some(&*alone)
         };
         let Some(actor) = actor else { return Some(Default::default()) };
-        let asset = self.library.asset_of(&actor.model, self.report);
+        let asset = self.cache.asset_of(&actor.model, self.report);
         Some((Clips::of_actor(actor, asset.as_deref()), actor.animation.clone(), actor.skeleton.clone()))
     }
 }

@@ -83,7 +83,7 @@ type MotionKey = ([Option<*const Rig>; 2], *const Motion, *const Body, Vec<(Stri
 
 /// Documents are told apart by address. The scene or the library keeps each one alive meanwhile.
 struct Compiler<'a> {
-    library: &'a mut FileCache,
+    cache: &'a mut FileCache,
     report: &'a mut Report,
     cast: ObjectTable,
     no_model: Arc<Model>,
@@ -101,11 +101,11 @@ pub fn compile(
     markers: Markers,
     style: &document::Style,
     all_clips: bool,
-    library: &mut FileCache,
+    cache: &mut FileCache,
     report: &mut Report,
 ) -> ObjectTable {
     let mut compiler = Compiler {
-        library,
+        cache,
         report,
         cast: ObjectTable { actor_count: scene.actors.len(), markers, ..ObjectTable::default() },
         no_model: Arc::default(),
@@ -127,13 +127,13 @@ pub fn compile(
 
 impl Compiler<'_> {
     fn add(&mut self, object: &document::Object, default_name: String) {
-        let (asset, model) = self.library.model(&object.model, self.report);
+        let (asset, model) = self.cache.model(&object.model, self.report);
         let is_broken = matches!(model, Resolved::Broken);
         let model = model.found();
         let name = object.name.clone().or_else(|| model.as_ref()?.name.clone()).unwrap_or(default_name);
         let own_rig =
             asset.as_ref().and_then(|asset| asset.skeleton.clone()).map(|skeleton| self.rig(skeleton));
-        let rig = match self.library.resolve(&object.skeleton, self.report) {
+        let rig = match self.cache.resolve(&object.skeleton, self.report) {
             Resolved::Found(skeleton) => Some(self.rig(skeleton)),
             // A model that could not be read may have had bones.
             Resolved::Absent if is_broken && matches!(object.model, InlineOrFile::File(_)) => None,
@@ -274,7 +274,7 @@ impl Compiler<'_> {
                 Texture::Imported(image) => self.report.add(finding, &image.place),
             }
         }
-        self.library.textures.load(texture, &mut self.library.disk, self.report)
+        self.cache.textures.load(texture, &mut self.cache.store, self.report)
     }
 
     /// Whether the scene is still within the limit with this model.
@@ -324,7 +324,7 @@ impl Compiler<'_> {
                     rig: &rig,
                     replaced,
                     options: &options,
-                    library: self.library,
+                    cache: self.cache,
                     report: self.report,
                 };
                 builder.build(&mut self.cast.assets.meshes).into()
@@ -342,7 +342,7 @@ impl Compiler<'_> {
         actor: &str,
     ) -> Option<Rc<BoundMotion>> {
         let played =
-            Finder { library: self.library, report: self.report }.performance(animation, clips, actor)?;
+            Finder { cache: self.cache, report: self.report }.performance(animation, clips, actor)?;
         let source = played.skeleton.map(|skeleton| self.rig(skeleton));
         let (motion, source, bone_map) = (&*played.motion, source.as_deref(), &object.bone_map);
         let choices =

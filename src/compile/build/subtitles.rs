@@ -19,7 +19,7 @@ const READING: (f64, f64) = (1.5, 0.06);
 pub fn compile(
     scene: &Scene,
     resolution: Size,
-    library: &mut FileCache,
+    cache: &mut FileCache,
     report: &mut Report,
 ) -> Vec<(Range<f64>, Arc<Caption>)> {
     let from_file;
@@ -27,13 +27,13 @@ pub fn compile(
         Subtitles::None => &[],
         Subtitles::List(list) => list,
         Subtitles::File(name) => {
-            from_file = library
+            from_file = cache
                 .bytes(name, report)
                 .map_or(Vec::new(), |(path, bytes)| srt::parse(&Source::new(&path, bytes), report));
             &from_file
         }
     };
-    let data = scene.font.as_ref().map(|name| (name, library.bytes(name, report)));
+    let data = scene.font.as_ref().map(|name| (name, cache.bytes(name, report)));
     let font = match &data {
         None => Some(Font::built_in(resolution)),
         Some((name, data)) => data.as_ref().and_then(|(_, data)| {

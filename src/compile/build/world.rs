@@ -26,7 +26,7 @@ pub fn compile(
     world: &document::World,
     style: &document::Style,
     assets: &mut Assets,
-    library: &mut FileCache,
+    cache: &mut FileCache,
     report: &mut Report,
 ) -> World {
     let fog = |fog: document::Fog| Fog {
@@ -40,7 +40,7 @@ pub fn compile(
     assets.meshes.extend(world.sky.map(sky::mesh));
     let dither = style.dither.unwrap_or(style.is_ps1);
     let depth = style.colour_depth.or((style.is_ps1 || dither).then_some(15)).filter(|&bits| bits < 24);
-    let palette = style.palette.as_ref().and_then(|written| palette(written, library, report));
+    let palette = style.palette.as_ref().and_then(|written| palette(written, cache, report));
     World {
         background: background.unwrap_or_default(),
         sky: world.sky.map(|_| assets.meshes.len() - 1),
@@ -60,15 +60,15 @@ pub fn compile(
     }
 }
 
-fn palette(written: &Palette, library: &mut FileCache, report: &mut Report) -> Option<Arc<[[u8; 3]]>> {
+fn palette(written: &Palette, cache: &mut FileCache, report: &mut Report) -> Option<Arc<[[u8; 3]]>> {
     let (texture, place) = match written {
         Palette::Colours(colours) => {
             return (!colours.is_empty()).then(|| colours.iter().copied().map(bytes).collect());
         }
         Palette::Image(texture, place) => (texture, place),
     };
-    let index = library.textures.load(texture, &mut library.disk, report)?;
-    let colours = library.textures.all[index].palette();
+    let index = cache.textures.load(texture, &mut cache.store, report)?;
+    let colours = cache.textures.all[index].palette();
     colours.map_err(|cause| report.add_about(Finding::error(Code::Limit, cause), place)).ok()
 }
 

@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
 use crate::compile::{Overrides, UnsavedEdits};
 use crate::document::{Asset, InlineOrFile, Kind, Model, Readable};
 use crate::files;
-use crate::files::Disk;
+use crate::files::Store;
 use crate::import::level::Level;
 use crate::import::{Foreign, has_ending};
 use crate::json::{JsonFile, Located};
@@ -51,7 +51,7 @@ pub struct FileCache {
     parts: HashMap<(*const JsonFile, Kind), Option<Arc<dyn Any + Send + Sync>>>,
     assets: Vec<Arc<Asset>>,
     pub textures: Textures,
-    pub disk: Disk,
+    pub store: Store,
     drafts: UnsavedEdits,
     /// The models of collections' entities, by file and name.
     entities: HashMap<(*const Level, String), Option<Arc<Model>>>,
@@ -63,11 +63,11 @@ pub fn identity(path: &Path) -> PathBuf {
 }
 
 /// The file and the entity of `file#name`, unless the whole is a file's name. A colour may have a `#` of its own.
-fn entity_name(model: &InlineOrFile<Model>, disk: &Disk) -> Option<(Located<String>, Located<String>)> {
+fn entity_name(model: &InlineOrFile<Model>, store: &Store) -> Option<(Located<String>, Located<String>)> {
     let InlineOrFile::File(Located { value, place }) = model else { return None };
     let mut splits = value.match_indices('#').map(|(at, _)| (&value[..at], &value[at + 1..])).peekable();
-    let first = *splits.peek().filter(|_| disk.find(value, place.path()).is_err())?;
-    let (file, entity) = splits.find(|(file, _)| disk.find(file, place.path()).is_ok()).unwrap_or(first);
+    let first = *splits.peek().filter(|_| store.find(value, place.path()).is_err())?;
+    let (file, entity) = splits.find(|(file, _)| store.find(file, place.path()).is_ok()).unwrap_or(first);
     Some((place.of(file.to_owned()), place.of(entity.to_owned())))
 }
 
@@ -78,7 +78,7 @@ fn reported<T>(result: Result<T, Finding>, place: &dyn Locate, report: &mut Repo
 impl FileCache {
     pub fn with(Overrides { drafts, root, .. }: &Overrides) -> Self {
         Self {
-            disk: Disk::within(root.clone()),
+            store: Store::within(root.clone()),
             drafts: drafts.iter().map(|(path, bytes)| (identity(path), Arc::clone(bytes))).collect(),
             ..Self::default()
         }
@@ -91,8 +91,8 @@ impl FileCache {
             let content = if is_builtin(path) {
                 reported(builtin::load(path), place, report).map(|asset| self.keep(asset))
             } else {
-                reported(self.disk.admit(path), place, report)?;
-                self.disk.sought.push(path.to_owned());
+                reported(self.store.admit(path), place, report)?;
+                self.store.sought.push(path.to_owned());
                 let draft = self.drafts.iter().find(|(own, _)| *own == key);
                 reported(
                     draft.map_or_else(|| files::read(path), |(_, bytes)| Ok(bytes.to_vec())),
@@ -142,7 +142,7 @@ impl FileCache {
                 foreign
             }
         };
-        foreign.read(path, &mut self.disk, report).map(|asset| self.keep(asset))
+        foreign.read(path, &mut self.store, report).map(|asset| self.keep(asset))
     }
 
     fn keep(&mut self, asset: Asset) -> Content {
@@ -154,7 +154,7 @@ impl FileCache {
     /// For the kinds of file that are not kept here: sounds, fonts and subtitles.
     pub fn find(&mut self, name: &Located<String>, report: &mut Report) -> Option<PathBuf> {
         reported(
-            self.disk.find_any(std::slice::from_ref(&name.value), name.place.path()),
+            self.store.find_any(std::slice::from_ref(&name.value), name.place.path()),
             &name.place,
             report,
         )
@@ -200,13 +200,13 @@ impl FileCache {
         model: &InlineOrFile<Model>,
         report: &mut Report,
     ) -> (Option<Arc<Asset>>, Resolved<Arc<Model>>) {
-        let Some((file, wanted)) = entity_name(model, &self.disk) else {
+        let Some((file, wanted)) = entity_name(model, &self.store) else {
             return (self.asset_of(model, report), self.resolve(model, report));
         };
         let entity = match self.open_named(&file, report) {
             Some(Content::Level(level)) => {
                 let entry = self.entities.entry((Arc::as_ptr(&level), wanted.value.clone()));
-                entry.or_insert_with(|| level.entity(&wanted, &mut self.disk, report)).clone()
+                entry.or_insert_with(|| level.entity(&wanted, &mut self.store, report)).clone()
             }
             other => other.and_then(|_| {
                 let finding = Finding::error(
@@ -229,7 +229,7 @@ impl FileCache {
             if let Content::Asset(asset) = content { Some(Arc::clone(asset)) } else { None }
         };
         match model {
-            InlineOrFile::File(_) if entity_name(model, &self.disk).is_some() => None,
+            InlineOrFile::File(_) if entity_name(model, &self.store).is_some() => None,
             InlineOrFile::File(name) => as_asset(&self.open_named(name, report)?),
             InlineOrFile::Inline(model) => {
                 self.assets.iter().find(|asset| Arc::ptr_eq(&asset.model, model)).cloned()
@@ -281,6 +281,6 @@ impl FileCache {
     /// Every file that was looked for, found or not, in order.
     pub fn sought(&self) -> Vec<PathBuf> {
         let mut seen = std::collections::HashSet::new();
-        self.disk.sought.iter().filter(|&file| seen.insert(file)).cloned().collect()
+        self.store.sought.iter().filter(|&file| seen.insert(file)).cloned().collect()
     }
 }

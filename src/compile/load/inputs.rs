@@ -67,32 +67,32 @@ struct Sorted {
 pub fn assemble(
     inputs: Vec<Input>,
     clip: Option<&str>,
-    library: &mut FileCache,
+    cache: &mut FileCache,
     report: &mut Report,
 ) -> Option<Scene> {
     let mut sorted = Sorted::default();
     for input in inputs {
-        sorted.incomplete |= sorted.add(input, library, report).is_none();
+        sorted.incomplete |= sorted.add(input, cache, report).is_none();
     }
     let camera = sorted.only(Kind::Camera, report);
     let mut scene = if sorted.has(Kind::Scene) {
         sorted.refuse_parts_beside_scene(report);
         let mut scene = Scene::read_file(sorted.single(Kind::Scene, report)?, report)?;
-        clip.inspect(|clip| choose_in_scene(&mut scene, clip, library, report));
+        clip.inspect(|clip| choose_in_scene(&mut scene, clip, cache, report));
         scene
     } else if !sorted.levels.is_empty() {
-        sorted.in_levels(clip, library, report)?
+        sorted.in_levels(clip, cache, report)?
     } else {
-        Scene { actors: vec![sorted.actor(clip, library, report)?], ..Scene::default() }
+        Scene { actors: vec![sorted.actor(clip, cache, report)?], ..Scene::default() }
     };
     replace(&mut scene.camera, camera);
     Some(scene)
 }
 
 /// Only a scene of one actor leaves no doubt about who is meant.
-fn choose_in_scene(scene: &mut Scene, clip: &str, library: &mut FileCache, report: &mut Report) {
+fn choose_in_scene(scene: &mut Scene, clip: &str, cache: &mut FileCache, report: &mut Report) {
     if let [actor] = &mut scene.actors[..] {
-        let clips = Clips::of_actor(actor, library.asset_of(&actor.model, report).as_deref());
+        let clips = Clips::of_actor(actor, cache.asset_of(&actor.model, report).as_deref());
         if !clips.0.is_empty() {
             actor.animation = clips.choose(clip, "the actor", &(), report);
             return;
@@ -128,7 +128,7 @@ fn first_of<'a, T>(
 }
 
 impl Sorted {
-    fn add(&mut self, input: Input, library: &mut FileCache, report: &mut Report) -> Option<()> {
+    fn add(&mut self, input: Input, cache: &mut FileCache, report: &mut Report) -> Option<()> {
         let (content, path, clip) = match input {
             Input::File(whole) => {
                 let split =
@@ -136,7 +136,7 @@ impl Sorted {
                 let split = split.filter(|(file, _)| Path::new(file).is_file() || is_builtin(file.as_ref()));
                 let (path, clip) =
                     split.map_or((whole.clone(), None), |(file, clip)| (file.into(), Some(clip.to_owned())));
-                let content = library.open(&path, &path.as_path(), report)?;
+                let content = cache.open(&path, &path.as_path(), report)?;
                 if clip.is_some() && !matches!(content, Content::Asset(_)) {
                     let finding =
                         Finding::error(Code::UnknownClip, "only a file from another tool takes `#clip` here");
@@ -144,7 +144,7 @@ impl Sorted {
                 }
                 (content, path, clip)
             }
-            Input::Text(path, bytes) => (library.hold(&path, bytes, report)?, path, None),
+            Input::Text(path, bytes) => (cache.hold(&path, bytes, report)?, path, None),
         };
         match content {
             Content::Image => self.images.push(path),
@@ -205,7 +205,7 @@ impl Sorted {
     }
 
     /// The levels alone, or with an actor at the spawn point.
-    fn in_levels(&self, clip: Option<&str>, library: &mut FileCache, report: &mut Report) -> Option<Scene> {
+    fn in_levels(&self, clip: Option<&str>, cache: &mut FileCache, report: &mut Report) -> Option<Scene> {
         let place = |path: &PathBuf| Place::File(path.as_path().into());
         let set = |path: &PathBuf| Set {
             file: place(path).of(path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
@@ -219,14 +219,14 @@ impl Sorted {
                 marker: Some(place(&self.levels[0]).of(Marker::SPAWN.into())),
                 ..PointOrMarker::default()
             };
-            scene.actors.push(Object { position, ..self.actor(clip, library, report)? });
+            scene.actors.push(Object { position, ..self.actor(clip, cache, report)? });
         } else if let Some(clip) = clip {
-            choose_in_scene(&mut scene, clip, library, report);
+            choose_in_scene(&mut scene, clip, cache, report);
         }
         Some(scene)
     }
 
-    fn actor(&self, clip: Option<&str>, library: &mut FileCache, report: &mut Report) -> Option<Object> {
+    fn actor(&self, clip: Option<&str>, cache: &mut FileCache, report: &mut Report) -> Option<Object> {
         let mut actor = match self.single(Kind::Actor, report) {
             Some(file) => Object::read_file(file, report)?,
             None => Object::default(),
@@ -241,7 +241,7 @@ impl Sorted {
             &mut actor.model,
             body.map_or(InlineOrFile::Absent, |body| InlineOrFile::Inline(Arc::clone(&body.asset.model))),
         );
-        let own = Clips::of_actor(&actor, library.asset_of(&actor.model, report).as_deref());
+        let own = Clips::of_actor(&actor, cache.asset_of(&actor.model, report).as_deref());
         let given = self.motions(body, report);
         actor.clips.splice(..0, given.0.0.iter().cloned());
         let clip = clip.or(body.and_then(|body| body.clip.as_deref()));

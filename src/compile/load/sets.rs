@@ -18,12 +18,12 @@ use crate::json::Located;
 use crate::scene::Marker;
 
 /// Gives the markers of the scene and of all its sets.
-pub fn merge(scene: &mut Scene, library: &mut FileCache, report: &mut Report) -> Markers {
+pub fn merge(scene: &mut Scene, cache: &mut FileCache, report: &mut Report) -> Markers {
     let mut markers = Markers { all: std::mem::take(&mut scene.markers), is_incomplete: false };
     if scene.sets.is_empty() {
         return markers;
     }
-    let camera = library.resolve(&scene.camera, report).found().unwrap_or_default();
+    let camera = cache.resolve(&scene.camera, report).found().unwrap_or_default();
     let World { background, sky, ambient, sun, sunlight, .. } = scene.world;
     let has_sky = background.is_some() || sky.is_some() || camera.style.background.is_some();
     let has_lights = scene.lights.is_some();
@@ -35,7 +35,7 @@ pub fn merge(scene: &mut Scene, library: &mut FileCache, report: &mut Report) ->
 
     for (number, set) in std::mem::take(&mut scene.sets).into_iter().enumerate() {
         let has_tour = number == 0 && is_bare && camera.keys.is_empty();
-        let Some(mut level) = read(&set, is_relit, has_tour, library, report) else {
+        let Some(mut level) = read(&set, is_relit, has_tour, cache, report) else {
             markers.is_incomplete = true;
             continue;
         };
@@ -101,27 +101,27 @@ fn read(
     set: &Set,
     is_relit: bool,
     has_tour: bool,
-    library: &mut FileCache,
+    cache: &mut FileCache,
     report: &mut Report,
 ) -> Option<Scene> {
     let name = &set.file;
-    let found = match library.open_named(name, report)? {
+    let found = match cache.open_named(name, report)? {
         Content::Level(level) => {
             let mut folder = |name: &Option<Located<String>>| {
-                let found = name.as_ref().map(|name| library.disk.find(&name.value, name.place.path()));
+                let found = name.as_ref().map(|name| cache.store.find(&name.value, name.place.path()));
                 found?
                     .map_err(|finding| report.add(finding, &name.as_ref().map(|name| name.place.clone())))
                     .ok()
             };
-            let (meshes, textures, mut disk) =
-                (folder(&set.meshes), folder(&set.textures), library.disk.fork());
-            let load_model = &mut |path: &Path, report: &mut Report| model_at_rest(path, library, report);
+            let (meshes, textures, mut store) =
+                (folder(&set.meshes), folder(&set.textures), cache.store.fork());
+            let load_model = &mut |path: &Path, report: &mut Report| model_at_rest(path, cache, report);
             let scene = level.read(
                 LevelOptions { meshes, textures, is_relit, has_tour, load_model },
-                &mut disk,
+                &mut store,
                 report,
             );
-            library.disk.sought.extend(disk.sought);
+            cache.store.sought.extend(store.sought);
             return scene;
         }
         Content::Json(file) if Kind::of(&file) == Some(Kind::Scene) => {

@@ -11,10 +11,10 @@ use crate::compile::build::skeleton::Rig;
 use crate::document::Model;
 
 /// Without its bones, and with each vertex where they hold it.
-pub fn model_at_rest(path: &Path, library: &mut FileCache, report: &mut Report) -> Option<Arc<Model>> {
-    let content = library.open(path, &path, report)?;
+pub fn model_at_rest(path: &Path, cache: &mut FileCache, report: &mut Report) -> Option<Arc<Model>> {
+    let content = cache.open(path, &path, report)?;
     let name = crate::json::Place::File(path.into()).of(path.to_string_lossy().into_owned());
-    let model: Arc<Model> = library.part_of(&content, &name, report)?;
+    let model: Arc<Model> = cache.part_of(&content, &name, report)?;
     let Content::Asset(asset) = content else { return Some(model) };
     let Some(rig) = asset.skeleton.clone().map(|skeleton| Rig::compile(skeleton, report)) else {
         return Some(model);

@@ -8,7 +8,7 @@ use super::cache::identity;
 use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
 use crate::document::Image;
 use crate::draw::Texture;
-use crate::files::Disk;
+use crate::files::Store;
 use crate::{document, files};
 
 #[derive(PartialEq, Eq, Hash)]
@@ -32,11 +32,11 @@ impl Textures {
     pub fn load(
         &mut self,
         texture: &document::Texture,
-        disk: &mut Disk,
+        store: &mut Store,
         report: &mut Report,
     ) -> Option<usize> {
         let mut file = |textures: &mut Self, names: &[String], referrer: &Path| {
-            textures.file(&disk.find_any(names, referrer)?)
+            textures.file(&store.find_any(names, referrer)?)
         };
         let (loaded, place): (_, &dyn Locate) = match texture {
             document::Texture::Named(url) if files::is_data_url(&url.value) => {

@@ -19,7 +19,7 @@ use site::Site;
 use super::{Fault, Outcome};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::document::{Kind, Model, Scene};
-use crate::files::Disk;
+use crate::files::Store;
 use crate::json::{JsonFile, Located, Place};
 
 /// A level that has been recognised. It is read anew for each use, since the result depends on the [`LevelOptions`].
@@ -95,8 +95,8 @@ impl Level {
     }
 
     /// `None` if the report says why.
-    pub fn read(&self, wishes: LevelOptions, disk: &mut Disk, report: &mut Report) -> Option<Scene> {
-        let mut site = Site::new(self.place(), wishes, disk, report);
+    pub fn read(&self, wishes: LevelOptions, store: &mut Store, report: &mut Report) -> Option<Scene> {
+        let mut site = Site::new(self.place(), wishes, store, report);
         let outcome = match self {
             Self::Gg2(_, bytes) => gg2::read(bytes, &mut site),
             Self::Json(format, file) => {
@@ -117,7 +117,12 @@ impl Level {
     }
 
     /// One entity of a collection.
-    pub fn entity(&self, name: &Located<String>, disk: &mut Disk, report: &mut Report) -> Option<Arc<Model>> {
+    pub fn entity(
+        &self,
+        name: &Located<String>,
+        store: &mut Store,
+        report: &mut Report,
+    ) -> Option<Arc<Model>> {
         let Self::Json(Format::Collection, file) = self else {
             let finding = Finding::error(Code::WrongPart, "names a level, which goes in `set` without a `#`");
             report.add_about(finding, &name.place);
@@ -133,7 +138,7 @@ impl Level {
         let model = workadventure::read_entity(
             Ledger::default().open(file),
             name,
-            &mut Site::new(self.place(), wishes, disk, report),
+            &mut Site::new(self.place(), wishes, store, report),
         );
         reported(model, report)
     }

@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Code, Finding, Report, counted, listed_in_full, qu
 use crate::base::limits;
 use crate::document::{Image, InlineOrFile, Model, Object, Scene, Texture};
 use crate::files;
-use crate::files::Disk;
+use crate::files::Store;
 use crate::import::{Fault, Outcome, UniqueNames};
 use crate::json::Place;
 use crate::scene::Marker;
@@ -45,17 +45,17 @@ pub struct Site<'a, 'w> {
     pub wishes: LevelOptions<'w>,
     pub report: &'a mut Report,
     pub scene: Scene,
-    disk: &'a mut Disk,
+    store: &'a mut Store,
     prop_names: UniqueNames,
     marker_names: UniqueNames,
     spent: [usize; Stock::LIMITS.len()],
 }
 
 impl<'a, 'w> Site<'a, 'w> {
-    pub fn new(place: Place, wishes: LevelOptions<'w>, disk: &'a mut Disk, report: &'a mut Report) -> Self {
+    pub fn new(place: Place, wishes: LevelOptions<'w>, store: &'a mut Store, report: &'a mut Report) -> Self {
         let (scene, spent) = Default::default();
         let (prop_names, marker_names) = (UniqueNames::in_scene([]), UniqueNames::in_scene([]));
-        Self { place, wishes, report, scene, disk, prop_names, marker_names, spent }
+        Self { place, wishes, report, scene, store, prop_names, marker_names, spent }
     }
 
     /// Called before the memory or the time is taken.
@@ -106,9 +106,9 @@ impl<'a, 'w> Site<'a, 'w> {
     pub fn find(&mut self, folders: &[PathBuf], names: &[String]) -> Option<PathBuf> {
         let pairs = || folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name)));
         let found = pairs().find_map(|(folder, name)| {
-            self.disk.find(name, &folder.join("_")).ok().filter(|path| path.is_file())
+            self.store.find(name, &folder.join("_")).ok().filter(|path| path.is_file())
         });
-        self.disk
+        self.store
             .sought
             .extend(found.clone().or_else(|| pairs().next().map(|(folder, name)| folder.join(name))));
         found

@@ -40,7 +40,7 @@ pub struct Builder<'a> {
     /// The skeleton that the model came with, if `rig` is another. Its skin then only says where the vertices rest.
     pub replaced: Option<&'a Rig>,
     pub options: &'a Options,
-    pub library: &'a mut FileCache,
+    pub cache: &'a mut FileCache,
     pub report: &'a mut Report,
 }
 
@@ -154,12 +154,12 @@ impl<'a> Builder<'a> {
     }
 
     fn draft(&mut self, mesh: &'a Mesh) -> SubmeshBuilder<'a> {
-        let FileCache { textures, disk, .. } = &mut *self.library;
+        let FileCache { textures, store, .. } = &mut *self.cache;
         let texture = mesh
             .texture
             .as_ref()
             .filter(|_| !self.options.textured)
-            .and_then(|own| textures.load(own, disk, self.report));
+            .and_then(|own| textures.load(own, store, self.report));
         let texture =
             texture.map(|index| mesh.alpha_cutoff.map_or(index, |cutoff| textures.cut_at(index, cutoff)));
         if let Some(Texture::Named(name)) =
