@@ -5,6 +5,7 @@
 mod clip;
 mod curve;
 mod ik;
+mod planting;
 mod skeleton;
 mod skin;
 mod timeline;
@@ -12,6 +13,7 @@ mod timeline;
 pub use clip::{Clip, Lag, ModelAxes, Rotation, Track};
 pub use curve::{Blend, Curve, Ease};
 pub use ik::{Poser, TwoBones};
+pub use planting::{FootPose, PlantedLeg, Planting};
 pub use skeleton::{Bone, Rest, Skeleton, find_cycles, parents_first};
 pub use skin::{Influences, SkinPoint, extremes};
 pub use timeline::{Clock, Cue, FadeSpan, LocalPose, Timeline, drift};

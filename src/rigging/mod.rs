@@ -10,7 +10,16 @@ mod retarget;
 
 pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones};
-pub use gait::{Feet, Planting, Trace};
+pub use gait::{Feet, Relief, Trace, bake_planting};
 pub use humanoid::{Figure, Humanoid, Limb, Side};
 pub use names::{BoneNames, NameMatch, other_side};
 pub use retarget::{Retargeted, carry_loose_bones, recognise, retarget};
+
+pub use crate::anim::Planting;
+
+impl Planting {
+    /// The same as [`bake_planting`].
+    pub fn new(trace: &Trace, relief: Option<Relief>) -> Self {
+        bake_planting(trace, relief)
+    }
+}

@@ -5,7 +5,7 @@ mod planting;
 
 pub use contacts::Trace;
 use glam::{DAffine3, DVec3};
-pub use planting::Planting;
+pub use planting::{Relief, bake_planting};
 
 use super::Humanoid;
 use crate::anim::{Clip, Curve, Skeleton, SkinPoint, TwoBones, extremes};

@@ -10,7 +10,7 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::contacts::Sample;
 use super::{LONGEST_STEP, Trace};
-use crate::anim::{Blend, Ease, Poser, TwoBones};
+use crate::anim::{Ease, FootPose, PlantedLeg, Planting};
 use crate::base::math::{inverse, rotation_of};
 
 /// The seconds that a stiff foot takes to leave its place, or to settle on the next.
@@ -22,90 +22,43 @@ const DEEPEST_CROUCH: f64 = 0.25;
 /// The hips' sinking is spread over this many seconds each way.
 const CROUCH_SPREAD: f64 = 0.1;
 
-/// An ankle's place, and its foot's turn from rest, in the world.
-#[derive(Clone, Copy)]
-struct Footing {
-    ankle: DVec3,
-    turn: DQuat,
-}
-
-impl Footing {
-    fn of(sample: &Sample, placement: DAffine3) -> Self {
-        Self {
-            ankle: placement.transform_point3(sample.ankle),
-            turn: rotation_of(placement.matrix3) * sample.turn,
-        }
-    }
-
-    fn blend(self, to: Self, share: f64) -> Self {
-        Self { ankle: self.ankle.blend(to.ankle, share), turn: self.turn.blend(to.turn, share) }
+fn foot_pose(sample: &Sample, placement: DAffine3) -> FootPose {
+    FootPose {
+        ankle: placement.transform_point3(sample.ankle),
+        rotation: rotation_of(placement.matrix3) * sample.turn,
     }
 }
 
 /// For uneven ground: how far the floor under a foot, at the first time, is above the actor's own at the second.
-type Relief<'a> = &'a dyn Fn(DVec3, f64, f64) -> f64;
+pub type Relief<'a> = &'a dyn Fn(DVec3, f64, f64) -> f64;
 
-pub struct Planting {
-    step: f64,
-    legs: Vec<(TwoBones, Vec<Footing>)>,
-    /// In model space.
-    crouch: Vec<f64>,
-}
-
-impl Planting {
-    pub fn new(trace: &Trace, relief: Option<Relief>) -> Self {
-        let (mut legs, mut needed) = (Vec::new(), vec![0.0_f64; trace.placements.len()]);
-        for (number, leg) in trace.feet.legs.iter().enumerate() {
-            let Some(limb) = leg.limb else { continue };
-            let footings = Walker { trace, number, relief }.footings();
-            for (index, needed) in needed.iter_mut().enumerate() {
-                let way = trace.samples[number][index].hip
-                    - inverse(trace.placements[index])
-                        .unwrap_or_default()
-                        .transform_point3(footings[index].ankle);
-                let upright = (leg.length * leg.length - way.with_y(0.0).length_squared()).max(0.0).sqrt();
-                *needed = needed.max((way.y - upright).min(DEEPEST_CROUCH * leg.length));
-            }
-            legs.push((limb, footings));
+pub fn bake_planting(trace: &Trace, relief: Option<Relief>) -> Planting {
+    let (mut legs, mut needed) = (Vec::new(), vec![0.0_f64; trace.placements.len()]);
+    for (number, leg) in trace.feet.legs.iter().enumerate() {
+        let Some(limb) = leg.limb else { continue };
+        let footings = Walker { trace, number, relief }.footings();
+        for (index, needed) in needed.iter_mut().enumerate() {
+            let way = trace.samples[number][index].hip
+                - inverse(trace.placements[index])
+                    .unwrap_or_default()
+                    .transform_point3(footings[index].ankle);
+            let upright = (leg.length * leg.length - way.with_y(0.0).length_squared()).max(0.0).sqrt();
+            *needed = needed.max((way.y - upright).min(DEEPEST_CROUCH * leg.length));
         }
-        // The mean of the nearby maxima is smooth, and never less than is needed.
-        let near = |all: &[f64], index: usize| {
-            index.saturating_sub(trace.samples_in(CROUCH_SPREAD / 2.0))
-                ..all.len().min(index + trace.samples_in(CROUCH_SPREAD / 2.0) + 1)
-        };
-        let most: Vec<_> = (0..needed.len())
-            .map(|index| needed[near(&needed, index)].iter().copied().fold(0.0, f64::max))
-            .collect();
-        let crouch = (0..most.len())
-            .map(|index| most[near(&most, index)].iter().sum::<f64>() / near(&most, index).len() as f64)
-            .collect();
-        Self { step: trace.step, legs, crouch }
+        legs.push(PlantedLeg { limb, foot_poses: footings });
     }
-
-    /// Does nothing outside the film.
-    pub fn apply(&self, t: f64, placement: DAffine3, poser: &mut Poser) {
-        let at = t / self.step;
-        let Some(to_model) =
-            inverse(placement).filter(|_| (0.0..=(self.crouch.len() - 1) as f64).contains(&at))
-        else {
-            return;
-        };
-        let index = (at as usize).min(self.crouch.len() - 2);
-        let share = at - index as f64;
-        let crouch = self.crouch[index].blend(self.crouch[index + 1], share);
-        for root in (0..poser.locals.len()).filter(|&bone| poser.skeleton.bones()[bone].parent.is_none()) {
-            poser.locals[root].translation.y -= crouch;
-        }
-        poser.skeleton.chain(poser.locals, poser.bones);
-        for (limb, footings) in &self.legs {
-            let footing = footings[index].blend(footings[index + 1], share);
-            poser.reach(limb, to_model.transform_point3(footing.ankle));
-            if let Some(foot) = limb.end {
-                let wanted = rotation_of(placement.matrix3).inverse() * footing.turn;
-                poser.turn(foot, wanted * poser.skeleton.turned(poser.bones, foot).inverse());
-            }
-        }
-    }
+    // The mean of the nearby maxima is smooth, and never less than is needed.
+    let near = |all: &[f64], index: usize| {
+        index.saturating_sub(trace.samples_in(CROUCH_SPREAD / 2.0))
+            ..all.len().min(index + trace.samples_in(CROUCH_SPREAD / 2.0) + 1)
+    };
+    let most: Vec<_> = (0..needed.len())
+        .map(|index| needed[near(&needed, index)].iter().copied().fold(0.0, f64::max))
+        .collect();
+    let crouch = (0..most.len())
+        .map(|index| most[near(&most, index)].iter().sum::<f64>() / near(&most, index).len() as f64)
+        .collect();
+    Planting { step: trace.step, legs, crouch }
 }
 
 /// One leg of a trace.
@@ -120,22 +73,22 @@ impl Walker<'_> {
         &self.trace.samples[self.number][index]
     }
 
-    fn played(&self, index: usize) -> Footing {
-        Footing::of(self.sample(index), self.trace.placements[index])
+    fn played(&self, index: usize) -> FootPose {
+        foot_pose(self.sample(index), self.trace.placements[index])
     }
 
     /// Where each sole point is when the foot is put so.
-    fn soles(&self, index: usize, footing: Footing) -> impl Fn(usize) -> DVec3 {
+    fn soles(&self, index: usize, footing: FootPose) -> impl Fn(usize) -> DVec3 {
         let (sample, placement, unturn) =
-            (self.sample(index), self.trace.placements[index], self.played(index).turn.inverse());
+            (self.sample(index), self.trace.placements[index], self.played(index).rotation.inverse());
         move |sole| {
             footing.ankle
-                + footing.turn * (unturn * placement.transform_vector3(sample.soles[sole] - sample.ankle))
+                + footing.rotation * (unturn * placement.transform_vector3(sample.soles[sole] - sample.ankle))
         }
     }
 
     /// The height of its lowest point over the floor, which is where the actor is at sample `floor`.
-    fn height(&self, index: usize, footing: Footing, floor: usize) -> f64 {
+    fn height(&self, index: usize, footing: FootPose, floor: usize) -> f64 {
         let lowest = (0..self.sample(index).soles.len())
             .map(self.soles(index, footing))
             .map(|sole| sole.y)
@@ -151,7 +104,7 @@ impl Walker<'_> {
             && self.trace.feet.legs[self.number].limb.is_some_and(|limb| limb.end.is_some())
     }
 
-    fn footings(&self) -> Vec<Footing> {
+    fn footings(&self) -> Vec<FootPose> {
         let mut footings: Vec<_> = (0..self.trace.placements.len()).map(|index| self.played(index)).collect();
         let contacts = &self.trace.contacts[self.number];
         for contact in contacts {
@@ -177,15 +130,15 @@ impl Walker<'_> {
     }
 
     /// The foot is where the clip has it in the middle of the contact.
-    fn hold(&self, contact: Range<usize>, footings: &mut [Footing]) {
+    fn hold(&self, contact: Range<usize>, footings: &mut [FootPose]) {
         let middle = contact.start.midpoint(contact.end - 1);
-        let grounded = |index: usize, footing: Footing| Footing {
+        let grounded = |index: usize, footing: FootPose| FootPose {
             ankle: footing.ankle - DVec3::Y * self.height(index, footing, middle),
             ..footing
         };
         let placement = self.trace.placements[middle];
         if self.is_stiff() {
-            let mut flat = Footing { turn: rotation_of(placement.matrix3), ..self.played(middle) };
+            let mut flat = FootPose { rotation: rotation_of(placement.matrix3), ..self.played(middle) };
             flat.ankle += self.centring(&contact, flat.ankle);
             return footings[contact].fill(grounded(middle, flat));
         }
@@ -194,9 +147,9 @@ impl Walker<'_> {
             .map(|index| (index - 1, index))
             .chain((contact.start..middle).rev().map(|index| (index + 1, index)));
         for (known, index) in steps {
-            let (pivot, free) = (self.sample(index).lowest(), Footing::of(self.sample(index), placement));
+            let (pivot, free) = (self.sample(index).lowest(), foot_pose(self.sample(index), placement));
             let slip = self.soles(index, free)(pivot) - self.soles(known, footings[known])(pivot);
-            footings[index] = grounded(index, Footing { ankle: free.ankle - slip, ..free });
+            footings[index] = grounded(index, FootPose { ankle: free.ankle - slip, ..free });
         }
     }
 
@@ -214,22 +167,24 @@ impl Walker<'_> {
         way * (ahead.max(-spare).min(spare) - ahead)
     }
 
-    fn swing(&self, swing: Range<usize>, footings: &mut [Footing]) {
+    fn swing(&self, swing: Range<usize>, footings: &mut [FootPose]) {
         let ends = [swing.start.checked_sub(1), Some(swing.end).filter(|&end| end < footings.len())];
-        let correction = |index: usize| Footing {
+        let correction = |index: usize| FootPose {
             ankle: footings[index].ankle - self.played(index).ankle,
-            turn: footings[index].turn * self.played(index).turn.inverse(),
+            rotation: footings[index].rotation * self.played(index).rotation.inverse(),
         };
-        let [leaving, arriving] =
-            ends.map(|end| end.map_or(Footing { ankle: DVec3::ZERO, turn: DQuat::IDENTITY }, correction));
+        let [leaving, arriving] = ends
+            .map(|end| end.map_or(FootPose { ankle: DVec3::ZERO, rotation: DQuat::IDENTITY }, correction));
         let (length, stiff) = ((swing.len() + 1) as f64, self.is_stiff());
         let window = (LETTING_GO / self.trace.step).min(0.45 * length);
         for index in swing.clone() {
             let since = (index + 1 - swing.start) as f64;
             let (fix, played) =
                 (leaving.blend(arriving, Ease::Smooth.apply(since / length)), self.played(index));
-            let (mut footing, mut lift) =
-                (Footing { ankle: played.ankle + fix.ankle, turn: fix.turn * played.turn }, 1.0_f64);
+            let (mut footing, mut lift) = (
+                FootPose { ankle: played.ankle + fix.ankle, rotation: fix.rotation * played.rotation },
+                1.0_f64,
+            );
             for (end, samples) in ends.into_iter().zip([since, length - since]) {
                 let Some(end) = end else { continue };
                 // It rises before it moves on, so it never scuffs.
