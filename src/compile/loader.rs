@@ -1,18 +1,23 @@
-//! The options for loading a scene.
+//! The public way to load a scene: takes the options, runs the passes, and decides whether the load succeeded.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::load::cache::FileCache;
-use super::load::inputs::{self, Input};
-use super::load::sets;
+pub use super::load::imported::Imported;
+use super::load::inputs::Input;
+pub use super::load::overrides::Overrides;
+use super::load::{self, fingerprint};
 use crate::base::diagnostic::{Report, Severity, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::Size;
-use crate::document::{self, Asset, InlineOrFile};
-use crate::files::Root;
+use crate::document;
+use crate::files::{Root, Store};
 use crate::scene::Scene;
+
+/// Files, each with the bytes to read in place of any on the disk.
+pub type UnsavedEdits = Vec<(PathBuf, Arc<[u8]>)>;
 
 impl Scene {
     /// Loads one scene file. [`Loader`] takes separate parts, text and overrides.
@@ -40,7 +45,7 @@ pub struct Loader {
     strict: bool,
     is_draft: bool,
     root: Option<PathBuf>,
-    drafts: UnsavedEdits,
+    unsaved_edits: UnsavedEdits,
 }
 
 impl Loader {
@@ -92,8 +97,8 @@ impl Loader {
 
     /// Reads edits that are not yet saved in place of their files.
     #[cfg(any(feature = "preview", test))]
-    pub(crate) fn drafts(self, drafts: UnsavedEdits) -> Self {
-        Self { drafts, ..self }
+    pub(crate) fn drafts(self, unsaved_edits: UnsavedEdits) -> Self {
+        Self { unsaved_edits, ..self }
     }
 
     /// Loads a scene file; or the separate parts of one, and models and motions from other tools, in any order.
@@ -111,151 +116,129 @@ impl Loader {
         if inputs.is_empty() {
             return Err(Error::usage("no file was given to load"));
         }
-        compile(inputs, &self.overrides()?, sought)
+        let overrides = self.overrides()?;
+        let mut cache = self.empty_cache()?;
+        let compiled = compile(inputs, &overrides, &mut cache);
+        *sought = cache.store.sought();
+        Ok(compiled?.0)
     }
 
     /// Loads `json` as if it were the contents of a file at `path`, which need not exist. Diagnostics name that
     /// file, and other files are looked for beside it.
     pub fn load_text(&self, json: &str, path: impl AsRef<Path>) -> Result<Scene> {
-        compile(vec![Input::Text(path.as_ref().to_owned(), json.into())], &self.overrides()?, &mut Vec::new())
+        let input = Input::Text(path.as_ref().to_owned(), json.as_bytes().into());
+        let (scene, _) = compile(vec![input], &self.overrides()?, &mut self.empty_cache()?)?;
+        Ok(scene)
     }
 
-    /// Loads a file from another tool. Also gives all that it holds.
+    /// The scene that a file from another tool gives alone, and all that the file holds.
     pub(crate) fn load_asset(&self, path: &Path) -> Result<(Scene, Imported)> {
-        compile_asset(path.to_owned(), &self.overrides()?)
+        let overrides = self.overrides()?;
+        let mut cache = self.empty_cache()?;
+        let (scene, document) = compile(vec![Input::File(path.to_owned())], &overrides, &mut cache)?;
+        let imported = Imported::new(path, document, &scene, &mut cache)?;
+        Ok((scene, imported))
     }
 
     pub(crate) fn checked_root(&self) -> Result<Option<Root>> {
-        let open = |folder: &PathBuf| {
-            Root::new(folder).map_err(|cause| {
-                Error::usage(format!(
-                    "the root {} must be a folder ({})",
-                    quoted(&folder.to_string_lossy()),
-                    cause.kind()
-                ))
-            })
-        };
-        self.root.as_ref().map(open).transpose()
+        let Some(folder) = &self.root else { return Ok(None) };
+        Root::new(folder).map(Some).map_err(|cause| {
+            let name = quoted(&folder.to_string_lossy());
+            Error::usage(format!("the root {name} must be a folder ({})", cause.kind()))
+        })
+    }
+
+    fn empty_cache(&self) -> Result<FileCache> {
+        let mut store = Store::within(self.checked_root()?);
+        for (path, bytes) in &self.unsaved_edits {
+            store.insert(path, Arc::clone(bytes));
+        }
+        Ok(FileCache::new(store))
     }
 
     fn overrides(&self) -> Result<Overrides> {
-        let checked = |what: &str, sides: Option<(u32, u32)>| {
-            let check = |(width, height)| {
-                Size::new(width, height).ok_or_else(|| {
-                    let limit = limits::PICTURE_SIDE;
-                    Error::usage(format!(
-                        "the {what} is {width}x{height}, but each side must be from 1 to {limit}"
-                    ))
-                })
-            };
-            sides.map(check).transpose()
-        };
-        if let Some(fps) = self.fps.filter(|fps| !limits::FPS.contains(fps)) {
+        if let Some(fps) = self.fps
+            && !limits::FPS.contains(&fps)
+        {
             let (least, most) = limits::FPS.into_inner();
             return Err(Error::usage(format!("the fps is {fps}, but must be from {least} to {most}")));
         }
         Ok(Overrides {
-            size: checked("size", self.size)?,
-            resolution: checked("resolution", self.resolution)?,
+            size: checked_size("size", self.size)?,
+            resolution: checked_size("resolution", self.resolution)?,
             fps: self.fps,
             clip: self.clip.clone(),
             all_clips: self.all_clips,
             strict: self.strict,
             is_draft: self.is_draft,
-            root: self.checked_root()?,
-            drafts: self.drafts.clone(),
         })
     }
 }
 
-pub struct Overrides {
-    pub size: Option<Size>,
-    pub resolution: Option<Size>,
-    pub fps: Option<f64>,
-    pub clip: Option<String>,
-    pub all_clips: bool,
-    pub strict: bool,
-    pub is_draft: bool,
-    pub root: Option<Root>,
-    pub drafts: UnsavedEdits,
+/// `option` names the size in the message.
+fn checked_size(option: &str, sides: Option<(u32, u32)>) -> Result<Option<Size>> {
+    let Some((width, height)) = sides else { return Ok(None) };
+    Size::new(width, height).map(Some).ok_or_else(|| {
+        let limit = limits::PICTURE_SIDE;
+        Error::usage(format!("the {option} is {width}x{height}, but each side must be from 1 to {limit}"))
+    })
 }
 
-/// Files, each with the bytes to read in place of those on disk.
-pub type UnsavedEdits = Vec<(PathBuf, Arc<[u8]>)>;
-
-/// What a file from another tool holds.
-pub enum Imported {
-    /// With the name of the clip that plays.
-    Asset(Arc<Asset>, Option<String>),
-    Level(Box<document::Scene>),
-}
-
-/// `sought` is set to the files that were looked for, whether or not the scene loads.
-fn compile(inputs: Vec<Input>, overrides: &Overrides, sought: &mut Vec<PathBuf>) -> Result<Scene> {
-    let mut cache = FileCache::with(overrides);
-    let compiled = compile_with(inputs, overrides, &mut cache);
-    *sought = cache.sought();
-    compiled.map(|(scene, _)| scene)
-}
-
-/// The scene that a file from another tool gives alone, and all that the file holds.
-fn compile_asset(path: PathBuf, overrides: &Overrides) -> Result<(Scene, Imported)> {
-    let (mut cache, name) = (FileCache::with(overrides), quoted(&path.to_string_lossy()));
-    let (scene, document) = compile_with(vec![Input::File(path)], overrides, &mut cache)?;
-    if document.place.is_none() && document.actors.is_empty() {
-        let (markers, duration) = (scene.markers.clone(), scene.duration);
-        let duration = Some(crate::json::Place::File(PathBuf::new().into()).of(duration));
-        return Ok((scene, Imported::Level(document::Scene { markers, duration, ..document }.into())));
-    }
-    let actor = document.actors.first().filter(|actor| actor.place.is_none());
-    let asset = actor.and_then(|actor| cache.asset_of(&actor.model, &mut Report::default()));
-    let (Some(actor), Some(asset)) = (actor, asset) else {
-        return Err(Error::failed(format!(
-            "{name} is rigreel's own JSON already; `import` takes glTF, GLB, FBX, OBJ, BVH or a level"
-        )));
-    };
-    let clip = if let InlineOrFile::Inline(clip) = &actor.animation { clip.name.clone() } else { None };
-    Ok((scene, Imported::Asset(asset, clip)))
-}
-
-fn compile_with(
+/// The scene, and the document that it was built from.
+fn compile(
     inputs: Vec<Input>,
     overrides: &Overrides,
     cache: &mut FileCache,
 ) -> Result<(Scene, document::Scene)> {
-    let (mut report, recipe) = (Report::default(), recipe(&inputs, overrides));
-    let built =
-        inputs::assemble(inputs, overrides.clip.as_deref(), cache, &mut report).map(|mut document| {
-            let markers = sets::merge(&mut document, cache, &mut report);
-            (super::build(&document, markers, overrides, cache, &mut report), document)
-        });
+    let mut report = Report::default();
+    let clip = overrides.clip.as_deref();
+    let input_hash = fingerprint::input_hash(&inputs, clip, &cache.store);
+    let Some((document, markers)) = load::load(inputs, clip, cache, &mut report) else {
+        return Err(Error::input(report.finish()));
+    };
+    let scene = super::build(&document, markers, overrides, cache, &mut report);
+
     let diagnostics = report.finish();
-    let refused = |severity| diagnostics.count(severity) > 0;
-    match built {
-        Some((scene, document))
-            if !(refused(Severity::Error) || overrides.strict && refused(Severity::Warning)) =>
-        {
-            let files: Vec<_> = cache.sought().into_iter().filter(|file| file.is_file()).collect();
-            let sum = |file: &PathBuf| crate::files::read(file).map_or(0, |bytes| crc32fast::hash(&bytes));
-            let sums: std::collections::BTreeSet<_> = files.iter().map(sum).chain([recipe]).collect();
-            let fingerprint = crc32fast::hash(&Vec::from_iter(sums.into_iter().flat_map(u32::to_le_bytes)));
-            Ok((Scene { diagnostics, files, fingerprint, ..scene }, document))
-        }
-        _ => Err(Error::input(diagnostics)),
+    let has_any = |severity| diagnostics.count(severity) > 0;
+    if has_any(Severity::Error) || overrides.strict && has_any(Severity::Warning) {
+        return Err(Error::input(diagnostics));
     }
+    let mut files = cache.store.sought();
+    files.retain(|path| cache.store.is_file(path));
+    let fingerprint = fingerprint::fingerprint(&files, input_hash, &mut cache.store);
+    Ok((Scene { diagnostics, files, fingerprint, ..scene }, document))
 }
 
-/// A checksum of what makes the scene, other than its files and its sizes.
-fn recipe(inputs: &[Input], overrides: &Overrides) -> u32 {
-    let mut sum = crc32fast::Hasher::new();
-    sum.update(overrides.clip.as_deref().unwrap_or_default().as_bytes());
-    for input in inputs {
-        sum.update(match input {
-            Input::Text(_, bytes) => bytes,
-            // For `file#clip` and `builtin:name`.
-            Input::File(path) if !path.exists() => path.file_name().unwrap_or_default().as_encoded_bytes(),
-            Input::File(_) => &[],
-        });
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCENE: &str = r#"{"props": [{"model": "models/wedge.obj"}], "subtitles": "words.srt"}"#;
+    const MATERIALS: &str = "newmtl red\nKd 1 0 0\n";
+
+    /// Loads a scene, an OBJ model, its materials and subtitles from a `folder` that is only in memory.
+    fn load_from_memory(folder: &str, materials: &str) -> Scene {
+        let files = [
+            ("scene.json", SCENE),
+            ("models/wedge.obj", "mtllib wedge.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
+            ("models/wedge.mtl", materials),
+            ("words.srt", "1\n00:00:00,000 --> 00:00:02,000\nHello\n"),
+        ];
+        let folder = Path::new(folder);
+        let edits = files.map(|(name, text)| (folder.join(name), Arc::from(text.as_bytes())));
+        Loader::new().strict(true).drafts(edits.into()).load([folder.join("scene.json")]).unwrap()
     }
-    sum.finalize()
+
+    #[test]
+    fn a_scene_whose_files_are_all_in_memory_loads() {
+        let scene = load_from_memory("nowhere", MATERIALS);
+        assert_eq!((scene.files().len(), scene.duration()), (4, 2.0));
+    }
+
+    #[test]
+    fn a_fingerprint_goes_by_what_the_files_hold_and_not_where_they_lie() {
+        let fingerprint = |folder, materials| load_from_memory(folder, materials).fingerprint;
+        assert_eq!(fingerprint("nowhere", MATERIALS), fingerprint("elsewhere", MATERIALS));
+        assert_ne!(fingerprint("nowhere", MATERIALS), fingerprint("nowhere", "newmtl red\nKd 0.9 0 0\n"));
+    }
 }

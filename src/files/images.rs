@@ -1,5 +1,6 @@
 //! Decodes images, by their content and not their name.
 
+use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
 
@@ -11,30 +12,32 @@ use crate::base::picture::Picture;
 
 /// TGA has no signature, so it alone goes by the file's ending.
 fn format_of(bytes: &[u8], path: Option<&Path>) -> Option<ImageFormat> {
-    let by_name = || ImageFormat::from_path(path?).ok().filter(|&format| format == ImageFormat::Tga);
-    by_name().or_else(|| image::guess_format(bytes).ok())
+    match path.map(ImageFormat::from_path) {
+        Some(Ok(ImageFormat::Tga)) => Some(ImageFormat::Tga),
+        _ => image::guess_format(bytes).ok(),
+    }
 }
 
 pub fn is_image(bytes: &[u8], path: &Path) -> bool {
     format_of(bytes, Some(path)).is_some()
 }
 
-/// `None` if the content does not say.
+/// The image's media type, such as `image/png`. `None` if the content does not say.
 pub fn media_type(bytes: &[u8]) -> Option<&'static str> {
     format_of(bytes, None).map(|format| format.to_mime_type())
 }
 
 /// `what` names the image in messages.
 pub fn decode_image(bytes: &[u8], path: Option<&Path>, what: &str) -> Result<Picture, Finding> {
-    let unreadable = |cause: &dyn std::fmt::Display| {
+    let unreadable = |cause: &dyn Display| {
         Finding::error(Code::BadTexture, format!("{what} cannot be read: {cause}"))
             .help("a texture is a whole PNG, JPEG, GIF, BMP, TGA or WebP image")
     };
     let format = format_of(bytes, path).ok_or_else(|| unreadable(&"it is not an image"))?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    let mut allowance = Limits::default();
-    allowance.max_alloc = Some(8 * u64::from(limits::TEXTURE_SIDE).pow(2));
-    reader.limits(allowance);
+    let mut decoder_limits = Limits::default();
+    decoder_limits.max_alloc = Some(8 * u64::from(limits::TEXTURE_SIDE).pow(2));
+    reader.limits(decoder_limits);
     let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
     let (width, height) = decoder.dimensions();
     if width.max(height) > limits::TEXTURE_SIDE {

@@ -2,11 +2,16 @@
 //! knows which field named the file.
 
 mod data_url;
+mod disk;
 mod images;
+mod missing;
+mod overlay;
 mod resolve;
 mod root;
+mod store;
 
 pub use data_url::{decode_base64, decode_data_url, encode_data_url, is_data_url};
+pub use disk::{read, real_path};
 pub use images::{decode_image, is_image, media_type};
-pub use resolve::{Store, read};
 pub use root::Root;
+pub use store::Store;

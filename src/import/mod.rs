@@ -21,7 +21,6 @@ pub use names::UniqueNames;
 use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, quoted};
 use crate::base::limits;
 use crate::document::{Asset, Image, Texture};
-use crate::files;
 use crate::files::Store;
 use crate::json::{JsonFile, Place, Source};
 
@@ -149,7 +148,7 @@ impl Importer<'_> {
     /// Reads a file that this one names.
     fn beside(&mut self, names: &[String]) -> Result<(PathBuf, Vec<u8>), Finding> {
         let path = self.store.find_any(names, self.place.path())?;
-        let bytes = files::read(&path)?;
+        let bytes = self.store.read(&path)?;
         self.allowance += limits::EXPANSION * bytes.len();
         Ok((path, bytes))
     }

@@ -52,6 +52,10 @@ impl JsonFile {
         Some(Arc::new(Self { source, nodes }))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.source.path
+    }
+
     pub fn root(self: &Arc<Self>) -> Json<'_> {
         Json { file: self, index: 0 }
     }

@@ -1,4 +1,6 @@
 //! The models that are part of the program, named as `builtin:humanoid`.
+//!
+//! Reads no file. Gives each model as an asset, as an importer would.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,26 +19,26 @@ pub fn is_builtin(name: &Path) -> bool {
 }
 
 pub fn load(name: &Path) -> Result<Asset, Finding> {
-    let (name, names) = (name.to_string_lossy(), || MODELS.iter().map(|&(name, _)| name));
+    let name = name.to_string_lossy();
     let found = MODELS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name));
     found.and_then(|&(name, text)| read(name, text)).ok_or_else(|| {
-        let message = format!("there is no {}: the built-in models are {}", quoted(&name), listed(names()));
-        Finding::error(Code::MissingFile, message).suggest(nearest(&name, names()))
+        let names = MODELS.map(|(name, _)| name);
+        let message = format!("there is no {}: the built-in models are {}", quoted(&name), listed(names));
+        Finding::error(Code::MissingFile, message).suggest(nearest(&name, names))
     })
 }
 
 fn read(name: &str, text: &str) -> Option<Asset> {
     let report = &mut Report::default();
     let actor = Object::read_file(&JsonFile::parse(name.as_ref(), text.into(), report)?, report)?;
-    let (InlineOrFile::Inline(model), InlineOrFile::Inline(skeleton)) = (actor.model, actor.skeleton) else {
-        return None;
-    };
-    // With their skeleton, the clips can be lent to any other humanoid.
-    let clip = |(name, clip): (String, InlineOrFile<Motion>)| {
+    let InlineOrFile::Inline(model) = actor.model else { return None };
+    let InlineOrFile::Inline(skeleton) = actor.skeleton else { return None };
+    let mut clips = Vec::new();
+    for (name, clip) in actor.clips {
         let InlineOrFile::Inline(clip) = clip else { return None };
+        // With its skeleton, the clip can be retargeted to any other humanoid.
         let skeleton = InlineOrFile::Inline(Arc::clone(&skeleton));
-        Some(Arc::new(Motion { name: Some(name), skeleton, ..Arc::into_inner(clip)? }))
-    };
-    let clips = actor.clips.into_iter().map(clip).collect::<Option<_>>()?;
+        clips.push(Arc::new(Motion { name: Some(name), skeleton, ..Arc::into_inner(clip)? }));
+    }
     Some(Asset { model, skeleton: Some(skeleton), clips, is_stick_figure: false })
 }

@@ -1,23 +1,27 @@
-//! Reads each file that a scene names, once, however often it is named.
+//! Parses or imports each file that a scene names once, however often it is named.
+//!
+//! Reads files through the store, when a pass asks for them. Sets nothing in the document: it keeps what each file
+//! holds, by the file's id.
 
 use std::any::Any;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::sync::Arc;
 
-use super::builtin;
-use super::builtin::is_builtin;
+use super::builtin::{self, is_builtin};
 use super::textures::Textures;
 use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
-use crate::compile::{Overrides, UnsavedEdits};
+use crate::base::ids::FileId;
 use crate::document::{Asset, InlineOrFile, Kind, Model, Readable};
 use crate::files;
 use crate::files::Store;
+pub use crate::files::real_path as identity;
 use crate::import::level::Level;
 use crate::import::{Foreign, has_ending};
 use crate::json::{JsonFile, Located};
 
-/// A [`InlineOrFile`] after its file has been read.
+/// An [`InlineOrFile`] after its file has been read.
 pub enum Resolved<T> {
     Absent,
     Found(T),
@@ -44,75 +48,66 @@ pub enum Content {
     Level(Arc<Level>),
 }
 
-/// `None` in a cache stands for a failure that has been reported.
+/// `None` in a map stands for a failure that has been reported.
 #[derive(Default)]
 pub struct FileCache {
-    contents: HashMap<PathBuf, Option<Content>>,
-    parts: HashMap<(*const JsonFile, Kind), Option<Arc<dyn Any + Send + Sync>>>,
-    assets: Vec<Arc<Asset>>,
-    pub textures: Textures,
     pub store: Store,
-    drafts: UnsavedEdits,
-    /// The models of collections' entities, by file and name.
-    entities: HashMap<(*const Level, String), Option<Arc<Model>>>,
-}
-
-/// One name for a file, by whatever way it was reached.
-pub fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// The file and the entity of `file#name`, unless the whole is a file's name. A colour may have a `#` of its own.
-fn entity_name(model: &InlineOrFile<Model>, store: &Store) -> Option<(Located<String>, Located<String>)> {
-    let InlineOrFile::File(Located { value, place }) = model else { return None };
-    let mut splits = value.match_indices('#').map(|(at, _)| (&value[..at], &value[at + 1..])).peekable();
-    let first = *splits.peek().filter(|_| store.find(value, place.path()).is_err())?;
-    let (file, entity) = splits.find(|(file, _)| store.find(file, place.path()).is_ok()).unwrap_or(first);
-    Some((place.of(file.to_owned()), place.of(entity.to_owned())))
-}
-
-fn reported<T>(result: Result<T, Finding>, place: &dyn Locate, report: &mut Report) -> Option<T> {
-    result.map_err(|finding| report.add(finding, place)).ok()
+    pub textures: Textures,
+    contents: HashMap<FileId, Option<Content>>,
+    /// Each JSON file, as each kind of document that it was read as.
+    documents: HashMap<(FileId, Kind), Option<Arc<dyn Any + Send + Sync>>>,
+    /// The models of a collection's entities, by name.
+    entities: HashMap<(FileId, String), Option<Arc<Model>>>,
+    /// The assets among `contents`, to find the one that a model came from.
+    assets: Vec<Arc<Asset>>,
 }
 
 impl FileCache {
-    pub fn with(Overrides { drafts, root, .. }: &Overrides) -> Self {
-        Self {
-            store: Store::within(root.clone()),
-            drafts: drafts.iter().map(|(path, bytes)| (identity(path), Arc::clone(bytes))).collect(),
-            ..Self::default()
-        }
+    pub fn new(store: Store) -> Self {
+        Self { store, ..Self::default() }
     }
 
-    /// `place` is where the file was named.
+    /// What the file or built-in model at `path` holds. `place` is where it was named.
     pub fn open(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
-        let key = identity(path);
-        if !self.contents.contains_key(&key) {
-            let content = if is_builtin(path) {
-                reported(builtin::load(path), place, report).map(|asset| self.keep(asset))
-            } else {
-                reported(self.store.admit(path), place, report)?;
-                self.store.sought.push(path.to_owned());
-                let draft = self.drafts.iter().find(|(own, _)| *own == key);
-                reported(
-                    draft.map_or_else(|| files::read(path), |(_, bytes)| Ok(bytes.to_vec())),
-                    place,
-                    report,
-                )
-                .and_then(|bytes| self.recognise(path, bytes, report))
-            };
-            self.contents.insert(key.clone(), content);
+        let id = self.store.id(path);
+        if let Some(known) = self.contents.get(&id) {
+            return known.clone();
         }
-        self.contents[&key].clone()
+        let content = if is_builtin(path) {
+            reported(builtin::load(path), place, report).map(|asset| Content::Asset(asset.into()))
+        } else {
+            reported(self.store.admit(path), place, report)?;
+            self.store.note_sought(path.to_owned());
+            self.read_content(path, place, report)
+        };
+        self.keep(id, content)
     }
 
-    /// Takes the bytes for a file that need not exist.
-    pub fn hold(&mut self, path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Content> {
-        let content = self.recognise(path, bytes, report);
-        if matches!(content, Some(Content::Level(_))) {
-            self.contents.insert(identity(path), content.clone());
+    /// As `open`, for text that stands in for the file at `path`. It does not count among the scene's files.
+    pub fn open_text(&mut self, path: &Path, text: Arc<[u8]>, report: &mut Report) -> Option<Content> {
+        self.store.insert(path, text);
+        let id = self.store.id(path);
+        let content = self.read_content(path, &path, report);
+        self.keep(id, content)
+    }
+
+    /// As `open`, for a name that is written in another file.
+    pub fn open_named(&mut self, name: &Located<String>, report: &mut Report) -> Option<Content> {
+        if is_builtin(name.value.as_ref()) {
+            return self.open(name.value.as_ref(), &name.place, report);
         }
-        content
+        // A level that the user gave is named as a set, and may lie outside the root.
+        let id = self.store.id(&name.place.path().with_file_name("").join(&name.value));
+        if let Some(known) = self.contents.get(&id) {
+            return known.clone();
+        }
+        let path = self.find(name, report)?;
+        self.open(&path, &name.place, report)
+    }
+
+    fn read_content(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
+        let bytes = reported(self.store.read(path), place, report)?;
+        self.recognise(path, bytes, report)
     }
 
     fn recognise(&mut self, path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Content> {
@@ -142,53 +137,40 @@ impl FileCache {
                 foreign
             }
         };
-        foreign.read(path, &mut self.store, report).map(|asset| self.keep(asset))
+        foreign.read(path, &mut self.store, report).map(|asset| Content::Asset(asset.into()))
     }
 
-    fn keep(&mut self, asset: Asset) -> Content {
-        let asset = Arc::new(asset);
-        self.assets.push(Arc::clone(&asset));
-        Content::Asset(asset)
+    fn keep(&mut self, id: FileId, content: Option<Content>) -> Option<Content> {
+        if let Some(Content::Asset(asset)) = &content {
+            self.assets.push(Arc::clone(asset));
+        }
+        self.contents.insert(id, content.clone());
+        content
     }
 
-    /// For the kinds of file that are not kept here: sounds, fonts and subtitles.
+    /// The file that `name` means, which is noted as sought.
     pub fn find(&mut self, name: &Located<String>, report: &mut Report) -> Option<PathBuf> {
-        reported(
-            self.store.find_any(std::slice::from_ref(&name.value), name.place.path()),
-            &name.place,
-            report,
-        )
+        let found = self.store.find_any(slice::from_ref(&name.value), name.place.path());
+        reported(found, &name.place, report)
     }
 
+    /// Reads a file of a kind that is not kept here: a sound, a font or subtitles.
     pub fn bytes(&mut self, name: &Located<String>, report: &mut Report) -> Option<(PathBuf, Vec<u8>)> {
         let path = self.find(name, report)?;
-        reported(files::read(&path), &name.place, report).map(|bytes| (path, bytes))
+        let bytes = reported(self.store.read(&path), &name.place, report)?;
+        Some((path, bytes))
     }
 
-    pub fn open_named(&mut self, name: &Located<String>, report: &mut Report) -> Option<Content> {
-        if is_builtin(name.value.as_ref()) {
-            return self.open(name.value.as_ref(), &name.place, report);
-        }
-        if let Some(known) =
-            self.contents.get(&identity(&name.place.path().with_file_name("").join(&name.value)))
-        {
-            return known.clone();
-        }
-        let path = self.find(name, report)?;
-        self.open(&path, &name.place, report)
-    }
-
-    pub fn resolve<T>(&mut self, part: &InlineOrFile<T>, report: &mut Report) -> Resolved<Arc<T>>
+    pub fn resolve<T>(&mut self, written: &InlineOrFile<T>, report: &mut Report) -> Resolved<Arc<T>>
     where
         T: Readable + Send + Sync + 'static,
     {
-        match part {
+        match written {
             InlineOrFile::Absent => Resolved::Absent,
             InlineOrFile::Inline(value) => Resolved::Found(Arc::clone(value)),
             InlineOrFile::File(name) => {
-                let part =
-                    self.open_named(name, report).and_then(|content| self.part_of(&content, name, report));
-                part.map_or(Resolved::Broken, Resolved::Found)
+                let Some(content) = self.open_named(name, report) else { return Resolved::Broken };
+                self.part_of(&content, name, report).map_or(Resolved::Broken, Resolved::Found)
             }
             InlineOrFile::Broken => Resolved::Broken,
         }
@@ -200,37 +182,56 @@ impl FileCache {
         model: &InlineOrFile<Model>,
         report: &mut Report,
     ) -> (Option<Arc<Asset>>, Resolved<Arc<Model>>) {
-        let Some((file, wanted)) = entity_name(model, &self.store) else {
-            return (self.asset_of(model, report), self.resolve(model, report));
-        };
-        let entity = match self.open_named(&file, report) {
-            Some(Content::Level(level)) => {
-                let entry = self.entities.entry((Arc::as_ptr(&level), wanted.value.clone()));
-                entry.or_insert_with(|| level.entity(&wanted, &mut self.store, report)).clone()
-            }
-            other => other.and_then(|_| {
-                let finding = Finding::error(
-                    Code::WrongPart,
-                    "has a `#`, which only a WorkAdventure collection takes here",
-                );
-                report.add_about(
-                    finding.help("a clip goes in `animation`, and `hide` leaves meshes out"),
-                    &file.place,
-                );
-                None
-            }),
-        };
-        (None, entity.map_or(Resolved::Broken, Resolved::Found))
+        if let InlineOrFile::File(name) = model
+            && let Some((file, entity)) = self.split_entity_name(name)
+        {
+            return (None, self.entity(&file, &entity, report).map_or(Resolved::Broken, Resolved::Found));
+        }
+        (self.asset_of(model, report), self.resolve(model, report))
     }
 
-    /// The file from another tool that a model is a part of.
-    pub fn asset_of(&mut self, model: &InlineOrFile<Model>, report: &mut Report) -> Option<Arc<Asset>> {
-        let as_asset = |content: &Content| {
-            if let Content::Asset(asset) = content { Some(Arc::clone(asset)) } else { None }
+    /// The file and the entity of `file#name`, unless the whole is a file's name. Either may hold a `#` too.
+    fn split_entity_name(&self, name: &Located<String>) -> Option<(Located<String>, Located<String>)> {
+        let Located { value, place } = name;
+        let exists = |name: &str| self.store.find(name, place.path()).is_ok();
+        let first_split = value.split_once('#')?;
+        if exists(value) {
+            return None;
+        }
+        let mut splits = value.match_indices('#').map(|(at, _)| (&value[..at], &value[at + 1..]));
+        let (file, entity) = splits.find(|(file, _)| exists(file)).unwrap_or(first_split);
+        Some((place.of(file.to_owned()), place.of(entity.to_owned())))
+    }
+
+    fn entity(
+        &mut self,
+        file: &Located<String>,
+        name: &Located<String>,
+        report: &mut Report,
+    ) -> Option<Arc<Model>> {
+        let Content::Level(collection) = self.open_named(file, report)? else {
+            let message = "has a `#`, which only a WorkAdventure collection takes here";
+            let help = "a clip goes in `animation`, and `hide` leaves meshes out";
+            report.add_about(Finding::error(Code::WrongPart, message).help(help), &file.place);
+            return None;
         };
+        let key = (self.store.id(collection.place().path()), name.value.clone());
+        if let Some(known) = self.entities.get(&key) {
+            return known.clone();
+        }
+        let model = collection.entity(name, self, report);
+        self.entities.insert(key, model.clone());
+        model
+    }
+
+    /// The file from another tool that holds this model, if any does.
+    pub fn asset_of(&mut self, model: &InlineOrFile<Model>, report: &mut Report) -> Option<Arc<Asset>> {
         match model {
-            InlineOrFile::File(_) if entity_name(model, &self.store).is_some() => None,
-            InlineOrFile::File(name) => as_asset(&self.open_named(name, report)?),
+            InlineOrFile::File(name) if self.split_entity_name(name).is_some() => None,
+            InlineOrFile::File(name) => match self.open_named(name, report)? {
+                Content::Asset(asset) => Some(asset),
+                _ => None,
+            },
             InlineOrFile::Inline(model) => {
                 self.assets.iter().find(|asset| Arc::ptr_eq(&asset.model, model)).cloned()
             }
@@ -238,7 +239,7 @@ impl FileCache {
         }
     }
 
-    /// `name` is how the file was named.
+    /// The model, skeleton or other document in `content`. `name` is how its file was named.
     pub fn part_of<T>(
         &mut self,
         content: &Content,
@@ -252,7 +253,7 @@ impl FileCache {
             Content::Image => "an image",
             Content::Level(_) => "a level, which goes in `set`",
             Content::Asset(asset) => match T::in_asset(asset) {
-                Some(part) => return Some(part),
+                Some(document) => return Some(document),
                 None => "a model without one",
             },
             Content::Json(file) => match T::mistaken_kind(file) {
@@ -265,22 +266,18 @@ impl FileCache {
         None
     }
 
-    /// `file` must be one that the library holds, since it is known by its address.
+    /// Reads a JSON file that this cache opened, as one kind of document.
     pub fn read<T>(&mut self, file: &Arc<JsonFile>, report: &mut Report) -> Option<Arc<T>>
     where
         T: Readable + Send + Sync + 'static,
     {
-        let entry = self.parts.entry((Arc::as_ptr(file), T::KIND));
-        entry
-            .or_insert_with(|| T::read_file(file, report).map(|part| Arc::new(part) as _))
-            .clone()?
-            .downcast()
-            .ok()
+        let entry = self.documents.entry((self.store.id(file.path()), T::KIND));
+        let document = entry.or_insert_with(|| T::read_file(file, report).map(|value| Arc::new(value) as _));
+        document.clone()?.downcast().ok()
     }
+}
 
-    /// Every file that was looked for, found or not, in order.
-    pub fn sought(&self) -> Vec<PathBuf> {
-        let mut seen = std::collections::HashSet::new();
-        self.store.sought.iter().filter(|&file| seen.insert(file)).cloned().collect()
-    }
+/// Reports a failure at `place`.
+pub(super) fn reported<T>(result: Result<T, Finding>, place: &dyn Locate, report: &mut Report) -> Option<T> {
+    result.map_err(|finding| report.add(finding, place)).ok()
 }

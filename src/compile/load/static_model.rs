@@ -1,52 +1,83 @@
-//! A model that a level names, as a prop.
+//! The models that a level names, as props.
+//!
+//! Reads a model's file through the cache. Gives the model without bones, with each vertex where they hold it at rest.
 
+use std::collections::HashMap;
+use std::mem;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::cache::{Content, FileCache};
+use crate::anim::Influences;
 use crate::base::diagnostic::Report;
 use crate::compile::build::skeleton::Rig;
-use crate::document::Model;
+use crate::document::{Mesh, Model};
+use crate::files::Store;
+use crate::import::level::LevelFiles;
+use crate::json::Place;
 
-/// Without its bones, and with each vertex where they hold it.
-pub fn model_at_rest(path: &Path, cache: &mut FileCache, report: &mut Report) -> Option<Arc<Model>> {
-    let content = cache.open(path, &path, report)?;
-    let name = crate::json::Place::File(path.into()).of(path.to_string_lossy().into_owned());
-    let model: Arc<Model> = cache.part_of(&content, &name, report)?;
-    let Content::Asset(asset) = content else { return Some(model) };
-    let Some(rig) = asset.skeleton.clone().map(|skeleton| Rig::compile(skeleton, report)) else {
-        return Some(model);
-    };
-    let (weights, mut vertices, mut meshes) =
-        (rig.given_weights(&model, report), model.vertices.clone(), model.meshes.clone());
+impl LevelFiles for FileCache {
+    fn store(&mut self) -> &mut Store {
+        &mut self.store
+    }
+
+    fn static_model(&mut self, path: &Path, report: &mut Report) -> Option<Arc<Model>> {
+        let content = self.open(path, &path, report)?;
+        let name = Place::File(path.into()).of(path.to_string_lossy().into_owned());
+        let model: Arc<Model> = self.part_of(&content, &name, report)?;
+        let Content::Asset(asset) = content else { return Some(model) };
+        let Some(skeleton) = &asset.skeleton else { return Some(model) };
+        let rig = Rig::compile(Arc::clone(skeleton), report);
+        Some(Arc::new(without_bones(&model, &rig, report)))
+    }
+}
+
+fn without_bones(model: &Model, rig: &Rig, report: &mut Report) -> Model {
+    let weights = rig.given_weights(model, report);
+    let mut vertices = model.vertices.clone();
+    let mut meshes = model.meshes.clone();
     for mesh in &mut meshes {
-        let (carrier, binds) = (mesh.bone.take(), std::mem::take(&mut mesh.inverse_binds));
-        let binds: std::collections::HashMap<_, _> =
-            binds.iter().filter_map(|(name, bind)| Some((rig.names.exact(&name.value)?, *bind))).collect();
-        let matrix = |bone: usize| {
-            binds.get(&bone).map_or(DAffine3::IDENTITY, |bind| rig.skeleton.at_rest(bone) * *bind)
+        let inverse_binds: HashMap<_, _> = mem::take(&mut mesh.inverse_binds)
+            .into_iter()
+            .filter_map(|(name, inverse_bind)| Some((rig.names.exact(&name.value)?, inverse_bind)))
+            .collect();
+        let skinning_matrix = |bone: usize| match inverse_binds.get(&bone) {
+            Some(&inverse_bind) => rig.skeleton.at_rest(bone) * inverse_bind,
+            None => DAffine3::IDENTITY,
         };
-        let carrier = carrier.and_then(|name| rig.names.exact(&name.value));
-        for vertex in mesh.corners.iter().map(|&vertex| vertex as usize) {
-            let pulls = carrier.map(crate::anim::Influences::only).or(weights[vertex]);
-            let moved =
-                |(bone, weight): (usize, f64)| matrix(bone).transform_point3(model.vertices[vertex]) * weight;
-            vertices[vertex] = pulls.map_or(model.vertices[vertex], |pulls| pulls.pairs().map(moved).sum());
+        let rigid_bone = mesh.bone.take().and_then(|name| rig.names.exact(&name.value));
+        for &vertex in &mesh.corners {
+            let vertex = vertex as usize;
+            let position = model.vertices[vertex];
+            vertices[vertex] = match rigid_bone.map(Influences::only).or(weights[vertex]) {
+                Some(influences) => skinned(position, influences, skinning_matrix),
+                None => position,
+            };
         }
-        for face in
-            mesh.faces.iter().filter(|_| carrier.is_some_and(|bone| matrix(bone).matrix3.determinant() < 0.0))
-        {
-            mesh.corners[face.corners.clone()].reverse();
-            mesh.corner_uvs.get_mut(face.corners.clone()).into_iter().for_each(<[_]>::reverse);
+        if rigid_bone.is_some_and(|bone| skinning_matrix(bone).matrix3.determinant() < 0.0) {
+            reverse_winding(mesh);
         }
     }
-    Some(Arc::new(Model {
+    Model {
         vertices,
         meshes,
         vertex_colours: model.vertex_colours.clone(),
         place: model.place.clone(),
         ..Model::default()
-    }))
+    }
+}
+
+fn skinned(position: DVec3, influences: Influences, matrix: impl Fn(usize) -> DAffine3) -> DVec3 {
+    influences.pairs().map(|(bone, weight)| matrix(bone).transform_point3(position) * weight).sum()
+}
+
+fn reverse_winding(mesh: &mut Mesh) {
+    for face in &mesh.faces {
+        mesh.corners[face.corners.clone()].reverse();
+        if let Some(uvs) = mesh.corner_uvs.get_mut(face.corners.clone()) {
+            uvs.reverse();
+        }
+    }
 }

@@ -1,106 +1,105 @@
 //! Decodes each image once, however many meshes use it.
+//!
+//! Reads image files, data URLs and the images inside models. Sets the scene's list of textures.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::slice;
 use std::sync::Arc;
 
-use super::cache::identity;
-use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
-use crate::document::Image;
+use by_address::ByAddress;
+
+use super::cache::reported;
+use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::ids::FileId;
+use crate::base::picture::Picture;
+use crate::document::{self, Image};
 use crate::draw::Texture;
-use crate::files::Store;
-use crate::{document, files};
+use crate::files::{self, Store};
+use crate::json::Located;
 
 #[derive(PartialEq, Eq, Hash)]
-enum Key {
-    File(PathBuf),
+enum ImageKey {
+    File(FileId),
     DataUrl(String),
-    /// The library keeps the image alive.
-    Embedded(*const Image),
+    Embedded(ByAddress<Arc<Located<Image>>>),
 }
 
 #[derive(Default)]
 pub struct Textures {
-    decoded: HashMap<Key, Result<usize, Finding>>,
-    /// Another alpha cutoff makes another texture. These are by the original's index and the cutoff's bits.
-    recut: HashMap<(usize, u32), usize>,
     pub all: Vec<Texture>,
+    /// For each image, its index in `all`, or why it has none.
+    decoded: HashMap<ImageKey, Result<usize, Finding>>,
+    /// Another alpha cutoff makes another texture. These are by the original's index and the cutoff's bits.
+    with_cutoff: HashMap<(usize, u32), usize>,
 }
 
 impl Textures {
-    /// The texture's index in `all`.
+    /// The texture's index in `all`. `None` if the report says why.
     pub fn load(
         &mut self,
         texture: &document::Texture,
         store: &mut Store,
         report: &mut Report,
     ) -> Option<usize> {
-        let mut file = |textures: &mut Self, names: &[String], referrer: &Path| {
-            textures.file(&store.find_any(names, referrer)?)
-        };
-        let (loaded, place): (_, &dyn Locate) = match texture {
+        match texture {
             document::Texture::Named(url) if files::is_data_url(&url.value) => {
-                (self.data_url(&url.value), &url.place)
+                reported(self.load_data_url(&url.value), &url.place, report)
             }
             document::Texture::Named(name) => {
-                (file(self, std::slice::from_ref(&name.value), name.place.path()), &name.place)
+                let loaded = self.load_named(slice::from_ref(&name.value), name.place.path(), store);
+                reported(loaded, &name.place, report)
             }
-            document::Texture::Input(path) => (self.file(path), &()),
+            document::Texture::Input(path) => reported(self.load_file(path, store), &(), report),
             document::Texture::Imported(image) => {
-                let loaded = match &image.value {
-                    Image::File(names) => file(self, names, image.place.path()),
-                    Image::Embedded { name, bytes } => {
-                        self.decode(Key::Embedded(&Arc::as_ref(image).value), || {
-                            files::decode_image(
-                                bytes,
-                                Some(name.as_ref()),
-                                &format!("the texture {}", quoted(name)),
-                            )
-                        })
-                    }
-                };
-                (
-                    loaded.map_err(|finding| finding.softened("the model is drawn without this texture")),
-                    &image.place,
-                )
+                let soften = |finding: Finding| finding.softened("the model is drawn without this texture");
+                reported(self.load_imported(image, store).map_err(soften), &image.place, report)
             }
-        };
-        loaded.map_err(|finding| report.add(finding, place)).ok()
+        }
     }
 
-    fn file(&mut self, path: &Path) -> Result<usize, Finding> {
-        self.decode(Key::File(identity(path)), || {
-            files::decode_image(
-                &files::read(path)?,
-                Some(path),
-                &format!("the texture {}", quoted(&path.to_string_lossy())),
-            )
-        })
+    fn load_imported(&mut self, image: &Arc<Located<Image>>, store: &mut Store) -> Result<usize, Finding> {
+        match &image.value {
+            Image::File(names) => self.load_named(names, image.place.path(), store),
+            Image::Embedded { name, bytes } => {
+                let key = ImageKey::Embedded(ByAddress(Arc::clone(image)));
+                self.decode_once(key, || decode_named(bytes, name.as_ref()))
+            }
+        }
     }
 
-    fn data_url(&mut self, url: &str) -> Result<usize, Finding> {
-        self.decode(Key::DataUrl(url.to_owned()), || {
+    fn load_named(&mut self, names: &[String], referrer: &Path, store: &mut Store) -> Result<usize, Finding> {
+        let path = store.find_any(names, referrer)?;
+        self.load_file(&path, store)
+    }
+
+    fn load_file(&mut self, path: &Path, store: &mut Store) -> Result<usize, Finding> {
+        self.decode_once(ImageKey::File(store.id(path)), || decode_named(&store.read(path)?, path))
+    }
+
+    fn load_data_url(&mut self, url: &str) -> Result<usize, Finding> {
+        self.decode_once(ImageKey::DataUrl(url.to_owned()), || {
             let unreadable =
                 |cause| Finding::error(Code::BadTexture, format!("the `texture` cannot be read: {cause}"));
             files::decode_image(&files::decode_data_url(url).map_err(unreadable)?, None, "the `texture`")
         })
     }
 
-    fn decode(
+    fn decode_once(
         &mut self,
-        key: Key,
-        decode: impl FnOnce() -> Result<crate::Picture, Finding>,
+        key: ImageKey,
+        decode: impl FnOnce() -> Result<Picture, Finding>,
     ) -> Result<usize, Finding> {
-        let entry = self.decoded.entry(key).or_insert_with(|| {
+        let index = self.decoded.entry(key).or_insert_with(|| {
             self.all.push(Texture::new(&decode()?));
             Ok(self.all.len() - 1)
         });
-        entry.clone()
+        index.clone()
     }
 
-    /// The same texture, with holes where alpha is under `cutoff`.
+    /// The index of the same texture, with holes where alpha is under `cutoff`.
     pub fn cut_at(&mut self, index: usize, cutoff: f32) -> usize {
-        *self.recut.entry((index, cutoff.to_bits())).or_insert_with(|| {
+        *self.with_cutoff.entry((index, cutoff.to_bits())).or_insert_with(|| {
             let texture = &self.all[index];
             if cutoff <= 1.0 && texture.texels.iter().all(|texel| texel >> 24 == 255) {
                 return index;
@@ -109,4 +108,8 @@ impl Textures {
             self.all.len() - 1
         })
     }
+}
+
+fn decode_named(bytes: &[u8], name: &Path) -> Result<Picture, Finding> {
+    files::decode_image(bytes, Some(name), &format!("the texture {}", quoted(&name.to_string_lossy())))
 }

@@ -39,19 +39,23 @@ pub enum Format {
     Iterami,
 }
 
-type LoadModel<'a> = &'a mut dyn FnMut(&Path, &mut Report) -> Option<Arc<Model>>;
+/// Where a level gets the other files that it names.
+pub trait LevelFiles {
+    fn store(&mut self) -> &mut Store;
+
+    /// The model in a file, without its bones. `None` if the report says why.
+    fn static_model(&mut self, path: &Path, report: &mut Report) -> Option<Arc<Model>>;
+}
 
 /// What the scene asks of a level.
-pub struct LevelOptions<'a> {
+pub struct LevelOptions {
     /// Folders, in place of those beside the level.
     pub meshes: Option<PathBuf>,
     pub textures: Option<PathBuf>,
     /// The scene has light of its own, so none is painted into the level.
     pub is_relit: bool,
     /// Whether to give it a camera that flies through it.
-    pub has_tour: bool,
-    /// Gives a file's model without bones.
-    pub load_model: LoadModel<'a>,
+    pub has_flythrough: bool,
 }
 
 impl Level {
@@ -87,7 +91,7 @@ impl Level {
         Some(Self::Json(format, Arc::clone(file)))
     }
 
-    fn place(&self) -> Place {
+    pub fn place(&self) -> Place {
         match self {
             Self::Gg2(path, _) => Place::File(Arc::clone(path)),
             Self::Json(_, file) => Place::File(file.root().place().path().into()),
@@ -95,8 +99,13 @@ impl Level {
     }
 
     /// `None` if the report says why.
-    pub fn read(&self, wishes: LevelOptions, store: &mut Store, report: &mut Report) -> Option<Scene> {
-        let mut site = Site::new(self.place(), wishes, store, report);
+    pub fn read(
+        &self,
+        wishes: LevelOptions,
+        files: &mut dyn LevelFiles,
+        report: &mut Report,
+    ) -> Option<Scene> {
+        let mut site = Site::new(self.place(), wishes, files, report);
         let outcome = match self {
             Self::Gg2(_, bytes) => gg2::read(bytes, &mut site),
             Self::Json(format, file) => {
@@ -112,7 +121,7 @@ impl Level {
                 read(ledger.open(file), &mut site).map(|()| site.say_unused(ledger.unread(file)))
             }
         };
-        let scene = std::mem::take(&mut site.scene);
+        let scene = site.finish();
         reported(outcome, report).map(|()| scene)
     }
 
@@ -120,7 +129,7 @@ impl Level {
     pub fn entity(
         &self,
         name: &Located<String>,
-        store: &mut Store,
+        files: &mut dyn LevelFiles,
         report: &mut Report,
     ) -> Option<Arc<Model>> {
         let Self::Json(Format::Collection, file) = self else {
@@ -128,18 +137,10 @@ impl Level {
             report.add_about(finding, &name.place);
             return None;
         };
-        let wishes = LevelOptions {
-            meshes: None,
-            textures: None,
-            is_relit: true,
-            has_tour: false,
-            load_model: &mut |_, _| None,
-        };
-        let model = workadventure::read_entity(
-            Ledger::default().open(file),
-            name,
-            &mut Site::new(self.place(), wishes, store, report),
-        );
+        let wishes = LevelOptions { meshes: None, textures: None, is_relit: true, has_flythrough: false };
+        let mut site = Site::new(self.place(), wishes, files, report);
+        let model = workadventure::read_entity(Ledger::default().open(file), name, &mut site);
+        site.finish();
         reported(model, report)
     }
 }

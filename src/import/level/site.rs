@@ -7,12 +7,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{LevelOptions, damaged};
+use super::{LevelFiles, LevelOptions, damaged};
 use crate::base::diagnostic::{Code, Finding, Report, counted, listed_in_full, quoted};
 use crate::base::limits;
 use crate::document::{Image, InlineOrFile, Model, Object, Scene, Texture};
-use crate::files;
-use crate::files::Store;
 use crate::import::{Fault, Outcome, UniqueNames};
 use crate::json::Place;
 use crate::scene::Marker;
@@ -39,23 +37,44 @@ impl Stock {
     ];
 }
 
-pub struct Site<'a, 'w> {
+pub struct Site<'a> {
     /// The level's file.
     pub place: Place,
-    pub wishes: LevelOptions<'w>,
+    pub wishes: LevelOptions,
     pub report: &'a mut Report,
     pub scene: Scene,
-    store: &'a mut Store,
+    files: &'a mut dyn LevelFiles,
+    sought: Vec<PathBuf>,
     prop_names: UniqueNames,
     marker_names: UniqueNames,
     spent: [usize; Stock::LIMITS.len()],
 }
 
-impl<'a, 'w> Site<'a, 'w> {
-    pub fn new(place: Place, wishes: LevelOptions<'w>, store: &'a mut Store, report: &'a mut Report) -> Self {
+impl<'a> Site<'a> {
+    pub fn new(
+        place: Place,
+        wishes: LevelOptions,
+        files: &'a mut dyn LevelFiles,
+        report: &'a mut Report,
+    ) -> Self {
         let (scene, spent) = Default::default();
         let (prop_names, marker_names) = (UniqueNames::in_scene([]), UniqueNames::in_scene([]));
-        Self { place, wishes, report, scene, store, prop_names, marker_names, spent }
+        Self { place, wishes, report, scene, files, sought: Vec::new(), prop_names, marker_names, spent }
+    }
+
+    pub fn finish(self) -> Scene {
+        for path in self.sought {
+            self.files.store().note_sought(path);
+        }
+        self.scene
+    }
+
+    pub fn is_file(&mut self, path: &Path) -> bool {
+        self.files.store().is_file(path)
+    }
+
+    pub fn static_model(&mut self, path: &Path) -> Option<Arc<Model>> {
+        self.files.static_model(path, self.report)
     }
 
     /// Called before the memory or the time is taken.
@@ -106,16 +125,15 @@ impl<'a, 'w> Site<'a, 'w> {
     pub fn find(&mut self, folders: &[PathBuf], names: &[String]) -> Option<PathBuf> {
         let pairs = || folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name)));
         let found = pairs().find_map(|(folder, name)| {
-            self.store.find(name, &folder.join("_")).ok().filter(|path| path.is_file())
+            let store = self.files.store();
+            store.find(name, &folder.join("_")).ok().filter(|path| store.is_file(path))
         });
-        self.store
-            .sought
-            .extend(found.clone().or_else(|| pairs().next().map(|(folder, name)| folder.join(name))));
+        self.sought.extend(found.clone().or_else(|| pairs().next().map(|(folder, name)| folder.join(name))));
         found
     }
 
     pub fn bytes(&mut self, path: &Path) -> Outcome<Vec<u8>> {
-        files::read(path).map_err(|finding| Fault::new(finding, &self.place))
+        self.files.store().read(path).map_err(|finding| Fault::new(finding, &self.place))
     }
 
     /// Gives the name that it got.

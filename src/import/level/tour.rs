@@ -40,7 +40,7 @@ pub fn film(site: &mut Site, fov: f64, views: [[DVec3; 2]; 3]) {
         keys: (0..).zip(views).map(key).collect(),
         ..Camera::default()
     };
-    if site.wishes.has_tour {
+    if site.wishes.has_flythrough {
         site.scene.camera = InlineOrFile::Inline(Arc::new(camera));
     }
 }

@@ -29,8 +29,8 @@ const FOV: f64 = 50.0;
 /// A texture, and its size in its own pixels.
 type Art = (Texture, DVec2);
 
-struct Stage<'s, 'a, 'w> {
-    site: &'s mut Site<'a, 'w>,
+struct Stage<'s, 'a> {
+    site: &'s mut Site<'a>,
     /// Of the map, in world pixels. Its bottom edge is at Y = 0.
     size: DVec2,
 }
@@ -160,7 +160,7 @@ fn picture(png: &[u8], site: &mut Site) -> Outcome<(Art, bool)> {
     Ok(((site.embedded("art", picture.to_png()), size), picture.pixels().iter().any(|pixel| pixel[3] < 128)))
 }
 
-impl Stage<'_, '_, '_> {
+impl Stage<'_, '_> {
     /// One of the images in `meta`, which is used up.
     fn image(&mut self, meta: &mut Entity, name: &str) -> Outcome<Option<Art>> {
         let Some(bytes) = meta.fields.remove(name).filter(|bytes| !bytes.is_empty()) else { return Ok(None) };

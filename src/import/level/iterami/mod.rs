@@ -55,9 +55,9 @@ pub const TELLTALES: [&str; 17] = [
 ];
 
 /// All that is read before any of it is turned into props.
-struct World<'v, 's, 'a, 'w> {
+struct World<'v, 's, 'a> {
     level: Value<'v>,
-    site: &'s mut Site<'a, 'w>,
+    site: &'s mut Site<'a>,
     /// The later dialect.
     has_underscores: bool,
     dice: Dice,
@@ -123,14 +123,14 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
         start.with_y(floor.unwrap_or(start.y)),
         libm::atan2(view.x, view.z).to_degrees(),
     )?;
-    if site.wishes.has_tour {
+    if site.wishes.has_flythrough {
         let views = Faces::of_props(site, |_| true).wander(eye * METRES_A_UNIT, view);
         tour::film(site, FOV, views);
     }
     Ok(())
 }
 
-impl<'v> World<'v, '_, '_, '_> {
+impl<'v> World<'v, '_, '_> {
     /// Of the level, or of one tile.
     fn add_contents(&mut self, owner: Value<'v>, scope: &Scope) -> Outcome<()> {
         for (id, route) in owner.entries("paths")? {

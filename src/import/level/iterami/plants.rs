@@ -11,7 +11,7 @@ use crate::import::Outcome;
 const BARK: [f64; 3] = [0.4, 0.2, 0.0];
 const LEAVES: [f64; 3] = [0.1, 0.3, 0.1];
 
-impl World<'_, '_, '_, '_> {
+impl World<'_, '_, '_> {
     fn height(&mut self, order: &Order, default: f64) -> Outcome<f64> {
         Ok(order.properties.number_or("height", default)?
             + self.dice.share() * order.properties.number_or("height-range", 0.0)?)

@@ -47,7 +47,7 @@ impl Order<'_> {
     }
 }
 
-impl<'v> World<'v, '_, '_, '_> {
+impl<'v> World<'v, '_, '_> {
     pub(super) fn add_prefab(
         &mut self,
         kind: Value<'v>,

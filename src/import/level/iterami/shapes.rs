@@ -31,7 +31,7 @@ fn around(share: f64, radius: f64, y: f64) -> DVec3 {
     DVec3::new(x * radius, y, z * radius)
 }
 
-impl World<'_, '_, '_, '_> {
+impl World<'_, '_, '_> {
     /// One entity that is all of the order.
     pub(super) fn add_shape(
         &mut self,

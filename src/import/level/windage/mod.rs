@@ -90,7 +90,7 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
     let outside = extent.centre().with_z(extent.max.z + 6.0);
     site.spawn_at(outside.with_y(ground.height(outside)), 180.0)?;
 
-    if let Some(spawn) = site.spawn().filter(|_| site.wishes.has_tour) {
+    if let Some(spawn) = site.spawn().filter(|_| site.wishes.has_flythrough) {
         let (eye, view) = (
             spawn.position + DVec3::Y * EYE_HEIGHT,
             direction_from_degrees(spawn.facing, pitch.unwrap_or(-6.0)),

@@ -135,9 +135,8 @@ pub fn read_all<'a>(level: Value<'a>, site: &mut Site) -> Outcome<Vec<Placement<
             let found = site.find(&folders[..1], &with_endings(&mesh, &MODEL_ENDINGS));
             let found = found.or_else(|| site.find(&folders[1..], &with_endings(&mesh, &MODEL_ENDINGS[..4])));
             missing.extend(found.is_none().then(|| mesh.clone()));
-            let model = found
-                .and_then(|path| (site.wishes.load_model)(&path, site.report))
-                .unwrap_or_else(|| stand_in(&mesh).into());
+            let model =
+                found.and_then(|path| site.static_model(&path)).unwrap_or_else(|| stand_in(&mesh).into());
             models.insert(
                 mesh.clone(),
                 (Bounds::around(model.vertices.iter().copied()).unwrap_or(Bounds::at(DVec3::ZERO)), model),

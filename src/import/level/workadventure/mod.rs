@@ -101,7 +101,8 @@ pub fn read_map(map: Value, site: &mut Site) -> Outcome<()> {
     map.pass_over(&["version", "metadata", "lastCommandId"]);
     let (mut lacks, here) = (Lacks::default(), site.place.path().to_owned());
     let mut prefabs = HashMap::new();
-    let uploads = Some("assets/entities/entities.json").filter(|name| here.with_file_name(name).is_file());
+    let uploads =
+        Some("assets/entities/entities.json").filter(|name| site.is_file(&here.with_file_name(name)));
     let addresses = map.list("entityCollections")?.into_iter().map(|own| {
         own.pass_over(&["type"]);
         own.need("url")?.text()

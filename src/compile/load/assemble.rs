@@ -1,0 +1,243 @@
+//! Makes one scene document of the inputs: a scene file as it is, or levels, or one actor from separate files.
+//!
+//! Reads the sorted inputs and the clip that the user chose. Sets the whole document, with its sets not yet merged.
+
+use std::path::Path;
+use std::ptr;
+use std::sync::Arc;
+
+use glam::DAffine3;
+
+use super::cache::FileCache;
+use super::inputs::{AssetInput, SortedInputs};
+use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
+use crate::compile::build::clips::Clips;
+use crate::document::{InlineOrFile, Kind, Motion, Object, PointOrMarker, Readable, Scene, Set, Texture};
+use crate::json::{JsonFile, Place};
+use crate::scene::Marker;
+
+/// `None` if the report says why.
+pub fn scene(
+    inputs: &SortedInputs,
+    clip: Option<&str>,
+    cache: &mut FileCache,
+    report: &mut Report,
+) -> Option<Scene> {
+    let camera = read_single(inputs, report);
+    let mut scene = if inputs.documents_of(Kind::Scene).next().is_some() {
+        from_scene_file(inputs, clip, cache, report)?
+    } else if !inputs.levels.is_empty() {
+        from_levels(inputs, clip, cache, report)?
+    } else {
+        Scene { actors: vec![actor(inputs, clip, cache, report)?], ..Scene::default() }
+    };
+    replace_if_given(&mut scene.camera, camera);
+    Some(scene)
+}
+
+fn from_scene_file(
+    inputs: &SortedInputs,
+    clip: Option<&str>,
+    cache: &mut FileCache,
+    report: &mut Report,
+) -> Option<Scene> {
+    for input in inputs.descriptions() {
+        if !matches!(input.kind, Some(Kind::Scene | Kind::Camera)) {
+            let message = format!("this is {}, but a whole scene is given too", input.noun);
+            let help = "name this file in the scene's `set`, or in one of its actors or props";
+            report.add(Finding::error(Code::WrongPart, message).help(help), &input.path);
+        }
+    }
+    let mut scene = Scene::read_file(inputs.single_document(Kind::Scene, report)?, report)?;
+    if let Some(clip) = clip {
+        play_in_scene(&mut scene, clip, cache, report);
+    }
+    Some(scene)
+}
+
+/// The levels alone, or with an actor at the spawn point.
+fn from_levels(
+    inputs: &SortedInputs,
+    clip: Option<&str>,
+    cache: &mut FileCache,
+    report: &mut Report,
+) -> Option<Scene> {
+    let sets = inputs.levels.iter().map(|path| set_of_level(path)).collect();
+    let mut scene = Scene { sets, ..Scene::default() };
+    let count_without_cameras =
+        inputs.descriptions().filter(|input| input.kind != Some(Kind::Camera)).count();
+    if count_without_cameras > inputs.levels.len() {
+        let spawn = Place::File(inputs.levels[0].as_path().into()).of(Marker::SPAWN.into());
+        let position = PointOrMarker { marker: Some(spawn), ..PointOrMarker::default() };
+        scene.actors.push(Object { position, ..actor(inputs, clip, cache, report)? });
+    } else if let Some(clip) = clip {
+        play_in_scene(&mut scene, clip, cache, report);
+    }
+    Some(scene)
+}
+
+fn set_of_level(path: &Path) -> Set {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Set { file: Place::File(path.into()).of(name), stage: DAffine3::IDENTITY, meshes: None, textures: None }
+}
+
+/// Only a scene of one actor leaves no doubt about who is to play `clip`.
+fn play_in_scene(scene: &mut Scene, clip: &str, cache: &mut FileCache, report: &mut Report) {
+    if let [actor] = &mut scene.actors[..] {
+        let clips = Clips::of_actor(actor, cache.asset_of(&actor.model, report).as_deref());
+        if !clips.0.is_empty() {
+            actor.animation = clips.choose(clip, "the actor", &(), report);
+            return;
+        }
+    }
+    let message = format!("the clip {} is ignored: a scene names its own motions", quoted(clip));
+    report.add(Finding::warning(Code::UnknownClip, message), &());
+}
+
+/// Puts one actor together. A model, a skeleton, a motion or an image replaces that of an actor's file.
+fn actor(
+    inputs: &SortedInputs,
+    clip: Option<&str>,
+    cache: &mut FileCache,
+    report: &mut Report,
+) -> Option<Object> {
+    let mut actor = match inputs.single_document(Kind::Actor, report) {
+        Some(file) => Object::read_file(file, report)?,
+        None => Object::default(),
+    };
+    let has_actor_file = actor.place.is_some();
+    replace_if_given(&mut actor.model, read_single(inputs, report));
+    replace_if_given(&mut actor.skeleton, read_single(inputs, report));
+    let model_input = model_input(inputs, &actor);
+    if let Some(input) = model_input {
+        actor.model = InlineOrFile::Inline(Arc::clone(&input.asset.model));
+    }
+
+    let actor_clips = Clips::of_actor(&actor, cache.asset_of(&actor.model, report).as_deref());
+    let motions = GivenMotions::read(inputs, model_input, report);
+    actor.clips.splice(..0, motions.clips.0.iter().cloned());
+    let animation = match clip.or(model_input.and_then(|input| input.clip.as_deref())) {
+        Some(clip) => motions.choose(clip, actor_clips, report),
+        // An actor's file says what it plays, if only to stand still.
+        None if motions.clips.0.is_empty() && !has_actor_file => first_clip(actor_clips, report),
+        None => first_clip(motions.clips, report),
+    };
+    replace_if_given(&mut actor.animation, animation);
+    if let Some(image) = inputs.single_image(report) {
+        actor.texture = Some(Texture::Input(image.clone()));
+    }
+
+    if inputs.is_incomplete && is_absent(&actor.skeleton) {
+        actor.skeleton = InlineOrFile::Broken;
+    }
+    if is_absent(&actor.model) && is_absent(&actor.skeleton) && !has_actor_file {
+        let input = inputs.descriptions().next()?;
+        let message = format!("this is {}, and there is no model to go with it", input.noun);
+        let help = "give a model file too, or a scene";
+        report.add(Finding::error(Code::WrongPart, message).help(help), &input.path);
+        return None;
+    }
+    Some(actor)
+}
+
+/// The asset that gives the actor a model, if it needs one: the first with faces, unless a later one has no clips to
+/// give instead. A stick figure shows only the skeleton that it came with.
+fn model_input<'a>(inputs: &'a SortedInputs, actor: &Object) -> Option<&'a AssetInput> {
+    let best = inputs.assets.iter().min_by_key(|input| {
+        (input.asset.is_stick_figure, input.clip.is_some(), !input.asset.clips.is_empty())
+    })?;
+    let is_needed = is_absent(&actor.model) && (!best.asset.is_stick_figure || is_absent(&actor.skeleton));
+    is_needed.then_some(best)
+}
+
+/// The clips of every input but the one that gives the model.
+#[derive(Default)]
+struct GivenMotions {
+    clips: Clips,
+    /// For each clip, its file's name without the ending.
+    file_stems: Vec<String>,
+}
+
+impl GivenMotions {
+    fn read(inputs: &SortedInputs, model_input: Option<&AssetInput>, report: &mut Report) -> Self {
+        let mut motions = Self::default();
+        for input in inputs.documents_of(Kind::Motion) {
+            let motion = read::<Motion>(&input.file, report);
+            let name = match &motion {
+                InlineOrFile::Inline(motion) => motion.name.clone(),
+                _ => None,
+            };
+            motions.add(name.unwrap_or_else(|| file_stem(&input.path)), motion, &input.path);
+        }
+        for input in &inputs.assets {
+            if !model_input.is_some_and(|model_input| ptr::eq(model_input, input)) {
+                motions.add_asset(input, report);
+            }
+        }
+        motions
+    }
+
+    fn add_asset(&mut self, input: &AssetInput, report: &mut Report) {
+        let path = input.path.as_path();
+        let clips = Clips::of_asset(&input.asset);
+        if let Some(clip) = &input.clip {
+            self.add(clip.clone(), clips.choose(clip, "this file", &path, report), path);
+            return;
+        }
+        if clips.0.is_empty() {
+            let message = "this file has no clips, and the model is given already";
+            let help = "to use several models, name them in a scene's `actors` and `props`";
+            report.add(Finding::error(Code::WrongPart, message).help(help), &path);
+        }
+        for (name, motion) in clips.0 {
+            self.add(name, motion, path);
+        }
+    }
+
+    fn add(&mut self, name: String, motion: InlineOrFile<Motion>, path: &Path) {
+        self.clips.0.push((name, motion));
+        self.file_stems.push(file_stem(path));
+    }
+
+    /// The motion that `wanted` means by name, file name or number. These clips come before the actor's.
+    fn choose(mut self, wanted: &str, actor_clips: Clips, report: &mut Report) -> InlineOrFile<Motion> {
+        if self.clips.names().all(|name| name != wanted)
+            && let Some(index) = self.file_stems.iter().position(|stem| stem == wanted)
+        {
+            return self.clips.0[index].1.clone();
+        }
+        self.clips.0.extend(actor_clips.0);
+        self.clips.choose(wanted, "the input", &(), report)
+    }
+}
+
+fn first_clip(clips: Clips, report: &mut Report) -> InlineOrFile<Motion> {
+    if clips.0.len() > 1 {
+        let message = format!("of the clips {}, the first is played", listed(clips.names()));
+        report.add(Finding::note(Code::SeveralClips, message).help("choose another with `--clip`"), &());
+    }
+    clips.0.into_iter().next().map_or(InlineOrFile::Absent, |(_, first)| first)
+}
+
+/// Reads the one input of this kind, if there is one.
+fn read_single<T: Readable>(inputs: &SortedInputs, report: &mut Report) -> InlineOrFile<T> {
+    inputs.single_document(T::KIND, report).map_or(InlineOrFile::Absent, |file| read(file, report))
+}
+
+fn read<T: Readable>(file: &Arc<JsonFile>, report: &mut Report) -> InlineOrFile<T> {
+    T::read_file(file, report).map_or(InlineOrFile::Broken, |value| InlineOrFile::Inline(value.into()))
+}
+
+fn is_absent<T>(value: &InlineOrFile<T>) -> bool {
+    matches!(value, InlineOrFile::Absent)
+}
+
+fn replace_if_given<T>(value: &mut InlineOrFile<T>, replacement: InlineOrFile<T>) {
+    if !is_absent(&replacement) {
+        *value = replacement;
+    }
+}
+
+fn file_stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,14 @@
+//! The options of a load, once they are checked. The loader sets them, and the passes read them.
+
+use crate::base::picture::Size;
+
+/// Each field is the [`Loader`](crate::Loader) option of that name.
+pub struct Overrides {
+    pub size: Option<Size>,
+    pub resolution: Option<Size>,
+    pub fps: Option<f64>,
+    pub clip: Option<String>,
+    pub all_clips: bool,
+    pub strict: bool,
+    pub is_draft: bool,
+}

@@ -1,0 +1,196 @@
+//! The one door to a load's files: it finds them, reads them, numbers them and hashes them.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::missing::missing_file;
+use super::overlay::Overlay;
+use super::resolve::resolve;
+use super::root::{Root, outside_root};
+use crate::base::diagnostic::Finding;
+use crate::base::ids::FileId;
+
+/// Finds and reads every input of a load: from the disk, within a root, or from memory.
+#[derive(Clone, Default)]
+pub struct Store {
+    root: Option<Root>,
+    files: Overlay,
+    /// By real path. These stay true from one load to the next.
+    ids: HashMap<PathBuf, FileId>,
+    load: LoadState,
+}
+
+/// What holds only for one load, since files and links may change before the next.
+#[derive(Clone, Default)]
+struct LoadState {
+    /// Each path that was looked for, found or not, with repeats.
+    sought: Vec<PathBuf>,
+    /// By each path as it was spelled, so that its links are followed once.
+    ids: HashMap<PathBuf, FileId>,
+    /// The CRC-32 of each file, as it was read.
+    hashes: HashMap<FileId, u32>,
+}
+
+impl Store {
+    pub fn within(root: Option<Root>) -> Self {
+        Self { root, ..Self::default() }
+    }
+
+    /// A store with the same root, files in memory and ids, for another load.
+    pub fn fork(&self) -> Self {
+        let Self { root, files, ids, .. } = self;
+        Self { root: root.clone(), files: files.clone(), ids: ids.clone(), load: LoadState::default() }
+    }
+
+    /// Makes `bytes` the contents of the file at `path`, which need not be on the disk.
+    pub fn insert(&mut self, path: &Path, bytes: Arc<[u8]>) {
+        self.files.insert(path, bytes);
+    }
+
+    /// Whether there is a file or a folder at `path`.
+    pub fn exists(&self, path: &Path) -> bool {
+        self.files.exists(path)
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.files.is_file(path)
+    }
+
+    /// Checks a path that the user gave. It may be anywhere; but one that lies in the root may be a stranger's link.
+    pub fn admit(&self, path: &Path) -> Result<(), Finding> {
+        match &self.root {
+            Some(root) if root.is_left_by_link(path, &self.files) => {
+                Err(outside_root(&path.to_string_lossy()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The file or folder that `name` means when it is written in the file `referrer`.
+    pub fn find(&self, name: &str, referrer: &Path) -> Result<PathBuf, Finding> {
+        resolve(name, referrer.parent().unwrap_or(Path::new("")), self.root.as_ref(), &self.files)
+    }
+
+    /// The first of `names` that can be found; or else what is wrong with the first. Either is noted as sought.
+    pub fn find_any(&mut self, names: &[String], referrer: &Path) -> Result<PathBuf, Finding> {
+        let Some((name, others)) = names.split_first() else {
+            return Err(missing_file(referrer, referrer, |folder| self.files.entries(folder)));
+        };
+        let found = self.find(name, referrer).or_else(|finding| {
+            others.iter().find_map(|other| self.find(other, referrer).ok()).ok_or(finding)
+        });
+        match &found {
+            Ok(path) => self.note_sought(path.clone()),
+            Err(finding) if finding.is_refusal() => {}
+            Err(_) => self.note_sought(referrer.with_file_name("").join(name.replace('\\', "/"))),
+        }
+        found
+    }
+
+    /// Notes that the scene depends on `path`, whether or not a file is there, so that the preview watches it.
+    pub fn note_sought(&mut self, path: PathBuf) {
+        self.load.sought.push(path);
+    }
+
+    /// Every path that was noted as sought, once each, in order.
+    pub fn sought(&self) -> Vec<PathBuf> {
+        let mut seen = HashSet::new();
+        self.load.sought.iter().filter(|&path| seen.insert(path)).cloned().collect()
+    }
+
+    /// One id for a file, by whatever path it is reached. A path that leads nowhere gets an id to itself.
+    pub fn id(&mut self, path: &Path) -> FileId {
+        if let Some(&id) = self.load.ids.get(path) {
+            return id;
+        }
+        let real_path = self.files.real_path(path).unwrap_or_else(|| path.to_owned());
+        let unused_id = FileId::from(self.ids.len());
+        let id = *self.ids.entry(real_path).or_insert(unused_id);
+        self.load.ids.insert(path.to_owned(), id);
+        id
+    }
+
+    /// Reads and hashes a file that was found or admitted.
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Finding> {
+        let bytes = self.files.read(path)?;
+        let id = self.id(path);
+        self.load.hashes.insert(id, crc32fast::hash(&bytes));
+        Ok(bytes)
+    }
+
+    /// The CRC-32 of what this load read from the file. One that it has not read is read now; `None` if that fails.
+    pub fn hash(&mut self, path: &Path) -> Option<u32> {
+        let id = self.id(path);
+        if !self.load.hashes.contains_key(&id) {
+            self.read(path).ok()?;
+        }
+        self.load.hashes.get(&id).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn bytes(text: &str) -> Arc<[u8]> {
+        text.as_bytes().into()
+    }
+
+    #[test]
+    fn a_file_in_memory_is_found_as_one_on_the_disk_is() {
+        let mut store = Store::default();
+        store.insert(Path::new("nowhere/art/Wall.png"), bytes("wall"));
+        let referrer = Path::new("nowhere/scene.json");
+        let id = store.id(Path::new("nowhere/art/Wall.png"));
+        for name in ["art/Wall.png", "ART\\wall.PNG", "./art/../art/Wall.png"] {
+            let path = store.find(name, referrer).unwrap();
+            assert_eq!((store.read(&path).unwrap(), store.id(&path)), (b"wall".to_vec(), id), "{name}");
+        }
+        let folder = store.find("art", referrer).unwrap();
+        assert!(store.exists(&folder) && !store.is_file(&folder));
+        assert!(store.find("art/floor.png", referrer).is_err());
+    }
+
+    #[test]
+    fn a_file_in_memory_hides_the_one_on_the_disk() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.json");
+        fs::write(&path, "saved").unwrap();
+        let mut store = Store::default();
+        store.insert(&folder.path().join("./a.json"), bytes("unsaved"));
+        assert_eq!(store.read(&path).unwrap(), b"unsaved");
+    }
+
+    #[test]
+    fn a_hash_is_of_what_was_read_and_an_id_outlives_the_load() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.json");
+        fs::write(&path, "before").unwrap();
+        let mut store = Store::default();
+        let other_id = store.id(folder.path());
+        store.read(&path).unwrap();
+        fs::write(&path, "after").unwrap();
+        assert_eq!(store.hash(&path), Some(crc32fast::hash(b"before")));
+
+        let mut next = store.fork();
+        assert_eq!(next.hash(&path), Some(crc32fast::hash(b"after")));
+        assert_eq!(next.id(&path), store.id(&path));
+        assert_ne!(next.id(&path), other_id);
+    }
+
+    #[test]
+    fn the_root_holds_for_files_in_memory() {
+        let folder = tempfile::tempdir().unwrap();
+        let inside = folder.path().join("in");
+        fs::create_dir(&inside).unwrap();
+        let mut store = Store::within(Some(Root::new(&inside).unwrap()));
+        store.insert(&inside.join("art/a.png"), bytes("inside"));
+        store.insert(&folder.path().join("b.png"), bytes("outside"));
+        let referrer = inside.join("scene.json");
+        assert!(store.find("art/a.png", &referrer).is_ok());
+        assert!(store.find("../b.png", &referrer).unwrap_err().is_refusal());
+    }
+}
