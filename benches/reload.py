@@ -12,13 +12,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-WIDTH, HEIGHT, ROW, SAVES = 1280, 880, 300, 20
+WIDTH = 1280
+HEIGHT = 880
+# The row of the screen, from the top, that is searched for the fog's colour.
+ROW = 300
+SAVES = 20
 SCENE = (Path(__file__).resolve().parent.parent / "scenes/walk.json").read_text()
 
 
-def time_saves(scene, screen):
+def time_saves(scene: Path, screen: mmap.mmap) -> Iterator[float]:
+    """Yields the milliseconds from each save until its colour is on the screen."""
     start = len(screen) - 4 * WIDTH * (HEIGHT - ROW)
     for save in range(SAVES + 1):
         colour = bytes([250, 3, 10 + save])
@@ -37,6 +43,7 @@ with tempfile.TemporaryDirectory() as folder:
     scene.write_text(SCENE)
     server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24",
                                "-fbdir", folder], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    assert server.stdout is not None
     environment = {**os.environ, "DISPLAY": ":" + server.stdout.readline().strip(), "WAYLAND_DISPLAY": ""}
     window = subprocess.Popen([sys.argv[1], "preview", scene, "--at", "0"], env=environment)
     try:

@@ -10,10 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from typing import Any
+
+Json = dict[str, Any]
 
 
-def tube(rings, sides):
-    """Two metres tall, standing on the origin."""
+def tube(rings: int, sides: int) -> Json:
+    """A tube two metres tall, standing on the origin."""
     turn = 2 * math.pi / sides
     vertices = [[round(0.2 * math.cos(turn * side), 5), round(2 * ring / rings, 5), round(-0.2 * math.sin(turn * side), 5)]
                 for ring in range(rings + 1) for side in range(sides)]
@@ -22,7 +26,8 @@ def tube(rings, sides):
     return {"vertices": vertices, "faces": faces}
 
 
-def swaying(rings=40, sides=16, bones=8, keys=4):
+def swaying(rings: int = 40, sides: int = 16, bones: int = 8, keys: int = 4) -> Json:
+    """An actor that is a tube on a chain of bones."""
     chain = [{"name": f"b{bone}", "parent": f"b{bone - 1}" if bone else None, "head": [0, 2 * bone / bones, 0]} for bone in range(bones)]
     track = [{"t": 10 * key / keys, "rot": [0, 0, round(40 / bones * math.sin(2 * math.pi * key / keys), 6)]} for key in range(keys + 1)]
     weights = [{f"b{min(bones - 1, ring * bones // rings)}": 1} for ring in range(rings + 1) for _ in range(sides)]
@@ -30,13 +35,13 @@ def swaying(rings=40, sides=16, bones=8, keys=4):
             "animation": {"duration": 10, "tracks": {bone["name"]: track for bone in chain}}}
 
 
-def film(actors, seconds=10, reach=4):
+def film(actors: list[Json], seconds: float = 10, reach: float = 4) -> Json:
     camera = {"size": [320, 240], "keys": [{"t": 0, "pos": [0, 0.6 * reach, reach], "look": [0, 1, 0]}]}
     return {"duration": seconds, "camera": camera, "actors": actors}
 
 
-def crowd(count):
-    """They share one model, and each walks a path of its own."""
+def crowd(count: int) -> Json:
+    """The actors share one model, and each walks a path of its own."""
     side = math.ceil(math.sqrt(count))
     places = [(index % side - side / 2, index // side - side / 2) for index in range(count)]
     return film([{"name": f"a{index}", "model": "builtin:humanoid", "animation": "walk",
@@ -44,7 +49,7 @@ def crowd(count):
                  for index, (x, z) in enumerate(places)], reach=1.5 * side)
 
 
-SCENES = {
+SCENES: dict[str, tuple[int, Callable[[int], Json]]] = {
     "frames": (3_000, lambda count: film([{"model": "builtin:humanoid", "animation": "walk"}], count / 30)),
     "actors": (200, crowd),
     "triangles": (100_000, lambda count: film([swaying(rings=count // 400, sides=200)])),
@@ -53,9 +58,9 @@ SCENES = {
 }
 
 
-def measure(*command):
+def measure(*command: str) -> tuple[float, float]:
     """Seconds, and the peak resident megabytes."""
-    def once():
+    def once() -> tuple[float, float]:
         start = time.perf_counter()
         # GNU time reports the child's own peak. `wait4` would count the memory that it shared with this process.
         said = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
@@ -63,7 +68,7 @@ def measure(*command):
     return min(once() for _ in range(3))
 
 
-def main(binary, *chosen):
+def main(binary: str, *chosen: str) -> None:
     print("| Scene | Load | `check` | Render | Render's memory | `check`'s memory |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         scene = os.path.join(folder, "scene.json")
@@ -72,11 +77,13 @@ def main(binary, *chosen):
             for count in (small, 10 * small):
                 with open(scene, "w") as file:
                     json.dump(make(count), file)
-                (load, _), (check, check_peak), (render, render_peak) = (
-                    measure(binary, command, scene, *options)
-                    for command, *options in (["check", "--no-watch"], ["check"], ["render", "-q", "-o", "-"]))
+                load, _ = measure(binary, "check", scene, "--no-watch")
+                check, check_peak = measure(binary, "check", scene)
+                render, render_peak = measure(binary, "render", scene, "-q", "-o", "-")
                 print(f"| {count:,} {what} | {load:.3f} s | {check:.2f} s | {render:.2f} s | {render_peak:.0f} MB | {check_peak:.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if sys.argv[1:] else sys.exit(__doc__)
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-//! Times each stage on one thread: `cargo bench`. `RIGREEL_BENCH_SCENE` names another scene than the walk.
+//! Times each stage on one thread: `cargo bench`. `RIGREEL_BENCH_SCENE` names a scene to use in place of the walk.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use divan::Bencher;
 use divan::counter::ItemsCount;
 use rigreel::{Encoder, Film, Loader, Scene};
 
-/// Each timing of a film is of this many frames, and its rate is in frames a second.
+/// Each timed film has this many frames. Divan's "items a second" are frames a second.
 const FRAMES: u32 = 60;
 
 fn main() {
@@ -65,7 +65,8 @@ fn e_draw_and_scale(bencher: Bencher) {
 /// `auto.mp4` goes through ffmpeg if that is installed.
 #[divan::bench(args = ["%d.png", "a.gif", "builtin.mp4", "auto.mp4"], sample_count = 3)]
 fn f_draw_and_encode(bencher: Bencher, name: &str) {
-    let (scene, folder) = (scene((640, 480), (320, 240)), tempfile::tempdir().unwrap());
+    let scene = scene((640, 480), (320, 240));
+    let folder = tempfile::tempdir().unwrap();
     let encoder = if name == "builtin.mp4" { Encoder::Builtin } else { Encoder::Auto };
     let frames = ItemsCount::new(FRAMES.min(scene.frame_count()));
     bencher
