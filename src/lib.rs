@@ -1,5 +1,6 @@
-//! A skeletal rig animator and retro renderer. A JSON file describes meshes, bones, motion and a camera; rigreel
-//! poses it, draws it at a low resolution with snapped vertices, and writes video. It needs no GPU or display.
+//! rigreel is a skeletal rig animator and retro renderer. A JSON file describes meshes, bones, motion and a camera.
+//! rigreel poses that scene, draws it at a low resolution with snapped vertices, and writes video. It needs no GPU or
+//! display.
 //!
 //! ```
 //! use rigreel::{Film, Scene};
@@ -19,7 +20,16 @@
 //! # Ok::<(), rigreel::Error>(())
 //! ```
 //!
-//! `docs/format.md` in the repository describes the scene format.
+//! Load a scene with [`Scene::load`], or with a [`Loader`] to set options. Then:
+//!
+//! - [`Film`] renders it to a file or a stream, and [`Join`] puts the shards of a split render together.
+//! - [`Scene::draw`] draws one moment, and [`Scene::pose`] says where everything is at one moment.
+//! - [`Scene::review`] looks for faults in the film, and [`Golden`] compares its frames with stored ones.
+//! - [`ContactSheet`] and [`SpriteSheet`] draw many moments in one picture.
+//! - [`Scene::export`] writes it as glTF.
+//!
+//! In the repository, `docs/library.md` is the guide to this library, and `docs/reference.md` lists every field of a
+//! scene file.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -46,6 +56,7 @@ mod output;
 #[cfg(feature = "preview")]
 mod preview;
 mod render;
+mod report;
 mod review;
 mod rigging;
 mod scene;
@@ -53,6 +64,9 @@ mod sheet;
 mod sound;
 mod text;
 
+pub use base::diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
+pub use base::error::{Error, ErrorKind};
+pub use base::picture::Picture;
 pub use compile::Loader;
 pub use document::schema;
 pub use eval::{Marker, Pose, PosedObject};
@@ -64,10 +78,6 @@ pub use render::Backend;
 pub use review::{Review, ShotSummary};
 pub use scene::Scene;
 pub use sheet::{ContactSheet, SpriteSheet};
-
-pub use crate::base::diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
-pub use crate::base::error::{Error, ErrorKind};
-pub use crate::base::picture::Picture;
 
 /// Compiles the README's example.
 #[cfg(doctest)]

@@ -2,10 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
 
 use super::error::{Error, Result};
 
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// A flag that the caller sets to stop the work, if the caller gave one.
 #[derive(Clone, Copy, Debug)]
 pub struct Cancel<'a>(Option<&'a AtomicBool>);
 
@@ -16,25 +20,33 @@ impl<'a> Cancel<'a> {
         Self(Some(flag))
     }
 
+    /// Fails if the flag is set.
     pub fn check(self) -> Result<()> {
-        if self.0.is_some_and(|flag| flag.load(Ordering::Relaxed)) { Err(Error::cancelled()) } else { Ok(()) }
+        if self.is_requested() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
-    /// For work that may be stuck where it cannot check: `release` is called from another thread.
-    pub fn guard<T>(self, release: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
+    /// Runs `work`, which may block where it cannot check. If the flag is set meanwhile, another thread calls
+    /// `interrupt` to release it.
+    pub fn run_with_interrupt<T>(self, work: impl FnOnce() -> T, interrupt: impl FnOnce() + Send) -> T {
         if self.0.is_none() {
             return work();
         }
-        std::thread::scope(|scope| {
-            let (_working, done) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            // Nothing is sent. Dropping the sender, when the work returns or panics, ends the watching thread.
+            let (_sender, receiver) = mpsc::channel::<()>();
             scope.spawn(move || {
-                while done.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
-                    if self.check().is_err() {
-                        return release();
+                while receiver.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    if self.is_requested() {
+                        interrupt();
+                        return;
                     }
                 }
             });
             work()
         })
+    }
+
+    fn is_requested(self) -> bool {
+        self.0.is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 }

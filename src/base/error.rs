@@ -6,21 +6,23 @@ use super::diagnostic::{Diagnostics, printable};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why an operation failed, in broad terms.
+/// Says in broad terms why an operation failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The files are at fault. [`Error::diagnostics`] lists every problem.
+    /// The input files have mistakes. [`Error::diagnostics`] lists every problem.
     Input,
-    /// The options make no sense, alone or together.
+    /// An option has a value that is not allowed, or some options do not go together.
     Usage,
-    /// The work could not be done: a full disk, say, or a failing encoder.
+    /// The work could not be done, for example because the disk is full or an encoder failed.
     Failed,
-    /// The caller stopped the work.
+    /// The caller set the flag that cancels the work.
     Cancelled,
 }
 
-/// A failure, with a message that is fit to show to the user.
+/// The error that every fallible operation of this library returns.
+///
+/// Its `Display` prints any diagnostics and then a message, and is fit to show to the user as it is.
 #[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
@@ -29,12 +31,14 @@ pub struct Error {
 }
 
 impl Error {
-    /// The broad cause.
+    /// Returns the broad cause of the failure.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
 
-    /// Everything that was found in the files, warnings too. Empty unless the kind is [`ErrorKind::Input`].
+    /// Returns every problem that was found in the input files, including warnings and notes.
+    ///
+    /// There are none unless the kind is [`ErrorKind::Input`].
     pub fn diagnostics(&self) -> &Diagnostics {
         &self.diagnostics
     }
@@ -60,6 +64,7 @@ impl Error {
         Self::cancelled_with("nothing was written")
     }
 
+    /// `outcome` says what has become of the output.
     pub(crate) fn cancelled_with(outcome: &str) -> Self {
         Self::new(ErrorKind::Cancelled, format!("stopped before the end; {outcome}"))
     }
@@ -71,7 +76,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The same as `Display`, because `main` and `unwrap` show errors with `Debug`.
+/// Prints the same as `Display`, because `main` and `unwrap` show errors with `Debug`.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

@@ -2,30 +2,41 @@
 
 use std::ops::RangeInclusive;
 
+/// The length of one input file.
 pub const FILE_BYTES: u64 = 512 << 20;
+/// The depth of lists and objects within each other.
 pub const NESTING: usize = 128;
+/// The width or height of a frame, in pixels.
 pub const PICTURE_SIDE: u32 = 8192;
+/// The width or height of a texture, in texels.
 pub const TEXTURE_SIDE: u32 = 16384;
+/// The frames of one film.
 pub const FRAMES: u32 = 1_000_000;
-/// Summed over all actors and props, so a shared model counts once for each use.
+/// The triangles of all actors and props together, so a shared model counts once for each use.
 pub const TRIANGLES: usize = 20_000_000;
-/// Ear cutting takes the square of this, or worse. Convex faces have no limit.
+/// The corners of one concave face. Ear cutting takes the square of this, or worse. Convex faces have no limit.
 pub const CONCAVE_CORNERS: usize = 10_000;
+/// The bones of one skeleton.
 pub const BONES: usize = 4096;
 /// The magnitude of any number in a file, and of a time on the command line.
 pub const NUMBER: f64 = 1e9;
 pub const FPS: RangeInclusive<f64> = 0.01..=1000.0;
-/// A model file may decode to this many numbers, and as many more for each of its bytes as `EXPANSION`. Without
-/// that, a few bytes that reuse each other could fill any memory.
+/// The numbers that a model file may decode to, however small it is. Without a limit, a few bytes that reuse each
+/// other could fill any memory.
 pub const DECODED_NUMBERS: usize = 32 << 20;
+/// How many more numbers a model file may decode to for each of its bytes.
 pub const EXPANSION: usize = 32;
-/// What one level may make or unpack to, however small its file.
+/// The props and markers that one level may make.
 pub const LEVEL_PROPS: usize = 100_000;
+/// The vertices that one level may make.
 pub const LEVEL_VERTICES: usize = 2_000_000;
+/// The bytes that one level may unpack to, and also the pixels of its images.
 pub const LEVEL_BYTES: usize = 64 << 20;
+/// The colours of a palette.
 pub const PALETTE: usize = 256;
+/// The lights of one scene.
 pub const LIGHTS: usize = 64;
-/// Things attached one to the next.
+/// The length of a chain of objects, each attached to the next.
 pub const ATTACHMENTS: usize = 64;
-/// Of one decoded sound.
+/// The length of one decoded sound.
 pub const SOUND_SECONDS: usize = 3600;

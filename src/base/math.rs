@@ -15,7 +15,7 @@ impl Transform {
     pub const IDENTITY: Self =
         Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
 
-    /// Any shear is lost. A mirror goes into the X of the scale.
+    /// Any shear is lost. A matrix that mirrors gets a negative scale in X.
     pub fn from_matrix(matrix: DAffine3) -> Self {
         let DMat3 { x_axis, y_axis, z_axis } = matrix.matrix3;
         let flip = if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
@@ -35,22 +35,26 @@ impl Transform {
 
 /// The rotation Rx·Ry·Rz of three angles in degrees.
 pub fn rotation_from_degrees(angles: DVec3) -> DQuat {
-    let half =
+    let sin_cos_of_half =
         |degrees: f64| if degrees == 0.0 { (0.0, 1.0) } else { libm::sincos(degrees.to_radians() / 2.0) };
-    let ((sx, cx), (sy, cy), (sz, cz)) = (half(angles.x), half(angles.y), half(angles.z));
-    DQuat::from_xyzw(sx, 0.0, 0.0, cx)
-        * DQuat::from_xyzw(0.0, sy, 0.0, cy)
-        * DQuat::from_xyzw(0.0, 0.0, sz, cz)
+    let (sin_x, cos_x) = sin_cos_of_half(angles.x);
+    let (sin_y, cos_y) = sin_cos_of_half(angles.y);
+    let (sin_z, cos_z) = sin_cos_of_half(angles.z);
+    DQuat::from_xyzw(sin_x, 0.0, 0.0, cos_x)
+        * DQuat::from_xyzw(0.0, sin_y, 0.0, cos_y)
+        * DQuat::from_xyzw(0.0, 0.0, sin_z, cos_z)
 }
 
 /// The unit vector that is turned from +Z toward +X, and then raised, by these degrees.
 pub fn direction_from_degrees(yaw: f64, pitch: f64) -> DVec3 {
-    let ((x, z), (up, level)) = (libm::sincos(yaw.to_radians()), libm::sincos(pitch.to_radians()));
-    DVec3::new(x * level, up, z * level)
+    let (sin_yaw, cos_yaw) = libm::sincos(yaw.to_radians());
+    let (sin_pitch, cos_pitch) = libm::sincos(pitch.to_radians());
+    DVec3::new(sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch)
 }
 
-/// The turn that a matrix makes, whatever its scale. A mirroring matrix is negated first, which gives the same
-/// result when it changes the axes of another rotation.
+/// The rotation that a matrix makes, whatever its scale. An axis of no length is rebuilt from the others.
+///
+/// A mirroring matrix is negated first, which gives the same result when it changes the axes of another rotation.
 pub fn rotation_of(matrix: DMat3) -> DQuat {
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = if matrix.determinant() < 0.0 { -matrix } else { matrix };
     let x = x.try_normalize().or(y.cross(z).try_normalize()).unwrap_or(DVec3::X);
@@ -59,30 +63,32 @@ pub fn rotation_of(matrix: DMat3) -> DQuat {
     DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize()
 }
 
-/// Across X, from a model's left to its right.
+/// The point with X negated, which in model space swaps left and right.
 pub fn mirrored(point: DVec3) -> DVec3 {
     point.with_x(-point.x)
 }
 
-/// `None` if the matrix flattens space.
+/// The inverse matrix. `None` if the matrix flattens space, or so nearly that the inverse is not finite.
 pub fn inverse(matrix: DAffine3) -> Option<DAffine3> {
-    Some(matrix)
-        .filter(|matrix| matrix.matrix3.determinant().is_normal())
-        .map(|matrix| matrix.inverse())
-        .filter(DAffine3::is_finite)
+    if !matrix.matrix3.determinant().is_normal() {
+        return None;
+    }
+    let inverse = matrix.inverse();
+    inverse.is_finite().then_some(inverse)
 }
 
-/// From light to the value that is stored for it, both in 0..=1.
+/// Encodes linear light as sRGB. Both run from 0 to 1, and `linear` is clamped to that.
 pub fn srgb_from_linear(linear: f64) -> f64 {
     let linear = linear.clamp(0.0, 1.0);
     if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 }
 }
 
-pub fn linear_from_srgb(stored: f64) -> f64 {
-    if stored <= 0.040_45 { stored / 12.92 } else { libm::pow((stored + 0.055) / 1.055, 2.4) }
+/// Decodes sRGB to linear light. Both run from 0 to 1.
+pub fn linear_from_srgb(srgb: f64) -> f64 {
+    if srgb <= 0.040_45 { srgb / 12.92 } else { libm::pow((srgb + 0.055) / 1.055, 2.4) }
 }
 
-/// Smooth noise in -1..1 that changes about once for each unit of `t`. Each `seed` gives another.
+/// Smooth value noise in -1..1 that changes about once for each unit of `t`. Each `seed` gives another.
 pub fn noise(t: f64, seed: u64) -> f64 {
     let knot = |index: f64| {
         // The finaliser of SplitMix64.
@@ -91,7 +97,8 @@ pub fn noise(t: f64, seed: u64) -> f64 {
         bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         (bits >> 32) as f64 / f64::from(1_u32 << 31) - 1.0
     };
-    let (before, u) = (t.floor(), t - t.floor());
+    let before = t.floor();
+    let u = t - before;
     knot(before) + (knot(before + 1.0) - knot(before)) * u * u * (3.0 - 2.0 * u)
 }
 
@@ -107,6 +114,7 @@ impl Bounds {
         Self { min: point, max: point }
     }
 
+    /// `None` if there are no points.
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Option<Self> {
         points.into_iter().map(Self::at).reduce(Self::union)
     }
@@ -119,6 +127,7 @@ impl Bounds {
         (self.min + self.max) / 2.0
     }
 
+    /// A point on the surface is inside.
     pub fn contains(&self, point: DVec3) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
@@ -128,6 +137,7 @@ impl Bounds {
         self.min.distance(self.max) / 2.0
     }
 
+    /// All eight. Bits 0, 1 and 2 of a corner's index choose the maximum in X, Y and Z.
     pub fn corners(self) -> impl Iterator<Item = DVec3> {
         let pick = move |corner: usize, axis: usize| [self.min, self.max][corner >> axis & 1][axis];
         (0..8).map(move |corner| DVec3::new(pick(corner, 0), pick(corner, 1), pick(corner, 2)))
@@ -143,5 +153,24 @@ mod tests {
         // Rz takes X to Y, Ry leaves it, and Rx takes it to Z.
         let turned = rotation_from_degrees(DVec3::splat(90.0)) * DVec3::X;
         assert!(turned.abs_diff_eq(DVec3::Z, 1e-12), "{turned}");
+    }
+
+    #[test]
+    fn a_mirroring_matrix_is_rebuilt_from_its_transform() {
+        let rotation = rotation_from_degrees(DVec3::new(10.0, 20.0, 30.0));
+        let matrix =
+            Transform { translation: DVec3::X, rotation, scale: DVec3::new(2.0, -3.0, 4.0) }.matrix();
+        let transform = Transform::from_matrix(matrix);
+        assert!(transform.scale.abs_diff_eq(DVec3::new(-2.0, 3.0, 4.0), 1e-12), "{transform:?}");
+        assert!(transform.matrix().abs_diff_eq(matrix, 1e-12), "{transform:?}");
+    }
+
+    #[test]
+    fn a_flat_matrix_has_a_rotation_but_no_inverse() {
+        let rotation = rotation_from_degrees(DVec3::Y * 40.0);
+        let flat =
+            Transform { translation: DVec3::ZERO, rotation, scale: DVec3::new(0.0, 1.0, 1.0) }.matrix();
+        assert!(rotation_of(flat.matrix3).abs_diff_eq(rotation, 1e-12));
+        assert_eq!(inverse(flat), None);
     }
 }

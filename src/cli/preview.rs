@@ -3,12 +3,18 @@
 use std::path::PathBuf;
 
 use clap::Args;
+#[cfg(feature = "preview")]
+use rigreel::{Preview, Severity};
 
-use super::{BackendOption, Failure, Loading, values};
+use super::inputs::LoadOptions;
+#[cfg(feature = "preview")]
+use super::inputs::{BUILTIN_PREFIX, print_diagnostics};
+use super::options::BackendOption;
+use super::{Failure, values};
 
 #[derive(Args)]
-pub struct Preview {
-    /// A scene file, or the parts of one in any order [default: wait for files to be dropped]
+pub struct PreviewCommand {
+    /// A scene file, or the separate files of a scene in any order [default: wait for files to be dropped]
     #[arg(value_name = "INPUT")]
     paths: Vec<PathBuf>,
     /// Open paused at this time, in seconds
@@ -17,23 +23,27 @@ pub struct Preview {
     #[command(flatten)]
     backend: BackendOption,
     #[command(flatten)]
-    loading: Loading,
+    load_options: LoadOptions,
 }
 
-impl Preview {
+impl PreviewCommand {
     #[cfg(feature = "preview")]
     pub fn run(&self) -> Result<(), Failure> {
-        let loader = self.loading.loader();
+        let loader = self.load_options.loader();
         if !self.paths.is_empty() {
-            let loaded = super::console::load(&loader, &self.paths, rigreel::Severity::Note);
+            let loaded = print_diagnostics(loader.load(&self.paths), Severity::Note);
             // A mistake in a file is what the window is for. A mistake in the command is not.
-            let exists = |path: &PathBuf| path.is_file() || path.to_string_lossy().starts_with("builtin:");
-            if self.loading.strict || !self.paths.iter().all(exists) {
+            let exists =
+                |path: &PathBuf| path.is_file() || path.to_string_lossy().starts_with(BUILTIN_PREFIX);
+            if self.load_options.strict || !self.paths.iter().all(exists) {
                 loaded?;
             }
         }
-        let preview = rigreel::Preview::new(loader, &self.paths).backend(self.backend.get());
-        Ok(self.at.into_iter().fold(preview, rigreel::Preview::at).run()?)
+        let mut preview = Preview::new(loader, &self.paths).backend(self.backend.get());
+        if let Some(t) = self.at {
+            preview = preview.at(t);
+        }
+        Ok(preview.run()?)
     }
 
     #[cfg(not(feature = "preview"))]

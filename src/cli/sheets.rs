@@ -1,22 +1,23 @@
 //! `rigreel contact` and `rigreel sprites`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::slice;
 
 use clap::Args;
-use rigreel::{ContactSheet, Picture, Severity, SpriteSheet};
+use rigreel::{ContactSheet, Picture, Scene, Severity, SpriteSheet};
 
-use super::console::{self, plain};
-use super::convert::default_output;
-use super::{Failure, Inputs, values};
+use super::console::{self, dimensions, escaped_path};
+use super::inputs::{Inputs, print_diagnostics};
+use super::{Failure, values};
 
 #[derive(Args)]
-pub struct Contact {
+pub struct ContactCommand {
     #[command(flatten)]
     inputs: Inputs,
     /// The picture to write [default: out/NAME.contact.png]
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
-    /// How many moments to spread over the film, beside one for each cut [default: 12, or 6 with --views]
+    /// How many moments to spread over the film, in addition to one for each cut [default: 12, or 6 with --views]
     #[arg(long, value_name = "N")]
     count: Option<u32>,
     /// Start at this time, in seconds
@@ -28,7 +29,7 @@ pub struct Contact {
     /// How many moments are in a row
     #[arg(long, value_name = "N")]
     columns: Option<u32>,
-    /// Of each small picture [default: about 320]
+    /// The width of each small picture [default: about 320]
     #[arg(long, value_name = "PIXELS")]
     width: Option<u32>,
     /// Draw the actors' bones: red on the left, blue on the right
@@ -37,43 +38,53 @@ pub struct Contact {
     /// Show one actor from its front, its side and above, in place of the film
     #[arg(long)]
     views: bool,
-    /// Whose views to show; implies --views [default: the first actor]
+    /// The actor whose views to show; implies --views [default: the first actor]
     #[arg(long, value_name = "NAME")]
     actor: Option<String>,
 }
 
-impl Contact {
+impl ContactCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let output =
-            self.output.clone().unwrap_or_else(|| default_output(&self.inputs.paths[0], "contact.png"));
-        let scene = console::load(&self.inputs.loading.loader(), &self.inputs.paths, Severity::Note)?;
-        let sheet = ContactSheet::new(&scene)
-            .bones(self.bones)
-            .seconds(self.from.unwrap_or(0.0)..self.to.unwrap_or(f64::INFINITY));
-        let sheet = self.count.into_iter().fold(sheet, ContactSheet::count);
-        let sheet = self.columns.into_iter().fold(sheet, ContactSheet::columns);
-        let sheet = self.width.into_iter().fold(sheet, ContactSheet::width);
-        let sheet =
-            if self.views || self.actor.is_some() { sheet.views(self.actor.as_deref()) } else { sheet };
-        say_written(&output, &sheet.write(&output)?, "");
+        let output = self.inputs.output_or_default(self.output.as_deref(), "contact.png");
+        let scene = self.inputs.load()?;
+        let picture = self.sheet(&scene).write(&output)?;
+        print_written(&escaped_path(&output), &picture);
         Ok(())
+    }
+
+    fn sheet<'a>(&self, scene: &'a Scene) -> ContactSheet<'a> {
+        let seconds = self.from.unwrap_or(0.0)..self.to.unwrap_or(f64::INFINITY);
+        let mut sheet = ContactSheet::new(scene).bones(self.bones).seconds(seconds);
+        if let Some(count) = self.count {
+            sheet = sheet.count(count);
+        }
+        if let Some(columns) = self.columns {
+            sheet = sheet.columns(columns);
+        }
+        if let Some(width) = self.width {
+            sheet = sheet.width(width);
+        }
+        if self.views || self.actor.is_some() {
+            sheet = sheet.views(self.actor.as_deref());
+        }
+        sheet
     }
 }
 
 #[derive(Args)]
-pub struct Sprites {
+pub struct SpritesCommand {
     #[command(flatten)]
     inputs: Inputs,
     /// The sheet to write; OUT.json goes beside it [default: out/NAME.sprites.png]
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
-    /// Whose clips to draw [default: the first actor]
+    /// The actor whose clips to draw [default: the first actor]
     #[arg(long, value_name = "NAME")]
     actor: Option<String>,
-    /// Several clips, or `all` [default: the one that it plays]
+    /// The clips to draw, or `all` [default: the one that the actor plays]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', conflicts_with = "clip")]
     clips: Vec<String>,
-    /// How many ways it faces
+    /// How many directions the actor is drawn facing
     #[arg(long, value_name = "N", default_value_t = 8)]
     directions: u32,
     /// How many frames each clip gets
@@ -91,50 +102,70 @@ pub struct Sprites {
     /// Use only the colours of this image
     #[arg(long, value_name = "IMAGE")]
     palette: Option<PathBuf>,
-    /// Clear pixels between the cells
+    /// How many transparent pixels to leave between the cells
     #[arg(long, value_name = "PIXELS", default_value_t = 0)]
     padding: u32,
-    /// Give these bones' places in each cell, in the JSON
+    /// List these bones' positions in each cell, in the JSON
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     bones: Vec<String>,
 }
 
-impl Sprites {
+impl SpritesCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let output =
-            self.output.clone().unwrap_or_else(|| default_output(&self.inputs.paths[0], "sprites.png"));
-        // `--clip` alone cannot tell which of a scene's actors is meant.
-        let loading = &self.inputs.loading;
-        let wanted = loading.clip.as_ref().map_or(self.clips.clone(), |clip| vec![clip.clone()]);
-        let is_chosen = !self.clips.is_empty()
-            || loading.clip.as_ref().is_some_and(|clip| self.actor.is_some() || clip == "all");
-        let loader = if is_chosen { loading.loader_without_clip().all_clips(true) } else { loading.loader() };
-        let scene = console::load(
-            &loader,
-            &self.inputs.paths,
-            if is_chosen { Severity::Warning } else { Severity::Note },
-        )?;
+        let output = self.inputs.output_or_default(self.output.as_deref(), "sprites.png");
+        let scene = self.load()?;
+        let picture = self.sheet(&scene).write(&output)?;
+        print_written(&format!("{} and its JSON", escaped_path(&output)), &picture);
+        Ok(())
+    }
 
-        let sheet = SpriteSheet::new(&scene)
+    /// The clips that were asked for, or an empty list for all. `None` leaves the actor the clip that it plays.
+    fn chosen_clips(&self) -> Option<&[String]> {
+        let names = match &self.inputs.options.clip {
+            Some(clip) if self.actor.is_some() || clip == "all" => slice::from_ref(clip),
+            // `--clip` alone cannot tell which of a scene's actors is meant, so the loader takes it as it always does.
+            Some(_) => return None,
+            None if self.clips.is_empty() => return None,
+            None => &self.clips,
+        };
+        Some(if names == ["all"] { &[] } else { names })
+    }
+
+    fn load(&self) -> Result<Scene, Failure> {
+        if self.chosen_clips().is_none() {
+            return self.inputs.load();
+        }
+        let loader = self.inputs.options.loader_without_clip().all_clips(true);
+        print_diagnostics(loader.load(&self.inputs.paths), Severity::Warning)
+    }
+
+    fn sheet<'a>(&self, scene: &'a Scene) -> SpriteSheet<'a> {
+        let (cell_width, cell_height) = self.cell;
+        let mut sheet = SpriteSheet::new(scene)
             .directions(self.directions)
             .frames(self.frames)
-            .cell(self.cell.0, self.cell.1);
-        let sheet =
-            self.actor.iter().fold(sheet.elevation(self.elevation).padding(self.padding), SpriteSheet::actor);
-        let sheet = self.outline.into_iter().fold(sheet, SpriteSheet::outline);
-        let sheet = self.palette.iter().fold(sheet, SpriteSheet::palette);
-        let sheet = self.bones.iter().fold(sheet, SpriteSheet::bone);
-        let sheet = if is_chosen { sheet.clips(wanted.iter().filter(|_| wanted != ["all"])) } else { sheet };
-        say_written(&output, &sheet.write(&output)?, " and its JSON");
-        Ok(())
+            .cell(cell_width, cell_height)
+            .elevation(self.elevation)
+            .padding(self.padding);
+        if let Some(actor) = &self.actor {
+            sheet = sheet.actor(actor);
+        }
+        if let Some(colour) = self.outline {
+            sheet = sheet.outline(colour);
+        }
+        if let Some(image) = &self.palette {
+            sheet = sheet.palette(image);
+        }
+        for bone in &self.bones {
+            sheet = sheet.bone(bone);
+        }
+        if let Some(clips) = self.chosen_clips() {
+            sheet = sheet.clips(clips);
+        }
+        sheet
     }
 }
 
-fn say_written(output: &Path, picture: &Picture, more: &str) {
-    console::say(&format!(
-        "Wrote {}{more}: {}x{}\n",
-        plain(&output.to_string_lossy()),
-        picture.width(),
-        picture.height()
-    ));
+fn print_written(files: &str, picture: &Picture) {
+    console::print_status(&format!("Wrote {files}: {}", dimensions((picture.width(), picture.height()))));
 }

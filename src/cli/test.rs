@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rigreel::{Golden, Severity};
+use rigreel::{Comparison, Golden, Scene, Severity};
 
-use super::console::{self, counted, plain};
-use super::{BackendOption, Failure, Loading, values};
+use super::console::{self, counted, escaped_path};
+use super::inputs::{LoadOptions, print_diagnostics};
+use super::options::BackendOption;
+use super::{Failure, values};
 
 #[derive(Args)]
-pub struct Test {
-    /// Scene files, each tested on its own
+pub struct TestCommand {
+    /// The scene files, each of which is tested separately
     #[arg(required = true, value_name = "SCENE")]
     scenes: Vec<PathBuf>,
     /// Store the frames as the new goldens
@@ -35,90 +37,105 @@ pub struct Test {
     #[command(flatten)]
     backend: BackendOption,
     #[command(flatten)]
-    loading: Loading,
+    load_options: LoadOptions,
 }
 
-impl Test {
+impl TestCommand {
     pub fn run(&self) -> Result<(), Failure> {
         self.refuse_shared_folders()?;
-        let (mut differing, mut broken) = (0, 0);
+        let mut failed = 0;
+        let mut advice = "";
         for path in &self.scenes {
-            let name = plain(&path.to_string_lossy());
-            match self.test(path, &name) {
-                Ok(passed) => differing += usize::from(!passed),
+            match self.test(path) {
+                Ok(true) => {}
+                Ok(false) => {
+                    failed += 1;
+                    advice = "; if the new frames are right, store them with `--update`";
+                }
                 Err(Failure::Failed(message)) => {
-                    console::error(&format!("{name}: {message}"));
-                    broken += 1;
+                    failed += 1;
+                    console::print_error(&format!("{}: {message}", escaped_path(path)));
                 }
                 Err(failure) => return Err(failure),
             }
         }
-        if differing + broken == 0 {
+        if failed == 0 {
             return Ok(());
         }
-        let advice =
-            if differing > 0 { "; if the new frames are right, store them with `--update`" } else { "" };
-        Err(Failure::Failed(format!(
-            "{} of {} failed{advice}",
-            differing + broken,
-            counted(self.scenes.len(), "scene")
-        )))
+        Err(Failure::Failed(format!("{failed} of {} failed{advice}", counted(self.scenes.len(), "scene"))))
     }
 
+    /// The folder that holds a scene's goldens.
     fn folder_for(&self, scene: &Path) -> PathBuf {
-        let root = self.golden.clone().unwrap_or_else(|| scene.with_file_name("golden"));
-        root.join(scene.file_stem().unwrap_or_default())
+        let parent = self.golden.clone().unwrap_or_else(|| scene.with_file_name("golden"));
+        parent.join(scene.file_stem().unwrap_or_default())
     }
 
     fn refuse_shared_folders(&self) -> Result<(), Failure> {
-        let mut owners = HashMap::new();
+        let mut scene_by_folder = HashMap::new();
         for scene in &self.scenes {
-            if let Some(other) = owners.insert(self.folder_for(scene), scene).filter(|other| *other != scene)
+            let folder = self.folder_for(scene);
+            if let Some(other) = scene_by_folder.insert(folder.clone(), scene)
+                && other != scene
             {
-                let [a, b, folder] =
-                    [other, scene, &self.folder_for(scene)].map(|path| plain(&path.to_string_lossy()));
                 return Err(Failure::Usage(format!(
-                    "`{a}` and `{b}` would both keep their goldens in `{folder}`"
+                    "`{}` and `{}` would both keep their goldens in `{}`",
+                    escaped_path(other),
+                    escaped_path(scene),
+                    escaped_path(&folder)
                 )));
             }
         }
         Ok(())
     }
 
-    /// Whether every frame passed.
-    fn test(&self, path: &Path, name: &str) -> Result<bool, Failure> {
-        let (scene, folder) =
-            (console::load(&self.loading.loader(), &[path], Severity::Warning)?, self.folder_for(path));
-        let mut golden = Golden::new(&scene, &folder).backend(self.backend.get());
+    /// Compares or stores one scene's frames. Returns whether every frame passed.
+    fn test(&self, path: &Path) -> Result<bool, Failure> {
+        let name = escaped_path(path);
+        let scene = print_diagnostics(self.load_options.loader().load([path]), Severity::Warning)?;
+        let folder = self.folder_for(path);
+        let golden = self.golden_for(&scene, &folder);
+        if self.update {
+            let stored = counted(golden.update()?.len(), "frame");
+            console::print_result(format!("stored {name}: {stored} in {}", escaped_path(&folder)))?;
+            return Ok(true);
+        }
+
+        let comparisons = golden.compare()?;
+        if comparisons.iter().all(Comparison::passed) {
+            console::print_result(format!("ok {name}: {}", describe_passed(&comparisons)))?;
+            return Ok(true);
+        }
+        for comparison in comparisons.iter().filter(|comparison| !comparison.passed()) {
+            console::print_result(format!("FAILED {name} {comparison}"))?;
+        }
+        Ok(false)
+    }
+
+    fn golden_for<'a>(&self, scene: &'a Scene, folder: &Path) -> Golden<'a> {
+        let mut golden = Golden::new(scene, folder).backend(self.backend.get());
         if !self.at.is_empty() {
             golden = golden.at(self.at.iter().copied());
         }
-        golden = self.count.into_iter().fold(golden, Golden::spread);
-        golden = self.tolerance.into_iter().fold(golden, Golden::tolerance);
-        golden = self.max_changed.into_iter().fold(golden, Golden::max_changed);
-        if self.update {
-            let frames = counted(golden.update()?.len(), "frame");
-            return console::result(format!(
-                "stored {name}: {frames} in {}",
-                plain(&folder.to_string_lossy())
-            ))
-            .map(|()| true);
+        if let Some(count) = self.count {
+            golden = golden.spread(count);
         }
+        if let Some(levels) = self.tolerance {
+            golden = golden.tolerance(levels);
+        }
+        if let Some(fraction) = self.max_changed {
+            golden = golden.max_changed(fraction);
+        }
+        golden
+    }
+}
 
-        let frames = golden.compare()?;
-        let failed: Vec<_> = frames.iter().filter(|frame| !frame.passed()).collect();
-        for frame in &failed {
-            console::result(format!("FAILED {name} {frame}"))?;
-        }
-        if failed.is_empty() {
-            let most = frames.iter().map(|frame| frame.changed()).fold(0.0, f64::max);
-            let within = if most > 0.0 {
-                format!(", with up to {:.3}% of the pixels changed", most * 100.0)
-            } else {
-                String::new()
-            };
-            console::result(format!("ok {name}: {}{within}", counted(frames.len(), "frame")))?;
-        }
-        Ok(failed.is_empty())
+fn describe_passed(comparisons: &[Comparison]) -> String {
+    let frames = counted(comparisons.len(), "frame");
+    let most_changed = comparisons.iter().map(Comparison::changed).fold(0.0, f64::max);
+    if most_changed > 0.0 {
+        format!("{frames}, with up to {:.3}% of the pixels changed", most_changed * 100.0)
+    } else {
+        frames
     }
 }

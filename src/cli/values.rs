@@ -2,46 +2,53 @@
 
 use std::ops::Range;
 
-pub fn seconds(text: &str) -> Result<f64, String> {
-    let number = text.trim().trim_end_matches('s').parse::<f64>().ok().filter(|t| t.abs() <= 1e9);
-    number.ok_or_else(|| "expected seconds, such as 1.5, within ±1e9".into())
+const MAX_SECONDS: f64 = 1e9;
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    match text.trim().trim_end_matches('s').parse::<f64>() {
+        Ok(t) if t.abs() <= MAX_SECONDS => Ok(t),
+        _ => Err("expected seconds, such as 1.5, within ±1e9"),
+    }
 }
 
-/// As a share from 0 to 1.
-pub fn percentage(text: &str) -> Result<f64, String> {
-    let number = text.trim().trim_end_matches('%').parse::<f64>();
-    number.map(|percent| percent / 100.0).map_err(|_| "expected a percentage such as 0.5".into())
+/// Gives a fraction, where 1 is 100%.
+pub fn percentage(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim().trim_end_matches('%').parse::<f64>();
+    percent.map(|percent| percent / 100.0).map_err(|_| "expected a percentage such as 0.5")
 }
 
-pub fn fps(text: &str) -> Result<f64, String> {
+pub fn fps(text: &str) -> Result<f64, &'static str> {
+    let number =
+        |text: &str| text.trim().parse::<f64>().map_err(|_| "expected a number such as 24, or 30000/1001");
     let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
-    let parts = frames.trim().parse::<f64>().ok().zip(seconds.trim().parse::<f64>().ok());
-    parts
-        .map(|(frames, seconds)| frames / seconds)
-        .ok_or_else(|| "expected a number such as 24, or 30000/1001".into())
+    Ok(number(frames)? / number(seconds)?)
 }
 
-pub fn size(text: &str) -> Result<(u32, u32), String> {
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(w, h)| w.trim().parse().ok().zip(h.trim().parse().ok()));
-    sides.ok_or_else(|| "expected a width and a height, such as 640x480".into())
+pub fn size(text: &str) -> Result<(u32, u32), &'static str> {
+    two_integers(text, &['x', 'X', '×']).ok_or("expected a width and a height, such as 640x480")
 }
 
-pub fn frames(text: &str) -> Result<Range<u32>, String> {
-    let number = |text: &str, default| if text.is_empty() { Some(default) } else { text.parse().ok() };
-    let range =
-        text.split_once("..").and_then(|(start, end)| Some(number(start, 0)?..number(end, u32::MAX)?));
-    range.ok_or_else(|| "expected frame numbers such as 0..30, where the last is left out".into())
+/// Either end may be left out.
+pub fn frames(text: &str) -> Result<Range<u32>, &'static str> {
+    const EXPECTED: &str = "expected frame numbers such as 0..30, where the last is left out";
+    let number_or =
+        |text: &str, default| if text.is_empty() { Ok(default) } else { text.parse().map_err(|_| EXPECTED) };
+    let (start, end) = text.split_once("..").ok_or(EXPECTED)?;
+    Ok(number_or(start, 0)?..number_or(end, u32::MAX)?)
 }
 
-pub fn shard(text: &str) -> Result<(u32, u32), String> {
-    let parts = text.split_once('/').and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
-    parts.ok_or_else(|| "expected which part of how many, such as 1/4".into())
+pub fn shard(text: &str) -> Result<(u32, u32), &'static str> {
+    two_integers(text, &['/']).ok_or("expected which part of how many, such as 1/4")
 }
 
-pub fn colour(text: &str) -> Result<[u8; 3], String> {
-    let [r, g, b, _] = csscolorparser::parse(text)
-        .map_err(|_| "expected a CSS colour, such as black or '#203040'")?
-        .to_rgba8();
+pub fn colour(text: &str) -> Result<[u8; 3], &'static str> {
+    let colour =
+        csscolorparser::parse(text).map_err(|_| "expected a CSS colour, such as black or '#203040'")?;
+    let [r, g, b, _] = colour.to_rgba8();
     Ok([r, g, b])
+}
+
+fn two_integers(text: &str, separators: &[char]) -> Option<(u32, u32)> {
+    let (first, second) = text.split_once(separators)?;
+    Some((first.trim().parse().ok()?, second.trim().parse().ok()?))
 }

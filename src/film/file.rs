@@ -1,193 +1,174 @@
-//! Chooses the sink for a file name, and sees the file through to its place.
+//! Renders a film to a file, through the sink that its format needs.
 
 use std::path::Path;
 
-use super::pipeline::Job;
-use super::{Encoder, Film, Summary};
-use crate::base::diagnostic::{counted, quoted};
-use crate::base::error::{Error, ErrorKind, Result};
+use super::format::FileFormat;
+use super::pipeline::RenderJob;
+use super::{Encoder, Film, Plan, Summary, sequence};
+use crate::base::diagnostic::{counted, quoted_path};
+use crate::base::error::{ErrorKind, Result};
 use crate::output::{
-    self, AtomicFile, BuiltinSink, Codec, ColourHistogram, FfmpegSink, GifSink, Label, PngSink, Quality,
-    Sequence, Spec,
+    AtomicFile, Codec, ColourHistogram, FfmpegOptions, FfmpegSink, FilmSpec, GifSink, H264Sink, PngSink,
+    ShardLabel, is_written, probe_ffmpeg, spare_inputs,
 };
 use crate::render::PreparedAssets;
-use crate::sound::Excerpt;
+use crate::sound::Pcm;
 
 const DEFAULT_CRF: u8 = 20;
 const DRAFT_CRF: u8 = 26;
-/// Counting a GIF's colours takes about this share of its time.
-const CENSUS_SHARE: f64 = 0.25;
-
-#[derive(PartialEq)]
-enum Format {
-    Mp4,
-    WebM,
-    Gif,
-    Still,
-    Sequence(Sequence),
-}
-
-/// rigreel never leaves a file unfinished, but other programs hold a name with an empty one.
-pub(super) fn is_there(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
-}
+/// Counting a GIF's colours takes about this fraction of its time.
+const HISTOGRAM_FRACTION: f64 = 0.25;
 
 impl Film<'_> {
-    /// Writes an `.mp4`, `.gif`, `.webm` or `.png`, by the name's ending. A PNG's name takes `%04d` for a sequence.
+    /// Renders to an `.mp4`, `.gif`, `.webm` or `.png` file. The path's extension selects the format.
     ///
-    /// Missing folders are made. The file appears only when it is whole; on failure, any old one stays.
+    /// A PNG holds one frame. To write a numbered file for each frame, put `%d` or, say, `%04d` in its name.
+    ///
+    /// Missing folders are created. The file appears only when it is complete, so a failure leaves any old one as it was.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Summary> {
-        let (path, (mut spec, moments, notes)) = (path.as_ref(), self.plan()?);
-        let (name, format) = (quoted(&path.to_string_lossy()), self.format_of(path, spec.frames)?);
-        let stage = PreparedAssets::new(self.backend, &self.scene.assets)?;
-        let size = if matches!(format, Format::Mp4 | Format::WebM) { spec.even_size() } else { spec.size };
+        let path = path.as_ref();
+        let Plan { mut spec, times, notes } = self.plan()?;
+        let format = FileFormat::of(path, spec.frame_count, self.encoder)?;
+        let assets = PreparedAssets::new(self.backend, &self.scene.assets)?;
+        spare_inputs(self.scene.files(), [path.to_owned()])?;
+
+        let size = if format.is_video() { spec.even_size() } else { spec.size };
         let mut summary =
-            Summary { frames: 0, size, bytes: 0, renderer: stage.name(), encoding: "PNG".into(), notes };
-        crate::output::spare_inputs(self.scene.files(), [path.to_owned()])?;
-        if self.skips_existing && is_there(path) {
-            let notes = vec![format!("{name} is there already, so it was skipped")];
+            Summary { frames: 0, size, bytes: 0, renderer: assets.name(), encoding: String::new(), notes };
+        if self.skips_existing && is_written(path) {
+            let notes = vec![format!("{} is there already, so it was skipped", quoted_path(path))];
             return Ok(Summary { encoding: "skipped".into(), notes, ..summary });
         }
-        summary.notes.extend(self.limits_of(&format, spec));
-        spec.is_transparent &= format != Format::Mp4;
-
-        let job = Job { film: self, stage: &stage, moments: &moments, share: 0.0..1.0 };
-        if let Format::Sequence(sequence) = &format {
-            (summary.frames, summary.bytes) = job.write_sequence(path, sequence, spec)?;
-            let skipped = (spec.frames - summary.frames) as usize;
-            let note = || {
-                format!("skipped {} of {name} that were there already", counted(skipped, "frame", "frames"))
-            };
-            summary.notes.extend((skipped > 0).then(note));
-            return Ok(summary);
+        summary.notes.extend(format.limitations(self, spec));
+        if format == FileFormat::Mp4 {
+            spec.is_transparent = false;
         }
-        let staging = AtomicFile::new(path)?;
-        let encoding = self.encode(&format, spec, job, &staging, &mut summary.notes);
+
+        let job = RenderJob::new(self, &assets, &times);
+        if let FileFormat::PngSequence(pattern) = &format {
+            let written = sequence::write(&job, spec, path, pattern)?;
+            if written.frames < spec.frame_count {
+                let skipped = counted((spec.frame_count - written.frames) as usize, "frame", "frames");
+                summary
+                    .notes
+                    .push(format!("skipped {skipped} of {} that were there already", quoted_path(path)));
+            }
+            return Ok(Summary {
+                frames: written.frames,
+                bytes: written.bytes,
+                encoding: "PNG".into(),
+                ..summary
+            });
+        }
+        let output = AtomicFile::new(path)?;
+        let encoding = FileWriter { job, spec, output: &output }.write(&format, &mut summary.notes);
+        // Cancelling can make an encoder fail, and that failure would hide the real cause.
         self.cancel.check()?;
-        Ok(Summary { frames: spec.frames, encoding: encoding?, bytes: staging.publish()?, ..summary })
-    }
-
-    fn format_of(&self, path: &Path, frames: u32) -> Result<Format> {
-        let name = quoted(&path.to_string_lossy());
-        match path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase().as_str() {
-            "mp4" => Ok(Format::Mp4),
-            "webm" if self.encoder == Encoder::Builtin => {
-                Err(Error::usage("the built-in encoder writes mp4 only; WebM needs ffmpeg"))
-            }
-            "webm" => Ok(Format::WebM),
-            "gif" => Ok(Format::Gif),
-            "png" => match Sequence::of(path) {
-                None if frames > 1 => Err(Error::usage(format!(
-                    "{name} holds one frame, not {frames}; choose a moment with `--at`, or put `%04d` in the name"
-                ))),
-                sequence => Ok(sequence.map_or(Format::Still, Format::Sequence)),
-            },
-            _ => Err(Error::usage(format!("{name} must end in .mp4, .gif, .webm or .png"))),
-        }
-    }
-
-    /// Where this format cannot do what was asked, in words.
-    fn limits_of(&self, format: &Format, spec: Spec) -> impl Iterator<Item = String> + use<> {
-        let (is_video, has_sound) =
-            (matches!(format, Format::Mp4 | Format::WebM), !self.scene.soundtrack.voices.is_empty());
-        let notes = [
-            (
-                *format == Format::Mp4 && spec.is_transparent,
-                "an mp4 cannot be transparent, so the background is black; WebM, GIF and PNG can".to_owned(),
-            ),
-            (
-                matches!(format, Format::Gif | Format::Sequence(_)) && has_sound,
-                "only mp4 and WebM have sound".to_owned(),
-            ),
-            (
-                is_video && spec.even_size() != spec.size,
-                format!("video needs even sides, so {} became {}", spec.size, spec.even_size()),
-            ),
-            (!is_video && self.crf.is_some(), "the crf is only for mp4 and WebM".to_owned()),
-            (
-                *format == Format::Gif && spec.fps > GifSink::FASTEST,
-                format!("a GIF shows at most {} frames a second, so some are left out", GifSink::FASTEST),
-            ),
-            (
-                matches!(format, Format::Gif | Format::WebM) && self.shard.is_some(),
-                "only parts that are mp4 files can be joined".to_owned(),
-            ),
-        ];
-        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note))
-    }
-
-    /// Fills the staging, and says in words how.
-    fn encode(
-        &self,
-        format: &Format,
-        spec: Spec,
-        job: Job,
-        staging: &AtomicFile,
-        notes: &mut Vec<String>,
-    ) -> Result<String> {
-        match format {
-            Format::Mp4 => {
-                let encoding = self.encode_video(Codec::H264, spec, &job, staging, notes)?;
-                if let Some(whole) = job.moments.whole.clone() {
-                    let (scene, frames) = (self.scene.fingerprint, job.moments.frames.clone());
-                    let label = Label { scene, fps: spec.fps, resolution: spec.resolution, frames, whole };
-                    label.attach(&staging.path(0), job.sound()).map_err(|cause| staging.failure(cause))?;
-                }
-                Ok(encoding)
-            }
-            Format::WebM => self.encode_video(Codec::Vp9, spec, &job, staging, notes),
-            Format::Gif => {
-                let mut census = ColourHistogram::new(spec);
-                Job { share: 0.0..CENSUS_SHARE, ..job }.run(&mut census)?;
-                let mut sink = GifSink::start(spec, census.into_palette(), staging)?;
-                Job { share: CENSUS_SHARE..1.0, ..job }.run(&mut sink).map(|()| "GIF".into())
-            }
-            Format::Still | Format::Sequence(_) => {
-                job.run(&mut PngSink::new(spec, staging, |_| Ok(()))).map(|()| "PNG".into())
-            }
-        }
-    }
-
-    /// ffmpeg is slow to start, so it is asked what it can do only once it has failed.
-    fn encode_video(
-        &self,
-        codec: Codec,
-        spec: Spec,
-        job: &Job,
-        staging: &AtomicFile,
-        notes: &mut Vec<String>,
-    ) -> Result<String> {
-        let is_draft = self.scene.style.is_draft;
-        let crf = self.crf.unwrap_or(if is_draft { DRAFT_CRF } else { DEFAULT_CRF });
-        if self.encoder != Encoder::Builtin {
-            let how = (codec, Quality { crf, is_draft, threads: self.threads });
-            let lack = match FfmpegSink::encode(spec, how, job.sound(), staging, self.cancel, |sink| {
-                job.run(sink)
-            }) {
-                Ok(()) => return Ok(format!("ffmpeg {}", codec.encoder_name())),
-                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                Err(error) => output::probe(codec.encoder_name()).err().ok_or(error)?,
-            };
-            match (codec, self.encoder) {
-                (Codec::H264, Encoder::Auto) => {}
-                (Codec::H264, _) => {
-                    return Err(staging.failure(lack + "; the built-in encoder needs no ffmpeg"));
-                }
-                (Codec::Vp9, _) => {
-                    return Err(staging.failure(lack + "; WebM needs it, but mp4, GIF and PNG do not"));
-                }
-            }
-        }
-        let mut sink = BuiltinSink::start(spec, crf, job.sound(), staging)?;
-        job.run(&mut sink)?;
-        notes.extend(sink.note());
-        Ok("built-in H.264".into())
+        let encoding = encoding?;
+        Ok(Summary { frames: spec.frame_count, bytes: output.publish()?, encoding, ..summary })
     }
 }
 
-impl<'a> Job<'a> {
-    fn sound(&self) -> Option<crate::sound::Pcm<'a>> {
-        let track = &*self.film.scene.soundtrack;
-        (!track.voices.is_empty()).then(|| Excerpt { track, samples: self.moments.samples() }.pcm())
+/// Fills one output file with a job's frames.
+struct FileWriter<'a> {
+    job: RenderJob<'a>,
+    spec: FilmSpec,
+    output: &'a AtomicFile,
+}
+
+impl<'a> FileWriter<'a> {
+    /// Returns the summary's words for the encoding.
+    fn write(&self, format: &FileFormat, notes: &mut Vec<String>) -> Result<String> {
+        match format {
+            FileFormat::Mp4 => {
+                let encoding = self.write_video(Codec::H264, notes)?;
+                self.label_shard()?;
+                Ok(encoding)
+            }
+            FileFormat::WebM => self.write_video(Codec::Vp9, notes),
+            FileFormat::Gif => {
+                self.write_gif()?;
+                Ok("GIF".into())
+            }
+            FileFormat::Png | FileFormat::PngSequence(_) => {
+                self.job.run(&mut PngSink::new(self.spec, self.output, |_| Ok(())))?;
+                Ok("PNG".into())
+            }
+        }
+    }
+
+    /// Draws the film twice: once to count its colours, and once to write it with their palette.
+    fn write_gif(&self) -> Result<()> {
+        let mut histogram = ColourHistogram::new(self.spec);
+        RenderJob { progress: 0.0..HISTOGRAM_FRACTION, ..self.job }.run(&mut histogram)?;
+        let mut sink = GifSink::start(self.spec, histogram, self.output)?;
+        RenderJob { progress: HISTOGRAM_FRACTION..1.0, ..self.job }.run(&mut sink)
+    }
+
+    fn write_video(&self, codec: Codec, notes: &mut Vec<String>) -> Result<String> {
+        if self.job.film.encoder != Encoder::Builtin && self.try_ffmpeg(codec)? {
+            return Ok(format!("ffmpeg {}", codec.encoder_name()));
+        }
+        let mut sink = H264Sink::start(self.spec, self.crf(), self.sound(), self.output)?;
+        self.job.run(&mut sink)?;
+        if let Some(note) = sink.quality_note() {
+            notes.push(note);
+        }
+        Ok("built-in H.264".into())
+    }
+
+    /// Writes the video with ffmpeg. Returns `false` if ffmpeg cannot be used and the built-in encoder may take over.
+    fn try_ffmpeg(&self, codec: Codec) -> Result<bool> {
+        let film = self.job.film;
+        let options = FfmpegOptions {
+            codec,
+            crf: self.crf(),
+            is_draft: film.scene.style.is_draft,
+            threads: film.threads,
+        };
+        let render = |sink: &mut FfmpegSink| self.job.run(sink);
+        let Err(error) =
+            FfmpegSink::encode(self.spec, options, self.sound(), self.output, film.cancel, render)
+        else {
+            return Ok(true);
+        };
+        if error.kind() == ErrorKind::Cancelled {
+            return Err(error);
+        }
+        // ffmpeg is slow to start, so it is asked what it can do only once it has failed.
+        let Err(reason) = probe_ffmpeg(codec.encoder_name()) else { return Err(error) };
+        let advice = match codec {
+            Codec::H264 if film.encoder == Encoder::Auto => return Ok(false),
+            Codec::H264 => "the built-in encoder needs no ffmpeg",
+            Codec::Vp9 => "WebM needs it, but mp4, GIF and PNG do not",
+        };
+        Err(self.output.failure(format!("{reason}; {advice}")))
+    }
+
+    /// If the finished mp4 is a shard, adds what `join` needs.
+    fn label_shard(&self) -> Result<()> {
+        let Some(all_frames) = self.job.times.all_shards_frames.clone() else { return Ok(()) };
+        let label = ShardLabel {
+            scene_fingerprint: self.job.film.scene.fingerprint,
+            fps: self.spec.fps,
+            resolution: self.spec.resolution,
+            frames: self.job.times.frames.clone(),
+            all_frames,
+        };
+        label.append_to(self.output, self.sound())
+    }
+
+    fn crf(&self) -> u8 {
+        let film = self.job.film;
+        film.crf.unwrap_or(if film.scene.style.is_draft { DRAFT_CRF } else { DEFAULT_CRF })
+    }
+
+    /// The sound that goes with the job's frames. `None` in a silent film.
+    fn sound(&self) -> Option<Pcm<'a>> {
+        let soundtrack = &self.job.film.scene.soundtrack;
+        if soundtrack.voices.is_empty() {
+            return None;
+        }
+        Some(soundtrack.pcm(self.job.times.samples()))
     }
 }

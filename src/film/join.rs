@@ -1,188 +1,181 @@
-//! Puts the parts of a split render together.
+//! Checks that the shards of a split render make one film, and joins them.
 
-use std::fs::File;
-use std::io::{self, BufReader};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use shiguredo_mp4::boxes::SampleEntry;
-
 use super::{Encoder, Summary};
 use crate::base::cancel::Cancel;
-use crate::base::diagnostic::quoted;
+use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
-use crate::base::picture::Size;
-use crate::output::{self, AtomicFile, Mp4Writer, Shard};
-use crate::sound::{Pcm, SAMPLE_BYTES, sample_at};
+use crate::output::{
+    AtomicFile, Shard, ShardLabel, check_ending, concatenate, concatenate_sound, concatenate_with_ffmpeg,
+    probe_ffmpeg, refuse_to_overwrite,
+};
+use crate::sound::{SAMPLE_BYTES, sample_at};
 
-/// Of the staging's files. The first two are the film and ffmpeg's sound.
-const SOUND: u32 = 2;
-const SILENT_FILM: u32 = 3;
-
-/// Makes one mp4 of those that [`Film::shard`](super::Film::shard) or [`Film::frames`](super::Film::frames) wrote.
+/// Joins the shards of a split render into one mp4.
 ///
-/// The frames are copied, and the sound is encoded once, whole. Missing, overlapping and mismatched parts are refused.
+/// A shard is an mp4 that was written with [`Film::shard`](super::Film::shard) or [`Film::frames`](super::Film::frames).
+/// The frames are copied without being encoded again, and the sound is encoded once for the whole film. Joining fails if
+/// any frames are missing or given twice, or if the shards were not all rendered from the same scene in the same way.
 #[derive(Debug)]
 #[must_use]
 pub struct Join<'a> {
-    parts: Vec<PathBuf>,
+    shard_paths: Vec<PathBuf>,
     encoder: Encoder,
     cancel: Cancel<'a>,
 }
 
-fn name(path: &Path) -> String {
-    quoted(&path.to_string_lossy())
-}
-
-fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |cause| Error::failed(format!("cannot join {}: {cause}", name(path)))
-}
-
 impl<'a> Join<'a> {
-    /// The parts may come in any order.
+    /// Prepares to join the shards at these paths, which may be in any order.
     pub fn new(parts: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        let parts = parts.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        Self { parts, encoder: Encoder::Auto, cancel: Cancel::NEVER }
+        let shard_paths = parts.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        Self { shard_paths, encoder: Encoder::Auto, cancel: Cancel::NEVER }
     }
 
-    /// Chooses what encodes the sound.
+    /// Selects the encoder for the sound. ffmpeg writes AAC, and the built-in encoder writes Opus.
+    ///
+    /// The default is [`Encoder::Auto`].
     pub fn encoder(self, encoder: Encoder) -> Self {
         Self { encoder, ..self }
     }
 
-    /// Stops with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `flag` becomes true.
+    /// Makes the join fail with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `flag` becomes true.
     pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
         Self { cancel: Cancel::on(flag), ..self }
     }
 
-    /// Missing folders are made. The file appears only when it is whole; on failure, any old one stays.
+    /// Writes the joined film to `path`, which must end in `.mp4`.
+    ///
+    /// Missing folders are created. The file appears only when it is complete, so a failure leaves any old one as it was.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Summary> {
         let path = path.as_ref();
-        output::check_ending(path, "mp4")?;
-        output::spare(self.parts.iter().map(PathBuf::as_path), "the parts", [path.to_owned()])?;
-        let parts = self.parts.iter().map(|path| Shard::open(path).map_err(unreadable(path)));
-        let mut parts: Vec<_> = parts.collect::<Result<_>>()?;
-        parts.sort_by_key(|part| part.label.frames.start);
-        let first = parts.first().ok_or_else(|| Error::usage("no part was given to join"))?;
-        parts.iter().try_for_each(|part| check_match(first, part))?;
-        check_cover(&parts, &first.label.whole)?;
+        check_ending(path, "mp4")?;
+        refuse_to_overwrite(self.shard_paths.iter().map(PathBuf::as_path), "the parts", [path.to_owned()])?;
+        let shards = self.open_shards()?;
 
-        let staging = AtomicFile::new(path)?;
-        let sound = gather_sound(&parts, &staging).map_err(|cause| staging.failure(cause))?;
-        let encoding = match sound {
-            None => self.copy(&parts, None, &staging, 0).map(|()| "silent"),
-            Some(sound) if self.takes_ffmpeg()? => self
-                .copy(&parts, None, &staging, SILENT_FILM)
-                .and_then(|()| output::add_sound(SILENT_FILM, sound, &staging, self.cancel))
-                .map(|()| "sound by ffmpeg as AAC"),
-            sound => self.copy(&parts, sound, &staging, 0).map(|()| "sound as Opus"),
+        let output = AtomicFile::new(path)?;
+        let (written, sound_encoding) = match concatenate_sound(&shards, &output)? {
+            None => (concatenate(&shards, None, &output, self.cancel), "silent"),
+            Some(sound) if self.uses_ffmpeg()? => {
+                (concatenate_with_ffmpeg(&shards, sound, &output, self.cancel), "sound by ffmpeg as AAC")
+            }
+            Some(sound) => (concatenate(&shards, Some(sound), &output, self.cancel), "sound as Opus"),
         };
+        // Cancelling can make an encoder fail, and that failure would hide the real cause.
         self.cancel.check()?;
-        let (encoding, visual) = (format!("frames copied, {}", encoding?), &first.description.visual);
+        written?;
         Ok(Summary {
-            frames: first.label.whole.len() as u32,
-            size: Size { width: visual.width.into(), height: visual.height.into() },
-            bytes: staging.publish()?,
+            frames: shards[0].label.all_frames.len() as u32,
+            size: shards[0].size(),
+            bytes: output.publish()?,
             renderer: "the renders of its parts".into(),
-            encoding,
+            encoding: format!("frames copied, {sound_encoding}"),
             notes: Vec::new(),
         })
     }
 
-    fn takes_ffmpeg(&self) -> Result<bool> {
-        match self.encoder {
-            Encoder::Builtin => Ok(false),
-            Encoder::Auto => Ok(output::probe("aac").is_ok()),
-            Encoder::Ffmpeg => output::probe("aac")
-                .map(|()| true)
-                .map_err(|cause| Error::failed(format!("{cause}; the built-in encoder needs no ffmpeg"))),
+    /// The shards in order, once they are known to make one film. There is at least one.
+    fn open_shards(&self) -> Result<Vec<Shard>> {
+        let mut shards = self.shard_paths.iter().map(|path| Shard::open(path)).collect::<Result<Vec<_>>>()?;
+        shards.sort_by_key(|shard| shard.label.frames.start);
+        let first = shards.first().ok_or_else(|| Error::usage("no part was given to join"))?;
+        for shard in &shards {
+            check_match(first, shard)?;
         }
+        check_no_overlap(&shards)?;
+        check_no_gap(&shards)?;
+        Ok(shards)
     }
 
-    /// Into the staging's `index`th file.
-    fn copy(&self, parts: &[Shard], sound: Option<Pcm>, staging: &AtomicFile, index: u32) -> Result<()> {
-        let (label, failure) = (&parts[0].label, |cause| staging.failure(cause));
-        let mut description = parts[0].description.clone();
-        // It gives the bit rate of the first part alone.
-        description.unknown_boxes.retain(|own| own.box_type.as_bytes() != b"btrt");
-        let mut description = Some(SampleEntry::Avc1(description));
-        let file = File::create(staging.path(index)).map_err(failure)?;
-        let mut writer =
-            Mp4Writer::start(file, label.fps, label.whole.len() as u32, sound).map_err(failure)?;
-        for part in parts {
-            for frame in part.frames().map_err(unreadable(&part.path))? {
-                self.cancel.check()?;
-                let (bytes, is_key) = frame.map_err(unreadable(&part.path))?;
-                writer.frame(&bytes, is_key, description.take()).map_err(failure)?;
-            }
+    fn uses_ffmpeg(&self) -> Result<bool> {
+        if self.encoder == Encoder::Builtin {
+            return Ok(false);
         }
-        writer.finish().map_err(failure)
+        match probe_ffmpeg("aac") {
+            Ok(()) => Ok(true),
+            Err(_) if self.encoder == Encoder::Auto => Ok(false),
+            Err(reason) => Err(Error::failed(format!("{reason}; the built-in encoder needs no ffmpeg"))),
+        }
     }
 }
 
-fn gather_sound(parts: &[Shard], staging: &AtomicFile) -> io::Result<Option<Pcm<'static>>> {
-    if parts[0].sound.is_empty() {
-        return Ok(None);
-    }
-    let mut file = File::create(staging.path(SOUND))?;
-    parts.iter().try_for_each(|part| part.copy_sound(&mut file))?;
-    let length = file.metadata()?.len() as usize / SAMPLE_BYTES;
-    Ok(Some(Pcm { bytes: Box::new(BufReader::new(File::open(staging.path(SOUND))?)), length }))
-}
-
-fn check_match(first: &Shard, part: &Shard) -> Result<()> {
-    let (a, b) = (&first.label, &part.label);
-    let size = |part: &Shard| format!("{}x{}", part.description.visual.width, part.description.visual.height);
-    let samples = sample_at(f64::from(b.frames.end) / b.fps) - sample_at(f64::from(b.frames.start) / b.fps);
-    let sound_bytes = if first.sound.is_empty() { 0 } else { samples as u64 * SAMPLE_BYTES as u64 };
-    let difference = if a.scene != b.scene {
-        "they are of different scenes, or one of the scene's files changed in between".to_owned()
-    } else if a.fps != b.fps {
-        format!("they run at {} and {} frames a second", a.fps, b.fps)
-    } else if size(first) != size(part) {
-        format!("their sizes are {} and {}", size(first), size(part))
-    } else if a.resolution != b.resolution {
-        format!("they are drawn at {} and {}", a.resolution, b.resolution)
-    } else if a.whole != b.whole {
-        format!("they are parts of frames {:?} and {:?}", a.whole, b.whole)
-    } else if first.description.avcc_box != part.description.avcc_box {
-        "they were made by different encoders, or with a different `--crf` or `--draft`".to_owned()
-    } else if part.sound.end - part.sound.start != sound_bytes {
-        return Err(unreadable(&part.path)(io::Error::other(
-            "its sound is not as long as its frames; render it again",
+fn check_match(first: &Shard, shard: &Shard) -> Result<()> {
+    if let Some(difference) = difference(first, shard) {
+        return Err(Error::failed(format!(
+            "{} and {} do not match: {difference}; render all the parts in the same way",
+            quoted_path(&first.path),
+            quoted_path(&shard.path)
         )));
-    } else {
-        return Ok(());
-    };
-    Err(Error::failed(format!(
-        "{} and {} do not match: {difference}; render all the parts in the same way",
-        name(&first.path),
-        name(&part.path)
-    )))
+    }
+    let is_silent = first.sound_bytes() == 0;
+    let wanted_bytes = if is_silent { 0 } else { sound_bytes_for(&shard.label) };
+    if shard.sound_bytes() != wanted_bytes {
+        return Err(shard.failure("its sound is not as long as its frames; render it again"));
+    }
+    Ok(())
 }
 
-/// `parts` are in order.
-fn check_cover(parts: &[Shard], whole: &Range<u32>) -> Result<()> {
-    for (a, b) in parts.iter().zip(&parts[1..]) {
-        let shared = b.label.frames.start..a.label.frames.end.min(b.label.frames.end);
+/// The first way in which two shards were rendered differently, in words.
+fn difference(a: &Shard, b: &Shard) -> Option<String> {
+    if a.label.scene_fingerprint != b.label.scene_fingerprint {
+        Some("they are of different scenes, or one of the scene's files changed in between".into())
+    } else if a.label.fps != b.label.fps {
+        Some(format!("they run at {} and {} frames a second", a.label.fps, b.label.fps))
+    } else if a.size() != b.size() {
+        Some(format!("their sizes are {} and {}", a.size(), b.size()))
+    } else if a.label.resolution != b.label.resolution {
+        Some(format!("they are drawn at {} and {}", a.label.resolution, b.label.resolution))
+    } else if a.label.all_frames != b.label.all_frames {
+        Some(format!("they are parts of frames {:?} and {:?}", a.label.all_frames, b.label.all_frames))
+    } else if !a.is_encoded_like(b) {
+        Some("they were made by different encoders, or with a different `--crf` or `--draft`".into())
+    } else {
+        None
+    }
+}
+
+/// The length of the PCM that goes with the label's frames.
+fn sound_bytes_for(label: &ShardLabel) -> u64 {
+    let first_sample_of = |frame: u32| sample_at(f64::from(frame) / label.fps);
+    let samples = first_sample_of(label.frames.end) - first_sample_of(label.frames.start);
+    samples as u64 * SAMPLE_BYTES as u64
+}
+
+/// `shards` are in order.
+fn check_no_overlap(shards: &[Shard]) -> Result<()> {
+    for [earlier, later] in shards.array_windows() {
+        let shared = later.label.frames.start..earlier.label.frames.end.min(later.label.frames.end);
         if !shared.is_empty() {
-            let (a, b) = (name(&a.path), name(&b.path));
             return Err(Error::failed(format!(
-                "{a} and {b} overlap in frames {shared:?}; give each frame once"
+                "{} and {} overlap in frames {shared:?}; give each frame once",
+                quoted_path(&earlier.path),
+                quoted_path(&later.path)
             )));
         }
     }
-    let ends = [whole.start].into_iter().chain(parts.iter().map(|part| part.label.frames.end));
-    let starts = parts.iter().map(|part| part.label.frames.start).chain([whole.end]);
-    let gaps = Vec::from_iter(
-        ends.zip(starts).filter(|(end, start)| end != start).map(|(end, start)| format!("{end}..{start}")),
-    );
+    Ok(())
+}
+
+/// `shards` are in order, and there is at least one.
+fn check_no_gap(shards: &[Shard]) -> Result<()> {
+    let all_frames = &shards[0].label.all_frames;
+    let mut gaps = Vec::new();
+    let mut next_frame = all_frames.start;
+    for shard in shards {
+        if shard.label.frames.start != next_frame {
+            gaps.push(format!("{next_frame}..{}", shard.label.frames.start));
+        }
+        next_frame = shard.label.frames.end;
+    }
+    if next_frame != all_frames.end {
+        gaps.push(format!("{next_frame}..{}", all_frames.end));
+    }
     if gaps.is_empty() {
         return Ok(());
     }
     Err(Error::failed(format!(
-        "frames {} are missing, of {whole:?}; give the parts that hold them, or render again with `--skip-existing`",
+        "frames {} are missing, of {all_frames:?}; give the parts that hold them, or render again with `--skip-existing`",
         gaps.join(", ")
     )))
 }

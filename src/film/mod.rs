@@ -1,199 +1,222 @@
 //! Renders many frames to a file or a stream.
 
 mod file;
+mod format;
 mod join;
 mod pipeline;
+mod queue;
 mod sequence;
 pub(crate) mod span;
 mod summary;
 
+use std::fmt;
 use std::io::Write;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
 pub use join::Join;
-use pipeline::Job;
-use span::{Moments, Span};
+use pipeline::RenderJob;
+use span::{FrameTimes, Span};
 pub use summary::Summary;
 
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
 use crate::base::picture::Picture;
 use crate::eval::{CameraState, Evaluator};
-use crate::output::{RawSink, Spec};
+use crate::output::{FilmSpec, RawSink};
 use crate::render::{self, Backend, PreparedAssets};
 use crate::scene::Scene;
 
-const MOST_THREADS: usize = 1024;
+const MAX_THREADS: usize = 1024;
+const MAX_CRF: u8 = 51;
 
 impl Scene {
-    /// Draws the moment `t` seconds in, at the scene's size, on the CPU.
+    /// Draws the scene as it is at `t` seconds. The picture has the scene's output size, and is drawn on the CPU.
     pub fn draw(&self, t: f64) -> Picture {
         let mut picture = render::draw_once(&self.assets, Evaluator::new(self).draw_list(t));
         self.style.scaler().scale(&mut picture).take()
     }
 }
 
-/// What makes an mp4.
+/// Selects the encoder that writes an mp4.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Encoder {
-    /// ffmpeg if it is installed and has libx264, else the built-in encoder.
+    /// Uses ffmpeg if it is installed with the codec that is needed, and the built-in encoder otherwise.
     #[default]
     Auto,
-    /// The installed ffmpeg, or an error.
+    /// Uses the installed ffmpeg, and fails if there is none.
     Ffmpeg,
-    /// OpenH264, which is part of this library.
+    /// Uses the encoders that are part of this library: OpenH264 for the frames, and Opus for the sound.
     Builtin,
 }
 
-/// A render of a scene, or of a stretch of it.
+/// Renders a scene, or a range of its frames, to a file or a stream.
 ///
-/// Frames are drawn in parallel and written in order, and memory does not grow with their number.
+/// Start with [`Film::new`], set any options, and finish with [`Film::write`] or [`Film::write_raw`]. Frames are drawn in
+/// parallel and written in order. The memory that this takes does not grow with the number of frames.
 #[must_use]
 pub struct Film<'a> {
     scene: &'a Scene,
     span: Span,
-    /// Which part of the span, from 1, and of how many.
+    /// Which shard of the span, counted from 1, and of how many.
     shard: Option<(u32, u32)>,
     skips_existing: bool,
     /// Replaces the scene's camera.
-    shot: Option<CameraState>,
+    camera: Option<CameraState>,
     backend: Backend,
     encoder: Encoder,
     crf: Option<u8>,
     threads: Option<usize>,
-    progress: Option<Box<dyn Fn(f64) + Send + Sync + 'a>>,
+    on_progress: Option<Box<dyn Fn(f64) + Send + Sync + 'a>>,
     cancel: Cancel<'a>,
 }
 
+/// What a film's options come to, once they have been checked.
+struct Plan {
+    spec: FilmSpec,
+    times: FrameTimes,
+    /// The start of the summary's notes.
+    notes: Vec<String>,
+}
+
 impl<'a> Film<'a> {
-    /// The whole scene, with the default options.
+    /// Prepares to render the whole scene with the default options.
     pub fn new(scene: &'a Scene) -> Self {
         Self {
             scene,
             span: Span::Seconds(0.0..f64::INFINITY),
             shard: None,
             skips_existing: false,
-            shot: None,
+            camera: None,
             backend: Backend::Cpu,
             encoder: Encoder::Auto,
             crf: None,
             threads: None,
-            progress: None,
+            on_progress: None,
             cancel: Cancel::NEVER,
         }
     }
 
-    /// Only this moment, in seconds. It is not rounded to a frame, nor limited by the scene's duration.
+    /// Renders one frame, at `t` seconds. The time is not rounded to a frame, and may be outside the scene's duration.
+    ///
+    /// This replaces any range that was set with [`Film::seconds`] or [`Film::frames`].
     pub fn at(self, t: f64) -> Self {
         Self { span: Span::Moment(t), ..self }
     }
 
-    /// Only the frames whose times are in this range, in seconds.
+    /// Renders only the frames whose times are in this range of seconds.
     pub fn seconds(self, range: Range<f64>) -> Self {
         Self { span: Span::Seconds(range), ..self }
     }
 
-    /// Only these frames, counted from 0. An mp4 of them is a part that [`Join`] takes.
+    /// Renders only the frames with these numbers, which count from 0.
+    ///
+    /// An mp4 that is written this way is a shard, which [`Join`] can put together with the rest of the film.
     pub fn frames(self, range: Range<u32>) -> Self {
         Self { span: Span::Frames(range), ..self }
     }
 
-    /// Only the `index`th of `count` equal parts of the chosen frames, counted from 1. [`Join`] takes an mp4 of it.
+    /// Splits the selected frames into `count` equal shards, and renders only number `index`, which counts from 1.
+    ///
+    /// [`Join`] puts the shards together if they are mp4 files.
     pub fn shard(self, index: u32, count: u32) -> Self {
         Self { shard: Some((index, count)), ..self }
     }
 
-    /// Whether to leave a file that is already there, and report no frames. Of a PNG sequence, only the missing frames
-    /// are then drawn, and each appears as soon as it is whole.
+    /// Sets whether to keep an output file that already exists. The [`Summary`] of a skipped file has no frames.
+    ///
+    /// For a PNG sequence, only the missing frames are then drawn, and each file appears as soon as it is complete.
     pub fn skip_existing(self, skips_existing: bool) -> Self {
         Self { skips_existing, ..self }
     }
 
+    /// Draws every frame from `camera`, if there is one, in place of the scene's.
     #[cfg(feature = "preview")]
-    pub(crate) fn shot(self, shot: Option<CameraState>) -> Self {
-        Self { shot, ..self }
+    pub(crate) fn shot(self, camera: Option<CameraState>) -> Self {
+        Self { camera, ..self }
     }
 
-    /// Chooses what draws the frames.
+    /// Selects the renderer that draws the frames. The default is [`Backend::Cpu`].
     pub fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
     }
 
-    /// Chooses what makes an mp4.
+    /// Selects the encoder that writes an mp4. The default is [`Encoder::Auto`].
     pub fn encoder(self, encoder: Encoder) -> Self {
         Self { encoder, ..self }
     }
 
-    /// The quality of an mp4 or a WebM, from 0 to 51. Lower is better and larger.
+    /// Sets the constant rate factor of an mp4 or a WebM, from 0 to 51. A lower one gives a better and larger file.
+    ///
+    /// The default is 20, or 26 for a draft.
     pub fn crf(self, crf: u8) -> Self {
         Self { crf: Some(crf), ..self }
     }
 
-    /// How many threads draw. The default is one for each core. The frames do not depend on it.
+    /// Sets how many threads draw, from 1 to 1024. The default is one for each core. The frames do not depend on it.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
 
-    /// Calls `report` with the share of the work that is done, up to 1, from the drawing threads.
+    /// Calls `report` with the fraction of the work that is done, up to 1. The calls come from the drawing threads.
     pub fn on_progress(self, report: impl Fn(f64) + Send + Sync + 'a) -> Self {
-        Self { progress: Some(Box::new(report)), ..self }
+        Self { on_progress: Some(Box::new(report)), ..self }
     }
 
-    /// Stops with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `flag` becomes true.
+    /// Makes the render fail with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `flag` becomes true.
     pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
         Self { cancel: Cancel::on(flag), ..self }
     }
 
-    /// Writes bare RGBA frames at the scene's size, top row first.
+    /// Writes the frames one after another as 8-bit RGBA, at the scene's output size, top row first and with no header.
     pub fn write_raw(&self, to: impl Write + Send) -> Result<Summary> {
-        let (spec, moments, notes) = self.plan()?;
-        let stage = PreparedAssets::new(self.backend, &self.scene.assets)?;
-        Job { film: self, stage: &stage, moments: &moments, share: 0.0..1.0 }
-            .run(&mut RawSink { spec, to })?;
-        let bytes = 4 * spec.size.area() as u64 * u64::from(spec.frames);
+        let Plan { spec, times, notes } = self.plan()?;
+        let assets = PreparedAssets::new(self.backend, &self.scene.assets)?;
+        RenderJob::new(self, &assets, &times).run(&mut RawSink::new(spec, to))?;
         Ok(Summary {
-            frames: spec.frames,
+            frames: spec.frame_count,
             size: spec.size,
-            bytes,
-            renderer: stage.name(),
+            bytes: 4 * spec.size.area() as u64 * u64::from(spec.frame_count),
+            renderer: assets.name(),
             encoding: "raw RGBA".into(),
             notes,
         })
     }
 
-    /// Checks the options. Also gives the notes so far.
-    fn plan(&self) -> Result<(Spec, Moments, Vec<String>)> {
-        if let Some(threads) = self.threads.filter(|threads| !(1..=MOST_THREADS).contains(threads)) {
+    fn plan(&self) -> Result<Plan> {
+        if let Some(threads) = self.threads
+            && !(1..=MAX_THREADS).contains(&threads)
+        {
             return Err(Error::usage(format!(
-                "the threads must number from 1 to {MOST_THREADS}, not {threads}"
+                "the threads must number from 1 to {MAX_THREADS}, not {threads}"
             )));
         }
-        if let Some(crf) = self.crf.filter(|&crf| crf > 51) {
-            return Err(Error::usage(format!("the crf must be from 0 to 51, not {crf}")));
+        if let Some(crf) = self.crf
+            && crf > MAX_CRF
+        {
+            return Err(Error::usage(format!("the crf must be from 0 to {MAX_CRF}, not {crf}")));
         }
         let mut notes = Vec::new();
-        let (moments, style) = (self.span.moments(self.scene, &mut notes)?, self.scene.style);
-        let moments = self.shard.map_or(Ok(moments.clone()), |(index, count)| moments.shard(index, count))?;
-        let (fps, frames) = (self.scene.fps(), moments.frames.len() as u32);
-        Ok((
-            Spec {
-                resolution: style.resolution,
-                size: style.size,
-                filter: style.filter,
-                is_transparent: self.scene.world.grade.is_transparent,
-                fps,
-                frames,
-            },
-            moments,
-            notes,
-        ))
+        let mut times = self.span.moments(self.scene, &mut notes)?;
+        if let Some((index, count)) = self.shard {
+            times = times.shard(index, count)?;
+        }
+        let style = &self.scene.style;
+        let spec = FilmSpec {
+            resolution: style.resolution,
+            size: style.size,
+            filter: style.filter,
+            is_transparent: self.scene.world.grade.is_transparent,
+            fps: self.scene.fps(),
+            frame_count: times.frames.len() as u32,
+        };
+        Ok(Plan { spec, times, notes })
     }
 }
 
-impl std::fmt::Debug for Film<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for Film<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Film").field("scene", self.scene).field("span", &self.span).finish_non_exhaustive()
     }
 }

@@ -1,178 +1,133 @@
 //! The only frame loop.
 //!
-//! Each worker poses, draws and packs whole runs of frames, which needs no coordination and keeps a frame in one
-//! core's cache. There is no writer thread: whoever finishes the run that is due writes it, and any that were
-//! waiting behind it. A fixed stock of packets bounds memory, and holds the workers back when the sink is slow.
+//! Each worker poses, draws and encodes whole batches of frames, which needs no coordination and keeps a frame in one
+//! core's cache. The queue hands the batches out, and puts them back in order.
 
-use std::collections::BTreeMap;
-use std::ops::{Range, RangeInclusive};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::ops::Range;
+use std::thread;
+
+use rayon::ThreadPoolBuilder;
 
 use super::Film;
-use super::span::Moments;
+use super::queue::{BatchQueue, FailOnPanic};
+use super::span::FrameTimes;
 use crate::base::error::{Error, Result};
 use crate::eval::Evaluator;
-use crate::output::{Packer, Sink};
+use crate::output::{FrameEncoder, Sink};
 use crate::render::PreparedAssets;
 
 /// Huge frames get fewer workers, so that all those in flight stay near this many bytes.
-const FRAME_MEMORY: usize = 1 << 30;
-/// Spare packets let the others go on while one worker is held up. Each worker gets as many as fit in
-/// `PACKET_MEMORY`, within this range.
-const PACKETS_FOR_EACH_WORKER: RangeInclusive<usize> = 2..=16;
-const PACKET_MEMORY: usize = 8 << 20;
+const TOTAL_FRAME_BYTES: usize = 1 << 30;
+/// Spare buffers let the other workers go on while one is held up. Each worker adds as many as fit in this many bytes.
+const BUFFER_BYTES_PER_WORKER: usize = 8 << 20;
+const MIN_BUFFERS_PER_WORKER: usize = 2;
+const MAX_BUFFERS_PER_WORKER: usize = 16;
 
-/// The packed frames of one run.
-type Packet = Vec<Vec<u8>>;
-
-/// One pass over a film's frames.
-pub struct Job<'a> {
+/// One drawing of some of a film's frames, into one sink.
+pub struct RenderJob<'a> {
     pub film: &'a Film<'a>,
-    pub stage: &'a PreparedAssets,
-    pub moments: &'a Moments,
-    /// Of the film's whole work, for its progress.
-    pub share: Range<f64>,
+    pub assets: &'a PreparedAssets,
+    pub times: &'a FrameTimes,
+    /// The film's progress when this job starts and when it ends, from 0 to 1.
+    pub progress: Range<f64>,
 }
 
-struct State<'a> {
-    /// Taken by the worker that is writing.
-    sink: Option<&'a mut dyn Sink>,
-    spare: Vec<Packet>,
-    /// By their first frames.
-    waiting: BTreeMap<u32, Packet>,
-    claimed: u32,
-    written: u32,
-    failure: Option<Error>,
+/// How a job is shared out.
+struct Schedule {
+    /// How many frames a worker takes at a time.
+    batch_length: u32,
+    /// At least 1.
+    workers: usize,
+    /// How many batches may be held at once, by the workers and the queue together.
+    buffers: usize,
 }
 
-struct Queue<'a> {
-    state: Mutex<State<'a>>,
-    changed: Condvar,
-    frames: u32,
-    run_length: u32,
-}
+impl<'a> RenderJob<'a> {
+    /// A job that is all of the film's work.
+    pub fn new(film: &'a Film<'a>, assets: &'a PreparedAssets, times: &'a FrameTimes) -> Self {
+        Self { film, assets, times, progress: 0.0..1.0 }
+    }
 
-impl Job<'_> {
+    /// Gives `sink` every frame, and finishes it.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<()> {
-        let (frames, style) = (self.moments.frames.len() as u32, self.film.scene.style);
-        // A renderer can only work ahead within a run.
-        let ahead = self.stage.frames_in_flight();
-        let run_length = (2 * ahead - 1).next_multiple_of(sink.run_length());
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = self.film.threads.unwrap_or_else(cores);
-        // A sink with runs of its own compresses them, to about the size of one frame.
-        let packet_bytes = 4 * style.size.area() * (run_length / sink.run_length()) as usize;
-        let (fewest, most) = PACKETS_FOR_EACH_WORKER.into_inner();
-        let packets = (PACKET_MEMORY / packet_bytes).clamp(fewest, most);
-        let worker_bytes = 4 * ahead as usize * style.resolution.area() + (1 + packets) * packet_bytes;
-        let workers =
-            threads.min(frames.div_ceil(run_length) as usize).min(FRAME_MEMORY / worker_bytes).max(1);
+        let threads = self.film.threads.unwrap_or_else(core_count);
+        let Schedule { batch_length, workers, buffers } = self.schedule(threads, sink.group_length());
         // A lone worker shares out each frame's bands instead. Several must not: one that waited for its bands
         // could pick up another worker's loop, and wait in that for its own frame.
-        let alone = workers == 1;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(if alone { threads } else { workers }).build();
-        let pool = pool.map_err(|cause| Error::failed(format!("cannot start {threads} threads: {cause}")))?;
+        let is_alone = workers == 1;
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(if is_alone { threads } else { workers })
+            .build()
+            .map_err(|cause| Error::failed(format!("cannot start {threads} threads: {cause}")))?;
 
-        let packers: Vec<_> = (0..workers).map(|_| sink.packer()).collect();
-        let spare = vec![Packet::new(); workers * packets];
-        let state = State {
-            sink: Some(sink),
-            spare,
-            waiting: BTreeMap::new(),
-            claimed: 0,
-            written: 0,
-            failure: None,
-        };
-        let queue = Queue { state: Mutex::new(state), changed: Condvar::new(), frames, run_length };
+        let encoders: Vec<_> = (0..workers).map(|_| sink.frame_encoder()).collect();
+        let queue = BatchQueue::new(sink, self.frame_count(), batch_length, buffers);
         pool.scope(|scope| {
-            for mut packer in packers {
+            for mut encoder in encoders {
                 let queue = &queue;
                 scope.spawn(move |_| {
-                    let _guard = StopOnPanic(queue);
-                    if let Err(failure) = self.work(queue, &mut *packer, alone) {
-                        queue.fail(failure);
+                    let _guard = FailOnPanic(queue);
+                    if let Err(error) = self.work(queue, &mut *encoder, is_alone) {
+                        queue.fail(error);
                     }
                 });
             }
         });
-        let failure = queue.lock().failure.take();
-        failure.map_or_else(|| sink.finish(), Err)
+        queue.into_result()?;
+        sink.finish()
     }
 
-    fn work(&self, queue: &Queue, packer: &mut dyn Packer, alone: bool) -> Result<()> {
-        let (mut evaluator, mut renderer) = (Evaluator::new(self.film.scene), self.stage.renderer(alone));
-        while let Some((run, mut packet)) = queue.claim() {
-            packet.resize_with(run.len(), Vec::new);
-            let mut submitted = run.start;
-            for (index, bytes) in run.clone().zip(&mut packet) {
+    fn frame_count(&self) -> u32 {
+        self.times.frames.len() as u32
+    }
+
+    fn schedule(&self, threads: usize, group_length: u32) -> Schedule {
+        let style = &self.film.scene.style;
+        let frames_in_flight = self.assets.frames_in_flight();
+        // A renderer can only work ahead within a batch.
+        let batch_length = (2 * frames_in_flight - 1).next_multiple_of(group_length);
+        // A sink that has groups compresses each to about the size of one frame.
+        let batch_bytes = 4 * style.size.area() * (batch_length / group_length) as usize;
+        let buffers_per_worker =
+            (BUFFER_BYTES_PER_WORKER / batch_bytes).clamp(MIN_BUFFERS_PER_WORKER, MAX_BUFFERS_PER_WORKER);
+        let drawing_bytes = 4 * frames_in_flight as usize * style.resolution.area();
+        let worker_bytes = drawing_bytes + (1 + buffers_per_worker) * batch_bytes;
+        let batches = self.frame_count().div_ceil(batch_length) as usize;
+        let workers = threads.min(batches).min(TOTAL_FRAME_BYTES / worker_bytes).max(1);
+        Schedule { batch_length, workers, buffers: workers * buffers_per_worker }
+    }
+
+    /// One worker's loop, which takes batches until there are none left.
+    fn work(&self, queue: &BatchQueue, encoder: &mut dyn FrameEncoder, is_alone: bool) -> Result<()> {
+        let mut evaluator = Evaluator::new(self.film.scene);
+        let mut renderer = self.assets.renderer(is_alone);
+        while let Some((batch, mut buffer)) = queue.claim() {
+            buffer.resize_with(batch.len(), Vec::new);
+            let mut next_to_submit = batch.start;
+            for (index, bytes) in batch.clone().zip(&mut buffer) {
                 self.film.cancel.check()?;
                 // Raw frames leave in the memory that they were drawn in, and it comes back here, still in the cache.
                 renderer.recycle(bytes);
-                while submitted < run.end.min(index + self.stage.frames_in_flight()) {
-                    renderer
-                        .submit(evaluator.draw_list_from(self.moments.time(submitted), self.film.shot))?;
-                    submitted += 1;
+                while next_to_submit < batch.end.min(index + self.assets.frames_in_flight()) {
+                    let t = self.times.time(next_to_submit);
+                    renderer.submit(evaluator.draw_list_from(t, self.film.camera))?;
+                    next_to_submit += 1;
                 }
-                packer.pack(index, renderer.take()?, bytes)?;
+                encoder.encode(index, renderer.take()?, bytes)?;
             }
-            queue.deliver(run.start, packet, |written| {
-                let done = f64::from(written) / f64::from(queue.frames);
-                let share = self.share.start + (self.share.end - self.share.start) * done;
-                self.film.progress.iter().for_each(|report| report(share));
-            })?;
+            queue.deliver(batch.start, buffer, |frames_written| self.report_progress(frames_written))?;
         }
         Ok(())
     }
-}
 
-impl<'a> Queue<'a> {
-    fn lock(&self) -> MutexGuard<'_, State<'a>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The next run, and a packet for it. The two are taken together, so the run that is due always has one.
-    fn claim(&self) -> Option<(Range<u32>, Packet)> {
-        let is_over = |state: &State| state.failure.is_some() || state.claimed == self.frames;
-        let state = self.changed.wait_while(self.lock(), |state| !is_over(state) && state.spare.is_empty());
-        let mut state = state.ok().filter(|state| !is_over(state))?;
-        let run = state.claimed..self.frames.min(state.claimed + self.run_length);
-        state.claimed = run.end;
-        Some((run, state.spare.pop()?))
-    }
-
-    fn deliver(&self, first_frame: u32, packet: Packet, on_written: impl Fn(u32)) -> Result<()> {
-        let mut state = self.lock();
-        state.waiting.insert(first_frame, packet);
-        let Some(sink) = state.sink.take() else { return Ok(()) };
-        loop {
-            let due = state.written;
-            let Some(packet) = state.waiting.remove(&due).filter(|_| state.failure.is_none()) else { break };
-            drop(state);
-            packet.iter().try_for_each(|bytes| sink.write(bytes))?;
-            let written = due + packet.len() as u32;
-            on_written(written);
-            state = self.lock();
-            state.written = written;
-            state.spare.push(packet);
-            self.changed.notify_all();
+    fn report_progress(&self, frames_written: u32) {
+        if let Some(on_progress) = &self.film.on_progress {
+            let done = f64::from(frames_written) / f64::from(self.frame_count());
+            on_progress(self.progress.start + (self.progress.end - self.progress.start) * done);
         }
-        state.sink = Some(sink);
-        Ok(())
-    }
-
-    fn fail(&self, failure: Error) {
-        self.lock().failure.get_or_insert(failure);
-        self.changed.notify_all();
     }
 }
 
-/// Releases the other workers if one panics, as it would in the caller's progress function.
-struct StopOnPanic<'a, 'b>(&'a Queue<'b>);
-
-impl Drop for StopOnPanic<'_, '_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0.fail(Error::failed("a drawing thread panicked"));
-        }
-    }
+fn core_count() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
 }

@@ -1,52 +1,85 @@
-//! A numbered PNG for each frame.
+//! Renders a film to a numbered PNG for each frame.
 
 use std::ops::Range;
 use std::path::Path;
 
-use super::pipeline::Job;
+use super::pipeline::RenderJob;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::output::{AtomicFile, PngSink, Sequence, Spec};
+use crate::output::{AtomicFile, FilmSpec, PngSink, SequencePattern, is_written, spare_inputs};
 
-impl Job<'_> {
-    /// Gives the frames and the bytes that were written.
-    pub fn write_sequence(&self, path: &Path, sequence: &Sequence, spec: Spec) -> Result<(u32, u64)> {
-        let (all, file) =
-            (self.moments.frames.clone(), |frame| path.with_file_name(sequence.file_name(frame)));
-        crate::output::spare_inputs(self.film.scene.files(), all.clone().map(file))?;
-        let staging = AtomicFile::new(path)?;
-        let publish = |index, frame| staging.publish_as(index, sequence.file_name(frame).as_ref());
-        if !self.film.skips_existing {
-            self.run(&mut PngSink::new(spec, &staging, |_| Ok(())))?;
-            self.film.cancel.check()?;
-            return Ok((
-                spec.frames,
-                (0..).zip(all).map(|(index, frame)| publish(index, frame)).sum::<Result<_>>()?,
-            ));
-        }
+/// What was written, without the files that were there already.
+#[derive(Default)]
+pub struct Written {
+    pub frames: u32,
+    pub bytes: u64,
+}
 
-        let mut gaps: Vec<Range<u32>> = Vec::new();
-        for frame in all.filter(|&frame| !super::file::is_there(&file(frame))) {
-            match gaps.last_mut() {
-                Some(gap) if gap.end == frame => gap.end += 1,
-                _ => gaps.push(frame..frame + 1),
-            }
-        }
-        let (missing, mut done, mut bytes) = (gaps.iter().map(Range::len).sum::<usize>() as f64, 0, 0);
-        for gap in gaps {
-            let (moments, first) = (self.moments.only(gap.clone()), gap.start);
-            let share = f64::from(done) / missing..f64::from(done + gap.len() as u32) / missing;
-            let keep = |index| publish(index, first + index).map(|size| bytes += size);
-            Job { moments: &moments, share, ..*self }.run(&mut PngSink::new(spec, &staging, keep)).map_err(
-                |error| {
-                    if error.kind() == ErrorKind::Cancelled {
-                        Error::cancelled_with("the finished frames were kept")
-                    } else {
-                        error
-                    }
-                },
-            )?;
-            done += gap.len() as u32;
-        }
-        Ok((done, bytes))
+/// `pattern` is that of the file name in `path`.
+pub fn write(job: &RenderJob, spec: FilmSpec, path: &Path, pattern: &SequencePattern) -> Result<Written> {
+    let frames = job.times.frames.clone();
+    let path_of = |frame| path.with_file_name(pattern.file_name(frame));
+    spare_inputs(job.film.scene.files(), frames.clone().map(path_of))?;
+    let output = AtomicFile::new(path)?;
+    if job.film.skips_existing {
+        let gaps = into_ranges(frames.filter(|&frame| !is_written(&path_of(frame))));
+        fill_gaps(job, spec, &output, pattern, gaps)
+    } else {
+        write_all(job, spec, &output, pattern)
     }
+}
+
+/// Publishes no file until every frame is drawn.
+fn write_all(
+    job: &RenderJob,
+    spec: FilmSpec,
+    output: &AtomicFile,
+    pattern: &SequencePattern,
+) -> Result<Written> {
+    job.run(&mut PngSink::new(spec, output, |_| Ok(())))?;
+    job.film.cancel.check()?;
+    let mut bytes = 0;
+    for (index, frame) in (0..).zip(job.times.frames.clone()) {
+        bytes += output.publish_as(index, pattern.file_name(frame).as_ref())?;
+    }
+    Ok(Written { frames: spec.frame_count, bytes })
+}
+
+/// Publishes each file as soon as it is whole, so that a stopped render can be resumed.
+fn fill_gaps(
+    job: &RenderJob,
+    spec: FilmSpec,
+    output: &AtomicFile,
+    pattern: &SequencePattern,
+    gaps: Vec<Range<u32>>,
+) -> Result<Written> {
+    let missing_frames = gaps.iter().map(Range::len).sum::<usize>() as f64;
+    let mut written = Written::default();
+    for gap in gaps {
+        let frames_after = written.frames + gap.len() as u32;
+        let progress = f64::from(written.frames) / missing_frames..f64::from(frames_after) / missing_frames;
+        let times = job.times.with_frames(gap.clone());
+        let publish = |index: u32| {
+            written.bytes += output.publish_as(index, pattern.file_name(gap.start + index).as_ref())?;
+            Ok(())
+        };
+        let gap_job = RenderJob { times: &times, progress, ..*job };
+        gap_job.run(&mut PngSink::new(spec, output, publish)).map_err(|error| match error.kind() {
+            ErrorKind::Cancelled => Error::cancelled_with("the finished frames were kept"),
+            _ => error,
+        })?;
+        written.frames = frames_after;
+    }
+    Ok(written)
+}
+
+/// Gathers rising frame numbers into the fewest ranges.
+fn into_ranges(frames: impl Iterator<Item = u32>) -> Vec<Range<u32>> {
+    let mut ranges: Vec<Range<u32>> = Vec::new();
+    for frame in frames {
+        match ranges.last_mut() {
+            Some(range) if range.end == frame => range.end += 1,
+            _ => ranges.push(frame..frame + 1),
+        }
+    }
+    ranges
 }

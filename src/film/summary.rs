@@ -1,8 +1,8 @@
-//! What a film turned out to be.
+//! What a finished render reports.
 
 use crate::base::picture::Size;
 
-/// What a [`Film`](super::Film) wrote.
+/// Describes what a [`Film`](super::Film) or a [`Join`](super::Join) wrote.
 #[derive(Clone, Debug)]
 pub struct Summary {
     pub(super) frames: u32,
@@ -14,32 +14,32 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// How many frames were drawn.
+    /// Returns how many frames were drawn or joined. Frames that were skipped because they existed do not count.
     pub fn frames(&self) -> u32 {
         self.frames
     }
 
-    /// The width and height in the output.
+    /// Returns the width and the height of the frames in the output, in pixels.
     pub fn size(&self) -> (u32, u32) {
         (self.size.width, self.size.height)
     }
 
-    /// Of all the files together.
+    /// Returns how many bytes were written, in all the files together.
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
 
-    /// What drew the frames, in words.
+    /// Returns words for the user that name what drew the frames, such as "the CPU".
     pub fn renderer(&self) -> &str {
         &self.renderer
     }
 
-    /// The format and what encoded it, in words.
+    /// Returns words for the user that name the format and its encoder, such as "ffmpeg libx264".
     pub fn encoding(&self) -> &str {
         &self.encoding
     }
 
-    /// Where the output differs from what was asked for, in words.
+    /// Returns a message for the user on each way in which the output differs from what was asked for.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

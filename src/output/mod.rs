@@ -1,51 +1,45 @@
-//! Where frames go: one [`Sink`] for each type of file.
+//! Writes every file that the library makes. A film's frames go through one [`Sink`] for each type of file.
 //!
-//! A sink has two halves. Its [`Packer`]s do the heavy work, on every drawing thread at once and in any order.
+//! A sink has two halves. Its [`FrameEncoder`]s do the heavy work, on every drawing thread at once and in any order.
 //! The sink itself is then handed their bytes one frame at a time, in order.
 
-mod ffmpeg;
+mod atomic_file;
+#[cfg_attr(not(test), expect(dead_code, reason = "`golden`, `edit` and `export` do not call it yet"))]
+pub mod file;
 mod gif;
-mod h264;
-mod mp4;
-mod names;
-mod opus;
-mod palette;
-mod part;
+mod paths;
 mod png;
 mod raw;
-mod staging;
-mod yuv;
+mod shard;
+mod video;
 
-use std::num::NonZeroU32;
-
-pub use ffmpeg::{Codec, FfmpegSink, Quality, add_sound, probe};
-pub use gif::GifSink;
-pub use h264::BuiltinSink;
-pub use mp4::Mp4Writer;
-pub use names::{check_ending, spare, spare_inputs};
-pub use palette::ColourHistogram;
-pub use part::{Label, Shard};
-pub use png::{PngSink, Sequence};
+pub use atomic_file::AtomicFile;
+pub use gif::{ColourHistogram, GifSink};
+pub use paths::{SequencePattern, check_ending, is_written, refuse_to_overwrite, spare_inputs};
+pub use png::PngSink;
 pub use raw::RawSink;
-pub use staging::AtomicFile;
+pub use shard::{Shard, ShardLabel, concatenate, concatenate_sound, concatenate_with_ffmpeg};
+pub use video::{Codec, FfmpegOptions, FfmpegSink, H264Sink, probe_ffmpeg};
 
 use crate::base::error::Result;
 use crate::base::picture::{Filter, Picture, Scaler, Size};
 
 /// What a sink must know of the film.
 #[derive(Clone, Copy)]
-pub struct Spec {
-    /// Of the pictures that packers are given.
+pub struct FilmSpec {
+    /// The size of the drawn pictures, which frame encoders are given.
     pub resolution: Size,
-    /// Of the output.
+    /// The size of the frames in the output.
     pub size: Size,
+    /// How pictures are scaled from `resolution` to `size`.
     pub filter: Filter,
     pub is_transparent: bool,
     pub fps: f64,
-    pub frames: u32,
+    /// At least 1.
+    pub frame_count: u32,
 }
 
-impl Spec {
+impl FilmSpec {
     fn scaler(&self) -> Scaler {
         Scaler::new(self.resolution, self.size, self.filter)
     }
@@ -56,42 +50,26 @@ impl Spec {
     }
 }
 
-/// The frame rate as ticks a second and ticks a frame, for containers that count in integers.
-fn time_base(fps: f64) -> (NonZeroU32, u32) {
-    let is_whole = |ticks: &u32| (fps * f64::from(*ticks) - (fps * f64::from(*ticks)).round()).abs() < 1e-6;
-    let per_frame = [1, 2, 3, 10, 100, 1000, 1001].into_iter().find(is_whole).unwrap_or(10_000);
-    (NonZeroU32::new((fps * f64::from(per_frame)).round() as u32).unwrap_or(NonZeroU32::MIN), per_frame)
+/// Turns pictures into the bytes that a sink takes. Each drawing thread has one.
+pub trait FrameEncoder: Send {
+    /// Replaces `bytes` with the `index`th frame of the output. The picture may be left empty.
+    fn encode(&mut self, index: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()>;
 }
 
-pub trait Packer: Send {
-    /// Replaces `bytes` with the `index`th frame of the output. The picture may be used up.
-    fn pack(&mut self, index: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()>;
-}
-
+/// Takes a film's encoded frames in order.
 pub trait Sink: Send {
-    /// One packer is given each run of this many frames, in order, so it can code one against the last.
-    fn run_length(&self) -> u32 {
+    /// Each group of this many frames goes to one encoder, in order, so that it can code a frame against the last.
+    fn group_length(&self) -> u32 {
         1
     }
 
-    fn packer(&self) -> Box<dyn Packer>;
+    fn frame_encoder(&self) -> Box<dyn FrameEncoder>;
 
+    /// Takes the next frame, as one of this sink's encoders gave it.
     fn write(&mut self, bytes: &[u8]) -> Result<()>;
 
-    fn finish(&mut self) -> Result<()>;
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn common_frame_rates_are_exact_fractions() {
-        for (fps, wanted) in
-            [(30.0, (30, 1)), (12.5, (25, 2)), (29.97, (2997, 100)), (30000.0 / 1001.0, (30000, 1001))]
-        {
-            let (second, frame) = time_base(fps);
-            assert_eq!((second.get(), frame), wanted);
-        }
+    /// Called once, after the last frame, unless the film has failed.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
     }
 }

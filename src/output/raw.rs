@@ -1,45 +1,50 @@
 //! Bare RGBA frames, one after another.
 
-use std::io::Write;
+use std::io::{self, Write};
 
-use super::{Packer, Sink, Spec};
+use super::{FilmSpec, FrameEncoder, Sink};
 use crate::base::error::{Error, Result};
 use crate::base::picture::{Picture, Scaler};
 
 pub struct RawSink<W> {
-    pub spec: Spec,
-    pub to: W,
+    spec: FilmSpec,
+    writer: W,
 }
 
-pub(super) struct RawPacker(pub Scaler);
-
-impl Packer for RawPacker {
-    fn pack(&mut self, _: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
-        self.0.recycle(bytes);
-        *bytes = self.0.scale(picture).take_pixels();
-        Ok(())
-    }
-}
-
-fn failure(cause: std::io::Error) -> Error {
-    match cause.kind() {
-        std::io::ErrorKind::BrokenPipe => {
-            Error::failed("the reader of the frames closed the pipe before the end")
-        }
-        _ => Error::failed(format!("cannot write the frames: {cause}")),
+impl<W> RawSink<W> {
+    pub fn new(spec: FilmSpec, writer: W) -> Self {
+        Self { spec, writer }
     }
 }
 
 impl<W: Write + Send> Sink for RawSink<W> {
-    fn packer(&self) -> Box<dyn Packer> {
-        Box::new(RawPacker(self.spec.scaler()))
+    fn frame_encoder(&self) -> Box<dyn FrameEncoder> {
+        Box::new(RawEncoder(self.spec.scaler()))
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.to.write_all(bytes).map_err(failure)
+        self.writer.write_all(bytes).map_err(cannot_write)
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.to.flush().map_err(failure)
+        self.writer.flush().map_err(cannot_write)
+    }
+}
+
+fn cannot_write(cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::BrokenPipe => Error::failed("the reader of the frames closed the pipe before the end"),
+        _ => Error::failed(format!("cannot write the frames: {cause}")),
+    }
+}
+
+/// Scales a picture and hands its memory on, without a copy.
+pub(super) struct RawEncoder(pub Scaler);
+
+impl FrameEncoder for RawEncoder {
+    fn encode(&mut self, _: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
+        self.0.recycle(bytes);
+        *bytes = self.0.scale(picture).take_pixels();
+        Ok(())
     }
 }

@@ -1,38 +1,60 @@
-//! An endless stream of samples for a sound device, steered by a playhead.
+//! An endless stream of samples for a sound device, which follows a playhead.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Soundtrack, sample_at};
 
-/// The samples that are mixed at a time.
-const BLOCK: usize = 480;
-/// The sound is moved only when it is this many seconds from the picture, since each move is a click.
-const MOST_DRIFT: f64 = 0.1;
+/// This many samples are mixed at a time.
+const BLOCK_SAMPLES: usize = 480;
+/// The sound is moved only when it is this far from the picture, since each move is a click.
+const MAX_DRIFT_SECONDS: f64 = 0.1;
 
-/// What is playing, and its next sample.
-pub type Playing = Arc<Mutex<Option<(Arc<Soundtrack>, i64)>>>;
+/// What the window's thread and the device's thread share. It holds `None` for silence.
+pub type Playing = Arc<Mutex<Option<Playback>>>;
 
-/// `now` is `None` for silence.
-pub fn steer(playing: &Playing, now: Option<(&Arc<Soundtrack>, f64)>) {
-    let mut playing = playing.lock().unwrap_or_else(PoisonError::into_inner);
-    *playing = now.map(|(track, t)| {
-        let on_course = playing
-            .as_ref()
-            .map(|&(_, at)| at)
-            .filter(|at| (at - sample_at(t)).abs() < sample_at(MOST_DRIFT));
-        (Arc::clone(track), on_course.unwrap_or(sample_at(t)))
-    });
+pub struct Playback {
+    track: Arc<Soundtrack>,
+    /// The first of the film's samples that has not been mixed.
+    next_sample: i64,
 }
 
+/// Makes the stream follow the playhead: a soundtrack and a time in it, in seconds, or `None` for silence.
+pub fn steer(playing: &Playing, playhead: Option<(&Arc<Soundtrack>, f64)>) {
+    let mut playing = playing.lock().unwrap_or_else(PoisonError::into_inner);
+    let Some((track, t)) = playhead else {
+        *playing = None;
+        return;
+    };
+    let mut next_sample = sample_at(t);
+    if let Some(playback) = &*playing
+        && (playback.next_sample - next_sample).abs() < sample_at(MAX_DRIFT_SECONDS)
+    {
+        next_sample = playback.next_sample;
+    }
+    *playing = Some(Playback { track: Arc::clone(track), next_sample });
+}
+
+/// Gives the left and the right channel in turn.
 pub struct Stream {
     playing: Playing,
-    block: [[f32; 2]; BLOCK],
-    next: usize,
+    block: [[f32; 2]; BLOCK_SAMPLES],
+    /// The index of the next level in the flattened block. At 0, the block is used up.
+    next_index: usize,
 }
 
 impl Stream {
     pub fn new(playing: Playing) -> Self {
-        Self { playing, block: [[0.0; 2]; BLOCK], next: 0 }
+        Self { playing, block: [[0.0; 2]; BLOCK_SAMPLES], next_index: 0 }
+    }
+
+    fn mix_block(&mut self) {
+        match &mut *self.playing.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(playback) => {
+                playback.track.mix(playback.next_sample, &mut self.block);
+                playback.next_sample += BLOCK_SAMPLES as i64;
+            }
+            None => self.block.fill([0.0; 2]),
+        }
     }
 }
 
@@ -40,15 +62,12 @@ impl Iterator for Stream {
     type Item = f32;
 
     fn next(&mut self) -> Option<f32> {
-        if self.next == 0 {
-            match &mut *self.playing.lock().unwrap_or_else(PoisonError::into_inner) {
-                Some((track, at)) => track.mix(std::mem::replace(at, *at + BLOCK as i64), &mut self.block),
-                None => self.block.fill([0.0; 2]),
-            }
+        if self.next_index == 0 {
+            self.mix_block();
         }
-        let sample = self.block.as_flattened()[self.next];
-        self.next = (self.next + 1) % (2 * BLOCK);
-        Some(sample)
+        let level = self.block.as_flattened()[self.next_index];
+        self.next_index = (self.next_index + 1) % (2 * BLOCK_SAMPLES);
+        Some(level)
     }
 }
 
@@ -72,7 +91,7 @@ mod tests {
         let mut stream = Stream::new(Playing::default());
         let heard = [Some(0.5), Some(0.55), Some(0.25), None].map(|t| {
             steer(&stream.playing, t.map(|t| (&track, t)));
-            Vec::from_iter(stream.by_ref().take(2 * BLOCK))[0]
+            Vec::from_iter(stream.by_ref().take(2 * BLOCK_SAMPLES))[0]
         });
         assert_eq!(heard, [0.5, 0.51, 0.25, 0.0]);
     }

@@ -3,6 +3,7 @@
 /// Makes `Code` and `Fault`, and the names of both, from one line for each.
 macro_rules! codes {
     (loading { $($code:ident => $code_name:literal,)* } film { $($fault:ident => $fault_name:literal,)* }) => {
+        /// A kind of problem, found in loading a scene or in its film.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Code {
             $($code,)*
@@ -25,6 +26,7 @@ macro_rules! codes {
         }
 
         impl Fault {
+            /// Every fault, with the name of its code.
             pub const CODES: &[(&str, Self)] = &[$(($fault_name, Self::$fault),)*];
 
             pub fn code(self) -> &'static str {

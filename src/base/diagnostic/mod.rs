@@ -1,27 +1,31 @@
 //! Problems found in the input, as data.
 
 mod codes;
+mod phrases;
 mod report;
+mod suggest;
 mod terminal;
-mod words;
 
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub(crate) use codes::{Code, Fault};
+pub(crate) use phrases::{
+    counted, decimal, listed, listed_in_full, printable, quoted, quoted_path, steers_terminal,
+};
 pub(crate) use report::{Finding, Locate, Report};
-pub(crate) use words::{Speller, counted, decimal, listed, listed_in_full, nearest, printable, quoted};
+pub(crate) use suggest::{Speller, nearest};
 
-/// How much a [`Diagnostic`] matters. Ordered from least to most.
+/// Says how much a [`Diagnostic`] matters. Severities are ordered from the least serious to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Severity {
-    /// A choice was made for you, or something looks wrong that may be meant.
+    /// rigreel made a choice for you, or found something that looks wrong but may be intended.
     Note,
-    /// Probably a mistake, but the scene loads unless loading is strict.
+    /// The input probably has a mistake, but the scene loads unless loading is strict.
     Warning,
-    /// The scene does not load.
+    /// The scene does not load, or its film has a fault that was denied.
     Error,
 }
 
@@ -40,6 +44,7 @@ impl fmt::Display for Severity {
 pub(crate) struct Location {
     pub file: Option<PathBuf>,
     pub excerpt: Option<Excerpt>,
+    /// The JSON Pointer of the value within its file.
     pub pointer: Option<String>,
     /// The value's name as a person would say it, such as `vertices[5]`.
     pub field: Option<String>,
@@ -48,16 +53,16 @@ pub(crate) struct Location {
 /// A short stretch of one line of a file.
 #[derive(Clone, Debug)]
 pub(crate) struct Excerpt {
-    /// Counted from 1.
+    /// The line's number, counted from 1.
     pub line: usize,
-    /// Of the marked part, in characters from 1.
+    /// Where the marked text starts in the whole line, in characters counted from 1.
     pub column: usize,
     pub text: String,
-    /// Bytes of `text`.
+    /// The bytes of `text` that are underlined.
     pub marked: Range<usize>,
 }
 
-/// One problem, with its place and its cause.
+/// Describes one problem in a scene or in its film: what is wrong, where it is, and how to put it right.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     finding: Finding,
@@ -66,68 +71,68 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// How much it matters.
+    /// Returns how much the problem matters.
     pub fn severity(&self) -> Severity {
         self.finding.severity
     }
 
-    /// A stable name for the kind of problem, such as `unmatched-bone`.
+    /// Returns the name of the kind of problem, such as `unmatched-bone`. These names stay the same between releases.
     pub fn code(&self) -> &str {
         self.finding.code.name()
     }
 
-    /// What is wrong. The wording may change between releases.
+    /// Returns a message that says what is wrong. The wording may change between releases.
     pub fn message(&self) -> &str {
         &self.finding.message
     }
 
-    /// What to do about it.
+    /// Returns advice on how to put the problem right, if there is any.
     pub fn help(&self) -> Option<&str> {
         self.finding.help.as_deref()
     }
 
-    /// The known name that was probably meant.
+    /// Returns the known name that was probably meant, if the problem is a name that is close to one.
     pub fn suggestion(&self) -> Option<&str> {
         self.finding.suggestion.as_deref()
     }
 
-    /// The file that holds the problem.
+    /// Returns the path of the file that holds the problem, if it is in one file.
     pub fn file(&self) -> Option<&Path> {
         self.location.file.as_deref()
     }
 
-    /// The line, counted from 1.
+    /// Returns the number of the problem's line, counted from 1, if it is known.
     pub fn line(&self) -> Option<usize> {
         self.location.excerpt.as_ref().map(|excerpt| excerpt.line)
     }
 
-    /// The column, in characters counted from 1.
+    /// Returns the problem's column, in characters counted from 1, if it is known.
     pub fn column(&self) -> Option<usize> {
         self.location.excerpt.as_ref().map(|excerpt| excerpt.column)
     }
 
-    /// The JSON Pointer (RFC 6901) of the value within its file.
+    /// Returns the JSON Pointer (RFC 6901) of the value within its file, if the problem is in a JSON value.
     pub fn pointer(&self) -> Option<&str> {
         self.location.pointer.as_deref()
     }
 
-    /// For a fault in the film, the stretch of time in which it shows, in seconds.
+    /// Returns the range of time in which a fault in the film shows, in seconds. Other problems have none.
     pub fn span(&self) -> Option<Range<f64>> {
-        Some(self.finding.sighting.as_ref()?.span.clone())
+        Some(self.finding.occurrence.as_ref()?.span.clone())
     }
 
-    /// For a fault in the film, the name of the actor or prop that has it.
+    /// Returns the name of the actor or prop that has the problem, if it is a fault in the film that one of them has.
     pub fn actor(&self) -> Option<&str> {
-        self.finding.sighting.as_ref()?.object.as_deref()
+        self.finding.occurrence.as_ref()?.object.as_deref()
     }
 
-    /// How many more problems with this code were counted but not kept.
+    /// Returns how many more problems with this code were counted but not listed, because there were so many.
     pub fn repeats(&self) -> usize {
         self.repeats
     }
 }
 
-/// A track of a motion that moves nothing, because the actor has no bone of that name.
+/// Describes a track of a motion that moves nothing, because the actor has no bone of that name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnmatchedBone {
     pub(crate) actor: String,
@@ -136,23 +141,25 @@ pub struct UnmatchedBone {
 }
 
 impl UnmatchedBone {
-    /// The actor that plays the motion.
+    /// Returns the name of the actor that plays the motion.
     pub fn actor(&self) -> &str {
         &self.actor
     }
 
-    /// The track's name.
+    /// Returns the name of the track.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The closest bone, if one is close.
+    /// Returns the name of the actor's bone that was probably meant, if one is close.
     pub fn suggestion(&self) -> Option<&str> {
         self.suggestion.as_deref()
     }
 }
 
-/// Everything that loading found. `Display` gives the plain text of [`Diagnostics::to_text`].
+/// Holds every problem that loading or reviewing a scene has found.
+///
+/// Its `Display` prints them all as [`Diagnostics::to_text`] does, without colours.
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
@@ -160,29 +167,34 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    /// The diagnostics, file by file, in the order of their lines.
+    /// Iterates over the diagnostics, file by file, in the order of their lines.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Diagnostic> {
         self.list.iter()
     }
 
-    /// How many problems have this severity, repeats included.
+    /// Returns how many problems have this severity, including those that are only counted in [`Diagnostic::repeats`].
     pub fn count(&self, severity: Severity) -> usize {
-        self.iter().filter(|d| d.severity() == severity).map(|d| 1 + d.repeats).sum()
+        let matching = self.iter().filter(|diagnostic| diagnostic.severity() == severity);
+        matching.map(|diagnostic| 1 + diagnostic.repeats).sum()
     }
 
+    /// Makes an error of each diagnostic whose code `is_denied`.
     pub(crate) fn make_errors(&mut self, is_denied: impl Fn(&str) -> bool) {
-        let denied = self.list.iter_mut().filter(|diagnostic| is_denied(diagnostic.code()));
-        denied.for_each(|diagnostic| diagnostic.finding.severity = Severity::Error);
+        for diagnostic in &mut self.list {
+            if is_denied(diagnostic.code()) {
+                diagnostic.finding.severity = Severity::Error;
+            }
+        }
     }
 
-    /// Every unmatched track of every actor.
+    /// Returns every track of every actor's motions that matches none of the actor's bones.
     pub fn unmatched_bones(&self) -> &[UnmatchedBone] {
         &self.unmatched_bones
     }
 
-    /// The diagnostics of at least this severity, laid out for a terminal, with ANSI colours if `styled`.
+    /// Lays out the diagnostics of at least this severity for a terminal. The text has ANSI colours if `styled` is true.
     pub fn to_text(&self, at_least: Severity, styled: bool) -> String {
-        terminal::lay_out(self.iter().filter(|d| d.severity() >= at_least), styled)
+        terminal::lay_out(self.iter().filter(|diagnostic| diagnostic.severity() >= at_least), styled)
     }
 }
 

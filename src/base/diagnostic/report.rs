@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Code, Diagnostic, Diagnostics, Location, Severity, UnmatchedBone, printable, quoted};
 
 /// Past this many with one code, problems are only counted: a mesh can hold millions of the same mistake.
-const KEPT_OF_EACH_CODE: usize = 100;
+const MAX_KEPT_PER_CODE: usize = 100;
 
 /// What is wrong, before it is given a place.
 #[derive(Clone, Debug)]
@@ -17,19 +17,22 @@ pub struct Finding {
     pub(super) message: String,
     pub(super) help: Option<String>,
     pub(super) suggestion: Option<String>,
-    pub(super) sighting: Option<Box<Sighting>>,
+    /// Only a fault in the film has one.
+    pub(super) occurrence: Option<Box<Occurrence>>,
 }
 
 /// When a fault shows in the film, and whose it is.
 #[derive(Clone, Debug)]
-pub(super) struct Sighting {
+pub(super) struct Occurrence {
+    /// In seconds.
     pub span: Range<f64>,
+    /// The name of the actor or prop.
     pub object: Option<String>,
 }
 
 impl Finding {
     fn new(severity: Severity, code: Code, message: impl Into<String>) -> Self {
-        Self { severity, code, message: message.into(), help: None, suggestion: None, sighting: None }
+        Self { severity, code, message: message.into(), help: None, suggestion: None, occurrence: None }
     }
 
     pub fn error(code: Code, message: impl Into<String>) -> Self {
@@ -48,21 +51,23 @@ impl Finding {
         &self.message
     }
 
-    /// For a fault that need not stop the load after all. `result` says what happens instead.
-    /// A refusal is no such fault.
-    pub fn softened(self, result: &str) -> Self {
+    /// Makes a warning of an error that need not stop the load after all. `consequence` says what happens instead.
+    /// A file outside the root stays an error.
+    pub fn softened(self, consequence: &str) -> Self {
         if self.is_refusal() {
             return self;
         }
-        Self { severity: Severity::Warning, message: format!("{}; {result}", self.message), ..self }
+        Self { severity: Severity::Warning, message: format!("{}; {consequence}", self.message), ..self }
     }
 
+    /// Whether a file was refused for being outside the root.
     pub fn is_refusal(&self) -> bool {
         self.code == Code::OutsideRoot
     }
 
+    /// Says when a fault shows in the film, in seconds, and which actor or prop has it.
     pub fn sighted(self, span: Range<f64>, object: Option<String>) -> Self {
-        Self { sighting: Some(Sighting { span, object }.into()), ..self }
+        Self { occurrence: Some(Occurrence { span, object }.into()), ..self }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -106,67 +111,109 @@ impl Locate for Location {
     }
 }
 
+/// Collects findings. It drops those that it has had before, and only counts those past the limit for their code.
 #[derive(Default)]
 pub struct Report {
-    found: Diagnostics,
-    /// For each code and severity, how many are kept and the index of the last.
-    kept: HashMap<(Code, Severity), (usize, usize)>,
-    /// A shared file is checked against each actor that uses it, and must not say the same thing each time.
-    said: HashSet<String>,
+    diagnostics: Diagnostics,
+    tallies: HashMap<(Code, Severity), Tally>,
+    /// The place and message of each diagnostic. A shared file is checked against each actor that uses it, and must not
+    /// say the same thing each time.
+    seen: HashSet<String>,
+}
+
+/// The diagnostics that are kept with one code and severity.
+#[derive(Default)]
+struct Tally {
+    count: usize,
+    /// The index of the last in the list, which counts the repeats.
+    last: usize,
 }
 
 impl Report {
-    /// To go on with codes that `found` does not have.
-    pub fn after(found: Diagnostics) -> Self {
-        Self { found, ..Self::default() }
+    /// A report that adds to `diagnostics`. What is added must have codes that they do not have.
+    pub fn after(diagnostics: Diagnostics) -> Self {
+        Self { diagnostics, ..Self::default() }
     }
 
     pub fn add(&mut self, finding: Finding, place: &dyn Locate) {
-        self.keep(finding, place, false);
+        if !self.count_if_over_limit(&finding) {
+            self.keep(finding, place.locate());
+        }
     }
 
-    /// As `add`, for a message that goes on from the field's name: "must be a number".
-    pub fn add_about(&mut self, finding: Finding, place: &dyn Locate) {
-        self.keep(finding, place, true);
-    }
-
-    /// The warning that goes with it is added apart, once for all the actors that share the motion.
-    pub fn list_unmatched(&mut self, bone: UnmatchedBone) {
-        self.found.unmatched_bones.push(bone);
-    }
-
-    fn keep(&mut self, mut finding: Finding, place: &dyn Locate, names_field: bool) {
-        let (kept, last) = self.kept.entry((finding.code, finding.severity)).or_default();
-        // Finding unmatched bones is a job of its own, so that list is never cut short.
-        if *kept >= KEPT_OF_EACH_CODE && finding.code != Code::UnmatchedBone {
-            self.found.list[*last].repeats += 1;
+    /// As `add`, for a message that goes on from the name of the field at `place`: "must be a number".
+    pub fn add_about(&mut self, mut finding: Finding, place: &dyn Locate) {
+        if self.count_if_over_limit(&finding) {
             return;
         }
         let location = place.locate();
-        if names_field {
-            let field = location.field.as_deref().map_or_else(|| "the value".to_owned(), quoted);
-            finding.message = format!("{field} {}", finding.message);
+        let field = location.field.as_deref().map_or_else(|| "the value".to_owned(), quoted);
+        finding.message = format!("{field} {}", finding.message);
+        self.keep(finding, location);
+    }
+
+    /// Adds no warning. That is added apart, once for all the actors that share the motion.
+    pub fn list_unmatched(&mut self, bone: UnmatchedBone) {
+        self.diagnostics.unmatched_bones.push(bone);
+    }
+
+    /// Whether an error has been added.
+    pub fn has_errors(&self) -> bool {
+        self.tallies.keys().any(|&(_, severity)| severity == Severity::Error)
+    }
+
+    /// Sorts the diagnostics by position within each file. The files stay in the order of their first diagnostics.
+    pub fn finish(mut self) -> Diagnostics {
+        let mut file_ranks = HashMap::new();
+        for diagnostic in &self.diagnostics.list {
+            let rank = file_ranks.len();
+            file_ranks.entry(diagnostic.location.file.clone()).or_insert(rank);
         }
+        self.diagnostics.list.sort_by_key(|diagnostic| {
+            (file_ranks[&diagnostic.location.file], diagnostic.line(), diagnostic.column())
+        });
+        self.diagnostics
+    }
+
+    /// Counts `finding` as a repeat if its code is at the limit, and returns whether it did.
+    fn count_if_over_limit(&mut self, finding: &Finding) -> bool {
+        let tally = self.tallies.entry((finding.code, finding.severity)).or_default();
+        // Finding unmatched bones is a job of its own, so that list is never cut short.
+        if tally.count < MAX_KEPT_PER_CODE || finding.code == Code::UnmatchedBone {
+            return false;
+        }
+        self.diagnostics.list[tally.last].repeats += 1;
+        true
+    }
+
+    fn keep(&mut self, mut finding: Finding, location: Location) {
         finding.message = printable(&finding.message);
         finding.help = finding.help.as_deref().map(printable);
         let position = location.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column));
-        if self.said.insert(format!("{:?} {position:?} {}", location.file, finding.message)) {
-            (*kept, *last) = (*kept + 1, self.found.list.len());
-            self.found.list.push(Diagnostic { finding, location, repeats: 0 });
+        if !self.seen.insert(format!("{:?} {position:?} {}", location.file, finding.message)) {
+            return;
         }
+        let tally = self.tallies.entry((finding.code, finding.severity)).or_default();
+        tally.count += 1;
+        tally.last = self.diagnostics.list.len();
+        self.diagnostics.list.push(Diagnostic { finding, location, repeats: 0 });
     }
+}
 
-    pub fn has_errors(&self) -> bool {
-        self.kept.keys().any(|&(_, severity)| severity == Severity::Error)
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    pub fn finish(mut self) -> Diagnostics {
-        let mut files = HashMap::new();
-        for diagnostic in &self.found.list {
-            let rank = files.len();
-            files.entry(diagnostic.location.file.clone()).or_insert(rank);
+    #[test]
+    fn a_repeated_finding_is_dropped_and_those_past_the_limit_are_counted() {
+        let mut report = Report::default();
+        for number in [0, 0].into_iter().chain(1..MAX_KEPT_PER_CODE + 5) {
+            report.add_about(Finding::error(Code::BadValue, format!("is {number}")), &());
         }
-        self.found.list.sort_by_key(|d| (files[&d.location.file], d.line(), d.column()));
-        self.found
+        assert!(report.has_errors());
+        let diagnostics = report.finish();
+        assert_eq!(diagnostics.iter().len(), MAX_KEPT_PER_CODE);
+        assert_eq!(diagnostics.list[1].message(), "the value is 1");
+        assert_eq!(diagnostics.list[MAX_KEPT_PER_CODE - 1].repeats(), 5);
     }
 }

@@ -2,8 +2,8 @@
 
 mod scale;
 
-use std::fmt;
 use std::io::Write;
+use std::{fmt, mem};
 
 pub(crate) use scale::{Filter, Scaler, source_of};
 
@@ -17,6 +17,7 @@ pub(crate) struct Size {
 }
 
 impl Size {
+    /// `None` if a side is 0 or over the limit.
     pub fn new(width: u32, height: u32) -> Option<Self> {
         let sides = 1..=limits::PICTURE_SIDE;
         (sides.contains(&width) && sides.contains(&height)).then_some(Self { width, height })
@@ -26,6 +27,7 @@ impl Size {
         self.width as usize * self.height as usize
     }
 
+    /// The width over the height.
     pub fn aspect(self) -> f64 {
         f64::from(self.width) / f64::from(self.height)
     }
@@ -37,7 +39,7 @@ impl fmt::Display for Size {
     }
 }
 
-/// An image of 8-bit sRGB pixels with alpha.
+/// Holds an image in memory, as 8-bit sRGB pixels with alpha. It has at least one pixel.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
     width: u32,
@@ -46,22 +48,22 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// In pixels.
+    /// Returns the width in pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
-    /// In pixels.
+    /// Returns the height in pixels.
     pub fn height(&self) -> u32 {
         self.height
     }
 
-    /// Red, green, blue and alpha of each pixel, row by row from the top.
+    /// Returns four bytes for each pixel: red, green, blue and alpha. The rows run from the top, with no padding.
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
     }
 
-    /// The bytes of a PNG file of the picture.
+    /// Encodes the picture, and returns the bytes of a PNG file.
     pub fn to_png(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         self.write_png(&mut bytes).expect("a picture has pixels, and a vector takes any write");
@@ -79,12 +81,12 @@ impl Picture {
         writer.finish()
     }
 
-    /// Room to draw in. It is not `Default`, so that no picture that users hold is empty.
+    /// A picture with no pixels, to `reset` and draw in. It is not `Default`, so that users never hold an empty one.
     pub(crate) const EMPTY: Self = Self { width: 0, height: 0, rgba: Vec::new() };
 
     /// Moves the picture out, and leaves `EMPTY`.
     pub(crate) fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::EMPTY)
+        mem::replace(self, Self::EMPTY)
     }
 
     pub(crate) fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Self {
@@ -100,9 +102,17 @@ impl Picture {
         self.rgba.as_chunks().0
     }
 
-    /// The pixels of a picture of this size, to be overwritten. The old memory is used again.
+    /// The pixels of row `y`, counted from the top.
+    #[inline]
+    pub(crate) fn row(&self, y: usize) -> &[[u8; 4]] {
+        let width = self.width as usize;
+        &self.pixels()[y * width..][..width]
+    }
+
+    /// Changes the size, and returns the pixels, which must all be overwritten. The old memory is used again.
     pub(crate) fn reset(&mut self, size: Size) -> &mut [[u8; 4]] {
-        (self.width, self.height) = (size.width, size.height);
+        self.width = size.width;
+        self.height = size.height;
         self.rgba.resize(4 * size.area(), 0);
         self.rgba.as_chunks_mut().0
     }
@@ -112,10 +122,10 @@ impl Picture {
         self.take().rgba
     }
 
-    /// Takes `spare` for its memory, if `take_pixels` has left it none.
+    /// Takes over the memory of `spare`, if `take_pixels` has left the picture none.
     pub(crate) fn recycle(&mut self, spare: &mut Vec<u8>) {
         if self.rgba.is_empty() {
-            self.rgba = std::mem::take(spare);
+            self.rgba = mem::take(spare);
         }
     }
 }

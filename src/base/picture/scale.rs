@@ -1,5 +1,7 @@
 //! Scales a drawn frame to the output size, in integers, so that the result is the same everywhere.
 
+use std::array;
+
 use super::{Picture, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,40 +10,50 @@ pub enum Filter {
     Bilinear,
 }
 
-/// Along one axis, the source pixel that lies under an output pixel's centre.
+/// Along an axis that is scaled from `from` pixels to `to`, the source pixel that lies under an output pixel's centre.
 pub fn source_of(output: u32, from: u32, to: u32) -> usize {
     ((2 * output + 1) * from / (2 * to)) as usize
 }
 
-/// Two neighbouring source pixels, and the second one's share out of 256.
+/// Along one axis, the source pixels that make one output pixel. `Nearest` uses only the first.
 #[derive(Clone, Copy, PartialEq)]
-struct Tap(usize, usize, u32);
-
-fn taps(from: u32, to: u32, filter: Filter) -> Vec<Tap> {
-    let tap = |output| match filter {
-        Filter::Nearest => Tap(source_of(output, from, to), 0, 0),
-        Filter::Bilinear => {
-            let centre =
-                (u64::from(2 * output + 1) * u64::from(from) * 256 + u64::from(to)) / u64::from(2 * to);
-            let at = centre.saturating_sub(128) as usize;
-            Tap(at >> 8, ((at >> 8) + 1).min(from as usize - 1), at as u32 & 255)
-        }
-    };
-    (0..to).map(tap).collect()
+struct Taps {
+    first: usize,
+    second: usize,
+    /// Out of 256.
+    second_weight: u32,
 }
 
+impl Taps {
+    fn of(output: u32, from: u32, to: u32, filter: Filter) -> Self {
+        if filter == Filter::Nearest {
+            return Self { first: source_of(output, from, to), second: 0, second_weight: 0 };
+        }
+        // Both are in 256ths of a source pixel: from the source's edge, and from the centre of its first pixel.
+        let centre = (u64::from(2 * output + 1) * u64::from(from) * 256 + u64::from(to)) / u64::from(2 * to);
+        let position = centre.saturating_sub(128) as usize;
+        let first = position >> 8;
+        Self { first, second: (first + 1).min(from as usize - 1), second_weight: position as u32 & 255 }
+    }
+}
+
+/// Scales pictures of one size to another, and keeps the memory for the result.
 #[derive(Clone)]
 pub struct Scaler {
     to: Size,
     filter: Filter,
-    columns: Vec<Tap>,
-    rows: Vec<Tap>,
+    /// For each output column.
+    columns: Vec<Taps>,
+    /// For each output row.
+    rows: Vec<Taps>,
     scaled: Picture,
 }
 
 impl Scaler {
     pub fn new(from: Size, to: Size, filter: Filter) -> Self {
-        let (columns, rows) = (taps(from.width, to.width, filter), taps(from.height, to.height, filter));
+        let axis = |from, to| (0..to).map(|output| Taps::of(output, from, to, filter)).collect();
+        let columns = axis(from.width, to.width);
+        let rows = axis(from.height, to.height);
         Self { to, filter, columns, rows, scaled: Picture::EMPTY }
     }
 
@@ -55,34 +67,55 @@ impl Scaler {
         if picture.size() == self.to {
             return picture;
         }
-        let (from_width, width) = (picture.width as usize, self.to.width as usize);
-        let source_row = |y: usize| &picture.pixels()[y * from_width..][..from_width];
+        let width = self.to.width as usize;
         let pixels = self.scaled.reset(self.to);
-        for (y, &Tap(upper, lower, down)) in self.rows.iter().enumerate() {
-            if y > 0 && self.rows[y - 1] == self.rows[y] {
+        for (y, &taps) in self.rows.iter().enumerate() {
+            if y > 0 && self.rows[y - 1] == taps {
                 pixels.copy_within((y - 1) * width..y * width, y * width);
                 continue;
             }
-            let (upper, lower) = (source_row(upper), source_row(lower));
             let row = &mut pixels[y * width..][..width];
-            if self.filter == Filter::Nearest && width == 2 * from_width {
-                // The usual case, which the compiler turns into SIMD.
-                row.as_chunks_mut().0.iter_mut().zip(upper).for_each(|(pair, &pixel)| *pair = [pixel; 2]);
-                continue;
-            }
-            let row = row.iter_mut().zip(&self.columns);
+            let upper = picture.row(taps.first);
             match self.filter {
-                Filter::Nearest => row.for_each(|(pixel, tap)| *pixel = upper[tap.0]),
-                Filter::Bilinear => row.for_each(|(pixel, &Tap(left, right, across))| {
-                    let mix = |a: u32, b: u32, share: u32| a * (256 - share) + b * share;
-                    *pixel = std::array::from_fn(|c| {
-                        let along = |row: &[[u8; 4]]| mix(row[left][c].into(), row[right][c].into(), across);
-                        ((mix(along(upper), along(lower), down) + (1 << 15)) >> 16) as u8
-                    });
-                }),
+                Filter::Nearest => nearest_row(upper, &self.columns, row),
+                Filter::Bilinear => {
+                    bilinear_row(upper, picture.row(taps.second), taps.second_weight, &self.columns, row);
+                }
             }
         }
         &mut self.scaled
+    }
+}
+
+fn nearest_row(source: &[[u8; 4]], columns: &[Taps], row: &mut [[u8; 4]]) {
+    if row.len() == 2 * source.len() {
+        // The usual case, which the compiler turns into SIMD.
+        for (pair, &pixel) in row.as_chunks_mut().0.iter_mut().zip(source) {
+            *pair = [pixel; 2];
+        }
+    } else {
+        for (pixel, taps) in row.iter_mut().zip(columns) {
+            *pixel = source[taps.first];
+        }
+    }
+}
+
+/// `lower_weight` is out of 256.
+fn bilinear_row(
+    upper: &[[u8; 4]],
+    lower: &[[u8; 4]],
+    lower_weight: u32,
+    columns: &[Taps],
+    row: &mut [[u8; 4]],
+) {
+    let blend = |a: u32, b: u32, b_weight: u32| a * (256 - b_weight) + b * b_weight;
+    for (pixel, &Taps { first, second, second_weight }) in row.iter_mut().zip(columns) {
+        *pixel = array::from_fn(|channel| {
+            let across = |source: &[[u8; 4]]| {
+                blend(source[first][channel].into(), source[second][channel].into(), second_weight)
+            };
+            ((blend(across(upper), across(lower), lower_weight) + (1 << 15)) >> 16) as u8
+        });
     }
 }
 

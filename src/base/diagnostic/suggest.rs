@@ -1,0 +1,138 @@
+//! Finds the known name that a wrong one was probably meant to be.
+
+/// Only the start of a longer name is compared.
+const MAX_COMPARED_CHARS: usize = 80;
+/// Thousands of wrong names against thousands of right ones would take minutes, so suggestions run out.
+const MAX_COMPARISONS: usize = 1 << 20;
+/// The distance from a name to a longer one that it starts or ends. It ranks below any slip of the fingers.
+const AFFIX_DISTANCE: usize = 80;
+
+/// The known name that `name` is most likely a slip for, if any is close. The first wins a tie.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    Speller::new(known).nearest(name, None)
+}
+
+/// Finds the [`nearest`] of one list for many names.
+pub struct Speller<'a> {
+    known: Vec<&'a str>,
+    /// The spelling of each known name, once one is needed. Most scenes have no wrong name.
+    spellings: Option<Vec<Spelling>>,
+    comparisons_left: usize,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { known: known.into_iter().collect(), spellings: None, comparisons_left: MAX_COMPARISONS }
+    }
+
+    /// Never suggests `except`.
+    pub fn nearest(&mut self, name: &str, except: Option<&str>) -> Option<&'a str> {
+        self.comparisons_left = self.comparisons_left.checked_sub(self.known.len())?;
+        let wrong = Spelling::of(name);
+        let spellings =
+            self.spellings.get_or_insert_with(|| self.known.iter().copied().map(Spelling::of).collect());
+        let mut best = None;
+        let mut least = usize::MAX;
+        for (&candidate, spelling) in self.known.iter().zip(&*spellings) {
+            if Some(candidate) != except
+                && let Some(distance) = wrong.distance(spelling)
+                && distance < least
+            {
+                best = Some(candidate);
+                least = distance;
+            }
+        }
+        best
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Left,
+    Right,
+}
+
+/// What is compared of a name.
+struct Spelling {
+    /// Its letters and digits in lower case, without any namespace or any word for a side.
+    letters: String,
+    side: Option<Side>,
+}
+
+impl Spelling {
+    fn of(name: &str) -> Self {
+        let without_namespace = name.rsplit([':', '|']).next().unwrap_or(name);
+        let mut spelling = Self { letters: String::new(), side: None };
+        for word in lower_case_words(without_namespace).split(|c: char| !c.is_alphanumeric()) {
+            match word {
+                "l" | "left" => spelling.side = Some(Side::Left),
+                "r" | "right" => spelling.side = Some(Side::Right),
+                _ => spelling.letters += word,
+            }
+        }
+        spelling
+    }
+
+    /// Lower is closer; `None` is too far to be worth suggesting.
+    fn distance(&self, other: &Self) -> Option<usize> {
+        let side_distance = match (self.side, other.side) {
+            (a, b) if a == b => 0,
+            (Some(_), Some(_)) => return None,
+            _ => 1,
+        };
+        Some(letter_distance(&self.letters, &other.letters)? + side_distance)
+    }
+}
+
+/// `name` in lower case, with a space between the words of any camel case.
+fn lower_case_words(name: &str) -> String {
+    let mut words = String::new();
+    let mut is_after_lower_case = false;
+    for c in name.chars().take(MAX_COMPARED_CHARS) {
+        if is_after_lower_case && c.is_uppercase() {
+            words.push(' ');
+        }
+        is_after_lower_case = c.is_lowercase();
+        words.extend(c.to_lowercase());
+    }
+    words
+}
+
+/// Each edit counts 2, so that it outweighs a side that only one name has.
+fn letter_distance(a: &str, b: &str) -> Option<usize> {
+    let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    let long_chars = long.chars().count();
+    let extra_chars = long_chars.abs_diff(short.chars().count());
+    let allowed_edits = long_chars.max(3) / 3;
+    if extra_chars <= allowed_edits {
+        let edits = strsim::osa_distance(a, b);
+        if edits <= allowed_edits && edits < long_chars {
+            return Some(2 * edits);
+        }
+    }
+    // Such as `rotation` for `rot`, or `mixamorigHips` for `hips`.
+    let is_affix = short.len() >= 3 && (long.starts_with(short) || long.ends_with(short));
+    is_affix.then_some(AFFIX_DISTANCE + extra_chars)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggestions_are_close_and_on_the_same_side() {
+        let bones = ["hips", "spine", "head", "thigh_l", "thigh_r", "hand_l", "forearm_r"];
+        for (name, wanted) in [
+            ("spnie", Some("spine")),
+            ("RightThigh", Some("thigh_r")),
+            ("thihg.R", Some("thigh_r")),
+            ("mixamorigHips", Some("hips")),
+            ("mixamorig:RightForeArm", Some("forearm_r")),
+            ("hand_r", None),
+            ("tail", None),
+            ("", None),
+        ] {
+            assert_eq!(nearest(name, bones), wanted, "{name}");
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The summary of a loaded scene that `rigreel check` prints for a person to read.
+
+use rigreel::{Pose, PosedObject, Review, Scene, Severity};
+
+use super::console::{counted, dimensions, escaped};
+
+/// The summary names this many actors and this many props.
+const MAX_LISTED_OBJECTS: usize = 12;
+/// Lists of names are wrapped at about this many characters.
+const LINE_WIDTH: usize = 100;
+
+pub fn to_text(scene: &Scene, review: Option<&Review>) -> String {
+    let pose = scene.pose(0.0);
+    let mut lines = vec![format!(
+        "{} s at {} fps ({}), drawn at {} for {}",
+        scene.duration(),
+        scene.fps(),
+        counted(scene.frame_count() as usize, "frame"),
+        dimensions(scene.resolution()),
+        dimensions(scene.size())
+    )];
+    lines.extend(object_lines("actor", pose.actors()));
+    lines.extend(object_lines("prop", pose.props()));
+    lines
+        .extend(wrapped_list("markers", pose.markers().map(|marker| format!("@{}", escaped(marker.name())))));
+    lines.push(totals(scene, pose, review));
+    lines.join("\n")
+}
+
+/// `role` is the noun for one of the objects.
+fn object_lines<'a>(role: &str, objects: impl ExactSizeIterator<Item = PosedObject<'a>>) -> Vec<String> {
+    let unlisted = objects.len().saturating_sub(MAX_LISTED_OBJECTS);
+    let mut lines = Vec::new();
+    let mut previous_names = Vec::new();
+    for object in objects.take(MAX_LISTED_OBJECTS) {
+        let mut heading =
+            format!("{role} {}: {}", escaped(object.name()), counted(object.triangle_count(), "triangle"));
+        let bone_count = object.bones().len();
+        if bone_count > 0 {
+            heading += &format!(", {}", counted(bone_count, "bone"));
+        }
+        lines.push(heading);
+        // A crowd of one model lists its names once.
+        let names = name_lines(object);
+        if names != previous_names {
+            lines.extend_from_slice(&names);
+        }
+        previous_names = names;
+    }
+    if unlisted > 0 {
+        lines.push(format!("and {}", counted(unlisted, &format!("more {role}"))));
+    }
+    lines
+}
+
+/// Lists the names within an object that a scene can use.
+fn name_lines(object: PosedObject) -> Vec<String> {
+    let pair = |(from, to)| format!("{} -> {}", escaped(from), escaped(to));
+    [
+        wrapped_list("  meshes", object.mesh_names().into_iter().map(escaped)),
+        wrapped_list("  bones", object.bones().into_iter().map(|(name, _)| escaped(name))),
+        wrapped_list("  morphs", object.morph_names().into_iter().map(escaped)),
+        wrapped_list("  clips", object.clip_names().into_iter().map(escaped)),
+        wrapped_list("  bone map", object.bone_map().into_iter().map(pair)),
+    ]
+    .concat()
+}
+
+/// The lines of `label: a, b, c`. There are none if there are no names.
+fn wrapped_list(label: &str, mut names: impl Iterator<Item = String>) -> Vec<String> {
+    let Some(first) = names.next() else { return Vec::new() };
+    let mut lines = Vec::new();
+    let mut line = format!("{label}: {first}");
+    for name in names {
+        line.push(',');
+        if line.chars().count() + name.chars().count() > LINE_WIDTH {
+            lines.push(line);
+            line = "   ".to_owned();
+        }
+        line += &format!(" {name}");
+    }
+    lines.push(line);
+    lines
+}
+
+fn totals(scene: &Scene, pose: Pose, review: Option<&Review>) -> String {
+    let diagnostics = scene.diagnostics();
+    let triangles = pose.actors().chain(pose.props()).map(|object| object.triangle_count()).sum();
+    let mut line = format!(
+        "ok: {}, {}, {}",
+        counted(triangles, "triangle"),
+        counted(diagnostics.count(Severity::Warning), "warning"),
+        counted(diagnostics.unmatched_bones().len(), "unmatched bone name")
+    );
+    if let Some(review) = review {
+        // A review has the notes from loading, and one more for each fault.
+        let faults = review.diagnostics().count(Severity::Note) - diagnostics.count(Severity::Note);
+        line += &format!(", {} in the film", counted(faults, "fault"));
+    }
+    line
+}
