@@ -1,6 +1,7 @@
 //! The one door to a load's files: it finds them, reads them, numbers them and hashes them.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,8 +27,8 @@ pub struct Store {
 struct LoadState {
     /// Each path that was looked for, found or not, with repeats.
     sought: Vec<PathBuf>,
-    /// By each path as it was spelled, so that its links are followed once.
-    ids: HashMap<PathBuf, FileId>,
+    /// By each path exactly as it was spelled, so that its links are followed once.
+    ids: HashMap<OsString, FileId>,
     /// The CRC-32 of each file, as it was read.
     hashes: HashMap<FileId, u32>,
 }
@@ -101,13 +102,13 @@ impl Store {
 
     /// One id for a file, by whatever path it is reached. A path that leads nowhere gets an id to itself.
     pub fn id(&mut self, path: &Path) -> FileId {
-        if let Some(&id) = self.load.ids.get(path) {
+        if let Some(&id) = self.load.ids.get(path.as_os_str()) {
             return id;
         }
         let real_path = self.files.real_path(path).unwrap_or_else(|| path.to_owned());
         let unused_id = FileId::from(self.ids.len());
         let id = *self.ids.entry(real_path).or_insert(unused_id);
-        self.load.ids.insert(path.to_owned(), id);
+        self.load.ids.insert(path.into(), id);
         id
     }
 

@@ -1,10 +1,11 @@
-//! The names that files from other tools give.
+//! The names of things and of files, as other tools write them.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 /// Hands out each name once: with a `-`, they are `crate`, `crate-2` and so on.
 pub struct UniqueNames {
-    /// For each that is taken, the last number tried.
+    /// For each name that is taken, the last number that was tried after it.
     taken: HashMap<String, usize>,
     separator: char,
 }
@@ -20,6 +21,7 @@ impl UniqueNames {
         Self { taken: taken.into_iter().map(|name| (name, 1)).collect(), separator: '-' }
     }
 
+    /// `wanted`, with a number after it if it is taken.
     pub fn claim(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while self.taken.contains_key(&name) {
@@ -32,7 +34,12 @@ impl UniqueNames {
     }
 }
 
-/// Of a path from any system.
+/// The file's name in a path that was written on any system.
 pub fn last_step(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// `ending` has no dot, and matches in any letter case.
+pub fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending))
 }

@@ -14,11 +14,10 @@ use super::textures::Textures;
 use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
 use crate::base::ids::FileId;
 use crate::document::{Asset, InlineOrFile, Kind, Model, Readable};
-use crate::files;
 use crate::files::Store;
 pub use crate::files::real_path as identity;
-use crate::import::level::Level;
-use crate::import::{Foreign, has_ending};
+use crate::import;
+pub use crate::import::Content;
 use crate::json::{JsonFile, Located};
 
 /// An [`InlineOrFile`] after its file has been read.
@@ -36,16 +35,6 @@ impl<T> Resolved<T> {
             Self::Absent | Self::Broken => None,
         }
     }
-}
-
-/// What a file turned out to hold.
-#[derive(Clone)]
-pub enum Content {
-    Json(Arc<JsonFile>),
-    /// From another tool.
-    Asset(Arc<Asset>),
-    Image,
-    Level(Arc<Level>),
 }
 
 /// `None` in a map stands for a failure that has been reported.
@@ -107,37 +96,7 @@ impl FileCache {
 
     fn read_content(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
         let bytes = reported(self.store.read(path), place, report)?;
-        self.recognise(path, bytes, report)
-    }
-
-    fn recognise(&mut self, path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Content> {
-        let bytes = match Level::recognise(path, bytes) {
-            Ok(level) => return Some(Content::Level(level.into())),
-            Err(bytes) => bytes,
-        };
-        if files::is_image(&bytes, path) {
-            return Some(Content::Image);
-        }
-        let foreign = match Foreign::recognise(path, bytes) {
-            Ok(foreign) => foreign,
-            Err(_) if has_ending(path, "mtl") || has_ending(path, "bin") => {
-                let finding =
-                    Finding::error(Code::WrongPart, "this file is read through the model that names it");
-                report.add(finding.help("give the OBJ or glTF file alone"), &path);
-                return None;
-            }
-            Err(bytes) => {
-                let (length, file) = (bytes.len(), Level::parse_json(path, bytes, report)?);
-                if let Some(level) = Level::recognise_json(&file) {
-                    return Some(Content::Level(level.into()));
-                }
-                let foreign =
-                    Foreign::recognise_json(path, &file, length).filter(|_| Kind::of(&file).is_none());
-                let Some(foreign) = foreign else { return Some(Content::Json(file)) };
-                foreign
-            }
-        };
-        foreign.read(path, &mut self.store, report).map(|asset| Content::Asset(asset.into()))
+        import::read(path, bytes, &mut self.store, report)
     }
 
     fn keep(&mut self, id: FileId, content: Option<Content>) -> Option<Content> {
@@ -215,7 +174,7 @@ impl FileCache {
             report.add_about(Finding::error(Code::WrongPart, message).help(help), &file.place);
             return None;
         };
-        let key = (self.store.id(collection.place().path()), name.value.clone());
+        let key = (self.store.id(collection.path()), name.value.clone());
         if let Some(known) = self.entities.get(&key) {
             return known.clone();
         }

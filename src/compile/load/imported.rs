@@ -9,6 +9,7 @@ use super::cache::FileCache;
 use crate::base::diagnostic::{Report, quoted};
 use crate::base::error::{Error, Result};
 use crate::document::{self, Asset, InlineOrFile};
+use crate::import;
 use crate::json::Place;
 use crate::scene::Scene;
 
@@ -38,8 +39,9 @@ impl Imported {
             return Ok(Self::Asset(asset, clip));
         }
         Err(Error::failed(format!(
-            "{} is rigreel's own JSON already; `import` takes glTF, GLB, FBX, OBJ, BVH or a level",
-            quoted(&path.to_string_lossy())
+            "{} is rigreel's own JSON already; `import` takes {} or a level",
+            quoted(&path.to_string_lossy()),
+            import::model_formats().join(", ")
         )))
     }
 }

@@ -18,8 +18,7 @@ use crate::document::{
     Camera, InlineOrFile, Kind, Light, PointOrMarker, Readable, Scene, Set, Target, World,
 };
 use crate::files::Store;
-use crate::import::UniqueNames;
-use crate::import::level::LevelOptions;
+use crate::import::{LevelOptions, UniqueNames};
 use crate::json::Located;
 use crate::scene::Marker;
 

@@ -15,7 +15,7 @@ use crate::base::diagnostic::Report;
 use crate::compile::build::skeleton::Rig;
 use crate::document::{Mesh, Model};
 use crate::files::Store;
-use crate::import::level::LevelFiles;
+use crate::import::LevelFiles;
 use crate::json::Place;
 
 impl LevelFiles for FileCache {

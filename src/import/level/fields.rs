@@ -6,26 +6,25 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::damaged;
 use crate::base::diagnostic::{Locate, quoted};
 use crate::base::limits;
-use crate::import::{Fault, Outcome};
+use crate::import::{ImportError, ImportResult};
 use crate::json::{Json, JsonFile, Place, Type};
 
 /// The values of one file that were asked for, and those that need no further look, by where they start.
 #[derive(Default)]
-pub struct Ledger {
+pub struct UsedFields {
     asked: RefCell<HashSet<usize>>,
     settled: RefCell<HashSet<usize>>,
 }
 
-impl Ledger {
-    pub fn open<'a>(&'a self, file: &'a Arc<JsonFile>) -> Value<'a> {
-        Value { json: file.root(), ledger: self }
+impl UsedFields {
+    pub fn root<'a>(&'a self, file: &'a Arc<JsonFile>) -> Value<'a> {
+        Value { json: file.root(), used_fields: self }
     }
 
     /// The names of the fields that say something and were not asked for.
-    pub fn unread(&self, file: &Arc<JsonFile>) -> BTreeSet<String> {
+    pub fn unused(&self, file: &Arc<JsonFile>) -> BTreeSet<String> {
         let (mut names, mut pending) = (BTreeSet::new(), vec![file.root()]);
         while let Some(json) = pending.pop() {
             match json.kind() {
@@ -53,7 +52,7 @@ impl Ledger {
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub json: Json<'a>,
-    ledger: &'a Ledger,
+    used_fields: &'a UsedFields,
 }
 
 impl<'a> Value<'a> {
@@ -62,26 +61,26 @@ impl<'a> Value<'a> {
     }
 
     /// `message` goes on from the field's name: "must be a number".
-    pub fn fault(self, message: impl std::fmt::Display) -> Fault {
+    pub fn fault(self, message: impl std::fmt::Display) -> ImportError {
         let location = self.json.locate();
-        damaged(
+        ImportError::bad_level(
             format!("{} {message}", location.field.as_deref().map_or("the level".to_owned(), quoted)),
             &location,
         )
     }
 
-    pub fn refuse<T>(self, wanted: &str) -> Outcome<T> {
+    pub fn refuse<T>(self, wanted: &str) -> ImportResult<T> {
         Err(self.fault(format_args!("must be {wanted}, but is {}", self.json.describe())))
     }
 
     fn asked(self, json: Json<'a>) -> Self {
-        self.ledger.asked.borrow_mut().insert(json.span().start);
+        self.used_fields.asked.borrow_mut().insert(json.span().start);
         Self { json, ..self }
     }
 
     /// Nothing in it needs mentioning.
     pub fn settle(self) {
-        self.ledger.settled.borrow_mut().insert(self.json.span().start);
+        self.used_fields.settled.borrow_mut().insert(self.json.span().start);
     }
 
     /// These fields only label things, so leaving them out loses nothing.
@@ -112,15 +111,15 @@ impl<'a> Value<'a> {
         self.json.kind() == Type::Object
     }
 
-    pub fn need(self, name: &str) -> Outcome<Self> {
+    pub fn need(self, name: &str) -> ImportResult<Self> {
         self.object()?.get(name).ok_or_else(|| self.fault(format_args!("has no `{name}`")))
     }
 
-    pub fn object(self) -> Outcome<Self> {
+    pub fn object(self) -> ImportResult<Self> {
         if self.is_object() { Ok(self) } else { self.refuse("an object") }
     }
 
-    pub fn items(self) -> Outcome<Vec<Self>> {
+    pub fn items(self) -> ImportResult<Vec<Self>> {
         match self.json.kind() {
             Type::Array => Ok(self.json.items().map(|json| Self { json, ..self }).collect()),
             _ => self.refuse("a list"),
@@ -128,12 +127,12 @@ impl<'a> Value<'a> {
     }
 
     /// The objects in an optional list.
-    pub fn list(self, name: &str) -> Outcome<Vec<Self>> {
+    pub fn list(self, name: &str) -> ImportResult<Vec<Self>> {
         self.any(&[name]).map_or(Ok(Vec::new()), Self::items)?.into_iter().map(Self::object).collect()
     }
 
     /// The objects in an optional list or table, each with its `id` or else its key.
-    pub fn entries(self, name: &str) -> Outcome<Vec<(Option<String>, Self)>> {
+    pub fn entries(self, name: &str) -> ImportResult<Vec<(Option<String>, Self)>> {
         let all = match self.get(name).filter(|table| table.is_object()) {
             Some(table) => table.members().into_iter().map(|(key, value)| (Some(key), value)).collect(),
             None => Vec::from_iter(self.list(name)?.into_iter().map(|value| (None, value))),
@@ -147,7 +146,7 @@ impl<'a> Value<'a> {
         members.map(|(key, json)| (key.text().into(), self.asked(json))).collect()
     }
 
-    pub fn text(self) -> Outcome<String> {
+    pub fn text(self) -> ImportResult<String> {
         match self.json.kind() {
             Type::String | Type::Number => Ok(self.json.text().into()),
             _ => self.refuse("text"),
@@ -155,16 +154,16 @@ impl<'a> Value<'a> {
     }
 
     /// An empty one counts as left out.
-    pub fn text_of(self, name: &str) -> Outcome<Option<String>> {
+    pub fn text_of(self, name: &str) -> ImportResult<Option<String>> {
         Ok(self.any(&[name]).map(Self::text).transpose()?.filter(|text| !text.is_empty()))
     }
 
     /// The texts in an optional list.
-    pub fn words(self, name: &str) -> Outcome<Vec<String>> {
+    pub fn words(self, name: &str) -> ImportResult<Vec<String>> {
         self.any(&[name]).map_or(Ok(Vec::new()), Self::items)?.into_iter().map(Self::text).collect()
     }
 
-    pub fn flag_or(self, name: &str, default: bool) -> Outcome<bool> {
+    pub fn flag_or(self, name: &str, default: bool) -> ImportResult<bool> {
         self.get(name).map_or(Ok(default), |flag| match &*flag.json.text() {
             "true" | "1" => Ok(true),
             "false" | "0" => Ok(false),
@@ -172,41 +171,41 @@ impl<'a> Value<'a> {
         })
     }
 
-    pub fn number(self) -> Outcome<f64> {
+    pub fn number(self) -> ImportResult<f64> {
         let number =
             self.json.text().trim().parse().ok().filter(|number: &f64| number.abs() <= limits::NUMBER);
         number.map_or_else(|| self.refuse("a number within ±1e9"), Ok)
     }
 
-    pub fn number_of(self, names: &[&str]) -> Outcome<Option<f64>> {
+    pub fn number_of(self, names: &[&str]) -> ImportResult<Option<f64>> {
         self.any(names).map(Self::number).transpose()
     }
 
-    pub fn number_or(self, name: &str, default: f64) -> Outcome<f64> {
+    pub fn number_or(self, name: &str, default: f64) -> ImportResult<f64> {
         Ok(self.number_of(&[name])?.unwrap_or(default))
     }
 
-    pub fn count_or(self, name: &str, default: usize) -> Outcome<usize> {
+    pub fn count_or(self, name: &str, default: usize) -> ImportResult<usize> {
         self.any(&[name]).map_or(Ok(default), |count| match count.number()? {
             number @ 0.0.. => Ok(number.ceil() as usize),
             _ => count.refuse("0 or more"),
         })
     }
 
-    pub fn numbers(self) -> Outcome<Vec<f64>> {
+    pub fn numbers(self) -> ImportResult<Vec<f64>> {
         self.items()?.into_iter().map(Self::number).collect()
     }
 
-    pub fn vector(self) -> Outcome<DVec3> {
+    pub fn vector(self) -> ImportResult<DVec3> {
         self.numbers()?.try_into().map(DVec3::from_array).or_else(|_| self.refuse("a list of 3 numbers"))
     }
 
-    pub fn vector_or(self, name: &str, default: DVec3) -> Outcome<DVec3> {
+    pub fn vector_or(self, name: &str, default: DVec3) -> ImportResult<DVec3> {
         self.any(&[name]).map_or(Ok(default), Self::vector)
     }
 
     /// Three fields, named by one of the `patterns` with `x`, `y` and `z` for its `*`.
-    pub fn axes(self, patterns: &[&str]) -> Outcome<[Option<f64>; 3]> {
+    pub fn axes(self, patterns: &[&str]) -> ImportResult<[Option<f64>; 3]> {
         let axis = |letter: &str| {
             patterns
                 .iter()
@@ -217,7 +216,7 @@ impl<'a> Value<'a> {
         Ok([axis("x")?, axis("y")?, axis("z")?])
     }
 
-    pub fn axes_or(self, patterns: &[&str], default: DVec3) -> Outcome<DVec3> {
+    pub fn axes_or(self, patterns: &[&str], default: DVec3) -> ImportResult<DVec3> {
         Ok(overlaid(default, self.axes(patterns)?))
     }
 }

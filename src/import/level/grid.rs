@@ -2,9 +2,9 @@
 
 use glam::{DVec2, DVec3};
 
-use super::site::{Site, Stock};
-use super::sketch::Sketch;
-use crate::import::Outcome;
+use super::builder::{Budget, LevelBuilder};
+use super::mesh_builder::MeshBuilder;
+use crate::import::ImportResult;
 
 #[derive(Clone, Default)]
 pub struct Grid {
@@ -34,9 +34,14 @@ impl Grid {
             && self.cells.get(row as usize * self.width + column as usize) == Some(&true)
     }
 
-    pub fn extrude(&self, how: &Extrusion, sketch: &mut Sketch, site: &mut Site) -> Outcome<()> {
+    pub fn extrude(
+        &self,
+        how: &Extrusion,
+        sketch: &mut MeshBuilder,
+        builder: &mut LevelBuilder,
+    ) -> ImportResult<()> {
         if how.is_closed {
-            self.caps(how, sketch, site)?;
+            self.caps(how, sketch, builder)?;
         }
         // Each is the way to the open side, and the way along it that runs counter-clockwise around the solid.
         for (out, along) in [((0, 1), (1, 0)), ((1, 0), (0, -1)), ((0, -1), (-1, 0)), ((-1, 0), (0, 1))] {
@@ -45,7 +50,7 @@ impl Grid {
             let cells =
                 (0..self.height() as isize).flat_map(|y| (0..self.width as isize).map(move |x| (x, y)));
             for (x, y) in cells.filter(|&(x, y)| is_edge(x, y) && !is_edge(x - along.0, y - along.1)) {
-                site.spend(Stock::Vertices, 4)?;
+                builder.spend(Budget::Vertices, 4)?;
                 let length =
                     (0..).take_while(|step| is_edge(x + step * along.0, y + step * along.1)).count() as f64;
                 let (out, along) = (vector(out), vector(along));
@@ -66,7 +71,12 @@ impl Grid {
     }
 
     /// Each rectangle is as wide as it can be, and then as tall.
-    fn caps(&self, how: &Extrusion, sketch: &mut Sketch, site: &mut Site) -> Outcome<()> {
+    fn caps(
+        &self,
+        how: &Extrusion,
+        sketch: &mut MeshBuilder,
+        builder: &mut LevelBuilder,
+    ) -> ImportResult<()> {
         let mut left = self.cells.clone();
         for index in 0..left.len() {
             let (x, y) = (index % self.width, index / self.width);
@@ -74,7 +84,7 @@ impl Grid {
             if wide == 0 {
                 continue;
             }
-            site.spend(Stock::Vertices, 8)?;
+            builder.spend(Budget::Vertices, 8)?;
             let rows = left[y * self.width..].chunks_mut(self.width).map(|row| &mut row[x..x + wide]);
             let tall = rows.take_while(|row| !row.contains(&false)).map(|row| row.fill(false)).count();
             let corners = [(x, y + tall), (x + wide, y + tall), (x + wide, y), (x, y)]

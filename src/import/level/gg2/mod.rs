@@ -1,22 +1,23 @@
 //! Gang Garrison 2 maps: a side view in world pixels, with Y running down.
 
+mod extrude;
 mod ggon;
-mod proposal;
-mod shipped;
-mod stage;
+mod json_map;
+mod png_map;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::fields::{Ledger, Value};
+use super::builder::LevelBuilder;
+use super::fields::Value;
 use super::grid::Grid;
-use super::site::Site;
-use super::{Level, damaged};
+use super::{has_field, read_noting_unused};
 use crate::base::diagnostic::{Report, quoted};
 use crate::base::limits;
-use crate::import::{Fault, Outcome};
+use crate::import::{ImportError, ImportResult};
 use crate::json::JsonFile;
 
 /// World pixels in a cell of the walkmask.
@@ -60,8 +61,8 @@ impl Entity {
     }
 }
 
-pub fn is_map(bytes: &[u8]) -> bool {
-    bare_data(bytes).starts_with(shipped::ENTITIES) || shipped::chunk(bytes).is_some()
+pub fn is_png_map(bytes: &[u8]) -> bool {
+    bare_data(bytes).starts_with(png_map::ENTITIES) || png_map::chunk(bytes).is_some()
 }
 
 /// Without what a text editor may have put in front.
@@ -69,8 +70,22 @@ fn bare_data(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start()
 }
 
+pub fn is_json_map(file: &Arc<JsonFile>) -> bool {
+    let has = |name| has_field(file, name);
+    has("mapInfo") || has("collisionMasks") || has("format") && has("entities")
+}
+
+/// Parses any JSON file. A map in the JSON form may be written as JavaScript is, and is let off the rules.
+pub fn parse_json(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<JsonFile>> {
+    if is_written_loosely(path, &bytes) {
+        JsonFile::parse_loosely(path, bytes, report)
+    } else {
+        JsonFile::parse(path, bytes, report)
+    }
+}
+
 /// Whether it looks like the proposed form, and is not JSON.
-pub fn is_written_loosely(path: &Path, bytes: &[u8]) -> bool {
+fn is_written_loosely(path: &Path, bytes: &[u8]) -> bool {
     let start = crate::json::encoding::decode(bytes[..bytes.len().min(16384)].to_vec());
     let is_json = || {
         let report = &mut Report::default();
@@ -79,30 +94,28 @@ pub fn is_written_loosely(path: &Path, bytes: &[u8]) -> bool {
     (start.contains("mapInfo") || start.contains("collisionMasks")) && !is_json()
 }
 
-pub fn read(bytes: &[u8], site: &mut Site) -> Outcome<()> {
-    let (data, art) = match shipped::chunk(bytes) {
+pub fn read_png_map(bytes: &[u8], builder: &mut LevelBuilder) -> ImportResult<()> {
+    let (data, art) = match png_map::chunk(bytes) {
         Some((true, packed)) => {
-            (site.unpack(flate2::read::ZlibDecoder::new(packed), "the map's level data")?, Some(bytes))
+            (builder.unpack(flate2::read::ZlibDecoder::new(packed), "the map's level data")?, Some(bytes))
         }
         Some((false, data)) => (data.to_vec(), Some(bytes)),
         None => (bytes.to_vec(), None),
     };
-    let map = if bare_data(&data).starts_with(shipped::ENTITIES) {
-        shipped::read(bare_data(&data), site)?
+    let map = if bare_data(&data).starts_with(png_map::ENTITIES) {
+        png_map::read(bare_data(&data), builder)?
     } else if bare_data(&data).starts_with(b"{") || bare_data(&data).starts_with(b"/") {
-        let (file, ledger) = (
-            Level::parse_json(site.place.path(), data, site.report).ok_or(Fault::Reported)?,
-            Ledger::default(),
-        );
-        let map = proposal::read(ledger.open(&file), site)?;
-        site.say_unused(ledger.unread(&file));
-        map
+        let file = parse_json(builder.place.path(), data, builder.report).ok_or(ImportError::Reported)?;
+        read_noting_unused(&file, builder, json_map::read)?
     } else {
-        return Err(damaged("the map's level data does not start with `{ENTITIES}`", &site.place));
+        return Err(ImportError::bad_level(
+            "the map's level data does not start with `{ENTITIES}`",
+            &builder.place,
+        ));
     };
-    stage::build(map, art, site)
+    extrude::build(map, art, builder)
 }
 
-pub fn read_proposal(level: Value, site: &mut Site) -> Outcome<()> {
-    stage::build(proposal::read(level, site)?, None, site)
+pub fn read_json_map(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
+    extrude::build(json_map::read(level, builder)?, None, builder)
 }

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::{METRES_A_UNIT, PLAYER, POSITION, Scope, TICKS_A_SECOND};
 use crate::document::Path;
-use crate::import::Outcome;
+use crate::import::ImportResult;
 use crate::import::level::fields::{Value, overlaid};
 
 /// What drifts without a path does so for this many seconds.
@@ -21,7 +21,7 @@ enum Ending {
 }
 
 impl Ending {
-    fn of(owner: Value, name: &str) -> Outcome<Option<Self>> {
+    fn of(owner: Value, name: &str) -> ImportResult<Option<Self>> {
         Ok(Some(match owner.text_of(name)?.as_deref() {
             None => return Ok(None),
             Some("exit") => Self::Exit,
@@ -47,7 +47,7 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn read(path: Value, offset: DVec3) -> Outcome<Self> {
+    pub fn read(path: Value, offset: DVec3) -> ImportResult<Self> {
         let point = |point: Value| {
             let at = point.object()?.axes(&POSITION)?;
             let at = [0, 1, 2].map(|axis| at[axis].map(|own| own + offset[axis]));
@@ -57,7 +57,7 @@ impl Route {
                 heading: point.number_of(&["rotate-y"])?,
             })
         };
-        let points = path.need("points")?.items()?.into_iter().map(point).collect::<Outcome<_>>()?;
+        let points = path.need("points")?.items()?.into_iter().map(point).collect::<ImportResult<_>>()?;
         Ok(Self {
             points,
             speed: path.number_or("speed", 0.0)?,
@@ -109,7 +109,7 @@ impl<'v> Character<'v> {
         level: Value,
         has_underscores: bool,
         scope: &Scope,
-    ) -> Outcome<Self> {
+    ) -> ImportResult<Self> {
         let axes =
             |patterns: &[&str], default| written.map_or(Ok(default), |own| own.axes_or(patterns, default));
         let number = |name, default| written.map_or(Ok(default), |own| own.number_or(name, default));
@@ -202,7 +202,7 @@ impl<'v> Character<'v> {
 
     /// Its path in metres, and the time from which that repeats. With `remembers`, an axis that a point leaves out is
     /// settled the first time that the point is headed for.
-    pub fn travel(&self, route: Option<&Route>, remembers: bool) -> Outcome<(Path, Option<f64>)> {
+    pub fn travel(&self, route: Option<&Route>, remembers: bool) -> ImportResult<(Path, Option<f64>)> {
         let (mut path, mut at) = (Path::default(), self.start());
         let key = |path: &mut Path, ticks: f64, at: DVec3| {
             path.pos.push((ticks / TICKS_A_SECOND, (at * METRES_A_UNIT).into()))

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, DVec4};
 
-use crate::import::Outcome;
+use crate::import::ImportResult;
 use crate::import::level::fields::Value;
 use crate::json::Place;
 
@@ -18,7 +18,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub fn of(owner: Value, default: Self) -> Outcome<Self> {
+    pub fn of(owner: Value, default: Self) -> ImportResult<Self> {
         let Some(mode) = owner.any(&["draw-mode"]) else { return Ok(default) };
         Ok(match mode.text()?.as_str() {
             "TRIANGLE_FAN" => Self::Fan,
@@ -93,7 +93,7 @@ pub struct Entity {
 }
 
 /// Lists of red, green, blue and alpha. A last alpha may be left out.
-pub fn colours(list: Value) -> Outcome<Vec<DVec4>> {
+pub fn colours(list: Value) -> ImportResult<Vec<DVec4>> {
     let colour = |own: &[f64]| match *own {
         [r, g, b] => Ok(DVec4::new(r, g, b, 1.0)),
         [r, g, b, a] => Ok(DVec4::new(r, g, b, a)),
@@ -131,7 +131,7 @@ impl Entity {
     }
 
     /// With the properties that are written there in place of its own.
-    pub fn with(self, own: Value) -> Outcome<Self> {
+    pub fn with(self, own: Value) -> ImportResult<Self> {
         let vertices = own.any(&["vertices"]).map(|list| match list.numbers()?.as_chunks() {
             (points, []) => Ok(points.iter().copied().map(DVec3::from_array).collect()),
             _ => list.refuse("three numbers for each vertex"),

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::METRES_A_UNIT;
 use crate::document::{Colour, Fog, World};
-use crate::import::Outcome;
+use crate::import::ImportResult;
 use crate::import::level::fields::Value;
 
 pub struct Lighting {
@@ -20,7 +20,7 @@ pub fn stored(colour: DVec3) -> Colour {
 }
 
 /// From a list, or from one field for each channel.
-fn colour(level: Value, [list, stem]: [&str; 2], default: f64) -> Outcome<DVec3> {
+fn colour(level: Value, [list, stem]: [&str; 2], default: f64) -> ImportResult<DVec3> {
     let [r, g, b] =
         ["red", "green", "blue"].map(|channel| level.number_or(&format!("{stem}-{channel}"), default));
     let Some(list) = level.any(&[list]) else { return Ok(DVec3::new(r?, g?, b?)) };
@@ -30,7 +30,7 @@ fn colour(level: Value, [list, stem]: [&str; 2], default: f64) -> Outcome<DVec3>
 }
 
 impl Lighting {
-    pub fn read(level: Value, has_underscores: bool, world: &mut World) -> Outcome<Self> {
+    pub fn read(level: Value, has_underscores: bool, world: &mut World) -> ImportResult<Self> {
         let (clear, toward) = (
             stored(colour(level, ["clear-color", "clearcolor"], 0.0)?),
             level.vector_or("directional-vector", DVec3::Y)?,

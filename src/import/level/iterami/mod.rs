@@ -4,27 +4,29 @@
 //! go by whether the keys have underscores. Reading is in the level's own units; `props` turns those into metres.
 
 mod character;
-mod dice;
 mod entity;
 mod lighting;
 mod plants;
 mod prefabs;
 mod props;
+mod random;
 mod shapes;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use character::{Character, Route};
-use dice::Dice;
 use entity::Entity;
 use glam::DVec3;
+use random::Random;
 
+use super::builder::{Budget, LevelBuilder};
 use super::fields::Value;
-use super::site::{Site, Stock};
-use super::tour::{self, Faces};
+use super::flythrough::{self, Faces};
+use super::has_field;
 use crate::base::diagnostic::{Code, Finding, quoted};
-use crate::import::Outcome;
-use crate::json::{Json, Type};
+use crate::import::ImportResult;
+use crate::json::{Json, JsonFile, Type};
 use crate::scene::{Marker, Solidity};
 
 const METRES_A_UNIT: f64 = 0.3;
@@ -34,7 +36,7 @@ const PLAYER: &str = "_me";
 const POSITION: [&str; 2] = ["translate-*", "position-*"];
 
 /// Top-level fields that no other format has.
-pub const TELLTALES: [&str; 17] = [
+const TELLTALES: [&str; 17] = [
     "characters",
     "prefabs",
     "paths",
@@ -57,10 +59,10 @@ pub const TELLTALES: [&str; 17] = [
 /// All that is read before any of it is turned into props.
 struct World<'v, 's, 'a> {
     level: Value<'v>,
-    site: &'s mut Site<'a>,
+    builder: &'s mut LevelBuilder<'a>,
     /// The later dialect.
     has_underscores: bool,
-    dice: Dice,
+    random: Random,
     characters: Vec<Character<'v>>,
     character_ids: HashMap<String, usize>,
     routes: HashMap<String, Route>,
@@ -94,15 +96,19 @@ fn has_underscores(level: Json) -> bool {
     balance > 0
 }
 
-pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
+pub fn is_level(file: &Arc<JsonFile>) -> bool {
+    TELLTALES.into_iter().any(|name| has_field(file, name))
+}
+
+pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
     level.pass_over(&["title", "groups"]);
     let (characters, character_ids, routes, entities, entity_ids) = Default::default();
     let has_underscores = has_underscores(level.json);
     let mut world = World {
         level,
-        site,
+        builder,
         has_underscores,
-        dice: Dice::default(),
+        random: Random::default(),
         characters,
         character_ids,
         routes,
@@ -116,26 +122,26 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<()> {
     let start = world.characters[0].start() * METRES_A_UNIT;
     props::add_all(&mut world)?;
 
-    let floor = Faces::of_props(site, |prop| prop.finish.solid == Some(Solidity::Full)).floor_below(start);
-    site.add_marker(
+    let floor = Faces::of_props(builder, |prop| prop.finish.solid == Some(Solidity::Full)).floor_below(start);
+    builder.add_marker(
         Marker::SPAWN,
         Marker::SPAWN,
         start.with_y(floor.unwrap_or(start.y)),
         libm::atan2(view.x, view.z).to_degrees(),
     )?;
-    if site.wishes.has_flythrough {
-        let views = Faces::of_props(site, |_| true).wander(eye * METRES_A_UNIT, view);
-        tour::film(site, FOV, views);
+    if builder.options.has_flythrough {
+        let views = Faces::of_props(builder, |_| true).wander(eye * METRES_A_UNIT, view);
+        flythrough::film(builder, FOV, views);
     }
     Ok(())
 }
 
 impl<'v> World<'v, '_, '_> {
     /// Of the level, or of one tile.
-    fn add_contents(&mut self, owner: Value<'v>, scope: &Scope) -> Outcome<()> {
+    fn add_contents(&mut self, owner: Value<'v>, scope: &Scope) -> ImportResult<()> {
         for (id, route) in owner.entries("paths")? {
             let route = Route::read(route, scope.offset)?;
-            self.site.spend(Stock::Vertices, route.len())?;
+            self.builder.spend(Budget::Vertices, route.len())?;
             self.routes.insert(format!("{}{}", scope.prefix, id.unwrap_or_default()), route);
         }
         for (id, character) in owner.entries("characters")? {
@@ -155,8 +161,8 @@ impl<'v> World<'v, '_, '_> {
         id: Option<String>,
         written: Option<Value<'v>>,
         scope: &Scope,
-    ) -> Outcome<usize> {
-        self.site.spend(Stock::Props, 1)?;
+    ) -> ImportResult<usize> {
+        self.builder.spend(Budget::Props, 1)?;
         let id = format!(
             "{}{}",
             scope.prefix,
@@ -169,7 +175,13 @@ impl<'v> World<'v, '_, '_> {
         Ok(index)
     }
 
-    fn add_entities(&mut self, owner: Value, character: usize, offset: DVec3, scope: &Scope) -> Outcome<()> {
+    fn add_entities(
+        &mut self,
+        owner: Value,
+        character: usize,
+        offset: DVec3,
+        scope: &Scope,
+    ) -> ImportResult<()> {
         for (id, written) in owner.entries("entities")? {
             let mut entity = Entity::new(character, written.place(), self.has_underscores).with(written)?;
             written.need("vertices")?;
@@ -180,17 +192,17 @@ impl<'v> World<'v, '_, '_> {
     }
 
     /// A repeated id replaces the earlier entity.
-    fn add_entity(&mut self, id: Option<String>, mut entity: Entity) -> Outcome<()> {
-        self.site.spend(Stock::Vertices, entity.vertices.len() + 1)?;
+    fn add_entity(&mut self, id: Option<String>, mut entity: Entity) -> ImportResult<()> {
+        self.builder.spend(Budget::Vertices, entity.vertices.len() + 1)?;
         if entity.colours.is_empty() {
-            entity.colours.push(self.dice.colour());
+            entity.colours.push(self.random.colour());
         }
         entity.id = id.unwrap_or_else(|| format!("entity{}", self.entities.len()));
         let index = *self.entity_ids.entry(entity.id.clone()).or_insert(self.entities.len());
         self.entities.splice(index..self.entities.len().min(index + 1), [entity]);
         // They are charged for as they become props, but that would be late for a runaway prefab.
         if self.entities.len() > crate::base::limits::LEVEL_PROPS {
-            self.site.spend(Stock::Props, self.entities.len())
+            self.builder.spend(Budget::Props, self.entities.len())
         } else {
             Ok(())
         }
@@ -207,21 +219,23 @@ impl<'v> World<'v, '_, '_> {
     }
 
     fn warn(&mut self, message: String, value: Value) {
-        self.site.report.add(Finding::warning(Code::LeftOut, message), &value.json);
+        self.builder.report.add(Finding::warning(Code::LeftOut, message), &value.json);
     }
 
     /// The game applies this to characters alone.
-    fn randomize(&mut self) -> Outcome<()> {
+    fn randomize(&mut self) -> ImportResult<()> {
         for entry in self.level.list("randomized")? {
             let (property, range) = (
                 entry.need("property")?.text()?,
                 [entry.need("min")?.number()?, entry.need("max")?.number()?],
             );
-            let (ids, draw) = (entry.words("ids")?, self.dice.between(range[0], range[1]));
+            let (ids, draw) = (entry.words("ids")?, self.random.between(range[0], range[1]));
             if !entry.flag_or("character", false)? {
                 let finding =
                     Finding::note(Code::LeftOut, "this is for entities, and has no effect, as in the game");
-                self.site.report.add(finding.help("only `\"character\": true` is randomized"), &entry.json);
+                self.builder
+                    .report
+                    .add(finding.help("only `\"character\": true` is randomized"), &entry.json);
                 continue;
             }
             for id in ids {
@@ -244,7 +258,7 @@ impl<'v> World<'v, '_, '_> {
     }
 
     /// The player's eye, and the way that it looks.
-    fn first_view(&self) -> Outcome<(DVec3, DVec3)> {
+    fn first_view(&self) -> ImportResult<(DVec3, DVec3)> {
         let (player, spawn) = (&self.characters[0], self.level.any(&["spawn"]));
         let angles = self.level.axes_or(&["spawn-rotate-*"], DVec3::ZERO)?;
         let angles =

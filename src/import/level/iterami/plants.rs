@@ -6,26 +6,26 @@ use super::World;
 use super::entity::Mode;
 use super::prefabs::Order;
 use super::shapes::Frustum;
-use crate::import::Outcome;
+use crate::import::ImportResult;
 
 const BARK: [f64; 3] = [0.4, 0.2, 0.0];
 const LEAVES: [f64; 3] = [0.1, 0.3, 0.1];
 
 impl World<'_, '_, '_> {
-    fn height(&mut self, order: &Order, default: f64) -> Outcome<f64> {
+    fn height(&mut self, order: &Order, default: f64) -> ImportResult<f64> {
         Ok(order.properties.number_or("height", default)?
-            + self.dice.share() * order.properties.number_or("height-range", 0.0)?)
+            + self.random.share() * order.properties.number_or("height-range", 0.0)?)
     }
 
     /// Flat things turn to the camera unless they are told not to.
-    fn flat<'v>(order: &Order<'v>) -> Outcome<Order<'v>> {
+    fn flat<'v>(order: &Order<'v>) -> ImportResult<Order<'v>> {
         let mut flat = order.clone();
         (flat.pattern.is_billboard, flat.pattern.collides) =
             (order.properties.flag_or("billboard", true)?, false);
         Ok(flat)
     }
 
-    pub(super) fn cuboid_tree(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn cuboid_tree(&mut self, order: &Order) -> ImportResult<()> {
         let own = order.properties;
         let (trunk, crown) = (
             own.axes_or(&["trunk-size-*"], DVec3::new(2.0, 10.0, 2.0))?,
@@ -43,7 +43,7 @@ impl World<'_, '_, '_> {
         Ok(())
     }
 
-    pub(super) fn frustum_tree(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn frustum_tree(&mut self, order: &Order) -> ImportResult<()> {
         let (own, height) = (order.properties, self.height(order, 20.0)?);
         let trunk = Frustum {
             length: height,
@@ -72,7 +72,7 @@ impl World<'_, '_, '_> {
         })
     }
 
-    pub(super) fn flat_tree(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn flat_tree(&mut self, order: &Order) -> ImportResult<()> {
         let (own, height) = (order.properties, self.height(order, 5.0)?);
         let triangle = |width: f64, [bottom, top]: [f64; 2], z: f64, colour| {
             [(-width / 2.0, bottom), (width / 2.0, bottom), (0.0, top)]
@@ -94,10 +94,10 @@ impl World<'_, '_, '_> {
     }
 
     /// Narrowing lengths of trunk, each with a few branches.
-    pub(super) fn bare_tree(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn bare_tree(&mut self, order: &Order) -> ImportResult<()> {
         let (own, colour) = (order.properties, order.colour_or("trunk-color", BARK)?);
         let count =
-            self.dice.whole(own.count_or("trunk-count-min", 1)?, own.count_or("trunk-count-max", 10)?);
+            self.random.whole(own.count_or("trunk-count-min", 1)?, own.count_or("trunk-count-max", 10)?);
         let branches = [own.count_or("trunk-branch-min", 0)?, own.count_or("trunk-branch-max", 4)?];
         self.afford(count.saturating_mul(6 * (branches[0].max(branches[1]) + 1)))?;
         let (length, thinnest, thickest) = (
@@ -117,10 +117,10 @@ impl World<'_, '_, '_> {
             let width = |number: usize| thickest + (thinnest - thickest) * number as f64 / count as f64;
             let base = DVec3::Y * 10.0 * number as f64;
             limb(base, DVec3::Y * length, [width(number), width(number + 1)]);
-            for _ in 0..self.dice.whole(branches[0], branches[1]) {
-                let (across, up) = libm::sincos(self.dice.between(-1.3, 1.3));
+            for _ in 0..self.random.whole(branches[0], branches[1]) {
+                let (across, up) = libm::sincos(self.random.between(-1.3, 1.3));
                 limb(
-                    base + DVec3::Y * length * self.dice.share(),
+                    base + DVec3::Y * length * self.random.share(),
                     DVec3::new(across, up, 0.0) * length / 2.0,
                     [width(number) / 2.0, 0.0],
                 );
@@ -129,7 +129,7 @@ impl World<'_, '_, '_> {
         self.add_shape(&Self::flat(order)?, Mode::Triangles, points)
     }
 
-    pub(super) fn shrub(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn shrub(&mut self, order: &Order) -> ImportResult<()> {
         let (own, range) = (order.properties, order.range(1.0)?);
         let (colours, reach) = (
             [order.colour_or("base-color", [0.0; 3])?, order.colour_or("leaf-color", [1.0; 3])?],
@@ -141,7 +141,7 @@ impl World<'_, '_, '_> {
         );
         let mut points = vec![DVec3::ZERO];
         for index in 0..count {
-            points.push(points[index] * f64::from(wanders) + self.dice.within(range));
+            points.push(points[index] * f64::from(wanders) + self.random.within(range));
         }
         let coloured = points.into_iter().map(|point| (point, colours[usize::from(point.length() >= reach)]));
         self.add_shape(order, Mode::of(own, Mode::LineStrip)?, coloured)

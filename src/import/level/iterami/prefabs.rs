@@ -6,9 +6,9 @@ use super::entity::{Entity, colours};
 use super::{POSITION, Scope, World};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::math::Bounds;
+use crate::import::level::builder::Budget;
 use crate::import::level::fields::Value;
-use crate::import::level::site::Stock;
-use crate::import::{Fault, Outcome};
+use crate::import::{ImportError, ImportResult};
 
 /// Prefabs inside prefabs.
 const DEEPEST: usize = 16;
@@ -25,18 +25,18 @@ pub struct Order<'v> {
 
 impl Order<'_> {
     /// A box from fields such as `x-min` and `x-max`, which reach this far each way by default.
-    pub fn range(&self, default: f64) -> Outcome<Bounds> {
+    pub fn range(&self, default: f64) -> ImportResult<Bounds> {
         Ok(Bounds {
             min: self.properties.axes_or(&["*-min"], DVec3::splat(-default))?,
             max: self.properties.axes_or(&["*-max"], DVec3::splat(default))?,
         })
     }
 
-    pub fn colour(&self, name: &str) -> Outcome<Option<DVec4>> {
+    pub fn colour(&self, name: &str) -> ImportResult<Option<DVec4>> {
         Ok(self.properties.any(&[name]).map(colours).transpose()?.and_then(|all| all.first().copied()))
     }
 
-    pub fn colour_or(&self, name: &str, default: [f64; 3]) -> Outcome<DVec4> {
+    pub fn colour_or(&self, name: &str, default: [f64; 3]) -> ImportResult<DVec4> {
         Ok(self.colour(name)?.unwrap_or(DVec3::from_array(default).extend(1.0)))
     }
 
@@ -53,11 +53,12 @@ impl<'v> World<'v, '_, '_> {
         kind: Value<'v>,
         properties: Value<'v>,
         scope: &Scope,
-    ) -> Outcome<()> {
+    ) -> ImportResult<()> {
         // A repeat of nothing still takes time.
-        self.site.spend(Stock::Bytes, 300 + properties.object()?.json.raw().len() + scope.prefix.len())?;
+        self.builder
+            .spend(Budget::Bytes, 300 + properties.object()?.json.raw().len() + scope.prefix.len())?;
         if scope.depth > DEEPEST {
-            return Err(Fault::new(
+            return Err(ImportError::new(
                 Finding::error(Code::Limit, format!("prefabs are nested deeper than the limit of {DEEPEST}")),
                 &kind.json,
             ));
@@ -124,7 +125,7 @@ impl<'v> World<'v, '_, '_> {
         }
     }
 
-    fn repeat(&mut self, order: &Order<'v>, scope: &Scope) -> Outcome<()> {
+    fn repeat(&mut self, order: &Order<'v>, scope: &Scope) -> ImportResult<()> {
         let (own, range) = (order.properties, order.range(0.0)?);
         let (kind, properties, carrier) = (
             own.need("type")?,
@@ -132,9 +133,10 @@ impl<'v> World<'v, '_, '_> {
             own.any(&["characters"]).filter(|own| own.is_object()),
         );
         for number in 0..own.count_or("count", 1)? {
-            let mut inner = Self::inner(order, scope, number, order.pattern.offset + self.dice.within(range));
+            let mut inner =
+                Self::inner(order, scope, number, order.pattern.offset + self.random.within(range));
             if let Some(carrier) = carrier {
-                self.site.spend(Stock::Bytes, carrier.json.raw().len())?;
+                self.builder.spend(Budget::Bytes, carrier.json.raw().len())?;
                 // The copy's own character answers to whatever name the prefab has for it.
                 let id = properties.text_of("character")?.or(carrier.text_of("id")?);
                 inner = Scope {
@@ -148,7 +150,7 @@ impl<'v> World<'v, '_, '_> {
         Ok(())
     }
 
-    fn tiles(&mut self, order: &Order<'v>, scope: &Scope) -> Outcome<()> {
+    fn tiles(&mut self, order: &Order<'v>, scope: &Scope) -> ImportResult<()> {
         let (own, tiles) = (order.properties, order.properties.list("tiles")?);
         let picks = if let Some(list) = own.any(&["order"]) {
             let index = |item: Value| {
@@ -156,17 +158,17 @@ impl<'v> World<'v, '_, '_> {
                     .filter(|&index| index >= 0.0 && index < tiles.len() as f64)
                     .map_or_else(|| item.refuse("the number of a tile"), |index| Ok(index as usize))
             };
-            list.items()?.into_iter().map(index).collect::<Outcome<_>>()?
+            list.items()?.into_iter().map(index).collect::<ImportResult<_>>()?
         } else if let Some(times) = own.any(&["repeat"]).map(|_| own.count_or("repeat", 1)).transpose()? {
-            self.site.spend(Stock::Bytes, times.saturating_mul(300 * tiles.len()))?;
+            self.builder.spend(Budget::Bytes, times.saturating_mul(300 * tiles.len()))?;
             let mut picks: Vec<_> = (0..times * tiles.len()).map(|pick| pick % tiles.len()).collect();
-            (1..picks.len()).for_each(|pick| picks.swap(pick, self.dice.whole(0, pick)));
+            (1..picks.len()).for_each(|pick| picks.swap(pick, self.random.whole(0, pick)));
             picks
         } else {
-            let count = self.dice.whole(own.count_or("tiles-min", 1)?, own.count_or("tiles-max", 5)?)
+            let count = self.random.whole(own.count_or("tiles-min", 1)?, own.count_or("tiles-max", 5)?)
                 * tiles.len().min(1);
-            self.site.spend(Stock::Bytes, count.saturating_mul(300))?;
-            (0..count).map(|_| self.dice.whole(0, tiles.len() - 1)).collect::<Vec<_>>()
+            self.builder.spend(Budget::Bytes, count.saturating_mul(300))?;
+            (0..count).map(|_| self.random.whole(0, tiles.len() - 1)).collect::<Vec<_>>()
         };
         // The fields of a tile that chance passes over are not gameplay.
         (0..tiles.len())
@@ -174,7 +176,7 @@ impl<'v> World<'v, '_, '_> {
             .for_each(|tile| tiles[tile].settle());
         let mut offset = order.pattern.offset;
         for (number, tile) in picks.into_iter().map(|pick| tiles[pick]).enumerate() {
-            self.site.spend(Stock::Bytes, 300 + tile.json.raw().len() + order.prefix.len())?;
+            self.builder.spend(Budget::Bytes, 300 + tile.json.raw().len() + order.prefix.len())?;
             self.add_contents(tile, &Self::inner(order, scope, number, offset))?;
             offset += tile.axes_or(&["attach-*"], DVec3::ZERO)?;
         }

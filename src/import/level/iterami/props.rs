@@ -13,10 +13,10 @@ use crate::base::math::{Transform, rotation_from_degrees};
 use crate::document::{Face, Fog, Mesh, Model, Object, Path, Texture};
 use crate::draw::Wrap;
 use crate::files;
-use crate::import::Outcome;
+use crate::import::ImportResult;
+use crate::import::level::builder::{Budget, LevelBuilder, folder_name};
 use crate::import::level::fields::Value;
-use crate::import::level::site::{Site, Stock, folder_name};
-use crate::import::level::sketch::{from_top, solid};
+use crate::import::level::mesh_builder::{from_top, solid};
 use crate::scene::{Billboard, Lines, MaterialOverride, Scenery, Solidity};
 
 /// The game draws a point `point-size` pixels wide at a distance of one unit, in a window about this many pixels tall.
@@ -37,39 +37,39 @@ struct Textures<'v> {
 }
 
 impl Textures<'_> {
-    fn folder(site: &Site) -> std::path::PathBuf {
-        site.wishes.textures.clone().unwrap_or_else(|| site.folder().join("textures"))
+    fn folder(builder: &LevelBuilder) -> std::path::PathBuf {
+        builder.options.textures.clone().unwrap_or_else(|| builder.folder().join("textures"))
     }
 
-    fn get(&mut self, name: &str, site: &mut Site) -> Outcome<Option<Texture>> {
+    fn get(&mut self, name: &str, builder: &mut LevelBuilder) -> ImportResult<Option<Texture>> {
         if !self.known.contains_key(name) {
-            site.spend_on_search()?;
+            builder.spend_on_search()?;
             let bytes = match self.written.get(name) {
                 Some(url) => Some(
                     files::decode_data_url(&url.text()?)
                         .map_err(|cause| url.fault(format_args!("cannot be read: {cause}")))?,
                 ),
-                None => site
-                    .find(&[Self::folder(site)], &[name.to_owned(), format!("{name}.png")])
-                    .map(|path| site.bytes(&path))
+                None => builder
+                    .find(&[Self::folder(builder)], &[name.to_owned(), format!("{name}.png")])
+                    .map(|path| builder.bytes(&path))
                     .transpose()?,
             };
-            bytes.as_ref().map(|bytes| site.measure(bytes)).transpose()?;
-            self.known.insert(name.to_owned(), bytes.map(|bytes| site.embedded(name, bytes)));
+            bytes.as_ref().map(|bytes| builder.measure(bytes)).transpose()?;
+            self.known.insert(name.to_owned(), bytes.map(|bytes| builder.embedded(name, bytes)));
         }
         Ok(self.known[name].clone())
     }
 
-    fn say_missing(&self, site: &mut Site) {
+    fn say_missing(&self, builder: &mut LevelBuilder) {
         let missing: BTreeSet<_> =
             self.known.iter().filter(|(_, found)| found.is_none()).map(|(name, _)| name.as_str()).collect();
         if !missing.is_empty() {
             let message = format!(
                 "{} has no {}; plain white stands in",
-                folder_name(&Self::folder(site)),
+                folder_name(&Self::folder(builder)),
                 listed(missing)
             );
-            site.say(
+            builder.add_finding(
                 Finding::warning(Code::MissingFile, message)
                     .help("save the game's images there, or give the set a `textures` folder"),
             );
@@ -77,10 +77,10 @@ impl Textures<'_> {
     }
 }
 
-pub fn add_all(world: &mut World) -> Outcome<()> {
+pub fn add_all(world: &mut World) -> ImportResult<()> {
     let (level, entities) = (world.level, std::mem::take(&mut world.entities));
     let (lighting, range) = (
-        Lighting::read(level, world.has_underscores, &mut world.site.scene.world)?,
+        Lighting::read(level, world.has_underscores, &mut world.builder.scene.world)?,
         level.number_of(&["draw-range"])?,
     );
     let mut textures = Textures {
@@ -92,14 +92,14 @@ pub fn add_all(world: &mut World) -> Outcome<()> {
         has_moving_parts[own.character] |= !own.is_sky && (own.spin != DVec3::ZERO || own.drift.is_some())
     });
     let carriers = (0..world.characters.len()).map(|index| carrier(world, index, has_moving_parts[index]));
-    let carriers: Vec<_> = carriers.collect::<Outcome<_>>()?;
+    let carriers: Vec<_> = carriers.collect::<ImportResult<_>>()?;
 
-    let site = &mut *world.site;
+    let builder = &mut *world.builder;
     for entity in entities.iter().filter(|entity| entity.is_drawn || entity.collides) {
         let is_white =
             |name: &&str| name.trim_end_matches(".png") == "default" && !textures.written.contains_key(*name);
         let name = entity.texture.as_deref().filter(|name| entity.is_drawn && !is_white(name));
-        let texture = name.map(|name| textures.get(name, site)).transpose()?.flatten();
+        let texture = name.map(|name| textures.get(name, builder)).transpose()?.flatten();
         let sky = Carrier { name: None, frame: DAffine3::from_scale(DVec3::splat(METRES_A_UNIT)) };
         let Carrier { name: holder, frame } = if entity.is_sky { &sky } else { &carriers[entity.character] };
 
@@ -116,9 +116,9 @@ pub fn add_all(world: &mut World) -> Outcome<()> {
             (_, true) => (DAffine3::from_scale(size), Some(entity.rotation)),
             _ => (DAffine3::from_mat3(frame.matrix3) * turn * DAffine3::from_scale(entity.scale), None),
         };
-        let is_lit = site.wishes.is_relit && !entity.is_sky;
+        let is_lit = builder.options.is_relit && !entity.is_sky;
         let light = if is_lit { DVec3::ONE } else { lighting.on(entity.rotation) };
-        let haze = site.scene.world.fog.filter(|_| entity.is_sky);
+        let haze = builder.scene.world.fog.filter(|_| entity.is_sky);
         let model = model(entity, to_model, texture, is_lit, |vertex, point| {
             hazy(stored(entity.colour(vertex).truncate() * light), position + point, haze)
         });
@@ -146,22 +146,22 @@ pub fn add_all(world: &mut World) -> Outcome<()> {
             place: Some(entity.place.clone()),
             ..Object::default()
         };
-        site.add_prop(&entity.id, model, prop)?;
+        builder.add_prop(&entity.id, model, prop)?;
     }
-    textures.say_missing(site);
+    textures.say_missing(builder);
     Ok(())
 }
 
 /// A character that moves is a prop without faces, which its entities are attached to.
-fn carrier(world: &mut World, index: usize, has_moving_parts: bool) -> Outcome<Carrier> {
+fn carrier(world: &mut World, index: usize, has_moving_parts: bool) -> ImportResult<Carrier> {
     let character @ Character { route, written, .. } = &world.characters[index];
     let found = route.as_ref().map(|(id, prefix)| (id, World::find(&world.routes, id, prefix)));
     if let (Some((id, None)), Some(written)) = (found, written) {
         let message = format!("there is no path {}, so this character stays where it is", quoted(id));
-        world.site.report.add(Finding::warning(Code::LeftOut, message), &written.json);
+        world.builder.report.add(Finding::warning(Code::LeftOut, message), &written.json);
     }
     let (path, loop_from) = character.travel(found.and_then(|(_, route)| route), !world.has_underscores)?;
-    world.site.spend(Stock::Vertices, path.pos.len())?;
+    world.builder.spend(Budget::Vertices, path.pos.len())?;
     let ((angles, spin), position, scale) =
         (character.turning(), character.start() * METRES_A_UNIT, character.scale * METRES_A_UNIT);
     if path.pos.is_empty() && spin == DVec3::ZERO && !(has_moving_parts && angles != DVec3::ZERO) {
@@ -181,7 +181,7 @@ fn carrier(world: &mut World, index: usize, has_moving_parts: bool) -> Outcome<C
         ..Object::default()
     };
     Ok(Carrier {
-        name: Some(world.site.add_prop(&character.id, Model::default(), prop)?),
+        name: Some(world.builder.add_prop(&character.id, Model::default(), prop)?),
         frame: DAffine3::from_scale(scale),
     })
 }

@@ -8,9 +8,9 @@ use super::entity::{Drift, Entity, Mode, colours};
 use super::prefabs::Order;
 use super::{Scope, TICKS_A_SECOND, World};
 use crate::base::diagnostic::quoted;
-use crate::import::Outcome;
+use crate::import::ImportResult;
+use crate::import::level::builder::Budget;
 use crate::import::level::fields::Value;
-use crate::import::level::site::Stock;
 
 /// Each particle that moves is a prop of its own. More than this in one entity stand still.
 const MOST_DRIFTING: usize = 5000;
@@ -38,7 +38,7 @@ impl World<'_, '_, '_> {
         order: &Order,
         mode: Mode,
         points: impl IntoIterator<Item = (DVec3, DVec4)>,
-    ) -> Outcome<()> {
+    ) -> ImportResult<()> {
         let (vertices, colours) = points.into_iter().unzip();
         self.add_entity(
             Some(order.prefix.clone()),
@@ -47,9 +47,9 @@ impl World<'_, '_, '_> {
     }
 
     /// Refuses a count before its points are made. They are charged for once they are.
-    pub(super) fn afford(&mut self, count: usize) -> Outcome<usize> {
+    pub(super) fn afford(&mut self, count: usize) -> ImportResult<usize> {
         if count > crate::base::limits::LEVEL_VERTICES {
-            self.site.spend(Stock::Vertices, count).map(|()| 0)
+            self.builder.spend(Budget::Vertices, count).map(|()| 0)
         } else {
             Ok(count)
         }
@@ -62,7 +62,7 @@ impl World<'_, '_, '_> {
         size: DVec3,
         without: &[&str],
         written: Option<Value>,
-    ) -> Outcome<()> {
+    ) -> ImportResult<()> {
         let (half, [front, back]) =
             (size / 2.0, if self.has_underscores { ["back", "front"] } else { ["front", "back"] });
         let DVec3 { x, y, z } = half.abs();
@@ -99,14 +99,14 @@ impl World<'_, '_, '_> {
     }
 
     /// The game's names are crossed: latitude counts the segments around, and longitude the bands.
-    pub(super) fn ellipsoid(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn ellipsoid(&mut self, order: &Order) -> ImportResult<()> {
         let own = order.properties;
         let (segments, bands) =
             (own.count_or("slices-latitude", 10)?.max(1), own.count_or("slices-longitude", 10)?);
         self.afford(2 * (segments + 1) * bands)?;
         let radii = own.axes_or(&["radius-*"], DVec3::splat(5.0))?;
         let colours = [order.colour("color0")?, order.colour("color1")?]
-            .map(|colour| colour.unwrap_or_else(|| self.dice.colour()));
+            .map(|colour| colour.unwrap_or_else(|| self.random.colour()));
         let point = |band: usize, segment: usize, is_lower: bool| {
             let (up, level) =
                 libm::sincos(PI * ((band + usize::from(!is_lower)) as f64 / bands as f64 - 0.5));
@@ -123,14 +123,14 @@ impl World<'_, '_, '_> {
         self.add_shape(order, Mode::Strip, points)
     }
 
-    pub(super) fn frustum(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn frustum(&mut self, order: &Order) -> ImportResult<()> {
         let own = order.properties;
         let frustum = Frustum {
             length: own.number_or("length", 2.0)?,
             sides: own.count_or("points", 8)?,
             radii: [own.number_or("size-bottom", 2.0)?, own.number_or("size-top", 1.0)?],
             colours: [order.colour("color-bottom")?, order.colour("color-top")?]
-                .map(|colour| colour.unwrap_or_else(|| self.dice.colour())),
+                .map(|colour| colour.unwrap_or_else(|| self.random.colour())),
             parts: [own.flag_or("bottom", true)?, own.flag_or("middle", true)?, own.flag_or("top", true)?],
         };
         self.add_frustum(order, &frustum)
@@ -141,7 +141,7 @@ impl World<'_, '_, '_> {
         &mut self,
         order: &Order,
         &Frustum { length, sides, radii, colours, parts }: &Frustum,
-    ) -> Outcome<()> {
+    ) -> ImportResult<()> {
         self.afford(4 * sides)?;
         let centre = |end: usize| (DVec3::Y * length * end as f64, colours[end]);
         if sides <= 1 || radii == [0.0; 2] {
@@ -165,7 +165,7 @@ impl World<'_, '_, '_> {
         Ok(())
     }
 
-    pub(super) fn stars(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn stars(&mut self, order: &Order) -> ImportResult<()> {
         let (own, colour) = (order.properties, order.colour_or("color", [1.0; 3])?);
         let (radius, range, lowest) = (
             own.number_or("radius", 250.0)?,
@@ -174,10 +174,13 @@ impl World<'_, '_, '_> {
         );
         let count = own.count_or("stars", 100)?;
         // Those that are dropped take time too.
-        self.site.spend(Stock::Bytes, 16 * count)?;
+        self.builder.spend(Budget::Bytes, 16 * count)?;
         let star = |_| {
-            let (up, turn, away) =
-                (self.dice.between(-1.0, 1.0), self.dice.share(), self.dice.between(radius - range, radius));
+            let (up, turn, away) = (
+                self.random.between(-1.0, 1.0),
+                self.random.share(),
+                self.random.between(radius - range, radius),
+            );
             (up >= lowest).then(|| (around(turn, (1.0 - up * up).sqrt(), up) * away, colour))
         };
         let points: Vec<_> = (0..count).filter_map(star).collect();
@@ -185,7 +188,7 @@ impl World<'_, '_, '_> {
     }
 
     /// A plain grid stands for the game's snaking strip.
-    pub(super) fn terrain(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn terrain(&mut self, order: &Order) -> ImportResult<()> {
         let own = order.properties;
         let (across, down) = (own.count_or("tiles-x", 10)?, own.count_or("tiles-z", 10)?);
         let size =
@@ -199,10 +202,10 @@ impl World<'_, '_, '_> {
                 0.0,
                 (index / (across + 1)) as f64 - down as f64 / 2.0,
             );
-            let height = heights.get(index).copied().unwrap_or_else(|| self.dice.between(0.0, 10.0));
+            let height = heights.get(index).copied().unwrap_or_else(|| self.random.between(0.0, 10.0));
             (
                 (cell * size).with_y(height),
-                tints.get(index).or(tints.first()).copied().unwrap_or_else(|| self.dice.colour()),
+                tints.get(index).or(tints.first()).copied().unwrap_or_else(|| self.random.colour()),
             )
         };
         let corners: Vec<_> = (0..(across + 1) * (down + 1)).map(corner).collect();
@@ -216,7 +219,7 @@ impl World<'_, '_, '_> {
     }
 
     /// Each wraps when it leaves the box along the axis that it crosses soonest.
-    pub(super) fn particles(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn particles(&mut self, order: &Order) -> ImportResult<()> {
         let (own, range) = (order.properties, order.range(100.0)?);
         own.pass_over(&["id"]);
         let velocity = own.axes_or(&["speed-*"], DVec3::ZERO)? * TICKS_A_SECOND;
@@ -232,7 +235,7 @@ impl World<'_, '_, '_> {
                 format!("{}-{}", order.prefix, id.unwrap_or_else(|| self.entities.len().to_string())),
                 self.afford(written.count_or("vertex-repeat", 0)? + 1)?,
             );
-            let points: Vec<_> = (0..count).map(|_| self.dice.within(range)).collect();
+            let points: Vec<_> = (0..count).map(|_| self.random.within(range)).collect();
             if !period.is_finite() || pattern.mode != Mode::Points || count > MOST_DRIFTING {
                 if period.is_finite() {
                     self.warn(format!("these particles stand still: only points drift, and at most {MOST_DRIFTING} in one entity"), written);
@@ -241,7 +244,7 @@ impl World<'_, '_, '_> {
                 continue;
             }
             let pattern = Entity {
-                colours: vec![pattern.colours.first().copied().unwrap_or_else(|| self.dice.colour())],
+                colours: vec![pattern.colours.first().copied().unwrap_or_else(|| self.random.colour())],
                 ..pattern
             };
             for (number, point) in points.into_iter().enumerate() {
@@ -263,7 +266,7 @@ impl World<'_, '_, '_> {
         Ok(())
     }
 
-    pub(super) fn path_lines(&mut self, order: &Order, scope: &Scope) -> Outcome<()> {
+    pub(super) fn path_lines(&mut self, order: &Order, scope: &Scope) -> ImportResult<()> {
         let (name, colour) = (order.properties.need("path")?, order.colour_or("color", [1.0; 3])?);
         let Some(route) = Self::find(&self.routes, &name.text()?, &scope.prefix) else {
             self.warn(format!("there is no path {} to draw", quoted(&name.text()?)), name);
@@ -275,7 +278,7 @@ impl World<'_, '_, '_> {
     }
 
     /// Six lines, 21 units tall.
-    pub(super) fn stick_figure(&mut self, order: &Order) -> Outcome<()> {
+    pub(super) fn stick_figure(&mut self, order: &Order) -> ImportResult<()> {
         const LINES: [[(f64, f64); 2]; 6] = [
             [(0.0, 10.0), (0.0, 21.0)],
             [(-2.5, 17.0), (2.5, 17.0)],
@@ -284,7 +287,7 @@ impl World<'_, '_, '_> {
             [(0.0, 10.0), (-2.5, 0.0)],
             [(0.0, 10.0), (2.5, 0.0)],
         ];
-        let (scale, colour) = (order.properties.number_or("scale", 1.0)?, self.dice.colour());
+        let (scale, colour) = (order.properties.number_or("scale", 1.0)?, self.random.colour());
         self.add_shape(
             order,
             Mode::Lines,

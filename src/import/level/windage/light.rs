@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::base::math::{direction_from_degrees, srgb_from_linear};
 use crate::document::{Colour, Light, LightKey, Target, World};
-use crate::import::Outcome;
+use crate::import::ImportResult;
 use crate::import::level::fields::Value;
 
 /// How many times its own colour a surface can be lit to, by the sky and one lamp.
@@ -30,7 +30,7 @@ fn luminance(linear: DVec3) -> f64 {
 }
 
 /// Gives the light that falls on level ground, in their units.
-pub fn read_sky(level: Value, world: &mut World) -> Outcome<f64> {
+pub fn read_sky(level: Value, world: &mut World) -> ImportResult<f64> {
     let sky = level.get("sky").map(Value::object).transpose()?;
     let colour =
         |name, default: [f64; 3]| sky.map_or(Ok(default.into()), |sky| sky.vector_or(name, default.into()));
@@ -55,7 +55,7 @@ pub fn read_sky(level: Value, world: &mut World) -> Outcome<f64> {
     Ok(0.4 * glow + sun * toward.y)
 }
 
-pub fn read_lamp(lamp: Value, daylight: f64) -> Outcome<Light> {
+pub fn read_lamp(lamp: Value, daylight: f64) -> ImportResult<Light> {
     let (position, colour) =
         (lamp.vector_or("position", DVec3::ZERO)?, lamp.vector_or("color", DVec3::ONE)?.max(DVec3::ZERO));
     let (power, range) = (

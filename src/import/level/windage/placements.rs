@@ -11,11 +11,11 @@ use crate::anim::{Ease, FadeSpan};
 use crate::base::diagnostic::{Code, Finding, listed};
 use crate::base::math::Bounds;
 use crate::document::{Light, Mesh, Model, Object, Path, Sound};
-use crate::import::Outcome;
+use crate::import::ImportResult;
+use crate::import::level::builder::{LevelBuilder, folder_name};
 use crate::import::level::fields::Value;
-use crate::import::level::site::{Site, folder_name};
-use crate::import::level::sketch::{Sketch, solid};
-use crate::import::level::tour;
+use crate::import::level::flythrough;
+use crate::import::level::mesh_builder::{MeshBuilder, solid};
 use crate::json::Place;
 use crate::scene::Solidity;
 
@@ -45,15 +45,15 @@ impl Placement<'_> {
     /// Whether a plain ground would be in its way, or would hide it. `extent` is around the whole level.
     pub fn replaces_ground(&self, extent: Bounds) -> bool {
         let corners =
-            self.bounds.corners().map(|corner| tour::placement(&self.prop).transform_point3(corner));
+            self.bounds.corners().map(|corner| flythrough::placement(&self.prop).transform_point3(corner));
         let own = Bounds::around(corners).unwrap_or(self.bounds);
         let covers =
             [extent.min, extent.max].into_iter().all(|corner| own.contains(corner.with_y(own.min.y)));
         self.is_terrain() || own.max.y < -0.05 || covers && own.max.y < 0.05
     }
 
-    fn lift(&self, ground: &Ground) -> Outcome<f64> {
-        let (origin, placement) = (self.prop.position.offset, tour::placement(&self.prop));
+    fn lift(&self, ground: &Ground) -> ImportResult<f64> {
+        let (origin, placement) = (self.prop.position.offset, flythrough::placement(&self.prop));
         let footprint = self.bounds.corners().map(|corner| ground.height(placement.transform_point3(corner)));
         Ok(match Anchor::of(self.written)? {
             Anchor::Ground if !self.is_terrain() => ground.height(origin),
@@ -102,7 +102,7 @@ fn stand_in(mesh: &str) -> Model {
         _ => [1.0; 3],
     };
     let colour = if mesh == "ground" { super::GROUND_COLOURS[0] } else { STAND_IN_COLOUR };
-    let mut sketch = Sketch::new(Mesh { colour: Some(colour), ..Mesh::default() });
+    let mut sketch = MeshBuilder::new(Mesh { colour: Some(colour), ..Mesh::default() });
     match size {
         [x, 0.0, z] => {
             sketch.floor(&[-x / 2.0, -20.0, 0.0, 20.0, x / 2.0], &[-z / 2.0, -20.0, 0.0, 20.0, z / 2.0], &[])
@@ -117,26 +117,28 @@ fn with_endings(name: &str, endings: &[&str]) -> Vec<String> {
     own.into_iter().chain(endings.iter().map(|ending| format!("{name}{ending}"))).collect()
 }
 
-fn mesh_folders(site: &Site) -> Vec<PathBuf> {
-    site.wishes
+fn mesh_folders(builder: &LevelBuilder) -> Vec<PathBuf> {
+    builder
+        .options
         .meshes
         .clone()
-        .map_or_else(|| vec![site.folder().join("meshes"), site.folder()], |own| vec![own])
+        .map_or_else(|| vec![builder.folder().join("meshes"), builder.folder()], |own| vec![own])
 }
 
 /// Each is where the file says, before its anchor is applied.
-pub fn read_all<'a>(level: Value<'a>, site: &mut Site) -> Outcome<Vec<Placement<'a>>> {
-    let (folders, mut models, mut missing) = (mesh_folders(site), HashMap::new(), BTreeSet::new());
+pub fn read_all<'a>(level: Value<'a>, builder: &mut LevelBuilder) -> ImportResult<Vec<Placement<'a>>> {
+    let (folders, mut models, mut missing) = (mesh_folders(builder), HashMap::new(), BTreeSet::new());
     let mut read = |written: Value<'a>| {
         let mesh = written.need("mesh")?.text()?;
         if !models.contains_key(&mesh) {
-            site.spend_on_search()?;
+            builder.spend_on_search()?;
             // Beside the level, a JSON file of that name is more likely a scene.
-            let found = site.find(&folders[..1], &with_endings(&mesh, &MODEL_ENDINGS));
-            let found = found.or_else(|| site.find(&folders[1..], &with_endings(&mesh, &MODEL_ENDINGS[..4])));
+            let found = builder.find(&folders[..1], &with_endings(&mesh, &MODEL_ENDINGS));
+            let found =
+                found.or_else(|| builder.find(&folders[1..], &with_endings(&mesh, &MODEL_ENDINGS[..4])));
             missing.extend(found.is_none().then(|| mesh.clone()));
             let model =
-                found.and_then(|path| site.static_model(&path)).unwrap_or_else(|| stand_in(&mesh).into());
+                found.and_then(|path| builder.static_model(&path)).unwrap_or_else(|| stand_in(&mesh).into());
             models.insert(
                 mesh.clone(),
                 (Bounds::around(model.vertices.iter().copied()).unwrap_or(Bounds::at(DVec3::ZERO)), model),
@@ -157,29 +159,34 @@ pub fn read_all<'a>(level: Value<'a>, site: &mut Site) -> Outcome<Vec<Placement<
         };
         Ok(Placement { written, mesh, tags, model, bounds, prop })
     };
-    let all = level.list("placements")?.into_iter().map(&mut read).collect::<Outcome<_>>()?;
+    let all = level.list("placements")?.into_iter().map(&mut read).collect::<ImportResult<_>>()?;
     if !missing.is_empty() {
         let message = format!(
             "{} has no mesh for {}; a box stands in for each",
             folder_name(&folders[0]),
             listed(missing.iter().map(String::as_str))
         );
-        site.say(Finding::warning(Code::MissingFile, message).help("save each as NAME.obj, .glb, .gltf, .fbx or .json; USD is not read. The set's `meshes` names another folder"));
+        builder.add_finding(Finding::warning(Code::MissingFile, message).help("save each as NAME.obj, .glb, .gltf, .fbx or .json; USD is not read. The set's `meshes` names another folder"));
     }
     Ok(all)
 }
 
-pub fn add_all(placements: Vec<Placement>, ground: &Ground, daylight: f64, site: &mut Site) -> Outcome<()> {
+pub fn add_all(
+    placements: Vec<Placement>,
+    ground: &Ground,
+    daylight: f64,
+    builder: &mut LevelBuilder,
+) -> ImportResult<()> {
     let (folders, mut sounds) =
-        ([vec![site.folder().join("sounds")], mesh_folders(site)].concat(), HashMap::new());
+        ([vec![builder.folder().join("sounds")], mesh_folders(builder)].concat(), HashMap::new());
     for mut placement in placements {
         placement.prop.position.offset.y += placement.lift(ground)?;
         placement.set_moving();
         let Placement { written, mesh, model, prop, .. } = placement;
-        let attach = Some(written.place().of(site.add_prop(&mesh, model, prop)?));
+        let attach = Some(written.place().of(builder.add_prop(&mesh, model, prop)?));
         if let Some(lamp) = written.get("light") {
             let lamp = Light { attach: attach.clone(), ..light::read_lamp(lamp.object()?, daylight)? };
-            site.scene.lights.get_or_insert_default().push(lamp);
+            builder.scene.lights.get_or_insert_default().push(lamp);
         }
         let Some(sound) = written.get("sound") else { continue };
         let (name, offset, gain) = (
@@ -187,11 +194,11 @@ pub fn add_all(placements: Vec<Placement>, ground: &Ground, daylight: f64, site:
             sound.vector_or("offset", DVec3::ZERO)?,
             sound.number_or("volume", 1.0)?,
         );
-        site.spend_on_search()?;
+        builder.spend_on_search()?;
         let found = sounds
             .entry(name)
-            .or_insert_with_key(|name| site.find(&folders, &with_endings(name, &SOUND_ENDINGS)));
-        site.scene.audio.extend(found.as_ref().map(|path| {
+            .or_insert_with_key(|name| builder.find(&folders, &with_endings(name, &SOUND_ENDINGS)));
+        builder.scene.audio.extend(found.as_ref().map(|path| {
             Sound {
                 file: Place::File(path.as_path().into()).of(path
                     .file_name()
@@ -211,7 +218,7 @@ pub fn add_all(placements: Vec<Placement>, ground: &Ground, daylight: f64, site:
     if !missing.is_empty() {
         let message =
             format!("{} has no sound for {}; each is silent", folder_name(&folders[0]), listed(missing));
-        site.say(
+        builder.add_finding(
             Finding::warning(Code::MissingFile, message).help("save each as NAME.wav, .ogg, .flac or .mp3"),
         );
     }

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::ground::WALL_HEIGHT;
-use super::{Lacks, TILE, file_name, find, point};
+use super::{MissingFiles, TILE, file_name, find, point};
 use crate::base::math::Bounds;
 use crate::document::{Mesh, Model, Texture};
-use crate::import::Outcome;
+use crate::import::ImportResult;
+use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::fields::Value;
 use crate::import::level::grid::{Extrusion, Grid};
-use crate::import::level::site::{Site, Stock};
-use crate::import::level::sketch::{Sketch, barrier};
+use crate::import::level::mesh_builder::{MeshBuilder, barrier};
 use crate::scene::{MaterialOverride, Solidity};
 
 #[derive(Default)]
@@ -34,12 +34,12 @@ pub struct Prefab {
     models: HashMap<[u64; 2], Arc<Model>>,
 }
 
-pub fn read(collection: Value, site: &mut Site) -> Outcome<Vec<Prefab>> {
+pub fn read(collection: Value, builder: &mut LevelBuilder) -> ImportResult<Vec<Prefab>> {
     collection.pass_over(&["tags"]);
     let title = collection.need("collectionName")?.text()?;
     let has_ids = collection.text_of("version")?.is_some_and(|version| !version.starts_with('0'));
     let read = |entry: Value| {
-        site.spend(Stock::Props, 1)?;
+        builder.spend(Budget::Props, 1)?;
         entry.pass_over(&["tags", "id"]);
         let name = entry.need("name")?.text()?;
         let (colour, direction) = (
@@ -51,9 +51,9 @@ pub fn read(collection: Value, site: &mut Site) -> Outcome<Vec<Prefab>> {
             .map_or(Ok(Vec::new()), Value::items)?
             .into_iter()
             .map(Value::numbers)
-            .collect::<Outcome<Vec<_>>>()?;
+            .collect::<ImportResult<Vec<_>>>()?;
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-        site.spend(Stock::Pixels, width * rows.len())?;
+        builder.spend(Budget::Pixels, width * rows.len())?;
         let cells = rows
             .iter()
             .flat_map(|row| (0..width).map(|column| row.get(column).is_some_and(|&cell| cell != 0.0)))
@@ -105,13 +105,19 @@ impl Prefab {
         self.art.as_ref().and_then(Option::as_ref).map_or(tiles * TILE, |art| art.1)
     }
 
-    fn load_art(&self, lacks: &mut Lacks, site: &mut Site) -> Outcome<Option<(Texture, DVec2)>> {
+    fn load_art(
+        &self,
+        missing: &mut MissingFiles,
+        builder: &mut LevelBuilder,
+    ) -> ImportResult<Option<(Texture, DVec2)>> {
         let Some((address, referrer)) = &self.image else { return Ok(None) };
-        let bytes =
-            find(address, referrer, site)?.map(|path| site.bytes(&path)).transpose()?.unwrap_or_default();
-        let size = site.measure(&bytes)?.map(|(width, height)| DVec2::new(width.into(), height.into()));
-        lacks.images.extend(size.is_none().then(|| file_name(address).to_owned()));
-        Ok(size.map(|size| (site.embedded(address, bytes), size)))
+        let bytes = find(address, referrer, builder)?
+            .map(|path| builder.bytes(&path))
+            .transpose()?
+            .unwrap_or_default();
+        let size = builder.measure(&bytes)?.map(|(width, height)| DVec2::new(width.into(), height.into()));
+        missing.images.extend(size.is_none().then(|| file_name(address).to_owned()));
+        Ok(size.map(|size| (builder.embedded(address, bytes), size)))
     }
 
     /// With its image's top left at `corner`. Its origin is the middle of the line at which players pass from behind
@@ -119,23 +125,23 @@ impl Prefab {
     pub fn stand(
         &mut self,
         corner: DVec2,
-        lacks: &mut Lacks,
-        site: &mut Site,
-    ) -> Outcome<(Arc<Model>, DVec3)> {
+        missing: &mut MissingFiles,
+        builder: &mut LevelBuilder,
+    ) -> ImportResult<(Arc<Model>, DVec3)> {
         if self.art.is_none() {
-            self.art = Some(self.load_art(lacks, site)?);
+            self.art = Some(self.load_art(missing, builder)?);
         }
         let (size, texture) = (self.size(), self.art.clone().flatten().map(|art| art.0));
-        lacks.placeholders += usize::from(texture.is_none());
+        missing.placeholders += usize::from(texture.is_none());
         let origin = DVec2::new(size.x / 2.0, size.y + self.depth_offset);
         // Collisions go by whole tiles, wherever in one the image starts.
         let inset =
             if self.grid.cells.is_empty() { DVec2::ZERO } else { corner.rem_euclid(DVec2::splat(TILE)) };
         let key = inset.to_array().map(f64::to_bits);
         if !self.models.contains_key(&key) {
-            let mut sketch = self.body(texture, size, origin, site.wishes.is_relit);
+            let mut sketch = self.body(texture, size, origin, builder.options.is_relit);
             if self.grid.cells.contains(&true) {
-                site.spend(Stock::Pixels, self.grid.cells.len())?;
+                builder.spend(Budget::Pixels, self.grid.cells.len())?;
                 sketch.model.meshes.push(barrier(Solidity::Full));
                 let point = |cell: DVec2, is_top| {
                     point(cell * TILE - inset - origin).with_y(if is_top { WALL_HEIGHT } else { 0.0 })
@@ -143,7 +149,7 @@ impl Prefab {
                 self.grid.extrude(
                     &Extrusion { point: &point, uv: &|_| DVec2::ZERO, is_closed: false },
                     &mut sketch,
-                    site,
+                    builder,
                 )?;
             }
             self.models.insert(key, Model { name: Some(self.name.clone()), ..sketch.model }.into());
@@ -152,16 +158,18 @@ impl Prefab {
     }
 
     /// Without an image, it is a block of its colour on the ground that it covers.
-    fn body(&self, texture: Option<Texture>, size: DVec2, origin: DVec2, is_lit: bool) -> Sketch {
+    fn body(&self, texture: Option<Texture>, size: DVec2, origin: DVec2, is_lit: bool) -> MeshBuilder {
         if texture.is_some() {
             let finish = MaterialOverride { unlit: Some(!is_lit), ..MaterialOverride::default() };
-            let mut sprite = Sketch::new(Mesh { texture, double_sided: true, finish, ..Mesh::default() });
+            let mut sprite =
+                MeshBuilder::new(Mesh { texture, double_sided: true, finish, ..Mesh::default() });
             sprite.card(DVec3::X * -size.x / 2.0 / TILE, size / TILE, 1.0);
             return sprite;
         }
         let [r, g, b, _] =
             csscolorparser::parse(&self.colour).map_or([160; 4], |css| css.to_rgba8()).map(f32::from);
-        let mut block = Sketch::new(Mesh { colour: Some(Vec3::new(r, g, b) / 255.0), ..Mesh::default() });
+        let mut block =
+            MeshBuilder::new(Mesh { colour: Some(Vec3::new(r, g, b) / 255.0), ..Mesh::default() });
         // Heights differ a little by name, so that a lamp on a desk does not share its top.
         let height = 0.6 + 0.03 * f64::from(self.name.bytes().fold(0, u8::wrapping_add) % 11);
         block.cuboid(Bounds { min: point(-origin + 3.0), max: point(size - origin - 3.0).with_y(height) });

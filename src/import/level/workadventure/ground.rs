@@ -3,16 +3,16 @@
 use glam::{DVec2, DVec3, I64Vec2};
 
 use super::tiled::{FLIPPED_ACROSS, FLIPPED_DOWN, Layer, NUMBER, TRANSPOSED, Tiled, Tileset};
-use super::{Lacks, TILE};
+use super::{MissingFiles, TILE};
 use crate::base::diagnostic::{Code, Finding};
 use crate::base::math::Bounds;
 use crate::base::picture::Picture;
 use crate::document::{Mesh, Object};
-use crate::import::Outcome;
+use crate::import::ImportResult;
+use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::fields::Value;
 use crate::import::level::grid::{Extrusion, Grid};
-use crate::import::level::site::{Site, Stock};
-use crate::import::level::sketch::{Sketch, cuts, from_top, solid};
+use crate::import::level::mesh_builder::{MeshBuilder, cuts, from_top, solid};
 use crate::scene::{Marker, Solidity};
 
 /// Too high to climb, and low enough to see over.
@@ -81,12 +81,12 @@ fn stand_in(layer: &Layer, tile: u32) -> [u8; 4] {
 }
 
 /// Gives the floor's extent.
-pub fn build(map: Value, lacks: &mut Lacks, site: &mut Site) -> Outcome<Bounds> {
-    let mut tiled = Tiled::read(map, lacks, site)?;
+pub fn build(map: Value, missing: &mut MissingFiles, builder: &mut LevelBuilder) -> ImportResult<Bounds> {
+    let mut tiled = Tiled::read(map, missing, builder)?;
     let all = || tiled.layers.iter().flat_map(|layer| &layer.tiles).map(|&(at, _)| at);
     let origin = all().reduce(I64Vec2::min).unwrap_or_default();
     let size = all().reduce(I64Vec2::max).unwrap_or_default() + 1 - origin;
-    site.spend(Stock::Pixels, (size.x as usize).saturating_mul(size.y as usize))?;
+    builder.spend(Budget::Pixels, (size.x as usize).saturating_mul(size.y as usize))?;
     let cell = |at: I64Vec2| ((at.y - origin.y) * size.x + at.x - origin.x) as usize;
     let mut walls = Grid { width: size.x as usize, cells: vec![false; size.element_product() as usize] };
     for layer in &tiled.layers {
@@ -125,39 +125,39 @@ pub fn build(map: Value, lacks: &mut Lacks, site: &mut Site) -> Outcome<Bounds> 
     let picture =
         Picture::from_rgba((size.x * side) as u32, (size.y * side) as u32, canvas.pixels.into_flattened());
     let look = |solidity| Mesh { finish: solid(solidity), ..Mesh::default() };
-    let texture = Some(site.embedded("floor", picture.to_png()));
+    let texture = Some(builder.embedded("floor", picture.to_png()));
 
     let (least, most) = (origin.as_dvec2(), (origin + size).as_dvec2());
-    let mut sketch = Sketch::new(Mesh { texture: texture.clone(), ..look(Solidity::Floor) });
+    let mut sketch = MeshBuilder::new(Mesh { texture: texture.clone(), ..look(Solidity::Floor) });
     sketch.floor(&cuts(least.x, most.x), &cuts(least.y, most.y), &[]);
-    site.add_prop("floor", sketch.model, Object::default())?;
-    let mut sketch = Sketch::new(Mesh { texture, ..look(Solidity::Full) });
+    builder.add_prop("floor", sketch.model, Object::default())?;
+    let mut sketch = MeshBuilder::new(Mesh { texture, ..look(Solidity::Full) });
     let point = |cell: DVec2, is_top| {
         super::point((least + cell) * TILE).with_y(if is_top { WALL_HEIGHT } else { 0.0 })
     };
     walls.extrude(
         &Extrusion { point: &point, uv: &|cell| from_top(cell / (most - least)), is_closed: true },
         &mut sketch,
-        site,
+        builder,
     )?;
-    site.add_prop("walls", sketch.model, Object::default())?;
+    builder.add_prop("walls", sketch.model, Object::default())?;
 
-    add_markers(&tiled, map.number_or("tilewidth", TILE)?.max(1.0), site)?;
+    add_markers(&tiled, map.number_or("tilewidth", TILE)?.max(1.0), builder)?;
     if !tiled.unused.is_empty() {
         let message =
             format!("of the Tiled map, these are left out: {}", Vec::from_iter(tiled.unused).join("; "));
-        site.report.add(Finding::note(Code::LeftOut, message), &map.place().path());
+        builder.report.add(Finding::note(Code::LeftOut, message), &map.place().path());
     }
     Ok(Bounds { min: DVec3::new(least.x, 0.0, least.y), max: DVec3::new(most.x, 0.0, most.y) })
 }
 
 /// The places to start come first, in the order in which the game tries them.
-fn add_markers(tiled: &Tiled, tile_width: f64, site: &mut Site) -> Outcome<()> {
+fn add_markers(tiled: &Tiled, tile_width: f64, builder: &mut LevelBuilder) -> ImportResult<()> {
     let (starts, others): (Vec<_>, Vec<_>) = tiled.areas.iter().partition(|area| area.name == "start");
     let place = |pixel: DVec2| super::point(pixel / tile_width * TILE);
     starts
         .into_iter()
-        .try_for_each(|area| site.add_marker(&area.name, Marker::SPAWN, place(area.centre), 0.0))?;
+        .try_for_each(|area| builder.add_marker(&area.name, Marker::SPAWN, place(area.centre), 0.0))?;
     let marked = tiled
         .layers
         .iter()
@@ -174,8 +174,10 @@ fn add_markers(tiled: &Tiled, tile_width: f64, site: &mut Site) -> Outcome<()> {
             .map(|(at, _)| at.as_dvec2())
             .min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)));
         nearest
-            .map(|at| site.add_marker(name, Marker::SPAWN, super::point((at + 0.5) * TILE), 0.0))
+            .map(|at| builder.add_marker(name, Marker::SPAWN, super::point((at + 0.5) * TILE), 0.0))
             .transpose()?;
     }
-    others.into_iter().try_for_each(|area| site.add_marker(&area.name, &area.kind, place(area.centre), 0.0))
+    others
+        .into_iter()
+        .try_for_each(|area| builder.add_marker(&area.name, &area.kind, place(area.centre), 0.0))
 }

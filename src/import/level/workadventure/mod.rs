@@ -11,14 +11,14 @@ use std::sync::Arc;
 use collection::Prefab;
 use glam::{DVec2, DVec3, Vec3};
 
-use super::fields::{Ledger, Value};
-use super::site::{Site, Stock};
-use super::sketch::{Sketch, cuts, solid};
-use super::tour;
+use super::builder::{Budget, LevelBuilder};
+use super::fields::{UsedFields, Value};
+use super::mesh_builder::{MeshBuilder, cuts, solid};
+use super::{flythrough, has_field};
 use crate::base::diagnostic::{Code, Finding, counted, listed, listed_in_full, nearest, quoted};
 use crate::base::math::Bounds;
 use crate::document::{Mesh, Model, Object};
-use crate::import::{Fault, Outcome};
+use crate::import::{ImportError, ImportResult};
 use crate::json::{JsonFile, Located};
 use crate::scene::{Marker, Solidity};
 
@@ -33,15 +33,15 @@ fn point(pixel: DVec2) -> DVec3 {
 
 /// What could not be had, for the one warning that says so.
 #[derive(Default)]
-struct Lacks {
+struct MissingFiles {
     collections: Vec<String>,
     images: BTreeSet<String>,
     tilesets: BTreeSet<String>,
     placeholders: usize,
 }
 
-impl Lacks {
-    fn say(self, site: &mut Site) {
+impl MissingFiles {
+    fn say(self, builder: &mut LevelBuilder) {
         let files = |names: Vec<&String>, one, many| {
             (!names.is_empty()).then(|| {
                 format!(
@@ -68,7 +68,7 @@ impl Lacks {
         let cause = if lacking.is_empty() { ", which no collection has" } else { "" };
         if !message.is_empty() {
             let help = "nothing is downloaded; save each file beside the one that names it, under the last part of its address";
-            site.say(Finding::warning(Code::MissingFile, message + cause).help(help));
+            builder.add_finding(Finding::warning(Code::MissingFile, message + cause).help(help));
         }
     }
 }
@@ -79,42 +79,54 @@ fn file_name(address: &str) -> &str {
 }
 
 /// A local file that `referrer` names; or for an address, a file of that name beside it.
-fn find(address: &str, referrer: &Path, site: &mut Site) -> Outcome<Option<PathBuf>> {
+fn find(address: &str, referrer: &Path, builder: &mut LevelBuilder) -> ImportResult<Option<PathBuf>> {
     // Looking for a file takes far longer than making a prop.
-    site.spend(Stock::Props, 5)?;
+    builder.spend(Budget::Props, 5)?;
     let decoded = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
     let local =
         [address, &decoded].into_iter().filter(|_| !address.contains("://") && !address.starts_with('/'));
     let names: Vec<_> = local.chain([file_name(&decoded)]).map(str::to_owned).collect();
     let folders: Vec<_> =
-        [referrer.with_file_name("")].into_iter().chain(site.wishes.textures.clone()).collect();
-    Ok(site.find(&folders, &names))
+        [referrer.with_file_name("")].into_iter().chain(builder.options.textures.clone()).collect();
+    Ok(builder.find(&folders, &names))
 }
 
-fn open(path: &Path, site: &mut Site) -> Outcome<Arc<JsonFile>> {
-    let bytes = site.bytes(path)?;
-    site.spend(Stock::Bytes, bytes.len())?;
-    JsonFile::parse(path, bytes, site.report).ok_or(Fault::Reported)
+fn open(path: &Path, builder: &mut LevelBuilder) -> ImportResult<Arc<JsonFile>> {
+    let bytes = builder.bytes(path)?;
+    builder.spend(Budget::Bytes, bytes.len())?;
+    JsonFile::parse(path, bytes, builder.report).ok_or(ImportError::Reported)
 }
 
-pub fn read_map(map: Value, site: &mut Site) -> Outcome<()> {
+pub fn is_map(file: &Arc<JsonFile>) -> bool {
+    has_field(file, "mapUrl") || has_field(file, "entityCollections")
+}
+
+pub fn is_collection(file: &Arc<JsonFile>) -> bool {
+    has_field(file, "collectionName") || has_field(file, "collection")
+}
+
+pub fn is_tiled_map(file: &Arc<JsonFile>) -> bool {
+    has_field(file, "layers") && has_field(file, "tilesets")
+}
+
+pub fn read_map(map: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
     map.pass_over(&["version", "metadata", "lastCommandId"]);
-    let (mut lacks, here) = (Lacks::default(), site.place.path().to_owned());
+    let (mut missing, here) = (MissingFiles::default(), builder.place.path().to_owned());
     let mut prefabs = HashMap::new();
     let uploads =
-        Some("assets/entities/entities.json").filter(|name| site.is_file(&here.with_file_name(name)));
+        Some("assets/entities/entities.json").filter(|name| builder.is_file(&here.with_file_name(name)));
     let addresses = map.list("entityCollections")?.into_iter().map(|own| {
         own.pass_over(&["type"]);
         own.need("url")?.text()
     });
     for address in addresses.chain(uploads.map(|name| Ok(name.to_owned()))) {
         let address = address?;
-        match find(&address, &here, site)? {
+        match find(&address, &here, builder)? {
             Some(path) => {
-                let own = collection::read(Ledger::default().open(&open(&path, site)?), site)?;
+                let own = collection::read(UsedFields::default().root(&open(&path, builder)?), builder)?;
                 prefabs.extend(own.into_iter().map(|prefab| (prefab.id.clone(), prefab)));
             }
-            None => lacks.collections.push(file_name(&address).to_owned()),
+            None => missing.collections.push(file_name(&address).to_owned()),
         }
     }
 
@@ -133,7 +145,7 @@ pub fn read_map(map: Value, site: &mut Site) -> Outcome<()> {
             .or(id.filter(|id| id.len() < 20))
             .unwrap_or_else(|| if start.is_some() { "start" } else { "area" }.into());
         match start.map(|start| start.flag_or("isDefault", false)).transpose()? {
-            Some(true) => site.add_marker(&name, Marker::SPAWN, centre, 0.0)?,
+            Some(true) => builder.add_marker(&name, Marker::SPAWN, centre, 0.0)?,
             is_default => {
                 later.push((name, if is_default.is_some() { Marker::SPAWN } else { "area" }, centre))
             }
@@ -141,35 +153,36 @@ pub fn read_map(map: Value, site: &mut Site) -> Outcome<()> {
     }
 
     let address = map.text_of("mapUrl")?;
-    let tiled = address.as_ref().map(|address| find(address, &here, site)).transpose()?.flatten();
+    let tiled = address.as_ref().map(|address| find(address, &here, builder)).transpose()?.flatten();
     let floor = tiled
-        .map(|path| ground::build(Ledger::default().open(&open(&path, site)?), &mut lacks, site))
+        .map(|path| ground::build(UsedFields::default().root(&open(&path, builder)?), &mut missing, builder))
         .transpose()?;
     if let Some(address) = address.filter(|_| floor.is_none()) {
         let message = format!(
             "the Tiled map {} is remote or missing, so the floor is plain and there are no walls",
             quoted(file_name(&address))
         );
-        site.say(
+        builder.add_finding(
             Finding::note(Code::LeftOut, message).help("nothing is downloaded; save it beside this file"),
         );
     }
-    let entities = place_entities(map, prefabs, &mut lacks, site)?;
-    let marked = later.iter().map(|own| own.2).chain(site.scene.markers.iter().map(|marker| marker.position));
+    let entities = place_entities(map, prefabs, &mut missing, builder)?;
+    let marked =
+        later.iter().map(|own| own.2).chain(builder.scene.markers.iter().map(|marker| marker.position));
     let extent =
         floor.or(Bounds::around(entities.into_iter().chain(marked))).unwrap_or(Bounds::at(DVec3::ZERO));
-    site.spawn_at(extent.centre(), 0.0)?;
-    later.into_iter().try_for_each(|(name, kind, centre)| site.add_marker(&name, kind, centre, 0.0))?;
-    finish(extent, floor.is_none(), lacks, site)
+    builder.spawn_at(extent.centre(), 0.0)?;
+    later.into_iter().try_for_each(|(name, kind, centre)| builder.add_marker(&name, kind, centre, 0.0))?;
+    finish(extent, floor.is_none(), missing, builder)
 }
 
 /// Gives their positions.
 fn place_entities(
     map: Value,
     mut prefabs: HashMap<String, Prefab>,
-    lacks: &mut Lacks,
-    site: &mut Site,
-) -> Outcome<Vec<DVec3>> {
+    missing: &mut MissingFiles,
+    builder: &mut LevelBuilder,
+) -> ImportResult<Vec<DVec3>> {
     let (mut positions, mut rows) = (Vec::new(), HashMap::new());
     for (_, entity) in map.entries("entities")? {
         let reference = entity.need("prefabRef")?;
@@ -179,30 +192,30 @@ fn place_entities(
             DVec2::new(entity.need("x")?.number()?, entity.need("y")?.number()?),
         );
         let prefab = prefabs.entry(id).or_insert_with_key(|id| Prefab::unknown(id));
-        let (model, mut position) = prefab.stand(corner, lacks, site)?;
+        let (model, mut position) = prefab.stand(corner, missing, builder)?;
         // Of the sprites on one line, a later one is drawn over an earlier one that it overlaps.
         let row: &mut Vec<f64> = rows.entry((position.z * 1e3) as i64).or_default();
         position.z +=
             0.002 * row.iter().rev().take(16).filter(|&x| (x - position.x).abs() < 1.0).count() as f64;
         row.push(position.x);
         let prop = Object { position: position.into(), place: Some(entity.place()), ..Object::default() };
-        site.add_prop(&entity.text_of("name")?.unwrap_or_else(|| prefab.name.clone()), model, prop)?;
+        builder.add_prop(&entity.text_of("name")?.unwrap_or_else(|| prefab.name.clone()), model, prop)?;
         positions.push(position);
     }
     Ok(positions)
 }
 
-pub fn read_tiled(map: Value, site: &mut Site) -> Outcome<()> {
+pub fn read_tiled_map(map: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
     map.settle();
-    let mut lacks = Lacks::default();
-    let extent = ground::build(map, &mut lacks, site)?;
-    site.spawn_at(extent.centre(), 0.0)?;
-    finish(extent, false, lacks, site)
+    let mut missing = MissingFiles::default();
+    let extent = ground::build(map, &mut missing, builder)?;
+    builder.spawn_at(extent.centre(), 0.0)?;
+    finish(extent, false, missing, builder)
 }
 
 /// Every entity in rows, with the variants of each side by side.
-pub fn read_catalogue(collection: Value, site: &mut Site) -> Outcome<()> {
-    let (mut prefabs, mut lacks) = (collection::read(collection, site)?, Lacks::default());
+pub fn read_catalogue(collection: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
+    let (mut prefabs, mut missing) = (collection::read(collection, builder)?, MissingFiles::default());
     let mut order = HashMap::new();
     prefabs
         .iter()
@@ -212,12 +225,12 @@ pub fn read_catalogue(collection: Value, site: &mut Site) -> Outcome<()> {
     let widest = (3.0 * (prefabs.len() as f64).sqrt()).max(7.0);
     let (mut at, mut deepest, mut extent) = (DVec3::ZERO, 0.0_f64, Bounds::at(DVec3::ZERO));
     for prefab in &mut prefabs {
-        let model = prefab.stand(DVec2::ZERO, &mut lacks, site)?.0;
+        let model = prefab.stand(DVec2::ZERO, &mut missing, builder)?.0;
         let size = prefab.size() / TILE;
         if at.x > 0.0 && at.x + size.x > widest {
             (at, deepest) = (DVec3::Z * (at.z - deepest - 1.0), 0.0);
         }
-        site.add_prop(
+        builder.add_prop(
             &prefab.name,
             model,
             Object { position: (at + DVec3::X * size.x / 2.0).into(), ..Object::default() },
@@ -225,13 +238,17 @@ pub fn read_catalogue(collection: Value, site: &mut Site) -> Outcome<()> {
         extent = extent.union(Bounds::at(at + DVec3::new(size.x, 0.0, -size.y)));
         (at.x, deepest) = (at.x + size.x + 0.5, deepest.max(size.y));
     }
-    site.spawn_at(extent.centre().with_z(1.0), 0.0)?;
-    finish(extent, true, lacks, site)
+    builder.spawn_at(extent.centre().with_z(1.0), 0.0)?;
+    finish(extent, true, missing, builder)
 }
 
 /// `wanted` is an entity's id; or its name, with a colour and a direction after colons if it has variants.
-pub fn read_entity(collection: Value, wanted: &Located<String>, site: &mut Site) -> Outcome<Arc<Model>> {
-    let (mut prefabs, mut lacks) = (collection::read(collection, site)?, Lacks::default());
+pub fn read_entity(
+    collection: Value,
+    wanted: &Located<String>,
+    builder: &mut LevelBuilder,
+) -> ImportResult<Arc<Model>> {
+    let (mut prefabs, mut missing) = (collection::read(collection, builder)?, MissingFiles::default());
     let Some(index) = prefabs
         .iter()
         .position(|own| own.id == wanted.value)
@@ -255,35 +272,44 @@ pub fn read_entity(collection: Value, wanted: &Located<String>, site: &mut Site)
                 .suggest(nearest(name, prefabs.iter().map(|own| &*own.name))),
             _ => finding.help(format!("its variants are {}", listed_in_full(variants))),
         };
-        return Err(Fault::new(finding, &wanted.place));
+        return Err(ImportError::new(finding, &wanted.place));
     };
-    let (model, _) = prefabs[index].stand(DVec2::ZERO, &mut lacks, site)?;
-    lacks.say(site);
+    let (model, _) = prefabs[index].stand(DVec2::ZERO, &mut missing, builder)?;
+    missing.say(builder);
     Ok(model)
 }
 
 /// Adds any plain floor, the light, and a flight from the spawn point up to a view of it all.
-fn finish(extent: Bounds, needs_floor: bool, lacks: Lacks, site: &mut Site) -> Outcome<()> {
+fn finish(
+    extent: Bounds,
+    needs_floor: bool,
+    missing: MissingFiles,
+    builder: &mut LevelBuilder,
+) -> ImportResult<()> {
     if needs_floor {
         let (mut floor, least, most) = (
-            Sketch::new(Mesh { finish: solid(Solidity::Floor), ..Mesh::default() }),
+            MeshBuilder::new(Mesh { finish: solid(Solidity::Floor), ..Mesh::default() }),
             extent.min - 3.0,
             extent.max + 3.0,
         );
         floor.floor(&cuts(least.x, most.x), &cuts(least.z, most.z), &FLOOR_COLOURS);
-        site.add_prop("floor", floor.model, Object::default())?;
+        builder.add_prop("floor", floor.model, Object::default())?;
     }
-    lacks.say(site);
-    let world = &mut site.scene.world;
+    missing.say(builder);
+    let world = &mut builder.scene.world;
     (world.background, world.ambient, world.sun) =
         (Some(Some(Vec3::new(0.1, 0.12, 0.17))), Some(0.6), Some(DVec3::new(0.2, 1.0, 0.5)));
-    let (start, middle) = (site.spawn().map_or(DVec3::ZERO, |spawn| spawn.position), extent.centre());
+    let (start, middle) = (builder.spawn().map_or(DVec3::ZERO, |spawn| spawn.position), extent.centre());
     let view = |at: DVec3, away: f64| [at + DVec3::new(0.0, 0.7, 0.75) * away, at + DVec3::Y * 0.5];
     let whole = 1.8 * extent.radius() + 3.0;
     let mut places: Vec<_> =
-        site.scene.props.iter().map(|prop| prop.position.offset).filter(|&at| at != DVec3::ZERO).collect();
+        builder.scene.props.iter().map(|prop| prop.position.offset).filter(|&at| at != DVec3::ZERO).collect();
     places.sort_by(|a, b| a.x.total_cmp(&b.x));
     let busiest = places.get(places.len() / 2).copied().unwrap_or(middle);
-    tour::film(site, FOV, [view(start, whole.min(9.0)), view(busiest, whole.min(14.0)), view(middle, whole)]);
+    flythrough::film(
+        builder,
+        FOV,
+        [view(start, whole.min(9.0)), view(busiest, whole.min(14.0)), view(middle, whole)],
+    );
     Ok(())
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 
 use glam::{DVec2, I64Vec2};
 
-use super::{Lacks, file_name, find, open};
+use super::{MissingFiles, file_name, find, open};
 use crate::base::picture::Picture;
 use crate::files;
-use crate::import::level::fields::{Ledger, Value};
-use crate::import::level::site::{Site, Stock};
-use crate::import::{Outcome, has_ending};
+use crate::import::level::builder::{Budget, LevelBuilder};
+use crate::import::level::fields::{UsedFields, Value};
+use crate::import::{ImportResult, has_ending};
 
 /// The top bits of a tile's number say how it is turned.
 pub const FLIPPED_ACROSS: u32 = 1 << 31;
@@ -57,7 +57,7 @@ pub struct Tiled {
     is_overhead: bool,
 }
 
-fn has_property(owner: Value, name: &str) -> Outcome<bool> {
+fn has_property(owner: Value, name: &str) -> ImportResult<bool> {
     let is_on = |own: &Value| {
         own.get("name").is_some_and(|own| own.json.text() == name) && own.any(&["value"]).is_some()
     };
@@ -65,25 +65,28 @@ fn has_property(owner: Value, name: &str) -> Outcome<bool> {
 }
 
 impl Tiled {
-    pub fn read(map: Value, lacks: &mut Lacks, site: &mut Site) -> Outcome<Self> {
+    pub fn read(map: Value, missing: &mut MissingFiles, builder: &mut LevelBuilder) -> ImportResult<Self> {
         if let Some(orientation) = map.get("orientation").filter(|own| own.json.text() != "orthogonal") {
             return orientation.refuse("`orthogonal`, as WorkAdventure's maps are");
         }
         let mut tiled = Self::default();
         map.need("layers")?;
-        tiled.read_layers(map, 1.0, site)?;
+        tiled.read_layers(map, 1.0, builder)?;
         for entry in map.list("tilesets")? {
             let (first, here) = (entry.count_or("firstgid", 1)? as u32, entry.place().path().to_owned());
             let Some(source) = entry.text_of("source")? else {
-                tiled.read_tileset(entry, first, lacks, site)?;
+                tiled.read_tileset(entry, first, missing, builder)?;
                 continue;
             };
-            match find(&source, &here, site)?.filter(|path| !has_ending(path, "tsx")) {
-                Some(path) => {
-                    tiled.read_tileset(Ledger::default().open(&open(&path, site)?), first, lacks, site)?
-                }
+            match find(&source, &here, builder)?.filter(|path| !has_ending(path, "tsx")) {
+                Some(path) => tiled.read_tileset(
+                    UsedFields::default().root(&open(&path, builder)?),
+                    first,
+                    missing,
+                    builder,
+                )?,
                 None => {
-                    lacks.tilesets.insert(file_name(&source).to_owned());
+                    missing.tilesets.insert(file_name(&source).to_owned());
                     tiled.tilesets.push(Tileset {
                         first,
                         image: None,
@@ -99,9 +102,9 @@ impl Tiled {
     }
 
     /// `opacity` is the group's, and 0 if that is hidden.
-    fn read_layers(&mut self, group: Value, opacity: f64, site: &mut Site) -> Outcome<()> {
+    fn read_layers(&mut self, group: Value, opacity: f64, builder: &mut LevelBuilder) -> ImportResult<()> {
         for layer in group.list("layers")? {
-            site.spend(Stock::Props, 1)?;
+            builder.spend(Budget::Props, 1)?;
             let name = layer.text_of("name")?.unwrap_or_default();
             let opacity = opacity
                 * layer.number_or("opacity", 1.0)?.clamp(0.0, 1.0)
@@ -113,14 +116,14 @@ impl Tiled {
                 self.unused.insert("layers' offsets and tints");
             }
             match layer.text_of("type")?.as_deref() {
-                Some("group") => self.read_layers(layer, opacity, site)?,
+                Some("group") => self.read_layers(layer, opacity, builder)?,
                 Some("objectgroup") => {
                     self.is_overhead |= name == "floorLayer";
                     layer.list("objects")?.into_iter().try_for_each(|object| self.read_object(object))?;
                 }
                 Some("imagelayer") => _ = self.unused.insert("image layers"),
                 _ => self.layers.push(Layer {
-                    tiles: read_tiles(layer, site)?,
+                    tiles: read_tiles(layer, builder)?,
                     is_start: name == "start" || has_property(layer, "startLayer")?,
                     collides: name.eq_ignore_ascii_case("collisions") || has_property(layer, "collides")?,
                     is_overhead: self.is_overhead,
@@ -132,7 +135,7 @@ impl Tiled {
         Ok(())
     }
 
-    fn read_object(&mut self, object: Value) -> Outcome<()> {
+    fn read_object(&mut self, object: Value) -> ImportResult<()> {
         if object.get("gid").or(object.get("text")).is_some() {
             self.unused.insert("objects that are pictures or text");
         }
@@ -143,7 +146,13 @@ impl Tiled {
         Ok(())
     }
 
-    fn read_tileset(&mut self, set: Value, first: u32, lacks: &mut Lacks, site: &mut Site) -> Outcome<()> {
+    fn read_tileset(
+        &mut self,
+        set: Value,
+        first: u32,
+        missing: &mut MissingFiles,
+        builder: &mut LevelBuilder,
+    ) -> ImportResult<()> {
         for tile in set.list("tiles")? {
             let number = first.saturating_add(tile.count_or("id", 0)? as u32);
             self.colliding.extend(has_property(tile, "collides")?.then_some(number));
@@ -151,12 +160,12 @@ impl Tiled {
             self.unused.extend(tile.get("animation").map(|_| "the animation of tiles"));
         }
         let address = set.text_of("image")?.or(set.text_of("name")?).unwrap_or_default();
-        let bytes = find(&address, set.place().path(), site)?
-            .map(|path| site.bytes(&path))
+        let bytes = find(&address, set.place().path(), builder)?
+            .map(|path| builder.bytes(&path))
             .transpose()?
             .unwrap_or_default();
-        let image = site.measure(&bytes)?.and_then(|_| files::decode_image(&bytes, None, "").ok());
-        lacks.tilesets.extend(image.is_none().then(|| file_name(&address).to_owned()));
+        let image = builder.measure(&bytes)?.and_then(|_| files::decode_image(&bytes, None, "").ok());
+        missing.tilesets.extend(image.is_none().then(|| file_name(&address).to_owned()));
         let [width, height, margin, spacing] =
             [("tilewidth", 32), ("tileheight", 32), ("margin", 0), ("spacing", 0)]
                 .map(|(name, default)| set.count_or(name, default).map(|count| count as i64));
@@ -172,19 +181,23 @@ impl Tiled {
 }
 
 /// An endless map has them in chunks.
-fn read_tiles(layer: Value, site: &mut Site) -> Outcome<Vec<(I64Vec2, u32)>> {
+fn read_tiles(layer: Value, builder: &mut LevelBuilder) -> ImportResult<Vec<(I64Vec2, u32)>> {
     let (mut tiles, compression) = (Vec::new(), layer.text_of("compression")?);
     for block in layer.list("chunks")?.into_iter().chain(layer.get("data").map(|_| layer)) {
         let data = block.need("data")?;
         let numbers: Vec<u32> = if let Ok(items) = data.items() {
             let number = |item: Value| item.json.raw().parse().or_else(|_| item.refuse("a tile's number"));
-            items.into_iter().map(number).collect::<Outcome<_>>()?
+            items.into_iter().map(number).collect::<ImportResult<_>>()?
         } else {
             let packed = files::decode_base64(&data.text()?).or_else(|_| data.refuse("a list, or base64"))?;
             let bytes = match compression.as_deref() {
                 None => packed,
-                Some("zlib") => site.unpack(flate2::read::ZlibDecoder::new(&packed[..]), "a layer's data")?,
-                Some("gzip") => site.unpack(flate2::read::GzDecoder::new(&packed[..]), "a layer's data")?,
+                Some("zlib") => {
+                    builder.unpack(flate2::read::ZlibDecoder::new(&packed[..]), "a layer's data")?
+                }
+                Some("gzip") => {
+                    builder.unpack(flate2::read::GzDecoder::new(&packed[..]), "a layer's data")?
+                }
                 Some(_) => return layer.need("compression")?.refuse("`zlib`, `gzip` or none"),
             };
             bytes.as_chunks().0.iter().map(|&own| u32::from_le_bytes(own)).collect()
@@ -195,7 +208,7 @@ fn read_tiles(layer: Value, site: &mut Site) -> Outcome<Vec<(I64Vec2, u32)>> {
                 data.fault(format_args!("has {} tiles, but its layer is {width} by {height}", numbers.len()))
             );
         }
-        site.spend(Stock::Bytes, 24 * numbers.iter().filter(|&&number| number != 0).count())?;
+        builder.spend(Budget::Bytes, 24 * numbers.iter().filter(|&&number| number != 0).count())?;
         let origin = I64Vec2::new(block.number_or("x", 0.0)? as i64, block.number_or("y", 0.0)? as i64);
         let placed = numbers.into_iter().enumerate().filter(|&(_, number)| number & NUMBER != 0);
         tiles.extend(placed.map(|(index, number)| {

@@ -10,11 +10,11 @@ use crate::base::math::Bounds;
 use crate::document::{Colour, Mesh, Object, Texture};
 use crate::draw::Wrap;
 use crate::files;
+use crate::import::level::builder::{Budget, LevelBuilder};
+use crate::import::level::flythrough;
 use crate::import::level::grid::Extrusion;
-use crate::import::level::site::{Site, Stock};
-use crate::import::level::sketch::{Sketch, barrier, from_top, solid};
-use crate::import::level::{damaged, tour};
-use crate::import::{Fault, Outcome};
+use crate::import::level::mesh_builder::{MeshBuilder, barrier, from_top, solid};
+use crate::import::{ImportError, ImportResult};
 use crate::scene::{Marker, MaterialOverride, Solidity};
 
 const PIXELS_A_METRE: f64 = 20.0;
@@ -30,7 +30,7 @@ const FOV: f64 = 50.0;
 type Art = (Texture, DVec2);
 
 struct Stage<'s, 'a> {
-    site: &'s mut Site<'a>,
+    builder: &'s mut LevelBuilder<'a>,
     /// Of the map, in world pixels. Its bottom edge is at Y = 0.
     size: DVec2,
 }
@@ -93,14 +93,14 @@ fn colour(hex: &[u8]) -> Option<Colour> {
     Some(Vec3::new(r.into(), g.into(), b.into()) / 255.0)
 }
 
-pub fn build(mut map: Map, png: Option<&[u8]>, site: &mut Site) -> Outcome<()> {
+pub fn build(mut map: Map, png: Option<&[u8]>, builder: &mut LevelBuilder) -> ImportResult<()> {
     let scale = map
         .meta
         .take_number("scale")
-        .map_err(|cause| damaged(cause, &site.place))?
+        .map_err(|cause| ImportError::bad_level(cause, &builder.place))?
         .filter(|&scale| scale > 0.0)
         .unwrap_or(CELL);
-    let (art, has_holes) = png.map(|png| picture(png, site)).transpose()?.unzip();
+    let (art, has_holes) = png.map(|png| picture(png, builder)).transpose()?.unzip();
     let ends = map
         .masks
         .iter()
@@ -111,9 +111,9 @@ pub fn build(mut map: Map, png: Option<&[u8]>, site: &mut Site) -> Outcome<()> {
         .or(art.as_ref().map(|art| art.1 * scale))
         .unwrap_or_default()
         .max(DVec2::splat(CELL));
-    let mut stage = Stage { site, size };
+    let mut stage = Stage { builder, size };
 
-    let mut solids = Sketch::new(Mesh {
+    let mut solids = MeshBuilder::new(Mesh {
         texture: art.clone().map(|art| art.0),
         colour: Some(PLAIN_SOLID),
         finish: solid(Solidity::Full),
@@ -125,26 +125,26 @@ pub fn build(mut map: Map, png: Option<&[u8]>, site: &mut Site) -> Outcome<()> {
         let point =
             |cell, is_front| point(pixel(cell), size, if is_front { HALF_DEPTH } else { -HALF_DEPTH });
         let how = Extrusion { point: &point, uv: &|cell| from_top(pixel(cell) / art_size), is_closed: true };
-        mask.grid.extrude(&how, &mut solids, stage.site)?;
+        mask.grid.extrude(&how, &mut solids, stage.builder)?;
     }
-    stage.site.add_prop("walkmask", solids.model, Object::default())?;
-    let mut backdrop = Sketch::new(Mesh { texture: art.clone().map(|art| art.0), ..Mesh::default() });
+    stage.builder.add_prop("walkmask", solids.model, Object::default())?;
+    let mut backdrop = MeshBuilder::new(Mesh { texture: art.clone().map(|art| art.0), ..Mesh::default() });
     backdrop.colour = Some(if art.is_some() { SHADE } else { PLAIN_BACKDROP });
     backdrop.card(point(art_size.with_x(0.0), size, -HALF_DEPTH), art_size / PIXELS_A_METRE, 1.0);
-    stage.site.add_prop("art", backdrop.model, Object::default())?;
+    stage.builder.add_prop("art", backdrop.model, Object::default())?;
 
     stage.layers(&mut map.meta, scale)?;
     stage.entities(&mut map)?;
-    let world = &mut site.scene.world;
+    let world = &mut builder.scene.world;
     // One is behind the art and the other around the map, but in depth there is no telling the two apart.
     let [behind, around] =
         ["background", "void"].map(|name| map.meta.fields.remove(name).and_then(|hex| colour(&hex)));
     world.background = Some(Some(if has_holes == Some(true) { behind } else { around }.unwrap_or_default()));
     (world.ambient, world.sun) = (Some(0.6), Some(DVec3::new(0.25, 0.6, 0.9)));
-    site.say_unused(
-        map.entities.into_iter().chain([map.meta]).flat_map(|entity| entity.fields.into_keys()).collect(),
+    builder.note_unused(
+        &map.entities.into_iter().chain([map.meta]).flat_map(|entity| entity.fields.into_keys()).collect(),
     );
-    fly_through(size, site)
+    fly_through(size, builder)
 }
 
 fn point(pixel: DVec2, map_size: DVec2, z: f64) -> DVec3 {
@@ -152,27 +152,30 @@ fn point(pixel: DVec2, map_size: DVec2, z: f64) -> DVec3 {
 }
 
 /// The PNG's own picture, without the level data; and whether it can be seen through.
-fn picture(png: &[u8], site: &mut Site) -> Outcome<(Art, bool)> {
-    site.measure(png)?;
+fn picture(png: &[u8], builder: &mut LevelBuilder) -> ImportResult<(Art, bool)> {
+    builder.measure(png)?;
     let picture = files::decode_image(png, None, "the map's picture")
-        .map_err(|finding| Fault::new(finding, &site.place))?;
+        .map_err(|finding| ImportError::new(finding, &builder.place))?;
     let size = DVec2::new(picture.width().into(), picture.height().into());
-    Ok(((site.embedded("art", picture.to_png()), size), picture.pixels().iter().any(|pixel| pixel[3] < 128)))
+    Ok((
+        (builder.embedded("art", picture.to_png()), size),
+        picture.pixels().iter().any(|pixel| pixel[3] < 128),
+    ))
 }
 
 impl Stage<'_, '_> {
     /// One of the images in `meta`, which is used up.
-    fn image(&mut self, meta: &mut Entity, name: &str) -> Outcome<Option<Art>> {
+    fn image(&mut self, meta: &mut Entity, name: &str) -> ImportResult<Option<Art>> {
         let Some(bytes) = meta.fields.remove(name).filter(|bytes| !bytes.is_empty()) else { return Ok(None) };
-        let size = self.site.measure(&bytes)?;
+        let size = self.builder.measure(&bytes)?;
         if size.is_none() {
-            self.site.say(Finding::warning(
+            self.builder.add_finding(Finding::warning(
                 Code::LeftOut,
                 format!("the map's {} is not an image, and is left out", quoted(name)),
             ));
         }
         Ok(size.map(|(width, height)| {
-            (self.site.embedded(name, bytes), DVec2::new(width.into(), height.into()))
+            (self.builder.embedded(name, bytes), DVec2::new(width.into(), height.into()))
         }))
     }
 
@@ -183,21 +186,21 @@ impl Stage<'_, '_> {
         [start, end]: [DVec2; 2],
         z: f64,
         repeats: f64,
-    ) -> Outcome<()> {
+    ) -> ImportResult<()> {
         let finish =
-            MaterialOverride { unlit: Some(!self.site.wishes.is_relit), ..MaterialOverride::default() };
-        let mut card = Sketch::new(Mesh {
+            MaterialOverride { unlit: Some(!self.builder.options.is_relit), ..MaterialOverride::default() };
+        let mut card = MeshBuilder::new(Mesh {
             texture: Some(texture),
             wrap: [Wrap::Repeat, Wrap::Clamp],
             finish,
             ..Mesh::default()
         });
         card.card(point(start.with_y(end.y), self.size, z), (end - start) / PIXELS_A_METRE, repeats);
-        self.site.add_prop(name, card.model, Object::default()).map(drop)
+        self.builder.add_prop(name, card.model, Object::default()).map(drop)
     }
 
     /// Perspective gives the parallax: the first layer is the furthest.
-    fn layers(&mut self, meta: &mut Entity, scale: f64) -> Outcome<()> {
+    fn layers(&mut self, meta: &mut Entity, scale: f64) -> ImportResult<()> {
         for number in 0..7_u8 {
             let name = format!("bg_layer{number}");
             let Some((texture, size)) = self.image(meta, &name)? else { continue };
@@ -217,13 +220,13 @@ impl Stage<'_, '_> {
         })
     }
 
-    fn entities(&mut self, map: &mut Map) -> Outcome<()> {
+    fn entities(&mut self, map: &mut Map) -> ImportResult<()> {
         let mut images = HashMap::new();
         for entity in &mut map.entities {
             let [start, end] = entity.corners();
             let mut foot = DVec2::new(start.x.midpoint(end.x), end.y);
             if entity.is_spawn() {
-                self.site.spend(Stock::Bytes, map.masks.iter().map(|mask| mask.grid.height()).sum())?;
+                self.builder.spend(Budget::Bytes, map.masks.iter().map(|mask| mask.grid.height()).sum())?;
                 foot.y = map
                     .masks
                     .iter()
@@ -235,10 +238,10 @@ impl Stage<'_, '_> {
                 if entity.is_spawn() { Marker::SPAWN } else { &entity.kind },
                 if foot.x < self.size.x / 2.0 { 90.0 } else { -90.0 },
             );
-            self.site.add_marker(&entity.kind, kind, point(foot, self.size, 0.0), facing)?;
+            self.builder.add_marker(&entity.kind, kind, point(foot, self.size, 0.0), facing)?;
 
             if entity.kind.starts_with("playerwall") || entity.kind == "dropdownPlatform" {
-                let mut wall = Sketch::new(barrier(if entity.kind == "dropdownPlatform" {
+                let mut wall = MeshBuilder::new(barrier(if entity.kind == "dropdownPlatform" {
                     Solidity::Floor
                 } else {
                     Solidity::Full
@@ -247,7 +250,7 @@ impl Stage<'_, '_> {
                     Bounds::at(point(start, self.size, -HALF_DEPTH))
                         .union(Bounds::at(point(end, self.size, HALF_DEPTH))),
                 );
-                self.site.add_prop(&entity.kind, wall.model, Object::default())?;
+                self.builder.add_prop(&entity.kind, wall.model, Object::default())?;
             }
             let Some(resource) =
                 entity.fields.remove("resource").map(|name| String::from_utf8_lossy(&name).into_owned())
@@ -261,25 +264,29 @@ impl Stage<'_, '_> {
                 entity.fields.insert("resource".into(), Vec::new());
                 continue;
             };
-            let zoom =
-                entity.take_number("scale").map_err(|cause| damaged(cause, &self.site.place))?.unwrap_or(1.0);
+            let zoom = entity
+                .take_number("scale")
+                .map_err(|cause| ImportError::bad_level(cause, &self.builder.place))?
+                .unwrap_or(1.0);
             let end = if entity.kind == "foreground_scale" { end } else { start + size * zoom };
             self.add_card(&entity.kind, texture, [start, end], HALF_DEPTH + 0.05, 1.0)?;
         }
         let middle = self.size / 2.0;
         let floor = map.masks.iter().filter_map(|mask| mask.floor_below(middle)).reduce(f64::min);
-        self.site.spawn_at(point(middle.with_y(floor.unwrap_or(middle.y)), self.size, 0.0), 90.0)
+        self.builder.spawn_at(point(middle.with_y(floor.unwrap_or(middle.y)), self.size, 0.0), 90.0)
     }
 }
 
 /// From close on the spawn point, toward the middle, and out to the whole map.
-fn fly_through(size: DVec2, site: &mut Site) -> Outcome<()> {
-    let (start, middle) =
-        (site.spawn().map_or(DVec3::ZERO, |spawn| spawn.position) + DVec3::Y, point(size / 2.0, size, 0.0));
+fn fly_through(size: DVec2, builder: &mut LevelBuilder) -> ImportResult<()> {
+    let (start, middle) = (
+        builder.spawn().map_or(DVec3::ZERO, |spawn| spawn.position) + DVec3::Y,
+        point(size / 2.0, size, 0.0),
+    );
     let whole = (middle.x * 0.75).max(middle.y) / libm::tan(FOV.to_radians() / 2.0) * 1.05 + HALF_DEPTH;
     let view = |at: DVec3, away: f64| [at + DVec3::new(0.0, 0.15, 1.0) * away, at];
-    tour::film(
-        site,
+    flythrough::film(
+        builder,
         FOV,
         [view(start, whole.min(11.0)), view(start.lerp(middle, 0.4), whole.min(24.0)), view(middle, whole)],
     );

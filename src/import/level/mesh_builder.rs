@@ -7,7 +7,7 @@ use crate::document::{Colour, Face, Mesh, Model};
 use crate::scene::{MaterialOverride, Solidity};
 
 #[derive(Default)]
-pub struct Sketch {
+pub struct MeshBuilder {
     pub model: Model,
     /// Of the faces to come.
     pub colour: Option<Colour>,
@@ -27,7 +27,7 @@ pub fn from_top(uv: DVec2) -> DVec2 {
     uv.with_y(1.0 - uv.y)
 }
 
-impl Sketch {
+impl MeshBuilder {
     /// `look` is a mesh without faces.
     pub fn new(look: Mesh) -> Self {
         let mut sketch = Self::default();

@@ -1,16 +1,19 @@
 //! Wavefront OBJ. It is read here, and not by ufbx, so that a fault has a line and the vertices keep the file's
 //! order, which a skeleton's `weights` go by.
 
+mod mtl;
+
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec2};
 
-use super::graph::Graph;
-use super::mtl::{self, Material};
-use super::shapes::Shape;
-use super::{Fault, Importer, Outcome, number_in};
+use self::mtl::Material;
 use crate::base::diagnostic::{Code, Finding, nearest, quoted};
 use crate::document::{Colour, Mesh};
+use crate::import::model::graph::Graph;
+use crate::import::model::merge::Shape;
+use crate::import::model::{Importer, parse_number};
+use crate::import::{ImportError, ImportResult};
 use crate::json::Source;
 
 /// Statements that do not change how faces look here.
@@ -28,6 +31,13 @@ const PASSED_OVER: [&str; 12] = [
     "usemap",
     "maplib",
 ];
+
+/// Whether the opening of a file has a line that gives a vertex.
+pub fn has_vertex(opening: &str) -> bool {
+    opening.lines().any(|line| {
+        line.starts_with("v ") && line.split_whitespace().skip(1).all(|word| word.parse::<f64>().is_ok())
+    })
+}
 
 /// Each line that says something: its first word and the rest. A backslash at the end joins the next line.
 pub fn statements(text: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -53,11 +63,11 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// At least `least` numbers.
-pub(super) fn numbers(source: &Source, (word, rest): (&str, &str), least: usize) -> Outcome<Vec<f64>> {
-    let numbers = words(rest).map(|word| number_in(source, word)).collect::<Outcome<Vec<_>>>()?;
+pub(super) fn numbers(source: &Source, (word, rest): (&str, &str), least: usize) -> ImportResult<Vec<f64>> {
+    let numbers = words(rest).map(|word| parse_number(source, word)).collect::<ImportResult<Vec<_>>>()?;
     if numbers.len() < least {
         let message = format!("{} needs {least} numbers, but has {}", quoted(word), numbers.len());
-        return Err(Fault::damaged(message, &source.locate_word(word)));
+        return Err(ImportError::bad_model(message, &source.locate_word(word)));
     }
     Ok(numbers)
 }
@@ -76,12 +86,12 @@ struct Parser<'a> {
     materials: Vec<&'a str>,
 }
 
-pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
+pub fn read(source: &Source, importer: &mut Importer) -> ImportResult<Graph> {
     let mut parser = Parser {
         source,
         shape: Shape::default(),
         uvs: Vec::new(),
-        name: importer.stem(),
+        name: importer.file_stem(),
         has_objects: false,
         material: "",
         meshes: HashMap::new(),
@@ -109,7 +119,7 @@ pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
                 has_library =
                     Some(mtl::read(source, rest, &mut library, importer)? && has_library != Some(false))
             }
-            "l" | "p" | "curv" | "surf" => importer.say_not_drawn(&parser.name),
+            "l" | "p" | "curv" | "surf" => importer.warn_not_drawn(&parser.name),
             _ if PASSED_OVER.contains(&word) => {}
             _ => {
                 let finding = Finding::warning(
@@ -121,7 +131,7 @@ pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
         }
     }
     if parser.shape.meshes.is_empty() {
-        return Err(Fault::damaged("this OBJ file has no faces", &importer.place));
+        return Err(ImportError::bad_model("this OBJ file has no faces", &importer.place));
     }
     for (mesh, &name) in parser.shape.meshes.iter_mut().zip(&parser.materials) {
         match library.get(name) {
@@ -157,7 +167,7 @@ impl Parser<'_> {
         self.shape.vertices.push(DVec3::from_slice(numbers));
     }
 
-    fn face(&mut self, (word, rest): (&str, &str)) -> Outcome<()> {
+    fn face(&mut self, (word, rest): (&str, &str)) -> ImportResult<()> {
         let index = *self.current.get_or_insert_with(|| {
             *self.meshes.entry((self.name.clone(), self.material)).or_insert_with(|| {
                 self.materials.push(self.material);
@@ -182,7 +192,7 @@ impl Parser<'_> {
             corners += 1;
         }
         if corners < 3 {
-            return Err(Fault::damaged(
+            return Err(ImportError::bad_model(
                 format!("a face needs 3 corners, but this has {corners}"),
                 &self.source.locate_word(word),
             ));
@@ -193,11 +203,11 @@ impl Parser<'_> {
 }
 
 /// Indices count from 1, or back from the last so far.
-fn index_in(source: &Source, word: &str, count: usize, things: &str) -> Outcome<usize> {
+fn index_in(source: &Source, word: &str, count: usize, things: &str) -> ImportResult<usize> {
     let index =
         word.parse::<i64>().ok().map(|number| if number < 0 { count as i64 + number } else { number - 1 });
     index.and_then(|index| usize::try_from(index).ok()).filter(|&index| index < count).ok_or_else(|| {
-        Fault::damaged(
+        ImportError::bad_model(
             format!("a face names {}, but {count} {things} come before it", quoted(word)),
             &source.locate_word(word),
         )

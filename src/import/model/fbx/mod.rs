@@ -9,12 +9,14 @@ use faces::Looks;
 use glam::{DAffine3, DQuat, DVec3};
 use takes::read_clip;
 
-use super::graph::{Graph, Node, unit};
-use super::shapes::Skin;
-use super::{Fault, Importer, Outcome};
 use crate::base::diagnostic::quoted;
 use crate::base::math::Transform;
 use crate::document::Morph;
+use crate::import::model::Importer;
+use crate::import::model::graph::{Graph, Node, unit};
+use crate::import::model::merge::Skin;
+use crate::import::{ImportError, ImportResult};
+use crate::json::Source;
 
 fn vector(v: ufbx::Vec3) -> DVec3 {
     DVec3::new(v.x, v.y, v.z)
@@ -35,20 +37,32 @@ fn index(element: &ufbx::Element) -> usize {
 
 /// The most that ufbx may allocate: four bytes for each number that the file may still decode to.
 fn bounded(importer: &Importer) -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts { memory_limit: 4 * importer.allowance, ..Default::default() }
+    ufbx::AllocatorOpts { memory_limit: 4 * importer.numbers_left, ..Default::default() }
 }
 
-fn failure(error: ufbx::Error, importer: &Importer) -> Fault {
+fn failure(error: ufbx::Error, importer: &Importer) -> ImportError {
     let details = Some(error.info())
         .filter(|info| !info.is_empty())
         .map_or(String::new(), |info| format!(" ({})", quoted(info)));
-    Fault::damaged(
+    ImportError::bad_model(
         format!("this FBX file cannot be read: {}{details}", error.description.to_lowercase()),
         &importer.place,
     )
 }
 
-pub(super) fn read(bytes: &[u8], importer: &mut Importer) -> Outcome<Graph> {
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"Kaydara FBX")
+}
+
+pub fn is_text(opening: &str) -> bool {
+    opening.starts_with("; FBX")
+}
+
+pub fn read_text(source: &Source, importer: &mut Importer) -> ImportResult<Graph> {
+    read(source.text.as_bytes(), importer)
+}
+
+pub fn read(bytes: &[u8], importer: &mut Importer) -> ImportResult<Graph> {
     let options = ufbx::LoadOpts {
         temp_allocator: bounded(importer),
         result_allocator: bounded(importer),
@@ -65,7 +79,7 @@ pub(super) fn read(bytes: &[u8], importer: &mut Importer) -> Outcome<Graph> {
     };
     let scene = ufbx::load_memory(bytes, options).map_err(|error| failure(error, importer))?;
     if scene.metadata.ascii && !is_whole_text(bytes) {
-        return Err(Fault::damaged("this FBX file ends before its last `}`", &importer.place));
+        return Err(ImportError::bad_model("this FBX file ends before its last `}`", &importer.place));
     }
     let mut graph =
         Graph { nodes: scene.nodes.iter().map(|node| read_node(node)).collect(), ..Graph::default() };

@@ -8,10 +8,9 @@ use super::ggon::{self, Ggon};
 use super::{CELL, Entity, Map, Mask};
 use crate::base::diagnostic::quoted;
 use crate::base::limits;
-use crate::import::Outcome;
-use crate::import::level::damaged;
+use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::grid::Grid;
-use crate::import::level::site::{Site, Stock};
+use crate::import::{ImportError, ImportResult};
 
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 const KEYWORD: &[u8] = b"Gang Garrison 2 Level Data\0";
@@ -32,9 +31,11 @@ pub fn chunk(png: &[u8]) -> Option<(bool, &[u8])> {
     }
 }
 
-pub fn read(data: &[u8], site: &mut Site) -> Outcome<Map> {
-    let place = site.place.clone();
-    let fault = |message: String| damaged(format!("the map's level data is damaged: {message}"), &place);
+pub fn read(data: &[u8], builder: &mut LevelBuilder) -> ImportResult<Map> {
+    let place = builder.place.clone();
+    let fault = |message: String| {
+        ImportError::bad_level(format!("the map's level data is damaged: {message}"), &place)
+    };
     // The list may hold raw images, and so any bytes at all.
     let rest = data.strip_prefix(ENTITIES).unwrap_or(data);
     let end = rest
@@ -45,7 +46,7 @@ pub fn read(data: &[u8], site: &mut Site) -> Outcome<Map> {
     for fields in
         entity_fields(rest[..end].trim_ascii()).map_err(|cause| fault(format!("in its entities, {cause}")))?
     {
-        site.spend(Stock::Props, 1)?;
+        builder.spend(Budget::Props, 1)?;
         let mut entity = Entity { fields, ..Entity::default() };
         entity.kind = String::from_utf8_lossy(&entity.fields.remove("type").unwrap_or_default()).into_owned();
         if entity.kind == "meta" {
@@ -73,7 +74,7 @@ pub fn read(data: &[u8], site: &mut Site) -> Outcome<Map> {
         || str::from_utf8(lines.next()?).ok()?.trim().parse::<u32>().ok().map(|side| side as usize);
     let (width, height) =
         side().zip(side()).ok_or_else(|| fault("the walkmask has no width and height".into()))?;
-    site.spend(Stock::Pixels, width * height)?;
+    builder.spend(Budget::Pixels, width * height)?;
     let (bits, needed) = (lines.next().unwrap_or_default(), (width * height).div_ceil(6));
     if bits.len() != needed {
         return Err(fault(format!(

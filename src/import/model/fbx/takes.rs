@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use super::{bounded, failure, quaternion, vector};
 use crate::document::Curves;
-use crate::import::graph::{NodeClip, frame_time};
-use crate::import::{Importer, Outcome};
+use crate::import::ImportResult;
+use crate::import::model::Importer;
+use crate::import::model::graph::{NodeClip, frame_time};
 
 /// Takes that begin later than this are moved to begin at 0. Those that begin on frame 1 keep their times.
 const LATE_START: f64 = 0.1;
@@ -16,7 +17,7 @@ pub(super) fn read_clip(
     stack: &ufbx::AnimStack,
     channels: &HashMap<u32, Vec<(usize, usize)>>,
     importer: &mut Importer,
-) -> Outcome<Option<NodeClip>> {
+) -> ImportResult<Option<NodeClip>> {
     let options = ufbx::BakeOpts {
         temp_allocator: bounded(importer),
         result_allocator: bounded(importer),

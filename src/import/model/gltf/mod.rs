@@ -16,10 +16,11 @@ use glam::{DAffine3, DMat4, DQuat};
 use primitive::Instance;
 use value::Value;
 
-use super::graph::{Graph, Node, unit};
-use super::{Fault, Importer, Outcome};
 use crate::base::diagnostic::{Code, Finding, listed};
 use crate::base::math::Transform;
+use crate::import::model::Importer;
+use crate::import::model::graph::{Graph, Node, unit};
+use crate::import::{ImportError, ImportResult, has_ending};
 use crate::json::{JsonFile, Type};
 
 /// The extensions that a file may require.
@@ -33,10 +34,15 @@ const SUPPORTED: [&str; 5] = [
 
 pub fn is_gltf(file: &Arc<JsonFile>) -> bool {
     Value(file.root()).get("asset").is_some_and(|asset| asset.get("version").is_some())
+        || has_ending(file.path(), "gltf")
 }
 
-pub(super) fn read_binary(bytes: &[u8], importer: &mut Importer) -> Outcome<Graph> {
-    let damaged = |message: String| Fault::damaged(message, &importer.place);
+pub fn is_glb(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"glTF")
+}
+
+pub fn read_glb(bytes: &[u8], importer: &mut Importer) -> ImportResult<Graph> {
+    let damaged = |message: String| ImportError::bad_model(message, &importer.place);
     let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     let (true, Some(version), Some(length)) = (bytes.starts_with(b"glTF"), word(4), word(8)) else {
         return Err(damaged("this does not start as a GLB file does".into()));
@@ -60,24 +66,28 @@ pub(super) fn read_binary(bytes: &[u8], importer: &mut Importer) -> Outcome<Grap
         at += 8 + chunk.len();
     }
     let json = json.ok_or_else(|| damaged("this GLB file has no JSON chunk".into()))?;
-    let file =
-        JsonFile::parse(importer.place.path(), json.to_vec(), importer.report).ok_or(Fault::Reported)?;
-    read(&file, binary, importer)
+    let file = JsonFile::parse(importer.place.path(), json.to_vec(), importer.report)
+        .ok_or(ImportError::Reported)?;
+    read_with_binary(&file, binary, importer)
 }
 
-fn wrong_version(version: &str, place: &dyn crate::base::diagnostic::Locate) -> Fault {
+fn wrong_version(version: &str, place: &dyn crate::base::diagnostic::Locate) -> ImportError {
     let message = format!(
         "this is glTF version {}, and only version 2 is read",
         crate::base::diagnostic::quoted(version)
     );
-    Fault::new(Finding::error(Code::Unsupported, message).help("export it again as glTF 2.0"), place)
+    ImportError::new(Finding::error(Code::Unsupported, message).help("export it again as glTF 2.0"), place)
 }
 
-pub(super) fn read(
+pub fn read(file: &Arc<JsonFile>, importer: &mut Importer) -> ImportResult<Graph> {
+    read_with_binary(file, None, importer)
+}
+
+fn read_with_binary(
     file: &Arc<JsonFile>,
     binary_chunk: Option<&[u8]>,
     importer: &mut Importer,
-) -> Outcome<Graph> {
+) -> ImportResult<Graph> {
     let root = Value(file.root());
     check_support(root)?;
     let data = Data::new(root, binary_chunk)?;
@@ -86,7 +96,7 @@ pub(super) fn read(
     let materials = material::read_all(root, &data, importer)?;
     let skins =
         root.list("skins")?.into_iter().map(|skin| read_skin(skin, &data, &mut graph.nodes, importer));
-    let skins = skins.collect::<Outcome<Vec<_>>>()?;
+    let skins = skins.collect::<ImportResult<Vec<_>>>()?;
 
     let mut morph_counts = vec![0; entries.len()];
     for node in shown_nodes(root, &entries, &graph.nodes)? {
@@ -118,7 +128,7 @@ pub(super) fn read(
     Ok(graph)
 }
 
-fn check_support(root: Value) -> Outcome<()> {
+fn check_support(root: Value) -> ImportResult<()> {
     let version = root.need("asset")?.need("version")?;
     if version.text().split('.').next() != Some("2") {
         return Err(wrong_version(&version.text(), &version.0));
@@ -132,10 +142,10 @@ fn check_support(root: Value) -> Outcome<()> {
         listed(names.iter().map(|name| &**name))
     );
     let help = "export it again without that; in Blender, import it and export with compression off";
-    Err(Fault::new(Finding::error(Code::Unsupported, message).help(help), &first.0))
+    Err(ImportError::new(Finding::error(Code::Unsupported, message).help(help), &first.0))
 }
 
-fn read_nodes(entries: &[Value]) -> Outcome<Vec<Node>> {
+fn read_nodes(entries: &[Value]) -> ImportResult<Vec<Node>> {
     let node = |entry: &Value| {
         if entry.0.kind() != Type::Object {
             return entry.refuse("an object");
@@ -151,7 +161,7 @@ fn read_nodes(entries: &[Value]) -> Outcome<Vec<Node>> {
         };
         Ok(Node { name: entry.name(), parent: None, rest, is_joint: false, tail: None })
     };
-    let mut nodes = entries.iter().map(node).collect::<Outcome<Vec<_>>>()?;
+    let mut nodes = entries.iter().map(node).collect::<ImportResult<Vec<_>>>()?;
     for (parent, entry) in entries.iter().enumerate() {
         for child in entry.list("children")? {
             if nodes[child.index_in(entries)?].parent.replace(parent).is_some() {
@@ -168,9 +178,9 @@ fn affine(numbers: &[f64]) -> DAffine3 {
 }
 
 /// The nodes of the default scene, depth first.
-fn shown_nodes(root: Value, entries: &[Value], nodes: &[Node]) -> Outcome<Vec<usize>> {
+fn shown_nodes(root: Value, entries: &[Value], nodes: &[Node]) -> ImportResult<Vec<usize>> {
     let indices = |list: Vec<Value>| {
-        list.into_iter().rev().map(|node| node.index_in(nodes)).collect::<Outcome<Vec<_>>>()
+        list.into_iter().rev().map(|node| node.index_in(nodes)).collect::<ImportResult<Vec<_>>>()
     };
     let scenes = root.list("scenes")?;
     let scene =
@@ -194,7 +204,7 @@ fn read_skin(
     data: &Data,
     nodes: &mut [Node],
     importer: &mut Importer,
-) -> Outcome<Vec<(usize, DAffine3)>> {
+) -> ImportResult<Vec<(usize, DAffine3)>> {
     let joints = json.list("joints")?;
     let binds = json
         .get("inverseBindMatrices")
@@ -216,7 +226,7 @@ fn read_skin(
 }
 
 /// Each target's name and resting weight.
-fn read_morphs(node: Value, mesh: Value, primitives: &[Value]) -> Outcome<Vec<(String, f64)>> {
+fn read_morphs(node: Value, mesh: Value, primitives: &[Value]) -> ImportResult<Vec<(String, f64)>> {
     let count =
         primitives.iter().try_fold(0, |most, primitive| Ok(primitive.list("targets")?.len().max(most)))?;
     let names = mesh.get("extras").and_then(|extras| extras.list("targetNames").ok()).unwrap_or_default();

@@ -9,8 +9,9 @@ use super::value::Value;
 use crate::anim::Blend;
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::document::{Curves, Keys};
-use crate::import::graph::{NodeClip, frame_time, unit};
-use crate::import::{Importer, Outcome};
+use crate::import::ImportResult;
+use crate::import::model::Importer;
+use crate::import::model::graph::{NodeClip, frame_time, unit};
 use crate::rigging::bake;
 
 /// How far a baked cubic may stray: radians, or a share of the range of its values.
@@ -24,7 +25,12 @@ enum Interpolation {
 }
 
 /// `morph_counts` has an entry for each node.
-pub fn read(json: Value, data: &Data, morph_counts: &[usize], importer: &mut Importer) -> Outcome<NodeClip> {
+pub fn read(
+    json: Value,
+    data: &Data,
+    morph_counts: &[usize],
+    importer: &mut Importer,
+) -> ImportResult<NodeClip> {
     let (samplers, mut clip) =
         (json.list("samplers")?, NodeClip { name: json.name(), ..NodeClip::default() });
     let mut tracks: BTreeMap<usize, Curves> = BTreeMap::new();
@@ -34,7 +40,7 @@ pub fn read(json: Value, data: &Data, morph_counts: &[usize], importer: &mut Imp
         let Some(node) = target.get("node") else {
             let message =
                 format!("a channel of the clip {} moves no node, and is left out", quoted(&clip.name));
-            importer.say(Finding::note(Code::LeftOut, message));
+            importer.add_finding(Finding::note(Code::LeftOut, message));
             continue;
         };
         let (node, path) = (node.index_in(morph_counts)?, target.need("path")?);
@@ -79,7 +85,13 @@ struct Sampler {
 }
 
 impl Sampler {
-    fn read(json: Value, kind: &str, curves: usize, data: &Data, importer: &mut Importer) -> Outcome<Self> {
+    fn read(
+        json: Value,
+        kind: &str,
+        curves: usize,
+        data: &Data,
+        importer: &mut Importer,
+    ) -> ImportResult<Self> {
         let interpolation = match json.get("interpolation") {
             None => Interpolation::Linear,
             Some(word) => match &*word.text() {
@@ -115,7 +127,7 @@ impl Sampler {
         curve: usize,
         convert: impl Fn(DVec4) -> V,
         importer: &mut Importer,
-    ) -> Outcome<Keys<V>> {
+    ) -> ImportResult<Keys<V>> {
         let (times, element) = (&self.times, |index| self.element(index, curve));
         let mut keys = Vec::new();
         if self.interpolation != Interpolation::Cubic {

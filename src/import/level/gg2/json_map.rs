@@ -5,17 +5,17 @@ use glam::DVec2;
 use super::{CELL, Entity, Map, Mask};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::files;
+use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::fields::Value;
 use crate::import::level::grid::Grid;
-use crate::import::level::site::{Site, Stock};
-use crate::import::{Fault, Outcome};
+use crate::import::{ImportError, ImportResult};
 
-fn pair(value: Value, [first, second]: [&str; 2]) -> Outcome<DVec2> {
+fn pair(value: Value, [first, second]: [&str; 2]) -> ImportResult<DVec2> {
     Ok(DVec2::new(value.need(first)?.number()?, value.need(second)?.number()?))
 }
 
 /// The proposal leaves the encoding open. It is taken as base64 of the cells, row by row, highest bit first.
-fn read_mask(mask: Value, site: &mut Site) -> Outcome<Option<Grid>> {
+fn read_mask(mask: Value, builder: &mut LevelBuilder) -> ImportResult<Option<Grid>> {
     let size = mask.need("size")?;
     let (width, height, data) = (
         size.need("width").and(size.count_or("width", 0))?,
@@ -25,19 +25,19 @@ fn read_mask(mask: Value, site: &mut Site) -> Outcome<Option<Grid>> {
     let (count, bytes) = (width * height, files::decode_base64(&data.text()?));
     let Some(bytes) = bytes.ok().filter(|bytes| bytes.len() == count.div_ceil(8)) else {
         let message = format!("is not base64 of {width} by {height} bits, so this mask is left out");
-        site.report.add_about(
+        builder.report.add_about(
             Finding::warning(Code::LeftOut, message)
                 .help("write its cells row by row, highest bit first, with 1 for solid"),
             &data.json,
         );
         return Ok(None);
     };
-    site.spend(Stock::Pixels, count)?;
+    builder.spend(Budget::Pixels, count)?;
     let cells = bytes.iter().flat_map(|byte| (0..8).rev().map(move |bit| byte >> bit & 1 == 1));
     Ok(Some(Grid { width, cells: cells.take(count).collect() }))
 }
 
-pub fn read(level: Value, site: &mut Site) -> Outcome<Map> {
+pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<Map> {
     if let Some(version) =
         level.get("format").filter(|version| version.number().is_ok_and(|version| version > 1.0))
     {
@@ -45,15 +45,15 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<Map> {
             "this is a Gang Garrison 2 map of `format` {}, and this rigreel reads format 1",
             version.json.text()
         );
-        return Err(Fault::new(Finding::error(Code::NewerFormat, message), &version.json));
+        return Err(ImportError::new(Finding::error(Code::NewerFormat, message), &version.json));
     }
     level.get("mapInfo").inspect(|info| info.pass_over(&["name", "description"]));
     let (mut map, mut masks) = (Map::default(), Vec::new());
     for mask in level.list("collisionMasks")? {
-        masks.push((mask.need("name")?.text()?, read_mask(mask, site)?, false));
+        masks.push((mask.need("name")?.text()?, read_mask(mask, builder)?, false));
     }
     for entity in level.list("entities")? {
-        site.spend(Stock::Props, 1)?;
+        builder.spend(Budget::Props, 1)?;
         let (kind, at) = (entity.need("type")?.text()?, pair(entity.need("position")?, ["x", "y"])?);
         let size = entity.get("size").map(|size| pair(size, ["width", "height"])).transpose()?;
         if kind != "wall" {
@@ -70,7 +70,7 @@ pub fn read(level: Value, site: &mut Site) -> Outcome<Map> {
                 name.fault(format_args!("is {}, which is not in `collisionMasks`", quoted(&wanted)))
             })?;
             *is_used = true;
-            site.spend(Stock::Pixels, grid.as_ref().map_or(0, |grid| grid.cells.len()))?;
+            builder.spend(Budget::Pixels, grid.as_ref().map_or(0, |grid| grid.cells.len()))?;
             map.masks.extend(grid.clone().map(|grid| Mask { origin: at, cell: DVec2::splat(CELL), grid }));
         } else {
             let cell =

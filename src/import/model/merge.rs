@@ -4,14 +4,15 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3, Vec3};
 
+use super::Importer;
 use super::graph::{Node, beyond_limit};
-use super::names::UniqueNames;
-use super::{Importer, Outcome};
 use crate::anim::Influences;
 use crate::base::diagnostic::{Code, Finding, counted};
 use crate::base::limits;
 use crate::base::math::{Bounds, inverse};
 use crate::document::{Colour, Face, InverseBinds, Mesh, Model, Morph, Weights};
+use crate::import::ImportResult;
+use crate::import::names::UniqueNames;
 use crate::json::{Located, Place};
 
 /// Two ways of binding are the same if they differ by less than this share of a shape's size.
@@ -214,7 +215,7 @@ impl<'a> Merger<'a> {
         Some((to_model, joints.iter().filter(disagrees).map(named).collect()))
     }
 
-    pub(super) fn finish(mut self, importer: &mut Importer) -> Outcome<Merged> {
+    pub(super) fn finish(mut self, importer: &mut Importer) -> ImportResult<Merged> {
         let model = &mut self.model;
         let offsets = model.morphs.iter().flat_map(|morph| &morph.offsets).map(|&(_, offset)| offset);
         let points = model.vertices.iter().copied().chain(offsets).flat_map(|point| point.to_array());
@@ -247,12 +248,12 @@ impl<'a> Merger<'a> {
             } else {
                 Finding::note(Code::TooManyWeights, message)
             };
-            importer.say(finding.help(format!(
+            importer.add_finding(finding.help(format!(
                 "the four largest weights are used; no vertex loses over {:.0}%",
                 (100.0 * lost).ceil()
             )));
         }
-        (model.name, model.place) = (Some(importer.stem()), Some(self.place.clone()));
+        (model.name, model.place) = (Some(importer.file_stem()), Some(self.place.clone()));
         Ok(Merged {
             morph_names: self
                 .morphs

@@ -7,8 +7,9 @@ use super::material::{Material, colour_from_linear};
 use super::value::Value;
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::document::{Mesh, Morph};
-use crate::import::shapes::{Shape, Skin};
-use crate::import::{Importer, Outcome};
+use crate::import::ImportResult;
+use crate::import::model::Importer;
+use crate::import::model::merge::{Shape, Skin};
 
 /// A mesh as one node shows it.
 pub struct Instance<'a> {
@@ -26,12 +27,12 @@ pub fn read(
     data: &Data,
     materials: &[Material],
     importer: &mut Importer,
-) -> Outcome<Option<Shape>> {
+) -> ImportResult<Option<Shape>> {
     let attributes = json.need("attributes")?;
     let Some(positions) = attributes.get("POSITION") else { return Ok(None) };
     let positions = data.read(positions, &["VEC3"], None, importer)?;
     let Some(mut triangles) = triangles(json, positions.count(), data, importer)? else {
-        importer.say_not_drawn(&instance.name);
+        importer.warn_not_drawn(&instance.name);
         return Ok(None);
     };
     // Primitives often share one list of vertices, and each uses a few.
@@ -115,7 +116,7 @@ fn triangles(
     vertices: usize,
     data: &Data,
     importer: &mut Importer,
-) -> Outcome<Option<Vec<[usize; 3]>>> {
+) -> ImportResult<Option<Vec<[usize; 3]>>> {
     let indices: Vec<usize> = match json.get("indices") {
         None => (0..vertices).collect(),
         Some(reference) => {
@@ -149,7 +150,7 @@ fn skin(
     sets: &[[Numbers; 2]],
     used: &[usize],
     attributes: Value,
-) -> Outcome<Skin> {
+) -> ImportResult<Skin> {
     let mut skin = Skin { joints: joints.to_vec(), ..Skin::default() };
     for &vertex in used {
         let pairs =

@@ -8,19 +8,24 @@ use std::f64::consts::FRAC_PI_2;
 use glam::{DAffine3, DQuat, DVec3};
 use parse::{Bvh, Channel, Joint};
 
-use super::graph::{Graph, Node, NodeClip};
-use super::{Importer, Outcome};
 use crate::anim::{Rest, Skeleton};
 use crate::base::diagnostic::{Code, Finding};
 use crate::base::math::Transform;
 use crate::document::Curves;
+use crate::import::ImportResult;
+use crate::import::model::Importer;
+use crate::import::model::graph::{Graph, Node, NodeClip};
 use crate::json::Source;
 use crate::rigging::Humanoid;
 
 /// At most this many frames are looked at to find the floor and which way is up.
 const SURVEYED: usize = 200;
 
-pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
+pub fn is_bvh(opening: &str) -> bool {
+    opening.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("HIERARCHY"))
+}
+
+pub fn read(source: &Source, importer: &mut Importer) -> ImportResult<Graph> {
     let bvh = parse::parse(source, importer.report)?;
     let take = Take { replaces: bvh.positions_replace_offsets(), bvh: &bvh };
     let (frames, heads) =
@@ -29,7 +34,8 @@ pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
     let [rest_turn, world_turn] =
         take.z_up(&survey).map(|z_up| DQuat::from_rotation_x(if z_up { -FRAC_PI_2 } else { 0.0 }));
     if world_turn != DQuat::IDENTITY {
-        importer.say(Finding::note(Code::ZUp, "this motion has Z up, and is turned to stand upright"));
+        importer
+            .add_finding(Finding::note(Code::ZUp, "this motion has Z up, and is turned to stand upright"));
     }
 
     // The roots rest where the motion starts, with the lowest joint on the motion's floor.
@@ -53,7 +59,7 @@ pub(super) fn read(source: &Source, importer: &mut Importer) -> Outcome<Graph> {
         tail: joint.end_site.map(|end| rest_turn * end),
     };
 
-    let mut clip = NodeClip { name: importer.stem(), ..NodeClip::default() };
+    let mut clip = NodeClip { name: importer.file_stem(), ..NodeClip::default() };
     clip.duration = bvh.frames.len().saturating_sub(1) as f64 * bvh.frame_time;
     for (index, joint) in bvh.joints.iter().enumerate().filter(|(_, joint)| !joint.channels.is_empty()) {
         let (mut curves, parent_turn) = (Curves::default(), joint.parent.map_or(world_turn, |_| rest_turn));

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::names::UniqueNames;
-use super::shapes::{Frames, Merged, Merger, Shape};
-use super::{Fault, Importer, Outcome, stick};
+use super::merge::{Frames, Merged, Merger, Shape};
+use super::{Importer, stick_figure};
 use crate::anim::{Ease, Rest, find_cycles, parents_first};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::limits;
 use crate::base::math::Transform;
 use crate::document::{Asset, Bone, Curves, InlineOrFile, Keys, Motion, Skeleton, Space, Track};
+use crate::import::names::UniqueNames;
+use crate::import::{ImportError, ImportResult};
 use crate::rigging::drop_repeats;
 
 #[derive(Default)]
@@ -43,10 +44,13 @@ pub struct NodeClip {
 }
 
 impl Graph {
-    pub(super) fn into_asset(mut self, importer: &mut Importer) -> Outcome<Asset> {
+    pub(super) fn into_asset(mut self, importer: &mut Importer) -> ImportResult<Asset> {
         let parents: Vec<_> = self.nodes.iter().map(|node| node.parent).collect();
         if let Some(cycle) = find_cycles(&parents).first() {
-            return Err(Fault::damaged(format!("node {} is its own ancestor", cycle[0]), &importer.place));
+            return Err(ImportError::bad_model(
+                format!("node {} is its own ancestor", cycle[0]),
+                &importer.place,
+            ));
         }
         self.check_numbers(importer)?;
         let order = parents_first(&parents);
@@ -54,7 +58,7 @@ impl Graph {
         if is_stick_figure {
             if self.clips.is_empty() && !self.nodes.iter().any(|node| node.is_joint) {
                 let finding = Finding::error(Code::BadModel, "this file has no faces, bones or motion");
-                return Err(Fault::new(
+                return Err(ImportError::new(
                     finding.help("check what was selected for the export"),
                     &importer.place,
                 ));
@@ -63,7 +67,7 @@ impl Graph {
         }
         let frames = self.choose_bones(&order, importer)?;
         if is_stick_figure {
-            self.shapes.push(stick::figure(&self.nodes, &frames.at_rest));
+            self.shapes.push(stick_figure::figure(&self.nodes, &frames.at_rest));
         }
 
         let mut merger = Merger::new(&frames, &self.nodes, &self.shapes, &importer.place);
@@ -119,7 +123,7 @@ impl Graph {
 
     /// Bones are the joints, the nodes that move, and all above them. Empty nodes below a joint are kept too, since
     /// they mark where bones end and where things are held. Other nodes are folded into their shapes.
-    fn choose_bones(&self, order: &[usize], importer: &Importer) -> Outcome<Frames> {
+    fn choose_bones(&self, order: &[usize], importer: &Importer) -> ImportResult<Frames> {
         let nodes = &self.nodes;
         let mut kept: Vec<_> = nodes.iter().map(|node| node.is_joint).collect();
         let mut has_shape = vec![false; nodes.len()];
@@ -140,7 +144,7 @@ impl Graph {
                 "this has {count} bones and moving nodes, and the limit for one actor is {}",
                 limits::BONES
             );
-            return Err(Fault::new(Finding::error(Code::Limit, message), &importer.place));
+            return Err(ImportError::new(Finding::error(Code::Limit, message), &importer.place));
         }
 
         // Of the joints that share a name, the last keeps it, and the others get their node's number after it.
@@ -177,7 +181,7 @@ impl Graph {
         Ok(Frames { names, at_rest, anchors, fixed: unique.claim("fixed"), has_bones: count > 0 })
     }
 
-    fn check_numbers(&self, importer: &Importer) -> Outcome<()> {
+    fn check_numbers(&self, importer: &Importer) -> ImportResult<()> {
         for clip in &self.clips {
             let curves = || clip.tracks.iter().map(|(_, curves)| curves);
             let vectors = curves()
@@ -198,9 +202,9 @@ impl Graph {
     }
 }
 
-pub(super) fn beyond_limit(what: &str, importer: &Importer) -> Fault {
+pub(super) fn beyond_limit(what: &str, importer: &Importer) -> ImportError {
     let message = format!("{what} has a number that is not finite, or not within the limit of ±1e9");
-    Fault::new(Finding::error(Code::Limit, message), &importer.place)
+    ImportError::new(Finding::error(Code::Limit, message), &importer.place)
 }
 
 impl Node {

@@ -5,11 +5,11 @@ use glam::{DVec3, DVec4};
 use crate::base::math::{Bounds, noise};
 
 #[derive(Default)]
-pub struct Dice {
+pub struct Random {
     throws: u32,
 }
 
-impl Dice {
+impl Random {
     /// In 0..1.
     pub fn share(&mut self) -> f64 {
         self.throws = self.throws.wrapping_add(1);

@@ -8,7 +8,8 @@ use crate::base::math::srgb_from_linear;
 use crate::document::{Colour, Image, Mesh, Texture};
 use crate::draw::Wrap;
 use crate::files;
-use crate::import::{Importer, Outcome};
+use crate::import::ImportResult;
+use crate::import::model::Importer;
 
 #[derive(Clone)]
 pub struct Material {
@@ -41,21 +42,21 @@ pub fn colour_from_linear(channels: &[f64]) -> Colour {
     DVec3::from_slice(channels).map(srgb_from_linear).as_vec3()
 }
 
-pub fn read_all(root: Value, data: &Data, importer: &mut Importer) -> Outcome<Vec<Material>> {
+pub fn read_all(root: Value, data: &Data, importer: &mut Importer) -> ImportResult<Vec<Material>> {
     let images = root
         .list("images")?
         .into_iter()
         .enumerate()
         .map(|(index, image)| read_image(image, index, data, importer));
     let lists = Lists {
-        images: images.collect::<Outcome<_>>()?,
+        images: images.collect::<ImportResult<_>>()?,
         textures: root.list("textures")?,
         samplers: root.list("samplers")?,
     };
     root.list("materials")?.into_iter().map(|material| lists.read(material)).collect()
 }
 
-fn read_image(image: Value, index: usize, data: &Data, importer: &mut Importer) -> Outcome<Texture> {
+fn read_image(image: Value, index: usize, data: &Data, importer: &mut Importer) -> ImportResult<Texture> {
     let name = Some(image.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image{index}"));
     let content = match image.get("uri") {
         Some(uri) if !files::is_data_url(&uri.text()) => Image::File(file_names(&uri.text())),
@@ -77,7 +78,7 @@ struct Lists<'a> {
 }
 
 impl Lists<'_> {
-    fn read(&self, json: Value) -> Outcome<Material> {
+    fn read(&self, json: Value) -> ImportResult<Material> {
         let base = |owner: Option<Value<'_>>, factor| {
             owner.map_or(Ok([1.0; 4]), |owner| owner.numbers_or(factor, [1.0; 4]))
         };
@@ -122,7 +123,7 @@ impl Lists<'_> {
         Ok(material)
     }
 
-    fn add_texture(&self, reference: Value, material: &mut Material) -> Outcome<()> {
+    fn add_texture(&self, reference: Value, material: &mut Material) -> ImportResult<()> {
         let texture = reference.need("index")?.entry_in(&self.textures)?;
         let others = ["EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif"]
             .map(|name| texture.extension(name));

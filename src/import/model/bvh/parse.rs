@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use crate::base::diagnostic::{Code, Finding, Report, counted, quoted};
 use crate::base::limits;
-use crate::import::{Fault, Outcome, number_in};
+use crate::import::model::parse_number;
+use crate::import::{ImportError, ImportResult};
 use crate::json::Source;
 
 #[derive(Clone, Copy)]
@@ -50,43 +51,46 @@ impl<'a> Words<'a> {
         word
     }
 
-    fn unexpected<T>(&self, word: &str, wanted: &str) -> Outcome<T> {
+    fn unexpected<T>(&self, word: &str, wanted: &str) -> ImportResult<T> {
         let found = if word.is_empty() { "the end of the file".to_owned() } else { quoted(word) };
-        Err(Fault::damaged(format!("expected {wanted}, but found {found}"), &self.source.locate_word(word)))
+        Err(ImportError::bad_model(
+            format!("expected {wanted}, but found {found}"),
+            &self.source.locate_word(word),
+        ))
     }
 
-    fn expect(&mut self, wanted: &[&str]) -> Outcome<()> {
+    fn expect(&mut self, wanted: &[&str]) -> ImportResult<()> {
         wanted.iter().try_for_each(|wanted| match self.next() {
             word if word.eq_ignore_ascii_case(wanted) => Ok(()),
             word => self.unexpected(word, &quoted(wanted)),
         })
     }
 
-    fn number(&mut self) -> Outcome<f64> {
+    fn number(&mut self) -> ImportResult<f64> {
         match self.next() {
             word @ "" => self.unexpected(word, "a number"),
-            word => number_in(self.source, word),
+            word => parse_number(self.source, word),
         }
     }
 
-    fn count(&mut self) -> Outcome<(usize, &'a str)> {
+    fn count(&mut self) -> ImportResult<(usize, &'a str)> {
         let word = self.next();
         word.parse().map_or_else(|_| self.unexpected(word, "a whole number"), |count| Ok((count, word)))
     }
 
-    fn vector(&mut self) -> Outcome<DVec3> {
+    fn vector(&mut self) -> ImportResult<DVec3> {
         Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
     }
 
     /// A name may hold spaces and colons, so it runs to the brace, which is taken too.
-    fn name(&mut self) -> Outcome<&'a str> {
+    fn name(&mut self) -> ImportResult<&'a str> {
         let name;
         (name, self.rest) = self.rest.split_at(self.rest.find(['{', '\n']).unwrap_or(self.rest.len()));
         self.expect(&["{"])?;
         Ok(name.trim())
     }
 
-    fn channel(&mut self) -> Outcome<Channel> {
+    fn channel(&mut self) -> ImportResult<Channel> {
         let word = self.next();
         let axis = word.get(..1).and_then(|axis| "xyz".find(&axis.to_ascii_lowercase()));
         match (axis, word.get(1..).map(str::to_ascii_lowercase).as_deref()) {
@@ -98,7 +102,7 @@ impl<'a> Words<'a> {
     }
 }
 
-pub(in crate::import) fn parse(source: &Source, report: &mut Report) -> Outcome<Bvh> {
+pub fn parse(source: &Source, report: &mut Report) -> ImportResult<Bvh> {
     let mut words = Words { source, rest: &source.text };
     words.expect(&["HIERARCHY"])?;
     let (joints, columns) = hierarchy(&mut words)?;
@@ -106,7 +110,7 @@ pub(in crate::import) fn parse(source: &Source, report: &mut Report) -> Outcome<
     let (count, count_word) = words.count()?;
     words.expect(&["Frame", "Time", ":"])?;
     let time_word = words.next();
-    let frame_time = number_in(source, time_word)?;
+    let frame_time = parse_number(source, time_word)?;
     if frame_time <= 0.0 && count > 1 {
         return words.unexpected(time_word, "a frame time above 0");
     }
@@ -115,7 +119,7 @@ pub(in crate::import) fn parse(source: &Source, report: &mut Report) -> Outcome<
     for line in words.rest.lines().map(str::trim).filter(|line| !line.is_empty()) {
         let before = numbers.len();
         line.split_whitespace()
-            .try_for_each(|word| number_in(source, word).map(|number| numbers.push(number)))?;
+            .try_for_each(|word| parse_number(source, word).map(|number| numbers.push(number)))?;
         odd_line = odd_line.or((numbers.len() - before != columns).then_some((line, numbers.len() - before)));
     }
     // Lines may break anywhere, as long as the total is right.
@@ -124,13 +128,13 @@ pub(in crate::import) fn parse(source: &Source, report: &mut Report) -> Outcome<
             "this frame has {}, but there are {columns} channels",
             counted(length, "number", "numbers")
         );
-        return Err(Fault::damaged(message, &source.locate_word(line)));
+        return Err(ImportError::bad_model(message, &source.locate_word(line)));
     }
     let frames: Vec<_> = numbers.chunks_exact(columns.max(1)).map(<[f64]>::to_vec).collect();
     let message = format!("the file should have {count} frames, but has {}", frames.len());
     if frames.len() < count && columns > 0 {
         let help = "it may be cut short; if frames were removed on purpose, correct this number";
-        return Err(Fault::new(
+        return Err(ImportError::new(
             Finding::error(Code::BadModel, message).help(help),
             &source.locate_word(count_word),
         ));
@@ -144,14 +148,14 @@ pub(in crate::import) fn parse(source: &Source, report: &mut Report) -> Outcome<
 }
 
 /// The joints, and how many channels they have. It reads up to `MOTION`.
-fn hierarchy(words: &mut Words) -> Outcome<(Vec<Joint>, usize)> {
+fn hierarchy(words: &mut Words) -> ImportResult<(Vec<Joint>, usize)> {
     let (mut joints, mut open, mut columns) = (Vec::<Joint>::new(), None, 0);
     loop {
         let word = words.next();
         match (word.to_ascii_uppercase().as_str(), open) {
             ("ROOT" | "JOINT", _) if joints.len() == limits::BONES => {
                 let message = format!("this is over the limit of {} bones for one actor", limits::BONES);
-                return Err(Fault::new(
+                return Err(ImportError::new(
                     Finding::error(Code::Limit, message),
                     &words.source.locate_word(word),
                 ));

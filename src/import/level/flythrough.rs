@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::site::Site;
+use super::builder::LevelBuilder;
 use crate::anim::Ease;
 use crate::base::limits;
 use crate::base::math::{Bounds, Transform, rotation_from_degrees};
@@ -17,7 +17,7 @@ const CLEARANCE: f64 = 1.0;
 const LONGEST_LEG: f64 = 8.0;
 
 /// Each view is where the camera is, and what it looks at.
-pub fn film(site: &mut Site, fov: f64, views: [[DVec3; 2]; 3]) {
+pub fn film(builder: &mut LevelBuilder, fov: f64, views: [[DVec3; 2]; 3]) {
     let key = |(index, [eye, look]): (u8, [DVec3; 2])| CameraKey {
         t: SECONDS_A_LEG * f64::from(index),
         pos: Some(eye.into()),
@@ -29,7 +29,7 @@ pub fn film(site: &mut Site, fov: f64, views: [[DVec3; 2]; 3]) {
         shake: None,
         follow: None,
         fade: None,
-        place: site.place.clone(),
+        place: builder.place.clone(),
     };
     // Levels lay large faces close together, which snapping would make flicker.
     let style = Style { vertex_snap: Some(false), ..Style::default() };
@@ -40,8 +40,8 @@ pub fn film(site: &mut Site, fov: f64, views: [[DVec3; 2]; 3]) {
         keys: (0..).zip(views).map(key).collect(),
         ..Camera::default()
     };
-    if site.wishes.has_flythrough {
-        site.scene.camera = InlineOrFile::Inline(Arc::new(camera));
+    if builder.options.has_flythrough {
+        builder.scene.camera = InlineOrFile::Inline(Arc::new(camera));
     }
 }
 
@@ -86,8 +86,8 @@ impl Faces {
     }
 
     /// Of the props so far that `counts`, and that are neither attached nor backdrops.
-    pub fn of_props(site: &Site, counts: impl Fn(&Object) -> bool) -> Self {
-        let props = site
+    pub fn of_props(builder: &LevelBuilder, counts: impl Fn(&Object) -> bool) -> Self {
+        let props = builder
             .scene
             .props
             .iter()

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::graph::Node;
-use super::shapes::{Shape, Skin};
+use super::merge::{Shape, Skin};
 use crate::base::math::{Bounds, inverse};
 use crate::document::Mesh;
 use crate::rigging::Side;

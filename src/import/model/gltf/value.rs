@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::base::diagnostic::{Locate, quoted};
-use crate::import::{Fault, Outcome};
+use crate::import::{ImportError, ImportResult};
 use crate::json::{Json, Type};
 
 #[derive(Clone, Copy)]
@@ -11,17 +11,17 @@ pub struct Value<'a>(pub Json<'a>);
 
 impl<'a> Value<'a> {
     /// `message` goes on from the value's pointer: "must be a number".
-    pub fn fault(self, message: impl std::fmt::Display) -> Fault {
+    pub fn fault(self, message: impl std::fmt::Display) -> ImportError {
         let location = self.0.locate();
         let name = location
             .pointer
             .as_deref()
             .filter(|pointer| !pointer.is_empty())
             .map_or("the glTF".to_owned(), quoted);
-        Fault::damaged(format!("{name} {message}"), &location)
+        ImportError::bad_model(format!("{name} {message}"), &location)
     }
 
-    pub fn refuse<T>(self, wanted: &str) -> Outcome<T> {
+    pub fn refuse<T>(self, wanted: &str) -> ImportResult<T> {
         Err(self.fault(format_args!("must be {wanted}, but is {}", self.0.describe())))
     }
 
@@ -32,7 +32,7 @@ impl<'a> Value<'a> {
             .map(|(_, value)| Self(value))
     }
 
-    pub fn need(self, name: &str) -> Outcome<Self> {
+    pub fn need(self, name: &str) -> ImportResult<Self> {
         self.get(name).ok_or_else(|| self.fault(format_args!("has no `{name}`")))
     }
 
@@ -41,7 +41,7 @@ impl<'a> Value<'a> {
     }
 
     /// The elements of an optional list.
-    pub fn list(self, name: &str) -> Outcome<Vec<Self>> {
+    pub fn list(self, name: &str) -> ImportResult<Vec<Self>> {
         match self.get(name) {
             Some(list) if list.0.kind() != Type::Array => list.refuse("a list"),
             list => Ok(list.into_iter().flat_map(|list| list.0.items()).map(Self).collect()),
@@ -61,7 +61,7 @@ impl<'a> Value<'a> {
         self.get(name).is_some_and(|flag| flag.0.raw() == "true")
     }
 
-    pub fn number(self) -> Outcome<f64> {
+    pub fn number(self) -> ImportResult<f64> {
         self.0
             .raw()
             .parse()
@@ -70,17 +70,17 @@ impl<'a> Value<'a> {
             .map_or_else(|| self.refuse("a number"), Ok)
     }
 
-    pub fn number_or(self, name: &str, default: f64) -> Outcome<f64> {
+    pub fn number_or(self, name: &str, default: f64) -> ImportResult<f64> {
         self.get(name).map_or(Ok(default), Self::number)
     }
 
-    pub fn numbers_or<const N: usize>(self, name: &str, default: [f64; N]) -> Outcome<[f64; N]> {
+    pub fn numbers_or<const N: usize>(self, name: &str, default: [f64; N]) -> ImportResult<[f64; N]> {
         let Some(list) = self.get(name) else { return Ok(default) };
-        let numbers = self.list(name)?.into_iter().map(Self::number).collect::<Outcome<Vec<_>>>()?;
+        let numbers = self.list(name)?.into_iter().map(Self::number).collect::<ImportResult<Vec<_>>>()?;
         numbers.try_into().or_else(|_| list.refuse(&format!("{N} numbers")))
     }
 
-    pub fn count(self) -> Outcome<usize> {
+    pub fn count(self) -> ImportResult<usize> {
         let number = self.number()?;
         if number == f64::from(number as u32) {
             Ok(number as usize)
@@ -89,18 +89,18 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn count_or(self, name: &str, default: usize) -> Outcome<usize> {
+    pub fn count_or(self, name: &str, default: usize) -> ImportResult<usize> {
         self.get(name).map_or(Ok(default), Self::count)
     }
 
     /// Its value as an index into `list`.
-    pub fn index_in<T>(self, list: &[T]) -> Outcome<usize> {
+    pub fn index_in<T>(self, list: &[T]) -> ImportResult<usize> {
         let index = self.count()?;
         if index < list.len() { Ok(index) } else { self.refuse(&format!("an index below {}", list.len())) }
     }
 
     /// The entry of `list` that it names.
-    pub fn entry_in<T: Copy>(self, list: &[T]) -> Outcome<T> {
+    pub fn entry_in<T: Copy>(self, list: &[T]) -> ImportResult<T> {
         Ok(list[self.index_in(list)?])
     }
 }

@@ -9,9 +9,9 @@ use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::math::srgb_from_linear;
 use crate::document::{Colour, Image, Mesh, Texture};
 use crate::draw::Wrap;
+use crate::import::model::merge::Shape;
+use crate::import::model::{Importer, texture_file};
 use crate::import::names::last_step;
-use crate::import::shapes::Shape;
-use crate::import::{Importer, texture_file};
 
 pub struct Looks {
     /// Blender writes linear colours.
@@ -43,7 +43,7 @@ impl Looks {
         let mut slots = HashMap::new();
         for (number, face) in mesh.faces.iter().enumerate() {
             if face.num_indices < 3 {
-                importer.say_not_drawn(&node.element.name);
+                importer.warn_not_drawn(&node.element.name);
                 continue;
             }
             let material = mesh.face_material.get(number).map_or(0, |&material| material as usize);
@@ -120,7 +120,7 @@ impl Looks {
                 "the material {} has a texture, but its mesh has no UVs",
                 quoted(&material.element.name)
             );
-            importer.say(Finding::warning(Code::NoUvs, message));
+            importer.add_finding(Finding::warning(Code::NoUvs, message));
             return (look, None);
         }
         look.texture = self

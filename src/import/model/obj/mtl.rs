@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec2};
 
-use super::names::last_step;
-use super::obj::{numbers, statements, words};
-use super::{Importer, Outcome, texture_file};
+use super::{numbers, statements, words};
 use crate::base::math::srgb_from_linear;
 use crate::document::{Colour, Mesh, Texture};
 use crate::draw::Wrap;
+use crate::import::ImportResult;
+use crate::import::model::{Importer, texture_file};
+use crate::import::names::last_step;
 use crate::json::{Place, Source};
 
 #[derive(Default)]
@@ -41,18 +42,22 @@ impl Material {
 }
 
 /// Adds the materials of the files that an `mtllib` statement names. False if one is missing.
-pub(super) fn read(
+pub fn read(
     obj: &Source,
     names: &str,
     library: &mut HashMap<String, Material>,
     importer: &mut Importer,
-) -> Outcome<bool> {
+) -> ImportResult<bool> {
     // The statement may list several files, but one name with spaces is more usual.
     let is_list = words(names).all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
     let mut all_found = true;
     for name in if is_list { words(names).collect() } else { vec![names] } {
         let last = last_step(name);
-        match importer.beside(&[name.to_owned(), last.to_owned(), format!("{}.mtl", importer.stem())]) {
+        match importer.read_named(&[
+            name.to_owned(),
+            last.to_owned(),
+            format!("{}.mtl", importer.file_stem()),
+        ]) {
             Ok((path, bytes)) => parse(&Source::new(&path, bytes), library)?,
             Err(finding) => {
                 importer.report.add(
@@ -66,7 +71,7 @@ pub(super) fn read(
     Ok(all_found)
 }
 
-fn parse(source: &Source, library: &mut HashMap<String, Material>) -> Outcome<()> {
+fn parse(source: &Source, library: &mut HashMap<String, Material>) -> ImportResult<()> {
     // Blender writes linear colours, and keeps a colour that its texture replaces.
     let from_blender = source.text.starts_with("# Blender");
     let (place, mut name) = (Place::File(source.path.as_path().into()), "");

@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 
 use super::value::Value;
 use crate::files;
-use crate::import::{Fault, Importer, Outcome};
+use crate::import::model::Importer;
+use crate::import::{ImportError, ImportResult};
 
 pub struct Data<'a> {
     buffers: Vec<Value<'a>>,
@@ -42,7 +43,7 @@ struct Component {
 }
 
 impl Component {
-    fn of(owner: Value) -> Outcome<Self> {
+    fn of(owner: Value) -> ImportResult<Self> {
         let code = owner.need("componentType")?;
         let of = |size, read, largest| Self { size, read, largest };
         Ok(match code.count()? {
@@ -58,7 +59,7 @@ impl Component {
 }
 
 impl<'a> Data<'a> {
-    pub fn new(root: Value<'a>, binary_chunk: Option<&'a [u8]>) -> Outcome<Self> {
+    pub fn new(root: Value<'a>, binary_chunk: Option<&'a [u8]>) -> ImportResult<Self> {
         let buffers = root.list("buffers")?;
         let contents = vec![OnceCell::new(); buffers.len()];
         Ok(Self {
@@ -70,7 +71,7 @@ impl<'a> Data<'a> {
         })
     }
 
-    fn buffer(&self, reference: Value, importer: &mut Importer) -> Outcome<&[u8]> {
+    fn buffer(&self, reference: Value, importer: &mut Importer) -> ImportResult<&[u8]> {
         let index = reference.index_in(&self.buffers)?;
         if let Some(bytes) = self.contents[index].get() {
             return Ok(bytes);
@@ -86,8 +87,8 @@ impl<'a> Data<'a> {
                 .map_err(|cause| uri.fault(format_args!("cannot be read: {cause}")))?
                 .into(),
             Some(uri) => importer
-                .beside(&file_names(&uri.text()))
-                .map_err(|finding| Fault::new(finding, &uri.0))?
+                .read_named(&file_names(&uri.text()))
+                .map_err(|finding| ImportError::new(finding, &uri.0))?
                 .1
                 .into(),
         };
@@ -99,7 +100,7 @@ impl<'a> Data<'a> {
     }
 
     /// The bytes of the view that `reference` names, and its stride, or 0.
-    pub fn view(&self, reference: Value, importer: &mut Importer) -> Outcome<(&[u8], usize)> {
+    pub fn view(&self, reference: Value, importer: &mut Importer) -> ImportResult<(&[u8], usize)> {
         let view = reference.entry_in(&self.views)?;
         let (start, length) = (view.count_or("byteOffset", 0)?, view.need("byteLength")?.count()?);
         let bytes =
@@ -116,7 +117,7 @@ impl<'a> Data<'a> {
         component: Component,
         [count, width]: [usize; 2],
         importer: &mut Importer,
-    ) -> Outcome<Vec<f64>> {
+    ) -> ImportResult<Vec<f64>> {
         let (bytes, stride) = self.view(owner.need("bufferView")?, importer)?;
         let (start, size) = (owner.count_or("byteOffset", 0)?, component.size * width);
         let stride = stride.max(size);
@@ -137,7 +138,7 @@ impl<'a> Data<'a> {
         types: &[&str],
         count: Option<usize>,
         importer: &mut Importer,
-    ) -> Outcome<Numbers> {
+    ) -> ImportResult<Numbers> {
         let accessor = reference.entry_in(&self.accessors)?;
         let (kind, component) = (accessor.need("type")?, Component::of(accessor)?);
         let widths = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{LevelFiles, LevelOptions, damaged};
+use super::{LevelFiles, LevelOptions};
 use crate::base::diagnostic::{Code, Finding, Report, counted, listed_in_full, quoted};
 use crate::base::limits;
 use crate::document::{Image, InlineOrFile, Model, Object, Scene, Texture};
-use crate::import::{Fault, Outcome, UniqueNames};
+use crate::import::{ImportError, ImportResult, UniqueNames};
 use crate::json::Place;
 use crate::scene::Marker;
 
@@ -20,7 +20,7 @@ const MOST_UNUSED: usize = 60;
 
 /// What a level can run out of.
 #[derive(Clone, Copy)]
-pub enum Stock {
+pub enum Budget {
     Props,
     Vertices,
     /// Of data that is unpacked, or read again and again.
@@ -28,7 +28,7 @@ pub enum Stock {
     Pixels,
 }
 
-impl Stock {
+impl Budget {
     const LIMITS: [(usize, &str); 4] = [
         (limits::LEVEL_PROPS, "props and markers"),
         (limits::LEVEL_VERTICES, "vertices"),
@@ -37,29 +37,29 @@ impl Stock {
     ];
 }
 
-pub struct Site<'a> {
+pub struct LevelBuilder<'a> {
     /// The level's file.
     pub place: Place,
-    pub wishes: LevelOptions,
+    pub options: LevelOptions,
     pub report: &'a mut Report,
     pub scene: Scene,
     files: &'a mut dyn LevelFiles,
     sought: Vec<PathBuf>,
     prop_names: UniqueNames,
     marker_names: UniqueNames,
-    spent: [usize; Stock::LIMITS.len()],
+    spent: [usize; Budget::LIMITS.len()],
 }
 
-impl<'a> Site<'a> {
+impl<'a> LevelBuilder<'a> {
     pub fn new(
         place: Place,
-        wishes: LevelOptions,
+        options: LevelOptions,
         files: &'a mut dyn LevelFiles,
         report: &'a mut Report,
     ) -> Self {
         let (scene, spent) = Default::default();
         let (prop_names, marker_names) = (UniqueNames::in_scene([]), UniqueNames::in_scene([]));
-        Self { place, wishes, report, scene, files, sought: Vec::new(), prop_names, marker_names, spent }
+        Self { place, options, report, scene, files, sought: Vec::new(), prop_names, marker_names, spent }
     }
 
     pub fn finish(self) -> Scene {
@@ -78,37 +78,39 @@ impl<'a> Site<'a> {
     }
 
     /// Called before the memory or the time is taken.
-    pub fn spend(&mut self, stock: Stock, amount: usize) -> Outcome<()> {
-        let ((limit, what), spent) = (Stock::LIMITS[stock as usize], &mut self.spent[stock as usize]);
+    pub fn spend(&mut self, budget: Budget, amount: usize) -> ImportResult<()> {
+        let ((limit, what), spent) = (Budget::LIMITS[budget as usize], &mut self.spent[budget as usize]);
         *spent = spent.saturating_add(amount);
         if *spent <= limit {
             return Ok(());
         }
         let finding =
             Finding::error(Code::Limit, format!("this level comes to more than the limit of {limit} {what}"));
-        Err(Fault::new(finding.help("look for a count or a size that is far too large"), &self.place))
+        Err(ImportError::new(finding.help("look for a count or a size that is far too large"), &self.place))
     }
 
     /// For looking for a file, which takes far longer than making a prop.
-    pub fn spend_on_search(&mut self) -> Outcome<()> {
-        self.spend(Stock::Props, 20)
+    pub fn spend_on_search(&mut self) -> ImportResult<()> {
+        self.spend(Budget::Props, 20)
     }
 
     /// Reads a decompressor to its end. `what` names the data.
-    pub fn unpack(&mut self, packed: impl Read, what: &str) -> Outcome<Vec<u8>> {
-        let (mut bytes, left) = (Vec::new(), limits::LEVEL_BYTES - self.spent[Stock::Bytes as usize]);
+    pub fn unpack(&mut self, packed: impl Read, what: &str) -> ImportResult<Vec<u8>> {
+        let (mut bytes, left) = (Vec::new(), limits::LEVEL_BYTES - self.spent[Budget::Bytes as usize]);
         let read = packed.take(left as u64 + 1).read_to_end(&mut bytes);
-        read.map_err(|cause| damaged(format!("{what} is damaged or cut short: {cause}"), &self.place))?;
-        self.spend(Stock::Bytes, bytes.len()).map(|()| bytes)
+        read.map_err(|cause| {
+            ImportError::bad_level(format!("{what} is damaged or cut short: {cause}"), &self.place)
+        })?;
+        self.spend(Budget::Bytes, bytes.len()).map(|()| bytes)
     }
 
     /// The width and height of an image, which are charged for. `None` if it is no image.
-    pub fn measure(&mut self, image: &[u8]) -> Outcome<Option<(u32, u32)>> {
+    pub fn measure(&mut self, image: &[u8]) -> ImportResult<Option<(u32, u32)>> {
         let reader = image::ImageReader::new(Cursor::new(image)).with_guessed_format().ok();
         let size = reader
             .and_then(|reader| reader.into_dimensions().ok())
             .filter(|&(width, height)| width.min(height) > 0);
-        size.map(|(width, height)| self.spend(Stock::Pixels, width as usize * height as usize))
+        size.map(|(width, height)| self.spend(Budget::Pixels, width as usize * height as usize))
             .transpose()?;
         Ok(size)
     }
@@ -132,13 +134,18 @@ impl<'a> Site<'a> {
         found
     }
 
-    pub fn bytes(&mut self, path: &Path) -> Outcome<Vec<u8>> {
-        self.files.store().read(path).map_err(|finding| Fault::new(finding, &self.place))
+    pub fn bytes(&mut self, path: &Path) -> ImportResult<Vec<u8>> {
+        self.files.store().read(path).map_err(|finding| ImportError::new(finding, &self.place))
     }
 
     /// Gives the name that it got.
-    pub fn add_prop(&mut self, name: &str, model: impl Into<Arc<Model>>, prop: Object) -> Outcome<String> {
-        self.spend(Stock::Props, 1)?;
+    pub fn add_prop(
+        &mut self,
+        name: &str,
+        model: impl Into<Arc<Model>>,
+        prop: Object,
+    ) -> ImportResult<String> {
+        self.spend(Budget::Props, 1)?;
         let (name, place) =
             (self.prop_names.claim(name), prop.place.clone().unwrap_or_else(|| self.place.clone()));
         self.scene.props.push(Object {
@@ -150,8 +157,8 @@ impl<'a> Site<'a> {
         Ok(name)
     }
 
-    pub fn add_marker(&mut self, name: &str, kind: &str, position: DVec3, facing: f64) -> Outcome<()> {
-        self.spend(Stock::Props, 1)?;
+    pub fn add_marker(&mut self, name: &str, kind: &str, position: DVec3, facing: f64) -> ImportResult<()> {
+        self.spend(Budget::Props, 1)?;
         self.scene.markers.push(Marker {
             name: self.marker_names.claim(name),
             kind: kind.to_owned(),
@@ -166,7 +173,7 @@ impl<'a> Site<'a> {
     }
 
     /// For a level that has no spawn point of its own.
-    pub fn spawn_at(&mut self, position: DVec3, facing: f64) -> Outcome<()> {
+    pub fn spawn_at(&mut self, position: DVec3, facing: f64) -> ImportResult<()> {
         if self.spawn().is_some() {
             Ok(())
         } else {
@@ -174,11 +181,11 @@ impl<'a> Site<'a> {
         }
     }
 
-    pub fn say(&mut self, finding: Finding) {
+    pub fn add_finding(&mut self, finding: Finding) {
         self.report.add(finding, &self.place);
     }
 
-    pub fn say_unused(&mut self, names: BTreeSet<String>) {
+    pub fn note_unused(&mut self, names: &BTreeSet<String>) {
         let more = Some(names.len().saturating_sub(MOST_UNUSED)).filter(|&more| more > 0);
         let message = format!(
             "{} gameplay or settings that a set has no use for: {}{}",
@@ -187,7 +194,7 @@ impl<'a> Site<'a> {
             more.map_or(String::new(), |more| format!(" and {more} more")),
         );
         if !names.is_empty() {
-            self.say(Finding::note(Code::LeftOut, message));
+            self.add_finding(Finding::note(Code::LeftOut, message));
         }
     }
 }

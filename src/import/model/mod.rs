@@ -1,0 +1,116 @@
+//! Models and motions from other tools. Each format is read into a [`Graph`], which then becomes an [`Asset`].
+
+pub mod bvh;
+pub mod fbx;
+pub mod gltf;
+mod graph;
+mod merge;
+pub mod obj;
+mod stick_figure;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use self::graph::Graph;
+use super::names::last_step;
+use super::{ImportError, ImportResult};
+use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::limits;
+use crate::document::{Asset, Image, Texture};
+use crate::files::Store;
+use crate::json::{JsonFile, Place, Source};
+
+pub type ReadBytes = fn(&[u8], &mut Importer) -> ImportResult<Graph>;
+pub type ReadText = fn(&Source, &mut Importer) -> ImportResult<Graph>;
+pub type ReadJson = fn(&Arc<JsonFile>, &mut Importer) -> ImportResult<Graph>;
+
+/// What the reader of any format needs while it reads one file.
+pub struct Importer<'a> {
+    /// The file as a whole.
+    place: Place,
+    store: &'a mut Store,
+    report: &'a mut Report,
+    /// How many more numbers may be decoded.
+    numbers_left: usize,
+}
+
+impl<'a> Importer<'a> {
+    /// `length` is the file's, in bytes.
+    pub fn new(path: &Path, length: usize, store: &'a mut Store, report: &'a mut Report) -> Self {
+        let numbers_left = limits::DECODED_NUMBERS + limits::EXPANSION * length;
+        Self { place: Place::File(path.into()), store, report, numbers_left }
+    }
+
+    /// `None` if the report says why.
+    pub fn import(mut self, read: impl FnOnce(&mut Self) -> ImportResult<Graph>) -> Option<Asset> {
+        let asset = read(&mut self).and_then(|graph| graph.into_asset(&mut self));
+        asset.map_err(|error| error.report(self.report)).ok()
+    }
+
+    /// Reports something about the file as a whole.
+    fn add_finding(&mut self, finding: Finding) {
+        self.report.add(finding, &self.place);
+    }
+
+    fn warn_not_drawn(&mut self, mesh_name: &str) {
+        let message = format!("the points and lines of {} are not drawn", quoted(mesh_name));
+        self.add_finding(Finding::warning(Code::LeftOut, message).help("only faces are drawn"));
+    }
+
+    /// Called before memory is taken for `count` numbers.
+    fn spend(&mut self, count: usize) -> ImportResult<()> {
+        self.numbers_left = self.numbers_left.checked_sub(count).ok_or_else(|| {
+            let message = format!(
+                "this file expands to more numbers than the limit of {} Mi, plus {} for each of its bytes",
+                limits::DECODED_NUMBERS >> 20,
+                limits::EXPANSION
+            );
+            ImportError::over_limit(message, &self.place)
+        })?;
+        Ok(())
+    }
+
+    /// Reads a file that this one names: the first of `names` that can be found.
+    fn read_named(&mut self, names: &[String]) -> Result<(PathBuf, Vec<u8>), Finding> {
+        let path = self.store.find_any(names, self.place.path())?;
+        let bytes = self.store.read(&path)?;
+        self.numbers_left += limits::EXPANSION * bytes.len();
+        Ok((path, bytes))
+    }
+
+    fn file_stem(&self) -> String {
+        self.place.path().file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+/// A texture named in the file at `place`. Exporters write the path on their own machine, so its last step is also
+/// looked for beside the model and in the usual folders.
+fn texture_file(name: &str, place: &Place) -> Texture {
+    let last = last_step(name);
+    let stem = place.path().file_stem().unwrap_or_default().to_string_lossy();
+    let names = [
+        name.to_owned(),
+        last.to_owned(),
+        format!("textures/{last}"),
+        format!("{stem}.fbm/{last}"),
+        format!("../textures/{last}"),
+    ];
+    Texture::Imported(place.of(Image::File(names.into())).into())
+}
+
+/// A number within the limit. `word` is a slice of the source's text.
+fn parse_number(source: &Source, word: &str) -> ImportResult<f64> {
+    let finding = match word.parse::<f64>() {
+        Ok(number) if number.abs() <= limits::NUMBER => return Ok(number),
+        Ok(_) => {
+            let message = format!("{} is not a finite number within the limit of ±1e9", quoted(word));
+            Finding::error(Code::Limit, message)
+        }
+        Err(_) if word.replace(',', ".").parse::<f64>().is_ok() => {
+            Finding::error(Code::BadModel, format!("{} has a decimal comma", quoted(word)))
+                .help("export it again with decimal points")
+        }
+        Err(_) => Finding::error(Code::BadModel, format!("expected a number, but found {}", quoted(word))),
+    };
+    Err(ImportError::new(finding, &source.locate_word(word)))
+}
