@@ -1,3 +1,4 @@
+//! An SRT file, as the subtitles of an empty scene.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -4,6 +4,7 @@ mod animation;
 mod commands;
 mod document;
 mod import;
+mod layers;
 mod levels;
 mod output;
 mod render;

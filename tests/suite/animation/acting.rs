@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// An arm along X from `root`, of two bones of length 1, with a `head` beside it.
-fn arm_scene(fields: Value) -> Value {
+fn arm_actor(fields: Value) -> Value {
     let bone =
         |name, parent: Option<&str>, head: [i32; 3]| json!({"name": name, "parent": parent, "head": head});
     let bones = [
@@ -22,9 +22,12 @@ fn arm_scene(fields: Value) -> Value {
         json!({"ease": "linear", "tracks": {"root": [{"pos": [0, 0, 0]}, {"t": 4, "pos": [0, 4, 0]}]}});
     let go = json!({"ease": "linear", "tracks": {"root": [{"pos": [0, 0, 0]}, {"t": 1, "pos": [0, 0, 2]}]}});
     let clips = json!({"still": turn("root", 0), "tip": turn("root", 90), "lift": turn("arm", 90), "rise": rise, "go": go});
-    let mut actor = json!({"name": "a", "model": card(), "skeleton": {"bones": bones}, "clips": clips});
-    actor.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    face_on(actor)
+    let actor = json!({"name": "a", "model": card(), "skeleton": {"bones": bones}, "clips": clips});
+    with_fields(actor, fields)
+}
+
+fn arm_scene(fields: Value) -> Value {
+    face_on(arm_actor(fields))
 }
 
 fn bone_at(fields: Value, t: f64, name: &str) -> [f64; 3] {
@@ -41,14 +44,14 @@ fn a_fade_blends_rotations_evenly_while_both_clips_run() {
 
 #[test]
 fn a_clip_has_its_own_clock() {
-    for (more, height) in [
+    for (timing, height) in [
         (json!({"offset": 1}), 3.0),
         (json!({"speed": 0.5}), 1.0),
         (json!({"speed": 2.5}), 1.0),
         (json!({"speed": 3, "loop": false}), 4.0),
         (json!({"speed": -0.5}), 3.0),
     ] {
-        let cue = edit(more, &[("/t", json!(1)), ("/clip", json!("rise"))]);
+        let cue = edit(timing, &[("/t", json!(1)), ("/clip", json!("rise"))]);
         assert_near(bone_at(json!({"play": [cue]}), 3.0, "root"), [0.0, height, 0.0]);
     }
     assert_eq!(load(&arm_scene(json!({"play": [{"t": 1, "clip": "rise", "speed": 2}]}))).duration(), 3.0);
@@ -73,7 +76,7 @@ fn root_motion_carries_the_actor_across_loops_and_stays_done() {
     let scene = load(&arm_scene(json!({"play": play, "rotation": [0, 90, 0]})));
     for (t, x) in [(0.25, 0.5), (1.75, 3.5), (9.0, 5.0)] {
         assert_near(bone(&scene, t, "root"), [x, 0.0, 0.0]);
-        assert_near(scene.pose(t).actors().next().unwrap().position(), [x, 0.0, 0.0]);
+        assert_near(first_actor(&scene, t).position(), [x, 0.0, 0.0]);
     }
     assert_near(bone_at(json!({"play": play, "path": [{"pos": [1, 0, 0]}]}), 1.75, "root"), [1.0, 0.0, 0.0]);
     assert_near(bone_at(json!({"play": [{"clip": "go", "rootMotion": false}]}), 1.75, "root"), [0.0; 3]);
@@ -93,9 +96,7 @@ fn an_aim_turns_the_front_of_a_bone_toward_its_target() {
 #[test]
 fn two_actors_can_look_at_each_other() {
     let actor = |name, x: i32, other: &str| {
-        arm_scene(json!({"name": name, "position": [x, 0, 0], "aim": [{"bone": "head", "at": other}]}))["actors"]
-            [0]
-        .take()
+        arm_actor(json!({"name": name, "position": [x, 0, 0], "aim": [{"bone": "head", "at": other}]}))
     };
     assert_near(
         bone(&load(&json!({"actors": [actor("a", 0, "b/head"), actor("b", -5, "a/head")]})), 0.0, "nose"),
@@ -110,22 +111,22 @@ fn a_reach_lands_or_stretches_without_a_jump() {
         arm_scene(json!({"scale": 0.9, "reach": [{"bone": "hand", "to": "ball"}]})),
         &[("/props", json!([ball]))],
     ));
-    let mut last = None;
+    let mut previous_elbow = None;
     for t in (0..=500).map(|step| f64::from(step) / 500.0) {
         let [root, elbow, hand] = ["arm", "forearm", "hand"].map(|name| DVec3::from(bone(&scene, t, name)));
         let ball = scene.pose(t).props().next().unwrap().position();
         assert_near(hand.into(), (root + (DVec3::from(ball) - root).clamp_length_max(1.8)).into());
-        assert!(
-            (elbow.distance(root) - 0.9).abs() < 1e-9
-                && last.replace(elbow).is_none_or(|last| elbow.distance(last) < 0.1),
-            "at {t}"
-        );
+        assert!((elbow.distance(root) - 0.9).abs() < 1e-9, "at {t}");
+        if let Some(previous) = previous_elbow {
+            assert!(elbow.distance(previous) < 0.1, "at {t}");
+        }
+        previous_elbow = Some(elbow);
     }
     assert_near(bone_at(json!({"reach": [{"bone": "hand", "to": [1, 0, 0]}]}), 0.0, "hand"), [1.0, 0.0, 0.0]);
 }
 
 #[test]
-fn an_attached_thing_moves_and_vanishes_with_its_holder() {
+fn an_attached_prop_moves_and_vanishes_with_its_holder() {
     let props = json!([{"name": "flame", "model": card(), "attach": "torch", "position": [0, 1, 0]}, {"name": "torch", "model": card(), "attach": "a/hand", "position": [1, 0, 0]}]);
     let scene = load(&edit(
         arm_scene(json!({"animation": "lift", "path": [{"t": 2, "visible": false}]})),
@@ -137,6 +138,26 @@ fn an_attached_thing_moves_and_vanishes_with_its_holder() {
     assert!(scene.draw(2.0).rgba().chunks(4).all(|pixel| pixel == [0, 0, 0, 255]));
 }
 
+/// Posing each holder again for every question about it would double the work with each link.
+#[test]
+#[ignore = "it does not end until a frame poses each actor once"]
+fn a_long_chain_of_attached_actors_that_aim_is_posed() {
+    const LINKS: u32 = 60;
+    // Each link stands on the head of the one before, and looks along +X.
+    let link = |index: u32| {
+        let holder = index.checked_sub(1).map(|previous| format!("link{previous}/head"));
+        let aim = json!([{"bone": "head", "at": [9, index + 1, 0]}]);
+        arm_actor(json!({"name": format!("link{index}"), "attach": holder, "aim": aim}))
+    };
+    let scene =
+        load(&json!({"actors": Value::from_iter((0..LINKS).map(link)), "camera": {"size": [16, 16]}}));
+    let last = scene.pose(0.0).actors().last().unwrap();
+    assert_near(last.position(), [0.0, f64::from(LINKS - 1), 0.0]);
+    let (_, nose) = last.bones().into_iter().find(|&(name, _)| name == "nose").unwrap();
+    assert_near(nose, [1.0, f64::from(LINKS), 0.0]);
+    assert_eq!(scene.draw(0.0).width(), 16);
+}
+
 #[test]
 fn a_path_turns_scales_and_eases() {
     let path = json!([{"pos": [0, 0, 0], "rot": [0, 0, 0], "scale": 1, "ease": "in"}, {"t": 2, "pos": [0, 0, 8], "rot": [0, 0, 360], "scale": 5}]);
@@ -144,16 +165,16 @@ fn a_path_turns_scales_and_eases() {
 }
 
 #[test]
-fn an_automatic_heading_follows_the_way_and_holds_while_waiting() {
+fn an_automatic_heading_follows_the_path_and_holds_while_waiting() {
     let keys = [(0, [0, 0, 0]), (1, [0, 0, 0]), (3, [0, 0, -4]), (5, [-4, 0, -4]), (7, [-4, 0, -4])];
     let path = Value::from_iter(keys.map(|(t, pos)| json!({"t": t, "pos": pos})));
     let scene =
         load(&arm_scene(json!({"path": edit(path, &[("/0/rotY", json!("auto")), ("/4/rotY", json!(0))])})));
     let facing = |t| DVec3::from(bone(&scene, t, "nose")) - DVec3::from(bone(&scene, t, "head"));
-    for (t, way) in
+    for (t, direction) in
         [(0.0, DVec3::NEG_Z), (2.0, DVec3::NEG_Z), (4.0, DVec3::NEG_X), (6.0, DVec3::NEG_X), (7.0, DVec3::Z)]
     {
-        assert_near(facing(t).into(), way.into());
+        assert_near(facing(t).into(), direction.into());
     }
     assert!(
         (0..700)
@@ -198,8 +219,7 @@ fn mistakes_have_their_places() {
         (json!({"plant": true}), "no-feet", "plant"),
     ] {
         let diagnostics = diagnostics_of(try_load(&arm_scene(fields)));
-        let found: Vec<_> =
-            diagnostics.iter().map(|found| (found.code(), found.pointer().unwrap().to_owned())).collect();
-        assert_eq!(found, [(code, format!("/actors/0/{pointer}"))], "{diagnostics}");
+        let pointer = format!("/actors/0/{pointer}");
+        assert_eq!(codes_and_pointers(&diagnostics), [(code, Some(pointer.as_str()))], "{diagnostics}");
     }
 }

@@ -1,6 +1,6 @@
 //! Camera keys, names to look at, and the automatic camera.
 
-use rigreel::{Picture, Severity};
+use rigreel::{Picture, Scene, Severity};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -53,7 +53,8 @@ fn looking_straight_down_or_up_the_top_of_the_picture_is_minus_z() {
             ],
         );
         let picture = load(&scene).draw(0.0);
-        assert!(pixel(&picture, 32, 10) != [0; 3] && pixel(&picture, 32, 38) == [0; 3]);
+        assert!(pixel(&picture, 32, 10) != [0; 3]);
+        assert!(pixel(&picture, 32, 38) == [0; 3]);
     }
 }
 
@@ -61,26 +62,27 @@ fn looking_straight_down_or_up_the_top_of_the_picture_is_minus_z() {
 fn assert_framed(picture: &Picture) {
     let width = picture.width();
     let height = picture.height();
-    let drawn =
-        (0..width * height).map(|i| (i % width, i / width)).filter(|&(x, y)| pixel(picture, x, y) != [0; 3]);
-    let drawn: Vec<_> = drawn.collect();
+    let coordinates = (0..width * height).map(|index| (index % width, index / width));
+    let drawn: Vec<_> = coordinates.filter(|&(x, y)| pixel(picture, x, y) != [0; 3]).collect();
     assert!(drawn.len() as u32 > width.min(height).pow(2) / 10, "only {} pixels", drawn.len());
     assert!(drawn.iter().all(|&(x, y)| x > 0 && y > 0 && x < width - 1 && y < height - 1), "it is cropped");
 }
 
-fn keyless(edits: &[(&str, Value)]) -> rigreel::Scene {
+fn without_camera_keys(edits: &[(&str, Value)]) -> Scene {
     load(&edit(edit(base(), &[("/camera/keys", json!(null)), ("/world/fog", json!(null))]), edits))
 }
 
 #[test]
 fn the_automatic_camera_frames_any_size_in_any_shape_of_picture() {
     for (scale, size) in [(1e-4, [64, 48]), (1.0, [30, 90]), (1e5, [90, 30])] {
-        let scene = keyless(&[("/actors/0/scale", json!(scale)), ("/camera/size", json!(size))]);
+        let scene = without_camera_keys(&[("/actors/0/scale", json!(scale)), ("/camera/size", json!(size))]);
         for t in [0.0, 0.5] {
             assert_framed(&scene.draw(t));
         }
         let [x, y, z] = scene.pose(0.0).camera_position();
-        assert!(x > 0.0 && y > 0.0 && z > x.max(y));
+        assert!(x > 0.0);
+        assert!(y > 0.0);
+        assert!(z > x.max(y));
     }
 }
 
@@ -88,7 +90,7 @@ fn the_automatic_camera_frames_any_size_in_any_shape_of_picture() {
 fn the_automatic_camera_follows_a_path_or_a_travelling_root() {
     let keys = json!([{"t": 0, "pos": [0, 0, 0]}, {"t": 10, "pos": [500, 0, 0]}]);
     for pointer in ["/actors/0/path", "/actors/0/animation/tracks/root"] {
-        let scene = keyless(&[(pointer, keys.clone())]);
+        let scene = without_camera_keys(&[(pointer, keys.clone())]);
         for t in [0.0, 3.0, 9.0] {
             assert_framed(&scene.draw(t));
         }
@@ -96,8 +98,8 @@ fn the_automatic_camera_follows_a_path_or_a_travelling_root() {
 }
 
 #[test]
-fn a_first_key_takes_what_it_lacks_from_the_automatic_camera() {
-    let automatic = keyless(&[]);
-    let partial = keyless(&[("/camera/keys", json!([{"t": 0, "look": [1, 1, 1]}]))]);
+fn a_first_key_takes_its_missing_values_from_the_automatic_camera() {
+    let automatic = without_camera_keys(&[]);
+    let partial = without_camera_keys(&[("/camera/keys", json!([{"t": 0, "look": [1, 1, 1]}]))]);
     assert_eq!(partial.pose(0.0).camera_position(), automatic.pose(0.0).camera_position());
 }

@@ -16,12 +16,12 @@ fn a_cut_leaves_no_frame_between_the_shots_at_any_rate() {
     let keys = json!([{"pos": [0, 0, 4], "look": "a", "roll": 9}, {"t": 0.7, "pos": [9, 0, 0], "fov": 20, "cut": true}, {"t": 2, "pos": [9, 0, 0], "fov": 20}]);
     for ease in ["smooth", "spline"] {
         let scene = load(&edit(with_camera_keys(keys.clone()), &[("/camera/ease", json!(ease))]));
-        for t in [10.0, 24.0, 29.97, 30.0, 1000.0]
-            .into_iter()
-            .flat_map(|fps| (0..fps as u32).map(move |frame| f64::from(frame) / fps))
-        {
-            let wanted = if t < 0.7 { ([0.0, 0.0, 4.0], 90.0) } else { ([9.0, 0.0, 0.0], 20.0) };
-            assert_eq!((scene.pose(t).camera_position(), scene.pose(t).camera_fov()), wanted, "at {t}");
+        for fps in [10.0, 24.0, 29.97, 30.0, 1000.0] {
+            for frame in 0..fps as u32 {
+                let t = f64::from(frame) / fps;
+                let wanted = if t < 0.7 { ([0.0, 0.0, 4.0], 90.0) } else { ([9.0, 0.0, 0.0], 20.0) };
+                assert_eq!((scene.pose(t).camera_position(), scene.pose(t).camera_fov()), wanted, "at {t}");
+            }
         }
     }
 }
@@ -47,17 +47,15 @@ fn roll_leans_the_camera_and_fade_darkens() {
 
 #[test]
 fn shake_is_small_smooth_and_the_same_each_time() {
-    let load = || load(&with_camera_keys(json!([{"pos": [0, 0, 4], "look": [0, 0, 0], "shake": 1}])));
-    let looks = |scene: rigreel::Scene| {
+    let look_xs = || {
+        let scene = load(&with_camera_keys(json!([{"pos": [0, 0, 4], "look": [0, 0, 0], "shake": 1}])));
         Vec::from_iter((0..300).map(|step| scene.pose(f64::from(step) / 100.0).camera_look()[0]))
     };
-    let first = looks(load());
-    let most = looks(load()).into_iter().fold(0.0, |most, x| x.abs().max(most));
-    assert!(
-        first == looks(load())
-            && (0.01..0.08).contains(&most)
-            && first.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.01)
-    );
+    let xs = look_xs();
+    assert_eq!(xs, look_xs());
+    let amplitude = xs.iter().map(|x| x.abs()).fold(0.0, f64::max);
+    assert!((0.01..0.08).contains(&amplitude), "{amplitude}");
+    assert!(xs.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.01));
 }
 
 #[test]

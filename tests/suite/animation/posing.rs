@@ -1,17 +1,15 @@
 //! Positions worked out on paper.
 
+use rigreel::Scene;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 const MOTION: &str = "/actors/0/animation";
 
+/// The head of the bone `tip`, in world space.
 fn tip(scene: &Value, t: f64) -> [f64; 3] {
-    load(scene).pose(t).actors().next().unwrap().bones()[1].1
-}
-
-fn vertices(scene: &Value, t: f64) -> Vec<[f64; 3]> {
-    load(scene).pose(t).actors().next().unwrap().vertices()
+    bone(&load(scene), t, "tip")
 }
 
 fn with_root_track(keys: Value) -> Value {
@@ -62,7 +60,7 @@ fn weights_are_normalised_and_blend_linearly() {
             ("/actors/0/animation/tracks", json!({"tip": [{"t": 0, "pos": [0, 0, 4]}]})),
         ],
     );
-    assert_near(vertices(&scene, 0.0)[0], [-1.0, -1.0, 1.0]);
+    assert_near(vertices(&load(&scene), 0.0)[0], [-1.0, -1.0, 1.0]);
 }
 
 #[test]
@@ -71,7 +69,7 @@ fn a_vertex_without_usable_weights_is_bound_automatically() {
     // The first vertex is √2 from `root` and √5 from `tip`, and the second is 1 from both.
     let first = 17.0 * 16.0 / (16.0 + 625.0);
     for weights in [json!(null), json!([[], {"nobody": 1}]), json!([{"root": 0}])] {
-        let vertices = vertices(&edit(moved.clone(), &[("/actors/0/skeleton/weights", weights)]), 0.0);
+        let vertices = vertices(&load(&edit(moved.clone(), &[("/actors/0/skeleton/weights", weights)])), 0.0);
         assert_near(vertices[0], [-1.0, -1.0, first]);
         assert_near(vertices[1], [1.0, -1.0, 8.5]);
     }
@@ -110,7 +108,7 @@ fn a_nameless_object_takes_its_models_name_or_a_number() {
     let scene = load(&json!({"actors": [{"model": named}, {"model": card()}], "props": [{"model": card()}]}));
     let pose = scene.pose(0.0);
     assert_eq!(
-        Vec::from_iter(pose.actors().chain(pose.props()).map(|o| o.name())),
+        Vec::from_iter(pose.actors().chain(pose.props()).map(|object| object.name())),
         ["tile", "actor2", "prop1"]
     );
 }
@@ -130,11 +128,11 @@ fn the_duration_defaults_to_the_longest_of_camera_paths_and_motions() {
 
 #[test]
 fn the_walk_scenes_feet_neither_slide_nor_sink() {
-    let scene = rigreel::Scene::load(repository("scenes/walk.json")).unwrap();
-    let at = |frame: u32| scene.pose(f64::from(frame) / 30.0).actors().next().unwrap();
-    let toe = |frame| at(frame).bones().into_iter().find(|(name, _)| *name == "toe_l").unwrap().1;
+    let scene = Scene::load(repository("scenes/walk.json")).unwrap();
+    let time = |frame: u32| f64::from(frame) / 30.0;
+    let toe = |frame| bone(&scene, time(frame), "toe_l");
     for frame in 4..19 {
         assert!(toe(frame).iter().zip(toe(4)).all(|(a, b)| (a - b).abs() < 0.01), "frame {frame}");
     }
-    assert!((0..33).flat_map(|frame| at(frame).vertices()).all(|[_, y, _]| y > -0.005));
+    assert!((0..33).flat_map(|frame| vertices(&scene, time(frame))).all(|[_, y, _]| y > -0.005));
 }

@@ -21,15 +21,17 @@ const SCHEMES: [(&str, [&str; 2]); 10] = [
     // The arms are called legs, and the sides are swapped.
     ("Hips Torso Torso2 Head @.Pad @.UpperLeg.001 @.DownLeg.001 @.Paw @.UpperLeg @.DownLeg @.Sole @.Claw", ["R", "L"]),
 ];
-const BASE: usize = 7;
-/// Each limb's bones, among all twenty.
-const SEGMENTS: [usize; 8] = [5, 6, 8, 9, 13, 14, 16, 17];
+/// The index of the built-in figure's scheme.
+const BUILT_IN: usize = 7;
+/// The indices of the upper and lower bone of each limb: left arm, left leg, right arm, right leg.
+const LIMB_BONES: [usize; 8] = [5, 6, 8, 9, 13, 14, 16, 17];
 
-/// Twenty bones: the trunk, then the left side and the right.
+/// Twenty bones, in the order of `SCHEMES`: the trunk from 0, the left side from 4 and the right side from 12.
 #[derive(Clone)]
 struct Figure {
     names: Vec<String>,
     parents: Vec<Option<usize>>,
+    /// At rest, in model space.
     heads: Vec<DVec3>,
 }
 
@@ -53,18 +55,15 @@ impl Figure {
             figure
                 .parents
                 .extend([2, first, first + 1, first + 2, 0, first + 4, first + 5, first + 6].map(Some));
-            figure.heads.extend(
-                [DVec3::new(0.05, 1.42, 0.0)]
-                    .into_iter()
-                    .chain(arm)
-                    .chain(leg)
-                    .map(|head| head.with_x(sign * head.x)),
-            );
+            let clavicle = [DVec3::new(0.05, 1.42, 0.0)];
+            for head in [&clavicle[..], &arm, &leg].concat() {
+                figure.heads.push(head.with_x(sign * head.x));
+            }
         }
         figure
     }
 
-    fn moved(mut self, change: impl Fn(DVec3) -> DVec3) -> Self {
+    fn map_heads(mut self, change: impl Fn(DVec3) -> DVec3) -> Self {
         for head in &mut self.heads {
             *head = change(*head);
         }
@@ -75,17 +74,16 @@ impl Figure {
     fn skeleton(&self) -> Value {
         let axes = |bone: usize| DQuat::from_scaled_axis(DVec3::new(1.0, bone as f64, -0.3 * bone as f64));
         let bone = |(bone, parent): (usize, &Option<usize>)| {
-            let (back, origin) = parent.map_or((DQuat::IDENTITY, DVec3::ZERO), |parent| {
-                (axes(parent).inverse(), self.heads[parent])
-            });
-            let rest = json!({"pos": (back * (self.heads[bone] - origin)).to_array(), "quat": (back * axes(bone)).to_array()});
+            let to_parent = parent.map_or(DQuat::IDENTITY, |parent| axes(parent).inverse());
+            let origin = parent.map_or(DVec3::ZERO, |parent| self.heads[parent]);
+            let rest = json!({"pos": (to_parent *  (self.heads[bone] - origin)).to_array(), "quat": (to_parent *  axes(bone)).to_array()});
             json!({"name": self.names[bone], "parent": parent.map(|parent| &self.names[parent]), "rest": rest})
         };
         json!({"bones": Value::from_iter(self.parents.iter().enumerate().map(bone))})
     }
 
     /// Twelve frames at 10 a second of a stride toward +Z, with the right leg planted. `turn` is applied to the whole file.
-    fn bvh(&self, turn: DQuat, lead_in: bool) -> String {
+    fn bvh(&self, turn: DQuat, starts_at_rest: bool) -> String {
         let mut text = "HIERARCHY\n".to_owned();
         let mut order = Vec::new();
         self.write_joint(0, turn, &mut text, &mut order);
@@ -97,7 +95,7 @@ impl Figure {
             for &bone in &order {
                 let swing = f64::from(frame) * 0.03;
                 let angles = match bone {
-                    _ if lead_in && frame == 0 => DVec3::ZERO,
+                    _ if starts_at_rest && frame == 0 => DVec3::ZERO,
                     1 => DVec3::new(0.1, swing, 0.0),
                     5 => DVec3::new(swing, 0.2, -0.9),
                     6 | 14 => DVec3::new(0.0, -0.6 * self.heads[bone].x.signum(), 0.0),
@@ -115,13 +113,13 @@ impl Figure {
     }
 
     fn write_joint(&self, bone: usize, turn: DQuat, text: &mut String, order: &mut Vec<usize>) {
-        let at =
+        let offset =
             self.parents[bone].map_or(DVec3::ZERO, |parent| turn * (self.heads[bone] - self.heads[parent]));
-        let (word, channels) =
-            if bone == 0 { ("ROOT", "6 Xposition Yposition Zposition") } else { ("JOINT", "3") };
+        let word = if bone == 0 { "ROOT" } else { "JOINT" };
+        let channels = if bone == 0 { "6 Xposition Yposition Zposition" } else { "3" };
         *text += &format!(
             "{word} {}\n{{\nOFFSET {} {} {}\nCHANNELS {channels} Zrotation Xrotation Yrotation\n",
-            self.names[bone], at.x, at.y, at.z
+            self.names[bone], offset.x, offset.y, offset.z
         );
         order.push(bone);
         for (child, parent) in self.parents.iter().enumerate() {
@@ -137,16 +135,16 @@ impl Figure {
     }
 
     fn directions(&self, scene: &Scene, t: f64) -> [DVec3; 8] {
-        SEGMENTS.map(|bone| (self.head(scene, t, bone + 1) - self.head(scene, t, bone)).normalize())
+        LIMB_BONES.map(|bone| (self.head(scene, t, bone + 1) - self.head(scene, t, bone)).normalize())
     }
 }
 
 fn mocap_figure() -> Figure {
-    Figure::new(0, 0.0).moved(|head| head * 100.0)
+    Figure::new(0, 0.0).map_heads(|head| head * 100.0)
 }
 
-fn play(bvh: &str, target: &Figure, more: &[(&str, Value)]) -> Scene {
-    let actor = edit(json!({"skeleton": target.skeleton(), "animation": "take.bvh"}), more);
+fn play(bvh: &str, target: &Figure, edits: &[(&str, Value)]) -> Scene {
+    let actor = edit(json!({"skeleton": target.skeleton(), "animation": "take.bvh"}), edits);
     Folder::holding("take.bvh", bvh).load(&json!({"actors": [actor]})).unwrap()
 }
 
@@ -167,13 +165,13 @@ fn every_naming_scheme_works_as_source_and_as_target_from_any_rest_pose() {
     for scheme in 0..SCHEMES.len() {
         let figure = Figure::new(scheme, [0.0, 45.0, 88.0][scheme % 3]);
         assert_follows(&mocap_figure(), &mocap_figure().bvh(DQuat::IDENTITY, false), &figure);
-        assert_follows(&figure, &figure.bvh(DQuat::IDENTITY, false), &Figure::new(BASE, 30.0));
+        assert_follows(&figure, &figure.bvh(DQuat::IDENTITY, false), &Figure::new(BUILT_IN, 30.0));
     }
 }
 
 #[test]
 fn the_hips_travel_by_leg_length_from_where_the_actor_is_and_the_feet_stay_on_the_floor() {
-    let small = Figure::new(BASE, 88.0).moved(|head| head / 2.0);
+    let small = Figure::new(BUILT_IN, 88.0).map_heads(|head| head / 2.0);
     let played = play(&mocap_figure().bvh(DQuat::IDENTITY, false), &small, &[]);
     assert_near(small.head(&played, 0.0, 0).into(), [0.0, 0.475, 0.0]);
     assert_near(small.head(&played, 1.0, 19).into(), [-0.05, 0.0, 0.575]);
@@ -182,9 +180,9 @@ fn the_hips_travel_by_leg_length_from_where_the_actor_is_and_the_feet_stay_on_th
 #[test]
 fn a_target_that_faces_away_is_turned_and_not_twisted() {
     for degrees in [90.0_f64, 180.0] {
-        for scheme in [BASE, 8] {
-            let target =
-                Figure::new(scheme, 45.0).moved(|head| DQuat::from_rotation_y(degrees.to_radians()) * head);
+        for scheme in [BUILT_IN, 8] {
+            let target = Figure::new(scheme, 45.0)
+                .map_heads(|head| DQuat::from_rotation_y(degrees.to_radians()) * head);
             let played =
                 assert_follows(&mocap_figure(), &mocap_figure().bvh(DQuat::IDENTITY, false), &target);
             assert_near(target.head(&played, 0.0, 19).into(), [-0.1, 0.0, 0.15]);
@@ -196,7 +194,7 @@ fn a_target_that_faces_away_is_turned_and_not_twisted() {
 fn a_steered_humanoid_faces_along_its_path_however_it_or_its_clip_was_made() {
     let quarter = DQuat::from_rotation_y(90_f64.to_radians());
     let path = json!([{"pos": [0, 0, 0], "rotY": "auto"}, {"t": 1, "pos": [0, 0, -1]}]);
-    let target = Figure::new(BASE, 45.0).moved(|head| quarter * head);
+    let target = Figure::new(BUILT_IN, 45.0).map_heads(|head| quarter * head);
     for (turn, animation) in
         [(quarter, json!(null)), (DQuat::IDENTITY, json!("take.bvh")), (quarter.inverse(), json!("take.bvh"))]
     {
@@ -219,15 +217,19 @@ fn a_z_up_file_stands_upright() {
     let [upright, turned] =
         [upright, turned].map(|text| Folder::holding("take.bvh", text).open("take.bvh").unwrap());
     assert_eq!(codes(turned.diagnostics()), ["z-up"]);
-    assert!((0..20).all(|bone| {
-        mocap_figure().head(&upright, 0.5, bone).distance(mocap_figure().head(&turned, 0.5, bone)) < 1e-3
-    }));
+    let figure = mocap_figure();
+    for bone in 0..20 {
+        assert!(
+            figure.head(&upright, 0.5, bone).distance(figure.head(&turned, 0.5, bone)) < 1e-3,
+            "bone {bone}"
+        );
+    }
 }
 
 #[test]
 fn a_first_frame_that_is_only_a_t_pose_does_not_show() {
     let bvh = mocap_figure().bvh(DQuat::IDENTITY, true);
-    let target = Figure::new(BASE, 88.0);
+    let target = Figure::new(BUILT_IN, 88.0);
     let played = assert_follows(&mocap_figure(), &bvh, &target);
     assert_near(target.directions(&played, 0.0)[0].into(), target.directions(&played, 0.1)[0].into());
 }
@@ -268,20 +270,21 @@ fn a_rigify_export_whose_bones_hang_from_controls_holds_together() {
 
 #[test]
 fn a_longer_spine_ends_in_the_same_chest() {
-    let mut target = Figure::new(BASE, 0.0);
+    let mut target = Figure::new(BUILT_IN, 0.0);
     target.names.extend(["spine2".into(), "spine3".into()]);
     target.heads.extend([DVec3::Y * 1.17, DVec3::Y * 1.24]);
     target.parents.extend([Some(1), Some(20)]);
     target.parents[2] = Some(21);
     let played = assert_follows(&mocap_figure(), &mocap_figure().bvh(DQuat::IDENTITY, false), &target);
-    let map = played.pose(0.0).actors().next().unwrap().bone_map();
-    assert!(map.contains(&("m:Spine", "spine")) && map.contains(&("m:Spine1", "chest")), "{map:?}");
+    let map = first_actor(&played, 0.0).bone_map();
+    assert!(map.contains(&("m:Spine", "spine")), "{map:?}");
+    assert!(map.contains(&("m:Spine1", "chest")), "{map:?}");
 }
 
 #[test]
 fn what_is_left_over_is_unmatched_unless_the_bone_map_names_it() {
     let bvh = mocap_figure().bvh(DQuat::IDENTITY, false);
-    let mut target = Figure::new(BASE, 0.0);
+    let mut target = Figure::new(BUILT_IN, 0.0);
     for toe in [11, 19] {
         target.names[toe] = format!("claw{toe}");
     }
@@ -293,7 +296,7 @@ fn what_is_left_over_is_unmatched_unless_the_bone_map_names_it() {
     let choices = json!({"LeftToeBase": null, "m:RightToeBase": "claw19", "m:LeftLeg": null});
     let played = play(&bvh, &target, &[("/boneMap", choices)]);
     assert_eq!(codes(played.diagnostics()), ["no-model"]);
-    assert!(played.pose(0.0).actors().next().unwrap().bone_map().contains(&("m:RightToeBase", "claw19")));
+    assert!(first_actor(&played, 0.0).bone_map().contains(&("m:RightToeBase", "claw19")));
     let directions = target.directions(&played, 0.5);
     assert!(directions[2].distance(directions[3]) < 1e-6, "the knee is straight");
 }
@@ -305,23 +308,21 @@ fn a_written_track_on_a_written_rig_is_not_guessed_at_unless_it_names_its_skelet
         json!({"bones": Value::from_iter((0..20).map(bone))})
     };
     let source = Figure::new(0, 90.0);
-    let target = Figure::new(BASE, 0.0);
+    let target = Figure::new(BUILT_IN, 0.0);
     let motion = json!({"tracks": {"m:LeftArm": [{"rot": [-90, 0, 0]}], "LeftUpLeg": [{"rot": [0, 0, 0]}]}});
     let scene = json!({"actors": [{"skeleton": written(&target), "animation": motion}]});
     assert_eq!(load(&scene).diagnostics().unmatched_bones().len(), 2);
 
     let directions =
         target.directions(&load(&edit(scene, &[("/actors/0/animation/skeleton", written(&source))])), 0.0);
-    assert!(
-        directions[0].distance(DVec3::Z) < 1e-6 && directions[4].distance(DVec3::NEG_Y) < 1e-6,
-        "{directions:?}"
-    );
+    assert!(directions[0].distance(DVec3::Z) < 1e-6, "{directions:?}");
+    assert!(directions[4].distance(DVec3::NEG_Y) < 1e-6, "{directions:?}");
 }
 
 #[test]
 fn a_motion_taken_from_a_scene_is_retargeted_from_that_scenes_skeleton() {
     let source = Figure::new(0, 90.0);
-    let target = Figure::new(BASE, 0.0);
+    let target = Figure::new(BUILT_IN, 0.0);
     let folder =
         Folder::with(&json!({"actors": [{"skeleton": source.skeleton(), "animation": "wave.json"}]}));
     folder.write("wave.json", json!({"tracks": {"m:LeftArm": [{"rot": [-90, 0, 0]}]}}).to_string());
@@ -334,7 +335,7 @@ fn a_motion_taken_from_a_scene_is_retargeted_from_that_scenes_skeleton() {
 #[test]
 fn a_capture_rig_that_rests_along_one_axis_is_measured_from_its_first_frame() {
     let source = Figure::new(0, 0.0);
-    let target = Figure::new(BASE, 88.0);
+    let target = Figure::new(BUILT_IN, 88.0);
     // Each leg's bones rest pointing up, and a half turn of the thigh stands it on the floor.
     let mut folded = source.clone();
     for bone in [9, 10, 11, 17, 18, 19] {
@@ -350,7 +351,7 @@ fn a_capture_rig_that_rests_along_one_axis_is_measured_from_its_first_frame() {
 #[test]
 fn a_stout_figure_that_lies_down_rests_on_its_back() {
     let source = Figure::new(0, 0.0);
-    let target = Figure::new(BASE, 0.0);
+    let target = Figure::new(BUILT_IN, 0.0);
     let model =
         json!({"vertices": [[-0.1, 1.1, -0.4], [0.1, 1.1, -0.4], [0, 1.2, 0.4]], "faces": [[0, 1, 2]]});
     let skeleton = edit(target.skeleton(), &[("/weights", vec![json!({"spine": 1}); 3].into())]);
@@ -363,7 +364,7 @@ fn a_stout_figure_that_lies_down_rests_on_its_back() {
 fn a_quadruped_is_matched_by_name_alone() {
     let on_all_fours =
         |head: DVec3| if head.y > 0.92 { DVec3::new(head.x, 0.95, head.y - 0.95) } else { head };
-    let target = Figure::new(BASE, 0.0).moved(on_all_fours);
+    let target = Figure::new(BUILT_IN, 0.0).map_heads(on_all_fours);
     let played = play(&mocap_figure().bvh(DQuat::IDENTITY, false), &target, &[]);
     assert!(played.diagnostics().to_string().contains("was not recognised as a humanoid"));
 }
@@ -371,13 +372,14 @@ fn a_quadruped_is_matched_by_name_alone() {
 #[test]
 fn arms_are_kept_out_of_a_stout_trunk() {
     let source = Figure::new(0, 90.0);
-    let target = Figure::new(BASE, 0.0);
+    let target = Figure::new(BUILT_IN, 0.0);
     let corners = [[-0.3, 0.9, -0.2], [0.3, 0.9, -0.2], [0.3, 1.2, 0.2], [-0.3, 1.2, 0.2]];
     let skeleton = edit(target.skeleton(), &[("/weights", vec![json!({"spine": 1}); 4].into())]);
     let motion = json!({"skeleton": source.skeleton(), "tracks": {"m:Hips": [{"pos": [0, 0, 0]}]}});
     let played = load(
         &json!({"actors": [{"model": {"vertices": corners, "faces": [[0, 1, 2, 3]]}, "skeleton": skeleton, "animation": motion}]}),
     );
-    assert!(target.head(&played, 0.0, 6).x > 0.299 && target.head(&played, 0.0, 14).x < -0.299);
+    assert!(target.head(&played, 0.0, 6).x > 0.299);
+    assert!(target.head(&played, 0.0, 14).x < -0.299);
     assert!(target.directions(&played, 0.0)[0].angle_between(DVec3::NEG_Y).to_degrees() < 9.01);
 }

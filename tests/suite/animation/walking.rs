@@ -1,14 +1,14 @@
 //! `speed: "auto"`, `plant` and footsteps.
 
 use glam::DVec3;
-use rigreel::Scene;
+use rigreel::{Loader, Scene};
 use serde_json::{Value, json};
 
 use crate::support::fixtures::walker;
 use crate::support::*;
 
 /// Only the thighs and shins move, as in a first attempt at a walk.
-fn stiff(scene: Value) -> Value {
+fn with_stiff_walk(scene: Value) -> Value {
     let track = |angles: [i32; 5]| {
         Value::from_iter((0..5).map(|key| json!({"t": 0.3 * key as f64, "rot": [angles[key], 0, 0]})))
     };
@@ -17,26 +17,28 @@ fn stiff(scene: Value) -> Value {
     edit(scene, &[("/actors/0/clips/walk", json!({"tracks": tracks}))])
 }
 
-fn straight() -> Value {
+fn straight_path() -> Value {
     json!([{"pos": [0, 0, 0], "rotY": "auto"}, {"t": 5, "pos": [0, 0, 6]}])
 }
 
-/// With a corner, a change of speed and a curve.
-fn bent() -> Value {
+/// A path with a corner, a change of speed and a curve.
+fn bent_path() -> Value {
     json!([{"pos": [0, 0, 0], "rotY": "auto"}, {"t": 2, "pos": [0, 0, 2.6], "ease": "spline"}, {"t": 4, "pos": [1.4, 0, 3.2], "ease": "spline"}, {"t": 6, "pos": [2.5, 0, 1]}])
 }
 
 /// The furthest that any vertex goes while it stays within 5 mm of the floor, and the lowest that any gets.
 fn slide_and_depth(scene: &Scene) -> (f64, f64) {
-    let mut landed = vec![None::<DVec3>; vertices(scene, 0.0).len()];
+    let mut landings = vec![None::<DVec3>; vertices(scene, 0.0).len()];
     let mut slide = 0.0_f64;
     let mut depth = 0.0_f64;
     for frame in 0..(60.0 * scene.duration()) as u32 {
-        for (landed, vertex) in
-            landed.iter_mut().zip(vertices(scene, f64::from(frame) / 60.0).into_iter().map(DVec3::from))
-        {
-            *landed = if vertex.y < 0.005 { landed.or(Some(vertex)) } else { None };
-            slide = slide.max(landed.map_or(0.0, |landed: DVec3| landed.distance(vertex)));
+        for (landing, vertex) in landings.iter_mut().zip(vertices(scene, f64::from(frame) / 60.0)) {
+            let vertex = DVec3::from(vertex);
+            if vertex.y < 0.005 {
+                slide = slide.max(landing.get_or_insert(vertex).distance(vertex));
+            } else {
+                *landing = None;
+            }
             depth = depth.min(vertex.y);
         }
     }
@@ -46,30 +48,35 @@ fn slide_and_depth(scene: &Scene) -> (f64, f64) {
 #[test]
 fn planted_feet_neither_slide_nor_sink() {
     for (name, scene) in [
-        ("straight", walker(straight())),
-        ("bent", walker(bent())),
-        ("stiff", stiff(walker(straight()))),
-        ("stiff, bent", stiff(walker(bent()))),
+        ("straight", walker(straight_path())),
+        ("bent", walker(bent_path())),
+        ("stiff", with_stiff_walk(walker(straight_path()))),
+        ("stiff, bent", with_stiff_walk(walker(bent_path()))),
     ] {
         let (slide, depth) = slide_and_depth(&load(&scene));
-        assert!(slide < 0.02 && depth > -0.005, "{name}: {slide} and {depth}");
+        assert!(slide < 0.02, "{name}: {slide} and {depth}");
+        assert!(depth > -0.005, "{name}: {slide} and {depth}");
     }
     assert!(
-        slide_and_depth(&load(&edit(stiff(walker(bent())), &[("/actors/0/plant", json!(false))]))).0 > 0.05
+        slide_and_depth(&load(&edit(
+            with_stiff_walk(walker(bent_path())),
+            &[("/actors/0/plant", json!(false))]
+        )))
+        .0 > 0.05
     );
 }
 
 #[test]
 fn a_stiff_walk_stays_upright_from_its_first_frame() {
-    let scene = load(&stiff(walker(straight())));
-    let heights = (0..150).map(|frame| bone(&scene, f64::from(frame) / 30.0, "hips")[1]);
-    let (least, most) = heights.fold((f64::MAX, 0.0_f64), |(least, most), y| (least.min(y), most.max(y)));
-    assert!(most - least < 0.1, "{least} to {most}");
+    let scene = load(&with_stiff_walk(walker(straight_path())));
+    let hips: Vec<_> = (0..150).map(|frame| bone(&scene, f64::from(frame) / 30.0, "hips")).collect();
+    let [[_, lowest, _], [_, highest, _]] = extent(&hips);
+    assert!(highest - lowest < 0.1, "{lowest} to {highest}");
 }
 
 #[test]
 fn the_measured_stride_is_the_one_that_the_walk_was_made_with() {
-    let scene = load(&edit(walker(straight()), &[("/actors/0/plant", json!(false))]));
+    let scene = load(&edit(walker(straight_path()), &[("/actors/0/plant", json!(false))]));
     let foot_from_body = |t: f64| DVec3::from(bone(&scene, t, "foot_l")) - DVec3::Z * 1.2 * t;
     // `gait.py` has 1.32 m in a cycle, which takes 1.1 s on this path.
     assert!(
@@ -83,7 +90,7 @@ fn the_measured_stride_is_the_one_that_the_walk_was_made_with() {
 #[test]
 fn stopping_and_turning_on_the_spot_moves_no_foot_along_the_floor_or_by_a_jump() {
     let path = json!([{"pos": [0, 0, 0], "rotY": 0}, {"t": 2, "pos": [0, 0, 2.3], "rotY": 0}, {"t": 3, "rotY": 0}, {"t": 5, "rotY": 170}, {"t": 6, "rotY": 170}]);
-    for scene in [walker(path.clone()), stiff(walker(path))] {
+    for scene in [walker(path.clone()), with_stiff_walk(walker(path))] {
         let scene = load(&edit(
             scene,
             &[(
@@ -100,9 +107,9 @@ fn stopping_and_turning_on_the_spot_moves_no_foot_along_the_floor_or_by_a_jump()
 
 #[test]
 fn planting_short_legs_does_not_turn_the_trunk() {
-    let text = std::fs::read_to_string(repository("scenes/duck.json")).unwrap();
+    let text = read_text("scenes/duck.json");
     let [planted, free] = [text.clone(), text.replace(r#""plant": true"#, r#""plant": false"#)]
-        .map(|text| rigreel::Loader::new().load_text(&text, "duck.json").unwrap());
+        .map(|text| Loader::new().load_text(&text, "duck.json").unwrap());
     let across = |scene, t| bone(scene, t, "wing_l")[2] - bone(scene, t, "wing_r")[2];
     assert!(
         (0..40)

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::support::*;
 
-const FRAME: usize = 64 * 48 * 4;
+/// The size of a raw frame of `base`.
+const FRAME_BYTES: usize = 64 * 48 * 4;
 
 #[test]
 fn render_defaults_to_an_mp4_in_out_and_says_one_line() {
@@ -20,7 +21,7 @@ fn spans_choose_their_frames() {
     let folder = Folder::with(&base());
     let raw = |options: &str| folder.succeed(&format!("render scene.json -o - {options}")).stdout;
     let whole = raw("-q");
-    assert_eq!(whole.len(), 15 * FRAME);
+    assert_eq!(whole.len(), 15 * FRAME_BYTES);
     for (options, frames) in [
         ("--frames 3..6", 3..6),
         ("--frames 12..", 12..15),
@@ -29,15 +30,11 @@ fn spans_choose_their_frames() {
         ("--from 0.11", 4..15),
         ("--to 0.01", 0..1),
         ("--at 0.2", 6..7),
-        ("--at 1.25 --fps 1", 0..0),
     ] {
-        let wanted = if frames.is_empty() {
-            load(&base()).draw(0.25).rgba().to_vec()
-        } else {
-            whole[frames.start * FRAME..frames.end * FRAME].to_vec()
-        };
-        assert!(raw(options) == wanted, "{options}");
+        assert!(raw(options) == whole[frames.start * FRAME_BYTES..frames.end * FRAME_BYTES], "{options}");
     }
+    // A moment is neither rounded to a frame nor limited by the duration. The motion loops each second.
+    assert!(raw("--at 1.25 --fps 1") == load(&base()).draw(0.25).rgba());
 }
 
 #[test]
@@ -108,7 +105,8 @@ fn check_json_has_the_same_shape_whether_or_not_it_passes() {
 #[test]
 fn check_sums_up_what_was_loaded() {
     let output = String::from_utf8(Folder::with(&base()).succeed("check scene.json").stdout).unwrap();
-    assert!(output.contains("15 frames") && output.contains("actor hero: 2 triangles, 2 bones"), "{output}");
+    assert!(output.contains("15 frames"), "{output}");
+    assert!(output.contains("actor hero: 2 triangles, 2 bones"), "{output}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `import` and `export`. What they write is read back, and must pose and draw as the original does.
 
 use rigreel::Scene;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::fixtures::*;
 use crate::support::*;
@@ -19,10 +19,8 @@ fn assert_same_picture(a: &Scene, b: &Scene, t: f64) {
     let a = a.draw(t);
     let b = b.draw(t);
     let wrong = a.rgba().iter().zip(b.rgba()).filter(|(a, b)| a.abs_diff(**b) > 1).count();
-    assert!(
-        wrong * 1000 < a.rgba().len() && a.rgba().chunks(4).any(|pixel| pixel != &a.rgba()[..4]),
-        "{wrong}"
-    );
+    assert!(wrong * 1000 < a.rgba().len(), "{wrong}");
+    assert!(a.rgba().chunks(4).any(|pixel| pixel != &a.rgba()[..4]), "{wrong}");
 }
 
 #[test]
@@ -106,10 +104,8 @@ fn an_export_has_the_camera_and_its_zoom() {
     let folder = Folder::with(&edited("/camera/keys", keys));
     folder.succeed("export scene.json");
     let bytes = folder.read("out/scene.glb");
-    let gltf: serde_json::Value = serde_json::from_slice(
-        &bytes[20..][..u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize],
-    )
-    .unwrap();
+    let json_length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+    let gltf: Value = serde_json::from_slice(&bytes[20..][..json_length]).unwrap();
     assert_eq!(gltf["cameras"][0]["perspective"]["yfov"], std::f64::consts::FRAC_PI_2);
     assert_eq!(gltf["extensionsUsed"], json!(["KHR_animation_pointer"]));
     assert_near(bone(&folder.open("out/scene.glb").unwrap(), 0.25, "camera"), [2.0, 0.0, 2.0]);

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use rigreel::{Diagnostic, Scene};
+use rigreel::{Diagnostic, Loader, Scene};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 /// The built-in figure walks 4.6 m along +Z in four seconds, over a floor and past a crate.
-fn good() -> Value {
+fn faultless() -> Value {
     json!({
         "duration": 4, "fps": 10,
         "camera": {"size": [160, 120], "keys": [{"pos": [6, 1.5, 0], "look": [0, 1, 0]}]},
@@ -24,7 +24,7 @@ fn good() -> Value {
     })
 }
 
-/// Of side 2.
+/// A red cube of side 2.
 fn cube() -> Value {
     let vertices =
         Value::from_iter((0..8).map(|n| json!([n & 1, n >> 1 & 1, n >> 2].map(|bit| 2 * bit - 1))));
@@ -49,13 +49,14 @@ fn signpost(keys: Value) -> Value {
     })
 }
 
-fn turns(keys: &[(f64, i32)]) -> Value {
+/// Keys of a time and an angle about X.
+fn rotation_keys(keys: &[(f64, i32)]) -> Value {
     keys.iter().map(|(t, angle)| json!({"t": t, "rot": [angle, 0, 0]})).collect()
 }
 
-/// From two seconds on, the camera is here.
+/// The edit that cuts to this view at two seconds.
 fn cut_to(pos: Value, look: Value) -> (&'static str, Value) {
-    let first = good()["camera"]["keys"][0].clone();
+    let first = faultless()["camera"]["keys"][0].clone();
     ("/camera/keys", json!([first, {"t": 2, "pos": pos, "look": look, "cut": true}]))
 }
 
@@ -64,7 +65,7 @@ fn faults_in(scene: &Scene) -> Vec<Diagnostic> {
 }
 
 fn faults(edits: &[(&str, Value)]) -> Vec<Diagnostic> {
-    faults_in(&load(&edit(good(), edits)))
+    faults_in(&load(&edit(faultless(), edits)))
 }
 
 #[track_caller]
@@ -72,7 +73,7 @@ fn assert_clean(edits: &[(&str, Value)]) {
     assert_eq!(Vec::from_iter(faults(edits).iter().map(Diagnostic::message)), [""; 0]);
 }
 
-/// The only fault. `slack` is how many seconds each end of its span may be out.
+/// Asserts that there is just this fault, and returns it. `slack` is how many seconds each end of its span may be out.
 #[track_caller]
 fn assert_fault(
     edits: &[(&str, Value)],
@@ -86,8 +87,11 @@ fn assert_fault(
     let found_span = fault.span().unwrap();
     let span_matches =
         (found_span.start - span.start).abs() <= slack && (found_span.end - span.end).abs() <= slack;
-    assert!(fault.code() == code && span_matches && fault.message().contains(words), "{}", fault.message());
-    assert!(fault.help().is_some() && fault.line().is_some(), "{fault:#?}");
+    assert!(fault.code() == code, "{}", fault.message());
+    assert!(span_matches, "{}", fault.message());
+    assert!(fault.message().contains(words), "{}", fault.message());
+    assert!(fault.help().is_some(), "{fault:#?}");
+    assert!(fault.line().is_some(), "{fault:#?}");
     fault.clone()
 }
 
@@ -104,7 +108,7 @@ fn good_scenes_have_no_faults_and_need_no_allow() {
     for path in examples().into_iter().chain([repository("src/builtin/starter.json")]) {
         assert!(!std::fs::read_to_string(&path).unwrap().contains("\"allow\""));
         // `.ci/run` reviews them at their own rate, with an optimised build.
-        let found = faults_in(&rigreel::Loader::new().fps(1.5).load([&path]).unwrap());
+        let found = faults_in(&Loader::new().fps(1.5).load([&path]).unwrap());
         assert!(found.is_empty(), "{}: {found:#?}", path.display());
     }
 }
@@ -153,9 +157,12 @@ fn a_blank_picture_but_not_a_fade() {
     let sky = cut_to(json!([6, 1.5, 0]), json!([6, 9, 1]));
     assert_fault(std::slice::from_ref(&sky), "blank-frame", 2.0..4.0, 0.0, "all #07080c: nothing is in view");
     let dark = |ambient: f64| {
-        [("/world", json!({"ambient": ambient, "sun": [0, -1, 0]})), ("/actors/0/model", cube())]
+        [
+            ("/world", json!({"ambient": ambient, "sun": [0, -1, 0]})),
+            ("/actors/0/model", cube()),
+            ("/actors/0/play", json!([])),
+        ]
     };
-    let dark = |ambient| [&dark(ambient)[..], &[("/actors/0/play", json!([]))]].concat();
     assert_fault(&dark(0.05), "blank-frame", 0.0..4.0, 0.0, "too little light");
     assert_clean(&dark(0.15));
     assert_clean(&[sky.clone(), ("/camera/keys/1/fade", json!(1))]);
@@ -238,19 +245,19 @@ fn walking_back_without_turning() {
 
 #[test]
 fn a_loop_that_ends_away_from_its_start() {
-    let ending = |angle| ("/actors/1", signpost(turns(&[(0.0, 0), (1.0, -60), (1.5, angle)])));
+    let ending = |angle| ("/actors/1", signpost(rotation_keys(&[(0.0, 0), (1.0, -60), (1.5, angle)])));
     let fault =
         assert_fault(&[ending(-30)], "loop-pop", 1.5..1.5, 0.11, "`arm` in the motion of `signal` jumps 30°");
     assert!(fault.pointer().unwrap().starts_with("/actors/1/animation/tracks/arm"));
     assert_clean(&[ending(-3)]);
     assert_clean(&[ending(-30), ("/actors/1/animation/loop", json!(false))]);
-    assert_clean(&[("/actors/1", signpost(turns(&[(0.0, 0), (1.0, 360)])))]);
+    assert_clean(&[("/actors/1", signpost(rotation_keys(&[(0.0, 0), (1.0, 360)])))]);
 }
 
 #[test]
 fn angles_that_turn_the_long_way() {
     let through =
-        |angle| ("/actors/1", signpost(turns(&[(0.0, 340), (1.0, 350), (2.0, angle), (5.0, angle)])));
+        |angle| ("/actors/1", signpost(rotation_keys(&[(0.0, 340), (1.0, 350), (2.0, angle), (5.0, angle)])));
     let once = ("/actors/1/animation/loop", json!(false));
     let fault = assert_fault(&[through(10), once.clone()], "long-way-round", 1.0..2.0, 0.0, "turns 340°");
     assert!(fault.help().unwrap().starts_with("write 370 for 10"));
@@ -274,7 +281,7 @@ fn weights_that_are_off_by_one() {
             ("/skeleton/weights", (0..12).map(|vertex| json!({bone(vertex): 1})).collect()),
             ("/animation/loop", json!(false)),
         ];
-        ("/actors/1", edit(signpost(turns(&[(1.9, 0), (2.0, 90)])), &edits))
+        ("/actors/1", edit(signpost(rotation_keys(&[(1.9, 0), (2.0, 90)])), &edits))
     };
     assert_fault(&[ladder(1)], "skin-stretch", 2.0..4.0, 0.1, "vertex 1 on `post`");
     assert_clean(&[ladder(0)]);
@@ -282,7 +289,7 @@ fn weights_that_are_off_by_one() {
 
 #[test]
 fn faults_fail_only_when_denied_and_not_allowed() {
-    let sliding = edit(good(), &[("/actors/0/play/0/speed", json!(0.5))]);
+    let sliding = edit(faultless(), &[("/actors/0/play/0/speed", json!(0.5))]);
     let folder = Folder::with(&sliding);
     folder.run("check scene.json --strict").expect(0, "note[foot-slide]");
     folder.run("check scene.json --deny loop-pop").expect(0, "note[foot-slide]");
@@ -302,7 +309,7 @@ fn faults_fail_only_when_denied_and_not_allowed() {
             .expect(status, "");
     }
     assert_eq!(
-        codes(&diagnostics_of(try_load(&edit(good(), &[("/allow", json!(["slide"]))])))),
+        codes(&diagnostics_of(try_load(&edit(faultless(), &[("/allow", json!(["slide"]))])))),
         ["bad-value"]
     );
 }

@@ -10,7 +10,7 @@ use crate::support::*;
 const OBJ: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n";
 
 /// `in` is the root. `out` has the same files, and `in/link` leads there.
-fn folder() -> Folder {
+fn folder_with_root() -> Folder {
     let folder = Folder::with(&base());
     for side in ["in", "out"] {
         let write = |name: &str, bytes: &[u8]| folder.write(&format!("{side}/{name}"), bytes);
@@ -50,8 +50,8 @@ fn gltf(buffer: &str, image: &str) -> String {
 
 /// Each way to name a file of the folder `from`: the input's name, and its text.
 fn inputs_that_name(from: &str) -> Vec<(&'static str, String)> {
-    let name = |ending: &str| format!("{from}secret.{ending}");
-    let scene = |pointer, ending| ("a.json", edited(pointer, json!(name(ending))).to_string());
+    let name = |extension: &str| format!("{from}secret.{extension}");
+    let scene = |pointer, extension| ("a.json", edited(pointer, json!(name(extension))).to_string());
     vec![
         scene("/actors/0/texture", "png"),
         scene("/actors/0/model", "json"),
@@ -84,7 +84,7 @@ fn files_read(
 
 #[test]
 fn no_name_leads_out_of_the_root() {
-    let folder = folder();
+    let folder = folder_with_root();
     let absolute = format!("{}/", folder.path("out").display());
     for from in ["../out/", "link/", "LINK/", "..\\out\\", "here/../out/", &absolute] {
         for input in inputs_that_name(from) {
@@ -106,7 +106,7 @@ fn no_name_leads_out_of_the_root() {
 
 #[test]
 fn a_refusal_does_not_tell_what_is_outside() {
-    let folder = folder();
+    let folder = folder_with_root();
     for name in [
         "../out/secret.png",
         "../out/secrets.png",
@@ -118,13 +118,14 @@ fn a_refusal_does_not_tell_what_is_outside() {
         folder.write("in/a.json", edited("/actors/0/texture", json!(name)).to_string());
         let output = folder.run("check in/a.json --json --root in").json()["diagnostics"].clone();
         assert_eq!(output[0]["message"], format!("`{name}` leads out of the root folder"));
-        assert!(output[0]["suggestion"].is_null() && output[1].is_null(), "{output}");
+        assert!(output[0]["suggestion"].is_null(), "{output}");
+        assert!(output[1].is_null(), "{output}");
     }
 }
 
 #[test]
 fn the_root_holds_for_linked_inputs_and_for_import() {
-    let folder = folder();
+    let folder = folder_with_root();
     folder.succeed("check scene.json --root in");
     folder.run("check in/link/secret.json --root in").expect(1, "leads out of the root");
     folder.run("check scene.json --json --root scene.json").expect(2, "must be a folder");

@@ -1,6 +1,6 @@
 //! Shorthand for authors: `parts`, mirroring, the built-in figure, `new`, `schema` and the guide.
 
-use rigreel::{Loader, Scene};
+use rigreel::Loader;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -46,7 +46,7 @@ fn solids_and_their_mirror_images_face_outward() {
 }
 
 #[test]
-fn a_part_takes_its_colour_and_its_piece_of_the_texture() {
+fn a_part_takes_its_colour_and_its_rectangle_of_the_texture() {
     let part = |x: f64, uv: Value| json!({"box": [1, 1, 0.01], "at": [x, 0, 0], "uv": uv, "color": "#0ff"});
     let scene = scene_of_parts(json!([part(-0.5, json!([0, 0, 0.5, 1])), part(0.5, json!([0.5, 0, 1, 1]))]));
     let texture = data_url(&png(2, &[[255, 255, 0, 255], [255, 0, 255, 255]]));
@@ -77,7 +77,7 @@ fn mistakes_in_shorthand_have_a_place() {
     }
 }
 
-/// Its left arm has uneven keys in every channel, and its right one mirrors them.
+/// An actor whose left arm has uneven keys in every channel, and whose right arm mirrors them.
 fn flapping(phase: f64) -> Value {
     let start = json!({"rot": [10, 20, 30], "pos": [0.1, 0, 0], "scale": 1});
     let keys = json!([start, {"t": 0.3, "rot": [-40, 70, 5], "pos": [0, 0.2, 0.3], "scale": 2, "ease": "in"}, edit(start.clone(), &[("/t", json!(2))])]);
@@ -126,7 +126,8 @@ fn a_built_in_clip_plays_on_another_figure() {
     let scene = load(
         &json!({"actors": [{"model": model, "skeleton": skeleton, "animation": "builtin:humanoid#wave"}]}),
     );
-    assert!(bone(&scene, 0.3, "hand_r")[1] > 1.5 && bone(&scene, 0.3, "hand_l")[1] < 1.0);
+    assert!(bone(&scene, 0.3, "hand_r")[1] > 1.5);
+    assert!(bone(&scene, 0.3, "hand_l")[1] < 1.0);
 }
 
 #[test]
@@ -134,7 +135,8 @@ fn new_writes_a_short_scene_that_needs_no_other_file() {
     let folder = Folder::empty();
     folder.run("new").expect(0, "rigreel render scene.json");
     let text = String::from_utf8(folder.read("scene.json")).unwrap();
-    assert!(text.lines().count() <= 32 && text.contains("//"));
+    assert!(text.lines().count() <= 32);
+    assert!(text.contains("//"));
     folder.succeed("check scene.json --strict --deny all");
     folder.succeed("render scene.json --to 0.2 --size 64x48");
     let scene = folder.open("scene.json").unwrap();
@@ -149,16 +151,17 @@ fn new_writes_a_short_scene_that_needs_no_other_file() {
 
 #[test]
 fn completions_name_the_commands_and_their_options() {
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let script = String::from_utf8(folder.succeed(&format!("completions {shell}")).stdout).unwrap();
-        assert!(script.contains("sprites") && script.contains("elevation"), "{shell}");
+        assert!(script.contains("sprites"), "{shell}");
+        assert!(script.contains("elevation"), "{shell}");
     }
     folder.run("completions dos").expect(2, "bash");
 }
 
 fn schema() -> Value {
-    Folder::with(&base()).succeed("schema").json()
+    Folder::empty().succeed("schema").json()
 }
 
 const GUIDE: &str = include_str!("../../../docs/guide.md");
@@ -166,8 +169,8 @@ const GUIDE: &str = include_str!("../../../docs/guide.md");
 #[test]
 fn every_field_is_described_in_the_schema_and_named_in_the_guide() {
     let schema = schema();
-    let forms = schema["definitions"].as_object().unwrap().values().chain([&schema]);
-    for (name, field) in forms.filter_map(|form| form["properties"].as_object()).flatten() {
+    let objects = schema["definitions"].as_object().unwrap().values().chain([&schema]);
+    for (name, field) in objects.filter_map(|object| object["properties"].as_object()).flatten() {
         assert!(field["description"].as_str().unwrap().ends_with('.'), "{name}");
         assert!(GUIDE.contains(&format!("`{name}`")), "{name}");
     }
@@ -176,14 +179,14 @@ fn every_field_is_described_in_the_schema_and_named_in_the_guide() {
 #[test]
 fn the_guides_scene_is_faultless_and_the_duck_is_short() {
     let text = GUIDE.split("```json").nth(1).unwrap().split("```").next().unwrap();
-    let scene: Scene = Loader::new().load_text(text, "guide.json").unwrap();
+    let scene = Loader::new().load_text(text, "guide.json").unwrap();
     assert_eq!(scene.review().diagnostics().to_string(), "");
     assert!(include_str!("../../../scenes/duck.json").lines().count() < 60);
 }
 
 #[test]
 fn the_built_in_figure_can_be_imported_to_edit() {
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     folder.succeed("import builtin:humanoid --clip run -o mine.json");
     let original = Loader::new().clip("run").load(["builtin:humanoid"]).unwrap();
     let copy = folder.open("mine.json").unwrap();

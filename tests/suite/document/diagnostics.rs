@@ -1,22 +1,24 @@
 //! Each mistake gets one diagnostic, in the right place.
 
-use rigreel::{Loader, Severity};
+use rigreel::{Loader, Scene, Severity};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 /// Puts `value` at `pointer`, and expects one diagnostic at or below it.
 #[track_caller]
-fn expect(severity: Severity, pointer: &str, value: Value, code: &str, words: &str) {
+fn assert_diagnostic(severity: Severity, pointer: &str, value: Value, code: &str, words: &str) {
     let loaded = try_load(&edited(pointer, value));
     assert_eq!(loaded.is_err(), severity == Severity::Error, "{pointer}");
     let found = diagnostics_of(loaded);
     assert_eq!(codes(&found), [code], "{found}");
-    let only = found.iter().next().unwrap();
-    assert!(only.severity() == severity && only.pointer().unwrap().starts_with(pointer), "{found}");
+    let only = first_of(&found);
+    assert!(only.severity() == severity, "{found}");
+    assert!(only.pointer().unwrap().starts_with(pointer), "{found}");
     assert!(format!("{} {}", only.message(), only.help().unwrap_or("")).contains(words), "{found}");
 }
 
+/// A model of one concave face.
 fn star(corners: u32) -> Value {
     let corner = |i: u32| {
         let (y, x) = libm::sincos(f64::from(i) / f64::from(corners) * std::f64::consts::TAU);
@@ -28,8 +30,8 @@ fn star(corners: u32) -> Value {
 
 #[test]
 #[rustfmt::skip]
-fn errors() {
-    let error = |pointer, value, code, words| expect(Severity::Error, pointer, value, code, words);
+fn each_error_has_its_code_place_and_words() {
+    let error = |pointer, value, code, words| assert_diagnostic(Severity::Error, pointer, value, code, words);
     error("/format", json!(2), "newer-format", "format 2");
     error("/duration", json!(0), "bad-value", "`duration` must be above 0");
     error("/duration", json!(1e6), "limit", "1,000,000");
@@ -70,8 +72,8 @@ fn errors() {
 
 #[test]
 #[rustfmt::skip]
-fn warnings_and_notes() {
-    let warning = |pointer, value, code, words| expect(Severity::Warning, pointer, value, code, words);
+fn each_warning_and_note_has_its_code_place_and_words() {
+    let warning = |pointer, value, code, words| assert_diagnostic(Severity::Warning, pointer, value, code, words);
     warning("/camera/fvo", json!(40), "unknown-field", "`fov`");
     warning("/camera/keys/0/target", json!("hero"), "unknown-field", "`look`");
     warning("/actors/0/model/texture", json!("a.png"), "unknown-field", "belongs in an entry of `actors`");
@@ -85,8 +87,8 @@ fn warnings_and_notes() {
     warning("/actors/0/animation/tracks/tpi", json!([]), "unmatched-bone", "`tip`");
     warning("/actors/0/animation/tracks/Root", json!([]), "unmatched-bone", "the track `root` has it");
     warning("/camera/keys/0", json!({"pos": [1, 1, 1], "look": [1, 1, 1]}), "no-direction", "own position");
-    expect(Severity::Note, "/actors/0/animation/tracks/rig:T.I.P", json!([]), "loose-bone", "`tip`");
-    expect(Severity::Note, "/camera/style/background", json!("red"), "overridden", "`world`");
+    assert_diagnostic(Severity::Note, "/actors/0/animation/tracks/rig:T.I.P", json!([]), "loose-bone", "`tip`");
+    assert_diagnostic(Severity::Note, "/camera/style/background", json!("red"), "overridden", "`world`");
 }
 
 #[test]
@@ -114,11 +116,8 @@ fn mistakes_that_take_two_edits() {
 fn a_shared_model_counts_toward_the_triangle_limit_at_each_use() {
     let folder = Folder::with(&json!({"props": vec![json!({"model": "fan.json"}); 2001]}));
     folder.write("fan.json", json!({"vertices": [[0, 0, 0]], "faces": [vec![0; 10_002]]}).to_string());
-    let found = diagnostics_of(rigreel::Scene::load(folder.path("scene.json")));
-    assert_eq!(
-        Vec::from_iter(found.iter().map(|d| (d.code(), d.pointer()))),
-        [("limit", Some("/props/2000"))]
-    );
+    let found = diagnostics_of(Scene::load(folder.path("scene.json")));
+    assert_eq!(codes_and_pointers(&found), [("limit", Some("/props/2000"))]);
 }
 
 #[test]
@@ -163,7 +162,8 @@ fn repeats_are_counted_but_every_unmatched_bone_is_named() {
     let found = diagnostics_of(Loader::new().load_text(&edit(base(), &edits).to_string(), "one-line.json"));
     let text = found.to_string();
     assert_eq!((found.count(Severity::Error), text.matches("[wrong-length]").count()), (5000, 3));
-    assert!(text.contains("and 4997 more") && text.lines().all(|line| line.len() < 160));
+    assert!(text.contains("and 4997 more"));
+    assert!(text.lines().all(|line| line.len() < 160));
     assert!((0..300).all(|i| text.contains(&format!("the track `{i}`"))));
 }
 
@@ -178,8 +178,23 @@ fn names_cannot_put_control_codes_on_the_terminal() {
     );
     let run = Folder::with(&scene).succeed("check scene.json");
     let output = run.stderr + &String::from_utf8(run.stdout).unwrap();
-    assert!(
-        output.contains("\\u{1b}[2J") && !output.contains(|c: char| c.is_control() && c != '\n'),
-        "{output}"
-    );
+    assert!(output.contains("\\u{1b}[2J"), "{output}");
+    assert!(!output.contains(|c: char| c.is_control() && c != '\n'), "{output}");
+}
+
+#[test]
+fn duration_on_a_subtitle_or_a_play_entry_points_to_the_field_that_ends_it() {
+    let subtitle = json!([{"text": "Hi", "duration": 2}]);
+    let entry = json!([{"clip": {}, "duration": 2}]);
+    for (pointer, list, alternatives) in
+        [("/subtitles", subtitle, &["`until`"][..]), ("/actors/0/play", entry, &["`until`", "`t`"])]
+    {
+        let diagnostics = diagnostics_of(try_load(&edited(pointer, list)));
+        assert_eq!(codes(&diagnostics), ["unknown-field"]);
+        let help = first_of(&diagnostics).help().unwrap();
+        assert!(alternatives.iter().any(|field| help.contains(field)), "{pointer}: {help}");
+        // A list of all the object's fields would name those too.
+        assert!(!help.contains("belongs in"), "{pointer}: {help}");
+        assert!(!help.contains("the fields here"), "{pointer}: {help}");
+    }
 }

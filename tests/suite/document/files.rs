@@ -1,12 +1,12 @@
 //! Parts in files of their own, named by a scene or given side by side.
 
-use rigreel::{Loader, Scene};
+use rigreel::{Error, Loader, Scene};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 /// A folder with each part of `base` under `Parts/`, and the same scene with everything inline.
-fn split() -> (Folder, Value) {
+fn split_into_files() -> (Folder, Value) {
     let skin = png(2, &[[255, 0, 0, 255], [0, 255, 0, 255]]);
     let actor = edit(base()["actors"][0].clone(), &[("/texture", json!(data_url(&skin)))]);
     let whole = json!({"actors": [actor], "camera": base()["camera"]});
@@ -19,13 +19,13 @@ fn split() -> (Folder, Value) {
     (folder, whole)
 }
 
-fn load_parts(folder: &Folder, loader: Loader, names: &str) -> Result<Scene, rigreel::Error> {
+fn load_parts(folder: &Folder, loader: Loader, names: &str) -> Result<Scene, Error> {
     loader.load(names.split(' ').map(|name| folder.path("Parts").join(name)))
 }
 
 #[test]
 fn separate_parts_in_any_order_make_the_same_scene() {
-    let (folder, whole) = split();
+    let (folder, whole) = split_into_files();
     let mut names = ["skin.png", "animation.json", "camera.json", "skeleton.json", "model.json"];
     for _ in 0..names.len() {
         names.rotate_left(1);
@@ -38,7 +38,7 @@ fn separate_parts_in_any_order_make_the_same_scene() {
 
 #[test]
 fn names_are_relative_to_their_file_and_may_be_written_as_on_windows() {
-    let (folder, whole) = split();
+    let (folder, whole) = split_into_files();
     let actor = json!({"model": "..\\parts\\MODEL.json", "skeleton": "../Parts/skeleton.json",
         "animation": "../Parts/animation.json", "texture": "../PARTS/Skin.PNG"});
     folder.write(
@@ -51,19 +51,20 @@ fn names_are_relative_to_their_file_and_may_be_written_as_on_windows() {
 
 #[test]
 fn a_mistake_in_a_shared_file_is_reported_once_in_that_file() {
-    let (folder, _) = split();
+    let (folder, _) = split_into_files();
     folder.write("Parts/animation.json", "{\"tracks\": {\n\"tail\": []}}");
     let actor = |name| json!({"name": name, "model": "Parts/model.json", "skeleton": "Parts/skeleton.json", "animation": "Parts/animation.json"});
     folder.write("scene.json", json!({"actors": [actor("a"), actor("b")]}).to_string());
     let found = diagnostics_of(Scene::load(folder.path("scene.json")));
-    let places: Vec<_> = found.iter().map(|d| (d.file().unwrap().to_owned(), d.line())).collect();
+    let places: Vec<_> =
+        found.iter().map(|diagnostic| (diagnostic.file().unwrap().to_owned(), diagnostic.line())).collect();
     assert_eq!(places, [(folder.path("Parts/animation.json"), Some(2))]);
     assert_eq!(Vec::from_iter(found.unmatched_bones().iter().map(|bone| bone.actor())), ["a", "b"]);
 }
 
 #[test]
 fn the_wrong_file_is_named_for_what_it_is() {
-    let (folder, _) = split();
+    let (folder, _) = split_into_files();
     for (name, words) in [
         ("scene.json", "is a scene"),
         ("Parts/skin.png", "is an image"),
@@ -79,7 +80,7 @@ fn the_wrong_file_is_named_for_what_it_is() {
 
 #[test]
 fn parts_that_make_no_scene_are_refused() {
-    let (folder, _) = split();
+    let (folder, _) = split_into_files();
     folder.write("Parts/package.json", r#"{"name": "left-pad"}"#);
     folder.write("Parts/a.zip", b"PK\x03\x04\x14\0\0\0\x08");
     folder.write("Parts/empty.json", " // nothing\n");
@@ -103,26 +104,29 @@ fn parts_that_make_no_scene_are_refused() {
 
 #[test]
 fn a_skeleton_and_a_motion_can_be_checked_without_a_model() {
-    let (folder, _) = split();
+    let (folder, _) = split_into_files();
     let scene = load_parts(&folder, Loader::new(), "skeleton.json animation.json").unwrap();
     assert_eq!(codes(scene.diagnostics()), ["no-model"]);
-    assert_eq!(scene.pose(0.0).actors().next().unwrap().bones().len(), 2);
+    assert_eq!(first_actor(&scene, 0.0).bones().len(), 2);
 }
 
 #[test]
 fn clip_chooses_among_motions_by_name_or_number() {
-    let (folder, _) = split();
+    let (folder, _) = split_into_files();
     folder.write("Parts/other.json", r#"{"name": "wave", "duration": 7, "tracks": {}}"#);
-    let with = |clip: &str| {
+    let load_with_clip = |clip: &str| {
         load_parts(&folder, Loader::new().clip(clip), "model.json skeleton.json animation.json other.json")
     };
-    assert_eq!(["0", "1", "wave", "other"].map(|clip| with(clip).unwrap().duration()), [1.0, 7.0, 7.0, 7.0]);
-    assert!(with("wav").unwrap_err().to_string().contains("`animation`, `wave`"));
+    assert_eq!(
+        ["0", "1", "wave", "other"].map(|clip| load_with_clip(clip).unwrap().duration()),
+        [1.0, 7.0, 7.0, 7.0]
+    );
+    assert!(load_with_clip("wav").unwrap_err().to_string().contains("`animation`, `wave`"));
 }
 
 #[test]
 fn textures_are_read_in_every_listed_format() {
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     let image = image::RgbImage::from_pixel(8, 8, image::Rgb([0, 0, 0]));
     for ending in ["png", "jpg", "gif", "bmp", "tga", "webp"] {
         image.save(folder.path(&format!("skin.{ending}"))).unwrap();

@@ -1,62 +1,147 @@
-//! What users stored with an earlier release still opens whole. `tests/formats` is frozen: a new field gets a new scene there.
+//! What users stored with an earlier release still opens whole.
+//!
+//! `tests/formats` is frozen: a new field gets a new scene there. Beside each scene with no default values, `golden/`
+//! has its frames, and `recorded/` has its diagnostics' codes, a hash of its sound, and its poses at those frames.
 
 use std::collections::BTreeSet;
 
-use rigreel::{Golden, Loader};
-use serde_json::Value;
+use rigreel::{Golden, Picture, Scene};
+use serde_json::{Value, json};
 
+use crate::support::frozen::*;
 use crate::support::*;
 
-const FROZEN: [&str; 2] = ["1/scene", "1/flat"];
+/// The times of the stored frames and poses of the scenes with no default values, in seconds.
+const TIMES: [f64; 5] = [0.0, 0.375, 0.75, 1.0, 1.375];
+
+/// The fields that say what a thing is, and have no effect on the film.
+const LABELS: [&str; 11] = [
+    "actor.format",
+    "camera.format",
+    "camera.name",
+    "light.name",
+    "model.format",
+    "motion.format",
+    "motion.name",
+    "scene.format",
+    "scene.name",
+    "skeleton.format",
+    "skeleton.name",
+];
 
 #[test]
-fn each_frozen_scene_loads_without_a_word_and_draws_its_stored_frames() {
-    for name in FROZEN {
-        let path = repository(&format!("tests/formats/{name}.json"));
-        let scene = Loader::new().load([&path]).unwrap();
+fn each_frozen_scene_loads_without_a_diagnostic_and_draws_its_stored_frames() {
+    for name in WITH_DEFAULTS.into_iter().chain(NO_DEFAULTS) {
+        let path = frozen_path(name);
+        let scene = Scene::load(&path).unwrap();
         assert_eq!(codes(scene.diagnostics()), [""; 0], "{name}");
         let stored = path.with_file_name("golden").join(path.file_stem().unwrap());
-        for frame in Golden::new(&scene, stored).compare().unwrap() {
+        let frames = Golden::new(&scene, stored).compare().unwrap();
+        for frame in &frames {
             assert!(frame.passed(), "{name} {frame}");
+        }
+        if NO_DEFAULTS.contains(&name) {
+            assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.time())), TIMES, "{name}");
         }
     }
 }
 
-/// Takes each field that `value` has out of `unused`. `shape` is its part of the schema, in the definition `owner`.
-fn tick_off(schema: &Value, owner: &str, shape: &Value, value: &Value, unused: &mut BTreeSet<String>) {
-    if let Some(name) = shape["$ref"].as_str().and_then(|path| path.rsplit('/').next()) {
-        tick_off(schema, name, &schema["definitions"][name], value, unused);
-    }
-    for choice in ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| shape[key].as_array()).flatten() {
-        tick_off(schema, owner, choice, value, unused);
-    }
-    for item in value.as_array().into_iter().flatten().filter(|_| shape["items"].is_object()) {
-        tick_off(schema, owner, &shape["items"], item, unused);
-    }
-    for (key, member) in value.as_object().into_iter().flatten() {
-        let field = shape["properties"].get(key).inspect(|_| _ = unused.remove(&format!("{owner}.{key}")));
-        field
-            .or(shape.get("additionalProperties"))
-            .inspect(|shape| tick_off(schema, owner, shape, member, unused));
+/// The mixed sound before any encoding, which a shard keeps after its marker and a line of JSON.
+fn unencoded_sound(shard: &[u8]) -> &[u8] {
+    let marker = b"rigreel part 1\n";
+    let after_marker = &shard[position_of(marker, shard) + marker.len()..];
+    &after_marker[position_of(b"\n", after_marker) + 1..]
+}
+
+/// What the binary now gives for a scene that loads, in the form of the files in `recorded/`.
+fn record(folder: &Folder, file: &str) -> Value {
+    let report = folder.succeed(&format!("check {file} --json")).json();
+    let codes =
+        Value::from_iter(report["diagnostics"].as_array().unwrap().iter().map(|found| found["code"].clone()));
+    folder.succeed(&format!("render {file} --shard 1/1 --encoder builtin -o shard.mp4"));
+    let shard = folder.read("shard.mp4");
+    let sound = unencoded_sound(&shard);
+    let poses = TIMES.map(|t| folder.succeed(&format!("pose {file} --at {t}")).json());
+    json!({"diagnostics": codes, "sound": {"bytes": sound.len(), "crc32": crc32fast::hash(sound)}, "poses": poses})
+}
+
+fn stored_record(name: &str) -> Value {
+    let (format, scene) = name.split_once('/').unwrap();
+    serde_json::from_str(&read_text(&format!("tests/formats/{format}/recorded/{scene}.json"))).unwrap()
+}
+
+#[test]
+fn each_scene_with_no_defaults_has_its_recorded_diagnostics_sound_and_poses() {
+    let folder = copy_of_formats();
+    for name in NO_DEFAULTS {
+        let actual = record(&folder, &format!("{name}.json"));
+        let stored = stored_record(name);
+        for key in ["diagnostics", "sound", "poses"] {
+            assert_eq!(actual[key], stored[key], "the {key} of {name}");
+        }
     }
 }
 
 #[test]
-fn the_frozen_scenes_use_every_field() {
-    let schema: Value = serde_json::from_str(&rigreel::schema()).unwrap();
-    let definitions =
-        schema["definitions"].as_object().unwrap().iter().map(|(name, shape)| (name.as_str(), shape));
-    let mut unused = BTreeSet::new();
-    for (owner, shape) in definitions.chain([("scene", &schema)]) {
-        unused.extend(
-            shape["properties"].as_object().into_iter().flatten().map(|(key, _)| format!("{owner}.{key}")),
-        );
-    }
-    assert!(unused.len() > 200);
-    for name in FROZEN {
-        let text = std::fs::read_to_string(repository(&format!("tests/formats/{name}.json"))).unwrap();
-        let scene = serde_json::from_str(&text[text.find('{').unwrap()..]).unwrap();
-        tick_off(&schema, "scene", &schema, &scene, &mut unused);
+fn the_scenes_with_no_defaults_use_every_field() {
+    let schema = Schema::new();
+    let mut unused = schema.fields();
+    assert!(unused.len() > 250);
+    for name in NO_DEFAULTS {
+        for field_use in schema.uses_in(&frozen_json(name)) {
+            unused.remove(&field_use.field);
+        }
     }
     assert_eq!(unused, BTreeSet::new());
+}
+
+/// Deletes each use of each field in turn. A scene that no longer loads counts as changed.
+fn assert_only_labels_can_be_deleted(name: &str) {
+    let folder = copy_of_formats();
+    let file = format!("{name}.json");
+    let original = frozen_json(name);
+    let frames: [Picture; 5] = {
+        let scene = folder.open(&file).unwrap();
+        TIMES.map(|t| scene.draw(t))
+    };
+    // Taken afresh, so that a change in the library cannot pass for the effect of a deletion.
+    let original_record = record(&folder, &file);
+
+    let uses = Schema::new().uses_in(&original);
+    assert!(uses.len() > 50);
+    let mut failures = Vec::new();
+    for FieldUse { field, object, key } in uses {
+        let mut reduced = original.clone();
+        reduced.pointer_mut(&object).unwrap().as_object_mut().unwrap().shift_remove(&key).unwrap();
+        folder.write(&file, reduced.to_string());
+        let has_same_frames = folder
+            .open(&file)
+            .is_ok_and(|scene| TIMES.iter().zip(&frames).all(|(&t, frame)| scene.draw(t) == *frame));
+        let is_unchanged = has_same_frames && record(&folder, &file) == original_record;
+        if is_unchanged != LABELS.contains(&field.as_str()) {
+            let effect = if is_unchanged { "has no effect" } else { "is a label, but has an effect" };
+            failures.push(format!("{object}/{key} {effect}"));
+        }
+    }
+    assert!(failures.is_empty(), "in {name}:\n{}", failures.join("\n"));
+}
+
+#[test]
+fn every_field_of_the_acting_scene_has_an_effect() {
+    assert_only_labels_can_be_deleted("1-no-defaults/acting");
+}
+
+#[test]
+fn every_field_of_the_floors_scene_has_an_effect() {
+    assert_only_labels_can_be_deleted("1-no-defaults/floors");
+}
+
+#[test]
+fn every_field_of_the_rigs_scene_has_an_effect() {
+    assert_only_labels_can_be_deleted("1-no-defaults/rigs");
+}
+
+#[test]
+fn every_field_of_the_scenery_scene_has_an_effect() {
+    assert_only_labels_can_be_deleted("1-no-defaults/scenery");
 }

@@ -1,13 +1,13 @@
 //! The fields that imported models need, written by hand: meshes, `hide`, `height`, morphs and rest transforms.
 
+use rigreel::{Error, Scene};
 use serde_json::{Value, json};
 
 use crate::support::fixtures::*;
 use crate::support::*;
 
-fn rigged(more: Value) -> Result<rigreel::Scene, rigreel::Error> {
-    let mut actor = json!({"model": "model.glb"});
-    actor.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+fn rigged(fields: Value) -> Result<Scene, Error> {
+    let actor = with_fields(json!({"model": "model.glb"}), fields);
     let mut gltf = Gltf::rigged();
     // The tip's own axes are not the model's, and it rests where it was bound.
     gltf.set("/nodes/2/rotation", json!([1, 0, 0, 0])).set("/nodes/3/rotation", json!([1, 0, 0, 0]));
@@ -18,10 +18,7 @@ fn rigged(more: Value) -> Result<rigreel::Scene, rigreel::Error> {
 fn hide_leaves_a_mesh_out_and_suggests_a_name_for_a_typo() {
     assert_eq!(vertices(&rigged(json!({"hide": ["flag"]})).unwrap(), 0.0).len(), 4);
     let scene = rigged(json!({"hide": ["flga"]})).unwrap();
-    assert_eq!(
-        (vertices(&scene, 0.0).len(), scene.diagnostics().iter().next().unwrap().suggestion()),
-        (8, Some("flag"))
-    );
+    assert_eq!((vertices(&scene, 0.0).len(), first_of(scene.diagnostics()).suggestion()), (8, Some("flag")));
 }
 
 #[test]
@@ -29,7 +26,7 @@ fn height_scales_and_stands_the_model_before_it_is_placed() {
     let scene = rigged(json!({"height": 5, "position": [0, 1, 0], "scale": 2})).unwrap();
     assert_near(vertices(&scene, 0.0)[0], [-5.0, 1.0, 0.0]);
     assert_near(vertices(&scene, 0.0)[2], [5.0, 11.0, 0.0]);
-    assert_near(scene.pose(0.0).actors().next().unwrap().position(), [0.0, 1.0, 0.0]);
+    assert_near(first_actor(&scene, 0.0).position(), [0.0, 1.0, 0.0]);
 }
 
 #[test]
@@ -65,7 +62,7 @@ fn morphs_add_up_before_skinning() {
         ],
     ));
     assert_near(vertices(&scene, 1.0)[2], [-3.0, 1.5, 0.0]);
-    let diagnostic = scene.diagnostics().iter().next().unwrap();
+    let diagnostic = first_of(scene.diagnostics());
     assert_eq!((diagnostic.code(), diagnostic.suggestion()), ("unknown-morph", Some("out")));
 }
 
@@ -102,19 +99,13 @@ fn mistakes_in_these_fields_have_their_places() {
         ("/actors/0/bind", json!("hot"), "bad-value"),
         ("/actors/0/boneMap/root", json!("tpi"), "unknown-bone"),
         ("/actors/0/boneMap/rot", json!(null), "unknown-bone"),
-        ("/actors/0/model/morphs/up/9", json!(null), "face-index"),
         ("/actors/0/animation/tracks/root/0/quat", json!([0, 0, 0, 0]), "bad-value"),
     ] {
-        let scene = match pointer.strip_suffix("/9") {
-            Some(morph) => edited(morph, json!({"9": [0, 0, 1]})),
-            None => edited(pointer, value),
-        };
-        let diagnostics = diagnostics_of(try_load(&scene));
-        assert_eq!(
-            Vec::from_iter(diagnostics.iter().map(|found| (found.code(), found.pointer()))),
-            [(code, Some(pointer))]
-        );
+        let diagnostics = diagnostics_of(try_load(&edited(pointer, value)));
+        assert_eq!(codes_and_pointers(&diagnostics), [(code, Some(pointer))]);
     }
+    let diagnostics = diagnostics_of(try_load(&edited("/actors/0/model/morphs/up", json!({"9": [0, 0, 1]}))));
+    assert_eq!(codes_and_pointers(&diagnostics), [("face-index", Some("/actors/0/model/morphs/up/9"))]);
 }
 
 #[test]

@@ -27,13 +27,8 @@ fn textured() -> Value {
 fn a_file_cut_short_anywhere_is_an_error() {
     let text = textured().to_string();
     for length in 0..text.len() {
-        assert!(
-            small_loader()
-                .load_text(&text[..length], "scene.json")
-                .unwrap_err()
-                .to_string()
-                .contains("scene.json")
-        );
+        let error = small_loader().load_text(&text[..length], "scene.json").unwrap_err();
+        assert!(error.to_string().contains("scene.json"), "at {length}: {error}");
     }
 }
 
@@ -48,7 +43,9 @@ proptest! {
             match kind {
                 0 => bytes[at] = byte,
                 1 => bytes.insert(at, b"{}[],:\"\\/*-.e09\n"[usize::from(byte) % 16]),
-                _ => _ = bytes.remove(at),
+                _ => {
+                    bytes.remove(at);
+                }
             }
         }
         assert_usable_or_explained(small_loader().load_text(&String::from_utf8_lossy(&bytes), "scene.json"));
@@ -84,7 +81,7 @@ proptest! {
             "model": {"vertices": Value::from_iter(vertices.iter().map(|vertex| json!(vertex.0))), "faces": []},
             "skeleton": {"bones": Value::from_iter(bones), "weights": Value::from_iter(weights)},
         }]}));
-        let actor = scene.pose(1.0).actors().next().unwrap();
+        let actor = first_actor(&scene, 1.0);
         for (got, wanted) in actor.vertices().into_iter().zip(&vertices) {
             assert_near(got, wanted.0);
         }

@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn every_spelling_gives_the_same_picture_and_no_warning() {
     let clean = format!("{:#}", base());
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     let replaced = |old: &str, new: &str| {
         assert!(clean.contains(old), "{old}");
         clean.replace(old, new).into_bytes()
@@ -36,7 +36,8 @@ fn every_spelling_gives_the_same_picture_and_no_warning() {
     for (index, variant) in variants.iter().enumerate() {
         folder.write("variant.json", variant);
         let scene = Scene::load(folder.path("variant.json")).unwrap();
-        assert!(scene.draw(0.3) == wanted && scene.diagnostics().iter().len() == 0, "variant {index}");
+        assert!(scene.draw(0.3) == wanted, "variant {index}");
+        assert!(scene.diagnostics().iter().len() == 0, "variant {index}");
     }
 }
 
@@ -58,7 +59,7 @@ fn a_syntax_error_has_its_place_and_says_what_to_do() {
         ("```\n{}\n```\n```\n{}\n```", 4, 4, "more than one"),
     ] {
         let found = diagnostics_of(Loader::new().load_text(text, "scene.json"));
-        let first = found.iter().next().unwrap();
+        let first = first_of(&found);
         assert_eq!(
             (first.code(), first.line(), first.column()),
             ("syntax", Some(line), Some(column)),
@@ -78,7 +79,7 @@ fn nesting_is_allowed_to_128_levels_and_no_further() {
 }
 
 #[test]
-fn of_a_repeated_key_the_last_counts_with_a_warning() {
+fn the_last_of_a_repeated_key_counts_with_a_warning() {
     let scene = Loader::new().load_text(r#"{"actors": [], "fps": 10, "FPS": 20}"#, "scene.json").unwrap();
     assert_eq!((scene.fps(), codes(scene.diagnostics())), (20.0, vec!["empty-scene", "repeated-key"]));
 }

@@ -1,9 +1,11 @@
 //! BVH on its own. `retargeting` has it on other skeletons.
 
+use rigreel::{Error, Scene};
+
 use crate::support::fixtures::*;
 use crate::support::*;
 
-fn open(text: &str) -> Result<rigreel::Scene, rigreel::Error> {
+fn open(text: &str) -> Result<Scene, Error> {
     Folder::holding("take.bvh", text).open("take.bvh")
 }
 
@@ -37,8 +39,9 @@ fn an_error_has_its_line() {
         ("90 0 90\n", "90 0\n", 24, "8 numbers"),
     ] {
         let diagnostics = diagnostics_of(open(&BVH.replace(from, to)));
-        let diagnostic = diagnostics.iter().next().unwrap();
-        assert!(diagnostic.line() == Some(line) && diagnostic.message().contains(words), "{diagnostics}");
+        let diagnostic = first_of(&diagnostics);
+        assert!(diagnostic.line() == Some(line), "{diagnostics}");
+        assert!(diagnostic.message().contains(words), "{diagnostics}");
     }
 }
 

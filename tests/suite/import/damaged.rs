@@ -1,20 +1,24 @@
 //! Files from other tools that are cut short, mutated, or made to be costly.
 
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use proptest::sample::Index;
 use rigreel::Loader;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::support::binary_fbx::binary_fbx;
 use crate::support::fixtures::*;
 use crate::support::mutation::*;
 use crate::support::*;
 
-fn files() -> [(&'static str, Vec<u8>); 6] {
+fn files() -> [(&'static str, Vec<u8>); 7] {
     let gltf = Gltf::rigged();
     [
         ("a.glb", gltf.binary()),
         ("a.gltf", gltf.text().into()),
         ("a.fbx", FBX.into()),
+        ("binary.fbx", binary_fbx(FBX, 7400)),
         ("a.bvh", BVH.into()),
         ("wall.obj", OBJ.into()),
         ("my walls.mtl", MTL.into()),
@@ -24,7 +28,11 @@ fn files() -> [(&'static str, Vec<u8>); 6] {
 #[test]
 fn a_file_that_is_cut_short_is_an_error() {
     let folder = obj_folder();
-    for (name, bytes) in &files()[..4] {
+    for (name, bytes) in &files() {
+        // OBJ and MTL have no end mark, so a shorter file may still be whole.
+        if name.ends_with(".obj") || name.ends_with(".mtl") {
+            continue;
+        }
         for length in (0..bytes.trim_ascii_end().len() - 1).step_by(7) {
             folder.write(name, &bytes[..length]);
             assert!(folder.open(name).is_err(), "{name} at {length}");
@@ -49,14 +57,14 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn a_file_with_changed_bytes_loads_or_says_why_not(file in 0..6_usize, changes in prop::collection::vec((any::<Index>(), any::<u8>(), any::<bool>()), 1..4)) {
+    fn a_file_with_changed_bytes_loads_or_says_why_not(file in 0..files().len(), changes in prop::collection::vec((any::<Index>(), any::<u8>(), any::<bool>()), 1..4)) {
         let (name, mut bytes) = files()[file].clone();
         for (at, byte, as_text) in changes {
             *at.get_mut(&mut bytes) = if as_text { b"0123456789-e. \n{}/"[usize::from(byte) % 18] } else { byte };
         }
         let folder = obj_folder();
         folder.write(name, bytes);
-        assert_usable_or_explained(small_loader().load([folder.path(if file == 5 { "wall.obj" } else { name })]));
+        assert_usable_or_explained(small_loader().load([folder.path(if name.ends_with(".mtl") { "wall.obj" } else { name })]));
     }
 
     #[test]
@@ -72,7 +80,7 @@ proptest! {
 
     #[test]
     fn an_imported_scene_with_any_value_anywhere_loads_or_says_why_not(at in any::<Index>(), value in edge_case_value(), bind in 0..3_usize) {
-        static SCENE: std::sync::LazyLock<serde_json::Value> = std::sync::LazyLock::new(|| {
+        static SCENE: LazyLock<Value> = LazyLock::new(|| {
             let folder = Folder::holding("a.glb", Gltf::rigged().set("/nodes/3/rotation", json!(QUARTER)).binary());
             Loader::new().import(folder.path("a.glb"), folder.path("a.json")).unwrap();
             serde_json::from_slice(&folder.read("a.json")).unwrap()

@@ -1,7 +1,8 @@
-//! FBX.
+//! FBX, as text and in its binary form.
 
 use serde_json::json;
 
+use crate::support::binary_fbx::binary_fbx;
 use crate::support::fixtures::*;
 use crate::support::*;
 
@@ -34,4 +35,26 @@ fn its_texture_is_found_beside_it_and_its_colour_is_used_without_it() {
 fn its_text_may_have_any_line_endings() {
     let scene = Folder::holding("card.fbx", FBX.replace('\n', "\r")).open("card.fbx").unwrap();
     assert_near(bone(&scene, 0.0, "tip"), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn the_binary_form_poses_and_draws_as_the_text_does() {
+    let open = |bytes: &[u8]| {
+        let folder = Folder::holding("card.fbx", bytes);
+        folder.write("skin.png", png(2, &[RED, BLUE]));
+        folder.open("card.fbx").unwrap()
+    };
+    let text = open(FBX.as_bytes());
+    for version in [7400, 7500] {
+        let binary = open(&binary_fbx(FBX, version));
+        assert_eq!(codes(binary.diagnostics()), [""; 0]);
+        let actor = first_actor(&binary, 0.5);
+        assert_eq!(
+            [actor.mesh_names(), actor.morph_names(), actor.clip_names()],
+            [["card"], ["droop"], ["Rig|Bend"]]
+        );
+        assert_eq!(actor.bones(), first_actor(&text, 0.5).bones());
+        assert_eq!(actor.vertices(), vertices(&text, 0.5));
+        assert!(binary.draw(0.5) == text.draw(0.5), "version {version}");
+    }
 }

@@ -8,7 +8,7 @@ use crate::support::*;
 
 const PRIMITIVE: &str = "/meshes/0/primitives/0";
 
-fn played(gltf: &Gltf, clip: &str) -> Scene {
+fn load_with_clip(gltf: &Gltf, clip: &str) -> Scene {
     Loader::new().clip(clip).load_text(&gltf.text(), "model.gltf").unwrap()
 }
 
@@ -19,6 +19,7 @@ fn colours(gltf: &Gltf) -> [[u8; 3]; 4] {
     [8, 24, 40, 56].map(|x| pixel(&scene.draw(0.0), x, 32))
 }
 
+/// The `colours` of a card that is red on its left and a faint blue on its right, after these edits.
 fn striped(edits: &[(&str, Value)]) -> [[u8; 3]; 4] {
     let mut gltf = Gltf::card();
     gltf.texture(&png(2, &[RED, [0, 0, 255, 100]]));
@@ -32,7 +33,7 @@ const NOTHING: [u8; 3] = [0; 3];
 
 #[test]
 fn a_skin_ignores_its_node_and_rigid_parts_follow_their_joints() {
-    let scene = played(&Gltf::rigged(), "bend");
+    let scene = load_with_clip(&Gltf::rigged(), "bend");
     assert_near(bone(&scene, 1.0, "tip"), [1.0, 0.0, 0.0]);
     let posed = vertices(&scene, 1.0);
     let half = 0.5_f64.sqrt();
@@ -46,8 +47,8 @@ fn a_skin_ignores_its_node_and_rigid_parts_follow_their_joints() {
 fn a_skin_that_was_bound_in_another_pose_rests_bent() {
     let mut gltf = Gltf::rigged();
     gltf.set("/nodes/3/rotation", json!(QUARTER));
-    assert_near(vertices(&played(&gltf, "smile"), 0.0)[2], [0.0, 0.0, 0.0]);
-    assert_near(vertices(&played(&gltf, "bend"), 0.0)[2], [1.0, 1.0, 0.0]);
+    assert_near(vertices(&load_with_clip(&gltf, "smile"), 0.0)[2], [0.0, 0.0, 0.0]);
+    assert_near(vertices(&load_with_clip(&gltf, "bend"), 0.0)[2], [1.0, 1.0, 0.0]);
 }
 
 #[test]
@@ -63,7 +64,7 @@ fn step_linear_and_cubic_curves_have_their_values() {
         );
     // A quarter of the way, the outgoing tangent counts 9/64 of the span.
     for (clip, x) in [("step", 1.0), ("linear", 2.0), ("cubic", 3.0 * 2.0 * 9.0 / 64.0)] {
-        assert!((bone(&played(&gltf, clip), 0.5, "card")[0] - x).abs() < 2e-4, "{clip}");
+        assert!((bone(&load_with_clip(&gltf, clip), 0.5, "card")[0] - x).abs() < 2e-4, "{clip}");
     }
 }
 
@@ -76,7 +77,7 @@ fn a_quaternion_and_its_negative_take_the_short_arc() {
         "VEC4",
         &[[0., 0., 0., 1.], QUARTER.map(|part| -part)].concat(),
     );
-    assert_near(vertices(&played(&gltf, "0"), 1.0)[2], [0.0, 2.0_f64.sqrt(), 0.0]);
+    assert_near(vertices(&load_with_clip(&gltf, "0"), 1.0)[2], [0.0, 2.0_f64.sqrt(), 0.0]);
 }
 
 #[test]
@@ -85,15 +86,15 @@ fn a_step_on_a_frame_shows_in_that_frame() {
     gltf.clip("step", (0, "translation", "STEP"), "VEC3", &[0., 0., 0., 5., 0., 0., 0., 0., 0.]);
     let times = gltf.floats("SCALAR", &[0.0, 0.1, 1.0]);
     gltf.set("/animations/0/samplers/0/input", times.into());
-    assert_eq!(bone(&played(&gltf, "step"), 3.0 / 30.0, "card")[0], 5.0);
+    assert_eq!(bone(&load_with_clip(&gltf, "step"), 3.0 / 30.0, "card")[0], 5.0);
 }
 
 #[test]
 fn morph_targets_have_a_resting_weight_that_a_clip_replaces() {
     let mut gltf = Gltf::rigged();
     gltf.set("/meshes/0/weights", json!([0.25]));
-    assert_near(vertices(&played(&gltf, "bend"), 0.0)[0], [-1.0, -1.25, 0.0]);
-    assert_near(vertices(&played(&gltf, "smile"), 1.0)[0], [-1.0, -1.5, 0.0]);
+    assert_near(vertices(&load_with_clip(&gltf, "bend"), 0.0)[0], [-1.0, -1.25, 0.0]);
+    assert_near(vertices(&load_with_clip(&gltf, "smile"), 1.0)[0], [-1.0, -1.5, 0.0]);
 }
 
 #[test]
@@ -137,7 +138,7 @@ fn a_node_that_rests_at_no_size_can_grow() {
         "VEC3",
         &[0., 0., 0., 4., 4., 4.],
     );
-    assert_near(vertices(&played(&gltf, "grow"), 1.0)[2], [2.0, 2.0, 0.0]);
+    assert_near(vertices(&load_with_clip(&gltf, "grow"), 1.0)[2], [2.0, 2.0, 0.0]);
 }
 
 #[test]
@@ -189,7 +190,8 @@ fn a_missing_texture_is_a_warning_and_a_required_extension_an_error() {
     let folder = Folder::holding("model.gltf", gltf.text());
     let scene = folder.open("model.gltf").unwrap();
     let warning = scene.diagnostics().iter().find(|found| found.severity() == Severity::Warning).unwrap();
-    assert!(warning.message().contains("my skin.png") && warning.pointer() == Some("/images/0"));
+    assert!(warning.message().contains("my skin.png"));
+    assert!(warning.pointer() == Some("/images/0"));
     folder.write("my skin.png", png(1, &[RED]));
     assert_eq!(folder.open("model.gltf").unwrap().diagnostics().count(Severity::Warning), 0);
 
@@ -208,13 +210,10 @@ fn an_error_points_at_its_value() {
     ] {
         let diagnostics =
             diagnostics_of(Loader::new().load_text(&Gltf::rigged().set(pointer, value).text(), "model.gltf"));
-        let diagnostic = diagnostics.iter().next().unwrap();
-        assert!(
-            diagnostic.pointer() == Some(pointer)
-                && diagnostic.line().is_some()
-                && diagnostic.message().contains(words),
-            "{diagnostics}"
-        );
+        let diagnostic = first_of(&diagnostics);
+        assert!(diagnostic.pointer() == Some(pointer), "{diagnostics}");
+        assert!(diagnostic.line().is_some(), "{diagnostics}");
+        assert!(diagnostic.message().contains(words), "{diagnostics}");
     }
 }
 
@@ -231,7 +230,7 @@ fn check_lists_the_names_and_a_wrong_clip_lists_the_right_ones() {
     folder.run("check model.glb --clip bnd").expect(1, "`bend`, `smile`").expect(1, "did you mean `bend`?");
     for animation in ["smlie", "model.glb#smlie"] {
         let error = folder.load(&face_on(json!({"model": "model.glb", "animation": animation}))).unwrap_err();
-        let diagnostic = error.diagnostics().iter().next().unwrap();
+        let diagnostic = first_of(error.diagnostics());
         assert_eq!(
             (diagnostic.code(), diagnostic.suggestion(), diagnostic.pointer()),
             ("unknown-clip", Some("smile"), Some("/actors/0/animation"))

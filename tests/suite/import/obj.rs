@@ -12,7 +12,7 @@ fn materials_colour_and_tint_their_faces() {
     let red = [255, 0, 0];
     let blue = [0, 0, 128];
     assert_eq!([28, 36, 44, 52, 60].map(|x| pixel(&scene.draw(0.0), x, 32)), [red, red, blue, red, blue]);
-    assert_eq!(scene.pose(0.0).actors().next().unwrap().mesh_names(), ["left", "right"]);
+    assert_eq!(first_actor(&scene, 0.0).mesh_names(), ["left", "right"]);
 }
 
 #[test]
@@ -56,11 +56,8 @@ fn an_error_has_its_line_and_column() {
         let diagnostics = diagnostics_of(
             Folder::holding("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{last}")).open("a.obj"),
         );
-        let diagnostic = diagnostics.iter().next().unwrap();
-        assert!(
-            (diagnostic.line(), diagnostic.column()) == (Some(4), Some(column))
-                && diagnostic.message().contains(words),
-            "{diagnostics}"
-        );
+        let diagnostic = first_of(&diagnostics);
+        assert!((diagnostic.line(), diagnostic.column()) == (Some(4), Some(column)), "{diagnostics}");
+        assert!(diagnostic.message().contains(words), "{diagnostics}");
     }
 }

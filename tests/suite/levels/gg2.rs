@@ -1,6 +1,6 @@
 //! Gang Garrison 2 maps.
 
-use rigreel::Scene;
+use rigreel::{Error, Scene};
 use serde_json::json;
 
 use crate::support::fixtures::zlib;
@@ -9,7 +9,7 @@ use crate::support::*;
 /// Seven cells by four: a floor, and a block on its right end.
 const MASK: &str = "{WALKMASK}\n7\n4\n   /\\\n{END WALKMASK}";
 
-/// The art is blue above and red below.
+/// A PNG with the level data in a chunk of this type. Its art is blue above and red below.
 fn with_chunk(kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
     let art = png(7, &[[[0, 0, 255, 255]; 14], [[255, 0, 0, 255]; 14]].concat());
     let body = [kind, &b"Gang Garrison 2 Level Data\0"[..], data].concat();
@@ -19,6 +19,7 @@ fn with_chunk(kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
     [picture, &(body.len() as u32 - 4).to_be_bytes(), &body, &crc.sum().to_be_bytes(), end].concat()
 }
 
+/// A map in the form that the game ships.
 fn map(entities: &[u8], mask: &str) -> Vec<u8> {
     with_chunk(
         b"zTXt",
@@ -27,7 +28,7 @@ fn map(entities: &[u8], mask: &str) -> Vec<u8> {
     )
 }
 
-fn open(bytes: Vec<u8>) -> Result<Scene, rigreel::Error> {
+fn open(bytes: Vec<u8>) -> Result<Scene, Error> {
     Folder::holding("map.png", bytes).open("map.png")
 }
 
@@ -48,10 +49,8 @@ fn three_syntaxes_give_the_same_markers_and_spawns_drop_to_the_floor() {
             .filter(|marker| marker.kind() == "spawn")
             .map(|marker| marker.name())
             .collect();
-        assert!(
-            names == ["bluespawn", "redspawn"]
-                && scene.pose(0.0).markers().last().unwrap().name() == "redspawn"
-        );
+        assert!(names == ["bluespawn", "redspawn"]);
+        assert!(scene.pose(0.0).markers().last().unwrap().name() == "redspawn");
         assert_near(marker(&scene, "bluespawn"), [0.45, 0.3, 0.0]);
         assert_near(marker(&scene, "redspawn"), [1.95, 0.6, 0.0]);
     }
@@ -86,9 +85,8 @@ fn an_embedded_layer_is_raw_bytes() {
     let scene =
         open(map(&[b"[{type:meta,bg_layer0:'", &layer[..], b"',gravity:2}]"].concat(), MASK)).unwrap();
     assert!(scene.pose(0.0).props().any(|prop| prop.name() == "bg_layer0"));
-    assert!(
-        codes(scene.diagnostics()) == ["left-out"] && scene.diagnostics().to_string().contains("`gravity`")
-    );
+    assert_eq!(codes(scene.diagnostics()), ["left-out"]);
+    assert!(scene.diagnostics().to_string().contains("`gravity`"));
 }
 
 #[test]
@@ -99,10 +97,8 @@ fn the_proposed_form_is_read_as_javascript() {
     for folder in [Folder::holding("map", text), Folder::holding("map", with_chunk(b"tEXt", text.as_bytes()))]
     {
         let scene = folder.open("map").unwrap();
-        assert!(
-            codes(scene.diagnostics()) == ["syntax"]
-                && scene.diagnostics().to_string().contains("a comma is missing before `collisionMasks`")
-        );
+        assert_eq!(codes(scene.diagnostics()), ["syntax"]);
+        assert!(scene.diagnostics().to_string().contains("a comma is missing before `collisionMasks`"));
         assert_near(marker(&scene, "redspawn"), [0.5, 0.3, 0.0]);
         assert_near(marker(&scene, "controlPoint2"), [2.5, 2.0, 0.0]);
     }
@@ -111,7 +107,7 @@ fn the_proposed_form_is_read_as_javascript() {
 #[test]
 fn damaged_and_oversized_maps_are_refused() {
     let whole = map(b"[]", MASK);
-    let board = format!("{{WALKMASK}}\n3001\n3000\n{}\n", "J".repeat(3001 * 500));
+    let chequered = format!("{{WALKMASK}}\n3001\n3000\n{}\n", "J".repeat(3001 * 500));
     for (bytes, code, words) in [
         (whole[..whole.len() - 30].to_vec(), "bad-level", "cut short"),
         (map(b"[{type:a,x:1 y:2}]", MASK), "bad-level", "expected `,` or `}` at byte 13"),
@@ -120,10 +116,11 @@ fn damaged_and_oversized_maps_are_refused() {
         (map(b"[]", &MASK.replace("   /", " /")), "bad-level", "takes 5 bytes, but it has 3"),
         (map(b"[]", &MASK.replace('/', "a")), "bad-level", "byte 3 of the walkmask"),
         (map(b"[]", "{WALKMASK}\n999999\n999999\n"), "limit", "pixels"),
-        (map(b"[]", &board), "limit", "vertices"),
+        (map(b"[]", &chequered), "limit", "vertices"),
         (with_chunk(b"zTXt", &[&[0], &zlib(&vec![0; 65 << 20])[..]].concat()), "limit", "unpacked"),
     ] {
         let found = diagnostics_of(open(bytes));
-        assert!(codes(&found) == [code] && found.to_string().contains(words), "{words}: {found}");
+        assert_eq!(codes(&found), [code], "{words}: {found}");
+        assert!(found.to_string().contains(words), "{words}: {found}");
     }
 }

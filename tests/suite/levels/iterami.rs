@@ -1,6 +1,6 @@
 //! iterami levels. A unit is 0.3 m, and a tick is a fortieth of a second.
 
-use rigreel::Scene;
+use rigreel::{Picture, Scene};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -17,40 +17,39 @@ fn character(id: &str, fields: Value) -> Value {
     )
 }
 
-/// In the level's units.
+/// A prop's position in world space, in the level's units.
 fn position_in_units(scene: &Scene, ticks: f64, name: &str) -> [f64; 3] {
     prop(scene, ticks / 40.0, name).map(|metres| metres / 0.3)
 }
 
 /// The picture from the spawn point, which is 10 units in front of this entity and sees just as far each way.
-fn view(entity: Value, level: &[(&str, Value)], folder: &Folder) -> rigreel::Picture {
+fn view(entity: Value, level: &[(&str, Value)], folder: &Folder) -> Picture {
     let plain_level = json!({"spawn-translate-y": -4, "spawn-translate-z": 10, "directional-state": false, "characters": [{"id": "a", "entities": [entity]}]});
     folder.write("level.json", edit(plain_level, level).to_string());
     folder.load(&json!({"set": "level.json", "camera": {"size": [40, 40]}})).unwrap().draw(0.0)
 }
 
-fn red(fields: Value) -> Value {
-    let mut entity = json!({"vertices": quad(), "vertex-colors": [1, 0, 0, 1]});
-    entity.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    entity
+fn red_entity(fields: Value) -> Value {
+    with_fields(json!({"vertices": quad(), "vertex-colors": [1, 0, 0, 1]}), fields)
 }
 
 #[test]
 fn every_draw_mode() {
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     let lit = |mode: &str, vertices: Value| {
-        let picture =
-            view(red(json!({"draw-mode": mode, "vertices": vertices, "point-size": 1000})), &[], &folder);
+        let picture = view(
+            red_entity(json!({"draw-mode": mode, "vertices": vertices, "point-size": 1000})),
+            &[],
+            &folder,
+        );
         picture.rgba().chunks(4).filter(|pixel| pixel[0] > 0).count()
     };
     assert_eq!(
         [lit("TRIANGLE_FAN", quad()), lit("TRIANGLE_STRIP", json!([5, 5, 0, -5, 5, 0, 5, -5, 0, -5, -5, 0]))],
         [400, 400]
     );
-    assert!(
-        (190..=210).contains(&lit("TRIANGLES", quad()))
-            && lit("TRIANGLES", json!([5, 5, 0, -5, -5, 0, -5, 5, 0])) == 0
-    );
+    assert!((190..=210).contains(&lit("TRIANGLES", quad())));
+    assert!(lit("TRIANGLES", json!([5, 5, 0, -5, -5, 0, -5, 5, 0])) == 0);
     let inset = json!([5.1, 5.1, 0, -4.9, 5.1, 0, -4.9, -4.9, 0, 5.1, -4.9, 0]);
     for (mode, pixels) in [("LINES", 40), ("LINE_STRIP", 60), ("LINE_LOOP", 80), ("POINTS", 4 * 16)] {
         assert!(lit(mode, inset.clone()).abs_diff(pixels) <= 2, "{mode}");
@@ -59,8 +58,9 @@ fn every_draw_mode() {
 
 #[test]
 fn colour_alpha_light_fog_and_range() {
-    let folder = Folder::with(&base());
-    let middle = |fields: Value, level: &[(&str, Value)]| pixel(&view(red(fields), level, &folder), 20, 20);
+    let folder = Folder::empty();
+    let middle =
+        |fields: Value, level: &[(&str, Value)]| pixel(&view(red_entity(fields), level, &folder), 20, 20);
     let dim = json!({"vertex-colors": [0.2, 0.4, 0, 1]});
     let sun = ("/directional-state", json!(true));
     let blue = ("/clearcolor-blue", json!(1));
@@ -85,7 +85,7 @@ fn colour_alpha_light_fog_and_range() {
     );
     // A skybox stays around the eye, and behind what is further off.
     let sky = json!({"id": "sky", "groups": ["skybox"], "attach-z": -1, "vertices": quad(), "vertex-colors": [0, 1, 0, 1]});
-    let picture = view(red(json!({})), &[("/characters/0/entities/1", sky)], &folder);
+    let picture = view(red_entity(json!({})), &[("/characters/0/entities/1", sky)], &folder);
     assert_eq!([pixel(&picture, 20, 20), pixel(&picture, 2, 2)], [[255, 0, 0], [0, 255, 0]]);
 }
 
@@ -124,7 +124,8 @@ fn the_three_dialects_give_one_level() {
     for scene in levels.iter().map(load) {
         assert_near(position_in_units(&scene, 0.0, "e"), [3.0, 2.0, 0.0]);
         assert_near(scene.pose(0.0).camera_position(), [0.0, 1.5, 6.0]);
-        assert!(scene.draw(0.0) == load(&levels[0]).draw(0.0) && codes(scene.diagnostics()).is_empty());
+        assert!(scene.draw(0.0) == load(&levels[0]).draw(0.0));
+        assert!(codes(scene.diagnostics()).is_empty());
     }
     let spawned = edit(
         levels[2].clone(),
@@ -165,12 +166,10 @@ fn spins_locks_and_seeded_randomness() {
     let level = json!({"lock": {"translate-y": 7}, "characters": [spinner, character("b", json!({})), character("c", json!({}))], "randomized": random});
     let scene = load(&level);
     assert_near(position_in_units(&scene, 18.0 + 7200.0, "a-body"), [0.0, 7.0, 12.0]);
-    let drawn = position_in_units(&scene, 0.0, "b-body");
-    assert!(
-        (10.0..20.0).contains(&drawn[0])
-            && drawn == position_in_units(&scene, 0.0, "c-body")
-            && drawn == position_in_units(&load(&level), 0.0, "b-body")
-    );
+    let random_position = position_in_units(&scene, 0.0, "b-body");
+    assert!((10.0..20.0).contains(&random_position[0]));
+    assert!(random_position == position_in_units(&scene, 0.0, "c-body"));
+    assert!(random_position == position_in_units(&load(&level), 0.0, "b-body"));
 }
 
 fn with_prefab(kind: &str, properties: Value) -> Value {
@@ -239,11 +238,9 @@ fn each_prefab_has_its_size() {
         let points: Vec<_> = scene.pose(0.0).props().flat_map(|prop| prop.vertices()).collect();
         let count: usize = scene.pose(0.0).props().map(|prop| prop.triangle_count()).sum();
         let top = extent(&points)[1][1] / 0.3;
-        assert!(
-            count == triangles && (top - height).abs() < 0.06 && codes(scene.diagnostics()).is_empty(),
-            "{kind}: {count}, {top}, {}",
-            scene.diagnostics()
-        );
+        assert!(count == triangles, "{kind}: {count}, {top}, {}", scene.diagnostics());
+        assert!((top - height).abs() < 0.06, "{kind}: {count}, {top}, {}", scene.diagnostics());
+        assert!(codes(scene.diagnostics()).is_empty(), "{kind}: {count}, {top}, {}", scene.diagnostics());
     }
 }
 
@@ -274,19 +271,18 @@ fn particles_drift_and_wrap() {
     ));
     let heights: Vec<_> =
         (0..500).map(|tick| position_in_units(&scene, tick.into(), "p-rain-0")[1]).collect();
-    assert!(heights.windows(2).all(|pair| pair[0].abs() <= 100.0
-        && [-1.0, 199.0].iter().any(|step| (pair[1] - pair[0] - step).abs() < 1e-6)));
+    for pair in heights.windows(2) {
+        assert!(pair[0].abs() <= 100.0, "{pair:?}");
+        assert!([-1.0, 199.0].iter().any(|step| (pair[1] - pair[0] - step).abs() < 1e-6), "{pair:?}");
+    }
 }
 
 #[test]
 fn gameplay_is_summed_up_in_one_note_and_the_unknown_is_named() {
     let level = json!({"gravity-max": -2, "characters": [character("a", json!({"life": 3, "vehicle-stats": {"speed": 1}, "controls": "rpg"}))]});
     let found = diagnostics_of(try_load(&level));
-    assert!(
-        codes(&found) == ["left-out"]
-            && found.to_string().contains("`controls`, `gravity-max`, `life`, `vehicle-stats`"),
-        "{found}"
-    );
+    assert_eq!(codes(&found), ["left-out"], "{found}");
+    assert!(found.to_string().contains("`controls`, `gravity-max`, `life`, `vehicle-stats`"), "{found}");
     assert!(
         diagnostics_of(try_load(&with_prefab("prefabs_webgl_trap", json!({}))))
             .to_string()
@@ -294,10 +290,7 @@ fn gameplay_is_summed_up_in_one_note_and_the_unknown_is_named() {
     );
     let found =
         diagnostics_of(try_load(&edit(level, &[("/characters/0/entities/0/vertices", json!([1, 2]))])));
-    assert_eq!(
-        Vec::from_iter(found.iter().map(|diagnostic| (diagnostic.code(), diagnostic.pointer()))),
-        [("bad-level", Some("/characters/0/entities/0/vertices"))]
-    );
+    assert_eq!(codes_and_pointers(&found), [("bad-level", Some("/characters/0/entities/0/vertices"))]);
 }
 
 #[test]

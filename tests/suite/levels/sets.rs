@@ -1,7 +1,7 @@
 //! What all levels share: placing, markers, the ground, walls, importing and damage.
 
 use proptest::prelude::*;
-use rigreel::{Loader, Scene};
+use rigreel::{Error, Loader, Scene};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -23,14 +23,14 @@ fn yard() -> Value {
     })
 }
 
-fn load_in_yard(edits: &[(&str, Value)]) -> Result<Scene, rigreel::Error> {
+fn load_in_yard(edits: &[(&str, Value)]) -> Result<Scene, Error> {
     let actor = json!({"name": "hero", "model": {"parts": [{"box": [0.4, 1.8, 0.4], "at": [0, 0.9, 0]}]}});
     let scene = json!({"set": "yard.json", "fps": 5, "camera": {"size": [64, 48]}, "actors": [actor]});
     Folder::holding("yard.json", yard().to_string()).load(&edit(scene, edits))
 }
 
 fn hero_position(scene: &Scene, t: f64) -> [f64; 3] {
-    scene.pose(t).actors().next().unwrap().position()
+    first_actor(scene, t).position()
 }
 
 fn walk(from: Value, to: Value) -> (&'static str, Value) {
@@ -57,10 +57,7 @@ fn a_marker_stands_for_any_point_and_moves_with_its_set() {
     assert_near(vertices(&scene, 0.0)[0], [12.2, 1.0, 0.2]);
 
     let found = diagnostics_of(load_in_yard(&[("/actors/0/position", json!("@dor"))]));
-    assert_eq!(
-        (codes(&found), found.iter().next().unwrap().suggestion()),
-        (vec!["unknown-marker"], Some("@door"))
-    );
+    assert_eq!((codes(&found), first_of(&found).suggestion()), (vec!["unknown-marker"], Some("@door")));
     assert_eq!(
         codes(&diagnostics_of(load_in_yard(&[
             ("/set", json!("lost.json")),
@@ -73,18 +70,33 @@ fn a_marker_stands_for_any_point_and_moves_with_its_set() {
 #[test]
 fn the_scenes_own_sky_and_lamps_win() {
     let corner = |edits: &[(&str, Value)]| {
-        pixel(
-            &load_in_yard(
-                &[&[("/camera/keys", json!([{"pos": [0, 9, 0], "look": [0, 20, -1]}]))], edits].concat(),
-            )
-            .unwrap()
-            .draw(0.0),
-            0,
-            0,
-        )
+        let looking_up = ("/camera/keys", json!([{"pos": [0, 9, 0], "look": [0, 20, -1]}]));
+        let scene = load_in_yard(&[&[looking_up], edits].concat()).unwrap();
+        pixel(&scene.draw(0.0), 0, 0)
     };
     assert_eq!([corner(&[]), corner(&[("/world/background", json!("blue"))])], [[255, 0, 0], [0, 0, 255]]);
     assert_eq!(codes(load_in_yard(&[("/lights", json!([]))]).unwrap().diagnostics()), ["overridden"]);
+}
+
+#[test]
+fn a_lamp_in_a_set_still_looks_at_its_prop_when_that_is_renamed() {
+    let small_box =
+        |name: &str, x: i32| json!({"name": name, "model": {"parts": [{"box": 0.2}]}, "position": [x, 0, 0]});
+    let floor = json!({"model": {"parts": [{"plane": 9}]}});
+    let camera = json!({"ortho": 8, "size": [16, 16], "keys": [{"pos": [0, 9, 0], "look": [0, 0, 0]}]});
+    for lamp in
+        [json!({"pos": [0, 3, 0], "look": "statue"}), json!({"pos": [0, 3, 0], "keys": [{"look": "statue"}]})]
+    {
+        let set = json!({"props": [floor, small_box("statue", 2)], "lights": [lamp]});
+        let folder = Folder::holding("set.json", set.to_string());
+        // If the scene's prop is also called `statue`, the set's becomes `statue-2`.
+        for name in ["bench", "statue"] {
+            let scene = json!({"set": "set.json", "world": {"ambient": 0, "sunlight": 0}, "camera": camera, "props": [small_box(name, -2)]});
+            let picture = folder.load(&scene).unwrap().draw(0.0);
+            let is_lit = [3, 12].map(|x| pixel(&picture, x, 8) != [0; 3]);
+            assert_eq!(is_lit, [false, true], "{lamp}, beside `{name}`");
+        }
+    }
 }
 
 #[test]
@@ -117,15 +129,8 @@ fn a_tall_step_is_climbed_only_to_reach_a_key_and_a_lift_carries_its_rider() {
     let block =
         json!({"name": "block", "solid": true, "model": {"parts": [{"box": [2, 1, 2], "at": [0, 0.5, -5]}]}});
     let height = |to: f64, t: f64| {
-        hero_position(
-            &load_in_yard(&[
-                anchored(),
-                walk(json!([0, 0, 0]), json!([0, 0, to])),
-                ("/props", json!([block])),
-            ])
-            .unwrap(),
-            t,
-        )[1]
+        let edits = [anchored(), walk(json!([0, 0, 0]), json!([0, 0, to])), ("/props", json!([block]))];
+        hero_position(&load_in_yard(&edits).unwrap(), t)[1]
     };
     assert_eq!([height(-5.0, 10.0), height(-10.0, 5.0)], [1.0, 0.0]);
     let lift = edit(block.clone(), &[("/path", json!([{"pos": [0, 0, 0]}, {"t": 2, "pos": [0, 1, 0]}]))]);
@@ -174,7 +179,7 @@ fn a_path_through_a_wall_but_not_up_a_step_or_beside_it() {
 }
 
 #[test]
-fn scenery_loops_and_spins_without_end() {
+fn a_prop_loops_and_spins_without_end() {
     let path = json!([{"pos": [9, 0, 0]}, {"t": 1, "pos": [0, 0, 0]}, {"t": 3, "pos": [0, 4, 0]}]);
     let scene = load(
         &json!({"props": [{"name": "a", "model": card(), "path": path, "loopFrom": 1, "spin": [0, 90, 0]}, {"name": "b", "model": card(), "attach": "a", "position": [1, 0, 0]}]}),
@@ -207,7 +212,7 @@ const LEVELS: [&str; 6] = [
 
 #[test]
 fn an_imported_level_draws_as_it_does_alone() {
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     for level in LEVELS.map(|name| repository(&format!("scenes/{name}"))) {
         let loader = Loader::new().size(96, 72).strict(true);
         let alone = loader.import(&level, folder.path("level.json")).unwrap();
@@ -220,8 +225,9 @@ fn an_imported_level_draws_as_it_does_alone() {
             let wanted = alone.draw(t);
             let got = imported.draw(t);
             let changed = wanted.rgba().iter().zip(got.rgba()).filter(|(a, b)| a.abs_diff(**b) > 1).count();
+            assert!(changed < 30, "{}: {changed}", level.display());
             assert!(
-                changed < 30 && wanted.rgba().chunks(4).any(|pixel| pixel != &wanted.rgba()[..4]),
+                wanted.rgba().chunks(4).any(|pixel| pixel != &wanted.rgba()[..4]),
                 "{}: {changed}",
                 level.display()
             );

@@ -20,10 +20,8 @@ fn a_placement_is_turned_in_radians_and_a_missing_mesh_is_a_box() {
     let props: Vec<_> = scene.pose(0.0).props().map(|prop| prop.vertices()).collect();
     assert_near(props[0][0], [1.0, 2.0, 1.0]);
     assert_eq!(extent(&props[1]), [[-0.5, 0.0, -0.5], [0.5, 1.0, 0.5]]);
-    assert!(
-        codes(scene.diagnostics()) == ["missing-file"]
-            && scene.diagnostics().to_string().contains("no mesh for `lost`")
-    );
+    assert_eq!(codes(scene.diagnostics()), ["missing-file"]);
+    assert!(scene.diagnostics().to_string().contains("no mesh for `lost`"));
 
     folder.write("level.json", level(json!([{"mesh": "lost", "position": [0, 0, 0]}])).to_string());
     folder.write("kit/lost.json", CUBE);
@@ -40,7 +38,8 @@ fn a_mesh_with_bones_is_placed_as_it_rests() {
     let resting = folder.load(&json!({"props": [{"model": "meshes/rigged.glb"}]})).unwrap();
     let placed = folder.load(&level(json!([{"mesh": "rigged", "position": [0, 0, 0]}]))).unwrap();
     let [wanted, got] = [resting, placed].map(|scene| scene.pose(0.0).props().next().unwrap().vertices());
-    assert!(wanted.len() == got.len() && wanted[0][0] > 1.9);
+    assert!(wanted.len() == got.len());
+    assert!(wanted[0][0] > 1.9);
     for (wanted, got) in wanted.into_iter().zip(got) {
         assert_near(got, wanted);
     }
@@ -61,7 +60,9 @@ fn the_three_anchors_on_a_slope() {
     assert_near(marker(&scene, "start"), [10.0, 1.0, 0.0]);
     let eye = scene.pose(0.0).camera_position();
     let look = scene.pose(0.0).camera_look();
-    assert!(look[0] < eye[0] && (look[2] - eye[2]).abs() < 1e-9 && (eye[1] - 2.7).abs() < 1e-6);
+    assert!(look[0] < eye[0]);
+    assert!((look[2] - eye[2]).abs() < 1e-9);
+    assert!((eye[1] - 2.7).abs() < 1e-6);
 }
 
 /// The ground's red along a line from under the origin out to X = 8.
@@ -78,17 +79,17 @@ fn ground_brightness(level: Value) -> Vec<u8> {
 fn a_brighter_lamp_is_brighter_but_never_blown_out() {
     let night = json!({"zenith": [0.01, 0.01, 0.01], "horizon": [0.01, 0.01, 0.01], "sunPitch": -10});
     for sky in [Value::Null, night] {
-        let lit = |intensity: f64| {
+        let brightness = |intensity: f64| {
             ground_brightness(
                 json!({"formatVersion": 1, "sky": sky, "lights": [{"position": [0, 1.8, 0], "intensity": intensity, "range": 14}]}),
             )
         };
-        let levels = [0.0, 6.0, 60.0, 6e6].map(lit);
-        assert!(
-            levels[..3].windows(2).all(|pair| pair[0][0] < pair[1][0]) && levels[2][0] <= levels[3][0],
-            "{levels:?}"
-        );
-        assert!(levels[3][0] < 200 && levels[3][0] > levels[3][2] && levels[0][0] < 130, "{levels:?}");
+        let levels = [0.0, 6.0, 60.0, 6e6].map(brightness);
+        assert!(levels[..3].windows(2).all(|pair| pair[0][0] < pair[1][0]), "{levels:?}");
+        assert!(levels[2][0] <= levels[3][0], "{levels:?}");
+        assert!(levels[3][0] < 200, "{levels:?}");
+        assert!(levels[3][0] > levels[3][2], "{levels:?}");
+        assert!(levels[0][0] < 130, "{levels:?}");
     }
 }
 
@@ -100,11 +101,15 @@ fn a_carried_cone_turns_with_its_owner() {
     };
     let away = ground_brightness(carrier(0.0));
     let along = ground_brightness(carrier(std::f64::consts::FRAC_PI_2));
-    assert!(along[4] > away[4] + 5 && along[1] == away[1], "{away:?} {along:?}");
+    assert!(along[4] > away[4] + 5, "{away:?} {along:?}");
+    assert!(along[1] == away[1], "{away:?} {along:?}");
 }
 
 #[test]
 fn a_carried_sound_loops_and_is_quieter_from_afar() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = Folder::holding(
         "sounds/hum.wav",
         std::fs::read(repository("scenes/windage/sounds/crackle.wav")).unwrap(),
@@ -113,17 +118,18 @@ fn a_carried_sound_loops_and_is_quieter_from_afar() {
         "level.json",
         level(json!([{"mesh": "box", "position": [0, 0, 0], "sound": {"name": "hum"}}])).to_string(),
     );
-    let loudness = |away: f64| {
-        let camera = json!({"size": [32, 32], "keys": [{"pos": [0, 0, away], "look": [0, 0, 0]}]});
+    let loudness = |distance: f64| {
+        let camera = json!({"size": [32, 32], "keys": [{"pos": [0, 0, distance], "look": [0, 0, 0]}]});
         folder.write(
             "scene.json",
             json!({"set": "level.json", "duration": 3, "fps": 2, "camera": camera}).to_string(),
         );
         folder.succeed("render scene.json --from 2 -o film.mp4");
-        let samples = ffmpeg("-v error -i film.mp4 -ac 1 -f f32le -", &folder)?;
-        Some(samples.as_chunks().0.iter().map(|&sample| f32::from_le_bytes(sample).abs()).sum::<f32>())
+        let samples = ffmpeg("-v error -i film.mp4 -ac 1 -f f32le -", &folder).unwrap();
+        samples.as_chunks().0.iter().map(|&sample| f32::from_le_bytes(sample).abs()).sum::<f32>()
     };
-    let Some((near, far)) = loudness(2.0).zip(loudness(12.0)) else { return };
+    let near = loudness(2.0);
+    let far = loudness(12.0);
     assert!((3.5..4.5).contains(&(near / far)), "{near} {far}");
 }
 
@@ -139,7 +145,8 @@ fn tags_set_things_moving() {
 #[test]
 fn a_newer_version_is_refused_by_name_before_anything_else() {
     let found = diagnostics_of(try_load(&json!({"formatVersion": 2, "placements": 7})));
-    assert!(codes(&found) == ["newer-format"] && found.to_string().contains("`formatVersion` 2"), "{found}");
+    assert_eq!(codes(&found), ["newer-format"], "{found}");
+    assert!(found.to_string().contains("`formatVersion` 2"), "{found}");
     for (broken, words) in [
         (json!({"placements": []}), "has no `formatVersion`"),
         (level(json!([{"mesh": "a"}])), "`placements[0]` has no `position`"),

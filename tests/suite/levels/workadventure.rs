@@ -1,5 +1,6 @@
 //! WorkAdventure maps, collections and Tiled maps.
 
+use rigreel::Severity;
 use serde_json::{Value, json};
 
 use crate::support::fixtures::zlib;
@@ -53,15 +54,11 @@ fn a_collision_grid_is_a_wall() {
     for (z, is_blocked) in [(2.5, true), (1.5, false)] {
         let path = json!([{"pos": [0, 0, z]}, {"t": 1, "pos": [4, 0, z]}]);
         let scene = json!({"set": "map.wam", "camera": {"size": [32, 32]}, "actors": [{"model": {"parts": [{"box": 1, "at": [0, 0.5, 0]}]}, "anchor": "ground", "path": path}]});
+        let report = folder.load(&scene).unwrap().review().diagnostics().to_string();
         assert_eq!(
-            folder
-                .load(&scene)
-                .unwrap()
-                .review()
-                .diagnostics()
-                .to_string()
-                .contains("goes through `Table` at [2, 0, 2.5], for 100 cm"),
-            is_blocked
+            report.contains("goes through `Table` at [2, 0, 2.5], for 100 cm"),
+            is_blocked,
+            "{report}"
         );
     }
 }
@@ -70,7 +67,7 @@ fn a_collision_grid_is_a_wall() {
 fn remote_collections_give_placeholders_and_one_warning() {
     let remote = json!([{"url": "https://example.com/a.json"}, {"url": "https://example.com/b.json"}]);
     let scene = load(&edit(map("far:Big: Sofa:#00ff00:Up"), &[("/entityCollections", remote)]));
-    assert_eq!(scene.diagnostics().count(rigreel::Severity::Warning), 1);
+    assert_eq!(scene.diagnostics().count(Severity::Warning), 1);
     assert!(
         scene.diagnostics().to_string().contains("(`a.json`, `b.json`); placeholders stand for 1 entity")
     );

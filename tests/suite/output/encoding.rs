@@ -1,5 +1,8 @@
 //! What is written, decoded again and compared with what was drawn.
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+
 use openh264::decoder::Decoder;
 use openh264::formats::YUVSource;
 use rigreel::{Encoder, Film, Loader, Scene};
@@ -9,10 +12,11 @@ use shiguredo_mp4::demux::{Input, Mp4FileDemuxer};
 
 use crate::support::*;
 
-fn walk(width: u32, height: u32) -> Scene {
+fn walk_scene(width: u32, height: u32) -> Scene {
     Loader::new().size(width, height).resolution(80, 60).load([repository("scenes/walk.json")]).unwrap()
 }
 
+/// The peak signal-to-noise ratio, in decibels, between two runs of channels from 0 to 255.
 fn psnr(a: impl Iterator<Item = f64>, b: impl Iterator<Item = f64>) -> f64 {
     let errors: Vec<_> = a.zip(b).map(|(a, b)| (a - b) * (a - b)).collect();
     10.0 * libm::log10(255.0 * 255.0 * errors.len() as f64 / errors.iter().sum::<f64>())
@@ -57,8 +61,8 @@ fn decode_mp4(bytes: &[u8]) -> Vec<Vec<f64>> {
 
 #[test]
 fn the_builtin_mp4_has_every_frame_in_order_behind_its_index() {
-    let scene = walk(320, 240);
-    let folder = Folder::with(&base());
+    let scene = walk_scene(320, 240);
+    let folder = Folder::empty();
     let write = |threads| {
         Film::new(&scene)
             .frames(10..75)
@@ -70,8 +74,7 @@ fn the_builtin_mp4_has_every_frame_in_order_behind_its_index() {
     };
     let bytes = write(3);
     assert!(bytes == write(1), "the file depends on the threads");
-    let find = |name: &[u8]| bytes.windows(4).position(|window| window == name).unwrap();
-    assert!(find(b"moov") < find(b"mdat"));
+    assert!(position_of(b"moov", &bytes) < position_of(b"mdat", &bytes));
     let frames = decode_mp4(&bytes);
     assert_eq!(frames.len(), 65);
     for (frame, decoded) in (10..).zip(frames) {
@@ -94,14 +97,15 @@ fn a_frame_too_detailed_for_the_builtin_encoder_is_coarsened_with_a_note() {
             ("/camera/style/resolution", json!([160, 120])),
         ],
     ));
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     let summary = Film::new(&scene).encoder(Encoder::Builtin).crf(1).write(folder.path("a.mp4")).unwrap();
     assert!(summary.notes()[0].contains("too detailed"), "{summary:?}");
     let frames = decode_mp4(&folder.read("a.mp4"));
-    assert!(frames.len() == 15 && psnr(rgb(scene.draw(0.3).rgba()), frames[9].iter().copied()) >= 35.0);
+    assert!(frames.len() == 15);
+    assert!(psnr(rgb(scene.draw(0.3).rgba()), frames[9].iter().copied()) >= 35.0);
 }
 
-/// Each frame as it is shown, with its delay.
+/// Each frame as it is shown, with its delay in milliseconds.
 fn decode_gif(bytes: &[u8]) -> Vec<(Vec<u8>, u32)> {
     let mut indexed = gif::Decoder::new(bytes).unwrap();
     while let Some(frame) = indexed.read_next_frame().unwrap() {
@@ -115,7 +119,7 @@ fn decode_gif(bytes: &[u8]) -> Vec<(Vec<u8>, u32)> {
 #[test]
 fn a_gif_of_few_colours_is_exact_and_lasts_as_long_as_the_film() {
     let scene = load(&edited("/duration", json!(3)));
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     Film::new(&scene).write(folder.path("a.gif")).unwrap();
     let frames = decode_gif(&folder.read("a.gif"));
     assert_eq!((frames.len(), frames.iter().map(|frame| frame.1).sum()), (90, 3000));
@@ -126,10 +130,10 @@ fn a_gif_of_few_colours_is_exact_and_lasts_as_long_as_the_film() {
 
 #[test]
 fn a_gif_of_many_colours_maps_each_to_the_same_palette_entry_throughout() {
-    let scene = walk(80, 60);
-    let folder = Folder::with(&base());
+    let scene = walk_scene(80, 60);
+    let folder = Folder::empty();
     Film::new(&scene).frames(0..25).write(folder.path("a.gif")).unwrap();
-    let mut shown_colours = std::collections::HashMap::new();
+    let mut shown_colours = HashMap::new();
     for (index, (rgba, _)) in (0..).zip(decode_gif(&folder.read("a.gif"))) {
         let drawn = scene.draw(f64::from(index) / 30.0);
         assert!(psnr(rgb(drawn.rgba()), rgb(&rgba)) > 38.0);
@@ -154,8 +158,8 @@ fn a_gif_too_fast_for_browsers_drops_frames_and_says_so() {
 
 #[test]
 fn a_png_sequence_is_numbered_by_frame_and_holds_the_drawn_pixels() {
-    let scene = walk(100, 75);
-    let folder = Folder::with(&base());
+    let scene = walk_scene(100, 75);
+    let folder = Folder::empty();
     Film::new(&scene).frames(9..11).write(folder.path("frames/f%04d.PNG")).unwrap();
     assert_eq!(folder.list("frames"), ["f0009.PNG", "f0010.PNG"]);
     let decoded = image::load_from_memory(&folder.read("frames/f0009.PNG")).unwrap();
@@ -172,41 +176,44 @@ fn raw_frames_are_the_same_however_the_work_is_split() {
         bytes
     };
     let whole = raw(0..12, 1);
-    assert!(whole == raw(0..12, 7) && whole == [raw(0..1, 3), raw(1..12, 2)].concat());
+    assert!(whole == raw(0..12, 7));
+    assert!(whole == [raw(0..1, 3), raw(1..12, 2)].concat());
     assert!(whole.ends_with(scene.draw(11.0 / 30.0).rgba()));
 }
 
 #[test]
 fn progress_rises_to_one() {
     let scene = load(&base());
-    let folder = Folder::with(&base());
-    let shares = std::sync::Mutex::new(Vec::new());
+    let folder = Folder::empty();
+    let shares = Mutex::new(Vec::new());
     Film::new(&scene)
         .on_progress(|share| shares.lock().unwrap().push(share))
         .write(folder.path("a.gif"))
         .unwrap();
     let shares = shares.into_inner().unwrap();
-    assert!(shares.is_sorted() && shares.len() > 2 && shares.last() == Some(&1.0), "{shares:?}");
+    assert!(shares.is_sorted(), "{shares:?}");
+    assert!(shares.len() > 2, "{shares:?}");
+    assert!(shares.last() == Some(&1.0), "{shares:?}");
 }
 
 #[test]
 fn ffmpeg_writes_webm_and_mp4_that_it_can_read_back() {
-    let ffmpeg = || std::process::Command::new("ffmpeg");
-    if ffmpeg().arg("-version").output().is_err() {
-        return skip("ffmpeg is not installed");
+    if !has_ffmpeg() {
+        return;
     }
-    let scene = walk(320, 240);
-    let folder = Folder::with(&base());
+    let scene = walk_scene(320, 240);
+    let folder = Folder::empty();
     let mut drawn = Vec::new();
     Film::new(&scene).frames(0..10).write_raw(&mut drawn).unwrap();
     for name in ["a.webm", "a.mp4"] {
-        match Film::new(&scene).frames(0..10).encoder(Encoder::Ffmpeg).write(folder.path(name)) {
-            Err(error) if error.to_string().contains("built without") => return skip(&error.to_string()),
-            written => _ = written.unwrap(),
+        if let Err(error) = Film::new(&scene).frames(0..10).encoder(Encoder::Ffmpeg).write(folder.path(name))
+        {
+            assert!(error.to_string().contains("built without"), "{error}");
+            return skip(&error.to_string());
         }
-        let options =
-            "-sws_flags neighbor+accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -".split(' ');
-        let decoded = ffmpeg().arg("-i").arg(folder.path(name)).args(options).output().unwrap().stdout;
-        assert!(decoded.len() == drawn.len() && psnr(rgb(&drawn), rgb(&decoded)) >= 35.0, "{name}");
+        let options = "-sws_flags neighbor+accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -";
+        let decoded = ffmpeg(&format!("-i {name} {options}"), &folder).unwrap();
+        assert!(decoded.len() == drawn.len(), "{name}");
+        assert!(psnr(rgb(&drawn), rgb(&decoded)) >= 35.0, "{name}");
     }
 }

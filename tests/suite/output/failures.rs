@@ -62,14 +62,8 @@ mod unix {
             format!("#!/bin/sh\ncase \"$*\" in *-encoders*) echo ' V {encoder} x'; exit;; esac\n{script}\n");
         // Written by another process: a file that this one holds open when a test forks cannot be run.
         let install = "mkdir bin && printf %s \"$0\" > bin/ffmpeg && chmod +x bin/ffmpeg";
-        assert!(
-            Command::new("sh")
-                .args(["-c", install, &script])
-                .current_dir(folder.path(""))
-                .status()
-                .unwrap()
-                .success()
-        );
+        let status = Command::new("sh").args(["-c", install, &script]).current_dir(folder.path("")).status();
+        assert!(status.unwrap().success());
         folder
     }
 
@@ -147,14 +141,14 @@ mod unix {
             (0..4096_u32).map(|i| (i.pow(2).wrapping_mul(0x9e37_79b1) | 255 << 24).to_le_bytes()),
         );
         let folder = Folder::with(&edited("/actors/0/texture", json!(data_url(&png(64, &noise)))));
-        folder.succeed("render scene.json --shard 1/1 -o part.mp4");
-        let has_ffmpeg = ffmpeg("-version", &folder).is_some();
+        folder.succeed("render scene.json --shard 1/1 -o shard.mp4");
+        let has_ffmpeg = has_ffmpeg();
         for (command, name) in [
             ("render scene.json --encoder builtin", "a.mp4"),
             ("render scene.json --encoder ffmpeg", "a.mp4"),
             ("render scene.json", "a.gif"),
             ("render scene.json --at 0", "a.png"),
-            ("join part.mp4", "a.mp4"),
+            ("join shard.mp4", "a.mp4"),
             ("export scene.json", "a.glb"),
             ("contact scene.json", "a.png"),
             ("sprites scene.json", "a.png"),
@@ -198,7 +192,8 @@ mod unix {
         });
         let runs = [30, 31, 30, 31].map(|fps| folder.command(&arguments(fps, "new/a.mp4")).spawn().unwrap());
         assert_eq!(runs.map(|mut run| run.wait().unwrap().success()), [true; 4]);
-        assert!(folder.list("new") == ["a.mp4"] && alone.contains(&folder.read("new/a.mp4")));
+        assert!(folder.list("new") == ["a.mp4"]);
+        assert!(alone.contains(&folder.read("new/a.mp4")));
     }
 
     #[test]
@@ -219,7 +214,8 @@ mod unix {
         std::fs::set_permissions(folder.path("a.gif"), PermissionsExt::from_mode(0o640)).unwrap();
         std::os::unix::fs::symlink("a.gif", folder.path("link.gif")).unwrap();
         folder.succeed("render scene.json -o link.gif");
-        assert!(mode("a.gif") == 0o640 && folder.path("link.gif").is_symlink());
+        assert!(mode("a.gif") == 0o640);
+        assert!(folder.path("link.gif").is_symlink());
     }
 
     #[test]

@@ -1,7 +1,11 @@
 //! Shards, `join`, resuming and drafts.
 
-use rigreel::{Encoder, ErrorKind, Film, Join, Loader};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rigreel::{Encoder, ErrorKind, Film, Join, Loader, Scene};
 use serde_json::json;
+use shiguredo_mp4::TrackKind;
+use shiguredo_mp4::demux::{Input, Mp4FileDemuxer};
 
 use crate::support::sound::*;
 use crate::support::*;
@@ -25,50 +29,51 @@ fn shards_share_out_every_frame_once() {
 }
 
 #[test]
-fn a_joined_film_has_its_parts_own_frames_and_unbroken_sound() {
+fn a_joined_film_has_its_shards_frames_and_unbroken_sound() {
     let folder = Folder::holding("click.wav", wav(0.004, tone));
     folder.write("tone.wav", wav(0.5, tone));
-    let Some(_) = ffmpeg("-version", &folder) else { return };
+    if !has_ffmpeg() {
+        return;
+    }
     let audio = json!([{"file": "click.wav", "t": 1.8}, {"file": "tone.wav", "loop": true, "until": 1.5, "gain": 0.3}]);
     let scene = edit(base(), &[("/duration", json!(2)), ("/fps", json!(29.97)), ("/audio", audio)]);
     let scene = folder.load(&scene).unwrap();
     let decoded = |name: &str| ffmpeg(&format!("-i {name} -f rawvideo -"), &folder).unwrap();
     let names = ["1.mp4", "2.mp4", "3.mp4", "4.mp4", "5.mp4", "6.mp4", "7.mp4"];
-    for (frames_by, sound_by) in [
+    for (video_encoder, sound_encoder) in [
         (Encoder::Ffmpeg, Encoder::Ffmpeg),
         (Encoder::Ffmpeg, Encoder::Builtin),
         (Encoder::Builtin, Encoder::Auto),
     ] {
         for (name, index) in names.into_iter().zip(1..) {
-            Film::new(&scene).encoder(frames_by).shard(index, 7).write(folder.path(name)).unwrap();
+            Film::new(&scene).encoder(video_encoder).shard(index, 7).write(folder.path(name)).unwrap();
         }
-        let join = Join::new(names.into_iter().rev().map(|name| folder.path(name))).encoder(sound_by);
+        let join = Join::new(names.into_iter().rev().map(|name| folder.path(name))).encoder(sound_encoder);
         assert_eq!(join.write(folder.path("all.mp4")).unwrap().frames(), 60);
         assert!(decoded("all.mp4") == names.map(decoded).concat());
         let bytes = folder.read("all.mp4");
-        let place = |name: &[u8]| bytes.windows(4).position(|window| window == name).unwrap();
-        assert!(place(b"moov") < place(b"mdat"));
+        assert!(position_of(b"moov", &bytes) < position_of(b"mdat", &bytes));
 
         let bytes = ffmpeg("-i all.mp4 -af aresample=48000:async=1:first_pts=0 -f f32le -", &folder).unwrap();
-        let left =
-            Vec::from_iter(bytes.as_chunks().0.iter().step_by(2).map(|&sample| f32::from_le_bytes(sample)));
+        let left = left_channel(&bytes);
         let onsets = onsets(&left);
-        assert!(onsets.len() == 1 && (onsets[0] - 1.8).abs() < 0.002, "{onsets:?}");
+        assert!(onsets.len() == 1, "{onsets:?}");
+        assert!((onsets[0] - 1.8).abs() < 0.002, "{onsets:?}");
         for period in left[4800..67_200].chunks(96) {
-            let amplitude = (period.iter().map(|sample| sample * sample).sum::<f32>() / 48.0).sqrt();
+            let amplitude = amplitude(period);
             assert!((amplitude - 0.15).abs() < 0.02, "a seam: {amplitude}");
         }
     }
 }
 
 #[test]
-fn missing_overlapping_mismatched_and_damaged_parts_are_refused() {
+fn missing_overlapping_mismatched_and_damaged_shards_are_refused() {
     let folder = Folder::with(&base());
     folder.write("other.json", edited("/camera/fov", json!(51)).to_string());
     folder.write("copy/scene.json", folder.read("scene.json"));
     folder.succeed("render scene.json --frames 0..5 -o a.mp4");
     folder.succeed("render scene.json --shard 3/3 -o c.mp4");
-    for (b, words) in [
+    for (second_shard, words) in [
         ("scene.json --frames 6..9", "frames 5..6, 9..10 are missing"),
         ("scene.json --frames 4..10", "overlap in frames 4..5"),
         ("other.json --shard 2/3", "different scenes"),
@@ -78,7 +83,7 @@ fn missing_overlapping_mismatched_and_damaged_parts_are_refused() {
         ("scene.json --shard 2/2 --frames 0..10", "parts of frames 0..15 and 0..10"),
         ("scene.json --from 0.16 --to 0.33", "`--shard` or `--frames`"),
     ] {
-        folder.succeed(&format!("render {b} -o b.mp4"));
+        folder.succeed(&format!("render {second_shard} -o b.mp4"));
         folder.run("join a.mp4 b.mp4 c.mp4 -o new/all.mp4").expect(1, words);
     }
     folder.succeed("render copy/scene.json --shard 2/3 -o b.mp4");
@@ -96,8 +101,69 @@ fn missing_overlapping_mismatched_and_damaged_parts_are_refused() {
         folder.write("b.mp4", &good[..at]);
         assert_eq!(join.write(folder.path("all.mp4")).unwrap_err().kind(), ErrorKind::Failed);
         folder.write("b.mp4", [&good[..at], &[!good[at]], &good[at + 1..]].concat());
-        assert!(join.write(folder.path("all.mp4")).map_or(true, |summary| summary.frames() == 15));
+        if let Ok(summary) = join.write(folder.path("all.mp4")) {
+            assert_eq!(summary.frames(), 15, "at {at}");
+        }
     }
+}
+
+#[test]
+fn a_shard_is_of_the_files_as_they_were_when_the_scene_loaded() {
+    let original = edited("/actors/0/texture", json!("skin.png"));
+    let other_scene = edit(original.clone(), &[("/camera/fov", json!(51))]).to_string().into_bytes();
+    for (file, new_contents) in [("scene.json", other_scene), ("skin.png", png(1, &[[0, 0, 255, 255]]))] {
+        let folder = Folder::with(&original);
+        folder.write("skin.png", png(1, &[[255, 0, 0, 255]]));
+        let write_shard = |scene: &Scene, index, name| {
+            Film::new(scene).encoder(Encoder::Builtin).shard(index, 2).write(folder.path(name)).unwrap();
+        };
+        let join =
+            |second| Join::new([folder.path("first.mp4"), folder.path(second)]).write(folder.path("all.mp4"));
+
+        let scene = folder.open("scene.json").unwrap();
+        write_shard(&scene, 1, "first.mp4");
+        folder.write(file, new_contents);
+        write_shard(&scene, 2, "second.mp4");
+        assert_eq!(join("second.mp4").unwrap().frames(), 15, "{file}");
+
+        write_shard(&folder.open("scene.json").unwrap(), 2, "reloaded.mp4");
+        let error = join("reloaded.mp4").unwrap_err();
+        assert!(error.to_string().contains("different scenes"), "{file}: {error}");
+    }
+}
+
+/// The encoded frames or sound packets of an mp4, in order.
+fn samples(mp4: &[u8], kind: TrackKind) -> Vec<&[u8]> {
+    let mut demuxer = Mp4FileDemuxer::new();
+    demuxer.handle_input(Input { position: 0, data: mp4 });
+    let mut samples = Vec::new();
+    while let Some(sample) = demuxer.next_sample().unwrap() {
+        if sample.track.kind == kind {
+            samples.push(&mp4[sample.data_offset as usize..][..sample.data_size]);
+        }
+    }
+    samples
+}
+
+#[test]
+fn the_shards_of_an_earlier_release_still_join() {
+    let paths = ["1-of-2.mp4", "2-of-2.mp4"].map(|name| repository("tests/formats/1-shards").join(name));
+    let folder = Folder::empty();
+    let summary =
+        Join::new(paths.iter().rev()).encoder(Encoder::Builtin).write(folder.path("all.mp4")).unwrap();
+    assert_eq!(summary.frames(), 4);
+
+    let joined = folder.read("all.mp4");
+    let [first, second] = paths.map(|path| std::fs::read(path).unwrap());
+    let frames = [samples(&first, TrackKind::Video), samples(&second, TrackKind::Video)].concat();
+    assert!(samples(&joined, TrackKind::Video) == frames);
+
+    // The sound is encoded anew from what the shards keep, so it is that of the film rendered whole.
+    let scene = Scene::load(repository("tests/formats/1-shards/film.json")).unwrap();
+    Film::new(&scene).encoder(Encoder::Builtin).write(folder.path("whole.mp4")).unwrap();
+    let sound = samples(&joined, TrackKind::Audio);
+    assert_eq!(sound.len(), 2);
+    assert!(sound == samples(&folder.read("whole.mp4"), TrackKind::Audio));
 }
 
 #[test]
@@ -127,16 +193,17 @@ fn resuming_keeps_what_is_there_and_draws_the_rest() {
 
 #[test]
 fn a_stopped_sequence_that_can_be_resumed_keeps_its_finished_frames() {
-    use std::sync::atomic::{AtomicBool, Ordering};
     let scene = load(&edited("/duration", json!(9)));
-    let folder = Folder::with(&base());
+    let folder = Folder::empty();
     let stop = AtomicBool::new(false);
     let film = Film::new(&scene).skip_existing(true).cancel_on(&stop);
     let film = film.on_progress(|share| stop.store(share > 0.3, Ordering::Relaxed));
     assert!(film.write(folder.path("out/%03d.png")).unwrap_err().to_string().contains("were kept"));
     let kept = folder.list("out").len() as u32;
     let rest = Film::new(&scene).skip_existing(true).write(folder.path("out/%03d.png")).unwrap();
-    assert!(kept > 80 && rest.frames() > 0 && kept + rest.frames() == 270, "{kept}");
+    assert!(kept > 80, "{kept}");
+    assert!(rest.frames() > 0, "{kept}");
+    assert!(kept + rest.frames() == 270, "{kept}");
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! Contact sheets and sprite sheets.
 
 use image::{GenericImageView, RgbaImage};
+use rigreel::Loader;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn picture(folder: &Folder, name: &str) -> RgbaImage {
+fn read_picture(folder: &Folder, name: &str) -> RgbaImage {
     image::load_from_memory(&folder.read(name)).unwrap().into_rgba8()
 }
 
@@ -15,7 +16,7 @@ fn a_contact_sheet_holds_the_spread_frames_and_each_cut() {
     let scene = edit(base(), &[("/camera/keys", keys), ("/duration", json!(0.7))]);
     let folder = Folder::with(&scene);
     folder.succeed("contact scene.json --count 3 --columns 4 --width 64");
-    let sheet = picture(&folder, "out/scene.contact.png");
+    let sheet = read_picture(&folder, "out/scene.contact.png");
     assert_eq!(sheet.dimensions(), (4 * 70 + 6, 74));
     for (column, frame) in (0..).zip([0, 6, 10, 20]) {
         let cell = sheet.view(6 + 70 * column, 20, 64, 48).to_image();
@@ -25,7 +26,8 @@ fn a_contact_sheet_holds_the_spread_frames_and_each_cut() {
     }
     folder.succeed("contact scene.json --count 3 --columns 4 --width 64 --bones -o bones.png");
     assert_eq!(
-        [&sheet, &picture(&folder, "bones.png")].map(|picture| picture[(38, 44)].0 == [255, 214, 90, 255]),
+        [&sheet, &read_picture(&folder, "bones.png")]
+            .map(|picture| picture[(38, 44)].0 == [255, 214, 90, 255]),
         [false, true]
     );
 }
@@ -35,7 +37,7 @@ fn views_show_one_actor_from_three_sides_at_one_scale() {
     let brick = json!({"name": "brick", "model": {"parts": [{"box": [4, 2, 1], "color": "red"}]}, "rotation": [0, 30, 0], "position": [5, 0, 0]});
     let folder = Folder::with(&edited("/actors/1", brick));
     folder.succeed("contact scene.json --actor brick --count 1 --width 80 -o views.png");
-    let sheet = picture(&folder, "views.png");
+    let sheet = read_picture(&folder, "views.png");
     let is_red = |(_, _, pixel): &(u32, u32, image::Rgba<u8>)| pixel[0] > 100 && pixel[1] == 0;
     for (row, area) in (0..).zip([72 * 36, 18 * 36, 72 * 18]) {
         let red_pixels = sheet.view(6, 20 + 100 * row, 80, 80).pixels().filter(is_red).count();
@@ -46,7 +48,7 @@ fn views_show_one_actor_from_three_sides_at_one_scale() {
 /// The cells, in the order of the JSON's frames, and that JSON.
 fn sprites(folder: &Folder, arguments: &str) -> (Vec<RgbaImage>, Value) {
     folder.succeed(&format!("sprites {arguments} -o sheet.png"));
-    let sheet = picture(folder, "sheet.png");
+    let sheet = read_picture(folder, "sheet.png");
     let atlas = serde_json::from_slice::<Value>(&folder.read("sheet.json")).unwrap();
     assert_eq!(atlas["meta"]["size"], json!({"w": sheet.width(), "h": sheet.height()}));
     let cell = |frame: &Value| {
@@ -58,13 +60,15 @@ fn sprites(folder: &Folder, arguments: &str) -> (Vec<RgbaImage>, Value) {
 
 /// The first and last column, and the first and last row, that are not clear.
 fn opaque_bounds(cell: &RgbaImage) -> [u32; 4] {
-    let solid = cell.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0);
-    solid.fold([u32::MAX, 0, u32::MAX, 0], |[a, b, c, d], (x, y, _)| [a.min(x), b.max(x), c.min(y), d.max(y)])
+    let opaque = cell.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0);
+    opaque.fold([u32::MAX, 0, u32::MAX, 0], |[left, right, top, bottom], (x, y, _)| {
+        [left.min(x), right.max(x), top.min(y), bottom.max(y)]
+    })
 }
 
 #[test]
 fn sprites_are_whole_distinct_and_as_large_as_fits() {
-    let (cells, atlas) = sprites(&Folder::with(&base()), "builtin:humanoid --clip walk");
+    let (cells, atlas) = sprites(&Folder::empty(), "builtin:humanoid --clip walk");
     assert_eq!((cells.len(), cells[0].dimensions()), (64, (64, 64)));
     assert!(
         cells
@@ -72,10 +76,8 @@ fn sprites_are_whole_distinct_and_as_large_as_fits() {
             .map(opaque_bounds)
             .all(|[left, right, top, bottom]| left.min(top) > 0 && right.max(bottom) < 63)
     );
-    assert!(
-        cells.iter().any(|cell| opaque_bounds(cell)[2] <= 2)
-            && cells.iter().any(|cell| opaque_bounds(cell)[3] >= 60)
-    );
+    assert!(cells.iter().any(|cell| opaque_bounds(cell)[2] <= 2));
+    assert!(cells.iter().any(|cell| opaque_bounds(cell)[3] >= 60));
     assert!((0..64).all(|index| !cells[..index].contains(&cells[index])));
     let tags = atlas["meta"]["frameTags"].as_array().unwrap();
     assert_eq!(
@@ -83,7 +85,7 @@ fn sprites_are_whole_distinct_and_as_large_as_fits() {
         [&json!("walk_e"), &json!(16), &json!(23)]
     );
     let strip = &atlas["frames"].as_array().unwrap()[..8];
-    let cycle = rigreel::Loader::new().clip("walk").load(["builtin:humanoid"]).unwrap().duration();
+    let cycle = Loader::new().clip("walk").load(["builtin:humanoid"]).unwrap().duration();
     assert_eq!(
         strip.iter().map(|frame| frame["duration"].as_f64().unwrap()).sum::<f64>(),
         (1000.0 * cycle).round()
@@ -94,7 +96,7 @@ fn sprites_are_whole_distinct_and_as_large_as_fits() {
 #[test]
 fn feet_are_on_the_pivot_and_bones_are_on_the_body() {
     let arguments = "builtin:humanoid --clips all --frames 2 --directions 4 --elevation 0 --bones head,hand_r --cell 40x96 --padding 3";
-    let (cells, atlas) = sprites(&Folder::with(&base()), arguments);
+    let (cells, atlas) = sprites(&Folder::empty(), arguments);
     let frames = atlas["frames"].as_array().unwrap();
     let pivot = &atlas["meta"]["pivot"];
     assert_eq!(
@@ -139,10 +141,8 @@ fn an_outline_and_a_palette() {
     let folder = Folder::holding("three.png", png(3, &colours));
     let (cells, _) = sprites(&folder, "builtin:humanoid --frames 1 --outline blue --palette three.png");
     for cell in cells {
-        assert!(
-            cell.pixels().all(|pixel| pixel[3] == 0 || colours.contains(&pixel.0))
-                && opaque_bounds(&cell)[2] > 0
-        );
+        assert!(cell.pixels().all(|pixel| pixel[3] == 0 || colours.contains(&pixel.0)));
+        assert!(opaque_bounds(&cell)[2] > 0);
         assert!(
             cell.rows().filter_map(|mut row| row.find(|pixel| pixel[3] > 0)).all(|edge| edge.0 == colours[0])
         );
@@ -167,5 +167,6 @@ fn mistakes_are_explained_and_write_nothing() {
     ] {
         folder.run(arguments).expect(status, words);
     }
-    assert!(folder.list("") == ["scene.json"] && folder.read("scene.json") == before);
+    assert!(folder.list("") == ["scene.json"]);
+    assert!(folder.read("scene.json") == before);
 }

@@ -1,13 +1,13 @@
 //! Sound, as ffmpeg decodes it from the finished file.
 
-use rigreel::{Encoder, Film, Scene};
+use rigreel::{Encoder, Film};
 use serde_json::{Value, json};
 
 use crate::support::fixtures::walker;
 use crate::support::sound::*;
 use crate::support::*;
 
-fn folder() -> Folder {
+fn folder_with_sounds() -> Folder {
     let folder = Folder::holding("click.wav", wav(0.004, tone));
     folder.write("tone.wav", wav(0.5, tone));
     folder
@@ -17,17 +17,19 @@ fn with_audio(audio: Value) -> Value {
     edit(base(), &[("/duration", json!(2)), ("/audio", audio)])
 }
 
-/// The left channel. `None` without ffmpeg.
+/// Writes the film, and decodes its left channel. `None` without ffmpeg.
 fn decoded_sound(film: Film, name: &str, folder: &Folder) -> Option<Vec<f32>> {
-    ffmpeg("-version", folder)?;
+    if !has_ffmpeg() {
+        return None;
+    }
     film.write(folder.path(name)).unwrap();
     let bytes = ffmpeg(&format!("-i {name} -af aresample=48000:async=1:first_pts=0 -f f32le -"), folder)?;
-    Some(bytes.as_chunks::<4>().0.iter().step_by(2).map(|&sample| f32::from_le_bytes(sample)).collect())
+    Some(left_channel(&bytes))
 }
 
 #[test]
 fn a_click_is_on_time_with_each_encoder_and_in_a_part_of_the_film() {
-    let folder = folder();
+    let folder = folder_with_sounds();
     let scene = folder
         .load(&with_audio(
             json!([{"file": "click.wav", "t": 1}, {"file": "tone.wav", "t": 1.9, "gain": 0.1}]),
@@ -47,10 +49,8 @@ fn a_click_is_on_time_with_each_encoder_and_in_a_part_of_the_film() {
             let length = samples.len() as f64 / 48000.0;
             // ffmpeg 5 counts Opus's 6.5 ms delay twice in a WebM.
             let slack = if name == "a.webm" { 0.008 } else { 0.002 };
-            assert!(
-                onsets.len() == 1 && (onsets[0] - (1.0 - start)).abs() < slack,
-                "{encoder:?} {name}: {onsets:?}"
-            );
+            assert!(onsets.len() == 1, "{encoder:?} {name}: {onsets:?}");
+            assert!((onsets[0] - (1.0 - start)).abs() < slack, "{encoder:?} {name}: {onsets:?}");
             // A decoder gives whole packets.
             assert!((length - (2.0 - start)).abs() < 0.025, "{encoder:?} {name}: {length}");
         }
@@ -59,56 +59,53 @@ fn a_click_is_on_time_with_each_encoder_and_in_a_part_of_the_film() {
 
 #[test]
 fn sounds_loop_fade_end_and_add_up() {
-    let folder = folder();
+    let folder = folder_with_sounds();
     let audio = json!([{"file": "tone.wav", "loop": true, "until": 1.6, "fade": 0.4}, {"file": "tone.wav", "t": 0.6, "until": 0.8, "gain": 0.5}]);
     let scene = folder.load(&with_audio(audio)).unwrap();
     let Some(samples) = decoded_sound(Film::new(&scene).encoder(Encoder::Builtin), "a.mp4", &folder) else {
         return;
     };
     for (t, wanted) in [(0.2, 0.25), (0.7, 0.75), (1.1, 0.5), (1.5, 0.125), (1.8, 0.0)] {
-        let near = &samples[(t * 48000.0) as usize - 240..][..480];
-        let amplitude = (near.iter().map(|sample| sample * sample).sum::<f32>() / 240.0).sqrt();
+        let amplitude = amplitude(&samples[(t * 48000.0) as usize - 240..][..480]);
         assert!((amplitude - wanted).abs() < 0.04, "{amplitude} at {t}");
     }
 }
 
 #[test]
 fn flac_ogg_and_mp3_start_on_time() {
+    if !has_ffmpeg() {
+        return;
+    }
     let folder = Folder::holding("a.wav", wav(1.0, |t| if t > 0.5 { tone(t) } else { 0.0 }));
     for name in ["a.flac", "a.ogg", "a.mp3"] {
-        let Some(_) = ffmpeg(&format!("-i a.wav {name}"), &folder) else { return };
+        ffmpeg(&format!("-i a.wav {name}"), &folder).unwrap();
         let scene = folder.load(&with_audio(json!(name))).unwrap();
         let onsets =
             onsets(&decoded_sound(Film::new(&scene).encoder(Encoder::Builtin), "a.mp4", &folder).unwrap());
-        assert!(onsets.len() == 1 && (onsets[0] - 0.5).abs() < 0.003, "{name}: {onsets:?}");
+        assert!(onsets.len() == 1, "{name}: {onsets:?}");
+        assert!((onsets[0] - 0.5).abs() < 0.003, "{name}: {onsets:?}");
     }
 }
 
 #[test]
 fn a_footstep_sounds_as_each_foot_comes_down() {
-    let folder = folder();
+    let folder = folder_with_sounds();
     let path = json!([{"pos": [0, 0, 0]}, {"t": 3, "pos": [0, 0, 3.6]}]);
-    let scene: Scene =
-        folder.load(&edit(walker(path), &[("/actors/0/footsteps", json!("click.wav"))])).unwrap();
+    let scene = folder.load(&edit(walker(path), &[("/actors/0/footsteps", json!("click.wav"))])).unwrap();
     let Some(samples) = decoded_sound(Film::new(&scene).encoder(Encoder::Builtin), "a.mp4", &folder) else {
         return;
     };
     let steps = onsets(&samples);
-    assert!(
-        steps.len() == 5 && steps.iter().zip(1..).all(|(t, step)| (t - 0.55 * f64::from(step)).abs() < 0.08),
-        "{steps:?}"
-    );
+    assert!(steps.len() == 5, "{steps:?}");
+    assert!(steps.iter().zip(1..).all(|(t, step)| (t - 0.55 * f64::from(step)).abs() < 0.08), "{steps:?}");
 }
 
 #[test]
 fn a_missing_or_damaged_sound_is_an_error_with_its_place() {
-    let folder = folder();
+    let folder = folder_with_sounds();
     folder.write("bad.wav", &wav(0.1, tone)[..30]);
     for (file, code) in [("clik.wav", "missing-file"), ("bad.wav", "bad-sound")] {
         let diagnostics = diagnostics_of(folder.load(&with_audio(json!([{"file": file}]))));
-        assert_eq!(
-            Vec::from_iter(diagnostics.iter().map(|found| (found.code(), found.pointer()))),
-            [(code, Some("/audio/0/file"))]
-        );
+        assert_eq!(codes_and_pointers(&diagnostics), [(code, Some("/audio/0/file"))]);
     }
 }

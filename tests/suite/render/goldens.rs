@@ -3,8 +3,10 @@
 //! To accept a change, look at the `.diff.png` files, then run
 //! `cargo run -- test --update scenes/*.json scenes/*/scene.json tests/scenes/*.json`.
 
+use std::path::Path;
+
 use rigreel::{Backend, Golden, Scene};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -14,18 +16,20 @@ pub fn assert_all_match(backend: Backend) {
         let scene = Scene::load(&path).unwrap();
         // A copy, so that a run on the other back end cannot remove this one's pictures of a failure.
         let stored = path.with_file_name("golden").join(path.file_stem().unwrap());
-        let copy = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"))
+        let copy = Path::new(env!("CARGO_TARGET_TMPDIR"))
             .join(format!("golden-{backend:?}"))
             .join(path.file_stem().unwrap());
         _ = std::fs::remove_dir_all(&copy);
         std::fs::create_dir_all(&copy).unwrap();
-        for file in std::fs::read_dir(stored).into_iter().flatten().map(Result::unwrap) {
+        for file in std::fs::read_dir(stored).unwrap() {
+            let file = file.unwrap();
             std::fs::copy(file.path(), copy.join(file.file_name())).unwrap();
         }
-        let frames = Golden::new(&scene, copy).backend(backend).compare().unwrap();
-        failures.extend(
-            frames.iter().filter(|frame| !frame.passed()).map(|frame| format!("{} {frame}", path.display())),
-        );
+        for frame in Golden::new(&scene, copy).backend(backend).compare().unwrap() {
+            if !frame.passed() {
+                failures.push(format!("{} {frame}", path.display()));
+            }
+        }
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
@@ -39,7 +43,7 @@ fn stdout(run: Run) -> String {
     String::from_utf8(run.stdout).unwrap()
 }
 
-fn with_prop(colour: &str) -> serde_json::Value {
+fn with_prop(colour: &str) -> Value {
     let prop = json!({"name": "sign", "model": edit(card(), &[("/color", json!(colour))]), "position": [2, 0, -1], "scale": 0.3});
     edited("/props", json!([prop]))
 }
@@ -64,12 +68,13 @@ fn a_change_is_named_measured_and_pictured_until_it_is_undone() {
     folder.write("scene.json", with_prop("#808083").to_string());
     let output = stdout(folder.run("test scene.json").expect(1, "1 of 1 scene failed"));
     let wanted = "FAILED scene.json at t=0.25: 1.4% of the pixels changed (42, by up to 2 of 255), on the prop `sign` (100%)\n";
-    assert!(output.starts_with(wanted) && output.contains("t0.25.diff.png"), "{output}");
+    assert!(output.starts_with(wanted), "{output}");
+    assert!(output.contains("t0.25.diff.png"), "{output}");
 
-    let three = image::load_from_memory(&folder.read("golden/scene/t0.25.diff.png")).unwrap().into_rgb8();
-    assert_eq!(three.dimensions(), (3 * 64 + 8, 48));
+    let panels = image::load_from_memory(&folder.read("golden/scene/t0.25.diff.png")).unwrap().into_rgb8();
+    assert_eq!(panels.dimensions(), (3 * 64 + 8, 48));
     assert_eq!(
-        [0, 1, 2].map(|panel| three[(52 + 68 * panel, 24)].0),
+        [0, 1, 2].map(|panel| panels[(52 + 68 * panel, 24)].0),
         [[91, 91, 91], [255, 0, 96], [91, 91, 93]]
     );
 

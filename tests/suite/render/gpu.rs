@@ -6,7 +6,7 @@ use crate::support::*;
 
 #[cfg(not(feature = "gpu"))]
 #[test]
-fn a_lean_build_explains_what_it_lacks() {
+fn a_lean_build_explains_what_it_was_built_without() {
     let folder = Folder::with(&edited("/duration", json!(1)));
     folder
         .run("render scene.json --backend gpu")
@@ -18,24 +18,27 @@ fn a_lean_build_explains_what_it_lacks() {
 
 #[cfg(feature = "gpu")]
 mod with_wgpu {
-    use rigreel::{Backend, Film, Scene};
+    use rigreel::{Backend, Error, Film, Scene};
     use serde_json::Value;
 
     use super::*;
+    use crate::render::goldens::assert_all_match;
 
-    fn raw(film: Film) -> Result<Vec<u8>, rigreel::Error> {
+    fn raw(film: Film) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         film.write_raw(&mut bytes).map(|_| bytes)
     }
 
+    /// Whether there is a graphics adapter. If not, the test is marked as skipped.
     fn has_adapter() -> bool {
         match raw(Film::new(&load(&base())).at(0.0).backend(Backend::Gpu)) {
-            Err(error) if error.to_string().contains("no graphics adapter") => {
-                skip("there is no graphics adapter")
+            Ok(_) => true,
+            Err(error) => {
+                assert!(error.to_string().contains("no graphics adapter"), "{error}");
+                skip("there is no graphics adapter");
+                false
             }
-            drawn => return !drawn.unwrap().is_empty(),
         }
-        false
     }
 
     /// Frame by frame, which also shows that they come in order.
@@ -55,7 +58,7 @@ mod with_wgpu {
     #[test]
     fn every_golden_frame_is_drawn_within_the_tolerance() {
         if has_adapter() {
-            crate::render::goldens::assert_all_match(Backend::Gpu);
+            assert_all_match(Backend::Gpu);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Subtitles and their fonts.
 
+use std::path::Path;
+
 use rigreel::Scene;
 use serde_json::{Value, json};
 
@@ -29,35 +31,29 @@ fn a_subtitle_shows_for_its_span_and_wraps_inside_the_picture() {
     assert_eq!((scene.duration(), text_bounds(&scene, 0.99), text_bounds(&scene, 3.0)), (3.0, None, None));
     let [left, right, top, _] = text_bounds(&scene, 1.0).unwrap();
     let [wide_left, wide_right, wide_top, bottom] = text_bounds(&scene, 2.0).unwrap();
-    assert!(
-        (left + right).abs_diff(159) <= 2
-            && top > 100
-            && wide_left >= 8
-            && wide_right < 152
-            && wide_top < 12
-            && bottom > 48
-    );
+    assert!((left + right).abs_diff(159) <= 2);
+    assert!(top > 100);
+    assert!(wide_left >= 8);
+    assert!(wide_right < 152);
+    assert!(wide_top < 12);
+    assert!(bottom > 48);
 }
 
 #[test]
 fn accents_show_however_they_are_encoded_and_a_missing_glyph_is_named() {
     let drawn = |text: &str| load(&with_subtitles(json!([{"text": text}]))).draw(0.0);
-    assert!(
-        drawn("Žluť, café") == drawn("Z\u{30c}lut\u{30c}, cafe\u{301}")
-            && drawn("Ž") != drawn("Z")
-            && drawn("ő") != drawn("ö")
-    );
+    assert!(drawn("Žluť, café") == drawn("Z\u{30c}lut\u{30c}, cafe\u{301}"));
+    assert!(drawn("Ž") != drawn("Z"));
+    assert!(drawn("ő") != drawn("ö"));
     assert_eq!(
         codes(load(&with_subtitles(json!([{"text": "“Łódź” — señor, ¿ça va? Straße…"}]))).diagnostics()),
         [""; 0]
     );
     let scene = load(&with_subtitles(json!([{"text": "a 猫"}])));
-    let warning = scene.diagnostics().iter().next().unwrap();
-    assert!(
-        warning.code() == "missing-glyph"
-            && warning.message().contains("U+732B")
-            && warning.pointer() == Some("/subtitles/0/text")
-    );
+    let warning = first_of(scene.diagnostics());
+    assert!(warning.code() == "missing-glyph");
+    assert!(warning.message().contains("U+732B"));
+    assert!(warning.pointer() == Some("/subtitles/0/text"));
 }
 
 #[test]
@@ -70,10 +66,8 @@ fn an_srt_file_reads_as_the_same_list() {
         json!([{"t": 1, "until": 2.5, "text": "One < 2\n1984"}, {"t": 3, "until": 4, "text": "Up", "place": "top"}]),
     ));
     let file = folder.load(&with_subtitles(json!("a.srt"))).unwrap();
-    assert!(
-        [0.5, 1.0, 2.4, 2.5, 3.5].iter().all(|&t| file.draw(t) == list.draw(t))
-            && text_bounds(&file, 1.0).is_some()
-    );
+    assert!([0.5, 1.0, 2.4, 2.5, 3.5].iter().all(|&t| file.draw(t) == list.draw(t)));
+    assert!(text_bounds(&file, 1.0).is_some());
 
     folder.write("a.srt", "1\n00:00:01,000 --> soon\nHello\n");
     assert_eq!(
@@ -87,18 +81,16 @@ fn an_srt_file_reads_as_the_same_list() {
 #[test]
 fn a_font_file_brings_other_scripts_in_their_own_direction() {
     const FONT: &str = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
-    let with = |font: Value, text: &str| {
+    let load_with_font = |font: Value, text: &str| {
         try_load(&edit(with_subtitles(json!([{"text": text}])), &[("/font", font)]))
     };
-    assert_eq!(codes(&diagnostics_of(with(json!(repository("LICENSE")), "a"))), ["bad-font"]);
-    if !std::path::Path::new(FONT).exists() {
+    assert_eq!(codes(&diagnostics_of(load_with_font(json!(repository("LICENSE")), "a"))), ["bad-font"]);
+    if !Path::new(FONT).exists() {
         return skip("DejaVu Sans is not installed");
     }
-    let drawn = |text| with(json!(FONT), text).unwrap();
+    let drawn = |text| load_with_font(json!(FONT), text).unwrap();
     assert_eq!([drawn("Привет مرحبا"), drawn("猫")].map(|scene| scene.diagnostics().iter().count()), [0, 1]);
     // Alef then bet is drawn as bet then alef is when that is forced left to right.
-    assert!(
-        drawn("אב").draw(0.0) == drawn("\u{202d}בא").draw(0.0)
-            && drawn("אב").draw(0.0) != drawn("בא").draw(0.0)
-    );
+    assert!(drawn("אב").draw(0.0) == drawn("\u{202d}בא").draw(0.0));
+    assert!(drawn("אב").draw(0.0) != drawn("בא").draw(0.0));
 }

@@ -5,11 +5,11 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use super::*;
+use super::{Folder, data_url, edit, face_on, png, repository};
 
 pub const RED: [u8; 4] = [255, 0, 0, 255];
 pub const BLUE: [u8; 4] = [0, 0, 255, 255];
-/// A quarter turn about Z.
+/// The quaternion of a quarter turn about Z.
 pub const QUARTER: [f32; 4] = [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2];
 
 pub fn zlib(bytes: &[u8]) -> Vec<u8> {
@@ -27,6 +27,7 @@ pub fn walker(path: Value) -> Value {
     face_on(actor)
 }
 
+/// A glTF file under construction.
 #[derive(Clone)]
 pub struct Gltf {
     pub json: Value,
@@ -90,6 +91,7 @@ impl Gltf {
         list.len() - 1
     }
 
+    /// Adds a buffer view, and gives its index.
     pub fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len()});
         self.buffer.extend(bytes);
@@ -98,11 +100,14 @@ impl Gltf {
     }
 
     fn accessor(&mut self, kind: &str, component: u32, numbers: usize, bytes: &[u8]) -> usize {
-        let width = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)]
-            .iter()
-            .find(|width| width.0 == kind)
-            .unwrap()
-            .1;
+        let width = match kind {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            "VEC4" => 4,
+            "MAT4" => 16,
+            _ => panic!("no accessor type {kind}"),
+        };
         let view = self.view(bytes);
         self.push(
             "accessors",
@@ -110,6 +115,7 @@ impl Gltf {
         )
     }
 
+    /// Adds an accessor of 32-bit floats, and gives its index.
     pub fn floats(&mut self, kind: &str, values: &[f32]) -> usize {
         self.accessor(
             kind,
@@ -119,6 +125,7 @@ impl Gltf {
         )
     }
 
+    /// Adds an accessor of unsigned bytes, and gives its index.
     pub fn bytes(&mut self, kind: &str, values: &[u8]) -> usize {
         self.accessor(kind, 5121, values.len(), values)
     }
@@ -130,7 +137,7 @@ impl Gltf {
             .set("/materials/0/pbrMetallicRoughness/baseColorTexture", json!({"index": 0}))
     }
 
-    /// One channel with keys at 0 and 2.
+    /// Adds a clip of one channel, with keys at 0 and 2 seconds.
     pub fn clip(
         &mut self,
         name: &str,
@@ -144,12 +151,13 @@ impl Gltf {
         self
     }
 
-    /// With its buffer in a data URL.
+    /// The `.gltf` form, with its buffer in a data URL.
     pub fn text(&self) -> String {
         let buffers = json!([{"byteLength": self.buffer.len(), "uri": data_url(&self.buffer)}]);
         format!("{:#}", edit(self.json.clone(), &[("/buffers", buffers)]))
     }
 
+    /// The `.glb` form.
     pub fn binary(&self) -> Vec<u8> {
         let mut text =
             edit(self.json.clone(), &[("/buffers", json!([{"byteLength": self.buffer.len()}]))]).to_string();

@@ -1,14 +1,19 @@
 //! Small scenes, and ways to run them.
 
+pub mod binary_fbx;
 pub mod fixtures;
+pub mod frozen;
 pub mod mutation;
 pub mod sound;
+pub mod source_paths;
 
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use proptest::test_runner::{Config, RngSeed};
-use rigreel::{Diagnostics, Loader, Picture, Scene};
+use rigreel::{Diagnostic, Diagnostics, Error, Loader, Picture, PosedObject, Scene};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -16,27 +21,33 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The text of a file in the repository.
+pub fn read_text(path: &str) -> String {
+    std::fs::read_to_string(repository(path)).unwrap_or_else(|cause| panic!("{path}: {cause}"))
+}
+
+/// The JSON files in a folder of the repository.
 pub fn scenes_in(folder: &str) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
     let scenes: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect();
     assert!(scenes.len() >= 4);
     scenes
 }
 
-/// All that are in `scenes/`, and in its folders.
+/// The example scenes in `scenes/` and in its folders.
 pub fn examples() -> Vec<PathBuf> {
     let films = ["short", "iterami", "windage", "gg2", "workadventure"]
         .map(|name| repository(&format!("scenes/{name}/scene.json")));
     [scenes_in("scenes"), films.into()].concat()
 }
 
-/// Where the prop is.
+/// The prop's position in world space.
 pub fn prop(scene: &Scene, t: f64, name: &str) -> [f64; 3] {
     scene.pose(t).props().find(|prop| prop.name() == name).unwrap_or_else(|| panic!("no {name}")).position()
 }
 
-/// Where the marker is.
+/// The marker's position in world space.
 pub fn marker(scene: &Scene, name: &str) -> [f64; 3] {
     scene
         .pose(0.0)
@@ -46,7 +57,7 @@ pub fn marker(scene: &Scene, name: &str) -> [f64; 3] {
         .position()
 }
 
-/// The least and the greatest corner of a box around them.
+/// The least and the greatest corner of the box around the points.
 pub fn extent(points: &[[f64; 3]]) -> [[f64; 3]; 2] {
     [f64::min, f64::max]
         .map(|pick| [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).reduce(pick).unwrap()))
@@ -87,23 +98,31 @@ pub fn base() -> Value {
 /// `scene` with the value at each JSON Pointer set, whether or not it was there.
 pub fn edit(mut scene: Value, edits: &[(&str, Value)]) -> Value {
     for (pointer, value) in edits {
-        let step = |at, step: &str| -> &mut Value {
-            let at: &mut Value = at;
-            match step.parse::<usize>() {
-                Ok(index) => {
-                    if let Some(list) = at.as_array_mut()
-                        && list.len() == index
-                    {
-                        list.push(Value::Null);
-                    }
-                    &mut at[index]
-                }
-                Err(_) => &mut at[step],
-            }
-        };
-        *pointer.split('/').skip(1).fold(&mut scene, step) = value.clone();
+        let mut target = &mut scene;
+        for step in pointer.split('/').skip(1) {
+            target = child(target, step);
+        }
+        *target = value.clone();
     }
     scene
+}
+
+/// The member or item that one step of a JSON Pointer names. A new key, or the index past the end, is added.
+fn child<'a>(parent: &'a mut Value, step: &str) -> &'a mut Value {
+    let Ok(index) = step.parse::<usize>() else { return &mut parent[step] };
+    if let Some(items) = parent.as_array_mut()
+        && items.len() == index
+    {
+        items.push(Value::Null);
+    }
+    &mut parent[index]
+}
+
+/// `object` with each of `fields` added or replaced.
+pub fn with_fields(mut object: Value, fields: Value) -> Value {
+    let Value::Object(fields) = fields else { panic!("not an object: {fields}") };
+    object.as_object_mut().unwrap().extend(fields);
+    object
 }
 
 /// `base` with one value set.
@@ -111,7 +130,7 @@ pub fn edited(pointer: &str, value: Value) -> Value {
     edit(base(), &[(pointer, value)])
 }
 
-pub fn try_load(scene: &Value) -> Result<Scene, rigreel::Error> {
+pub fn try_load(scene: &Value) -> Result<Scene, Error> {
     Loader::new().load_text(&format!("{scene:#}"), "scene.json")
 }
 
@@ -119,14 +138,33 @@ pub fn load(scene: &Value) -> Scene {
     try_load(scene).unwrap()
 }
 
-pub fn diagnostics_of(loaded: Result<Scene, rigreel::Error>) -> Diagnostics {
-    loaded.map_or_else(|error| error.diagnostics().clone(), |scene| scene.diagnostics().clone())
+pub fn diagnostics_of(loaded: Result<Scene, Error>) -> Diagnostics {
+    match loaded {
+        Ok(scene) => scene.diagnostics().clone(),
+        Err(error) => error.diagnostics().clone(),
+    }
 }
 
 pub fn codes(diagnostics: &Diagnostics) -> Vec<&str> {
     diagnostics.iter().map(|diagnostic| diagnostic.code()).collect()
 }
 
+pub fn codes_and_pointers(diagnostics: &Diagnostics) -> Vec<(&str, Option<&str>)> {
+    diagnostics.iter().map(|diagnostic| (diagnostic.code(), diagnostic.pointer())).collect()
+}
+
+#[track_caller]
+pub fn first_of(diagnostics: &Diagnostics) -> &Diagnostic {
+    diagnostics.iter().next().expect("there is no diagnostic")
+}
+
+/// The index at which `pattern` first occurs in `bytes`.
+#[track_caller]
+pub fn position_of(pattern: &[u8], bytes: &[u8]) -> usize {
+    bytes.windows(pattern.len()).position(|run| run == pattern).expect("the pattern does not occur")
+}
+
+/// The red, green and blue of a pixel, counted from the top left.
 pub fn pixel(picture: &Picture, x: u32, y: u32) -> [u8; 3] {
     *picture.rgba()[4 * (y * picture.width() + x) as usize..].first_chunk().unwrap()
 }
@@ -136,14 +174,20 @@ pub fn assert_near(got: [f64; 3], wanted: [f64; 3]) {
     assert!(got.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{got:?}, wanted {wanted:?}");
 }
 
-/// Where the head of the first actor's bone is.
-pub fn bone(scene: &Scene, t: f64, name: &str) -> [f64; 3] {
-    scene.pose(t).actors().next().unwrap().bones().into_iter().find(|bone| bone.0 == name).unwrap().1
+pub fn first_actor(scene: &Scene, t: f64) -> PosedObject<'_> {
+    scene.pose(t).actors().next().unwrap()
 }
 
-/// The first actor's posed vertices.
+/// The head of a bone of the first actor, in world space.
+pub fn bone(scene: &Scene, t: f64, name: &str) -> [f64; 3] {
+    let bones = first_actor(scene, t).bones();
+    let (_, head) = bones.into_iter().find(|&(bone, _)| bone == name).unwrap_or_else(|| panic!("no {name}"));
+    head
+}
+
+/// The first actor's posed vertices, in world space.
 pub fn vertices(scene: &Scene, t: f64) -> Vec<[f64; 3]> {
-    scene.pose(t).actors().next().unwrap().vertices()
+    first_actor(scene, t).vertices()
 }
 
 /// Unlit and unsnapped on black, seen from +Z so that the picture of 64 by 64 spans -1 to 1.
@@ -155,18 +199,19 @@ pub fn face_on(actor: Value) -> Value {
 
 pub fn png(width: u32, pixels: &[[u8; 4]]) -> Vec<u8> {
     let image = image::RgbaImage::from_raw(width, pixels.len() as u32 / width, pixels.concat()).unwrap();
-    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut bytes = Cursor::new(Vec::new());
     image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()
 }
 
 pub fn data_url(bytes: &[u8]) -> String {
-    format!("data:image/png;base64,{}", base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes))
+    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(bytes))
 }
 
 /// A scratch folder, in which the binary runs with no ffmpeg on its PATH.
 pub struct Folder(TempDir);
 
+/// A finished run of the binary, which did not panic.
 pub struct Run {
     pub status: i32,
     pub stdout: Vec<u8>,
@@ -182,6 +227,7 @@ impl From<Output> for Run {
 }
 
 impl Run {
+    /// Asserts the exit status, and that standard error has these words.
     #[track_caller]
     pub fn expect(self, status: i32, words: &str) -> Self {
         assert!(
@@ -218,15 +264,16 @@ impl Folder {
     }
 
     /// Loads the scene as `scene.json`, beside the folder's other files.
-    pub fn load(&self, scene: &Value) -> Result<Scene, rigreel::Error> {
+    pub fn load(&self, scene: &Value) -> Result<Scene, Error> {
         Loader::new().load_text(&format!("{scene:#}"), self.path("scene.json"))
     }
 
     /// Loads files as the command line does. `names` are split at spaces.
-    pub fn open(&self, names: &str) -> Result<Scene, rigreel::Error> {
+    pub fn open(&self, names: &str) -> Result<Scene, Error> {
         Loader::new().load(names.split(' ').map(|name| self.path(name)))
     }
 
+    /// A folder that holds one file.
     pub fn holding(name: &str, contents: impl AsRef<[u8]>) -> Self {
         let folder = Self::empty();
         folder.write(name, contents);
@@ -270,7 +317,12 @@ pub fn skip(reason: &str) {
     assert!(std::env::var_os("RIGREEL_TEST_EVERYTHING").is_none(), "cannot run: {reason}");
     // Written directly, since the test harness hides what `eprintln!` prints.
     let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or_default());
-    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
+
+/// Whether ffmpeg is installed. If not, the test is marked as skipped.
+pub fn has_ffmpeg() -> bool {
+    ffmpeg("-version", &Folder::empty()).is_some()
 }
 
 /// What ffmpeg writes to standard output. `None`, with the test marked as skipped, if it is not installed.

@@ -1,8 +1,10 @@
 //! What the tests that mutate an input share.
 
+use std::hint::black_box;
+
 use proptest::prelude::*;
 use proptest::sample::Index;
-use rigreel::{Loader, Scene};
+use rigreel::{Error, Loader, Scene};
 use serde_json::{Value, json};
 
 /// Keeps the picture small, whatever size a mutated scene asks for.
@@ -11,12 +13,13 @@ pub fn small_loader() -> Loader {
 }
 
 /// Either the scene, from `small_loader`, can be drawn and posed, or the error says why not.
-pub fn assert_usable_or_explained(loaded: Result<Scene, rigreel::Error>) {
+pub fn assert_usable_or_explained(loaded: Result<Scene, Error>) {
     match loaded {
         Ok(scene) => {
             assert_eq!(scene.draw(0.3).rgba().len(), 4 * 32 * 24);
             for actor in scene.pose(0.3).actors() {
-                drop((actor.bones(), actor.vertices()));
+                black_box(actor.bones());
+                black_box(actor.vertices());
             }
         }
         Err(error) => assert!(error.to_string().contains("error["), "{error}"),
@@ -52,9 +55,11 @@ pub fn replace_value(document: &mut Value, which: Index, value: Value) {
     *document.pointer_mut(&all[which.index(all.len())]).unwrap() = value;
 }
 
+pub const EDGE_CASE_NUMBERS: [f64; 10] = [0.0, -1.0, 0.5, 3.0, 179.9999999, 1e-9, 1e-300, 1e9, -1e9, 1e300];
+
 /// Numbers at the edges of their ranges, and values of every other type.
 pub fn edge_case_value() -> impl Strategy<Value = Value> + Clone {
-    let numbers = [0.0, -1.0, 0.5, 3.0, 179.9999999, 1e-9, 1e-300, 1e9, -1e9, 1e300].map(Value::from);
+    let numbers = EDGE_CASE_NUMBERS.map(Value::from);
     let others =
         json!([null, true, "", "tip", "hero", "a/b", "é", [], {}, [[]], [0, 0, 0], [1e9, -1e9, 1e9], [null]]);
     prop::sample::select([&numbers[..], others.as_array().unwrap()].concat())

@@ -1,5 +1,6 @@
 //! The real window, under Xvfb. Its behaviour is tested more closely beside its code, with egui_kittest.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -12,8 +13,15 @@ const RED: [u8; 3] = [200, 10, 20];
 const BLUE: [u8; 3] = [10, 20, 200];
 const GREEN: [u8; 3] = [20, 200, 10];
 const TIMEOUT: Duration = Duration::from_secs(60);
-const SIZE: (usize, usize) = (1280, 880);
+/// The screen's size in pixels, which is the window's.
+const WIDTH: usize = 1280;
+const HEIGHT: usize = 880;
 
+/// What the binary says when the machine cannot show a window. Any other failure to open one fails the test.
+const NO_DISPLAY: &str = "there is no display";
+const NO_DRIVER: &str = "no graphics driver can draw it";
+
+/// A child process that ends with the test.
 struct Process(Child);
 
 impl Drop for Process {
@@ -43,7 +51,7 @@ impl<'a> Screen<'a> {
             "-noreset",
             "-screen",
             "0",
-            &format!("{}x{}x24", SIZE.0, SIZE.1),
+            &format!("{WIDTH}x{HEIGHT}x24"),
             "-fbdir",
         ]);
         let mut server = Process(
@@ -62,6 +70,24 @@ impl<'a> Screen<'a> {
         command
     }
 
+    /// Waits for the window to open. `None`, with the test marked as skipped, if this machine cannot show one.
+    fn open_window(&self, arguments: &str) -> Option<Process> {
+        let log = File::create(self.folder.path("screen/stderr")).unwrap();
+        let mut window = Process(self.rigreel(arguments).stderr(log).spawn().unwrap());
+        let started = Instant::now();
+        while self.title().is_empty() {
+            if let Some(status) = window.0.try_wait().unwrap() {
+                let message = String::from_utf8(self.folder.read("screen/stderr")).unwrap();
+                assert_eq!(status.code(), Some(1), "{message}");
+                assert!(message.contains(NO_DISPLAY) || message.contains(NO_DRIVER), "{message}");
+                skip(&message);
+                return None;
+            }
+            assert!(started.elapsed() < TIMEOUT, "no window opened");
+        }
+        Some(window)
+    }
+
     fn xdotool(&self, arguments: &str) -> String {
         let output =
             Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).output();
@@ -72,10 +98,10 @@ impl<'a> Screen<'a> {
         self.xdotool("search --class rigreel getwindowname").trim().to_owned()
     }
 
-    /// Near the middle of the picture. The file ends with the pixels, as blue, green, red and a spare byte.
+    /// The colour near the middle of the picture. The screen's file ends with the pixels, as blue, green, red and a spare byte.
     fn colour(&self) -> [u8; 3] {
         let file = self.folder.read("screen/Xvfb_screen0");
-        let pixel = &file[file.len() - 4 * SIZE.0 * SIZE.1 + 4 * (400 * SIZE.0 + 490)..];
+        let pixel = &file[file.len() - 4 * WIDTH * HEIGHT + 4 * (400 * WIDTH + 490)..];
         [pixel[2], pixel[1], pixel[0]]
     }
 
@@ -110,17 +136,8 @@ fn scene(background: [u8; 3]) -> Value {
 fn open_scrub_save_a_broken_file_and_then_one_with_an_unmatched_bone() {
     let folder = Folder::with(&scene(BLUE));
     let Some(screen) = Screen::start(&folder) else { return skip("Xvfb or xdotool is not installed") };
-    if folder.run("render scene.json --backend gpu --at 0 -o -").status != 0 {
-        return skip("there is no graphics adapter");
-    }
-    let opened = Instant::now();
-    let mut window = Process(screen.rigreel("preview scene.json --at 0").spawn().unwrap());
-    while screen.title().is_empty() {
-        match window.0.try_wait().unwrap() {
-            Some(status) if status.code() == Some(1) => return skip("the window cannot open here"),
-            ended => assert!(ended.is_none() && opened.elapsed() < TIMEOUT, "{ended:?}"),
-        }
-    }
+
+    let Some(mut window) = screen.open_window("preview scene.json --at 0") else { return };
     screen.wait_for("scene.json - rigreel", RED);
 
     screen
@@ -146,7 +163,7 @@ fn with_no_driver_it_says_what_to_install() {
     let folder = Folder::with(&base());
     let Some(screen) = Screen::start(&folder) else { return skip("Xvfb or xdotool is not installed") };
     let run = screen.rigreel("preview scene.json").env("WGPU_BACKEND", "noop").output().unwrap();
-    Run::from(run).expect(1, "cannot open the window").expect(1, "install");
+    Run::from(run).expect(1, "cannot open the window").expect(1, NO_DRIVER).expect(1, "install");
 }
 
 #[test]
@@ -156,9 +173,6 @@ fn with_no_display_it_still_lists_unmatched_bones_and_says_what_works() {
     for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {
         command.env_remove(name);
     }
-    Run::from(command.output().unwrap())
-        .expect(1, "`tpi`")
-        .expect(1, "no display")
-        .expect(1, "rigreel render");
+    Run::from(command.output().unwrap()).expect(1, "`tpi`").expect(1, NO_DISPLAY).expect(1, "rigreel render");
     folder.run("preview nowhere.json").expect(1, "no file `nowhere.json`");
 }
