@@ -1,11 +1,15 @@
-// Skinning, snapping, texturing, light and fog. Each step follows `oracle.rs` and `lighting.rs` in `src/render/cpu`.
-// Everything is in camera space: X right, Y up, looking along -Z.
+// Skinning, snapping, texturing, light and fog. Each step follows `reference.rs` and `shade/lit.rs` in
+// `src/render/cpu`.
+//
+// Unless a comment says otherwise, points and directions are in camera space: X right, Y up, looking along -Z.
 
-struct Frame {
+// A frame's view and lighting. Colours are in 0..1, and a flag is 0 or 1.
+struct Uniforms {
     // Half the resolution, in pixels.
     centre: vec2f,
-    // Pixels for one unit at a depth of one.
+    // The pixels that one unit takes at a depth of one.
     focal: vec2f,
+    // Points toward the sun. Its length is the sun's strength.
     sun: vec3f,
     ambient: f32,
     fog_colour: vec3f,
@@ -15,41 +19,48 @@ struct Frame {
     near: f32,
     vertex_snap: u32,
     bilinear: u32,
+    // The world's Y axis.
     up: vec3f,
-    // Zero for a view with perspective.
+    // The depth of the far plane in an orthographic view. Zero for a view with perspective.
     far: f32,
     affine: u32,
-    // Texels of `matrices`.
+    // These three are indices of texels in `frame_data`.
     first_lamp: u32,
     first_shadow: u32,
     end_of_shadows: u32,
 }
 
-@group(0) @binding(0) var<uniform> frame: Frame;
-// Three texels for each matrix, one for each row. A texture holds any number of bones on any adapter, where a
-// uniform buffer holds a few hundred and OpenGL ES has no storage buffers in the vertex stage. After the
-// matrices come the lamps, three texels each, then the shadows and the positions of morphed meshes, one each.
-@group(0) @binding(1) var matrices: texture_2d<f32>;
-// The bottom row comes first.
-@group(1) @binding(0) var image: texture_2d<f32>;
+@group(0) @binding(0) var<uniform> uniforms: Uniforms;
+// Three texels for each matrix, one for each row. After the matrices come the lamps, three texels each, and then the
+// shadows and the positions of morphed meshes, one each. A texture holds any number of bones on any adapter, where a
+// uniform buffer holds a few hundred and OpenGL ES has no storage buffers in the vertex stage.
+@group(0) @binding(1) var frame_data: texture_2d<f32>;
+// The draw's texture. The bottom row comes first.
+@group(1) @binding(0) var base_texture: texture_2d<f32>;
 
-struct Corner {
+struct Vertex {
+    // In model space at rest, as `normal` is.
     @location(0) position: vec3f,
+    // Counted from the instance's first matrix.
     @location(1) bones: vec4u,
     @location(2) weights: vec4f,
     @location(3) uv: vec2f,
     @location(4) colour: vec3f,
-    @location(5) vertex: u32,
+    // The vertex's index before the mesh was split at its seams, by which its morphed position is found.
+    @location(5) mesh_vertex: u32,
     @location(6) normal: vec3f,
 }
 
+// One draw.
 struct Instance {
+    // Counted in matrices from the start of `frame_data`.
     @location(7) first_matrix: u32,
+    // For U and for V: 0 to clamp, or one of the constants below.
     @location(8) wrap: vec2u,
-    // Zero if the mesh is not morphed.
+    // The texel of `frame_data` at which the morphed positions start. Zero if the mesh is not morphed.
     @location(9) first_position: u32,
-    // The alpha to write, and the flags below.
-    @location(10) look: u32,
+    // The alpha to write, in the low byte, and the flags below.
+    @location(10) material: u32,
 }
 
 const LIT = 256u;
@@ -60,75 +71,80 @@ const FOGGED = 2048u;
 const REPEAT = vec2u(1u);
 const MIRROR = vec2u(2u);
 
-struct Fragment {
-    @builtin(position) clip: vec4f,
-    @location(0) camera: vec3f,
-    // Times the third part.
+// The share of the light that a shadow takes at its centre.
+const SHADOW_STRENGTH = 0.65;
+
+struct Varyings {
+    @builtin(position) clip_position: vec4f,
+    @location(0) position: vec3f,
+    // U and V, each times the third component. That is the depth if textures are affine, which cancels the perspective.
     @location(1) uv: vec3f,
     @location(2) colour: vec3f,
     @location(3) @interpolate(flat, either) wrap: vec2u,
     @location(4) normal: vec3f,
-    @location(5) @interpolate(flat, either) look: u32,
+    @location(5) @interpolate(flat, either) material: u32,
 }
 
-fn stored(index: u32) -> vec4f {
-    let width = textureDimensions(matrices).x;
-    return textureLoad(matrices, vec2u(index % width, index / width), 0);
+fn load_frame_data(index: u32) -> vec4f {
+    let width = textureDimensions(frame_data).x;
+    return textureLoad(frame_data, vec2u(index % width, index / width), 0);
 }
 
-fn unit(way: vec3f) -> vec3f {
-    return select(vec3f(0.0), normalize(way), dot(way, way) > 0.0);
+fn normalize_or_zero(direction: vec3f) -> vec3f {
+    return select(vec3f(0.0), normalize(direction), dot(direction, direction) > 0.0);
 }
 
 @vertex
-fn skin(corner: Corner, instance: Instance) -> Fragment {
-    var position = vec4f(corner.position, 1.0);
+fn vertex_main(vertex: Vertex, instance: Instance) -> Varyings {
+    var model_position = vec4f(vertex.position, 1.0);
     if instance.first_position != 0u {
-        position = stored(instance.first_position + corner.vertex);
+        model_position = load_frame_data(instance.first_position + vertex.mesh_vertex);
     }
-    var camera = vec3f(0.0);
+    var position = vec3f(0.0);
     var normal = vec3f(0.0);
     for (var i = 0; i < 4; i++) {
-        if corner.weights[i] > 0.0 {
-            let first = 3u * (instance.first_matrix + corner.bones[i]);
-            let x = stored(first);
-            let y = stored(first + 1u);
-            let z = stored(first + 2u);
-            camera += vec3f(dot(x, position), dot(y, position), dot(z, position)) * corner.weights[i];
-            if (instance.look & SMOOTH) != 0u {
+        if vertex.weights[i] > 0.0 {
+            let first_row = 3u * (instance.first_matrix + vertex.bones[i]);
+            let x = load_frame_data(first_row);
+            let y = load_frame_data(first_row + 1u);
+            let z = load_frame_data(first_row + 2u);
+            let moved = vec3f(dot(x, model_position), dot(y, model_position), dot(z, model_position));
+            position += moved * vertex.weights[i];
+            if (instance.material & SMOOTH) != 0u {
                 let cofactors = mat3x3f(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz));
-                normal += unit(corner.normal * cofactors) * corner.weights[i];
+                normal += normalize_or_zero(vertex.normal * cofactors) * vertex.weights[i];
             }
         }
     }
 
-    let depth = -camera.z;
-    let is_flat = frame.far > 0.0;
-    let w = select(depth, 1.0, is_flat);
-    var clip = camera.xy * frame.focal / frame.centre;
-    if frame.vertex_snap != 0u && depth >= frame.near {
-        let down = vec2f(1.0, -1.0);
-        let pixel = camera.xy * (1.0 / w) * frame.focal * down + frame.centre;
-        clip = (floor(pixel + 0.5) - frame.centre) / frame.centre * down * w;
+    let depth = -position.z;
+    let is_orthographic = uniforms.far > 0.0;
+    let w = select(depth, 1.0, is_orthographic);
+    var clip_xy = position.xy * uniforms.focal / uniforms.centre;
+    if uniforms.vertex_snap != 0u && depth >= uniforms.near {
+        let flip_y = vec2f(1.0, -1.0);
+        let pixel = position.xy * (1.0 / w) * uniforms.focal * flip_y + uniforms.centre;
+        clip_xy = (floor(pixel + 0.5) - uniforms.centre) / uniforms.centre * flip_y * w;
     }
-    // Depth is 1 at the near plane, which clips there, and 0 infinitely far away, or at the far plane.
-    let z = select(frame.near, (frame.far - depth) / (frame.far - frame.near), is_flat);
-    let uv = vec3f(corner.uv, 1.0) * select(1.0, max(depth, frame.near), frame.affine != 0u && !is_flat);
-    return Fragment(vec4f(clip, z, w), camera, uv, corner.colour, instance.wrap, normal, instance.look);
+    // The depth buffer has 1 at the near plane, which clips there, and 0 infinitely far away, or at the far plane.
+    let clip_z = select(uniforms.near, (uniforms.far - depth) / (uniforms.far - uniforms.near), is_orthographic);
+    let uv = vec3f(vertex.uv, 1.0) * select(1.0, max(depth, uniforms.near), uniforms.affine != 0u && !is_orthographic);
+    return Varyings(vec4f(clip_xy, clip_z, w), position, uv, vertex.colour, instance.wrap, normal, instance.material);
 }
 
+// `at` may be one texel outside the texture.
 fn texel(at: vec2i, repeats: vec2<bool>) -> vec4f {
-    let sides = vec2i(textureDimensions(image));
-    return textureLoad(image, select(clamp(at, vec2i(0), sides - 1), (at + sides) % sides, repeats), 0);
+    let size = vec2i(textureDimensions(base_texture));
+    return textureLoad(base_texture, select(clamp(at, vec2i(0), size - 1), (at + size) % size, repeats), 0);
 }
 
 // Done by hand because samplers round their weights, each adapter in its own way.
-fn sampled(uv: vec2f, wrap: vec2u) -> vec4f {
+fn sample_texture(uv: vec2f, wrap: vec2u) -> vec4f {
     let repeats = wrap == REPEAT;
     let mirrored = select(uv, abs(uv - floor(uv * 0.5 + 0.5) * 2.0), wrap == MIRROR);
-    let sides = vec2f(textureDimensions(image));
-    let at = clamp(select(mirrored, fract(uv), repeats) * sides, vec2f(0.0), sides);
-    if frame.bilinear == 0u {
+    let size = vec2f(textureDimensions(base_texture));
+    let at = clamp(select(mirrored, fract(uv), repeats) * size, vec2f(0.0), size);
+    if uniforms.bilinear == 0u {
         return texel(vec2i(at), vec2(false));
     }
     let upper_right = vec2i(at + 0.5);
@@ -138,67 +154,74 @@ fn sampled(uv: vec2f, wrap: vec2u) -> vec4f {
     return mix(below, above, share.y);
 }
 
+// The ambient light, the sun and the lamps. `normal` is a unit vector.
 fn light(position: vec3f, normal: vec3f) -> vec3f {
-    let cosine = dot(normal, frame.sun);
-    var sum = vec3f(frame.ambient + (1.0 - frame.ambient) * select(0.0, min(cosine, 1.0), cosine > 0.0));
-    for (var at = frame.first_lamp; at < frame.first_shadow; at += 3u) {
-        let place = stored(at);
-        let aim = stored(at + 1u);
-        let colour = stored(at + 2u);
-        let ray = position - place.xyz;
-        let nearness = saturate(1.0 - length(ray) * place.w);
-        let cone = saturate((dot(unit(ray), aim.xyz) - aim.w) * colour.w);
-        sum += colour.rgb * (saturate(-dot(normal, unit(ray))) * nearness * nearness * cone);
+    let cosine = dot(normal, uniforms.sun);
+    var sum = vec3f(uniforms.ambient + (1.0 - uniforms.ambient) * select(0.0, min(cosine, 1.0), cosine > 0.0));
+    for (var at = uniforms.first_lamp; at < uniforms.first_shadow; at += 3u) {
+        // The fourth components are one over the range, the cosine at the cone's edge, and the cone's sharpness.
+        let lamp_position = load_frame_data(at);
+        let lamp_axis = load_frame_data(at + 1u);
+        let lamp_colour = load_frame_data(at + 2u);
+        let ray = position - lamp_position.xyz;
+        let nearness = saturate(1.0 - length(ray) * lamp_position.w);
+        let cone = saturate((dot(normalize_or_zero(ray), lamp_axis.xyz) - lamp_axis.w) * lamp_colour.w);
+        sum += lamp_colour.rgb * (saturate(-dot(normal, normalize_or_zero(ray))) * nearness * nearness * cone);
     }
     return sum;
 }
 
-fn shade(position: vec3f) -> f32 {
-    var left = 1.0;
-    for (var at = frame.first_shadow; at < frame.end_of_shadows; at++) {
-        let shadow = stored(at);
+// The share of the light that the shadows leave.
+fn unshadowed_share(position: vec3f) -> f32 {
+    var share = 1.0;
+    for (var at = uniforms.first_shadow; at < uniforms.end_of_shadows; at++) {
+        // Its centre, and one over its radius.
+        let shadow = load_frame_data(at);
         let offset = (position - shadow.xyz) * shadow.w;
-        let height = dot(offset, frame.up);
+        let height = dot(offset, uniforms.up);
         let inside = saturate(1.0 - dot(offset, offset) + height * height);
-        let near = saturate(2.0 - 4.0 * height) * saturate(1.0 + 0.25 * height);
-        left *= 1.0 - inside * inside * (3.0 - 2.0 * inside) * near * 0.65;
+        let height_fade = saturate(2.0 - 4.0 * height) * saturate(1.0 + 0.25 * height);
+        share *= 1.0 - inside * inside * (3.0 - 2.0 * inside) * height_fade * SHADOW_STRENGTH;
     }
-    return left;
+    return share;
 }
 
-fn shaded(fragment: Fragment) -> vec4f {
+// The pixel's colour, and its texel's alpha.
+fn shade(fragment: Varyings) -> vec4f {
     // Screen Y runs down, so this order gives the normal of the side that is seen. The steps are scaled first so
     // that a tiny model's do not vanish in the product.
-    var normal = normalize(cross(normalize(dpdy(fragment.camera)), normalize(dpdx(fragment.camera))));
-    if (fragment.look & SMOOTH) != 0u {
-        normal = unit(fragment.normal) * select(1.0, -1.0, dot(fragment.normal, normal) < 0.0);
+    var normal = normalize(cross(normalize(dpdy(fragment.position)), normalize(dpdx(fragment.position))));
+    if (fragment.material & SMOOTH) != 0u {
+        normal = normalize_or_zero(fragment.normal) * select(1.0, -1.0, dot(fragment.normal, normal) < 0.0);
     }
-    let base = sampled(select(fragment.uv.xy, fragment.uv.xy / fragment.uv.z, frame.affine != 0u), fragment.wrap);
+    let uv = select(fragment.uv.xy, fragment.uv.xy / fragment.uv.z, uniforms.affine != 0u);
+    let base = sample_texture(uv, fragment.wrap);
     var colour = base.rgb * fragment.colour;
-    if (fragment.look & LIT) != 0u {
-        colour *= light(fragment.camera, normal);
+    if (fragment.material & LIT) != 0u {
+        colour *= light(fragment.position, normal);
     }
-    if (fragment.look & SHADOWED) != 0u {
-        colour *= shade(fragment.camera);
+    if (fragment.material & SHADOWED) != 0u {
+        colour *= unshadowed_share(fragment.position);
     }
     colour = saturate(colour);
-    if frame.fog_density > 0.0 && (fragment.look & FOGGED) != 0u {
-        colour = mix(frame.fog_colour, colour, saturate((frame.fog_end + fragment.camera.z) * frame.fog_density));
+    if uniforms.fog_density > 0.0 && (fragment.material & FOGGED) != 0u {
+        let visibility = saturate((uniforms.fog_end + fragment.position.z) * uniforms.fog_density);
+        colour = mix(uniforms.fog_colour, colour, visibility);
     }
     return vec4f(round(colour * 255.0) / 255.0, base.a);
 }
 
 @fragment
-fn solid(fragment: Fragment) -> @location(0) vec4f {
-    return vec4f(shaded(fragment).rgb, f32(fragment.look & 255u) / 255.0);
+fn fragment_opaque(fragment: Varyings) -> @location(0) vec4f {
+    return vec4f(shade(fragment).rgb, f32(fragment.material & 255u) / 255.0);
 }
 
-// Apart from `solid`, because a shader that can discard loses the early depth test.
+// Apart from `fragment_opaque`, because a shader that can discard loses the early depth test.
 @fragment
-fn with_holes(fragment: Fragment) -> @location(0) vec4f {
-    let colour = shaded(fragment);
+fn fragment_with_holes(fragment: Varyings) -> @location(0) vec4f {
+    let colour = shade(fragment);
     if colour.a < 0.5 {
         discard;
     }
-    return vec4f(colour.rgb, f32(fragment.look & 255u) / 255.0);
+    return vec4f(colour.rgb, f32(fragment.material & 255u) / 255.0);
 }

@@ -4,6 +4,7 @@
 //! SIMD lane and nothing has to be gathered. Positions are shared, and UVs and colours belong to triangles,
 //! so a seam in the texture does not skin a vertex twice.
 
+use std::array;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -15,159 +16,149 @@ use crate::anim::Influences;
 use crate::base::math::Bounds;
 
 /// Per-vertex arrays have this many spare entries, so that the widest SIMD load at the last vertex is in range.
-pub const MOST_LANES: usize = 16;
+pub const MAX_LANES: usize = 16;
 
-/// What a triangle looks like.
+/// The UVs and the colour of one triangle.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Surface {
-    /// (0, 0) is the texture's bottom left.
+    /// For each corner. (0, 0) is the texture's bottom left.
     pub uvs: [Vec2; 3],
     /// In 0..=1. The texture multiplies it.
     pub colour: Vec3,
-    /// The author's number for the face that it is cut from.
+    /// The index, in the source model, of the face that the triangle is cut from.
     pub face: u32,
 }
 
-/// A mesh in its author's order.
+/// What a [`Mesh`] is built from, with the vertices in their source's order.
 #[derive(Default)]
 pub struct MeshParts {
+    /// Each vertex's position in model space at rest, and the bones that move it.
     pub vertices: Vec<(Vec3, Influences)>,
-    /// Counter-clockwise from the front.
+    /// Indices into `vertices`, counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
+    /// One for each triangle.
     pub surfaces: Vec<Surface>,
     /// One for each vertex, or empty.
     pub colours: Vec<Vec3>,
     pub morphs: Vec<Morph>,
+    /// Whether to work out vertex normals, which only a smooth material uses.
     pub needs_normals: bool,
     pub double_sided: bool,
+    /// For U and for V.
     pub wrap: [Wrap; 2],
 }
 
 /// What one of a model's morph targets does to this mesh.
 #[derive(Clone)]
 pub struct Morph {
-    /// Which of the model's weights drives it.
+    /// The index of the model's morph weight that drives it.
     pub target: usize,
-    /// The vertices that it moves, and how far at a weight of one.
+    /// The vertices that it moves, and how far at a weight of one, in model space.
     pub offsets: Vec<(u32, Vec3)>,
 }
 
+/// A run of vertices that the same bones move.
 #[derive(Clone)]
 pub struct SkinGroup {
+    /// Indices into a draw's matrices.
     pub bones: Vec<u16>,
     pub vertices: Range<usize>,
 }
 
-/// A box, at rest, around every vertex that one bone moves. A skinned vertex is a blend of points in its
-/// bones' moved boxes, so the boxes bound any pose.
+/// A box, in model space at rest, around every vertex that one bone moves. A skinned vertex is a blend of points in
+/// its bones' moved boxes, so the boxes bound any pose.
 #[derive(Clone)]
 pub struct BoneBounds {
+    /// An index into a draw's matrices.
     pub bone: usize,
     pub bounds: Bounds,
 }
 
+/// A vertex, with one of the pairs of UV and colour that its triangles give it.
 pub struct SplitCorner {
     pub vertex: usize,
     pub uv: Vec2,
     pub colour: Vec3,
 }
 
-/// All the X, all the Y and all the Z of a mesh's vertices before skinning.
+/// All the X, all the Y and all the Z of a mesh's vertices, in model space before skinning. Each is padded by
+/// [`MAX_LANES`].
 #[derive(Clone, Copy)]
 pub struct Positions<'a>(pub [&'a [f32]; 3]);
 
 impl Positions<'_> {
     pub fn at(self, vertex: usize) -> Vec3 {
-        Vec3::from(self.0.map(|all| all[vertex]))
+        Vec3::from(self.0.map(|axis| axis[vertex]))
     }
 }
 
+/// A skinned mesh. Every vertex index in it is in the sorted order.
 #[derive(Clone)]
 pub struct Mesh {
+    /// As [`Positions`].
     positions: [Vec<f32>; 3],
-    /// For the first bone of each vertex's group, for the second, and so on.
+    /// Each vertex's weight for the first bone of its group, for the second, and so on. Padded by [`MAX_LANES`].
     pub weights: [Vec<f32>; Influences::MOST],
-    /// In order, and with no gaps.
+    /// In the order of their vertices, with no gaps.
     pub groups: Vec<SkinGroup>,
+    /// Counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
-    /// The same, a register at a time: the first corners, the second and the third. The last is filled up with zeros.
-    pub corner_lanes: Vec<[[u32; MOST_LANES]; 3]>,
+    /// `triangles`, a register at a time: the first corners, the second and the third. The last is padded with zeros.
+    pub corner_lanes: Vec<[[u32; MAX_LANES]; 3]>,
+    /// One for each triangle.
     pub surfaces: Vec<Surface>,
+    /// In order of bone, for the bones that move any vertex.
     pub bone_bounds: Vec<BoneBounds>,
-    /// For each vertex, or empty. Blended across each triangle, and multiplied by its colour.
+    /// One for each vertex, or empty. They are blended across each triangle, and multiplied by its colour.
     pub colours: Vec<Vec3>,
-    /// For each vertex at rest, or empty.
+    /// One for each vertex, in model space at rest, or empty. Zero for a vertex that has no face with an area.
     pub normals: Vec<Vec3>,
     pub morphs: Vec<Morph>,
     pub double_sided: bool,
     /// For U and for V.
     pub wrap: [Wrap; 2],
-    /// Where each of the author's vertices went.
+    /// The sorted index of each of [`MeshParts::vertices`].
     pub slots: Vec<u32>,
 }
 
 impl Mesh {
-    pub fn new(parts: MeshParts) -> Self {
+    pub fn new(source: MeshParts) -> Self {
         let MeshParts {
             vertices,
             mut triangles,
             surfaces,
-            colours: given,
+            colours,
             mut morphs,
             needs_normals,
             double_sided,
             wrap,
-        } = parts;
-        let mut members: BTreeMap<&[u16], Vec<usize>> = BTreeMap::new();
-        for (index, (_, influences)) in vertices.iter().enumerate() {
-            members.entry(influences.bones()).or_default().push(index);
-        }
+        } = source;
+        let SortedVertices { positions, weights, groups, bone_bounds, slots } =
+            SortedVertices::new(&vertices);
 
-        let padded = || vec![0.0; vertices.len() + MOST_LANES];
-        let (mut positions, mut weights) =
-            ([(); 3].map(|()| padded()), [(); Influences::MOST].map(|()| padded()));
-        let mut slots = vec![0; vertices.len()];
-        let mut groups: Vec<SkinGroup> = Vec::new();
-        let mut boxes: BTreeMap<u16, Bounds> = BTreeMap::new();
-        for (bones, members) in members {
-            let start = groups.last().map_or(0, |group| group.vertices.end);
-            for (slot, &index) in (start..).zip(&members) {
-                let (position, influences) = vertices[index];
-                slots[index] = slot as u32;
-                positions.iter_mut().zip(position.to_array()).for_each(|(all, value)| all[slot] = value);
-                weights.iter_mut().zip(influences.weights()).for_each(|(all, value)| all[slot] = value);
-            }
-            if let Some(around) = Bounds::around(members.iter().map(|&index| vertices[index].0.as_dvec3())) {
-                for &bone in bones {
-                    boxes.entry(bone).and_modify(|bounds| *bounds = bounds.union(around)).or_insert(around);
-                }
-            }
-            groups.push(SkinGroup { bones: bones.to_vec(), vertices: start..start + members.len() });
+        for vertex in triangles.as_flattened_mut() {
+            *vertex = slots[*vertex as usize];
         }
-
-        triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = slots[*corner as usize]);
         for (vertex, _) in morphs.iter_mut().flat_map(|morph| &mut morph.offsets) {
             *vertex = slots[*vertex as usize];
         }
-        let mut colours = given.clone();
-        given.into_iter().zip(&slots).for_each(|(colour, &slot)| colours[slot as usize] = colour);
+        let mut sorted_colours = colours.clone();
+        for (colour, &slot) in colours.into_iter().zip(&slots) {
+            sorted_colours[slot as usize] = colour;
+        }
         let at_rest = Positions(positions.each_ref().map(Vec::as_slice));
-        let normals = if needs_normals { normals(at_rest, slots.len(), &triangles) } else { Vec::new() };
-        let bone_bounds =
-            boxes.into_iter().map(|(bone, bounds)| BoneBounds { bone: bone.into(), bounds }).collect();
-        let lanes = |some: &[[u32; 3]]| {
-            [0, 1, 2].map(|corner| std::array::from_fn(|lane| some.get(lane).map_or(0, |own| own[corner])))
-        };
+        let normals =
+            if needs_normals { vertex_normals(at_rest, slots.len(), &triangles) } else { Vec::new() };
         Self {
-            corner_lanes: triangles.chunks(MOST_LANES).map(lanes).collect(),
+            corner_lanes: triangles.chunks(MAX_LANES).map(corner_lanes).collect(),
             positions,
             weights,
             groups,
             triangles,
             surfaces,
             bone_bounds,
-            colours,
+            colours: sorted_colours,
             normals,
             morphs,
             double_sided,
@@ -184,12 +175,21 @@ impl Mesh {
         Positions(self.positions.each_ref().map(Vec::as_slice))
     }
 
-    /// Appends the positions under these morph weights to `out`, and says where they start. `None` if nothing moves.
+    /// The floats that one axis of the positions takes, with its padding.
+    fn axis_length(&self) -> usize {
+        self.positions[0].len()
+    }
+
+    /// Appends the positions under these morph weights to `out`, laid out as [`Positions`], and says where they
+    /// start. `None` if no morph has any weight.
     pub fn morph(&self, weights: &[f64], out: &mut Vec<f32>) -> Option<usize> {
         let mut active = self.morphs.iter().filter(|morph| weights[morph.target] != 0.0).peekable();
         active.peek()?;
-        let (start, length) = (out.len(), self.positions[0].len());
-        self.positions.iter().for_each(|all| out.extend(all));
+        let start = out.len();
+        let length = self.axis_length();
+        for axis in &self.positions {
+            out.extend(axis);
+        }
         for morph in active {
             for &(vertex, offset) in &morph.offsets {
                 for axis in 0..3 {
@@ -201,33 +201,37 @@ impl Mesh {
         Some(start)
     }
 
-    /// As [`Self::morph`], with a new position for each of the author's vertices.
+    /// As [`Self::morph`], but with a new position for each of [`MeshParts::vertices`], in their order.
     pub fn reshape(&self, points: impl Iterator<Item = Vec3>, out: &mut Vec<f32>) -> usize {
-        let (start, length) = (out.len(), self.positions[0].len());
+        let start = out.len();
+        let length = self.axis_length();
         out.resize(start + 3 * length, 0.0);
         for (point, &slot) in points.zip(&self.slots) {
-            (0..3).for_each(|axis| out[start + axis * length + slot as usize] = point[axis]);
+            for axis in 0..3 {
+                out[start + axis * length + slot as usize] = point[axis];
+            }
         }
         start
     }
 
-    /// The positions that [`Self::morph`] left in `out`.
-    pub fn positions_in<'a>(&'a self, out: &'a [f32], start: Option<usize>) -> Positions<'a> {
-        let length = self.positions[0].len();
-        start.map_or(self.unmorphed(), |start| {
-            Positions([0, 1, 2].map(|axis| &out[start + axis * length..][..length]))
-        })
+    /// The positions that [`Self::morph`] put at `start` in `morphed`, or the rest shape if it gave `None`.
+    pub fn positions_in<'a>(&'a self, morphed: &'a [f32], start: Option<usize>) -> Positions<'a> {
+        let Some(start) = start else { return self.unmorphed() };
+        let length = self.axis_length();
+        Positions([0, 1, 2].map(|axis| &morphed[start + axis * length..][..length]))
     }
 
     /// For a GPU or a glTF file, where a vertex has one UV and one colour: each vertex once for every pair that its
     /// triangles give it, and three indices into those for each triangle.
     pub fn split_corners(&self) -> (Vec<SplitCorner>, Vec<u32>) {
-        let (mut corners, mut indices, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut corners = Vec::new();
+        let mut indices = Vec::new();
+        let mut index_of = HashMap::new();
         for (triangle, surface) in self.triangles.iter().zip(&self.surfaces) {
             for (&vertex, uv) in triangle.iter().zip(surface.uvs) {
                 let colour = surface.colour * self.colours.get(vertex as usize).unwrap_or(&Vec3::ONE);
                 let key = (vertex, uv.to_array().map(f32::to_bits), colour.to_array().map(f32::to_bits));
-                indices.push(*known.entry(key).or_insert_with(|| {
+                indices.push(*index_of.entry(key).or_insert_with(|| {
                     corners.push(SplitCorner { vertex: vertex as usize, uv, colour });
                     corners.len() as u32 - 1
                 }));
@@ -236,31 +240,91 @@ impl Mesh {
         (corners, indices)
     }
 
-    /// Every vertex in the mesh's own order, with its bones and their weights.
+    /// Every vertex's position, in the sorted order, with its bones and their weights.
     pub fn skinned_vertices(
         &self,
         positions: Positions,
     ) -> impl Iterator<Item = (Vec3, impl Iterator<Item = (usize, f32)>)> {
         self.groups.iter().flat_map(move |group| {
             group.vertices.clone().map(move |vertex| {
-                let weights = self.weights.iter().map(move |all| all[vertex]);
+                let weights = self.weights.iter().map(move |weights| weights[vertex]);
                 (positions.at(vertex), group.bones.iter().map(|&bone| usize::from(bone)).zip(weights))
             })
         })
     }
 }
 
-/// Each face counts by its angle at the vertex. Vertices at one place share a normal, so that seams do not show.
-fn normals(positions: Positions, count: usize, triangles: &[[u32; 3]]) -> Vec<Vec3> {
-    let place = |vertex: usize| (positions.at(vertex) + 0.0).to_array().map(f32::to_bits);
+/// A mesh's vertices, sorted into skin groups. The fields are those of [`Mesh`].
+struct SortedVertices {
+    positions: [Vec<f32>; 3],
+    weights: [Vec<f32>; Influences::MOST],
+    groups: Vec<SkinGroup>,
+    bone_bounds: Vec<BoneBounds>,
+    slots: Vec<u32>,
+}
+
+impl SortedVertices {
+    fn new(vertices: &[(Vec3, Influences)]) -> Self {
+        let mut by_bones: BTreeMap<&[u16], Vec<usize>> = BTreeMap::new();
+        for (index, (_, influences)) in vertices.iter().enumerate() {
+            by_bones.entry(influences.bones()).or_default().push(index);
+        }
+
+        let padded = |_| vec![0.0; vertices.len() + MAX_LANES];
+        let mut positions: [_; 3] = array::from_fn(padded);
+        let mut weights: [_; Influences::MOST] = array::from_fn(padded);
+        let mut slots = vec![0; vertices.len()];
+        let mut groups: Vec<SkinGroup> = Vec::new();
+        let mut bounds_of_bone: BTreeMap<u16, Bounds> = BTreeMap::new();
+        for (bones, members) in by_bones {
+            let start = groups.last().map_or(0, |group| group.vertices.end);
+            for (slot, &index) in (start..).zip(&members) {
+                let (position, influences) = vertices[index];
+                slots[index] = slot as u32;
+                for (axis, value) in positions.iter_mut().zip(position.to_array()) {
+                    axis[slot] = value;
+                }
+                for (weights, weight) in weights.iter_mut().zip(influences.weights()) {
+                    weights[slot] = weight;
+                }
+            }
+            if let Some(group_bounds) =
+                Bounds::around(members.iter().map(|&index| vertices[index].0.as_dvec3()))
+            {
+                for &bone in bones {
+                    bounds_of_bone
+                        .entry(bone)
+                        .and_modify(|bounds| *bounds = bounds.union(group_bounds))
+                        .or_insert(group_bounds);
+                }
+            }
+            groups.push(SkinGroup { bones: bones.to_vec(), vertices: start..start + members.len() });
+        }
+        let bone_bounds = bounds_of_bone
+            .into_iter()
+            .map(|(bone, bounds)| BoneBounds { bone: bone.into(), bounds })
+            .collect();
+        Self { positions, weights, groups, bone_bounds, slots }
+    }
+}
+
+/// One entry of [`Mesh::corner_lanes`], from up to a register of triangles.
+fn corner_lanes(triangles: &[[u32; 3]]) -> [[u32; MAX_LANES]; 3] {
+    [0, 1, 2].map(|corner| array::from_fn(|lane| triangles.get(lane).map_or(0, |triangle| triangle[corner])))
+}
+
+/// Each face counts by its angle at the vertex. Vertices at one position share a normal, so that seams do not show.
+fn vertex_normals(positions: Positions, vertex_count: usize, triangles: &[[u32; 3]]) -> Vec<Vec3> {
+    // Adding zero turns -0 into 0, which has other bits.
+    let key = |vertex: usize| (positions.at(vertex) + 0.0).to_array().map(f32::to_bits);
     let mut sums: HashMap<_, DVec3> = HashMap::new();
     for [a, b, c] in triangles.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]) {
         let [u, v] =
             [b, c].map(|other| positions.at(other as usize).as_dvec3() - positions.at(a as usize).as_dvec3());
-        *sums.entry(place(a as usize)).or_default() +=
+        *sums.entry(key(a as usize)).or_default() +=
             u.cross(v).try_normalize().map_or(DVec3::ZERO, |unit| unit * u.angle_between(v));
     }
-    (0..count)
-        .map(|vertex| sums.get(&place(vertex)).map_or(Vec3::ZERO, |sum| sum.normalize_or_zero().as_vec3()))
+    (0..vertex_count)
+        .map(|vertex| sums.get(&key(vertex)).map_or(Vec3::ZERO, |sum| sum.normalize_or_zero().as_vec3()))
         .collect()
 }

@@ -1,24 +1,28 @@
-//! What is done to a picture after it is drawn, on the CPU whatever drew it.
+//! The effects that are applied to a picture after it is drawn. They run on the CPU, whichever back end drew it.
 
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub struct PostEffects {
+    /// Whether the background is transparent.
     pub is_transparent: bool,
+    /// The colour of a line of one pixel around each object.
     pub outline: Option<[u8; 3]>,
-    /// Toward black, from 0 to 1.
+    /// How far the picture has faded to black, in 0..=1.
     pub fade: f32,
+    /// `None` keeps eight bits in each channel.
     pub colours: Option<Colours>,
+    /// Whether the reduction to `colours` is dithered.
     pub dither: bool,
     pub captions: Vec<Arc<Caption>>,
 }
 
 impl PostEffects {
-    /// The least alpha of a solid draw.
+    /// The least alpha code of a draw that is not blended.
     pub const SOLID: u8 = 128;
 
-    /// If so, alpha is drawn as a code: under `SOLID`, half of the coverage; from there up, a solid object's rank. Of two
-    /// that meet, the higher in rank is outlined.
+    /// Whether the effects need alpha to be drawn as a code. A code under [`Self::SOLID`] is half of a blended pixel's
+    /// coverage. Any other is the rank of a solid object: where two meet, the one of higher rank is outlined.
     pub fn reads_alpha(&self) -> bool {
         self.is_transparent || self.outline.is_some()
     }
@@ -27,12 +31,13 @@ impl PostEffects {
 /// The colours that a picture may have.
 #[derive(Clone)]
 pub enum Colours {
-    /// Of red, green and blue; each from 1 to 8.
+    /// The bits of red, of green and of blue, each from 1 to 8.
     Bits([u32; 3]),
-    /// At least one.
+    /// At least one colour.
     Palette(Arc<[[u8; 3]]>),
 }
 
+/// How high in the picture a caption is.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Row {
     Top,
@@ -44,7 +49,7 @@ pub enum Row {
 /// A subtitle as pixels.
 pub struct Caption {
     pub row: Row,
-    /// Above zero.
+    /// In pixels, and above zero.
     pub width: usize,
     /// Row by row from the top, with straight alpha.
     pub pixels: Vec<[u8; 4]>,

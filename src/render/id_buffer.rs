@@ -1,20 +1,21 @@
 //! A picture that says what is at each pixel, in place of its colour.
 
-use super::cpu;
+use super::cpu::{Label, Renderer};
 use crate::base::picture::{Picture, Size};
 use crate::draw::{Assets, DrawList};
 
-/// A number for each pixel that says what is there. Zero is the background.
+/// An id for each pixel, of the kind that [`Label`] names. Zero is the background.
 pub struct IdBuffer {
-    /// For each draw.
+    /// The object of each draw.
     objects: Vec<Option<usize>>,
+    /// Each pixel's four bytes are its id, little-endian.
     picture: Picture,
 }
 
 impl IdBuffer {
-    pub fn draw(assets: &Assets, list: &DrawList, label: cpu::Label) -> Self {
+    pub fn draw(assets: &Assets, list: &DrawList, kind: Label) -> Self {
         let mut picture = Picture::EMPTY;
-        cpu::Renderer::labelling(label).draw(assets, list, &mut picture);
+        Renderer::for_ids(kind).draw(assets, list, &mut picture);
         Self { objects: list.draws.iter().map(|draw| draw.object).collect(), picture }
     }
 
@@ -22,20 +23,24 @@ impl IdBuffer {
         self.picture.size()
     }
 
+    /// The id at a pixel, counted from the top left.
     pub fn at(&self, x: usize, y: usize) -> u32 {
         u32::from_le_bytes(self.picture.pixels()[y * self.picture.width() as usize + x])
     }
 
-    /// The pixels that are not the background's.
+    /// The X and Y of each pixel that is not the background, row by row.
     pub fn covered(&self) -> Vec<(usize, usize)> {
-        let rows = self.picture.pixels().chunks(self.picture.width() as usize).enumerate();
-        // Most rows are empty, which is quicker to see of a whole row.
-        let used = rows.filter(|(_, row)| row.iter().fold(0, |all, &own| all | u32::from_le_bytes(own)) != 0);
-        used.flat_map(|(y, row)| (0..row.len()).filter(move |&x| row[x] != [0; 4]).map(move |x| (x, y)))
-            .collect()
+        let mut covered = Vec::new();
+        for (y, row) in self.picture.pixels().chunks(self.picture.width() as usize).enumerate() {
+            // Most rows are empty, and a test of a whole row with no early exit compiles to SIMD.
+            if row.iter().fold(0, |any, &id| any | u32::from_le_bytes(id)) != 0 {
+                covered.extend((0..row.len()).filter(|&x| row[x] != [0; 4]).map(|x| (x, y)));
+            }
+        }
+        covered
     }
 
-    /// The pixels of each draw, for [`cpu::Label::Draw`].
+    /// How many pixels show each draw. The ids must be [`Label::Draw`].
     pub fn counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.objects.len() + 1];
         for run in self.picture.pixels().chunk_by(PartialEq::eq) {
@@ -44,7 +49,7 @@ impl IdBuffer {
         counts.split_off(1)
     }
 
-    /// The actor or prop at this pixel, for [`cpu::Label::Draw`].
+    /// The actor or prop at a pixel. The ids must be [`Label::Draw`].
     pub fn object_at(&self, x: usize, y: usize) -> Option<usize> {
         (self.at(x, y) as usize).checked_sub(1).and_then(|draw| self.objects[draw])
     }

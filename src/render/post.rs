@@ -1,172 +1,214 @@
-//! Finishes a drawn picture: outlines, transparency, the fade, fewer colours, and subtitles, in that order.
+//! Applies the post effects to a drawn picture: outlines, transparency, the fade, fewer colours, and subtitles, in
+//! that order.
+
+use std::array;
+use std::hint::black_box;
 
 use crate::base::picture::Picture;
 use crate::draw::{Caption, Colours, PostEffects, Row};
 
-/// What the first PlayStation adds to 8-bit values before it keeps five bits.
-const DITHER: [[i32; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-3, 1, -4, 0], [3, -1, 2, -2]];
-/// A palette's colours are further apart than those, and need this many times the dither.
-const PALETTE_DITHER: i32 = 4;
+/// What to add to each pixel of a square of four by four, row by row, before its colours are reduced.
+type Dither = [[i32; 4]; 4];
 
-pub fn apply(grade: &PostEffects, picture: &mut Picture) {
-    let (size, width) = (picture.size(), picture.width() as usize);
+/// What the first PlayStation adds to 8-bit values before it keeps five bits.
+const DITHER: Dither = [[-4, 0, -3, 1], [2, -2, 3, -1], [-3, 1, -4, 0], [3, -1, 2, -2]];
+/// A palette's colours are further apart than 5-bit ones, and need this many times the dither.
+const PALETTE_DITHER_SCALE: i32 = 4;
+
+pub fn apply(effects: &PostEffects, picture: &mut Picture) {
+    let size = picture.size();
+    let width = size.width as usize;
     let pixels = picture.reset(size);
-    grade.outline.inspect(|&colour| outline(pixels, width, colour));
-    if grade.reads_alpha() {
-        pixels.iter_mut().for_each(|pixel| settle_alpha(pixel, grade.is_transparent));
+    if let Some(colour) = effects.outline {
+        draw_outlines(pixels, width, colour);
     }
-    if grade.fade > 0.0 {
-        let kept = ((1.0 - grade.fade) * 256.0).round() as u32;
-        pixels
-            .iter_mut()
-            .flat_map(|pixel| &mut pixel[..3])
-            .for_each(|channel| *channel = ((u32::from(*channel) * kept + 128) >> 8) as u8);
+    if effects.reads_alpha() {
+        for pixel in &mut *pixels {
+            decode_alpha(pixel, effects.is_transparent);
+        }
     }
-    let offsets = |y: usize| if grade.dither { DITHER[y % 4] } else { [0; 4] };
-    match &grade.colours {
+    if effects.fade > 0.0 {
+        fade(pixels, effects.fade);
+    }
+    let dither = if effects.dither { DITHER } else { Dither::default() };
+    match &effects.colours {
         None => {}
-        Some(Colours::Bits(bits)) => {
-            let reducers = [0, 1, 2, 3].map(|y| Reducer::new(*bits, offsets(y)));
-            pixels
-                .chunks_mut(width)
-                .zip(reducers.iter().cycle())
-                .for_each(|(row, reducer)| reducer.reduce(row));
-        }
-        Some(Colours::Palette(palette)) => {
-            let mut nearest = Nearest { palette, known: vec![(u32::MAX, 0); 1 << 12] };
-            for (y, row) in pixels.chunks_mut(width).enumerate() {
-                row.iter_mut()
-                    .zip(offsets(y).into_iter().cycle())
-                    .for_each(|(pixel, offset)| nearest.replace(pixel, PALETTE_DITHER * offset));
-            }
-        }
+        Some(Colours::Bits(bits)) => reduce_to_bits(pixels, width, *bits, dither),
+        Some(Colours::Palette(palette)) => reduce_to_palette(pixels, width, palette, dither),
     }
-    [Row::Top, Row::Middle, Row::Bottom].into_iter().for_each(|row| {
-        stack(pixels, width, grade.captions.iter().map(|own| &**own).filter(|own| own.row == row), row)
-    });
+    for row in [Row::Top, Row::Middle, Row::Bottom] {
+        let captions = effects.captions.iter().map(|caption| &**caption).filter(|caption| caption.row == row);
+        draw_captions(pixels, width, captions, row);
+    }
 }
 
-/// Just outside each object, where it meets one of lower rank.
-fn outline(pixels: &mut [[u8; 4]], width: usize, [r, g, b]: [u8; 3]) {
+/// Colours each pixel that has a neighbour of higher rank, so the line lies just outside that neighbour's object.
+fn draw_outlines(pixels: &mut [[u8; 4]], width: usize, [r, g, b]: [u8; 3]) {
+    // The background and all blended pixels share the lowest rank.
     let ranks: Vec<_> = pixels.iter().map(|pixel| pixel[3].max(PostEffects::SOLID - 1)).collect();
     for (index, pixel) in pixels.iter_mut().enumerate() {
         let sideways =
             [(index % width > 0).then(|| index - 1), (index % width + 1 < width).then_some(index + 1)];
         let mut neighbours =
             sideways.into_iter().chain([index.checked_sub(width), Some(index + width)]).flatten();
-        if neighbours.any(|other| ranks.get(other) > Some(&ranks[index])) {
+        if neighbours.any(|neighbour| ranks.get(neighbour) > Some(&ranks[index])) {
             *pixel = [r, g, b, 255];
         }
     }
 }
 
-/// A transparent background is black, so what was blended over it is divided by its coverage.
-fn settle_alpha(pixel: &mut [u8; 4], is_transparent: bool) {
+/// Replaces the code that [`PostEffects::reads_alpha`] describes with straight alpha. A transparent background is
+/// black, so what was blended over it is divided by its coverage.
+fn decode_alpha(pixel: &mut [u8; 4], is_transparent: bool) {
     let alpha = if is_transparent && pixel[3] < PostEffects::SOLID { 2 * u32::from(pixel[3]) } else { 255 };
     if alpha < 255 {
-        pixel[..3].iter_mut().for_each(|channel| {
-            *channel = (u32::from(*channel) * 255).checked_div(alpha).unwrap_or(0).min(255) as u8
-        });
+        for channel in &mut pixel[..3] {
+            *channel = (u32::from(*channel) * 255).checked_div(alpha).unwrap_or(0).min(255) as u8;
+        }
     }
     pixel[3] = alpha as u8;
 }
 
-/// Keeps the top bits of a row's channels, and repeats them below, so that white stays white. Each byte of four
-/// pixels has a lane, in a form that the compiler turns into SIMD.
-struct Reducer {
-    nudges: [i16; 16],
-    shrinks: [i16; 16],
-    repeaters: [i16; 16],
+/// `darkness` is in 0..=1.
+fn fade(pixels: &mut [[u8; 4]], darkness: f32) {
+    let brightness = ((1.0 - darkness) * 256.0).round() as u32;
+    for pixel in pixels {
+        for channel in &mut pixel[..3] {
+            *channel = ((u32::from(*channel) * brightness + 128) >> 8) as u8;
+        }
+    }
 }
 
-impl Reducer {
-    fn new([red, green, blue]: [u32; 3], offsets: [i32; 4]) -> Self {
-        let lanes = |value: &dyn Fn(u32, i32) -> i32| {
-            std::array::from_fn(|lane| {
-                value([red, green, blue, 8][lane % 4], if lane % 4 < 3 { offsets[lane / 4] } else { 0 })
-                    as i16
-            })
+fn reduce_to_bits(pixels: &mut [[u8; 4]], width: usize, bits: [u32; 3], dither: Dither) {
+    let reducers = dither.map(|offsets| BitReducer::new(bits, offsets));
+    for (row, reducer) in pixels.chunks_mut(width).zip(reducers.iter().cycle()) {
+        reducer.reduce(row);
+    }
+}
+
+/// Keeps the top bits of a row's channels, and repeats them below, so that white stays white.
+///
+/// Each byte of four pixels has a lane. The shifts differ between lanes, so they are written as multiplications,
+/// which the compiler can turn into SIMD on any processor.
+struct BitReducer {
+    /// The dither, scaled to the size of one step of the lane's channel.
+    offsets: [i16; 16],
+    /// Times this and over 256, a byte keeps only its top bits.
+    to_top_bits: [i16; 16],
+    /// Times this and over 256, those bits repeat to fill a byte.
+    to_byte: [i16; 16],
+}
+
+impl BitReducer {
+    /// `dither` is one row of a [`Dither`].
+    fn new([red, green, blue]: [u32; 3], dither: [i32; 4]) -> Self {
+        let bits = |lane: usize| [red, green, blue, 8][lane % 4];
+        let offset = |lane: usize| if lane % 4 < 3 { dither[lane / 4] } else { 0 };
+        let repeater = |bits: u32| -> i32 {
+            (0..16_u32.div_ceil(bits)).fold(0, |factor, copy| factor | (1 << 16) >> (bits * copy) >> bits)
         };
         Self {
-            nudges: lanes(&|bits, offset| (offset << (8 - bits)) / 8),
-            shrinks: lanes(&|bits, _| 1 << bits),
-            repeaters: lanes(&|bits, _| {
-                (0..16_u32.div_ceil(bits)).fold(0, |all, copy| all | (1 << 16) >> (bits * copy) >> bits)
-            }),
+            offsets: array::from_fn(|lane| ((offset(lane) << (8 - bits(lane))) / 8) as i16),
+            to_top_bits: array::from_fn(|lane| 1 << bits(lane)),
+            to_byte: array::from_fn(|lane| repeater(bits(lane)) as i16),
         }
     }
 
     #[inline(never)]
     fn reduce(&self, row: &mut [[u8; 4]]) {
         let reduced = |byte: u8, lane: usize| {
-            let kept = ((i16::from(byte) + self.nudges[lane]).clamp(0, 255) as u16)
-                .wrapping_mul(self.shrinks[lane] as u16)
+            let top_bits = ((i16::from(byte) + self.offsets[lane]).clamp(0, 255) as u16)
+                .wrapping_mul(self.to_top_bits[lane] as u16)
                 >> 8;
-            (kept.wrapping_mul(self.repeaters[lane] as u16) >> 8) as u8
+            (top_bits.wrapping_mul(self.to_byte[lane] as u16) >> 8) as u8
         };
-        let (wholes, rest) = row.as_flattened_mut().as_chunks_mut::<16>();
-        for bytes in wholes {
-            // Or the compiler would gather each lane from many chunks.
-            let bytes = std::hint::black_box(bytes);
-            *bytes = std::array::from_fn(|lane| reduced(bytes[lane], lane));
+        let (chunks, rest) = row.as_flattened_mut().as_chunks_mut::<16>();
+        for bytes in chunks {
+            // Without this, the compiler vectorises across chunks, and has to gather each lane.
+            let bytes = black_box(bytes);
+            *bytes = array::from_fn(|lane| reduced(bytes[lane], lane));
         }
-        rest.iter_mut().zip(0..).for_each(|(byte, lane)| *byte = reduced(*byte, lane));
+        for (byte, lane) in rest.iter_mut().zip(0..) {
+            *byte = reduced(*byte, lane);
+        }
     }
 }
 
-struct Nearest<'a> {
-    palette: &'a [[u8; 3]],
-    /// Recent colours and their entries, by hash.
-    known: Vec<(u32, usize)>,
+fn reduce_to_palette(pixels: &mut [[u8; 4]], width: usize, palette: &[[u8; 3]], dither: Dither) {
+    let mut matcher = PaletteMatcher::new(palette);
+    for (y, row) in pixels.chunks_mut(width).enumerate() {
+        for (pixel, offset) in row.iter_mut().zip(dither[y % 4].into_iter().cycle()) {
+            matcher.replace(pixel, PALETTE_DITHER_SCALE * offset);
+        }
+    }
 }
 
-impl Nearest<'_> {
+/// Finds the nearest colour of a palette. The search is linear, so recent answers are cached.
+struct PaletteMatcher<'a> {
+    palette: &'a [[u8; 3]],
+    /// A packed colour and its nearest entry, indexed by the colour's hash.
+    cache: Vec<(u32, usize)>,
+}
+
+impl<'a> PaletteMatcher<'a> {
+    const HASH_BITS: u32 = 12;
+
+    fn new(palette: &'a [[u8; 3]]) -> Self {
+        Self { palette, cache: vec![(u32::MAX, 0); 1 << Self::HASH_BITS] }
+    }
+
+    /// Adds `offset` to each channel of the pixel, and replaces its colour with the nearest in the palette.
     fn replace(&mut self, pixel: &mut [u8; 4], offset: i32) {
         let [r, g, b, _] = pixel.map(|channel| (i32::from(channel) + offset).clamp(0, 255));
         let key = (r | g << 8 | b << 16) as u32;
-        let slot = &mut self.known[(key.wrapping_mul(0x9e37_79b1) >> 20) as usize];
-        if slot.0 != key {
-            let distance = |entry: &usize| {
+        let cached = &mut self.cache[(key.wrapping_mul(0x9e37_79b1) >> (32 - Self::HASH_BITS)) as usize];
+        if cached.0 != key {
+            let squared_distance = |entry: &usize| {
                 self.palette[*entry]
                     .iter()
                     .zip([r, g, b])
                     .map(|(&a, b)| (i32::from(a) - b).pow(2))
                     .sum::<i32>()
             };
-            *slot = (key, (0..self.palette.len()).min_by_key(distance).unwrap_or(0));
+            *cached = (key, (0..self.palette.len()).min_by_key(squared_distance).unwrap_or(0));
         }
-        pixel[..3].copy_from_slice(&self.palette[slot.1]);
+        pixel[..3].copy_from_slice(&self.palette[cached.1]);
     }
 }
 
-/// Centred, one under another.
-fn stack<'a>(
+/// Draws the captions of one row of the picture, centred, one under another.
+fn draw_captions<'a>(
     pixels: &mut [[u8; 4]],
     width: usize,
     captions: impl Iterator<Item = &'a Caption> + Clone,
     row: Row,
 ) {
-    let lines = || captions.clone().flat_map(|caption| caption.pixels.chunks(caption.width));
+    let scanlines = captions.flat_map(|caption| caption.pixels.chunks(caption.width));
     let height = pixels.len() / width;
-    let (room, margin) = (height.saturating_sub(lines().count()), height / 20);
+    let spare_height = height.saturating_sub(scanlines.clone().count());
+    let margin = height / 20;
     let top = match row {
-        Row::Top => margin.min(room),
-        Row::Middle => room / 2,
-        Row::Bottom => room.saturating_sub(margin),
+        Row::Top => margin.min(spare_height),
+        Row::Middle => spare_height / 2,
+        Row::Bottom => spare_height.saturating_sub(margin),
     };
-    for (under, line) in pixels.chunks_mut(width).skip(top).zip(lines()) {
-        for (under, over) in under
-            .iter_mut()
-            .skip(width.saturating_sub(line.len()) / 2)
-            .zip(line)
-            .filter(|(_, over)| over[3] > 0)
-        {
-            let (own, through) = (255 * u32::from(over[3]), u32::from(under[3]) * u32::from(255 - over[3]));
-            (0..3).for_each(|i| {
-                under[i] =
-                    ((u32::from(over[i]) * own + u32::from(under[i]) * through) / (own + through)) as u8
-            });
-            under[3] = ((own + through) / 255) as u8;
+    for (picture_line, caption_line) in pixels.chunks_mut(width).skip(top).zip(scanlines) {
+        let left = width.saturating_sub(caption_line.len()) / 2;
+        for (under, over) in picture_line.iter_mut().skip(left).zip(caption_line) {
+            if over[3] > 0 {
+                composite(over, under);
+            }
         }
     }
+}
+
+/// The "over" operator, for straight alpha. The alpha of `over` must be above zero.
+fn composite(over: &[u8; 4], under: &mut [u8; 4]) {
+    let over_weight = 255 * u32::from(over[3]);
+    let under_weight = u32::from(under[3]) * u32::from(255 - over[3]);
+    let total = over_weight + under_weight;
+    for (under, &over) in under[..3].iter_mut().zip(over) {
+        *under = ((u32::from(over) * over_weight + u32::from(*under) * under_weight) / total) as u8;
+    }
+    under[3] = (total / 255) as u8;
 }

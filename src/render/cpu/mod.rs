@@ -2,221 +2,177 @@
 //!
 //! Its frames are the same bits on every processor. Coverage is exact integer arithmetic, and each pixel's
 //! attributes come from one fixed expression of its position, in IEEE operations that are never fused, so
-//! neither the SIMD width nor the order of pixels can matter. `oracle` says what the pixels are, one at a time;
-//! the rest of this module must equal it, faster.
+//! neither the SIMD width nor the order of pixels can matter. `reference` says what the pixels are, one at a time,
+//! and is the place to start reading. The rest of this module must equal it, faster.
 //!
-//! `geometry` takes each draw through `vertex`, `cull` and `assemble` (or `clip`) to a `batch`. `raster` then leaves
-//! the nearest triangle's mark on each pixel of the `canvas`, and `sort` and `shade` turn the marks into colours.
+//! Shading is deferred, so that a pixel is coloured once however many triangles cover it:
+//!
+//! 1. [`geometry`] skins, culls, clips and sets up each draw's triangles, into a [`Batch`].
+//! 2. [`raster`] finds the pixels that each triangle covers. A pixel keeps only the nearest one's depth and id.
+//! 3. [`shade`] turns the ids into colours.
+//! 4. [`raster`] blends any translucent draws over those colours.
+//!
+//! Steps 2 to 4 work on a [`Band`] of rows that fits in the processor's cache. Every step works on sixteen values
+//! at a time, and [`simd`] has the rules for such code.
 
-mod assemble;
-mod batch;
-mod brush;
-mod canvas;
-mod clip;
-mod cull;
-mod easel;
 mod geometry;
-mod lanes;
-mod lighting;
-mod memory;
-#[cfg(test)]
-mod oracle;
-mod plain;
+mod job;
 mod raster;
-mod sample;
-mod setup;
+#[cfg(test)]
+mod reference;
 mod shade;
-mod shader;
-mod sort;
-mod strip;
+mod simd;
 #[cfg(test)]
 mod tests;
-mod vertex;
 
-use std::ops::Range;
-use std::sync::LazyLock;
-
-use batch::Batch;
-use canvas::SIDE;
-use easel::{Easel, Stroke};
 use fearless_simd::Level;
-use geometry::Geometry;
+use geometry::{Batch, Geometry};
+use job::Job;
+pub use job::Label;
+use raster::{BLOCK_SIDE, Band, TriangleRun};
 use rayon::prelude::*;
-use shader::{Shader, Way};
 
 use crate::base::picture::Picture;
 use crate::draw::{Assets, DrawList};
 
-/// A picture of up to this many pixels is drawn whole. A larger one is drawn in bands of half as many, so that
-/// the canvas stays in the processor's own cache.
-const WHOLE_PIXELS: usize = 1 << 17;
-/// In a picture that is drawn whole, outlines are filled once this many are waiting, while they are in the cache.
-const WAITING_OUTLINES: usize = 256;
-
-/// The widest SIMD that the processor has, unless the environment asks for less.
-static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var("RIGREEL_SIMD").as_deref() {
-    Ok("baseline") => Level::baseline(),
-    #[cfg(target_arch = "x86_64")]
-    Ok("avx2") => Level::new().as_avx2().map_or(Level::new(), Level::Avx2),
-    _ => Level::new(),
-});
-
-/// What each pixel is given in place of its colour. Neither is ever zero.
-#[derive(Clone, Copy)]
-pub enum Label {
-    /// One more than the index of its draw.
-    Draw,
-    /// A number that all but certainly differs between any two triangles.
-    #[cfg(feature = "preview")]
-    Triangle,
-}
-
-impl Label {
-    /// `source` is the triangle's index in its mesh.
-    #[cfg_attr(not(feature = "preview"), expect(unused_variables))]
-    fn of(self, draw: u32, source: u32) -> u32 {
-        match self {
-            Self::Draw => draw + 1,
-            #[cfg(feature = "preview")]
-            Self::Triangle => draw.wrapping_mul(0x9e37_79b1).wrapping_add(source) << 1 | 1,
-        }
-    }
-}
-
-/// One frame, and how it is drawn.
-struct Job<'a> {
-    level: Level,
-    assets: &'a Assets,
-    list: &'a DrawList,
-    label: Option<Label>,
-    shaders: Vec<Shader<'a>>,
-    shader_of_draw: Vec<u32>,
-    is_all_quick: bool,
-}
-
-impl<'a> Job<'a> {
-    fn new(level: Level, assets: &'a Assets, list: &'a DrawList, label: Option<Label>) -> Self {
-        let (shaders, shader_of_draw) = Shader::all(assets, list);
-        let is_all_quick = shaders[1..].iter().all(|shader| shader.way == Way::Quick);
-        Self { level, assets, list, label, shaders, shader_of_draw, is_all_quick }
-    }
-
-    /// The solid draws, and then those that are blended.
-    fn passes(&self) -> [Range<usize>; 2] {
-        let solid = self.list.draws.iter().take_while(|draw| draw.look.opacity == 1.0).count();
-        [0..solid, solid..self.list.draws.len()]
-    }
-}
-
-/// Sets up one more draw, and notes it in `strokes`.
-fn add_draw(job: &Job, draw: usize, geometry: &mut Geometry, batch: &mut Batch, strokes: &mut Vec<Stroke>) {
-    let first = batch.outlines.len();
-    geometry.set_up(job, draw, batch);
-    let shader = Some(job.shader_of_draw[draw]).filter(|&own| job.shaders[own as usize].is_see_through());
-    match (strokes.last_mut(), batch.outlines_from(first)) {
-        (Some(last), outlines) if last.shader == shader => last.outlines.end = outlines.end,
-        (_, outlines) => strokes.extend((!outlines.is_empty()).then_some(Stroke { outlines, shader })),
-    }
-}
+/// A picture of up to this many pixels is drawn as one band. A larger one is drawn in bands of half as many.
+const ONE_BAND_PIXELS: usize = 1 << 17;
+/// In a picture of one band, triangles are rasterised once this many are waiting, while they are still in the cache.
+const WAITING_TRIANGLES: usize = 256;
 
 /// The buffers of one drawing thread.
 pub struct Renderer {
     level: Level,
-    whole_pixels: usize,
+    /// [`ONE_BAND_PIXELS`], except in tests.
+    one_band_pixels: usize,
     /// Whether the bands of one frame are shared among rayon's threads.
     parallel: bool,
-    label: Option<Label>,
+    /// If set, each pixel gets an id in place of a colour.
+    id_kind: Option<Label>,
     geometry: Geometry,
     batch: Batch,
-    /// For each band, the outlines that touch it.
+    /// For each band, the indices of the batch's triangles that touch it, in order.
     bins: Vec<Vec<u32>>,
-    easel: Easel,
+    band: Band,
 }
 
 impl Renderer {
     pub fn new(parallel: bool) -> Self {
-        let (geometry, batch, bins, easel) = Default::default();
         Self {
-            level: *LEVEL,
-            whole_pixels: WHOLE_PIXELS,
+            level: *simd::LEVEL,
+            one_band_pixels: ONE_BAND_PIXELS,
             parallel,
-            label: None,
-            geometry,
-            batch,
-            bins,
-            easel,
+            id_kind: None,
+            geometry: Geometry::default(),
+            batch: Batch::default(),
+            bins: Vec::new(),
+            band: Band::default(),
         }
     }
 
-    pub fn labelling(label: Label) -> Self {
-        Self { label: Some(label), ..Self::new(true) }
+    /// A renderer that writes each pixel's id, little-endian, in place of its colour.
+    pub fn for_ids(kind: Label) -> Self {
+        Self { id_kind: Some(kind), ..Self::new(true) }
     }
 
+    /// Draws the list into `picture`, which takes its resolution. Post effects are not applied.
     pub fn draw(&mut self, assets: &Assets, list: &DrawList, picture: &mut Picture) {
-        let (job, pixels) =
-            (Job::new(self.level, assets, list, self.label), picture.reset(list.view.resolution));
+        let job = Job::new(self.level, assets, list, self.id_kind);
+        let pixels = picture.reset(list.view.resolution);
         self.batch.clear();
-        if pixels.len() <= self.whole_pixels {
-            self.draw_whole(&job, pixels);
+        if pixels.len() <= self.one_band_pixels {
+            self.draw_as_one_band(&job, pixels);
         } else {
             self.draw_in_bands(&job, pixels);
         }
     }
 
-    fn draw_whole(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
-        let (Self { geometry, batch, bins, easel, .. }, [solid, blended]) = (self, job.passes());
+    /// Setting up and rasterising take turns, so only the shading records pile up.
+    fn draw_as_one_band(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
+        let Self { geometry, batch, bins, band, .. } = self;
+        let [solid, blended] = job.passes();
         bins.resize_with(1, Vec::new);
-        let (all, mut strokes) = (&mut bins[0], Vec::new());
-        let list_all = |all: &mut Vec<u32>, batch: &Batch| {
-            all.clear();
-            all.extend(batch.outlines_from(0));
+        let bin = &mut bins[0];
+        let mut runs = Vec::new();
+        let bin_all = |bin: &mut Vec<u32>, batch: &Batch| {
+            bin.clear();
+            bin.extend(batch.triangles_from(0));
         };
-        easel.begin(job, 0..job.list.view.resolution.height);
+        band.begin(job, 0..job.list.view.resolution.height);
         for draw in solid.clone() {
-            add_draw(job, draw, geometry, batch, &mut strokes);
-            if batch.outlines.len() >= WAITING_OUTLINES || draw + 1 == solid.end {
-                list_all(all, batch);
-                easel.fill(job, batch, &strokes, all);
-                strokes.clear();
-                batch.outlines.clear();
+            add_draw(job, draw, geometry, batch, &mut runs);
+            if batch.triangles.len() >= WAITING_TRIANGLES || draw + 1 == solid.end {
+                bin_all(bin, batch);
+                band.rasterise(job, batch, &runs, bin);
+                runs.clear();
+                batch.triangles.clear();
             }
         }
-        blended.for_each(|draw| add_draw(job, draw, geometry, batch, &mut strokes));
-        list_all(all, batch);
-        easel.finish(job, batch, pixels, &strokes, all);
+        for draw in blended {
+            add_draw(job, draw, geometry, batch, &mut runs);
+        }
+        bin_all(bin, batch);
+        band.finish(job, batch, pixels, &runs, bin);
     }
 
+    /// Every triangle is set up first, and each band then draws those that touch it.
     fn draw_in_bands(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
-        let Self { geometry, batch, bins, easel, .. } = self;
+        let Self { geometry, batch, bins, band, .. } = self;
         let [solid, blended] = job.passes().map(|draws| {
-            let mut strokes = Vec::new();
-            draws.for_each(|draw| add_draw(job, draw, geometry, batch, &mut strokes));
-            strokes
+            let mut runs = Vec::new();
+            for draw in draws {
+                add_draw(job, draw, geometry, batch, &mut runs);
+            }
+            runs
         });
 
         let width = job.list.view.resolution.width as usize;
-        let height = pixels.len() / width;
-        let band_rows = (self.whole_pixels / 2 / width / SIDE).max(1) * SIDE;
-        bins.resize_with(height.div_ceil(band_rows), Vec::new);
-        bins.iter_mut().for_each(Vec::clear);
-        for (index, outline) in batch.outlines.iter().enumerate() {
-            let (first, end) = outline.sample_box();
-            let (top, bottom) = (first.y.max(0) as usize, (end.y.max(0) as usize).min(height));
-            for bin in bins.iter_mut().take(bottom.div_ceil(band_rows)).skip(top / band_rows) {
-                bin.push(index as u32);
-            }
-        }
+        let band_rows = (self.one_band_pixels / 2 / width / BLOCK_SIDE).max(1) * BLOCK_SIDE;
+        bin_triangles(batch, pixels.len() / width, band_rows, bins);
 
-        let draw_band = |easel: &mut Easel, (band, pixels): (usize, &mut [[u8; 4]])| {
-            let top = band * band_rows;
-            easel.begin(job, top as u32..(top + pixels.len() / width) as u32);
-            easel.fill(job, batch, &solid, &bins[band]);
-            easel.finish(job, batch, pixels, &blended, &bins[band]);
+        let draw_band = |band: &mut Band, (index, pixels): (usize, &mut [[u8; 4]])| {
+            let top = index * band_rows;
+            band.begin(job, top as u32..(top + pixels.len() / width) as u32);
+            band.rasterise(job, batch, &solid, &bins[index]);
+            band.finish(job, batch, pixels, &blended, &bins[index]);
         };
         if self.parallel {
-            pixels.par_chunks_mut(band_rows * width).enumerate().for_each_init(Easel::default, draw_band);
+            pixels.par_chunks_mut(band_rows * width).enumerate().for_each_init(Band::default, draw_band);
         } else {
-            pixels.chunks_mut(band_rows * width).enumerate().for_each(|band| draw_band(easel, band));
+            for numbered_rows in pixels.chunks_mut(band_rows * width).enumerate() {
+                draw_band(band, numbered_rows);
+            }
+        }
+    }
+}
+
+/// Appends one draw's triangles to `batch`, and to the last of `runs` or a new one.
+fn add_draw(job: &Job, draw: usize, geometry: &mut Geometry, batch: &mut Batch, runs: &mut Vec<TriangleRun>) {
+    let first = batch.triangles.len();
+    geometry.set_up(job, draw, batch);
+    let triangles = batch.triangles_from(first);
+    let see_through_shader = job.shader(draw).is_see_through().then_some(job.shader_of_draw[draw]);
+    if let Some(last) = runs.last_mut()
+        && last.see_through_shader == see_through_shader
+    {
+        last.triangles.end = triangles.end;
+    } else if !triangles.is_empty() {
+        runs.push(TriangleRun { triangles, see_through_shader });
+    }
+}
+
+/// Lists the triangles that touch each band of `band_rows` rows, in a picture that is `height` pixels tall.
+fn bin_triangles(batch: &Batch, height: usize, band_rows: usize, bins: &mut Vec<Vec<u32>>) {
+    bins.resize_with(height.div_ceil(band_rows), Vec::new);
+    for bin in &mut *bins {
+        bin.clear();
+    }
+    for (index, triangle) in batch.triangles.iter().enumerate() {
+        let (first, end) = triangle.pixel_bounds();
+        let top = first.y.max(0) as usize;
+        let bottom = (end.y.max(0) as usize).min(height);
+        for bin in bins.iter_mut().take(bottom.div_ceil(band_rows)).skip(top / band_rows) {
+            bin.push(index as u32);
         }
     }
 }

@@ -1,9 +1,16 @@
 //! The wgpu renderer. It draws offscreen, so it needs no display, and `shaders/scene.wgsl` does all the arithmetic.
+//!
+//! Meshes and textures go to the adapter once, as [`Uploads`]. Each frame then sends only its matrices, lights and
+//! morphed positions, and reads its pixels back.
 
 mod device;
+mod frame_buffers;
+mod frame_data;
 mod pipelines;
 mod renderer;
-mod stage;
+mod uploads;
 
+#[cfg(feature = "preview")]
+pub use device::DRIVER_ADVICE;
 pub use renderer::{FRAMES_IN_FLIGHT, Renderer};
-pub use stage::Uploads;
+pub use uploads::Uploads;

@@ -1,14 +1,16 @@
-//! The shader's inputs, as Rust sees them, and a pipeline for each way of culling and of covering.
+//! The shader's inputs, as Rust sees them, and a pipeline for each way of culling and of using alpha.
+//!
+//! Each struct matches the one of the same name in `scene.wgsl`, which says what its fields mean.
 
 use bytemuck::{Pod, Zeroable};
+use wgpu::{BlendComponent, BlendFactor, BlendOperation};
 
 pub const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// Each of these matches the struct of the same name in `scene.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Frame {
+pub struct Uniforms {
     pub centre: [f32; 2],
     pub focal: [f32; 2],
     pub sun: [f32; 3],
@@ -29,13 +31,13 @@ pub struct Frame {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Corner {
+pub struct Vertex {
     pub position: [f32; 3],
     pub bones: [u16; 4],
     pub weights: [f32; 4],
     pub uv: [f32; 2],
     pub colour: [f32; 3],
-    pub vertex: u32,
+    pub mesh_vertex: u32,
     pub normal: [f32; 3],
 }
 
@@ -45,22 +47,41 @@ pub struct Instance {
     pub first_matrix: u32,
     pub wrap: [u32; 2],
     pub first_position: u32,
-    pub look: u32,
+    pub material: u32,
 }
 
+/// How much of what is behind a draw shows.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Cover {
-    Solid,
-    Holed,
+pub enum AlphaMode {
+    Opaque,
+    /// Solid, but for the holes in its texture.
+    Holes,
+    /// Translucent, and perhaps with holes too.
     Blended,
 }
 
-const CULLING: [Option<wgpu::Face>; 3] = [None, Some(wgpu::Face::Back), Some(wgpu::Face::Front)];
+const ALPHA_MODES: [AlphaMode; 3] = [AlphaMode::Opaque, AlphaMode::Holes, AlphaMode::Blended];
+/// For a double-sided draw, an ordinary one, and a mirrored one.
+const CULL_MODES: [Option<wgpu::Face>; 3] = [None, Some(wgpu::Face::Back), Some(wgpu::Face::Front)];
+
+/// The shader's alpha is a code, so the opacity comes as the blend constant.
+const BLENDING: wgpu::BlendState = wgpu::BlendState {
+    color: BlendComponent {
+        src_factor: BlendFactor::Constant,
+        dst_factor: BlendFactor::OneMinusConstant,
+        operation: BlendOperation::Add,
+    },
+    alpha: BlendComponent {
+        src_factor: BlendFactor::One,
+        dst_factor: BlendFactor::One,
+        operation: BlendOperation::Max,
+    },
+};
 
 pub struct Pipelines {
     pub frame_layout: wgpu::BindGroupLayout,
-    pub image_layout: wgpu::BindGroupLayout,
-    /// For each of `CULLING`: each kind of `Cover`.
+    pub texture_layout: wgpu::BindGroupLayout,
+    /// For each of [`CULL_MODES`], a pipeline for each of [`ALPHA_MODES`].
     variants: [[wgpu::RenderPipeline; 3]; 3],
 }
 
@@ -85,51 +106,40 @@ impl Pipelines {
             entry(0, wgpu::ShaderStages::VERTEX_FRAGMENT, uniform),
             entry(1, wgpu::ShaderStages::VERTEX_FRAGMENT, texture),
         ]);
-        let image_layout = group(&[entry(0, wgpu::ShaderStages::FRAGMENT, texture)]);
+        let texture_layout = group(&[entry(0, wgpu::ShaderStages::FRAGMENT, texture)]);
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&frame_layout), Some(&image_layout)],
+            bind_group_layouts: &[Some(&frame_layout), Some(&texture_layout)],
             ..Default::default()
         });
         let shader = device.create_shader_module(wgpu::include_wgsl!("../../../shaders/scene.wgsl"));
-        let variants = CULLING.map(|culled| {
-            [Cover::Solid, Cover::Holed, Cover::Blended]
-                .map(|cover| pipeline(device, &layout, &shader, culled, cover))
+        let variants = CULL_MODES.map(|cull_mode| {
+            ALPHA_MODES.map(|alpha_mode| create_pipeline(device, &layout, &shader, cull_mode, alpha_mode))
         });
-        Self { frame_layout, image_layout, variants }
+        Self { frame_layout, texture_layout, variants }
     }
 
-    pub fn choose(&self, double_sided: bool, mirrored: bool, cover: Cover) -> &wgpu::RenderPipeline {
-        let culling = if double_sided { 0 } else { 1 + usize::from(mirrored) };
-        &self.variants[culling][cover as usize]
+    pub fn get(&self, double_sided: bool, mirrored: bool, alpha_mode: AlphaMode) -> &wgpu::RenderPipeline {
+        let cull_mode = if double_sided { 0 } else { 1 + usize::from(mirrored) };
+        &self.variants[cull_mode][alpha_mode as usize]
     }
 }
 
-fn pipeline(
+fn create_pipeline(
     device: &wgpu::Device,
     layout: &wgpu::PipelineLayout,
     module: &wgpu::ShaderModule,
     cull_mode: Option<wgpu::Face>,
-    cover: Cover,
+    alpha_mode: AlphaMode,
 ) -> wgpu::RenderPipeline {
-    use wgpu::{BlendComponent, BlendFactor, BlendOperation};
-    let fragment = if cover == Cover::Solid { "solid" } else { "with_holes" };
-    // The shader's alpha is a code, so the opacity comes as the blend constant.
-    let blend = (cover == Cover::Blended).then_some(wgpu::BlendState {
-        color: BlendComponent {
-            src_factor: BlendFactor::Constant,
-            dst_factor: BlendFactor::OneMinusConstant,
-            operation: BlendOperation::Add,
-        },
-        alpha: BlendComponent {
-            src_factor: BlendFactor::One,
-            dst_factor: BlendFactor::One,
-            operation: BlendOperation::Max,
-        },
-    });
-    let corners = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Corner>() as u64,
+    let fragment_entry =
+        if alpha_mode == AlphaMode::Opaque { "fragment_opaque" } else { "fragment_with_holes" };
+    let blend = (alpha_mode == AlphaMode::Blended).then_some(BLENDING);
+    let vertices = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint16x4, 2 => Float32x4, 3 => Float32x2, 4 => Float32x3, 5 => Uint32, 6 => Float32x3],
+        attributes: &wgpu::vertex_attr_array![
+            0 => Float32x3, 1 => Uint16x4, 2 => Float32x4, 3 => Float32x2, 4 => Float32x3, 5 => Uint32, 6 => Float32x3
+        ],
     };
     let instances = wgpu::VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
@@ -137,13 +147,13 @@ fn pipeline(
         attributes: &wgpu::vertex_attr_array![7 => Uint32, 8 => Uint32x2, 9 => Uint32, 10 => Uint32],
     };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(fragment),
+        label: Some(fragment_entry),
         layout: Some(layout),
         vertex: wgpu::VertexState {
             module,
-            entry_point: Some("skin"),
+            entry_point: Some("vertex_main"),
             compilation_options: Default::default(),
-            buffers: &[Some(corners), Some(instances)],
+            buffers: &[Some(vertices), Some(instances)],
         },
         primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
         depth_stencil: Some(wgpu::DepthStencilState {
@@ -156,7 +166,7 @@ fn pipeline(
         multisample: Default::default(),
         fragment: Some(wgpu::FragmentState {
             module,
-            entry_point: Some(fragment),
+            entry_point: Some(fragment_entry),
             compilation_options: Default::default(),
             targets: &[Some(wgpu::ColorTargetState { blend, ..COLOUR_FORMAT.into() })],
         }),

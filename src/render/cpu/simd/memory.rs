@@ -1,32 +1,39 @@
-//! The two ways of reaching memory that the portable SIMD library lacks.
+//! The ways of reaching memory that fearless_simd lacks.
+
+use std::hint::black_box;
 
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
-use super::lanes::{Ints, LANES, inlined};
+use super::{Ints, LANES, inlined};
 
-/// Words to look up by index. Plain loads do it, since on Ice Lake the gather instruction is slower than they are.
+/// Starts on a cache line, so that no register of it is split between two.
+#[repr(align(64))]
+pub struct CacheAligned<T>(pub T);
+
+/// Words to look up, one for each lane. Plain loads do it, since on Ice Lake the gather instruction is slower.
 #[derive(Clone, Copy)]
-pub struct Table<'a>(&'a [i32]);
+pub struct LookupTable<'a>(&'a [i32]);
 
-impl<'a> Table<'a> {
+impl<'a> LookupTable<'a> {
     #[inline(always)]
     pub fn new(words: &'a [i32]) -> Self {
         Self(words)
     }
 
+    /// Panics if an index is out of range.
     #[inline(always)]
     pub fn look_up<S: Simd>(self, indices: Ints<S>) -> Ints<S> {
         self.look_up_stored(indices.simd, &indices.to_array())
     }
 
-    /// Panics if an index is out of range, after one test for all of them.
+    /// As [`Self::look_up`], for indices that are in memory already.
     #[inline(always)]
     pub fn look_up_stored<S: Simd>(self, simd: S, indices: &[i32; LANES]) -> Ints<S> {
         let count = u32::try_from(self.0.len()).unwrap_or(u32::MAX);
         assert!(Ints::load_array_ref(simd, indices).cast_unsigned().simd_lt(count).all_true());
-        // Or each index would be taken out of the register, which is slower than loading it.
-        let indices = std::hint::black_box(indices);
+        // Without this, each index would be extracted from the register, which is slower than loading it.
+        let indices = black_box(indices);
         let word = inlined(
             #[inline(always)]
             |lane: usize| {
@@ -47,17 +54,17 @@ impl<'a> Table<'a> {
 
 /// Asks for a cache line early. Any address will do, since nothing is read.
 #[inline(always)]
-pub fn prefetch(at: *const u8) {
+pub fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     if let Some(token) = fearless_simd::Level::baseline().as_sse2() {
         fearless_simd::kernel!(
             #[inline(always)]
-            fn ask(token: Sse2, at: *const u8) {
-                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(at.cast());
+            fn prefetch_to_l2(token: Sse2, address: *const u8) {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
             }
         );
-        ask(token, at);
+        prefetch_to_l2(token, address);
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = at;
+    let _ = address;
 }

@@ -1,0 +1,102 @@
+//! One frame as a list of draws, with the view that they are seen in.
+
+use std::ops::Range;
+
+use glam::{Affine3, Vec2};
+
+use super::{Lamp, Lighting, Material, Mesh, PostEffects, Shadow, Texture};
+use crate::base::picture::{Filter, Size};
+
+/// What stays the same for a whole film. A [`Draw`] names these by index.
+#[derive(Default)]
+pub struct Assets {
+    pub meshes: Vec<Mesh>,
+    pub textures: Vec<Texture>,
+}
+
+/// One frame. Everything is in camera space: X right, Y up, looking along -Z.
+#[derive(Clone)]
+pub struct DrawList {
+    pub view: View,
+    pub lighting: Lighting,
+    /// In the order of drawing: at equal depth, the later draw wins. Blended draws come last, from back to front.
+    pub draws: Vec<Draw>,
+    /// The skinning matrices of all the draws, from model space at rest to camera space.
+    pub matrices: Vec<Affine3>,
+    /// The positions, in model space, of all the meshes that change shape before skinning. See [`Mesh::morph`].
+    pub morphed: Vec<f32>,
+    pub lamps: Vec<Lamp>,
+    pub shadows: Vec<Shadow>,
+    pub grade: PostEffects,
+}
+
+impl DrawList {
+    /// A frame with nothing in it.
+    pub fn new(view: View, lighting: Lighting) -> Self {
+        Self {
+            view,
+            lighting,
+            draws: Vec::new(),
+            matrices: Vec::new(),
+            morphed: Vec::new(),
+            lamps: Vec::new(),
+            shadows: Vec::new(),
+            grade: PostEffects::default(),
+        }
+    }
+
+    /// The pixel where nothing is drawn. Its alpha is zero if [`PostEffects::reads_alpha`].
+    pub fn background(&self) -> [u8; 4] {
+        let [r, g, b] = self.lighting.background;
+        [r, g, b, if self.grade.reads_alpha() { 0 } else { 255 }]
+    }
+}
+
+/// One mesh in one pose, with one material.
+#[derive(Clone, Debug, Default)]
+pub struct Draw {
+    /// The actor or prop that the mesh belongs to. `None` for the sky.
+    pub object: Option<usize>,
+    pub look: Material,
+    /// An index into [`Assets::meshes`].
+    pub mesh: usize,
+    /// An index into [`Assets::textures`].
+    pub texture: Option<usize>,
+    /// A range of [`DrawList::matrices`]: one for each bone, or one in all for a rigid mesh.
+    pub matrices: Range<usize>,
+    /// Where the draw's positions start in [`DrawList::morphed`]. `None` if the mesh has its rest shape.
+    pub morphed: Option<usize>,
+    /// Whether the matrices reflect the mesh, so that its front faces run clockwise.
+    pub mirrored: bool,
+}
+
+/// How camera space maps to pixels, and how textures are sampled.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    pub resolution: Size,
+    /// The pixels, across and down, that one unit takes at a depth of one. The two differ if pixels are not square.
+    pub focal: Vec2,
+    /// The depth of the near plane. Above zero.
+    pub near: f32,
+    /// Whether vertices move to whole pixels.
+    pub vertex_snap: bool,
+    pub texture_filter: Filter,
+    /// Whether textures are mapped without regard to perspective.
+    pub affine: bool,
+    /// For an orthographic view, a depth beyond everything; `focal` then holds at any depth. `None` for a view with
+    /// perspective, which has no far plane.
+    pub far: Option<f32>,
+}
+
+impl View {
+    /// The same view in another number of pixels.
+    pub fn resized(self, resolution: Size) -> Self {
+        let resized = Self { resolution, ..self };
+        Self { focal: self.focal * resized.centre() / self.centre(), ..resized }
+    }
+
+    /// The middle of the picture, in pixels from its top left.
+    pub fn centre(&self) -> Vec2 {
+        Vec2::new(self.resolution.width as f32, self.resolution.height as f32) / 2.0
+    }
+}

@@ -1,0 +1,113 @@
+//! Drops what cannot show, before it costs anything more.
+//!
+//! The tests are cheap and conservative: they may keep what covers no pixel, but never drop what covers one.
+
+use std::array;
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use glam::{Affine3, Vec3};
+
+use super::setup::DrawSetup;
+use super::vertex::OUTSIDE;
+use crate::draw::{Mesh, View};
+use crate::render::cpu::simd::{Ints, LANES, LookupTable, Mask, append_selected, ints, lane_numbers};
+
+/// Triangles are culled this many at a time, so that the survivors' data is still in the nearest cache.
+pub const CHUNK_TRIANGLES: usize = 512;
+/// The bit that is set in a surviving triangle's index if it crosses the near plane or leaves the guard band.
+pub const NEEDS_CLIPPING: i32 = i32::MIN;
+
+/// Whether the whole posed mesh is beyond one side of a view with perspective, or short of its near plane.
+pub fn is_out_of_view(mesh: &Mesh, matrices: &[Affine3], view: &View) -> bool {
+    // Two pixels: snapping can move a vertex half a pixel into the picture, and the rest allows for rounding.
+    let margin = 2.0 / view.focal;
+    // Half the width and height of the view, at a depth of one.
+    let slope = view.centre() / view.focal;
+    // For the right, left, top, bottom and near sides: whether every box so far is beyond it.
+    let mut all_beyond = [true; 5];
+    for bone_box in &mesh.bone_bounds {
+        let matrix = &matrices[bone_box.bone];
+        let centre = matrix.transform_point3(bone_box.bounds.centre().as_vec3());
+        let half_size = ((bone_box.bounds.max - bone_box.bounds.min) / 2.0).as_vec3();
+        let rounding = 1e-5 * (centre.abs().max_element() + matrix.translation.abs().max_element());
+        let extent = matrix.matrix3.abs() * half_size + Vec3::splat(rounding);
+        let min = centre - extent;
+        let max = centre + extent;
+
+        let furthest = -min.z;
+        let edge = slope * furthest + margin * (centre.z.abs() + extent.z);
+        let beyond = [min.x > edge.x, max.x < -edge.x, min.y > edge.y, max.y < -edge.y, furthest < view.near];
+        all_beyond = array::from_fn(|side| all_beyond[side] && beyond[side]);
+        if all_beyond == [false; 5] {
+            return false;
+        }
+    }
+    true
+}
+
+/// Writes to `out` the indices of those of the mesh's triangles in `chunk` that may cover a pixel centre, and counts
+/// them. `cells` are [`super::vertex::Vertices::cells`]. It does not branch on the outcome, which no predictor could
+/// guess.
+#[inline(always)]
+pub fn list_survivors<S: Simd>(
+    simd: S,
+    setup: &DrawSetup,
+    chunk: Range<usize>,
+    cells: &[i32],
+    out: &mut [i32],
+) -> usize {
+    let cells = LookupTable::new(cells);
+    let registers = &setup.mesh.corner_lanes[chunk.start / LANES..chunk.end.div_ceil(LANES)];
+    let size = setup.view.resolution;
+    let mut count = 0;
+    // Only snapped vertices lie where their cells say, so only their facing and their area are known here.
+    let is_unsnapped = Mask::splat(simd, !setup.view.vertex_snap);
+    let is_double_sided = Mask::splat(simd, setup.mesh.double_sided);
+    for (at, corners) in (0..).step_by(LANES).zip(registers) {
+        let mut x = [ints(simd, 0); 3];
+        let mut y = [ints(simd, 0); 3];
+        for corner in 0..3 {
+            let cell = cells.look_up_stored(simd, bytemuck::cast_ref(&corners[corner]));
+            x[corner] = (cell << 16) >> 16;
+            y[corner] = cell >> 16;
+        }
+        let left = x[0].min(x[1]).min(x[2]);
+        let right = x[0].max(x[1]).max(x[2]);
+        let top = y[0].min(y[1]).min(y[2]);
+        let bottom = y[0].max(y[1]).max(y[2]);
+        let box_has_centre = left.max(0).simd_lt(right.min(size.width as i32))
+            & top.max(0).simd_lt(bottom.min(size.height as i32));
+        let area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
+        let is_front = if setup.mirrored { area.simd_gt(0) } else { area.simd_lt(0) };
+        let is_facing = is_front | (is_double_sided & area.simd_ne(0));
+        let may_show = box_has_centre & ((is_facing & !misses_only_centre(x, y, area)) | is_unsnapped);
+        let needs_clipping = left.simd_eq(OUTSIDE);
+        let index = lane_numbers(simd) + (chunk.start + at) as i32;
+        // If even the greatest row is `OUTSIDE`, all three corners are short of the near plane.
+        let survives = ((may_show & !needs_clipping) | (needs_clipping & bottom.simd_ne(OUTSIDE)))
+            & index.simd_lt(chunk.end as i32);
+        count += append_selected(
+            needs_clipping.select(index | NEEDS_CLIPPING, index),
+            survives,
+            &mut out[count..],
+        );
+    }
+    count
+}
+
+/// Whether a triangle with corners on whole pixels has the least area, half a pixel, and covers no centre.
+///
+/// By Pick's theorem such a triangle meets just one pixel centre, in the middle of the edge that runs an odd way both
+/// across and down. By the top-left rule it covers that centre only if that is a left edge.
+#[inline(always)]
+fn misses_only_centre<S: Simd>(x: [Ints<S>; 3], y: [Ints<S>; 3], doubled_area: Ints<S>) -> Mask<S> {
+    let mut odd_edge_down = y[0] - y[2];
+    for from in 0..2 {
+        let across = x[from + 1] - x[from];
+        let down = y[from + 1] - y[from];
+        odd_edge_down = (across & down & 1).simd_eq(1).select(down, odd_edge_down);
+    }
+    // An edge is on the right if it runs down in a clockwise triangle, or up in the other kind.
+    doubled_area.abs().simd_eq(1) & (odd_edge_down ^ doubled_area).simd_ge(0)
+}

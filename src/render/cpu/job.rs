@@ -1,0 +1,64 @@
+//! What every stage needs to know of the frame that is being drawn.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+
+use super::shade::{ShadePath, Shader};
+use crate::draw::{Assets, DrawList};
+
+/// The kind of id that each pixel is given in place of its colour. An id is never zero.
+#[derive(Clone, Copy)]
+pub enum Label {
+    /// One more than the index of the pixel's draw.
+    Draw,
+    /// A hash that all but certainly differs between any two triangles.
+    #[cfg(feature = "preview")]
+    Triangle,
+}
+
+impl Label {
+    /// The id of one of a draw's triangles, which is given by its index in the mesh.
+    #[cfg_attr(not(feature = "preview"), expect(unused_variables))]
+    pub(super) fn id(self, draw: u32, mesh_triangle: u32) -> u32 {
+        match self {
+            Self::Draw => draw + 1,
+            #[cfg(feature = "preview")]
+            Self::Triangle => draw.wrapping_mul(0x9e37_79b1).wrapping_add(mesh_triangle) << 1 | 1,
+        }
+    }
+}
+
+/// One frame, and how it is drawn.
+pub struct Job<'a> {
+    pub level: Level,
+    pub assets: &'a Assets,
+    pub list: &'a DrawList,
+    /// If set, the frame is an id buffer, and nothing is shaded.
+    pub id_kind: Option<Label>,
+    /// The first is the background's.
+    pub shaders: Vec<Shader<'a>>,
+    /// For each draw, an index into `shaders`.
+    pub shader_of_draw: Vec<u32>,
+    /// Whether every draw takes [`ShadePath::Fast`].
+    pub is_all_fast: bool,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(level: Level, assets: &'a Assets, list: &'a DrawList, id_kind: Option<Label>) -> Self {
+        let (shaders, shader_of_draw) = Shader::for_frame(assets, list);
+        let is_all_fast = shaders[1..].iter().all(|shader| shader.path == ShadePath::Fast);
+        Self { level, assets, list, id_kind, shaders, shader_of_draw, is_all_fast }
+    }
+
+    #[inline]
+    pub fn shader(&self, draw: usize) -> &Shader<'a> {
+        &self.shaders[self.shader_of_draw[draw] as usize]
+    }
+
+    /// The indices of the solid draws, and then of those that are blended.
+    pub fn passes(&self) -> [Range<usize>; 2] {
+        let solid_count = self.list.draws.iter().take_while(|draw| draw.look.opacity == 1.0).count();
+        [0..solid_count, solid_count..self.list.draws.len()]
+    }
+}

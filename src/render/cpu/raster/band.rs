@@ -1,0 +1,127 @@
+//! Takes one band of the picture's rows from screen triangles to pixels.
+//!
+//! A band's depths and ids stay in the processor's cache from the first triangle to the last pixel. Bands share nothing
+//! that is written, so each can have its own thread.
+
+use std::ops::Range;
+
+use super::block_buffer::{BLOCK_SIDE, BlockBuffer, copy_to_pixels};
+use super::coverage::{BlockList, Rasteriser};
+use super::depth::{Opaque, SeeThrough};
+use crate::render::cpu::geometry::Batch;
+use crate::render::cpu::job::Job;
+use crate::render::cpu::shade::{BlockPosition, BlockSorter, FastScratch, Strip, shade_strip};
+use crate::render::cpu::simd::dispatch;
+
+/// Blocks are shaded and moved to the picture about this many at a time, in whole rows.
+const STRIP_BLOCKS: usize = 320;
+
+/// Consecutive screen triangles that take one [`super::depth::FragmentOp`].
+pub struct TriangleRun {
+    /// A range of the batch's triangles.
+    pub triangles: Range<u32>,
+    /// An index into the job's shaders, if the triangles have holes or are blended. Opaque triangles need no shader
+    /// yet, so those of many draws share a run.
+    pub see_through_shader: Option<u32>,
+}
+
+/// The buffers of a band that is being drawn. Each band goes through `begin`, `rasterise` and `finish`.
+pub struct Band {
+    buffer: BlockBuffer,
+    sorter: BlockSorter,
+    scratch: FastScratch,
+    /// For each block of one strip, at the buffer's width.
+    block_positions: Vec<BlockPosition>,
+    block_list: Box<BlockList>,
+}
+
+impl Default for Band {
+    fn default() -> Self {
+        Self {
+            buffer: BlockBuffer::default(),
+            sorter: BlockSorter::default(),
+            scratch: FastScratch::default(),
+            block_positions: Vec::new(),
+            block_list: Box::new([0; _]),
+        }
+    }
+}
+
+impl Band {
+    /// `rows` are the picture's, and start at a multiple of [`BLOCK_SIDE`].
+    pub fn begin(&mut self, job: &Job, rows: Range<u32>) {
+        let old_stride = self.buffer.stride();
+        self.buffer.begin(job.list.view.resolution.width, rows);
+        let stride = self.buffer.stride();
+        if stride != old_stride {
+            self.block_positions = BlockPosition::grid(stride, STRIP_BLOCKS.div_ceil(stride)).collect();
+        }
+    }
+
+    /// Draws the triangles that are both in `runs` and in `bin`, which holds indices into the batch's, in order.
+    pub fn rasterise(&mut self, job: &Job, batch: &Batch, runs: &[TriangleRun], bin: &[u32]) {
+        let Self { buffer, block_list, .. } = self;
+        for TriangleRun { triangles, see_through_shader } in runs {
+            let position_in_bin = |triangle| bin.partition_point(|&binned| binned < triangle);
+            let indices = &bin[position_in_bin(triangles.start)..position_in_bin(triangles.end)];
+            if indices.is_empty() {
+                continue;
+            }
+            if let Some(shader) = *see_through_shader {
+                let op = SeeThrough {
+                    shader: &job.shaders[shader as usize],
+                    list: job.list,
+                    varyings: &batch.varyings,
+                    is_id_buffer: job.id_kind.is_some(),
+                };
+                dispatch!(job.level, simd => Rasteriser::new(simd, op, batch, buffer).fill(indices, block_list));
+            } else {
+                dispatch!(job.level, simd => Rasteriser::new(simd, Opaque, batch, buffer).fill(indices, block_list));
+            }
+        }
+    }
+
+    /// Shades what has been rasterised, blends the `blended` runs over it, and writes the band's `pixels`. It leaves
+    /// the buffer clear for the next band.
+    pub fn finish(
+        &mut self,
+        job: &Job,
+        batch: &Batch,
+        pixels: &mut [[u8; 4]],
+        blended: &[TriangleRun],
+        bin: &[u32],
+    ) {
+        let Self { buffer, sorter, scratch, block_positions, .. } = &mut *self;
+        // With nothing to blend, each strip is finished and cleared while it is still in the nearest cache.
+        let is_last_pass = blended.is_empty();
+        let is_shaded = job.id_kind.is_none();
+        let stride = buffer.stride();
+        let width = buffer.width;
+        let first_row = buffer.rows.start as usize;
+        let block_rows = block_positions.len() / stride;
+        let strip_height = block_rows * BLOCK_SIDE;
+        let strips =
+            buffer.blocks.chunks_mut(block_rows * stride).zip(pixels.chunks_mut(strip_height * width));
+        for (top, (blocks, pixels)) in (first_row..).step_by(strip_height).zip(strips) {
+            // Colours can go straight to the picture only if no block overhangs its edge.
+            let is_direct =
+                is_last_pass && is_shaded && pixels.len() == blocks.len() * BLOCK_SIDE * BLOCK_SIDE;
+            if is_shaded {
+                let pixels = if is_direct { pixels.as_chunks_mut().0 } else { &mut [] };
+                let strip = Strip { blocks, stride, top: top as f32, positions: block_positions, pixels };
+                shade_strip(job, batch, strip, sorter, scratch);
+            }
+            if is_last_pass && !is_direct {
+                dispatch!(job.level, simd => copy_to_pixels(simd, blocks, pixels, width));
+            }
+            if is_last_pass {
+                bytemuck::fill_zeroes(blocks);
+            }
+        }
+        if !is_last_pass {
+            self.rasterise(job, batch, blended, bin);
+            dispatch!(job.level, simd => copy_to_pixels(simd, &self.buffer.blocks, pixels, width));
+            bytemuck::fill_zeroes(&mut self.buffer.blocks);
+        }
+    }
+}
