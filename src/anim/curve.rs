@@ -1,86 +1,28 @@
-//! A value that changes with time.
+//! A value that changes with time: keys, and how to get from each to the next.
 
-use glam::{DQuat, DVec3, DVec4};
+use glam::DVec4;
 
-/// A value that can be interpolated.
-pub trait Blend: Copy {
-    fn blend(self, to: Self, share: f64) -> Self;
-    fn gap(self, to: Self) -> f64;
-    /// Its numbers, for a spline, which takes each alone. `near` is a neighbouring value.
-    fn parts(self, near: Self) -> DVec4;
-    fn from_parts(parts: DVec4) -> Self;
-}
+use super::Blend;
 
-impl Blend for f64 {
-    fn blend(self, to: Self, share: f64) -> Self {
-        self + (to - self) * share
-    }
-
-    fn gap(self, to: Self) -> f64 {
-        (to - self).abs()
-    }
-
-    fn parts(self, _: Self) -> DVec4 {
-        DVec4::splat(self)
-    }
-
-    fn from_parts(parts: DVec4) -> Self {
-        parts.x
-    }
-}
-
-impl Blend for DVec3 {
-    fn blend(self, to: Self, share: f64) -> Self {
-        self + (to - self) * share
-    }
-
-    fn gap(self, to: Self) -> f64 {
-        self.distance(to)
-    }
-
-    fn parts(self, _: Self) -> DVec4 {
-        self.extend(0.0)
-    }
-
-    fn from_parts(parts: DVec4) -> Self {
-        parts.truncate()
-    }
-}
-
-/// Unit quaternions, by the short arc.
-impl Blend for DQuat {
-    fn blend(self, to: Self, share: f64) -> Self {
-        self.slerp(to, share)
-    }
-
-    /// Close to the angle in radians, and unlike that, precise when small.
-    fn gap(self, to: Self) -> f64 {
-        2.0 * (self - to).length().min((self + to).length())
-    }
-
-    fn parts(self, near: Self) -> DVec4 {
-        DVec4::from(self) * self.dot(near).signum()
-    }
-
-    fn from_parts(parts: DVec4) -> Self {
-        Self::from_vec4(parts.normalize_or(DVec4::W))
-    }
-}
-
+/// How a curve crosses the span between two keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ease {
     Linear,
+    /// Smoothstep, which stops at each key.
     #[default]
     Smooth,
     /// Holds until the next key.
     Step,
+    /// Starts from a stop.
     In,
+    /// Comes to a stop.
     Out,
     /// A cubic that runs on through keys and never overshoots them.
     Spline,
 }
 
 impl Ease {
+    /// From the share `u` of a span's time to the share of its change. A spline needs more keys, so here it is linear.
     pub fn apply(self, u: f64) -> f64 {
         match self {
             Self::Linear | Self::Spline => u,
@@ -93,76 +35,43 @@ impl Ease {
 }
 
 /// At least one key, in order of time. Of two keys at one time, the later holds from that instant.
+///
+/// Span `i` lies between keys `i` and `i + 1`. Before its first key and after its last, a curve is constant.
 #[derive(Clone, Debug)]
 pub struct Curve<K> {
     keys: Vec<(f64, K)>,
     ease: Ease,
-    /// For the span after each key, if any has its own.
-    eases: Vec<Ease>,
-    /// The last key is followed by the second, as the first is.
+    /// The ease of each span. Empty if all have `ease`.
+    span_eases: Vec<Ease>,
+    /// Whether a spline runs on from the last span into the first.
     wraps: bool,
 }
 
 impl<K> Curve<K> {
+    /// `None` without keys.
     pub fn new(keys: impl IntoIterator<Item = (f64, K)>, ease: Ease) -> Option<Self> {
         // Adding zero turns -0 into 0, which `total_cmp` would otherwise put first.
         let mut keys: Vec<_> = keys.into_iter().map(|(t, key)| (t + 0.0, key)).collect();
         keys.sort_by(|a, b| a.0.total_cmp(&b.0));
-        (!keys.is_empty()).then_some(Self { keys, ease, eases: Vec::new(), wraps: false })
+        (!keys.is_empty()).then_some(Self { keys, ease, span_eases: Vec::new(), wraps: false })
     }
 
-    /// Gives the keys at these times their own eases. Of two for one time, the later counts.
+    /// Sets the ease of the span after the key at each of these times. Of two for one time, the later counts.
     pub fn eased(mut self, eases: &[(f64, Ease)]) -> Self {
         for &(t, ease) in eases {
-            if let Some(key) = self
-                .keys
-                .partition_point(|key| key.0 <= t)
-                .checked_sub(1)
-                .filter(|&key| self.keys[key].0 == t)
+            if let Some(key) = self.first_key_after(t).checked_sub(1)
+                && self.keys[key].0 == t
             {
-                self.eases.resize(self.keys.len(), self.ease);
-                self.eases[key] = ease;
+                self.span_eases.resize(self.keys.len(), self.ease);
+                self.span_eases[key] = ease;
             }
         }
         self
     }
 
-    /// For a motion that starts again after `period`.
+    /// For a motion that starts again after `period`. A spline is smooth across that seam if it has a key on each side.
     pub fn looped(self, period: Option<f64>) -> Self {
         Self { wraps: self.keys[0].0 == 0.0 && period == Some(self.keys[self.keys.len() - 1].0), ..self }
-    }
-
-    fn ease_after(&self, key: usize) -> Ease {
-        self.eases.get(key).copied().unwrap_or(self.ease)
-    }
-
-    /// The monotone cubic of Fritsch and Butland, `u` of the way along the span after the key.
-    #[cold]
-    fn spline<V: Blend>(&self, span: usize, u: f64, mut value: impl FnMut(&K) -> V) -> V {
-        let (from, last) = (value(&self.keys[span].1), self.keys.len() - 2);
-        // A span's length and slope. A jump or a step has none to run on from.
-        let mut slope = |span: usize| {
-            let ((start, a), (end, b)) = (&self.keys[span], &self.keys[span + 1]);
-            let (a, length) = (V::from_parts(value(a).parts(from)), end - start);
-            (length > 0.0 && self.ease_after(span) != Ease::Step)
-                .then(|| (length, (value(b).parts(a) - a.parts(from)) / length))
-        };
-        let Some((length, own)) = slope(span) else { return from };
-        let neighbours = [
-            span.checked_sub(1).or(self.wraps.then_some(last)),
-            if span < last { Some(span + 1) } else { self.wraps.then_some(0) },
-        ];
-        let [leaving, arriving] = neighbours.map(|other| {
-            let Some((other_length, other)) = other.and_then(&mut slope) else { return own };
-            let (near, far) = (2.0 * other_length + length, other_length + 2.0 * length);
-            DVec4::select(
-                (own * other).cmpgt(DVec4::ZERO),
-                (near + far) / (near / own + far / other),
-                DVec4::ZERO,
-            )
-        });
-        let change = own * (u * u * (3.0 - 2.0 * u)) + (leaving * (1.0 - u) - arriving * u) * (u * (1.0 - u));
-        V::from_parts(from.parts(from) + change * length)
     }
 
     pub fn keys(&self) -> &[(f64, K)] {
@@ -173,25 +82,84 @@ impl<K> Curve<K> {
         self.keys().iter().map(|key| key.0)
     }
 
-    /// Interpolates whatever `value` makes of the keys on either side of `t`.
-    pub fn sample_with<V: Blend>(&self, t: f64, mut value: impl FnMut(&K) -> V) -> V {
-        let next = self.keys.partition_point(|key| key.0 <= t);
-        let (start, from) = &self.keys[next.saturating_sub(1)];
-        let from = value(from);
-        match self.keys.get(next) {
-            Some((end, to)) if next > 0 => match (self.ease_after(next - 1), (t - start) / (end - start)) {
-                (Ease::Spline, u) => self.spline(next - 1, u, value),
-                (ease, u) => from.blend(value(to), ease.apply(u)),
-            },
-            _ => from,
-        }
-    }
-
     pub fn sample(&self, t: f64) -> K
     where
         K: Blend,
     {
         self.sample_with(t, |key| *key)
+    }
+
+    /// Interpolates whatever `value` makes of the keys on either side of `t`.
+    pub fn sample_with<V: Blend>(&self, t: f64, mut value: impl FnMut(&K) -> V) -> V {
+        let next = self.first_key_after(t);
+        let span = next.saturating_sub(1);
+        let (start, from) = &self.keys[span];
+        let from = value(from);
+        if next == 0 {
+            return from;
+        }
+        let Some((end, to)) = self.keys.get(next) else { return from };
+        let u = (t - start) / (end - start);
+        match self.span_ease(span) {
+            Ease::Spline => self.spline(span, u, value),
+            ease => from.blend(value(to), ease.apply(u)),
+        }
+    }
+
+    fn first_key_after(&self, t: f64) -> usize {
+        self.keys.partition_point(|key| key.0 <= t)
+    }
+
+    fn span_ease(&self, span: usize) -> Ease {
+        self.span_eases.get(span).copied().unwrap_or(self.ease)
+    }
+
+    /// A monotone cubic Hermite spline, a share `u` of the way along the span.
+    #[cold]
+    fn spline<V: Blend>(&self, span: usize, u: f64, mut value: impl FnMut(&K) -> V) -> V {
+        let from = value(&self.keys[span].1);
+        let Some(secant) = self.secant(span, from, &mut value) else { return from };
+        let last_span = self.keys.len() - 2;
+        let before = if span > 0 { Some(span - 1) } else { self.wraps.then_some(last_span) };
+        let after = if span < last_span { Some(span + 1) } else { self.wraps.then_some(0) };
+        let [start_tangent, end_tangent] = [before, after].map(|neighbour| {
+            let neighbour = neighbour.and_then(|neighbour| self.secant(neighbour, from, &mut value));
+            neighbour.map_or(secant.slope, |neighbour| secant.tangent_beside(neighbour))
+        });
+        let change = secant.slope * (u * u * (3.0 - 2.0 * u))
+            + (start_tangent * (1.0 - u) - end_tangent * u) * (u * (1.0 - u));
+        V::from_components(from.components(from) + change * secant.seconds)
+    }
+
+    /// `None` for a jump or a step, which has no slope to run on from. Components are taken near to `reference`.
+    fn secant<V: Blend>(&self, span: usize, reference: V, value: &mut impl FnMut(&K) -> V) -> Option<Secant> {
+        let (start, from) = &self.keys[span];
+        let (end, to) = &self.keys[span + 1];
+        let from = V::from_components(value(from).components(reference));
+        let seconds = end - start;
+        (seconds > 0.0 && self.span_ease(span) != Ease::Step).then(|| Secant {
+            seconds,
+            slope: (value(to).components(from) - from.components(reference)) / seconds,
+        })
+    }
+}
+
+/// The straight line across one span.
+#[derive(Clone, Copy)]
+struct Secant {
+    seconds: f64,
+    /// The change of each component in a second.
+    slope: DVec4,
+}
+
+impl Secant {
+    /// The tangent at the key that two spans share, after Fritsch and Butland, "A Method for Constructing Local Monotone
+    /// Piecewise Cubic Interpolants", 1984: a weighted harmonic mean of the slopes, or zero where the curve turns back.
+    fn tangent_beside(self, neighbour: Self) -> DVec4 {
+        let weight = 2.0 * neighbour.seconds + self.seconds;
+        let neighbour_weight = neighbour.seconds + 2.0 * self.seconds;
+        let mean = (weight + neighbour_weight) / (weight / self.slope + neighbour_weight / neighbour.slope);
+        DVec4::select((self.slope * neighbour.slope).cmpgt(DVec4::ZERO), mean, DVec4::ZERO)
     }
 }
 
@@ -212,7 +180,7 @@ mod tests {
     }
 
     #[test]
-    fn a_keys_own_ease_governs_the_span_after_it() {
+    fn the_ease_of_a_key_governs_the_span_after_it() {
         let curve = Curve::new((0..5).map(|i| (f64::from(i), f64::from(i))), Ease::Linear).unwrap();
         let curve = curve.eased(&[(0.0, Ease::Step), (1.0, Ease::In), (2.0, Ease::Out)]);
         assert_eq!([0.5, 1.0, 1.5, 2.5, 3.5].map(|t| curve.sample(t)), [0.0, 1.0, 1.25, 2.75, 3.5]);

@@ -1,19 +1,46 @@
-//! What runs for each frame: curves, clips, blending, forward and inverse kinematics, and skin weights.
+//! What runs for each frame: sampling clips, blending them, and forward and inverse kinematics.
 //!
 //! Nothing here loops over the film. Work that needs history is baked by `rigging` when a scene loads.
+//!
+//! A pose is made in this order:
+//!
+//! 1. A [`Clip`] is sampled into a [`LocalPose`], and a [`Timeline`] blends several.
+//! 2. [`Skeleton::chain`] takes that from local space to model space.
+//! 3. A [`Poser`] corrects it by inverse kinematics, for [`Planting`] and for constraints.
+//!
+//! The spaces are:
+//!
+//! - **Bone space** moves with one bone. Its origin is the bone's *head*, which is the joint that it turns about.
+//! - **Local space** is the bone space of a bone's parent, or model space for a root.
+//! - **Model space** is the one that the skeleton and its mesh share. Y is up.
+//! - **World space** is the scene's.
+//!
+//! `t` is the film's time in seconds, unless it is called *clip time*.
 
+mod blend;
 mod clip;
 mod curve;
+mod fade_span;
+#[cfg(test)]
+pub mod fixtures;
+mod hierarchy;
 mod ik;
+mod local_pose;
 mod planting;
+mod root_motion;
 mod skeleton;
 mod skin;
 mod timeline;
 
+pub use blend::Blend;
 pub use clip::{Clip, Lag, ModelAxes, Rotation, Track};
-pub use curve::{Blend, Curve, Ease};
+pub use curve::{Curve, Ease};
+pub use fade_span::FadeSpan;
+pub use hierarchy::{ancestors, find_cycles, parents_first};
 pub use ik::{Poser, TwoBones};
+pub use local_pose::LocalPose;
 pub use planting::{FootPose, PlantedLeg, Planting};
-pub use skeleton::{Bone, Rest, Skeleton, find_cycles, parents_first};
-pub use skin::{Influences, SkinPoint, extremes};
-pub use timeline::{Clock, Cue, FadeSpan, LocalPose, Timeline, drift};
+pub use root_motion::drift;
+pub use skeleton::{Bone, Rest, Skeleton};
+pub use skin::{Influences, SkinPoint};
+pub use timeline::{Clock, Cue, Timeline};

@@ -63,7 +63,7 @@ impl Planting {
             if let Some(foot) = limb.end {
                 let wanted = rotation_of(model_to_world.matrix3).inverse() * foot_pose.rotation;
                 let current = poser.skeleton.turned(poser.bones, foot);
-                poser.turn(foot, wanted * current.inverse());
+                poser.rotate(foot, wanted * current.inverse());
             }
         }
     }

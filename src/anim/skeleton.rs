@@ -1,160 +1,159 @@
 //! A hierarchy of bones, and forward kinematics.
+//!
+//! A `pose` here is each bone's matrix from bone space to model space.
+
+use std::iter::successors;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::Clip;
+use super::{Clip, parents_first};
 use crate::base::math::{Transform, inverse, rotation_of};
 
 /// How a bone's place at rest is given.
 #[derive(Clone, Copy)]
 pub enum Rest {
-    /// A point in the model. Its axes are its parent's.
+    /// The bone's head in model space. The bone has its parent's axes.
     Head(DVec3),
+    /// The bone's transform in local space.
     Local(Transform),
 }
 
 pub struct Bone {
     pub name: String,
     pub parent: Option<usize>,
-    /// Relative to the parent, or to the model for a root.
+    /// In local space.
     pub rest: Transform,
-    /// In the model at rest.
+    /// Where the bone ends at rest, in model space. Most files do not say.
     pub tail: Option<DVec3>,
 }
 
-/// Bones stay in the order in which they were listed.
+#[derive(Clone, Copy)]
+struct RestMatrices {
+    bone_to_model: DAffine3,
+    model_to_bone: DAffine3,
+}
+
+impl RestMatrices {
+    const IDENTITY: Self = Self { bone_to_model: DAffine3::IDENTITY, model_to_bone: DAffine3::IDENTITY };
+
+    fn new(bone_to_model: DAffine3) -> Self {
+        let untranslate = DAffine3::from_translation(-bone_to_model.translation);
+        Self { bone_to_model, model_to_bone: inverse(bone_to_model).unwrap_or(untranslate) }
+    }
+}
+
+/// Bones stay in the order in which they were listed, so a child may come before its parent.
 #[derive(Default)]
 pub struct Skeleton {
     bones: Vec<Bone>,
-    /// Parents before children, so that FK is one pass.
+    /// Parents before children, so that forward kinematics is one pass.
     order: Vec<usize>,
-    /// From each bone's space to the model's at rest, and back.
-    at_rest: Vec<[DAffine3; 2]>,
+    rest_matrices: Vec<RestMatrices>,
 }
 
 impl Skeleton {
-    /// Takes each bone's name, parent, place and tail. The parents must hold no cycle: see [`find_cycles`].
+    /// Takes each bone's name, parent, place and tail. The parents must hold no cycle: see [`super::find_cycles`].
     pub fn new(given: impl IntoIterator<Item = (String, Option<usize>, Rest, Option<DVec3>)>) -> Self {
         let split =
             |(name, parent, rest, tail)| (Bone { name, parent, rest: Transform::IDENTITY, tail }, rest);
-        let (mut bones, places): (Vec<_>, Vec<_>) = given.into_iter().map(split).unzip();
-        let order = parents_first(&Vec::from_iter(bones.iter().map(|bone| bone.parent)));
-        let mut at_rest = vec![[DAffine3::IDENTITY; 2]; bones.len()];
+        let (mut bones, rests): (Vec<_>, Vec<_>) = given.into_iter().map(split).unzip();
+        let parents: Vec<_> = bones.iter().map(|bone| bone.parent).collect();
+        let order = parents_first(&parents);
+
+        let mut rest_matrices = vec![RestMatrices::IDENTITY; bones.len()];
         for &bone in &order {
-            let [parent, to_parent] =
-                bones[bone].parent.map_or([DAffine3::IDENTITY; 2], |parent| at_rest[parent]);
-            let (rest, matrix) = match places[bone] {
+            let parent = parents[bone].map_or(RestMatrices::IDENTITY, |parent| rest_matrices[parent]);
+            let (local, bone_to_model) = match rests[bone] {
                 Rest::Head(head) => (
-                    Transform::from_translation(to_parent.transform_point3(head)),
-                    DAffine3 { translation: head, ..parent },
+                    Transform::from_translation(parent.model_to_bone.transform_point3(head)),
+                    DAffine3 { translation: head, ..parent.bone_to_model },
                 ),
-                Rest::Local(local) => (local, parent * local.matrix()),
+                Rest::Local(local) => (local, parent.bone_to_model * local.matrix()),
             };
-            bones[bone].rest = rest;
-            at_rest[bone] =
-                [matrix, inverse(matrix).unwrap_or(DAffine3::from_translation(-matrix.translation))];
+            bones[bone].rest = local;
+            rest_matrices[bone] = RestMatrices::new(bone_to_model);
         }
-        Self { bones, order, at_rest }
+        Self { bones, order, rest_matrices }
     }
 
     pub fn bones(&self) -> &[Bone] {
         &self.bones
     }
 
-    /// From the bone's space to the model's.
+    pub fn parent(&self, bone: usize) -> Option<usize> {
+        self.bones[bone].parent
+    }
+
+    /// The bone itself, then its parent, and so on up to its root.
+    pub fn line(&self, bone: usize) -> impl Iterator<Item = usize> {
+        successors(Some(bone), |&bone| self.parent(bone))
+    }
+
+    /// Whether `bone` is `ancestor` or one of its descendants.
+    pub fn is_under(&self, bone: usize, ancestor: usize) -> bool {
+        self.line(bone).any(|above| above == ancestor)
+    }
+
+    /// For each bone, how many bones are under it, itself included.
+    pub fn subtree_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![1; self.bones.len()];
+        for &bone in self.order.iter().rev() {
+            if let Some(parent) = self.parent(bone) {
+                sizes[parent] += sizes[bone];
+            }
+        }
+        sizes
+    }
+
+    /// From bone space to model space, at rest.
     pub fn at_rest(&self, bone: usize) -> DAffine3 {
-        self.at_rest[bone][0]
+        self.rest_matrices[bone].bone_to_model
     }
 
-    /// For a bone that is flat at rest, this only undoes its translation.
+    /// From model space to bone space, at rest. For a bone that is scaled flat, it only undoes the translation.
     pub fn inverse_rest(&self, bone: usize) -> DAffine3 {
-        self.at_rest[bone][1]
+        self.rest_matrices[bone].model_to_bone
     }
 
+    /// The bone's head at rest, in model space.
     pub fn head(&self, bone: usize) -> DVec3 {
         self.at_rest(bone).translation
     }
 
-    /// How the bone has turned from rest, in a pose of matrices in the model.
+    /// Each bone's head at rest, in model space.
+    pub fn heads(&self) -> impl Iterator<Item = DVec3> {
+        self.rest_matrices.iter().map(|matrices| matrices.bone_to_model.translation)
+    }
+
+    pub fn rest_pose(&self) -> Vec<DAffine3> {
+        self.rest_matrices.iter().map(|matrices| matrices.bone_to_model).collect()
+    }
+
+    /// The pose that the clip alone gives.
+    pub fn pose(&self, clip: &Clip, clip_time: f64) -> Vec<DAffine3> {
+        let mut locals: Vec<_> = self.bones.iter().map(|bone| bone.rest).collect();
+        clip.apply(clip_time, &mut locals);
+        let mut pose = Vec::new();
+        self.chain(&locals, &mut pose);
+        pose
+    }
+
+    /// Forward kinematics: fills `pose` from each bone's transform in local space.
+    pub fn chain(&self, locals: &[Transform], pose: &mut Vec<DAffine3>) {
+        pose.resize(self.bones.len(), DAffine3::IDENTITY);
+        for &bone in &self.order {
+            let local = locals[bone].matrix();
+            pose[bone] = self.parent(bone).map_or(local, |parent| pose[parent] * local);
+        }
+    }
+
+    /// The bone's rotation from rest to `pose`, in model space.
     pub fn turned(&self, pose: &[DAffine3], bone: usize) -> DQuat {
         rotation_of((pose[bone] * self.inverse_rest(bone)).matrix3)
     }
 
-    /// Where the bone has taken a point that is given at rest.
+    /// Skins a point rigidly to one bone: from model space at rest to model space in `pose`.
     pub fn carried(&self, pose: &[DAffine3], bone: usize, point: DVec3) -> DVec3 {
         pose[bone].transform_point3(self.inverse_rest(bone).transform_point3(point))
-    }
-
-    /// The bone, its parent, and so on up.
-    pub fn line(&self, bone: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
-    }
-
-    /// For each bone, how many hang from it, itself included.
-    pub fn loads(&self) -> Vec<usize> {
-        let mut loads = vec![1; self.bones.len()];
-        for &bone in self.order.iter().rev() {
-            self.bones[bone].parent.inspect(|&parent| loads[parent] += loads[bone]);
-        }
-        loads
-    }
-
-    pub fn rest_pose(&self) -> Vec<DAffine3> {
-        self.at_rest.iter().map(|&[matrix, _]| matrix).collect()
-    }
-
-    /// Each bone's matrix in the model at the clip's own time `t`.
-    pub fn pose(&self, clip: &Clip, t: f64) -> Vec<DAffine3> {
-        let (mut locals, mut matrices) =
-            (Vec::from_iter(self.bones.iter().map(|bone| bone.rest)), Vec::new());
-        clip.apply(t, &mut locals);
-        self.chain(&locals, &mut matrices);
-        matrices
-    }
-
-    /// Chains local transforms into each bone's matrix in model space.
-    pub fn chain(&self, locals: &[Transform], matrices: &mut Vec<DAffine3>) {
-        matrices.resize(self.bones.len(), DAffine3::IDENTITY);
-        for &bone in &self.order {
-            let local = locals[bone].matrix();
-            matrices[bone] = self.bones[bone].parent.map_or(local, |parent| matrices[parent] * local);
-        }
-    }
-}
-
-/// An order of the indices in which each comes after its parent.
-pub fn parents_first(parents: &[Option<usize>]) -> Vec<usize> {
-    let mut order = Vec::with_capacity(parents.len());
-    let mut placed = vec![false; parents.len()];
-    for bone in 0..parents.len() {
-        let start = order.len();
-        let line = std::iter::successors(Some(bone), |&bone| parents[bone]);
-        order.extend(line.take_while(|&bone| !std::mem::replace(&mut placed[bone], true)));
-        order[start..].reverse();
-    }
-    order
-}
-
-/// Each ring of bones that are their own ancestors, from child to parent.
-pub fn find_cycles(parents: &[Option<usize>]) -> Vec<Vec<usize>> {
-    let mut visited = vec![false; parents.len()];
-    let mut cycles = Vec::new();
-    for start in 0..parents.len() {
-        let line = std::iter::successors(Some(start), |&bone| parents[bone]);
-        let walk: Vec<_> = line.take_while(|&bone| !std::mem::replace(&mut visited[bone], true)).collect();
-        let stopped_at = walk.last().and_then(|&last| parents[last]);
-        cycles.extend(walk.iter().position(|&bone| Some(bone) == stopped_at).map(|i| walk[i..].to_vec()));
-    }
-    cycles
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_cycle_is_listed_without_the_bones_that_hang_from_it() {
-        let parents = [Some(1), Some(2), Some(1), None, Some(4), Some(3)];
-        assert_eq!(find_cycles(&parents), [vec![1, 2], vec![4]]);
     }
 }

@@ -1,8 +1,8 @@
-//! Which bones move a vertex.
+//! Skin weights: which bones move a vertex, and by how much.
 
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 
-/// A vertex at rest, and the bone that has most of its weight.
+/// A vertex at rest in model space, and the bone that has most of its weight.
 pub type SkinPoint = (DVec3, usize);
 
 /// One to four bones, in rising order, with weights above zero that sum to one.
@@ -15,26 +15,27 @@ pub struct Influences {
 
 impl Influences {
     pub const MOST: usize = 4;
-    /// All of the first matrix, as for a model without bones.
+    /// Follows the first matrix alone, as a model without bones does.
     pub const RIGID: Self = Self { count: 1, bones: [0; Self::MOST], weights: [1.0, 0.0, 0.0, 0.0] };
 
-    /// Keeps the four heaviest of `pairs` of bone and weight, and normalises them. `pairs` is left holding each
-    /// distinct bone once. `None` if there is no weight at all.
+    /// Keeps the four heaviest of `pairs` of bone and weight, and normalises them. `None` if there is no weight at all.
+    ///
+    /// `pairs` is left holding each distinct bone once, with those that were dropped last.
     pub fn new(pairs: &mut Vec<(usize, f64)>) -> Option<Self> {
         pairs.sort_by_key(|&(bone, _)| bone);
-        pairs.dedup_by(|again, first| {
-            let same = again.0 == first.0;
-            first.1 += if same { again.1 } else { 0.0 };
-            same
+        pairs.dedup_by(|next, kept| {
+            let is_repeat = next.0 == kept.0;
+            kept.1 += if is_repeat { next.1 } else { 0.0 };
+            is_repeat
         });
         pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let kept = pairs.len().min(Self::MOST);
-        let kept = &mut pairs[..kept];
-        kept.sort_by_key(|&(bone, _)| bone);
-        let total: f64 = kept.iter().map(|&(_, weight)| weight).sum();
+        let count = pairs.len().min(Self::MOST);
+        let heaviest = &mut pairs[..count];
+        heaviest.sort_by_key(|&(bone, _)| bone);
+        let total: f64 = heaviest.iter().map(|&(_, weight)| weight).sum();
 
         let mut influences = Self { count: 0, bones: [0; Self::MOST], weights: [0.0; Self::MOST] };
-        for &(bone, weight) in &*kept {
+        for &(bone, weight) in &*heaviest {
             let weight = (weight / total) as f32;
             if weight > 0.0 {
                 influences.bones[influences.count] = bone as u16;
@@ -45,17 +46,20 @@ impl Influences {
         (influences.count > 0).then_some(influences)
     }
 
-    /// All of one bone.
+    /// Follows one bone alone.
     pub fn only(bone: usize) -> Self {
         Self { bones: [bone as u16, 0, 0, 0], ..Self::RIGID }
     }
 
-    /// `number` must keep the bones in order.
-    pub fn renumbered(mut self, number: impl Fn(usize) -> usize) -> Self {
-        self.bones[..self.count].iter_mut().for_each(|bone| *bone = number((*bone).into()) as u16);
+    /// `new_index` must keep the bones in order.
+    pub fn renumbered(mut self, new_index: impl Fn(usize) -> usize) -> Self {
+        for bone in &mut self.bones[..self.count] {
+            *bone = new_index(usize::from(*bone)) as u16;
+        }
         self
     }
 
+    /// Each bone and its weight.
     pub fn pairs(self) -> impl Iterator<Item = (usize, f64)> {
         (0..self.count).map(move |i| (self.bones[i].into(), self.weights[i].into()))
     }
@@ -68,22 +72,6 @@ impl Influences {
     pub fn weights(&self) -> [f32; Self::MOST] {
         self.weights
     }
-}
-
-/// For each of `bones`, the points of its skin that stand out furthest in 26 directions.
-pub fn extremes<'a>(
-    bones: impl Iterator<Item = usize>,
-    skin: impl Iterator<Item = &'a SkinPoint> + Clone,
-) -> Vec<SkinPoint> {
-    let directions =
-        (0..27).filter(|&i| i != 13).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9).as_dvec3() - 1.0);
-    let of_bone = |bone| {
-        let own: Vec<_> = skin.clone().filter(|point| point.1 == bone).copied().collect();
-        directions
-            .clone()
-            .filter_map(move |way| own.iter().copied().max_by(|a, b| a.0.dot(way).total_cmp(&b.0.dot(way))))
-    };
-    bones.flat_map(of_bone).collect()
 }
 
 #[cfg(test)]

@@ -1,13 +1,13 @@
-//! Turns any function of time into keys that are joined by straight lines.
+//! Turns any function of time into linear keys, by adaptive subdivision.
 
-use glam::DVec3;
-
-use crate::anim::{Blend, Clip, Curve, Ease, Track};
+use crate::anim::Blend;
 
 /// A span this short, in seconds, is not split again, so a jump becomes a ramp of this length.
-const SHORTEST_SPAN: f64 = 1e-4;
-/// Nor is one span split into more than two to this power.
-const DEEPEST: u32 = 10;
+const MIN_SPAN: f64 = 1e-4;
+/// The span between two of the given times is halved at most this many times.
+const MAX_DEPTH: u32 = 10;
+/// Where a span is compared with its chord. An S-shaped span crosses its chord in the middle, so that would not do.
+const PROBES: [f64; 2] = [0.3, 0.7];
 
 /// Keys at `times`, which rise, and at enough moments between them to stay within about `tolerance` of `value`.
 pub fn bake<V: Blend>(
@@ -16,16 +16,17 @@ pub fn bake<V: Blend>(
     value: impl Fn(f64) -> V,
 ) -> Vec<(f64, V)> {
     let mut keys: Vec<(f64, V)> = Vec::new();
-    let mut ahead = Vec::new();
+    // The ends of the spans that are still to be checked, the earliest on top, each with its depth.
+    let mut pending = Vec::new();
     for t in times {
-        ahead.push((t, value(t), 0));
-        while let Some((end, to, depth)) = ahead.pop() {
+        pending.push((t, value(t), 0));
+        while let Some((end, to, depth)) = pending.pop() {
             let (start, from) = keys.last().copied().unwrap_or((end, to));
-            // Not the middle, where an S-shaped span crosses its chord.
             let strays = |share| value(start.blend(end, share)).gap(from.blend(to, share)) > tolerance;
-            if end - start > SHORTEST_SPAN && depth < DEEPEST && (strays(0.3) || strays(0.7)) {
+            if end - start > MIN_SPAN && depth < MAX_DEPTH && PROBES.into_iter().any(strays) {
                 let middle = (start + end) / 2.0;
-                ahead.extend([(end, to, depth + 1), (middle, value(middle), depth + 1)]);
+                pending.push((end, to, depth + 1));
+                pending.push((middle, value(middle), depth + 1));
             } else {
                 keys.push((end, to));
             }
@@ -34,14 +35,7 @@ pub fn bake<V: Blend>(
     keys
 }
 
-/// A track's scale, for use in a track without a lag.
-pub fn bake_scale(track: Track, duration: f64) -> Option<Curve<DVec3>> {
-    let (Some(scale), Some(lag)) = (&track.scale, track.lag) else { return track.scale };
-    let times = Clip { duration, tracks: vec![track.clone()], ..Clip::default() }.key_times();
-    Curve::new(bake(times, 1e-3, |t| scale.sample(lag.written_time(t))), Ease::Linear)
-}
-
-/// Leaves out the keys that make no difference, because a value holds across them.
+/// Leaves out the linear keys that make no difference, because a value holds across them. The first key always stays.
 pub fn drop_repeats<V: Blend>(keys: &mut Vec<(f64, V)>) {
     let same = |a: usize, b: usize| keys.get(b).is_none_or(|other| keys[a].1.gap(other.1) == 0.0);
     let needed: Vec<_> = (0..keys.len()).map(|i| i == 0 || !(same(i, i - 1) && same(i, i + 1))).collect();
@@ -52,6 +46,7 @@ pub fn drop_repeats<V: Blend>(keys: &mut Vec<(f64, V)>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::anim::{Curve, Ease};
 
     #[test]
     fn a_baked_curve_stays_near_and_a_jump_stays_sharp() {

@@ -1,4 +1,4 @@
-//! Finds the bone that a name means.
+//! Finds the bone that a name means, and the name of its twin on the other side.
 
 use std::collections::HashMap;
 
@@ -12,9 +12,11 @@ pub enum NameMatch<'a> {
     None,
 }
 
+/// An index of one skeleton's bones by name.
 #[derive(Default)]
 pub struct BoneNames {
     exact: HashMap<String, usize>,
+    /// By [`loose_form`].
     loose: HashMap<String, Vec<usize>>,
 }
 
@@ -23,10 +25,12 @@ impl BoneNames {
     pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         let mut index = Self::default();
         for (bone, name) in names.into_iter().enumerate() {
-            if *index.exact.entry(name.to_owned()).or_insert(bone) == bone {
-                index.loose.entry(loosen(name)).or_default().push(bone);
+            let first = *index.exact.entry(name.to_owned()).or_insert(bone);
+            if first == bone {
+                index.loose.entry(loose_form(name)).or_default().push(bone);
             }
         }
+        // Names without a letter or a digit do not resemble each other.
         index.loose.remove("");
         index
     }
@@ -39,7 +43,7 @@ impl BoneNames {
         if let Some(bone) = self.exact(name) {
             return NameMatch::Exact(bone);
         }
-        match self.loose.get(&loosen(name)).map(Vec::as_slice) {
+        match self.loose.get(&loose_form(name)).map(Vec::as_slice) {
             Some(&[bone]) => NameMatch::Loose(bone),
             Some(bones) => NameMatch::Ambiguous(bones),
             None => NameMatch::None,
@@ -48,25 +52,39 @@ impl BoneNames {
 }
 
 /// `:` ends a namespace in Maya and Mixamo, and `|` an object's name in Blender's FBX files.
-fn loosen(name: &str) -> String {
-    let name = name.rsplit([':', '|']).next().unwrap_or(name);
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+pub(super) fn without_namespace(name: &str) -> &str {
+    name.rsplit([':', '|']).next().unwrap_or(name)
+}
+
+/// The name's letters and digits, in lower case.
+fn loose_form(name: &str) -> String {
+    without_namespace(name).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The name with its word for left or right swapped, in the same letter case. `None` if it has neither.
 pub fn other_side(name: &str) -> Option<String> {
     const SIDES: [[&str; 2]; 5] =
         [["left", "right"], ["Left", "Right"], ["LEFT", "RIGHT"], ["l", "r"], ["L", "R"]];
-    let is_break = |at: usize| match (name[..at].chars().next_back(), name[at..].chars().next()) {
-        (Some(a), Some(b)) => {
-            !a.is_alphabetic() || !b.is_alphabetic() || a.is_lowercase() && b.is_uppercase()
+    SIDES.into_iter().find_map(|[left, right]| {
+        replace_last_word(name, left, right).or_else(|| replace_last_word(name, right, left))
+    })
+}
+
+fn replace_last_word(name: &str, word: &str, replacement: &str) -> Option<String> {
+    let is_whole =
+        |&start: &usize| is_word_boundary(name, start) && is_word_boundary(name, start + word.len());
+    let start = name.rmatch_indices(word).map(|(start, _)| start).find(is_whole)?;
+    Some(format!("{}{replacement}{}", &name[..start], &name[start + word.len()..]))
+}
+
+/// Whether a word starts or ends at this byte, in snake case or camel case.
+fn is_word_boundary(name: &str, at: usize) -> bool {
+    match (name[..at].chars().next_back(), name[at..].chars().next()) {
+        (Some(before), Some(after)) => {
+            !before.is_alphabetic() || !after.is_alphabetic() || before.is_lowercase() && after.is_uppercase()
         }
         _ => true,
-    };
-    SIDES.into_iter().flat_map(|[left, right]| [(left, right), (right, left)]).find_map(|(own, other)| {
-        let (at, _) = name.rmatch_indices(own).find(|&(at, _)| is_break(at) && is_break(at + own.len()))?;
-        Some(format!("{}{other}{}", &name[..at], &name[at + own.len()..]))
-    })
+    }
 }
 
 #[cfg(test)]

@@ -1,181 +1,138 @@
-//! Follows the feet through a whole film, and finds when each is down.
+//! Foot contact detection: finds the samples of a trace in which a foot is down.
 
 use std::ops::Range;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::DVec3;
 
-use super::{Feet, Leg};
-use crate::anim::Skeleton;
+use super::feet::Leg;
+use super::trace::{LegSample, Trace};
 use crate::base::math::rotation_of;
 
-const MOST_SAMPLES: f64 = 150_000.0;
-/// A contact or a lift that is shorter than this, in seconds, is a flicker.
+/// A contact or a lift that is shorter than this, in seconds, is noise.
 const FLICKER: f64 = 0.07;
-/// The body's speed is averaged over this many seconds each way.
-const STEADYING: f64 = 0.1;
-/// Under this many leg lengths a second, the actor is standing.
-const STANDING: f64 = 0.15;
-/// A foot that would be left this many leg lengths from its place in the clip, or turned this many radians, takes a step.
-const MOST_STRAY: f64 = 0.3;
-const MOST_TWIST: f64 = 0.7;
-/// How long that step takes.
+/// The body's velocity is averaged over this many seconds each way.
+const SMOOTHING: f64 = 0.1;
+/// Under this many leg lengths a second, a body is standing and a foot is idle.
+const STILL_SPEED: f64 = 0.15;
+/// While the body stands, a foot is down if it is within this share of the leg's length from the lowest foot.
+const LEVEL_TOLERANCE: f64 = 0.025;
+/// An idle foot takes a shuffling step rather than be left this many leg lengths from its place in the clip.
+const MAX_STRAY: f64 = 0.3;
+/// The same for being left turned by this many radians.
+const MAX_TWIST: f64 = 0.7;
+/// Every second leg has this share taken off both limits, so that the feet shuffle one after the other.
+const STAGGER: f64 = 0.4;
+/// How long a shuffling step takes, in seconds.
 const SHUFFLE: f64 = 0.25;
 
-/// One leg at one moment, as the clips have it, in model space.
-pub struct Sample {
-    pub hip: DVec3,
-    pub ankle: DVec3,
-    /// From rest.
-    pub turn: DQuat,
-    pub soles: Vec<DVec3>,
+/// The ranges of samples in which the foot of this leg is down, in order.
+pub fn find_contacts(trace: &Trace, leg_index: usize) -> Vec<Range<usize>> {
+    let detector =
+        Detector { trace, leg_index, leg: &trace.feet.legs[leg_index], samples: &trace.samples[leg_index] };
+    let mut contacts = Vec::new();
+    for contact in detector.steady_contacts() {
+        detector.split_by_shuffles(contact, &mut contacts);
+    }
+    contacts
 }
 
-impl Sample {
-    pub fn lowest(&self) -> usize {
-        (0..self.soles.len()).min_by(|&a, &b| self.soles[a].y.total_cmp(&self.soles[b].y)).unwrap_or(0)
-    }
+struct Detector<'a> {
+    trace: &'a Trace<'a>,
+    leg_index: usize,
+    leg: &'a Leg,
+    samples: &'a [LegSample],
 }
 
-pub struct Trace<'a> {
-    pub feet: &'a Feet,
-    /// Seconds between samples.
-    pub step: f64,
-    pub placements: Vec<DAffine3>,
-    /// For each leg.
-    pub samples: Vec<Vec<Sample>>,
-    pub contacts: Vec<Vec<Range<usize>>>,
-}
-
-impl<'a> Trace<'a> {
-    /// Enough samples a second to plant feet by.
-    pub const FINE: f64 = 120.0;
-
-    /// `pose` gives the way from the model to the world, and each bone's matrix in the model.
-    pub fn new(
-        skeleton: &Skeleton,
-        feet: &'a Feet,
-        duration: f64,
-        rate: f64,
-        mut pose: impl FnMut(f64) -> (DAffine3, Vec<DAffine3>),
-    ) -> Self {
-        let count = (duration * rate).ceil().clamp(1.0, MOST_SAMPLES);
-        let mut trace = Self {
-            feet,
-            step: duration / count,
-            placements: Vec::new(),
-            samples: Vec::new(),
-            contacts: Vec::new(),
-        };
-        trace.samples.resize_with(feet.legs.len(), Vec::new);
-        let soles: Vec<_> = feet.legs.iter().map(distinct_soles).collect();
-        for index in 0..=count as usize {
-            let (placement, bones) = pose(index as f64 * trace.step);
-            trace.placements.push(placement);
-            for ((leg, soles), samples) in feet.legs.iter().zip(&soles).zip(&mut trace.samples) {
-                samples.push(Sample {
-                    hip: bones[leg.hip].translation,
-                    ankle: skeleton.carried(&bones, leg.foot, leg.ankle),
-                    turn: skeleton.turned(&bones, leg.foot),
-                    soles: soles.iter().map(|&(point, bone)| skeleton.carried(&bones, bone, point)).collect(),
-                });
-            }
-        }
-        trace.contacts = (0..feet.legs.len()).map(|leg| trace.find_contacts(leg)).collect();
-        trace
-    }
-
-    /// When a foot comes down, in order.
-    pub fn footfalls(&self) -> Vec<f64> {
-        let mut starts: Vec<_> =
-            self.contacts.iter().flatten().map(|contact| contact.start).filter(|&start| start > 0).collect();
-        starts.sort_unstable();
-        starts.into_iter().map(|start| start as f64 * self.step).collect()
-    }
-
-    /// The world's units in one of the model's.
-    pub fn scale(&self, index: usize) -> f64 {
-        self.placements[index].matrix3.y_axis.length()
-    }
-
-    pub fn samples_in(&self, seconds: f64) -> usize {
-        (seconds / self.step).round() as usize
-    }
-
-    /// Across the floor, in the world.
-    fn velocity(&self, index: usize, reach: usize, point: impl Fn(usize) -> DVec3) -> DVec3 {
-        let (from, to) =
-            (index.saturating_sub(reach.max(1)), (index + reach.max(1)).min(self.placements.len() - 1));
-        let at = |index: usize| self.placements[index].transform_point3(point(index));
-        (at(to) - at(from)).with_y(0.0) / ((to - from) as f64 * self.step)
-    }
-
-    fn find_contacts(&self, number: usize) -> Vec<Range<usize>> {
-        let (leg, own) = (&self.feet.legs[number], &self.samples[number]);
-        let height = |sample: &Sample| sample.soles[sample.lowest()].y - self.feet.floor;
-        let pelvis = |index: usize| {
-            self.samples.iter().map(|leg| leg[index].hip).sum::<DVec3>() / self.samples.len() as f64
-        };
-        let is_standing = |index| {
-            self.velocity(index, self.samples_in(STEADYING), pelvis).length()
-                < STANDING * leg.length * self.scale(index)
-        };
-        let is_down = |index: usize| {
-            let (body, lowest) = (
-                self.velocity(index, self.samples_in(STEADYING), pelvis),
-                self.samples.iter().map(|leg| height(&leg[index])),
-            );
-            let lowest = lowest.fold(f64::INFINITY, f64::min);
-            let over = height(&own[index]) - lowest.min(0.0);
-            if is_standing(index) {
-                return over < self.feet.slack(leg) && height(&own[index]) < lowest + 0.025 * leg.length;
-            }
-            over < self.feet.slack(leg)
-                && (self.velocity(index, 1, |index| own[index].ankle) - self.velocity(index, 1, pelvis))
-                    .dot(body)
-                    <= 0.0
-        };
-        let (mut contacts, flicker) = (Vec::<Range<usize>>::new(), self.samples_in(FLICKER));
-        for index in (0..own.len()).filter(|&index| is_down(index)) {
+impl Detector<'_> {
+    /// The runs of samples in which the foot is down, with short gaps closed and short runs dropped.
+    fn steady_contacts(&self) -> Vec<Range<usize>> {
+        let flicker = self.trace.samples_in(FLICKER);
+        let mut contacts: Vec<Range<usize>> = Vec::new();
+        for index in (0..self.samples.len()).filter(|&index| self.is_down(index)) {
             match contacts.last_mut() {
                 Some(last) if index <= last.end + flicker => last.end = index + 1,
                 _ => contacts.push(index..index + 1),
             }
         }
         contacts.retain(|contact| contact.len() > flicker);
+        contacts
+    }
 
-        // Turning on the spot, or gliding, would wind a planted leg up.
-        let mut steps = Vec::new();
-        for Range { start: first, end } in contacts {
-            let (mut start, mut anchor) = (first, None);
-            // The feet go one after the other.
-            let patience = 1.0 - 0.4 * (number % 2) as f64;
-            for index in first..end.saturating_sub(self.samples_in(SHUFFLE) + flicker) {
-                let placement = self.placements[index];
-                let here = (placement.transform_point3(own[index].ankle), rotation_of(placement.matrix3));
-                if index < start {
-                    continue;
-                }
-                let (place, heading) = *anchor.get_or_insert(here);
-                let stray = place.distance(here.0) / (MOST_STRAY * leg.length * self.scale(index));
-                let is_idle = index > start
-                    && own[index].ankle.distance(own[index - 1].ankle) < STANDING * leg.length * self.step;
-                if is_idle && stray.max(heading.angle_between(here.1) / MOST_TWIST) > patience {
-                    steps.push(start..index);
-                    (start, anchor) = (index + self.samples_in(SHUFFLE), None);
-                }
-            }
-            steps.push(start..end);
+    /// A foot is down if it is low. While the body stands it must also be level with the lowest foot, and while the body
+    /// moves it must not be overtaking the body.
+    fn is_down(&self, index: usize) -> bool {
+        let Self { trace, leg, .. } = *self;
+        let height_of = |sample: &LegSample| sample.soles[sample.lowest()].y - trace.feet.floor;
+        let height = height_of(&self.samples[index]);
+        let lowest_foot =
+            trace.samples.iter().map(|samples| height_of(&samples[index])).fold(f64::INFINITY, f64::min);
+        // A clip that sinks through the floor takes the floor down with it.
+        let is_low = height - lowest_foot.min(0.0) < trace.feet.contact_height(leg);
+        if !is_low {
+            return false;
         }
-        steps
-    }
-}
 
-/// Those below the ankle, or all if it is the lowest.
-fn distinct_soles(leg: &Leg) -> Vec<(DVec3, usize)> {
-    let (lowest, mut soles) =
-        (leg.soles.iter().map(|sole| sole.0.y).fold(f64::INFINITY, f64::min), Vec::new());
-    for &sole in leg.soles.iter().filter(|sole| sole.0.y <= leg.ankle.y.max(lowest + 0.1 * leg.length)) {
-        soles.extend((!soles.contains(&sole)).then_some(sole));
+        let pelvis = |index| self.pelvis(index);
+        let body_velocity = self.velocity(index, trace.samples_in(SMOOTHING).max(1), pelvis);
+        if body_velocity.length() < STILL_SPEED * leg.length * trace.scale(index) {
+            return height < lowest_foot + LEVEL_TOLERANCE * leg.length;
+        }
+        let ankle = |index: usize| self.samples[index].ankle;
+        let relative_velocity = self.velocity(index, 1, ankle) - self.velocity(index, 1, pelvis);
+        relative_velocity.dot(body_velocity) <= 0.0
     }
-    soles
+
+    /// The mean of the hip joints, in model space.
+    fn pelvis(&self, index: usize) -> DVec3 {
+        let legs = &self.trace.samples;
+        legs.iter().map(|samples| samples[index].hip).sum::<DVec3>() / legs.len() as f64
+    }
+
+    /// The horizontal velocity in world space of a point that is given in model space, by a central difference over
+    /// `half_width` samples each way.
+    fn velocity(&self, index: usize, half_width: usize, point: impl Fn(usize) -> DVec3) -> DVec3 {
+        let from = index.saturating_sub(half_width);
+        let to = (index + half_width).min(self.trace.sample_count() - 1);
+        let in_world = |index: usize| self.trace.placements[index].transform_point3(point(index));
+        (in_world(to) - in_world(from)).with_y(0.0) / ((to - from) as f64 * self.trace.step)
+    }
+
+    /// Adds `contact` to `contacts`, with a gap wherever the foot has to take a step that the clip does not.
+    ///
+    /// An actor that turns on the spot, or glides, would otherwise wind up a planted leg.
+    fn split_by_shuffles(&self, contact: Range<usize>, contacts: &mut Vec<Range<usize>>) {
+        let shuffle = self.trace.samples_in(SHUFFLE);
+        // A shuffle has to leave time for a contact after it.
+        let latest = contact.end.saturating_sub(shuffle + self.trace.samples_in(FLICKER));
+        let mut start = contact.start;
+        let mut planted = None;
+        for index in contact.start..latest {
+            if index < start {
+                continue;
+            }
+            let planted_at = *planted.get_or_insert(index);
+            if index > start && self.is_idle(index) && self.is_left_behind(planted_at, index) {
+                contacts.push(start..index);
+                start = index + shuffle;
+                planted = None;
+            }
+        }
+        contacts.push(start..contact.end);
+    }
+
+    /// Whether the clips have hardly moved the foot since the sample before.
+    fn is_idle(&self, index: usize) -> bool {
+        let moved = self.samples[index].ankle.distance(self.samples[index - 1].ankle);
+        moved < STILL_SPEED * self.leg.length * self.trace.step
+    }
+
+    /// Whether the actor has moved or turned too far from a foot that has stayed put since sample `planted_at`.
+    fn is_left_behind(&self, planted_at: usize, index: usize) -> bool {
+        let Self { trace, leg, samples, leg_index } = *self;
+        let ankle = |index: usize| trace.placements[index].transform_point3(samples[index].ankle);
+        let heading = |index: usize| rotation_of(trace.placements[index].matrix3);
+        let stray = ankle(planted_at).distance(ankle(index)) / (MAX_STRAY * leg.length * trace.scale(index));
+        let twist = heading(planted_at).angle_between(heading(index)) / MAX_TWIST;
+        stray.max(twist) > 1.0 - STAGGER * (leg_index % 2) as f64
+    }
 }

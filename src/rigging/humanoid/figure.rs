@@ -1,114 +1,154 @@
-//! A skeleton in one pose, with the questions that finding its limbs needs answered.
+//! A skeleton in one pose, with its names parsed and its hierarchy put right: what the search for a humanoid works on.
+
+use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 
-use super::words::Meaning;
-use crate::anim::{Skeleton, find_cycles};
+use super::bone_names::{Keyword, ParsedName, Side};
+use crate::anim::{Skeleton, ancestors, find_cycles};
 use crate::rigging::BoneNames;
 
+/// What Rigify puts before the name of a deforming bone, and of the original bone that it was made from.
+const RIGIFY_DEFORMING: &str = "DEF-";
+const RIGIFY_ORIGINAL: &str = "ORG-";
+/// A skeleton with fewer deforming bones than this is not taken for Rigify's.
+const MIN_RIGIFY_BONES: usize = 6;
+
+/// Each field has one entry for each bone.
 #[derive(Clone)]
 pub struct Figure {
+    /// In model space.
     pub heads: Vec<DVec3>,
-    /// Where each bone ends, if its skeleton or its skin says.
+    /// Where the bone ends in model space, if its skeleton or its skin says.
     pub tails: Vec<Option<DVec3>>,
-    pub meanings: Vec<Meaning>,
-    /// As in a body, which for a rig with controls is not as in its file.
+    pub names: Vec<ParsedName>,
+    /// The anatomical hierarchy: a foot's parent is its shin, even if the file hangs it from a control.
     pub parents: Vec<Option<usize>>,
 }
 
 impl Figure {
-    /// `pose` has each bone's matrix in the model.
+    /// `pose` has each bone's matrix from bone space to model space.
     pub fn new(skeleton: &Skeleton, pose: &[DAffine3]) -> Self {
         let bones = skeleton.bones();
-        let tail = |bone: usize| {
-            Some((pose[bone] * skeleton.inverse_rest(bone)).transform_point3(bones[bone].tail?))
+        let posed_tail = |bone: usize| {
+            let tail = bones[bone].tail?;
+            Some((pose[bone] * skeleton.inverse_rest(bone)).transform_point3(tail))
         };
         let mut figure = Self {
             heads: pose.iter().map(|matrix| matrix.translation).collect(),
-            tails: (0..bones.len()).map(tail).collect(),
-            meanings: bones.iter().map(|bone| Meaning::of(&bone.name)).collect(),
+            tails: (0..bones.len()).map(posed_tail).collect(),
+            names: bones.iter().map(|bone| ParsedName::new(&bone.name)).collect(),
             parents: bones.iter().map(|bone| bone.parent).collect(),
         };
-        figure.keep_deforming_bones(skeleton);
+        if let Some(parents) = figure.rigify_parents(skeleton) {
+            figure.parents = parents;
+            for (name, bone) in figure.names.iter_mut().zip(bones) {
+                name.is_control |= !bone.name.starts_with(RIGIFY_DEFORMING);
+            }
+        }
         figure
     }
 
-    /// Rigify's skin is on its `DEF-` bones, and those hang from controls, or from nothing, in place of each other.
-    fn keep_deforming_bones(&mut self, skeleton: &Skeleton) {
+    /// A hierarchy in which Rigify's deforming bones hang from each other. `None` if the skeleton is not Rigify's.
+    ///
+    /// In the file they hang from controls, or from nothing. Each goes under the deforming twin of its nearest ancestor
+    /// that has one, or else under the highest bone of the trunk that is no higher than itself.
+    fn rigify_parents(&self, skeleton: &Skeleton) -> Option<Vec<Option<usize>>> {
         let bones = skeleton.bones();
         let deforming: Vec<_> =
-            (0..bones.len()).filter(|&bone| bones[bone].name.starts_with("DEF-")).collect();
-        if deforming.len() < 6 {
-            return;
+            self.bones().filter(|&bone| bones[bone].name.starts_with(RIGIFY_DEFORMING)).collect();
+        if deforming.len() < MIN_RIGIFY_BONES {
+            return None;
         }
         let names = BoneNames::new(bones.iter().map(|bone| bone.name.as_str()));
-        let twin = |bone: usize| {
-            names.exact(&format!(
-                "DEF-{}",
-                bones[bone].name.trim_start_matches("DEF-").trim_start_matches("ORG-")
-            ))
+        let deforming_twin = |bone: usize| {
+            let stem =
+                bones[bone].name.trim_start_matches(RIGIFY_DEFORMING).trim_start_matches(RIGIFY_ORIGINAL);
+            names.exact(&format!("{RIGIFY_DEFORMING}{stem}"))
         };
         let mut trunk: Vec<_> =
-            deforming.iter().copied().filter(|&bone| self.meanings[bone].side.is_none()).collect();
+            deforming.iter().copied().filter(|&bone| self.names[bone].side.is_none()).collect();
         trunk.sort_by(|&a, &b| self.heads[a].y.total_cmp(&self.heads[b].y));
+
         let mut parents = self.parents.clone();
         for &bone in deforming.iter().filter(|&bone| Some(bone) != trunk.first()) {
-            let above = self.line(bone).skip(1).filter_map(twin).find(|&twin| twin != bone);
-            let below =
+            let by_name = self.ancestors(bone).skip(1).filter_map(deforming_twin).find(|&twin| twin != bone);
+            let by_height =
                 trunk.iter().rfind(|&&other| other != bone && self.heads[other].y <= self.heads[bone].y);
-            parents[bone] = above.or(below.or(trunk.first()).copied());
+            parents[bone] = by_name.or(by_height.or(trunk.first()).copied());
         }
-        if find_cycles(&parents).is_empty() {
-            self.parents = parents;
-            self.meanings
-                .iter_mut()
-                .zip(bones)
-                .for_each(|(meaning, bone)| meaning.is_control |= !bone.name.starts_with("DEF-"));
-        }
+        find_cycles(&parents).is_empty().then_some(parents)
     }
 
-    pub fn bones(&self) -> std::ops::Range<usize> {
+    pub fn bones(&self) -> Range<usize> {
         0..self.heads.len()
     }
 
-    /// The bone, its parent, and so on up.
-    pub fn line(&self, bone: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(bone), |&bone| self.parents[bone])
+    /// The bone itself, then its parent, and so on up to its root.
+    pub fn ancestors(&self, bone: usize) -> impl Iterator<Item = usize> {
+        ancestors(&self.parents, bone)
     }
 
-    /// True of the bone itself too.
+    /// Whether `bone` is `ancestor` or one of its descendants.
     pub fn is_under(&self, bone: usize, ancestor: usize) -> bool {
-        self.line(bone).any(|above| above == ancestor)
+        self.ancestors(bone).any(|above| above == ancestor)
     }
 
-    /// From just below `ancestor` down to `bone`.
+    /// Whether `bone` is under `ancestor`, and is not `ancestor` itself.
+    pub fn is_descendant(&self, bone: usize, ancestor: usize) -> bool {
+        bone != ancestor && self.is_under(bone, ancestor)
+    }
+
+    /// The bone and its descendants, in the skeleton's order.
+    pub fn subtree(&self, root: usize) -> Vec<usize> {
+        self.bones().filter(|&bone| self.is_under(bone, root)).collect()
+    }
+
+    /// The bones from just below `ancestor` down to `bone`.
     pub fn chain(&self, ancestor: usize, bone: usize) -> Vec<usize> {
-        let mut chain: Vec<_> = self.line(bone).take_while(|&above| above != ancestor).collect();
+        let mut chain: Vec<_> = self.ancestors(bone).take_while(|&above| above != ancestor).collect();
         chain.reverse();
         chain
     }
 
     /// The lowest bone that both are under.
-    pub fn fork(&self, a: usize, b: usize) -> Option<usize> {
-        let line: Vec<_> = self.line(b).collect();
-        self.line(a).find(|above| line.contains(above))
+    pub fn common_ancestor(&self, a: usize, b: usize) -> Option<usize> {
+        let above_b: Vec<_> = self.ancestors(b).collect();
+        self.ancestors(a).find(|above| above_b.contains(above))
     }
 
-    /// Without controls.
+    /// The bone's children, without controls.
     pub fn children(&self, bone: usize) -> impl Iterator<Item = usize> {
-        self.bones()
-            .filter(move |&child| self.parents[child] == Some(bone) && !self.meanings[child].is_control)
+        self.bones().filter(move |&child| self.parents[child] == Some(bone) && !self.names[child].is_control)
     }
 
-    /// Its farthest child's head, or else its tail.
+    /// Where the bone ends, in model space: at its furthest child's head, or else at its tail.
     pub fn tip(&self, bone: usize) -> Option<DVec3> {
-        let reach = |point: &DVec3| point.distance(self.heads[bone]);
-        let ends = self.children(bone).map(|child| self.heads[child]).filter(|end| reach(end) > 0.0);
-        ends.max_by(|a, b| reach(a).total_cmp(&reach(b))).or(self.tails[bone])
+        let distance = |point: &DVec3| point.distance(self.heads[bone]);
+        let ends = self.children(bone).map(|child| self.heads[child]).filter(|end| distance(end) > 0.0);
+        ends.max_by(|a, b| distance(a).total_cmp(&distance(b))).or(self.tails[bone])
     }
 
-    /// Hangs `bone` from `parent`, unless it is somewhere under it already.
-    pub fn hang(&mut self, bone: usize, parent: usize) {
+    /// From the bone's head to its tip.
+    pub fn head_to_tip(&self, bone: usize) -> Option<DVec3> {
+        Some(self.tip(bone)? - self.heads[bone])
+    }
+
+    /// The bones of the body that have this side and one of these keywords, those nearest to a root first.
+    pub fn named(&self, keywords: &[Keyword], side: Option<Side>) -> Vec<usize> {
+        let fits = |&bone: &usize| {
+            let name = self.names[bone];
+            name.is_body()
+                && name.side == side
+                && name.keyword.is_some_and(|keyword| keywords.contains(&keyword))
+        };
+        let mut bones: Vec<_> = self.bones().filter(fits).collect();
+        bones.sort_by_cached_key(|&bone| self.ancestors(bone).count());
+        bones
+    }
+
+    /// Makes `bone` a child of `parent`, unless one of them is under the other already.
+    pub fn reparent(&mut self, bone: usize, parent: usize) {
         if !self.is_under(bone, parent) && !self.is_under(parent, bone) {
             self.parents[bone] = Some(parent);
         }

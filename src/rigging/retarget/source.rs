@@ -1,104 +1,113 @@
-//! The performance that is to be copied: when to sample it, and the pose that it is measured from.
+//! The clip that is to be retargeted, and the reference pose that its rotations are measured from.
 
 use glam::{DAffine3, DQuat};
 
+use super::tracks::sample_times;
 use crate::anim::{Blend, Clip, Skeleton};
 use crate::base::math::rotation_of;
-use crate::rigging::{Figure, Humanoid};
+use crate::rigging::humanoid::{Figure, Humanoid, Limb};
 
-/// Keys further apart than this, in seconds, get samples between them.
-const LONGEST_GAP: f64 = 1.0 / 23.0;
-/// Keys closer than this share one sample.
-const SHORTEST_GAP: f64 = 1.0 / 250.0;
-const SAMPLE_RATE: f64 = 60.0;
-const MOST_SAMPLES_IN_A_GAP: f64 = 240.0;
-/// How long before a jump the old value is sampled.
-const JUMP: f64 = 1e-4;
+/// The shares of the clip at which a standing pose is looked for, if the rest pose is not one.
+const FALLBACK_FRAMES: [f64; 4] = [0.0, 0.25, 0.5, 0.75];
 
-/// The moments at which a copy of the clip needs keys.
-pub fn sample_times(clip: &Clip) -> Vec<f64> {
-    let mut times = vec![0.0];
-    for t in clip.key_times() {
-        let last = times[times.len() - 1];
-        if t - last >= SHORTEST_GAP || t == clip.duration {
-            let steps = if t - last > LONGEST_GAP {
-                ((t - last) * SAMPLE_RATE).ceil().min(MOST_SAMPLES_IN_A_GAP)
-            } else {
-                1.0
-            };
-            times.extend((1..steps as u32).map(|step| last.blend(t, f64::from(step) / steps)).chain([t]));
-        }
-    }
-    for track in &clip.tracks {
-        let jumps = track
-            .times()
-            .zip(track.times().skip(1))
-            .filter(|&(a, b)| a == b && a > JUMP && a <= clip.duration);
-        times.extend(jumps.flat_map(|(t, _)| [t - JUMP, t]));
-    }
-    times.sort_by(f64::total_cmp);
-    times.dedup();
-    times
-}
+/// A calibration frame is over within this many seconds.
+const MAX_CALIBRATION_SECONDS: f64 = 0.11;
+/// In a calibration frame, no elbow or knee is bent by this many radians.
+const MAX_CALIBRATION_BEND: f64 = 0.3;
+/// Leaving a calibration frame turns the four limbs by over this many radians in all.
+const MIN_CALIBRATION_JUMP: f64 = 0.3;
+/// That jump is over this many times each of the next few changes between keys.
+const CALIBRATION_JUMP_RATIO: f64 = 3.0;
+const KEYS_COMPARED: usize = 5;
 
 pub struct Source<'a> {
     pub skeleton: &'a Skeleton,
     clip: &'a Clip,
+    /// The clip times to sample.
     pub times: Vec<f64>,
-    /// Earlier moments show this one, to hide a first frame that is only a T-pose.
+    /// Earlier clip times show this one, which hides a calibration frame.
     start: f64,
-    /// A standing pose: each bone's matrix in the model.
+    /// Each bone's matrix from bone space to model space, in the reference pose.
     pub reference: Vec<DAffine3>,
-    unturn: Vec<DQuat>,
+    /// The inverse of the rotation of each of those.
+    inverse_rotations: Vec<DQuat>,
+    /// As recognised in the reference pose.
     pub humanoid: Option<Humanoid>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(skeleton: &'a Skeleton, clip: &'a Clip) -> Self {
-        let times = sample_times(clip);
-        // Some capture rigs rest with every bone along one axis, so a frame has to stand in.
-        let frames =
-            [0.0, 0.25, 0.5, 0.75].into_iter().map(|share| skeleton.pose(clip, share * clip.duration));
-        let mut poses = [skeleton.rest_pose()].into_iter().chain(frames);
-        let found = poses.find_map(|pose| Some((Some(Humanoid::find(Figure::new(skeleton, &pose))?), pose)));
-        let (humanoid, reference) = found.unwrap_or_else(|| (None, skeleton.rest_pose()));
-        let source =
-            Self { skeleton, clip, times, start: 0.0, unturn: unturned(&reference), reference, humanoid };
-        let Some(start) = source.after_lead_in() else { return source };
-        // That frame is there to be measured from: it has the head level, say, where the offsets alone do not.
-        let reference = skeleton.pose(clip, 0.0);
-        match Humanoid::find(Figure::new(skeleton, &reference)) {
-            None => Self { start, ..source },
-            humanoid => Self { start, unturn: unturned(&reference), reference, humanoid, ..source },
-        }
-    }
-
-    pub fn pose(&self, t: f64) -> Vec<DAffine3> {
-        self.skeleton.pose(self.clip, t.max(self.start))
-    }
-
-    /// How far the bone has turned from the reference pose, in the model's axes.
-    pub fn turn(&self, pose: &[DAffine3], bone: usize) -> DQuat {
-        rotation_of(pose[bone].matrix3) * self.unturn[bone]
-    }
-
-    /// The time of the second key, if the first has straight limbs and the step from it is nothing like those after.
-    fn after_lead_in(&self) -> Option<f64> {
-        let (humanoid, keys) = (self.humanoid.as_ref()?, self.clip.key_times());
-        let poses: Vec<_> = keys.iter().take(5).map(|&t| self.pose(t)).collect();
-        let limbs = || humanoid.arms.iter().chain(&humanoid.legs);
-        let step = |pair: &[Vec<DAffine3>]| -> f64 {
-            limbs().map(|limb| self.turn(&pair[0], limb.last()).gap(self.turn(&pair[1], limb.last()))).sum()
+        let (reference, humanoid) = standing_pose(skeleton, clip);
+        let mut source = Self {
+            skeleton,
+            clip,
+            times: sample_times(clip),
+            start: 0.0,
+            inverse_rotations: inverse_rotations(&reference),
+            reference,
+            humanoid,
         };
-        let steps: Vec<_> = poses.windows(2).map(step).collect();
-        let (&first, later) = steps.split_first().filter(|(_, later)| !later.is_empty())?;
-        let is_straight =
-            limbs().all(|limb| self.turn(&poses[0], limb.upper).gap(self.turn(&poses[0], limb.last())) < 0.3);
-        (is_straight && keys[1] < 0.11 && first > 0.3 && later.iter().all(|&step| first > 3.0 * step))
-            .then_some(keys[1])
+        if let Some(start) = source.end_of_calibration_frame() {
+            source.start = start;
+            // That frame is there to be measured from: it has the head level, say, where the rest pose does not.
+            let calibration = skeleton.pose(clip, 0.0);
+            if let Some(humanoid) = Humanoid::find(Figure::new(skeleton, &calibration)) {
+                source.inverse_rotations = inverse_rotations(&calibration);
+                source.reference = calibration;
+                source.humanoid = Some(humanoid);
+            }
+        }
+        source
+    }
+
+    /// Each bone's matrix from bone space to model space.
+    pub fn pose(&self, clip_time: f64) -> Vec<DAffine3> {
+        self.skeleton.pose(self.clip, clip_time.max(self.start))
+    }
+
+    /// The bone's rotation from the reference pose to `pose`, in model space.
+    pub fn rotation(&self, pose: &[DAffine3], bone: usize) -> DQuat {
+        rotation_of(pose[bone].matrix3) * self.inverse_rotations[bone]
+    }
+
+    /// The time of the second key, if the first is a *calibration frame*: the T-pose that many captures begin with.
+    ///
+    /// Such a frame has straight limbs, and the change from it is nothing like those that follow.
+    fn end_of_calibration_frame(&self) -> Option<f64> {
+        let humanoid = self.humanoid.as_ref()?;
+        let key_times = self.clip.key_times();
+        let poses: Vec<_> = key_times.iter().take(KEYS_COMPARED).map(|&t| self.pose(t)).collect();
+        if poses.len() < 3 {
+            return None;
+        }
+        let change = |pair: &[Vec<DAffine3>]| -> f64 {
+            let angle =
+                |limb: &Limb| self.rotation(&pair[0], limb.last()).gap(self.rotation(&pair[1], limb.last()));
+            humanoid.limbs().map(angle).sum()
+        };
+        let jump = change(&poses[..2]);
+        let is_jump = jump > MIN_CALIBRATION_JUMP
+            && poses[1..].windows(2).all(|pair| jump > CALIBRATION_JUMP_RATIO * change(pair));
+        let bend =
+            |limb: &Limb| self.rotation(&poses[0], limb.upper).gap(self.rotation(&poses[0], limb.last()));
+        let is_straight = humanoid.limbs().all(|limb| bend(limb) < MAX_CALIBRATION_BEND);
+        (is_straight && is_jump && key_times[1] < MAX_CALIBRATION_SECONDS).then_some(key_times[1])
     }
 }
 
-fn unturned(pose: &[DAffine3]) -> Vec<DQuat> {
+/// The first pose in which the skeleton is recognised as a humanoid, or else its rest pose.
+///
+/// Some capture rigs rest with every bone along one axis, so a frame of the clip has to stand in.
+fn standing_pose(skeleton: &Skeleton, clip: &Clip) -> (Vec<DAffine3>, Option<Humanoid>) {
+    let frames = FALLBACK_FRAMES.into_iter().map(|share| skeleton.pose(clip, share * clip.duration));
+    for pose in [skeleton.rest_pose()].into_iter().chain(frames) {
+        if let Some(humanoid) = Humanoid::find(Figure::new(skeleton, &pose)) {
+            return (pose, Some(humanoid));
+        }
+    }
+    (skeleton.rest_pose(), None)
+}
+
+fn inverse_rotations(pose: &[DAffine3]) -> Vec<DQuat> {
     pose.iter().map(|matrix| rotation_of(matrix.matrix3).inverse()).collect()
 }

@@ -1,0 +1,129 @@
+//! Inverse kinematics: aim IK and analytic two-bone IK. Every point, direction and rotation here is in model space.
+
+#[cfg(test)]
+mod tests;
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::{Blend, Skeleton};
+use crate::base::math::{Transform, inverse, rotation_of};
+
+/// How far the bend hint pushes the middle joint when its side is chosen, as a share of the upper bone's length.
+const HINT_STRENGTH: f64 = 0.1;
+/// The law of cosines divides by the distance from root to tip, so a limb is never folded closer than this.
+const MIN_SPAN: f64 = 1e-12;
+
+/// A limb for two-bone IK. Its *root* is the head of `upper`, its *middle joint* is the head of `lower`, and its *tip*
+/// is the end effector.
+#[derive(Clone, Copy)]
+pub struct TwoBones {
+    pub upper: usize,
+    pub lower: usize,
+    /// The tip at rest, which moves with `lower`. If `end` is under `lower`, the head of `end` is the tip instead.
+    pub tip: DVec3,
+    /// The hand or the foot. Wherever it is in the hierarchy, it is kept at the tip.
+    pub end: Option<usize>,
+    /// The bend hint, or pole vector, at rest: which way the middle joint goes when a straight limb bends. Unit length.
+    pub bend: DVec3,
+}
+
+/// Edits a pose, and keeps its local-space and model-space forms in step.
+pub struct Poser<'a> {
+    pub skeleton: &'a Skeleton,
+    /// Each bone's transform in local space.
+    pub locals: &'a mut [Transform],
+    /// Each bone's matrix from bone space to model space.
+    pub bones: &'a mut Vec<DAffine3>,
+}
+
+impl Poser<'_> {
+    /// Aim IK: swings the bone so that what pointed along `axis` at rest points at `target`.
+    ///
+    /// `weight` is the share of that swing, from 0 to 1. A target at the bone's head changes nothing.
+    pub fn aim(&mut self, bone: usize, axis: DVec3, target: DVec3, weight: f64) {
+        let facing = self.skeleton.turned(self.bones, bone) * axis;
+        let swing = shortest_arc(facing, target - self.head(bone));
+        self.rotate(bone, DQuat::IDENTITY.blend(swing, weight));
+    }
+
+    /// Two-bone IK: bends the limb so that its tip is at `target`.
+    ///
+    /// The bones keep their lengths, so the limb points straight at a target that is too far, and folds flat toward one
+    /// that is too near.
+    pub fn reach(&mut self, limb: &TwoBones, target: DVec3) {
+        let root = self.head(limb.upper);
+        let middle = self.head(limb.lower);
+        let tip = self.tip(limb);
+        let upper_length = root.distance(middle);
+        let lower_length = middle.distance(tip);
+
+        // The limb's axis is the line from its root to its tip, and its span is that line's length.
+        let axis = (tip - root).normalize_or(DVec3::NEG_Y);
+        let new_axis = (target - root).normalize_or(axis);
+        let span = root
+            .distance(target)
+            .min(upper_length + lower_length)
+            .max((upper_length - lower_length).abs())
+            .max(MIN_SPAN);
+
+        // The middle joint keeps to the side that it is on. The hint decides only when the limb is nearly straight.
+        let hint = self.skeleton.turned(self.bones, limb.upper) * limb.bend * (HINT_STRENGTH * upper_length);
+        let side = (middle - root).reject_from_normalized(axis) + hint;
+        let new_side = (shortest_arc(axis, new_axis) * side)
+            .reject_from_normalized(new_axis)
+            .normalize_or(new_axis.any_orthonormal_vector());
+
+        // The law of cosines gives the middle joint's distance along the axis, and Pythagoras its distance from it.
+        let along = (span * span + upper_length * upper_length - lower_length * lower_length) / (2.0 * span);
+        let across = (upper_length * upper_length - along * along).max(0.0).sqrt();
+        let new_middle = root + new_axis * along + new_side * across;
+        let new_tip = root + new_axis * span;
+
+        self.rotate(limb.upper, shortest_arc(middle - root, new_middle - root));
+        let middle = self.head(limb.lower);
+        self.rotate(limb.lower, shortest_arc(self.tip(limb) - middle, new_tip - middle));
+        if let Some(end) = limb.end {
+            self.translate(end, self.tip(limb) - self.head(end));
+        }
+    }
+
+    /// Where the limb's tip is now.
+    pub fn tip(&self, limb: &TwoBones) -> DVec3 {
+        match limb.end {
+            Some(end) if self.skeleton.is_under(end, limb.lower) => self.head(end),
+            _ => self.skeleton.carried(self.bones, limb.lower, limb.tip),
+        }
+    }
+
+    /// Rotates the bone and its descendants about its head.
+    pub(super) fn rotate(&mut self, bone: usize, rotation: DQuat) {
+        let parent = rotation_of(self.parent_to_model(bone).matrix3);
+        let local = &mut self.locals[bone];
+        local.rotation = (parent.inverse() * rotation * parent * local.rotation).normalize();
+        self.skeleton.chain(self.locals, self.bones);
+    }
+
+    /// Moves the bone and its descendants, unless its parent is scaled flat.
+    fn translate(&mut self, bone: usize, offset: DVec3) {
+        let model_to_parent = inverse(self.parent_to_model(bone));
+        self.locals[bone].translation +=
+            model_to_parent.map_or(DVec3::ZERO, |matrix| matrix.transform_vector3(offset));
+        self.skeleton.chain(self.locals, self.bones);
+    }
+
+    fn head(&self, bone: usize) -> DVec3 {
+        self.bones[bone].translation
+    }
+
+    fn parent_to_model(&self, bone: usize) -> DAffine3 {
+        self.skeleton.parent(bone).map_or(DAffine3::IDENTITY, |parent| self.bones[parent])
+    }
+}
+
+/// The least rotation from one direction to another, or the identity if either has no length.
+fn shortest_arc(from: DVec3, to: DVec3) -> DQuat {
+    match (from.try_normalize(), to.try_normalize()) {
+        (Some(from), Some(to)) => DQuat::from_rotation_arc(from, to),
+        _ => DQuat::IDENTITY,
+    }
+}

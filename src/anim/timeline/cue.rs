@@ -1,0 +1,140 @@
+//! One clip on a timeline: when it plays, how fast, and where its root motion goes.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::anim::{Clip, Curve, FadeSpan, LocalPose, Skeleton};
+
+/// Enough halvings of a span of time to exhaust an `f64`.
+const BISECTIONS: u32 = 60;
+
+/// What advances a cue's clip.
+pub enum Clock {
+    /// Seconds of the clip in each second of the film. Below zero, it plays backward.
+    Rate(f64),
+    /// Distance matching: the distance that the actor has walked by each time, and the seconds of the clip in each unit
+    /// of that distance.
+    Distance(Arc<Curve<f64>>, f64),
+}
+
+/// One entry of `play`.
+pub struct Cue {
+    pub window: FadeSpan,
+    pub clip: Arc<Clip>,
+    pub clock: Clock,
+    /// The clip time at the cue's start.
+    pub offset: f64,
+    pub looping: bool,
+    /// The clip's root motion by clip time, in model space. It is taken out of the pose.
+    pub drift: Option<Curve<DVec3>>,
+    /// Whether the root motion moves the actor instead. If not, the clip plays in place.
+    pub moves_actor: bool,
+    /// For each bone, whether the cue affects it. Empty for all.
+    pub mask: Vec<bool>,
+    /// Additive blending: the clip's difference from rest is added to the pose beneath, and does not replace it.
+    pub adds: bool,
+}
+
+impl Cue {
+    /// The clip as it is, from `start` on.
+    pub fn plain(clip: Arc<Clip>, start: f64) -> Self {
+        Self {
+            window: FadeSpan { start, until: f64::INFINITY, fade: 0.0 },
+            clock: Clock::Rate(1.0),
+            offset: 0.0,
+            looping: clip.looping,
+            drift: None,
+            moves_actor: false,
+            mask: Vec::new(),
+            adds: false,
+            clip,
+        }
+    }
+
+    /// Samples the clip into `pose`, which must be at rest, without its root motion. The weight and mask play no part.
+    pub fn apply(&self, skeleton: &Skeleton, t: f64, pose: &mut LocalPose) {
+        let (_, clip_time) = self.cycles_and_clip_time(t);
+        pose.apply(&self.clip, clip_time);
+        let Some(root_motion) = &self.drift else { return };
+        let travel = root_motion.sample(clip_time);
+        for (local, bone) in pose.bones.iter_mut().zip(skeleton.bones()) {
+            if bone.parent.is_none() {
+                local.translation -= travel;
+            }
+        }
+    }
+
+    /// When the film first plays `clip_times`, cut to `film_times`. `None` unless it plays their middle in that time.
+    pub fn first_plays(&self, clip_times: Range<f64>, film_times: Range<f64>) -> Option<Range<f64>> {
+        let from = self.unwrapped_time(film_times.start);
+        let to = self.unwrapped_time(film_times.end);
+        let direction = (to - from).signum();
+        let duration = self.clip.duration;
+        let middle = clip_times.start.midpoint(clip_times.end);
+        let cycles =
+            if self.looping { direction * (direction * (from - middle) / duration).ceil() } else { 0.0 };
+        let unwrapped = |clip_time: f64| clip_time + cycles * duration;
+
+        let advances = from != to && film_times.start < film_times.end;
+        let is_played = middle <= duration && (from.min(to)..=from.max(to)).contains(&unwrapped(middle));
+        if !advances || !is_played {
+            return None;
+        }
+        let [a, b] = [clip_times.start, clip_times.end]
+            .map(|clip_time| self.film_time(unwrapped(clip_time), direction, film_times.clone()));
+        Some(a.min(b)..a.max(b))
+    }
+
+    pub(super) fn affects(&self, bone: usize) -> bool {
+        self.mask.get(bone) != Some(&false)
+    }
+
+    /// How far root motion carries the actor in this many seconds from the cue's start, in model space.
+    pub(super) fn travel(&self, seconds: f64) -> DVec3 {
+        if !self.moves_actor {
+            return DVec3::ZERO;
+        }
+        let Some(root_motion) = &self.drift else { return DVec3::ZERO };
+        let position = |t| {
+            let (cycles, clip_time) = self.cycles_and_clip_time(t);
+            root_motion.sample(self.clip.duration) * cycles + root_motion.sample(clip_time)
+        };
+        position(self.window.start + seconds) - position(self.window.start)
+    }
+
+    /// The clip time at `t`, as if the clip neither looped nor ended.
+    fn unwrapped_time(&self, t: f64) -> f64 {
+        match &self.clock {
+            Clock::Rate(rate) => self.offset + (t - self.window.start) * rate,
+            Clock::Distance(walked, rate) => {
+                self.offset + (walked.sample(t) - walked.sample(self.window.start)) * rate
+            }
+        }
+    }
+
+    /// Inverts [`Self::unwrapped_time`] by bisection. `direction` is 1 if that rises `within` these times, or else -1.
+    fn film_time(&self, unwrapped_time: f64, direction: f64, mut within: Range<f64>) -> f64 {
+        for _ in 0..BISECTIONS {
+            let middle = within.start.midpoint(within.end);
+            if direction * self.unwrapped_time(middle) < direction * unwrapped_time {
+                within.start = middle;
+            } else {
+                within.end = middle;
+            }
+        }
+        within.end
+    }
+
+    /// The whole loops that have played by `t`, and the clip time within the next.
+    fn cycles_and_clip_time(&self, t: f64) -> (f64, f64) {
+        let unwrapped = self.unwrapped_time(t);
+        let duration = self.clip.duration;
+        if self.looping && duration > 0.0 {
+            (unwrapped.div_euclid(duration), unwrapped.rem_euclid(duration))
+        } else {
+            (0.0, unwrapped.min(duration))
+        }
+    }
+}

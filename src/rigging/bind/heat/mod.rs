@@ -1,0 +1,70 @@
+//! Automatic weights by bone heat (Baran and Popović, "Automatic Rigging and Animation of 3D Characters", 2007).
+//!
+//! Each point of the surface is warmed by the nearest bone that it can see, and the heat spreads along the surface,
+//! never across the gap between two limbs. A bone's weights are the temperatures when it alone is hot.
+//!
+//! `surface` builds the mesh's Laplacian, `sources` finds the bones that warm each point, and `diffusion` solves for one
+//! bone. In those, a *point* is an index into the welded surface, and a *shape* is an index into the bones' shapes.
+
+mod diffusion;
+mod sources;
+mod surface;
+
+use glam::DVec3;
+use rayon::prelude::*;
+use surface::Surface;
+
+use super::{BoneShape, NearestBones};
+use crate::anim::Influences;
+
+/// A bone that is up to this many times as far from a point as the nearest ties with it.
+const TIE: f64 = 1.0001;
+/// A leaf bone is this many times as long as the distance from its head to the centroid of its surface.
+const LEAF_LENGTH: f64 = 1.3;
+
+/// One entry for each of `vertices`. `shapes` must not be empty.
+pub fn bind(vertices: &[DVec3], triangles: &[[u32; 3]], shapes: &[BoneShape]) -> Vec<Influences> {
+    let surface = Surface::new(vertices, triangles);
+    let mut shapes = shapes.to_vec();
+    aim_leaves(&surface, &mut shapes);
+    let sources = sources::find(&surface, &shapes);
+    let solve = |shape| diffusion::weights(&surface, &sources, shape);
+    let by_shape: Vec<_> = (0..shapes.len()).into_par_iter().map(solve).collect();
+
+    let mut by_point = vec![Vec::new(); surface.positions.len()];
+    for (shape, weights) in shapes.iter().zip(by_shape) {
+        for (point, weight) in weights {
+            by_point[point].push((shape.bone, weight));
+        }
+    }
+    let or_nearest =
+        |(pairs, &position)| Influences::new(pairs).unwrap_or_else(|| NearestBones(&shapes).bind(position));
+    let influences: Vec<_> = by_point.iter_mut().zip(&surface.positions).map(or_nearest).collect();
+    surface.vertex_points.iter().map(|&point| influences[point]).collect()
+}
+
+/// Most files do not say where a head, a hand or a toe ends. It is taken to run through the centroid of the surface that
+/// is nearer to it than to any other bone.
+fn aim_leaves(surface: &Surface, shapes: &mut [BoneShape]) {
+    let mut moments = vec![DVec3::ZERO; shapes.len()];
+    let mut areas = vec![0.0; shapes.len()];
+    for (&position, &area) in surface.positions.iter().zip(&surface.areas) {
+        if let Some(nearest) = nearest_shape(shapes, position) {
+            moments[nearest] += position * area;
+            areas[nearest] += area;
+        }
+    }
+    for ((shape, moment), area) in shapes.iter_mut().zip(moments).zip(areas) {
+        if shape.is_leaf && area > 0.0 {
+            shape.segments = vec![(moment / area - shape.head) * LEAF_LENGTH];
+        }
+    }
+}
+
+/// A leaf counts as its head alone. That is where its parent ends, and the leaf wins the tie.
+fn nearest_shape(shapes: &[BoneShape], position: DVec3) -> Option<usize> {
+    let distance = |shape: &BoneShape| {
+        if shape.is_leaf { position.distance(shape.head) / TIE } else { shape.offset_from(position).length() }
+    };
+    shapes.iter().map(distance).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(shape, _)| shape)
+}

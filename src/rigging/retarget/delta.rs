@@ -1,0 +1,44 @@
+//! How a bone has moved from rest. Retargeting works in these, since they do not depend on a bone's local axes.
+
+use glam::{DQuat, DVec3};
+
+/// A rigid transform from model space at rest to model space in a pose: a rotation about the origin, and then a
+/// translation. It is a skinning matrix without scale.
+#[derive(Clone, Copy)]
+pub struct Delta {
+    pub rotation: DQuat,
+    pub translation: DVec3,
+}
+
+impl Delta {
+    pub const IDENTITY: Self = Self { rotation: DQuat::IDENTITY, translation: DVec3::ZERO };
+
+    /// Rotates about `pivot`, and takes that to `new_pivot`.
+    pub fn about(pivot: DVec3, new_pivot: DVec3, rotation: DQuat) -> Self {
+        Self { rotation, translation: new_pivot - rotation * pivot }
+    }
+
+    /// The entry of `deltas` for a bone's parent, or the identity for a root.
+    pub fn of_parent(parent: Option<usize>, deltas: &[Self]) -> Self {
+        parent.map_or(Self::IDENTITY, |parent| deltas[parent])
+    }
+
+    pub fn apply(self, point: DVec3) -> DVec3 {
+        self.rotation * point + self.translation
+    }
+
+    pub fn unapply(self, point: DVec3) -> DVec3 {
+        self.rotation.inverse() * (point - self.translation)
+    }
+
+    pub fn followed_by(self, next: Self) -> Self {
+        Self { rotation: next.rotation * self.rotation, translation: next.apply(self.translation) }
+    }
+
+    /// What a bone adds to its parent's delta, as a track in the model's axes has it: a rotation about the bone's
+    /// `head`, and an offset.
+    pub fn relative_to(self, parent: Self, head: DVec3) -> (DQuat, DVec3) {
+        let undo_parent = parent.rotation.inverse();
+        ((undo_parent * self.rotation).normalize(), undo_parent * (self.apply(head) - parent.apply(head)))
+    }
+}

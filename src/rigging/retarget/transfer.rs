@@ -1,0 +1,180 @@
+//! Works out how the target's bones move, from one pose of the source.
+//!
+//! Between humanoids only rotations are copied, and the hips are then placed. Between other skeletons, each bone's
+//! translation is copied too, scaled by their sizes. A `pose` here is the source's, in model space.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::alignment::{Standing, alignments};
+use super::arm_clearance::TrunkCollider;
+use super::delta::Delta;
+use super::hips::HipPlacement;
+use super::source::Source;
+use crate::anim::{Skeleton, SkinPoint, ancestors, parents_first};
+use crate::base::math::Bounds;
+use crate::rigging::humanoid::{Figure, Humanoid};
+
+pub struct Transfer<'a> {
+    source: &'a Source<'a>,
+    target: &'a Skeleton,
+    /// The target's anatomical hierarchy.
+    parents: Vec<Option<usize>>,
+    /// The target's bones, with those parents first.
+    order: Vec<usize>,
+    /// For each bone of the target, the source's bone that it follows.
+    leaders: Vec<Option<usize>>,
+    /// For each bone of the target, the rotation from rest to how its leader lies in the reference pose.
+    alignments: Vec<DQuat>,
+    /// `None` unless both skeletons are humanoids.
+    humanoids: Option<Humanoids<'a>>,
+    /// The target's size over the source's, for skeletons that are not both humanoids.
+    size_ratio: f64,
+}
+
+struct Humanoids<'a> {
+    from: &'a Humanoid,
+    to: &'a Humanoid,
+    hips: HipPlacement<'a>,
+    trunk: Option<TrunkCollider>,
+    /// The target's hips and their descendants.
+    hips_subtree: Vec<usize>,
+    /// The same for each upper arm.
+    arm_subtrees: [Vec<usize>; 2],
+}
+
+impl<'a> Transfer<'a> {
+    pub fn new(
+        source: &'a Source,
+        target: &'a Skeleton,
+        target_humanoid: Option<&'a Humanoid>,
+        pairs: &[(usize, usize)],
+        skin: &[SkinPoint],
+    ) -> Self {
+        let humanoids = source.humanoid.as_ref().zip(target_humanoid).map(|(from, to)| Humanoids {
+            from,
+            to,
+            hips: HipPlacement::new(source, from, to, skin),
+            trunk: TrunkCollider::fit(to, skin),
+            hips_subtree: to.figure.subtree(to.hips),
+            arm_subtrees: to.arms.each_ref().map(|arm| to.figure.subtree(arm.upper)),
+        });
+        let source_figure = Figure::new(source.skeleton, &source.reference);
+        let target_figure = match &humanoids {
+            Some(humanoids) => humanoids.to.figure.clone(),
+            None => Figure::new(target, &target.rest_pose()),
+        };
+        let mut leaders = vec![None; target.bones().len()];
+        for &(leader, follower) in pairs {
+            leaders[follower] = Some(leader);
+        }
+        let order = parents_first(&target_figure.parents);
+        let alignments = alignments(
+            Standing { figure: &source_figure, humanoid: source.humanoid.as_ref() },
+            Standing { figure: &target_figure, humanoid: target_humanoid },
+            &leaders,
+            &order,
+        );
+        let size_ratio = size_ratio(&source_figure, &target_figure, pairs);
+        Self {
+            source,
+            target,
+            parents: target_figure.parents,
+            order,
+            leaders,
+            alignments,
+            humanoids,
+            size_ratio,
+        }
+    }
+
+    /// The target's bones that need a track: those with a leader, and those that are loose from their anatomical parent.
+    pub fn moving_bones(&self) -> Vec<usize> {
+        (0..self.leaders.len())
+            .filter(|&bone| self.leaders[bone].is_some() || self.parents[bone] != self.target.parent(bone))
+            .collect()
+    }
+
+    /// The delta of each bone of the target.
+    pub fn deltas(&self, pose: &[DAffine3]) -> Vec<Delta> {
+        let mut deltas = vec![Delta::IDENTITY; self.leaders.len()];
+        for &bone in &self.order {
+            let parent = Delta::of_parent(self.parents[bone], &deltas);
+            deltas[bone] =
+                self.leaders[bone].map_or(parent, |leader| self.follow(bone, leader, parent, pose));
+        }
+        if let Some(humanoids) = &self.humanoids {
+            self.clear_arms(humanoids, &mut deltas);
+            self.place_hips(humanoids, pose, &mut deltas);
+        }
+        deltas
+    }
+
+    fn follow(&self, bone: usize, leader: usize, parent: Delta, pose: &[DAffine3]) -> Delta {
+        let head = self.target.head(bone);
+        let rotation = self.source.rotation(pose, leader) * self.alignments[bone];
+        match &self.humanoids {
+            Some(humanoids) => {
+                let swing = self.one_bone_limb_swing(humanoids, bone, pose).unwrap_or(DQuat::IDENTITY);
+                Delta::about(head, parent.apply(head), swing * rotation)
+            }
+            None => {
+                let offset = self.leader_offset(bone, leader, pose) * self.size_ratio;
+                Delta::about(head, parent.apply(head) + offset, rotation)
+            }
+        }
+    }
+
+    /// If `bone` is a whole limb, the swing from the source's upper bone to the line from that limb's root to its tip.
+    fn one_bone_limb_swing(&self, humanoids: &Humanoids, bone: usize, pose: &[DAffine3]) -> Option<DQuat> {
+        let (limb, _) = humanoids.from.limbs().zip(humanoids.to.limbs()).find(|(from, to)| {
+            to.upper == bone && to.lower.is_none() && self.leaders[bone] == Some(from.upper)
+        })?;
+        let upper = self.source.rotation(pose, limb.upper) * (limb.middle() - limb.root());
+        let lower = self.source.rotation(pose, limb.last()) * (limb.tip() - limb.middle());
+        Some(DQuat::from_rotation_arc(upper.try_normalize()?, (upper + lower).try_normalize()?))
+    }
+
+    /// How far the leader is from where the leader of the next bone up would have carried it, in the source's model space.
+    fn leader_offset(&self, bone: usize, leader: usize, pose: &[DAffine3]) -> DVec3 {
+        let reference = |bone: usize| self.source.reference[bone].translation;
+        let carrier = ancestors(&self.parents, bone).skip(1).find_map(|ancestor| self.leaders[ancestor]);
+        let carried = match carrier {
+            Some(carrier) if self.source.skeleton.is_under(leader, carrier) => {
+                let lever = reference(leader) - reference(carrier);
+                pose[carrier].translation + self.source.rotation(pose, carrier) * lever
+            }
+            _ => reference(leader),
+        };
+        pose[leader].translation - carried
+    }
+
+    fn clear_arms(&self, humanoids: &Humanoids, deltas: &mut [Delta]) {
+        let Some(trunk) = &humanoids.trunk else { return };
+        for (arm, subtree) in humanoids.to.arms.iter().zip(&humanoids.arm_subtrees) {
+            if self.leaders[arm.upper].is_some() {
+                let correction = trunk.arm_correction(arm, deltas);
+                for &bone in subtree {
+                    deltas[bone] = deltas[bone].followed_by(correction);
+                }
+            }
+        }
+    }
+
+    fn place_hips(&self, humanoids: &Humanoids, pose: &[DAffine3], deltas: &mut [Delta]) {
+        if self.leaders[humanoids.to.hips].is_some() {
+            let translation = humanoids.hips.translation(pose, deltas);
+            for &bone in &humanoids.hips_subtree {
+                deltas[bone].translation += translation;
+            }
+        }
+    }
+}
+
+/// The radius of the target's paired bones over that of the source's, or 1 if either has none.
+fn size_ratio(source: &Figure, target: &Figure, pairs: &[(usize, usize)]) -> f64 {
+    let radius = |bounds: Option<Bounds>| bounds.map_or(0.0, |bounds| bounds.radius());
+    let source_radius = radius(Bounds::around(pairs.iter().map(|&(leader, _)| source.heads[leader])));
+    let target_radius = radius(Bounds::around(pairs.iter().map(|&(_, follower)| target.heads[follower])));
+    let ratio = target_radius / source_radius;
+    if ratio.is_normal() { ratio } else { 1.0 }
+}
