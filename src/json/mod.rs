@@ -2,6 +2,7 @@
 
 pub mod decimal;
 pub mod encoding;
+mod fences;
 mod keys;
 mod parser;
 #[cfg(any(feature = "preview", test))]
@@ -11,6 +12,7 @@ mod parser;
 )]
 pub mod patch;
 mod source;
+pub mod strict;
 mod tree;
 pub mod writer;
 

@@ -10,7 +10,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
 use super::decimal::plain_decimal;
-use super::encoding::fenced_blocks;
+use super::fences::fenced_blocks;
 use super::tree::Node;
 use super::{Source, Type};
 use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, quoted};

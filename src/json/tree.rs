@@ -77,6 +77,11 @@ impl<'a> Json<'a> {
         self.node().kind
     }
 
+    /// Whether it is an array or an object.
+    pub fn is_container(self) -> bool {
+        matches!(self.kind(), Type::Array | Type::Object)
+    }
+
     /// The value as it was written.
     pub fn raw(self) -> &'a str {
         &self.file.source.text[self.span()]

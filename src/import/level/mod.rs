@@ -1,7 +1,7 @@
 //! Levels from games. Each format becomes an ordinary scene document of props, lights and markers, in metres.
 
 mod builder;
-mod fields;
+mod dialect;
 mod flythrough;
 pub mod gg2;
 mod grid;
@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::builder::LevelBuilder;
-use self::fields::{UsedFields, Value};
+use self::dialect::{UsedFields, Value};
 use super::ImportResult;
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::document::{Model, Scene};

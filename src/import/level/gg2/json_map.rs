@@ -6,21 +6,21 @@ use super::{CELL, Entity, Map, Mask};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::files;
 use crate::import::level::builder::{Budget, LevelBuilder};
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 use crate::import::level::grid::Grid;
 use crate::import::{ImportError, ImportResult};
 
 fn pair(value: Value, [first, second]: [&str; 2]) -> ImportResult<DVec2> {
-    Ok(DVec2::new(value.need(first)?.number()?, value.need(second)?.number()?))
+    Ok(DVec2::new(value.required(first)?.number()?, value.required(second)?.number()?))
 }
 
 /// The proposal leaves the encoding open. It is taken as base64 of the cells, row by row, highest bit first.
 fn read_mask(mask: Value, builder: &mut LevelBuilder) -> ImportResult<Option<Grid>> {
-    let size = mask.need("size")?;
+    let size = mask.required("size")?;
     let (width, height, data) = (
-        size.need("width").and(size.count_or("width", 0))?,
-        size.need("height").and(size.count_or("height", 0))?,
-        mask.need("data")?,
+        size.required("width").and(size.count_or("width", 0))?,
+        size.required("height").and(size.count_or("height", 0))?,
+        mask.required("data")?,
     );
     let (count, bytes) = (width * height, files::decode_base64(&data.text()?));
     let Some(bytes) = bytes.ok().filter(|bytes| bytes.len() == count.div_ceil(8)) else {
@@ -47,14 +47,14 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<Map> {
         );
         return Err(ImportError::new(Finding::error(Code::NewerFormat, message), &version.json));
     }
-    level.get("mapInfo").inspect(|info| info.pass_over(&["name", "description"]));
+    level.get("mapInfo").inspect(|info| info.ignore_fields(&["name", "description"]));
     let (mut map, mut masks) = (Map::default(), Vec::new());
-    for mask in level.list("collisionMasks")? {
-        masks.push((mask.need("name")?.text()?, read_mask(mask, builder)?, false));
+    for mask in level.objects("collisionMasks")? {
+        masks.push((mask.required("name")?.text()?, read_mask(mask, builder)?, false));
     }
-    for entity in level.list("entities")? {
+    for entity in level.objects("entities")? {
         builder.spend(Budget::Props, 1)?;
-        let (kind, at) = (entity.need("type")?.text()?, pair(entity.need("position")?, ["x", "y"])?);
+        let (kind, at) = (entity.required("type")?.text()?, pair(entity.required("position")?, ["x", "y"])?);
         let size = entity.get("size").map(|size| pair(size, ["width", "height"])).transpose()?;
         if kind != "wall" {
             let kind = match kind.as_str() {
@@ -67,14 +67,14 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<Map> {
             let wanted = name.text()?;
             let found = masks.iter_mut().find(|mask| mask.0 == wanted);
             let (_, grid, is_used) = found.ok_or_else(|| {
-                name.fault(format_args!("is {}, which is not in `collisionMasks`", quoted(&wanted)))
+                name.error(format_args!("is {}, which is not in `collisionMasks`", quoted(&wanted)))
             })?;
             *is_used = true;
             builder.spend(Budget::Pixels, grid.as_ref().map_or(0, |grid| grid.cells.len()))?;
             map.masks.extend(grid.clone().map(|grid| Mask { origin: at, cell: DVec2::splat(CELL), grid }));
         } else {
             let cell =
-                size.ok_or_else(|| entity.fault("is a wall with neither a `size` nor a `collisionMask`"))?;
+                size.ok_or_else(|| entity.error("is a wall with neither a `size` nor a `collisionMask`"))?;
             map.masks.push(Mask {
                 origin: at.min(at + cell),
                 cell: cell.abs(),

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::builder::LevelBuilder;
-use super::fields::Value;
+use super::dialect::Value;
 use super::grid::Grid;
 use super::{has_field, read_noting_unused};
 use crate::base::diagnostic::{Report, quoted};

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
+use super::axes::overlaid;
 use super::{METRES_A_UNIT, PLAYER, POSITION, Scope, TICKS_A_SECOND};
 use crate::document::Path;
 use crate::import::ImportResult;
-use crate::import::level::fields::{Value, overlaid};
+use crate::import::level::dialect::Value;
 
 /// What drifts without a path does so for this many seconds.
 const LONGEST_DRIFT: f64 = 36_000.0;
@@ -22,13 +23,13 @@ enum Ending {
 
 impl Ending {
     fn of(owner: Value, name: &str) -> ImportResult<Option<Self>> {
-        Ok(Some(match owner.text_of(name)?.as_deref() {
+        Ok(Some(match owner.optional_text(name)?.as_deref() {
             None => return Ok(None),
             Some("exit") => Self::Exit,
             Some("loop") => Self::Loop,
             Some("reverse") => Self::Reverse,
             Some("warp") => Self::Warp,
-            Some(_) => return owner.need(name)?.refuse("`exit`, `loop`, `reverse` or `warp`"),
+            Some(_) => return owner.required(name)?.refuse("`exit`, `loop`, `reverse` or `warp`"),
         }))
     }
 }
@@ -54,10 +55,10 @@ impl Route {
             Ok(Waypoint {
                 at,
                 speed: point.number_or("speed", 0.0)?,
-                heading: point.number_of(&["rotate-y"])?,
+                heading: point.optional_number("rotate-y")?,
             })
         };
-        let points = path.need("points")?.items()?.into_iter().map(point).collect::<ImportResult<_>>()?;
+        let points = path.required("points")?.items()?.into_iter().map(point).collect::<ImportResult<_>>()?;
         Ok(Self {
             points,
             speed: path.number_or("speed", 0.0)?,
@@ -117,7 +118,7 @@ impl<'v> Character<'v> {
         let (mut position, mut rotation) = (axes(&POSITION, DVec3::ZERO)?, axes(&["rotate-*"], DVec3::ZERO)?);
         let mut velocity = axes(&["change-translate-*", "change-position-*"], DVec3::ZERO)?;
 
-        let (own_spawn, level_spawn) = (written.and_then(|own| own.get("spawn")), level.any(&["spawn"]));
+        let (own_spawn, level_spawn) = (written.and_then(|own| own.get("spawn")), level.optional("spawn"));
         let spawns = if has_underscores {
             !own_spawn.is_some_and(Value::is_false) && !flag("static")?
         } else {
@@ -150,7 +151,7 @@ impl<'v> Character<'v> {
         let path = [written, own_spawn]
             .into_iter()
             .flatten()
-            .filter_map(|own| own.text_of("path-id").transpose())
+            .filter_map(|own| own.optional_text("path-id").transpose())
             .last()
             .transpose()?;
         Ok(Self {

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, DVec4};
 
 use crate::import::ImportResult;
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 use crate::json::Place;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ pub enum Mode {
 
 impl Mode {
     pub fn of(owner: Value, default: Self) -> ImportResult<Self> {
-        let Some(mode) = owner.any(&["draw-mode"]) else { return Ok(default) };
+        let Some(mode) = owner.optional("draw-mode") else { return Ok(default) };
         Ok(match mode.text()?.as_str() {
             "TRIANGLE_FAN" => Self::Fan,
             "TRIANGLE_STRIP" => Self::Strip,
@@ -132,11 +132,11 @@ impl Entity {
 
     /// With the properties that are written there in place of its own.
     pub fn with(self, own: Value) -> ImportResult<Self> {
-        let vertices = own.any(&["vertices"]).map(|list| match list.numbers()?.as_chunks() {
+        let vertices = own.optional("vertices").map(|list| match list.numbers()?.as_chunks() {
             (points, []) => Ok(points.iter().copied().map(DVec3::from_array).collect()),
             _ => list.refuse("three numbers for each vertex"),
         });
-        let align = own.any(&["texture-align"]).map(|align| match align.text() {
+        let align = own.optional("texture-align").map(|align| match align.text() {
             Ok(digits) => digits
                 .chars()
                 .map(|digit| digit.to_digit(10).map(f64::from))
@@ -145,8 +145,7 @@ impl Entity {
             Err(_) => align.numbers(),
         });
         let repeat = |axis: &str, default: f64| {
-            own.number_of(&[&format!("texture-repeat-{axis}"), &format!("texture-{axis}")])
-                .map(|own| own.unwrap_or(default))
+            own.axis(&["texture-repeat-*", "texture-*"], axis).map(|own| own.unwrap_or(default))
         };
         Ok(Self {
             offset: own.axes_or(&["attach-*"], self.offset)?,
@@ -154,18 +153,18 @@ impl Entity {
             spin: own.axes_or(&["change-rotate-*"], self.spin)?,
             scale: if self.has_underscores { own.axes_or(&["scale-*"], self.scale)? } else { self.scale },
             vertices: vertices.transpose()?.unwrap_or(self.vertices),
-            colours: own.any(&["vertex-colors"]).map(colours).transpose()?.unwrap_or(self.colours),
+            colours: own.optional("vertex-colors").map(colours).transpose()?.unwrap_or(self.colours),
             mode: Mode::of(own, self.mode)?,
-            texture: own.text_of("texture-id")?.or(own.text_of("texture")?).or(self.texture),
+            texture: own.optional_text("texture-id")?.or(own.optional_text("texture")?).or(self.texture),
             repeat: DVec2::new(repeat("x", self.repeat.x)?, repeat("y", self.repeat.y)?),
             align: align.transpose()?.unwrap_or(self.align),
             alpha: own.number_or("alpha", self.alpha)?,
             point_size: own.number_or("point-size", self.point_size)?,
-            range: own.number_of(&["draw-range"])?.or(self.range),
+            range: own.optional_number("draw-range")?.or(self.range),
             is_billboard: own.flag_or("billboard", self.is_billboard)?,
             is_drawn: own.flag_or("draw", self.is_drawn)?,
             collides: own.flag_or("collision", self.collides)?,
-            is_sky: self.is_sky || own.words("groups")?.iter().any(|group| group == "skybox"),
+            is_sky: self.is_sky || own.texts("groups")?.iter().any(|group| group == "skybox"),
             ..self
         })
     }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::METRES_A_UNIT;
 use crate::document::{Colour, Fog, World};
 use crate::import::ImportResult;
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 
 pub struct Lighting {
     ambient: DVec3,
@@ -23,7 +23,7 @@ pub fn stored(colour: DVec3) -> Colour {
 fn colour(level: Value, [list, stem]: [&str; 2], default: f64) -> ImportResult<DVec3> {
     let [r, g, b] =
         ["red", "green", "blue"].map(|channel| level.number_or(&format!("{stem}-{channel}"), default));
-    let Some(list) = level.any(&[list]) else { return Ok(DVec3::new(r?, g?, b?)) };
+    let Some(list) = level.optional(list) else { return Ok(DVec3::new(r?, g?, b?)) };
     list.numbers()?
         .first_chunk()
         .map_or_else(|| list.refuse("red, green and blue"), |&own| Ok(DVec3::from_array(own)))

@@ -3,6 +3,7 @@
 //! The format has changed without a version number. Every spelling of a field is taken, and the few rules that differ
 //! go by whether the keys have underscores. Reading is in the level's own units; `props` turns those into metres.
 
+mod axes;
 mod character;
 mod entity;
 mod lighting;
@@ -21,7 +22,7 @@ use glam::DVec3;
 use random::Random;
 
 use super::builder::{Budget, LevelBuilder};
-use super::fields::Value;
+use super::dialect::Value;
 use super::flythrough::{self, Faces};
 use super::has_field;
 use crate::base::diagnostic::{Code, Finding, quoted};
@@ -101,7 +102,7 @@ pub fn is_level(file: &Arc<JsonFile>) -> bool {
 }
 
 pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
-    level.pass_over(&["title", "groups"]);
+    level.ignore_fields(&["title", "groups"]);
     let (characters, character_ids, routes, entities, entity_ids) = Default::default();
     let has_underscores = has_underscores(level.json);
     let mut world = World {
@@ -149,10 +150,9 @@ impl<'v> World<'v, '_, '_> {
         }
         let carrier = scope.character.unwrap_or_else(|| self.base());
         self.add_entities(owner, carrier, scope.offset, scope)?;
-        owner
-            .list("prefabs")?
-            .into_iter()
-            .try_for_each(|prefab| self.add_prefab(prefab.need("type")?, prefab.need("properties")?, scope))
+        owner.objects("prefabs")?.into_iter().try_for_each(|prefab| {
+            self.add_prefab(prefab.required("type")?, prefab.required("properties")?, scope)
+        })
     }
 
     /// A repeated id replaces the earlier character.
@@ -184,7 +184,7 @@ impl<'v> World<'v, '_, '_> {
     ) -> ImportResult<()> {
         for (id, written) in owner.entries("entities")? {
             let mut entity = Entity::new(character, written.place(), self.has_underscores).with(written)?;
-            written.need("vertices")?;
+            written.required("vertices")?;
             entity.offset += offset;
             self.add_entity(id.map(|id| format!("{}{id}", scope.prefix)), entity)?;
         }
@@ -224,12 +224,12 @@ impl<'v> World<'v, '_, '_> {
 
     /// The game applies this to characters alone.
     fn randomize(&mut self) -> ImportResult<()> {
-        for entry in self.level.list("randomized")? {
+        for entry in self.level.objects("randomized")? {
             let (property, range) = (
-                entry.need("property")?.text()?,
-                [entry.need("min")?.number()?, entry.need("max")?.number()?],
+                entry.required("property")?.text()?,
+                [entry.required("min")?.number()?, entry.required("max")?.number()?],
             );
-            let (ids, draw) = (entry.words("ids")?, self.random.between(range[0], range[1]));
+            let (ids, draw) = (entry.texts("ids")?, self.random.between(range[0], range[1]));
             if !entry.flag_or("character", false)? {
                 let finding =
                     Finding::note(Code::LeftOut, "this is for entities, and has no effect, as in the game");
@@ -259,7 +259,7 @@ impl<'v> World<'v, '_, '_> {
 
     /// The player's eye, and the way that it looks.
     fn first_view(&self) -> ImportResult<(DVec3, DVec3)> {
-        let (player, spawn) = (&self.characters[0], self.level.any(&["spawn"]));
+        let (player, spawn) = (&self.characters[0], self.level.optional("spawn"));
         let angles = self.level.axes_or(&["spawn-rotate-*"], DVec3::ZERO)?;
         let angles =
             spawn.map_or(Ok(angles), |spawn| spawn.axes_or(&["camera-rotate-*", "rotate-*"], angles))?;

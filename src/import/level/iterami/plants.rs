@@ -37,7 +37,7 @@ impl World<'_, '_, '_> {
         ] {
             let mut part = order.part(name, bottom + size.y / 2.0);
             part.pattern.colours = vec![order.colour_or(&format!("{name}-color"), colour)?];
-            part.pattern.texture = own.text_of(&format!("{name}-texture"))?.or(Some(texture.into()));
+            part.pattern.texture = own.optional_text(&format!("{name}-texture"))?.or(Some(texture.into()));
             self.cuboid(&part, size, without, None)?;
         }
         Ok(())
@@ -136,7 +136,7 @@ impl World<'_, '_, '_> {
             own.number_or("leaf-distance", 0.5)?,
         );
         let (wanders, count) = (
-            own.text_of("type")?.is_some_and(|kind| kind != "range"),
+            own.optional_text("type")?.is_some_and(|kind| kind != "range"),
             self.afford(own.count_or("points", 10)?)?,
         );
         let mut points = vec![DVec3::ZERO];

@@ -7,7 +7,7 @@ use super::{POSITION, Scope, World};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::math::Bounds;
 use crate::import::level::builder::Budget;
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 use crate::import::{ImportError, ImportResult};
 
 /// Prefabs inside prefabs.
@@ -33,7 +33,7 @@ impl Order<'_> {
     }
 
     pub fn colour(&self, name: &str) -> ImportResult<Option<DVec4>> {
-        Ok(self.properties.any(&[name]).map(colours).transpose()?.and_then(|all| all.first().copied()))
+        Ok(self.properties.optional(name).map(colours).transpose()?.and_then(|all| all.first().copied()))
     }
 
     pub fn colour_or(&self, name: &str, default: [f64; 3]) -> ImportResult<DVec4> {
@@ -63,7 +63,7 @@ impl<'v> World<'v, '_, '_> {
                 &kind.json,
             ));
         }
-        let (name, named) = (kind.text()?, properties.text_of("character")?);
+        let (name, named) = (kind.text()?, properties.optional_text("character")?);
         let character =
             named.as_ref().and_then(|id| Self::find(&self.character_ids, id, &scope.prefix).copied());
         if let Some(id) = named.filter(|_| character.is_none() && scope.character.is_none()) {
@@ -80,9 +80,9 @@ impl<'v> World<'v, '_, '_> {
         if self.has_underscores {
             pattern = pattern.with(properties)?;
         }
-        pattern.is_sky = properties.words("groups")?.iter().any(|group| group == "skybox");
+        pattern.is_sky = properties.texts("groups")?.iter().any(|group| group == "skybox");
         pattern.offset = scope.offset + properties.axes_or(&POSITION, pattern.offset)?;
-        let own = properties.text_of("prefix")?.unwrap_or_else(|| {
+        let own = properties.optional_text("prefix")?.unwrap_or_else(|| {
             format!("{}{}", name.rsplit('_').next().unwrap_or_default(), self.entities.len())
         });
         let order = Order { properties, pattern, prefix: format!("{}{own}", scope.prefix) };
@@ -105,7 +105,7 @@ impl<'v> World<'v, '_, '_> {
             "prefabs_webgl_lines_tree" => self.bare_tree(&order),
             "prefabs_webgl_lines_shrub" => self.shrub(&order),
             _ => {
-                properties.settle();
+                properties.ignore();
                 self.warn(
                     format!("the prefab type {} is not known, so this one is left out", quoted(&name)),
                     kind,
@@ -128,9 +128,9 @@ impl<'v> World<'v, '_, '_> {
     fn repeat(&mut self, order: &Order<'v>, scope: &Scope) -> ImportResult<()> {
         let (own, range) = (order.properties, order.range(0.0)?);
         let (kind, properties, carrier) = (
-            own.need("type")?,
-            own.need("properties")?,
-            own.any(&["characters"]).filter(|own| own.is_object()),
+            own.required("type")?,
+            own.required("properties")?,
+            own.optional("characters").filter(|own| own.is_object()),
         );
         for number in 0..own.count_or("count", 1)? {
             let mut inner =
@@ -138,7 +138,7 @@ impl<'v> World<'v, '_, '_> {
             if let Some(carrier) = carrier {
                 self.builder.spend(Budget::Bytes, carrier.json.raw().len())?;
                 // The copy's own character answers to whatever name the prefab has for it.
-                let id = properties.text_of("character")?.or(carrier.text_of("id")?);
+                let id = properties.optional_text("character")?.or(carrier.optional_text("id")?);
                 inner = Scope {
                     character: Some(self.add_character(id, Some(carrier), &inner)?),
                     offset: DVec3::ZERO,
@@ -151,15 +151,15 @@ impl<'v> World<'v, '_, '_> {
     }
 
     fn tiles(&mut self, order: &Order<'v>, scope: &Scope) -> ImportResult<()> {
-        let (own, tiles) = (order.properties, order.properties.list("tiles")?);
-        let picks = if let Some(list) = own.any(&["order"]) {
+        let (own, tiles) = (order.properties, order.properties.objects("tiles")?);
+        let picks = if let Some(list) = own.optional("order") {
             let index = |item: Value| {
                 Some(item.number()?)
                     .filter(|&index| index >= 0.0 && index < tiles.len() as f64)
                     .map_or_else(|| item.refuse("the number of a tile"), |index| Ok(index as usize))
             };
             list.items()?.into_iter().map(index).collect::<ImportResult<_>>()?
-        } else if let Some(times) = own.any(&["repeat"]).map(|_| own.count_or("repeat", 1)).transpose()? {
+        } else if let Some(times) = own.optional("repeat").map(|_| own.count_or("repeat", 1)).transpose()? {
             self.builder.spend(Budget::Bytes, times.saturating_mul(300 * tiles.len()))?;
             let mut picks: Vec<_> = (0..times * tiles.len()).map(|pick| pick % tiles.len()).collect();
             (1..picks.len()).for_each(|pick| picks.swap(pick, self.random.whole(0, pick)));
@@ -173,7 +173,7 @@ impl<'v> World<'v, '_, '_> {
         // The fields of a tile that chance passes over are not gameplay.
         (0..tiles.len())
             .filter(|tile| tiles.len() > 1000 || !picks.contains(tile))
-            .for_each(|tile| tiles[tile].settle());
+            .for_each(|tile| tiles[tile].ignore());
         let mut offset = order.pattern.offset;
         for (number, tile) in picks.into_iter().map(|pick| tiles[pick]).enumerate() {
             self.builder.spend(Budget::Bytes, 300 + tile.json.raw().len() + order.prefix.len())?;

@@ -15,7 +15,7 @@ use crate::draw::Wrap;
 use crate::files;
 use crate::import::ImportResult;
 use crate::import::level::builder::{Budget, LevelBuilder, folder_name};
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 use crate::import::level::mesh_builder::{from_top, solid};
 use crate::scene::{Billboard, Lines, MaterialOverride, Scenery, Solidity};
 
@@ -47,7 +47,7 @@ impl Textures<'_> {
             let bytes = match self.written.get(name) {
                 Some(url) => Some(
                     files::decode_data_url(&url.text()?)
-                        .map_err(|cause| url.fault(format_args!("cannot be read: {cause}")))?,
+                        .map_err(|cause| url.error(format_args!("cannot be read: {cause}")))?,
                 ),
                 None => builder
                     .find(&[Self::folder(builder)], &[name.to_owned(), format!("{name}.png")])
@@ -81,7 +81,7 @@ pub fn add_all(world: &mut World) -> ImportResult<()> {
     let (level, entities) = (world.level, std::mem::take(&mut world.entities));
     let (lighting, range) = (
         Lighting::read(level, world.has_underscores, &mut world.builder.scene.world)?,
-        level.number_of(&["draw-range"])?,
+        level.optional_number("draw-range")?,
     );
     let mut textures = Textures {
         written: level.get("textures").map(Value::members).into_iter().flatten().collect(),

@@ -10,7 +10,7 @@ use super::{Scope, TICKS_A_SECOND, World};
 use crate::base::diagnostic::quoted;
 use crate::import::ImportResult;
 use crate::import::level::builder::Budget;
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 
 /// Each particle that moves is a prop of its own. More than this in one entity stand still.
 const MOST_DRIFTING: usize = 5000;
@@ -78,7 +78,7 @@ impl World<'_, '_, '_> {
             if without.contains(&name)
                 || own.map_or(Ok(false), |own| Ok(own.is_false() || own.flag_or("exclude", false)?))?
             {
-                own.inspect(|own| own.settle());
+                own.inspect(|own| own.ignore());
                 continue;
             }
             let vertices = [(a, -b), (-a, -b), (-a, b), (a, b)].map(|(x, z)| DVec3::new(x, 0.0, z)).into();
@@ -194,8 +194,8 @@ impl World<'_, '_, '_> {
         let size =
             DVec3::new(own.number_or("tiles-x-size", 10.0)?, 0.0, own.number_or("tiles-z-size", 10.0)?);
         self.afford((across + 1).saturating_mul(6 * (down + 1)))?;
-        let heights = own.any(&["heights"]).map_or(Ok(Vec::new()), Value::numbers)?;
-        let tints = own.any(&["colors"]).map_or(Ok(Vec::new()), colours)?;
+        let heights = own.optional("heights").map_or(Ok(Vec::new()), Value::numbers)?;
+        let tints = own.optional("colors").map_or(Ok(Vec::new()), colours)?;
         let corner = |index: usize| {
             let cell = DVec3::new(
                 (index % (across + 1)) as f64 - across as f64 / 2.0,
@@ -221,7 +221,7 @@ impl World<'_, '_, '_> {
     /// Each wraps when it leaves the box along the axis that it crosses soonest.
     pub(super) fn particles(&mut self, order: &Order) -> ImportResult<()> {
         let (own, range) = (order.properties, order.range(100.0)?);
-        own.pass_over(&["id"]);
+        own.ignore_fields(&["id"]);
         let velocity = own.axes_or(&["speed-*"], DVec3::ZERO)? * TICKS_A_SECOND;
         let crossing = ((range.max - range.min) / velocity)
             .abs()
@@ -267,7 +267,7 @@ impl World<'_, '_, '_> {
     }
 
     pub(super) fn path_lines(&mut self, order: &Order, scope: &Scope) -> ImportResult<()> {
-        let (name, colour) = (order.properties.need("path")?, order.colour_or("color", [1.0; 3])?);
+        let (name, colour) = (order.properties.required("path")?, order.colour_or("color", [1.0; 3])?);
         let Some(route) = Self::find(&self.routes, &name.text()?, &scope.prefix) else {
             self.warn(format!("there is no path {} to draw", quoted(&name.text()?)), name);
             return Ok(());

@@ -8,7 +8,7 @@ use glam::DVec3;
 use crate::base::math::{direction_from_degrees, srgb_from_linear};
 use crate::document::{Colour, Light, LightKey, Target, World};
 use crate::import::ImportResult;
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 
 /// How many times its own colour a surface can be lit to, by the sky and one lamp.
 const BRIGHTEST: f64 = 1.35;
@@ -69,7 +69,7 @@ pub fn read_lamp(lamp: Value, daylight: f64) -> ImportResult<Light> {
     let room = 1.3 * (BRIGHTEST - displayed(daylight));
     let intensity = room * libm::tanh(1.5 * matched / room);
 
-    let direction = lamp.any(&["direction"]).map(Value::vector).transpose()?.and_then(DVec3::try_normalize);
+    let direction = lamp.optional("direction").map(Value::vector).transpose()?.and_then(DVec3::try_normalize);
     let own = LightKey {
         pos: Some(position.into()),
         look: direction.map(|direction| Target::Point(position + direction)),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::builder::LevelBuilder;
-use super::fields::Value;
+use super::dialect::Value;
 use super::flythrough::{self, Faces};
 use super::has_field;
 use super::mesh_builder::{MeshBuilder, barrier, cuts};
@@ -61,7 +61,7 @@ pub fn is_level(file: &Arc<JsonFile>) -> bool {
 }
 
 pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
-    let version = level.need("formatVersion")?;
+    let version = level.required("formatVersion")?;
     if version.number()? > NEWEST_VERSION {
         let message = format!(
             "this is a Windage level of `formatVersion` {}, and this rigreel reads up to {NEWEST_VERSION}",
@@ -72,24 +72,24 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
             &version.json,
         ));
     }
-    level.pass_over(&["name"]);
+    level.ignore_fields(&["name"]);
     let daylight = light::read_sky(level, &mut builder.scene.world)?;
-    let lamps = level.list("lights")?.into_iter().map(|lamp| light::read_lamp(lamp, daylight));
+    let lamps = level.objects("lights")?.into_iter().map(|lamp| light::read_lamp(lamp, daylight));
     builder.scene.lights = Some(lamps.collect::<ImportResult<_>>()?);
 
     let placements = placements::read_all(level, builder)?;
     let terrain = placements.iter().filter(|own| own.is_terrain());
     let ground = Ground(Faces::of(terrain.map(|own| (&*own.model, flythrough::placement(&own.prop)))));
     let marked =
-        level.list("markers")?.into_iter().filter_map(|marker| marker.get("position")?.vector().ok());
+        level.objects("markers")?.into_iter().filter_map(|marker| marker.get("position")?.vector().ok());
     let extent = Bounds::around(placements.iter().map(|own| own.prop.position.offset).chain(marked));
     let extent = extent.unwrap_or(Bounds::at(DVec3::ZERO));
     let has_floor = placements.iter().any(|own| own.replaces_ground(extent));
     placements::add_all(placements, &ground, daylight, builder)?;
 
     let mut pitch = None;
-    for marker in level.list("markers")? {
-        let (kind, mut position) = (marker.need("kind")?.text()?, marker.need("position")?.vector()?);
+    for marker in level.objects("markers")? {
+        let (kind, mut position) = (marker.required("kind")?.text()?, marker.required("position")?.vector()?);
         position.y += if Anchor::of(marker)? == Anchor::Absolute { 0.0 } else { ground.height(position) };
         // At a yaw of 0 it looks down -Z.
         let facing = 180.0 + marker.number_or("yaw", 0.0)?.to_degrees();
@@ -97,7 +97,7 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
             pitch = Some(marker.get("values").map_or(Ok(0.0), |values| values.number_or("pitch", 0.0))?);
         }
         builder.add_marker(
-            &marker.text_of("name")?.unwrap_or_else(|| kind.clone()),
+            &marker.optional_text("name")?.unwrap_or_else(|| kind.clone()),
             &kind,
             position,
             facing,

@@ -13,7 +13,7 @@ use crate::base::math::Bounds;
 use crate::document::{Light, Mesh, Model, Object, Path, Sound};
 use crate::import::ImportResult;
 use crate::import::level::builder::{LevelBuilder, folder_name};
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 use crate::import::level::flythrough;
 use crate::import::level::mesh_builder::{MeshBuilder, solid};
 use crate::json::Place;
@@ -129,7 +129,7 @@ fn mesh_folders(builder: &LevelBuilder) -> Vec<PathBuf> {
 pub fn read_all<'a>(level: Value<'a>, builder: &mut LevelBuilder) -> ImportResult<Vec<Placement<'a>>> {
     let (folders, mut models, mut missing) = (mesh_folders(builder), HashMap::new(), BTreeSet::new());
     let mut read = |written: Value<'a>| {
-        let mesh = written.need("mesh")?.text()?;
+        let mesh = written.required("mesh")?.text()?;
         if !models.contains_key(&mesh) {
             builder.spend_on_search()?;
             // Beside the level, a JSON file of that name is more likely a scene.
@@ -144,9 +144,9 @@ pub fn read_all<'a>(level: Value<'a>, builder: &mut LevelBuilder) -> ImportResul
                 (Bounds::around(model.vertices.iter().copied()).unwrap_or(Bounds::at(DVec3::ZERO)), model),
             );
         }
-        let ((bounds, model), tags) = (models[&mesh].clone(), written.words("tags")?);
+        let ((bounds, model), tags) = (models[&mesh].clone(), written.texts("tags")?);
         let prop = Object {
-            position: written.need("position")?.vector()?.into(),
+            position: written.required("position")?.vector()?.into(),
             rotation: Some(DVec3::Y * written.number_or("yaw", 0.0)?.to_degrees()),
             scale: Some(DVec3::splat(written.number_or("scale", 1.0)?)),
             finish: solid(if tags.iter().any(|tag| tag == "solid") {
@@ -159,7 +159,7 @@ pub fn read_all<'a>(level: Value<'a>, builder: &mut LevelBuilder) -> ImportResul
         };
         Ok(Placement { written, mesh, tags, model, bounds, prop })
     };
-    let all = level.list("placements")?.into_iter().map(&mut read).collect::<ImportResult<_>>()?;
+    let all = level.objects("placements")?.into_iter().map(&mut read).collect::<ImportResult<_>>()?;
     if !missing.is_empty() {
         let message = format!(
             "{} has no mesh for {}; a box stands in for each",
@@ -190,7 +190,7 @@ pub fn add_all(
         }
         let Some(sound) = written.get("sound") else { continue };
         let (name, offset, gain) = (
-            sound.need("name")?.text()?,
+            sound.required("name")?.text()?,
             sound.vector_or("offset", DVec3::ZERO)?,
             sound.number_or("volume", 1.0)?,
         );

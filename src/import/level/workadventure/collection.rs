@@ -12,7 +12,7 @@ use crate::base::math::Bounds;
 use crate::document::{Mesh, Model, Texture};
 use crate::import::ImportResult;
 use crate::import::level::builder::{Budget, LevelBuilder};
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 use crate::import::level::grid::{Extrusion, Grid};
 use crate::import::level::mesh_builder::{MeshBuilder, barrier};
 use crate::scene::{MaterialOverride, Solidity};
@@ -35,19 +35,19 @@ pub struct Prefab {
 }
 
 pub fn read(collection: Value, builder: &mut LevelBuilder) -> ImportResult<Vec<Prefab>> {
-    collection.pass_over(&["tags"]);
-    let title = collection.need("collectionName")?.text()?;
-    let has_ids = collection.text_of("version")?.is_some_and(|version| !version.starts_with('0'));
+    collection.ignore_fields(&["tags"]);
+    let title = collection.required("collectionName")?.text()?;
+    let has_ids = collection.optional_text("version")?.is_some_and(|version| !version.starts_with('0'));
     let read = |entry: Value| {
         builder.spend(Budget::Props, 1)?;
-        entry.pass_over(&["tags", "id"]);
-        let name = entry.need("name")?.text()?;
+        entry.ignore_fields(&["tags", "id"]);
+        let name = entry.required("name")?.text()?;
         let (colour, direction) = (
-            entry.text_of("color")?.unwrap_or_default(),
-            entry.text_of("direction")?.unwrap_or_else(|| "Down".into()),
+            entry.optional_text("color")?.unwrap_or_default(),
+            entry.optional_text("direction")?.unwrap_or_else(|| "Down".into()),
         );
         let rows = entry
-            .any(&["collisionGrid"])
+            .optional("collisionGrid")
             .map_or(Ok(Vec::new()), Value::items)?
             .into_iter()
             .map(Value::numbers)
@@ -60,11 +60,11 @@ pub fn read(collection: Value, builder: &mut LevelBuilder) -> ImportResult<Vec<P
             .collect();
         Ok(Prefab {
             id: if has_ids {
-                entry.need("id")?.text()?
+                entry.required("id")?.text()?
             } else {
                 format!("{title}:{name}:{colour}:{direction}")
             },
-            image: Some((entry.need("imagePath")?.text()?, entry.place().path().to_owned())),
+            image: Some((entry.required("imagePath")?.text()?, entry.place().path().to_owned())),
             depth_offset: entry.number_or("depthOffset", 0.0)?,
             grid: Grid { width, cells },
             name,
@@ -73,7 +73,7 @@ pub fn read(collection: Value, builder: &mut LevelBuilder) -> ImportResult<Vec<P
             ..Prefab::default()
         })
     };
-    collection.need("collection")?.items()?.into_iter().map(read).collect()
+    collection.required("collection")?.items()?.into_iter().map(read).collect()
 }
 
 impl Prefab {

@@ -10,7 +10,7 @@ use crate::base::picture::Picture;
 use crate::document::{Mesh, Object};
 use crate::import::ImportResult;
 use crate::import::level::builder::{Budget, LevelBuilder};
-use crate::import::level::fields::Value;
+use crate::import::level::dialect::Value;
 use crate::import::level::grid::{Extrusion, Grid};
 use crate::import::level::mesh_builder::{MeshBuilder, cuts, from_top, solid};
 use crate::scene::{Marker, Solidity};

@@ -12,7 +12,7 @@ use collection::Prefab;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::builder::{Budget, LevelBuilder};
-use super::fields::{UsedFields, Value};
+use super::dialect::{UsedFields, Value};
 use super::mesh_builder::{MeshBuilder, cuts, solid};
 use super::{flythrough, has_field};
 use crate::base::diagnostic::{Code, Finding, counted, listed, listed_in_full, nearest, quoted};
@@ -110,14 +110,14 @@ pub fn is_tiled_map(file: &Arc<JsonFile>) -> bool {
 }
 
 pub fn read_map(map: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
-    map.pass_over(&["version", "metadata", "lastCommandId"]);
+    map.ignore_fields(&["version", "metadata", "lastCommandId"]);
     let (mut missing, here) = (MissingFiles::default(), builder.place.path().to_owned());
     let mut prefabs = HashMap::new();
     let uploads =
         Some("assets/entities/entities.json").filter(|name| builder.is_file(&here.with_file_name(name)));
-    let addresses = map.list("entityCollections")?.into_iter().map(|own| {
-        own.pass_over(&["type"]);
-        own.need("url")?.text()
+    let addresses = map.objects("entityCollections")?.into_iter().map(|own| {
+        own.ignore_fields(&["type"]);
+        own.required("url")?.text()
     });
     for address in addresses.chain(uploads.map(|name| Ok(name.to_owned()))) {
         let address = address?;
@@ -132,16 +132,16 @@ pub fn read_map(map: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
 
     let mut later = Vec::new();
     for (id, area) in map.entries("areas")? {
-        area.pass_over(&["visible"]);
-        let [x, y, width, height] = ["x", "y", "width", "height"].map(|name| area.need(name)?.number());
+        area.ignore_fields(&["visible"]);
+        let [x, y, width, height] = ["x", "y", "width", "height"].map(|name| area.required(name)?.number());
         let centre = point(DVec2::new(x? + width? / 2.0, y? + height? / 2.0));
-        let properties = area.list("properties")?;
-        properties.iter().for_each(|own| own.pass_over(&["id"]));
+        let properties = area.objects("properties")?;
+        properties.iter().for_each(|own| own.ignore_fields(&["id"]));
         let start = properties
             .into_iter()
-            .find(|own| own.text_of("type").is_ok_and(|kind| kind.as_deref() == Some("start")));
+            .find(|own| own.optional_text("type").is_ok_and(|kind| kind.as_deref() == Some("start")));
         let name = area
-            .text_of("name")?
+            .optional_text("name")?
             .or(id.filter(|id| id.len() < 20))
             .unwrap_or_else(|| if start.is_some() { "start" } else { "area" }.into());
         match start.map(|start| start.flag_or("isDefault", false)).transpose()? {
@@ -152,7 +152,7 @@ pub fn read_map(map: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
         }
     }
 
-    let address = map.text_of("mapUrl")?;
+    let address = map.optional_text("mapUrl")?;
     let tiled = address.as_ref().map(|address| find(address, &here, builder)).transpose()?.flatten();
     let floor = tiled
         .map(|path| ground::build(UsedFields::default().root(&open(&path, builder)?), &mut missing, builder))
@@ -185,11 +185,11 @@ fn place_entities(
 ) -> ImportResult<Vec<DVec3>> {
     let (mut positions, mut rows) = (Vec::new(), HashMap::new());
     for (_, entity) in map.entries("entities")? {
-        let reference = entity.need("prefabRef")?;
-        reference.pass_over(&["collectionName"]);
+        let reference = entity.required("prefabRef")?;
+        reference.ignore_fields(&["collectionName"]);
         let (id, corner) = (
-            reference.need("id")?.text()?,
-            DVec2::new(entity.need("x")?.number()?, entity.need("y")?.number()?),
+            reference.required("id")?.text()?,
+            DVec2::new(entity.required("x")?.number()?, entity.required("y")?.number()?),
         );
         let prefab = prefabs.entry(id).or_insert_with_key(|id| Prefab::unknown(id));
         let (model, mut position) = prefab.stand(corner, missing, builder)?;
@@ -199,14 +199,18 @@ fn place_entities(
             0.002 * row.iter().rev().take(16).filter(|&x| (x - position.x).abs() < 1.0).count() as f64;
         row.push(position.x);
         let prop = Object { position: position.into(), place: Some(entity.place()), ..Object::default() };
-        builder.add_prop(&entity.text_of("name")?.unwrap_or_else(|| prefab.name.clone()), model, prop)?;
+        builder.add_prop(
+            &entity.optional_text("name")?.unwrap_or_else(|| prefab.name.clone()),
+            model,
+            prop,
+        )?;
         positions.push(position);
     }
     Ok(positions)
 }
 
 pub fn read_tiled_map(map: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
-    map.settle();
+    map.ignore();
     let mut missing = MissingFiles::default();
     let extent = ground::build(map, &mut missing, builder)?;
     builder.spawn_at(extent.centre(), 0.0)?;

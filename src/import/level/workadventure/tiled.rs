@@ -8,7 +8,7 @@ use super::{MissingFiles, file_name, find, open};
 use crate::base::picture::Picture;
 use crate::files;
 use crate::import::level::builder::{Budget, LevelBuilder};
-use crate::import::level::fields::{UsedFields, Value};
+use crate::import::level::dialect::{UsedFields, Value};
 use crate::import::{ImportResult, has_ending};
 
 /// The top bits of a tile's number say how it is turned.
@@ -59,9 +59,9 @@ pub struct Tiled {
 
 fn has_property(owner: Value, name: &str) -> ImportResult<bool> {
     let is_on = |own: &Value| {
-        own.get("name").is_some_and(|own| own.json.text() == name) && own.any(&["value"]).is_some()
+        own.get("name").is_some_and(|own| own.json.text() == name) && own.optional("value").is_some()
     };
-    Ok(owner.list("properties")?.iter().any(is_on))
+    Ok(owner.objects("properties")?.iter().any(is_on))
 }
 
 impl Tiled {
@@ -70,11 +70,11 @@ impl Tiled {
             return orientation.refuse("`orthogonal`, as WorkAdventure's maps are");
         }
         let mut tiled = Self::default();
-        map.need("layers")?;
+        map.required("layers")?;
         tiled.read_layers(map, 1.0, builder)?;
-        for entry in map.list("tilesets")? {
+        for entry in map.objects("tilesets")? {
             let (first, here) = (entry.count_or("firstgid", 1)? as u32, entry.place().path().to_owned());
-            let Some(source) = entry.text_of("source")? else {
+            let Some(source) = entry.optional_text("source")? else {
                 tiled.read_tileset(entry, first, missing, builder)?;
                 continue;
             };
@@ -103,9 +103,9 @@ impl Tiled {
 
     /// `opacity` is the group's, and 0 if that is hidden.
     fn read_layers(&mut self, group: Value, opacity: f64, builder: &mut LevelBuilder) -> ImportResult<()> {
-        for layer in group.list("layers")? {
+        for layer in group.objects("layers")? {
             builder.spend(Budget::Props, 1)?;
-            let name = layer.text_of("name")?.unwrap_or_default();
+            let name = layer.optional_text("name")?.unwrap_or_default();
             let opacity = opacity
                 * layer.number_or("opacity", 1.0)?.clamp(0.0, 1.0)
                 * f64::from(layer.flag_or("visible", true)?);
@@ -115,11 +115,11 @@ impl Tiled {
             {
                 self.unused.insert("layers' offsets and tints");
             }
-            match layer.text_of("type")?.as_deref() {
+            match layer.optional_text("type")?.as_deref() {
                 Some("group") => self.read_layers(layer, opacity, builder)?,
                 Some("objectgroup") => {
                     self.is_overhead |= name == "floorLayer";
-                    layer.list("objects")?.into_iter().try_for_each(|object| self.read_object(object))?;
+                    layer.objects("objects")?.into_iter().try_for_each(|object| self.read_object(object))?;
                 }
                 Some("imagelayer") => _ = self.unused.insert("image layers"),
                 _ => self.layers.push(Layer {
@@ -140,9 +140,10 @@ impl Tiled {
             self.unused.insert("objects that are pictures or text");
         }
         let [x, y, width, height] = ["x", "y", "width", "height"].map(|name| object.number_or(name, 0.0));
-        let kind = object.text_of("class")?.or(object.text_of("type")?).unwrap_or_else(|| "area".into());
+        let kind =
+            object.optional_text("class")?.or(object.optional_text("type")?).unwrap_or_else(|| "area".into());
         let centre = DVec2::new(x? + width? / 2.0, y? + height? / 2.0);
-        self.areas.extend(object.text_of("name")?.map(|name| Area { name, kind, centre }));
+        self.areas.extend(object.optional_text("name")?.map(|name| Area { name, kind, centre }));
         Ok(())
     }
 
@@ -153,13 +154,13 @@ impl Tiled {
         missing: &mut MissingFiles,
         builder: &mut LevelBuilder,
     ) -> ImportResult<()> {
-        for tile in set.list("tiles")? {
+        for tile in set.objects("tiles")? {
             let number = first.saturating_add(tile.count_or("id", 0)? as u32);
             self.colliding.extend(has_property(tile, "collides")?.then_some(number));
             self.starting.extend(has_property(tile, "start")?.then_some(number));
             self.unused.extend(tile.get("animation").map(|_| "the animation of tiles"));
         }
-        let address = set.text_of("image")?.or(set.text_of("name")?).unwrap_or_default();
+        let address = set.optional_text("image")?.or(set.optional_text("name")?).unwrap_or_default();
         let bytes = find(&address, set.place().path(), builder)?
             .map(|path| builder.bytes(&path))
             .transpose()?
@@ -182,9 +183,9 @@ impl Tiled {
 
 /// An endless map has them in chunks.
 fn read_tiles(layer: Value, builder: &mut LevelBuilder) -> ImportResult<Vec<(I64Vec2, u32)>> {
-    let (mut tiles, compression) = (Vec::new(), layer.text_of("compression")?);
-    for block in layer.list("chunks")?.into_iter().chain(layer.get("data").map(|_| layer)) {
-        let data = block.need("data")?;
+    let (mut tiles, compression) = (Vec::new(), layer.optional_text("compression")?);
+    for block in layer.objects("chunks")?.into_iter().chain(layer.get("data").map(|_| layer)) {
+        let data = block.required("data")?;
         let numbers: Vec<u32> = if let Ok(items) = data.items() {
             let number = |item: Value| item.json.raw().parse().or_else(|_| item.refuse("a tile's number"));
             items.into_iter().map(number).collect::<ImportResult<_>>()?
@@ -198,14 +199,14 @@ fn read_tiles(layer: Value, builder: &mut LevelBuilder) -> ImportResult<Vec<(I64
                 Some("gzip") => {
                     builder.unpack(flate2::read::GzDecoder::new(&packed[..]), "a layer's data")?
                 }
-                Some(_) => return layer.need("compression")?.refuse("`zlib`, `gzip` or none"),
+                Some(_) => return layer.required("compression")?.refuse("`zlib`, `gzip` or none"),
             };
             bytes.as_chunks().0.iter().map(|&own| u32::from_le_bytes(own)).collect()
         };
         let (width, height) = (block.count_or("width", 0)?, block.count_or("height", 0)?);
         if numbers.len() != width * height {
             return Err(
-                data.fault(format_args!("has {} tiles, but its layer is {width} by {height}", numbers.len()))
+                data.error(format_args!("has {} tiles, but its layer is {width} by {height}", numbers.len()))
             );
         }
         builder.spend(Budget::Bytes, 24 * numbers.iter().filter(|&&number| number != 0).count())?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DQuat, DVec3, DVec4};
 
 use super::data::Data;
-use super::value::Value;
+use super::dialect::Value;
 use crate::anim::Blend;
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::document::{Curves, Keys};
@@ -32,10 +32,11 @@ pub fn read(
     importer: &mut Importer,
 ) -> ImportResult<NodeClip> {
     let (samplers, mut clip) =
-        (json.list("samplers")?, NodeClip { name: json.name(), ..NodeClip::default() });
+        (json.list("samplers")?, NodeClip { name: json.name().unwrap_or_default(), ..NodeClip::default() });
     let mut tracks: BTreeMap<usize, Curves> = BTreeMap::new();
     for channel in json.list("channels")? {
-        let (target, sampler) = (channel.need("target")?, channel.need("sampler")?.entry_in(&samplers)?);
+        let (target, sampler) =
+            (channel.required("target")?, *channel.required("sampler")?.entry_in(&samplers)?);
         // Such a channel is for an extension, and the specification says to pass over it.
         let Some(node) = target.get("node") else {
             let message =
@@ -43,8 +44,8 @@ pub fn read(
             importer.add_finding(Finding::note(Code::LeftOut, message));
             continue;
         };
-        let (node, path) = (node.index_in(morph_counts)?, target.need("path")?);
-        let (kind, curves) = match &*path.text() {
+        let (node, path) = (node.index_in(morph_counts)?, target.required("path")?);
+        let (kind, curves) = match &*path.json.text() {
             "translation" | "scale" => ("VEC3", 1),
             "rotation" => ("VEC4", 1),
             "weights" if morph_counts[node] == 0 => continue,
@@ -53,7 +54,7 @@ pub fn read(
         };
         let sampler = Sampler::read(sampler, kind, curves, data, importer)?;
         clip.duration = sampler.times.last().map_or(clip.duration, |&last| clip.duration.max(last));
-        match &*path.text() {
+        match &*path.json.text() {
             "translation" => {
                 tracks.entry(node).or_default().pos = sampler.keys(0, DVec4::truncate, importer)?
             }
@@ -94,24 +95,24 @@ impl Sampler {
     ) -> ImportResult<Self> {
         let interpolation = match json.get("interpolation") {
             None => Interpolation::Linear,
-            Some(word) => match &*word.text() {
+            Some(word) => match &*word.json.text() {
                 "STEP" => Interpolation::Step,
                 "LINEAR" => Interpolation::Linear,
                 "CUBICSPLINE" => Interpolation::Cubic,
                 _ => return word.refuse("STEP, LINEAR or CUBICSPLINE"),
             },
         };
-        let input = json.need("input")?;
+        let input = json.required("input")?;
         let times: Vec<_> =
             data.read(input, &["SCALAR"], None, importer)?.values.into_iter().map(frame_time).collect();
         if !times.is_sorted() {
-            return Err(input.fault("has times that run backwards"));
+            return Err(input.error("has times that run backwards"));
         }
         let count = times.len() * curves * if interpolation == Interpolation::Cubic { 3 } else { 1 };
         Ok(Self {
             interpolation,
             times,
-            output: data.read(json.need("output")?, &[kind], Some(count), importer)?,
+            output: data.read(json.required("output")?, &[kind], Some(count), importer)?,
             curves,
         })
     }

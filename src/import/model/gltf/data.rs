@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use super::value::Value;
+use super::dialect::Value;
 use crate::files;
 use crate::import::model::Importer;
 use crate::import::{ImportError, ImportResult};
@@ -44,7 +44,7 @@ struct Component {
 
 impl Component {
     fn of(owner: Value) -> ImportResult<Self> {
-        let code = owner.need("componentType")?;
+        let code = owner.required("componentType")?;
         let of = |size, read, largest| Self { size, read, largest };
         Ok(match code.count()? {
             5120 => of(1, |b| (b[0] as i8).into(), 127.0),
@@ -81,32 +81,32 @@ impl<'a> Data<'a> {
             None => self
                 .binary_chunk
                 .filter(|_| index == 0)
-                .ok_or_else(|| buffer.fault("has no `uri`, and no binary chunk"))?
+                .ok_or_else(|| buffer.error("has no `uri`, and no binary chunk"))?
                 .into(),
-            Some(uri) if files::is_data_url(&uri.text()) => files::decode_data_url(&uri.text())
-                .map_err(|cause| uri.fault(format_args!("cannot be read: {cause}")))?
+            Some(uri) if files::is_data_url(&uri.json.text()) => files::decode_data_url(&uri.json.text())
+                .map_err(|cause| uri.error(format_args!("cannot be read: {cause}")))?
                 .into(),
             Some(uri) => importer
-                .read_named(&file_names(&uri.text()))
-                .map_err(|finding| ImportError::new(finding, &uri.0))?
+                .read_named(&file_names(&uri.json.text()))
+                .map_err(|finding| ImportError::new(finding, &uri.json))?
                 .1
                 .into(),
         };
-        let length = buffer.need("byteLength")?.count()?;
+        let length = buffer.required("byteLength")?.count()?;
         if bytes.len() < length {
-            return Err(buffer.fault(format_args!("should have {length} bytes, but has {}", bytes.len())));
+            return Err(buffer.error(format_args!("should have {length} bytes, but has {}", bytes.len())));
         }
         Ok(self.contents[index].get_or_init(|| bytes))
     }
 
     /// The bytes of the view that `reference` names, and its stride, or 0.
     pub fn view(&self, reference: Value, importer: &mut Importer) -> ImportResult<(&[u8], usize)> {
-        let view = reference.entry_in(&self.views)?;
-        let (start, length) = (view.count_or("byteOffset", 0)?, view.need("byteLength")?.count()?);
+        let view = *reference.entry_in(&self.views)?;
+        let (start, length) = (view.count_or("byteOffset", 0)?, view.required("byteLength")?.count()?);
         let bytes =
-            self.buffer(view.need("buffer")?, importer)?.get(start..).and_then(|rest| rest.get(..length));
+            self.buffer(view.required("buffer")?, importer)?.get(start..).and_then(|rest| rest.get(..length));
         Ok((
-            bytes.ok_or_else(|| view.fault("runs past the end of its buffer"))?,
+            bytes.ok_or_else(|| view.error("runs past the end of its buffer"))?,
             view.count_or("byteStride", 0)?,
         ))
     }
@@ -118,13 +118,13 @@ impl<'a> Data<'a> {
         [count, width]: [usize; 2],
         importer: &mut Importer,
     ) -> ImportResult<Vec<f64>> {
-        let (bytes, stride) = self.view(owner.need("bufferView")?, importer)?;
+        let (bytes, stride) = self.view(owner.required("bufferView")?, importer)?;
         let (start, size) = (owner.count_or("byteOffset", 0)?, component.size * width);
         let stride = stride.max(size);
         let end =
             count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(start + size));
         if end > bytes.len() {
-            return Err(owner.fault(format_args!("has {count} elements, which run past the end of its view")));
+            return Err(owner.error(format_args!("has {count} elements, which run past the end of its view")));
         }
         importer.spend(count * width)?;
         let element = |index: usize| bytes[start + index * stride..][..size].chunks_exact(component.size);
@@ -139,14 +139,15 @@ impl<'a> Data<'a> {
         count: Option<usize>,
         importer: &mut Importer,
     ) -> ImportResult<Numbers> {
-        let accessor = reference.entry_in(&self.accessors)?;
-        let (kind, component) = (accessor.need("type")?, Component::of(accessor)?);
+        let accessor = *reference.entry_in(&self.accessors)?;
+        let (kind, component) = (accessor.required("type")?, Component::of(accessor)?);
         let widths = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
-        let Some(&(_, width)) = widths.iter().find(|(name, _)| *name == kind.text() && types.contains(name))
+        let Some(&(_, width)) =
+            widths.iter().find(|(name, _)| *name == kind.json.text() && types.contains(name))
         else {
             return kind.refuse(&types.join(" or "));
         };
-        let written = accessor.need("count")?;
+        let written = accessor.required("count")?;
         let own = written.count()?;
         if let Some(count) = count.filter(|&count| count != own) {
             return written.refuse(&format!("{count}, to match the data that goes with it"));
@@ -158,20 +159,20 @@ impl<'a> Data<'a> {
             vec![0.0; own * width]
         };
         if let Some(sparse) = accessor.get("sparse") {
-            let (changed, indices) = (sparse.need("count")?.count()?, sparse.need("indices")?);
+            let (changed, indices) = (sparse.required("count")?.count()?, sparse.required("indices")?);
             let places = self.unpack(indices, Component::of(indices)?, [changed, 1], importer)?;
-            let changes = self.unpack(sparse.need("values")?, component, [changed, width], importer)?;
+            let changes = self.unpack(sparse.required("values")?, component, [changed, width], importer)?;
             for (&place, change) in places.iter().zip(changes.chunks_exact(width)) {
                 if !(0.0..own as f64).contains(&place) {
-                    return Err(indices.fault(format_args!("holds {place}, but there are {own} elements")));
+                    return Err(indices.error(format_args!("holds {place}, but there are {own} elements")));
                 }
                 values[place as usize * width..][..width].copy_from_slice(change);
             }
         }
         if !values.iter().all(|value| value.is_finite()) {
-            return Err(accessor.fault("holds a number that is not finite"));
+            return Err(accessor.error("holds a number that is not finite"));
         }
-        if accessor.flag("normalized") {
+        if accessor.is_true("normalized") {
             values.iter_mut().for_each(|value| *value = (*value / component.largest).max(-1.0));
         }
         Ok(Numbers { values, width })

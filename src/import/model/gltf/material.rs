@@ -3,7 +3,7 @@
 use glam::{DAffine2, DVec2, DVec3, Vec2};
 
 use super::data::{Data, file_names};
-use super::value::Value;
+use super::dialect::Value;
 use crate::base::math::srgb_from_linear;
 use crate::document::{Colour, Image, Mesh, Texture};
 use crate::draw::Wrap;
@@ -57,18 +57,22 @@ pub fn read_all(root: Value, data: &Data, importer: &mut Importer) -> ImportResu
 }
 
 fn read_image(image: Value, index: usize, data: &Data, importer: &mut Importer) -> ImportResult<Texture> {
-    let name = Some(image.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image{index}"));
+    let name = Some(image.name().unwrap_or_default())
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| format!("image{index}"));
     let content = match image.get("uri") {
-        Some(uri) if !files::is_data_url(&uri.text()) => Image::File(file_names(&uri.text())),
+        Some(uri) if !files::is_data_url(&uri.json.text()) => Image::File(file_names(&uri.json.text())),
         // Bad base64 is reported with the other unreadable images, if the image is used.
-        Some(uri) => Image::Embedded { name, bytes: files::decode_data_url(&uri.text()).unwrap_or_default() },
+        Some(uri) => {
+            Image::Embedded { name, bytes: files::decode_data_url(&uri.json.text()).unwrap_or_default() }
+        }
         None => {
-            let (bytes, _) = data.view(image.need("bufferView")?, importer)?;
+            let (bytes, _) = data.view(image.required("bufferView")?, importer)?;
             importer.spend(bytes.len())?;
             Image::Embedded { name, bytes: bytes.to_vec() }
         }
     };
-    Ok(Texture::Imported(image.0.place().of(content).into()))
+    Ok(Texture::Imported(image.json.place().of(content).into()))
 }
 
 struct Lists<'a> {
@@ -100,10 +104,10 @@ impl Lists<'_> {
         let colour = colour_from_linear(&factor);
         let mut material =
             Material { tint: Some(colour).filter(|&colour| colour != Colour::ONE), ..Material::default() };
-        (material.look.colour, material.look.double_sided) = (Some(colour), json.flag("doubleSided"));
+        (material.look.colour, material.look.double_sided) = (Some(colour), json.is_true("doubleSided"));
         material.look.finish.unlit =
             (glows || json.extension("KHR_materials_unlit").is_some()).then_some(true);
-        let cutoff = match json.get("alphaMode").map(|mode| (mode, mode.text())) {
+        let cutoff = match json.get("alphaMode").map(|mode| (mode, mode.json.text())) {
             None => 0.0,
             Some((_, mode)) if mode == "OPAQUE" => 0.0,
             Some((_, mode)) if mode == "MASK" => {
@@ -124,7 +128,7 @@ impl Lists<'_> {
     }
 
     fn add_texture(&self, reference: Value, material: &mut Material) -> ImportResult<()> {
-        let texture = reference.need("index")?.entry_in(&self.textures)?;
+        let texture = *reference.required("index")?.entry_in(&self.textures)?;
         let others = ["EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif"]
             .map(|name| texture.extension(name));
         let source = [Some(texture)].into_iter().chain(others).find_map(|owner| owner?.get("source"));

@@ -5,16 +5,16 @@
 
 mod animation;
 mod data;
+mod dialect;
 mod material;
 mod primitive;
-mod value;
 
 use std::sync::Arc;
 
 use data::Data;
+use dialect::{Gltf, Value};
 use glam::{DAffine3, DMat4, DQuat};
 use primitive::Instance;
-use value::Value;
 
 use crate::base::diagnostic::{Code, Finding, listed};
 use crate::base::math::Transform;
@@ -33,7 +33,7 @@ const SUPPORTED: [&str; 5] = [
 ];
 
 pub fn is_gltf(file: &Arc<JsonFile>) -> bool {
-    Value(file.root()).get("asset").is_some_and(|asset| asset.get("version").is_some())
+    Gltf::root(file).get("asset").is_some_and(|asset| asset.get("version").is_some())
         || has_ending(file.path(), "gltf")
 }
 
@@ -88,7 +88,7 @@ fn read_with_binary(
     binary_chunk: Option<&[u8]>,
     importer: &mut Importer,
 ) -> ImportResult<Graph> {
-    let root = Value(file.root());
+    let root = Gltf::root(file);
     check_support(root)?;
     let data = Data::new(root, binary_chunk)?;
     let (entries, meshes) = (root.list("nodes")?, root.list("meshes")?);
@@ -101,11 +101,11 @@ fn read_with_binary(
     let mut morph_counts = vec![0; entries.len()];
     for node in shown_nodes(root, &entries, &graph.nodes)? {
         let Some(reference) = entries[node].get("mesh") else { continue };
-        let mesh = reference.entry_in(&meshes)?;
+        let mesh = *reference.entry_in(&meshes)?;
         let primitives = mesh.list("primitives")?;
         let instance = Instance {
             node,
-            name: [entries[node].name(), mesh.name()]
+            name: [entries[node].name().unwrap_or_default(), mesh.name().unwrap_or_default()]
                 .into_iter()
                 .find(|name| !name.is_empty())
                 .unwrap_or(format!("mesh{}", reference.count()?)),
@@ -129,25 +129,25 @@ fn read_with_binary(
 }
 
 fn check_support(root: Value) -> ImportResult<()> {
-    let version = root.need("asset")?.need("version")?;
-    if version.text().split('.').next() != Some("2") {
-        return Err(wrong_version(&version.text(), &version.0));
+    let version = root.required("asset")?.required("version")?;
+    if version.json.text().split('.').next() != Some("2") {
+        return Err(wrong_version(&version.json.text(), &version.json));
     }
     let mut required = root.list("extensionsRequired")?;
-    required.retain(|name| !SUPPORTED.contains(&&*name.text()));
+    required.retain(|name| !SUPPORTED.contains(&&*name.json.text()));
     let Some(first) = required.first() else { return Ok(()) };
-    let names: Vec<_> = required.iter().map(|name| name.text()).collect();
+    let names: Vec<_> = required.iter().map(|name| name.json.text()).collect();
     let message = format!(
         "this file requires {}, which rigreel does not support",
         listed(names.iter().map(|name| &**name))
     );
     let help = "export it again without that; in Blender, import it and export with compression off";
-    Err(ImportError::new(Finding::error(Code::Unsupported, message).help(help), &first.0))
+    Err(ImportError::new(Finding::error(Code::Unsupported, message).help(help), &first.json))
 }
 
 fn read_nodes(entries: &[Value]) -> ImportResult<Vec<Node>> {
     let node = |entry: &Value| {
-        if entry.0.kind() != Type::Object {
+        if entry.json.kind() != Type::Object {
             return entry.refuse("an object");
         }
         let rest = if entry.get("matrix").is_some() {
@@ -159,13 +159,13 @@ fn read_nodes(entries: &[Value]) -> ImportResult<Vec<Node>> {
                 scale: entry.numbers_or("scale", [1.0; 3])?.into(),
             }
         };
-        Ok(Node { name: entry.name(), parent: None, rest, is_joint: false, tail: None })
+        Ok(Node { name: entry.name().unwrap_or_default(), parent: None, rest, is_joint: false, tail: None })
     };
     let mut nodes = entries.iter().map(node).collect::<ImportResult<Vec<_>>>()?;
     for (parent, entry) in entries.iter().enumerate() {
         for child in entry.list("children")? {
             if nodes[child.index_in(entries)?].parent.replace(parent).is_some() {
-                return Err(child.fault("names a node that has a parent already"));
+                return Err(child.error("names a node that has a parent already"));
             }
         }
     }
@@ -183,8 +183,7 @@ fn shown_nodes(root: Value, entries: &[Value], nodes: &[Node]) -> ImportResult<V
         list.into_iter().rev().map(|node| node.index_in(nodes)).collect::<ImportResult<Vec<_>>>()
     };
     let scenes = root.list("scenes")?;
-    let scene =
-        root.get("scene").map(|scene| scene.entry_in(&scenes)).transpose()?.or(scenes.first().copied());
+    let scene = root.get("scene").map(|scene| scene.entry_in(&scenes)).transpose()?.or(scenes.first());
     let mut ahead = match scene {
         Some(scene) => indices(scene.list("nodes")?)?,
         None => (0..nodes.len()).rev().filter(|&node| nodes[node].parent.is_none()).collect(),
@@ -214,7 +213,7 @@ fn read_skin(
         || binds.as_ref().is_some_and(|binds| binds.count() < joints.len())
     {
         return Err(
-            json.fault(format_args!("has {} joints, and too few inverse bind matrices", joints.len()))
+            json.error(format_args!("has {} joints, and too few inverse bind matrices", joints.len()))
         );
     }
     let joint = |(index, joint): (usize, Value)| {
@@ -232,7 +231,7 @@ fn read_morphs(node: Value, mesh: Value, primitives: &[Value]) -> ImportResult<V
     let names = mesh.get("extras").and_then(|extras| extras.list("targetNames").ok()).unwrap_or_default();
     let weights = if node.get("weights").is_some() { node } else { mesh }.list("weights")?;
     let morph = |target: usize| {
-        let name = names.get(target).map_or_else(|| format!("morph{target}"), |name| name.text().into());
+        let name = names.get(target).map_or_else(|| format!("morph{target}"), |name| name.json.text().into());
         Ok((name, weights.get(target).map_or(Ok(0.0), |weight| weight.number())?))
     };
     (0..count).map(morph).collect()

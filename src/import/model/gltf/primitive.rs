@@ -3,8 +3,8 @@
 use glam::{DAffine3, DVec3};
 
 use super::data::{Data, Numbers};
+use super::dialect::Value;
 use super::material::{Material, colour_from_linear};
-use super::value::Value;
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::document::{Mesh, Morph};
 use crate::import::ImportResult;
@@ -28,7 +28,7 @@ pub fn read(
     materials: &[Material],
     importer: &mut Importer,
 ) -> ImportResult<Option<Shape>> {
-    let attributes = json.need("attributes")?;
+    let attributes = json.required("attributes")?;
     let Some(positions) = attributes.get("POSITION") else { return Ok(None) };
     let positions = data.read(positions, &["VEC3"], None, importer)?;
     let Some(mut triangles) = triangles(json, positions.count(), data, importer)? else {
@@ -65,7 +65,7 @@ pub fn read(
             quoted(&instance.name),
             material.uv_set
         );
-        importer.report.add(Finding::warning(Code::NoUvs, message), &attributes.0);
+        importer.report.add(Finding::warning(Code::NoUvs, message), &attributes.json);
         mesh.texture = None;
     }
     let tint = material.tint.filter(|_| mesh.texture.is_some());
@@ -92,7 +92,7 @@ pub fn read(
     while instance.joints.is_some()
         && let Some(joints) = attribute(attributes, &format!("JOINTS_{}", sets.len()), &["VEC4"], importer)?
     {
-        let weights = attributes.need(&format!("WEIGHTS_{}", sets.len()))?;
+        let weights = attributes.required(&format!("WEIGHTS_{}", sets.len()))?;
         sets.push([joints, data.read(weights, &["VEC4"], Some(positions.count()), importer)?]);
     }
     let joints = instance.joints.filter(|_| !sets.is_empty());
@@ -122,7 +122,7 @@ fn triangles(
         Some(reference) => {
             let indices = data.read(reference, &["SCALAR"], None, importer)?.values;
             if let Some(wrong) = indices.iter().find(|index| !(0.0..vertices as f64).contains(index)) {
-                return Err(reference.fault(format_args!("names vertex {wrong}, but there are {vertices}")));
+                return Err(reference.error(format_args!("names vertex {wrong}, but there are {vertices}")));
             }
             indices.into_iter().map(|index| index as usize).collect()
         }
@@ -133,12 +133,12 @@ fn triangles(
         4 if indices.len().is_multiple_of(3) => indices.as_chunks().0.to_vec(),
         4 => {
             return Err(
-                json.fault(format_args!("has {} corners, which do not make whole triangles", indices.len()))
+                json.error(format_args!("has {} corners, which do not make whole triangles", indices.len()))
             );
         }
         5 => runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
         6 => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
-        _ => return json.need("mode")?.refuse("from 0 to 6"),
+        _ => return json.required("mode")?.refuse("from 0 to 6"),
     };
     importer.spend(3 * triangles.len())?;
     Ok(Some(triangles))
@@ -158,7 +158,7 @@ fn skin(
         for (&joint, &weight) in pairs.filter(|&(_, &weight)| weight > 0.0) {
             if !(0.0..joints.len() as f64).contains(&joint) {
                 return Err(
-                    attributes.fault(format_args!("names joint {joint}, but its skin has {}", joints.len()))
+                    attributes.error(format_args!("names joint {joint}, but its skin has {}", joints.len()))
                 );
             }
             skin.pairs.push((joint as usize, weight));
