@@ -19,11 +19,13 @@ def texts(pattern, page):
 def library(folder):
     for path in sorted(Path(folder).glob("*.*.html")):
         page = path.read_text().split('id="blanket-implementations"')[0]
-        own, _, automatic = page.partition('id="synthetic-implementations"')
+        written, _, automatic = page.partition('id="synthetic-implementations"')
         header = r'class="code-header">(impl.*?|pub .*?)</h[34]>'
-        yield from texts(r'<pre class="rust item-decl">(.*?)</pre>', own)
-        yield from (f"    {line}" for line in texts(header, own) if "StructuralPartialEq" not in line)
-        yield from (f"    {line}" for line in texts(header, automatic) if line.split()[1] in PROMISED)
+        yield from texts(r'<pre class="rust item-decl">(.*?)</pre>', written)
+        members = {line for line in texts(header, written) if "StructuralPartialEq" not in line}
+        members |= {line for line in texts(header, automatic) if line.split()[1] in PROMISED}
+        # Sorted, so that moving code between files does not look like a change.
+        yield from (f"    {line}" for line in sorted(members))
 
 
 def commands(binary):
