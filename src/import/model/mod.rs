@@ -1,5 +1,7 @@
 //! Models and motions from other tools. Each format is read into a [`Graph`], which then becomes an [`Asset`].
 
+mod asset;
+mod bones;
 pub mod bvh;
 pub mod fbx;
 pub mod gltf;
@@ -43,7 +45,7 @@ impl<'a> Importer<'a> {
 
     /// `None` if the report says why.
     pub fn import(mut self, read: impl FnOnce(&mut Self) -> ImportResult<Graph>) -> Option<Asset> {
-        let asset = read(&mut self).and_then(|graph| graph.into_asset(&mut self));
+        let asset = read(&mut self).and_then(|graph| asset::from_graph(graph, &mut self));
         asset.map_err(|error| error.report(self.report)).ok()
     }
 
@@ -113,4 +115,17 @@ fn parse_number(source: &Source, word: &str) -> ImportResult<f64> {
         Err(_) => Finding::error(Code::BadModel, format!("expected a number, but found {}", quoted(word))),
     };
     Err(ImportError::new(finding, &source.locate_word(word)))
+}
+
+/// Fails unless every one of `numbers` is finite and within the limit. `owner` names what has them.
+fn check_numbers(
+    numbers: impl IntoIterator<Item = f64>,
+    owner: impl FnOnce() -> String,
+    place: &Place,
+) -> ImportResult<()> {
+    if numbers.into_iter().all(|number| number.abs() <= limits::NUMBER) {
+        return Ok(());
+    }
+    let message = format!("{} has a number that is not finite, or not within the limit of ±1e9", owner());
+    Err(ImportError::over_limit(message, place))
 }

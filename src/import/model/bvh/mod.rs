@@ -2,24 +2,24 @@
 //! judged from the numbers.
 
 mod parse;
+mod pose;
+mod up_axis;
 
-use std::f64::consts::FRAC_PI_2;
+use glam::{DQuat, DVec3};
 
-use glam::{DAffine3, DQuat, DVec3};
-use parse::{Bvh, Channel, Joint};
-
-use crate::anim::{Rest, Skeleton};
+use self::parse::{Channel, Joint};
+use self::pose::Poser;
+use self::up_axis::Upright;
+use super::Importer;
+use super::graph::{Graph, Node, NodeClip};
 use crate::base::diagnostic::{Code, Finding};
 use crate::base::math::Transform;
 use crate::document::Curves;
 use crate::import::ImportResult;
-use crate::import::model::Importer;
-use crate::import::model::graph::{Graph, Node, NodeClip};
 use crate::json::Source;
-use crate::rigging::Humanoid;
 
 /// At most this many frames are looked at to find the floor and which way is up.
-const SURVEYED: usize = 200;
+const MOST_SAMPLES: usize = 200;
 
 pub fn is_bvh(opening: &str) -> bool {
     opening.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("HIERARCHY"))
@@ -27,144 +27,70 @@ pub fn is_bvh(opening: &str) -> bool {
 
 pub fn read(source: &Source, importer: &mut Importer) -> ImportResult<Graph> {
     let bvh = parse::parse(source, importer.report)?;
-    let take = Take { replaces: bvh.positions_replace_offsets(), bvh: &bvh };
-    let (frames, heads) =
-        (bvh.frames.iter().step_by(bvh.frames.len().div_ceil(SURVEYED).max(1)), |frame| take.heads(frame));
-    let survey: Vec<_> = frames.map(|frame| heads(Some(frame))).collect();
-    let [rest_turn, world_turn] =
-        take.z_up(&survey).map(|z_up| DQuat::from_rotation_x(if z_up { -FRAC_PI_2 } else { 0.0 }));
-    if world_turn != DQuat::IDENTITY {
+    let poser = Poser::new(&bvh);
+    let at_rest = poser.heads_at_rest();
+    let stride = bvh.frames.len().div_ceil(MOST_SAMPLES).max(1);
+    let samples: Vec<_> = bvh.frames.iter().step_by(stride).map(|frame| poser.heads_in(frame)).collect();
+    let upright = Upright::judge(&bvh.joints, &at_rest, &samples);
+    if upright.motion != DQuat::IDENTITY {
         importer
             .add_finding(Finding::note(Code::ZUp, "this motion has Z up, and is turned to stand upright"));
     }
 
-    // The roots rest where the motion starts, with the lowest joint on the motion's floor.
-    let lowest = |heads: &[DVec3], turn: DQuat| {
-        heads.iter().map(|&head| (turn * head).y).fold(f64::INFINITY, f64::min)
+    let root_shift = root_shift(&at_rest, &samples, upright);
+    let node = |joint: &Joint| {
+        let shift = if joint.parent.is_none() { root_shift } else { DVec3::ZERO };
+        Node {
+            name: joint.name.clone(),
+            parent: joint.parent,
+            rest: Transform::from_translation(upright.rest * joint.offset + shift),
+            is_joint: true,
+            tail: joint.end_site.map(|end| upright.rest * end),
+        }
     };
-    let mut floors: Vec<_> = survey.iter().map(|heads| lowest(heads, world_turn)).collect();
+    let mut graph = Graph { nodes: bvh.joints.iter().map(node).collect(), ..Graph::default() };
+    if !bvh.frames.is_empty() {
+        let moving_joints = bvh.joints.iter().enumerate().filter(|(_, joint)| !joint.channels.is_empty());
+        graph.clips.push(NodeClip {
+            name: importer.file_stem(),
+            duration: (bvh.frames.len() - 1) as f64 * bvh.frame_time,
+            tracks: moving_joints.map(|(index, joint)| (index, curves(joint, &poser, upright))).collect(),
+            morphs: Vec::new(),
+        });
+    }
+    Ok(graph)
+}
+
+/// What moves the roots to rest where the motion starts, with the lowest joint on the motion's floor.
+fn root_shift(at_rest: &[DVec3], samples: &[Vec<DVec3>], upright: Upright) -> DVec3 {
+    let Some(first) = samples.first() else { return DVec3::ZERO };
+    let lowest = |heads: &[DVec3], rotation: DQuat| {
+        heads.iter().map(|&head| (rotation * head).y).fold(f64::INFINITY, f64::min)
+    };
+    let mut floors: Vec<_> = samples.iter().map(|heads| lowest(heads, upright.motion)).collect();
     floors.sort_by(f64::total_cmp);
-    let at_rest = heads(None);
-    let shift = survey.first().map_or(DVec3::ZERO, |first| {
-        (world_turn * first[0] - rest_turn * at_rest[0])
-            .with_y(floors[floors.len() / 10] - lowest(&at_rest, rest_turn))
-    });
-    let node = |joint: &Joint| Node {
-        name: joint.name.clone(),
-        parent: joint.parent,
-        rest: Transform::from_translation(
-            rest_turn * joint.offset + joint.parent.map_or(shift, |_| DVec3::ZERO),
-        ),
-        is_joint: true,
-        tail: joint.end_site.map(|end| rest_turn * end),
-    };
+    // The lowest tenth may be glitches.
+    let floor = floors[floors.len() / 10];
+    (upright.motion * first[0] - upright.rest * at_rest[0]).with_y(floor - lowest(at_rest, upright.rest))
+}
 
-    let mut clip = NodeClip { name: importer.file_stem(), ..NodeClip::default() };
-    clip.duration = bvh.frames.len().saturating_sub(1) as f64 * bvh.frame_time;
-    for (index, joint) in bvh.joints.iter().enumerate().filter(|(_, joint)| !joint.channels.is_empty()) {
-        let (mut curves, parent_turn) = (Curves::default(), joint.parent.map_or(world_turn, |_| rest_turn));
-        let scales = joint.channels.iter().any(|(channel, _)| matches!(channel, Channel::Scale(_)));
-        for (number, frame) in bvh.frames.iter().enumerate() {
-            let (t, local) = (number as f64 * bvh.frame_time, take.local(joint, frame));
-            curves.quat.push((t, parent_turn * local.rotation * rest_turn.inverse()));
-            if joint.parent.is_none() || joint.positions(frame).next().is_some() {
-                curves.pos.push((t, parent_turn * local.translation));
-            }
-            curves.scale.extend(scales.then(|| (t, (rest_turn * local.scale).abs())));
+/// A key for each frame.
+fn curves(joint: &Joint, poser: &Poser, upright: Upright) -> Curves {
+    let has = |is_it: fn(&Channel) -> bool| joint.channels.iter().any(|(channel, _)| is_it(channel));
+    let slides = joint.parent.is_none() || has(|channel| matches!(channel, Channel::Position(_)));
+    let scales = has(|channel| matches!(channel, Channel::Scale(_)));
+    let parent_rotation = if joint.parent.is_none() { upright.motion } else { upright.rest };
+    let mut curves = Curves::default();
+    for (number, frame) in poser.bvh.frames.iter().enumerate() {
+        let t = number as f64 * poser.bvh.frame_time;
+        let local = poser.local_transform(joint, frame);
+        curves.quat.push((t, parent_rotation * local.rotation * upright.rest.inverse()));
+        if slides {
+            curves.pos.push((t, parent_rotation * local.translation));
         }
-        clip.tracks.push((index, curves));
-    }
-    let clips = if bvh.frames.is_empty() { Vec::new() } else { vec![clip] };
-    Ok(Graph { nodes: bvh.joints.iter().map(node).collect(), shapes: Vec::new(), clips })
-}
-
-impl Joint {
-    /// Each axis that has a position channel, and its value.
-    fn positions(&self, frame: &[f64]) -> impl Iterator<Item = (usize, f64)> {
-        self.channels.iter().filter_map(|&(channel, column)| match channel {
-            Channel::Position(axis) => Some((axis, frame[column])),
-            _ => None,
-        })
-    }
-}
-
-impl Bvh {
-    /// Bones keep their length, so positions that replace the offsets are near them, and those that add are near zero.
-    fn positions_replace_offsets(&self) -> bool {
-        let Some(frame) = self.frames.first() else { return false };
-        let lean = |offset: f64, value: f64| value.abs() - (value - offset).abs();
-        let children = self.joints.iter().filter(|joint| joint.parent.is_some());
-        let vote: f64 = children
-            .flat_map(|joint| joint.positions(frame).map(|(axis, value)| lean(joint.offset[axis], value)))
-            .sum();
-        // A root may be anywhere on the floor, so only its height tells.
-        let (root, height) = (&self.joints[0], self.joints[0].offset.abs().max_position());
-        let is_near = |(axis, value): (usize, f64)| {
-            axis == height && (value - root.offset[axis]).abs() < 0.5 * root.offset[axis].abs()
-        };
-        if vote == 0.0 { root.positions(frame).any(is_near) } else { vote > 0.0 }
-    }
-}
-
-struct Take<'a> {
-    bvh: &'a Bvh,
-    replaces: bool,
-}
-
-impl Take<'_> {
-    /// Rotations apply in the order of their channels, the first outermost.
-    fn local(&self, joint: &Joint, frame: &[f64]) -> Transform {
-        let mut local = Transform::from_translation(joint.offset);
-        for &(channel, column) in &joint.channels {
-            match (channel, frame[column]) {
-                (Channel::Position(axis), value) if self.replaces => local.translation[axis] = value,
-                (Channel::Position(axis), value) => local.translation[axis] += value,
-                (Channel::Rotation(axis), angle) => {
-                    local.rotation *= DQuat::from_axis_angle(DVec3::AXES[axis], angle.to_radians())
-                }
-                (Channel::Scale(axis), value) => local.scale[axis] = value,
-            }
+        if scales {
+            curves.scale.push((t, (upright.rest * local.scale).abs()));
         }
-        local
     }
-
-    /// In a frame, or with every channel at rest.
-    fn heads(&self, frame: Option<&Vec<f64>>) -> Vec<DVec3> {
-        let mut matrices: Vec<DAffine3> = Vec::new();
-        for joint in &self.bvh.joints {
-            let local = frame
-                .map_or(Transform::from_translation(joint.offset), |frame| self.local(joint, frame))
-                .matrix();
-            matrices.push(joint.parent.map_or(local, |parent| matrices[parent] * local));
-        }
-        matrices.iter().map(|matrix| matrix.translation).collect()
-    }
-
-    /// Whether Z is up at rest, and in the motion. Only a humanoid can show that.
-    fn z_up(&self, survey: &[Vec<DVec3>]) -> [bool; 2] {
-        let at_rest = self.heads(None);
-        let recognise = |(heads, turn): (&Vec<DVec3>, DQuat)| {
-            let bone = |(joint, &head): (&Joint, &DVec3)| {
-                (joint.name.clone(), joint.parent, Rest::Head(turn * head), None)
-            };
-            let skeleton = Skeleton::new(self.bvh.joints.iter().zip(heads).map(bone));
-            Humanoid::at_rest(&skeleton)
-        };
-        let turns = [DQuat::IDENTITY, DQuat::from_rotation_x(-FRAC_PI_2)];
-        let mut poses =
-            [&at_rest].into_iter().chain(survey.first()).flat_map(|heads| turns.map(|turn| (heads, turn)));
-        let Some(humanoid) = poses.find_map(recognise) else { return [false; 2] };
-
-        let up = |heads: &Vec<DVec3>| humanoid.upward(|bone| heads[bone]);
-        let (resting, moving) =
-            (up(&at_rest).z > 0.7, survey.iter().map(up).sum::<DVec3>() / survey.len().max(1) as f64);
-        // Someone who lies down in a Y-up file points along Z too, but stays on the plane where Y is 0.
-        let off_floor = |axis: usize| -> f64 {
-            survey
-                .iter()
-                .map(|heads| heads.iter().map(|head| head[axis]).fold(f64::INFINITY, f64::min).abs())
-                .sum()
-        };
-        [resting, moving.y < 0.5 && (resting || moving.z > 0.5 && off_floor(2) < off_floor(1))]
-    }
+    curves
 }

@@ -1,60 +1,61 @@
-//! Takes, baked by ufbx to keys that are joined by straight lines.
+//! FBX takes, baked by ufbx to keys that are joined by straight lines.
 
-use std::collections::HashMap;
+use glam::DVec3;
 
-use super::{bounded, failure, quaternion, vector};
-use crate::document::Curves;
+use super::{BlendChannels, bounded_allocator, quaternion, unreadable, vector};
+use crate::document::{Curves, Keys};
 use crate::import::ImportResult;
 use crate::import::model::Importer;
-use crate::import::model::graph::{NodeClip, frame_time};
+use crate::import::model::graph::{NodeClip, snap_to_frame};
 
-/// Takes that begin later than this are moved to begin at 0. Those that begin on frame 1 keep their times.
+/// A take that begins later than this many seconds is moved to begin at 0. One that begins on frame 1 keeps its times.
 const LATE_START: f64 = 0.1;
 
-/// `None` for the empty take that many exporters leave.
-pub(super) fn read_clip(
+pub fn read(
     scene: &ufbx::Scene,
     stack: &ufbx::AnimStack,
-    channels: &HashMap<u32, Vec<(usize, usize)>>,
+    blend_channels: &BlendChannels,
     importer: &mut Importer,
-) -> ImportResult<Option<NodeClip>> {
+) -> ImportResult<NodeClip> {
     let options = ufbx::BakeOpts {
-        temp_allocator: bounded(importer),
-        result_allocator: bounded(importer),
+        temp_allocator: bounded_allocator(importer),
+        result_allocator: bounded_allocator(importer),
         trim_start_time: stack.time_begin.abs() > LATE_START,
         resample_rate: 60.0,
         ..Default::default()
     };
-    let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(|error| failure(error, importer))?;
+    let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(|error| unreadable(error, importer))?;
     let mut clip = NodeClip { name: stack.element.name.to_string(), ..NodeClip::default() };
-    let vectors =
-        |keys: &[ufbx::BakedVec3]| keys.iter().map(|key| (frame_time(key.time), vector(key.value))).collect();
     for node in baked.nodes.iter().filter(|node| !scene.nodes[node.typed_id as usize].is_root) {
         importer
             .spend(5 * (node.translation_keys.len() + node.rotation_keys.len() + node.scale_keys.len()))?;
-        let quat =
-            node.rotation_keys.iter().map(|key| (frame_time(key.time), quaternion(key.value))).collect();
         let curves = Curves {
-            quat,
-            pos: vectors(&node.translation_keys),
-            scale: vectors(&node.scale_keys),
+            quat: node
+                .rotation_keys
+                .iter()
+                .map(|key| (snap_to_frame(key.time), quaternion(key.value)))
+                .collect(),
+            pos: vector_keys(&node.translation_keys),
+            scale: vector_keys(&node.scale_keys),
             ..Curves::default()
         };
         clip.tracks.push((node.typed_id as usize, curves));
     }
     for element in baked.elements.iter() {
+        let Some(targets) = blend_channels.get(&element.element_id) else { continue };
         let Some(percent) = element.props.iter().find(|prop| prop.name == "DeformPercent") else { continue };
-        for &(node, target) in channels.get(&element.element_id).into_iter().flatten() {
+        for &target in targets {
             importer.spend(2 * percent.keys.len())?;
-            clip.morphs.push((
-                node,
-                target,
-                percent.keys.iter().map(|key| (frame_time(key.time), key.value.x / 100.0)).collect(),
-            ));
+            let weights = percent.keys.iter().map(|key| (snap_to_frame(key.time), key.value.x / 100.0));
+            clip.morphs.push((target, weights.collect()));
         }
     }
-    let weights = clip.morphs.iter().flat_map(|(.., keys)| keys).map(|key| key.0);
-    clip.duration =
-        clip.tracks.iter().flat_map(|(_, curves)| curves.times()).chain(weights).fold(0.0, f64::max);
-    Ok(Some(clip).filter(|clip| !(clip.tracks.is_empty() && clip.morphs.is_empty())))
+    let track_times = clip.tracks.iter().flat_map(|(_, curves)| curves.times());
+    let morph_times = clip.morphs.iter().flat_map(|(_, keys)| keys).map(|&(t, _)| t);
+    clip.duration = track_times.chain(morph_times).fold(0.0, f64::max);
+    Ok(clip)
+}
+
+fn vector_keys(keys: &[ufbx::BakedVec3]) -> Keys<DVec3> {
+    keys.iter().map(|key| (snap_to_frame(key.time), vector(key.value))).collect()
 }

@@ -1,74 +1,96 @@
-//! Animations. Step and cubic curves become keys joined by straight lines, which is all that a motion has.
+//! glTF's animations. Step and cubic curves become keys joined by straight lines, which is all that a motion has.
 
 use std::collections::BTreeMap;
 
-use glam::{DQuat, DVec3, DVec4};
+use glam::{DQuat, DVec4};
 
-use super::data::Data;
+use super::accessors::{Accessors, ElementType, Elements, SCALAR, VEC3, VEC4};
 use super::dialect::Value;
 use crate::anim::Blend;
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::document::{Curves, Keys};
 use crate::import::ImportResult;
 use crate::import::model::Importer;
-use crate::import::model::graph::{NodeClip, frame_time, unit};
+use crate::import::model::graph::{MorphTarget, NodeClip, normalize_or_identity, snap_to_frame};
 use crate::rigging::bake;
 
 /// How far a baked cubic may stray: radians, or a share of the range of its values.
 const TOLERANCE: f64 = 2e-5;
 
+/// What a channel changes about its node.
 #[derive(Clone, Copy, PartialEq)]
-enum Interpolation {
-    Step,
-    Linear,
-    Cubic,
+enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    MorphWeights,
 }
 
-/// `morph_counts` has an entry for each node.
+impl Property {
+    fn read(path: Value) -> ImportResult<Self> {
+        match &*path.json.text() {
+            "translation" => Ok(Self::Translation),
+            "rotation" => Ok(Self::Rotation),
+            "scale" => Ok(Self::Scale),
+            "weights" => Ok(Self::MorphWeights),
+            _ => path.refuse("translation, rotation, scale or weights"),
+        }
+    }
+
+    fn element_type(self) -> ElementType {
+        match self {
+            Self::Translation | Self::Scale => VEC3,
+            Self::Rotation => VEC4,
+            Self::MorphWeights => SCALAR,
+        }
+    }
+}
+
+/// `morph_counts` says how many morph targets each node has.
 pub fn read(
-    json: Value,
-    data: &Data,
+    animation: Value,
+    accessors: &Accessors,
     morph_counts: &[usize],
     importer: &mut Importer,
 ) -> ImportResult<NodeClip> {
-    let (samplers, mut clip) =
-        (json.list("samplers")?, NodeClip { name: json.name().unwrap_or_default(), ..NodeClip::default() });
+    let samplers = animation.list("samplers")?;
+    let mut clip = NodeClip { name: animation.name().unwrap_or_default(), ..NodeClip::default() };
     let mut tracks: BTreeMap<usize, Curves> = BTreeMap::new();
-    for channel in json.list("channels")? {
-        let (target, sampler) =
-            (channel.required("target")?, *channel.required("sampler")?.entry_in(&samplers)?);
-        // Such a channel is for an extension, and the specification says to pass over it.
+    for channel in animation.list("channels")? {
+        let target = channel.required("target")?;
+        let sampler = *channel.required("sampler")?.entry_in(&samplers)?;
+        // A channel without a node is for an extension, and the specification says to pass over it.
         let Some(node) = target.get("node") else {
             let message =
                 format!("a channel of the clip {} moves no node, and is left out", quoted(&clip.name));
             importer.add_finding(Finding::note(Code::LeftOut, message));
             continue;
         };
-        let (node, path) = (node.index_in(morph_counts)?, target.required("path")?);
-        let (kind, curves) = match &*path.json.text() {
-            "translation" | "scale" => ("VEC3", 1),
-            "rotation" => ("VEC4", 1),
-            "weights" if morph_counts[node] == 0 => continue,
-            "weights" => ("SCALAR", morph_counts[node]),
-            _ => return path.refuse("translation, rotation, scale or weights"),
-        };
-        let sampler = Sampler::read(sampler, kind, curves, data, importer)?;
-        clip.duration = sampler.times.last().map_or(clip.duration, |&last| clip.duration.max(last));
-        match &*path.json.text() {
-            "translation" => {
+        let node = node.index_in(morph_counts)?;
+        let property = Property::read(target.required("path")?)?;
+        let curve_count = if property == Property::MorphWeights { morph_counts[node] } else { 1 };
+        if curve_count == 0 {
+            continue;
+        }
+        let sampler = Sampler::read(sampler, property.element_type(), curve_count, accessors, importer)?;
+        if let Some(&last) = sampler.times.last() {
+            clip.duration = clip.duration.max(last);
+        }
+        match property {
+            Property::Translation => {
                 tracks.entry(node).or_default().pos = sampler.keys(0, DVec4::truncate, importer)?
             }
-            "scale" => {
-                tracks.entry(node).or_default().scale = sampler.keys::<DVec3>(0, DVec4::truncate, importer)?
+            Property::Rotation => {
+                tracks.entry(node).or_default().quat = sampler.keys(0, rotation, importer)?
             }
-            "rotation" => {
-                tracks.entry(node).or_default().quat =
-                    sampler.keys(0, |raw| unit(DQuat::from_vec4(raw)), importer)?
+            Property::Scale => {
+                tracks.entry(node).or_default().scale = sampler.keys(0, DVec4::truncate, importer)?
             }
-            _ => {
-                clip.morphs.retain(|&(other, ..)| other != node);
-                for curve in 0..curves {
-                    clip.morphs.push((node, curve, sampler.keys(curve, |raw| raw.x, importer)?));
+            Property::MorphWeights => {
+                clip.morphs.retain(|(target, _)| target.node != node);
+                for index in 0..curve_count {
+                    let weights = sampler.keys(index, |element| element.x, importer)?;
+                    clip.morphs.push((MorphTarget { node, index }, weights));
                 }
             }
         }
@@ -77,23 +99,36 @@ pub fn read(
     Ok(clip)
 }
 
+fn rotation(element: DVec4) -> DQuat {
+    normalize_or_identity(DQuat::from_vec4(element))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Interpolation {
+    Step,
+    Linear,
+    /// Each key is three elements: an incoming tangent, a value and an outgoing tangent.
+    Cubic,
+}
+
 struct Sampler {
     interpolation: Interpolation,
+    /// In seconds, sorted.
     times: Vec<f64>,
-    output: super::data::Numbers,
-    /// Morph weights hold one curve for each target.
-    curves: usize,
+    output: Elements,
+    /// How many curves are interleaved in `output`: one for each morph target, or else one.
+    curve_count: usize,
 }
 
 impl Sampler {
     fn read(
-        json: Value,
-        kind: &str,
-        curves: usize,
-        data: &Data,
+        sampler: Value,
+        element_type: ElementType,
+        curve_count: usize,
+        accessors: &Accessors,
         importer: &mut Importer,
     ) -> ImportResult<Self> {
-        let interpolation = match json.get("interpolation") {
+        let interpolation = match sampler.get("interpolation") {
             None => Interpolation::Linear,
             Some(word) => match &*word.json.text() {
                 "STEP" => Interpolation::Step,
@@ -102,51 +137,61 @@ impl Sampler {
                 _ => return word.refuse("STEP, LINEAR or CUBICSPLINE"),
             },
         };
-        let input = json.required("input")?;
-        let times: Vec<_> =
-            data.read(input, &["SCALAR"], None, importer)?.values.into_iter().map(frame_time).collect();
+        let input = sampler.required("input")?;
+        let times = accessors.read(input, &[SCALAR], None, importer)?.numbers;
+        let times: Vec<_> = times.into_iter().map(snap_to_frame).collect();
         if !times.is_sorted() {
             return Err(input.error("has times that run backwards"));
         }
-        let count = times.len() * curves * if interpolation == Interpolation::Cubic { 3 } else { 1 };
-        Ok(Self {
-            interpolation,
-            times,
-            output: data.read(json.required("output")?, &[kind], Some(count), importer)?,
-            curves,
-        })
+        let count = times.len() * curve_count * if interpolation == Interpolation::Cubic { 3 } else { 1 };
+        let output = accessors.read(sampler.required("output")?, &[element_type], Some(count), importer)?;
+        Ok(Self { interpolation, times, output, curve_count })
     }
 
-    fn element(&self, index: usize, curve: usize) -> DVec4 {
-        let (mut padded, own) = ([0.0; 4], self.output.at(index * self.curves + curve));
-        padded[..own.len()].copy_from_slice(own);
+    /// Padded with zeros.
+    fn element(&self, curve: usize, index: usize) -> DVec4 {
+        let numbers = self.output.at(index * self.curve_count + curve);
+        let mut padded = [0.0; 4];
+        padded[..numbers.len()].copy_from_slice(numbers);
         padded.into()
     }
 
+    /// `convert` makes a value of an element.
     fn keys<V: Blend>(
         &self,
         curve: usize,
         convert: impl Fn(DVec4) -> V,
         importer: &mut Importer,
     ) -> ImportResult<Keys<V>> {
-        let (times, element) = (&self.times, |index| self.element(index, curve));
-        let mut keys = Vec::new();
-        if self.interpolation != Interpolation::Cubic {
-            for (index, &t) in times.iter().enumerate() {
-                if self.interpolation == Interpolation::Step && index > 0 {
-                    keys.push((t, convert(element(index - 1))));
-                }
-                keys.push((t, convert(element(index))));
-            }
-            return Ok(keys);
+        if self.interpolation == Interpolation::Cubic {
+            return self.baked_cubic_keys(curve, convert, importer);
         }
-        // Each key is an incoming tangent, a value and an outgoing tangent.
-        let value = |key: usize| element(3 * key + 1);
-        let range = (0..times.len()).map(|key| value(key).distance(value(0))).fold(0.0, f64::max);
-        keys.extend(times.first().map(|&t| (t, convert(value(0)))));
-        for (key, span) in times.windows(2).enumerate() {
-            let (length, from, to) = (span[1] - span[0], value(key), value(key + 1));
-            let (leaving, arriving) = (element(3 * key + 2) * length, element(3 * key + 3) * length);
+        let mut keys = Vec::new();
+        for (index, &t) in self.times.iter().enumerate() {
+            if self.interpolation == Interpolation::Step && index > 0 {
+                keys.push((t, convert(self.element(curve, index - 1))));
+            }
+            keys.push((t, convert(self.element(curve, index))));
+        }
+        Ok(keys)
+    }
+
+    fn baked_cubic_keys<V: Blend>(
+        &self,
+        curve: usize,
+        convert: impl Fn(DVec4) -> V,
+        importer: &mut Importer,
+    ) -> ImportResult<Keys<V>> {
+        let Some(&first_time) = self.times.first() else { return Ok(Vec::new()) };
+        let value = |key: usize| self.element(curve, 3 * key + 1);
+        let range = (0..self.times.len()).map(|key| value(key).distance(value(0))).fold(0.0, f64::max);
+        let mut keys = vec![(first_time, convert(value(0)))];
+        for (key, span) in self.times.windows(2).enumerate() {
+            let length = span[1] - span[0];
+            let from = value(key);
+            let to = value(key + 1);
+            let leaving = self.element(curve, 3 * key + 2) * length;
+            let arriving = self.element(curve, 3 * key + 3) * length;
             let hermite = |t: f64| {
                 let u = if length > 0.0 { (t - span[0]) / length } else { 1.0 };
                 convert(
@@ -154,11 +199,8 @@ impl Sampler {
                         + (leaving * (1.0 - u) - arriving * u) * (u * (1.0 - u)),
                 )
             };
-            let baked = bake(
-                [span[0], span[1]],
-                TOLERANCE * range.max(leaving.length()).max(arriving.length()).max(1e-3),
-                hermite,
-            );
+            let tolerance = TOLERANCE * range.max(leaving.length()).max(arriving.length()).max(1e-3);
+            let baked = bake([span[0], span[1]], tolerance, hermite);
             importer.spend(5 * baked.len())?;
             keys.extend(&baked[1..]);
         }

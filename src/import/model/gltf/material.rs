@@ -1,8 +1,8 @@
-//! Materials, as far as they say what colour a surface is.
+//! glTF's materials, as far as they say what colour a surface is.
 
 use glam::{DAffine2, DVec2, DVec3, Vec2};
 
-use super::data::{Data, file_names};
+use super::accessors::{Accessors, file_names};
 use super::dialect::Value;
 use crate::base::math::srgb_from_linear;
 use crate::document::{Colour, Image, Mesh, Texture};
@@ -11,12 +11,15 @@ use crate::files;
 use crate::import::ImportResult;
 use crate::import::model::Importer;
 
-#[derive(Clone)]
+/// What a mesh's `alpha_cutoff` is if it gives none.
+const DEFAULT_CUTOFF: f32 = 0.5;
+
 pub struct Material {
-    /// A mesh without faces.
-    pub look: Mesh,
+    /// A mesh without faces, which each primitive starts from.
+    pub template: Mesh,
     /// What multiplies the texture, if not white.
     pub tint: Option<Colour>,
+    /// The `n` of `TEXCOORD_n`.
     pub uv_set: usize,
     uv_transform: DAffine2,
     /// A face whose corners all have less alpha than this is masked out.
@@ -25,9 +28,29 @@ pub struct Material {
 
 impl Default for Material {
     fn default() -> Self {
-        let look = Mesh { colour: Some(Colour::ONE), ..Mesh::default() };
-        Self { look, tint: None, uv_set: 0, uv_transform: DAffine2::IDENTITY, least_alpha: 0.0 }
+        let template = Mesh { colour: Some(Colour::ONE), ..Mesh::default() };
+        Self { template, tint: None, uv_set: 0, uv_transform: DAffine2::IDENTITY, least_alpha: 0.0 }
     }
+}
+
+pub fn read_all(root: Value, accessors: &Accessors, importer: &mut Importer) -> ImportResult<Vec<Material>> {
+    let mut images = Vec::new();
+    for (index, image) in root.list("images")?.into_iter().enumerate() {
+        images.push(read_image(image, index, accessors, importer)?);
+    }
+    let lists = TextureLists { images, textures: root.list("textures")?, samplers: root.list("samplers")? };
+    root.list("materials")?.into_iter().map(|material| Material::read(material, &lists)).collect()
+}
+
+pub fn colour_from_linear(channels: &[f64]) -> Colour {
+    DVec3::from_slice(channels).map(srgb_from_linear).as_vec3()
+}
+
+/// What a material's reference to a texture leads through.
+struct TextureLists<'a> {
+    images: Vec<Texture>,
+    textures: Vec<Value<'a>>,
+    samplers: Vec<Value<'a>>,
 }
 
 impl Material {
@@ -36,123 +59,70 @@ impl Material {
         let uv = self.uv_transform.transform_point2(DVec2::from_slice(written));
         uv.with_y(1.0 - uv.y).as_vec2()
     }
-}
 
-pub fn colour_from_linear(channels: &[f64]) -> Colour {
-    DVec3::from_slice(channels).map(srgb_from_linear).as_vec3()
-}
-
-pub fn read_all(root: Value, data: &Data, importer: &mut Importer) -> ImportResult<Vec<Material>> {
-    let images = root
-        .list("images")?
-        .into_iter()
-        .enumerate()
-        .map(|(index, image)| read_image(image, index, data, importer));
-    let lists = Lists {
-        images: images.collect::<ImportResult<_>>()?,
-        textures: root.list("textures")?,
-        samplers: root.list("samplers")?,
-    };
-    root.list("materials")?.into_iter().map(|material| lists.read(material)).collect()
-}
-
-fn read_image(image: Value, index: usize, data: &Data, importer: &mut Importer) -> ImportResult<Texture> {
-    let name = Some(image.name().unwrap_or_default())
-        .filter(|name| !name.is_empty())
-        .unwrap_or_else(|| format!("image{index}"));
-    let content = match image.get("uri") {
-        Some(uri) if !files::is_data_url(&uri.json.text()) => Image::File(file_names(&uri.json.text())),
-        // Bad base64 is reported with the other unreadable images, if the image is used.
-        Some(uri) => {
-            Image::Embedded { name, bytes: files::decode_data_url(&uri.json.text()).unwrap_or_default() }
-        }
-        None => {
-            let (bytes, _) = data.view(image.required("bufferView")?, importer)?;
-            importer.spend(bytes.len())?;
-            Image::Embedded { name, bytes: bytes.to_vec() }
-        }
-    };
-    Ok(Texture::Imported(image.json.place().of(content).into()))
-}
-
-struct Lists<'a> {
-    images: Vec<Texture>,
-    textures: Vec<Value<'a>>,
-    samplers: Vec<Value<'a>>,
-}
-
-impl Lists<'_> {
-    fn read(&self, json: Value) -> ImportResult<Material> {
-        let base = |owner: Option<Value<'_>>, factor| {
-            owner.map_or(Ok([1.0; 4]), |owner| owner.numbers_or(factor, [1.0; 4]))
-        };
-        let (mut factor, mut texture) =
-            match (json.extension("KHR_materials_pbrSpecularGlossiness"), json.get("pbrMetallicRoughness")) {
-                (Some(old), _) => (base(Some(old), "diffuseFactor")?, old.get("diffuseTexture")),
-                (None, pbr) => {
-                    (base(pbr, "baseColorFactor")?, pbr.and_then(|pbr| pbr.get("baseColorTexture")))
-                }
-            };
+    fn read(written: Value, lists: &TextureLists) -> ImportResult<Self> {
+        let (mut factor, mut texture) = base_colour(written)?;
         // Black and glowing is how many exporters say "unlit".
-        let glow = json.numbers_or("emissiveFactor", [0.0; 3])?;
-        let glows = factor[..3] == [0.0; 3] && glow != [0.0; 3];
-        if glows {
+        let glow = written.numbers_or("emissiveFactor", [0.0; 3])?;
+        let only_glows = factor[..3] == [0.0; 3] && glow != [0.0; 3];
+        if only_glows {
             factor[..3].copy_from_slice(&glow);
-            texture = json.get("emissiveTexture");
+            texture = written.get("emissiveTexture");
         }
 
         let colour = colour_from_linear(&factor);
-        let mut material =
-            Material { tint: Some(colour).filter(|&colour| colour != Colour::ONE), ..Material::default() };
-        (material.look.colour, material.look.double_sided) = (Some(colour), json.is_true("doubleSided"));
-        material.look.finish.unlit =
-            (glows || json.extension("KHR_materials_unlit").is_some()).then_some(true);
-        let cutoff = match json.get("alphaMode").map(|mode| (mode, mode.json.text())) {
-            None => 0.0,
-            Some((_, mode)) if mode == "OPAQUE" => 0.0,
-            Some((_, mode)) if mode == "MASK" => {
-                material.least_alpha = json.number_or("alphaCutoff", 0.5)?.max(0.0) / factor[3].max(1e-9);
-                material.least_alpha.min(2.0)
-            }
-            Some((_, mode)) if mode == "BLEND" => {
-                material.look.finish.opacity = Some(factor[3].max(0.0) as f32).filter(|&alpha| alpha < 1.0);
-                0.5
-            }
-            Some((mode, _)) => return mode.refuse("OPAQUE, MASK or BLEND"),
-        };
+        let mut material = Self { tint: (colour != Colour::ONE).then_some(colour), ..Self::default() };
+        material.template.colour = Some(colour);
+        material.template.double_sided = written.is_true("doubleSided");
+        if only_glows || written.extension("KHR_materials_unlit").is_some() {
+            material.template.finish.unlit = Some(true);
+        }
+        let cutoff = material.set_alpha_mode(written, factor[3])?;
         if let Some(reference) = texture {
-            material.look.alpha_cutoff = Some(cutoff as f32).filter(|&cutoff| cutoff != 0.5);
-            self.add_texture(reference, &mut material)?;
+            material.template.alpha_cutoff = (cutoff != DEFAULT_CUTOFF).then_some(cutoff);
+            material.set_texture(reference, lists)?;
         }
         Ok(material)
     }
 
-    fn add_texture(&self, reference: Value, material: &mut Material) -> ImportResult<()> {
-        let texture = *reference.required("index")?.entry_in(&self.textures)?;
-        let others = ["EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif"]
-            .map(|name| texture.extension(name));
-        let source = [Some(texture)].into_iter().chain(others).find_map(|owner| owner?.get("source"));
-        material.look.texture =
-            source.map(|source| Ok(self.images[source.index_in(&self.images)?].clone())).transpose()?;
-
-        let sampler = texture.get("sampler").map(|sampler| sampler.entry_in(&self.samplers)).transpose()?;
-        for (wrap, name) in material.look.wrap.iter_mut().zip(["wrapS", "wrapT"]) {
-            *wrap = match sampler.and_then(|sampler| sampler.get(name)) {
-                None => Wrap::Repeat,
-                Some(mode) => match mode.count()? {
-                    10497 => Wrap::Repeat,
-                    33071 => Wrap::Clamp,
-                    33648 => Wrap::Mirror,
-                    _ => return mode.refuse("one of glTF's wrap modes"),
-                },
-            };
+    /// `alpha` is the base colour's. Gives the alpha under which a texel is a hole.
+    fn set_alpha_mode(&mut self, written: Value, alpha: f64) -> ImportResult<f32> {
+        let Some(mode) = written.get("alphaMode") else { return Ok(0.0) };
+        match &*mode.json.text() {
+            "OPAQUE" => Ok(0.0),
+            "MASK" => {
+                self.least_alpha = written.number_or("alphaCutoff", 0.5)?.max(0.0) / alpha.max(1e-9);
+                Ok(self.least_alpha.min(2.0) as f32)
+            }
+            "BLEND" => {
+                let opacity = alpha.max(0.0) as f32;
+                self.template.finish.opacity = (opacity < 1.0).then_some(opacity);
+                Ok(DEFAULT_CUTOFF)
+            }
+            _ => mode.refuse("OPAQUE, MASK or BLEND"),
         }
+    }
 
-        material.uv_set = reference.count_or("texCoord", 0)?;
+    fn set_texture(&mut self, reference: Value, lists: &TextureLists) -> ImportResult<()> {
+        let texture = reference.required("index")?.entry_in(&lists.textures)?;
+        let extensions = ["EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif"];
+        let in_extension = || extensions.into_iter().find_map(|name| texture.extension(name)?.get("source"));
+        if let Some(source) = texture.get("source").or_else(in_extension) {
+            self.template.texture = Some(source.entry_in(&lists.images)?.clone());
+        }
+        self.template.wrap = match texture.get("sampler") {
+            Some(index) => {
+                let sampler = *index.entry_in(&lists.samplers)?;
+                [read_wrap(sampler, "wrapS")?, read_wrap(sampler, "wrapT")?]
+            }
+            None => [Wrap::Repeat; 2],
+        };
+
+        self.uv_set = reference.count_or("texCoord", 0)?;
         if let Some(transform) = reference.extension("KHR_texture_transform") {
-            material.uv_set = transform.count_or("texCoord", material.uv_set)?;
+            self.uv_set = transform.count_or("texCoord", self.uv_set)?;
             // The angle is counter-clockwise in a picture whose V runs down.
-            material.uv_transform = DAffine2::from_scale_angle_translation(
+            self.uv_transform = DAffine2::from_scale_angle_translation(
                 transform.numbers_or("scale", [1.0; 2])?.into(),
                 -transform.number_or("rotation", 0.0)?,
                 transform.numbers_or("offset", [0.0; 2])?.into(),
@@ -160,4 +130,46 @@ impl Lists<'_> {
         }
         Ok(())
     }
+}
+
+/// The material's linear red, green, blue and alpha, and the reference to its texture.
+fn base_colour(material: Value<'_>) -> ImportResult<([f64; 4], Option<Value<'_>>)> {
+    const WHITE: [f64; 4] = [1.0; 4];
+    if let Some(specular) = material.extension("KHR_materials_pbrSpecularGlossiness") {
+        Ok((specular.numbers_or("diffuseFactor", WHITE)?, specular.get("diffuseTexture")))
+    } else if let Some(metallic) = material.get("pbrMetallicRoughness") {
+        Ok((metallic.numbers_or("baseColorFactor", WHITE)?, metallic.get("baseColorTexture")))
+    } else {
+        Ok((WHITE, None))
+    }
+}
+
+fn read_wrap(sampler: Value, name: &str) -> ImportResult<Wrap> {
+    let Some(mode) = sampler.get(name) else { return Ok(Wrap::Repeat) };
+    match mode.count()? {
+        10497 => Ok(Wrap::Repeat),
+        33071 => Ok(Wrap::Clamp),
+        33648 => Ok(Wrap::Mirror),
+        _ => mode.refuse("one of glTF's wrap modes"),
+    }
+}
+
+fn read_image(
+    image: Value,
+    index: usize,
+    accessors: &Accessors,
+    importer: &mut Importer,
+) -> ImportResult<Texture> {
+    let name = image.name().unwrap_or_else(|| format!("image{index}"));
+    let content = match image.get("uri").map(|uri| uri.json.text()) {
+        Some(uri) if !files::is_data_url(&uri) => Image::File(file_names(&uri)),
+        // Bad base64 is reported with the other unreadable images, if the image is used.
+        Some(uri) => Image::Embedded { name, bytes: files::decode_data_url(&uri).unwrap_or_default() },
+        None => {
+            let (bytes, _) = accessors.view(image.required("bufferView")?, importer)?;
+            importer.spend(bytes.len())?;
+            Image::Embedded { name, bytes: bytes.to_vec() }
+        }
+    };
+    Ok(Texture::Imported(image.place().of(content).into()))
 }

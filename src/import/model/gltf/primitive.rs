@@ -1,169 +1,258 @@
-//! One primitive of a mesh: its faces, its weights and its morph targets.
+//! The primitives of a glTF mesh. Each becomes a shape, with its faces, its weights and its morph targets.
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
-use super::data::{Data, Numbers};
+use super::accessors::{Accessors, ElementType, Elements, SCALAR, VEC2, VEC3, VEC4};
 use super::dialect::Value;
 use super::material::{Material, colour_from_linear};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::document::{Mesh, Morph};
 use crate::import::ImportResult;
 use crate::import::model::Importer;
-use crate::import::model::merge::{Shape, Skin};
+use crate::import::model::graph::{Shape, Skin, SkinJoint};
 
 /// A mesh as one node shows it.
-pub struct Instance<'a> {
-    pub node: usize,
-    pub name: String,
-    pub joints: Option<&'a [(usize, DAffine3)]>,
+pub struct MeshInstance<'a> {
+    node: usize,
+    name: String,
+    pub primitives: Vec<Value<'a>>,
+    joints: Option<&'a [SkinJoint]>,
     /// Each morph target's name and resting weight.
     pub morphs: Vec<(String, f64)>,
 }
 
-/// `None` if it has no faces.
+impl<'a> MeshInstance<'a> {
+    /// `None` if the node has no mesh.
+    pub fn read(
+        index: usize,
+        node: Value,
+        meshes: &[Value<'a>],
+        skins: &'a [Vec<SkinJoint>],
+    ) -> ImportResult<Option<Self>> {
+        let Some(reference) = node.get("mesh") else { return Ok(None) };
+        let mesh_index = reference.index_in(meshes)?;
+        let mesh = meshes[mesh_index];
+        let primitives = mesh.list("primitives")?;
+        let name = node.name().or(mesh.name()).unwrap_or_else(|| format!("mesh{mesh_index}"));
+        let joints = node.get("skin").map(|skin| skin.entry_in(skins)).transpose()?.map(Vec::as_slice);
+        let morphs = read_morph_defaults(node, mesh, &primitives)?;
+        Ok(Some(Self { node: index, name, primitives, joints, morphs }))
+    }
+}
+
+fn read_morph_defaults(node: Value, mesh: Value, primitives: &[Value]) -> ImportResult<Vec<(String, f64)>> {
+    let mut count = 0;
+    for primitive in primitives {
+        count = primitive.list("targets")?.len().max(count);
+    }
+    let names = mesh.get("extras").and_then(|extras| extras.list("targetNames").ok()).unwrap_or_default();
+    let weights = if node.get("weights").is_some() { node.list("weights")? } else { mesh.list("weights")? };
+    let morph = |target: usize| {
+        let name = names.get(target).map_or_else(|| format!("morph{target}"), |name| name.json.text().into());
+        Ok((name, weights.get(target).map_or(Ok(0.0), |weight| weight.number())?))
+    };
+    (0..count).map(morph).collect()
+}
+
+/// `None` if the primitive has no faces.
 pub fn read(
-    json: Value,
-    instance: &Instance,
-    data: &Data,
+    primitive: Value,
+    instance: &MeshInstance,
+    accessors: &Accessors,
     materials: &[Material],
     importer: &mut Importer,
 ) -> ImportResult<Option<Shape>> {
-    let attributes = json.required("attributes")?;
+    let attributes = primitive.required("attributes")?;
     let Some(positions) = attributes.get("POSITION") else { return Ok(None) };
-    let positions = data.read(positions, &["VEC3"], None, importer)?;
-    let Some(mut triangles) = triangles(json, positions.count(), data, importer)? else {
+    let positions = accessors.read(positions, &[VEC3], None, importer)?;
+    let Some(mut triangles) = read_triangles(primitive, positions.count(), accessors, importer)? else {
         importer.warn_not_drawn(&instance.name);
         return Ok(None);
     };
-    // Primitives often share one list of vertices, and each uses a few.
-    let mut used = triangles.as_flattened().to_vec();
-    used.sort_unstable();
-    used.dedup();
-    let mut renumbered = vec![0; positions.count()];
-    used.iter().zip(0..).for_each(|(&vertex, number)| renumbered[vertex] = number);
-    let attribute = |owner: Value, name: &str, types: &[&str], importer: &mut Importer| {
-        owner
-            .get(name)
-            .map(|reference| data.read(reference, types, Some(positions.count()), importer))
-            .transpose()
-    };
+    let vertices = Vertices::new(positions.count(), &triangles, accessors);
 
-    let default = Material::default();
-    let material =
-        json.get("material").map_or(Ok(&default), |index| Ok(&materials[index.index_in(materials)?]))?;
-    let uvs = attribute(attributes, &format!("TEXCOORD_{}", material.uv_set), &["VEC2"], importer)?;
-    let colours = attribute(attributes, "COLOR_0", &["VEC3", "VEC4"], importer)?;
-    let alpha = |vertex: usize| {
-        colours.as_ref().and_then(|colours| colours.at(vertex).get(3).copied()).unwrap_or(1.0)
+    let material = match primitive.get("material") {
+        Some(index) => index.entry_in(materials)?,
+        None => &Material::default(),
     };
+    let uv_attribute = format!("TEXCOORD_{}", material.uv_set);
+    let uvs = vertices.attribute(attributes, &uv_attribute, &[VEC2], importer)?;
+    let colours = vertices.attribute(attributes, "COLOR_0", &[VEC3, VEC4], importer)?;
+    let alpha =
+        |vertex| colours.as_ref().and_then(|colours| colours.at(vertex).get(3).copied()).unwrap_or(1.0);
     triangles.retain(|corners| corners.iter().any(|&vertex| alpha(vertex) >= material.least_alpha));
 
-    let mut mesh = Mesh { name: Some(instance.name.clone()), ..material.look.clone() };
+    let mut mesh = Mesh { name: Some(instance.name.clone()), ..material.template.clone() };
     if mesh.texture.is_some() && uvs.is_none() {
-        let message = format!(
-            "{} has a texture but no `TEXCOORD_{}`, so it is drawn without",
-            quoted(&instance.name),
-            material.uv_set
-        );
-        importer.report.add(Finding::warning(Code::NoUvs, message), &attributes.json);
+        let name = quoted(&instance.name);
+        let message = format!("{name} has a texture but no `{uv_attribute}`, so it is drawn without");
+        importer.report.add(Finding::warning(Code::NoUvs, message), &attributes);
         mesh.texture = None;
     }
-    let tint = material.tint.filter(|_| mesh.texture.is_some());
+    let tint = if mesh.texture.is_some() { material.tint } else { None };
     for corners in triangles {
-        mesh.corners.extend(corners.map(|vertex| renumbered[vertex]));
-        mesh.corner_uvs.extend(uvs.iter().flat_map(|uvs| corners.map(|vertex| material.uv(uvs.at(vertex)))));
+        mesh.corners.extend(corners.map(|vertex| vertices.new_indices[vertex]));
+        if let Some(uvs) = &uvs {
+            mesh.corner_uvs.extend(corners.map(|vertex| material.uv(uvs.at(vertex))));
+        }
         mesh.close_face(tint);
     }
 
-    let vector = |numbers: &Numbers, vertex: usize| DVec3::from_slice(numbers.at(vertex));
-    let mut morphs = Vec::new();
-    for (target, (name, weight)) in json.list("targets")?.into_iter().zip(instance.morphs.iter().cloned()) {
-        let offsets = attribute(target, "POSITION", &["VEC3"], importer)?;
-        let offsets =
-            offsets.iter().flat_map(|offsets| (0..).zip(used.iter().map(|&vertex| vector(offsets, vertex))));
-        morphs.push(Morph {
-            name,
-            weight,
-            offsets: offsets.filter(|&(_, offset)| offset != DVec3::ZERO).collect(),
-        });
-    }
-
-    let mut sets = Vec::new();
-    while instance.joints.is_some()
-        && let Some(joints) = attribute(attributes, &format!("JOINTS_{}", sets.len()), &["VEC4"], importer)?
-    {
-        let weights = attributes.required(&format!("WEIGHTS_{}", sets.len()))?;
-        sets.push([joints, data.read(weights, &["VEC4"], Some(positions.count()), importer)?]);
-    }
-    let joints = instance.joints.filter(|_| !sets.is_empty());
-    importer.spend(joints.map_or(0, |joints| 13 * joints.len()))?;
+    let morphs = vertices.read_morphs(primitive, &instance.morphs, importer)?;
+    let skin = match instance.joints {
+        Some(joints) => vertices.read_skin(attributes, joints, importer)?,
+        None => None,
+    };
     Ok(Some(Shape {
         node: Some(instance.node),
-        vertices: used.iter().map(|&vertex| vector(&positions, vertex)).collect(),
+        vertices: vertices.used_of(&positions).map(DVec3::from_slice).collect(),
         colours: colours
-            .iter()
-            .flat_map(|colours| used.iter().map(|&vertex| colour_from_linear(colours.at(vertex))))
-            .collect(),
+            .map_or(Vec::new(), |colours| vertices.used_of(&colours).map(colour_from_linear).collect()),
         meshes: vec![mesh],
-        skin: joints.map(|joints| skin(joints, &sets, &used, attributes)).transpose()?,
+        skin,
         morphs,
     }))
 }
 
 /// `None` for points and lines.
-fn triangles(
-    json: Value,
-    vertices: usize,
-    data: &Data,
+fn read_triangles(
+    primitive: Value,
+    vertex_count: usize,
+    accessors: &Accessors,
     importer: &mut Importer,
 ) -> ImportResult<Option<Vec<[usize; 3]>>> {
-    let indices: Vec<usize> = match json.get("indices") {
-        None => (0..vertices).collect(),
+    const TRIANGLES: usize = 4;
+    const TRIANGLE_STRIP: usize = 5;
+    const TRIANGLE_FAN: usize = 6;
+    let indices: Vec<usize> = match primitive.get("indices") {
+        None => (0..vertex_count).collect(),
         Some(reference) => {
-            let indices = data.read(reference, &["SCALAR"], None, importer)?.values;
-            if let Some(wrong) = indices.iter().find(|index| !(0.0..vertices as f64).contains(index)) {
-                return Err(reference.error(format_args!("names vertex {wrong}, but there are {vertices}")));
+            let indices = accessors.read(reference, &[SCALAR], None, importer)?.numbers;
+            if let Some(wrong) = indices.iter().find(|index| !(0.0..vertex_count as f64).contains(index)) {
+                return Err(
+                    reference.error(format_args!("names vertex {wrong}, but there are {vertex_count}"))
+                );
             }
             indices.into_iter().map(|index| index as usize).collect()
         }
     };
     let runs = indices.windows(3);
-    let triangles: Vec<_> = match json.count_or("mode", 4)? {
-        0..=3 => return Ok(None),
-        4 if indices.len().is_multiple_of(3) => indices.as_chunks().0.to_vec(),
-        4 => {
+    let triangles: Vec<_> = match primitive.count_or("mode", TRIANGLES)? {
+        0..TRIANGLES => return Ok(None),
+        TRIANGLES if indices.len().is_multiple_of(3) => indices.as_chunks().0.to_vec(),
+        TRIANGLES => {
+            let count = indices.len();
             return Err(
-                json.error(format_args!("has {} corners, which do not make whole triangles", indices.len()))
+                primitive.error(format_args!("has {count} corners, which do not make whole triangles"))
             );
         }
-        5 => runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
-        6 => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
-        _ => return json.required("mode")?.refuse("from 0 to 6"),
+        TRIANGLE_STRIP => runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
+        TRIANGLE_FAN => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
+        _ => return primitive.required("mode")?.refuse("from 0 to 6"),
     };
     importer.spend(3 * triangles.len())?;
     Ok(Some(triangles))
 }
 
-/// `sets` holds the `JOINTS_n` and `WEIGHTS_n` of all the vertices, of which `used` are wanted.
-fn skin(
-    joints: &[(usize, DAffine3)],
-    sets: &[[Numbers; 2]],
-    used: &[usize],
-    attributes: Value,
-) -> ImportResult<Skin> {
-    let mut skin = Skin { joints: joints.to_vec(), ..Skin::default() };
-    for &vertex in used {
-        let pairs =
-            sets.iter().flat_map(|[joints, weights]| joints.at(vertex).iter().zip(weights.at(vertex)));
-        for (&joint, &weight) in pairs.filter(|&(_, &weight)| weight > 0.0) {
-            if !(0.0..joints.len() as f64).contains(&joint) {
-                return Err(
-                    attributes.error(format_args!("names joint {joint}, but its skin has {}", joints.len()))
-                );
-            }
-            skin.pairs.push((joint as usize, weight));
+/// The vertices of one primitive. Primitives often share one list, and each uses a few.
+struct Vertices<'r, 'a> {
+    accessors: &'r Accessors<'a>,
+    /// The file's index of each that is used, in order.
+    used: Vec<usize>,
+    /// For each of the file's, its index in `used`.
+    new_indices: Vec<u32>,
+}
+
+impl<'r, 'a> Vertices<'r, 'a> {
+    fn new(count: usize, triangles: &[[usize; 3]], accessors: &'r Accessors<'a>) -> Self {
+        let mut used = triangles.as_flattened().to_vec();
+        used.sort_unstable();
+        used.dedup();
+        let mut new_indices = vec![0; count];
+        for (new_index, &vertex) in (0..).zip(&used) {
+            new_indices[vertex] = new_index;
         }
-        skin.ends.push(skin.pairs.len());
+        Self { accessors, used, new_indices }
     }
-    Ok(skin)
+
+    /// An accessor that has an element for each of the file's vertices.
+    fn read(
+        &self,
+        reference: Value,
+        types: &[ElementType],
+        importer: &mut Importer,
+    ) -> ImportResult<Elements> {
+        self.accessors.read(reference, types, Some(self.new_indices.len()), importer)
+    }
+
+    /// As `read`, for an optional field of `owner`.
+    fn attribute(
+        &self,
+        owner: Value,
+        name: &str,
+        types: &[ElementType],
+        importer: &mut Importer,
+    ) -> ImportResult<Option<Elements>> {
+        owner.get(name).map(|reference| self.read(reference, types, importer)).transpose()
+    }
+
+    fn used_of<'e>(&self, elements: &'e Elements) -> impl Iterator<Item = &'e [f64]> {
+        self.used.iter().map(|&vertex| elements.at(vertex))
+    }
+
+    /// `defaults` has each target's name and resting weight.
+    fn read_morphs(
+        &self,
+        primitive: Value,
+        defaults: &[(String, f64)],
+        importer: &mut Importer,
+    ) -> ImportResult<Vec<Morph>> {
+        let mut morphs = Vec::new();
+        for (target, (name, weight)) in primitive.list("targets")?.into_iter().zip(defaults) {
+            let mut morph = Morph { name: name.clone(), weight: *weight, offsets: Vec::new() };
+            if let Some(offsets) = self.attribute(target, "POSITION", &[VEC3], importer)? {
+                let offsets = (0..).zip(self.used_of(&offsets).map(DVec3::from_slice));
+                morph.offsets = offsets.filter(|&(_, offset)| offset != DVec3::ZERO).collect();
+            }
+            morphs.push(morph);
+        }
+        Ok(morphs)
+    }
+
+    /// `None` if the primitive has no weights.
+    fn read_skin(
+        &self,
+        attributes: Value,
+        joints: &[SkinJoint],
+        importer: &mut Importer,
+    ) -> ImportResult<Option<Skin>> {
+        // Each set gives four joints and their weights to each vertex.
+        let mut sets = Vec::new();
+        while let Some(indices) =
+            self.attribute(attributes, &format!("JOINTS_{}", sets.len()), &[VEC4], importer)?
+        {
+            let weights = attributes.required(&format!("WEIGHTS_{}", sets.len()))?;
+            sets.push((indices, self.read(weights, &[VEC4], importer)?));
+        }
+        if sets.is_empty() {
+            return Ok(None);
+        }
+        let joint_count = joints.len();
+        importer.spend(13 * joint_count)?;
+        let mut skin = Skin { joints: joints.to_vec(), ..Skin::default() };
+        for &vertex in &self.used {
+            let pairs =
+                sets.iter().flat_map(|(indices, weights)| indices.at(vertex).iter().zip(weights.at(vertex)));
+            for (&joint, &weight) in pairs.filter(|&(_, &weight)| weight > 0.0) {
+                if !(0.0..joint_count as f64).contains(&joint) {
+                    return Err(
+                        attributes.error(format_args!("names joint {joint}, but its skin has {joint_count}"))
+                    );
+                }
+                skin.pairs.push((joint as usize, weight));
+            }
+            skin.ends.push(skin.pairs.len());
+        }
+        Ok(Some(skin))
+    }
 }
