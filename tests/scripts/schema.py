@@ -41,7 +41,7 @@ MISTAKES: list[tuple[Steps, Any]] = [
 
 NUMBERS = [0, -1, 1, 1.5, 180, 1e-12, 1e9, 2e9, -2e9]
 VALUES = [*NUMBERS, True, "", "nonsense", {}, [], [1, 1], [0, 0, 0], [0, 0, 0, 0], [1] * 5, ["nonsense"]]
-# For the first item of a list, or the first member of a table.
+# For the first item of a list, or the first member of a table of names.
 INNER_VALUES = [0, -1, 1.5, 2e9, True, "nonsense", []]
 
 VALUE_ERRORS = {"wrong-type", "wrong-length", "bad-value", "limit"}
@@ -54,6 +54,12 @@ BEYOND_A_SCHEMA = [
     r"frames, over the limit",
 ]
 
+# The reader passes over these labels, whatever they hold. The schema gives their plain form, for an editor's sake.
+UNREAD = {
+    *(f"{owner}.format" for owner in ("actor", "camera", "model", "motion", "skeleton")),
+    *(f"{owner}.name" for owner in ("camera", "light", "scene", "skeleton")),
+}
+
 
 @dataclass(frozen=True)
 class Field:
@@ -64,6 +70,10 @@ class Field:
     owner: str
     owner_steps: Steps
     key: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.owner}.{self.key}"
 
 
 def read_scene(path: Path) -> Any:
@@ -83,6 +93,12 @@ def with_value(document: Any, steps: Steps, value: Any) -> Any:
     return changed
 
 
+def distinct(values: list[Any]) -> list[Any]:
+    """Numbers are compared by their value, and `true` is not 1."""
+    keyed = {float(value) if type(value) in (int, float) else json.dumps(value): value for value in values}
+    return list(keyed.values())
+
+
 class Schema:
     def __init__(self, binary: str) -> None:
         self.root = json.loads(subprocess.check_output([binary, "schema"]))
@@ -92,6 +108,45 @@ class Schema:
         if owner == "scene":
             return Draft7Validator(self.root)
         return Draft7Validator({"$ref": f"#/definitions/{owner}", "definitions": self.root["definitions"]})
+
+    def choices(self, shape: Any) -> Iterator[dict[str, Any]]:
+        """The shape, and each shape that it refers to or is made of."""
+        if not isinstance(shape, dict):
+            return
+        yield shape
+        if "$ref" in shape:
+            yield from self.choices(self.root["definitions"][shape["$ref"].rsplit("/", 1)[1]])
+        for keyword in ("allOf", "anyOf", "oneOf"):
+            for choice in shape.get(keyword, []):
+                yield from self.choices(choice)
+
+    def edge_values(self, shapes: list[Any]) -> Iterator[Any]:
+        """Each word that the shapes allow, and each bound that they set, with a number on either side of it."""
+        for shape in shapes:
+            for choice in self.choices(shape):
+                yield from choice.get("enum", [])
+                step = 1 if choice.get("type") == "integer" else 0.001
+                for keyword in ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"):
+                    if keyword in choice:
+                        yield from (choice[keyword] - step, choice[keyword], choice[keyword] + step)
+
+    def trials(self, field: Field, current: Any) -> Iterator[tuple[Steps, Any]]:
+        """The values to try for a field, each with the steps from the field to where it goes."""
+        owner = self.root if field.owner == "scene" else self.root["definitions"][field.owner]
+        shape = owner["properties"][field.key]
+        for value in distinct([*VALUES, *self.edge_values([shape])]):
+            yield (), value
+        if isinstance(current, list) and current:
+            step: str | int = 0
+            items = [choice.get("items") for choice in self.choices(shape)]
+            inner_shapes = [item[0] if isinstance(item, list) else item for item in items]
+        elif isinstance(current, dict) and not any("properties" in choice for choice in self.choices(shape)):
+            step = next(iter(current))
+            inner_shapes = [choice.get("additionalProperties") for choice in self.choices(shape)]
+        else:
+            return
+        for value in distinct([*INNER_VALUES, *self.edge_values(inner_shapes)]):
+            yield (step,), value
 
     def fields_in(self, scene: Path) -> Iterator[Field]:
         def walk(owner: str, shape: Any, value: Any, steps: Steps) -> Iterator[Field]:
@@ -132,15 +187,6 @@ def accepted_mistakes(schema: Schema) -> Iterator[str]:
             yield f"{'/'.join(map(str, steps))} = {json.dumps(value)}: the schema accepts this mistake"
 
 
-def trials(current: Any) -> Iterator[tuple[Steps, Any]]:
-    """The values to try for a field, each with the steps from the field to where it goes."""
-    for value in VALUES:
-        yield (), value
-    if isinstance(current, list) and current:
-        for value in INNER_VALUES:
-            yield (0,), value
-
-
 def plain_spellings(value: Any) -> Iterator[Any]:
     """The reader takes 0 and 1 for a flag and a number for a name. The schema describes only the plain form."""
     yield value
@@ -157,11 +203,11 @@ def disagreements(binary: str, schema: Schema, field: Field) -> list[str]:
     pointer = "".join(f"/{step}" for step in (*field.owner_steps, field.key))
     trial = field.scene.with_name(f"trial-{field.owner}-{field.key}.json")
     found = []
-    for inner, value in trials(owner[field.key]):
+    for inner, value in schema.trials(field, owner[field.key]):
         steps = (field.key, *inner)
         trial.write_text(json.dumps(with_value(scene, (*field.owner_steps, *steps), value)))
         run = subprocess.run([binary, "check", trial, "--json", "--no-watch"], capture_output=True, check=False)
-        name = f"{field.owner}.{field.key}{'[0]' if inner else ''} = {json.dumps(value)}"
+        name = field.name + "".join(f"[{step}]" for step in inner) + f" = {json.dumps(value)}"
         if run.returncode not in (0, 1):
             found.append(f"{name}: rigreel exits with {run.returncode}: {run.stderr.decode()}")
             continue
@@ -176,7 +222,7 @@ def disagreements(binary: str, schema: Schema, field: Field) -> list[str]:
         ]
         if refusals and validator.is_valid(with_value(owner, steps, value)):
             found.append(f"{name}: the schema accepts it, but the reader says: {refusals[0]}")
-        if not diagnostics:
+        if not diagnostics and field.name not in UNREAD:
             spellings = (with_value(owner, steps, plain) for plain in plain_spellings(value))
             if not any(map(validator.is_valid, spellings)):
                 found.append(f"{name}: the reader accepts it, but the schema does not")
@@ -187,10 +233,10 @@ def compare_with_reader(binary: str, schema: Schema) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         formats = Path(shutil.copytree(FORMATS, Path(folder, "formats")))
         # One use of each field, from the smallest scene that has it.
-        fields: dict[tuple[str, str], Field] = {}
+        fields: dict[str, Field] = {}
         for scene in sorted((formats / FROZEN).glob("*.json"), key=lambda path: path.stat().st_size):
             for field in schema.fields_in(scene):
-                fields.setdefault((field.owner, field.key), field)
+                fields.setdefault(field.name, field)
         assert len(fields) > 200, f"only {len(fields)} fields were found"
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             results = list(pool.map(lambda field: disagreements(binary, schema, field), fields.values()))

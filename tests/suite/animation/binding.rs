@@ -98,7 +98,7 @@ fn binding_afresh_ignores_the_weights_but_not_which_bones_had_them() {
         let by_tip = lifted(bind.clone(), "tip");
         assert!(by_tip[0] < 0.3, "{by_tip:?}");
         assert!(by_tip[1] > 0.6, "{by_tip:?}");
-        assert!(by_tip[4..] == [1.0; 4], "{by_tip:?}");
+        assert_eq!(by_tip[4..], [1.0; 4], "{by_tip:?}");
         assert_eq!(lifted(bind, "between"), by_tip);
     }
 }

@@ -98,6 +98,14 @@ fn rigid_parts_and_other_bind_poses_survive_an_export() {
 }
 
 #[test]
+fn an_actor_with_bones_but_no_model_is_exported() {
+    let scene = load(&json!({"actors": [{"skeleton": {"bones": base()["actors"][0]["skeleton"]["bones"]}}]}));
+    let folder = Folder::empty();
+    scene.export(folder.path("bones.glb")).unwrap();
+    assert_near(bone(&folder.open("bones.glb").unwrap(), 0.0, "tip"), [1.0, 0.0, 0.0]);
+}
+
+#[test]
 fn an_export_has_the_camera_and_its_zoom() {
     let keys =
         json!([{"pos": [0, 0, 4], "look": [0, 0, 0], "fov": 90}, {"t": 0.5, "pos": [4, 0, 0], "fov": 30}]);

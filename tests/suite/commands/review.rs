@@ -87,7 +87,7 @@ fn assert_fault(
     let found_span = fault.span().unwrap();
     let span_matches =
         (found_span.start - span.start).abs() <= slack && (found_span.end - span.end).abs() <= slack;
-    assert!(fault.code() == code, "{}", fault.message());
+    assert_eq!(fault.code(), code, "{}", fault.message());
     assert!(span_matches, "{}", fault.message());
     assert!(fault.message().contains(words), "{}", fault.message());
     assert!(fault.help().is_some(), "{fault:#?}");

@@ -13,7 +13,7 @@ fn assert_diagnostic(severity: Severity, pointer: &str, value: Value, code: &str
     let found = diagnostics_of(loaded);
     assert_eq!(codes(&found), [code], "{found}");
     let only = first_of(&found);
-    assert!(only.severity() == severity, "{found}");
+    assert_eq!(only.severity(), severity, "{found}");
     assert!(only.pointer().unwrap().starts_with(pointer), "{found}");
     assert!(format!("{} {}", only.message(), only.help().unwrap_or("")).contains(words), "{found}");
 }

@@ -1,7 +1,7 @@
 //! What users stored with an earlier release still opens whole.
 //!
 //! `tests/formats` is frozen: a new field gets a new scene there. Beside each scene with no default values, `golden/`
-//! has its frames, and `recorded/` has its diagnostics' codes, a hash of its sound, and its poses at those frames.
+//! has its frames, and `recorded/` has its frame count, its diagnostics' codes, a hash of its sound and its poses.
 
 use std::collections::BTreeSet;
 
@@ -62,7 +62,8 @@ fn record(folder: &Folder, file: &str) -> Value {
     let shard = folder.read("shard.mp4");
     let sound = unencoded_sound(&shard);
     let poses = TIMES.map(|t| folder.succeed(&format!("pose {file} --at {t}")).json());
-    json!({"diagnostics": codes, "sound": {"bytes": sound.len(), "crc32": crc32fast::hash(sound)}, "poses": poses})
+    let frame_count = &report["summary"]["frames"];
+    json!({"frameCount": frame_count, "diagnostics": codes, "sound": {"bytes": sound.len(), "crc32": crc32fast::hash(sound)}, "poses": poses})
 }
 
 fn stored_record(name: &str) -> Value {
@@ -71,12 +72,12 @@ fn stored_record(name: &str) -> Value {
 }
 
 #[test]
-fn each_scene_with_no_defaults_has_its_recorded_diagnostics_sound_and_poses() {
+fn each_scene_with_no_defaults_has_its_recorded_length_diagnostics_sound_and_poses() {
     let folder = copy_of_formats();
     for name in NO_DEFAULTS {
         let actual = record(&folder, &format!("{name}.json"));
         let stored = stored_record(name);
-        for key in ["diagnostics", "sound", "poses"] {
+        for key in ["frameCount", "diagnostics", "sound", "poses"] {
             assert_eq!(actual[key], stored[key], "the {key} of {name}");
         }
     }

@@ -37,7 +37,7 @@ fn every_spelling_gives_the_same_picture_and_no_warning() {
         folder.write("variant.json", variant);
         let scene = Scene::load(folder.path("variant.json")).unwrap();
         assert!(scene.draw(0.3) == wanted, "variant {index}");
-        assert!(scene.diagnostics().iter().len() == 0, "variant {index}");
+        assert_eq!(scene.diagnostics().iter().len(), 0, "variant {index}");
     }
 }
 

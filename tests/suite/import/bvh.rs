@@ -40,7 +40,7 @@ fn an_error_has_its_line() {
     ] {
         let diagnostics = diagnostics_of(open(&BVH.replace(from, to)));
         let diagnostic = first_of(&diagnostics);
-        assert!(diagnostic.line() == Some(line), "{diagnostics}");
+        assert_eq!(diagnostic.line(), Some(line), "{diagnostics}");
         assert!(diagnostic.message().contains(words), "{diagnostics}");
     }
 }

@@ -75,7 +75,7 @@ fn a_quaternion_and_its_negative_take_the_short_arc() {
         "turn",
         (0, "rotation", "LINEAR"),
         "VEC4",
-        &[[0., 0., 0., 1.], QUARTER.map(|part| -part)].concat(),
+        &[[0., 0., 0., 1.], QUARTER.map(|component| -component)].concat(),
     );
     assert_near(vertices(&load_with_clip(&gltf, "0"), 1.0)[2], [0.0, 2.0_f64.sqrt(), 0.0]);
 }
@@ -191,7 +191,7 @@ fn a_missing_texture_is_a_warning_and_a_required_extension_an_error() {
     let scene = folder.open("model.gltf").unwrap();
     let warning = scene.diagnostics().iter().find(|found| found.severity() == Severity::Warning).unwrap();
     assert!(warning.message().contains("my skin.png"));
-    assert!(warning.pointer() == Some("/images/0"));
+    assert_eq!(warning.pointer(), Some("/images/0"));
     folder.write("my skin.png", png(1, &[RED]));
     assert_eq!(folder.open("model.gltf").unwrap().diagnostics().count(Severity::Warning), 0);
 
@@ -211,7 +211,7 @@ fn an_error_points_at_its_value() {
         let diagnostics =
             diagnostics_of(Loader::new().load_text(&Gltf::rigged().set(pointer, value).text(), "model.gltf"));
         let diagnostic = first_of(&diagnostics);
-        assert!(diagnostic.pointer() == Some(pointer), "{diagnostics}");
+        assert_eq!(diagnostic.pointer(), Some(pointer), "{diagnostics}");
         assert!(diagnostic.line().is_some(), "{diagnostics}");
         assert!(diagnostic.message().contains(words), "{diagnostics}");
     }

@@ -57,7 +57,7 @@ fn an_error_has_its_line_and_column() {
             Folder::holding("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{last}")).open("a.obj"),
         );
         let diagnostic = first_of(&diagnostics);
-        assert!((diagnostic.line(), diagnostic.column()) == (Some(4), Some(column)), "{diagnostics}");
+        assert_eq!((diagnostic.line(), diagnostic.column()), (Some(4), Some(column)), "{diagnostics}");
         assert!(diagnostic.message().contains(words), "{diagnostics}");
     }
 }

@@ -49,8 +49,8 @@ fn three_syntaxes_give_the_same_markers_and_spawns_drop_to_the_floor() {
             .filter(|marker| marker.kind() == "spawn")
             .map(|marker| marker.name())
             .collect();
-        assert!(names == ["bluespawn", "redspawn"]);
-        assert!(scene.pose(0.0).markers().last().unwrap().name() == "redspawn");
+        assert_eq!(names, ["bluespawn", "redspawn"]);
+        assert_eq!(scene.pose(0.0).markers().last().unwrap().name(), "redspawn");
         assert_near(marker(&scene, "bluespawn"), [0.45, 0.3, 0.0]);
         assert_near(marker(&scene, "redspawn"), [1.95, 0.6, 0.0]);
     }

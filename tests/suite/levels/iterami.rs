@@ -49,7 +49,7 @@ fn every_draw_mode() {
         [400, 400]
     );
     assert!((190..=210).contains(&lit("TRIANGLES", quad())));
-    assert!(lit("TRIANGLES", json!([5, 5, 0, -5, -5, 0, -5, 5, 0])) == 0);
+    assert_eq!(lit("TRIANGLES", json!([5, 5, 0, -5, -5, 0, -5, 5, 0])), 0);
     let inset = json!([5.1, 5.1, 0, -4.9, 5.1, 0, -4.9, -4.9, 0, 5.1, -4.9, 0]);
     for (mode, pixels) in [("LINES", 40), ("LINE_STRIP", 60), ("LINE_LOOP", 80), ("POINTS", 4 * 16)] {
         assert!(lit(mode, inset.clone()).abs_diff(pixels) <= 2, "{mode}");
@@ -238,7 +238,7 @@ fn each_prefab_has_its_size() {
         let points: Vec<_> = scene.pose(0.0).props().flat_map(|prop| prop.vertices()).collect();
         let count: usize = scene.pose(0.0).props().map(|prop| prop.triangle_count()).sum();
         let top = extent(&points)[1][1] / 0.3;
-        assert!(count == triangles, "{kind}: {count}, {top}, {}", scene.diagnostics());
+        assert_eq!(count, triangles, "{kind}: {count}, {top}, {}", scene.diagnostics());
         assert!((top - height).abs() < 0.06, "{kind}: {count}, {top}, {}", scene.diagnostics());
         assert!(codes(scene.diagnostics()).is_empty(), "{kind}: {count}, {top}, {}", scene.diagnostics());
     }

@@ -38,7 +38,7 @@ fn a_mesh_with_bones_is_placed_as_it_rests() {
     let resting = folder.load(&json!({"props": [{"model": "meshes/rigged.glb"}]})).unwrap();
     let placed = folder.load(&level(json!([{"mesh": "rigged", "position": [0, 0, 0]}]))).unwrap();
     let [wanted, got] = [resting, placed].map(|scene| scene.pose(0.0).props().next().unwrap().vertices());
-    assert!(wanted.len() == got.len());
+    assert_eq!(wanted.len(), got.len());
     assert!(wanted[0][0] > 1.9);
     for (wanted, got) in wanted.into_iter().zip(got) {
         assert_near(got, wanted);
@@ -102,7 +102,7 @@ fn a_carried_cone_turns_with_its_owner() {
     let away = ground_brightness(carrier(0.0));
     let along = ground_brightness(carrier(std::f64::consts::FRAC_PI_2));
     assert!(along[4] > away[4] + 5, "{away:?} {along:?}");
-    assert!(along[1] == away[1], "{away:?} {along:?}");
+    assert_eq!(along[1], away[1], "{away:?} {along:?}");
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn a_frame_too_detailed_for_the_builtin_encoder_is_coarsened_with_a_note() {
     let summary = Film::new(&scene).encoder(Encoder::Builtin).crf(1).write(folder.path("a.mp4")).unwrap();
     assert!(summary.notes()[0].contains("too detailed"), "{summary:?}");
     let frames = decode_mp4(&folder.read("a.mp4"));
-    assert!(frames.len() == 15);
+    assert_eq!(frames.len(), 15);
     assert!(psnr(rgb(scene.draw(0.3).rgba()), frames[9].iter().copied()) >= 35.0);
 }
 

@@ -192,7 +192,7 @@ mod unix {
         });
         let runs = [30, 31, 30, 31].map(|fps| folder.command(&arguments(fps, "new/a.mp4")).spawn().unwrap());
         assert_eq!(runs.map(|mut run| run.wait().unwrap().success()), [true; 4]);
-        assert!(folder.list("new") == ["a.mp4"]);
+        assert_eq!(folder.list("new"), ["a.mp4"]);
         assert!(alone.contains(&folder.read("new/a.mp4")));
     }
 
@@ -214,7 +214,7 @@ mod unix {
         std::fs::set_permissions(folder.path("a.gif"), PermissionsExt::from_mode(0o640)).unwrap();
         std::os::unix::fs::symlink("a.gif", folder.path("link.gif")).unwrap();
         folder.succeed("render scene.json -o link.gif");
-        assert!(mode("a.gif") == 0o640);
+        assert_eq!(mode("a.gif"), 0o640);
         assert!(folder.path("link.gif").is_symlink());
     }
 

@@ -57,7 +57,7 @@ fn a_joined_film_has_its_shards_frames_and_unbroken_sound() {
         let bytes = ffmpeg("-i all.mp4 -af aresample=48000:async=1:first_pts=0 -f f32le -", &folder).unwrap();
         let left = left_channel(&bytes);
         let onsets = onsets(&left);
-        assert!(onsets.len() == 1, "{onsets:?}");
+        assert_eq!(onsets.len(), 1, "{onsets:?}");
         assert!((onsets[0] - 1.8).abs() < 0.002, "{onsets:?}");
         for period in left[4800..67_200].chunks(96) {
             let amplitude = amplitude(period);
@@ -203,7 +203,7 @@ fn a_stopped_sequence_that_can_be_resumed_keeps_its_finished_frames() {
     let rest = Film::new(&scene).skip_existing(true).write(folder.path("out/%03d.png")).unwrap();
     assert!(kept > 80, "{kept}");
     assert!(rest.frames() > 0, "{kept}");
-    assert!(kept + rest.frames() == 270, "{kept}");
+    assert_eq!(kept + rest.frames(), 270, "{kept}");
 }
 
 #[test]

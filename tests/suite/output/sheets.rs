@@ -167,6 +167,6 @@ fn mistakes_are_explained_and_write_nothing() {
     ] {
         folder.run(arguments).expect(status, words);
     }
-    assert!(folder.list("") == ["scene.json"]);
+    assert_eq!(folder.list(""), ["scene.json"]);
     assert!(folder.read("scene.json") == before);
 }

@@ -49,7 +49,7 @@ fn a_click_is_on_time_with_each_encoder_and_in_a_part_of_the_film() {
             let length = samples.len() as f64 / 48000.0;
             // ffmpeg 5 counts Opus's 6.5 ms delay twice in a WebM.
             let slack = if name == "a.webm" { 0.008 } else { 0.002 };
-            assert!(onsets.len() == 1, "{encoder:?} {name}: {onsets:?}");
+            assert_eq!(onsets.len(), 1, "{encoder:?} {name}: {onsets:?}");
             assert!((onsets[0] - (1.0 - start)).abs() < slack, "{encoder:?} {name}: {onsets:?}");
             // A decoder gives whole packets.
             assert!((length - (2.0 - start)).abs() < 0.025, "{encoder:?} {name}: {length}");
@@ -82,7 +82,7 @@ fn flac_ogg_and_mp3_start_on_time() {
         let scene = folder.load(&with_audio(json!(name))).unwrap();
         let onsets =
             onsets(&decoded_sound(Film::new(&scene).encoder(Encoder::Builtin), "a.mp4", &folder).unwrap());
-        assert!(onsets.len() == 1, "{name}: {onsets:?}");
+        assert_eq!(onsets.len(), 1, "{name}: {onsets:?}");
         assert!((onsets[0] - 0.5).abs() < 0.003, "{name}: {onsets:?}");
     }
 }
@@ -96,7 +96,7 @@ fn a_footstep_sounds_as_each_foot_comes_down() {
         return;
     };
     let steps = onsets(&samples);
-    assert!(steps.len() == 5, "{steps:?}");
+    assert_eq!(steps.len(), 5, "{steps:?}");
     assert!(steps.iter().zip(1..).all(|(t, step)| (t - 0.55 * f64::from(step)).abs() < 0.08), "{steps:?}");
 }
 

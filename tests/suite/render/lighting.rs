@@ -87,6 +87,18 @@ fn the_preset_splits_large_faces_but_poses_the_same_vertices() {
 }
 
 #[test]
+#[ignore = "it does not end until the length of a split edge is measured on the vertices at rest"]
+fn the_preset_splits_a_face_that_its_bone_stretches_into_a_bounded_number_of_triangles() {
+    // The mesh's bone carries two corners of the model's face a long way from the third.
+    let identity = [1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0];
+    let mesh = json!({"faces": [[0, 1, 2]], "bone": "far", "inverseBinds": {"far": identity}});
+    let model = json!({"vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]], "faces": [[1, 3, 2]], "meshes": [mesh]});
+    let actor = json!({"model": model, "skeleton": {"bones": [{"name": "far", "head": [-1e9, 0, 0]}]}});
+    let scene = load(&json!({"actors": [actor], "camera": {"style": {"preset": "ps1"}}}));
+    assert!(first_actor(&scene, 0.0).triangle_count() < 1_000_000);
+}
+
+#[test]
 fn a_palette_comes_from_a_list_or_an_image() {
     for palette in
         [json!(["#000", "#705060", "#fff"]), json!(data_url(&png(2, &[[0x70, 0x50, 0x60, 255], [255; 4]])))]

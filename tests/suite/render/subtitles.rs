@@ -51,9 +51,9 @@ fn accents_show_however_they_are_encoded_and_a_missing_glyph_is_named() {
     );
     let scene = load(&with_subtitles(json!([{"text": "a 猫"}])));
     let warning = first_of(scene.diagnostics());
-    assert!(warning.code() == "missing-glyph");
+    assert_eq!(warning.code(), "missing-glyph");
     assert!(warning.message().contains("U+732B"));
-    assert!(warning.pointer() == Some("/subtitles/0/text"));
+    assert_eq!(warning.pointer(), Some("/subtitles/0/text"));
 }
 
 #[test]
