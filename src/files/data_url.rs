@@ -9,9 +9,10 @@ pub fn is_data_url(text: &str) -> bool {
 
 /// The URL's bytes, or the cause in words.
 pub fn decode_data_url(url: &str) -> Result<Vec<u8>, String> {
-    let is_base64 = |(header, _): &(&str, &str)| header.trim_end().to_ascii_lowercase().ends_with(";base64");
-    let (_, payload) =
-        url.split_once(',').filter(is_base64).ok_or("a data URL must start like `data:image/png;base64,`")?;
+    let payload = match url.split_once(',') {
+        Some((header, payload)) if header.trim_end().to_ascii_lowercase().ends_with(";base64") => payload,
+        _ => return Err("a data URL must start like `data:image/png;base64,`".into()),
+    };
     if payload.contains("...") || payload.contains('\u{2026}') {
         return Err("the data URL has dots in place of its data".into());
     }

@@ -1,6 +1,6 @@
 //! Nearly all of a mesh is plain decimals, which are taken here at a fraction of the general cost.
 
-/// The length of the number at the start, if it is like `-1.5` and is followed by `,` or `]`.
+/// The length of the number that `bytes` starts with, if it is like `-1.5` and is followed by `,` or `]`.
 #[inline]
 pub fn plain_decimal(bytes: &[u8]) -> Option<usize> {
     let after_digits = |start: usize| {
@@ -18,10 +18,11 @@ pub fn plain_decimal(bytes: &[u8]) -> Option<usize> {
 pub fn short_decimal(text: &str) -> Option<f64> {
     const TENS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
     let (digits, sign) = text.strip_prefix('-').map_or((text, 1.0), |digits| (digits, -1.0));
-    let (mut whole, mut places) = (0_i64, 0);
     if digits.len() > TENS.len() {
         return None;
     }
+    let mut whole = 0_i64;
+    let mut places = 0;
     for (index, byte) in digits.bytes().enumerate() {
         match byte {
             b'0'..=b'9' => whole = whole * 10 + i64::from(byte - b'0'),
@@ -40,9 +41,15 @@ mod tests {
         #![proptest_config(Config { cases: 5000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn a_short_decimal_has_the_bits_that_std_gives(sign in 0..2_usize, whole in 0..9_999_999_u32, part in 0..9_999_999_u32, cuts in [0..8_usize, 0..8]) {
-            let (whole, part) = (format!("{whole:07}"), format!("{part:07}"));
-            let text = format!("{}0{}.{}", &"-"[sign..], &whole[1 + cuts[0].min(6)..], &part[cuts[1]..]);
+        fn a_short_decimal_has_the_bits_that_std_gives(
+            sign in 0..2_usize,
+            whole in 0..9_999_999_u32,
+            fraction in 0..9_999_999_u32,
+            cuts in [0..8_usize, 0..8],
+        ) {
+            let whole = format!("{whole:07}");
+            let fraction = format!("{fraction:07}");
+            let text = format!("{}0{}.{}", &"-"[sign..], &whole[1 + cuts[0].min(6)..], &fraction[cuts[1]..]);
             assert_eq!(super::short_decimal(&text).map(f64::to_bits), text.parse().ok().map(f64::to_bits), "{text}");
         }
     }

@@ -7,7 +7,7 @@ pub fn same_word(written: &str, known: &str) -> bool {
     !is_free(written) && written_letters.eq(known_letters)
 }
 
-/// Whether the field is the user's own, to be passed over.
+/// Whether a field of this name is free for the user's notes, and so is passed over.
 pub fn is_free(name: &str) -> bool {
     name.starts_with('_') || name.starts_with("x-") || name == "$schema"
 }

@@ -32,6 +32,7 @@ pub(super) fn parse_loosely(source: &Source, report: &mut Report) -> Option<Vec<
     Parser::run(source, 0..source.text.len(), true, report)
 }
 
+/// The JSON may be the whole text, or in a Markdown code fence. `None` if the report says why.
 pub(super) fn parse(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
     if source.text[..source.text.floor_char_boundary(1024)].contains('\0') {
         let finding = Finding::error(
@@ -43,9 +44,9 @@ pub(super) fn parse(source: &Source, report: &mut Report) -> Option<Vec<Node>> {
     }
     let whole = 0..source.text.len();
     // Backticks may also be inside a comment or a name of a plain file.
-    let fenced = (source.text.contains('`') || source.text.contains('~'))
+    let is_fenced = (source.text.contains('`') || source.text.contains('~'))
         && Parser::run(source, whole.clone(), false, &mut Report::default()).is_none();
-    let blocks = if fenced { fenced_blocks(&source.text) } else { Vec::new() };
+    let blocks = if is_fenced { fenced_blocks(&source.text) } else { Vec::new() };
     if let [_, second, ..] = &blocks[..] {
         let finding = Finding::error(Code::Syntax, "the file has more than one fenced block of JSON");
         report
@@ -72,25 +73,31 @@ impl Locate for Span<'_> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mark {
+enum TokenKind {
+    /// A whole value, or the opening bracket of one.
     Starts(Type),
     Closes(Type),
     Comma,
     Colon,
+    /// Letters without quotes.
     Word,
     End,
 }
 
+/// Each method gives `None` once it has reported an error that parsing cannot go on past.
 struct Parser<'a> {
     source: &'a Source,
     report: &'a mut Report,
     /// Where the JSON ends in the source.
     end: usize,
-    /// The token that is next to be used, and its bytes.
-    mark: Mark,
+    /// The token that is next to be used.
+    token: TokenKind,
+    /// That token's bytes in the source.
     span: Range<usize>,
+    /// Where the token before it ends.
     previous_end: usize,
     nodes: Vec<Node>,
+    /// Whether it is written as JavaScript is.
     is_loose: bool,
 }
 
@@ -101,17 +108,24 @@ impl<'a> Parser<'a> {
         is_loose: bool,
         report: &'a mut Report,
     ) -> Option<Vec<Node>> {
-        let (mark, span, end) = (Mark::End, range.start..range.start, range.end);
-        let mut parser =
-            Self { source, report, end, mark, span, previous_end: 0, nodes: Vec::new(), is_loose };
+        let mut parser = Self {
+            source,
+            report,
+            end: range.end,
+            token: TokenKind::End,
+            span: range.start..range.start,
+            previous_end: 0,
+            nodes: Vec::new(),
+            is_loose,
+        };
         parser.advance()?;
-        if parser.mark == Mark::End {
+        if parser.token == TokenKind::End {
             parser.report.add(Finding::error(Code::EmptyFile, "the file is empty"), &source.path.as_path());
             return None;
         }
         parser.value(1)?;
-        if parser.mark != Mark::End {
-            let message = format!("{} comes after the end of the JSON", parser.token());
+        if parser.token != TokenKind::End {
+            let message = format!("{} comes after the end of the JSON", parser.describe_token());
             return parser.fail(message, "remove it, or look for a bracket above that closes too early");
         }
         Some(parser.nodes)
@@ -122,28 +136,30 @@ impl<'a> Parser<'a> {
     fn advance(&mut self) -> Option<()> {
         self.previous_end = self.span.end;
         let rest = self.source.text.as_bytes()[self.span.end..self.end].trim_ascii_start();
-        let (mark, length) = match rest.first() {
-            Some(b',') => (Mark::Comma, 1),
-            Some(b'[') => (Mark::Starts(Type::Array), 1),
-            Some(b']') => (Mark::Closes(Type::Array), 1),
+        let (token, length) = match rest.first() {
+            Some(b',') => (TokenKind::Comma, 1),
+            Some(b'[') => (TokenKind::Starts(Type::Array), 1),
+            Some(b']') => (TokenKind::Closes(Type::Array), 1),
             _ => match plain_decimal(rest) {
-                Some(length) => (Mark::Starts(Type::Number), length),
+                Some(length) => (TokenKind::Starts(Type::Number), length),
                 None => return self.scan(),
             },
         };
         let start = self.end - rest.len();
-        (self.mark, self.span) = (mark, start..start + length);
+        self.token = token;
+        self.span = start..start + length;
         Some(())
     }
 
-    /// Just after a `[`: takes as many as there are, each with any comma after it.
+    /// Just after a `[`, takes all the plain decimals that follow, each with any comma after it.
     #[inline]
     fn take_plain_numbers(&mut self) {
         let bytes = &self.source.text.as_bytes()[..self.end];
         loop {
             let rest = bytes[self.span.end..].trim_ascii_start();
             let Some(length) = plain_decimal(rest) else { return };
-            let (start, after) = (self.end - rest.len(), self.nodes.len() as u32 + 1);
+            let start = self.end - rest.len();
+            let after = self.nodes.len() as u32 + 1;
             self.nodes.push(Node {
                 kind: Type::Number,
                 start: start as u32,
@@ -160,24 +176,24 @@ impl<'a> Parser<'a> {
             &self.source.text[offset..self.end],
             if self.is_loose { &LOOSE_TOKENS } else { &TOKENS },
         );
-        self.mark = loop {
+        self.token = loop {
             break match scanner.scan() {
                 Err(error) => return self.bad_token(&error, offset + scanner.token_start()),
-                Ok(None) => Mark::End,
+                Ok(None) => TokenKind::End,
                 Ok(Some(token)) => match token {
                     Token::CommentLine(_) | Token::CommentBlock(_) => continue,
-                    Token::OpenBrace => Mark::Starts(Type::Object),
-                    Token::CloseBrace => Mark::Closes(Type::Object),
-                    Token::OpenBracket => Mark::Starts(Type::Array),
-                    Token::CloseBracket => Mark::Closes(Type::Array),
-                    Token::Comma => Mark::Comma,
-                    Token::Colon => Mark::Colon,
-                    Token::String(_) => Mark::Starts(Type::String),
-                    Token::Boolean(_) => Mark::Starts(Type::Bool),
-                    Token::Number(_) => Mark::Starts(Type::Number),
-                    Token::Null => Mark::Starts(Type::Null),
-                    Token::Word(_) if self.is_loose => Mark::Starts(Type::String),
-                    Token::Word(_) => Mark::Word,
+                    Token::OpenBrace => TokenKind::Starts(Type::Object),
+                    Token::CloseBrace => TokenKind::Closes(Type::Object),
+                    Token::OpenBracket => TokenKind::Starts(Type::Array),
+                    Token::CloseBracket => TokenKind::Closes(Type::Array),
+                    Token::Comma => TokenKind::Comma,
+                    Token::Colon => TokenKind::Colon,
+                    Token::String(_) => TokenKind::Starts(Type::String),
+                    Token::Boolean(_) => TokenKind::Starts(Type::Bool),
+                    Token::Number(_) => TokenKind::Starts(Type::Number),
+                    Token::Null => TokenKind::Starts(Type::Null),
+                    Token::Word(_) if self.is_loose => TokenKind::Starts(Type::String),
+                    Token::Word(_) => TokenKind::Word,
                 },
             };
         };
@@ -186,9 +202,10 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Option<()> {
-        let Mark::Starts(kind) = self.mark else { return self.unexpected("a value") };
+        let TokenKind::Starts(kind) = self.token else { return self.unexpected("a value") };
         let index = self.nodes.len();
-        let (start, end) = (self.span.start as u32, self.span.end as u32);
+        let start = self.span.start as u32;
+        let end = self.span.end as u32;
         self.nodes.push(Node { kind, start, end, after: index as u32 + 1 });
         if matches!(kind, Type::Array | Type::Object) {
             self.contents(kind, depth)?;
@@ -211,42 +228,43 @@ impl<'a> Parser<'a> {
         }
         self.advance()?;
         loop {
-            match self.mark {
-                Mark::Closes(closed) if closed == kind => return Some(()),
-                Mark::Closes(_) | Mark::End => return self.unclosed(opening),
+            match self.token {
+                TokenKind::Closes(closed) if closed == kind => return Some(()),
+                TokenKind::Closes(_) | TokenKind::End => return self.unclosed(opening),
                 _ => {}
             }
             if kind == Type::Object {
-                if self.mark != Mark::Starts(Type::String) {
+                if self.token != TokenKind::Starts(Type::String) {
                     return self.unexpected("a field name in double quotes");
                 }
                 self.value(depth)?;
-                if self.mark != Mark::Colon {
+                if self.token != TokenKind::Colon {
                     return self.unexpected("`:` after the field name");
                 }
                 self.advance()?;
             }
             self.value(depth + 1)?;
-            match self.mark {
-                Mark::Comma => self.advance()?,
-                Mark::Starts(_) => self.missing_comma(),
-                Mark::Colon => return self.unclosed(opening),
-                Mark::Word => return self.unexpected("`,`"),
-                Mark::Closes(_) | Mark::End => {}
+            match self.token {
+                TokenKind::Comma => self.advance()?,
+                TokenKind::Starts(_) => self.missing_comma(),
+                TokenKind::Colon => return self.unclosed(opening),
+                TokenKind::Word => return self.unexpected("`,`"),
+                TokenKind::Closes(_) | TokenKind::End => {}
             }
         }
     }
 
-    fn token(&self) -> String {
-        match self.mark {
-            Mark::End => "the end of the file".to_owned(),
+    fn describe_token(&self) -> String {
+        match self.token {
+            TokenKind::End => "the end of the file".to_owned(),
             _ => quoted(&self.source.text[self.span.clone()]),
         }
     }
 
     #[cold]
     fn missing_comma(&mut self) {
-        let finding = Finding::error(Code::Syntax, format!("a comma is missing before {}", self.token()));
+        let finding =
+            Finding::error(Code::Syntax, format!("a comma is missing before {}", self.describe_token()));
         let finding =
             if self.is_loose { finding.softened("it is read as if it were there") } else { finding };
         let gap = Span(self.source, self.previous_end..self.previous_end);
@@ -257,25 +275,26 @@ impl<'a> Parser<'a> {
     fn unclosed(&mut self, opening: Range<usize>) -> Option<()> {
         let bracket = &self.source.text[opening.clone()];
         let line = self.source.locate(opening).excerpt.map_or(1, |excerpt| excerpt.line);
-        let message = format!("found {}, but the `{bracket}` on line {line} is still open", self.token());
+        let message =
+            format!("found {}, but the `{bracket}` on line {line} is still open", self.describe_token());
         let closing = if bracket == "[" { "]" } else { "}" };
-        match self.mark {
-            Mark::End => self.fail(message, "the file was cut short, or a closing bracket is missing"),
+        match self.token {
+            TokenKind::End => self.fail(message, "the file was cut short, or a closing bracket is missing"),
             _ => self.fail(message, &format!("a `{closing}` is missing, or a bracket is of the wrong kind")),
         }
     }
 
     #[cold]
     fn unexpected(&mut self, wanted: &str) -> Option<()> {
-        let help = match self.mark {
-            Mark::End => "the file was cut short",
-            Mark::Comma => "remove the extra comma, or put a value before it",
-            Mark::Word if self.nodes.is_empty() => {
+        let help = match self.token {
+            TokenKind::End => "the file was cut short",
+            TokenKind::Comma => "remove the extra comma, or put a value before it",
+            TokenKind::Word if self.nodes.is_empty() => {
                 "a scene is a JSON object that starts with `{`; prose around it needs a ``` fence between"
             }
             _ => spelling_help(&self.source.text[self.span.start..]),
         };
-        self.fail(format!("expected {wanted}, but found {}", self.token()), help)
+        self.fail(format!("expected {wanted}, but found {}", self.describe_token()), help)
     }
 
     #[cold]
@@ -297,7 +316,7 @@ impl<'a> Parser<'a> {
     }
 
     fn fail<T>(&mut self, message: String, help: &str) -> Option<T> {
-        let at_end = self.mark == Mark::End && self.span.is_empty();
+        let at_end = self.token == TokenKind::End && self.span.is_empty();
         let span = if at_end { self.previous_end..self.previous_end } else { self.span.clone() };
         self.report.add(Finding::error(Code::Syntax, message).help(help), &Span(self.source, span));
         None

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Json, JsonFile, Type};
+use super::{Json, JsonFile, Type, same_word, writer};
 use crate::base::diagnostic::{Report, decimal, quoted};
 use crate::base::error::{Error, Result};
 
@@ -33,11 +33,13 @@ impl<'a> Node<'a> {
         Some(Self { json: self.json.field(name)?, saved: self.saved.and_then(|saved| saved.field(name)) })
     }
 
-    /// None unless it is a list.
+    /// Empty unless it is a list.
     pub fn items(self) -> Vec<Self> {
+        if self.json.kind() != Type::Array {
+            return Vec::new();
+        }
         let mut saved = self.saved.into_iter().flat_map(Json::items);
-        let own = self.json.items().filter(|_| self.json.kind() == Type::Array);
-        own.map(|json| Self { json, saved: saved.next() }).collect()
+        self.json.items().map(|json| Self { json, saved: saved.next() }).collect()
     }
 
     pub fn list(self, name: &str) -> Vec<Self> {
@@ -53,7 +55,7 @@ impl<'a> Node<'a> {
         Some(DVec3::from_array(numbers?.try_into().ok()?))
     }
 
-    /// The saved text, if that still says this.
+    /// What the saved file has at the same place, if anything.
     pub fn saved_text(self) -> Option<String> {
         self.saved.map(|saved| saved.text().into())
     }
@@ -63,6 +65,7 @@ impl<'a> Node<'a> {
     }
 }
 
+/// A number as an edit writes it.
 pub fn spelled(number: f64) -> String {
     // Small numbers keep their digits, and radians add up true.
     decimal(number, if number.abs() < 10.0 { 7 } else { 6 })
@@ -73,13 +76,14 @@ pub fn spelled_vector(vector: DVec3) -> String {
 }
 
 pub fn spelled_text(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    writer::text(text)
 }
 
 /// Changes that do not overlap, all made against one reading of the text.
 pub struct Patch<'a> {
     text: &'a str,
     pub root: Node<'a>,
+    /// Each is some bytes of `text`, and what replaces them.
     splices: Vec<(Range<usize>, String)>,
 }
 
@@ -118,7 +122,7 @@ pub fn apply<T>(
 }
 
 impl<'a> Patch<'a> {
-    /// Just as it is written.
+    /// The node's text, just as it is written.
     pub fn source(&self, node: Node) -> &'a str {
         &self.text[node.json.span()]
     }
@@ -129,14 +133,20 @@ impl<'a> Patch<'a> {
 
     /// A value that comes back to what is saved gets its old spelling back.
     pub fn number(&mut self, node: Node, value: f64) {
-        let says_it = |json: &Json| number(*json).is_some_and(|own| is_same(own, value));
-        let known =
-            node.saved.filter(says_it).or(Some(node.json).filter(|&json| number(json) == Some(value)));
-        self.replace(node, known.map_or_else(|| spelled(value), |json| json.raw().to_owned()));
+        let source = match node.saved {
+            Some(saved) if number(saved).is_some_and(|number| is_same(number, value)) => {
+                saved.raw().to_owned()
+            }
+            _ if number(node.json) == Some(value) => node.json.raw().to_owned(),
+            _ => spelled(value),
+        };
+        self.replace(node, source);
     }
 
     pub fn vector(&mut self, node: Node, value: DVec3) {
-        node.items().into_iter().zip(value.to_array()).for_each(|(item, value)| self.number(item, value));
+        for (item, value) in node.items().into_iter().zip(value.to_array()) {
+            self.number(item, value);
+        }
     }
 
     /// A field that comes back to its default goes again, unless the saved file has it.
@@ -173,11 +183,9 @@ impl<'a> Patch<'a> {
         });
     }
 
-    /// With the file's own spacing around the colon. One that is there as `null` is filled in.
+    /// Keeps to the file's spacing around a colon. A field that is there as `null` is filled in.
     pub fn add_field(&mut self, owner: Node, name: &str, source: &str) {
-        if let Some((_, null)) =
-            owner.json.members().filter(|(key, _)| crate::json::same_word(&key.text(), name)).last()
-        {
+        if let Some((_, null)) = owner.json.members().filter(|(key, _)| same_word(&key.text(), name)).last() {
             return self.splices.push((null.span(), source.to_owned()));
         }
         let colon =
@@ -186,7 +194,7 @@ impl<'a> Patch<'a> {
         self.append(owner, &format!("{}{colon}{source}", spelled_text(name)));
     }
 
-    /// Adds these to a list, which is made if it is missing. Gives the index of the first.
+    /// Adds `sources` to a list, which is made if it is missing. Gives the index of the first.
     pub fn add_items(&mut self, owner: Node, name: &str, sources: &[String]) -> usize {
         match owner.field(name) {
             _ if sources.is_empty() => {}
@@ -226,55 +234,66 @@ impl<'a> Patch<'a> {
     /// The white space before a place, from the last line break in it.
     fn gap_before(&self, at: usize) -> &'a str {
         let gap = &self.text[self.text[..at].trim_end().len()..at];
-        let start =
-            gap.rfind("\r\n").filter(|&start| Some(start + 1) == gap.rfind('\n')).or(gap.rfind(['\n', '\r']));
-        &gap[start.unwrap_or(0)..]
+        let start = match gap.rfind('\n') {
+            Some(feed) if gap[..feed].ends_with('\r') => feed - 1,
+            _ => gap.rfind(['\n', '\r']).unwrap_or(0),
+        };
+        &gap[start..]
     }
 
-    /// Laid out as the last child is, and after any comment on that one's line.
+    /// Adds a child. It is laid out as the last one is, and goes after any comment on that one's line.
     fn append(&mut self, container: Node, source: &str) {
         let Some(last) = Self::children(container).pop() else {
-            let inside = container.json.span().start + 1;
-            return self.splices.push((inside..inside, source.to_owned()));
+            return self.insert(container.json.span().start + 1, source.to_owned());
         };
-        let (gap, comma) = (self.gap_before(last.start), self.comma_after(last.end));
-        let (after, starts_line) = (comma.map_or(last.end, |comma| comma + 1), gap.contains(['\n', '\r']));
-        let remark =
-            Some(self.rest_of_line(after)).filter(|rest| starts_line && rest.trim_start().starts_with("//"));
-        let at = after + remark.map_or(0, str::len);
-        self.splices.extend(comma.is_none().then(|| (after..after, ",".to_owned())));
-        self.splices.push((
-            at..at,
-            format!(
-                "{}{source}{}",
-                if starts_line { gap } else { " " },
-                if comma.is_some() { "," } else { "" }
-            ),
-        ));
+        let gap = self.gap_before(last.start);
+        let starts_line = gap.contains(['\n', '\r']);
+        let trailing_comma = self.comma_after(last.end);
+        let mut at = trailing_comma.map_or(last.end, |comma| comma + 1);
+        if trailing_comma.is_none() {
+            self.insert(at, ",".to_owned());
+        }
+        let rest_of_line = self.rest_of_line(at);
+        if starts_line && rest_of_line.trim_start().starts_with("//") {
+            at += rest_of_line.len();
+        }
+        let before = if starts_line { gap } else { " " };
+        let after = if trailing_comma.is_some() { "," } else { "" };
+        self.insert(at, format!("{before}{source}{after}"));
     }
 
     /// Takes out an element, or the member with this value. Comments beside it stay.
     pub fn remove(&mut self, container: Node, child: Node) {
         let children = Self::children(container);
-        let Some(index) = children.iter().position(|own| own.end == child.json.span().end) else { return };
-        let (own, comma) = (children[index].clone(), self.comma_after(children[index].end));
-        let earlier = index.checked_sub(1).and_then(|index| self.comma_after(children[index].end));
-        let end = comma
-            .filter(|&comma| self.text[own.end..comma].trim().is_empty())
-            .map_or(own.end, |comma| comma + 1);
-        self.splices.extend(
-            comma
-                .or(earlier)
-                .filter(|comma| !(own.end..end).contains(comma))
-                .map(|comma| (comma..comma + 1, String::new())),
-        );
+        let Some(index) = children.iter().position(|span| span.end == child.json.span().end) else { return };
+        let Range { mut start, mut end } = children[index];
+        let comma_before = index.checked_sub(1).and_then(|previous| self.comma_after(children[previous].end));
+        match (comma_before, self.comma_after(end)) {
+            (_, Some(comma)) if self.text[end..comma].trim().is_empty() => end = comma + 1,
+            (_, Some(comma)) | (Some(comma), None) => self.delete(comma..comma + 1),
+            (None, None) => {}
+        }
 
-        let (gap, rest) = (self.gap_before(own.start), self.rest_of_line(end));
+        let gap = self.gap_before(start);
+        let rest_of_line = self.rest_of_line(end);
         // Joining two lines could put code inside a comment.
         let is_after_comment =
-            self.text[earlier.unwrap_or(container.json.span().start)..own.start].contains("//");
-        let may_join = rest.trim().is_empty() || !is_after_comment && !rest.trim_start().starts_with('/');
-        let spaces = if gap.is_empty() { rest.len() - rest.trim_start().len() } else { 0 };
-        self.splices.push((own.start - if may_join { gap.len() } else { 0 }..end + spaces, String::new()));
+            self.text[comma_before.unwrap_or(container.json.span().start)..start].contains("//");
+        if rest_of_line.trim().is_empty() || !is_after_comment && !rest_of_line.trim_start().starts_with('/')
+        {
+            start -= gap.len();
+        }
+        if gap.is_empty() {
+            end += rest_of_line.len() - rest_of_line.trim_start().len();
+        }
+        self.delete(start..end);
+    }
+
+    fn insert(&mut self, at: usize, source: String) {
+        self.splices.push((at..at, source));
+    }
+
+    fn delete(&mut self, range: Range<usize>) {
+        self.splices.push((range, String::new()));
     }
 }

@@ -4,11 +4,12 @@
 //! costs one allocation, and lines and pointers are worked out only for the values that are reported.
 
 use std::borrow::Cow;
+use std::iter;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Source, parser as syntax, same_word};
+use super::{Source, parser, same_word};
 use crate::base::diagnostic::{Locate, Location, Report, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +26,9 @@ pub enum Type {
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub kind: Type,
-    /// Bytes of the text.
+    /// The index of its first byte in the text.
     pub start: u32,
+    /// The index of the byte after its last.
     pub end: u32,
     /// The index of the first node that is not inside this one.
     pub after: u32,
@@ -41,14 +43,14 @@ impl JsonFile {
     /// `None` if the syntax is too broken to go on. The report then says why.
     pub fn parse(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
         let source = Source::new(path, bytes);
-        let nodes = syntax::parse(&source, report)?;
+        let nodes = parser::parse(&source, report)?;
         Some(Arc::new(Self { source, nodes }))
     }
 
     /// As `parse`, for a file that is written as JavaScript is.
     pub fn parse_loosely(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
         let source = Source::new(path, bytes);
-        let nodes = syntax::parse_loosely(&source, report)?;
+        let nodes = parser::parse_loosely(&source, report)?;
         Some(Arc::new(Self { source, nodes }))
     }
 
@@ -94,16 +96,18 @@ impl<'a> Json<'a> {
 
     /// The value of one field of an object, however its name is spelled. `null` counts as left out.
     pub fn field(self, name: &str) -> Option<Self> {
-        let members = (self.kind() == Type::Object).then(|| self.members())?;
-        Some(members.filter(|(key, _)| same_word(&key.text(), name)).last()?.1)
-            .filter(|value| value.kind() != Type::Null)
+        if self.kind() != Type::Object {
+            return None;
+        }
+        let (_, value) = self.members().filter(|(key, _)| same_word(&key.text(), name)).last()?;
+        (value.kind() != Type::Null).then_some(value)
     }
 
     /// A string's contents; for any other value, what was written.
     pub fn text(self) -> Cow<'a, str> {
         let raw = self.raw();
         match self.kind() {
-            Type::String if raw.contains('\\') => syntax::unescape(raw),
+            Type::String if raw.contains('\\') => parser::unescape(raw),
             Type::String if raw.starts_with(['"', '\'']) => Cow::Borrowed(&raw[1..raw.len() - 1]),
             _ => Cow::Borrowed(raw),
         }
@@ -111,8 +115,9 @@ impl<'a> Json<'a> {
 
     /// An array's elements.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
-        let (mut next, after) = (self.index + 1, self.node().after);
-        std::iter::from_fn(move || {
+        let mut next = self.index + 1;
+        let after = self.node().after;
+        iter::from_fn(move || {
             let item = (next < after).then_some(Self { index: next, ..self })?;
             next = item.node().after;
             Some(item)
@@ -122,7 +127,7 @@ impl<'a> Json<'a> {
     /// An object's keys and values, as written, repeats included.
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
         let mut items = self.items();
-        std::iter::from_fn(move || Some((items.next()?, items.next()?)))
+        iter::from_fn(move || Some((items.next()?, items.next()?)))
     }
 
     /// The value in a few words, for a message.
@@ -141,7 +146,8 @@ impl<'a> Json<'a> {
 
 impl Locate for Json<'_> {
     fn locate(&self) -> Location {
-        let (mut pointer, mut field) = (String::new(), String::new());
+        let mut pointer = String::new();
+        let mut field = String::new();
         let mut at = self.file.root();
         let holds_self = |value: &Self| self.index < value.node().after;
         while at.index < self.index {
@@ -159,7 +165,7 @@ impl Locate for Json<'_> {
                 at = value;
             }
         }
-        let field = Some(field).filter(|field| !field.is_empty());
+        let field = (!field.is_empty()).then_some(field);
         Location { pointer: Some(pointer), field, ..self.file.source.locate(self.span()) }
     }
 }
@@ -167,10 +173,8 @@ impl Locate for Json<'_> {
 /// Where a value was written, kept for the checks that come after reading.
 #[derive(Clone)]
 pub enum Place {
-    Value {
-        file: Arc<JsonFile>,
-        index: u32,
-    },
+    /// One value of a JSON file, by its index among the nodes.
+    Value { file: Arc<JsonFile>, index: u32 },
     /// Somewhere in a file from another tool.
     File(Arc<Path>),
 }
@@ -194,17 +198,17 @@ impl Place {
         if let Self::Value { file, index } = self { Some(Json { file, index: *index }) } else { None }
     }
 
-    /// Of one field of this object.
+    /// The place of one field of this object.
     pub fn field(&self, name: &str) -> Option<Self> {
         Some(self.json()?.field(name)?.place())
     }
 
-    /// Of one element of this list.
+    /// The place of one element of this list.
     pub fn item(&self, index: usize) -> Option<Self> {
         Some(self.json().filter(|json| json.kind() == Type::Array)?.items().nth(index)?.place())
     }
 
-    /// Of a field of the key at this time, in this list of keys.
+    /// The place of a field of the key at time `t`, in this list of keys.
     pub fn key_field(&self, t: f64, name: &str) -> Option<Self> {
         let time = |key: &Self| key.field("t")?.json()?.text().trim().parse().ok();
         self.json()?
@@ -214,6 +218,7 @@ impl Place {
             .find_map(|key| key.field(name))
     }
 
+    /// `value`, as written here.
     pub fn of<T>(&self, value: T) -> Located<T> {
         Located { value, place: self.clone() }
     }

@@ -1,27 +1,35 @@
-//! The camera of a level that is given alone, and the questions that finding its way asks.
+//! The camera of a level that is given alone: a spline through three views.
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 
 use super::builder::LevelBuilder;
+use super::faces::PropFaces;
 use crate::anim::Ease;
-use crate::base::limits;
-use crate::base::math::{Bounds, Transform, rotation_from_degrees};
-use crate::base::triangle_tree::TriangleTree;
-use crate::document::{Camera, CameraKey, InlineOrFile, Model, Object, Style, Target};
+use crate::document::{Camera, CameraKey, InlineOrFile, Style, Target};
 
-const SECONDS_A_LEG: f64 = 4.0;
-/// In metres: the camera keeps this far from any face, and goes at most this far on its first leg.
+const SECONDS_BETWEEN_VIEWS: f64 = 4.0;
+/// The camera keeps this many metres from any face.
 const CLEARANCE: f64 = 1.0;
-const LONGEST_LEG: f64 = 8.0;
+/// The camera goes at most this many metres from the player's view to the next.
+const LONGEST_FIRST_MOVE: f64 = 8.0;
 
-/// Each view is where the camera is, and what it looks at.
-pub fn film(builder: &mut LevelBuilder, fov: f64, views: [[DVec3; 2]; 3]) {
-    let key = |(index, [eye, look]): (u8, [DVec3; 2])| CameraKey {
-        t: SECONDS_A_LEG * f64::from(index),
-        pos: Some(eye.into()),
-        look: Some(Target::Point(look)),
+/// In the level's space.
+pub struct View {
+    pub eye: DVec3,
+    pub target: DVec3,
+}
+
+/// Gives the level a camera that goes through the `views`, if the scene asks for one. `fov` is in degrees.
+pub fn add(views: [View; 3], fov: f64, builder: &mut LevelBuilder) {
+    if !builder.options.has_flythrough {
+        return;
+    }
+    let key = |(index, view): (u8, View)| CameraKey {
+        t: SECONDS_BETWEEN_VIEWS * f64::from(index),
+        pos: Some(view.eye.into()),
+        look: Some(Target::Point(view.target)),
         fov: None,
         ease: None,
         cut: false,
@@ -31,111 +39,48 @@ pub fn film(builder: &mut LevelBuilder, fov: f64, views: [[DVec3; 2]; 3]) {
         fade: None,
         place: builder.place.clone(),
     };
+    let keys = (0..).zip(views).map(key).collect();
     // Levels lay large faces close together, which snapping would make flicker.
     let style = Style { vertex_snap: Some(false), ..Style::default() };
-    let camera = Camera {
-        fov: Some(fov),
-        ease: Ease::Spline,
-        style,
-        keys: (0..).zip(views).map(key).collect(),
-        ..Camera::default()
-    };
+    let camera = Camera { fov: Some(fov), ease: Ease::Spline, style, keys, ..Camera::default() };
+    builder.scene.camera = InlineOrFile::Inline(Arc::new(camera));
+}
+
+/// As `add`, with views that start at the player's `eye` and keep clear of the props so far. `gaze` is of unit length.
+pub fn add_from_player(eye: DVec3, gaze: DVec3, fov: f64, builder: &mut LevelBuilder) {
     if builder.options.has_flythrough {
-        builder.scene.camera = InlineOrFile::Inline(Arc::new(camera));
+        let views = explore(&PropFaces::of_props(&builder.scene.props), eye, gaze);
+        add(views, fov, builder);
     }
 }
 
-/// From a model to the level.
-pub fn placement(prop: &Object) -> DAffine3 {
-    let (rotation, scale) =
-        (rotation_from_degrees(prop.rotation.unwrap_or_default()), prop.scale.unwrap_or(DVec3::ONE));
-    Transform { translation: prop.position.offset, rotation, scale }.matrix()
+/// Starts with the player's view, goes forward, and then swings round the level's middle on its freer side.
+fn explore(faces: &PropFaces, eye: DVec3, gaze: DVec3) -> [View; 3] {
+    let mut middle = median(&faces.centres).unwrap_or(eye);
+    if (middle - eye).with_y(0.0).length() < 2.0 {
+        middle = eye + gaze * 6.0;
+    }
+    let distance = eye.distance(middle);
+    let forward = gaze.with_y(0.0).normalize_or(DVec3::NEG_Z);
+    let second = faces.advance(eye, forward * (0.3 * distance).min(LONGEST_FIRST_MOVE), CLEARANCE);
+    let [left, right] = [-0.7, 0.7].map(|radians| {
+        let goal = middle + DQuat::from_rotation_y(radians) * (eye - middle) + DVec3::Y * 0.15 * distance;
+        faces.advance(second, goal - second, CLEARANCE)
+    });
+    let third = if left.distance(second) > right.distance(second) + 1e-6 { left } else { right };
+    [
+        View { eye, target: eye + gaze * distance },
+        View { eye: second, target: (second + gaze * distance).lerp(middle, 0.5) },
+        View { eye: third, target: middle },
+    ]
 }
 
-/// The faces of some props, where they are at the start.
-pub struct Faces {
-    tree: TriangleTree<'static>,
-    /// The middle of each prop.
-    centres: Vec<DVec3>,
-}
-
-impl Faces {
-    pub fn of<'a>(models: impl Iterator<Item = (&'a Model, DAffine3)>) -> Self {
-        let (mut points, mut triangles, mut centres) = (Vec::new(), Vec::new(), Vec::new());
-        for (model, placement) in models.filter(|(model, _)| model.strokes.is_none()) {
-            let first = points.len();
-            // The way only has to be plausible, so what is past this is not looked at.
-            if first + model.vertices.len() > limits::LEVEL_VERTICES {
-                break;
-            }
-            points.extend(model.vertices.iter().map(|&point| placement.transform_point3(point)));
-            centres.extend(Bounds::around(points[first..].iter().copied()).map(|bounds| bounds.centre()));
-            for corners in model
-                .meshes
-                .iter()
-                .flat_map(|mesh| mesh.faces.iter().map(|face| &mesh.corners[face.corners.clone()]))
-            {
-                triangles.extend(
-                    corners[1..]
-                        .windows(2)
-                        .map(|pair| [corners[0], pair[0], pair[1]].map(|corner| first + corner as usize)),
-                );
-            }
-        }
-        Self { tree: TriangleTree::new(points, triangles), centres }
-    }
-
-    /// Of the props so far that `counts`, and that are neither attached nor backdrops.
-    pub fn of_props(builder: &LevelBuilder, counts: impl Fn(&Object) -> bool) -> Self {
-        let props = builder
-            .scene
-            .props
-            .iter()
-            .filter(|prop| prop.attach.is_none() && !prop.scenery.is_backdrop && counts(prop));
-        Self::of(props.filter_map(|prop| {
-            if let InlineOrFile::Inline(model) = &prop.model {
-                Some((&**model, placement(prop)))
-            } else {
-                None
-            }
-        }))
-    }
-
-    /// The height of the highest upward face that is not above the point.
-    pub fn floor_below(&self, point: DVec3) -> Option<f64> {
-        const DROP: f64 = 1e5;
-        let tops = self.tree.hits(point + DVec3::Y * 1e-6, DVec3::Y * -DROP).filter(|hit| hit.is_front);
-        tops.map(|hit| ((point.y + 1e-6 - hit.along * DROP) * 1e7).round() / 1e7).reduce(f64::max)
-    }
-
-    /// As far along `way` as is clear.
-    fn advance(&self, from: DVec3, way: DVec3) -> DVec3 {
-        let (unit, length) = way.normalize_and_length();
-        let hits = self.tree.hits(from, unit * (length + CLEARANCE));
-        from + unit
-            * hits.map(|hit| hit.along * (length + CLEARANCE) - CLEARANCE).fold(length, f64::min).max(0.0)
-    }
-
-    /// Starts with the player's own view, goes forward, and then swings round the level's middle on its freer side.
-    pub fn wander(&self, eye: DVec3, view: DVec3) -> [[DVec3; 2]; 3] {
-        let median = |axis: usize| {
-            let mut all: Vec<_> = self.centres.iter().map(|centre| centre[axis]).collect();
-            all.sort_by(f64::total_cmp);
-            all.get(all.len() / 2).map_or(eye[axis], |upper| upper.midpoint(all[(all.len() - 1) / 2]))
-        };
-        let (ahead, middle) =
-            (view.with_y(0.0).normalize_or(DVec3::NEG_Z), DVec3::from_array([0, 1, 2].map(median)));
-        let middle = if (middle - eye).with_y(0.0).length() < 2.0 { eye + view * 6.0 } else { middle };
-        let away = eye.distance(middle);
-        let second = self.advance(eye, ahead * (0.3 * away).min(LONGEST_LEG));
-        let swung = |radians: f64| {
-            self.advance(
-                second,
-                middle + DQuat::from_rotation_y(radians) * (eye - middle) + DVec3::Y * 0.15 * away - second,
-            )
-        };
-        let [left, right] = [-0.7, 0.7].map(swung);
-        let third = if left.distance(second) > right.distance(second) + 1e-6 { left } else { right };
-        [[eye, eye + view * away], [second, (second + view * away).lerp(middle, 0.5)], [third, middle]]
-    }
+/// Along each axis apart. `None` without points.
+fn median(points: &[DVec3]) -> Option<DVec3> {
+    let last = points.len().checked_sub(1)?;
+    Some(DVec3::from_array([0, 1, 2].map(|axis| {
+        let mut values: Vec<_> = points.iter().map(|point| point[axis]).collect();
+        values.sort_by(f64::total_cmp);
+        values[points.len() / 2].midpoint(values[last / 2])
+    })))
 }

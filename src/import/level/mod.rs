@@ -2,6 +2,7 @@
 
 mod builder;
 mod dialect;
+mod faces;
 mod flythrough;
 pub mod gg2;
 mod grid;

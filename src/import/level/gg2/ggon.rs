@@ -11,26 +11,35 @@ pub enum Ggon {
     Map(Vec<(String, Ggon)>),
 }
 
+impl Ggon {
+    /// Empty for a list or a map.
+    pub fn into_bytes(self) -> Vec<u8> {
+        if let Self::Text(bytes) = self { bytes } else { Vec::new() }
+    }
+}
+
 struct Parser<'a> {
     bytes: &'a [u8],
+    /// The index of the next byte.
     at: usize,
-    values: usize,
+    value_count: usize,
 }
 
 /// The error says what is wrong, and at which byte.
 pub fn parse(bytes: &[u8]) -> Result<Ggon, String> {
-    let mut parser = Parser { bytes, at: 0, values: 0 };
+    let mut parser = Parser { bytes, at: 0, value_count: 0 };
     let value = parser.value(0)?;
     if parser.peek().is_some() { parser.expected("the end of the list") } else { Ok(value) }
 }
 
 impl Parser<'_> {
-    /// Past any white space.
+    /// Skips any white space, and gives the byte after it.
     fn peek(&mut self) -> Option<u8> {
         self.at = self.bytes.len() - self.bytes[self.at..].trim_ascii_start().len();
         self.bytes.get(self.at).copied()
     }
 
+    /// Whether the next byte is `wanted`, in which case it is used up.
     fn take(&mut self, wanted: u8) -> bool {
         let is_there = self.peek() == Some(wanted);
         self.at += usize::from(is_there);
@@ -46,25 +55,28 @@ impl Parser<'_> {
     }
 
     fn value(&mut self, depth: usize) -> Result<Ggon, String> {
-        self.values += 1;
-        if depth > limits::NESTING || self.values > MOST_VALUES {
+        self.value_count += 1;
+        if depth > limits::NESTING || self.value_count > MOST_VALUES {
             return Err(format!(
                 "it is over the limit of {} levels of nesting, or of {MOST_VALUES} values",
                 limits::NESTING
             ));
-        } else if self.take(b'[') {
-            return self.until(b']', |parser| parser.value(depth + 1)).map(Ggon::List);
-        } else if !self.take(b'{') {
+        }
+        if self.take(b'[') {
+            return self.items_until(b']', |parser| parser.value(depth + 1)).map(Ggon::List);
+        }
+        if !self.take(b'{') {
             return self.text().map(Ggon::Text);
         }
         let member = |parser: &mut Self| {
             let key = String::from_utf8_lossy(&parser.text()?).into_owned();
             if parser.take(b':') { Ok((key, parser.value(depth + 1)?)) } else { parser.expected("`:`") }
         };
-        self.until(b'}', member).map(Ggon::Map)
+        self.items_until(b'}', member).map(Ggon::Map)
     }
 
-    fn until<T>(
+    /// The items of a list or a map, with commas between them.
+    fn items_until<T>(
         &mut self,
         closing: u8,
         item: impl Fn(&mut Self) -> Result<T, String>,
@@ -80,19 +92,23 @@ impl Parser<'_> {
     }
 
     fn text(&mut self) -> Result<Vec<u8>, String> {
-        if !self.take(b'\'') {
-            let bare = self.bytes[self.at..]
-                .iter()
-                .take_while(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(byte));
-            let bare: Vec<_> = bare.copied().collect();
-            self.at += bare.len();
-            return if bare.is_empty() { self.expected("a value") } else { Ok(bare) };
-        }
+        if self.take(b'\'') { self.quoted_text() } else { self.bare_text() }
+    }
+
+    fn bare_text(&mut self) -> Result<Vec<u8>, String> {
+        let is_bare = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.+-".contains(byte);
+        let text: Vec<_> = self.bytes[self.at..].iter().copied().take_while(is_bare).collect();
+        self.at += text.len();
+        if text.is_empty() { self.expected("a value") } else { Ok(text) }
+    }
+
+    /// From just after the opening quote.
+    fn quoted_text(&mut self) -> Result<Vec<u8>, String> {
         let mut text = Vec::new();
         loop {
             let (byte, length) = match self.bytes[self.at..] {
                 [b'\'', ..] => break,
-                [b'\\', own @ (b'\\' | b'\''), ..] => (own, 2),
+                [b'\\', escaped @ (b'\\' | b'\''), ..] => (escaped, 2),
                 [b'\\', b'n', ..] => (b'\n', 2),
                 [b'\\', b'r', ..] => (b'\r', 2),
                 [b'\\', b't', ..] => (b'\t', 2),

@@ -3,71 +3,25 @@
 mod extrude;
 mod ggon;
 mod json_map;
+mod map;
 mod png_map;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::DVec2;
+use flate2::read::ZlibDecoder;
 
+use self::png_map::Chunk;
 use super::builder::LevelBuilder;
 use super::dialect::Value;
-use super::grid::Grid;
 use super::{has_field, read_noting_unused};
-use crate::base::diagnostic::{Report, quoted};
-use crate::base::limits;
+use crate::base::diagnostic::Report;
 use crate::import::{ImportError, ImportResult};
-use crate::json::JsonFile;
+use crate::json::{JsonFile, encoding};
 
-/// World pixels in a cell of the walkmask.
-const CELL: f64 = 6.0;
-
-#[derive(Default)]
-struct Map {
-    masks: Vec<Mask>,
-    entities: Vec<Entity>,
-    meta: Entity,
-}
-
-struct Mask {
-    /// Of its top left.
-    origin: DVec2,
-    cell: DVec2,
-    grid: Grid,
-}
-
-#[derive(Default)]
-struct Entity {
-    kind: String,
-    at: DVec2,
-    scale: DVec2,
-    /// In place of its kind's own size and its scale.
-    size: Option<DVec2>,
-    /// Those that are not yet used.
-    fields: BTreeMap<String, Vec<u8>>,
-}
-
-impl Entity {
-    fn take_number(&mut self, name: &str) -> Result<Option<f64>, String> {
-        let parse = |bytes: Vec<u8>| {
-            let text = String::from_utf8_lossy(&bytes);
-            let number = text.trim().parse().ok().filter(|number: &f64| number.abs() <= limits::NUMBER);
-            number.ok_or_else(|| {
-                format!("the `{name}` of a {} is {}, and not a number", quoted(&self.kind), quoted(&text))
-            })
-        };
-        self.fields.remove(name).map(parse).transpose()
-    }
-}
-
+/// Whether it is a map as the game ships them: a PNG with level data, or only that data.
 pub fn is_png_map(bytes: &[u8]) -> bool {
-    bare_data(bytes).starts_with(png_map::ENTITIES) || png_map::chunk(bytes).is_some()
-}
-
-/// Without what a text editor may have put in front.
-fn bare_data(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start()
+    trim_start(bytes).starts_with(png_map::ENTITIES) || png_map::find_chunk(bytes).is_some()
 }
 
 pub fn is_json_map(file: &Arc<JsonFile>) -> bool {
@@ -75,47 +29,52 @@ pub fn is_json_map(file: &Arc<JsonFile>) -> bool {
     has("mapInfo") || has("collisionMasks") || has("format") && has("entities")
 }
 
+pub fn read_png_map(bytes: &[u8], builder: &mut LevelBuilder) -> ImportResult<()> {
+    let chunk = png_map::find_chunk(bytes);
+    let data = match chunk {
+        Some(Chunk::Compressed(data)) => builder.unpack(ZlibDecoder::new(data), "the map's level data")?,
+        Some(Chunk::Plain(data)) => data.to_vec(),
+        None => bytes.to_vec(),
+    };
+    let map = match trim_start(&data) {
+        text if text.starts_with(png_map::ENTITIES) => png_map::read(text, builder)?,
+        [b'{' | b'/', ..] => {
+            let file = parse_json(builder.place.path(), data, builder.report).ok_or(ImportError::Reported)?;
+            read_noting_unused(&file, builder, json_map::read)?
+        }
+        _ => {
+            let message = "the map's level data does not start with `{ENTITIES}`";
+            return Err(ImportError::bad_level(message, &builder.place));
+        }
+    };
+    extrude::build(map, chunk.is_some().then_some(bytes), builder)
+}
+
+pub fn read_json_map(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
+    extrude::build(json_map::read(level, builder)?, None, builder)
+}
+
 /// Parses any JSON file. A map in the JSON form may be written as JavaScript is, and is let off the rules.
 pub fn parse_json(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<JsonFile>> {
-    if is_written_loosely(path, &bytes) {
+    if looks_like_json_map(&bytes) && !is_valid_json(path, &bytes) {
         JsonFile::parse_loosely(path, bytes, report)
     } else {
         JsonFile::parse(path, bytes, report)
     }
 }
 
-/// Whether it looks like the proposed form, and is not JSON.
-fn is_written_loosely(path: &Path, bytes: &[u8]) -> bool {
-    let start = crate::json::encoding::decode(bytes[..bytes.len().min(16384)].to_vec());
-    let is_json = || {
-        let report = &mut Report::default();
-        JsonFile::parse(path, bytes.to_vec(), report).is_some() && !report.has_errors()
-    };
-    (start.contains("mapInfo") || start.contains("collisionMasks")) && !is_json()
+fn looks_like_json_map(bytes: &[u8]) -> bool {
+    const OPENING_BYTES: usize = 16384;
+    let opening = encoding::decode(bytes[..bytes.len().min(OPENING_BYTES)].to_vec());
+    opening.contains("mapInfo") || opening.contains("collisionMasks")
 }
 
-pub fn read_png_map(bytes: &[u8], builder: &mut LevelBuilder) -> ImportResult<()> {
-    let (data, art) = match png_map::chunk(bytes) {
-        Some((true, packed)) => {
-            (builder.unpack(flate2::read::ZlibDecoder::new(packed), "the map's level data")?, Some(bytes))
-        }
-        Some((false, data)) => (data.to_vec(), Some(bytes)),
-        None => (bytes.to_vec(), None),
-    };
-    let map = if bare_data(&data).starts_with(png_map::ENTITIES) {
-        png_map::read(bare_data(&data), builder)?
-    } else if bare_data(&data).starts_with(b"{") || bare_data(&data).starts_with(b"/") {
-        let file = parse_json(builder.place.path(), data, builder.report).ok_or(ImportError::Reported)?;
-        read_noting_unused(&file, builder, json_map::read)?
-    } else {
-        return Err(ImportError::bad_level(
-            "the map's level data does not start with `{ENTITIES}`",
-            &builder.place,
-        ));
-    };
-    extrude::build(map, art, builder)
+fn is_valid_json(path: &Path, bytes: &[u8]) -> bool {
+    let mut report = Report::default();
+    JsonFile::parse(path, bytes.to_vec(), &mut report).is_some() && !report.has_errors()
 }
 
-pub fn read_json_map(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
-    extrude::build(json_map::read(level, builder)?, None, builder)
+/// Without the byte order mark or the white space that a text editor may have put in front.
+fn trim_start(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start()
 }

@@ -2,14 +2,15 @@
 
 use glam::{DVec2, DVec3, DVec4};
 
+use super::Revision;
 use crate::import::ImportResult;
 use crate::import::level::dialect::Value;
 use crate::json::Place;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
-    Fan,
-    Strip,
+pub enum DrawMode {
+    TriangleFan,
+    TriangleStrip,
     Triangles,
     Lines,
     LineStrip,
@@ -17,12 +18,12 @@ pub enum Mode {
     Points,
 }
 
-impl Mode {
+impl DrawMode {
     pub fn of(owner: Value, default: Self) -> ImportResult<Self> {
         let Some(mode) = owner.optional("draw-mode") else { return Ok(default) };
         Ok(match mode.text()?.as_str() {
-            "TRIANGLE_FAN" => Self::Fan,
-            "TRIANGLE_STRIP" => Self::Strip,
+            "TRIANGLE_FAN" => Self::TriangleFan,
+            "TRIANGLE_STRIP" => Self::TriangleStrip,
             "TRIANGLES" => Self::Triangles,
             "LINES" => Self::Lines,
             "LINE_STRIP" => Self::LineStrip,
@@ -32,11 +33,11 @@ impl Mode {
         })
     }
 
-    /// Of `count` vertices, counter-clockwise from the front.
+    /// The triangles that `count` vertices make, counter-clockwise from the front.
     pub fn triangles(self, count: usize) -> Vec<[usize; 3]> {
         match self {
-            Self::Fan => (2..count).map(|i| [0, i - 1, i]).collect(),
-            Self::Strip => {
+            Self::TriangleFan => (2..count).map(|i| [0, i - 1, i]).collect(),
+            Self::TriangleStrip => {
                 (2..count).map(|i| if i % 2 == 0 { [i - 2, i - 1, i] } else { [i - 1, i - 2, i] }).collect()
             }
             Self::Triangles => (2..count).step_by(3).map(|i| [i - 2, i - 1, i]).collect(),
@@ -44,7 +45,7 @@ impl Mode {
         }
     }
 
-    /// A point is a line from itself to itself.
+    /// The lines that `count` vertices make. A point is a line from itself to itself.
     pub fn lines(self, count: usize) -> Vec<[usize; 2]> {
         match self {
             Self::Lines => (1..count).step_by(2).map(|i| [i - 1, i]).collect(),
@@ -56,54 +57,54 @@ impl Mode {
     }
 }
 
-/// A particle's move in each second, and the seconds until it wraps and between wraps.
+/// How a particle crosses its box, and wraps to the other side.
 #[derive(Clone, Copy)]
 pub struct Drift {
+    /// In units a second.
     pub velocity: DVec3,
-    pub first: f64,
+    /// The time at which it first wraps, in seconds.
+    pub first_wrap: f64,
+    /// The seconds from one wrap to the next.
     pub period: f64,
 }
 
+/// Lengths are in the level's units, and angles in degrees.
 #[derive(Clone)]
 pub struct Entity {
     pub id: String,
+    /// The index of the character that carries it.
     pub character: usize,
     pub place: Place,
+    /// In that character's space.
     pub offset: DVec3,
     pub rotation: DVec3,
-    /// Degrees a tick.
+    /// For each tick.
     pub spin: DVec3,
     pub scale: DVec3,
     pub drift: Option<Drift>,
     pub vertices: Vec<DVec3>,
-    /// A vertex past the end takes the first.
+    /// Red, green, blue and alpha. A vertex past the end takes the first.
     pub colours: Vec<DVec4>,
-    pub mode: Mode,
+    pub mode: DrawMode,
     pub texture: Option<String>,
-    pub repeat: DVec2,
-    pub align: Vec<f64>,
+    /// Multiplies the UVs.
+    texture_repeat: DVec2,
+    /// U and V for each vertex in turn, from the image's top left. They go round again for further vertices.
+    uvs: Vec<f64>,
     pub alpha: f64,
+    /// In pixels, at a distance of one unit.
     pub point_size: f64,
-    pub range: Option<f64>,
+    pub draw_range: Option<f64>,
     pub is_billboard: bool,
     pub is_drawn: bool,
     pub collides: bool,
     pub is_sky: bool,
-    pub has_underscores: bool,
-}
-
-/// Lists of red, green, blue and alpha. A last alpha may be left out.
-pub fn colours(list: Value) -> ImportResult<Vec<DVec4>> {
-    let colour = |own: &[f64]| match *own {
-        [r, g, b] => Ok(DVec4::new(r, g, b, 1.0)),
-        [r, g, b, a] => Ok(DVec4::new(r, g, b, a)),
-        _ => list.refuse("four numbers for each colour"),
-    };
-    list.numbers()?.chunks(4).map(colour).collect()
+    revision: Revision,
 }
 
 impl Entity {
-    pub fn new(character: usize, place: Place, has_underscores: bool) -> Self {
+    /// With the game's defaults.
+    pub fn new(character: usize, place: Place, revision: Revision) -> Self {
         Self {
             id: String::new(),
             character,
@@ -115,69 +116,93 @@ impl Entity {
             drift: None,
             vertices: Vec::new(),
             colours: Vec::new(),
-            mode: Mode::Fan,
+            mode: DrawMode::TriangleFan,
             texture: None,
-            repeat: DVec2::ONE,
-            align: vec![1.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0],
+            texture_repeat: DVec2::ONE,
+            uvs: vec![1.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0],
             alpha: 1.0,
-            point_size: if has_underscores { 0.0 } else { 500.0 },
-            range: None,
+            point_size: if revision == Revision::Earlier { 500.0 } else { 0.0 },
+            draw_range: None,
             is_billboard: false,
             is_drawn: true,
             collides: true,
             is_sky: false,
-            has_underscores,
+            revision,
         }
     }
 
-    /// With the properties that are written there in place of its own.
-    pub fn with(self, own: Value) -> ImportResult<Self> {
-        let vertices = own.optional("vertices").map(|list| match list.numbers()?.as_chunks() {
-            (points, []) => Ok(points.iter().copied().map(DVec3::from_array).collect()),
-            _ => list.refuse("three numbers for each vertex"),
-        });
-        let align = own.optional("texture-align").map(|align| match align.text() {
-            Ok(digits) => digits
-                .chars()
-                .map(|digit| digit.to_digit(10).map(f64::from))
-                .collect::<Option<_>>()
-                .map_or_else(|| align.refuse("digits"), Ok),
-            Err(_) => align.numbers(),
-        });
-        let repeat = |axis: &str, default: f64| {
-            own.axis(&["texture-repeat-*", "texture-*"], axis).map(|own| own.unwrap_or(default))
-        };
+    /// With the properties that are `written` in place of those that it has.
+    pub fn with(self, written: Value) -> ImportResult<Self> {
+        let repeat = |axis| written.axis(&["texture-repeat-*", "texture-*"], axis);
         Ok(Self {
-            offset: own.axes_or(&["attach-*"], self.offset)?,
-            rotation: own.axes_or(&["rotate-*"], self.rotation)?,
-            spin: own.axes_or(&["change-rotate-*"], self.spin)?,
-            scale: if self.has_underscores { own.axes_or(&["scale-*"], self.scale)? } else { self.scale },
-            vertices: vertices.transpose()?.unwrap_or(self.vertices),
-            colours: own.optional("vertex-colors").map(colours).transpose()?.unwrap_or(self.colours),
-            mode: Mode::of(own, self.mode)?,
-            texture: own.optional_text("texture-id")?.or(own.optional_text("texture")?).or(self.texture),
-            repeat: DVec2::new(repeat("x", self.repeat.x)?, repeat("y", self.repeat.y)?),
-            align: align.transpose()?.unwrap_or(self.align),
-            alpha: own.number_or("alpha", self.alpha)?,
-            point_size: own.number_or("point-size", self.point_size)?,
-            range: own.optional_number("draw-range")?.or(self.range),
-            is_billboard: own.flag_or("billboard", self.is_billboard)?,
-            is_drawn: own.flag_or("draw", self.is_drawn)?,
-            collides: own.flag_or("collision", self.collides)?,
-            is_sky: self.is_sky || own.texts("groups")?.iter().any(|group| group == "skybox"),
+            offset: written.axes_or(&["attach-*"], self.offset)?,
+            rotation: written.axes_or(&["rotate-*"], self.rotation)?,
+            spin: written.axes_or(&["change-rotate-*"], self.spin)?,
+            scale: match self.revision {
+                Revision::Earlier => self.scale,
+                Revision::Later => written.axes_or(&["scale-*"], self.scale)?,
+            },
+            vertices: written.optional("vertices").map_or(Ok(self.vertices), read_vertices)?,
+            colours: written.optional("vertex-colors").map_or(Ok(self.colours), read_colours)?,
+            mode: DrawMode::of(written, self.mode)?,
+            texture: written
+                .optional_text("texture-id")?
+                .or(written.optional_text("texture")?)
+                .or(self.texture),
+            texture_repeat: DVec2::new(
+                repeat("x")?.unwrap_or(self.texture_repeat.x),
+                repeat("y")?.unwrap_or(self.texture_repeat.y),
+            ),
+            uvs: written.optional("texture-align").map_or(Ok(self.uvs), read_uvs)?,
+            alpha: written.number_or("alpha", self.alpha)?,
+            point_size: written.number_or("point-size", self.point_size)?,
+            draw_range: written.optional_number("draw-range")?.or(self.draw_range),
+            is_billboard: written.flag_or("billboard", self.is_billboard)?,
+            is_drawn: written.flag_or("draw", self.is_drawn)?,
+            collides: written.flag_or("collision", self.collides)?,
+            is_sky: self.is_sky || is_in_skybox(written)?,
             ..self
         })
     }
 
-    /// From the image's top left. The pairs go round again for further vertices.
+    /// From the image's top left.
     pub fn uv(&self, vertex: usize) -> DVec2 {
-        let pairs = self.align.as_chunks().0;
-        pairs
-            .get(vertex % pairs.len().max(1))
-            .map_or(DVec2::ZERO, |&pair| DVec2::from_array(pair) * self.repeat)
+        let (pairs, _) = self.uvs.as_chunks();
+        if pairs.is_empty() {
+            return DVec2::ZERO;
+        }
+        DVec2::from_array(pairs[vertex % pairs.len()]) * self.texture_repeat
     }
 
     pub fn colour(&self, vertex: usize) -> DVec4 {
         self.colours.get(vertex).or(self.colours.first()).copied().unwrap_or(DVec4::ONE)
     }
+}
+
+pub fn is_in_skybox(owner: Value) -> ImportResult<bool> {
+    Ok(owner.texts("groups")?.iter().any(|group| group == "skybox"))
+}
+
+/// One list of red, green, blue and alpha, again and again. The last alpha may be left out.
+pub fn read_colours(list: Value) -> ImportResult<Vec<DVec4>> {
+    let colour = |channels: &[f64]| match *channels {
+        [r, g, b] => Ok(DVec4::new(r, g, b, 1.0)),
+        [r, g, b, a] => Ok(DVec4::new(r, g, b, a)),
+        _ => list.refuse("four numbers for each colour"),
+    };
+    list.numbers()?.chunks(4).map(colour).collect()
+}
+
+fn read_vertices(list: Value) -> ImportResult<Vec<DVec3>> {
+    match list.numbers()?.as_chunks() {
+        (points, []) => Ok(points.iter().copied().map(DVec3::from_array).collect()),
+        _ => list.refuse("three numbers for each vertex"),
+    }
+}
+
+/// A list of numbers, or text with a digit for each.
+fn read_uvs(written: Value) -> ImportResult<Vec<f64>> {
+    let Ok(digits) = written.text() else { return written.numbers() };
+    let numbers: Option<_> = digits.chars().map(|digit| digit.to_digit(10).map(f64::from)).collect();
+    numbers.map_or_else(|| written.refuse("digits"), Ok)
 }

@@ -2,30 +2,33 @@
 
 use glam::{DVec3, DVec4};
 
-use super::entity::{Entity, colours};
-use super::{POSITION, Scope, World};
-use crate::base::diagnostic::{Code, Finding, quoted};
+use super::contents::{Expander, Scope};
+use super::entity::{DrawMode, Entity, is_in_skybox, read_colours};
+use super::{POSITION, Revision};
+use crate::base::diagnostic::quoted;
 use crate::base::math::Bounds;
 use crate::import::level::builder::Budget;
 use crate::import::level::dialect::Value;
 use crate::import::{ImportError, ImportResult};
 
-/// Prefabs inside prefabs.
-const DEEPEST: usize = 16;
+/// The most prefabs that one may be inside.
+const MOST_DEPTH: usize = 16;
+/// A copy of nothing still takes time, and is charged as this many bytes.
+const BYTES_A_COPY: usize = 300;
 
 /// One prefab on its way to being entities.
 #[derive(Clone)]
-pub struct Order<'v> {
+pub struct Prefab<'v> {
     pub properties: Value<'v>,
     /// What each of its entities starts as.
-    pub pattern: Entity,
-    /// Goes before the name of each of its parts.
-    pub prefix: String,
+    pub template: Entity,
+    /// The id of its one entity, or the start of the ids of several.
+    pub id: String,
 }
 
-impl Order<'_> {
-    /// A box from fields such as `x-min` and `x-max`, which reach this far each way by default.
-    pub fn range(&self, default: f64) -> ImportResult<Bounds> {
+impl Prefab<'_> {
+    /// A box from fields such as `x-min` and `x-max`, which reach `default` each way if they are left out.
+    pub fn bounds(&self, default: f64) -> ImportResult<Bounds> {
         Ok(Bounds {
             min: self.properties.axes_or(&["*-min"], DVec3::splat(-default))?,
             max: self.properties.axes_or(&["*-max"], DVec3::splat(default))?,
@@ -33,153 +36,186 @@ impl Order<'_> {
     }
 
     pub fn colour(&self, name: &str) -> ImportResult<Option<DVec4>> {
-        Ok(self.properties.optional(name).map(colours).transpose()?.and_then(|all| all.first().copied()))
+        let Some(list) = self.properties.optional(name) else { return Ok(None) };
+        Ok(read_colours(list)?.first().copied())
     }
 
     pub fn colour_or(&self, name: &str, default: [f64; 3]) -> ImportResult<DVec4> {
         Ok(self.colour(name)?.unwrap_or(DVec3::from_array(default).extend(1.0)))
     }
 
-    /// A part of it, moved up by `rise`.
-    pub fn part(&self, name: &str, rise: f64) -> Self {
-        let pattern = Entity { offset: self.pattern.offset + DVec3::Y * rise, ..self.pattern.clone() };
-        Self { properties: self.properties, pattern, prefix: format!("{}-{name}", self.prefix) }
+    /// For one of its entities or groups of them, which is `rise` units higher.
+    pub fn child(&self, name: &str, rise: f64) -> Self {
+        let mut template = self.template.clone();
+        template.offset += DVec3::Y * rise;
+        Self { properties: self.properties, template, id: format!("{}-{name}", self.id) }
+    }
+
+    /// For its copy or its tile of this `number`. `outer` is the scope that the prefab is in.
+    fn inner_scope(&self, number: usize, offset: DVec3, outer: &Scope) -> Scope {
+        let prefix = format!("{}-{number}-", self.id);
+        Scope { offset, prefix, character: Some(self.template.character), depth: outer.depth + 1 }
     }
 }
 
-impl<'v> World<'v, '_, '_> {
-    pub(super) fn add_prefab(
-        &mut self,
-        kind: Value<'v>,
-        properties: Value<'v>,
-        scope: &Scope,
-    ) -> ImportResult<()> {
-        // A repeat of nothing still takes time.
-        self.builder
-            .spend(Budget::Bytes, 300 + properties.object()?.json.raw().len() + scope.prefix.len())?;
-        if scope.depth > DEEPEST {
-            return Err(ImportError::new(
-                Finding::error(Code::Limit, format!("prefabs are nested deeper than the limit of {DEEPEST}")),
-                &kind.json,
-            ));
+impl<'v> Expander<'v, '_, '_> {
+    /// `kind` is the prefab's `type`.
+    pub fn add_prefab(&mut self, kind: Value<'v>, properties: Value<'v>, scope: &Scope) -> ImportResult<()> {
+        self.builder.spend(
+            Budget::Bytes,
+            BYTES_A_COPY + properties.object()?.json.raw().len() + scope.prefix.len(),
+        )?;
+        if scope.depth > MOST_DEPTH {
+            let message = format!("prefabs are nested deeper than the limit of {MOST_DEPTH}");
+            return Err(ImportError::over_limit(message, &kind));
         }
-        let (name, named) = (kind.text()?, properties.optional_text("character")?);
-        let character =
-            named.as_ref().and_then(|id| Self::find(&self.character_ids, id, &scope.prefix).copied());
-        if let Some(id) = named.filter(|_| character.is_none() && scope.character.is_none()) {
-            self.warn(
-                format!("there is no character {}, so this prefab goes on the level's base", quoted(&id)),
-                properties,
-            );
-        }
-        let mut pattern = Entity::new(
-            character.or(scope.character).unwrap_or_else(|| self.base()),
-            properties.place(),
-            self.has_underscores,
-        );
-        if self.has_underscores {
-            pattern = pattern.with(properties)?;
-        }
-        pattern.is_sky = properties.texts("groups")?.iter().any(|group| group == "skybox");
-        pattern.offset = scope.offset + properties.axes_or(&POSITION, pattern.offset)?;
-        let own = properties.optional_text("prefix")?.unwrap_or_else(|| {
-            format!("{}{}", name.rsplit('_').next().unwrap_or_default(), self.entities.len())
-        });
-        let order = Order { properties, pattern, prefix: format!("{}{own}", scope.prefix) };
-        match name.as_str() {
-            "webgl_prefab_repeat" => self.repeat(&order, scope),
-            "webgl_tiles" => self.tiles(&order, scope),
-            "webgl_primitive_cuboid" => {
-                self.cuboid(&order, properties.axes_or(&["size-*"], DVec3::ONE)?, &[], Some(properties))
-            }
-            "webgl_primitive_ellipsoid" => self.ellipsoid(&order),
-            "webgl_primitive_frustum" => self.frustum(&order),
-            "webgl_primitive_stars" => self.stars(&order),
-            "webgl_primitive_terrain" => self.terrain(&order),
-            "webgl_primitive_particle" => self.particles(&order),
-            "prefabs_webgl_lines_path" => self.path_lines(&order, scope),
-            "prefabs_webgl_humanoid" => self.stick_figure(&order),
-            "prefabs_webgl_cuboid_tree" => self.cuboid_tree(&order),
-            "prefabs_webgl_frustum_tree" => self.frustum_tree(&order),
-            "prefabs_webgl_tree_2d" => self.flat_tree(&order),
-            "prefabs_webgl_lines_tree" => self.bare_tree(&order),
-            "prefabs_webgl_lines_shrub" => self.shrub(&order),
+        let kind_name = kind.text()?;
+        let prefab = &self.read_prefab(&kind_name, properties, scope)?;
+        match kind_name.as_str() {
+            "webgl_prefab_repeat" => self.add_copies(prefab, scope),
+            "webgl_tiles" => self.add_tiles(prefab, scope),
+            "webgl_primitive_cuboid" => self.add_cuboid(prefab),
+            "webgl_primitive_ellipsoid" => self.add_ellipsoid(prefab),
+            "webgl_primitive_frustum" => self.add_frustum(prefab),
+            "webgl_primitive_stars" => self.add_stars(prefab),
+            "webgl_primitive_terrain" => self.add_terrain(prefab),
+            "webgl_primitive_particle" => self.add_particles(prefab),
+            "prefabs_webgl_lines_path" => self.add_route_lines(prefab, scope),
+            "prefabs_webgl_humanoid" => self.add_stick_figure(prefab),
+            "prefabs_webgl_cuboid_tree" => self.add_cuboid_tree(prefab),
+            "prefabs_webgl_frustum_tree" => self.add_frustum_tree(prefab),
+            "prefabs_webgl_tree_2d" => self.add_flat_tree(prefab),
+            "prefabs_webgl_lines_tree" => self.add_bare_tree(prefab),
+            "prefabs_webgl_lines_shrub" => self.add_shrub(prefab),
             _ => {
                 properties.ignore();
-                self.warn(
-                    format!("the prefab type {} is not known, so this one is left out", quoted(&name)),
-                    kind,
-                );
+                let message =
+                    format!("the prefab type {} is not known, so this one is left out", quoted(&kind_name));
+                self.warn(message, kind);
                 Ok(())
             }
         }
     }
 
-    /// For the copy or the tile of this number.
-    fn inner(order: &Order, scope: &Scope, number: usize, offset: DVec3) -> Scope {
-        Scope {
-            offset,
-            prefix: format!("{}-{number}-", order.prefix),
-            character: Some(order.pattern.character),
-            depth: scope.depth + 1,
+    fn read_prefab(
+        &mut self,
+        kind_name: &str,
+        properties: Value<'v>,
+        scope: &Scope,
+    ) -> ImportResult<Prefab<'v>> {
+        let revision = self.contents.revision;
+        let mut template = Entity::new(self.character_of(properties, scope)?, properties.place(), revision);
+        if revision == Revision::Later {
+            template = template.with(properties)?;
         }
+        template.is_sky = is_in_skybox(properties)?;
+        template.offset = scope.offset + properties.axes_or(&POSITION, template.offset)?;
+        let id = properties.optional_text("prefix")?.unwrap_or_else(|| {
+            let last_word = kind_name.rsplit('_').next().unwrap_or_default();
+            format!("{last_word}{}", self.entity_count())
+        });
+        Ok(Prefab { properties, template, id: format!("{}{id}", scope.prefix) })
     }
 
-    fn repeat(&mut self, order: &Order<'v>, scope: &Scope) -> ImportResult<()> {
-        let (own, range) = (order.properties, order.range(0.0)?);
-        let (kind, properties, carrier) = (
-            own.required("type")?,
-            own.required("properties")?,
-            own.optional("characters").filter(|own| own.is_object()),
-        );
-        for number in 0..own.count_or("count", 1)? {
-            let mut inner =
-                Self::inner(order, scope, number, order.pattern.offset + self.random.within(range));
-            if let Some(carrier) = carrier {
-                self.builder.spend(Budget::Bytes, carrier.json.raw().len())?;
-                // The copy's own character answers to whatever name the prefab has for it.
-                let id = properties.optional_text("character")?.or(carrier.optional_text("id")?);
-                inner = Scope {
-                    character: Some(self.add_character(id, Some(carrier), &inner)?),
-                    offset: DVec3::ZERO,
-                    ..inner
-                };
+    /// The index of the character that carries a prefab.
+    fn character_of(&mut self, properties: Value, scope: &Scope) -> ImportResult<usize> {
+        if let Some(id) = properties.optional_text("character")? {
+            if let Some(index) = self.contents.characters.index_of(&id, &scope.prefix) {
+                return Ok(index);
             }
-            self.add_prefab(kind, properties, &inner)?;
+            if scope.character.is_none() {
+                let message =
+                    format!("there is no character {}, so this prefab goes on the level's base", quoted(&id));
+                self.warn(message, properties);
+            }
+        }
+        Ok(self.default_character(scope))
+    }
+
+    /// Adds the prefab as one entity. Each of the `points` has its colour.
+    pub fn add_shape(
+        &mut self,
+        prefab: &Prefab,
+        mode: DrawMode,
+        points: impl IntoIterator<Item = (DVec3, DVec4)>,
+    ) -> ImportResult<()> {
+        let mut entity = prefab.template.clone();
+        entity.mode = mode;
+        (entity.vertices, entity.colours) = points.into_iter().unzip();
+        self.add_entity(Some(prefab.id.clone()), entity)
+    }
+
+    /// Refuses a count before the vertices are made. They are charged for once they are.
+    pub fn check_vertex_count(&self, count: usize) -> ImportResult<()> {
+        self.builder.check_within(Budget::Vertices, count)
+    }
+
+    /// Another prefab, at random places in a box.
+    fn add_copies(&mut self, prefab: &Prefab<'v>, scope: &Scope) -> ImportResult<()> {
+        let bounds = prefab.bounds(0.0)?;
+        let copied_kind = prefab.properties.required("type")?;
+        let copied_properties = prefab.properties.required("properties")?;
+        let character = prefab.properties.get("characters").filter(|character| character.is_object());
+        for number in 0..prefab.properties.count_or("count", 1)? {
+            let mut inner =
+                prefab.inner_scope(number, prefab.template.offset + self.random.point_in(bounds), scope);
+            if let Some(character) = character {
+                self.builder.spend(Budget::Bytes, character.json.raw().len())?;
+                // Each copy has a character, which answers to whatever name the copied prefab has for it.
+                let id = copied_properties.optional_text("character")?.or(character.optional_text("id")?);
+                inner.character = Some(self.add_character(id, Some(character), &inner)?);
+                inner.offset = DVec3::ZERO;
+            }
+            self.add_prefab(copied_kind, copied_properties, &inner)?;
         }
         Ok(())
     }
 
-    fn tiles(&mut self, order: &Order<'v>, scope: &Scope) -> ImportResult<()> {
-        let (own, tiles) = (order.properties, order.properties.objects("tiles")?);
-        let picks = if let Some(list) = own.optional("order") {
-            let index = |item: Value| {
-                Some(item.number()?)
-                    .filter(|&index| index >= 0.0 && index < tiles.len() as f64)
-                    .map_or_else(|| item.refuse("the number of a tile"), |index| Ok(index as usize))
-            };
-            list.items()?.into_iter().map(index).collect::<ImportResult<_>>()?
-        } else if let Some(times) = own.optional("repeat").map(|_| own.count_or("repeat", 1)).transpose()? {
-            self.builder.spend(Budget::Bytes, times.saturating_mul(300 * tiles.len()))?;
-            let mut picks: Vec<_> = (0..times * tiles.len()).map(|pick| pick % tiles.len()).collect();
-            (1..picks.len()).for_each(|pick| picks.swap(pick, self.random.whole(0, pick)));
-            picks
-        } else {
-            let count = self.random.whole(own.count_or("tiles-min", 1)?, own.count_or("tiles-max", 5)?)
-                * tiles.len().min(1);
-            self.builder.spend(Budget::Bytes, count.saturating_mul(300))?;
-            (0..count).map(|_| self.random.whole(0, tiles.len() - 1)).collect::<Vec<_>>()
-        };
+    /// Stretches of level, each laid where the one before ends.
+    fn add_tiles(&mut self, prefab: &Prefab<'v>, scope: &Scope) -> ImportResult<()> {
+        const MOST_SEARCHED: usize = 1000;
+        let tiles = prefab.properties.objects("tiles")?;
+        let order = self.choose_tiles(prefab.properties, tiles.len())?;
         // The fields of a tile that chance passes over are not gameplay.
-        (0..tiles.len())
-            .filter(|tile| tiles.len() > 1000 || !picks.contains(tile))
-            .for_each(|tile| tiles[tile].ignore());
-        let mut offset = order.pattern.offset;
-        for (number, tile) in picks.into_iter().map(|pick| tiles[pick]).enumerate() {
-            self.builder.spend(Budget::Bytes, 300 + tile.json.raw().len() + order.prefix.len())?;
-            self.add_contents(tile, &Self::inner(order, scope, number, offset))?;
+        for (index, tile) in tiles.iter().enumerate() {
+            if tiles.len() > MOST_SEARCHED || !order.contains(&index) {
+                tile.ignore();
+            }
+        }
+        let mut offset = prefab.template.offset;
+        for (number, index) in order.into_iter().enumerate() {
+            let tile = tiles[index];
+            self.builder.spend(Budget::Bytes, BYTES_A_COPY + tile.json.raw().len() + prefab.id.len())?;
+            self.add_contents(tile, &prefab.inner_scope(number, offset, scope))?;
             offset += tile.axes_or(&["attach-*"], DVec3::ZERO)?;
         }
         Ok(())
+    }
+
+    /// Indices below `tile_count`: as `order` lists them; or each `repeat` times, shuffled; or a few at random.
+    fn choose_tiles(&mut self, properties: Value, tile_count: usize) -> ImportResult<Vec<usize>> {
+        if let Some(list) = properties.optional("order") {
+            let index = |item: Value| match item.number()? {
+                index if (0.0..tile_count as f64).contains(&index) => Ok(index as usize),
+                _ => item.refuse("the number of a tile"),
+            };
+            return list.items()?.into_iter().map(index).collect();
+        }
+        if let Some(repeat) = properties.optional("repeat") {
+            let times = repeat.count()?;
+            self.builder.spend(Budget::Bytes, times.saturating_mul(BYTES_A_COPY * tile_count))?;
+            let mut order: Vec<_> = (0..times * tile_count).map(|number| number % tile_count).collect();
+            for last in 1..order.len() {
+                order.swap(last, self.random.integer(0, last));
+            }
+            return Ok(order);
+        }
+        let count =
+            self.random.integer(properties.count_or("tiles-min", 1)?, properties.count_or("tiles-max", 5)?);
+        if tile_count == 0 {
+            return Ok(Vec::new());
+        }
+        self.builder.spend(Budget::Bytes, count.saturating_mul(BYTES_A_COPY))?;
+        Ok((0..count).map(|_| self.random.integer(0, tile_count - 1)).collect())
     }
 }

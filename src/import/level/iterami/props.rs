@@ -1,264 +1,242 @@
-//! Turns iterami's entities into props, in metres.
+//! Turns iterami's characters and entities into props, in metres and seconds.
 
-use std::collections::{BTreeSet, HashMap};
-
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::character::Character;
-use super::entity::{Drift, Entity, Mode};
-use super::lighting::{Lighting, stored};
-use super::{METRES_A_UNIT, TICKS_A_SECOND, World};
-use crate::base::diagnostic::{Code, Finding, listed, quoted};
+use super::contents::Contents;
+use super::entity::{DrawMode, Drift, Entity};
+use super::lighting::{Lighting, clamped};
+use super::route::Travel;
+use super::textures::Textures;
+use super::{METRES_A_UNIT, TICKS_A_SECOND};
+use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::math::{Transform, rotation_from_degrees};
-use crate::document::{Face, Fog, Mesh, Model, Object, Path, Texture};
+use crate::document::{Colour, Face, Fog, Mesh, Model, Object, Path, Texture};
 use crate::draw::Wrap;
-use crate::files;
 use crate::import::ImportResult;
-use crate::import::level::builder::{Budget, LevelBuilder, folder_name};
+use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::dialect::Value;
-use crate::import::level::mesh_builder::{from_top, solid};
+use crate::import::level::mesh_builder::{lit_only_if, uv_from_top};
 use crate::scene::{Billboard, Lines, MaterialOverride, Scenery, Solidity};
 
-/// The game draws a point `point-size` pixels wide at a distance of one unit, in a window about this many pixels tall.
+/// The game's window is about this many pixels tall, which gives a point's size in the world.
 const WINDOW_HEIGHT: f64 = 1000.0;
 
-/// How a character holds its entities.
-struct Carrier {
-    /// The name of its own prop, if it needs one.
-    name: Option<String>,
-    /// To the level, if it has no prop; else to that prop.
-    frame: DAffine3,
-}
-
-struct Textures<'v> {
-    /// The level's own table of data URLs.
-    written: HashMap<String, Value<'v>>,
-    known: HashMap<String, Option<Texture>>,
-}
-
-impl Textures<'_> {
-    fn folder(builder: &LevelBuilder) -> std::path::PathBuf {
-        builder.options.textures.clone().unwrap_or_else(|| builder.folder().join("textures"))
-    }
-
-    fn get(&mut self, name: &str, builder: &mut LevelBuilder) -> ImportResult<Option<Texture>> {
-        if !self.known.contains_key(name) {
-            builder.spend_on_search()?;
-            let bytes = match self.written.get(name) {
-                Some(url) => Some(
-                    files::decode_data_url(&url.text()?)
-                        .map_err(|cause| url.error(format_args!("cannot be read: {cause}")))?,
-                ),
-                None => builder
-                    .find(&[Self::folder(builder)], &[name.to_owned(), format!("{name}.png")])
-                    .map(|path| builder.bytes(&path))
-                    .transpose()?,
-            };
-            bytes.as_ref().map(|bytes| builder.measure(bytes)).transpose()?;
-            self.known.insert(name.to_owned(), bytes.map(|bytes| builder.embedded(name, bytes)));
-        }
-        Ok(self.known[name].clone())
-    }
-
-    fn say_missing(&self, builder: &mut LevelBuilder) {
-        let missing: BTreeSet<_> =
-            self.known.iter().filter(|(_, found)| found.is_none()).map(|(name, _)| name.as_str()).collect();
-        if !missing.is_empty() {
-            let message = format!(
-                "{} has no {}; plain white stands in",
-                folder_name(&Self::folder(builder)),
-                listed(missing)
-            );
-            builder.add_finding(
-                Finding::warning(Code::MissingFile, message)
-                    .help("save the game's images there, or give the set a `textures` folder"),
-            );
-        }
-    }
-}
-
-pub fn add_all(world: &mut World) -> ImportResult<()> {
-    let (level, entities) = (world.level, std::mem::take(&mut world.entities));
-    let (lighting, range) = (
-        Lighting::read(level, world.has_underscores, &mut world.builder.scene.world)?,
-        level.optional_number("draw-range")?,
-    );
-    let mut textures = Textures {
-        written: level.get("textures").map(Value::members).into_iter().flatten().collect(),
-        known: HashMap::new(),
+pub fn add_all(contents: Contents, builder: &mut LevelBuilder) -> ImportResult<()> {
+    let Contents { level, revision, characters, entities, .. } = &contents;
+    let shading = Shading {
+        lighting: Lighting::read(*level, *revision, &mut builder.scene.world)?,
+        fog: builder.scene.world.fog,
+        is_relit: builder.options.is_relit,
     };
-    let mut has_moving_parts = vec![false; world.characters.len()];
-    entities.iter().for_each(|own| {
-        has_moving_parts[own.character] |= !own.is_sky && (own.spin != DVec3::ZERO || own.drift.is_some())
-    });
-    let carriers = (0..world.characters.len()).map(|index| carrier(world, index, has_moving_parts[index]));
-    let carriers: Vec<_> = carriers.collect::<ImportResult<_>>()?;
+    let draw_range = level.optional_number("draw-range")?;
+    let mut textures = Textures::new(*level, builder);
 
-    let builder = &mut *world.builder;
-    for entity in entities.iter().filter(|entity| entity.is_drawn || entity.collides) {
-        let is_white =
-            |name: &&str| name.trim_end_matches(".png") == "default" && !textures.written.contains_key(*name);
-        let name = entity.texture.as_deref().filter(|name| entity.is_drawn && !is_white(name));
-        let texture = name.map(|name| textures.get(name, builder)).transpose()?.flatten();
-        let sky = Carrier { name: None, frame: DAffine3::from_scale(DVec3::splat(METRES_A_UNIT)) };
-        let Carrier { name: holder, frame } = if entity.is_sky { &sky } else { &carriers[entity.character] };
+    let mut carries_movers = vec![false; characters.items.len()];
+    for entity in entities.items.iter().filter(|entity| !entity.is_sky) {
+        carries_movers[entity.character] |= entity.spin != DVec3::ZERO || entity.drift.is_some();
+    }
+    let mut holders = Vec::new();
+    for (character, carries_movers) in characters.items.iter().zip(carries_movers) {
+        holders.push(add_character(character, carries_movers, &contents, builder)?);
+    }
 
-        let position = frame.transform_point3(entity.offset * entity.scale);
-        let turn = DAffine3::from_quat(rotation_from_degrees(entity.rotation));
-        let size = Transform::from_matrix(*frame).scale * entity.scale;
-        // What does not turn by itself has all its turning in its vertices.
-        let (to_model, rotation) = match (entity.is_billboard, entity.spin != DVec3::ZERO) {
-            (true, _) => (
-                DAffine3::from_scale(size)
-                    * DAffine3::from_quat(rotation_from_degrees(entity.rotation.with_y(0.0))),
-                None,
-            ),
-            (_, true) => (DAffine3::from_scale(size), Some(entity.rotation)),
-            _ => (DAffine3::from_mat3(frame.matrix3) * turn * DAffine3::from_scale(entity.scale), None),
+    let sky = Holder { prop_name: None, transform: DAffine3::from_scale(DVec3::splat(METRES_A_UNIT)) };
+    for entity in entities.items.iter().filter(|entity| entity.is_drawn || entity.collides) {
+        let texture = match &entity.texture {
+            Some(name) if entity.is_drawn => textures.get(name, builder)?,
+            _ => None,
         };
-        let is_lit = builder.options.is_relit && !entity.is_sky;
-        let light = if is_lit { DVec3::ONE } else { lighting.on(entity.rotation) };
-        let haze = builder.scene.world.fog.filter(|_| entity.is_sky);
-        let model = model(entity, to_model, texture, is_lit, |vertex, point| {
-            hazy(stored(entity.colour(vertex).truncate() * light), position + point, haze)
-        });
-        let prop = Object {
-            position: position.into(),
-            rotation,
-            attach: holder.clone().map(|name| entity.place.of(name)),
-            billboard: entity.is_billboard.then_some(Billboard::Upright),
-            path: entity.drift.map(|drift| drifting(drift, position, *frame)).unwrap_or_default(),
-            scenery: Scenery {
-                spin: entity.spin * TICKS_A_SECOND * f64::from(rotation.is_some()),
-                loop_from: entity.drift.map(|drift| drift.first),
-                draw_range: entity
-                    .range
-                    .or(range)
-                    .filter(|&range| range > 0.0 && !entity.is_sky)
-                    .map(|range| range * METRES_A_UNIT),
-                is_backdrop: entity.is_sky,
-            },
-            finish: if entity.collides && !entity.is_sky && model.strokes.is_none() {
-                solid(Solidity::Full)
-            } else {
-                MaterialOverride::default()
-            },
-            place: Some(entity.place.clone()),
-            ..Object::default()
-        };
+        let holder = if entity.is_sky { &sky } else { &holders[entity.character] };
+        let mut prop = prop(entity, holder, draw_range);
+        let model = model(entity, holder, prop.position.offset, texture, &shading);
+        if entity.collides && !entity.is_sky && model.strokes.is_none() {
+            prop.finish.solid = Some(Solidity::Full);
+        }
         builder.add_prop(&entity.id, model, prop)?;
     }
-    textures.say_missing(builder);
+    textures.warn_of_missing(builder);
     Ok(())
 }
 
-/// A character that moves is a prop without faces, which its entities are attached to.
-fn carrier(world: &mut World, index: usize, has_moving_parts: bool) -> ImportResult<Carrier> {
-    let character @ Character { route, written, .. } = &world.characters[index];
-    let found = route.as_ref().map(|(id, prefix)| (id, World::find(&world.routes, id, prefix)));
-    if let (Some((id, None)), Some(written)) = (found, written) {
-        let message = format!("there is no path {}, so this character stays where it is", quoted(id));
-        world.builder.report.add(Finding::warning(Code::LeftOut, message), &written.json);
+/// How a character holds its entities.
+struct Holder {
+    /// The prop that they are attached to, if the character needs one.
+    prop_name: Option<String>,
+    /// From the character's space, in units, to that prop's or else to the level's, in metres.
+    transform: DAffine3,
+}
+
+/// A character becomes a prop without faces if it moves, or if it is turned and `carries_movers`.
+fn add_character(
+    character: &Character,
+    carries_movers: bool,
+    contents: &Contents,
+    builder: &mut LevelBuilder,
+) -> ImportResult<Holder> {
+    let route = character.route.as_ref().and_then(|name| contents.routes.find(&name.id, &name.prefix));
+    if let (Some(name), None) = (&character.route, route) {
+        let message = format!("there is no path {}, so this character stays where it is", quoted(&name.id));
+        builder.report.add(Finding::warning(Code::LeftOut, message), &character.written);
     }
-    let (path, loop_from) = character.travel(found.and_then(|(_, route)| route), !world.has_underscores)?;
-    world.builder.spend(Budget::Vertices, path.pos.len())?;
-    let ((angles, spin), position, scale) =
-        (character.turning(), character.start() * METRES_A_UNIT, character.scale * METRES_A_UNIT);
-    if path.pos.is_empty() && spin == DVec3::ZERO && !(has_moving_parts && angles != DVec3::ZERO) {
-        return Ok(Carrier {
-            name: None,
-            frame: Transform { translation: position, rotation: rotation_from_degrees(angles), scale }
-                .matrix(),
-        });
+    let Travel { path, loop_from } = Travel::of(character, route, contents.revision)?;
+    builder.spend(Budget::Vertices, path.pos.len())?;
+    let position = character.start() * METRES_A_UNIT;
+    let degrees = character.start_rotation();
+    let spin = character.degrees_a_second();
+    let scale = character.scale * METRES_A_UNIT;
+    let needs_prop = !path.pos.is_empty() || spin != DVec3::ZERO || carries_movers && degrees != DVec3::ZERO;
+    if !needs_prop {
+        let transform = Transform { translation: position, rotation: rotation_from_degrees(degrees), scale };
+        return Ok(Holder { prop_name: None, transform: transform.matrix() });
     }
-    let scenery = Scenery { spin, loop_from, ..Scenery::default() };
     let prop = Object {
         position: position.into(),
-        rotation: Some(angles),
+        rotation: Some(degrees),
         path,
-        scenery,
-        place: written.map(Value::place),
+        scenery: Scenery { spin, loop_from, ..Scenery::default() },
+        place: character.written.map(Value::place),
         ..Object::default()
     };
-    Ok(Carrier {
-        name: Some(world.builder.add_prop(&character.id, Model::default(), prop)?),
-        frame: DAffine3::from_scale(scale),
-    })
+    let prop_name = Some(builder.add_prop(&character.id, Model::default(), prop)?);
+    Ok(Holder { prop_name, transform: DAffine3::from_scale(scale) })
 }
 
-/// The skybox keeps its distance from the eye, so its fog can be painted on.
-fn hazy(colour: Vec3, point: DVec3, fog: Option<Fog>) -> Vec3 {
-    fog.map_or(colour, |fog| {
-        colour.lerp(
-            fog.colour,
-            ((point.length() - fog.start) / (fog.end - fog.start).max(1e-9)).clamp(0.0, 1.0) as f32,
-        )
-    })
+/// Whether the entity's prop has its rotation. That of any other is in its vertices.
+fn spins(entity: &Entity) -> bool {
+    !entity.is_billboard && entity.spin != DVec3::ZERO
 }
 
-fn drifting(Drift { velocity, first, period }: Drift, start: DVec3, frame: DAffine3) -> Path {
-    let at = |t: f64| (start + frame.transform_vector3(velocity * t)).into();
-    Path {
-        pos: vec![
-            (0.0, at(0.0)),
-            (first, at(first)),
-            (first, at(first - period)),
-            (first + period, at(first)),
-        ],
-        ..Path::default()
+/// Without its model. `level_draw_range` is in units.
+fn prop(entity: &Entity, holder: &Holder, level_draw_range: Option<f64>) -> Object {
+    let position = holder.transform.transform_point3(entity.offset * entity.scale);
+    let draw_range = match entity.draw_range.or(level_draw_range) {
+        Some(range) if range > 0.0 && !entity.is_sky => Some(range * METRES_A_UNIT),
+        _ => None,
+    };
+    Object {
+        position: position.into(),
+        rotation: spins(entity).then_some(entity.rotation),
+        attach: holder.prop_name.clone().map(|name| entity.place.of(name)),
+        billboard: entity.is_billboard.then_some(Billboard::Upright),
+        path: entity.drift.map(|drift| drift_path(drift, position, holder)).unwrap_or_default(),
+        scenery: Scenery {
+            spin: entity.spin * TICKS_A_SECOND * f64::from(spins(entity)),
+            loop_from: entity.drift.map(|drift| drift.first_wrap),
+            draw_range,
+            is_backdrop: entity.is_sky,
+        },
+        place: Some(entity.place.clone()),
+        ..Object::default()
     }
 }
 
-/// `colour` is given a vertex's number and its place in the model.
+/// Up to the first wrap, and then across the box once.
+fn drift_path(Drift { velocity, first_wrap, period }: Drift, start: DVec3, holder: &Holder) -> Path {
+    let at = |t: f64| (start + holder.transform.transform_vector3(velocity * t)).into();
+    let pos = vec![
+        (0.0, at(0.0)),
+        (first_wrap, at(first_wrap)),
+        (first_wrap, at(first_wrap - period)),
+        (first_wrap + period, at(first_wrap)),
+    ];
+    Path { pos, ..Path::default() }
+}
+
+/// What is painted into the vertices' colours.
+struct Shading {
+    lighting: Lighting,
+    fog: Option<Fog>,
+    is_relit: bool,
+}
+
+impl Shading {
+    /// Whether the scene's light falls on the entity, in place of the level's.
+    fn is_lit_by_scene(&self, entity: &Entity) -> bool {
+        self.is_relit && !entity.is_sky
+    }
+
+    /// `vertices` are in model space, and `origin` is where the entity's prop is.
+    fn colours(&self, entity: &Entity, vertices: &[DVec3], origin: DVec3) -> Vec<Colour> {
+        let light =
+            if self.is_lit_by_scene(entity) { DVec3::ONE } else { self.lighting.on_entity(entity.rotation) };
+        let colour = |(index, &vertex): (usize, &DVec3)| {
+            let lit = clamped(entity.colour(index).truncate() * light);
+            match self.fog {
+                // The skybox keeps its distance from the eye, so its fog can be painted on.
+                Some(fog) if entity.is_sky => {
+                    lit.lerp(fog.colour, fog_share(fog, (origin + vertex).length()))
+                }
+                _ => lit,
+            }
+        };
+        vertices.iter().enumerate().map(colour).collect()
+    }
+}
+
+fn fog_share(fog: Fog, distance: f64) -> f32 {
+    ((distance - fog.start) / (fog.end - fog.start).max(1e-9)).clamp(0.0, 1.0) as f32
+}
+
+/// `origin` is where the entity's prop is.
 fn model(
     entity: &Entity,
-    to_model: DAffine3,
+    holder: &Holder,
+    origin: DVec3,
     texture: Option<Texture>,
-    is_lit: bool,
-    colour: impl Fn(usize, DVec3) -> Vec3,
+    shading: &Shading,
 ) -> Model {
-    let vertices: Vec<_> = entity.vertices.iter().map(|&vertex| to_model.transform_point3(vertex)).collect();
-    let colours: Vec<_> = vertices.iter().enumerate().map(|(vertex, &point)| colour(vertex, point)).collect();
-    let alpha =
+    let entity_to_model = entity_to_model(entity, holder);
+    let vertices: Vec<_> =
+        entity.vertices.iter().map(|&vertex| entity_to_model.transform_point3(vertex)).collect();
+    let colours = shading.colours(entity, &vertices, origin);
+    let mean_alpha =
         (0..vertices.len()).map(|vertex| entity.colour(vertex).w).sum::<f64>() / vertices.len().max(1) as f64;
-    let opacity = (entity.alpha * alpha * f64::from(entity.is_drawn)).clamp(0.0, 1.0) as f32;
-    let finish = MaterialOverride {
-        unlit: Some(!is_lit),
-        opacity: Some(opacity).filter(|&opacity| opacity < 1.0),
-        ..MaterialOverride::default()
+    let opacity = (entity.alpha * mean_alpha * f64::from(entity.is_drawn)).clamp(0.0, 1.0) as f32;
+    let material = MaterialOverride {
+        opacity: (opacity < 1.0).then_some(opacity),
+        ..lit_only_if(shading.is_lit_by_scene(entity))
     };
-    let mut mesh = Mesh { finish, ..Mesh::default() };
+    let mesh = Mesh { finish: material, ..Mesh::default() };
 
     let lines = entity.mode.lines(vertices.len());
-    if !lines.is_empty() {
-        let are_points = entity.mode == Mode::Points;
-        let thickness =
-            f64::from(are_points) * entity.point_size.max(0.0) * 2.0 / WINDOW_HEIGHT * METRES_A_UNIT;
-        let colours: Vec<_> = lines.as_flattened().iter().map(|&vertex| colours[vertex]).collect();
-        return Lines {
-            ends: lines.iter().map(|ends| ends.map(|end| vertices[end])).collect(),
-            are_points,
-            thickness,
-        }
-        .into_model(&colours, mesh);
+    if lines.is_empty() {
+        return triangle_model(entity, vertices, colours, Mesh { texture, ..mesh });
     }
-    let single = colours.first().copied().filter(|first| colours.iter().all(|colour| colour == first));
+    let are_points = entity.mode == DrawMode::Points;
+    let thickness = f64::from(are_points) * entity.point_size.max(0.0) * 2.0 / WINDOW_HEIGHT * METRES_A_UNIT;
+    let ends = lines.iter().map(|ends| ends.map(|end| vertices[end])).collect();
+    let end_colours: Vec<_> = lines.as_flattened().iter().map(|&end| colours[end]).collect();
+    Lines { ends, are_points, thickness }.into_model(&end_colours, mesh)
+}
+
+/// From the entity's vertices, in units, to its prop's model space, in metres.
+fn entity_to_model(entity: &Entity, holder: &Holder) -> DAffine3 {
+    let rotation = |degrees| DAffine3::from_quat(rotation_from_degrees(degrees));
+    let scale = DAffine3::from_scale(Transform::from_matrix(holder.transform).scale * entity.scale);
+    if entity.is_billboard {
+        scale * rotation(entity.rotation.with_y(0.0))
+    } else if spins(entity) {
+        scale
+    } else {
+        DAffine3::from_mat3(holder.transform.matrix3)
+            * rotation(entity.rotation)
+            * DAffine3::from_scale(entity.scale)
+    }
+}
+
+/// `mesh` has a material and no faces.
+fn triangle_model(entity: &Entity, vertices: Vec<DVec3>, colours: Vec<Colour>, mut mesh: Mesh) -> Model {
+    let only_colour = colours.first().copied().filter(|first| colours.iter().all(|colour| colour == first));
+    let is_textured = mesh.texture.is_some();
+    mesh.wrap = [if is_textured { Wrap::Repeat } else { Wrap::Clamp }; 2];
     for corners in entity.mode.triangles(vertices.len()) {
-        mesh.faces.push(Face { corners: mesh.corners.len()..mesh.corners.len() + 3, colour: single });
+        mesh.faces.push(Face { corners: mesh.corners.len()..mesh.corners.len() + 3, colour: only_colour });
         mesh.corners.extend(corners.map(|corner| corner as u32));
-        mesh.corner_uvs.extend(
-            corners
-                .into_iter()
-                .filter(|_| texture.is_some())
-                .map(|corner| from_top(entity.uv(corner)).as_vec2()),
-        );
+        if is_textured {
+            mesh.corner_uvs.extend(corners.map(|corner| uv_from_top(entity.uv(corner)).as_vec2()));
+        }
     }
-    let mesh =
-        Mesh { wrap: [if texture.is_some() { Wrap::Repeat } else { Wrap::Clamp }; 2], texture, ..mesh };
-    Model {
-        vertices,
-        vertex_colours: if single.is_some() { Vec::new() } else { colours },
-        meshes: vec![mesh],
-        ..Model::default()
-    }
+    let vertex_colours = if only_colour.is_some() { Vec::new() } else { colours };
+    Model { vertices, vertex_colours, meshes: vec![mesh], ..Model::default() }
 }

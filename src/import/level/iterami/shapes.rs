@@ -4,281 +4,251 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec3, DVec4};
 
-use super::entity::{Drift, Entity, Mode, colours};
-use super::prefabs::Order;
-use super::{Scope, TICKS_A_SECOND, World};
+use super::contents::{Expander, Scope};
+use super::entity::{DrawMode, Drift, Entity, read_colours};
+use super::prefabs::Prefab;
+use super::{Revision, TICKS_A_SECOND};
 use crate::base::diagnostic::quoted;
+use crate::base::math::Bounds;
 use crate::import::ImportResult;
 use crate::import::level::builder::Budget;
 use crate::import::level::dialect::Value;
 
-/// Each particle that moves is a prop of its own. More than this in one entity stand still.
+/// Each particle that moves is a prop. More than this in one entity stand still.
 const MOST_DRIFTING: usize = 5000;
 
-/// A frustum's measures. Its base is on the origin.
+/// A cone with its tip cut off. Its bottom is on the origin, and its axis is Y.
 pub struct Frustum {
     pub length: f64,
     pub sides: usize,
-    /// These are of the bottom, and then the top.
+    /// At the bottom, and at the top.
     pub radii: [f64; 2],
+    /// At the bottom, and at the top.
     pub colours: [DVec4; 2],
-    /// Whether it has a bottom, a middle and a top.
-    pub parts: [bool; 3],
+    pub has_bottom: bool,
+    pub has_middle: bool,
+    pub has_top: bool,
 }
 
-fn around(share: f64, radius: f64, y: f64) -> DVec3 {
+/// The point that is `share` of the way round a level circle, from +Z.
+fn on_circle(share: f64, radius: f64, y: f64) -> DVec3 {
     let (x, z) = libm::sincos(TAU * share);
     DVec3::new(x * radius, y, z * radius)
 }
 
-impl World<'_, '_, '_> {
-    /// One entity that is all of the order.
-    pub(super) fn add_shape(
-        &mut self,
-        order: &Order,
-        mode: Mode,
-        points: impl IntoIterator<Item = (DVec3, DVec4)>,
-    ) -> ImportResult<()> {
-        let (vertices, colours) = points.into_iter().unzip();
-        self.add_entity(
-            Some(order.prefix.clone()),
-            Entity { mode, vertices, colours, ..order.pattern.clone() },
-        )
+impl Expander<'_, '_, '_> {
+    /// Two colours, with a random one for each that is left out.
+    fn colours_or_random(&mut self, prefab: &Prefab, [first, second]: [&str; 2]) -> ImportResult<[DVec4; 2]> {
+        Ok([prefab.colour(first)?, prefab.colour(second)?]
+            .map(|colour| colour.unwrap_or_else(|| self.random.colour())))
     }
 
-    /// Refuses a count before its points are made. They are charged for once they are.
-    pub(super) fn afford(&mut self, count: usize) -> ImportResult<usize> {
-        if count > crate::base::limits::LEVEL_VERTICES {
-            self.builder.spend(Budget::Vertices, count).map(|()| 0)
-        } else {
-            Ok(count)
-        }
-    }
-
-    /// Negative sizes make a room. `written` may have properties for `all` and for each face.
-    pub(super) fn cuboid(
-        &mut self,
-        order: &Order,
-        size: DVec3,
-        without: &[&str],
-        written: Option<Value>,
-    ) -> ImportResult<()> {
-        let (half, [front, back]) =
-            (size / 2.0, if self.has_underscores { ["back", "front"] } else { ["front", "back"] });
-        let DVec3 { x, y, z } = half.abs();
-        for (name, way, rotation, [a, b]) in [
-            ("top", DVec3::Y, DVec3::ZERO, [x, z]),
-            ("bottom", DVec3::NEG_Y, DVec3::X * 180.0, [x, z]),
-            (front, DVec3::Z, DVec3::X * 90.0, [x, y]),
-            (back, DVec3::NEG_Z, DVec3::X * 270.0, [x, y]),
-            ("left", DVec3::NEG_X, DVec3::Z * 90.0, [y, z]),
-            ("right", DVec3::X, DVec3::Z * 270.0, [y, z]),
-        ] {
-            let own = written.and_then(|written| written.get(name));
-            if without.contains(&name)
-                || own.map_or(Ok(false), |own| Ok(own.is_false() || own.flag_or("exclude", false)?))?
+    /// It may have properties for `all` its faces, and for each by name.
+    pub fn add_cuboid(&mut self, prefab: &Prefab) -> ImportResult<()> {
+        let size = prefab.properties.axes_or(&["size-*"], DVec3::ONE)?;
+        for (name, mut face) in cuboid_faces(&prefab.template, size, self.contents.revision) {
+            let written = prefab.properties.get(name);
+            if let Some(written) = written
+                && (written.is_false() || written.flag_or("exclude", false)?)
             {
-                own.inspect(|own| own.ignore());
+                written.ignore();
                 continue;
             }
-            let vertices = [(a, -b), (-a, -b), (-a, b), (a, b)].map(|(x, z)| DVec3::new(x, 0.0, z)).into();
-            let face = Entity {
-                offset: order.pattern.offset + half * way,
-                rotation,
-                vertices,
-                ..order.pattern.clone()
-            };
-            let face = written
-                .and_then(|written| written.get("all"))
-                .into_iter()
-                .chain(own)
-                .try_fold(face, Entity::with)?;
-            self.add_entity(Some(format!("{}-{name}", order.prefix)), face)?;
+            for properties in [prefab.properties.get("all"), written].into_iter().flatten() {
+                face = face.with(properties)?;
+            }
+            self.add_entity(Some(format!("{}-{name}", prefab.id)), face)?;
         }
         Ok(())
     }
 
     /// The game's names are crossed: latitude counts the segments around, and longitude the bands.
-    pub(super) fn ellipsoid(&mut self, order: &Order) -> ImportResult<()> {
-        let own = order.properties;
-        let (segments, bands) =
-            (own.count_or("slices-latitude", 10)?.max(1), own.count_or("slices-longitude", 10)?);
-        self.afford(2 * (segments + 1) * bands)?;
-        let radii = own.axes_or(&["radius-*"], DVec3::splat(5.0))?;
-        let colours = [order.colour("color0")?, order.colour("color1")?]
-            .map(|colour| colour.unwrap_or_else(|| self.random.colour()));
-        let point = |band: usize, segment: usize, is_lower: bool| {
-            let (up, level) =
-                libm::sincos(PI * ((band + usize::from(!is_lower)) as f64 / bands as f64 - 0.5));
+    pub fn add_ellipsoid(&mut self, prefab: &Prefab) -> ImportResult<()> {
+        let segments = prefab.properties.count_or("slices-latitude", 10)?.max(1);
+        let bands = prefab.properties.count_or("slices-longitude", 10)?;
+        self.check_vertex_count(2 * (segments + 1) * bands)?;
+        let radii = prefab.properties.axes_or(&["radius-*"], DVec3::splat(5.0))?;
+        let colours = self.colours_or_random(prefab, ["color0", "color1"])?;
+        let mut points = Vec::new();
+        for band in 0..bands {
             let is_swapped = bands % 2 == 0 && band >= bands / 2;
-            (
-                radii * around(segment as f64 / segments as f64, level, up),
-                colours[usize::from(is_lower != is_swapped)],
-            )
-        };
-        let points = (0..bands).flat_map(|band| {
-            (0..=segments)
-                .flat_map(move |segment| [false, true].map(|is_lower| point(band, segment, is_lower)))
-        });
-        self.add_shape(order, Mode::Strip, points)
+            for segment in 0..=segments {
+                for (ring, is_lower) in [(band + 1, false), (band, true)] {
+                    let (y, radius) = libm::sincos(PI * (ring as f64 / bands as f64 - 0.5));
+                    let point = radii * on_circle(segment as f64 / segments as f64, radius, y);
+                    points.push((point, colours[usize::from(is_lower != is_swapped)]));
+                }
+            }
+        }
+        self.add_shape(prefab, DrawMode::TriangleStrip, points)
     }
 
-    pub(super) fn frustum(&mut self, order: &Order) -> ImportResult<()> {
-        let own = order.properties;
+    pub fn add_frustum(&mut self, prefab: &Prefab) -> ImportResult<()> {
+        let properties = prefab.properties;
         let frustum = Frustum {
-            length: own.number_or("length", 2.0)?,
-            sides: own.count_or("points", 8)?,
-            radii: [own.number_or("size-bottom", 2.0)?, own.number_or("size-top", 1.0)?],
-            colours: [order.colour("color-bottom")?, order.colour("color-top")?]
-                .map(|colour| colour.unwrap_or_else(|| self.random.colour())),
-            parts: [own.flag_or("bottom", true)?, own.flag_or("middle", true)?, own.flag_or("top", true)?],
+            length: properties.number_or("length", 2.0)?,
+            sides: properties.count_or("points", 8)?,
+            radii: [properties.number_or("size-bottom", 2.0)?, properties.number_or("size-top", 1.0)?],
+            colours: self.colours_or_random(prefab, ["color-bottom", "color-top"])?,
+            has_bottom: properties.flag_or("bottom", true)?,
+            has_middle: properties.flag_or("middle", true)?,
+            has_top: properties.flag_or("top", true)?,
         };
-        self.add_frustum(order, &frustum)
+        self.add_frustum_faces(prefab, &frustum)
     }
 
-    /// At an end with no radius, that end's part is the cone's side.
-    pub(super) fn add_frustum(
-        &mut self,
-        order: &Order,
-        &Frustum { length, sides, radii, colours, parts }: &Frustum,
-    ) -> ImportResult<()> {
-        self.afford(4 * sides)?;
+    pub fn add_frustum_faces(&mut self, prefab: &Prefab, frustum: &Frustum) -> ImportResult<()> {
+        const BOTTOM: usize = 0;
+        const TOP: usize = 1;
+        let &Frustum { length, sides, radii, colours, .. } = frustum;
+        self.check_vertex_count(4 * sides)?;
         let centre = |end: usize| (DVec3::Y * length * end as f64, colours[end]);
         if sides <= 1 || radii == [0.0; 2] {
-            return self.add_shape(order, Mode::Lines, [centre(0), centre(1)]);
+            return self.add_shape(prefab, DrawMode::Lines, [centre(BOTTOM), centre(TOP)]);
         }
         let rim = |end: usize, side: usize| {
-            (around(side as f64 / sides as f64, radii[end], length * end as f64), colours[end])
+            (on_circle(side as f64 / sides as f64, radii[end], length * end as f64), colours[end])
         };
-        for (end, name) in ["bottom", "top"].into_iter().enumerate().filter(|&(end, _)| parts[2 * end]) {
-            let ring = if radii[end] == 0.0 { 1 - end } else { end };
-            let ring = (0..=sides).map(|side| rim(ring, if end == 0 { sides - side } else { side }));
-            self.add_shape(&order.part(name, 0.0), Mode::Fan, [centre(end)].into_iter().chain(ring))?;
+        for (end, name, is_wanted) in [(BOTTOM, "bottom", frustum.has_bottom), (TOP, "top", frustum.has_top)]
+        {
+            if is_wanted {
+                // At an end with no radius, the cap reaches to the other end's rim, and is the cone's side.
+                let rim_end = if radii[end] == 0.0 { TOP - end } else { end };
+                let ring =
+                    (0..=sides).map(|side| rim(rim_end, if end == BOTTOM { sides - side } else { side }));
+                let fan = [centre(end)].into_iter().chain(ring);
+                self.add_shape(&prefab.child(name, 0.0), DrawMode::TriangleFan, fan)?;
+            }
         }
-        if parts[1] && !radii.contains(&0.0) {
-            self.add_shape(
-                &order.part("middle", 0.0),
-                Mode::Strip,
-                (0..=sides).flat_map(|side| [rim(1, side), rim(0, side)]),
-            )?;
+        if frustum.has_middle && !radii.contains(&0.0) {
+            let strip = (0..=sides).flat_map(|side| [rim(TOP, side), rim(BOTTOM, side)]);
+            self.add_shape(&prefab.child("middle", 0.0), DrawMode::TriangleStrip, strip)?;
         }
         Ok(())
     }
 
-    pub(super) fn stars(&mut self, order: &Order) -> ImportResult<()> {
-        let (own, colour) = (order.properties, order.colour_or("color", [1.0; 3])?);
-        let (radius, range, lowest) = (
-            own.number_or("radius", 250.0)?,
-            own.number_or("range", 100.0)?,
-            1.0 - 2.0 * own.number_or("height-limit", 1.0)?,
-        );
-        let count = own.count_or("stars", 100)?;
-        // Those that are dropped take time too.
+    pub fn add_stars(&mut self, prefab: &Prefab) -> ImportResult<()> {
+        let colour = prefab.colour_or("color", [1.0; 3])?;
+        let radius = prefab.properties.number_or("radius", 250.0)?;
+        let depth = prefab.properties.number_or("range", 100.0)?;
+        let lowest_y = 1.0 - 2.0 * prefab.properties.number_or("height-limit", 1.0)?;
+        let count = prefab.properties.count_or("stars", 100)?;
+        // Those that are too low take time too.
         self.builder.spend(Budget::Bytes, 16 * count)?;
-        let star = |_| {
-            let (up, turn, away) = (
-                self.random.between(-1.0, 1.0),
-                self.random.share(),
-                self.random.between(radius - range, radius),
-            );
-            (up >= lowest).then(|| (around(turn, (1.0 - up * up).sqrt(), up) * away, colour))
-        };
-        let points: Vec<_> = (0..count).filter_map(star).collect();
-        self.add_shape(order, Mode::Points, points)
+        let mut points = Vec::new();
+        for _ in 0..count {
+            let y = self.random.between(-1.0, 1.0);
+            let share_around = self.random.share();
+            let distance = self.random.between(radius - depth, radius);
+            if y >= lowest_y {
+                points.push((on_circle(share_around, (1.0 - y * y).sqrt(), y) * distance, colour));
+            }
+        }
+        self.add_shape(prefab, DrawMode::Points, points)
     }
 
     /// A plain grid stands for the game's snaking strip.
-    pub(super) fn terrain(&mut self, order: &Order) -> ImportResult<()> {
-        let own = order.properties;
-        let (across, down) = (own.count_or("tiles-x", 10)?, own.count_or("tiles-z", 10)?);
-        let size =
-            DVec3::new(own.number_or("tiles-x-size", 10.0)?, 0.0, own.number_or("tiles-z-size", 10.0)?);
-        self.afford((across + 1).saturating_mul(6 * (down + 1)))?;
-        let heights = own.optional("heights").map_or(Ok(Vec::new()), Value::numbers)?;
-        let tints = own.optional("colors").map_or(Ok(Vec::new()), colours)?;
-        let corner = |index: usize| {
-            let cell = DVec3::new(
-                (index % (across + 1)) as f64 - across as f64 / 2.0,
-                0.0,
-                (index / (across + 1)) as f64 - down as f64 / 2.0,
-            );
-            let height = heights.get(index).copied().unwrap_or_else(|| self.random.between(0.0, 10.0));
-            (
-                (cell * size).with_y(height),
-                tints.get(index).or(tints.first()).copied().unwrap_or_else(|| self.random.colour()),
-            )
-        };
-        let corners: Vec<_> = (0..(across + 1) * (down + 1)).map(corner).collect();
-        let firsts = (0..down).flat_map(|row| (0..across).map(move |column| row * (across + 1) + column));
-        let steps = [0, across + 1, 1, 1, across + 1, across + 2];
-        self.add_shape(
-            order,
-            Mode::Triangles,
-            firsts.flat_map(|first| steps.map(|step| corners[first + step])),
-        )
+    pub fn add_terrain(&mut self, prefab: &Prefab) -> ImportResult<()> {
+        let properties = prefab.properties;
+        let columns = properties.count_or("tiles-x", 10)?;
+        let rows = properties.count_or("tiles-z", 10)?;
+        let tile_size = DVec3::new(
+            properties.number_or("tiles-x-size", 10.0)?,
+            0.0,
+            properties.number_or("tiles-z-size", 10.0)?,
+        );
+        self.check_vertex_count((columns + 1).saturating_mul(6 * (rows + 1)))?;
+        let heights = properties.optional("heights").map_or(Ok(Vec::new()), Value::numbers)?;
+        let colours = properties.optional("colors").map_or(Ok(Vec::new()), read_colours)?;
+
+        let mut corners = Vec::new();
+        for row in 0..=rows {
+            for column in 0..=columns {
+                let index = corners.len();
+                let in_tiles =
+                    DVec3::new(column as f64 - columns as f64 / 2.0, 0.0, row as f64 - rows as f64 / 2.0);
+                let height = heights.get(index).copied().unwrap_or_else(|| self.random.between(0.0, 10.0));
+                let colour =
+                    colours.get(index).or(colours.first()).copied().unwrap_or_else(|| self.random.colour());
+                corners.push(((in_tiles * tile_size).with_y(height), colour));
+            }
+        }
+        let stride = columns + 1;
+        let first_corners = (0..rows).flat_map(|row| (0..columns).map(move |column| row * stride + column));
+        let two_triangles = [0, stride, 1, 1, stride, stride + 1];
+        let points = first_corners.flat_map(|first| two_triangles.map(|step| corners[first + step]));
+        self.add_shape(prefab, DrawMode::Triangles, points)
     }
 
-    /// Each wraps when it leaves the box along the axis that it crosses soonest.
-    pub(super) fn particles(&mut self, order: &Order) -> ImportResult<()> {
-        let (own, range) = (order.properties, order.range(100.0)?);
-        own.ignore_fields(&["id"]);
-        let velocity = own.axes_or(&["speed-*"], DVec3::ZERO)? * TICKS_A_SECOND;
-        let crossing = ((range.max - range.min) / velocity)
-            .abs()
-            .map(|seconds| if seconds > 0.0 { seconds } else { f64::INFINITY });
-        let (axis, period) = (crossing.min_position(), crossing.min_element());
-        for (id, written) in own.entries("entities")? {
-            let pattern =
-                Entity { mode: Mode::of(own, Mode::Points)?, collides: false, ..order.pattern.clone() }
-                    .with(written)?;
-            let (id, count) = (
-                format!("{}-{}", order.prefix, id.unwrap_or_else(|| self.entities.len().to_string())),
-                self.afford(written.count_or("vertex-repeat", 0)? + 1)?,
-            );
-            let points: Vec<_> = (0..count).map(|_| self.random.within(range)).collect();
-            if !period.is_finite() || pattern.mode != Mode::Points || count > MOST_DRIFTING {
-                if period.is_finite() {
-                    self.warn(format!("these particles stand still: only points drift, and at most {MOST_DRIFTING} in one entity"), written);
+    pub fn add_particles(&mut self, prefab: &Prefab) -> ImportResult<()> {
+        let properties = prefab.properties;
+        let bounds = prefab.bounds(100.0)?;
+        properties.ignore_fields(&["id"]);
+        let flow = Flow::new(bounds, properties.axes_or(&["speed-*"], DVec3::ZERO)? * TICKS_A_SECOND);
+        for (id, written) in properties.entries("entities")? {
+            let mut template = prefab.template.clone();
+            template.mode = DrawMode::of(properties, DrawMode::Points)?;
+            template.collides = false;
+            let mut template = template.with(written)?;
+            let id = format!("{}-{}", prefab.id, id.unwrap_or_else(|| self.entity_count().to_string()));
+            let count = written.count_or("vertex-repeat", 0)? + 1;
+            self.check_vertex_count(count)?;
+            let points: Vec<_> = (0..count).map(|_| self.random.point_in(bounds)).collect();
+            if let Some(flow) = &flow {
+                if template.mode == DrawMode::Points && count <= MOST_DRIFTING {
+                    self.add_drifting(&id, template, &points, flow)?;
+                    continue;
                 }
-                self.add_entity(Some(id), Entity { vertices: points, ..pattern })?;
-                continue;
+                let message = format!(
+                    "these particles stand still: only points drift, and at most {MOST_DRIFTING} in one entity"
+                );
+                self.warn(message, written);
             }
-            let pattern = Entity {
-                colours: vec![pattern.colours.first().copied().unwrap_or_else(|| self.random.colour())],
-                ..pattern
-            };
-            for (number, point) in points.into_iter().enumerate() {
-                let edge =
-                    if velocity[axis] > 0.0 { range.max.max(range.min) } else { range.max.min(range.min) }
-                        [axis];
-                let drift = Some(Drift { velocity, first: (edge - point[axis]) / velocity[axis], period });
-                self.add_entity(
-                    Some(format!("{id}-{number}")),
-                    Entity {
-                        offset: pattern.offset + point,
-                        vertices: vec![DVec3::ZERO],
-                        drift,
-                        ..pattern.clone()
-                    },
-                )?;
-            }
+            template.vertices = points;
+            self.add_entity(Some(id), template)?;
         }
         Ok(())
     }
 
-    pub(super) fn path_lines(&mut self, order: &Order, scope: &Scope) -> ImportResult<()> {
-        let (name, colour) = (order.properties.required("path")?, order.colour_or("color", [1.0; 3])?);
-        let Some(route) = Self::find(&self.routes, &name.text()?, &scope.prefix) else {
-            self.warn(format!("there is no path {} to draw", quoted(&name.text()?)), name);
+    /// An entity for each of the `points`, all of one colour.
+    fn add_drifting(
+        &mut self,
+        id: &str,
+        mut template: Entity,
+        points: &[DVec3],
+        flow: &Flow,
+    ) -> ImportResult<()> {
+        template.colours = vec![template.colours.first().copied().unwrap_or_else(|| self.random.colour())];
+        template.vertices = vec![DVec3::ZERO];
+        for (number, &point) in points.iter().enumerate() {
+            let mut particle = template.clone();
+            particle.offset += point;
+            particle.drift = Some(flow.drift_from(point));
+            self.add_entity(Some(format!("{id}-{number}")), particle)?;
+        }
+        Ok(())
+    }
+
+    pub fn add_route_lines(&mut self, prefab: &Prefab, scope: &Scope) -> ImportResult<()> {
+        let written_id = prefab.properties.required("path")?;
+        let colour = prefab.colour_or("color", [1.0; 3])?;
+        let id = written_id.text()?;
+        let Some(route) = self.contents.routes.find(&id, &scope.prefix) else {
+            self.warn(format!("there is no path {} to draw", quoted(&id)), written_id);
             return Ok(());
         };
-        let order =
-            Order { pattern: Entity { offset: DVec3::ZERO, ..order.pattern.clone() }, ..order.clone() };
-        self.add_shape(&order, Mode::LineStrip, route.outline().into_iter().map(|point| (point, colour)))
+        // The route's points have their scope's offset already.
+        let mut unmoved = prefab.clone();
+        unmoved.template.offset = DVec3::ZERO;
+        self.add_shape(
+            &unmoved,
+            DrawMode::LineStrip,
+            route.outline().into_iter().map(|point| (point, colour)),
+        )
     }
 
     /// Six lines, 21 units tall.
-    pub(super) fn stick_figure(&mut self, order: &Order) -> ImportResult<()> {
+    pub fn add_stick_figure(&mut self, prefab: &Prefab) -> ImportResult<()> {
         const LINES: [[(f64, f64); 2]; 6] = [
             [(0.0, 10.0), (0.0, 21.0)],
             [(-2.5, 17.0), (2.5, 17.0)],
@@ -287,11 +257,65 @@ impl World<'_, '_, '_> {
             [(0.0, 10.0), (-2.5, 0.0)],
             [(0.0, 10.0), (2.5, 0.0)],
         ];
-        let (scale, colour) = (order.properties.number_or("scale", 1.0)?, self.random.colour());
-        self.add_shape(
-            order,
-            Mode::Lines,
-            LINES.as_flattened().iter().map(|&(x, y)| (DVec3::new(x, y, 0.0) * scale, colour)),
-        )
+        let scale = prefab.properties.number_or("scale", 1.0)?;
+        let colour = self.random.colour();
+        let points = LINES.as_flattened().iter().map(|&(x, y)| (DVec3::new(x, y, 0.0) * scale, colour));
+        self.add_shape(prefab, DrawMode::Lines, points)
+    }
+}
+
+/// Each face of a box around the `template`'s offset, with its name. Negative sizes make faces that look inward.
+pub fn cuboid_faces(template: &Entity, size: DVec3, revision: Revision) -> [(&'static str, Entity); 6] {
+    let [plus_z, minus_z] = match revision {
+        Revision::Earlier => ["front", "back"],
+        Revision::Later => ["back", "front"],
+    };
+    let half = size / 2.0;
+    let DVec3 { x, y, z } = half.abs();
+    // Each is a level rectangle that is turned to face outward.
+    let face = |outward: DVec3, rotation: DVec3, [a, b]: [f64; 2]| {
+        let mut face = template.clone();
+        face.offset += half * outward;
+        face.rotation = rotation;
+        face.vertices = [(a, -b), (-a, -b), (-a, b), (a, b)].map(|(x, z)| DVec3::new(x, 0.0, z)).into();
+        face
+    };
+    [
+        ("top", face(DVec3::Y, DVec3::ZERO, [x, z])),
+        ("bottom", face(DVec3::NEG_Y, DVec3::X * 180.0, [x, z])),
+        (plus_z, face(DVec3::Z, DVec3::X * 90.0, [x, y])),
+        (minus_z, face(DVec3::NEG_Z, DVec3::X * 270.0, [x, y])),
+        ("left", face(DVec3::NEG_X, DVec3::Z * 90.0, [y, z])),
+        ("right", face(DVec3::X, DVec3::Z * 270.0, [y, z])),
+    ]
+}
+
+/// Particles moving through a box. Each wraps when it leaves along the axis that it crosses soonest.
+struct Flow {
+    /// In units a second.
+    velocity: DVec3,
+    axis: usize,
+    /// Where along that axis they leave.
+    exit: f64,
+    /// The seconds that a crossing takes.
+    period: f64,
+}
+
+impl Flow {
+    /// `None` if the particles never cross the box.
+    fn new(bounds: Bounds, velocity: DVec3) -> Option<Self> {
+        let crossing_times = ((bounds.max - bounds.min) / velocity)
+            .abs()
+            .map(|seconds| if seconds > 0.0 { seconds } else { f64::INFINITY });
+        let axis = crossing_times.min_position();
+        let period = crossing_times.min_element();
+        let far_corner =
+            if velocity[axis] > 0.0 { bounds.max.max(bounds.min) } else { bounds.max.min(bounds.min) };
+        period.is_finite().then_some(Self { velocity, axis, exit: far_corner[axis], period })
+    }
+
+    fn drift_from(&self, start: DVec3) -> Drift {
+        let first_wrap = (self.exit - start[self.axis]) / self.velocity[self.axis];
+        Drift { velocity: self.velocity, first_wrap, period: self.period }
     }
 }
