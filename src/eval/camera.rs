@@ -2,17 +2,19 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
+use super::Frame;
 use crate::base::math::{Bounds, noise};
-use crate::scene::{Camera, ModelPose, Scene};
+use crate::scene::{Camera, Scene, Subject};
 
-/// From the action to the automatic camera: in front, a little to the side and above.
+/// From the subjects to the automatic camera: in front, a little to the side and above.
 const AUTOMATIC_DIRECTION: DVec3 = DVec3::new(0.4, 0.38, 1.0);
 /// At a `shake` of 1, how far the view wanders, in radians, and the camera, as a share of its distance.
 const SHAKE_ANGLE: f64 = 0.02;
 const SHAKE_SHIFT: f64 = 0.004;
-/// How much wider the automatic view is than the action.
+/// How much wider the automatic view is than its subjects.
 const AUTOMATIC_MARGIN: f64 = 1.05;
 
+/// The camera at one moment, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CameraState {
     pub position: DVec3,
@@ -31,14 +33,20 @@ pub struct CameraState {
 }
 
 impl CameraState {
-    pub fn at(scene: &Scene, t: f64, room: &mut ModelPose) -> Self {
+    pub fn at(scene: &Scene, t: f64) -> Self {
+        Self::in_frame(scene, &scene.frame(t))
+    }
+
+    pub fn in_frame(scene: &Scene, frame: &Frame) -> Self {
         let camera = &scene.camera;
-        let (centre, radius) = action(scene, t, room);
-        let automatic = Self::around(centre, radius, camera.lens, scene.style.size.aspect());
-        let locate = |target, automatic| scene.troupe().locate(target, t).unwrap_or(automatic);
-        let shot = Self {
-            position: camera.position.sample_with(t, |&target| locate(target, automatic.position)),
-            look: camera.look.sample_with(t, |&target| locate(target, automatic.look)),
+        let t = frame.time();
+        let (centre, radius) = sphere_around_subjects(scene, frame);
+        let automatic = Self::around(centre, radius, camera.framing_fov, scene.style.size.aspect());
+        let steady = Self {
+            position: camera
+                .position
+                .sample_with(t, |&target| frame.locate(target).unwrap_or(automatic.position)),
+            look: camera.look.sample_with(t, |&target| frame.locate(target).unwrap_or(automatic.look)),
             fov: camera.fov.sample(t),
             near: camera.near.unwrap_or(automatic.near),
             roll: camera.roll.sample(t),
@@ -46,7 +54,8 @@ impl CameraState {
             fade: camera.fade.sample(t),
             fog: true,
         };
-        Some(camera.shake.sample(t)).filter(|&shake| shake > 0.0).map_or(shot, |shake| shot.shaken(t, shake))
+        let shake = camera.shake.sample(t);
+        if shake > 0.0 { steady.shaken(t, shake) } else { steady }
     }
 
     /// A slow sway with a tremor on it, as from a hand.
@@ -97,20 +106,17 @@ impl CameraState {
     }
 }
 
-/// The centre and radius of a sphere around the camera's subjects.
-fn action(scene: &Scene, t: f64, room: &mut ModelPose) -> (DVec3, f64) {
-    let sphere = |subject: &crate::scene::Subject| {
+/// The centre and radius of a sphere around the camera's subjects, in world space.
+fn sphere_around_subjects(scene: &Scene, frame: &Frame) -> (DVec3, f64) {
+    let sphere = |subject: &Subject| {
         let object = &scene.objects[subject.object];
-        let origin = subject.carrier.map_or(DVec3::ZERO, |bone| {
-            scene.troupe().stance(subject.object, t, room).bones[bone].translation
-        });
-        let diagonal = (subject.bounds.max - subject.bounds.min)
-            * object.transform(t).scale
-            * object.fit.map_or(DVec3::ONE, |fit| fit.scale);
-        (
-            scene.troupe().placement(subject.object, t).transform_point3(origin + subject.bounds.centre()),
-            diagonal.length() / 2.0,
-        )
+        let origin = subject
+            .travelling_bone
+            .map_or(DVec3::ZERO, |bone| frame.pose(subject.object).bones[bone].translation);
+        let centre = frame.model_to_world(subject.object).transform_point3(origin + subject.bounds.centre());
+        let scale = object.local_transform(frame.time()).scale;
+        let diagonal = (subject.bounds.max - subject.bounds.min) * scale * object.fit_scale();
+        (centre, diagonal.length() / 2.0)
     };
     let spheres: Vec<_> = scene.camera.subjects.iter().map(sphere).collect();
     let extremes = spheres.iter().flat_map(|&(centre, radius)| [centre - radius, centre + radius]);

@@ -2,61 +2,78 @@
 
 use glam::{DAffine3, DVec3, Vec2};
 
-use super::{Evaluator, facing};
+use super::draw_list::model_to_camera;
+use super::{Evaluator, Frame, Solo};
+use crate::base::ids::ObjectId;
 use crate::base::picture::Size;
 use crate::draw::{DrawList, Lighting, PostEffects, View};
-use crate::scene::{ModelPose, Scene, Troupe};
+use crate::scene::{Scene, is_or_hangs_from};
 
 pub struct IsolatedActor<'a> {
     evaluator: Evaluator<'a>,
-    members: Vec<usize>,
+    solo: Option<Solo<'a>>,
+    /// The actor, and all that hangs from it.
+    members: Vec<ObjectId>,
 }
 
 impl<'a> IsolatedActor<'a> {
-    /// The sun of `lighting` is in the camera's space.
+    /// The sun of `lighting` is in camera space.
     pub fn new(
         scene: &'a Scene,
-        troupe: Troupe<'a>,
-        actor: usize,
+        solo: Option<Solo<'a>>,
+        actor: ObjectId,
         size: Size,
         lighting: Lighting,
-        grade: PostEffects,
+        post: PostEffects,
     ) -> Self {
-        let mut evaluator = Evaluator { troupe, ..Evaluator::new(scene) };
+        let mut evaluator = Evaluator::new(scene);
         let view = View { resolution: size, vertex_snap: false, affine: false, ..evaluator.list.view };
-        evaluator.list = DrawList { grade, ..DrawList::new(view, lighting) };
-        let members =
-            (0..scene.objects.len()).filter(|&object| troupe.line(object).any(|holder| holder == actor));
-        Self { evaluator, members: members.collect() }
+        evaluator.list = DrawList { grade: post, ..DrawList::new(view, lighting) };
+        evaluator.frame = Frame::with_solo(&scene.objects, 0.0, solo);
+        let is_member =
+            |&object: &ObjectId| is_or_hangs_from(&scene.objects, object, &|holder| holder == actor);
+        Self { evaluator, solo, members: scene.objects.keys().filter(is_member).collect() }
     }
 
-    /// The corners of all that is drawn at this moment, in the camera's space.
-    pub fn points(&self, t: f64, to_camera: DAffine3) -> Vec<DVec3> {
-        let (Evaluator { scene, troupe, .. }, mut room, mut all) =
-            (&self.evaluator, ModelPose::default(), Vec::new());
-        for &index in self.members.iter().filter(|&&index| troupe.is_visible(index, t)) {
-            let object = &scene.objects[index];
-            let placed = facing(object.billboard, troupe.placement(index, t), to_camera);
-            for (points, triangles) in object.body.surfaces(&scene.assets, troupe.stance(index, t, &mut room))
-            {
-                let mut is_new = vec![true; points.len()];
-                let used =
-                    triangles.as_flattened().iter().filter(|&&corner| std::mem::take(&mut is_new[corner]));
-                all.extend(used.map(|&corner| placed.transform_point3(points[corner])));
+    /// The corners of all that is drawn at this moment, in camera space.
+    pub fn points(&self, t: f64, world_to_camera: DAffine3) -> Vec<DVec3> {
+        let scene = self.evaluator.scene;
+        let frame = Frame::with_solo(&scene.objects, t, self.solo);
+        let mut points = Vec::new();
+        for &member in self.members.iter().filter(|&&member| frame.is_visible(member)) {
+            let object = &scene.objects[member];
+            let placed = model_to_camera(object.billboard, frame.model_to_world(member), world_to_camera);
+            for (vertices, triangles) in object.body.surfaces(&scene.assets, &frame.pose(member)) {
+                let mut is_listed = vec![false; vertices.len()];
+                for &corner in triangles.as_flattened() {
+                    if !is_listed[corner] {
+                        is_listed[corner] = true;
+                        points.push(placed.transform_point3(vertices[corner]));
+                    }
+                }
             }
         }
-        all
+        points
     }
 
-    /// The origin of the camera's space is at the middle of the picture, and nothing is further from it than `depth`.
-    /// `scale` is the pixels in one unit.
-    pub fn draw_list(&mut self, t: f64, to_camera: DAffine3, depth: f64, scale: f64) -> &DrawList {
-        let view = &mut self.evaluator.list.view;
-        (view.focal, view.near, view.far) =
-            (Vec2::splat(scale as f32), 0.5 * depth as f32, Some(4.0 * depth as f32));
-        let to_camera = DAffine3::from_translation(DVec3::Z * -2.0 * depth) * to_camera;
-        let list = self.evaluator.fill(self.members.iter().copied(), t, to_camera, None);
-        list.draws.iter_mut().for_each(|draw| draw.look.shadowed = false);
-        list
+    /// The origin of camera space is at the middle of the picture, and nothing is further from it than `depth`.
+    pub fn draw_list(
+        &mut self,
+        t: f64,
+        world_to_camera: DAffine3,
+        depth: f64,
+        pixels_per_unit: f64,
+    ) -> &DrawList {
+        let evaluator = &mut self.evaluator;
+        let view = &mut evaluator.list.view;
+        view.focal = Vec2::splat(pixels_per_unit as f32);
+        view.near = 0.5 * depth as f32;
+        view.far = Some(4.0 * depth as f32);
+        let pulled_back = DAffine3::from_translation(DVec3::Z * -2.0 * depth) * world_to_camera;
+        evaluator.frame.set_time(t);
+        evaluator.set_objects(self.members.iter().copied(), pulled_back);
+        evaluator.finish_draws();
+        evaluator.ignore_shadows();
+        &evaluator.list
     }
 }

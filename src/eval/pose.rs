@@ -3,12 +3,13 @@
 use std::fmt;
 
 use super::CameraState;
-use crate::scene::{ModelPose, Object, Scene, Target};
+use crate::base::ids::ObjectId;
+use crate::scene::{Object, Scene};
 
 impl Scene {
     /// Where everything is at `t` seconds. The time is not limited to the scene's duration.
     pub fn pose(&self, t: f64) -> Pose<'_> {
-        Pose { scene: self, t, shot: CameraState::at(self, t, &mut ModelPose::default()) }
+        Pose { scene: self, t, camera: CameraState::at(self, t) }
     }
 }
 
@@ -17,53 +18,53 @@ impl Scene {
 pub struct Pose<'a> {
     scene: &'a Scene,
     t: f64,
-    shot: CameraState,
+    camera: CameraState,
 }
 
 impl<'a> Pose<'a> {
     /// Where the camera is.
     pub fn camera_position(&self) -> [f64; 3] {
-        self.shot.position.into()
+        self.camera.position.into()
     }
 
     /// The point that the camera looks at.
     pub fn camera_look(&self) -> [f64; 3] {
-        self.shot.look.into()
+        self.camera.look.into()
     }
 
     /// The vertical field of view, in degrees.
     pub fn camera_fov(&self) -> f64 {
-        self.shot.fov
+        self.camera.fov
     }
 
     /// The actors, in the scene's order.
     pub fn actors(&self) -> impl ExactSizeIterator<Item = PosedObject<'a>> + use<'a> {
-        self.posed(0..self.scene.actor_count)
+        self.posed(self.scene.actors())
     }
 
     /// The props, in the scene's order.
     pub fn props(&self) -> impl ExactSizeIterator<Item = PosedObject<'a>> + use<'a> {
-        self.posed(self.scene.actor_count..self.scene.objects.len())
+        self.posed(self.scene.props())
     }
 
     /// The scene's own markers, and then those of its sets.
     pub fn markers(&self) -> impl ExactSizeIterator<Item = Marker<'a>> + use<'a> {
-        self.scene.markers.iter().map(|own| Marker {
-            name: &own.name,
-            kind: &own.kind,
-            position: own.position.into(),
-            facing: own.facing,
+        self.scene.markers.iter().map(|marker| Marker {
+            name: &marker.name,
+            kind: &marker.kind,
+            position: marker.position.into(),
+            facing: marker.facing,
         })
     }
 
-    fn posed(
-        self,
-        objects: std::ops::Range<usize>,
-    ) -> impl ExactSizeIterator<Item = PosedObject<'a>> + use<'a> {
-        objects.map(move |index| PosedObject {
+    fn posed<I>(self, objects: I) -> impl ExactSizeIterator<Item = PosedObject<'a>> + use<'a, I>
+    where
+        I: ExactSizeIterator<Item = ObjectId>,
+    {
+        objects.map(move |id| PosedObject {
             scene: self.scene,
-            index,
-            object: &self.scene.objects[index],
+            id,
+            object: &self.scene.objects[id],
             t: self.t,
         })
     }
@@ -79,7 +80,7 @@ pub struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
-    /// Without its `@`.
+    /// The marker's name, without its `@`.
     pub fn name(&self) -> &'a str {
         self.name
     }
@@ -89,7 +90,7 @@ impl<'a> Marker<'a> {
         self.kind
     }
 
-    /// In the world.
+    /// The marker's position in the world.
     pub fn position(&self) -> [f64; 3] {
         self.position
     }
@@ -104,7 +105,7 @@ impl<'a> Marker<'a> {
 #[derive(Clone, Copy)]
 pub struct PosedObject<'a> {
     scene: &'a Scene,
-    index: usize,
+    id: ObjectId,
     object: &'a Object,
     t: f64,
 }
@@ -117,39 +118,46 @@ impl<'a> PosedObject<'a> {
 
     /// Where its model's origin is.
     pub fn position(&self) -> [f64; 3] {
-        self.scene.troupe().frame(Target::Object(self.index), self.t).translation.into()
+        self.scene.frame(self.t).object_to_world(self.id).translation.into()
     }
 
     /// False while its path hides it, or hides what it is attached to.
     pub fn is_visible(&self) -> bool {
-        self.scene.troupe().is_visible(self.index, self.t)
+        self.scene.frame(self.t).is_visible(self.id)
     }
 
     /// Each bone's name and the position of its head, in the skeleton's order.
     pub fn bones(&self) -> Vec<(&'a str, [f64; 3])> {
-        let heads = self.scene.troupe().bone_heads(self.index, self.t, &mut ModelPose::default());
+        let heads = self.scene.frame(self.t).bone_heads(self.id);
         self.object.bones().iter().zip(heads).map(|(bone, head)| (bone.name.as_str(), head.into())).collect()
     }
 
     /// The skinned vertices, in the model's order, without those of hidden meshes.
     pub fn vertices(&self) -> Vec<[f64; 3]> {
-        let (assets, body, placement) =
-            (&self.scene.assets, &self.object.body, self.scene.troupe().placement(self.index, self.t));
-        let skinned =
-            body.skinned(assets, self.scene.troupe().stance(self.index, self.t, &mut ModelPose::default()));
+        let assets = &self.scene.assets;
+        let body = &self.object.body;
+        let frame = self.scene.frame(self.t);
         let mut vertices = Vec::new();
-        for (piece, skinned) in body.pieces.iter().zip(skinned) {
-            let slots = assets.meshes[piece.mesh].slots.iter();
-            vertices.extend(piece.sources.iter().zip(slots.map(|&slot| skinned[slot as usize])));
+        for (submesh, skinned) in
+            body.submeshes.iter().zip(body.skinned_vertices(assets, &frame.pose(self.id)))
+        {
+            let slots = assets.meshes[submesh.mesh].slots.iter();
+            vertices.extend(submesh.model_vertices.iter().zip(slots.map(|&slot| skinned[slot as usize])));
         }
-        vertices.sort_by_key(|&(source, _)| source);
-        vertices.dedup_by_key(|&mut (source, _)| source);
-        vertices.into_iter().map(|(_, vertex)| placement.transform_point3(vertex).into()).collect()
+        vertices.sort_by_key(|&(number, _)| number);
+        vertices.dedup_by_key(|&mut (number, _)| number);
+        let model_to_world = frame.model_to_world(self.id);
+        vertices.into_iter().map(|(_, vertex)| model_to_world.transform_point3(vertex).into()).collect()
     }
 
     /// How many triangles its faces make.
     pub fn triangle_count(&self) -> usize {
-        self.object.body.pieces.iter().map(|piece| self.scene.assets.meshes[piece.mesh].triangles.len()).sum()
+        self.object
+            .body
+            .submeshes
+            .iter()
+            .map(|submesh| self.scene.assets.meshes[submesh.mesh].triangles.len())
+            .sum()
     }
 
     /// The names of its model's meshes, which `hide` takes.
@@ -164,13 +172,18 @@ impl<'a> PosedObject<'a> {
 
     /// The names of its clips, in the order of their numbers.
     pub fn clip_names(&self) -> Vec<&'a str> {
-        self.object.clip_names.iter().map(String::as_str).collect()
+        self.object.clips.names.iter().map(String::as_str).collect()
     }
 
     /// Pairs of a bone of its motion and the bone of its own that follows it. Empty if the motion fits as it is.
     pub fn bone_map(&self) -> Vec<(&'a str, &'a str)> {
         let bones = self.object.bones();
-        self.object.bone_map.iter().map(|(from, to)| (from.as_str(), bones[*to].name.as_str())).collect()
+        self.object
+            .clips
+            .bone_map
+            .iter()
+            .map(|(from, to)| (from.as_str(), bones[*to].name.as_str()))
+            .collect()
     }
 }
 

@@ -207,7 +207,7 @@ impl<'a> Film<'a> {
             resolution: style.resolution,
             size: style.size,
             filter: style.filter,
-            is_transparent: self.scene.world.grade.is_transparent,
+            is_transparent: self.scene.world.post.is_transparent,
             fps: self.scene.fps(),
             frame_count: times.frames.len() as u32,
         };

@@ -4,7 +4,6 @@
 //! The sink itself is then handed their bytes one frame at a time, in order.
 
 mod atomic_file;
-#[cfg_attr(not(test), expect(dead_code, reason = "`golden`, `edit` and `export` do not call it yet"))]
 pub mod file;
 mod gif;
 mod paths;

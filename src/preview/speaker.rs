@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use rodio::cpal::{self, ErrorKind};
 use rodio::{DeviceSinkBuilder, DeviceSinkError, MixerDeviceSink};
@@ -11,12 +12,14 @@ use crate::sound::{RATE, Soundtrack};
 
 #[derive(Default)]
 enum Device {
-    /// Until there is first something to hear.
+    /// The device is not opened until there is first something to hear.
     #[default]
     Unopened,
     Open {
+        /// The sound stops when this is dropped.
         _sink: MixerDeviceSink,
     },
+    /// The device could not be opened, or has failed. It is not tried again.
     Lost,
 }
 
@@ -24,20 +27,21 @@ enum Device {
 pub struct Speaker {
     playing: Playing,
     device: Device,
-    /// Set from the device's own thread.
-    fault: Arc<OnceLock<String>>,
+    /// Why the device has failed. It is set from the device's own thread.
+    device_error: Arc<OnceLock<String>>,
 }
 
 impl Speaker {
-    /// `now` is `None` for silence. An error, given once, is why there will be no sound.
-    pub fn follow(&mut self, now: Option<(&Arc<Soundtrack>, f64)>) -> Result<(), String> {
-        let now = now.filter(|(track, _)| !track.voices.is_empty());
-        steer(&self.playing, now);
-        match (&self.device, self.fault.get()) {
-            (Device::Unopened, _) if now.is_some() => {
+    /// `playhead` is a soundtrack and a time in it, or `None` for silence. An error, which is given only once, says why
+    /// there will be no sound.
+    pub fn follow(&mut self, playhead: Option<(&Arc<Soundtrack>, f64)>) -> Result<(), String> {
+        let playhead = playhead.filter(|(track, _)| !track.voices.is_empty());
+        steer(&self.playing, playhead);
+        match (&self.device, self.device_error.get()) {
+            (Device::Unopened, _) if playhead.is_some() => {
                 self.device = Device::Lost;
-                let _sink = self.open().map_err(|cause| format!("there is no sound: {cause}"))?;
-                self.device = Device::Open { _sink };
+                let sink = self.open().map_err(|cause| format!("there is no sound: {cause}"))?;
+                self.device = Device::Open { _sink: sink };
             }
             // A device that has gone reports it without end, so it is closed.
             (Device::Open { .. }, Some(cause)) => {
@@ -50,11 +54,14 @@ impl Speaker {
     }
 
     fn open(&self) -> Result<MixerDeviceSink, DeviceSinkError> {
-        let fault = Arc::clone(&self.fault);
+        let device_error = Arc::clone(&self.device_error);
         let on_error = move |error: cpal::Error| {
-            if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied)
-            {
-                fault.get_or_init(|| error.to_string());
+            let is_harmless = matches!(
+                error.kind(),
+                ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied
+            );
+            if !is_harmless {
+                device_error.get_or_init(|| error.to_string());
             }
         };
         let mut sink = DeviceSinkBuilder::from_default_device()?
@@ -79,7 +86,7 @@ impl rodio::Source for Stream {
         const { NonZero::new(RATE).unwrap() }
     }
 
-    fn total_duration(&self) -> Option<std::time::Duration> {
+    fn total_duration(&self) -> Option<Duration> {
         None
     }
 }

@@ -7,80 +7,94 @@ use crate::scene::Scene;
 pub const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 
 /// How long the film's whole frames last, in seconds.
-pub fn length(scene: &Scene) -> f64 {
-    f64::from(scene.frame_count()) / scene.fps()
+pub fn film_length(scene: &Scene) -> f64 {
+    scene.time_of(scene.frame_count())
 }
 
 pub struct Transport {
-    /// In the scene's seconds. Kept as it is when a reload shortens the film, in case the next one lengthens it.
-    clock: f64,
+    /// In the scene's seconds. It is kept when a reload shortens the film, in case the next one lengthens it.
+    playhead: f64,
     /// The window's time at the last advance, while playing.
     advanced_at: Option<f64>,
-    playing: bool,
-    pub looping: bool,
+    is_playing: bool,
+    pub is_looping: bool,
+    /// One of `SPEEDS`.
     pub speed: f64,
 }
 
 impl Transport {
     pub fn new(paused_at: Option<f64>) -> Self {
         Self {
-            clock: paused_at.unwrap_or(0.0),
+            playhead: paused_at.unwrap_or(0.0),
             advanced_at: None,
-            playing: paused_at.is_none(),
-            looping: true,
+            is_playing: paused_at.is_none(),
+            is_looping: true,
             speed: 1.0,
         }
     }
 
     pub fn is_playing(&self) -> bool {
-        self.playing
+        self.is_playing
     }
 
-    pub fn frame(&self, scene: &Scene) -> u32 {
-        ((self.clock * scene.fps() + 1e-6) as u32).min(scene.frame_count() - 1)
+    /// The number of the frame that shows, from 0.
+    pub fn frame_number(&self, scene: &Scene) -> u32 {
+        // A playhead that was put on a frame must not be a hair before it.
+        ((self.playhead * scene.fps() + 1e-6) as u32).min(scene.frame_count() - 1)
     }
 
+    /// The time of the frame that shows, in seconds.
     pub fn time(&self, scene: &Scene) -> f64 {
-        f64::from(self.frame(scene)) / scene.fps()
+        scene.time_of(self.frame_number(scene))
     }
 
-    pub fn toggle(&mut self, scene: &Scene) {
-        if !self.playing && self.frame(scene) == scene.frame_count() - 1 {
-            self.clock = 0.0;
+    /// Playing from the last frame starts again at the first.
+    pub fn play_or_pause(&mut self, scene: &Scene) {
+        if !self.is_playing && self.frame_number(scene) == scene.frame_count() - 1 {
+            self.playhead = 0.0;
         }
-        (self.playing, self.advanced_at) = (!self.playing, None);
+        self.is_playing = !self.is_playing;
+        self.advanced_at = None;
     }
 
     /// Pauses at this frame, or at the nearer end.
-    pub fn seek(&mut self, frame: i64, scene: &Scene) {
-        self.playing = false;
-        self.clock = frame.clamp(0, i64::from(scene.frame_count()) - 1) as f64 / scene.fps();
+    pub fn seek(&mut self, frame_number: i64, scene: &Scene) {
+        self.is_playing = false;
+        self.playhead = frame_number.clamp(0, i64::from(scene.frame_count()) - 1) as f64 / scene.fps();
     }
 
+    /// Pauses this many frames on. While looping, it goes round from either end to the other.
     pub fn step(&mut self, frames: i64, scene: &Scene) {
-        let frame = i64::from(self.frame(scene)) + frames;
-        self.seek(if self.looping { frame.rem_euclid(scene.frame_count().into()) } else { frame }, scene);
+        let mut frame_number = i64::from(self.frame_number(scene)) + frames;
+        if self.is_looping {
+            frame_number = frame_number.rem_euclid(scene.frame_count().into());
+        }
+        self.seek(frame_number, scene);
     }
 
     /// Goes this many places up the list of speeds.
     pub fn shift_speed(&mut self, places: isize) {
-        let place = SPEEDS.iter().position(|&speed| speed == self.speed).unwrap_or(0);
-        self.speed = SPEEDS[place.saturating_add_signed(places).min(SPEEDS.len() - 1)];
+        let index = SPEEDS.iter().position(|&speed| speed == self.speed).unwrap_or(0);
+        self.speed = SPEEDS[index.saturating_add_signed(places).min(SPEEDS.len() - 1)];
     }
 
     /// Catches up with the window's time `now`. Gives the wait until the next frame, unless it is paused.
     pub fn advance(&mut self, now: f64, scene: &Scene) -> Option<Duration> {
-        if !self.playing {
+        if !self.is_playing {
             return None;
         }
-        let length = length(scene);
-        self.clock = self.clock.max(0.0) + (now - self.advanced_at.replace(now).unwrap_or(now)) * self.speed;
-        if self.clock >= length && !self.looping {
+        let elapsed = now - self.advanced_at.unwrap_or(now);
+        self.advanced_at = Some(now);
+        self.playhead = self.playhead.max(0.0) + elapsed * self.speed;
+
+        let length = film_length(scene);
+        if self.playhead >= length && !self.is_looping {
             self.seek(i64::MAX, scene);
             return None;
         }
-        self.clock %= length;
-        let next = f64::from(self.frame(scene) + 1) / scene.fps();
-        Duration::try_from_secs_f64((next - self.clock) / self.speed).ok().or(Some(Duration::ZERO))
+        self.playhead %= length;
+        let next_frame_time = scene.time_of(self.frame_number(scene) + 1);
+        let wait = (next_frame_time - self.playhead) / self.speed;
+        Some(Duration::try_from_secs_f64(wait).unwrap_or(Duration::ZERO))
     }
 }

@@ -1,29 +1,70 @@
-//! Watches the film, and says what is wrong with it.
+//! Draws a sample of a film's frames, and says what is wrong with the film.
 //!
-//! Each check would rather miss a fault than cry wolf, so its thresholds are set where a person would notice.
+//! Each check is one file, named for the code that it reports, and one line of [`CHECKS`]. Checks that follow the same
+//! data share a folder and a line. A check would rather miss a fault than report a false one, so its thresholds are
+//! set where a person would notice.
 
-mod blank;
-mod excuses;
-mod facing;
+mod blank_frame;
+mod camera_inside;
+mod finding;
 mod footwork;
-mod inside;
+mod frustum;
+mod inside_out;
 mod keys;
-mod notes;
+mod never_seen;
+mod phrases;
+mod rig_key;
+mod samples;
 mod shells;
-mod sight;
-mod stretch;
-mod viewing;
-mod walls;
+mod skin_stretch;
+mod statistics;
+mod through_wall;
+mod why_unseen;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
-use notes::Note;
-use viewing::Viewing;
-
+use self::finding::FaultFinding;
+use self::samples::SampledFilm;
 use crate::base::diagnostic::{Diagnostics, Fault, Report, listed_in_full, nearest, quoted};
 use crate::base::error::{Error, Result};
 use crate::scene::Scene;
+
+type Check = fn(&SampledFilm) -> Vec<FaultFinding>;
+
+/// Findings are sorted by their places, and this order breaks the ties.
+const CHECKS: &[Check] = &[
+    never_seen::check,
+    blank_frame::check,
+    camera_inside::check,
+    through_wall::check,
+    inside_out::check,
+    footwork::check,
+    keys::check,
+    skin_stretch::check,
+];
+
+impl Scene {
+    /// Draws a sample of the frames, and looks for faults such as an actor out of sight or feet that slide.
+    pub fn review(&self) -> Review {
+        self.review_until(&AtomicBool::new(false))
+    }
+
+    /// Once `stop` is set, this returns soon with a result that means nothing.
+    pub(crate) fn review_until(&self, stop: &AtomicBool) -> Review {
+        let film = SampledFilm::new(self, stop);
+        let mut report = Report::after(self.diagnostics().clone());
+        for check in CHECKS {
+            if film.is_stopped() {
+                break;
+            }
+            for finding in check(&film) {
+                finding.add_unless_allowed(&mut report, self);
+            }
+        }
+        Review { diagnostics: report.finish(), shots: film.shot_summaries() }
+    }
+}
 
 /// What watching a scene's film has found.
 ///
@@ -39,60 +80,13 @@ pub struct Review {
     shots: Vec<ShotSummary>,
 }
 
-/// The film from one cut to the next.
-#[derive(Clone, Debug)]
-pub struct ShotSummary {
-    span: Range<f64>,
-    /// For each actor.
-    shares: Vec<f64>,
-}
-
-impl ShotSummary {
-    /// In seconds.
-    pub fn span(&self) -> Range<f64> {
-        self.span.clone()
-    }
-
-    /// How much of the picture the actor of this number covers on average, from 0 to 1.
-    pub fn share(&self, actor: usize) -> f64 {
-        self.shares.get(actor).copied().unwrap_or(0.0)
-    }
-}
-
-impl Scene {
-    /// Draws a sample of the frames, and looks for faults such as an actor out of sight or feet that slide.
-    pub fn review(&self) -> Review {
-        self.review_until(&AtomicBool::new(false))
-    }
-
-    /// Once `stop` is set it returns soon, with a result that means nothing.
-    pub(crate) fn review_until(&self, stop: &AtomicBool) -> Review {
-        let viewing = Viewing::new(self, stop);
-        let checks: [&dyn Fn() -> Vec<Note>; 8] = [
-            &|| sight::check(&viewing),
-            &|| blank::check(&viewing),
-            &|| inside::check(&viewing),
-            &|| walls::check(&viewing),
-            &|| facing::check(&viewing),
-            &|| footwork::check(&viewing),
-            &|| keys::check(self),
-            &|| stretch::check(&viewing),
-        ];
-        let mut report = Report::after(self.diagnostics().clone());
-        for check in checks.into_iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
-            check().into_iter().for_each(|note| note.add_to(&mut report, self));
-        }
-        Review { diagnostics: report.finish(), shots: viewing.shots() }
-    }
-}
-
 impl Review {
-    /// Those from loading, and a note for each fault that the scene does not `allow`.
+    /// The diagnostics from loading, and a note for each fault that the scene does not `allow`.
     pub fn diagnostics(&self) -> &Diagnostics {
         &self.diagnostics
     }
 
-    /// In order. There is at least one.
+    /// The film's shots, in order. There is at least one.
     pub fn shots(&self) -> &[ShotSummary] {
         &self.shots
     }
@@ -100,23 +94,52 @@ impl Review {
     /// Makes the faults with this code errors. `all` stands for every fault's code.
     pub fn deny(mut self, code: &str) -> Result<Self> {
         let code = code.trim().to_ascii_lowercase().replace('_', "-");
-        let codes: Vec<_> = Fault::CODES.iter().map(|&(code, _)| code).collect();
-        if code != "all" && !codes.contains(&code.as_str()) {
-            let advice = nearest(&code, codes.iter().copied()).map_or_else(
-                || {
-                    format!(
-                        "give `all` or one of {}; to fail on warnings, use `--strict`",
-                        listed_in_full(codes.iter().copied())
-                    )
-                },
-                |meant| format!("did you mean {}?", quoted(meant)),
-            );
-            return Err(Error::usage(format!(
-                "{} is not a code that can be denied; {advice}",
-                quoted(&code)
-            )));
+        if code == "all" {
+            self.diagnostics.make_errors(is_fault_code);
+        } else if is_fault_code(&code) {
+            self.diagnostics.make_errors(|other| other == code);
+        } else {
+            return Err(cannot_deny(&code));
         }
-        self.diagnostics.make_errors(|own| own == code || code == "all" && codes.contains(&own));
         Ok(self)
+    }
+}
+
+fn fault_codes() -> impl Iterator<Item = &'static str> + Clone {
+    Fault::CODES.iter().map(|&(code, _)| code)
+}
+
+fn is_fault_code(code: &str) -> bool {
+    fault_codes().any(|known| known == code)
+}
+
+fn cannot_deny(code: &str) -> Error {
+    let advice = match nearest(code, fault_codes()) {
+        Some(meant) => format!("did you mean {}?", quoted(meant)),
+        None => format!(
+            "give `all` or one of {}; to fail on warnings, use `--strict`",
+            listed_in_full(fault_codes())
+        ),
+    };
+    Error::usage(format!("{} is not a code that can be denied; {advice}", quoted(code)))
+}
+
+/// The film from one cut to the next.
+#[derive(Clone, Debug)]
+pub struct ShotSummary {
+    span: Range<f64>,
+    /// Each actor's mean share of the picture.
+    shares: Vec<f64>,
+}
+
+impl ShotSummary {
+    /// The shot's start and end, in seconds.
+    pub fn span(&self) -> Range<f64> {
+        self.span.clone()
+    }
+
+    /// How much of the picture the actor of this number covers on average, from 0 to 1.
+    pub fn share(&self, actor: usize) -> f64 {
+        self.shares.get(actor).copied().unwrap_or(0.0)
     }
 }

@@ -7,16 +7,24 @@ use crate::anim::Curve;
 use crate::json::Place;
 
 pub struct Light {
-    /// Its points are in this one's space.
+    /// What it is attached to. Its position, and a point that it looks at, are in that holder's space.
     pub holder: Option<Target>,
     pub position: Curve<DVec3>,
-    /// What a spot light looks at, where `Automatic` is straight ahead of its holder, or else down; and its cone's full
-    /// angle, in degrees.
-    pub spot: Option<(Curve<Target>, Curve<f64>)>,
+    /// `None` for a point light.
+    pub cone: Option<SpotCone>,
     pub colour: Curve<DVec3>,
     pub intensity: Curve<f64>,
+    /// Metres.
     pub range: Curve<f64>,
+    /// The share of its intensity that it may lose, from 0 to 1.
     pub flicker: f64,
     #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "it is how the window picks one"))]
     pub place: Option<Place>,
+}
+
+pub struct SpotCone {
+    /// `Target::Automatic` is straight ahead of the light's holder, or else down.
+    pub look: Curve<Target>,
+    /// From edge to edge, in degrees.
+    pub angle: Curve<f64>,
 }

@@ -8,43 +8,46 @@ mod object;
 mod performance;
 mod provenance;
 mod surface;
+mod target;
+mod transform;
+mod world;
 
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use body::{Body, Joint, ModelPose, Submesh};
-pub(crate) use camera::{Camera, Subject, Target};
-use glam::DVec3;
-pub(crate) use light::Light;
-pub(crate) use marker::Marker;
-pub(crate) use object::{Object, Scenery};
-pub(crate) use performance::{Acting, Constraint, ConstraintKind, Troupe};
-pub(crate) use provenance::{NamedClip, Provenance};
-pub(crate) use surface::{Billboard, Lines, MaterialOverride, Solidity};
-
+pub(crate) use self::body::{Body, Joint, ModelPose, Submesh};
+pub(crate) use self::camera::{Camera, Subject};
+pub(crate) use self::light::{Light, SpotCone};
+pub(crate) use self::marker::Marker;
+pub(crate) use self::object::{Object, Objects, Role, Scenery, is_or_hangs_from};
+pub(crate) use self::performance::{ClipCatalogue, Constraint, ConstraintKind, NamedClip, Performance};
+pub(crate) use self::provenance::Provenance;
+pub(crate) use self::surface::{Billboard, Lines, MaterialOverride, Solidity};
+pub(crate) use self::target::Target;
+pub(crate) use self::transform::AnimatedTransform;
+pub(crate) use self::world::{Style, World};
 use crate::base::diagnostic::{Diagnostics, listed, quoted};
 use crate::base::error::{Error, Result};
-use crate::base::picture::{Filter, Scaler, Size};
-use crate::draw::{Assets, Caption, Fog, PostEffects};
+use crate::base::ids::{ObjectId, TiVec};
+use crate::draw::{Assets, Caption};
 use crate::sound::Soundtrack;
 
 /// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
 pub struct Scene {
     /// The actors, then the props.
-    pub(crate) objects: Vec<Object>,
-    pub(crate) actor_count: usize,
+    pub(crate) objects: TiVec<ObjectId, Object>,
     pub(crate) assets: Arc<Assets>,
     pub(crate) camera: Camera,
     pub(crate) world: World,
     pub(crate) lights: Vec<Light>,
     pub(crate) markers: Vec<Marker>,
-    /// Each with the span in which it shows.
+    /// The subtitles, each with the seconds in which it shows.
     pub(crate) captions: Vec<(Range<f64>, Arc<Caption>)>,
     pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,
-    pub(crate) origin: Provenance,
+    pub(crate) provenance: Provenance,
     pub(crate) duration: f64,
     pub(crate) fps: f64,
     pub(crate) files: Vec<PathBuf>,
@@ -53,57 +56,26 @@ pub struct Scene {
     pub(crate) diagnostics: Diagnostics,
 }
 
-pub(crate) struct World {
-    pub background: [u8; 3],
-    pub ambient: f32,
-    /// Toward the sun, and as long as it is strong.
-    pub sun: DVec3,
-    pub fog: Option<Fog>,
-    /// An index into the assets' meshes.
-    pub sky: Option<usize>,
-    pub affine: bool,
-    /// Without what changes from frame to frame.
-    pub grade: PostEffects,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Style {
-    /// Of the output. Its shape is the view's.
-    pub size: Size,
-    /// What is drawn, before it is scaled to `size`.
-    pub resolution: Size,
-    /// For textures and for that scaling.
-    pub filter: Filter,
-    pub vertex_snap: bool,
-    /// Video is encoded for speed alone.
-    pub is_draft: bool,
-}
-
-impl Style {
-    pub fn scaler(&self) -> Scaler {
-        Scaler::new(self.resolution, self.size, self.filter)
-    }
-}
-
 pub(crate) fn frame_count(duration: f64, fps: f64) -> f64 {
     (duration * fps).round().max(1.0)
 }
 
 impl Scene {
-    pub(crate) fn troupe(&self) -> Troupe<'_> {
-        Troupe::new(&self.objects)
+    pub(crate) fn actors(&self) -> impl ExactSizeIterator<Item = ObjectId> + Clone + use<> {
+        (0..self.objects.raw.partition_point(Object::is_actor)).map(ObjectId::from)
     }
 
-    /// The actor of this name, or else the first.
-    pub(crate) fn actor(&self, name: Option<&str>) -> Result<usize> {
-        let names = || self.objects[..self.actor_count].iter().map(|actor| actor.name.as_str());
-        names().position(|own| name.is_none_or(|name| name == own)).ok_or_else(|| match name {
-            Some(name) if self.actor_count > 0 => Error::failed(format!(
-                "there is no actor {}; the actors are {}",
-                quoted(name),
-                listed(names())
-            )),
-            _ => Error::failed("the scene has no actors"),
+    pub(crate) fn props(&self) -> impl ExactSizeIterator<Item = ObjectId> + Clone + use<> {
+        (self.actors().len()..self.objects.len()).map(ObjectId::from)
+    }
+
+    /// The actor of this name, or the first if no name is given.
+    pub(crate) fn actor(&self, name: Option<&str>) -> Result<ObjectId> {
+        let Some(first) = self.actors().next() else { return Err(Error::failed("the scene has no actors")) };
+        let Some(name) = name else { return Ok(first) };
+        self.actors().find(|&actor| self.objects[actor].name == name).ok_or_else(|| {
+            let names = listed(self.actors().map(|actor| self.objects[actor].name.as_str()));
+            Error::failed(format!("there is no actor {}; the actors are {names}", quoted(name)))
         })
     }
 
@@ -130,7 +102,7 @@ impl Scene {
         &self.diagnostics
     }
 
-    /// In seconds.
+    /// The length of the film, in seconds.
     pub fn duration(&self) -> f64 {
         self.duration
     }

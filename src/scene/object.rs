@@ -4,153 +4,57 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Acting, Billboard, Body, MaterialOverride, ModelPose, NamedClip, Provenance, Target};
-use crate::anim::{Bone, Clip, Curve, LocalPose, Skeleton};
+use super::{
+    AnimatedTransform, Billboard, Body, ClipCatalogue, MaterialOverride, ModelPose, Performance, Provenance,
+    Target,
+};
+use crate::anim::{Bone, Curve, LocalPose, Skeleton};
+use crate::base::ids::{ObjectId, TiSlice};
 use crate::base::math::{Transform, rotation_from_degrees};
-use crate::rigging::{Humanoid, recognise};
+
+/// All of a scene's objects: the actors, and then the props.
+pub type Objects = TiSlice<ObjectId, Object>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Actor,
+    Prop,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Actor => "actor",
+            Self::Prop => "prop",
+        }
+    }
+}
 
 pub struct Object {
     pub name: String,
+    pub role: Role,
     pub body: Arc<Body>,
-    /// An index into the scene's assets. It replaces the pieces' own.
-    pub texture: Option<usize>,
     pub skeleton: Arc<Skeleton>,
-    pub clip: Option<Arc<Clip>>,
-    /// The clips that `animation` can name.
-    pub clip_names: Arc<[String]>,
-    /// Which of the motion's bones moves which of the skeleton's, where that is not by name.
-    pub bone_map: Arc<[(String, usize)]>,
+    /// Replaces the textures of the body's submeshes.
+    pub texture: Option<usize>,
+    /// Overrides the materials of the body's submeshes.
+    pub material: MaterialOverride,
+    pub billboard: Billboard,
+    /// The radius of its blob shadow, in model space.
+    pub shadow_radius: Option<f64>,
+    pub scenery: Scenery,
     /// The centre of the rest bounds, in model space.
     pub centre: DVec3,
-    /// What `height` does to the model before it is placed.
+    /// From model space to the object's space: the scale and lift that give it its `height`.
     pub fit: Option<Transform>,
-    pub position: DVec3,
-    /// Degrees.
-    pub rotation: DVec3,
-    pub scale: DVec3,
-    /// Replaces `position`.
-    pub path: Option<Curve<DVec3>>,
-    /// Replaces the Y of `rotation`.
-    pub heading: Option<Curve<f64>>,
-    /// These replace `rotation` and `scale`.
-    pub turning: Option<Curve<DVec3>>,
-    pub scaling: Option<Curve<DVec3>>,
-    /// Steps between 0 and 1.
-    pub visible: Option<Curve<f64>>,
-    /// The height of the floor under it, if it is anchored. It is added to its Y.
-    pub ground: Option<Curve<f64>>,
-    pub scenery: Scenery,
-    /// For a prop of a set, from the level's space to the world.
-    pub stage: Option<DAffine3>,
-    /// The times of its path's keys as they were written, in order. A steered heading has many more.
-    pub key_times: Vec<f64>,
-    /// What it is attached to: an object or a bone. These form no cycle.
-    pub holder: Option<Target>,
-    pub acting: Acting,
-    /// Poses a second, if they are stepped.
-    pub pose_rate: Option<f64>,
-    /// The radius of its shadow, in model space.
-    pub shadow: Option<f64>,
-    /// It overrides the pieces' own.
-    pub finish: MaterialOverride,
-    pub billboard: Billboard,
-    pub origin: Provenance,
-    /// Those that it plays in the film, each once.
-    pub played_clips: Vec<NamedClip>,
-    /// One for each of `clip_names`, if the loader was asked for them.
-    pub all_clips: Vec<NamedClip>,
-}
-
-impl Object {
-    pub fn bones(&self) -> &[Bone] {
-        self.skeleton.bones()
-    }
-
-    /// Whether its pose is more than one clip's.
-    pub fn is_directed(&self) -> bool {
-        let Acting { timeline, planting, constraints } = &self.acting;
-        timeline.is_some() || planting.is_some() || !constraints.is_empty() || self.pose_rate.is_some()
-    }
-
-    /// Whether its bones and morphs stay as they are.
-    pub fn is_rigid(&self) -> bool {
-        self.played_clips.is_empty() && self.acting.constraints.is_empty()
-    }
-
-    /// Whether it stays where it is put.
-    pub fn is_fixed(&self) -> bool {
-        self.is_rigid() && self.holder.is_none() && !self.travels()
-    }
-
-    /// Whether its own transform changes, but for root motion.
-    pub fn travels(&self) -> bool {
-        self.path_times().next().is_some() || self.scenery.spin != DVec3::ZERO
-    }
-
-    /// The moment of its path that shows at `t`.
-    pub fn path_time(&self, t: f64) -> f64 {
-        match (self.scenery.loop_from, self.key_times.last()) {
-            (Some(start), Some(&end)) if t >= end && end > start => start + (t - start) % (end - start),
-            _ => t,
-        }
-    }
-
-    pub fn humanoid(&self) -> Option<Humanoid> {
-        recognise(&self.skeleton, &self.body.skin)
-    }
-
-    /// Of the keys of its path.
-    pub fn path_times(&self) -> impl Iterator<Item = f64> {
-        let vectors = [&self.path, &self.turning, &self.scaling].into_iter().flatten().flat_map(Curve::times);
-        let ground = self.ground.iter().filter(|ground| ground.keys().len() > 1);
-        vectors
-            .chain([&self.heading, &self.visible].into_iter().flatten().chain(ground).flat_map(Curve::times))
-    }
-
-    /// Its own position, rotation and scale, with any root motion.
-    pub fn transform(&self, t: f64) -> Transform {
-        let along = self.path_time(t);
-        let at =
-            |curve: &Option<Curve<DVec3>>, still| curve.as_ref().map_or(still, |curve| curve.sample(along));
-        let (angles, scale) = (at(&self.turning, self.rotation), at(&self.scaling, self.scale));
-        let rotation = rotation_from_degrees(
-            self.heading.as_ref().map_or(angles, |heading| angles.with_y(heading.sample(along)))
-                + self.scenery.spin * t,
-        );
-        let mut translation = at(&self.path, self.position);
-        translation.y += self.ground.as_ref().map_or(0.0, |ground| ground.sample(t));
-        if let Some(timeline) = &self.acting.timeline {
-            translation +=
-                rotation * (timeline.travel(t) * scale * self.fit.map_or(DVec3::ONE, |fit| fit.scale));
-        }
-        Transform { translation, rotation, scale }
-    }
-
-    /// The moment whose pose shows at `t`.
-    pub fn pose_time(&self, t: f64) -> f64 {
-        // A frame that falls on a step must not be a hair before it.
-        self.pose_rate.map_or(t, |rate| (t * rate + 1e-6).floor() / rate)
-    }
-
-    /// Poses it by its clips alone.
-    pub fn play(&self, t: f64, room: &mut ModelPose) {
-        self.pose_with(room, |pose| match (&self.acting.timeline, &self.clip) {
-            (Some(timeline), _) => timeline.apply(&self.skeleton, t, pose),
-            (None, Some(clip)) => pose.apply(clip, clip.time(t)),
-            (None, None) => {}
-        });
-    }
-
-    /// `change` is given the pose at rest.
-    pub fn pose_with(&self, room: &mut ModelPose, change: impl FnOnce(&mut LocalPose)) {
-        let pose = &mut room.local;
-        pose.bones.clear();
-        pose.bones.extend(self.bones().iter().map(|bone| bone.rest));
-        pose.morphs.clear();
-        pose.morphs.extend(self.body.morphs.iter().map(|&(_, weight)| weight));
-        change(pose);
-        self.skeleton.chain(&pose.bones, &mut room.bones);
-    }
+    pub transform: AnimatedTransform,
+    /// For a prop of a set, from the level's space to world space.
+    pub set_to_world: Option<DAffine3>,
+    /// The object or bone that it is attached to, from each key's time on. Holders form no cycle.
+    pub holder: Option<Curve<Target>>,
+    pub performance: Performance,
+    pub clips: ClipCatalogue,
+    pub provenance: Provenance,
 }
 
 /// What a prop may have and an actor may not.
@@ -162,4 +66,103 @@ pub struct Scenery {
     pub loop_from: Option<f64>,
     pub draw_range: Option<f64>,
     pub is_backdrop: bool,
+}
+
+impl Object {
+    pub fn bones(&self) -> &[Bone] {
+        self.skeleton.bones()
+    }
+
+    pub fn is_actor(&self) -> bool {
+        self.role == Role::Actor
+    }
+
+    pub fn is_in_set(&self) -> bool {
+        self.set_to_world.is_some()
+    }
+
+    /// Whether it has a holder at any time.
+    pub fn is_attached(&self) -> bool {
+        self.holder.is_some()
+    }
+
+    /// Whether its bones and morph targets stay as they are.
+    pub fn is_rigid(&self) -> bool {
+        self.clips.played.is_empty() && self.performance.constraints.is_empty()
+    }
+
+    /// Whether nothing about it ever moves.
+    pub fn is_fixed(&self) -> bool {
+        self.is_rigid() && !self.is_attached() && !self.travels()
+    }
+
+    /// Whether its own transform changes, root motion aside.
+    pub fn travels(&self) -> bool {
+        self.transform.curve_times().next().is_some() || self.scenery.spin != DVec3::ZERO
+    }
+
+    /// The scale of `fit`, which is the same along each axis.
+    pub fn fit_scale(&self) -> f64 {
+        self.fit.map_or(1.0, |fit| fit.scale.x)
+    }
+
+    pub fn holder_at(&self, t: f64) -> Option<Target> {
+        let keys = self.holder.as_ref()?.keys();
+        Some(keys[keys.partition_point(|key| key.0 <= t).saturating_sub(1)].1)
+    }
+
+    /// The moment of its path that shows at `t`.
+    pub fn path_time(&self, t: f64) -> f64 {
+        match (self.scenery.loop_from, self.transform.key_times.last()) {
+            (Some(start), Some(&end)) if t >= end && end > start => start + (t - start) % (end - start),
+            _ => t,
+        }
+    }
+
+    /// Whether its own path hides it. A holder may hide it too.
+    pub fn is_hidden_by_path(&self, t: f64) -> bool {
+        self.transform.visibility.as_ref().is_some_and(|curve| curve.sample(self.path_time(t)) <= 0.0)
+    }
+
+    /// From the object's space to that of its holder or set, or else to world space. It includes root motion.
+    pub fn local_transform(&self, t: f64) -> Transform {
+        let path_time = self.path_time(t);
+        let scale = self.transform.scale_at(path_time);
+        let rotation = rotation_from_degrees(self.transform.rotation_at(path_time) + self.scenery.spin * t);
+        let mut translation = self.transform.position_at(path_time);
+        translation.y += self.transform.ground.as_ref().map_or(0.0, |ground| ground.sample(t));
+        if let Some(timeline) = &self.performance.timeline {
+            translation += rotation * (timeline.travel(t) * scale * self.fit_scale());
+        }
+        Transform { translation, rotation, scale }
+    }
+
+    /// Sets `pose` from its clips alone, without planting or constraints.
+    pub fn play_clips(&self, t: f64, pose: &mut ModelPose) {
+        self.pose_from_rest(pose, |local| match (&self.performance.timeline, &self.performance.clip) {
+            (Some(timeline), _) => timeline.apply(&self.skeleton, t, local),
+            (None, Some(clip)) => local.apply(clip, clip.time(t)),
+            (None, None) => {}
+        });
+    }
+
+    /// Sets `pose` to the rest pose, as `change` leaves it.
+    pub fn pose_from_rest(&self, pose: &mut ModelPose, change: impl FnOnce(&mut LocalPose)) {
+        let local = &mut pose.local;
+        local.bones.clear();
+        local.bones.extend(self.bones().iter().map(|bone| bone.rest));
+        local.morphs.clear();
+        local.morphs.extend(self.body.morphs.iter().map(|&(_, weight)| weight));
+        change(local);
+        self.skeleton.chain(&local.bones, &mut pose.bones);
+    }
+}
+
+/// Whether `test` holds for this object, or for any that it hangs from at any time, however far up.
+pub fn is_or_hangs_from(objects: &Objects, object: ObjectId, test: &impl Fn(ObjectId) -> bool) -> bool {
+    let holders = objects[object].holder.iter().flat_map(Curve::keys);
+    test(object)
+        || holders
+            .filter_map(|(_, holder)| holder.object())
+            .any(|holder| is_or_hangs_from(objects, holder, test))
 }

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+/// Whether an object turns its +Z to the camera.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Billboard {
     Off,
@@ -10,7 +11,7 @@ pub enum Billboard {
     Upright,
 }
 
-/// How a surface takes light, and feet. A mesh, a model, and an actor or prop may each give these; the outermost wins.
+/// How a surface is lit, and whether it is solid. A mesh, a model, and an actor or prop may each give these; the outermost wins.
 #[derive(Clone, Copy, Default)]
 pub struct MaterialOverride {
     pub unlit: Option<bool>,
@@ -41,7 +42,7 @@ pub enum Solidity {
 
 /// Lines or points. The model has four vertices for each, which are turned to the camera at each frame.
 pub struct Lines {
-    /// A point's two are the same.
+    /// The two ends of each line, in model space. A point's are the same.
     pub ends: Vec<[DVec3; 2]>,
     pub are_points: bool,
     /// In model space. It is never drawn thinner than a pixel.

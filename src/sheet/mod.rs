@@ -1,20 +1,31 @@
-//! Many small pictures in one: contact sheets and sprite sheets.
+//! Many small pictures in one: contact sheets, for reviewing a film, and sprite sheets, for 2D games.
+//!
+//! `contact` and `sprites` hold the public options and the order of the work. Both paste cells on a `canvas`.
 
-mod atlas;
-mod board;
+mod actor_views;
+mod bone_overlay;
+mod canvas;
 mod contact;
+mod contact_cell;
+mod contact_layout;
+mod sprite_atlas;
+mod sprite_clip;
+mod sprite_framing;
+mod sprite_layout;
+mod sprite_renderer;
+mod sprite_selection;
 mod sprites;
-mod takes;
-mod views;
 
-pub use contact::ContactSheet;
-pub use sprites::SpriteSheet;
+use std::ops::RangeInclusive;
 
+pub use self::contact::ContactSheet;
+pub use self::sprites::SpriteSheet;
 use crate::base::error::{Error, Result};
 
-fn check_range(what: &str, value: u32, range: std::ops::RangeInclusive<u32>) -> Result<()> {
+/// Refuses an option that is out of range. `option` is its name in the message.
+fn check_range(option: &str, value: u32, range: RangeInclusive<u32>) -> Result<()> {
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::usage(format!("the {what} must be from {} to {}, not {value}", range.start(), range.end())))
+    Err(Error::usage(format!("the {option} must be from {} to {}, not {value}", range.start(), range.end())))
 }

@@ -1,13 +1,14 @@
-//! Fills in the camera's keys.
+//! Reads the document's camera and the posed objects. Gives the scene's camera, with every key filled in.
 
 use super::framing;
 use crate::anim::{Curve, Ease};
 use crate::base::diagnostic::Report;
-use crate::compile::build::objects::ObjectTable;
 use crate::compile::link::targets;
-use crate::document;
+use crate::compile::object_table::ObjectTable;
+use crate::document::{self, CameraKey};
 use crate::scene::{Camera, Target};
 
+/// A key with every value.
 #[derive(Clone, Copy)]
 struct Key {
     t: f64,
@@ -19,68 +20,54 @@ struct Key {
     fade: f64,
 }
 
-/// `duration` is the film's.
-pub fn compile(camera: &document::Camera, cast: &ObjectTable, duration: f64, report: &mut Report) -> Camera {
+impl Key {
+    fn automatic(fov: f64) -> Self {
+        Self {
+            t: 0.0,
+            position: Target::Automatic,
+            look: Target::Automatic,
+            fov,
+            roll: 0.0,
+            shake: 0.0,
+            fade: 0.0,
+        }
+    }
+}
+
+pub fn run(camera: &document::Camera, table: &ObjectTable, duration: f64, report: &mut Report) -> Camera {
     let mut written: Vec<_> = camera.keys.iter().collect();
+    // Adding zero turns -0 into 0, which `total_cmp` would otherwise put first.
     written.sort_by(|a, b| (a.t + 0.0).total_cmp(&(b.t + 0.0)));
     let fov = camera.fov.unwrap_or(Camera::DEFAULT_FOV);
 
-    let mut last = Key {
-        t: 0.0,
-        position: Target::Automatic,
-        look: Target::Automatic,
-        fov,
-        roll: 0.0,
-        shake: 0.0,
-        fade: 0.0,
-    };
-    let (mut keys, mut eases) = (Vec::new(), Vec::new());
+    let mut previous = Key::automatic(fov);
+    let mut keys = Vec::new();
+    let mut eases = Vec::new();
     for key in &written {
-        if key.cut {
-            eases.extend((!keys.is_empty() && last.t < key.t).then_some((last.t, Ease::Step)));
-            (last.roll, last.shake) = (0.0, 0.0);
+        // The shot before a cut holds until the cut.
+        if key.cut && !keys.is_empty() && previous.t < key.t {
+            eases.push((previous.t, Ease::Step));
         }
-        eases.extend(key.ease.map(|ease| (key.t, ease)));
-        let leader =
-            key.follow.as_ref().and_then(|name| targets::find(name, "follow", cast, report)?.object());
-        let own = key.pos.as_ref().map(|spot| Target::Point(cast.markers.locate(spot, report)));
-        let position = match (leader, own.unwrap_or(last.position)) {
-            (Some(object), Target::Point(offset) | Target::Beside { offset, .. }) => {
-                Target::Beside { object, offset }
-            }
-            (_, position) => position,
-        };
-        let look = key.look.as_ref().and_then(|look| targets::resolve(look, "look", cast, report));
-        last = Key {
-            t: key.t,
-            position,
-            look: look
-                .or(leader.map(Target::Object).filter(|_| last.look == Target::Automatic))
-                .unwrap_or(last.look),
-            fov: key.fov.unwrap_or(fov),
-            roll: key.roll.unwrap_or(last.roll),
-            shake: key.shake.unwrap_or(last.shake),
-            fade: key.fade.unwrap_or(0.0),
-        };
-        keys.push(last);
+        if let Some(ease) = key.ease {
+            eases.push((key.t, ease));
+        }
+        previous = filled_in(key, previous, fov, table, report);
+        keys.push(previous);
     }
-    let is_cut = |&index: &usize| {
-        let (before, key) = (&keys[index - 1], &keys[index]);
-        let is_instant = before.t == key.t || written[index - 1].ease.unwrap_or(camera.ease) == Ease::Step;
-        written[index].cut
-            || is_instant && (before.position, before.look, before.fov) != (key.position, key.look, key.fov)
-    };
-    let cuts = (1..keys.len()).filter(is_cut).map(|index| keys[index].t).collect();
-    keys.extend(keys.is_empty().then_some(last));
+    let cuts = cut_times(&written, &keys, camera.ease);
+    if keys.is_empty() {
+        keys.push(previous);
+    }
 
     fn curve<K>(keys: &[Key], ease: Ease, eases: &[(f64, Ease)], value: fn(&Key) -> K) -> Curve<K> {
         Curve::new(keys.iter().map(|key| (key.t, value(key))), ease).expect("there is a key").eased(eases)
     }
+    let target = |value| curve(&keys, camera.ease, &eases, value);
     let number = |value| curve(&keys, camera.ease, &eases, value);
     let needs_framing = keys[0].position == Target::Automatic || keys[0].look == Target::Automatic;
     Camera {
-        position: curve(&keys, camera.ease, &eases, |key| key.position),
-        look: curve(&keys, camera.ease, &eases, |key| key.look),
+        position: target(|key| key.position),
+        look: target(|key| key.look),
         fov: number(|key| key.fov),
         roll: number(|key| key.roll),
         shake: number(|key| key.shake),
@@ -88,12 +75,53 @@ pub fn compile(camera: &document::Camera, cast: &ObjectTable, duration: f64, rep
         ortho: camera.ortho,
         keys: written.iter().map(|key| (key.t, key.place.clone())).collect(),
         cuts,
-        lens: fov,
-        near: camera.near.or((last.position != Target::Automatic).then_some(Camera::DEFAULT_NEAR)),
+        framing_fov: fov,
+        near: camera.near.or((previous.position != Target::Automatic).then_some(Camera::DEFAULT_NEAR)),
         subjects: if needs_framing && !report.has_errors() {
-            framing::subjects(cast, duration)
+            framing::subjects(table, duration)
         } else {
             Vec::new()
         },
     }
+}
+
+/// What a key leaves out stays as at the previous key; but a cut ends roll and shake, and fov and fade never carry over.
+fn filled_in(key: &CameraKey, previous: Key, fov: f64, table: &ObjectTable, report: &mut Report) -> Key {
+    let followed =
+        key.follow.as_ref().and_then(|name| targets::find(name, "follow", table, report)?.object());
+    let position = key
+        .pos
+        .as_ref()
+        .map_or(previous.position, |point| Target::Point(table.markers.locate(point, report)));
+    let position = match (followed, position) {
+        (Some(object), Target::Point(offset) | Target::Beside { offset, .. }) => {
+            Target::Beside { object, offset }
+        }
+        _ => position,
+    };
+    let default_look = match followed {
+        Some(object) if previous.look == Target::Automatic => Target::Object(object),
+        _ => previous.look,
+    };
+    let look = key.look.as_ref().and_then(|look| targets::resolve(look, "look", table, report));
+    Key {
+        t: key.t,
+        position,
+        look: look.unwrap_or(default_look),
+        fov: key.fov.unwrap_or(fov),
+        roll: key.roll.unwrap_or(if key.cut { 0.0 } else { previous.roll }),
+        shake: key.shake.unwrap_or(if key.cut { 0.0 } else { previous.shake }),
+        fade: key.fade.unwrap_or(0.0),
+    }
+}
+
+/// A key is a cut if it says so, or if the view changes at it in no time.
+fn cut_times(written: &[&CameraKey], keys: &[Key], default_ease: Ease) -> Vec<f64> {
+    let is_cut = |&index: &usize| {
+        let [before, key] = [keys[index - 1], keys[index]];
+        let is_instant = before.t == key.t || written[index - 1].ease.unwrap_or(default_ease) == Ease::Step;
+        let changes_view = (before.position, before.look, before.fov) != (key.position, key.look, key.fov);
+        written[index].cut || is_instant && changes_view
+    };
+    (1..keys.len()).filter(is_cut).map(|index| keys[index].t).collect()
 }

@@ -2,59 +2,79 @@
 
 use glam::DVec3;
 
+use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
-use crate::compile::build::objects::ObjectTable;
-use crate::scene::{ModelPose, Subject, Troupe};
+use crate::compile::object_table::ObjectTable;
+use crate::eval::Frame;
+use crate::scene::{Object, Subject};
 
 /// How many moments of a motion are measured.
 const SAMPLES: u32 = 48;
 
 /// The actors; or else the scene's own props; or else its sets'.
-pub fn subjects(cast: &ObjectTable, duration: f64) -> Vec<Subject> {
-    let own = cast.objects.iter().filter(|object| object.stage.is_none()).count();
-    let count = [cast.actor_count, own].into_iter().find(|&count| count > 0).unwrap_or(cast.objects.len());
-    (0..count)
-        .filter(|&index| !cast.objects[index].scenery.is_backdrop)
-        .filter_map(|index| measure(index, cast, duration))
-        .collect()
+pub fn subjects(table: &ObjectTable, duration: f64) -> Vec<Subject> {
+    let is_subject: fn(&Object) -> bool = if table.objects.iter().any(Object::is_actor) {
+        Object::is_actor
+    } else if table.objects.iter().all(Object::is_in_set) {
+        Object::is_in_set
+    } else {
+        |object| !object.is_in_set()
+    };
+    let subjects = table
+        .objects
+        .iter_enumerated()
+        .filter(|(_, object)| is_subject(object) && !object.scenery.is_backdrop);
+    subjects.filter_map(|(id, _)| subject(table, id, duration)).collect()
 }
 
-fn measure(index: usize, cast: &ObjectTable, duration: f64) -> Option<Subject> {
-    let object = &cast.objects[index];
-    let mut room = ModelPose::default();
-    let mut moment = |t: f64| {
-        let bounds = Troupe::new(&cast.objects).posed_bounds(index, &cast.assets, t, &mut room)?;
-        Some((bounds, Vec::from_iter(room.bones.iter().map(|matrix| matrix.translation))))
-    };
-    let moments: Vec<_> =
-        match object.is_directed().then_some(duration).or(object.clip.as_ref().map(|clip| clip.duration)) {
-            // A loop's end would wrap around to its start.
-            Some(length) => {
-                (0..=SAMPLES).map(|i| moment(0.9999 * length * f64::from(i) / f64::from(SAMPLES))).collect()
-            }
-            None => vec![moment(0.0)],
-        };
-    let moments: Vec<_> = moments.into_iter().collect::<Option<_>>()?;
+/// An object at one moment, in model space.
+struct Sample {
+    bounds: Bounds,
+    bone_heads: Vec<DVec3>,
+}
 
-    let seen_from = |carrier: Option<usize>| {
-        let bounds = moments.iter().map(|(bounds, heads)| {
-            let origin = carrier.map_or(DVec3::ZERO, |bone| heads[bone]);
+/// `None` for an object with no vertices and no bones.
+fn samples(table: &ObjectTable, id: ObjectId, duration: f64) -> Option<Vec<Sample>> {
+    let mut frame = Frame::new(&table.objects, 0.0);
+    let mut sample = |t: f64| {
+        frame.set_time(t);
+        let bone_heads = frame.pose(id).bones.iter().map(|bone| bone.translation).collect();
+        Some(Sample { bounds: frame.posed_bounds(id, &table.assets)?, bone_heads })
+    };
+    let performance = &table.objects[id].performance;
+    let length = match &performance.clip {
+        _ if performance.is_directed() => duration,
+        Some(clip) => clip.duration,
+        None => return Some(vec![sample(0.0)?]),
+    };
+    // A loop's end would wrap around to its start.
+    (0..=SAMPLES).map(|index| sample(0.9999 * length * f64::from(index) / f64::from(SAMPLES))).collect()
+}
+
+fn subject(table: &ObjectTable, id: ObjectId, duration: f64) -> Option<Subject> {
+    let bones = table.objects[id].bones();
+    let samples = samples(table, id, duration)?;
+    let bounds_from = |bone: Option<usize>| {
+        let shifted = samples.iter().map(|Sample { bounds, bone_heads }| {
+            let origin = bone.map_or(DVec3::ZERO, |bone| bone_heads[bone]);
             Bounds { min: bounds.min - origin, max: bounds.max - origin }
         });
-        bounds.reduce(Bounds::union)
+        shifted.reduce(Bounds::union)
     };
-    let (range, still) =
-        (|bone: usize| Bounds::around(moments.iter().map(|(_, heads)| heads[bone])), seen_from(None)?);
-    let travels = |bone: usize| range(bone).is_some_and(|range| range.radius() > moments[0].0.radius());
+    let whole_motion = bounds_from(None)?;
+    let travels = |bone: usize| {
+        let range = Bounds::around(samples.iter().map(|sample| sample.bone_heads[bone]));
+        range.is_some_and(|range| range.radius() > samples[0].bounds.radius())
+    };
     // Imported hips often hang from nodes that never move. A thrown sword does too, but leaves the rest behind.
-    let carries = |&bone: &usize| match object.bones()[bone].parent {
+    let takes_the_model_along = |&bone: &usize| match bones[bone].parent {
         None => travels(bone),
         Some(parent) => {
             travels(bone)
                 && !travels(parent)
-                && seen_from(Some(bone)).is_some_and(|seen| seen.radius() < 0.8 * still.radius())
+                && bounds_from(Some(bone)).is_some_and(|bounds| bounds.radius() < 0.8 * whole_motion.radius())
         }
     };
-    let carrier = (0..object.bones().len()).find(carries);
-    Some(Subject { object: index, bounds: seen_from(carrier)?, carrier })
+    let travelling_bone = (0..bones.len()).find(takes_the_model_along);
+    Some(Subject { object: id, bounds: bounds_from(travelling_bone)?, travelling_bone })
 }

@@ -1,184 +1,153 @@
-//! `"anchor": "ground"`: finds the floor under an actor or prop all through the film.
+//! Reads `"anchor": "ground"`, the paths and the floors. Sets the height of the floor under each anchored object.
 
 use glam::DVec3;
 
+use super::floors::{Column, Floors, HEADROOM, STEP};
 use crate::anim::{Curve, Ease};
 use crate::base::diagnostic::{Code, Finding, Report};
-use crate::compile::build::objects::ObjectTable;
-use crate::document;
-use crate::draw::Assets;
-use crate::eval::{RayHit, Raycaster};
+use crate::base::ids::ObjectId;
+use crate::compile::object_table::ObjectTable;
 use crate::rigging::drop_repeats;
-use crate::scene::{MaterialOverride, Object, Solidity, Troupe};
+use crate::scene::{Object, Role};
 
+/// The floor is looked for this many times a second, and at most this many times.
 const RATE: f64 = 30.0;
 const MOST_SAMPLES: f64 = 100_000.0;
-/// In metres: what is walked up in passing, and what is climbed to reach a key that is on higher ground.
-const STEP: f64 = 0.6;
+/// The height that is climbed to reach a key on higher ground, in metres.
 const CLIMB: f64 = 1.25;
-/// A floor with less room over it is not chosen to start on.
-const HEADROOM: f64 = 1.0;
-/// A longer move between two samples is a jump in the path.
+/// A longer move between two samples is a jump in the path, in metres.
 const TELEPORT: f64 = 2.0;
-/// A step is spread over this many samples each way.
-const SPREAD: usize = 4;
+/// A step is smoothed over this many samples each way.
+const SMOOTHING: usize = 4;
 
-/// What is marked `solid`; or if nothing is, every prop that can be seen.
-pub struct Floors<'a> {
-    solids: Raycaster<'a>,
-    /// Whether no floor ever moves.
-    is_fixed: bool,
-}
-
-/// From the lowest face up.
-struct Column(Vec<(f64, RayHit)>);
-
-impl Column {
-    fn floors(&self) -> impl DoubleEndedIterator<Item = f64> {
-        self.0.iter().filter(|(_, face)| face.is_front || face.is_double_sided).map(|&(y, _)| y)
-    }
-
-    /// Whether a solid takes up some of this stretch. Each runs from an underside to the next top, its own if it has one.
-    fn is_filled(&self, from: f64, to: f64) -> bool {
-        let mut undersides =
-            self.0.iter().filter(|(y, face)| !face.is_front && !face.is_double_sided && *y < to);
-        undersides.any(|&(bottom, underside)| {
-            let tops = || self.0.iter().filter(|(y, face)| face.is_front && *y > bottom);
-            let top = tops().find(|(_, face)| face.object == underside.object).or_else(|| tops().next());
-            top.map_or(bottom, |&(y, _)| y) > from + 1e-3
-        })
-    }
-
-    /// The floor with room over it that is nearest to `near`, or else the lowest.
-    fn start(&self, near: Option<f64>) -> Option<f64> {
-        let free = self.floors().filter(|&y| !self.is_filled(y, y + HEADROOM));
-        let away = |y: &f64| near.map_or(*y, |near| (y - near).abs());
-        free.min_by(|a, b| away(a).total_cmp(&away(b))).or_else(|| self.floors().next_back())
-    }
-
-    /// Inside a wall, or over nothing, it stays level.
-    fn follow(&self, from: f64, reach: f64) -> f64 {
-        let next = self.floors().rfind(|&y| y <= from + reach);
-        next.filter(|_| !self.is_filled(from + reach, from + reach)).unwrap_or(from)
-    }
-}
-
-impl<'a> Floors<'a> {
-    /// Props that are `unsettled` are left out.
-    pub fn new(
-        objects: &'a [Object],
-        assets: &'a Assets,
-        actor_count: usize,
-        unsettled: impl Fn(usize) -> bool,
-    ) -> Self {
-        let of = |takes: fn(MaterialOverride) -> bool| Raycaster::new(objects, assets, takes);
-        let marked = of(|finish| finish.solid.is_some_and(|solid| solid != Solidity::None));
-        let solids =
-            if marked.members.is_empty() { of(|finish| finish.opacity != Some(0.0)) } else { marked };
-        let troupe = Troupe::new(objects);
-        let bears = |index| troupe.line(index).all(|own| own >= actor_count && !unsettled(own));
-        let solids = solids.among(bears);
-        Self { is_fixed: solids.members.iter().all(|&own| objects[own].is_fixed()), solids }
-    }
-
-    fn column(&self, at: DVec3, t: f64) -> Column {
-        Column(self.solids.column(at.with_y(0.0), t, |_| true))
-    }
-
-    /// The height of the floor under a foot, if that is within a step of `near`.
-    pub fn under(&self, foot: DVec3, near: f64, t: f64) -> Option<f64> {
-        self.column(foot, t).floors().rfind(|y| (y - near).abs() <= STEP)
-    }
-
-    /// `marks` has the time and the height of each marker on its way. `None` if it is never over a floor.
-    fn curve(&self, object: &Object, marks: &[(f64, f64)], duration: f64) -> Option<Curve<f64>> {
-        let is_still = !object.travels() && object.acting.timeline.is_none();
-        let is_steady = is_still && self.is_fixed;
-        let end = if is_steady { 0.0 } else { duration.max(object.key_times.last().copied().unwrap_or(0.0)) };
-        let count = (end * RATE).ceil().min(MOST_SAMPLES);
-        let (mut stretches, mut last) = (Vec::<Vec<(f64, f64)>>::new(), None::<(DVec3, f64)>);
-        let (mut marks, mut mark) = (marks.iter().peekable(), None);
-        for t in (0..=count as u32).map(|index| f64::from(index) * end / count.max(1.0)) {
-            let at = object.transform(t).translation;
-            let column = self.column(at, t);
-            while let Some(&(_, height)) = marks.next_if(|own| {
-                own.0 <= t || last.is_none() && own.0 <= object.key_times.first().copied().unwrap_or(0.0)
-            }) {
-                mark = Some(height);
-            }
-            let followed =
-                last.filter(|(before, _)| (at - *before).with_y(0.0).length() < TELEPORT).map(|(_, from)| {
-                    let goal = object.key_times.get(object.key_times.partition_point(|&key| key < t));
-                    let is_climbing = || {
-                        goal.and_then(|&key| {
-                            self.column(object.transform(key).translation, key).start(Some(from))
-                        }) > Some(from + STEP)
-                    };
-                    let climbed = column.follow(from, CLIMB);
-                    if climbed > from + STEP && is_climbing() { climbed } else { column.follow(from, STEP) }
-                });
-            // A marker on another storey is gone to, however the path got there.
-            let followed = followed.filter(|y| {
-                mark.is_none_or(|mark| (y - mark).abs() < HEADROOM || column.start(Some(mark)) == Some(*y))
-            });
-            let Some(height) = followed.or_else(|| column.start(mark.or(last.map(|(_, y)| y)))) else {
-                continue;
-            };
-            stretches.extend(followed.is_none().then(Vec::new));
-            stretches.last_mut()?.push((t, height));
-            (last, mark) = (Some((at, height)), None);
+pub fn run(table: &mut ObjectTable, duration: f64, report: &mut Report) {
+    // Props go first, since an actor may stand on one.
+    for role in [Role::Prop, Role::Actor] {
+        let is_due =
+            |id: ObjectId| table.objects[id].role == role && table.sources[id].written.anchor.is_some();
+        if !table.ids().any(is_due) {
+            continue;
         }
-        let mut keys: Vec<_> = stretches.iter().flat_map(|stretch| spread(stretch)).collect();
-        drop_repeats(&mut keys);
-        Curve::new(keys, Ease::Linear)
+        let floors = Floors::new(&table.objects, &table.assets, is_due);
+        let due = table.ids().filter(|&id| is_due(id));
+        let curves: Vec<_> = due.map(|id| (id, ground_curve(table, id, &floors, duration, report))).collect();
+        for (id, curve) in curves {
+            table.objects[id].transform.ground = curve;
+        }
+    }
+}
+
+/// Where there is no floor, the curve goes through the heights of the markers on the object's way.
+fn ground_curve(
+    table: &ObjectTable,
+    id: ObjectId,
+    floors: &Floors,
+    duration: f64,
+    report: &mut Report,
+) -> Option<Curve<f64>> {
+    let written = table.sources[id].written;
+    let object = &table.objects[id];
+    let mut points: Vec<_> = written.path.pos.iter().map(|(t, point)| (*t, point)).collect();
+    if points.is_empty() {
+        points.push((0.0, &written.position));
+    }
+    let mut marker_heights: Vec<_> = points
+        .into_iter()
+        .filter_map(|(t, point)| Some((t, table.markers.find(point, report)?.position.y)))
+        .collect();
+    marker_heights.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    let cause = if object.is_attached() || object.is_in_set() {
+        "it is attached, or is part of a set"
+    } else if let Some(curve) = follow_floors(object, floors, &marker_heights, duration) {
+        return Some(curve);
+    } else {
+        "there is no floor over or under it"
+    };
+    let finding = Finding::warning(Code::NoFloor, format!("has no effect, because {cause}"));
+    report.add_about(
+        finding.help("a floor is a face of the `set`, or of a prop that is `solid`"),
+        &written.anchor,
+    );
+    Curve::new(marker_heights, Ease::Linear)
+}
+
+/// `marker_heights` has the time and the height of each marker on the object's way. `None` if it is never over a floor.
+fn follow_floors(
+    object: &Object,
+    floors: &Floors,
+    marker_heights: &[(f64, f64)],
+    duration: f64,
+) -> Option<Curve<f64>> {
+    let key_times = &object.transform.key_times;
+    let never_changes = !object.travels() && object.performance.timeline.is_none() && floors.are_fixed;
+    let end = if never_changes { 0.0 } else { duration.max(key_times.last().copied().unwrap_or(0.0)) };
+    let count = (end * RATE).ceil().min(MOST_SAMPLES);
+    let first_key = key_times.first().copied().unwrap_or(0.0);
+
+    // Each run is walked without a jump, and is smoothed alone.
+    let mut runs: Vec<Vec<(f64, f64)>> = Vec::new();
+    let mut previous: Option<(DVec3, f64)> = None;
+    let mut markers_ahead = marker_heights.iter().peekable();
+    let mut marker_height = None;
+    for t in (0..=count as u32).map(|index| f64::from(index) * end / count.max(1.0)) {
+        let position = object.local_transform(t).translation;
+        let column = floors.column(position, t);
+        let is_reached = |marker: &&(f64, f64)| marker.0 <= t || previous.is_none() && marker.0 <= first_key;
+        while let Some(&(_, height)) = markers_ahead.next_if(is_reached) {
+            marker_height = Some(height);
+        }
+        let walked_to = match previous {
+            Some((before, from)) if (position - before).with_y(0.0).length() < TELEPORT => {
+                Some(step_from(from, &column, object, floors, t))
+            }
+            _ => None,
+        };
+        // A marker on another storey is gone to, however the path got there.
+        let is_on_markers_storey = |y: &f64| {
+            marker_height.is_none_or(|marker| {
+                (y - marker).abs() < HEADROOM || column.starting_floor(Some(marker)) == Some(*y)
+            })
+        };
+        let height = match walked_to.filter(is_on_markers_storey) {
+            Some(height) => height,
+            None => {
+                let Some(height) = column.starting_floor(marker_height.or(previous.map(|(_, y)| y))) else {
+                    continue;
+                };
+                runs.push(Vec::new());
+                height
+            }
+        };
+        runs.last_mut()?.push((t, height));
+        previous = Some((position, height));
+        marker_height = None;
+    }
+    let mut keys: Vec<_> = runs.iter().flat_map(|run| smoothed(run)).collect();
+    drop_repeats(&mut keys);
+    Curve::new(keys, Ease::Linear)
+}
+
+/// The floor in `column` that the object comes to from the height `from`. It climbs only if its next key is higher.
+fn step_from(from: f64, column: &Column, object: &Object, floors: &Floors, t: f64) -> f64 {
+    let key_times = &object.transform.key_times;
+    let floor_at_next_key = || {
+        let &key = key_times.get(key_times.partition_point(|&key| key < t))?;
+        floors.column(object.local_transform(key).translation, key).starting_floor(Some(from))
+    };
+    let climbed = column.next_floor(from, CLIMB);
+    if climbed > from + STEP && floor_at_next_key().is_some_and(|floor| floor > from + STEP) {
+        climbed
+    } else {
+        column.next_floor(from, STEP)
     }
 }
 
 /// Turns each step into a short slope. An even slope stays as it is.
-fn spread(samples: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64)> {
-    samples.iter().enumerate().map(|(index, &(t, own))| {
-        let reach = SPREAD.min(index).min(samples.len() - 1 - index);
-        let near = &samples[index - reach..=index + reach];
-        (t, own + near.iter().map(|(_, y)| y - own).sum::<f64>() / near.len() as f64)
+fn smoothed(samples: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64)> {
+    samples.iter().enumerate().map(|(index, &(t, height))| {
+        let radius = SMOOTHING.min(index).min(samples.len() - 1 - index);
+        let near = &samples[index - radius..=index + radius];
+        (t, height + near.iter().map(|(_, y)| y - height).sum::<f64>() / near.len() as f64)
     })
-}
-
-/// Props go first, since an actor may stand on one. `written` is in the cast's order.
-pub fn anchor(written: &[&document::Object], cast: &mut ObjectTable, duration: f64, report: &mut Report) {
-    for group in [cast.actor_count..written.len(), 0..cast.actor_count] {
-        let is_due = |index: usize| group.contains(&index) && written[index].anchor.is_some();
-        if !group.clone().any(is_due) {
-            continue;
-        }
-        let floors = Floors::new(&cast.objects, &cast.assets, cast.actor_count, is_due);
-        let curve = |index: usize| {
-            let (own, object) = (written[index], &cast.objects[index]);
-            let spots = own
-                .path
-                .pos
-                .iter()
-                .map(|(t, spot)| (*t, spot))
-                .chain(own.path.pos.is_empty().then_some((0.0, &own.position)));
-            let mut marks: Vec<_> =
-                spots.filter_map(|(t, spot)| Some((t, cast.markers.of(spot, report)?.position.y))).collect();
-            marks.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let is_free = object.holder.is_none() && object.stage.is_none();
-            let curve = is_free.then(|| floors.curve(object, &marks, duration)).flatten();
-            if curve.is_none() {
-                let cause = if is_free {
-                    "there is no floor over or under it"
-                } else {
-                    "it is attached, or is part of a set"
-                };
-                let finding = Finding::warning(Code::NoFloor, format!("has no effect, because {cause}"));
-                report.add_about(
-                    finding.help("a floor is a face of the `set`, or of a prop that is `solid`"),
-                    &own.anchor,
-                );
-            }
-            (index, curve.or_else(|| Curve::new(marks, Ease::Linear)))
-        };
-        let curves: Vec<_> = group.clone().filter(|&index| is_due(index)).map(curve).collect();
-        curves.into_iter().for_each(|(index, curve)| cast.objects[index].ground = curve);
-    }
 }

@@ -1,116 +1,121 @@
-//! A path's curves, and those that follow from it: the way that it heads, and the distance along it.
+//! Reads each object's `position`, `rotation`, `scale` and `path`. Sets its transform, with markers resolved.
 
 use glam::DVec3;
 
+use super::heading;
 use crate::anim::{Curve, Ease};
-use crate::document::Path;
+use crate::base::diagnostic::Report;
+use crate::compile::link::markers::Markers;
+use crate::compile::object_table::{ObjectSource, ObjectTable};
+use crate::document::{Path, PointOrMarker};
 use crate::rigging::bake;
+use crate::scene::{AnimatedTransform, Object};
 
-/// The seconds that a turn at a corner takes.
-const TURN: f64 = 0.5;
-/// Headings are worked out this often, and at most this many times.
-const RATE: f64 = 30.0;
-const MOST_SAMPLES: f64 = 200_000.0;
+pub fn run(table: &mut ObjectTable, report: &mut Report) {
+    for (object, source) in table.objects.iter_mut().zip(&table.sources) {
+        object.transform = transform(object, source, &table.markers, report);
+    }
+}
 
-pub fn curve(path: &Path, keys: &[(f64, DVec3)]) -> Option<Curve<DVec3>> {
+fn transform(
+    object: &Object,
+    source: &ObjectSource,
+    markers: &Markers,
+    report: &mut Report,
+) -> AnimatedTransform {
+    let written = source.written;
+    let path = &written.path;
+    let standing_at = markers.find(&written.position, report);
+    let starting_at = path.pos.first().and_then(|(_, point)| markers.find(point, report));
+    let marker_facing = standing_at.or(starting_at).map(|marker| marker.facing);
+
+    let mut locate = |point: &PointOrMarker| {
+        let located = markers.locate(point, report);
+        // The floor gives an anchored object its height, so a marker must not.
+        if written.anchor.is_some() { located.with_y(point.offset.y) } else { located }
+    };
+    let position = locate(&written.position);
+    let position_keys: Vec<_> = path.pos.iter().map(|(t, point)| (*t, locate(point))).collect();
+    let position_curve = curve(path, &position_keys);
+
+    let is_steered = path.rot_y.iter().any(|key| key.1.is_none());
+    let front = match &source.rig {
+        Some(rig) if is_steered || marker_facing.is_some() => {
+            let first_clip = object.performance.clip.iter().chain(source.cue_clips.iter().flatten()).next();
+            rig.front(first_clip.map(|clip| &**clip))
+        }
+        _ => 0.0,
+    };
+    let rotation =
+        written.rotation.or(marker_facing.map(|facing| DVec3::Y * (facing - front))).unwrap_or_default();
+    AnimatedTransform {
+        position,
+        rotation,
+        scale: written.scale.unwrap_or(DVec3::ONE),
+        heading: heading::curve(path, position_curve.as_ref(), rotation.y, front),
+        position_curve,
+        rotation_curve: curve(path, &path.rot),
+        scale_curve: curve(path, &path.scale),
+        visibility: visibility(path),
+        ground: None,
+        key_times: key_times(path),
+    }
+}
+
+fn curve(path: &Path, keys: &[(f64, DVec3)]) -> Option<Curve<DVec3>> {
     Some(Curve::new(keys.iter().copied(), Ease::Linear)?.eased(&path.eases))
 }
 
-pub fn key_times(path: &Path) -> Vec<f64> {
-    let vectors = [&path.rot, &path.scale]
-        .into_iter()
-        .flatten()
-        .map(|key| key.0)
-        .chain(path.pos.iter().map(|key| key.0));
-    let mut times: Vec<_> = vectors
-        .chain(path.rot_y.iter().map(|key| key.0))
-        .chain(path.visible.iter().map(|key| key.0))
-        .collect();
-    times.sort_by(f64::total_cmp);
-    times
+fn key_times(path: &Path) -> Vec<f64> {
+    fn times<V>(keys: &[(f64, V)]) -> impl Iterator<Item = f64> {
+        keys.iter().map(|key| key.0)
+    }
+    let vectors = times(&path.rot).chain(times(&path.scale)).chain(times(&path.pos));
+    let mut all: Vec<_> = vectors.chain(times(&path.rot_y)).chain(times(&path.visible)).collect();
+    all.sort_by(f64::total_cmp);
+    all
 }
 
-/// Before its first key, a thing is as that key does not have it.
-pub fn visibility(path: &Path) -> Option<Curve<f64>> {
+/// Before its first key, an object is the opposite of what that key says.
+fn visibility(path: &Path) -> Option<Curve<f64>> {
     let &(start, first) = path.visible.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
     let before = (start > 0.0).then_some((start, !first));
     Curve::new(before.iter().chain(&path.visible).map(|&(t, visible)| (t, f64::from(visible))), Ease::Step)
 }
 
-/// The path as straight pieces: each one's start, its end, and its move across the floor. A jump is no piece.
-fn pieces(positions: &Curve<DVec3>) -> Vec<(f64, f64, DVec3)> {
-    let reach = positions.keys().windows(2).map(|pair| pair[0].1.distance(pair[1].1)).fold(1e-9, f64::max);
-    let points = bake(positions.times(), 2e-5 * reach, |t| positions.sample(t));
-    let piece = |pair: &[(f64, DVec3)]| (pair[0].0, pair[1].0, (pair[1].1 - pair[0].1).with_y(0.0));
-    // A jump is baked to a piece that is all but instant and yet long.
-    let is_walked = |&(start, end, moved): &(f64, f64, DVec3)| {
-        end > start
-            && moved != DVec3::ZERO
-            && (end - start > 0.02 || moved.length() < 300.0 * (end - start) * reach.min(1.0))
+/// A straight part of a path.
+pub struct Segment {
+    pub start: f64,
+    pub end: f64,
+    /// The move across the floor. It is never zero.
+    pub offset: DVec3,
+}
+
+/// The parts of the path that are walked, in order. Waits and jumps are left out.
+pub fn segments(positions: &Curve<DVec3>) -> Vec<Segment> {
+    let longest_leg =
+        positions.keys().windows(2).map(|pair| pair[0].1.distance(pair[1].1)).fold(1e-9, f64::max);
+    let points = bake(positions.times(), 2e-5 * longest_leg, |t| positions.sample(t));
+    let segment = |pair: &[(f64, DVec3)]| Segment {
+        start: pair[0].0,
+        end: pair[1].0,
+        offset: (pair[1].1 - pair[0].1).with_y(0.0),
     };
-    points.windows(2).map(piece).filter(is_walked).collect()
+    let is_walked = |&Segment { start, end, offset }: &Segment| {
+        // A jump is baked to a segment that is all but instant and yet long.
+        let is_gradual = end - start > 0.02 || offset.length() < 300.0 * (end - start) * longest_leg.min(1.0);
+        end > start && offset != DVec3::ZERO && is_gradual
+    };
+    points.windows(2).map(segment).filter(is_walked).collect()
 }
 
-/// How far the path has gone across the floor by each moment.
-pub fn distance(positions: &Curve<DVec3>) -> Option<Curve<f64>> {
+/// How far the path has gone across the floor by each moment. `None` if it goes nowhere.
+pub fn distance_walked(positions: &Curve<DVec3>) -> Option<Curve<f64>> {
+    let mut keys = Vec::new();
     let mut total = 0.0;
-    let keys = pieces(positions).into_iter().flat_map(|(start, end, moved)| {
-        total += moved.length();
-        [(start, total - moved.length()), (end, total)]
-    });
-    Curve::new(keys, Ease::Linear)
-}
-
-/// `rotY`, with each stretch of `auto` turned into numbers. `resting` is the Y of `rotation`, and `front` is
-/// how far the model's own front is turned from +Z.
-pub fn heading(
-    path: &Path,
-    positions: Option<&Curve<DVec3>>,
-    resting: f64,
-    front: f64,
-) -> Option<Curve<f64>> {
-    let mut written = path.rot_y.clone();
-    written.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let pieces = positions.filter(|_| written.iter().any(|key| key.1.is_none())).map_or(Vec::new(), pieces);
-    // Whole turns are added wherever that makes the way to the next angle the short one.
-    let near = |angle: f64, to: f64| angle + 360.0 * ((to - angle) / 360.0).round();
-    let (mut keys, mut eases, mut turns) = (Vec::<(f64, f64)>::new(), path.eases.clone(), 0.0);
-    for (index, &(start, angle)) in written.iter().enumerate() {
-        let last = keys.last().map(|key| key.1);
-        if let Some(angle) = angle {
-            if index > 0 && written[index - 1].1.is_none() {
-                turns = near(angle, last.unwrap_or(angle)) - angle;
-            }
-            keys.push((start, angle + turns));
-            continue;
-        }
-        let stop = pieces.last().map_or(start, |piece| piece.1);
-        let end = written
-            .get(index + 1)
-            .map_or(stop, |next| if next.1.is_some() { next.0 - TURN } else { next.0 })
-            .max(start);
-        let count = ((end.min(stop).max(start) - start) * RATE).ceil().min(MOST_SAMPLES);
-        let step = if count > 0.0 { (end.min(stop) - start) / count } else { 0.0 };
-        let mut angle = last;
-        let travelling = |sample: u32| {
-            // While it waits, it faces as it last went, or else as it first will.
-            let t = start + step * f64::from(sample);
-            let piece = pieces.get(pieces.partition_point(|piece| piece.0 <= t).saturating_sub(1));
-            let own = piece.map_or(angle.unwrap_or(resting), |(.., moved)| {
-                libm::atan2(moved.x, moved.z).to_degrees() - front
-            });
-            *angle.insert(near(own, angle.unwrap_or(own)))
-        };
-        let angles: Vec<_> = (0..=count as u32).map(travelling).collect();
-        for sample in 0..angles.len() {
-            let reach = ((TURN / 2.0 / step.max(1e-9)) as usize).min(sample).min(angles.len() - 1 - sample);
-            keys.push((
-                start + step * sample as f64,
-                angles[sample - reach..=sample + reach].iter().sum::<f64>() / (2 * reach + 1) as f64,
-            ));
-        }
-        keys.extend(keys.last().filter(|last| last.0 < end).map(|last| (end, last.1)));
-        eases.retain(|&(t, _)| t < start || t > end);
+    for Segment { start, end, offset } in segments(positions) {
+        total += offset.length();
+        keys.extend([(start, total - offset.length()), (end, total)]);
     }
-    Some(Curve::new(keys, Ease::Linear)?.eased(&eases))
+    Curve::new(keys, Ease::Linear)
 }

@@ -1,11 +1,14 @@
-//! Pass 2: skeletons, bodies and clips.
+//! Pass 2: skeletons, bodies and clips, and the parts of the picture that name nothing else.
 
+mod bone_map;
 pub mod clips;
-pub mod mesh;
-pub mod motion;
+mod mesh;
+mod motion;
 pub mod objects;
+mod shared;
 pub mod skeleton;
-pub mod sky;
+mod sky;
+pub mod style;
 pub mod subtitles;
-pub mod track_names;
+mod track_names;
 pub mod world;

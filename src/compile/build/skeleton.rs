@@ -1,7 +1,6 @@
 //! Checks a skeleton's hierarchy.
 
-use std::cell::OnceCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::anim::{Clip, Skeleton, find_cycles};
 use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
@@ -13,12 +12,12 @@ use crate::rigging::{BoneNames, Humanoid, NameMatch};
 pub struct Rig {
     pub skeleton: Arc<Skeleton>,
     pub names: BoneNames,
-    humanoid: OnceCell<Option<Humanoid>>,
+    humanoid: OnceLock<Option<Humanoid>>,
     pub written: Option<Arc<document::Skeleton>>,
 }
 
 impl Rig {
-    pub fn compile(written: Arc<document::Skeleton>, report: &mut Report) -> Self {
+    pub fn new(written: Arc<document::Skeleton>, report: &mut Report) -> Self {
         let names = BoneNames::new(written.bones.iter().map(|bone| bone.name.value.as_str()));
         let parents = check_parents(&written.bones, &names, report);
         let bones = written
@@ -29,7 +28,7 @@ impl Rig {
         Self {
             skeleton: Skeleton::new(bones).into(),
             names,
-            humanoid: OnceCell::new(),
+            humanoid: OnceLock::new(),
             written: Some(written),
         }
     }
@@ -44,9 +43,10 @@ impl Rig {
 
     /// See [`Humanoid::front`]. A hand-written rig faces +Z, but other tools' may face any way.
     pub fn front(&self, clip: Option<&Clip>) -> f64 {
-        self.humanoid()
-            .filter(|_| self.is_imported())
-            .map_or(0.0, |humanoid| humanoid.front(&self.skeleton, clip))
+        if !self.is_imported() {
+            return 0.0;
+        }
+        self.humanoid().map_or(0.0, |humanoid| humanoid.front(&self.skeleton, clip))
     }
 
     /// On an imported rig a name may be loose, or say only what the bone is, as `hand_l` does.
@@ -67,7 +67,8 @@ impl Rig {
 /// Each bone's parent. Where that is unknown or would close a cycle, it is reported and the bone becomes a root.
 fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Report) -> Vec<Option<usize>> {
     let name_of = |bone: usize| bones[bone].name.value.as_str();
-    let (mut parents, mut speller) = (Vec::new(), Speller::new((0..bones.len()).map(name_of)));
+    let mut parents = Vec::new();
+    let mut speller = Speller::new((0..bones.len()).map(name_of));
     for (index, bone) in bones.iter().enumerate() {
         if let Some(first) = names.exact(name_of(index)).filter(|&first| first != index) {
             let message =
@@ -106,4 +107,19 @@ fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Repor
         parents[cycle[0]] = None;
     }
     parents
+}
+
+// TEMPORARY
+impl Rig {
+    pub fn compile(written: Arc<document::Skeleton>, report: &mut Report) -> Self {
+        Self::new(written, report)
+    }
+
+    pub fn given_weights(
+        &self,
+        model: &document::Model,
+        report: &mut Report,
+    ) -> Vec<Option<crate::anim::Influences>> {
+        self.written_weights(model, report)
+    }
 }

@@ -21,7 +21,7 @@ const RINGS: [(f32, f32); 10] = [
     (90.0, 1.0),
 ];
 
-/// Of radius 1, facing inward.
+/// A sphere of radius 1 that faces inward.
 pub fn mesh([zenith, horizon, ground]: [Colour; 3]) -> Mesh {
     let mut parts = MeshParts::default();
     for (elevation, share) in RINGS {

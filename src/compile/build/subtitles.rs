@@ -1,22 +1,23 @@
-//! Times the subtitles, and turns each into pixels.
+//! Reads `subtitles` and `font`. Gives each subtitle as pixels, with the seconds in which it shows.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::world::bytes;
+use super::world::colour_bytes;
 use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::base::picture::Size;
 use crate::compile::load::cache::FileCache;
 use crate::document::{Scene, Subtitle, Subtitles};
 use crate::draw::Caption;
 use crate::import::srt;
-use crate::json::Source;
+use crate::json::{Located, Source};
 use crate::text::Font;
 
-/// A subtitle without `until` stays this long, and this much longer for each character, unless the next comes first.
-const READING: (f64, f64) = (1.5, 0.06);
+/// A subtitle without `until` stays for these seconds, unless the next comes first.
+const BASE_SECONDS: f64 = 1.5;
+const SECONDS_PER_CHARACTER: f64 = 0.06;
 
-pub fn compile(
+pub fn run(
     scene: &Scene,
     resolution: Size,
     cache: &mut FileCache,
@@ -33,49 +34,61 @@ pub fn compile(
             &from_file
         }
     };
-    let data = scene.font.as_ref().map(|name| (name, cache.bytes(name, report)));
-    let font = match &data {
+    let font_file;
+    let font = match &scene.font {
         None => Some(Font::built_in(resolution)),
-        Some((name, data)) => data.as_ref().and_then(|(_, data)| {
-            let font = Font::from_file(data, resolution);
-            if font.is_none() {
-                let finding =
-                    Finding::error(Code::BadFont, format!("the font {} cannot be read", quoted(&name.value)));
-                report.add(finding.help("a font is a TrueType or OpenType file"), &name.place);
-            }
-            font
-        }),
+        Some(name) => {
+            font_file = cache.bytes(name, report);
+            font_file.as_ref().and_then(|(_, bytes)| read_font(name, bytes, resolution, report))
+        }
     };
     let Some(font) = font else { return Vec::new() };
-
-    let caption = |(index, subtitle): (usize, &Subtitle)| {
-        let Subtitle { t, text, row, .. } = subtitle;
-        let (caption, missing) = font.caption(&text.value, subtitle.colour.map_or([255; 3], bytes), *row);
-        if !missing.is_empty() {
-            let missing: Vec<_> = missing.iter().map(|&c| format!("{c} (U+{:04X})", u32::from(c))).collect();
-            let finding = Finding::warning(
-                Code::MissingGlyph,
-                format!("the font has no {}", listed(missing.iter().map(String::as_str))),
-            );
-            report.add(finding.help("give the scene a `font` that has them"), &text.place);
-        }
-        if caption.pixels.len() / caption.width >= resolution.height as usize {
-            let finding = Finding::warning(
-                Code::LeftOut,
-                format!("the subtitle {} is too long to fit the picture", quoted(&text.value)),
-            );
-            report.add(finding.help("split it into several"), &text.place);
-        }
-        let next = subtitles
-            .get(index + 1)
-            .filter(|next| next.t > *t && next.row == *row)
-            .map_or(f64::INFINITY, |next| next.t);
-        (
-            *t..subtitle
-                .until
-                .unwrap_or(next.min(t + READING.0 + READING.1 * text.value.chars().count() as f64)),
-            caption.into(),
-        )
+    let timed_caption = |(index, subtitle)| {
+        (time_span(subtitle, subtitles.get(index + 1)), caption(subtitle, &font, resolution, report).into())
     };
-    subtitles.iter().enumerate().map(caption).collect()
+    subtitles.iter().enumerate().map(timed_caption).collect()
+}
+
+fn read_font<'a>(
+    name: &Located<String>,
+    bytes: &'a [u8],
+    resolution: Size,
+    report: &mut Report,
+) -> Option<Font<'a>> {
+    let font = Font::from_file(bytes, resolution);
+    if font.is_none() {
+        let finding =
+            Finding::error(Code::BadFont, format!("the font {} cannot be read", quoted(&name.value)));
+        report.add(finding.help("a font is a TrueType or OpenType file"), &name.place);
+    }
+    font
+}
+
+fn time_span(subtitle: &Subtitle, next: Option<&Subtitle>) -> Range<f64> {
+    let replaced_at = match next {
+        Some(next) if next.t > subtitle.t && next.row == subtitle.row => next.t,
+        _ => f64::INFINITY,
+    };
+    let read_by =
+        subtitle.t + BASE_SECONDS + SECONDS_PER_CHARACTER * subtitle.text.value.chars().count() as f64;
+    subtitle.t..subtitle.until.unwrap_or(replaced_at.min(read_by))
+}
+
+fn caption(subtitle: &Subtitle, font: &Font, resolution: Size, report: &mut Report) -> Caption {
+    let text = &subtitle.text;
+    let (caption, missing) =
+        font.caption(&text.value, subtitle.colour.map_or([255; 3], colour_bytes), subtitle.row);
+    if !missing.is_empty() {
+        let missing: Vec<_> = missing.iter().map(|&c| format!("{c} (U+{:04X})", u32::from(c))).collect();
+        let message = format!("the font has no {}", listed(missing.iter().map(String::as_str)));
+        report.add(
+            Finding::warning(Code::MissingGlyph, message).help("give the scene a `font` that has them"),
+            &text.place,
+        );
+    }
+    if caption.pixels.len() / caption.width >= resolution.height as usize {
+        let message = format!("the subtitle {} is too long to fit the picture", quoted(&text.value));
+        report.add(Finding::warning(Code::LeftOut, message).help("split it into several"), &text.place);
+    }
+    caption
 }

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
 use crate::document;
 use crate::rigging::NameMatch;
 
-pub struct Matcher<'a> {
+pub struct TrackMatcher<'a> {
     rig: &'a Rig,
     bones: Vec<&'a str>,
     speller: Speller<'a>,
@@ -16,7 +16,7 @@ pub struct Matcher<'a> {
     claims: HashMap<usize, &'a str>,
 }
 
-impl<'a> Matcher<'a> {
+impl<'a> TrackMatcher<'a> {
     /// `names` are of the tracks that have to be matched, and `assigned` are the bones that other tracks have already.
     pub fn new(
         names: impl Iterator<Item = &'a str>,
@@ -42,11 +42,13 @@ impl<'a> Matcher<'a> {
         track: &'a document::Track,
         report: &mut Report,
     ) -> Result<usize, Option<&'a str>> {
-        let (name, actor) = (track.bone.value.as_str(), &self.actor);
+        let name = track.bone.value.as_str();
+        let actor = &self.actor;
         let (cause, help, suggestion) = match self.rig.names.find(name) {
             NameMatch::Exact(bone) if self.claims[&bone] == name => return Ok(bone),
             NameMatch::Exact(bone) | NameMatch::Loose(bone) => {
-                let (claim, bone_name) = (*self.claims.entry(bone).or_insert(name), quoted(self.bones[bone]));
+                let claim = *self.claims.entry(bone).or_insert(name);
+                let bone_name = quoted(self.bones[bone]);
                 if claim == name {
                     let message = format!("the track {} is taken to mean the bone {bone_name}", quoted(name));
                     report.add(Finding::note(Code::LooseBone, message), &track.bone.place);

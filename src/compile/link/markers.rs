@@ -1,4 +1,4 @@
-//! Resolves `@name`.
+//! Resolves `@name`, for the passes that meet it.
 
 use glam::DVec3;
 
@@ -9,38 +9,37 @@ use crate::scene::Marker;
 #[derive(Default)]
 pub struct Markers {
     pub all: Vec<Marker>,
-    /// A set could not be read, and may have had the one that is asked for.
+    /// A set could not be read, and may have had the marker that is asked for.
     pub is_incomplete: bool,
 }
 
 impl Markers {
-    /// By its name, or else the first of that kind. `None` without one, or if the report says why.
-    pub fn of(&self, spot: &PointOrMarker, report: &mut Report) -> Option<&Marker> {
-        let name = spot.marker.as_ref()?;
+    /// The marker of that name, or else the first of that kind. `None` for a plain point, or if the report says why.
+    pub fn find(&self, point: &PointOrMarker, report: &mut Report) -> Option<&Marker> {
+        let name = point.marker.as_ref()?;
         let named = self.all.iter().find(|marker| marker.name == name.value);
         let found = named.or_else(|| self.all.iter().find(|marker| marker.kind == name.value));
         if found.is_none() && !self.is_incomplete {
-            let names = || self.all.iter().map(|marker| marker.name.as_str());
-            let help = match self.all[..] {
-                [] => "the scene has none; they come from its `set`, or from `markers`".to_owned(),
-                _ => format!(
-                    "the markers are {}; an offset is written like \"@spawn + [0, 1.6, 0]\"",
-                    listed(names())
-                ),
-            };
-            let meant =
-                nearest(&name.value, names().chain(self.all.iter().map(|marker| marker.kind.as_str())));
-            let finding =
-                Finding::error(Code::UnknownMarker, format!("there is no marker {}", quoted(&name.value)));
-            report.add(
-                finding.help(help).suggest(meant.map(|meant| format!("@{meant}")).as_deref()),
-                &name.place,
-            );
+            report.add(self.unknown_marker(&name.value), &name.place);
         }
         found
     }
 
-    pub fn locate(&self, spot: &PointOrMarker, report: &mut Report) -> DVec3 {
-        self.of(spot, report).map_or(spot.offset, |marker| marker.position + spot.offset)
+    pub fn locate(&self, point: &PointOrMarker, report: &mut Report) -> DVec3 {
+        self.find(point, report).map_or(point.offset, |marker| marker.position + point.offset)
+    }
+
+    fn unknown_marker(&self, name: &str) -> Finding {
+        let names = || self.all.iter().map(|marker| marker.name.as_str());
+        let help = if self.all.is_empty() {
+            "the scene has none; they come from its `set`, or from `markers`".to_owned()
+        } else {
+            format!("the markers are {}; an offset is written like \"@spawn + [0, 1.6, 0]\"", listed(names()))
+        };
+        let kinds = self.all.iter().map(|marker| marker.kind.as_str());
+        let suggestion = nearest(name, names().chain(kinds)).map(|meant| format!("@{meant}"));
+        Finding::error(Code::UnknownMarker, format!("there is no marker {}", quoted(name)))
+            .help(help)
+            .suggest(suggestion.as_deref())
     }
 }

@@ -1,144 +1,183 @@
-//! Meshes, materials and images. Each is written once, however many objects use it.
+//! Writes meshes. Each is written once for each material that it is used with, however many objects use it.
 
 use std::collections::HashMap;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use serde_json::{Value, json};
 
-use super::container::{Container, Usage};
+use super::glb::{GlbBuilder, ViewUsage};
+use super::materials::{MaterialTable, SubmeshMaterial};
 use crate::base::math::linear_from_srgb;
-use crate::base::picture::Filter;
-use crate::draw::{Mesh, Wrap};
-use crate::scene::{MaterialOverride, Object, Scene, Submesh};
+use crate::draw::{Mesh, Morph};
+use crate::scene::{Body, Object, Scene, Submesh};
 
 #[derive(Default)]
-pub struct Meshes {
-    /// By the scene's mesh, and the material.
-    meshes: HashMap<(usize, String), usize>,
-    /// Some material needs the extension.
-    pub has_unlit: bool,
-    images: HashMap<usize, usize>,
-    /// By their list and their JSON.
-    entries: HashMap<(&'static str, String), usize>,
+pub struct MeshTable {
+    written: HashMap<MeshKey, usize>,
 }
 
-impl Meshes {
-    /// The index of the piece's mesh, which has triangles. One that a bone carries is put in that bone's space.
-    pub fn add(&mut self, out: &mut Container, scene: &Scene, object: &Object, piece: &Submesh) -> usize {
-        let (texture, finish) = (object.texture.or(piece.texture), object.finish.or(piece.finish));
-        let key =
-            (piece.mesh, format!("{texture:?} {:?} {:?} {:?}", finish.unlit, finish.opacity, finish.smooth));
-        if let Some(&known) = self.meshes.get(&key) {
-            return known;
-        }
-        let (mesh, body) = (&scene.assets.meshes[piece.mesh], &object.body);
-        let to_node = piece
-            .carrier
-            .map_or(DAffine3::IDENTITY, |joint| body.joints[piece.joints.start + joint].inverse_bind);
-        let (corners, mut indices) = mesh.split_corners();
-        if to_node.matrix3.determinant() < 0.0 {
-            indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
-        }
-        let uvs: Vec<_> = corners.iter().map(|corner| [corner.uv.x, 1.0 - corner.uv.y]).collect();
-        let linear = |channel: f32| linear_from_srgb(channel.into()).min(1.0) as f32;
-        let colours: Vec<_> = corners.iter().map(|corner| corner.colour.map(linear).to_array()).collect();
-        let each = || corners.iter().map(|corner| corner.vertex);
-        let position =
-            |vertex| to_node.transform_point3(mesh.unmorphed().at(vertex).as_dvec3()).as_vec3().to_array();
-        // Without normals, a viewer lights each triangle by its own, as rigreel does.
-        let mut attributes =
-            json!({"POSITION": out.floats(&Vec::from_iter(each().map(position)), Usage::Vertices)});
-        if uvs.iter().any(|&uv| uv != [0.0, 1.0]) || texture.is_some() {
-            attributes["TEXCOORD_0"] = out.floats(&uvs, Usage::Vertices).into();
-        }
-        if finish.smooth == Some(true) {
-            let turn = to_node.matrix3.inverse().transpose();
-            let normal = |vertex: usize| {
-                (turn * mesh.normals[vertex].as_dvec3()).normalize_or(glam::DVec3::Y).as_vec3().to_array()
-            };
-            attributes["NORMAL"] = out.floats(&Vec::from_iter(each().map(normal)), Usage::Vertices).into();
-        }
-        let mut factor = colours[0];
-        if colours.iter().any(|&colour| colour != factor) {
-            (attributes["COLOR_0"], factor) = (out.floats(&colours, Usage::Vertices).into(), [1.0; 3]);
-        }
-        if piece.carrier.is_none() && !object.bones().is_empty() {
-            let skin = mesh.skinned_vertices(mesh.unmorphed()).map(|(_, pulls)| {
-                let (mut joints, mut weights) = ([0; 4], [0.0; 4]);
-                pulls.enumerate().for_each(|(slot, (joint, weight))| {
-                    (joints[slot], weights[slot]) = (joint as u16, weight)
-                });
-                (joints, weights)
-            });
-            let skin: Vec<_> = skin.collect();
-            attributes["JOINTS_0"] = out.joints(&Vec::from_iter(each().map(|vertex| skin[vertex].0))).into();
-            attributes["WEIGHTS_0"] =
-                out.floats(&Vec::from_iter(each().map(|vertex| skin[vertex].1)), Usage::Vertices).into();
-        }
+/// What two submeshes must have in common to share a glTF mesh.
+#[derive(PartialEq, Eq, Hash)]
+struct MeshKey {
+    mesh: usize,
+    texture: Option<usize>,
+    unlit: Option<bool>,
+    opacity_bits: Option<u32>,
+    smooth: Option<bool>,
+}
 
-        let material = self.material(out, scene, mesh, (texture, finish), factor);
-        let primitive =
-            json!({"attributes": attributes, "indices": out.indices(&indices), "material": material});
-        let mut entry =
-            json!({"name": piece.name.as_ref().unwrap_or(&object.name), "primitives": [primitive]});
-        if !mesh.morphs.is_empty() {
-            let targets = mesh.morphs.iter().map(|morph| {
-                let mut offsets = vec![[0.0; 3]; mesh.vertex_count()];
-                for &(vertex, offset) in &morph.offsets {
-                    offsets[vertex as usize] = to_node.transform_vector3(offset.as_dvec3()).as_vec3().to_array();
-                }
-                json!({"POSITION": out.floats(&Vec::from_iter(each().map(|vertex| offsets[vertex])), Usage::Vertices)})
-            });
-            entry["primitives"][0]["targets"] = targets.collect();
-            let named = || mesh.morphs.iter().map(|morph| &body.morphs[morph.target]);
-            entry["weights"] = named().map(|&(_, weight)| weight).collect();
-            entry["extras"] =
-                json!({"targetNames": Value::from_iter(named().map(|(name, _)| name.as_str()))});
-        }
-        *self.meshes.entry(key).or_insert(out.push("meshes", entry))
+impl MeshTable {
+    /// The glTF mesh for a submesh that has triangles. It is written when it is first asked for.
+    pub fn index_of(
+        &mut self,
+        glb: &mut GlbBuilder,
+        materials: &mut MaterialTable,
+        scene: &Scene,
+        object: &Object,
+        submesh: &Submesh,
+    ) -> usize {
+        let material = SubmeshMaterial::of(object, submesh);
+        let key = MeshKey {
+            mesh: submesh.mesh,
+            texture: material.texture,
+            unlit: material.overrides.unlit,
+            opacity_bits: material.overrides.opacity.map(f32::to_bits),
+            smooth: material.overrides.smooth,
+        };
+        *self.written.entry(key).or_insert_with(|| add_mesh(glb, materials, scene, object, submesh, material))
+    }
+}
+
+fn add_mesh(
+    glb: &mut GlbBuilder,
+    materials: &mut MaterialTable,
+    scene: &Scene,
+    object: &Object,
+    submesh: &Submesh,
+    material: SubmeshMaterial,
+) -> usize {
+    let mesh = &scene.assets.meshes[submesh.mesh];
+    let geometry = PrimitiveGeometry::new(mesh, submesh, &object.body);
+
+    let mut attributes = json!({"POSITION": geometry.add_positions(glb)});
+    // A corner with no UV has (0, 0), which is (0, 1) in glTF.
+    if material.texture.is_some() || geometry.uvs.iter().any(|&uv| uv != [0.0, 1.0]) {
+        attributes["TEXCOORD_0"] = glb.add_floats(&geometry.uvs, ViewUsage::Vertices).into();
+    }
+    // Without normals, a viewer shades each triangle flat, as rigreel does.
+    if material.overrides.smooth == Some(true) {
+        attributes["NORMAL"] = geometry.add_normals(glb).into();
+    }
+    let colours = &geometry.colours;
+    let has_one_colour = colours.iter().all(|&colour| colour == colours[0]);
+    if !has_one_colour {
+        attributes["COLOR_0"] = glb.add_floats(colours, ViewUsage::Vertices).into();
+    }
+    if submesh.rigid_joint.is_none() && !object.bones().is_empty() {
+        let (joints, weights) = geometry.joints_and_weights();
+        attributes["JOINTS_0"] = glb.add_joints(&joints).into();
+        attributes["WEIGHTS_0"] = glb.add_floats(&weights, ViewUsage::Vertices).into();
     }
 
-    fn material(
-        &mut self,
-        out: &mut Container,
-        scene: &Scene,
-        mesh: &Mesh,
-        (texture, finish): (Option<usize>, MaterialOverride),
-        [r, g, b]: [f32; 3],
-    ) -> usize {
-        let mut material = json!({"pbrMetallicRoughness": {"baseColorFactor": [r, g, b, finish.opacity.unwrap_or(1.0)], "metallicFactor": 0}, "doubleSided": mesh.double_sided});
-        if let Some(index) = texture {
-            let image = *self.images.entry(index).or_insert_with(|| {
-                let view = out.view(scene.assets.textures[index].picture().to_png(), Usage::Other);
-                out.push("images", json!({"bufferView": view, "mimeType": "image/png"}))
-            });
-            let filter = if scene.style.filter == Filter::Nearest { 9728 } else { 9729 };
-            let [s, t] = mesh.wrap.map(|wrap| match wrap {
-                Wrap::Clamp => 33071,
-                Wrap::Repeat => 10497,
-                Wrap::Mirror => 33648,
-            });
-            let sampler = self.once(
-                out,
-                "samplers",
-                json!({"magFilter": filter, "minFilter": filter, "wrapS": s, "wrapT": t}),
-            );
-            let texture = self.once(out, "textures", json!({"source": image, "sampler": sampler}));
-            material["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": texture});
-            if scene.assets.textures[index].has_holes {
-                material["alphaMode"] = "MASK".into();
+    let base_colour = if has_one_colour { colours[0] } else { [1.0; 3] };
+    let material = materials.index_of(glb, scene, mesh, material, base_colour);
+    let indices = glb.add_indices(&geometry.indices);
+    let mut entry = json!({
+        "name": submesh.name.as_ref().unwrap_or(&object.name),
+        "primitives": [{"attributes": attributes, "indices": indices, "material": material}],
+    });
+    if !mesh.morphs.is_empty() {
+        let mut targets = Vec::new();
+        for morph in &mesh.morphs {
+            targets.push(json!({"POSITION": geometry.add_morph_offsets(glb, morph)}));
+        }
+        let (names, rest_weights): (Vec<_>, Vec<_>) =
+            mesh.morphs.iter().map(|morph| object.body.morphs[morph.target].clone()).unzip();
+        entry["primitives"][0]["targets"] = Value::from(targets);
+        entry["weights"] = Value::from(rest_weights);
+        entry["extras"] = json!({"targetNames": names});
+    }
+    glb.add("meshes", entry)
+}
+
+/// A mesh as glTF has it, where a vertex has one UV and one colour, and so may be one of several copies of the mesh's.
+/// Each `add` method returns an accessor with an element for each glTF vertex.
+struct PrimitiveGeometry<'a> {
+    mesh: &'a Mesh,
+    /// The mesh's vertex that each glTF vertex is a copy of.
+    mesh_vertices: Vec<usize>,
+    /// From the texture's top left.
+    uvs: Vec<[f32; 2]>,
+    /// Linear, in 0..=1.
+    colours: Vec<[f32; 3]>,
+    /// Three for each triangle, counter-clockwise from the front in the node's space.
+    indices: Vec<u32>,
+    /// A submesh that one bone moves is that bone's child, and so is in its bone space. Any other is in model space.
+    model_to_node: DAffine3,
+}
+
+impl<'a> PrimitiveGeometry<'a> {
+    fn new(mesh: &'a Mesh, submesh: &Submesh, body: &Body) -> Self {
+        let model_to_node = match submesh.rigid_joint {
+            Some(joint) => body.joints[submesh.joints.start + joint].inverse_bind,
+            None => DAffine3::IDENTITY,
+        };
+        let (corners, mut indices) = mesh.split_corners();
+        if model_to_node.matrix3.determinant() < 0.0 {
+            for triangle in indices.chunks_exact_mut(3) {
+                triangle.swap(1, 2);
             }
         }
-        if finish.opacity.is_some_and(|opacity| opacity < 1.0) {
-            material["alphaMode"] = "BLEND".into();
+        let linear = |channel: f32| linear_from_srgb(channel.into()).min(1.0) as f32;
+        Self {
+            mesh,
+            mesh_vertices: corners.iter().map(|corner| corner.vertex).collect(),
+            uvs: corners.iter().map(|corner| [corner.uv.x, 1.0 - corner.uv.y]).collect(),
+            colours: corners.iter().map(|corner| corner.colour.map(linear).to_array()).collect(),
+            indices,
+            model_to_node,
         }
-        if finish.unlit == Some(true) {
-            (material["extensions"], self.has_unlit) = (json!({"KHR_materials_unlit": {}}), true);
-        }
-        self.once(out, "materials", material)
     }
 
-    fn once(&mut self, out: &mut Container, list: &'static str, entry: Value) -> usize {
-        *self.entries.entry((list, entry.to_string())).or_insert_with(|| out.push(list, entry))
+    fn add_positions(&self, glb: &mut GlbBuilder) -> usize {
+        let positions = self.mesh.unmorphed();
+        self.add_vectors(glb, |vertex| self.model_to_node.transform_point3(positions.at(vertex).as_dvec3()))
+    }
+
+    fn add_normals(&self, glb: &mut GlbBuilder) -> usize {
+        let normal_matrix = self.model_to_node.matrix3.inverse().transpose();
+        self.add_vectors(glb, |vertex| {
+            (normal_matrix * self.mesh.normals[vertex].as_dvec3()).normalize_or(DVec3::Y)
+        })
+    }
+
+    fn add_morph_offsets(&self, glb: &mut GlbBuilder, morph: &Morph) -> usize {
+        let mut offsets = vec![DVec3::ZERO; self.mesh.vertex_count()];
+        for &(vertex, offset) in &morph.offsets {
+            offsets[vertex as usize] = self.model_to_node.transform_vector3(offset.as_dvec3());
+        }
+        self.add_vectors(glb, |vertex| offsets[vertex])
+    }
+
+    /// `vector_of` takes the index of one of the mesh's vertices.
+    fn add_vectors(&self, glb: &mut GlbBuilder, vector_of: impl Fn(usize) -> DVec3) -> usize {
+        let vectors: Vec<_> =
+            self.mesh_vertices.iter().map(|&vertex| vector_of(vertex).as_vec3().to_array()).collect();
+        glb.add_floats(&vectors, ViewUsage::Vertices)
+    }
+
+    /// A vertex that has fewer than four joints is padded with joint 0, at no weight.
+    fn joints_and_weights(&self) -> (Vec<[u16; 4]>, Vec<[f32; 4]>) {
+        let mut by_vertex = Vec::new();
+        for (_, influences) in self.mesh.skinned_vertices(self.mesh.unmorphed()) {
+            let mut joints = [0; 4];
+            let mut weights = [0.0; 4];
+            for (slot, (joint, weight)) in influences.enumerate() {
+                joints[slot] = joint as u16;
+                weights[slot] = weight;
+            }
+            by_vertex.push((joints, weights));
+        }
+        self.mesh_vertices.iter().map(|&vertex| by_vertex[vertex]).unzip()
     }
 }

@@ -5,14 +5,13 @@ use glam::Vec3;
 use super::triangulate::Triangulator;
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::limits;
-use crate::compile::place_or_whole;
 use crate::document::{Mesh, Model};
 use crate::draw::{MeshParts, Surface};
 
 const DEFAULT_COLOUR: Vec3 = Vec3::splat(0.8);
 
 /// Parts without vertices, whose triangles use the model's numbers.
-pub fn triangulate(model: &Model, mesh: &Mesh, textured: bool, report: &mut Report) -> MeshParts {
+pub fn triangulate(model: &Model, mesh: &Mesh, is_textured: bool, report: &mut Report) -> MeshParts {
     let count = mesh.corners.len() - 2 * mesh.faces.len();
     let mut parts = MeshParts {
         triangles: Vec::with_capacity(count),
@@ -22,19 +21,18 @@ pub fn triangulate(model: &Model, mesh: &Mesh, textured: bool, report: &mut Repo
         ..MeshParts::default()
     };
     let default = if model.vertex_colours.is_empty() { DEFAULT_COLOUR } else { Vec3::ONE };
-    let base = if textured { Vec3::ONE } else { mesh.colour.unwrap_or(default) };
+    let base = if is_textured { Vec3::ONE } else { mesh.colour.unwrap_or(default) };
     let mut triangulator = Triangulator::default();
     for (index, face) in mesh.faces.iter().enumerate() {
         let outline =
             mesh.corners[face.corners.clone()].iter().map(|&vertex| model.vertices[vertex as usize]);
         let Some(triangles) = triangulator.split(outline) else {
-            let (corners, limit) = (face.corners.len(), limits::CONCAVE_CORNERS);
+            let corners = face.corners.len();
+            let limit = limits::CONCAVE_CORNERS;
             let message =
                 format!("face {index} is concave and has {corners} corners, over the limit of {limit}");
-            report.add(
-                Finding::error(Code::Limit, message).help("split it into smaller faces"),
-                place_or_whole(model.place.as_ref()),
-            );
+            report
+                .add(Finding::error(Code::Limit, message).help("split it into smaller faces"), &model.place);
             continue;
         };
         for triangle in triangles {

@@ -1,16 +1,18 @@
-//! Binds a model to a skeleton, and cuts it into the pieces that are drawn.
+//! Binds a model to a skeleton, and cuts it into the submeshes that are drawn.
 
-pub mod faces;
-pub mod subdivide;
-pub mod submesh;
-pub mod triangulate;
-pub mod weights;
+mod faces;
+mod subdivide;
+mod submesh;
+mod triangulate;
+mod weights;
 
-use glam::{DAffine3, DVec3};
-use submesh::{SubmeshBuilder, WeightedModel};
+use std::collections::HashSet;
 
+use glam::{DAffine3, DVec3, Vec3};
+
+use self::submesh::{SubmeshBuilder, WeightedModel};
 use super::skeleton::Rig;
-use crate::anim::Influences;
+use crate::anim::{Influences, SkinPoint};
 use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
 use crate::base::math::Bounds;
 use crate::compile::load::cache::FileCache;
@@ -22,148 +24,151 @@ use crate::scene::{Body, Joint};
 
 /// All that decides a body, beside its model and its skeleton.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Options {
-    /// The actor has a texture of its own.
-    pub textured: bool,
+pub struct BodyOptions {
+    /// The object has a texture that replaces those of the meshes.
+    pub has_object_texture: bool,
     pub bind: Option<Bind>,
-    /// The indices of the meshes that are left out.
-    pub hidden: Vec<usize>,
-    /// The actor asks for smooth shading.
+    /// The indices of the meshes that are left out, in rising order.
+    pub hidden_meshes: Vec<usize>,
+    /// The object asks for smooth shading.
     pub smooth: bool,
     /// If large faces are to be split, the bits of the scale that the model is drawn at.
-    pub split_at_scale: Option<u64>,
+    pub subdivision_scale: Option<u64>,
 }
 
-pub struct Builder<'a> {
+impl BodyOptions {
+    fn shown_meshes<'a>(&self, model: &'a Model) -> impl Iterator<Item = &'a Mesh> {
+        let meshes = model.meshes.iter().enumerate();
+        meshes.filter(|(index, _)| self.hidden_meshes.binary_search(index).is_err()).map(|(_, mesh)| mesh)
+    }
+}
+
+/// The texture of each mesh that is shown.
+pub fn load_textures(
+    model: &Model,
+    options: &BodyOptions,
+    cache: &mut FileCache,
+    report: &mut Report,
+) -> Vec<Option<usize>> {
+    let load = |mesh: &Mesh| {
+        if options.has_object_texture {
+            return None;
+        }
+        let texture = cache.textures.load(mesh.texture.as_ref()?, &mut cache.store, report)?;
+        Some(mesh.alpha_cutoff.map_or(texture, |cutoff| cache.textures.cut_at(texture, cutoff)))
+    };
+    options.shown_meshes(model).map(load).collect()
+}
+
+pub struct BodyBuilder<'a> {
     pub model: &'a Model,
     pub rig: &'a Rig,
     /// The skeleton that the model came with, if `rig` is another. Its skin then only says where the vertices rest.
-    pub replaced: Option<&'a Rig>,
-    pub options: &'a Options,
-    pub cache: &'a mut FileCache,
+    pub replaced_rig: Option<&'a Rig>,
+    pub options: &'a BodyOptions,
+    /// From [`load_textures`].
+    pub textures: &'a [Option<usize>],
     pub report: &'a mut Report,
 }
 
-impl<'a> Builder<'a> {
-    /// The pieces' meshes are appended to `out`.
-    pub fn build(mut self, out: &mut Vec<draw::Mesh>) -> Body {
-        let (model, count) = (self.model, self.model.vertices.len());
-        let mut drafts = self.drafts();
-        let written_for = self.replaced.unwrap_or(self.rig);
-        let is_rebound = self.replaced.is_some() || self.options.bind.is_some();
-        let needs_weights = !is_rebound || drafts.iter().any(|draft| !draft.inverse_binds.is_empty());
-        let mut given =
-            if needs_weights { written_for.given_weights(model, self.report) } else { vec![None; count] };
-        for draft in &drafts {
-            draft.bone.inspect(|&bone| {
-                draft.sources.iter().for_each(|&vertex| given[vertex as usize] = Some(Influences::only(bone)))
-            });
-        }
+impl<'a> BodyBuilder<'a> {
+    /// The submeshes' meshes are appended to `meshes`.
+    pub fn build(mut self, meshes: &mut Vec<draw::Mesh>) -> Body {
+        let model = self.model;
+        let mut builders = self.submesh_builders();
+        let mut weights = self.original_weights(&builders);
         let mut at_rest = model.vertices.clone();
-        drafts.iter().for_each(|draft| draft.settle(model, written_for, &given, &mut at_rest));
-
-        if is_rebound {
-            let is_written = self.options.bind.is_none();
-            given = if is_written { self.rig.given_weights(model, self.report) } else { vec![None; count] };
-            for draft in &mut drafts {
-                // A sword stays in its hand, but the hands of another skeleton are not known.
-                draft.bone = draft.bone.filter(|_| self.replaced.is_none());
-                if draft.bone.is_none() {
-                    draft.inverse_binds.clear();
-                }
-            }
+        for builder in &builders {
+            builder.move_to_rest(model, self.original_rig(), &weights, &mut at_rest);
         }
-        let influences = self.bind(given, &at_rest, &drafts);
-
-        let bones = 0..self.rig.skeleton.bones().len();
-        let mut joints: Vec<_> =
-            bones.map(|bone| Joint { bone, inverse_bind: self.rig.skeleton.inverse_rest(bone) }).collect();
-        joints.extend(joints.is_empty().then_some(Joint { bone: 0, inverse_bind: DAffine3::IDENTITY }));
-        let point = |&vertex: &u32| at_rest[vertex as usize].as_vec3().as_dvec3();
-        let used = drafts.iter().flat_map(|draft| draft.parts.triangles.as_flattened()).map(point);
-        let taken = || drafts.iter().flat_map(|draft| &draft.sources);
-        let rest_bounds = Bounds::around(used).or_else(|| Bounds::around(taken().map(point)));
-        let heaviest =
-            |vertex: &u32| Some(influences[*vertex as usize].pairs().max_by(|a, b| a.1.total_cmp(&b.1))?.0);
-        let skin = taken()
-            .filter(|_| !self.rig.skeleton.bones().is_empty())
-            .filter_map(|vertex| Some((point(vertex), heaviest(vertex)?)))
-            .collect();
-
-        let mut morphs = vec![Vec::new(); if model.morphs.is_empty() { 0 } else { count }];
-        for (target, morph) in model.morphs.iter().enumerate() {
-            morph
-                .offsets
-                .iter()
-                .for_each(|&(vertex, offset)| morphs[vertex as usize].push((target, offset.as_vec3())));
+        if self.is_rebound() {
+            weights = self.unbind(&mut builders);
         }
-        let bound = WeightedModel {
+        let influences = self.bind(weights, &at_rest, &builders);
+
+        // Rounded as they are drawn.
+        let point = |vertex: &u32| at_rest[*vertex as usize].as_vec3().as_dvec3();
+        let in_faces = builders.iter().flat_map(|builder| builder.parts.triangles.as_flattened());
+        let shown = || builders.iter().flat_map(|builder| &builder.model_vertices);
+        let rest_bounds = Bounds::around(in_faces.map(point)).or_else(|| Bounds::around(shown().map(point)));
+        let skin_point = |vertex: &u32| -> Option<SkinPoint> {
+            let (heaviest, _) = influences[*vertex as usize].pairs().max_by(|a, b| a.1.total_cmp(&b.1))?;
+            Some((point(vertex), heaviest))
+        };
+        let skin = if self.rig.skeleton.bones().is_empty() {
+            Vec::new()
+        } else {
+            shown().filter_map(skin_point).collect()
+        };
+
+        let mut joints = self.rest_joints();
+        let weighted = WeightedModel {
             model,
             at_rest: &at_rest,
             influences: &influences,
-            morphs: &morphs,
-            shared_joints: joints.len(),
-            longest_edge: self
-                .options
-                .split_at_scale
-                .filter(|_| model.strokes.is_none())
-                .map(|bits| subdivide::longest_edge(model, f64::from_bits(bits))),
+            morphs: &morphs_by_vertex(model),
+            rest_joint_count: joints.len(),
+            longest_edge: self.longest_edge(),
         };
-        let mut slots = vec![0; count];
-        let pieces =
-            drafts.into_iter().map(|draft| bound.piece(draft, &mut slots, &mut joints, out)).collect();
-        let morphs = model.morphs.iter().map(|morph| (morph.name.clone(), morph.weight)).collect();
-        let weights =
-            self.rig.weights().filter(|_| self.options.bind.is_none()).map(|weights| weights.place.clone());
+        let mut scratch = vec![0; model.vertices.len()];
+        let submeshes =
+            builders.into_iter().map(|builder| weighted.submesh(builder, &mut scratch, &mut joints, meshes));
+        let written_weights = if self.options.bind.is_none() { self.rig.weights() } else { None };
         Body {
-            pieces,
+            submeshes: submeshes.collect(),
             joints,
-            morphs,
+            morphs: model.morphs.iter().map(|morph| (morph.name.clone(), morph.weight)).collect(),
             mesh_names: mesh_names(model),
             rest_bounds,
             skin,
-            weights,
-            strokes: model.strokes.clone(),
+            weights_place: written_weights.map(|weights| weights.place.clone()),
+            lines: model.strokes.clone(),
         }
     }
 
-    fn drafts(&mut self) -> Vec<SubmeshBuilder<'a>> {
-        let (model, options) = (self.model, self.options);
-        let mut is_used = vec![false; model.vertices.len()];
-        model
-            .meshes
-            .iter()
-            .flat_map(|mesh| &mesh.corners)
-            .for_each(|&vertex| is_used[vertex as usize] = true);
-        let shown =
-            model.meshes.iter().enumerate().filter(|(index, _)| options.hidden.binary_search(index).is_err());
-        let mut drafts: Vec<_> = shown.map(|(_, mesh)| self.draft(mesh)).collect();
-        for (index, draft) in drafts.iter_mut().enumerate() {
-            if model.meshes.len() == 1 {
-                draft.sources = (0..is_used.len() as u32).collect();
-                continue;
+    /// The skeleton that the model's own weights and bone names are for.
+    fn original_rig(&self) -> &'a Rig {
+        self.replaced_rig.unwrap_or(self.rig)
+    }
+
+    /// Whether the model's own weights give way to others.
+    fn is_rebound(&self) -> bool {
+        self.replaced_rig.is_some() || self.options.bind.is_some()
+    }
+
+    fn submesh_builders(&mut self) -> Vec<SubmeshBuilder<'a>> {
+        let model = self.model;
+        let shown = self.options.shown_meshes(model).zip(self.textures);
+        let mut builders: Vec<_> =
+            shown.map(|(mesh, &texture)| self.submesh_builder(mesh, texture)).collect();
+        let all_vertices = 0..model.vertices.len() as u32;
+        if model.meshes.len() == 1 {
+            for builder in &mut builders {
+                builder.model_vertices = all_vertices.clone().collect();
             }
-            // Vertices without faces are still posed.
-            let unused = (0..if index == 0 { is_used.len() as u32 } else { 0 })
-                .filter(|&vertex| !is_used[vertex as usize]);
-            draft.sources = draft.mesh.corners.iter().copied().chain(unused).collect();
-            draft.sources.sort_unstable();
-            draft.sources.dedup();
+            return builders;
         }
-        drafts
+        let mut is_in_a_face = vec![false; model.vertices.len()];
+        for &vertex in model.meshes.iter().flat_map(|mesh| &mesh.corners) {
+            is_in_a_face[vertex as usize] = true;
+        }
+        for (index, builder) in builders.iter_mut().enumerate() {
+            builder.model_vertices = builder.mesh.corners.clone();
+            // Vertices without faces are still posed, so the first submesh takes them.
+            if index == 0 {
+                builder
+                    .model_vertices
+                    .extend(all_vertices.clone().filter(|&vertex| !is_in_a_face[vertex as usize]));
+            }
+            builder.model_vertices.sort_unstable();
+            builder.model_vertices.dedup();
+        }
+        builders
     }
 
-    fn draft(&mut self, mesh: &'a Mesh) -> SubmeshBuilder<'a> {
-        let FileCache { textures, store, .. } = &mut *self.cache;
-        let texture = mesh
-            .texture
-            .as_ref()
-            .filter(|_| !self.options.textured)
-            .and_then(|own| textures.load(own, store, self.report));
-        let texture =
-            texture.map(|index| mesh.alpha_cutoff.map_or(index, |cutoff| textures.cut_at(index, cutoff)));
-        if let Some(Texture::Named(name)) =
-            mesh.texture.as_ref().filter(|_| mesh.corner_uvs.len() < mesh.corners.len())
+    fn submesh_builder(&mut self, mesh: &'a Mesh, texture: Option<usize>) -> SubmeshBuilder<'a> {
+        if mesh.corner_uvs.len() < mesh.corners.len()
+            && let Some(Texture::Named(name)) = &mesh.texture
         {
             let finding = Finding::warning(
                 Code::NoUvs,
@@ -171,17 +176,20 @@ impl<'a> Builder<'a> {
             );
             self.report.add(finding.help("give the model `uvs`, or the mesh `faceUvs`"), &name.place);
         }
-        let mut parts =
-            faces::triangulate(self.model, mesh, self.options.textured || texture.is_some(), self.report);
+        let is_textured = self.options.has_object_texture || texture.is_some();
+        let mut parts = faces::triangulate(self.model, mesh, is_textured, self.report);
         parts.needs_normals = self.options.smooth || mesh.finish.smooth == Some(true);
-        let bone = mesh.bone.as_ref().and_then(|name| self.bone(name));
-        let inverse_binds =
-            mesh.inverse_binds.iter().filter_map(|(name, bind)| Some((self.bone(name)?, *bind))).collect();
-        SubmeshBuilder { mesh, texture, parts, sources: Vec::new(), bone, inverse_binds }
+        let rigid_bone = mesh.bone.as_ref().and_then(|name| self.find_bone(name));
+        let inverse_binds = mesh
+            .inverse_binds
+            .iter()
+            .filter_map(|(name, bind)| Some((self.find_bone(name)?, *bind)))
+            .collect();
+        SubmeshBuilder { mesh, texture, parts, model_vertices: Vec::new(), rigid_bone, inverse_binds }
     }
 
-    fn bone(&mut self, name: &Located<String>) -> Option<usize> {
-        let rig = self.replaced.unwrap_or(self.rig);
+    fn find_bone(&mut self, name: &Located<String>) -> Option<usize> {
+        let rig = self.original_rig();
         let bone = rig.names.exact(&name.value);
         // Without bones, as on a prop, the model stays as it is written.
         if bone.is_none() && !rig.skeleton.bones().is_empty() {
@@ -189,39 +197,108 @@ impl<'a> Builder<'a> {
                 "a mesh or part names {}, which is not a bone, so that is ignored",
                 quoted(&name.value)
             );
-            self.report.add(
-                Finding::warning(Code::UnknownBone, message).suggest(nearest(&name.value, rig.bone_names())),
-                &name.place,
-            );
+            let finding = Finding::warning(Code::UnknownBone, message);
+            self.report.add(finding.suggest(nearest(&name.value, rig.bone_names())), &name.place);
         }
         bone
     }
 
+    /// Each vertex's weights on the original rig. A body that is rebound needs them only to undo a bind pose.
+    fn original_weights(&mut self, builders: &[SubmeshBuilder]) -> Vec<Option<Influences>> {
+        let has_bind_pose = builders.iter().any(|builder| !builder.inverse_binds.is_empty());
+        let mut weights = if !self.is_rebound() || has_bind_pose {
+            self.original_rig().written_weights(self.model, self.report)
+        } else {
+            vec![None; self.model.vertices.len()]
+        };
+        weight_rigid_submeshes(builders, &mut weights);
+        weights
+    }
+
+    /// Forgets how the model was bound, and gives the weights that the new skeleton has for it.
+    fn unbind(&mut self, builders: &mut [SubmeshBuilder]) -> Vec<Option<Influences>> {
+        for builder in builders {
+            // A sword stays in its hand, but the hands of another skeleton are not known.
+            if self.replaced_rig.is_some() {
+                builder.rigid_bone = None;
+            }
+            if builder.rigid_bone.is_none() {
+                builder.inverse_binds.clear();
+            }
+        }
+        if self.options.bind.is_some() {
+            return vec![None; self.model.vertices.len()];
+        }
+        self.rig.written_weights(self.model, self.report)
+    }
+
+    /// Gives weights to the vertices that have none.
     fn bind(
         &self,
-        mut given: Vec<Option<Influences>>,
+        mut weights: Vec<Option<Influences>>,
         at_rest: &[DVec3],
-        drafts: &[SubmeshBuilder],
+        builders: &[SubmeshBuilder],
     ) -> Vec<Influences> {
-        let shapes = self.rig.bindable();
-        if shapes.is_empty() {
+        let bones = self.rig.bindable_bones();
+        if bones.is_empty() {
             return vec![Influences::RIGID; at_rest.len()];
         }
         if self.options.bind == Some(Bind::Heat) {
-            let skinned = drafts.iter().filter(|draft| draft.bone.is_none());
-            let triangles: Vec<_> = skinned.flat_map(|draft| &draft.parts.triangles).copied().collect();
-            given = heat::bind(at_rest, &triangles, &shapes).into_iter().map(Some).collect();
+            let skinned = builders.iter().filter(|builder| builder.rigid_bone.is_none());
+            let triangles: Vec<_> = skinned.flat_map(|builder| &builder.parts.triangles).copied().collect();
+            weights = heat::bind(at_rest, &triangles, &bones).into_iter().map(Some).collect();
         }
-        for (draft, bone) in drafts.iter().filter_map(|draft| Some((draft, draft.bone?))) {
-            draft.sources.iter().for_each(|&vertex| given[vertex as usize] = Some(Influences::only(bone)));
+        weight_rigid_submeshes(builders, &mut weights);
+        weights::or_nearest(&weights, at_rest, &bones)
+    }
+
+    /// A joint for each bone, or one that never moves if there are none.
+    fn rest_joints(&self) -> Vec<Joint> {
+        let skeleton = &self.rig.skeleton;
+        if skeleton.bones().is_empty() {
+            return vec![Joint { bone: 0, inverse_bind: DAffine3::IDENTITY }];
         }
-        weights::or_nearest(&given, at_rest, &shapes)
+        (0..skeleton.bones().len())
+            .map(|bone| Joint { bone, inverse_bind: skeleton.inverse_rest(bone) })
+            .collect()
+    }
+
+    /// `None` if no face is to be split.
+    fn longest_edge(&self) -> Option<f32> {
+        if self.model.strokes.is_some() {
+            return None;
+        }
+        Some(subdivide::longest_edge(self.model, f64::from_bits(self.options.subdivision_scale?)))
     }
 }
 
-/// Each once, in order.
+/// A mesh that names a bone follows that bone alone, whatever the weights say.
+fn weight_rigid_submeshes(builders: &[SubmeshBuilder], weights: &mut [Option<Influences>]) {
+    for builder in builders {
+        let Some(bone) = builder.rigid_bone else { continue };
+        for &vertex in &builder.model_vertices {
+            weights[vertex as usize] = Some(Influences::only(bone));
+        }
+    }
+}
+
+/// For each vertex, the morph targets that move it and by how much. Empty if the model has none.
+fn morphs_by_vertex(model: &Model) -> Vec<Vec<(usize, Vec3)>> {
+    if model.morphs.is_empty() {
+        return Vec::new();
+    }
+    let mut by_vertex = vec![Vec::new(); model.vertices.len()];
+    for (target, morph) in model.morphs.iter().enumerate() {
+        for &(vertex, offset) in &morph.offsets {
+            by_vertex[vertex as usize].push((target, offset.as_vec3()));
+        }
+    }
+    by_vertex
+}
+
+/// Each name once, in the model's order.
 fn mesh_names(model: &Model) -> Vec<String> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     model
         .meshes
         .iter()
@@ -231,22 +308,22 @@ fn mesh_names(model: &Model) -> Vec<String> {
         .collect()
 }
 
-/// The indices of the meshes with these names, in order.
-pub fn hidden(model: &Model, hide: &[Located<String>], report: &mut Report) -> Vec<usize> {
+/// The indices of the meshes with these names, in rising order.
+pub fn hidden_meshes(model: &Model, hide: &[Located<String>], report: &mut Report) -> Vec<usize> {
     let is_called = |mesh: &Mesh, name: &Located<String>| mesh.name.as_ref() == Some(&name.value);
     for name in hide.iter().filter(|name| !model.meshes.iter().any(|mesh| is_called(mesh, name))) {
-        let known = mesh_names(model);
-        let known = || known.iter().map(String::as_str);
-        let others = if known().next().is_none() {
+        let names = mesh_names(model);
+        let known = || names.iter().map(String::as_str);
+        let others = if names.is_empty() {
             "it has no named meshes".to_owned()
         } else {
             format!("its meshes are {}", listed(known()))
         };
-        let finding = Finding::warning(
-            Code::UnknownMesh,
-            format!("the model has no mesh {} to hide: {others}", quoted(&name.value)),
+        let message = format!("the model has no mesh {} to hide: {others}", quoted(&name.value));
+        report.add(
+            Finding::warning(Code::UnknownMesh, message).suggest(nearest(&name.value, known())),
+            &name.place,
         );
-        report.add(finding.suggest(nearest(&name.value, known())), &name.place);
     }
     (0..model.meshes.len())
         .filter(|&index| hide.iter().any(|name| is_called(&model.meshes[index], name)))

@@ -1,4 +1,4 @@
-//! Splits large triangles, so that affine textures wobble and do not swim.
+//! Splits large triangles, to limit how far affine textures warp on them.
 //!
 //! Whether an edge is split depends on that edge alone, so two triangles that share one agree, and no cracks open.
 
@@ -8,7 +8,7 @@ use crate::anim::Influences;
 use crate::document::Model;
 use crate::draw::{MeshParts, Surface};
 
-/// In the world. A vast model gets longer edges, to stay near this many triangles.
+/// In metres. A vast model gets longer edges, to stay near this many triangles.
 const LONGEST_EDGE: f64 = 1.01;
 const TRIANGLES: f64 = 20_000.0;
 
@@ -18,7 +18,7 @@ pub fn longest_edge(model: &Model, scale: f64) -> f32 {
         .meshes
         .iter()
         .flat_map(|mesh| mesh.faces.iter().map(|face| &mesh.corners[face.corners.clone()]));
-    let reach = |corners: &[u32]| {
+    let extent_squared = |corners: &[u32]| {
         corners
             .iter()
             .map(|&corner| {
@@ -26,7 +26,7 @@ pub fn longest_edge(model: &Model, scale: f64) -> f32 {
             })
             .sum::<f64>()
     };
-    (LONGEST_EDGE / scale).max((3.0 * faces.map(reach).sum::<f64>() / TRIANGLES).sqrt()) as f32
+    (LONGEST_EDGE / scale).max((3.0 * faces.map(extent_squared).sum::<f64>() / TRIANGLES).sqrt()) as f32
 }
 
 /// New vertices come after the others. A mesh with morphs is left whole.
@@ -34,9 +34,9 @@ pub fn split(parts: &mut MeshParts, longest: f32) {
     if !parts.morphs.is_empty() {
         return;
     }
-    let mut ahead: Vec<_> = parts.triangles.drain(..).zip(parts.surfaces.drain(..)).rev().collect();
+    let mut pending: Vec<_> = parts.triangles.drain(..).zip(parts.surfaces.drain(..)).rev().collect();
     let mut middles = HashMap::new();
-    while let Some((mut corners, mut surface)) = ahead.pop() {
+    while let Some((mut corners, mut surface)) = pending.pop() {
         let at = |corner: usize| parts.vertices[corners[corner % 3] as usize].0;
         let (edge, length) = (0..3)
             .map(|edge| (edge, at(edge).distance(at(edge + 1))))
@@ -51,15 +51,18 @@ pub fn split(parts: &mut MeshParts, longest: f32) {
         }
         corners.rotate_left(edge);
         surface.uvs.rotate_left(edge);
-        let ([a, b, c], [p, q, r]) = (corners, surface.uvs);
+        let [a, b, c] = corners;
+        let [p, q, r] = surface.uvs;
         let middle = *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
             let [a, b] = [a, b].map(|end| end as usize);
             let mut pairs = parts.vertices[a].1.pairs().chain(parts.vertices[b].1.pairs()).collect();
             parts.vertices.push((position, Influences::new(&mut pairs).unwrap_or(Influences::RIGID)));
-            parts.colours.extend(parts.colours.get(a).map(|colour| colour.midpoint(parts.colours[b])));
+            if !parts.colours.is_empty() {
+                parts.colours.push(parts.colours[a].midpoint(parts.colours[b]));
+            }
             parts.vertices.len() as u32 - 1
         });
-        ahead.push(([middle, b, c], Surface { uvs: [p.midpoint(q), q, r], ..surface }));
-        ahead.push(([a, middle, c], Surface { uvs: [p, p.midpoint(q), r], ..surface }));
+        pending.push(([middle, b, c], Surface { uvs: [p.midpoint(q), q, r], ..surface }));
+        pending.push(([a, middle, c], Surface { uvs: [p, p.midpoint(q), r], ..surface }));
     }
 }

@@ -4,39 +4,54 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3, Vec3};
 
+use super::subdivide;
 use crate::anim::Influences;
 use crate::compile::build::skeleton::Rig;
 use crate::document::{Mesh, Model};
-use crate::draw;
-use crate::draw::{MeshParts, Morph};
+use crate::draw::{self, MeshParts, Morph};
 use crate::scene::{Joint, Submesh};
 
-/// A mesh on its way to being a piece.
+/// A mesh of the model, triangulated but not yet weighted.
 pub struct SubmeshBuilder<'a> {
     pub mesh: &'a Mesh,
     pub texture: Option<usize>,
+    /// Its triangles use the model's vertex numbers.
     pub parts: MeshParts,
     /// The model's vertices that it takes, in rising order.
-    pub sources: Vec<u32>,
-    pub bone: Option<usize>,
+    pub model_vertices: Vec<u32>,
+    /// The one bone that moves all of it.
+    pub rigid_bone: Option<usize>,
+    /// From its vertices to the space of each bone that it was not bound to at rest.
     pub inverse_binds: HashMap<usize, DAffine3>,
 }
 
 impl SubmeshBuilder<'_> {
     /// Moves its vertices to where they are at rest, if it was bound in another pose.
-    pub fn settle(&self, model: &Model, rig: &Rig, given: &[Option<Influences>], at_rest: &mut [DVec3]) {
-        for vertex in
-            self.sources.iter().filter(|_| !self.inverse_binds.is_empty()).map(|&vertex| vertex as usize)
-        {
-            let written = model.vertices[vertex];
-            let moved = |bone| {
-                self.inverse_binds
-                    .get(&bone)
-                    .map_or(written, |bind| (rig.skeleton.at_rest(bone) * *bind).transform_point3(written))
-            };
-            at_rest[vertex] = given[vertex]
-                .map_or(written, |given| given.pairs().map(|(bone, weight)| moved(bone) * weight).sum());
+    pub fn move_to_rest(
+        &self,
+        model: &Model,
+        rig: &Rig,
+        weights: &[Option<Influences>],
+        at_rest: &mut [DVec3],
+    ) {
+        if self.inverse_binds.is_empty() {
+            return;
         }
+        for vertex in self.vertices() {
+            let written = model.vertices[vertex];
+            let moved_by = |bone| match self.inverse_binds.get(&bone) {
+                Some(&inverse_bind) => (rig.skeleton.at_rest(bone) * inverse_bind).transform_point3(written),
+                None => written,
+            };
+            at_rest[vertex] = match weights[vertex] {
+                Some(influences) => influences.pairs().map(|(bone, weight)| moved_by(bone) * weight).sum(),
+                None => written,
+            };
+        }
+    }
+
+    fn vertices(&self) -> impl Iterator<Item = usize> {
+        self.model_vertices.iter().map(|&vertex| vertex as usize)
     }
 }
 
@@ -45,76 +60,98 @@ pub struct WeightedModel<'a> {
     pub model: &'a Model,
     pub at_rest: &'a [DVec3],
     pub influences: &'a [Influences],
-    /// For each vertex, the targets that move it and by how much. Empty if there are none at all.
+    /// For each vertex, the morph targets that move it and by how much. Empty if there are none at all.
     pub morphs: &'a [Vec<(usize, Vec3)>],
-    /// How many joints are bound at rest.
-    pub shared_joints: usize,
+    /// How many of the body's joints, at the start, are bound at rest.
+    pub rest_joint_count: usize,
+    /// In model space, if larger triangles are to be split.
     pub longest_edge: Option<f32>,
 }
 
 impl WeightedModel<'_> {
-    /// `slots` is room for each of the model's vertices' numbers in the piece.
-    pub fn piece(
+    /// Appends to the body's `joints` and the scene's `meshes`. `scratch` is as long as the model's vertices.
+    pub fn submesh(
         &self,
-        draft: SubmeshBuilder,
-        slots: &mut [u32],
+        mut builder: SubmeshBuilder,
+        scratch: &mut [u32],
         joints: &mut Vec<Joint>,
-        out: &mut Vec<draw::Mesh>,
+        meshes: &mut Vec<draw::Mesh>,
     ) -> Submesh {
-        let SubmeshBuilder { mesh, texture, mut parts, sources, bone, inverse_binds } = draft;
-        let each = || sources.iter().map(|&vertex| vertex as usize);
-        each().zip(0..).for_each(|(vertex, slot)| slots[vertex] = slot);
-        parts.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = slots[*corner as usize]);
-        let (mut range, mut carrier) = (0..self.shared_joints, bone);
-        if inverse_binds.is_empty() {
-            parts.vertices =
-                each().map(|vertex| (self.at_rest[vertex].as_vec3(), self.influences[vertex])).collect();
-        } else {
-            let mut bones: Vec<_> =
-                each().flat_map(|vertex| self.influences[vertex].pairs()).map(|(bone, _)| bone).collect();
-            bones.sort_unstable();
-            bones.dedup();
-            let own = |bone: usize| bones.partition_point(|&other| other < bone);
-            let vertex = |vertex: usize| {
-                (self.model.vertices[vertex].as_vec3(), self.influences[vertex].renumbered(own))
-            };
-            (parts.vertices, carrier) =
-                (each().map(vertex).collect(), bone.filter(|_| !bones.is_empty()).map(own));
-            range = joints.len()..joints.len() + bones.len();
-            for &bone in &bones {
-                joints.push(
-                    inverse_binds
-                        .get(&bone)
-                        .map_or(joints[bone], |&inverse_bind| Joint { bone, inverse_bind }),
-                );
-            }
+        let mut parts = std::mem::take(&mut builder.parts);
+        for (vertex, number) in builder.vertices().zip(0..) {
+            scratch[vertex] = number;
         }
-
-        parts.colours = each().filter_map(|vertex| self.model.vertex_colours.get(vertex).copied()).collect();
+        for corner in parts.triangles.as_flattened_mut() {
+            *corner = scratch[*corner as usize];
+        }
+        let (joint_range, rigid_joint) = if builder.inverse_binds.is_empty() {
+            let at_rest = |vertex: usize| (self.at_rest[vertex].as_vec3(), self.influences[vertex]);
+            parts.vertices = builder.vertices().map(at_rest).collect();
+            (0..self.rest_joint_count, builder.rigid_bone)
+        } else {
+            let first = joints.len();
+            let rigid_joint = self.add_bind_pose_joints(&builder, &mut parts, joints);
+            (first..joints.len(), rigid_joint)
+        };
+        parts.colours =
+            builder.vertices().filter_map(|vertex| self.model.vertex_colours.get(vertex).copied()).collect();
         if parts.colours.iter().all(|&colour| colour == Vec3::ONE) {
             parts.colours.clear();
         }
-        let moves = each().zip(0..).filter_map(|(vertex, slot)| {
-            Some(self.morphs.get(vertex)?.iter().map(move |&(target, offset)| (target, (slot, offset))))
-        });
-        let mut moves: Vec<_> = moves.flatten().collect();
+        parts.morphs = self.morphs_of(&builder);
+        if let Some(longest_edge) = self.longest_edge {
+            subdivide::split(&mut parts, longest_edge);
+        }
+        meshes.push(draw::Mesh::new(parts));
+        Submesh {
+            name: builder.mesh.name.clone(),
+            mesh: meshes.len() - 1,
+            texture: builder.texture,
+            material: builder.mesh.finish,
+            joints: joint_range,
+            rigid_joint,
+            place: builder.mesh.place.clone().or_else(|| self.model.place.clone()),
+            model_vertices: builder.model_vertices,
+        }
+    }
+
+    /// A mesh that was bound in another pose keeps its vertices, and gets joints of its own. Gives its rigid joint.
+    fn add_bind_pose_joints(
+        &self,
+        builder: &SubmeshBuilder,
+        parts: &mut MeshParts,
+        joints: &mut Vec<Joint>,
+    ) -> Option<usize> {
+        let influences = builder.vertices().flat_map(|vertex| self.influences[vertex].pairs());
+        let mut bones: Vec<_> = influences.map(|(bone, _)| bone).collect();
+        bones.sort_unstable();
+        bones.dedup();
+        for &bone in &bones {
+            let inverse_bind = builder.inverse_binds.get(&bone).copied().unwrap_or(joints[bone].inverse_bind);
+            joints.push(Joint { bone, inverse_bind });
+        }
+        let joint_of = |bone: usize| bones.partition_point(|&other| other < bone);
+        let vertex = |vertex: usize| {
+            (self.model.vertices[vertex].as_vec3(), self.influences[vertex].renumbered(joint_of))
+        };
+        parts.vertices = builder.vertices().map(vertex).collect();
+        if bones.is_empty() { None } else { builder.rigid_bone.map(joint_of) }
+    }
+
+    /// The morph targets that move any of its vertices, in order.
+    fn morphs_of(&self, builder: &SubmeshBuilder) -> Vec<Morph> {
+        if self.morphs.is_empty() {
+            return Vec::new();
+        }
+        let mut moves = Vec::new();
+        for (vertex, number) in builder.vertices().zip(0..) {
+            moves.extend(self.morphs[vertex].iter().map(|&(target, offset)| (target, (number, offset))));
+        }
         moves.sort_by_key(|&(target, _)| target);
         let morph = |run: &[(usize, (u32, Vec3))]| Morph {
             target: run[0].0,
-            offsets: run.iter().map(|one| one.1).collect(),
+            offsets: run.iter().map(|&(_, moved)| moved).collect(),
         };
-        parts.morphs = moves.chunk_by(|a, b| a.0 == b.0).map(morph).collect();
-        self.longest_edge.inspect(|&longest| super::subdivide::split(&mut parts, longest));
-        out.push(draw::Mesh::new(parts));
-        Submesh {
-            name: mesh.name.clone(),
-            mesh: out.len() - 1,
-            texture,
-            finish: mesh.finish,
-            joints: range,
-            carrier,
-            sources,
-            place: mesh.place.clone().or_else(|| self.model.place.clone()),
-        }
+        moves.chunk_by(|a, b| a.0 == b.0).map(morph).collect()
     }
 }

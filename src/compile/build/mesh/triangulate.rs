@@ -3,6 +3,8 @@
 use earcut::Earcut;
 use glam::DVec3;
 
+use crate::base::limits;
+
 #[derive(Default)]
 pub struct Triangulator {
     points: Vec<DVec3>,
@@ -22,19 +24,21 @@ impl Triangulator {
 
         // A fan keeps the outline unless one of its triangles is turned over.
         let is_turned = |triangle| area(triangle).dot(normal) < -1e-9 * normal.length_squared();
-        if let Some(unit) = Some(normal).filter(|_| fan.clone().any(is_turned)).and_then(DVec3::try_normalize)
+        if fan.clone().any(is_turned)
+            && let Some(unit) = normal.try_normalize()
         {
-            if points.len() > crate::base::limits::CONCAVE_CORNERS {
+            if points.len() > limits::CONCAVE_CORNERS {
                 return None;
             }
             let (u, v) = unit.any_orthonormal_pair();
             let flat = points.iter().map(|&point| [(point - points[0]).dot(u), (point - points[0]).dot(v)]);
             self.earcut.earcut(flat, &[], &mut self.corners);
             let triangles = self.corners.as_chunks_mut::<3>().0;
-            triangles
-                .iter_mut()
-                .filter(|triangle| area(**triangle).dot(unit) < 0.0)
-                .for_each(|t| t.swap(1, 2));
+            for triangle in triangles.iter_mut() {
+                if area(*triangle).dot(unit) < 0.0 {
+                    triangle.swap(1, 2);
+                }
+            }
             // An outline that crosses itself has no inside to keep, and ear cutting would lose parts of it.
             let covered: f64 = triangles.iter().map(|&triangle| area(triangle).dot(unit)).sum();
             if (covered - normal.length()).abs() <= 1e-6 * covered {

@@ -26,11 +26,11 @@ pub fn or_nearest(given: &[Option<Influences>], vertices: &[DVec3], shapes: &[Bo
 }
 
 impl Rig {
-    /// One entry for each of the model's vertices.
-    pub fn given_weights(&self, model: &Model, report: &mut Report) -> Vec<Option<Influences>> {
+    /// The skeleton's `weights`, with an entry for each of the model's vertices.
+    pub fn written_weights(&self, model: &Model, report: &mut Report) -> Vec<Option<Influences>> {
         let count = model.vertices.len() - model.part_vertices;
         let mut given =
-            self.weights().map_or(Vec::new(), |weights| self.written_weights(weights, count, report));
+            self.weights().map_or(Vec::new(), |weights| self.resolve_weights(weights, count, report));
         given.resize(model.vertices.len(), None);
         given
     }
@@ -40,19 +40,22 @@ impl Rig {
     }
 
     /// The bones that automatic binding may use. An imported rig's controls and markers never had weights, and get none.
-    pub fn bindable(&self) -> Vec<BoneShape> {
+    pub fn bindable_bones(&self) -> Vec<BoneShape> {
         let mut weighted = vec![false; self.skeleton.bones().len()];
-        if let Some(Weights { names, pairs, .. }) =
-            self.weights().filter(|_| self.is_imported()).map(|weights| &weights.value)
+        if self.is_imported()
+            && let Some(weights) = self.weights()
         {
+            let Weights { names, pairs, .. } = &weights.value;
             let bones: Vec<_> = names.iter().map(|name| self.names.exact(&name.value)).collect();
-            pairs.iter().filter_map(|&(name, _)| bones[name]).for_each(|bone| weighted[bone] = true);
+            for bone in pairs.iter().filter_map(|&(name, _)| bones[name]) {
+                weighted[bone] = true;
+            }
         }
         let takes_all = !weighted.contains(&true);
         BoneShape::all(&self.skeleton, |bone| takes_all || weighted[bone])
     }
 
-    fn written_weights(
+    fn resolve_weights(
         &self,
         written: &Located<Weights>,
         count: usize,
@@ -60,8 +63,8 @@ impl Rig {
     ) -> Vec<Option<Influences>> {
         let Weights { names, pairs, ends } = &written.value;
         if ends.len() != count {
-            let (entries, vertices) =
-                (counted(ends.len(), "entry", "entries"), counted(count, "vertex", "vertices"));
+            let entries = counted(ends.len(), "entry", "entries");
+            let vertices = counted(count, "vertex", "vertices");
             let result = if ends.len() > count {
                 "the extra ones are ignored"
             } else {
@@ -76,16 +79,19 @@ impl Rig {
         let mut speller = Speller::new(self.bone_names());
         let bones: Vec<_> = names.iter().map(|name| self.weighted_bone(name, &mut speller, report)).collect();
 
-        let (mut start, mut crowded, mut known) = (0, Vec::new(), Vec::new());
-        let influences = ends.iter().take(count).enumerate().map(|(vertex, &end)| {
+        let mut influences = Vec::with_capacity(count);
+        let mut crowded = Vec::new();
+        let mut known = Vec::new();
+        let mut start = 0;
+        for (vertex, &end) in ends.iter().take(count).enumerate() {
             known.clear();
             known.extend(pairs[start..end].iter().filter_map(|&(name, weight)| Some((bones[name]?, weight))));
             start = end;
-            let influences = Influences::new(&mut known);
-            crowded.extend((known.len() > Influences::MOST).then_some(vertex));
-            influences
-        });
-        let influences = influences.collect();
+            influences.push(Influences::new(&mut known));
+            if known.len() > Influences::MOST {
+                crowded.push(vertex);
+            }
+        }
         if let Some(first) = crowded.first() {
             let vertices = counted(crowded.len(), "vertex", "vertices");
             let message = format!("gives more than four bones to {vertices}, starting with vertex {first}");

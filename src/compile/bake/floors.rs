@@ -1,0 +1,85 @@
+//! Finds the floors over and under a point, for `ground` and `footwork`.
+
+use glam::DVec3;
+
+use crate::base::ids::ObjectId;
+use crate::draw::Assets;
+use crate::eval::{Frame, RayHit, Raycaster};
+use crate::scene::{Objects, Solidity, is_or_hangs_from};
+
+/// The height that is walked up in passing, in metres.
+pub const STEP: f64 = 0.6;
+/// A floor with less space over it is not chosen to start on, in metres.
+pub const HEADROOM: f64 = 1.0;
+
+/// The props that are marked `solid`; or if nothing is, every prop that can be seen.
+pub struct Floors<'a> {
+    objects: &'a Objects,
+    raycaster: Raycaster<'a>,
+    /// Whether no floor ever moves.
+    pub are_fixed: bool,
+}
+
+impl<'a> Floors<'a> {
+    /// What hangs from an actor is no floor, nor what hangs from a prop that `is_left_out`.
+    pub fn new(objects: &'a Objects, assets: &'a Assets, is_left_out: impl Fn(ObjectId) -> bool) -> Self {
+        let mut raycaster = Raycaster::new(objects, assets, |material| {
+            material.solid.is_some_and(|solid| solid != Solidity::None)
+        });
+        if raycaster.members.is_empty() {
+            raycaster = Raycaster::new(objects, assets, |material| material.opacity != Some(0.0));
+        }
+        let is_unfit = |object: ObjectId| objects[object].is_actor() || is_left_out(object);
+        let raycaster = raycaster.among(|object| !is_or_hangs_from(objects, object, &is_unfit));
+        Self {
+            objects,
+            are_fixed: raycaster.members.iter().all(|&floor| objects[floor].is_fixed()),
+            raycaster,
+        }
+    }
+
+    pub fn column(&self, at: DVec3, t: f64) -> Column {
+        Column(self.raycaster.column(at.with_y(0.0), &Frame::new(self.objects, t), |_| true))
+    }
+
+    /// The height of the floor under a foot, if that is within a step of `near`.
+    pub fn under(&self, foot: DVec3, near: f64, t: f64) -> Option<f64> {
+        self.column(foot, t).floors().rfind(|y| (y - near).abs() <= STEP)
+    }
+}
+
+/// The faces on a vertical line, each with its height, from the lowest up.
+pub struct Column(Vec<(f64, RayHit)>);
+
+impl Column {
+    /// The floor with headroom that is nearest to the height `near`, or else the lowest. If none has, the highest.
+    pub fn starting_floor(&self, near: Option<f64>) -> Option<f64> {
+        let with_headroom = self.floors().filter(|&y| !self.is_filled(y, y + HEADROOM));
+        let distance = |y: &f64| near.map_or(*y, |near| (y - near).abs());
+        with_headroom.min_by(|a, b| distance(a).total_cmp(&distance(b))).or_else(|| self.floors().next_back())
+    }
+
+    /// The floor that a walker at the height `from` comes to. Inside a wall, or over nothing, the walker stays level.
+    pub fn next_floor(&self, from: f64, highest_step: f64) -> f64 {
+        let reach = from + highest_step;
+        if self.is_filled(reach, reach) {
+            return from;
+        }
+        self.floors().rfind(|&y| y <= reach).unwrap_or(from)
+    }
+
+    fn floors(&self) -> impl DoubleEndedIterator<Item = f64> {
+        self.0.iter().filter(|(_, face)| face.is_front || face.is_double_sided).map(|&(y, _)| y)
+    }
+
+    /// Whether a solid takes up some of these heights. Each runs from an underside to the next top, its own if it has one.
+    fn is_filled(&self, from: f64, to: f64) -> bool {
+        let mut undersides =
+            self.0.iter().filter(|(y, face)| !face.is_front && !face.is_double_sided && *y < to);
+        undersides.any(|&(bottom, underside)| {
+            let tops = || self.0.iter().filter(|(y, face)| face.is_front && *y > bottom);
+            let top = tops().find(|(_, face)| face.object == underside.object).or_else(|| tops().next());
+            top.map_or(bottom, |&(y, _)| y) > from + 1e-3
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! Reads each actor's `play`, its clips and its path. Sets its timeline, and finds its feet if anything needs them.
+
+use std::sync::Arc;
+
+use super::path;
+use crate::anim::{self, Clip, Clock, Cue, Curve, Timeline};
+use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::compile::build::skeleton::Rig;
+use crate::compile::link::targets;
+use crate::compile::object_table::{ObjectSource, ObjectTable};
+use crate::document;
+use crate::rigging::{self, Feet};
+use crate::scene::Object;
+
+pub fn run(table: &mut ObjectTable, report: &mut Report) {
+    for (object, source) in table.objects.iter_mut().zip(&mut table.sources) {
+        let Some(rig) = &source.rig else { continue };
+        source.feet = find_feet(object, source, report);
+        if !source.written.acting.play.is_empty() {
+            object.performance.timeline = Some(TimelineBuilder::new(object, source, rig).build(report));
+        }
+    }
+}
+
+fn has_auto_speed(source: &ObjectSource) -> bool {
+    source.written.acting.play.iter().any(|cue| cue.speed.is_none())
+}
+
+/// Only for an actor with `plant`, `footsteps` or `"speed": "auto"`.
+fn find_feet(object: &Object, source: &ObjectSource, report: &mut Report) -> Option<Feet> {
+    let acting = &source.written.acting;
+    let needed_by = acting.plant.as_ref().or(acting.footsteps.as_ref().map(|sound| &sound.file.place));
+    if needed_by.is_none() && !has_auto_speed(source) {
+        return None;
+    }
+    let clips = source.cue_clips.iter().flatten().chain(&object.performance.clip).map(|clip| &**clip);
+    let humanoid = rigging::recognise(&object.skeleton, &object.body.skin);
+    let feet = Feet::find(&object.skeleton, humanoid.as_ref(), &object.body.skin, clips);
+    let are_usable = feet
+        .as_ref()
+        .is_some_and(|feet| acting.plant.is_none() || feet.legs.iter().any(|leg| leg.limb.is_some()));
+    if !are_usable && let Some(place) = needed_by {
+        let message = format!("has no effect: no legs with knees were found on {}", quoted(&object.name));
+        let finding = Finding::warning(Code::NoFeet, message);
+        report
+            .add_about(finding.help("a leg is a thigh, a shin and a foot that rests near the floor"), place);
+    }
+    feet
+}
+
+struct TimelineBuilder<'a> {
+    object: &'a Object,
+    source: &'a ObjectSource<'a>,
+    rig: &'a Rig,
+    /// For cues whose speed is `"auto"`. `None` without a path.
+    distance_walked: Option<Arc<Curve<f64>>>,
+}
+
+impl<'a> TimelineBuilder<'a> {
+    fn new(object: &'a Object, source: &'a ObjectSource, rig: &'a Rig) -> Self {
+        let distance_walked = match &object.transform.position_curve {
+            Some(positions) if has_auto_speed(source) => path::distance_walked(positions).map(Arc::new),
+            _ => None,
+        };
+        Self { object, source, rig, distance_walked }
+    }
+
+    fn build(&self, report: &mut Report) -> Timeline {
+        let play = &self.source.written.acting.play;
+        let mut timeline = Timeline { cues: Vec::new(), layers: Vec::new() };
+        // `animation` plays until the first entry takes over.
+        if let Some(clip) = &self.object.performance.clip {
+            let start = play.iter().map(|cue| cue.window.start).fold(0.0, f64::min);
+            timeline.cues.push(Cue::plain(Arc::clone(clip), start));
+        }
+        for (written, clip) in play.iter().zip(&self.source.cue_clips) {
+            let Some(clip) = clip else { continue };
+            let cue = self.cue(written, Arc::clone(clip), report);
+            if written.adds || !written.mask.is_empty() {
+                timeline.layers.push(cue);
+            } else {
+                timeline.cues.push(cue);
+            }
+        }
+        timeline.cues.sort_by(|a, b| a.window.start.total_cmp(&b.window.start));
+        timeline
+    }
+
+    fn cue(&self, written: &document::Cue, clip: Arc<Clip>, report: &mut Report) -> Cue {
+        let root_motion = anim::drift(&self.object.skeleton, &clip);
+        let clock = match written.speed {
+            Some(speed) => Clock::Rate(speed),
+            None => {
+                let is_planted = self.source.written.acting.plant.is_some();
+                let feet = self.source.feet.as_ref();
+                let pace = feet.and_then(|feet| {
+                    feet.pace(&self.object.skeleton, &clip, root_motion.as_ref(), is_planted)
+                });
+                self.distance_clock(written, pace, report)
+            }
+        };
+        Cue {
+            window: written.window,
+            offset: written.offset,
+            looping: written.looping.unwrap_or(clip.looping),
+            moves_actor: written.root_motion.unwrap_or(self.object.transform.position_curve.is_none()),
+            mask: self.mask(written, report),
+            adds: written.adds,
+            drift: if written.mask.is_empty() { root_motion } else { None },
+            clock,
+            clip,
+        }
+    }
+
+    /// Plays the clip as fast as the path goes. `pace` is the clip's own speed, in model space.
+    fn distance_clock(&self, written: &document::Cue, pace: Option<f64>, report: &mut Report) -> Clock {
+        let cause = match (&self.distance_walked, pace) {
+            (Some(walked), Some(pace)) => {
+                let scale =
+                    self.object.local_transform(written.window.start).scale.z * self.object.fit_scale();
+                return Clock::Distance(Arc::clone(walked), 1.0 / (pace * scale.abs()).max(1e-9));
+            }
+            (None, _) => "the actor has no `path` to walk along",
+            (_, None) => "no stride was found in the clip",
+        };
+        let message = format!("`\"speed\": \"auto\"` plays at speed 1, because {cause}");
+        report.add(Finding::warning(Code::NoStride, message), &written.place);
+        Clock::Rate(1.0)
+    }
+
+    /// For each bone, whether it is one that `mask` names or is under one. Empty without a mask.
+    fn mask(&self, written: &document::Cue, report: &mut Report) -> Vec<bool> {
+        if written.mask.is_empty() {
+            return Vec::new();
+        }
+        let find = |name| targets::find_bone(name, self.rig, &self.object.name, report);
+        let named: Vec<_> = written.mask.iter().filter_map(find).collect();
+        let is_masked = |bone| self.object.skeleton.line(bone).any(|ancestor| named.contains(&ancestor));
+        (0..self.object.bones().len()).map(is_masked).collect()
+    }
+}

@@ -1,0 +1,58 @@
+//! The actors and props while the passes fill them in.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::build::skeleton::Rig;
+use super::link::markers::Markers;
+use crate::anim::Clip;
+use crate::base::ids::{ObjectId, TiVec};
+use crate::document;
+use crate::draw::Assets;
+use crate::rigging::Feet;
+use crate::scene::Object;
+
+pub struct ObjectTable<'a> {
+    /// These go into the scene: the actors, and then the props.
+    pub objects: TiVec<ObjectId, Object>,
+    /// What the passes need to know about each object, and the scene does not.
+    pub sources: TiVec<ObjectId, ObjectSource<'a>>,
+    pub by_name: HashMap<String, Vec<ObjectId>>,
+    pub assets: Assets,
+    pub markers: Markers,
+}
+
+pub struct ObjectSource<'a> {
+    pub written: &'a document::Object,
+    /// `None` if its skeleton is too broken to say which bones it has.
+    pub rig: Option<Arc<Rig>>,
+    /// The clip of each entry of `play`. `None` for one that could not be read.
+    pub cue_clips: Vec<Option<Arc<Clip>>>,
+    /// Set by `bake::timeline`, for an actor that needs them.
+    pub feet: Option<Feet>,
+    /// Set by `bake::footwork`: the times at which a foot lands.
+    pub footfalls: Vec<f64>,
+}
+
+impl<'a> ObjectTable<'a> {
+    pub fn new(markers: Markers) -> Self {
+        Self {
+            objects: TiVec::new(),
+            sources: TiVec::new(),
+            by_name: HashMap::new(),
+            assets: Assets::default(),
+            markers,
+        }
+    }
+
+    pub fn push(&mut self, object: Object, source: ObjectSource<'a>) {
+        self.by_name.entry(object.name.clone()).or_default().push(self.objects.next_key());
+        self.objects.push(object);
+        self.sources.push(source);
+    }
+
+    /// The ids do not borrow the table, so a pass can change objects as it goes.
+    pub fn ids(&self) -> impl Iterator<Item = ObjectId> + Clone + use<> {
+        (0..self.objects.len()).map(ObjectId::from)
+    }
+}

@@ -1,0 +1,72 @@
+//! A file that is being edited: its text now, and its text as it was saved.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::diagnostic::quoted_path;
+use crate::base::error::{Error, Result};
+use crate::json::encoding::Coding;
+use crate::json::patch::{self, Node, Patch};
+use crate::{files, output};
+
+pub struct OpenFile {
+    pub path: PathBuf,
+    /// With the file's own line endings and byte order mark.
+    pub text: String,
+    /// The text as it was last read or written.
+    saved_text: String,
+    coding: Coding,
+}
+
+impl OpenFile {
+    /// Refuses a file that would not be saved as the same bytes.
+    pub fn read_from(path: &Path) -> Result<Self> {
+        let bytes = files::read(path).map_err(|finding| Error::failed(finding.message()))?;
+        let (text, coding) = Coding::decode(bytes.clone());
+        let file = Self { path: path.to_owned(), saved_text: text.clone(), text, coding };
+        if file.bytes() != bytes {
+            return Err(Error::failed(format!(
+                "{} has bytes that are not text, which a save would lose; save it as UTF-8 first",
+                file.quoted_path()
+            )));
+        }
+        Ok(file)
+    }
+
+    pub fn quoted_path(&self) -> String {
+        quoted_path(&self.path)
+    }
+
+    /// What a save would write.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.coding.encode(&self.text)
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        self.text != self.saved_text
+    }
+
+    /// Whether another program has changed or removed the file.
+    pub fn has_changed_on_disk(&self) -> bool {
+        files::read(&self.path).ok() != Some(self.coding.encode(&self.saved_text))
+    }
+
+    /// Parses the text, and asks `question` of its root.
+    pub fn read<T>(&self, question: impl FnOnce(Node) -> T) -> Result<T> {
+        let (_, answer) =
+            patch::apply(&self.path, &self.text, &self.saved_text, |patch| Ok(question(patch.root)))?;
+        Ok(answer)
+    }
+
+    /// Parses the text, and makes the changes that `change` asks for. None is made if it fails.
+    pub fn patch<T>(&mut self, change: impl FnOnce(&mut Patch) -> Result<T>) -> Result<T> {
+        let (text, result) = patch::apply(&self.path, &self.text, &self.saved_text, change)?;
+        self.text = text;
+        Ok(result)
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        output::file::save(&self.path, &self.bytes())?;
+        self.saved_text.clone_from(&self.text);
+        Ok(())
+    }
+}

@@ -1,0 +1,270 @@
+//! Turns a frame into the draw list that a renderer is given.
+
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec2, Vec3};
+
+use super::{CameraState, Frame, lights, lines};
+use crate::base::ids::ObjectId;
+use crate::base::math::Transform;
+use crate::draw::{Draw, DrawList, Lighting, Material, PostEffects, View};
+use crate::scene::{Billboard, ModelPose, Object, Scene, Submesh};
+
+/// There is no far plane, so this need only be beyond any set.
+const SKY_RADIUS: f64 = 1e7;
+/// A backdrop is this many times its own size, which puts it between any set and the sky.
+const BACKDROP_SCALE: f64 = 2e4;
+
+/// Makes draw lists, using the same memory for each.
+pub struct Evaluator<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) frame: Frame<'a>,
+    pub(super) list: DrawList,
+    /// The draws that are not opaque, each with its Z in camera space.
+    blended: Vec<(f64, Draw)>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let Scene { style, world, .. } = scene;
+        let view = View {
+            resolution: style.resolution,
+            focal: Vec2::ONE,
+            near: 1.0,
+            vertex_snap: style.vertex_snap,
+            texture_filter: style.filter,
+            affine: world.affine,
+            far: None,
+        };
+        let lighting = Lighting {
+            background: world.background,
+            ambient: world.ambient,
+            sun: world.sun.as_vec3(),
+            up: Vec3::Y,
+            fog: world.fog,
+        };
+        let list = DrawList { grade: world.post.clone(), ..DrawList::new(view, lighting) };
+        Self { scene, frame: scene.frame(0.0), list, blended: Vec::new() }
+    }
+
+    pub fn draw_list(&mut self, t: f64) -> &DrawList {
+        self.draw_list_from(t, None)
+    }
+
+    /// As `draw_list`, with `camera` in place of the scene's.
+    pub fn draw_list_from(&mut self, t: f64, camera: Option<CameraState>) -> &DrawList {
+        let scene = self.scene;
+        self.frame.set_time(t);
+        let camera = camera.unwrap_or_else(|| CameraState::in_frame(scene, &self.frame));
+        let world_to_camera = camera.world_to_camera();
+        let half_view = DVec2::new(scene.style.size.aspect(), 1.0) * camera.half_height();
+
+        let list = &mut self.list;
+        list.view.focal = (list.view.centre().as_dvec2() / half_view).as_vec2();
+        list.view.near = camera.near as f32;
+        list.view.far = camera.ortho.is_some().then_some(2.0 * list.view.near);
+        list.lighting.fog = if camera.fog { scene.world.fog } else { None };
+        list.lighting.sun = world_to_camera.transform_vector3(scene.world.sun).as_vec3();
+        list.lighting.up = world_to_camera.matrix3.y_axis.as_vec3();
+
+        list.grade.fade = camera.fade as f32;
+        let captions = scene.captions.iter().filter(|(span, _)| span.contains(&t));
+        list.grade.captions.clear();
+        list.grade.captions.extend(captions.map(|(_, caption)| caption.clone()));
+
+        let lights = scene.lights.iter().zip(0..);
+        list.lamps.clear();
+        list.lamps.extend(
+            lights.filter_map(|(light, seed)| lights::lamp(light, seed, &self.frame, world_to_camera)),
+        );
+
+        self.set_objects(scene.objects.keys(), world_to_camera);
+        if let Some(mesh) = scene.world.sky {
+            self.add_sky(mesh, world_to_camera, half_view);
+        }
+        self.finish_draws();
+        &self.list
+    }
+
+    /// Replaces the list's draws with the opaque ones of these objects. `finish_draws` adds the rest.
+    pub(super) fn set_objects(&mut self, objects: impl Iterator<Item = ObjectId>, world_to_camera: DAffine3) {
+        self.list.draws.clear();
+        self.list.matrices.clear();
+        self.list.morphed.clear();
+        self.list.shadows.clear();
+        for object in objects {
+            if self.frame.is_visible(object) {
+                self.add_object(object, world_to_camera);
+            }
+        }
+    }
+
+    pub(super) fn finish_draws(&mut self) {
+        // From the back to the front.
+        self.blended.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.list.draws.extend(self.blended.drain(..).map(|(_, draw)| draw));
+        if self.list.shadows.is_empty() {
+            self.ignore_shadows();
+        }
+    }
+
+    pub(super) fn ignore_shadows(&mut self) {
+        for draw in &mut self.list.draws {
+            draw.look.shadowed = false;
+        }
+    }
+
+    fn add_object(&mut self, id: ObjectId, world_to_camera: DAffine3) {
+        let object = &self.scene.objects[id];
+        let model_to_world = self.frame.model_to_world(id);
+        let Some(model_to_camera) = self.place(object, model_to_world, world_to_camera) else { return };
+        let pose = self.frame.pose(id);
+
+        let list = &mut self.list;
+        let first_matrix = list.matrices.len();
+        list.matrices
+            .extend(object.body.skin_matrices(&pose).map(|skin| (model_to_camera * skin).as_affine3()));
+        let needs_bounds = object.shadow_radius.is_some() || list.view.far.is_some();
+        if needs_bounds && let Some(bounds) = object.body.bounds(&self.scene.assets, &pose) {
+            if let Some(radius) = object.shadow_radius
+                && let Some(shadow) = lights::shadow(bounds, radius, model_to_world, world_to_camera)
+            {
+                list.shadows.push(shadow);
+            }
+            if let Some(far) = &mut list.view.far {
+                let depths =
+                    bounds.corners().map(|corner| -1.1 * model_to_camera.transform_point3(corner).z as f32);
+                *far = depths.fold(*far, f32::max);
+            }
+        }
+        for submesh in &object.body.submeshes {
+            self.add_submesh(id, submesh, &pose, model_to_camera, first_matrix);
+        }
+    }
+
+    /// From the object's model space to camera space. `None` if it is not drawn from here.
+    fn place(
+        &self,
+        object: &Object,
+        model_to_world: DAffine3,
+        world_to_camera: DAffine3,
+    ) -> Option<DAffine3> {
+        if object.scenery.is_backdrop {
+            // Without perspective, nothing can look far away.
+            if self.list.view.far.is_some() {
+                return None;
+            }
+            let translation = object.local_transform(self.frame.time()).translation;
+            let around_camera = DAffine3::from_mat3(world_to_camera.matrix3 * BACKDROP_SCALE);
+            return Some(around_camera * DAffine3 { translation, ..model_to_world });
+        }
+        let placed = model_to_camera(object.billboard, model_to_world, world_to_camera);
+        if object.scenery.draw_range.is_some_and(|range| placed.translation.length() > range) {
+            return None;
+        }
+        Some(placed)
+    }
+
+    /// `first_matrix` is where the object's skin matrices start in the list.
+    fn add_submesh(
+        &mut self,
+        id: ObjectId,
+        submesh: &Submesh,
+        pose: &ModelPose,
+        model_to_camera: DAffine3,
+        first_matrix: usize,
+    ) {
+        let object = &self.scene.objects[id];
+        let mesh = &self.scene.assets.meshes[submesh.mesh];
+        let list = &mut self.list;
+        let matrices = first_matrix + submesh.joints.start..first_matrix + submesh.joints.end;
+        let linear = match submesh.rigid_joint {
+            Some(joint) => list.matrices[matrices.start + joint].matrix3.as_dmat3(),
+            None => model_to_camera.matrix3,
+        };
+        let morphed = match &object.body.lines {
+            Some(lines) => {
+                Some(mesh.reshape(lines::corners(lines, model_to_camera, list.view), &mut list.morphed))
+            }
+            None => mesh.morph(&pose.local.morphs, &mut list.morphed),
+        };
+        let material = material(id, object, submesh, &list.grade);
+        let draw = Draw {
+            object: Some(id.into()),
+            look: material,
+            mesh: submesh.mesh,
+            texture: object.texture.or(submesh.texture),
+            matrices,
+            morphed,
+            mirrored: linear.determinant() < 0.0,
+        };
+        if material.opacity == 1.0 {
+            list.draws.push(draw);
+        } else if material.opacity > 0.0
+            && let Some(first) = mesh.bone_bounds.first()
+        {
+            let matrix = list.matrices[draw.matrices.start + first.bone];
+            let centre = matrix.transform_point3(first.bounds.centre().as_vec3());
+            self.blended.push((centre.z.into(), draw));
+        }
+    }
+
+    /// `half_view` is half the view's width and height. Without perspective, the sky lies flat on the far plane.
+    fn add_sky(&mut self, mesh: usize, world_to_camera: DAffine3, half_view: DVec2) {
+        let list = &mut self.list;
+        let placement = match list.view.far.map(f64::from) {
+            None => DAffine3::from_scale(DVec3::splat(SKY_RADIUS)),
+            Some(far) => {
+                let across = 1.5 * half_view.length();
+                DAffine3::from_translation(DVec3::Z * -0.97 * far)
+                    * DAffine3::from_scale(DVec3::new(across, across, 0.01 * far))
+            }
+        };
+        let material =
+            Material { lit: false, fogged: false, alpha: list.background()[3], ..Material::default() };
+        let matrices = list.matrices.len()..list.matrices.len() + 1;
+        list.draws.push(Draw { mesh, look: material, matrices, ..Draw::default() });
+        list.matrices.push((placement * DAffine3::from_mat3(world_to_camera.matrix3)).as_affine3());
+    }
+}
+
+fn material(id: ObjectId, object: &Object, submesh: &Submesh, post: &PostEffects) -> Material {
+    let overrides = object.material.or(submesh.material);
+    let is_backdrop = object.scenery.is_backdrop;
+    let opacity = overrides.opacity.unwrap_or(1.0);
+    let alpha = if !post.reads_alpha() {
+        255
+    } else if opacity < 1.0 {
+        (opacity * 127.5).round() as u8
+    } else {
+        // Actors outrank props, so that it is they that are outlined.
+        PostEffects::SOLID + if object.is_actor() { 64 } else { 0 } + (usize::from(id) % 64) as u8
+    };
+    let is_character = object.is_actor() && !object.bones().is_empty();
+    Material {
+        lit: overrides.unlit != Some(true) && !is_backdrop,
+        smooth: overrides.smooth == Some(true),
+        shadowed: object.shadow_radius.is_none() && !is_backdrop && !object.is_attached() && !is_character,
+        fogged: !is_backdrop,
+        opacity,
+        alpha,
+    }
+}
+
+/// A billboard keeps its place and size, and turns its +Z to the camera.
+pub(super) fn model_to_camera(
+    billboard: Billboard,
+    model_to_world: DAffine3,
+    world_to_camera: DAffine3,
+) -> DAffine3 {
+    let placed = world_to_camera * model_to_world;
+    let rotation = match billboard {
+        Billboard::Off => return placed,
+        Billboard::Facing => DMat3::IDENTITY,
+        Billboard::Upright => {
+            let up = world_to_camera.matrix3.y_axis;
+            let right = up.cross(DVec3::Z).normalize_or(DVec3::X);
+            DMat3::from_cols(right, up, right.cross(up))
+        }
+    };
+    let scale = Transform::from_matrix(model_to_world).scale;
+    DAffine3 { matrix3: rotation * DMat3::from_diagonal(scale), ..placed }
+}

@@ -1,0 +1,223 @@
+//! Writes an actor or a prop: the nodes of its model, bones and submeshes, its skins, and their motion.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::DMat4;
+use serde_json::json;
+
+use super::animation::FilmAnimation;
+use super::glb::{GlbBuilder, ViewUsage};
+use super::materials::MaterialTable;
+use super::meshes::MeshTable;
+use crate::anim::{Clip, LocalPose};
+use crate::base::error::Result;
+use crate::base::ids::ObjectId;
+use crate::base::math::Transform;
+use crate::eval::Frame;
+use crate::scene::{Object, Scene, Submesh};
+
+pub struct ObjectWriter<'a> {
+    scene: &'a Scene,
+    id: ObjectId,
+    object: &'a Object,
+    glb: &'a mut GlbBuilder,
+    animation: &'a mut FilmAnimation,
+    poses: PoseCache<'a>,
+    /// The node of each bone, once they are written.
+    bone_nodes: Vec<usize>,
+    /// The skins that are written, by their range of the body's joints.
+    skins: HashMap<Range<usize>, usize>,
+}
+
+impl<'a> ObjectWriter<'a> {
+    pub fn new(
+        scene: &'a Scene,
+        id: ObjectId,
+        glb: &'a mut GlbBuilder,
+        animation: &'a mut FilmAnimation,
+    ) -> Self {
+        Self {
+            scene,
+            id,
+            object: &scene.objects[id],
+            glb,
+            animation,
+            poses: PoseCache::new(scene, id),
+            bone_nodes: Vec::new(),
+            skins: HashMap::new(),
+        }
+    }
+
+    pub fn write(mut self, meshes: &mut MeshTable, materials: &mut MaterialTable) -> Result<()> {
+        let scene = self.scene;
+        let object = self.object;
+        let times = self.animation.sample_times(object.transform.curve_times());
+        let model_node = self.add_model_node(&times)?;
+        self.add_bone_nodes(model_node);
+        if object.performance.is_directed() {
+            self.animate_all_bones(&times)?;
+        } else if let Some(clip) = &object.performance.clip {
+            self.animate_tracks(clip)?;
+        }
+        // The first skin is written even if no mesh uses it, since that is what makes nodes into bones.
+        if !self.bone_nodes.is_empty() {
+            self.skin_of(0..self.bone_nodes.len());
+        }
+
+        for submesh in &object.body.submeshes {
+            // A backdrop stays around the camera, which glTF cannot say, and a glTF mesh cannot be empty.
+            if object.scenery.is_backdrop || scene.assets.meshes[submesh.mesh].triangles.is_empty() {
+                continue;
+            }
+            let name = submesh.name.clone().unwrap_or_else(|| format!("{}_mesh", object.name));
+            let node = self.glb.add_node(&name, Transform::IDENTITY);
+            let mesh = meshes.index_of(self.glb, materials, scene, object, submesh);
+            self.glb.link_node(node, "mesh", mesh);
+            self.animate_morphs(submesh, node)?;
+            self.attach_submesh(submesh, node, model_node);
+        }
+        self.glb.check_size()
+    }
+
+    /// Adds the object's root node, and a child of it if `height` fits the model. Returns the one in model space.
+    fn add_model_node(&mut self, times: &[f64]) -> Result<usize> {
+        let object = self.object;
+        let transform_at = |t: f64| root_transform(self.scene, self.id, t);
+        let rest = transform_at(0.0);
+        let root = self.glb.add_node(&object.name, rest);
+        self.glb.push_root(root);
+        if object.travels() || object.is_attached() || object.performance.timeline.is_some() {
+            self.animation.add_transform(self.glb, root, rest, times, transform_at)?;
+        }
+        let Some(fit) = object.fit else { return Ok(root) };
+        let fitted = self.glb.add_node(&format!("{}_height", object.name), fit);
+        self.glb.push_child(root, fitted);
+        Ok(fitted)
+    }
+
+    fn add_bone_nodes(&mut self, model_node: usize) {
+        let bones = self.object.bones();
+        for bone in bones {
+            self.bone_nodes.push(self.glb.add_node(&bone.name, bone.rest));
+        }
+        for (bone, &node) in bones.iter().zip(&self.bone_nodes) {
+            self.glb.push_child(bone.parent.map_or(model_node, |parent| self.bone_nodes[parent]), node);
+        }
+    }
+
+    /// Bakes every bone from the whole pose, as blending, planting and constraints leave it.
+    fn animate_all_bones(&mut self, times: &[f64]) -> Result<()> {
+        for (index, (bone, &node)) in self.object.bones().iter().zip(&self.bone_nodes).enumerate() {
+            let transform_at = |t: f64| self.poses.read(t, |pose| pose.bones[index]);
+            self.animation.add_transform(self.glb, node, bone.rest, times, transform_at)?;
+        }
+        Ok(())
+    }
+
+    /// Bakes each of the clip's tracks alone, which needs no whole pose and keeps the times of the track's keys.
+    fn animate_tracks(&mut self, clip: &Clip) -> Result<()> {
+        for track in &clip.tracks {
+            let node = self.bone_nodes[track.bone];
+            let rest = self.object.bones()[track.bone].rest;
+            let times = self.animation.sample_times_in_clip(clip, track.times());
+            let transform_at = |t: f64| {
+                let mut local = rest;
+                track.apply(clip.time(t), &mut local);
+                local
+            };
+            self.animation.add_transform(self.glb, node, rest, &times, transform_at)?;
+        }
+        Ok(())
+    }
+
+    fn animate_morphs(&mut self, submesh: &Submesh, node: usize) -> Result<()> {
+        let morphs = &self.scene.assets.meshes[submesh.mesh].morphs;
+        if morphs.is_empty() {
+            return Ok(());
+        }
+        let rest: Vec<_> = morphs.iter().map(|morph| self.object.body.morphs[morph.target].1).collect();
+        let times = match &self.object.performance.clip {
+            Some(clip) => {
+                let key_times = clip.morphs.iter().flat_map(|(_, curve)| curve.times());
+                self.animation.sample_times_in_clip(clip, key_times)
+            }
+            None => self.animation.sample_times([]),
+        };
+        let target = json!({"node": node, "path": "weights"});
+        let weight_at = |index: usize, t: f64| self.poses.read(t, |pose| pose.morphs[morphs[index].target]);
+        self.animation.add_numbers(self.glb, target, &rest, &times, weight_at)?;
+        Ok(())
+    }
+
+    /// Makes the submesh's node follow the model: as a child of the model or of one bone, or else by a skin.
+    fn attach_submesh(&mut self, submesh: &Submesh, node: usize, model_node: usize) {
+        if let Some(joint) = submesh.rigid_joint {
+            let bone = self.object.body.joints[submesh.joints.start + joint].bone;
+            self.glb.push_child(self.bone_nodes[bone], node);
+        } else if self.bone_nodes.is_empty() {
+            self.glb.push_child(model_node, node);
+        } else {
+            let skin = self.skin_of(submesh.joints.clone());
+            self.glb.link_node(node, "skin", skin);
+            // A skinned mesh ignores its parents, except that a mirrored one changes which side of a face is the front.
+            if self.object.transform.scale.element_product() < 0.0 {
+                self.glb.push_child(model_node, node);
+            } else {
+                self.glb.push_root(node);
+            }
+        }
+    }
+
+    /// The skin for this range of the body's joints, which is written when it is first asked for.
+    fn skin_of(&mut self, range: Range<usize>) -> usize {
+        if let Some(&skin) = self.skins.get(&range) {
+            return skin;
+        }
+        let joints = &self.object.body.joints[range.clone()];
+        let nodes: Vec<_> = joints.iter().map(|joint| self.bone_nodes[joint.bone]).collect();
+        let matrices: Vec<_> =
+            joints.iter().map(|joint| DMat4::from(joint.inverse_bind).as_mat4().to_cols_array()).collect();
+        let inverse_binds = self.glb.add_floats(&matrices, ViewUsage::Other);
+        let entry = json!({"name": self.object.name, "joints": nodes, "inverseBindMatrices": inverse_binds});
+        let skin = self.glb.add("skins", entry);
+        self.skins.insert(range, skin);
+        skin
+    }
+}
+
+/// From the object's space to world space, whatever it is attached to. glTF cannot hide a node, so a hidden object has
+/// a scale of zero.
+fn root_transform(scene: &Scene, id: ObjectId, t: f64) -> Transform {
+    let frame = scene.frame(t);
+    let transform = if frame.parent_to_world(id).is_some() {
+        Transform::from_matrix(frame.object_to_world(id))
+    } else {
+        scene.objects[id].local_transform(t)
+    };
+    Transform { scale: transform.scale * f64::from(frame.is_visible(id)), ..transform }
+}
+
+/// One object's poses by time. Each channel is baked alone, and most of them ask for the same times.
+struct PoseCache<'a> {
+    object: ObjectId,
+    frame: RefCell<Frame<'a>>,
+    /// By the bits of the time.
+    poses: RefCell<HashMap<u64, LocalPose>>,
+}
+
+impl<'a> PoseCache<'a> {
+    fn new(scene: &'a Scene, object: ObjectId) -> Self {
+        Self { object, frame: RefCell::new(scene.frame(0.0)), poses: RefCell::default() }
+    }
+
+    fn read<T>(&self, t: f64, select: impl FnOnce(&LocalPose) -> T) -> T {
+        let mut poses = self.poses.borrow_mut();
+        select(poses.entry(t.to_bits()).or_insert_with(|| {
+            let mut frame = self.frame.borrow_mut();
+            frame.set_time(t);
+            frame.pose(self.object).local.clone()
+        }))
+    }
+}

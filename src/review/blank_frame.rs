@@ -1,0 +1,172 @@
+//! `blank-frame`: a picture of one colour, or nearly black.
+
+use std::mem;
+use std::ops::Range;
+
+use super::finding::FaultFinding;
+use super::phrases::quoted_name;
+use super::samples::{MIN_VISIBLE_PIXELS, SampledFilm, SampledFrame};
+use super::statistics::{middle, runs};
+use crate::base::diagnostic::{Fault, decimal};
+use crate::base::picture::Size;
+use crate::draw::{DrawList, PostEffects};
+use crate::json::Place;
+use crate::render;
+use crate::scene::Scene;
+
+/// Colours look the same if no channel differs by more than this, out of 255.
+const SAME_COLOUR_TOLERANCE: u8 = 4;
+/// A colour looks black if no channel is above this, out of 255.
+const MAX_DARK_LEVEL: u8 = 20;
+/// A shorter blank is a flicker or a wipe.
+const MIN_SECONDS: f64 = 0.5;
+
+/// The way in which a picture is blank.
+#[derive(Clone, Copy)]
+pub enum Blank {
+    OneColour([u8; 3]),
+    Dark {
+        brightest_level: u8,
+    },
+    /// This is a fault only if it holds for the whole film.
+    FadedOut,
+}
+
+impl Blank {
+    /// A title card is not blank. The list is left without its fade, palette and captions.
+    pub fn judge(scene: &Scene, list: &mut DrawList) -> Option<Self> {
+        let post = mem::take(&mut list.grade);
+        if !post.captions.is_empty() {
+            return None;
+        }
+        if post.fade >= 1.0 {
+            return Some(Self::FadedOut);
+        }
+        list.grade = PostEffects { fade: 0.0, colours: None, ..post };
+
+        // A sixteenth of the pixels is enough to clear nearly every picture.
+        let full_view = list.view;
+        let Size { width, height } = full_view.resolution;
+        list.view = full_view.resized(Size { width: width.div_ceil(4), height: height.div_ceil(4) });
+        let is_suspect = Self::of_picture(scene, list).is_some();
+        list.view = full_view;
+        if is_suspect { Self::of_picture(scene, list) } else { None }
+    }
+
+    fn of_picture(scene: &Scene, list: &DrawList) -> Option<Self> {
+        let picture = render::draw_once(&scene.assets, list);
+        let pixels = picture.pixels();
+        let first @ [r, g, b, _] = pixels[0];
+        let differs =
+            |pixel: &&[u8; 4]| pixel.iter().zip(first).any(|(a, b)| a.abs_diff(b) > SAME_COLOUR_TOLERANCE);
+        if are_too_few_to_see(pixels.iter().filter(differs)) {
+            return Some(Self::OneColour([r, g, b]));
+        }
+        // On a transparent background, a black shape is a silhouette.
+        if list.grade.is_transparent {
+            return None;
+        }
+        let levels = pixels.iter().map(|&[r, g, b, _]| r.max(g).max(b));
+        if !are_too_few_to_see(levels.clone().filter(|&level| level > MAX_DARK_LEVEL)) {
+            return None;
+        }
+        Some(Self::Dark {
+            brightest_level: levels.filter(|&level| level <= MAX_DARK_LEVEL).max().unwrap_or(0),
+        })
+    }
+
+    fn is_dark(self) -> bool {
+        match self {
+            Self::OneColour(colour) => colour.iter().all(|&level| level <= MAX_DARK_LEVEL),
+            Self::Dark { .. } | Self::FadedOut => true,
+        }
+    }
+
+    fn in_words(self) -> String {
+        match self {
+            Self::OneColour([r, g, b]) => format!("the picture is all #{r:02x}{g:02x}{b:02x}"),
+            Self::Dark { brightest_level } => {
+                format!("the picture is nearly black, at {brightest_level} of 255 or less")
+            }
+            Self::FadedOut => "the picture is black".into(),
+        }
+    }
+}
+
+fn are_too_few_to_see(mut pixels: impl Iterator) -> bool {
+    pixels.nth(MIN_VISIBLE_PIXELS as usize - 1).is_none()
+}
+
+pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
+    let samples = &film.samples;
+    let never_fades_in = samples.iter().all(|sample| matches!(sample.blank, Some(Blank::FadedOut)));
+    let is_blank =
+        |index: usize| samples[index].blank.is_some() && (never_fades_in || samples[index].camera.fade < 0.5);
+    runs(samples.len(), 0, is_blank).iter().filter_map(|run| finding(film, run)).collect()
+}
+
+fn finding(film: &SampledFilm, run: &Range<usize>) -> Option<FaultFinding> {
+    let span = film.span(run);
+    if !film.lasts(&span, MIN_SECONDS) {
+        return None;
+    }
+    let sample = &film.samples[middle(run)];
+    let blank = sample.blank?;
+    let BlankReason { cause, help, place } = why_blank(film, sample, blank);
+    Some(FaultFinding {
+        fault: Fault::BlankFrame,
+        object: None,
+        span,
+        message: format!("{}: {cause}", blank.in_words()),
+        help,
+        place: place.or_else(|| film.scene.provenance.place.clone()),
+    })
+}
+
+struct BlankReason {
+    cause: String,
+    help: String,
+    place: Option<Place>,
+}
+
+fn why_blank(film: &SampledFilm, sample: &SampledFrame, blank: Blank) -> BlankReason {
+    let scene = film.scene;
+    let at_camera_key = |cause: &str, help: &str| BlankReason {
+        cause: cause.into(),
+        help: help.into(),
+        place: scene.camera.key_at(sample.time()),
+    };
+    if matches!(blank, Blank::FadedOut) {
+        return at_camera_key("the camera's `fade` never lifts", "add a later key without `fade`");
+    }
+    let Some((&largest, &pixels)) = sample.pixels.iter().max_by_key(|&(_, &pixels)| pixels) else {
+        return if scene.world.fog.is_some() {
+            at_camera_key(
+                "nothing is in view on this side of the fog",
+                "point the camera's `look` at an actor, or move the end of `fog` beyond it",
+            )
+        } else {
+            at_camera_key("nothing is in view", "point the camera's `look` at an actor, by its name")
+        };
+    };
+    let name = quoted_name(scene, largest);
+    let fills_picture = pixels as usize * 20 > film.size.area() * 19;
+    if blank.is_dark() && scene.world.ambient < 0.3 {
+        BlankReason {
+            cause: format!("{name} is in view, but has too little light"),
+            help: format!(
+                "raise `ambient` from {} to 0.3, turn `sun` toward the camera, or add a light",
+                decimal(scene.world.ambient.into(), 2)
+            ),
+            place: scene.provenance.field(&["world"]).map(|world| world.field("ambient").unwrap_or(world)),
+        }
+    } else if fills_picture {
+        at_camera_key(&format!("{name} fills it"), "move the camera's `pos` back, or to the other side of it")
+    } else {
+        BlankReason {
+            cause: format!("{name} is in view, but is as good as the colour of what is around it"),
+            help: "change its `color`, or the `background`".into(),
+            place: scene.objects[largest].provenance.place.clone(),
+        }
+    }
+}

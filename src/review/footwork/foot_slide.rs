@@ -1,0 +1,169 @@
+//! `foot-slide`: feet that move while they are down.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::MIN_SPEED;
+use super::walk::Walk;
+use crate::anim::Clock;
+use crate::base::diagnostic::{Fault, decimal};
+use crate::review::finding::FaultFinding;
+use crate::review::phrases::format_length;
+use crate::review::statistics::{median, middle, runs};
+
+/// A shorter slide in one step, in leg lengths, does not show.
+const MIN_SLIDE: f64 = 0.16;
+/// Planting lifts a foot before it moves it, but not far. Above this many leg lengths, such a foot is in the air.
+const PLANTED_LIFT: f64 = 0.02;
+/// Steps slide one way if their net slide is over this share of the sum of their slides.
+const MIN_NET_SHARE: f64 = 0.6;
+/// One step that slides for this long is enough.
+const LONG_STEP_SECONDS: f64 = 1.0;
+/// Beyond this angle between the travel and the stride, the fault is in the heading and not in the speed.
+const MAX_DRIFT_DEGREES: f64 = 20.0;
+
+/// One time that a foot is down. Both moves are in heading space.
+struct Step {
+    samples: Range<usize>,
+    /// The sole's move.
+    slide: DVec3,
+    /// The pelvis's move.
+    travel: DVec3,
+    /// In metres, as the foot lands.
+    leg_length: f64,
+}
+
+impl Step {
+    fn new(walk: &Walk, leg: usize, samples: &Range<usize>) -> Self {
+        let leg_samples = &walk.trace.samples[leg];
+        let height = |index: usize| walk.sole_height(leg, index);
+        let lowest = samples.clone().map(height).fold(f64::INFINITY, f64::min);
+        let lifted = lowest + PLANTED_LIFT * walk.trace.feet.legs[leg].length;
+        let is_planted = walk.object().performance.planting.is_some();
+        let touches = |&index: &usize| !is_planted || height(index) < lifted;
+        let slip = |index: usize| {
+            let contact = leg_samples[index].lowest();
+            walk.move_of(index, |at| {
+                walk.trace.placements[at].transform_point3(leg_samples[at].soles[contact])
+            })
+        };
+        Self {
+            samples: samples.clone(),
+            slide: samples.clone().filter(touches).map(slip).sum(),
+            travel: walk.travel(samples),
+            leg_length: walk.body[samples.start].leg_length,
+        }
+    }
+
+    fn slides(&self) -> bool {
+        self.slide.length() > MIN_SLIDE * self.leg_length
+    }
+
+    fn travels(&self, walk: &Walk) -> bool {
+        self.travel.length() > MIN_SPEED * self.leg_length * self.samples.len() as f64 * walk.trace.step
+    }
+}
+
+/// `backwards` are the actor's `walks-backwards` findings, which explain any slide in their time.
+pub fn check(walk: &Walk, backwards: &[FaultFinding]) -> Vec<FaultFinding> {
+    let steps = steps_to_judge(walk, backwards);
+    let mut findings = Vec::new();
+    for run in runs(steps.len(), 1, |index| steps[index].slides()) {
+        for steps in steps[run].chunk_by(|a, b| a.travels(walk) == b.travels(walk)) {
+            if is_steady(walk, steps)
+                && let Some(finding) = finding(walk, steps)
+            {
+                findings.push(finding);
+            }
+        }
+    }
+    findings
+}
+
+/// In the order in which the feet land.
+fn steps_to_judge(walk: &Walk, backwards: &[FaultFinding]) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (leg, contacts) in walk.trace.contacts.iter().enumerate() {
+        for samples in contacts {
+            let body = &walk.body[middle(samples)];
+            let t = walk.time(middle(samples));
+            let is_explained = backwards.iter().any(|finding| finding.span.contains(&t));
+            let is_grounded = body.clearance.is_none_or(|clearance| clearance.height < body.leg_length / 2.0);
+            if body.is_visible && !is_explained && is_grounded {
+                steps.push(Step::new(walk, leg, samples));
+            }
+        }
+    }
+    steps.sort_by_key(|step| step.samples.start);
+    steps
+}
+
+/// Starting, stopping and turning each scuff a step or two, and are no fault.
+fn is_steady(walk: &Walk, steps: &[Step]) -> bool {
+    let net_slide: DVec3 = steps.iter().map(|step| step.slide).sum();
+    let total_slide: f64 = steps.iter().map(|step| step.slide.length()).sum();
+    let is_long = steps.len() > walk.leg_count()
+        || steps.iter().any(|step| walk.lasts(&step.samples, LONG_STEP_SECONDS));
+    net_slide.length() > MIN_NET_SHARE * total_slide && is_long
+}
+
+fn finding(walk: &Walk, steps: &[Step]) -> Option<FaultFinding> {
+    let samples = steps.first()?.samples.start..steps.iter().map(|step| step.samples.end).max()?;
+    if walk.is_riding(&samples) {
+        return None;
+    }
+    let (how, help) = explain(walk, steps, walk.span(&samples));
+    let message = format!("the feet of {} slide {how}", walk.quoted_name());
+    Some(walk.finding(Fault::FootSlide, &samples, message, help, &["path"]))
+}
+
+/// How the feet slide, and what to do about it.
+fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
+    let seconds = steps.iter().map(|step| step.samples.len()).sum::<usize>() as f64 * walk.trace.step;
+    let velocity = steps.iter().map(|step| step.travel).sum::<DVec3>() / seconds;
+    // The velocity at which the feet would not slide.
+    let stride_velocity = steps.iter().map(|step| step.travel - step.slide).sum::<DVec3>() / seconds;
+    let speed = velocity.length();
+    let stride_speed = stride_velocity.length();
+    let min_speed = MIN_SPEED * steps[0].leg_length;
+    let slide = format_length(median(steps.iter().map(|step| step.slide.length()).collect()));
+    let [moves_at, walks_at] = [speed, stride_speed].map(|speed| format!("{} m/s", decimal(speed, 2)));
+
+    if stride_speed < min_speed {
+        let help = r#"give it `"play": [{"clip": "walk", "speed": "auto"}]`, with a clip that walks"#;
+        return (format!("along at {moves_at}, and its legs do not walk"), help.into());
+    }
+    if speed < min_speed {
+        let start = decimal(span.start, 1);
+        let help = format!(r#"fade to another clip in `play` at `"t": {start}`, or use `"speed": "auto"`"#);
+        return (format!("{slide} a step: it stands still, but its legs walk at {walks_at}"), help);
+    }
+    let drift = velocity.angle_between(stride_velocity).to_degrees();
+    if drift > MAX_DRIFT_DEGREES {
+        let how = format!("{slide} a step: it travels {}° off the way that its legs walk", decimal(drift, 0));
+        return (how, r#"give its path's first key `"rotY": "auto"`"#.into());
+    }
+    let help = match clip_rate(walk, span.start.midpoint(span.end)) {
+        Some(rate) => format!(
+            r#"time its path for {walks_at}; or in `play`, give the clip `"speed": {}` or `"auto"`"#,
+            decimal(rate * speed / stride_speed, 2)
+        ),
+        None if walk.object().performance.planting.is_some() => "its legs cannot reach that far: \
+             keep each foot of the clip level and at one speed while it is down"
+            .into(),
+        None => r#"give it `"plant": true`"#.into(),
+    };
+    (format!("{slide} a step: it moves at {moves_at}, but its legs walk at {walks_at}"), help)
+}
+
+/// The `speed` of the clip that plays at `t`. `None` for `auto`.
+fn clip_rate(walk: &Walk, t: f64) -> Option<f64> {
+    let cues = walk.object().performance.timeline.iter().flat_map(|timeline| &timeline.cues);
+    let playing = cues.take_while(|cue| cue.window.start <= t).last();
+    match playing.map(|cue| &cue.clock) {
+        Some(Clock::Distance(..)) => None,
+        Some(&Clock::Rate(rate)) => Some(rate),
+        None => Some(1.0),
+    }
+}

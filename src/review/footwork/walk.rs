@@ -1,0 +1,183 @@
+//! One actor's legs, and the floor under them, sampled evenly through the film.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DVec3};
+
+use super::floors::{Clearance, Floors};
+use crate::anim::Skeleton;
+use crate::base::diagnostic::Fault;
+use crate::base::ids::ObjectId;
+use crate::eval::Frame;
+use crate::review::finding::FaultFinding;
+use crate::review::phrases::quoted_name;
+use crate::review::statistics::middle;
+use crate::rigging::{Feet, Trace, recognise};
+use crate::scene::{Object, Scene};
+
+/// Samples a second.
+const SAMPLE_RATE: f64 = 60.0;
+/// Feet are followed for at most this much of a film.
+const MAX_SECONDS: f64 = 1800.0;
+/// A move of this many leg lengths between two samples is a jump in the path.
+const TELEPORT_DISTANCE: f64 = 0.6;
+/// A sole may have sunk by this many leg lengths, and its floor is still found.
+const MAX_SINKING: f64 = 1.5;
+/// A floor carries the actor if their moves differ by less than this share of the actor's.
+const RIDING_TOLERANCE: f64 = 0.3;
+
+/// What the checks need to know of a body and its clips.
+pub struct WalkerRig {
+    feet: Feet,
+    /// A humanoid's hips, and the way that they face at rest, in model space.
+    hips: Option<(usize, DVec3)>,
+}
+
+impl WalkerRig {
+    /// `None` with fewer than two legs.
+    pub fn of(object: &Object) -> Option<Self> {
+        let humanoid = recognise(&object.skeleton, &object.body.skin);
+        let clips = object.clips.played.iter().map(|named| &*named.clip);
+        let feet = Feet::find(&object.skeleton, humanoid.as_ref(), &object.body.skin, clips)?;
+        let hips = humanoid.map(|humanoid| (humanoid.hips, humanoid.forward()));
+        (feet.legs.len() >= 2).then_some(Self { feet, hips })
+    }
+
+    /// The way that a pose faces, in model space. Only a humanoid can turn from +Z.
+    fn front(&self, skeleton: &Skeleton, bones: &[DAffine3]) -> DVec3 {
+        self.hips.map_or(DVec3::Z, |(hips, front_at_rest)| skeleton.turned(bones, hips) * front_at_rest)
+    }
+}
+
+/// The actor at one sample, in world space.
+pub struct BodySample {
+    /// Midway between the hip joints.
+    pub pelvis: DVec3,
+    /// The way that the actor faces: a level unit vector, or zero if it faces straight up or down.
+    front: DVec3,
+    /// In metres.
+    pub leg_length: f64,
+    pub is_visible: bool,
+    /// The least of the feet's clearances. `None` if no foot is over a floor.
+    pub clearance: Option<Clearance>,
+}
+
+/// Moves are level, in metres, and in the actor's *heading space*: X is its left and Z its front.
+pub struct Walk<'a> {
+    pub scene: &'a Scene,
+    pub floors: &'a Floors<'a>,
+    pub actor: ObjectId,
+    pub trace: Trace<'a>,
+    /// One for each of the trace's samples.
+    pub body: Vec<BodySample>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(scene: &'a Scene, floors: &'a Floors<'a>, actor: ObjectId, rig: &'a WalkerRig) -> Self {
+        let skeleton = &*scene.objects[actor].skeleton;
+        // With `animFps`, a planted foot would seem to slide while each pose is held.
+        let mut frame = Frame::unstepped(&scene.objects, 0.0);
+        let mut fronts = Vec::new();
+        let trace = Trace::new(skeleton, &rig.feet, scene.duration().min(MAX_SECONDS), SAMPLE_RATE, |t| {
+            frame.set_time(t);
+            let model_to_world = frame.model_to_world(actor);
+            let bones = frame.pose(actor).bones.clone();
+            let front = model_to_world.transform_vector3(rig.front(skeleton, &bones));
+            fronts.push(front.with_y(0.0).normalize_or_zero());
+            (model_to_world, bones)
+        });
+        let mut walk = Self { scene, floors, actor, trace, body: Vec::new() };
+        walk.body =
+            fronts.into_iter().enumerate().map(|(index, front)| walk.body_sample(index, front)).collect();
+        walk
+    }
+
+    fn body_sample(&self, index: usize, front: DVec3) -> BodySample {
+        let frame = self.scene.frame(self.time(index));
+        let model_to_world = self.trace.placements[index];
+        let legs = self.trace.samples.iter().map(|samples| &samples[index]);
+        let leg_length = self.trace.feet.legs[0].length * self.trace.scale(index);
+        let pelvis = legs.clone().map(|leg| leg.hip).sum::<DVec3>() / self.leg_count() as f64;
+        let soles = legs.map(|leg| model_to_world.transform_point3(leg.soles[leg.lowest()]));
+        let clearances = soles
+            .filter_map(|sole| self.floors.clearance(sole, MAX_SINKING * leg_length, &frame, self.actor));
+        BodySample {
+            pelvis: model_to_world.transform_point3(pelvis),
+            front,
+            leg_length,
+            is_visible: frame.is_visible(self.actor),
+            clearance: clearances.min_by(|a, b| a.height.total_cmp(&b.height)),
+        }
+    }
+
+    pub fn object(&self) -> &'a Object {
+        &self.scene.objects[self.actor]
+    }
+
+    pub fn quoted_name(&self) -> String {
+        quoted_name(self.scene, self.actor)
+    }
+
+    pub fn leg_count(&self) -> usize {
+        self.trace.feet.legs.len()
+    }
+
+    pub fn time(&self, index: usize) -> f64 {
+        index as f64 * self.trace.step
+    }
+
+    pub fn span(&self, samples: &Range<usize>) -> Range<f64> {
+        self.time(samples.start)..self.time(samples.end)
+    }
+
+    /// Whether the samples last this many seconds, or else for most of a shorter film.
+    pub fn lasts(&self, samples: &Range<usize>, seconds: f64) -> bool {
+        samples.len() >= self.trace.samples_in(seconds).min(self.body.len() * 9 / 10)
+    }
+
+    /// The height of the lowest point of a leg's sole, in model space.
+    pub fn sole_height(&self, leg: usize, index: usize) -> f64 {
+        let sample = &self.trace.samples[leg][index];
+        sample.soles[sample.lowest()].y
+    }
+
+    /// A point's move from this sample to the next, in heading space. `point_at` gives the point in world space at a
+    /// sample. The move is zero across a jump in the path.
+    pub fn move_of(&self, index: usize, point_at: impl Fn(usize) -> DVec3) -> DVec3 {
+        let BodySample { front, leg_length, .. } = self.body[index];
+        let next = (index + 1).min(self.body.len() - 1);
+        let offset = point_at(next) - point_at(index);
+        let moved = if offset.length() < TELEPORT_DISTANCE * leg_length { offset } else { DVec3::ZERO };
+        DVec3::new(moved.dot(DVec3::Y.cross(front)), 0.0, moved.dot(front))
+    }
+
+    /// The pelvis's move through these samples, in heading space.
+    pub fn travel(&self, samples: &Range<usize>) -> DVec3 {
+        samples.clone().map(|index| self.move_of(index, |at| self.body[at].pelvis)).sum()
+    }
+
+    /// Whether what the actor stands on goes with it.
+    pub fn is_riding(&self, samples: &Range<usize>) -> bool {
+        let Some(Clearance { floor, .. }) = self.body[middle(samples)].clearance else { return false };
+        // A flat shadow that follows the actor about is no vehicle.
+        let is_deep =
+            self.scene.objects[floor].body.rest_bounds.is_some_and(|bounds| bounds.max.y > bounds.min.y);
+        let [start, end] = [samples.start, samples.end].map(|index| self.scene.frame(self.time(index)));
+        let moved =
+            |object| end.object_to_world(object).translation - start.object_to_world(object).translation;
+        is_deep && moved(floor).distance(moved(self.actor)) < RIDING_TOLERANCE * moved(self.actor).length()
+    }
+
+    /// A finding that points at the first of these `fields` that the actor has.
+    pub fn finding(
+        &self,
+        fault: Fault,
+        samples: &Range<usize>,
+        message: String,
+        help: String,
+        fields: &[&str],
+    ) -> FaultFinding {
+        let place = self.object().provenance.field(fields);
+        FaultFinding { fault, object: Some(self.actor), span: self.span(samples), message, help, place }
+    }
+}

@@ -1,0 +1,73 @@
+//! One clip as one actor plays it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::anim::{Cue, Track};
+use crate::base::diagnostic::quoted;
+use crate::base::ids::ObjectId;
+use crate::json::Place;
+use crate::review::phrases::quoted_name;
+use crate::scene::{NamedClip, Object, Scene};
+
+pub struct Playback<'a> {
+    pub scene: &'a Scene,
+    pub actor: ObjectId,
+    pub cue: &'a Cue,
+    /// The seconds of the film in which the cue plays. Empty if it never does.
+    pub span: Range<f64>,
+    named_clip: &'a NamedClip,
+}
+
+impl<'a> Playback<'a> {
+    /// The cues and then the layers, without those whose clip is a single pose.
+    pub fn of_cues(scene: &'a Scene, actor: ObjectId, cues: &'a [Cue], layers: &'a [Cue]) -> Vec<Self> {
+        // A cue is replaced when the next has faded half in.
+        let ends = cues.iter().skip(1).map(|next| next.window.start + next.window.fade / 2.0);
+        let cues = cues.iter().zip(ends.chain([f64::INFINITY]));
+        let layers = layers.iter().map(|layer| (layer, layer.window.until));
+        cues.chain(layers).filter_map(|(cue, end)| Self::new(scene, actor, cue, end)).collect()
+    }
+
+    fn new(scene: &'a Scene, actor: ObjectId, cue: &'a Cue, end: f64) -> Option<Self> {
+        let played = &scene.objects[actor].clips.played;
+        let named_clip = played.iter().find(|named| Arc::ptr_eq(&named.clip, &cue.clip))?;
+        let span = cue.window.start.max(0.0)..end.min(scene.duration());
+        (cue.clip.duration > 0.0).then_some(Self { scene, actor, cue, span, named_clip })
+    }
+
+    pub fn object(&self) -> &'a Object {
+        &self.scene.objects[self.actor]
+    }
+
+    /// Whether a person wrote the clip's keys, so that it was neither imported nor retargeted.
+    pub fn is_handwritten(&self) -> bool {
+        !self.named_clip.written_tracks.is_empty()
+    }
+
+    /// The tracks that the cue's mask lets through.
+    pub fn tracks(&self) -> impl Iterator<Item = &Track> {
+        self.cue.clip.tracks.iter().filter(|track| self.cue.mask.get(track.bone) != Some(&false))
+    }
+
+    /// `None` unless a person wrote the track's keys.
+    pub fn place_of(&self, track: &Track) -> Option<Place> {
+        let (_, place) = self.named_clip.written_tracks.iter().find(|(bone, _)| *bone == track.bone)?;
+        Some(place.clone())
+    }
+
+    pub fn bone_name(&self, track: &Track) -> &'a str {
+        &self.object().bones()[track.bone].name
+    }
+
+    /// When the film first plays these clip times. `None` if it never does.
+    pub fn first_plays(&self, clip_times: Range<f64>) -> Option<Range<f64>> {
+        self.cue.first_plays(clip_times, self.span.clone())
+    }
+
+    /// The subject of a message about the bone or morph target of this name.
+    pub fn subject(&self, name: &str) -> String {
+        let clip = self.named_clip.name.as_deref().map_or("the motion".to_owned(), quoted);
+        format!("{} in {clip} of {}", quoted(name), quoted_name(self.scene, self.actor))
+    }
+}

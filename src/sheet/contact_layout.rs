@@ -1,0 +1,99 @@
+//! The size of a contact sheet's cells, and where each one goes. All lengths are in pixels.
+//!
+//! Each frame has a *stack* of cells, one under another: a single cell for a film, and one for each view of an actor.
+//! The stacks fill the sheet in rows.
+
+use crate::base::picture::Size;
+use crate::scene::Style;
+
+/// The height of the label above each cell.
+pub const LABEL_HEIGHT: u32 = 14;
+/// The gap between cells, and around them all.
+const GAP: u32 = 6;
+/// Unless the user says otherwise, a cell is about this wide.
+const USUAL_CELL_WIDTH: u32 = 320;
+/// Unless the user says otherwise, the sheet is wider than this only where it would otherwise be very tall.
+const USUAL_MAX_SHEET_WIDTH: u32 = 2000;
+/// The width over the height that a film's sheet aims for.
+const SHEET_ASPECT: f64 = 1.2;
+
+pub struct ContactLayout {
+    /// The size of each picture, without its label.
+    pub cell: Size,
+    /// At least 1.
+    stack_count: u32,
+    cells_per_stack: u32,
+    /// The stacks in each row: from 1 to `stack_count`.
+    columns: u32,
+}
+
+impl ContactLayout {
+    pub const MIN_CELL_WIDTH: u32 = 16;
+
+    /// Cells in the shape of the film, on a sheet that is about square. `width` and `columns` are the user's choices.
+    pub fn for_film(frame_count: u32, style: &Style, width: Option<u32>, columns: Option<u32>) -> Self {
+        let drawn_width = style.resolution.width;
+        let best_width = if drawn_width <= 3 * USUAL_CELL_WIDTH / 2 {
+            // A whole multiple of the film's pixels is clearest.
+            drawn_width * (USUAL_CELL_WIDTH / drawn_width).max(1)
+        } else {
+            6 * USUAL_CELL_WIDTH / 5
+        };
+        let cell = cell_size(width, best_width, style.size.aspect());
+        let layout = Self { cell, stack_count: frame_count, cells_per_stack: 1, columns: 1 };
+        let best_columns = layout.columns_for_sheet_aspect();
+        layout.with_columns(columns, best_columns)
+    }
+
+    /// Square cells, with the stacks in one row if they fit. `width` and `columns` are the user's choices.
+    pub fn for_views(frame_count: u32, view_count: u32, width: Option<u32>, columns: Option<u32>) -> Self {
+        let cell = cell_size(width, 3 * USUAL_CELL_WIDTH / 4, 1.0);
+        let layout = Self { cell, stack_count: frame_count, cells_per_stack: view_count, columns: 1 };
+        layout.with_columns(columns, frame_count)
+    }
+
+    /// The width and height of the whole sheet, which may be over the limit for a picture.
+    pub fn sheet_size(&self) -> [u64; 2] {
+        let length = |cells: u32, pitch: u32| u64::from(cells) * u64::from(pitch) + u64::from(GAP);
+        let rows = self.stack_count.div_ceil(self.columns) * self.cells_per_stack;
+        [length(self.columns, self.column_pitch()), length(rows, self.row_pitch())]
+    }
+
+    /// The top left of a cell's label. The picture is [`LABEL_HEIGHT`] below.
+    pub fn label_position(&self, stack: u32, index_in_stack: u32) -> [u32; 2] {
+        let column = stack % self.columns;
+        let row = stack / self.columns * self.cells_per_stack + index_in_stack;
+        [GAP + column * self.column_pitch(), GAP + row * self.row_pitch()]
+    }
+
+    /// Takes the `given` number of columns, or else as near to `best` as the sheet's width allows.
+    fn with_columns(self, given: Option<u32>, best: u32) -> Self {
+        let most = (USUAL_MAX_SHEET_WIDTH / self.column_pitch()).max(self.columns_for_sheet_aspect() / 2);
+        let rows = self.stack_count.div_ceil(best.min(most).max(1));
+        // The fewest columns that give these rows leave the last row fullest.
+        let columns = given.unwrap_or(self.stack_count.div_ceil(rows));
+        Self { columns: columns.min(self.stack_count), ..self }
+    }
+
+    fn columns_for_sheet_aspect(&self) -> u32 {
+        let cell_count = f64::from(self.stack_count) * f64::from(self.cells_per_stack);
+        let squared =
+            cell_count * SHEET_ASPECT * f64::from(self.row_pitch()) / f64::from(self.column_pitch());
+        squared.sqrt().ceil() as u32
+    }
+
+    fn column_pitch(&self) -> u32 {
+        self.cell.width + GAP
+    }
+
+    fn row_pitch(&self) -> u32 {
+        self.cell.height + LABEL_HEIGHT + GAP
+    }
+}
+
+/// A cell of the `given` width, or else of `best_width` unless that would make it very tall.
+fn cell_size(given: Option<u32>, best_width: u32, aspect: f64) -> Size {
+    let max_width = (f64::from(2 * USUAL_CELL_WIDTH) * aspect) as u32;
+    let width = given.unwrap_or(best_width.min(max_width).max(ContactLayout::MIN_CELL_WIDTH));
+    Size { width, height: ((f64::from(width) / aspect).round() as u32).max(1) }
+}

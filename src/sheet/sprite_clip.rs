@@ -1,0 +1,172 @@
+//! Prepares a clip to be drawn as sprites: it plays in place, faces the viewer, and is sampled at even intervals.
+//!
+//! The actor plays it solo, at the origin of world space. *Pivot space* has its origin at the point that the actor
+//! stands on, and the actor faces +Z in it.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use crate::anim::{Blend, Clip, Cue, drift};
+use crate::base::ids::ObjectId;
+use crate::base::math::{Bounds, rotation_from_degrees};
+use crate::eval::{Frame, Solo};
+use crate::rigging::{Feet, Humanoid, Trace};
+use crate::scene::{ModelPose, NamedClip, Scene};
+
+/// The seconds that a clip of a single pose shows for.
+const STILL_INTERVAL: f64 = 0.1;
+
+pub struct SpriteClip {
+    pub name: String,
+    /// At least one.
+    pub frames: Vec<SpriteFrame>,
+    /// The seconds that each frame shows for.
+    pub interval: f64,
+    pub world_to_pivot: DAffine3,
+    actor: ObjectId,
+    cue: Cue,
+}
+
+pub struct SpriteFrame {
+    pub clip_time: f64,
+    /// The bones of the feet that are on the ground.
+    pub feet_down: Vec<usize>,
+}
+
+impl SpriteClip {
+    /// Without a clip, the actor is at rest. A single pose has one frame, whatever `frame_count` is.
+    pub fn new(
+        scene: &Scene,
+        actor: ObjectId,
+        humanoid: Option<&Humanoid>,
+        named: Option<&NamedClip>,
+        frame_count: u32,
+    ) -> Self {
+        let skeleton = &scene.objects[actor].skeleton;
+        let clip = named.map(|named| Arc::clone(&named.clip)).unwrap_or_default();
+        let cue = Cue { looping: false, drift: drift(skeleton, &clip), ..Cue::plain(Arc::clone(&clip), 0.0) };
+        let solo = Solo { actor, cue: &cue };
+        let start = Frame::with_solo(&scene.objects, 0.0, Some(solo));
+        let end = Frame::with_solo(&scene.objects, clip.duration, Some(solo));
+        let bounds = start.posed_bounds(actor, &scene.assets).unwrap_or(Bounds::at(DVec3::ZERO));
+
+        // Other tools do not say whether a clip loops, so only a clip that a person wrote is taken at its word.
+        let is_written_as_loop = clip.looping && named.is_some_and(|named| !named.written_tracks.is_empty());
+        let is_cycle = is_written_as_loop || are_alike(&start.pose(actor), &end.pose(actor), bounds.radius());
+        let (times, interval) = sample_times(&clip, frame_count, is_cycle);
+        let frames = frames_at(scene, solo, humanoid, &times);
+
+        let facing = humanoid.map_or(0.0, |humanoid| humanoid.front(skeleton, Some(&clip)));
+        let pivot = start.model_to_world(actor).transform_point3(pivot_under(bounds));
+        let world_to_pivot = DAffine3::from_quat(rotation_from_degrees(DVec3::Y * -facing))
+            * DAffine3::from_translation(-pivot);
+        Self { name: clip_name(named).to_owned(), frames, interval, world_to_pivot, actor, cue }
+    }
+
+    /// Makes a frame pose the actor by this clip. The frame's time is then clip time.
+    pub fn solo(&self) -> Solo<'_> {
+        Solo { actor: self.actor, cue: &self.cue }
+    }
+}
+
+fn clip_name(named: Option<&NamedClip>) -> &str {
+    match named.map(|named| named.name.as_deref()) {
+        None => "rest",
+        Some(None | Some("")) => "animation",
+        Some(Some(name)) => name,
+    }
+}
+
+/// Whether two poses are close enough to be the two ends of a cycle. `radius` is the body's, in model space.
+fn are_alike(first: &ModelPose, last: &ModelPose, radius: f64) -> bool {
+    let axes_match = |a: DVec3, b: DVec3| a.distance(b) <= 0.5 * a.length();
+    let bones_match = |(a, b): (&DAffine3, &DAffine3)| {
+        a.translation.distance(b.translation) < 0.1 * radius + 1e-9
+            && (0..3).all(|axis| axes_match(a.matrix3.col(axis), b.matrix3.col(axis)))
+    };
+    first.bones.iter().zip(&last.bones).all(bones_match)
+        && first.local.morphs.iter().zip(&last.local.morphs).all(|(a, b)| a.gap(*b) < 0.1)
+}
+
+/// The clip time of each frame, and the seconds that each shows for. A cycle's end is left out, since it is its start.
+fn sample_times(clip: &Clip, frame_count: u32, is_cycle: bool) -> (Vec<f64>, f64) {
+    let is_moving = clip.duration > 0.0;
+    let frame_count = if is_moving { frame_count } else { 1 };
+    let gaps = f64::from(if is_cycle { frame_count } else { (frame_count - 1).max(1) });
+    let times = (0..frame_count).map(|frame| clip.duration * f64::from(frame) / gaps).collect();
+    (times, if is_moving { clip.duration / f64::from(frame_count) } else { STILL_INTERVAL })
+}
+
+/// The model's origin, on each axis on which a body with these bounds stands there. Otherwise, the middle of its
+/// underside. Both are in model space.
+fn pivot_under(bounds: Bounds) -> DVec3 {
+    let centre = bounds.centre();
+    let height = bounds.max.y - bounds.min.y;
+    let is_over_origin = centre.with_y(0.0).length() <= bounds.radius();
+    let is_on_floor = (-0.25 * height..=height).contains(&bounds.min.y);
+    let pivot = if is_over_origin { DVec3::ZERO } else { centre };
+    pivot.with_y(if is_on_floor { 0.0 } else { bounds.min.y })
+}
+
+/// A frame for each clip time, with the feet that are down then. Those are found as footsteps are, with the actor
+/// travelling at the clip's pace.
+fn frames_at(scene: &Scene, solo: Solo, humanoid: Option<&Humanoid>, times: &[f64]) -> Vec<SpriteFrame> {
+    let object = &scene.objects[solo.actor];
+    let clip = &*solo.cue.clip;
+    let Some(feet) = Feet::find(&object.skeleton, humanoid, &object.body.skin, [clip].into_iter()) else {
+        return times.iter().map(|&clip_time| SpriteFrame { clip_time, feet_down: Vec::new() }).collect();
+    };
+    // With some of the cycle before and after, a contact at either end of the clip is whole.
+    let margin = if clip.duration > 0.0 { clip.duration.min(1.0) } else { 1.0 };
+    let trace = trace_feet(scene, solo, &feet, margin);
+    let frame_at = |&clip_time: &f64| {
+        let sample = trace.samples_in(clip_time + margin);
+        let legs = feet.legs.iter().zip(&trace.contacts);
+        let legs_down = legs.filter(|(_, contacts)| contacts.iter().any(|contact| contact.contains(&sample)));
+        SpriteFrame { clip_time, feet_down: legs_down.map(|(leg, _)| leg.foot).collect() }
+    };
+    times.iter().map(frame_at).collect()
+}
+
+/// Follows the feet through the clip, and through `margin` seconds of its cycle on each side.
+fn trace_feet<'a>(scene: &Scene, solo: Solo, feet: &'a Feet, margin: f64) -> Trace<'a> {
+    let skeleton = &scene.objects[solo.actor].skeleton;
+    let duration = solo.cue.clip.duration;
+    let velocity = match &solo.cue.drift {
+        Some(root_motion) => root_motion.sample(duration) / duration,
+        None => feet.velocity(skeleton, &solo.cue.clip),
+    };
+    let mut frame = Frame::with_solo(&scene.objects, 0.0, Some(solo));
+    Trace::new(skeleton, feet, duration + 2.0 * margin, Trace::FINE, |t| {
+        let needs_no_wrap = (margin..=margin + duration).contains(&t) || duration == 0.0;
+        frame.set_time(if needs_no_wrap { t - margin } else { (t - margin).rem_euclid(duration) });
+        (DAffine3::from_translation(velocity * t), frame.pose(solo.actor).bones.clone())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_clip_that_is_no_cycle_shows_its_end() {
+        let clip = Clip { duration: 3.0, ..Clip::default() };
+        assert_eq!(sample_times(&clip, 3, true), (vec![0.0, 1.0, 2.0], 1.0));
+        assert_eq!(sample_times(&clip, 3, false), (vec![0.0, 1.5, 3.0], 1.0));
+        assert_eq!(sample_times(&clip, 1, false), (vec![0.0], 3.0));
+    }
+
+    #[test]
+    fn a_single_pose_has_one_frame() {
+        assert_eq!(sample_times(&Clip::default(), 8, true), (vec![0.0], STILL_INTERVAL));
+    }
+
+    #[test]
+    fn the_pivot_leaves_the_origin_only_for_a_body_that_does_not_stand_there() {
+        let cube_at = |min: DVec3| Bounds { min, max: min + 2.0 };
+        assert_eq!(pivot_under(cube_at(DVec3::new(-0.5, 0.1, -0.5))), DVec3::ZERO);
+        assert_eq!(pivot_under(cube_at(DVec3::splat(-1.0))), DVec3::NEG_Y);
+        assert_eq!(pivot_under(cube_at(DVec3::new(10.0, 5.0, 0.0))), DVec3::new(11.0, 5.0, 1.0));
+    }
+}
