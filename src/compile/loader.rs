@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::load::cache::FileCache;
-pub use super::load::imported::Imported;
+use super::load::fingerprint;
+use super::load::imported::Imported;
 use super::load::inputs::Input;
-pub use super::load::overrides::Overrides;
-use super::load::{self, fingerprint};
+use super::load::overrides::Overrides;
+#[cfg(any(feature = "preview", test))]
+use super::reload_cache::ReloadCache;
 use crate::base::diagnostic::{Report, Severity, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
@@ -103,22 +105,22 @@ impl Loader {
 
     /// Loads a scene file; or the separate parts of one, and models and motions from other tools, in any order.
     pub fn load(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scene> {
-        self.load_noting_files(paths, &mut Vec::new())
+        let (scene, _) = compile(file_inputs(paths)?, &self.overrides()?, &mut self.empty_cache()?)?;
+        Ok(scene)
     }
 
-    /// As `load`, and sets `sought` to the files that were looked for, even on failure.
-    pub(crate) fn load_noting_files(
+    /// As `load`, with what earlier loads left in `kept`. Sets `sought` to the files that were looked for, even on failure.
+    #[cfg(any(feature = "preview", test))]
+    pub(crate) fn reload(
         &self,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        kept: &mut ReloadCache,
         sought: &mut Vec<PathBuf>,
     ) -> Result<Scene> {
-        let inputs: Vec<_> = paths.into_iter().map(|path| Input::File(path.as_ref().to_owned())).collect();
-        if inputs.is_empty() {
-            return Err(Error::usage("no file was given to load"));
-        }
+        let inputs = file_inputs(paths)?;
         let overrides = self.overrides()?;
         let mut cache = self.empty_cache()?;
-        let compiled = compile(inputs, &overrides, &mut cache);
+        let compiled = kept.lend(&mut cache, |cache| compile(inputs, &overrides, cache));
         *sought = cache.store.sought();
         Ok(compiled?.0)
     }
@@ -175,6 +177,14 @@ impl Loader {
     }
 }
 
+fn file_inputs(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Input>> {
+    let inputs: Vec<_> = paths.into_iter().map(|path| Input::File(path.as_ref().to_owned())).collect();
+    if inputs.is_empty() {
+        return Err(Error::usage("no file was given to load"));
+    }
+    Ok(inputs)
+}
+
 /// `option` names the size in the message.
 fn checked_size(option: &str, sides: Option<(u32, u32)>) -> Result<Option<Size>> {
     let Some((width, height)) = sides else { return Ok(None) };
@@ -191,12 +201,10 @@ fn compile(
     cache: &mut FileCache,
 ) -> Result<(Scene, document::Scene)> {
     let mut report = Report::default();
-    let clip = overrides.clip.as_deref();
-    let input_hash = fingerprint::input_hash(&inputs, clip, &cache.store);
-    let Some((document, markers)) = load::load(inputs, clip, cache, &mut report) else {
+    let input_hash = fingerprint::input_hash(&inputs, overrides.clip.as_deref(), &cache.store);
+    let Some((scene, document)) = super::run_passes(inputs, overrides, cache, &mut report) else {
         return Err(Error::input(report.finish()));
     };
-    let scene = super::build(&document, markers, overrides, cache, &mut report);
 
     let diagnostics = report.finish();
     let has_any = |severity| diagnostics.count(severity) > 0;

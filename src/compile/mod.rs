@@ -5,45 +5,56 @@ mod build;
 mod link;
 mod load;
 mod loader;
+mod memo;
 mod object_table;
+#[cfg(any(feature = "preview", test))]
+mod reload_cache;
 
 pub use self::build::clips::find_clip;
-use self::link::markers::Markers;
 use self::load::cache::FileCache;
+pub use self::load::imported::Imported;
+use self::load::inputs::Input;
 #[cfg(feature = "preview")]
 pub use self::load::inputs::Role;
-pub use self::loader::{Imported, Loader, Overrides, UnsavedEdits};
+use self::load::overrides::Overrides;
+pub use self::loader::Loader;
+#[cfg(any(feature = "preview", test))]
+pub use self::loader::UnsavedEdits;
+#[cfg(feature = "preview")]
+pub use self::reload_cache::ReloadCache;
 use crate::base::diagnostic::Report;
 use crate::document;
 use crate::scene::{Provenance, Scene};
 
-fn build(
-    document: &document::Scene,
-    markers: Markers,
+/// The scene, and the document that it was built from. With errors in the report, the scene is not to be used.
+fn run_passes(
+    inputs: Vec<Input>,
     overrides: &Overrides,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Scene {
+) -> Option<(Scene, document::Scene)> {
+    // 1. Files to one document, with its sets merged.
+    let (document, markers) = load::run(inputs, overrides.clip.as_deref(), cache, report)?;
     let written_camera = cache.resolve(&document.camera, report).found().unwrap_or_default();
 
     // 2. Skeletons, bodies and clips.
     let mut table =
-        build::objects::run(document, markers, &written_camera.style, overrides.all_clips, cache, report);
+        build::objects::run(&document, markers, &written_camera.style, overrides.all_clips, cache, report);
     let style = build::style::run(&written_camera, overrides);
-    let captions = build::subtitles::run(document, style.resolution, cache, report);
+    let captions = build::subtitles::run(&document, style.resolution, cache, report);
     let world = build::world::run(&document.world, &written_camera.style, &mut table.assets, cache, report);
     table.assets.textures = std::mem::take(&mut cache.textures.all);
 
     // 3. Names to ids.
     link::attachments::run(&mut table, report);
     link::constraints::run(&mut table, report);
-    let lights = link::lights::run(document, &table, report);
+    let lights = link::lights::run(&document, &table, report);
 
     // 4. Paths and timelines, and then the duration.
     bake::path::run(&mut table, report);
     bake::timeline::run(&mut table, report);
     let (duration, fps) =
-        bake::duration::run(document, &written_camera, &table, &captions, overrides, report);
+        bake::duration::run(&document, &written_camera, &table, &captions, overrides, report);
 
     // 5. Ground, and then footwork. They are slow, and mean nothing for a scene with errors.
     if !report.has_errors() {
@@ -57,7 +68,7 @@ fn build(
     // 7. The soundtrack.
     let soundtrack = bake::soundtrack::run(&document.audio, &table, &camera, duration, cache, report);
 
-    Scene {
+    let scene = Scene {
         objects: table.objects,
         assets: table.assets.into(),
         markers: table.markers.all,
@@ -73,5 +84,6 @@ fn build(
         files: Vec::new(),
         fingerprint: 0,
         diagnostics: Default::default(),
-    }
+    };
+    Some((scene, document))
 }

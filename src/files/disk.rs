@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::missing::{missing_file, refuse_url};
 use crate::base::diagnostic::{Code, Finding, quoted};
@@ -41,11 +41,6 @@ fn not_found(path: &Path) -> Finding {
         Ok(()) => missing_file(path, path, entries),
         Err(finding) => finding,
     }
-}
-
-/// The absolute path with every link followed, or `path` itself if it leads nowhere.
-pub fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// The names in a folder, sorted. Empty if the folder cannot be read.

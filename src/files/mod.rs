@@ -11,7 +11,9 @@ mod root;
 mod store;
 
 pub use data_url::{decode_base64, decode_data_url, encode_data_url, is_data_url};
-pub use disk::{read, real_path};
+pub use disk::read;
 pub use images::{decode_image, is_image, media_type};
 pub use root::Root;
+#[cfg(any(feature = "preview", test))]
+pub use store::FileIds;
 pub use store::Store;

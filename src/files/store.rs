@@ -12,13 +12,15 @@ use super::root::{Root, outside_root};
 use crate::base::diagnostic::Finding;
 use crate::base::ids::FileId;
 
+/// The id of each file, by its real path. These stay true from one load to the next.
+pub type FileIds = HashMap<PathBuf, FileId>;
+
 /// Finds and reads every input of a load: from the disk, within a root, or from memory.
 #[derive(Clone, Default)]
 pub struct Store {
     root: Option<Root>,
     files: Overlay,
-    /// By real path. These stay true from one load to the next.
-    ids: HashMap<PathBuf, FileId>,
+    pub ids: FileIds,
     load: LoadState,
 }
 
@@ -92,6 +94,12 @@ impl Store {
     /// Notes that the scene depends on `path`, whether or not a file is there, so that the preview watches it.
     pub fn note_sought(&mut self, path: PathBuf) {
         self.load.sought.push(path);
+    }
+
+    /// Runs `read`, and also gives the paths that it sought.
+    pub fn watching<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Vec<PathBuf>) {
+        let start = self.load.sought.len();
+        (read(self), self.load.sought[start..].to_vec())
     }
 
     /// Every path that was noted as sought, once each, in order.

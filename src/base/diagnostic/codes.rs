@@ -28,10 +28,6 @@ macro_rules! codes {
         impl Fault {
             /// Every fault, with the name of its code.
             pub const CODES: &[(&str, Self)] = &[$(($fault_name, Self::$fault),)*];
-
-            pub fn code(self) -> &'static str {
-                Code::Fault(self).name()
-            }
         }
     };
 }

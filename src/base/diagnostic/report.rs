@@ -152,6 +152,18 @@ impl Report {
         self.keep(finding, location);
     }
 
+    /// Adds all that another report has.
+    pub fn add_all(&mut self, other: &Self) {
+        for Diagnostic { finding, location, repeats } in &other.diagnostics.list {
+            self.add(finding.clone(), location);
+            let last = self.tallies[&(finding.code, finding.severity)].last;
+            if *repeats > 0 {
+                self.diagnostics.list[last].repeats += repeats;
+            }
+        }
+        self.diagnostics.unmatched_bones.extend_from_slice(&other.diagnostics.unmatched_bones);
+    }
+
     /// Adds no warning. That is added apart, once for all the actors that share the motion.
     pub fn list_unmatched(&mut self, bone: UnmatchedBone) {
         self.diagnostics.unmatched_bones.push(bone);

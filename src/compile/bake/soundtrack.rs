@@ -1,15 +1,15 @@
 //! Reads `audio`, the footfalls and the camera. Gives the soundtrack, with each sound decoded once.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use crate::anim::{Curve, Ease, FadeSpan};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::ids::FileId;
 use crate::compile::link::targets;
-use crate::compile::load::cache::{FileCache, identity};
+use crate::compile::load::cache::FileCache;
 use crate::compile::object_table::ObjectTable;
 use crate::document::Sound;
 use crate::eval::Frame;
@@ -70,28 +70,38 @@ fn seconds(samples: &Samples) -> f64 {
     samples.len() as f64 / f64::from(sound::RATE)
 }
 
-/// `decoded` has the sounds so far, by file or data URL. `None` stands for a failure that has been reported.
+#[derive(PartialEq, Eq, Hash)]
+enum SoundKey {
+    File(FileId),
+    DataUrl(String),
+}
+
+/// `decoded` has the sounds so far. `None` stands for a failure that has been reported.
 fn samples(
     file: &Located<String>,
-    decoded: &mut HashMap<PathBuf, Option<Samples>>,
+    decoded: &mut HashMap<SoundKey, Option<Samples>>,
     cache: &mut FileCache,
     report: &mut Report,
 ) -> Option<Samples> {
     let key = if files::is_data_url(&file.value) {
-        file.value.clone().into()
+        SoundKey::DataUrl(file.value.clone())
     } else {
-        identity(&cache.find(file, report)?)
+        let path = cache.find(file, report)?;
+        SoundKey::File(cache.store.id(&path))
     };
     decoded.entry(key).or_insert_with(|| decode(file, cache, report)).clone()
 }
 
 fn decode(file: &Located<String>, cache: &mut FileCache, report: &mut Report) -> Option<Samples> {
-    let (name, bytes) = if files::is_data_url(&file.value) {
-        ("this sound".to_owned(), files::decode_data_url(&file.value))
+    let (name, decoded) = if files::is_data_url(&file.value) {
+        ("this sound".to_owned(), files::decode_data_url(&file.value).and_then(sound::decode))
     } else {
-        (format!("the sound {}", quoted(&file.value)), Ok(cache.bytes(file, report)?.1))
+        let (path, bytes) = cache.bytes(file, report)?;
+        let key = (cache.store.id(&path), cache.store.hash(&path)?);
+        let decoded = cache.file_memos.sounds.get_or_make(key, report, |_| sound::decode(bytes));
+        (format!("the sound {}", quoted(&file.value)), decoded)
     };
-    match bytes.and_then(sound::decode) {
+    match decoded {
         Ok(samples) => Some(samples),
         Err(cause) => {
             let finding = Finding::error(Code::BadSound, format!("{name} cannot be read: {cause}"));

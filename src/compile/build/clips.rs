@@ -156,7 +156,11 @@ impl ClipFinder<'_> {
             Some(listed) => return Some(listed.clone()),
             None => {}
         }
-        let is_file = self.cache.store.find(&name.value, name.place.path()).is_ok_and(|path| path.is_file());
+        let is_file = self
+            .cache
+            .store
+            .find(&name.value, name.place.path())
+            .is_ok_and(|path| self.cache.store.is_file(&path));
         let (file, wanted) = match name.value.split_once('#') {
             Some((file, wanted)) if !is_file => (file, Some(wanted)),
             _ => (name.value.as_str(), None),

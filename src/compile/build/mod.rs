@@ -5,7 +5,7 @@ pub mod clips;
 mod mesh;
 mod motion;
 pub mod objects;
-mod shared;
+pub mod shared;
 pub mod skeleton;
 mod sky;
 pub mod style;

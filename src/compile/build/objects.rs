@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::clips::{ClipFinder, ClipList};
 use super::mesh::{self, BodyOptions};
 use super::motion::BoundMotion;
-use super::shared::{MotionTarget, SharedParts};
+use super::shared::{MotionTarget, NO_RIG, SharedParts};
 use super::skeleton::Rig;
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::limits;
@@ -84,7 +84,7 @@ impl ObjectBuilder<'_> {
         let name =
             written.name.clone().or_else(model_name).unwrap_or_else(|| format!("{}{number}", role.name()));
         let rig = self.rig(written, &loaded);
-        let skeleton = Arc::clone(&rig.as_ref().unwrap_or(&self.shared.no_rig).skeleton);
+        let skeleton = Arc::clone(&rig.as_ref().unwrap_or(&NO_RIG).skeleton);
         if matches!(written.model, InlineOrFile::Absent) && !skeleton.bones().is_empty() {
             let message = format!("{} has no `model`, so it is not drawn", quoted(&name));
             self.report.add(Finding::warning(Code::NoModel, message), &written.place);
@@ -136,7 +136,8 @@ impl ObjectBuilder<'_> {
         LoadedModel {
             is_broken: matches!(model, Resolved::Broken),
             model: model.found(),
-            bundled_rig: skeleton.map(|skeleton| self.shared.rig(skeleton, self.report)),
+            bundled_rig: skeleton
+                .map(|skeleton| self.shared.rig(skeleton, &mut self.cache.build_memos, self.report)),
             asset,
         }
     }
@@ -144,9 +145,11 @@ impl ObjectBuilder<'_> {
     /// `None` if nothing can be said about its bones.
     fn rig(&mut self, written: &document::Object, loaded: &LoadedModel) -> Option<Arc<Rig>> {
         match self.cache.resolve(&written.skeleton, self.report) {
-            Resolved::Found(skeleton) => Some(self.shared.rig(skeleton, self.report)),
+            Resolved::Found(skeleton) => {
+                Some(self.shared.rig(skeleton, &mut self.cache.build_memos, self.report))
+            }
             Resolved::Absent if loaded.is_broken && matches!(written.model, InlineOrFile::File(_)) => None,
-            Resolved::Absent => Some(Arc::clone(loaded.bundled_rig.as_ref().unwrap_or(&self.shared.no_rig))),
+            Resolved::Absent => Some(Arc::clone(loaded.bundled_rig.as_ref().unwrap_or(&NO_RIG))),
             Resolved::Broken => None,
         }
     }
@@ -165,7 +168,7 @@ impl ObjectBuilder<'_> {
                 Texture::Imported(image) => self.report.add(finding, &image.place),
             }
         }
-        self.cache.textures.load(texture, &mut self.cache.store, self.report)
+        self.cache.texture(texture, self.report)
     }
 
     /// Counts the model's triangles, and says whether the scene is still within the limit.
@@ -248,7 +251,7 @@ impl ObjectBuilder<'_> {
             offered.clone(),
             target.actor,
         )?;
-        Some(self.shared.motion(found, target, self.report))
+        Some(self.shared.motion(found, target, &mut self.cache.build_memos, self.report))
     }
 }
 

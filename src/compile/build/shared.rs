@@ -1,16 +1,18 @@
 //! Builds each skeleton, body and bound motion once, however many objects use it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use by_address::ByAddress;
 
+use super::bone_map::Pair;
 use super::clips::FoundMotion;
 use super::mesh::{self, BodyBuilder, BodyOptions};
 use super::motion::{BoundMotion, MotionBinder};
 use super::skeleton::Rig;
 use crate::base::diagnostic::Report;
 use crate::compile::load::cache::FileCache;
+use crate::compile::memo::Memo;
 use crate::document::{self, BoneMap, Model, Motion};
 use crate::draw::Mesh;
 use crate::scene::Body;
@@ -22,20 +24,41 @@ fn identity<T>(value: &Arc<T>) -> Identity<T> {
     ByAddress(Arc::clone(value))
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct BodyKey {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct BodyKey {
     model: Identity<Model>,
     rig: Identity<Rig>,
     options: BodyOptions,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct MotionKey {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct MotionKey {
     motion: Identity<Motion>,
     source_rig: Option<Identity<Rig>>,
     rig: Option<Identity<Rig>>,
     body: Identity<Body>,
     bone_map: Vec<(String, Option<String>)>,
+}
+
+/// The same in every load, so that what is built from them can be kept.
+pub static NO_RIG: LazyLock<Arc<Rig>> = LazyLock::new(Arc::default);
+static NO_MODEL: LazyLock<Arc<Model>> = LazyLock::new(Arc::default);
+
+/// A body names its textures and meshes by index, so it can be used again only with the same indices.
+#[derive(PartialEq, Eq, Hash)]
+pub struct KeptBodyKey {
+    body: BodyKey,
+    textures: Vec<Option<usize>>,
+    first_mesh: usize,
+}
+
+/// What is kept of pass 2 from one load to the next.
+#[derive(Default)]
+pub struct BuildMemos {
+    pub rigs: Memo<Identity<document::Skeleton>, Arc<Rig>>,
+    pub bodies: Memo<KeptBodyKey, (Arc<Body>, Vec<Mesh>)>,
+    /// Also by the actor's name, which messages show, and by what `boneMap` came to.
+    pub motions: Memo<(MotionKey, String, Vec<Pair>), Arc<BoundMotion>>,
 }
 
 /// The actor that a motion is bound to.
@@ -51,16 +74,22 @@ pub struct MotionTarget<'a> {
 pub struct SharedParts {
     /// The meshes of all the bodies.
     pub meshes: Vec<Mesh>,
-    pub no_rig: Arc<Rig>,
-    no_model: Arc<Model>,
     rigs: HashMap<Identity<document::Skeleton>, Arc<Rig>>,
     bodies: HashMap<BodyKey, Arc<Body>>,
     motions: HashMap<MotionKey, Arc<BoundMotion>>,
 }
 
 impl SharedParts {
-    pub fn rig(&mut self, skeleton: Arc<document::Skeleton>, report: &mut Report) -> Arc<Rig> {
-        Arc::clone(self.rigs.entry(identity(&skeleton)).or_insert_with(|| Rig::new(skeleton, report).into()))
+    pub fn rig(
+        &mut self,
+        skeleton: Arc<document::Skeleton>,
+        memos: &mut BuildMemos,
+        report: &mut Report,
+    ) -> Arc<Rig> {
+        let rig = self.rigs.entry(identity(&skeleton)).or_insert_with_key(|key| {
+            memos.rigs.get_or_make(key.clone(), report, |report| Rig::new(skeleton, report).into())
+        });
+        Arc::clone(rig)
     }
 
     /// `bundled_rig` is the skeleton that came with the model.
@@ -74,15 +103,23 @@ impl SharedParts {
         report: &mut Report,
     ) -> Arc<Body> {
         let (model, rig) = match model {
-            Some(model) => (model, rig.unwrap_or(&self.no_rig)),
-            None => (&self.no_model, &self.no_rig),
+            Some(model) => (model, rig.unwrap_or(&*NO_RIG)),
+            None => (&*NO_MODEL, &*NO_RIG),
         };
         let key = BodyKey { model: identity(model), rig: identity(rig), options };
-        let body = self.bodies.entry(key).or_insert_with_key(|BodyKey { options, .. }| {
+        let body = self.bodies.entry(key).or_insert_with_key(|key| {
+            let options = &key.options;
             let textures = mesh::load_textures(model, options, cache, report);
-            let replaced_rig = bundled_rig.filter(|bundled| !Arc::ptr_eq(bundled, rig)).map(Arc::as_ref);
-            let builder = BodyBuilder { model, rig, replaced_rig, options, textures: &textures, report };
-            builder.build(&mut self.meshes).into()
+            let first_mesh = self.meshes.len();
+            let kept_key = KeptBodyKey { body: key.clone(), textures: textures.clone(), first_mesh };
+            let (body, meshes) = cache.build_memos.bodies.get_or_make(kept_key, report, |report| {
+                let replaced_rig = bundled_rig.filter(|bundled| !Arc::ptr_eq(bundled, rig)).map(Arc::as_ref);
+                let builder = BodyBuilder { model, rig, replaced_rig, options, textures: &textures, report };
+                let (body, meshes) = builder.build(first_mesh);
+                (body.into(), meshes)
+            });
+            self.meshes.extend(meshes);
+            body
         });
         Arc::clone(body)
     }
@@ -91,9 +128,10 @@ impl SharedParts {
         &mut self,
         found: FoundMotion,
         target: &MotionTarget,
+        memos: &mut BuildMemos,
         report: &mut Report,
     ) -> Arc<BoundMotion> {
-        let source_rig = found.skeleton.map(|skeleton| self.rig(skeleton, report));
+        let source_rig = found.skeleton.map(|skeleton| self.rig(skeleton, memos, report));
         let names = target
             .bone_map
             .iter()
@@ -105,11 +143,12 @@ impl SharedParts {
             body: identity(target.body),
             bone_map: names.collect(),
         };
-        let bound = self.motions.entry(key).or_insert_with(|| {
+        let bound = self.motions.entry(key).or_insert_with_key(|key| {
             let Some(rig) = target.rig else { return BoundMotion::without_tracks(&found.motion).into() };
             let binder = MotionBinder::new(&found.motion, rig, target.body, target.actor);
             let plan = binder.plan(source_rig.as_deref(), target.bone_map, report);
-            binder.bind(&plan, report).into()
+            let kept_key = (key.clone(), target.actor.to_owned(), plan.pairs.clone());
+            memos.motions.get_or_make(kept_key, report, |report| binder.bind(&plan, report).into())
         });
         Arc::clone(bound)
     }

@@ -108,18 +108,3 @@ fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Repor
     }
     parents
 }
-
-// TEMPORARY
-impl Rig {
-    pub fn compile(written: Arc<document::Skeleton>, report: &mut Report) -> Self {
-        Self::new(written, report)
-    }
-
-    pub fn given_weights(
-        &self,
-        model: &document::Model,
-        report: &mut Report,
-    ) -> Vec<Option<crate::anim::Influences>> {
-        self.written_weights(model, report)
-    }
-}

@@ -67,7 +67,7 @@ fn palette(written: &Palette, cache: &mut FileCache, report: &mut Report) -> Opt
         }
         Palette::Image(texture, place) => (texture, place),
     };
-    let index = cache.textures.load(texture, &mut cache.store, report)?;
+    let index = cache.texture(texture, report)?;
     match cache.textures.all[index].palette() {
         Ok(colours) => Some(colours),
         Err(cause) => {

@@ -9,16 +9,20 @@ use std::path::{Path, PathBuf};
 use std::slice;
 use std::sync::Arc;
 
+use by_address::ByAddress;
+
 use super::builtin::{self, is_builtin};
-use super::textures::Textures;
+use super::textures::{ImageMemo, Textures};
 use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
 use crate::base::ids::FileId;
-use crate::document::{Asset, InlineOrFile, Kind, Model, Readable};
+use crate::compile::build::shared::BuildMemos;
+use crate::compile::memo::Memo;
+use crate::document::{Asset, InlineOrFile, Kind, Model, Readable, Texture};
 use crate::files::Store;
-pub use crate::files::real_path as identity;
 use crate::import;
 pub use crate::import::Content;
 use crate::json::{JsonFile, Located};
+use crate::sound::Samples;
 
 /// An [`InlineOrFile`] after its file has been read.
 pub enum Resolved<T> {
@@ -37,14 +41,38 @@ impl<T> Resolved<T> {
     }
 }
 
+/// A document of any kind. `None` if it could not be read.
+type AnyDocument = Option<Arc<dyn Any + Send + Sync>>;
+
+/// What a file gave, and the other files that were read for it, such as an OBJ's materials.
+#[derive(Clone)]
+pub struct ReadFile {
+    content: Option<Content>,
+    /// Each with its hash, or `None` if it could not be read.
+    dependencies: Vec<(PathBuf, Option<u32>)>,
+}
+
+/// What is kept of files from one load to the next. Each `u32` is the hash of the file's bytes.
+#[derive(Default)]
+pub struct FileMemos {
+    /// Also by the path as it was spelled, since messages show that.
+    pub contents: Memo<(FileId, PathBuf, u32), ReadFile>,
+    pub documents: Memo<(ByAddress<Arc<JsonFile>>, Kind), AnyDocument>,
+    pub images: ImageMemo,
+    pub sounds: Memo<(FileId, u32), Result<Samples, String>>,
+}
+
 /// `None` in a map stands for a failure that has been reported.
 #[derive(Default)]
 pub struct FileCache {
     pub store: Store,
     pub textures: Textures,
+    /// What earlier loads left. They keep nothing unless a `ReloadCache` lends its own.
+    pub file_memos: FileMemos,
+    pub build_memos: BuildMemos,
     contents: HashMap<FileId, Option<Content>>,
     /// Each JSON file, as each kind of document that it was read as.
-    documents: HashMap<(FileId, Kind), Option<Arc<dyn Any + Send + Sync>>>,
+    documents: HashMap<(FileId, Kind), AnyDocument>,
     /// The models of a collection's entities, by name.
     entities: HashMap<(FileId, String), Option<Arc<Model>>>,
     /// The assets among `contents`, to find the one that a model came from.
@@ -56,6 +84,11 @@ impl FileCache {
         Self { store, ..Self::default() }
     }
 
+    /// The texture's index in `textures`. `None` if the report says why.
+    pub fn texture(&mut self, texture: &Texture, report: &mut Report) -> Option<usize> {
+        self.textures.load(texture, &mut self.store, &mut self.file_memos.images, report)
+    }
+
     /// What the file or built-in model at `path` holds. `place` is where it was named.
     pub fn open(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
         let id = self.store.id(path);
@@ -63,7 +96,7 @@ impl FileCache {
             return known.clone();
         }
         let content = if is_builtin(path) {
-            reported(builtin::load(path), place, report).map(|asset| Content::Asset(asset.into()))
+            self.builtin(path, place, report)
         } else {
             reported(self.store.admit(path), place, report)?;
             self.store.note_sought(path.to_owned());
@@ -94,9 +127,39 @@ impl FileCache {
         self.open(&path, &name.place, report)
     }
 
+    fn builtin(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
+        let key = (self.store.id(path), path.to_owned(), 0);
+        let memo = &mut self.file_memos.contents;
+        // A failure is reported where the model was named, which may have moved.
+        memo.forget_if(&key, |file| file.content.is_none());
+        let load = |report: &mut Report| {
+            let content =
+                reported(builtin::load(path), place, report).map(|asset| Content::Asset(asset.into()));
+            ReadFile { content, dependencies: Vec::new() }
+        };
+        memo.get_or_make(key, report, load).content
+    }
+
     fn read_content(&mut self, path: &Path, place: &dyn Locate, report: &mut Report) -> Option<Content> {
-        let bytes = reported(self.store.read(path), place, report)?;
-        import::read(path, bytes, &mut self.store, report)
+        let Self { store, file_memos, .. } = self;
+        let bytes = reported(store.read(path), place, report)?;
+        let key = (store.id(path), path.to_owned(), store.hash(path)?);
+        let memo = &mut file_memos.contents;
+        memo.forget_if(&key, |file| {
+            file.dependencies.iter().any(|(path, hash)| hash.is_none() || store.hash(path) != *hash)
+        });
+        let file = memo.get_or_make(key, report, |report| {
+            let (content, sought) = store.watching(|store| import::read(path, bytes, store, report));
+            let with_hash = |path: PathBuf| {
+                let hash = store.hash(&path);
+                (path, hash)
+            };
+            ReadFile { content, dependencies: sought.into_iter().map(with_hash).collect() }
+        });
+        for (path, _) in file.dependencies {
+            store.note_sought(path);
+        }
+        file.content
     }
 
     fn keep(&mut self, id: FileId, content: Option<Content>) -> Option<Content> {
@@ -231,7 +294,11 @@ impl FileCache {
         T: Readable + Send + Sync + 'static,
     {
         let entry = self.documents.entry((self.store.id(file.path()), T::KIND));
-        let document = entry.or_insert_with(|| T::read_file(file, report).map(|value| Arc::new(value) as _));
+        let document = entry.or_insert_with(|| {
+            let key = (ByAddress(Arc::clone(file)), T::KIND);
+            let read = |report: &mut Report| T::read_file(file, report).map(|value| Arc::new(value) as _);
+            self.file_memos.documents.get_or_make(key, report, read)
+        });
         document.clone()?.downcast().ok()
     }
 }

@@ -21,7 +21,7 @@ use crate::compile::link::markers::Markers;
 use crate::document;
 
 /// `clip` is the clip that the user chose. `None` if the report says why.
-pub fn load(
+pub fn run(
     inputs: Vec<Input>,
     clip: Option<&str>,
     cache: &mut FileCache,

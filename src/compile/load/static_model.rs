@@ -29,13 +29,13 @@ impl LevelFiles for FileCache {
         let model: Arc<Model> = self.part_of(&content, &name, report)?;
         let Content::Asset(asset) = content else { return Some(model) };
         let Some(skeleton) = &asset.skeleton else { return Some(model) };
-        let rig = Rig::compile(Arc::clone(skeleton), report);
+        let rig = Rig::new(Arc::clone(skeleton), report);
         Some(Arc::new(without_bones(&model, &rig, report)))
     }
 }
 
 fn without_bones(model: &Model, rig: &Rig, report: &mut Report) -> Model {
-    let weights = rig.given_weights(model, report);
+    let weights = rig.written_weights(model, report);
     let mut vertices = model.vertices.clone();
     let mut meshes = model.meshes.clone();
     for mesh in &mut meshes {

@@ -13,17 +13,21 @@ use super::cache::reported;
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::FileId;
 use crate::base::picture::Picture;
+use crate::compile::memo::Memo;
 use crate::document::{self, Image};
 use crate::draw::Texture;
 use crate::files::{self, Store};
 use crate::json::Located;
 
-#[derive(PartialEq, Eq, Hash)]
-enum ImageKey {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum ImageKey {
     File(FileId),
     DataUrl(String),
     Embedded(ByAddress<Arc<Located<Image>>>),
 }
+
+/// Decoded images of earlier loads. The `u32` is the hash of a file's bytes, or 0 for an image that is in no file of its own.
+pub type ImageMemo = Memo<(ImageKey, u32), Result<Arc<Picture>, Finding>>;
 
 #[derive(Default)]
 pub struct Textures {
@@ -40,45 +44,62 @@ impl Textures {
         &mut self,
         texture: &document::Texture,
         store: &mut Store,
+        memo: &mut ImageMemo,
         report: &mut Report,
     ) -> Option<usize> {
         match texture {
             document::Texture::Named(url) if files::is_data_url(&url.value) => {
-                reported(self.load_data_url(&url.value), &url.place, report)
+                reported(self.load_data_url(&url.value, memo), &url.place, report)
             }
             document::Texture::Named(name) => {
-                let loaded = self.load_named(slice::from_ref(&name.value), name.place.path(), store);
+                let loaded = self.load_named(slice::from_ref(&name.value), name.place.path(), store, memo);
                 reported(loaded, &name.place, report)
             }
-            document::Texture::Input(path) => reported(self.load_file(path, store), &(), report),
+            document::Texture::Input(path) => reported(self.load_file(path, store, memo), &(), report),
             document::Texture::Imported(image) => {
                 let soften = |finding: Finding| finding.softened("the model is drawn without this texture");
-                reported(self.load_imported(image, store).map_err(soften), &image.place, report)
+                reported(self.load_imported(image, store, memo).map_err(soften), &image.place, report)
             }
         }
     }
 
-    fn load_imported(&mut self, image: &Arc<Located<Image>>, store: &mut Store) -> Result<usize, Finding> {
+    fn load_imported(
+        &mut self,
+        image: &Arc<Located<Image>>,
+        store: &mut Store,
+        memo: &mut ImageMemo,
+    ) -> Result<usize, Finding> {
         match &image.value {
-            Image::File(names) => self.load_named(names, image.place.path(), store),
+            Image::File(names) => self.load_named(names, image.place.path(), store, memo),
             Image::Embedded { name, bytes } => {
                 let key = ImageKey::Embedded(ByAddress(Arc::clone(image)));
-                self.decode_once(key, || decode_named(bytes, name.as_ref()))
+                self.decode_once(key, 0, memo, || decode_named(bytes, name.as_ref()))
             }
         }
     }
 
-    fn load_named(&mut self, names: &[String], referrer: &Path, store: &mut Store) -> Result<usize, Finding> {
+    fn load_named(
+        &mut self,
+        names: &[String],
+        referrer: &Path,
+        store: &mut Store,
+        memo: &mut ImageMemo,
+    ) -> Result<usize, Finding> {
         let path = store.find_any(names, referrer)?;
-        self.load_file(&path, store)
+        self.load_file(&path, store, memo)
     }
 
-    fn load_file(&mut self, path: &Path, store: &mut Store) -> Result<usize, Finding> {
-        self.decode_once(ImageKey::File(store.id(path)), || decode_named(&store.read(path)?, path))
+    fn load_file(&mut self, path: &Path, store: &mut Store, memo: &mut ImageMemo) -> Result<usize, Finding> {
+        let key = ImageKey::File(store.id(path));
+        if let Some(known) = self.decoded.get(&key) {
+            return known.clone();
+        }
+        let bytes = store.read(path)?;
+        self.decode_once(key, store.hash(path).unwrap_or(0), memo, || decode_named(&bytes, path))
     }
 
-    fn load_data_url(&mut self, url: &str) -> Result<usize, Finding> {
-        self.decode_once(ImageKey::DataUrl(url.to_owned()), || {
+    fn load_data_url(&mut self, url: &str, memo: &mut ImageMemo) -> Result<usize, Finding> {
+        self.decode_once(ImageKey::DataUrl(url.to_owned()), 0, memo, || {
             let unreadable =
                 |cause| Finding::error(Code::BadTexture, format!("the `texture` cannot be read: {cause}"));
             files::decode_image(&files::decode_data_url(url).map_err(unreadable)?, None, "the `texture`")
@@ -88,10 +109,14 @@ impl Textures {
     fn decode_once(
         &mut self,
         key: ImageKey,
+        hash: u32,
+        memo: &mut ImageMemo,
         decode: impl FnOnce() -> Result<Picture, Finding>,
     ) -> Result<usize, Finding> {
-        let index = self.decoded.entry(key).or_insert_with(|| {
-            self.all.push(Texture::new(&decode()?));
+        let index = self.decoded.entry(key).or_insert_with_key(|key| {
+            let picture =
+                memo.get_or_make((key.clone(), hash), &mut Report::default(), |_| decode().map(Arc::new))?;
+            self.all.push(Texture::new(&picture));
             Ok(self.all.len() - 1)
         });
         index.clone()

@@ -9,7 +9,7 @@ use eframe::egui::Context;
 
 use super::file_watcher::FileWatcher;
 use crate::base::error::Result;
-use crate::compile::{Loader, Role, UnsavedEdits};
+use crate::compile::{Loader, ReloadCache, Role, UnsavedEdits};
 use crate::document::Kind;
 use crate::scene::Scene;
 
@@ -48,7 +48,8 @@ impl ReloadWorker {
         let (outbox, results) = mpsc::channel();
         let events = messages.clone();
         let watcher = FileWatcher::new(move |paths| send(&events, Message::Changed(paths)));
-        let reloader = Reloader { loader, paths, watcher, inbox, has_new_edits: false };
+        let reloader =
+            Reloader { loader, cache: ReloadCache::default(), paths, watcher, inbox, has_new_edits: false };
         thread::spawn(move || reloader.run(&outbox, &context));
         Self { messages, results }
     }
@@ -89,6 +90,7 @@ struct Stopped;
 /// All that the loading thread keeps between loads.
 struct Reloader {
     loader: Loader,
+    cache: ReloadCache,
     paths: Vec<PathBuf>,
     watcher: FileWatcher,
     inbox: Receiver<Message>,
@@ -110,8 +112,8 @@ impl Reloader {
     }
 
     /// Sets `sought` to the files that were looked for.
-    fn load(&self, sought: &mut Vec<PathBuf>) -> Result<Scene> {
-        self.loader.load_noting_files(&self.paths, sought)
+    fn load(&mut self, sought: &mut Vec<PathBuf>) -> Result<Scene> {
+        self.loader.reload(&self.paths, &mut self.cache, sought)
     }
 
     fn load_and_watch(&mut self) -> Loaded {

@@ -54,7 +54,7 @@ pub fn load_textures(
         if options.has_object_texture {
             return None;
         }
-        let texture = cache.textures.load(mesh.texture.as_ref()?, &mut cache.store, report)?;
+        let texture = cache.texture(mesh.texture.as_ref()?, report)?;
         Some(mesh.alpha_cutoff.map_or(texture, |cutoff| cache.textures.cut_at(texture, cutoff)))
     };
     options.shown_meshes(model).map(load).collect()
@@ -72,8 +72,8 @@ pub struct BodyBuilder<'a> {
 }
 
 impl<'a> BodyBuilder<'a> {
-    /// The submeshes' meshes are appended to `meshes`.
-    pub fn build(mut self, meshes: &mut Vec<draw::Mesh>) -> Body {
+    /// Also gives the submeshes' meshes, which are to be the scene's from `first_mesh` on.
+    pub fn build(mut self, first_mesh: usize) -> (Body, Vec<draw::Mesh>) {
         let model = self.model;
         let mut builders = self.submesh_builders();
         let mut weights = self.original_weights(&builders);
@@ -111,11 +111,14 @@ impl<'a> BodyBuilder<'a> {
             longest_edge: self.longest_edge(),
         };
         let mut scratch = vec![0; model.vertices.len()];
-        let submeshes =
-            builders.into_iter().map(|builder| weighted.submesh(builder, &mut scratch, &mut joints, meshes));
+        let (submeshes, meshes) = builders
+            .into_iter()
+            .zip(first_mesh..)
+            .map(|(builder, mesh)| weighted.submesh(builder, mesh, &mut scratch, &mut joints))
+            .unzip();
         let written_weights = if self.options.bind.is_none() { self.rig.weights() } else { None };
-        Body {
-            submeshes: submeshes.collect(),
+        let body = Body {
+            submeshes,
             joints,
             morphs: model.morphs.iter().map(|morph| (morph.name.clone(), morph.weight)).collect(),
             mesh_names: mesh_names(model),
@@ -123,7 +126,8 @@ impl<'a> BodyBuilder<'a> {
             skin,
             weights_place: written_weights.map(|weights| weights.place.clone()),
             lines: model.strokes.clone(),
-        }
+        };
+        (body, meshes)
     }
 
     /// The skeleton that the model's own weights and bone names are for.

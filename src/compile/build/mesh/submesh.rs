@@ -69,14 +69,15 @@ pub struct WeightedModel<'a> {
 }
 
 impl WeightedModel<'_> {
-    /// Appends to the body's `joints` and the scene's `meshes`. `scratch` is as long as the model's vertices.
+    /// The submesh, and the mesh that it names as `mesh`. It may add to the body's `joints`.
+    /// `scratch` is as long as the model's vertices.
     pub fn submesh(
         &self,
         mut builder: SubmeshBuilder,
+        mesh: usize,
         scratch: &mut [u32],
         joints: &mut Vec<Joint>,
-        meshes: &mut Vec<draw::Mesh>,
-    ) -> Submesh {
+    ) -> (Submesh, draw::Mesh) {
         let mut parts = std::mem::take(&mut builder.parts);
         for (vertex, number) in builder.vertices().zip(0..) {
             scratch[vertex] = number;
@@ -102,17 +103,17 @@ impl WeightedModel<'_> {
         if let Some(longest_edge) = self.longest_edge {
             subdivide::split(&mut parts, longest_edge);
         }
-        meshes.push(draw::Mesh::new(parts));
-        Submesh {
+        let submesh = Submesh {
             name: builder.mesh.name.clone(),
-            mesh: meshes.len() - 1,
+            mesh,
             texture: builder.texture,
             material: builder.mesh.finish,
             joints: joint_range,
             rigid_joint,
             place: builder.mesh.place.clone().or_else(|| self.model.place.clone()),
             model_vertices: builder.model_vertices,
-        }
+        };
+        (submesh, draw::Mesh::new(parts))
     }
 
     /// A mesh that was bound in another pose keeps its vertices, and gets joints of its own. Gives its rigid joint.
