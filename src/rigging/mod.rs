@@ -15,16 +15,7 @@ mod support_points;
 
 pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones, heat};
-pub use gait::{Feet, Relief, Trace, bake_planting};
+pub use gait::{Feet, Trace, bake_planting};
 pub use humanoid::{Humanoid, Side, recognise};
 pub use names::{BoneNames, NameMatch, other_side};
 pub use retarget::{Retargeted, carry_loose_bones, retarget};
-
-pub use crate::anim::Planting;
-
-impl Planting {
-    /// The same as [`bake_planting`].
-    pub fn new(trace: &Trace, relief: Option<Relief>) -> Self {
-        bake_planting(trace, relief)
-    }
-}

@@ -16,7 +16,7 @@ mod tests;
 mod trace;
 
 pub use feet::Feet;
-pub use planting::{Relief, bake_planting};
+pub use planting::bake_planting;
 pub use trace::Trace;
 
 /// A flat foot cannot be further than this share of the leg's length ahead of its hip, or behind it, without a crouch.
