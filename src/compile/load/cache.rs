@@ -105,12 +105,18 @@ impl FileCache {
         self.keep(id, content)
     }
 
-    /// As `open`, for text that stands in for the file at `path`. It does not count among the scene's files.
-    pub fn open_text(&mut self, path: &Path, text: Arc<[u8]>, report: &mut Report) -> Option<Content> {
-        self.store.insert(path, text);
-        let id = self.store.id(path);
-        let content = self.read_content(path, &path, report);
-        self.keep(id, content)
+    /// As `open`, for text that is said to be at `path`. It does not hide a file there, which the text may well name.
+    pub fn open_text(&mut self, path: &Path, text: &[u8], report: &mut Report) -> Option<Content> {
+        let content = import::read(path, text.to_vec(), &mut self.store, report)?;
+        match &content {
+            Content::Asset(asset) => self.assets.push(Arc::clone(asset)),
+            // A level becomes a set, which is opened by that path.
+            Content::Level(_) => {
+                self.contents.insert(self.store.id(path), Some(content.clone()));
+            }
+            _ => {}
+        }
+        Some(content)
     }
 
     /// As `open`, for a name that is written in another file.

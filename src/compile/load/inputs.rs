@@ -90,7 +90,7 @@ impl SortedInputs {
                     sorted.add(path, content, clip, report);
                 }
                 Input::Text(path, text) => {
-                    let content = cache.open_text(&path, text, report);
+                    let content = cache.open_text(&path, &text, report);
                     sorted.add(path, content, None, report);
                 }
             }
