@@ -85,8 +85,8 @@ impl Format for SceneFile {
     fn add_lamp(&self, file: &mut OpenFile, object: &Item) -> Result<()> {
         write_name(file, object)?;
         patch_entry(file, object, |entry| {
-            let fields = light_fields(entry.upward_offset(NEW_LIGHT_HEIGHT));
-            let source = format!(r#"{{"attach": {}, {fields}}}"#, spelled_text(&object.name));
+            let other_fields = light_fields(entry.upward_offset(NEW_LIGHT_HEIGHT));
+            let source = format!(r#"{{"attach": {}, {other_fields}}}"#, spelled_text(&object.name));
             entry.patch.add_items(entry.patch.root, List::Lights.field(), &[source]);
             Ok(())
         })

@@ -25,7 +25,7 @@ fn keys_and_buttons_step_through_the_frames() {
 }
 
 #[test]
-fn it_plays_at_the_chosen_speed_and_loops_or_stops() {
+fn it_plays_at_the_selected_speed_and_loops_or_stops() {
     let mut window = Window::open(&card_scene());
     window.press(&[Key::ArrowUp]);
     window.click("Play");
