@@ -149,9 +149,10 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
             r#"time its path for {walks_at}; or in `play`, give the clip `"speed": {}` or `"auto"`"#,
             decimal(rate * speed / stride_speed, 2)
         ),
-        None if walk.object().performance.planting.is_some() => "its legs cannot reach that far: \
-             keep each foot of the clip level and at one speed while it is down"
-            .into(),
+        None if walk.object().performance.planting.is_some() => String::from(
+            "its legs cannot reach that far: keep each foot of the clip level and at one speed \
+             while it is down",
+        ),
         None => r#"give it `"plant": true`"#.into(),
     };
     (format!("{slide} a step: it moves at {moves_at}, but its legs walk at {walks_at}"), help)
