@@ -1,122 +1,222 @@
-//! Reads what an actor does over time: its path, its clips, and where it aims and reaches.
+//! What only an actor has: its bones, the clips that move them, and where it aims and reaches.
 
-use super::form::Shape::*;
-use super::form::*;
-use super::motion::CLIP;
-use super::reader::Reader;
-use super::soundtrack::read_sound;
-use super::{Acting, Constraint, Cue, InlineOrFile, Motion, Path};
+use super::field::*;
+use super::scene::FormatVersion;
+use super::{Motion, Skeleton, Sound};
+use crate::anim::FadeSpan;
 use crate::base::diagnostic::{Code, Finding};
-use crate::json::{Json, Type};
+use crate::json::{Json, Located, Type, writer};
 
-#[rustfmt::skip]
-pub(super) const PATH_KEY: [Field; 7] = [
-    KEY_TIME,
-    field("pos", SPOT, "Replaces `position`."),
-    field("rotY", NUMBER_OR_AUTO, "Replaces the Y of the rotation. `auto` faces the way of travel from this key on."),
-    field("rot", VECTOR, "Replaces `rotation`."),
-    field("scale", SCALE, "Replaces `scale`."),
-    field("visible", Flag, "Appears or vanishes. Before the first such key it is the opposite."),
-    field("ease", EASE, "For the span after this key. Default `linear`; `spline` gives a curved path."),
-];
+const IN_ACTOR: &str = "an entry of `actors`";
 
-pub(super) fn read_path(reader: &mut Reader, keys: Option<Json>) -> Path {
-    let mut path = Path::default();
-    reader.each(keys, |reader, key, index| {
-        let [t, pos, rot_y, rot, scale, visible, ease] = reader.fields(key, &PATH_KEY)?;
-        let t = reader.time(key, t, index);
-        path.pos.extend(pos.and_then(|json| Some((t, reader.spot(json)?))));
-        path.rot_y.extend(rot_y.and_then(|json| Some((t, reader.number_or_auto(json)?))));
-        path.rot.extend(rot.and_then(|json| Some((t, reader.vector(json)?))));
-        path.scale.extend(scale.and_then(|json| Some((t, reader.scale(json)?))));
-        path.visible.extend(visible.and_then(|json| Some((t, reader.flag(json)?))));
-        path.eases.extend(reader.ease(ease).map(|ease| (t, ease)));
-        Some(())
-    });
-    path
-}
-
-/// A number stands for one of the model's clips.
-pub(super) fn read_animation(reader: &mut Reader, json: Option<Json>) -> InlineOrFile<Motion> {
-    match json {
-        Some(json) if json.kind() == Type::Number => {
-            reader.text(json).map_or(InlineOrFile::Broken, InlineOrFile::File)
-        }
-        _ => reader.part(json),
+record! {
+    /// The fields that only an actor has.
+    #[derive(Default)]
+    pub struct Acting {
+        /// The actor's bones. The default is the model's.
+        "skeleton" => skeleton: InlineOrFile<Skeleton>; hint IN_ACTOR,
+        /// The motion that the actor plays, before any entry of `play`: a motion, a clip's name or number, a JSON or BVH
+        /// file, or `file#clip`.
+        "animation" => animation: Clip; hint IN_ACTOR,
+        /// Named motions for `animation` and `play`. A name here overrides a clip of the same name in the model.
+        "clips" => clips: NamedClips; hint IN_ACTOR,
+        /// For each bone of a motion, the bone of this skeleton that it moves. `null` drops the motion's track.
+        "boneMap" => bone_map: BonePairs; hint IN_ACTOR,
+        /// Gives the vertices new bone weights. `heat` is smooth, and does not leak between limbs.
+        "bind" => bind: Option<Bind>; hint IN_ACTOR,
+        /// The clips that the actor plays, each from its own time.
+        "play" => play: Vec<Cue>; hint IN_ACTOR,
+        /// Turns bones toward targets.
+        "aim" => aim: Vec<Aim>; hint IN_ACTOR,
+        /// Bends limbs so that hands or feet get to targets.
+        "reach" => reach: Vec<Reach>; hint IN_ACTOR,
+        /// Keeps each foot that is down where it landed. The hips sink if a leg needs it, and an actor that turns on the
+        /// spot takes steps. The default is `false`.
+        "plant" => plant: Option<PlaceIfTrue>; hint IN_ACTOR,
+        /// A sound that plays each time a foot comes down. Its `t`, `until` and `fade` limit when the steps are heard.
+        "footsteps" => footsteps: Option<FileOr<Sound>>; hint IN_ACTOR,
+        format: Group<FormatVersion>,
     }
 }
 
-pub(super) fn read_acting(
-    reader: &mut Reader,
-    [play, aim, reach, plant, footsteps]: [Option<Json>; 5],
-) -> Acting {
-    Acting {
-        play: reader.each(play, |reader, json, _| read_cue(reader, json)),
-        aim: reader.each(aim, |reader, json, _| read_pointing(reader, json, &AIM)),
-        reach: reader.each(reach, |reader, json, _| read_pointing(reader, json, &REACH)),
-        plant: plant.filter(|_| reader.is_on(plant)).map(Json::place),
-        footsteps: footsteps.and_then(|json| read_sound(reader, json)),
+record! {
+    /// A cue is an entry of an actor's `play`. From its `t` it replaces the clip before, and the two blend during its
+    /// `fade`. With `mask` or `add` it is a layer over the other clips instead, and only a layer has an `until`. Layers
+    /// apply in the order in which they are written.
+    pub struct Cue as "cue" {
+        span: Group<FadeSpan>,
+        /// The motion to play. It may be anything that `animation` takes.
+        "clip" => clip: Required<Clip>,
+        /// The time within the clip at which it starts to play, in seconds.
+        "offset" => offset: Seconds = 0.0,
+        /// The rate at which the clip plays. With `auto`, the clip advances with the distance walked along the path, and
+        /// stops when the actor does.
+        "speed" => speed: NumberOrAuto = Some(1.0),
+        /// Whether the clip repeats. The default is the clip's `loop`.
+        "loop" => looping: Option<bool>,
+        /// Whether the clip's travel moves the actor, across loops. If not, the clip plays on the spot. The default is
+        /// `true` without a `path`.
+        "rootMotion" => root_motion: Option<bool>,
+        /// Makes the clip a layer that moves only these bones and all the bones below them.
+        "mask" => mask: OneOrList<Located<String>>,
+        /// Makes the clip a layer that adds its change from rest to the pose under it.
+        "add" => is_additive: bool = false,
+        place: Here,
     }
+    check only_a_layer_ends;
 }
 
-#[rustfmt::skip]
-pub(super) const CUE: [Field; 10] = [
-    START,
-    field("until", Number, "When a layer has faded out. Only with `mask` or `add`."),
-    field("fade", NotNegative, "Seconds of blending with the clip before. Default 0."),
-    required("clip", CLIP, "Anything that `animation` takes."),
-    field("offset", Number, "Where the clip's own clock starts, in seconds."),
-    field("speed", NUMBER_OR_AUTO, "Default 1. With `auto`, the clip advances with the distance walked along the path."),
-    field("loop", Flag, "Overrides the clip's own."),
-    field("rootMotion", Flag, "Whether the clip's travel moves the actor. Default true without a `path`."),
-    field("mask", NAMES, "Makes it a layer, on these bones and all below them."),
-    field("add", Flag, "Makes it a layer that adds its change from rest to what is under it."),
-];
-
-fn read_cue(reader: &mut Reader, json: Json) -> Option<Cue> {
-    let [t, until, fade, clip, offset, speed, looping, root_motion, mask, adds] =
-        reader.fields(json, &CUE)?;
-    let clip = reader.required(json, "clip", clip);
-    let mut cue = Cue {
-        window: reader.window([t, until, fade]),
-        clip: read_animation(reader, clip),
-        offset: offset.and_then(|json| reader.number(json)).unwrap_or(0.0),
-        speed: speed.and_then(|json| reader.number_or_auto(json)).unwrap_or(Some(1.0)),
-        looping: looping.and_then(|json| reader.flag(json)),
-        root_motion: root_motion.and_then(|json| reader.flag(json)),
-        mask: reader.names(mask),
-        adds: reader.is_on(adds),
-        place: json.place(),
-    };
-    if let Some(until) = until.filter(|_| cue.mask.is_empty() && !cue.adds) {
+fn only_a_layer_ends(cue: &mut Cue, reader: &mut Reader, members: &Members) {
+    if let Some(until) = members.get("until")
+        && cue.mask.is_empty()
+        && !cue.is_additive
+    {
         let finding = Finding::warning(
             Code::UnknownField,
             "is ignored: only a layer ends, and this has no `mask` or `add`",
         );
         reader.report.add_about(finding.help("start another clip at that time"), &until);
-        cue.window.until = f64::INFINITY;
+        cue.span.until = f64::INFINITY;
     }
-    Some(cue)
 }
 
-#[rustfmt::skip]
-const GESTURE: [Field; 4] = [
-    START,
-    field("until", Number, "When it has faded out. Default never."),
-    field("fade", NotNegative, "Seconds to ease in and out. Default 0."),
-    required("bone", Text, "The bone that turns; or for `reach`, the hand or foot."),
-];
+record! {
+    /// An entry of an actor's `aim` turns one bone toward a target.
+    pub struct Aim as "aim" {
+        span: Group<FadeSpan>,
+        /// The name of the bone that turns.
+        "bone" => bone: Located<String>,
+        /// What the bone turns toward.
+        "at" => target: Target,
+    }
+}
 
-const POINTED: &str = "A point, an actor or prop, or `actor/bone`.";
-pub(super) const AIM: [Field; 5] = joined(&GESTURE, &[required("at", TARGET, POINTED)]);
-pub(super) const REACH: [Field; 5] = joined(&GESTURE, &[required("to", TARGET, POINTED)]);
+record! {
+    /// An entry of an actor's `reach` bends one limb to a target.
+    pub struct Reach as "reach" {
+        span: Group<FadeSpan>,
+        /// The name of the bone at the end of the limb, such as a hand or a foot.
+        "bone" => bone: Located<String>,
+        /// Where that bone goes.
+        "to" => target: Target,
+    }
+}
 
-fn read_pointing(reader: &mut Reader, json: Json, form: &[Field; 5]) -> Option<Constraint> {
-    let [t, until, fade, bone, place] = reader.fields(json, form)?;
-    let (window, bone) = (
-        reader.window([t, until, fade]),
-        reader.required(json, "bone", bone).and_then(|json| reader.text(json)),
-    );
-    let target = reader.required(json, form[4].name, place).and_then(|json| reader.look(json));
-    Some(Constraint { window, bone: bone?, target: target? })
+record! {
+    /// When an entry of `play`, `aim`, `reach` or `audio` has an effect.
+    impl FadeSpan {
+        /// The time at which the entry starts, in seconds.
+        "t" => start: Seconds = 0.0,
+        /// The time by which the entry has faded out and ended, in seconds. It must be after `t`.
+        "until" => until: Seconds = f64::INFINITY,
+        /// The seconds that the entry takes to fade in, and to fade out at its end.
+        "fade" => fade: Seconds<NotNegative> = 0.0,
+    }
+    check check_span;
+}
+
+fn check_span(span: &mut FadeSpan, reader: &mut Reader, members: &Members) {
+    span.until = checked_until(span.start, span.until, reader, members).unwrap_or(f64::INFINITY);
+}
+
+/// The object's `until`, or `None` if that is not after its `t`.
+pub fn checked_until(start: f64, until: f64, reader: &mut Reader, members: &Members) -> Option<f64> {
+    if until > start {
+        return Some(until);
+    }
+    reader.refuse(members.get("until")?, Code::BadValue, &format!("a time after its `t` of {start}"))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Bind {
+    Nearest,
+    Heat,
+}
+
+words!(Bind => Bind: [("nearest", Bind::Nearest), ("heat", Bind::Heat)]);
+
+/// A motion, or the name of a clip or a file. A number stands for one of the model's clips.
+pub struct Clip;
+
+impl Value for Clip {
+    type Output = InlineOrFile<Motion>;
+
+    fn shape() -> Shape {
+        Motion::shape().or(Shape::Text).or(Shape::Whole(0..=u32::MAX).titled("clip number"))
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Self::Output> {
+        match json.kind() {
+            Type::Number => FileName::read(reader, json).map(InlineOrFile::File),
+            _ => InlineOrFile::<Motion>::read(reader, json),
+        }
+    }
+
+    fn write(clip: &Self::Output) -> Option<String> {
+        InlineOrFile::<Motion>::write(clip)
+    }
+
+    fn fallback() -> Option<Self::Output> {
+        Some(InlineOrFile::Absent)
+    }
+}
+
+/// A table of clips. It can hold no remarks, since a clip may be plain text.
+pub struct NamedClips;
+
+impl Value for NamedClips {
+    type Output = Vec<(String, InlineOrFile<Motion>)>;
+
+    fn shape() -> Shape {
+        Clip::shape().table()
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Self::Output> {
+        let object = reader.object(json, r#"{"wave": "wave.json"}"#)?;
+        let entries = reader.named(object).into_iter();
+        Some(
+            entries
+                .filter_map(|(name, clip)| Some((name.text().into(), Clip::read(reader, clip)?)))
+                .collect(),
+        )
+    }
+
+    fn write(clips: &Self::Output) -> Option<String> {
+        writer::object(clips.iter().map(|(name, clip)| (name.as_str(), Clip::write(clip))))
+    }
+
+    fn fallback() -> Option<Self::Output> {
+        Some(Vec::new())
+    }
+}
+
+/// Pairs of a motion's bone and the skeleton's bone that it moves, if any.
+pub type BoneMap = Vec<(Located<String>, Option<Located<String>>)>;
+
+/// A table of bones. Here alone, `null` is not the same as leaving an entry out.
+pub struct BonePairs;
+
+type BoneOrNull = Nullable<Located<String>>;
+
+impl Value for BonePairs {
+    type Output = BoneMap;
+
+    fn shape() -> Shape {
+        BoneOrNull::shape().table()
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<BoneMap> {
+        let object = reader.object(json, r#"{"LeftUpLeg": "thigh_l", "LeftToe": null}"#)?;
+        let entries = reader.named_or_null(object).into_iter();
+        let pair = |(from, to)| Some((Located::<String>::read(reader, from)?, BoneOrNull::read(reader, to)?));
+        Some(entries.filter_map(pair).collect())
+    }
+
+    fn write(pairs: &BoneMap) -> Option<String> {
+        writer::object(pairs.iter().map(|(from, to)| (from.value.as_str(), BoneOrNull::write(to))))
+    }
+
+    fn fallback() -> Option<BoneMap> {
+        Some(Vec::new())
+    }
 }

@@ -1,31 +1,41 @@
-//! Scene files: what each field means, and how a JSON tree is read into a document.
+//! What scene files say. Each file here has one topic's types, and declares their fields with `field::record!`.
+//!
+//! Names are not yet resolved and named files are not yet read: `compile` does both.
 //!
 //! Reading never stops at a bad value. It reports it, puts a harmless one in its place and goes on, so that
 //! one run shows every mistake.
 
 mod acting;
 mod camera;
-mod direction;
-mod form;
-mod kind;
-mod lights;
+mod field;
+mod light;
+mod material;
 mod model;
 mod motion;
-mod objects;
-mod parts;
-mod reader;
-mod rig;
+mod object;
+mod path;
+mod primitives;
 mod scene;
-mod schema;
-mod sets;
-mod solids;
-mod soundtrack;
-mod staging;
-mod types;
-mod values;
+mod set;
+mod skeleton;
+mod sound;
+mod style;
+mod subtitles;
 mod world;
 
-pub use kind::{Kind, Readable};
-pub use reader::EASES;
-pub use schema::schema;
-pub use types::*;
+pub use acting::{Acting, Bind, BoneMap, Cue};
+pub use camera::{Camera, CameraKey};
+pub use field::{Colour, InlineOrFile, Keys, Kind, Origin, PointOrMarker, Readable, Target, Visit, schema};
+pub use light::{Light, LightValues};
+pub use material::{Image, Texture};
+pub use model::{Asset, Face, InverseBinds, Mesh, Model, Morph};
+pub use motion::{Curves, MorphCurve, Motion, Space, Track};
+pub use object::Object;
+pub use path::Path;
+pub use scene::Scene;
+pub use set::Set;
+pub use skeleton::{Bone, Skeleton, Weights};
+pub use sound::Sound;
+pub use style::{Palette, Style};
+pub use subtitles::{Subtitle, Subtitles};
+pub use world::{Fog, World};

@@ -1,175 +1,307 @@
-//! Reads a motion: its tracks and the weights of its morph targets.
+//! Motions: the tracks of their bones, and the weights of their morph targets.
 
 use std::collections::HashMap;
 
-use glam::DQuat;
+use glam::{DQuat, DVec3};
 
-use super::form::Shape::*;
-use super::form::*;
-use super::reader::Reader;
-use super::rig::SKELETON;
-use super::{Curves, Eases, Keys, Kind, Motion, Readable, Space, Track};
+use super::Skeleton;
+use super::field::*;
+use super::scene::FormatVersion;
+use crate::anim::Ease;
 use crate::base::diagnostic::{Code, Finding, listed, nearest, quoted};
 use crate::base::math::mirrored;
-use crate::json::{Json, Located, Type, is_free};
+use crate::json::{Json, Located, Type, is_free, writer};
 
-const SPACES: [(&str, Space); 2] = [("model", Space::Model), ("local", Space::Local)];
-const TRACK: Shape = Either(&[List(&Form("boneKey", &KEY)), Form("mirroredTrack", &MIRROR)]);
-pub(super) const CLIP: Shape = Either(&[Form("motion", &MOTION), Text, Whole(0, u32::MAX)]);
+const IN_MOTION: &str = "an actor's `animation`";
 
-#[rustfmt::skip]
-const MOTION: [Field; 9] = [
-    field("tracks", Table(&TRACK), "For each bone's name, its keys, or another track to mirror."),
-    field("duration", NotNegative, "Seconds in one cycle. Default the last key's time."),
-    field("loop", Flag, "Default true, so end each track where it starts."),
-    field("ease", EASE, "Between keys. Default `smooth`."),
-    field("name", Text, "For `--clip`."),
-    field("morphs", Table(&List(&Form("morphKey", &MORPH_KEY))), "For each morph's name, its keys."),
-    field("skeleton", SKELETON, "The skeleton that it was made for. It is then retargeted to any other."),
-    field("space", Words(|| words(&SPACES)), "With `local`, keys replace each bone's `rest`. Default `model`."),
-    FORMAT,
-];
+record! {
+    /// A motion moves an actor's bones and morphs over time.
+    #[derive(Clone)]
+    pub struct Motion as "motion" {
+        /// For each bone's name, the bone's keys, or another track to mirror.
+        "tracks" => tracks: Tracks; hint IN_MOTION,
+        /// The seconds in one cycle. A looping motion repeats after this time, and any other stops there. The default is
+        /// the last key's time.
+        "duration" => duration: Option<Seconds<NotNegative>>,
+        /// Whether the motion repeats. If it does, each track should end where it starts.
+        "loop" => looping: bool = true; hint IN_MOTION,
+        /// How the values change between keys.
+        "ease" => ease: Ease = Ease::Smooth,
+        /// The name by which `--clip` chooses the motion. The default is the file's name.
+        "name" => name: Option<Name>,
+        /// For each morph's name, the keys of its weight. `smile` also drives a morph that is called `face/smile`.
+        "morphs" => morphs: Table<MorphCurve>,
+        /// The skeleton that the motion was made for. With it, the motion is retargeted to any other skeleton.
+        "skeleton" => skeleton: InlineOrFile<Skeleton>,
+        /// With `model`, keys are changes from rest along the model's axes, on any rig. With `local`, they replace each
+        /// bone's `rest`.
+        "space" => space: Space = Space::Model,
+        format: Group<FormatVersion>,
+    }
+    check fill_mirrored_tracks;
+}
 
-impl Readable for Motion {
-    const KIND: Kind = Kind::Motion;
+impl Default for Motion {
+    fn default() -> Self {
+        Self::defaults().expect("a motion has no required field")
+    }
+}
 
-    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [tracks, duration, looping, ease, name, morphs, skeleton, space, _] =
-            reader.fields(json, &MOTION)?;
-        let space = space.and_then(|json| reader.word(json, &SPACES)).unwrap_or_default();
-        let tracks = read_tracks(reader, tracks, space);
-        let morphs = reader.table(morphs, r#"{"smile": [{"t": 0, "weight": 1}]}"#).into_iter();
-        let (morphs, morph_eases) =
-            morphs.filter_map(|(name, keys)| read_weights(reader, name, keys)).unzip();
-        Some(Self {
-            tracks,
-            morphs,
-            morph_eases,
-            name: reader.name(name),
-            duration: duration.and_then(|json| reader.number_where(json, "0 or more", |d| d >= 0.0)),
-            looping: looping.and_then(|json| reader.flag(json)).unwrap_or(true),
-            ease: reader.ease(ease).unwrap_or_default(),
-            space,
-            skeleton: reader.part(skeleton),
+impl Motion {
+    /// Its `duration`, or else the time of its last key.
+    pub fn length(&self) -> f64 {
+        self.duration.unwrap_or_else(|| {
+            let morph_times = self.morphs.iter().flat_map(|(_, curve)| &curve.weights).map(|key| key.0);
+            self.tracks.iter().flat_map(|track| track.curves.times()).chain(morph_times).fold(0.0, f64::max)
         })
     }
 }
 
-#[rustfmt::skip]
-const MIRROR: [Field; 2] = [
-    required("mirror", Text, "The track to copy, mirrored across X."),
-    field("phase", Number, "The share of the cycle by which it comes later: 0.5 for the other leg of a walk. Default 0."),
-];
+impl Readable for Motion {
+    const KIND: Kind = Kind::Motion;
+}
 
-fn read_tracks(reader: &mut Reader, json: Option<Json>, space: Space) -> Vec<Track> {
-    let mut written = reader.table(json, r#"{"bone": [keys]}"#);
-    written.retain(|(bone, keys)| !is_free(&bone.text()) || keys.kind() == Type::Array);
-    let (copies, keyed): (Vec<_>, Vec<_>) = written.into_iter().partition(|(_, json)| is_mirror(*json));
-    let track = |(bone, keys)| {
-        Some(Track { bone: reader.text(bone)?, curves: read_curves(reader, keys), phase: None })
-    };
-    let mut tracks: Vec<_> = keyed.into_iter().filter_map(track).collect();
-    let originals: HashMap<_, _> =
-        tracks.iter().map(|track| (track.bone.value.as_str(), &track.curves)).collect();
-    let copy = |(bone, json)| {
-        let [mirror, phase] = reader.fields(json, &MIRROR)?;
-        let name = reader.required(json, "mirror", mirror).and_then(|json| reader.text(json))?;
-        let finding = match originals.get(name.value.as_str()) {
-            _ if space == Space::Local => Finding::error(
-                Code::BadValue,
-                "needs keys along the model's axes, not `\"space\": \"local\"`",
-            ),
-            Some(curves) => {
-                let phase = phase.and_then(|json| reader.number(json)).unwrap_or(0.0).rem_euclid(1.0);
-                return Some(Track {
-                    bone: reader.text(bone)?,
-                    curves: mirror_image(curves),
-                    phase: Some(phase),
-                });
-            }
-            None => {
-                let known = || tracks.iter().map(|track| track.bone.value.as_str());
-                let help = if tracks.is_empty() {
-                    "write one side's keys first".to_owned()
-                } else {
-                    format!("the tracks with keys are {}", listed(known()))
-                };
-                Finding::error(
-                    Code::BadValue,
-                    format!("is {}, which is not a track with keys", quoted(&name.value)),
-                )
-                .help(help)
-                .suggest(nearest(&name.value, known()))
-            }
+/// What a motion's keys are measured in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Space {
+    /// Changes from rest, along the model's axes.
+    Model,
+    /// The bone's whole transform, relative to its parent.
+    Local,
+}
+
+words!(Space => Space: [("model", Space::Model), ("local", Space::Local)]);
+
+record! {
+    /// A bone key says how one bone is posed at one time. Each field is interpolated between the keys that give it.
+    #[derive(Default)]
+    pub struct BoneKey as "boneKey" {
+        /// The key's time, in seconds. Only the first key may leave it out, and is then at 0.
+        "t" => t: KeyTime,
+        /// The bone's rotation from rest, in degrees about X, Y and Z. Each angle is interpolated as a plain number, so
+        /// 0 to 360 is a full turn.
+        "rot" => rot: Option<DVec3>,
+        /// The bone's offset from rest.
+        "pos" => pos: Option<DVec3>,
+        /// The scale of the bone and of all the bones below it.
+        "scale" => scale: Option<Scale>,
+        /// The bone's rotation as a quaternion, which takes the short arc. A track may use this or `rot`, but not both.
+        "quat" => quat: Option<DQuat>,
+        /// How the values change between this key and the next. The default is the motion's.
+        "ease" => ease: Option<Ease>,
+    }
+}
+
+record! {
+    /// A mirrored track copies another bone's keys, mirrored across X.
+    #[derive(Clone)]
+    pub struct MirroredTrack as "mirroredTrack" {
+        /// The name of the track to copy.
+        "mirror" => original: Located<String>,
+        /// The share of the cycle by which the copy comes later, such as 0.5 for the other leg of a walk.
+        "phase" => phase: f64 = 0.0,
+    }
+    check wrap_phase;
+}
+
+fn wrap_phase(track: &mut MirroredTrack, _: &mut Reader, _: &Members) {
+    track.phase = track.phase.rem_euclid(1.0);
+}
+
+record! {
+    /// A morph key gives one morph's weight at one time.
+    #[derive(Default)]
+    pub struct MorphKey as "morphKey" {
+        /// The key's time, in seconds. Only the first key may leave it out, and is then at 0.
+        "t" => t: KeyTime,
+        /// How much of the morph applies, where 0 is none of it and 1 is all.
+        "weight" => weight: Required<Option<f64>>,
+        /// How the weight changes between this key and the next. The default is the motion's.
+        "ease" => ease: Option<Ease>,
+    }
+}
+
+#[derive(Clone)]
+pub struct Track {
+    pub bone: Located<String>,
+    pub curves: Curves,
+    /// For a copy of another track. `curves` are mirrored already, but the phase, in 0..=1, is still to be applied.
+    pub mirror: Option<MirroredTrack>,
+}
+
+/// A table of tracks. The mirrored ones come last, and have no keys until the motion is checked.
+pub struct Tracks;
+
+impl Value for Tracks {
+    type Output = Vec<Track>;
+
+    fn shape() -> Shape {
+        Curves::shape().or(MirroredTrack::shape()).table()
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Vec<Track>> {
+        let mut entries = reader.table(json, r#"{"bone": [keys]}"#);
+        entries.retain(|(bone, keys)| !is_free(&bone.text()) || keys.kind() == Type::Array);
+        entries.sort_by_cached_key(|&(_, value)| is_mirror(value));
+        Some(entries.into_iter().filter_map(|(bone, value)| read_track(reader, bone, value)).collect())
+    }
+
+    fn write(tracks: &Vec<Track>) -> Option<String> {
+        let text = |track: &Track| {
+            track.mirror.as_ref().map_or_else(|| Curves::write(&track.curves), MirroredTrack::write)
         };
-        reader.report.add_about(finding, &name.place);
-        None
-    };
-    let copies: Vec<_> = copies.into_iter().filter_map(copy).collect();
-    tracks.extend(copies);
-    tracks
+        writer::object(tracks.iter().map(|track| (track.bone.value.as_str(), text(track))))
+    }
+
+    fn fallback() -> Option<Vec<Track>> {
+        Some(Vec::new())
+    }
 }
 
-/// A lone key that lacks its brackets is better told so.
+/// An object with a key's fields is not one: it is a lone key that lacks its brackets, and is better told so.
 fn is_mirror(json: Json) -> bool {
-    json.kind() == Type::Object
-        && !json.members().any(|(key, _)| KEY.iter().any(|field| field.name == key.text()))
+    json.kind() == Type::Object && !json.members().any(|(key, _)| BoneKey::form().has(&key.text()))
 }
 
-fn mirror_image(curves: &Curves) -> Curves {
-    fn each<V: Copy>(keys: &Keys<V>, change: impl Fn(V) -> V) -> Keys<V> {
-        keys.iter().map(|&(t, value)| (t, change(value))).collect()
+fn read_track(reader: &mut Reader, bone: Json, json: Json) -> Option<Track> {
+    let bone = Located::<String>::read(reader, bone)?;
+    Some(if is_mirror(json) {
+        Track { bone, curves: Curves::default(), mirror: Some(MirroredTrack::read(reader, json)?) }
+    } else {
+        Track { bone, curves: Curves::read(reader, json)?, mirror: None }
+    })
+}
+
+/// Gives each mirrored track its keys, and drops those that can have none.
+fn fill_mirrored_tracks(motion: &mut Motion, reader: &mut Reader, _: &Members) {
+    let copies = motion.tracks.split_off(motion.tracks.partition_point(|track| track.mirror.is_none()));
+    let originals: HashMap<_, _> =
+        motion.tracks.iter().map(|track| (track.bone.value.as_str(), &track.curves)).collect();
+    let mut filled = Vec::new();
+    for copy in copies {
+        let Some(MirroredTrack { original, .. }) = &copy.mirror else { continue };
+        if motion.space == Space::Local {
+            let message = "needs keys along the model's axes, not `\"space\": \"local\"`";
+            reader.report.add_about(Finding::error(Code::BadValue, message), &original.place);
+        } else if let Some(curves) = originals.get(original.value.as_str()) {
+            filled.push(Track { curves: curves.mirrored(), ..copy });
+        } else {
+            reader.report.add_about(unknown_track(&original.value, &motion.tracks), &original.place);
+        }
     }
-    Curves {
-        rot: each(&curves.rot, |angles| -mirrored(angles)),
-        quat: each(&curves.quat, |turn| DQuat::from_xyzw(turn.x, -turn.y, -turn.z, turn.w)),
-        pos: each(&curves.pos, mirrored),
-        scale: curves.scale.clone(),
-        eases: curves.eases.clone(),
+    motion.tracks.extend(filled);
+}
+
+fn unknown_track(name: &str, tracks: &[Track]) -> Finding {
+    let known = || tracks.iter().map(|track| track.bone.value.as_str());
+    let help = if tracks.is_empty() {
+        "write one side's keys first".to_owned()
+    } else {
+        format!("the tracks with keys are {}", listed(known()))
+    };
+    Finding::error(Code::BadValue, format!("is {}, which is not a track with keys", quoted(name)))
+        .help(help)
+        .suggest(nearest(name, known()))
+}
+
+/// The keys of one bone, as one curve for each field.
+#[derive(Clone, Default)]
+pub struct Curves {
+    /// In degrees. Empty if `quat` is not.
+    pub rot: Keys<DVec3>,
+    /// Of unit length.
+    pub quat: Keys<DQuat>,
+    pub pos: Keys<DVec3>,
+    pub scale: Keys<DVec3>,
+    pub eases: Eases,
+}
+
+impl Curves {
+    pub fn times(&self) -> impl Iterator<Item = f64> {
+        let vectors = [&self.rot, &self.pos, &self.scale].into_iter().flatten();
+        vectors.map(|key| key.0).chain(self.quat.iter().map(|key| key.0))
+    }
+
+    /// Across X, in model space.
+    fn mirrored(&self) -> Self {
+        fn mapped<V: Copy>(keys: &Keys<V>, change: impl Fn(V) -> V) -> Keys<V> {
+            keys.iter().map(|&(t, value)| (t, change(value))).collect()
+        }
+        Self {
+            rot: mapped(&self.rot, |angles| -mirrored(angles)),
+            quat: mapped(&self.quat, |turn| DQuat::from_xyzw(turn.x, -turn.y, -turn.z, turn.w)),
+            pos: mapped(&self.pos, mirrored),
+            scale: self.scale.clone(),
+            eases: self.eases.clone(),
+        }
     }
 }
 
-#[rustfmt::skip]
-const KEY: [Field; 6] = [
-    KEY_TIME,
-    field("rot", VECTOR, "Degrees about X, Y and Z, from rest. They change number by number, so 0 to 360 is a full turn."),
-    field("pos", VECTOR, "An offset from rest."),
-    field("scale", SCALE, "Of the bone and all below it."),
-    field("quat", Numbers(4), "[x, y, z, w], in place of `rot`. It takes the short arc."),
-    KEY_EASE,
-];
+impl Value for Curves {
+    type Output = Self;
 
-fn read_curves(reader: &mut Reader, keys: Json) -> Curves {
-    let mut curves = Curves::default();
-    reader.each(Some(keys), |reader, json, index| {
-        let [t, rot, pos, scale, quat, ease] = reader.fields(json, &KEY)?;
-        let t = reader.time(json, t, index);
-        curves.eases.extend(reader.ease(ease).map(|ease| (t, ease)));
-        curves.rot.extend(rot.and_then(|json| Some((t, reader.vector(json)?))));
-        curves.pos.extend(pos.and_then(|json| Some((t, reader.vector(json)?))));
-        curves.scale.extend(scale.and_then(|json| Some((t, reader.scale(json)?))));
-        curves.quat.extend(quat.and_then(|json| Some((t, reader.quaternion(json)?))));
-        Some(())
-    });
-    if !curves.rot.is_empty() && !curves.quat.is_empty() {
-        let finding = Finding::error(Code::BadValue, "has keys with `rot` and keys with `quat`");
-        reader.report.add_about(finding.help("use one of the two all through a track"), &keys);
+    fn shape() -> Shape {
+        Keyed::<BoneKey>::shape()
     }
-    curves
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
+        let mut curves = Self::default();
+        reader.keys(json, |BoneKey { t, rot, pos, scale, quat, ease }| {
+            push_key(&mut curves.rot, t, rot);
+            push_key(&mut curves.pos, t, pos);
+            push_key(&mut curves.scale, t, scale);
+            push_key(&mut curves.quat, t, quat);
+            push_key(&mut curves.eases, t, ease);
+        });
+        if !curves.rot.is_empty() && !curves.quat.is_empty() {
+            let finding = Finding::error(Code::BadValue, "has keys with `rot` and keys with `quat`");
+            reader.report.add_about(finding.help("use one of the two all through a track"), &json);
+        }
+        Some(curves)
+    }
+
+    fn write(Self { rot, quat, pos, scale, eases }: &Self) -> Option<String> {
+        KeyMerger::new(|t| BoneKey { t, ..BoneKey::default() })
+            .with(rot, |key| &mut key.rot)
+            .with(quat, |key| &mut key.quat)
+            .with(pos, |key| &mut key.pos)
+            .with(scale, |key| &mut key.scale)
+            .with(eases, |key| &mut key.ease)
+            .into_text()
+    }
 }
 
-const MORPH_KEY: [Field; 3] =
-    [KEY_TIME, required("weight", Number, "0 is none of it, and 1 is all."), KEY_EASE];
+/// The keys of one morph.
+#[derive(Clone, Default)]
+pub struct MorphCurve {
+    pub weights: Keys<f64>,
+    pub eases: Eases,
+}
 
-type MorphTrack = (Located<String>, Keys<f64>);
+impl TableEntry for MorphCurve {
+    const EXAMPLE: &str = r#"{"smile": [{"t": 0, "weight": 1}]}"#;
+}
 
-fn read_weights(reader: &mut Reader, name: Json, keys: Json) -> Option<(MorphTrack, Eases)> {
-    let mut eases = Eases::new();
-    let keys = reader.each(Some(keys), |reader, json, index| {
-        let [t, weight, ease] = reader.fields(json, &MORPH_KEY)?;
-        let (t, weight) = (reader.time(json, t, index), reader.required(json, "weight", weight)?);
-        eases.extend(reader.ease(ease).map(|ease| (t, ease)));
-        Some((t, reader.number(weight)?))
-    });
-    Some(((reader.text(name)?, keys), eases))
+impl Value for MorphCurve {
+    type Output = Self;
+
+    fn shape() -> Shape {
+        Keyed::<MorphKey>::shape()
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
+        let mut curve = Self::default();
+        reader.keys(json, |MorphKey { t, weight, ease }| {
+            push_key(&mut curve.weights, t, weight);
+            push_key(&mut curve.eases, t, ease);
+        });
+        Some(curve)
+    }
+
+    fn write(Self { weights, eases }: &Self) -> Option<String> {
+        KeyMerger::new(|t| MorphKey { t, ..MorphKey::default() })
+            .with(weights, |key| &mut key.weight)
+            .with(eases, |key| &mut key.ease)
+            .into_text()
+    }
 }

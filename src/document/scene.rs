@@ -1,107 +1,112 @@
-//! Reads a scene's top level.
+//! A scene's top level.
 
 use std::collections::HashMap;
+use std::mem;
 
-use super::camera::CAMERA;
-use super::form::Shape::*;
-use super::form::*;
-use super::lights::{LIGHT, read_lights};
-use super::model::MODEL;
-use super::objects::{ACTOR, PROP, read_prop};
-use super::reader::Reader;
-use super::sets::{MARKER, SETS, read_marker, read_sets};
-use super::soundtrack::{SOUND, SUBTITLE, read_audio, read_subtitles};
-use super::world::{WORLD, read_world};
-use super::{InlineOrFile, Kind, Object, Readable, Scene};
+use super::field::*;
+use super::light::Lights;
+use super::object::Prop;
+use super::{Camera, Model, Object, Set, Sound, Subtitles, World};
 use crate::base::diagnostic::Fault;
-use crate::base::limits;
-use crate::json::{Json, Located, Type};
+use crate::json::{Located, writer};
+use crate::scene::Marker;
 
-pub(super) const MODEL_OR_FILE: Shape = Either(&[Form("model", &MODEL), Text]);
-const FAULT: Shape = Words(|| words(Fault::CODES));
-pub(super) const FAULTS: Shape = Either(&[List(&FAULT), FAULT]);
+const IN_SCENE: &str = "the scene, at the top level";
 
-#[rustfmt::skip]
-pub(super) const SCENE: [Field; 16] = [
-    field("actors", List(&Form("actor", &ACTOR)), "The things that have bones and motion."),
-    field("props", List(&Form("prop", &PROP)), "The things without bones: floors, walls, whatever is carried."),
-    field("camera", Either(&[Form("camera", &CAMERA), Text]), "A camera, or a file that holds one. Default automatic."),
-    field("world", Form("world", &WORLD), "The background, sunlight and fog."),
-    field("duration", Positive, "The film's length in seconds. Default the last key, or one cycle of motion."),
-    field("fps", Between(*limits::FPS.start(), *limits::FPS.end()), "Frames a second. Default 30."),
-    field("lights", List(&Form("light", &LIGHT)), "Point and spot lights."),
-    field("subtitles", Either(&[List(&Form("subtitle", &SUBTITLE)), Text]), "A list, or an SRT file."),
-    field("font", Text, "A TrueType or OpenType file for the subtitles. Default a built-in pixel font."),
-    field("audio", Either(&[List(&SOUND), SOUND]), "One sound, or a list."),
-    field("set", SETS, "A level to stage the scene in, or a list of them."),
-    field("markers", List(&Form("marker", &MARKER)), "Named points, for `@name`."),
-    field("models", Table(&MODEL_OR_FILE), "Names for models that several actors or props share."),
-    field("allow", FAULTS, "What `rigreel check` should not point out in this scene."),
-    LABEL,
-    FORMAT,
-];
+record! {
+    /// A scene is one film. Space is right-handed with Y up, and units are metres, seconds and degrees. A model faces
+    /// +Z, and +X is its left.
+    #[derive(Default)]
+    pub struct Scene as "scene" {
+        /// The actors are the objects that have bones and motion.
+        "actors" => actors: Vec<Object>,
+        /// The props are the objects without bones, such as floors, walls and things that are carried.
+        "props" => props: Vec<Prop>,
+        /// The camera that films the scene. The default is automatic.
+        "camera" => camera: InlineOrFile<Camera>,
+        /// The background, the sky, the sunlight and the fog.
+        "world" => world: World = World::default(),
+        /// The length of the film, in seconds. The default is the last key, or one cycle of motion.
+        "duration" => duration: Option<Located<Seconds<Positive>>>; hint IN_SCENE,
+        /// The number of frames in a second. The default is `30`.
+        "fps" => fps: Option<FrameRate>; hint IN_SCENE,
+        /// The point lights and spot lights. Any list, even an empty one, replaces the lamps of the sets.
+        "lights" => lights: Option<Lights>; hint IN_SCENE,
+        /// The subtitles, as a list or an SRT file.
+        "subtitles" => subtitles: Subtitles; hint IN_SCENE,
+        /// A TrueType or OpenType font for the subtitles. The default is a built-in pixel font.
+        "font" => font: Option<FileName>; hint IN_SCENE,
+        /// The sounds that are mixed into the film.
+        "audio" => audio: OneOrMore<FileOr<Sound>>; hint IN_SCENE,
+        /// The level, or the levels, in which the scene takes place.
+        "set" => sets: OneOrMore<FileOr<Set>>; hint IN_SCENE,
+        /// Markers are named points, which other fields can give as `@name`.
+        "markers" => markers: Vec<Marker>; hint IN_SCENE,
+        /// Named models, which several actors or props can share by giving the name as their `model`.
+        "models" => models: Table<InlineOrFile<Model>>,
+        /// The fault codes that `rigreel check` should not report anywhere in the scene.
+        "allow" => allow: OneOrList<Fault>,
+        label: Group<Label>,
+        format: Group<FormatVersion>,
+        /// `None` for a scene that is put together from separate files.
+        place: Option<Here>,
+    }
+    check share_models;
+}
 
-impl Readable for Scene {
-    const KIND: Kind = Kind::Scene;
+impl TableEntry for InlineOrFile<Model> {
+    const EXAMPLE: &str = r#"{"crate": {"parts": [{"box": 1}]}}"#;
+}
 
-    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [
-            actors,
-            props,
-            camera,
-            world,
-            duration,
-            fps,
-            lights,
-            subtitles,
-            font,
-            audio,
-            sets,
-            markers,
-            models,
-            allow,
-            _,
-            _,
-        ] = reader.fields(json, &SCENE)?;
-        let fps_range = format!("from {} to {}", limits::FPS.start(), limits::FPS.end());
-        let models = reader.table(models, r#"{"crate": {"parts": [{"box": 1}]}}"#).into_iter();
-        let models: HashMap<_, _> =
-            models.map(|(name, json)| (name.text(), reader.part(Some(json)))).collect();
-        let shared = |mut object: Object| {
-            if let InlineOrFile::File(name) = &object.model
-                && let Some(model) = models.get(name.value.as_str())
-            {
-                object.model = model.clone();
-            }
-            object
-        };
-        Some(Self {
-            sets: read_sets(reader, sets),
-            markers: reader.each(markers, |reader, json, _| read_marker(reader, json)),
-            world: world.and_then(|json| read_world(reader, json)).unwrap_or_default(),
-            camera: reader.part(camera),
-            lights: lights.map(|_| read_lights(reader, lights)),
-            subtitles: subtitles.map(|json| read_subtitles(reader, json)).unwrap_or_default(),
-            font: font.and_then(|json| reader.text(json)),
-            audio: audio.map(|json| read_audio(reader, json)).unwrap_or_default(),
-            actors: reader.each(actors, |reader, json, _| Object::read(reader, json).map(shared)),
-            props: reader.each(props, |reader, json, _| read_prop(reader, json).map(shared)),
-            duration: duration.and_then(|json| {
-                Some(Located {
-                    value: reader.number_where(json, "above 0", |d| d > 0.0)?,
-                    place: json.place(),
-                })
-            }),
-            fps: fps.and_then(|json| reader.number_where(json, &fps_range, |fps| limits::FPS.contains(&fps))),
-            allow: read_allow(reader, allow),
-            place: Some(json.place()),
-        })
+/// Moves each entry of `models` to the objects that name it.
+fn share_models(scene: &mut Scene, _: &mut Reader, _: &Members) {
+    let models: HashMap<_, _> =
+        mem::take(&mut scene.models).into_iter().map(|(name, model)| (name.value, model)).collect();
+    for object in scene.actors.iter_mut().chain(&mut scene.props) {
+        if let InlineOrFile::File(name) = &object.model
+            && let Some(model) = models.get(&name.value)
+        {
+            object.model = model.clone();
+        }
     }
 }
 
-pub(super) fn read_allow(reader: &mut Reader, json: Option<Json>) -> Vec<Fault> {
-    match json {
-        Some(json) if json.kind() == Type::String => reader.word(json, Fault::CODES).into_iter().collect(),
-        _ => reader.each(json, |reader, json, _| reader.word(json, Fault::CODES)),
+impl Readable for Scene {
+    const KIND: Kind = Kind::Scene;
+}
+
+impl Scene {
+    pub fn walk(&mut self, visitor: &mut dyn Visit) {
+        self.visit_fields(visitor, Origin::Scene);
+    }
+
+    /// The text of a file that holds this scene. Numbers other than times have single precision.
+    pub fn to_json(&self) -> String {
+        let mut entries = Entries::default();
+        entries.push("format", Some("1".to_owned()));
+        self.write_fields(&mut entries);
+        // A scene is recognised by its fields, so even an empty one needs one of them.
+        if self.actors.is_empty() && self.props.is_empty() {
+            entries.push("props", writer::or_empty(None));
+        }
+        entries.into_text() + "\n"
+    }
+}
+
+record! {
+    /// The `name` of an object that nothing refers to.
+    #[derive(Clone, Default)]
+    pub struct Label {
+        /// A label for people who read the file. rigreel does not use it.
+        "name" => name: Declared<String>,
+    }
+}
+
+record! {
+    /// The `format` of an object that can fill a file. It is checked before the file is read.
+    #[derive(Clone, Default)]
+    pub struct FormatVersion {
+        /// The version of the scene format. A file with a higher one is refused. The default is `1`.
+        "format" => version: Declared<Whole<1, 1>>,
     }
 }

@@ -1,8 +1,7 @@
 //! Writes files for other tools, and editable scenes from theirs.
 
 mod gltf;
-mod level_text;
-mod scene_text;
+mod scene_json;
 
 use std::path::Path;
 
@@ -10,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::compile::{Imported, Loader};
 use crate::files::Store;
-use crate::output::{AtomicFile, check_ending};
+use crate::output::{AtomicFile, check_ending, spare_inputs};
 use crate::scene::Scene;
 
 impl Scene {
@@ -23,11 +22,11 @@ impl Scene {
     }
 
     pub(crate) fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        crate::output::spare_inputs(self.files(), [path.to_owned()])?;
+        spare_inputs(self.files(), [path.to_owned()])?;
         check_size(bytes.len())?;
-        let staging = AtomicFile::new(path)?;
-        staging.write(0, bytes)?;
-        staging.publish().map(drop)
+        let file = AtomicFile::new(path)?;
+        file.write(0, bytes)?;
+        file.publish().map(drop)
     }
 }
 
@@ -37,10 +36,10 @@ impl Loader {
     pub fn import(&self, file: impl AsRef<Path>, scene: impl AsRef<Path>) -> Result<Scene> {
         check_ending(scene.as_ref(), "json")?;
         let (loaded, imported) = self.load_asset(file.as_ref())?;
-        let store = Store::within(self.checked_root()?);
+        let mut store = Store::within(self.checked_root()?);
         let text = match imported {
-            Imported::Asset(asset, clip) => scene_text::write(&asset, clip.as_deref(), &store),
-            Imported::Level(level) => level_text::write(&level, &store),
+            Imported::Asset(asset, clip) => scene_json::of_asset(&asset, clip, &mut store),
+            Imported::Level(level) => scene_json::of_level(*level, &mut store),
         };
         loaded.save(scene.as_ref(), text.as_bytes())?;
         Ok(loaded)

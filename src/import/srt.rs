@@ -1,7 +1,8 @@
 //! SubRip subtitle files.
 
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
-use crate::document::{Row, Subtitle};
+use crate::document::Subtitle;
+use crate::draw::Row;
 use crate::json::{Place, Source};
 
 const ARROW: &str = "-->";

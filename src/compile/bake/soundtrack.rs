@@ -39,7 +39,7 @@ pub fn run(
         let samples = samples(&sound.file, &mut decoded, cache, report)?;
         Some(Voice {
             samples,
-            window: sound.window,
+            window: sound.span,
             gain: sound.gain,
             nearness: listener.attenuation(sound, report),
         })
@@ -54,13 +54,9 @@ pub fn run(
     for source in &table.sources {
         let Some(sound) = &source.written.acting.footsteps else { continue };
         let Some(step) = load(sound) else { continue };
-        for &start in source.footfalls.iter().filter(|&&t| sound.window.weight(t) > 0.0) {
+        for &start in source.footfalls.iter().filter(|&&t| sound.span.weight(t) > 0.0) {
             let span = FadeSpan { start, until: start + seconds(&step.samples), fade: 0.0 };
-            voices.push(Voice {
-                window: span,
-                gain: sound.gain * sound.window.weight(start),
-                ..step.clone()
-            });
+            voices.push(Voice { window: span, gain: sound.gain * sound.span.weight(start), ..step.clone() });
         }
     }
     Soundtrack { voices }

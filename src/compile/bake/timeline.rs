@@ -70,13 +70,13 @@ impl<'a> TimelineBuilder<'a> {
         let mut timeline = Timeline { cues: Vec::new(), layers: Vec::new() };
         // `animation` plays until the first entry takes over.
         if let Some(clip) = &self.object.performance.clip {
-            let start = play.iter().map(|cue| cue.window.start).fold(0.0, f64::min);
+            let start = play.iter().map(|cue| cue.span.start).fold(0.0, f64::min);
             timeline.cues.push(Cue::plain(Arc::clone(clip), start));
         }
         for (written, clip) in play.iter().zip(&self.source.cue_clips) {
             let Some(clip) = clip else { continue };
             let cue = self.cue(written, Arc::clone(clip), report);
-            if written.adds || !written.mask.is_empty() {
+            if written.is_additive || !written.mask.is_empty() {
                 timeline.layers.push(cue);
             } else {
                 timeline.cues.push(cue);
@@ -100,12 +100,12 @@ impl<'a> TimelineBuilder<'a> {
             }
         };
         Cue {
-            window: written.window,
+            window: written.span,
             offset: written.offset,
             looping: written.looping.unwrap_or(clip.looping),
             moves_actor: written.root_motion.unwrap_or(self.object.transform.position_curve.is_none()),
             mask: self.mask(written, report),
-            adds: written.adds,
+            adds: written.is_additive,
             drift: if written.mask.is_empty() { root_motion } else { None },
             clock,
             clip,
@@ -116,8 +116,7 @@ impl<'a> TimelineBuilder<'a> {
     fn distance_clock(&self, written: &document::Cue, pace: Option<f64>, report: &mut Report) -> Clock {
         let cause = match (&self.distance_walked, pace) {
             (Some(walked), Some(pace)) => {
-                let scale =
-                    self.object.local_transform(written.window.start).scale.z * self.object.fit_scale();
+                let scale = self.object.local_transform(written.span.start).scale.z * self.object.fit_scale();
                 return Clock::Distance(Arc::clone(walked), 1.0 / (pace * scale.abs()).max(1e-9));
             }
             (None, _) => "the actor has no `path` to walk along",

@@ -30,8 +30,6 @@ pub fn find_clip(names: &[impl AsRef<str>], wanted: &str) -> Option<usize> {
 #[derive(Clone, Default)]
 pub struct ClipList(pub Vec<(String, InlineOrFile<Motion>)>);
 
-pub use ClipList as Clips;
-
 impl ClipList {
     pub fn of_asset(asset: &Asset) -> Self {
         Self(asset.clips.iter().map(entry).collect())
@@ -40,7 +38,7 @@ impl ClipList {
     /// The actor's own `clips`, and then its model's.
     pub fn of_actor(actor: &Object, asset: Option<&Asset>) -> Self {
         let of_model = asset.into_iter().flat_map(|asset| &asset.clips).map(entry);
-        Self(actor.clips.iter().cloned().chain(of_model).collect())
+        Self(actor.acting.clips.iter().cloned().chain(of_model).collect())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -209,8 +207,8 @@ impl ClipFinder<'_> {
         let asset = self.cache.asset_of(&actor.model, self.report);
         FileClips {
             clips: ClipList::of_actor(actor, asset.as_deref()),
-            default: actor.animation.clone(),
-            skeleton: actor.skeleton.clone(),
+            default: actor.acting.animation.clone(),
+            skeleton: actor.acting.skeleton.clone(),
         }
     }
 }

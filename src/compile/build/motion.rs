@@ -171,7 +171,7 @@ impl<'a> MotionBinder<'a> {
                 }
             };
             clip.tracks.push(self.track(track, bone, &self.rig.skeleton));
-            if self.motion.space == Space::Model && track.phase.is_none() {
+            if self.motion.space == Space::Model && track.mirror.is_none() {
                 written_tracks.push((bone, track.bone.place.clone()));
             }
             if !claims.is_empty() {
@@ -276,7 +276,7 @@ impl<'a> MotionBinder<'a> {
         };
         let quaternions =
             || self.curve(curves.quat.iter().copied(), &curves.eases).map(Rotation::Quaternions);
-        let lag = match track.phase {
+        let lag = match track.mirror.as_ref().map(|mirror| mirror.phase) {
             Some(phase) if phase > 0.0 && self.length > 0.0 => {
                 Some(Lag { seconds: phase * self.length, period: self.length })
             }
@@ -304,7 +304,7 @@ impl<'a> MotionBinder<'a> {
         }
         let mut curves = BTreeMap::new();
         let mut speller = Speller::new(known());
-        for (index, (name, keys)) in self.motion.morphs.iter().enumerate() {
+        for (name, written) in &self.motion.morphs {
             let Some(targets) = targets_by_name.get(name.value.as_str()) else {
                 let message =
                     format!("the model of {} has no morph {}", quoted(self.actor), quoted(&name.value));
@@ -317,8 +317,7 @@ impl<'a> MotionBinder<'a> {
                 report.add(finding.suggest(speller.nearest(&name.value, None)), &name.place);
                 continue;
             };
-            let eases = self.motion.morph_eases.get(index).map_or(&[][..], Vec::as_slice);
-            if let Some(curve) = self.curve(keys.iter().copied(), eases) {
+            if let Some(curve) = self.curve(written.weights.iter().copied(), &written.eases) {
                 curves.extend(targets.iter().map(|&target| (target, curve.clone())));
             }
         }

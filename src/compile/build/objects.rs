@@ -93,7 +93,7 @@ impl ObjectBuilder<'_> {
         let model = loaded.model.as_ref().filter(|model| self.admit_triangles(model, written));
         let body = self.body(written, model, rig.as_ref(), loaded.bundled_rig.as_ref());
         let target =
-            MotionTarget { actor: &name, rig: rig.as_ref(), body: &body, bone_map: &written.bone_map };
+            MotionTarget { actor: &name, rig: rig.as_ref(), body: &body, bone_map: &written.acting.bone_map };
         let BoundClips { catalogue, motions } = self.clips(written, &loaded, &target);
         let mut clips = motions.iter().map(|motion| Some(Arc::clone(&motion.as_ref()?.clip)));
 
@@ -107,7 +107,7 @@ impl ObjectBuilder<'_> {
             body,
             skeleton,
             texture,
-            material: written.finish,
+            material: written.material,
             billboard: written
                 .billboard
                 .or(model.and_then(|model| model.billboard))
@@ -117,7 +117,7 @@ impl ObjectBuilder<'_> {
             centre: bounds.map_or(DVec3::ZERO, |bounds| bounds.centre()),
             fit,
             transform: AnimatedTransform::default(),
-            set_to_world: written.stage,
+            set_to_world: written.set_to_world,
             holder: None,
             performance: Performance {
                 clip: clips.next().flatten(),
@@ -144,7 +144,7 @@ impl ObjectBuilder<'_> {
 
     /// `None` if nothing can be said about its bones.
     fn rig(&mut self, written: &document::Object, loaded: &LoadedModel) -> Option<Arc<Rig>> {
-        match self.cache.resolve(&written.skeleton, self.report) {
+        match self.cache.resolve(&written.acting.skeleton, self.report) {
             Resolved::Found(skeleton) => {
                 Some(self.shared.rig(skeleton, &mut self.cache.build_memos, self.report))
             }
@@ -192,10 +192,10 @@ impl ObjectBuilder<'_> {
     ) -> Arc<Body> {
         let options = BodyOptions {
             has_object_texture: written.texture.is_some(),
-            bind: written.bind,
+            bind: written.acting.bind,
             hidden_meshes: model
                 .map_or(Vec::new(), |model| mesh::hidden_meshes(model, &written.hide, self.report)),
-            smooth: written.finish.smooth == Some(true),
+            smooth: written.material.smooth == Some(true),
             subdivision_scale: self.style.is_ps1.then(|| rough_scale(written, model).to_bits()),
         };
         self.shared.body(model, rig, bundled_rig, options, self.cache, self.report)
@@ -209,7 +209,7 @@ impl ObjectBuilder<'_> {
     ) -> BoundClips {
         let offered = ClipList::of_actor(written, loaded.asset.as_deref());
         let cues = written.acting.play.iter().map(|cue| &cue.clip);
-        let played: Vec<_> = [&written.animation].into_iter().chain(cues).collect();
+        let played: Vec<_> = [&written.acting.animation].into_iter().chain(cues).collect();
         let motions: Vec<_> = played.iter().map(|clip| self.motion(clip, &offered, loaded, target)).collect();
 
         let mut catalogue =

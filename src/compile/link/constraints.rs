@@ -29,7 +29,7 @@ pub fn run(table: &mut ObjectTable, report: &mut Report) {
                 && let Some(target) = target
             {
                 let (order, kind) = aim(rig, bone);
-                constraints.push((order, Constraint { span: written.window, target, kind }));
+                constraints.push((order, Constraint { span: written.span, target, kind }));
             }
         }
         for written in &source.written.acting.reach {
@@ -42,7 +42,7 @@ pub fn run(table: &mut ObjectTable, report: &mut Report) {
                 continue;
             };
             if let Some(target) = target {
-                constraints.push((Order::Reach, Constraint { span: written.window, target, kind }));
+                constraints.push((Order::Reach, Constraint { span: written.span, target, kind }));
             }
         }
         constraints.sort_by_key(|&(order, _)| order);

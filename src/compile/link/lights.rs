@@ -6,7 +6,7 @@ use super::targets;
 use crate::anim::{Curve, Ease};
 use crate::base::diagnostic::Report;
 use crate::compile::object_table::ObjectTable;
-use crate::document::{self, LightKey};
+use crate::document::{self, LightValues};
 use crate::scene::{Light, SpotCone, Target};
 
 const DEFAULT_RANGE: f64 = 10.0;
@@ -23,7 +23,7 @@ fn light(written: &document::Light, table: &ObjectTable, report: &mut Report) ->
         holder: written.attach.as_ref().and_then(|name| targets::find(name, "attach", table, report)),
         position: curve(written, DVec3::ZERO, |key| Some(table.markers.locate(key.pos.as_ref()?, report))),
         cone: written
-            .is_spot
+            .is_spot()
             .then(|| SpotCone { look, angle: curve(written, DEFAULT_ANGLE, |key| key.angle) }),
         colour: curve(written, DVec3::ONE, |key| Some(key.colour?.as_dvec3())),
         intensity: curve(written, 1.0, |key| key.intensity),
@@ -33,17 +33,17 @@ fn light(written: &document::Light, table: &ObjectTable, report: &mut Report) ->
     }
 }
 
-/// A curve through the keys that have the value. The light's own value is a key at time 0, if those are all later.
+/// A curve through the keys that have the value. The light's initial value is a key at time 0, if those are all later.
 fn curve<V: Copy>(
     light: &document::Light,
     default: V,
-    mut value: impl FnMut(&LightKey) -> Option<V>,
+    mut value: impl FnMut(&LightValues) -> Option<V>,
 ) -> Curve<V> {
-    let mut keys: Vec<_> = light.keys.iter().filter_map(|key| Some((key.t, value(key)?))).collect();
-    match value(&light.own) {
+    let mut keys: Vec<_> = light.keys.iter().filter_map(|key| Some((key.t, value(&key.values)?))).collect();
+    match value(&light.initial) {
         Some(initial) if keys.iter().all(|key| key.0 > 0.0) => keys.push((0.0, initial)),
         None if keys.is_empty() => keys.push((0.0, default)),
         _ => {}
     }
-    Curve::new(keys, Ease::Linear).expect("there is a key").eased(&light.eases)
+    Curve::new(keys, Ease::Linear).expect("there is a key").eased(&light.eases())
 }

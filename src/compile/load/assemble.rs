@@ -6,12 +6,10 @@ use std::path::Path;
 use std::ptr;
 use std::sync::Arc;
 
-use glam::DAffine3;
-
 use super::cache::FileCache;
 use super::inputs::{AssetInput, SortedInputs};
 use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
-use crate::compile::build::clips::Clips;
+use crate::compile::build::clips::ClipList;
 use crate::document::{InlineOrFile, Kind, Motion, Object, PointOrMarker, Readable, Scene, Set, Texture};
 use crate::json::{JsonFile, Place};
 use crate::scene::Marker;
@@ -78,15 +76,15 @@ fn from_levels(
 
 fn set_of_level(path: &Path) -> Set {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Set { file: Place::File(path.into()).of(name), stage: DAffine3::IDENTITY, meshes: None, textures: None }
+    Set::new(Place::File(path.into()).of(name))
 }
 
 /// Only a scene of one actor leaves no doubt about who is to play `clip`.
 fn play_in_scene(scene: &mut Scene, clip: &str, cache: &mut FileCache, report: &mut Report) {
     if let [actor] = &mut scene.actors[..] {
-        let clips = Clips::of_actor(actor, cache.asset_of(&actor.model, report).as_deref());
+        let clips = ClipList::of_actor(actor, cache.asset_of(&actor.model, report).as_deref());
         if !clips.0.is_empty() {
-            actor.animation = clips.choose(clip, "the actor", &(), report);
+            actor.acting.animation = clips.choose(clip, "the actor", &(), report);
             return;
         }
     }
@@ -107,30 +105,30 @@ fn actor(
     };
     let has_actor_file = actor.place.is_some();
     replace_if_given(&mut actor.model, read_single(inputs, report));
-    replace_if_given(&mut actor.skeleton, read_single(inputs, report));
+    replace_if_given(&mut actor.acting.skeleton, read_single(inputs, report));
     let model_input = model_input(inputs, &actor);
     if let Some(input) = model_input {
         actor.model = InlineOrFile::Inline(Arc::clone(&input.asset.model));
     }
 
-    let actor_clips = Clips::of_actor(&actor, cache.asset_of(&actor.model, report).as_deref());
+    let actor_clips = ClipList::of_actor(&actor, cache.asset_of(&actor.model, report).as_deref());
     let motions = GivenMotions::read(inputs, model_input, report);
-    actor.clips.splice(..0, motions.clips.0.iter().cloned());
+    actor.acting.clips.splice(..0, motions.clips.0.iter().cloned());
     let animation = match clip.or(model_input.and_then(|input| input.clip.as_deref())) {
         Some(clip) => motions.choose(clip, actor_clips, report),
         // An actor's file says what it plays, if only to stand still.
         None if motions.clips.0.is_empty() && !has_actor_file => first_clip(actor_clips, report),
         None => first_clip(motions.clips, report),
     };
-    replace_if_given(&mut actor.animation, animation);
+    replace_if_given(&mut actor.acting.animation, animation);
     if let Some(image) = inputs.single_image(report) {
         actor.texture = Some(Texture::Input(image.clone()));
     }
 
-    if inputs.is_incomplete && is_absent(&actor.skeleton) {
-        actor.skeleton = InlineOrFile::Broken;
+    if inputs.is_incomplete && is_absent(&actor.acting.skeleton) {
+        actor.acting.skeleton = InlineOrFile::Broken;
     }
-    if is_absent(&actor.model) && is_absent(&actor.skeleton) && !has_actor_file {
+    if is_absent(&actor.model) && is_absent(&actor.acting.skeleton) && !has_actor_file {
         let input = inputs.descriptions().next()?;
         let message = format!("this is {}, and there is no model to go with it", input.noun);
         let help = "give a model file too, or a scene";
@@ -146,14 +144,15 @@ fn model_input<'a>(inputs: &'a SortedInputs, actor: &Object) -> Option<&'a Asset
     let best = inputs.assets.iter().min_by_key(|input| {
         (input.asset.is_stick_figure, input.clip.is_some(), !input.asset.clips.is_empty())
     })?;
-    let is_needed = is_absent(&actor.model) && (!best.asset.is_stick_figure || is_absent(&actor.skeleton));
+    let is_needed =
+        is_absent(&actor.model) && (!best.asset.is_stick_figure || is_absent(&actor.acting.skeleton));
     is_needed.then_some(best)
 }
 
 /// The clips of every input but the one that gives the model.
 #[derive(Default)]
 struct GivenMotions {
-    clips: Clips,
+    clips: ClipList,
     /// For each clip, its file's name without the ending.
     file_stems: Vec<String>,
 }
@@ -179,7 +178,7 @@ impl GivenMotions {
 
     fn add_asset(&mut self, input: &AssetInput, report: &mut Report) {
         let path = input.path.as_path();
-        let clips = Clips::of_asset(&input.asset);
+        let clips = ClipList::of_asset(&input.asset);
         if let Some(clip) = &input.clip {
             self.add(clip.clone(), clips.choose(clip, "this file", &path, report), path);
             return;
@@ -200,7 +199,7 @@ impl GivenMotions {
     }
 
     /// The motion that `wanted` means by name, file name or number. These clips come before the actor's.
-    fn choose(mut self, wanted: &str, actor_clips: Clips, report: &mut Report) -> InlineOrFile<Motion> {
+    fn choose(mut self, wanted: &str, actor_clips: ClipList, report: &mut Report) -> InlineOrFile<Motion> {
         if self.clips.names().all(|name| name != wanted)
             && let Some(index) = self.file_stems.iter().position(|stem| stem == wanted)
         {
@@ -211,7 +210,7 @@ impl GivenMotions {
     }
 }
 
-fn first_clip(clips: Clips, report: &mut Report) -> InlineOrFile<Motion> {
+fn first_clip(clips: ClipList, report: &mut Report) -> InlineOrFile<Motion> {
     if clips.0.len() > 1 {
         let message = format!("of the clips {}, the first is played", listed(clips.names()));
         report.add(Finding::note(Code::SeveralClips, message).help("choose another with `--clip`"), &());

@@ -32,9 +32,9 @@ fn read(name: &str, text: &str) -> Option<Asset> {
     let report = &mut Report::default();
     let actor = Object::read_file(&JsonFile::parse(name.as_ref(), text.into(), report)?, report)?;
     let InlineOrFile::Inline(model) = actor.model else { return None };
-    let InlineOrFile::Inline(skeleton) = actor.skeleton else { return None };
+    let InlineOrFile::Inline(skeleton) = actor.acting.skeleton else { return None };
     let mut clips = Vec::new();
-    for (name, clip) in actor.clips {
+    for (name, clip) in actor.acting.clips {
         let InlineOrFile::Inline(clip) = clip else { return None };
         // With its skeleton, the clip can be retargeted to any other humanoid.
         let skeleton = InlineOrFile::Inline(Arc::clone(&skeleton));

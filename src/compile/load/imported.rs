@@ -32,7 +32,7 @@ impl Imported {
             && actor.place.is_none()
             && let Some(asset) = cache.asset_of(&actor.model, &mut Report::default())
         {
-            let clip = match &actor.animation {
+            let clip = match &actor.acting.animation {
                 InlineOrFile::Inline(clip) => clip.name.clone(),
                 _ => None,
             };

@@ -15,7 +15,7 @@ use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::limits;
 use crate::compile::link::markers::Markers;
 use crate::document::{
-    Camera, InlineOrFile, Kind, Light, PointOrMarker, Readable, Scene, Set, Target, World,
+    Camera, InlineOrFile, Kind, Light, Origin, PointOrMarker, Readable, Scene, Set, Visit, World,
 };
 use crate::files::Store;
 use crate::import::{LevelOptions, UniqueNames};
@@ -64,7 +64,7 @@ pub fn merge(scene: &mut Scene, cache: &mut FileCache, report: &mut Report) -> M
             markers.is_incomplete = true;
             continue;
         };
-        place(&mut level, set.stage, report);
+        place(&mut level, set.set_to_world(), report);
         rename(&mut level, &mut object_names);
         for marker in mem::take(&mut level.markers) {
             markers.all.push(Marker { name: marker_names.claim(&marker.name), ..marker });
@@ -106,7 +106,7 @@ fn read(
                 );
                 report.add(Finding::warning(Code::LeftOut, message), &name.place);
             }
-            return Some(Scene { camera: InlineOrFile::Absent, ..scene });
+            return Some(Scene { camera: InlineOrFile::Absent, actors: Vec::new(), ..scene });
         }
         Content::Json(file) => Kind::of(&file).map_or("some other JSON", Kind::with_article),
         Content::Asset(_) => "a model",
@@ -176,69 +176,69 @@ fn keep_strongest_lamps(scene: &mut Scene, report: &mut Report) {
         limits::LIGHTS
     );
     report.add(Finding::warning(Code::LeftOut, message), &scene.place);
-    let strength = |lamp: &Light| lamp.own.intensity.unwrap_or(1.0) * lamp.own.range.unwrap_or(1.0);
+    let strength = |lamp: &Light| lamp.initial.intensity.unwrap_or(1.0) * lamp.initial.range.unwrap_or(1.0);
     lamps.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
     lamps.truncate(limits::LIGHTS);
 }
 
 /// Moves all of the level to world space. The points that name its markers are resolved first.
 fn place(level: &mut Scene, set_to_world: DAffine3, report: &mut Report) {
-    let markers = Markers { all: level.markers.clone(), is_incomplete: false };
-    let scale = libm::cbrt(set_to_world.matrix3.determinant().abs());
-    let mut place_point = |point: &mut PointOrMarker, transform: DAffine3| {
-        *point = transform.transform_point3(markers.locate(point, report)).into()
-    };
-    // What is attached stays in its holder's space.
-    let transform_of =
-        |attach: &Option<Located<String>>| if attach.is_some() { DAffine3::IDENTITY } else { set_to_world };
-    for prop in &mut level.props {
-        prop.stage = Some(set_to_world);
-        prop.scenery.draw_range = prop.scenery.draw_range.map(|range| range * scale);
-        for point in prop.path.pos.iter_mut().map(|key| &mut key.1).chain([&mut prop.position]) {
-            place_point(point, DAffine3::IDENTITY);
-        }
-    }
+    // A lamp without a position is at the level's origin, which moves too.
     for light in level.lights.iter_mut().flatten() {
-        let transform = transform_of(&light.attach);
-        if light.keys.iter().all(|key| key.pos.is_none()) {
-            light.own.pos.get_or_insert_default();
-        }
-        for key in light.keys.iter_mut().chain([&mut light.own]) {
-            if let Some(point) = &mut key.pos {
-                place_point(point, transform);
-            }
-            key.range = key.range.map(|range| range * scale);
-            place_target(&mut key.look, transform);
+        if light.keys.iter().all(|key| key.values.pos.is_none()) {
+            light.initial.pos.get_or_insert_default();
         }
     }
-    for sound in &mut level.audio {
-        if let Some(point) = &mut sound.pos {
-            place_point(point, transform_of(&sound.attach));
-        }
+    let mut props = mem::take(&mut level.props);
+    let mut placer = Placer {
+        markers: Markers { all: level.markers.clone(), is_incomplete: false },
+        transform: set_to_world,
+        scale: libm::cbrt(set_to_world.matrix3.determinant().abs()),
+        report,
+    };
+    level.walk(&mut placer);
+    level.world.sun.take_if(|sun| *sun == DVec3::ZERO);
+
+    // A prop's points stay in the level's space, since its whole transform is carried to the world at each frame.
+    placer.transform = DAffine3::IDENTITY;
+    for prop in &mut props {
+        prop.set_to_world = Some(set_to_world);
+        prop.walk(&mut placer);
     }
-    if let InlineOrFile::Inline(camera) = &mut level.camera {
-        for key in &mut Arc::make_mut(camera).keys {
-            if let Some(point) = &mut key.pos {
-                place_point(point, set_to_world);
-            }
-            place_target(&mut key.look, set_to_world);
-        }
-    }
+    level.props = props;
+
     if set_to_world != DAffine3::IDENTITY {
         for marker in &mut level.markers {
             place_marker(marker, set_to_world);
         }
     }
-    level.world.sun = level.world.sun.and_then(|sun| set_to_world.transform_vector3(sun).try_normalize());
-    if let Some(fog) = &mut level.world.fog {
-        fog.start *= scale;
-        fog.end *= scale;
-    }
 }
 
-fn place_target(target: &mut Option<Target>, transform: DAffine3) {
-    if let Some(Target::Point(point)) = target {
-        *point = transform.transform_point3(*point);
+struct Placer<'a> {
+    /// The level's, in its space.
+    markers: Markers,
+    transform: DAffine3,
+    /// The factor by which the set's lengths grow, on average over the three axes.
+    scale: f64,
+    report: &'a mut Report,
+}
+
+impl Visit for Placer<'_> {
+    fn point(&mut self, point: &mut PointOrMarker, origin: Origin) {
+        let transform = match origin {
+            Origin::Scene => self.transform,
+            Origin::Holder => DAffine3::IDENTITY,
+        };
+        *point = transform.transform_point3(self.markers.locate(point, self.report)).into();
+    }
+
+    /// A set that is scaled flat can leave it zero.
+    fn direction(&mut self, direction: &mut DVec3) {
+        *direction = self.transform.transform_vector3(*direction).normalize_or_zero();
+    }
+
+    fn length(&mut self, length: &mut f64) {
+        *length *= self.scale;
     }
 }
 
@@ -249,7 +249,7 @@ fn place_marker(marker: &mut Marker, set_to_world: DAffine3) {
     marker.facing = libm::atan2(front.x, front.z).to_degrees();
 }
 
-/// Gives the level's props names that are not yet taken. What is attached in the level stays attached.
+/// Gives the level's props names that are not yet taken. Whatever in the level names a prop follows it.
 fn rename(level: &mut Scene, names: &mut UniqueNames) {
     let mut new_names = HashMap::new();
     for name in level.props.iter_mut().filter_map(|prop| prop.name.as_mut()) {
@@ -257,12 +257,18 @@ fn rename(level: &mut Scene, names: &mut UniqueNames) {
         let old_name = mem::replace(name, new_name);
         new_names.entry(old_name).or_insert_with(|| name.clone());
     }
-    let props = level.props.iter_mut().map(|prop| &mut prop.attach);
-    let lights = level.lights.iter_mut().flatten().map(|light| &mut light.attach);
-    let sounds = level.audio.iter_mut().map(|sound| &mut sound.attach);
-    for holder in props.chain(lights).chain(sounds).flatten() {
-        if let Some(new_name) = new_names.get(&holder.value) {
-            holder.value.clone_from(new_name);
+    level.walk(&mut Renamer { new_names });
+}
+
+struct Renamer {
+    /// By the old name.
+    new_names: HashMap<String, String>,
+}
+
+impl Visit for Renamer {
+    fn reference(&mut self, name: &mut String) {
+        if let Some(new_name) = self.new_names.get(name) {
+            name.clone_from(new_name);
         }
     }
 }

@@ -27,7 +27,7 @@ impl PropFaces {
         let mut points = Vec::new();
         let mut triangles = Vec::new();
         let mut centres = Vec::new();
-        for (model, model_to_level) in models.filter(|(model, _)| model.strokes.is_none()) {
+        for (model, model_to_level) in models.filter(|(model, _)| model.lines.is_none()) {
             let first = points.len();
             // The answers only have to be plausible, so what is past the limit is not looked at.
             if first + model.vertices.len() > limits::LEVEL_VERTICES {

@@ -94,5 +94,5 @@ pub fn lit_only_if(is_lit: bool) -> MaterialOverride {
 
 /// A mesh without faces, for a wall or a floor that is not drawn.
 pub fn invisible_mesh(solidity: Solidity) -> Mesh {
-    Mesh { finish: MaterialOverride { opacity: Some(0.0), ..solid(solidity) }, ..Mesh::default() }
+    Mesh { material: MaterialOverride { opacity: Some(0.0), ..solid(solidity) }, ..Mesh::default() }
 }

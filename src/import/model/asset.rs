@@ -10,7 +10,7 @@ use super::{Importer, check_numbers, stick_figure};
 use crate::anim::{Ease, Rest, find_cycles, parents_first};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::math::Transform;
-use crate::document::{Asset, Bone, Curves, InlineOrFile, Motion, Skeleton, Space, Track};
+use crate::document::{Asset, Bone, Curves, InlineOrFile, MorphCurve, Motion, Skeleton, Space, Track};
 use crate::import::{ImportError, ImportResult, UniqueNames};
 use crate::json::Place;
 use crate::rigging::drop_repeats;
@@ -47,7 +47,8 @@ pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Ass
         let name = place.of(bones.fixed_name.clone());
         bone_list.push(Bone { name, parent: None, rest: Rest::Local(Transform::IDENTITY), tail: None });
     }
-    let skeleton = (!bone_list.is_empty()).then(|| Arc::new(Skeleton { bones: bone_list, weights }));
+    let skeleton = (!bone_list.is_empty())
+        .then(|| Arc::new(Skeleton { bones: bone_list, weights, ..Skeleton::default() }));
 
     let mut clips = Vec::new();
     let mut clip_names = UniqueNames::in_model();
@@ -89,25 +90,25 @@ fn motion(
     morph_names: &HashMap<MorphTarget, String>,
     place: &Place,
 ) -> Motion {
-    let track =
-        |(node, curves)| Track { bone: bones.located_name(node, place), curves: tidied(curves), phase: None };
+    let track = |(node, curves)| Track {
+        bone: bones.located_name(node, place),
+        curves: tidied(curves),
+        mirror: None,
+    };
     let mut morphs = Vec::new();
     for (target, mut keys) in clip.morphs {
         if let Some(name) = morph_names.get(&target) {
             drop_repeats(&mut keys);
-            morphs.push((place.of(name.clone()), keys));
+            morphs.push((place.of(name.clone()), MorphCurve { weights: keys, eases: Vec::new() }));
         }
     }
     Motion {
-        name: None,
         duration: Some(clip.duration),
-        looping: true,
         ease: Ease::Linear,
         space: Space::Local,
-        skeleton: InlineOrFile::Absent,
         tracks: clip.tracks.into_iter().map(track).collect(),
         morphs,
-        morph_eases: Vec::new(),
+        ..Motion::default()
     }
 }
 

@@ -9,3 +9,4 @@ mod meshes;
 mod mutation;
 mod properties;
 mod reading;
+mod reference;

@@ -125,7 +125,7 @@ impl<'a> BodyBuilder<'a> {
             rest_bounds,
             skin,
             weights_place: written_weights.map(|weights| weights.place.clone()),
-            lines: model.strokes.clone(),
+            lines: model.lines.clone(),
         };
         (body, meshes)
     }
@@ -182,7 +182,7 @@ impl<'a> BodyBuilder<'a> {
         }
         let is_textured = self.options.has_object_texture || texture.is_some();
         let mut parts = faces::triangulate(self.model, mesh, is_textured, self.report);
-        parts.needs_normals = self.options.smooth || mesh.finish.smooth == Some(true);
+        parts.needs_normals = self.options.smooth || mesh.material.smooth == Some(true);
         let rigid_bone = mesh.bone.as_ref().and_then(|name| self.find_bone(name));
         let inverse_binds = mesh
             .inverse_binds
@@ -269,7 +269,7 @@ impl<'a> BodyBuilder<'a> {
 
     /// `None` if no face is to be split.
     fn longest_edge(&self) -> Option<f32> {
-        if self.model.strokes.is_some() {
+        if self.model.lines.is_some() {
             return None;
         }
         Some(subdivide::longest_edge(self.model, f64::from_bits(self.options.subdivision_scale?)))

@@ -107,7 +107,7 @@ impl WeightedModel<'_> {
             name: builder.mesh.name.clone(),
             mesh,
             texture: builder.texture,
-            material: builder.mesh.finish,
+            material: builder.mesh.material,
             joints: joint_range,
             rigid_joint,
             place: builder.mesh.place.clone().or_else(|| self.model.place.clone()),

@@ -107,7 +107,7 @@ impl Extruder<'_, '_> {
         let mut solids = MeshBuilder::new(Mesh {
             texture: art.map(|art| art.texture.clone()),
             colour: Some(PLAIN_SOLID),
-            finish: solid(Solidity::Full),
+            material: solid(Solidity::Full),
             ..Mesh::default()
         });
         let art_size = art.map_or(self.size, |art| art.size);
@@ -249,7 +249,7 @@ impl Extruder<'_, '_> {
         let mut card = MeshBuilder::new(Mesh {
             texture: Some(texture),
             wrap: [Wrap::Repeat, Wrap::Clamp],
-            finish: lit_only_if(self.builder.options.is_relit),
+            material: lit_only_if(self.builder.options.is_relit),
             ..Mesh::default()
         });
         let bottom_left = to_level(top_left.with_y(bottom_right.y), self.size, z);

@@ -113,7 +113,7 @@ fn first_gaze(level: Value) -> ImportResult<DVec3> {
 
 /// On the floor that the player would fall to from `start`, which is in metres.
 fn add_spawn(start: DVec3, gaze: DVec3, builder: &mut LevelBuilder) -> ImportResult<()> {
-    let solids = builder.scene.props.iter().filter(|prop| prop.finish.solid == Some(Solidity::Full));
+    let solids = builder.scene.props.iter().filter(|prop| prop.material.solid == Some(Solidity::Full));
     let floor = PropFaces::of_props(solids).floor_below(start).unwrap_or(start.y);
     builder.add_marker(
         Marker::SPAWN,

@@ -50,8 +50,8 @@ pub fn add_all(contents: Contents, builder: &mut LevelBuilder) -> ImportResult<(
         let holder = if entity.is_sky { &sky } else { &holders[entity.character] };
         let mut prop = prop(entity, holder, draw_range);
         let model = model(entity, holder, prop.position.offset, texture, &shading);
-        if entity.collides && !entity.is_sky && model.strokes.is_none() {
-            prop.finish.solid = Some(Solidity::Full);
+        if entity.collides && !entity.is_sky && model.lines.is_none() {
+            prop.material.solid = Some(Solidity::Full);
         }
         builder.add_prop(&entity.id, model, prop)?;
     }
@@ -197,7 +197,7 @@ fn model(
         opacity: (opacity < 1.0).then_some(opacity),
         ..lit_only_if(shading.is_lit_by_scene(entity))
     };
-    let mesh = Mesh { finish: material, ..Mesh::default() };
+    let mesh = Mesh { material, ..Mesh::default() };
 
     let lines = entity.mode.lines(vertices.len());
     if lines.is_empty() {

@@ -6,7 +6,7 @@ use std::f64::consts::{PI, TAU};
 use glam::DVec3;
 
 use crate::base::math::{direction_from_degrees, srgb_from_linear};
-use crate::document::{Colour, Light, LightKey, Target, World};
+use crate::document::{Colour, Light, LightValues, Target, World};
 use crate::import::ImportResult;
 use crate::import::level::dialect::Value;
 
@@ -53,19 +53,18 @@ pub fn read_lamp(lamp: Value, daylight: f64) -> ImportResult<Light> {
     let colour = lamp.vector_or("color", DVec3::ONE)?.max(DVec3::ZERO);
     let power = colour.max_element() * lamp.number_or("intensity", 1.0)?.max(0.0);
     let range = lamp.number_or("range", 8.0)?.max(1e-3);
-    let mut key = LightKey {
+    let mut initial = LightValues {
         pos: Some(position.into()),
         colour: Some(to_srgb(colour / colour.max_element().max(1e-9))),
         intensity: Some(matching_intensity(power, range, daylight)),
         range: Some(range),
-        ..LightKey::default()
+        ..LightValues::default()
     };
-    let direction = lamp.vector_or("direction", DVec3::ZERO)?.try_normalize();
-    if let Some(direction) = direction {
-        key.look = Some(Target::Point(position + direction));
-        key.angle = Some((2.0 * lamp.number_or("outerAngle", 35.0)?).clamp(0.1, 180.0));
+    if let Some(direction) = lamp.vector_or("direction", DVec3::ZERO)?.try_normalize() {
+        initial.look = Some(Target::Point(position + direction));
+        initial.angle = Some((2.0 * lamp.number_or("outerAngle", 35.0)?).clamp(0.1, 180.0));
     }
-    Ok(Light { is_spot: direction.is_some(), own: key, place: Some(lamp.place()), ..Light::default() })
+    Ok(Light { initial, place: Some(lamp.place()), ..Light::default() })
 }
 
 /// Our intensity for a lamp of this power in the engine.

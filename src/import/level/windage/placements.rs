@@ -81,7 +81,7 @@ fn add_sound(
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     builder.scene.audio.push(Sound {
         file: Place::File(path.as_path().into()).of(file_name.into()),
-        window: FadeSpan { start: 0.0, until: f64::INFINITY, fade: 0.0 },
+        span: FadeSpan { start: 0.0, until: f64::INFINITY, fade: 0.0 },
         gain: gain.max(0.0),
         looping: true,
         pos: Some(offset.into()),
@@ -126,7 +126,7 @@ impl<'a> Placement<'a> {
             position: written.required("position")?.vector()?.into(),
             rotation: Some(DVec3::Y * written.number_or("yaw", 0.0)?.to_degrees()),
             scale: Some(DVec3::splat(written.number_or("scale", 1.0)?)),
-            finish: solid(solidity),
+            material: solid(solidity),
             place: Some(written.place()),
             ..Object::default()
         };

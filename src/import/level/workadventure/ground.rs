@@ -75,7 +75,7 @@ impl Floor {
     fn add_props(&self, texture: Texture, builder: &mut LevelBuilder) -> ImportResult<()> {
         let [min, max] = self.corners();
         let mesh =
-            |solidity| Mesh { texture: Some(texture.clone()), finish: solid(solidity), ..Mesh::default() };
+            |solidity| Mesh { texture: Some(texture.clone()), material: solid(solidity), ..Mesh::default() };
         let mut floor = MeshBuilder::new(mesh(Solidity::Floor));
         floor.add_floor(&floor_cuts(min.x, max.x), &floor_cuts(min.y, max.y), &[]);
         builder.add_fixed_prop("floor", floor.model)?;

@@ -65,7 +65,7 @@ fn add_plain_floor(extent: Bounds, builder: &mut LevelBuilder) -> ImportResult<(
     const MARGIN: f64 = 3.0;
     let min = extent.min - MARGIN;
     let max = extent.max + MARGIN;
-    let mut floor = MeshBuilder::new(Mesh { finish: solid(Solidity::Floor), ..Mesh::default() });
+    let mut floor = MeshBuilder::new(Mesh { material: solid(Solidity::Floor), ..Mesh::default() });
     floor.add_floor(&floor_cuts(min.x, max.x), &floor_cuts(min.z, max.z), &COLOURS);
     builder.add_fixed_prop("floor", floor.model)
 }

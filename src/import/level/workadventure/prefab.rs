@@ -181,7 +181,7 @@ fn sprite(image: &SizedTexture, is_lit: bool) -> MeshBuilder {
     let mut mesh = MeshBuilder::new(Mesh {
         texture,
         double_sided: true,
-        finish: lit_only_if(is_lit),
+        material: lit_only_if(is_lit),
         ..Mesh::default()
     });
     mesh.add_card(DVec3::X * -image.size.x / 2.0 / TILE, image.size / TILE, 1.0);

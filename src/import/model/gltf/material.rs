@@ -75,7 +75,7 @@ impl Material {
         material.template.colour = Some(colour);
         material.template.double_sided = written.is_true("doubleSided");
         if only_glows || written.extension("KHR_materials_unlit").is_some() {
-            material.template.finish.unlit = Some(true);
+            material.template.material.unlit = Some(true);
         }
         let cutoff = material.set_alpha_mode(written, factor[3])?;
         if let Some(reference) = texture {
@@ -96,7 +96,7 @@ impl Material {
             }
             "BLEND" => {
                 let opacity = alpha.max(0.0) as f32;
-                self.template.finish.opacity = (opacity < 1.0).then_some(opacity);
+                self.template.material.opacity = (opacity < 1.0).then_some(opacity);
                 Ok(DEFAULT_CUTOFF)
             }
             _ => mode.refuse("OPAQUE, MASK or BLEND"),

@@ -120,7 +120,7 @@ impl Material {
 
     fn apply(&self, mesh: &mut Mesh) {
         mesh.colour = self.colour;
-        mesh.finish.opacity = self.opacity;
+        mesh.material.opacity = self.opacity;
         if let Some(map) = &self.map
             && !mesh.corner_uvs.is_empty()
         {

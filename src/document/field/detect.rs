@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Asset;
-use super::reader::Reader;
+use super::{Origin, Reader, Value, Visit};
 use crate::base::diagnostic::{Code, Finding, Report, nearest};
+use crate::document::Asset;
 use crate::json::{Json, JsonFile, Type, same_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ impl Kind {
         [Self::Scene, Self::Actor, Self::Model, Self::Skeleton, Self::Motion, Self::Camera];
 
     /// The fields that no other kind has.
-    fn telltales(self) -> &'static [&'static str] {
+    fn distinctive_keys(self) -> &'static [&'static str] {
         match self {
             Self::Scene => &["actors", "props", "world", "camera", "subtitles", "set"],
             Self::Actor => &["model", "skeleton", "animation"],
@@ -53,8 +53,8 @@ impl Kind {
         match self {
             // A motion can name a `skeleton` too, and a model can have `morphs`.
             Self::Actor if has(&["tracks"]) => has(&["model", "animation"]),
-            Self::Motion if has(&["morphs"]) => has(&["tracks"]) || !has(Self::Model.telltales()),
-            _ => has(self.telltales()),
+            Self::Motion if has(&["morphs"]) => has(&["tracks"]) || !has(Self::Model.distinctive_keys()),
+            _ => has(self.distinctive_keys()),
         }
     }
 
@@ -66,40 +66,36 @@ impl Kind {
     /// Reports a file for which `of` gave `None`.
     pub fn report_unknown(file: &Arc<JsonFile>, report: &mut Report) {
         let root = file.root();
-        if !Reader::new(report).format_is_known(root) {
+        if !(Reader { report }).format_is_known(root) {
             return;
         }
-        let mut finding = Finding::error(Code::NotAScene, "this JSON is neither a scene nor a part of one")
-            .help(
-                "a scene is an object with `actors` or `props`; a model has `vertices` or `parts`, a skeleton `bones`, \
+        let finding = Finding::error(Code::NotAScene, "this JSON is neither a scene nor a part of one").help(
+            "a scene is an object with `actors` or `props`; a model has `vertices` or `parts`, a skeleton `bones`, \
              a motion `tracks` and a camera `keys`",
-            );
-        let mut at = root;
-        if root.kind() == Type::Object {
-            let telltales = || Self::ALL.into_iter().flat_map(Self::telltales).copied();
-            if let Some((key, _)) = root.members().find(|(_, value)| Self::Scene.fits(*value)) {
-                (finding, at) =
-                    (finding.help("the scene is inside this field; move it to the top level"), key);
-            } else if let Some((key, name)) =
-                root.members().find_map(|(key, _)| Some((key, nearest(&key.text(), telltales())?)))
-            {
-                (finding, at) = (finding.suggest(Some(name)), key);
-            }
+        );
+        if root.kind() != Type::Object {
+            return report.add(finding, &root);
         }
-        report.add(finding, &at);
+        if let Some((key, _)) = root.members().find(|(_, value)| Self::Scene.fits(*value)) {
+            return report
+                .add(finding.help("the scene is inside this field; move it to the top level"), &key);
+        }
+        let known = || Self::ALL.into_iter().flat_map(Self::distinctive_keys).copied();
+        match root.members().find_map(|(key, _)| Some((key, nearest(&key.text(), known())?))) {
+            Some((key, meant)) => report.add(finding.suggest(Some(meant)), &key),
+            None => report.add(finding, &root),
+        }
     }
 }
 
 /// A document type that can fill a file of its own.
-pub trait Readable: Sized {
+pub trait Readable: Value<Output = Self> + Sized {
     const KIND: Kind;
 
-    /// `None` if the value is too broken for later checks to make sense of.
-    fn read(reader: &mut Reader, json: Json) -> Option<Self>;
-
+    /// `None` if the file is too broken for later checks to make sense of.
     fn read_file(file: &Arc<JsonFile>, report: &mut Report) -> Option<Self> {
-        let mut reader = Reader::new(report);
-        reader.format_is_known(file.root()).then(|| Self::read(&mut reader, file.root()))?
+        let mut reader = Reader { report };
+        if reader.format_is_known(file.root()) { Self::read(&mut reader, file.root()) } else { None }
     }
 
     /// The part of this kind in a file from another tool.
@@ -109,6 +105,9 @@ pub trait Readable: Sized {
 
     /// The file's kind, if it is plainly something else.
     fn mistaken_kind(file: &Arc<JsonFile>) -> Option<Kind> {
-        Kind::of(file).filter(|_| !Self::KIND.fits(file.root()))
+        if Self::KIND.fits(file.root()) { None } else { Kind::of(file) }
     }
+
+    /// Walks one that is written inside a scene. Most kinds have nothing in the scene's space, and stay shared.
+    fn visit_inline(_: &mut Arc<Self>, _: &mut dyn Visit, _: Origin) {}
 }

@@ -12,12 +12,12 @@ pub struct Corner {
 }
 
 #[derive(Clone, Default)]
-pub struct Solid {
+pub struct Geometry {
     pub points: Vec<DVec3>,
     pub faces: Vec<Vec<Corner>>,
 }
 
-impl Solid {
+impl Geometry {
     pub fn plane(size: DVec3) -> Self {
         let uvs = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y];
         Self {
@@ -28,7 +28,7 @@ impl Solid {
 
     pub fn cuboid(size: DVec3, taper: DVec2) -> Self {
         let outline = [(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)].map(DVec2::from);
-        Self::turned(&outline, &[(0.0, 1.0), (1.0, 1.0)], size, taper, |_| [0.0, 1.0])
+        Self::stacked(&outline, &[(0.0, 1.0), (1.0, 1.0)], size, taper, |_| [0.0, 1.0])
     }
 
     pub fn cylinder(size: DVec3, sides: u32, taper: DVec2) -> Self {
@@ -48,44 +48,33 @@ impl Solid {
     fn round(sides: u32, levels: &[(f64, f64)], size: DVec3, taper: DVec2) -> Self {
         let share = |side: u32| f64::from(side) / f64::from(sides);
         let outline = (0..sides).map(|side| DVec2::from(libm::sincos(2.0 * PI * share(side))) / -2.0);
-        Self::turned(&Vec::from_iter(outline), levels, size, taper, |side| [share(side), share(side + 1)])
+        Self::stacked(&Vec::from_iter(outline), levels, size, taper, |side| [share(side), share(side + 1)])
     }
 
     /// Stacks copies of an `outline` in X and Z. Each level is a share of the height, and how wide the copy is there.
     /// `columns` gives the U of each side's two edges.
-    fn turned(
+    fn stacked(
         outline: &[DVec2],
         levels: &[(f64, f64)],
         size: DVec3,
         taper: DVec2,
         columns: impl Fn(u32) -> [f64; 2],
     ) -> Self {
-        let mut solid = Self::default();
-        let ring = |&(height, width): &(f64, f64)| {
-            let first = solid.points.len();
+        let mut geometry = Self::default();
+        let mut rings = Vec::new();
+        for &(height, width) in levels {
             let across = width * (DVec2::splat(1.0 - height) + taper * height);
-            let number = |corner: &DVec2| {
-                let point = DVec3::new(corner.x * across.x, height - 0.5, corner.y * across.y) * size;
-                // Corners that meet in a point or a ridge are one vertex.
-                let known = solid.points[first..]
-                    .iter()
-                    .position(|other| other.abs_diff_eq(point, 1e-12 * size.max_element()));
-                (first
-                    + known.unwrap_or_else(|| {
-                        solid.points.push(point);
-                        solid.points.len() - 1 - first
-                    })) as u32
-            };
-            Vec::from_iter(outline.iter().map(number))
-        };
-        let rings: Vec<_> = levels.iter().map(ring).collect();
+            let point =
+                |corner: &DVec2| DVec3::new(corner.x * across.x, height - 0.5, corner.y * across.y) * size;
+            rings.push(geometry.add_ring(outline.iter().map(point), 1e-12 * size.max_element()));
+        }
         let top = rings.len() - 1;
         for (level, side) in (0..top).flat_map(|level| (0..outline.len()).map(move |side| (level, side))) {
             let corner = |(right, up): (usize, usize)| Corner {
                 point: rings[level + up][(side + right) % outline.len()],
                 uv: DVec2::new(columns(side as u32)[right], (level + up) as f64 / top as f64),
             };
-            solid.add_face([(0, 0), (1, 0), (1, 1), (0, 1)].into_iter().map(corner));
+            geometry.add_face([(0, 0), (1, 0), (1, 1), (0, 1)].into_iter().map(corner));
         }
         let cap = |ring: usize, flip: f64| {
             rings[ring]
@@ -93,11 +82,25 @@ impl Solid {
                 .zip(outline)
                 .map(move |(&point, at)| Corner { point, uv: DVec2::new(at.x, flip * at.y) + 0.5 })
         };
-        solid.add_face(cap(0, 1.0).rev());
+        geometry.add_face(cap(0, 1.0).rev());
         if taper.min_element() > 0.0 {
-            solid.add_face(cap(top, -1.0));
+            geometry.add_face(cap(top, -1.0));
         }
-        solid
+        geometry
+    }
+
+    /// Gives the index of each point. Points within `tolerance`, which meet in a tip or a ridge, are one vertex.
+    fn add_ring(&mut self, points: impl Iterator<Item = DVec3>, tolerance: f64) -> Vec<u32> {
+        let first = self.points.len();
+        let mut indices = Vec::new();
+        for point in points {
+            let known = self.points[first..].iter().position(|other| other.abs_diff_eq(point, tolerance));
+            indices.push(known.map_or(self.points.len(), |offset| first + offset) as u32);
+            if known.is_none() {
+                self.points.push(point);
+            }
+        }
+        indices
     }
 
     fn add_face(&mut self, corners: impl Iterator<Item = Corner>) {

@@ -1,0 +1,192 @@
+//! Actors and props.
+
+use std::sync::LazyLock;
+
+use glam::{DAffine3, DVec3};
+
+use super::field::*;
+use super::{Acting, Model, Path, Texture};
+use crate::base::diagnostic::Fault;
+use crate::json::{Json, Located, Place, Type};
+use crate::scene::{Billboard, MaterialOverride, Scenery};
+
+const IN_OBJECT: &str = "an entry of `actors` or `props`";
+
+record! {
+    /// An actor, which has no `scenery`, or a prop, which has no `acting`.
+    #[derive(Default)]
+    pub struct Object {
+        /// The name by which `look`, `attach` and messages refer to the object. The default is its model's name, or else
+        /// `actor1`, `prop1` and so on.
+        "name" => name: Option<Name>,
+        /// The object's shape: a model, an entry of `models`, `builtin:humanoid`, or a JSON, glTF, GLB, FBX, OBJ or BVH
+        /// file. Only an actor that has a `skeleton` may leave it out.
+        "model" => model: InlineOrFile<Model>; hint IN_OBJECT,
+        /// An image that replaces the model's textures: a PNG, JPEG, GIF, BMP, TGA or WebP file, or a base64 data URL.
+        "texture" => texture: Option<Texture>; hint IN_OBJECT,
+        /// Where the model's origin is, in metres. The model is scaled, then rotated, and then moved here.
+        "position" => position: PointOrMarker = PointOrMarker::default(),
+        /// With `ground`, each Y of the object's position and path is a height above the floor there. The default is
+        /// `absolute`.
+        "anchor" => anchor: Option<GroundAnchor>,
+        /// The object's rotation, in degrees about X, Y and Z. The default is none, or the facing of its marker.
+        "rotation" => rotation: Option<DVec3>,
+        /// The object's scale. One that mirrors the model keeps its faces pointing outward. The default is `1`.
+        "scale" => scale: Option<Scale>,
+        /// Keys that move, turn, scale or hide the object over time.
+        "path" => path: Path; hint IN_OBJECT,
+        /// Scales the model to this height at rest, in metres, and stands it on y = 0, before it is placed.
+        "height" => height: Option<Located<Positive>>; hint IN_OBJECT,
+        /// The names of the model's meshes or parts that are left out.
+        "hide" => hide: OneOrList<Located<String>>; hint IN_OBJECT,
+        /// The actor, prop or `actor/bone` that carries the object. Its position, rotation and scale are then relative
+        /// to that holder.
+        "attach" => attach: Option<Reference>,
+        /// Draws a soft blob under the object, on whatever has no bones. A number is the blob's radius, and `true` fits
+        /// it to the model. The default is `false`.
+        "shadow" => shadow: Option<ShadowRadius>,
+        /// The fault codes that `rigreel check` should not report about this object.
+        "allow" => allow: OneOrList<Fault>,
+        /// Turns the object's +Z to face the camera. `upright` turns it about Y alone. The default is the model's.
+        "billboard" => billboard: Option<Billboard>,
+        material: Group<MaterialOverride>,
+        scenery: Group<Scenery>,
+        acting: Group<Acting>,
+        /// For a prop of a set, from the set's space to world space.
+        set_to_world: Unwritten<Option<DAffine3>>,
+        /// `None` for the actor that is put together from separate files.
+        place: Option<Here>,
+    }
+    holder attach;
+}
+
+record! {
+    /// The fields that only a prop has.
+    impl Scenery {
+        /// Turns the prop without end, in degrees a second about X, Y and Z.
+        "spin" => spin: DVec3 = DVec3::ZERO,
+        /// After its last key, the prop's path goes on from this time, in seconds, without end.
+        "loopFrom" => loop_from: Option<Seconds>,
+        /// Hides the prop when the camera is further than this from its origin, in metres.
+        "drawRange" => draw_range: Option<Length>,
+        /// Makes the prop a skybox: centred on the camera, unlit, and behind everything but the sky. Orthographic views
+        /// and exports leave it out.
+        "backdrop" => is_backdrop: bool = false,
+    }
+}
+
+static ACTOR: LazyLock<Form> = LazyLock::new(|| Form {
+    name: "actor",
+    about: "An actor is an object with bones, which motions can move.",
+    fields: Object::form().fields_without(Scenery::form()),
+});
+
+static PROP: LazyLock<Form> = LazyLock::new(|| {
+    let mut fields = Object::form().fields_without(Acting::form());
+    for field in &mut fields {
+        field.is_required |= field.line.key == "model";
+    }
+    Form { name: "prop", about: "A prop is an object that moves only as a whole.", fields }
+});
+
+impl Object {
+    pub fn walk(&mut self, visitor: &mut dyn Visit) {
+        self.visit_fields(visitor, Origin::Scene);
+    }
+}
+
+impl Readable for Object {
+    const KIND: Kind = Kind::Actor;
+}
+
+/// An actor.
+impl Value for Object {
+    type Output = Self;
+
+    fn shape() -> Shape {
+        Shape::Record(&ACTOR)
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
+        let members = reader.members(json, &ACTOR)?;
+        // A skeleton alone can still be posed, checked and looked at.
+        if !members.has("skeleton") {
+            reader.require(&members, "model");
+        }
+        reader.record(&members)
+    }
+
+    fn write(object: &Self) -> Option<String> {
+        Some(Entries::of(object).into_text())
+    }
+
+    fn visit(object: &mut Self, visitor: &mut dyn Visit, origin: Origin) {
+        object.visit_fields(visitor, origin);
+    }
+}
+
+pub struct Prop;
+
+impl Value for Prop {
+    type Output = Object;
+
+    fn shape() -> Shape {
+        Shape::Record(&PROP)
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Object> {
+        let members = reader.members(json, &PROP)?;
+        reader.record(&members)
+    }
+
+    fn write(prop: &Object) -> Option<String> {
+        Object::write(prop)
+    }
+
+    fn visit(prop: &mut Object, visitor: &mut dyn Visit, origin: Origin) {
+        prop.visit_fields(visitor, origin);
+    }
+}
+
+/// The place where `ground` is asked for.
+pub struct GroundAnchor;
+
+const ANCHORS: [(&str, bool); 2] = [("ground", true), ("absolute", false)];
+
+impl Value for GroundAnchor {
+    type Output = Place;
+
+    fn shape() -> Shape {
+        shape_of_words(&ANCHORS)
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Place> {
+        reader.word(json, &ANCHORS)?.then(|| json.place())
+    }
+
+    fn write(_: &Place) -> Option<String> {
+        write_word(&ANCHORS, &true)
+    }
+}
+
+/// The radius of a blob shadow, or zero to fit the model.
+pub struct ShadowRadius;
+
+impl Value for ShadowRadius {
+    type Output = f64;
+
+    fn shape() -> Shape {
+        Shape::Flag.or(Positive::shape())
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<f64> {
+        match json.kind() {
+            Type::Number => Positive::read(reader, json),
+            _ => bool::read(reader, json)?.then_some(0.0),
+        }
+    }
+
+    fn write(radius: &f64) -> Option<String> {
+        if *radius == 0.0 { bool::write(&true) } else { f64::write(radius) }
+    }
+}
