@@ -15,7 +15,8 @@ const DEPENDENCIES: &[(&[&str], &[&str])] = &[
     (&["scene"], &["anim", "draw", "sound", "json::Place"]),
     (&["eval"], &["scene", "anim", "draw"]),
     (&["document"], &["json", "anim", "draw", "scene"]),
-    (&["import"], &["document", "json", "anim", "draw", "scene", "files"]),
+    // Importers resample curves, and tell which way is up in motion capture by finding its humanoid.
+    (&["import"], &["document", "json", "anim", "draw", "scene", "files", "rigging"]),
     (&["compile"], &["..compile"]),
     (&["output"], &["sound"]),
     (&["film", "review", "golden", "export", "edit"], &["..film"]),
@@ -99,11 +100,18 @@ fn allowed_for(module: &str) -> Vec<&str> {
     allowed
 }
 
+/// A unit test may load a whole scene to get its input.
+fn is_in_unit_test(path: &SourcePath) -> bool {
+    path.module.iter().any(|name| name == "tests")
+}
+
 fn obeys_the_table(path: &SourcePath) -> bool {
     let Some(target) = path.target.strip_prefix("crate::") else { return true };
     let user = path.module[0].as_str();
     // The library's root exports items from every layer.
-    user == "lib" || allowed_for(user).iter().any(|allowed| is_within(target, allowed))
+    user == "lib"
+        || is_in_unit_test(path)
+        || allowed_for(user).iter().any(|allowed| is_within(target, allowed))
 }
 
 fn obeys_the_disk_rule(path: &SourcePath) -> bool {
@@ -113,9 +121,8 @@ fn obeys_the_disk_rule(path: &SourcePath) -> bool {
         ["fs", ..] | ["File", "open" | "create" | "create_new" | "options"] => true,
         _ => false,
     };
-    let is_test = path.module.iter().any(|name| name == "tests");
     let user = path.module.join("::");
-    !uses_disk || is_test || DISK_USERS.iter().any(|allowed| is_within(&user, allowed))
+    !uses_disk || is_in_unit_test(path) || DISK_USERS.iter().any(|allowed| is_within(&user, allowed))
 }
 
 #[track_caller]
@@ -173,6 +180,8 @@ fn the_table_refuses_what_it_does_not_list() {
         ("src/anim/ik.rs", "use super::super::scene;", false),
         ("src/anim/ik.rs", "use crate::Scene;", false),
         ("src/anim/ik.rs", "use crate::animation::Clip;", false),
+        ("src/anim/ik.rs", "mod tests { use crate::Scene; }", true),
+        ("src/anim/ik.rs", "mod tests {} use crate::Scene;", false),
         ("src/base/math.rs", "use crate::json::Place;", false),
         ("src/scene/mod.rs", "use crate::json::Place;", true),
         ("src/scene/mod.rs", "use crate::json::Json;", false),

@@ -140,7 +140,6 @@ fn an_attached_prop_moves_and_vanishes_with_its_holder() {
 
 /// Posing each holder again for every question about it would double the work with each link.
 #[test]
-#[ignore = "it does not end until a frame poses each actor once"]
 fn a_long_chain_of_attached_actors_that_aim_is_posed() {
     const LINKS: u32 = 60;
     // Each link stands on the head of the one before, and looks along +X.

@@ -65,7 +65,6 @@ fn mutation() -> impl Strategy<Value = Mutation> {
 }
 
 #[test]
-
 fn a_mutated_scene_is_drawn_reviewed_and_exported_or_says_why_not() {
     const CASES: u32 = 300;
     let folder = Folder::empty();
