@@ -16,7 +16,7 @@ use crate::json::{Located, Place};
 
 /// A scene with the asset as its only actor. `clip` is the name of the clip that plays.
 pub fn of_asset(asset: &Asset, clip: Option<String>, store: &mut Store) -> String {
-    let model = Model { name: None, ..with_embedded_images(&asset.model, store) };
+    let model = embedded_model(&asset.model, store);
     let acting = Acting {
         skeleton: asset.skeleton.clone().map_or(InlineOrFile::Absent, InlineOrFile::Inline),
         animation: clip.map_or(InlineOrFile::Absent, |name| InlineOrFile::File(unplaced(name))),
@@ -54,8 +54,9 @@ pub fn of_level(mut level: Scene, store: &mut Store) -> String {
         prop.model = InlineOrFile::File(unplaced(shared[index].0.clone()));
     }
     for (name, model) in shared {
-        level.models.push((unplaced(name), InlineOrFile::Inline(with_embedded_images(&model, store).into())));
+        level.models.push((unplaced(name), InlineOrFile::Inline(embedded_model(&model, store).into())));
     }
+    level.lights.take_if(|lights| lights.is_empty());
     level.audio = level.audio.into_iter().filter_map(|sound| embedded_sound(sound, store)).collect();
     level.to_json()
 }
@@ -72,9 +73,10 @@ fn embedded_sound(sound: Sound, store: &mut Store) -> Option<Sound> {
     Some(Sound { file: unplaced(url), ..sound })
 }
 
-/// A texture that cannot be read is left out. Loading has said so already.
-fn with_embedded_images(model: &Model, store: &mut Store) -> Model {
-    let mut embedded = model.clone();
+/// The model without its name, which its object has, and with its textures as data URLs. One that cannot be read is
+/// left out, as loading has said already.
+fn embedded_model(model: &Model, store: &mut Store) -> Model {
+    let mut embedded = Model { name: None, ..model.clone() };
     let mut by_address = HashMap::new();
     for (mesh, original) in embedded.meshes.iter_mut().zip(&model.meshes) {
         let Some(texture) = &original.texture else { continue };
@@ -164,7 +166,7 @@ mod tests {
             let original = std::fs::read_to_string(&path).unwrap();
             let once = read_and_write(&path, &original);
             let twice = read_and_write(&path, &once);
-            assert!(is_same(&once.parse().unwrap(), &twice.parse().unwrap()), "{name}:\n{once}\n{twice}");
+            assert!(is_same(&once.parse().unwrap(), &twice.parse().unwrap()), "{name}");
 
             let [original, copy] =
                 [original, once].map(|text| Loader::new().load_text(&text, &path).unwrap());

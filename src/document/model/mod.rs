@@ -219,7 +219,7 @@ fn read_vertex_colours(reader: &mut Reader, members: &Members, vertex_count: usi
     colours
 }
 
-/// Parts are written as the vertices and faces that they made.
+/// Parts are written as the vertices and faces that they made, so a skeleton's `weights` no longer leave them out.
 fn write_faced(model: &Model) -> Entries {
     let fields =
         ModelFields { name: model.name.clone(), billboard: model.billboard, ..ModelFields::default() };
@@ -229,23 +229,26 @@ fn write_faced(model: &Model) -> Entries {
     let meshes = model.meshes.iter().map(|mesh| mesh::write(mesh, uvs.is_none(), &mut images));
     entries.push("meshes", writer::or_empty(writer::list(meshes)));
     entries.push("vertices", Vertices::write(&model.vertices));
-    if let Some(uvs) = uvs
-        && uvs.iter().any(Option::is_some)
-    {
-        entries.push("uvs", Vec::<Nullable<Vec2>>::write(&uvs));
-    }
+    entries.push("uvs", uvs.as_ref().and_then(Vec::<Nullable<Vec2>>::write));
     entries.push("vertexColors", Vec::<Colour>::write(&model.vertex_colours));
     morphs::write(&model.morphs, &mut entries);
     entries.push("images", images.into_text());
     entries
 }
 
-/// The UV that each vertex has in its faces. `None` if some vertex has two.
+/// The UV that each vertex has in its faces, which is zero in a mesh without UVs. `None` if no mesh has UVs, or if some
+/// vertex has two.
 fn vertex_uvs(model: &Model) -> Option<Vec<Option<Vec2>>> {
+    if model.meshes.iter().all(|mesh| mesh.corner_uvs.is_empty()) {
+        return None;
+    }
     let mut uvs = vec![None; model.vertices.len()];
-    for (&vertex, &uv) in model.meshes.iter().flat_map(|mesh| mesh.corners.iter().zip(&mesh.corner_uvs)) {
-        if *uvs[vertex as usize].get_or_insert(uv) != uv {
-            return None;
+    for mesh in &model.meshes {
+        for (corner, &vertex) in mesh.corners.iter().enumerate() {
+            let uv = mesh.corner_uvs.get(corner).copied().unwrap_or_default();
+            if *uvs[vertex as usize].get_or_insert(uv) != uv {
+                return None;
+            }
         }
     }
     Some(uvs)

@@ -123,7 +123,7 @@ fn kinds(shape: &Value) -> Vec<String> {
         return vec![format!("[{}](#{})", in_words(name), in_words(name).replace(' ', "-"))];
     }
     if let Some(choices) = shape["anyOf"].as_array().or(shape["allOf"].as_array()) {
-        return choices.iter().flat_map(kinds).collect();
+        return kinds_of_choices(choices);
     }
     if let Some(words) = shape["enum"].as_array() {
         return words.iter().map(|word| format!("`{}`", word.as_str().unwrap())).collect();
@@ -133,10 +133,24 @@ fn kinds(shape: &Value) -> Vec<String> {
         "boolean" => vec!["`true`".to_owned(), "`false`".to_owned()],
         "string" => vec!["text".to_owned()],
         "number" => vec![format!("number{}", range(shape))],
+        "integer" if shape["minimum"] == shape["maximum"] => vec![format!("`{}`", shape["minimum"])],
         "integer" => vec![format!("whole number{}", range(shape))],
         "array" => vec![format!("list of {}{}", count(shape), grouped(&shape["items"]))],
         _ => vec![format!("table of {}", grouped(&shape["additionalProperties"]))],
     }
+}
+
+fn kinds_of_choices(choices: &[Value]) -> Vec<String> {
+    let mut all: Vec<String> = Vec::new();
+    for choice in choices {
+        let is_plain_list = choice["type"] == "array" && choice.get("title").is_none();
+        if is_plain_list && kinds(&choice["items"]) == all {
+            all.push("a list of these".to_owned());
+        } else {
+            all.extend(kinds(choice));
+        }
+    }
+    all
 }
 
 fn grouped(shape: &Value) -> String {
@@ -191,31 +205,52 @@ fn reference() -> String {
     page
 }
 
-/// The few words that the guide has for a field: its type if that is short and says something, and its default.
-fn gloss(field: &Value) -> String {
-    const MAX_TYPE_BYTES: usize = 60;
-    const OBVIOUS: [&str; 6] = ["text", "number", "`[x, y, z]`", "`true`", "`false`", "`null`"];
-    let kinds: Vec<_> = kinds(field).iter().map(|kind| without_links(kind)).collect();
-    let is_obvious = kinds.iter().all(|kind| OBVIOUS.iter().any(|obvious| kind.starts_with(obvious)));
+/// A shape in a few words, for the guide. It has no ranges, and leaves out the choices that go without saying.
+fn brief_kinds(shape: &Value) -> Vec<String> {
+    const UNSAID: [&str; 3] = ["file name", "clip number", "name"];
+    if let Some(title) = shape["title"].as_str() {
+        return if UNSAID.contains(&title) { Vec::new() } else { vec![title.to_owned()] };
+    }
+    if let Some(name) = referred_name(shape) {
+        return vec![in_words(name)];
+    }
+    if let Some(choices) = shape["anyOf"].as_array().or(shape["allOf"].as_array()) {
+        return choices.iter().flat_map(brief_kinds).collect();
+    }
+    let within = |container: &str, inner: &Value| match &brief_kinds(inner)[..] {
+        [] => Vec::new(),
+        kinds => vec![format!("{container} of {}", joined_with_or(kinds))],
+    };
+    match shape["type"].as_str() {
+        None => kinds(shape),
+        Some("boolean") => vec!["true".to_owned()],
+        Some("number" | "integer") => vec!["number".to_owned()],
+        Some("array") => within("list", &shape["items"]),
+        Some("object") => within("table", &shape["additionalProperties"]),
+        Some(_) => Vec::new(),
+    }
+}
+
+/// The few words that the guide has for a field: its type and its default, where those are short and not obvious.
+fn gloss(key: &str, field: &Value) -> String {
+    const MAX_KINDS: usize = 5;
+    const OBVIOUS_KINDS: [&str; 4] = ["number", "true", "[x, y, z]", "colour"];
+    const OBVIOUS_DEFAULTS: [&str; 5] = ["`false`", "`0`", "`[0, 0, 0]`", "`[1, 1, 1]`", "`[0, 0, 0, 1]`"];
+    let kinds = brief_kinds(field);
     let mut notes = Vec::new();
-    if !is_obvious && kinds.concat().len() <= MAX_TYPE_BYTES {
+    if kinds.len() <= MAX_KINDS
+        && !kinds.iter().all(|kind| kind == key || OBVIOUS_KINDS.contains(&kind.as_str()))
+    {
         notes.push(joined_with_or(&kinds));
     }
     if let (_, Some(default)) = meaning_and_default(field)
         && default.starts_with('`')
-        && default.ends_with('`')
-        && !["`false`", "`0`", "`[0, 0, 0]`"].contains(&default)
+        && default.matches('`').count() == 2
+        && !OBVIOUS_DEFAULTS.contains(&default)
     {
-        notes.push(format!("default {default}"));
+        notes.push(format!("= {}", default.replace('`', "")));
     }
     if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) }
-}
-
-/// `bone` for `[bone](#bone)`.
-fn without_links(text: &str) -> String {
-    let Some((before, after)) = text.split_once("](#") else { return text.to_owned() };
-    let (start, label) = before.rsplit_once('[').unwrap();
-    format!("{start}{label}{}", without_links(after.split_once(')').unwrap().1))
 }
 
 /// A row for each object. A field is glossed only where that gloss first appears, which keeps the guide to one page.
@@ -226,7 +261,7 @@ fn guide_table() -> String {
         let mut cells = Vec::new();
         for (key, field) in object.fields() {
             let name = if object.requires(key) { format!("**`{key}`**") } else { format!("`{key}`") };
-            let gloss = gloss(field);
+            let gloss = gloss(key, field);
             cells.push(if glossed.insert(format!("{key}{gloss}")) { name + &gloss } else { name });
         }
         table += &format!("| {} | {} |\n", object.heading(), cells.join(", "));
