@@ -6,7 +6,7 @@ pub trait Blend: Copy {
     /// This value at a `share` of 0, and `to` at 1.
     fn blend(self, to: Self, share: f64) -> Self;
     /// The distance between two values.
-    fn gap(self, to: Self) -> f64;
+    fn distance_to(self, to: Self) -> f64;
     /// The value's components, which a spline interpolates one by one. Where a value can be written in two ways, they
     /// are those nearer to `neighbour`.
     fn components(self, neighbour: Self) -> DVec4;
@@ -18,7 +18,7 @@ impl Blend for f64 {
         self + (to - self) * share
     }
 
-    fn gap(self, to: Self) -> f64 {
+    fn distance_to(self, to: Self) -> f64 {
         (to - self).abs()
     }
 
@@ -36,7 +36,7 @@ impl Blend for DVec3 {
         self + (to - self) * share
     }
 
-    fn gap(self, to: Self) -> f64 {
+    fn distance_to(self, to: Self) -> f64 {
         self.distance(to)
     }
 
@@ -56,7 +56,7 @@ impl Blend for DQuat {
     }
 
     /// Twice the chord between them. For a small angle that is the angle in radians, and more precise than an arc cosine.
-    fn gap(self, to: Self) -> f64 {
+    fn distance_to(self, to: Self) -> f64 {
         2.0 * (self - to).length().min((self + to).length())
     }
 

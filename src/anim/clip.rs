@@ -3,6 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::{Curve, Skeleton};
+use crate::base::ids::{BoneId, TiSlice};
 use crate::base::math::{Transform, rotation_from_degrees, rotation_of};
 
 #[derive(Clone, Default)]
@@ -23,7 +24,7 @@ impl Clip {
     }
 
     /// Poses the bones' transforms in local space, which must be at rest.
-    pub fn apply(&self, clip_time: f64, locals: &mut [Transform]) {
+    pub fn apply(&self, clip_time: f64, locals: &mut TiSlice<BoneId, Transform>) {
         for track in &self.tracks {
             track.apply(clip_time, &mut locals[track.bone]);
         }
@@ -44,14 +45,14 @@ impl Clip {
 /// The curves of one bone.
 #[derive(Clone)]
 pub struct Track {
-    pub bone: usize,
+    pub bone: BoneId,
     pub rotation: Option<Rotation>,
     /// Added to the rest translation.
     pub offset: Option<Curve<DVec3>>,
     pub scale: Option<Curve<DVec3>>,
     /// With these, the curves are changes from rest along the axes of model space. Without, they are in local space,
     /// and the rotation and scale replace those at rest.
-    pub axes: Option<Box<ModelAxes>>,
+    pub model_axes: Option<Box<ModelAxes>>,
     pub lag: Option<Lag>,
 }
 
@@ -73,7 +74,7 @@ impl Track {
     /// Poses the bone's transform in local space, which must be at rest.
     pub fn apply(&self, clip_time: f64, local: &mut Transform) {
         let t = self.lag.map_or(clip_time, |lag| lag.written_time(clip_time));
-        let axes = self.axes.as_deref();
+        let axes = self.model_axes.as_deref();
         if let Some(curve) = &self.rotation {
             let rotation = curve.sample(t);
             local.rotation = axes.map_or(rotation, |axes| axes.local_rotation(rotation) * local.rotation);
@@ -119,10 +120,10 @@ pub struct ModelAxes {
 
 impl ModelAxes {
     /// `None` if the bone and its parent have the model's axes already.
-    pub fn of(skeleton: &Skeleton, bone: usize) -> Option<Box<Self>> {
+    pub fn of(skeleton: &Skeleton, bone: BoneId) -> Option<Box<Self>> {
         let parent = skeleton.parent(bone);
-        let bone_to_model = skeleton.at_rest(bone).matrix3;
-        let parent_to_model = parent.map_or(DMat3::IDENTITY, |parent| skeleton.at_rest(parent).matrix3);
+        let bone_to_model = skeleton.rest_matrix(bone).matrix3;
+        let parent_to_model = parent.map_or(DMat3::IDENTITY, |parent| skeleton.rest_matrix(parent).matrix3);
         if parent_to_model == DMat3::IDENTITY && bone_to_model == DMat3::IDENTITY {
             return None;
         }
@@ -130,7 +131,8 @@ impl ModelAxes {
         let squared = |axis: usize| bone_axes.col(axis) * bone_axes.col(axis);
         Some(Box::new(Self {
             parent_rotation: rotation_of(parent_to_model),
-            model_to_parent: parent.map_or(DMat3::IDENTITY, |parent| skeleton.inverse_rest(parent).matrix3),
+            model_to_parent: parent
+                .map_or(DMat3::IDENTITY, |parent| skeleton.inverse_rest_matrix(parent).matrix3),
             scale_shares: DMat3::from_cols(squared(0), squared(1), squared(2)).transpose(),
         }))
     }

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{Clip, Curve, Ease, Rotation, Track};
+use crate::base::ids::BoneId;
 
 #[track_caller]
 pub fn assert_near(actual: DVec3, expected: [f64; 3]) {
@@ -15,17 +16,17 @@ pub fn curve(keys: &[(f64, [f64; 3])]) -> Curve<DVec3> {
 }
 
 /// A track without curves.
-pub fn track(bone: usize) -> Track {
-    Track { bone, rotation: None, offset: None, scale: None, axes: None, lag: None }
+pub fn track(bone: BoneId) -> Track {
+    Track { bone, rotation: None, offset: None, scale: None, model_axes: None, lag: None }
 }
 
 /// Holds the bone at these angles, in degrees.
-pub fn rotated(bone: usize, angles: [f64; 3]) -> Track {
+pub fn rotated(bone: BoneId, angles: [f64; 3]) -> Track {
     Track { rotation: Some(Rotation::Angles(curve(&[(0.0, angles)]))), ..track(bone) }
 }
 
 /// Moves the bone through these offsets from rest.
-pub fn moved(bone: usize, keys: &[(f64, [f64; 3])]) -> Track {
+pub fn moved(bone: BoneId, keys: &[(f64, [f64; 3])]) -> Track {
     Track { offset: Some(curve(keys)), ..track(bone) }
 }
 

@@ -3,16 +3,23 @@
 use std::iter::successors;
 use std::mem::replace;
 
+use crate::base::ids::{TiSlice, ti_vec};
+
+/// A typed id, or a bare index.
+pub trait Node: Copy + Eq + From<usize> + Into<usize> {}
+
+impl<K: Copy + Eq + From<usize> + Into<usize>> Node for K {}
+
 /// The node itself, then its parent, and so on up to its root. It never ends if the node is in or under a cycle.
-pub fn ancestors(parents: &[Option<usize>], node: usize) -> impl Iterator<Item = usize> {
+pub fn ancestors<K: Node>(parents: &TiSlice<K, Option<K>>, node: K) -> impl Iterator<Item = K> {
     successors(Some(node), |&node| parents[node])
 }
 
 /// A topological order: each node comes after its parent, and otherwise as it was listed.
-pub fn parents_first(parents: &[Option<usize>]) -> Vec<usize> {
+pub fn parents_first<K: Node>(parents: &TiSlice<K, Option<K>>) -> Vec<K> {
     let mut order = Vec::with_capacity(parents.len());
-    let mut visited = vec![false; parents.len()];
-    for node in 0..parents.len() {
+    let mut visited = ti_vec![false; parents.len()];
+    for node in parents.keys() {
         let start = order.len();
         climb_unvisited(parents, node, &mut visited, &mut order);
         order[start..].reverse();
@@ -21,10 +28,10 @@ pub fn parents_first(parents: &[Option<usize>]) -> Vec<usize> {
 }
 
 /// Each ring of nodes that are above themselves, from child to parent.
-pub fn find_cycles(parents: &[Option<usize>]) -> Vec<Vec<usize>> {
-    let mut visited = vec![false; parents.len()];
+pub fn find_cycles<K: Node>(parents: &TiSlice<K, Option<K>>) -> Vec<Vec<K>> {
+    let mut visited = ti_vec![false; parents.len()];
     let mut cycles = Vec::new();
-    for start in 0..parents.len() {
+    for start in parents.keys() {
         let mut path = Vec::new();
         climb_unvisited(parents, start, &mut visited, &mut path);
         let stopped_at = path.last().and_then(|&last| parents[last]);
@@ -36,7 +43,12 @@ pub fn find_cycles(parents: &[Option<usize>]) -> Vec<Vec<usize>> {
 }
 
 /// Visits `start` and its ancestors, up to the first that was visited before, and adds them to `path`.
-fn climb_unvisited(parents: &[Option<usize>], start: usize, visited: &mut [bool], path: &mut Vec<usize>) {
+fn climb_unvisited<K: Node>(
+    parents: &TiSlice<K, Option<K>>,
+    start: K,
+    visited: &mut TiSlice<K, bool>,
+    path: &mut Vec<K>,
+) {
     for node in ancestors(parents, start) {
         if replace(&mut visited[node], true) {
             break;
@@ -51,12 +63,13 @@ mod tests {
 
     #[test]
     fn a_parent_that_is_listed_late_moves_before_its_child() {
-        assert_eq!(parents_first(&[Some(3), None, Some(0), Some(1), None]), [1, 3, 0, 2, 4]);
+        let parents = ti_vec![Some(3), None, Some(0), Some(1), None];
+        assert_eq!(parents_first::<usize>(&parents), [1, 3, 0, 2, 4]);
     }
 
     #[test]
     fn a_cycle_is_listed_without_the_bones_that_hang_from_it() {
-        let parents = [Some(1), Some(2), Some(1), None, Some(4), Some(3)];
-        assert_eq!(find_cycles(&parents), [vec![1, 2], vec![4]]);
+        let parents = ti_vec![Some(1), Some(2), Some(1), None, Some(4), Some(3)];
+        assert_eq!(find_cycles::<usize>(&parents), [vec![1, 2], vec![4]]);
     }
 }

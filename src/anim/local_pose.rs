@@ -1,12 +1,13 @@
 //! A pose before forward kinematics, which is the form in which poses are blended.
 
 use super::Clip;
+use crate::base::ids::{BoneId, TiVec};
 use crate::base::math::Transform;
 
 #[derive(Clone, Default)]
 pub struct LocalPose {
     /// Each bone's transform in local space.
-    pub bones: Vec<Transform>,
+    pub bones: TiVec<BoneId, Transform>,
     /// Each morph target's weight.
     pub morphs: Vec<f64>,
 }

@@ -5,7 +5,7 @@
 //! A pose is made in this order:
 //!
 //! 1. A [`Clip`] is sampled into a [`LocalPose`], and a [`Timeline`] blends several.
-//! 2. [`Skeleton::chain`] takes that from local space to model space.
+//! 2. [`Skeleton::forward_kinematics`] takes that from local space to model space.
 //! 3. A [`Poser`] corrects it by inverse kinematics, for [`Planting`] and for constraints.
 //!
 //! The spaces are:
@@ -27,7 +27,6 @@ mod hierarchy;
 mod ik;
 mod local_pose;
 mod planting;
-mod root_motion;
 mod skeleton;
 mod skin;
 mod timeline;
@@ -40,7 +39,6 @@ pub use hierarchy::{ancestors, find_cycles, parents_first};
 pub use ik::{Poser, TwoBones};
 pub use local_pose::LocalPose;
 pub use planting::{FootPose, PlantedLeg, Planting};
-pub use root_motion::drift;
 pub use skeleton::{Bone, Rest, Skeleton};
-pub use skin::{Influences, SkinPoint};
+pub use skin::{Influences, MAX_INFLUENCES, SkinPoint};
 pub use timeline::{Clock, Cue, Timeline};

@@ -55,14 +55,14 @@ impl Planting {
                 local.translation.y -= crouch;
             }
         }
-        poser.skeleton.chain(poser.locals, poser.bones);
+        poser.skeleton.forward_kinematics(poser.locals, poser.pose);
 
         for PlantedLeg { limb, foot_poses } in &self.legs {
             let foot_pose = foot_poses[index].blend(foot_poses[index + 1], share);
             poser.reach(limb, world_to_model.transform_point3(foot_pose.ankle));
             if let Some(foot) = limb.end {
                 let wanted = rotation_of(model_to_world.matrix3).inverse() * foot_pose.rotation;
-                let current = poser.skeleton.turned(poser.bones, foot);
+                let current = poser.skeleton.rotation_from_rest(poser.pose, foot);
                 poser.rotate(foot, wanted * current.inverse());
             }
         }

@@ -7,6 +7,7 @@ use std::iter::successors;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{Clip, parents_first};
+use crate::base::ids::{BoneId, TiSlice, TiVec, ti_vec};
 use crate::base::math::{Transform, inverse, rotation_of};
 
 /// How a bone's place at rest is given.
@@ -20,7 +21,7 @@ pub enum Rest {
 
 pub struct Bone {
     pub name: String,
-    pub parent: Option<usize>,
+    pub parent: Option<BoneId>,
     /// In local space.
     pub rest: Transform,
     /// Where the bone ends at rest, in model space. Most files do not say.
@@ -45,22 +46,22 @@ impl RestMatrices {
 /// Bones stay in the order in which they were listed, so a child may come before its parent.
 #[derive(Default)]
 pub struct Skeleton {
-    bones: Vec<Bone>,
+    bones: TiVec<BoneId, Bone>,
     /// Parents before children, so that forward kinematics is one pass.
-    order: Vec<usize>,
-    rest_matrices: Vec<RestMatrices>,
+    order: Vec<BoneId>,
+    rest_matrices: TiVec<BoneId, RestMatrices>,
 }
 
 impl Skeleton {
     /// Takes each bone's name, parent, place and tail. The parents must hold no cycle: see [`super::find_cycles`].
-    pub fn new(given: impl IntoIterator<Item = (String, Option<usize>, Rest, Option<DVec3>)>) -> Self {
+    pub fn new(given: impl IntoIterator<Item = (String, Option<BoneId>, Rest, Option<DVec3>)>) -> Self {
         let split =
             |(name, parent, rest, tail)| (Bone { name, parent, rest: Transform::IDENTITY, tail }, rest);
-        let (mut bones, rests): (Vec<_>, Vec<_>) = given.into_iter().map(split).unzip();
-        let parents: Vec<_> = bones.iter().map(|bone| bone.parent).collect();
+        let (mut bones, rests): (TiVec<BoneId, _>, TiVec<BoneId, _>) = given.into_iter().map(split).unzip();
+        let parents: TiVec<_, _> = bones.iter().map(|bone| bone.parent).collect();
         let order = parents_first(&parents);
 
-        let mut rest_matrices = vec![RestMatrices::IDENTITY; bones.len()];
+        let mut rest_matrices = ti_vec![RestMatrices::IDENTITY; bones.len()];
         for &bone in &order {
             let parent = parents[bone].map_or(RestMatrices::IDENTITY, |parent| rest_matrices[parent]);
             let (local, bone_to_model) = match rests[bone] {
@@ -76,27 +77,27 @@ impl Skeleton {
         Self { bones, order, rest_matrices }
     }
 
-    pub fn bones(&self) -> &[Bone] {
+    pub fn bones(&self) -> &TiSlice<BoneId, Bone> {
         &self.bones
     }
 
-    pub fn parent(&self, bone: usize) -> Option<usize> {
+    pub fn parent(&self, bone: BoneId) -> Option<BoneId> {
         self.bones[bone].parent
     }
 
     /// The bone itself, then its parent, and so on up to its root.
-    pub fn line(&self, bone: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, bone: BoneId) -> impl Iterator<Item = BoneId> {
         successors(Some(bone), |&bone| self.parent(bone))
     }
 
     /// Whether `bone` is `ancestor` or one of its descendants.
-    pub fn is_under(&self, bone: usize, ancestor: usize) -> bool {
-        self.line(bone).any(|above| above == ancestor)
+    pub fn is_under(&self, bone: BoneId, ancestor: BoneId) -> bool {
+        self.ancestors(bone).any(|above| above == ancestor)
     }
 
     /// For each bone, how many bones are under it, itself included.
-    pub fn subtree_sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![1; self.bones.len()];
+    pub fn subtree_sizes(&self) -> TiVec<BoneId, usize> {
+        let mut sizes = ti_vec![1; self.bones.len()];
         for &bone in self.order.iter().rev() {
             if let Some(parent) = self.parent(bone) {
                 sizes[parent] += sizes[bone];
@@ -106,18 +107,18 @@ impl Skeleton {
     }
 
     /// From bone space to model space, at rest.
-    pub fn at_rest(&self, bone: usize) -> DAffine3 {
+    pub fn rest_matrix(&self, bone: BoneId) -> DAffine3 {
         self.rest_matrices[bone].bone_to_model
     }
 
     /// From model space to bone space, at rest. For a bone that is scaled flat, it only undoes the translation.
-    pub fn inverse_rest(&self, bone: usize) -> DAffine3 {
+    pub fn inverse_rest_matrix(&self, bone: BoneId) -> DAffine3 {
         self.rest_matrices[bone].model_to_bone
     }
 
     /// The bone's head at rest, in model space.
-    pub fn head(&self, bone: usize) -> DVec3 {
-        self.at_rest(bone).translation
+    pub fn head(&self, bone: BoneId) -> DVec3 {
+        self.rest_matrix(bone).translation
     }
 
     /// Each bone's head at rest, in model space.
@@ -125,21 +126,25 @@ impl Skeleton {
         self.rest_matrices.iter().map(|matrices| matrices.bone_to_model.translation)
     }
 
-    pub fn rest_pose(&self) -> Vec<DAffine3> {
+    pub fn rest_pose(&self) -> TiVec<BoneId, DAffine3> {
         self.rest_matrices.iter().map(|matrices| matrices.bone_to_model).collect()
     }
 
     /// The pose that the clip alone gives.
-    pub fn pose(&self, clip: &Clip, clip_time: f64) -> Vec<DAffine3> {
-        let mut locals: Vec<_> = self.bones.iter().map(|bone| bone.rest).collect();
+    pub fn pose(&self, clip: &Clip, clip_time: f64) -> TiVec<BoneId, DAffine3> {
+        let mut locals: TiVec<_, _> = self.bones.iter().map(|bone| bone.rest).collect();
         clip.apply(clip_time, &mut locals);
-        let mut pose = Vec::new();
-        self.chain(&locals, &mut pose);
+        let mut pose = TiVec::new();
+        self.forward_kinematics(&locals, &mut pose);
         pose
     }
 
-    /// Forward kinematics: fills `pose` from each bone's transform in local space.
-    pub fn chain(&self, locals: &[Transform], pose: &mut Vec<DAffine3>) {
+    /// Fills `pose` from each bone's transform in local space.
+    pub fn forward_kinematics(
+        &self,
+        locals: &TiSlice<BoneId, Transform>,
+        pose: &mut TiVec<BoneId, DAffine3>,
+    ) {
         pose.resize(self.bones.len(), DAffine3::IDENTITY);
         for &bone in &self.order {
             let local = locals[bone].matrix();
@@ -148,12 +153,12 @@ impl Skeleton {
     }
 
     /// The bone's rotation from rest to `pose`, in model space.
-    pub fn turned(&self, pose: &[DAffine3], bone: usize) -> DQuat {
-        rotation_of((pose[bone] * self.inverse_rest(bone)).matrix3)
+    pub fn rotation_from_rest(&self, pose: &TiSlice<BoneId, DAffine3>, bone: BoneId) -> DQuat {
+        rotation_of((pose[bone] * self.inverse_rest_matrix(bone)).matrix3)
     }
 
     /// Skins a point rigidly to one bone: from model space at rest to model space in `pose`.
-    pub fn carried(&self, pose: &[DAffine3], bone: usize, point: DVec3) -> DVec3 {
-        pose[bone].transform_point3(self.inverse_rest(bone).transform_point3(point))
+    pub fn posed_point(&self, pose: &TiSlice<BoneId, DAffine3>, bone: BoneId, point: DVec3) -> DVec3 {
+        pose[bone].transform_point3(self.inverse_rest_matrix(bone).transform_point3(point))
     }
 }

@@ -14,7 +14,7 @@ const TOLERANCE: f64 = 1e-9;
 #[derive(Clone, Copy)]
 pub struct Hit {
     /// The fraction of the segment that comes before the hit, from 0 to 1.
-    pub along: f64,
+    pub fraction: f64,
     /// Whether the segment meets the side from which the corners run anticlockwise.
     pub is_front: bool,
 }
@@ -34,7 +34,7 @@ impl<'a> TriangleTree<'a> {
     /// Whether the segment from `start` to `start + delta` crosses a triangle, other than at its very ends.
     pub fn blocks(&self, start: DVec3, delta: DVec3) -> bool {
         const END_MARGIN: f64 = 1e-4;
-        self.hits(start, delta).any(|hit| (END_MARGIN..1.0 - END_MARGIN).contains(&hit.along))
+        self.hits(start, delta).any(|hit| (END_MARGIN..1.0 - END_MARGIN).contains(&hit.fraction))
     }
 
     /// Where the segment from `start` to `start + delta` crosses triangles, in no order.
@@ -96,10 +96,10 @@ fn intersect([a, b, c]: [DVec3; 3], start: DVec3, delta: DVec3) -> Option<Hit> {
     let inverse_determinant = 1.0 / edge_b.dot(p);
     let u = from_a.dot(p) * inverse_determinant;
     let v = delta.dot(q) * inverse_determinant;
-    let along = edge_c.dot(q) * inverse_determinant;
+    let fraction = edge_c.dot(q) * inverse_determinant;
     let is_hit =
-        u >= -TOLERANCE && v >= -TOLERANCE && u + v <= 1.0 + TOLERANCE && (0.0..=1.0).contains(&along);
-    is_hit.then_some(Hit { along, is_front: inverse_determinant > 0.0 })
+        u >= -TOLERANCE && v >= -TOLERANCE && u + v <= 1.0 + TOLERANCE && (0.0..=1.0).contains(&fraction);
+    is_hit.then_some(Hit { fraction, is_front: inverse_determinant > 0.0 })
 }
 
 #[cfg(test)]
@@ -118,7 +118,7 @@ mod tests {
         let tree = stack();
         let start = DVec3::new(0.25, 0.25, 10.5);
         let mut hits: Vec<_> =
-            tree.hits(start, DVec3::Z * -2.0).map(|hit| (hit.along, hit.is_front)).collect();
+            tree.hits(start, DVec3::Z * -2.0).map(|hit| (hit.fraction, hit.is_front)).collect();
         hits.sort_by(|a, b| a.0.total_cmp(&b.0));
         assert_eq!(hits, [(0.25, true), (0.75, true)]);
         assert_eq!(Vec::from_iter(tree.hits(start, DVec3::Z).map(|hit| hit.is_front)), [false]);

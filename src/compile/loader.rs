@@ -99,7 +99,7 @@ impl Loader {
 
     /// Reads edits that are not yet saved in place of their files.
     #[cfg(any(feature = "preview", test))]
-    pub(crate) fn drafts(self, unsaved_edits: UnsavedEdits) -> Self {
+    pub(crate) fn unsaved_edits(self, unsaved_edits: UnsavedEdits) -> Self {
         Self { unsaved_edits, ..self }
     }
 
@@ -234,7 +234,7 @@ mod tests {
         ];
         let folder = Path::new(folder);
         let edits = files.map(|(name, text)| (folder.join(name), Arc::from(text.as_bytes())));
-        Loader::new().strict(true).drafts(edits.into()).load([folder.join("scene.json")]).unwrap()
+        Loader::new().strict(true).unsaved_edits(edits.into()).load([folder.join("scene.json")]).unwrap()
     }
 
     #[test]

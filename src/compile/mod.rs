@@ -15,7 +15,7 @@ use self::load::cache::FileCache;
 pub use self::load::imported::Imported;
 use self::load::inputs::Input;
 #[cfg(feature = "preview")]
-pub use self::load::inputs::Role;
+pub use self::load::inputs::InputKind;
 use self::load::overrides::Overrides;
 pub use self::loader::Loader;
 #[cfg(any(feature = "preview", test))]

@@ -53,6 +53,6 @@ impl<'a> ObjectTable<'a> {
 
     /// The ids do not borrow the table, so a pass can change objects as it goes.
     pub fn ids(&self) -> impl Iterator<Item = ObjectId> + Clone + use<> {
-        (0..self.objects.len()).map(ObjectId::from)
+        self.objects.keys()
     }
 }

@@ -117,7 +117,7 @@ mod tests {
 
     /// Whether the two scenes share the actor's body, its clip, and the prop's body.
     fn shared(a: &Scene, b: &Scene) -> [bool; 3] {
-        let [actor, prop] = [0, 1].map(ObjectId::from);
+        let [actor, prop] = [0, 1].map(ObjectId);
         let clip = |scene: &Scene| scene.objects[actor].performance.clip.clone().unwrap();
         let shares_body = |object: ObjectId| Arc::ptr_eq(&a.objects[object].body, &b.objects[object].body);
         [shares_body(actor), Arc::ptr_eq(&clip(a), &clip(b)), shares_body(prop)]
@@ -145,7 +145,7 @@ mod tests {
     #[test]
     fn what_a_scene_no_longer_uses_is_dropped_but_not_for_a_broken_edit() {
         let mut project = Project::new();
-        let body = Arc::downgrade(&project.reload().objects[ObjectId::from(0)].body);
+        let body = Arc::downgrade(&project.reload().objects[ObjectId(0)].body);
         let path = project.path("scene.json");
         for (text, is_kept) in [("{\"actors\": [", true), ("{\"actors\": []}", false)] {
             project.write("scene.json", text);

@@ -75,7 +75,7 @@ fn only_a_layer_ends(cue: &mut Cue, reader: &mut Reader, members: &Members) {
             Code::UnknownField,
             "is ignored: only a layer ends, and this has no `mask` or `add`",
         );
-        reader.report.add_about(finding.help("start another clip at that time"), &until);
+        reader.report.add_for_field(finding.help("start another clip at that time"), &until);
         cue.span.until = f64::INFINITY;
     }
 }

@@ -79,7 +79,7 @@ fn check_direction(key: &mut CameraKey, reader: &mut Reader, members: &Members) 
     {
         let finding =
             Finding::warning(Code::NoDirection, "looks at its own position, so it faces -Z instead");
-        reader.report.add_about(finding.help("move `pos` away from `look`"), &members.owner);
+        reader.report.add_for_field(finding.help("move `pos` away from `look`"), &members.owner);
     }
 }
 
@@ -125,7 +125,7 @@ impl Value for Size {
         let message = format!(
             "is {width} by {height}, but each side must be a whole number from 1 to the limit of {limit}"
         );
-        reader.report.add_about(Finding::error(code, message), &json);
+        reader.report.add_for_field(Finding::error(code, message), &json);
         None
     }
 

@@ -94,7 +94,7 @@ impl Value for Lights {
         let lights = reader.items::<Light>(json);
         if lights.len() > limits::LIGHTS {
             let message = format!("has {} lights, over the limit of {}", lights.len(), limits::LIGHTS);
-            reader.report.add_about(Finding::error(Code::Limit, message), &json);
+            reader.report.add_for_field(Finding::error(Code::Limit, message), &json);
         }
         Some(lights)
     }

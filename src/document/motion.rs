@@ -10,7 +10,7 @@ use super::scene::FormatVersion;
 use crate::anim::Ease;
 use crate::base::diagnostic::{Code, Finding, listed, nearest, quoted};
 use crate::base::math::mirrored;
-use crate::json::{Json, Located, Type, is_free, writer};
+use crate::json::{Json, Located, Type, is_user_field, writer};
 
 const IN_MOTION: &str = "an actor's `animation`";
 
@@ -141,7 +141,7 @@ impl Value for Tracks {
 
     fn read(reader: &mut Reader, json: Json) -> Option<Vec<Track>> {
         let mut entries = reader.table(json, r#"{"bone": [keys]}"#);
-        entries.retain(|(bone, keys)| !is_free(&bone.text()) || keys.kind() == Type::Array);
+        entries.retain(|(bone, keys)| !is_user_field(&bone.text()) || keys.kind() == Type::Array);
         entries.sort_by_cached_key(|&(_, value)| is_mirror(value));
         Some(entries.into_iter().filter_map(|(bone, value)| read_track(reader, bone, value)).collect())
     }
@@ -182,11 +182,11 @@ fn fill_mirrored_tracks(motion: &mut Motion, reader: &mut Reader, _: &Members) {
         let Some(MirroredTrack { original, .. }) = &copy.mirror else { continue };
         if motion.space == Space::Local {
             let message = "needs keys along the model's axes, not `\"space\": \"local\"`";
-            reader.report.add_about(Finding::error(Code::BadValue, message), &original.place);
+            reader.report.add_for_field(Finding::error(Code::BadValue, message), &original.place);
         } else if let Some(curves) = originals.get(original.value.as_str()) {
             filled.push(Track { curves: curves.mirrored(), ..copy });
         } else {
-            reader.report.add_about(unknown_track(&original.value, &motion.tracks), &original.place);
+            reader.report.add_for_field(unknown_track(&original.value, &motion.tracks), &original.place);
         }
     }
     motion.tracks.extend(filled);
@@ -255,7 +255,7 @@ impl Value for Curves {
         });
         if !curves.rot.is_empty() && !curves.quat.is_empty() {
             let finding = Finding::error(Code::BadValue, "has keys with `rot` and keys with `quat`");
-            reader.report.add_about(finding.help("use one of the two all through a track"), &json);
+            reader.report.add_for_field(finding.help("use one of the two all through a track"), &json);
         }
         Some(curves)
     }

@@ -13,8 +13,8 @@ use crate::anim::Rest;
 use crate::base::diagnostic::{Code, Finding};
 use crate::base::limits;
 use crate::base::math::{Transform, mirrored};
+use crate::base::sides::other_side;
 use crate::json::{Json, Located, Type, writer};
-use crate::rigging::other_side;
 
 const IN_SKELETON: &str = "an actor's `skeleton`";
 
@@ -106,7 +106,7 @@ impl Value for Bones {
         let count = bones.len().max(written);
         if count > limits::BONES {
             let message = format!("has {count} bones, over the limit of {} for one actor", limits::BONES);
-            reader.report.add_about(Finding::error(Code::Limit, message), &json);
+            reader.report.add_for_field(Finding::error(Code::Limit, message), &json);
             return None;
         }
         Some(bones)
@@ -123,7 +123,7 @@ fn add_bone(reader: &mut Reader, json: Json, bones: &mut Vec<Bone>) {
     let has_rest = members.has("rest");
     if has_rest && let Some(head) = members.remove("head") {
         let finding = Finding::error(Code::BadValue, "cannot go with `rest`, which places the bone too");
-        reader.report.add_about(finding.help("keep one of the two"), &head);
+        reader.report.add_for_field(finding.help("keep one of the two"), &head);
     }
     let Some(fields) = reader.record::<BoneFields>(&members) else { return };
     let rest = if has_rest {
@@ -139,7 +139,7 @@ fn add_bone(reader: &mut Reader, json: Json, bones: &mut Vec<Bone>) {
         bones.extend([bone, twin]);
     } else {
         let finding = Finding::error(Code::BadValue, "needs a bone with a `head`, and a side in its name");
-        reader.report.add_about(finding.help("name it like `arm_l`, `arm.L` or `LeftArm`"), &asked_at);
+        reader.report.add_for_field(finding.help("name it like `arm_l`, `arm.L` or `LeftArm`"), &asked_at);
         bones.push(bone);
     }
 }

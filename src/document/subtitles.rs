@@ -2,7 +2,7 @@
 
 use super::acting::checked_until;
 use super::field::*;
-use crate::draw::Row;
+use crate::draw::CaptionRow;
 use crate::json::{Json, Located, Type};
 
 record! {
@@ -18,7 +18,7 @@ record! {
         /// The colour of the text. The default is `white`.
         "color" => colour: Option<Colour>,
         /// How high in the picture the subtitle is.
-        "place" => row: Row = Row::Bottom,
+        "place" => row: CaptionRow = CaptionRow::Bottom,
     }
     check check_until;
 }
@@ -27,12 +27,12 @@ fn check_until(subtitle: &mut Subtitle, reader: &mut Reader, members: &Members) 
     subtitle.until = subtitle.until.and_then(|until| checked_until(subtitle.t, until, reader, members));
 }
 
-words!(Row => Row: [
-    ("bottom", Row::Bottom),
-    ("top", Row::Top),
-    ("middle", Row::Middle),
-    ("center", Row::Middle),
-    ("centre", Row::Middle),
+words!(CaptionRow => CaptionRow: [
+    ("bottom", CaptionRow::Bottom),
+    ("top", CaptionRow::Top),
+    ("middle", CaptionRow::Middle),
+    ("center", CaptionRow::Middle),
+    ("centre", CaptionRow::Middle),
 ]);
 
 #[derive(Default)]

@@ -62,7 +62,7 @@ impl Value for Ambient {
         let ambient = written.clamp(0.0, 1.0);
         if ambient != written {
             let message = format!("runs from 0 to 1, so {written} is read as {ambient}");
-            reader.report.add_about(Finding::warning(Code::ColourRange, message), &json);
+            reader.report.add_for_field(Finding::warning(Code::ColourRange, message), &json);
         }
         Some(ambient)
     }
@@ -122,7 +122,7 @@ impl Value for Fog {
             let message = format!("ends at {}, which is nearer than its start at {}", fog.end, fog.start);
             reader
                 .report
-                .add_about(Finding::error(Code::BadValue, message).help("swap the two numbers"), &json);
+                .add_for_field(Finding::error(Code::BadValue, message).help("swap the two numbers"), &json);
             return None;
         }
         Some(fog)

@@ -34,11 +34,11 @@ pub struct Lamp {
     /// The axis of the cone, as a unit vector.
     pub direction: Vec3,
     /// The cosine of the angle between the cone's axis and its edge. Under -1 for a point light.
-    pub edge: f32,
+    pub cone_cosine: f32,
     /// The colour times the intensity, so a channel may be over 1.
     pub colour: Vec3,
-    /// How fast the light rises, from 0 to 1, as the cosine of the angle to the axis rises above `edge`.
-    pub sharpness: f32,
+    /// How fast the light rises, from 0 to 1, as the cosine of the angle to the axis rises above `cone_cosine`.
+    pub cone_sharpness: f32,
 }
 
 /// A soft, dark disc on whatever lies under a point.

@@ -5,13 +5,14 @@ use std::ops::Range;
 use glam::{Affine3, Vec2};
 
 use super::{Lamp, Lighting, Material, Mesh, PostEffects, Shadow, Texture};
+use crate::base::ids::{MeshId, ObjectId, TextureId, TiVec};
 use crate::base::picture::{Filter, Size};
 
-/// What stays the same for a whole film. A [`Draw`] names these by index.
+/// What stays the same for a whole film. A [`Draw`] names these by id.
 #[derive(Default)]
 pub struct Assets {
-    pub meshes: Vec<Mesh>,
-    pub textures: Vec<Texture>,
+    pub meshes: TiVec<MeshId, Mesh>,
+    pub textures: TiVec<TextureId, Texture>,
 }
 
 /// One frame. Everything is in camera space: X right, Y up, looking along -Z.
@@ -24,10 +25,10 @@ pub struct DrawList {
     /// The skinning matrices of all the draws, from model space at rest to camera space.
     pub matrices: Vec<Affine3>,
     /// The positions, in model space, of all the meshes that change shape before skinning. See [`Mesh::morph`].
-    pub morphed: Vec<f32>,
+    pub morphed_positions: Vec<f32>,
     pub lamps: Vec<Lamp>,
     pub shadows: Vec<Shadow>,
-    pub grade: PostEffects,
+    pub post: PostEffects,
 }
 
 impl DrawList {
@@ -38,17 +39,17 @@ impl DrawList {
             lighting,
             draws: Vec::new(),
             matrices: Vec::new(),
-            morphed: Vec::new(),
+            morphed_positions: Vec::new(),
             lamps: Vec::new(),
             shadows: Vec::new(),
-            grade: PostEffects::default(),
+            post: PostEffects::default(),
         }
     }
 
     /// The pixel where nothing is drawn. Its alpha is zero if [`PostEffects::reads_alpha`].
     pub fn background(&self) -> [u8; 4] {
         let [r, g, b] = self.lighting.background;
-        [r, g, b, if self.grade.reads_alpha() { 0 } else { 255 }]
+        [r, g, b, if self.post.reads_alpha() { 0 } else { 255 }]
     }
 }
 
@@ -56,16 +57,14 @@ impl DrawList {
 #[derive(Clone, Debug, Default)]
 pub struct Draw {
     /// The actor or prop that the mesh belongs to. `None` for the sky.
-    pub object: Option<usize>,
-    pub look: Material,
-    /// An index into [`Assets::meshes`].
-    pub mesh: usize,
-    /// An index into [`Assets::textures`].
-    pub texture: Option<usize>,
+    pub object: Option<ObjectId>,
+    pub material: Material,
+    pub mesh: MeshId,
+    pub texture: Option<TextureId>,
     /// A range of [`DrawList::matrices`]: one for each bone, or one in all for a rigid mesh.
     pub matrices: Range<usize>,
-    /// Where the draw's positions start in [`DrawList::morphed`]. `None` if the mesh has its rest shape.
-    pub morphed: Option<usize>,
+    /// Where the draw's positions start in [`DrawList::morphed_positions`]. `None` if the mesh has its rest shape.
+    pub morphed_start: Option<usize>,
     /// Whether the matrices reflect the mesh, so that its front faces run clockwise.
     pub mirrored: bool,
 }

@@ -12,7 +12,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
 use super::Wrap;
-use crate::anim::Influences;
+use crate::anim::{Influences, MAX_INFLUENCES};
 use crate::base::math::Bounds;
 
 /// Per-vertex arrays have this many spare entries, so that the widest SIMD load at the last vertex is in range.
@@ -32,7 +32,7 @@ pub struct Surface {
 
 /// What a [`Mesh`] is built from, with the vertices in their source's order.
 #[derive(Default)]
-pub struct MeshParts {
+pub struct MeshSource {
     /// Each vertex's position in model space at rest, and the bones that move it.
     pub vertices: Vec<(Vec3, Influences)>,
     /// Indices into `vertices`, counter-clockwise from the front.
@@ -76,7 +76,7 @@ pub struct BoneBounds {
 }
 
 /// A vertex, with one of the pairs of UV and colour that its triangles give it.
-pub struct SplitCorner {
+pub struct SplitVertex {
     pub vertex: usize,
     pub uv: Vec2,
     pub colour: Vec3,
@@ -99,7 +99,7 @@ pub struct Mesh {
     /// As [`Positions`].
     positions: [Vec<f32>; 3],
     /// Each vertex's weight for the first bone of its group, for the second, and so on. Padded by [`MAX_LANES`].
-    pub weights: [Vec<f32>; Influences::MOST],
+    pub weights: [Vec<f32>; MAX_INFLUENCES],
     /// In the order of their vertices, with no gaps.
     pub groups: Vec<SkinGroup>,
     /// Counter-clockwise from the front.
@@ -118,13 +118,13 @@ pub struct Mesh {
     pub double_sided: bool,
     /// For U and for V.
     pub wrap: [Wrap; 2],
-    /// The sorted index of each of [`MeshParts::vertices`].
-    pub slots: Vec<u32>,
+    /// The sorted index of each of [`MeshSource::vertices`].
+    pub sorted_indices: Vec<u32>,
 }
 
 impl Mesh {
-    pub fn new(source: MeshParts) -> Self {
-        let MeshParts {
+    pub fn new(source: MeshSource) -> Self {
+        let MeshSource {
             vertices,
             mut triangles,
             surfaces,
@@ -134,22 +134,25 @@ impl Mesh {
             double_sided,
             wrap,
         } = source;
-        let SortedVertices { positions, weights, groups, bone_bounds, slots } =
+        let SortedVertices { positions, weights, groups, bone_bounds, sorted_indices } =
             SortedVertices::new(&vertices);
 
         for vertex in triangles.as_flattened_mut() {
-            *vertex = slots[*vertex as usize];
+            *vertex = sorted_indices[*vertex as usize];
         }
         for (vertex, _) in morphs.iter_mut().flat_map(|morph| &mut morph.offsets) {
-            *vertex = slots[*vertex as usize];
+            *vertex = sorted_indices[*vertex as usize];
         }
         let mut sorted_colours = colours.clone();
-        for (colour, &slot) in colours.into_iter().zip(&slots) {
-            sorted_colours[slot as usize] = colour;
+        for (colour, &sorted_index) in colours.into_iter().zip(&sorted_indices) {
+            sorted_colours[sorted_index as usize] = colour;
         }
         let at_rest = Positions(positions.each_ref().map(Vec::as_slice));
-        let normals =
-            if needs_normals { vertex_normals(at_rest, slots.len(), &triangles) } else { Vec::new() };
+        let normals = if needs_normals {
+            vertex_normals(at_rest, sorted_indices.len(), &triangles)
+        } else {
+            Vec::new()
+        };
         Self {
             corner_lanes: triangles.chunks(MAX_LANES).map(corner_lanes).collect(),
             positions,
@@ -163,15 +166,15 @@ impl Mesh {
             morphs,
             double_sided,
             wrap,
-            slots,
+            sorted_indices,
         }
     }
 
     pub fn vertex_count(&self) -> usize {
-        self.slots.len()
+        self.sorted_indices.len()
     }
 
-    pub fn unmorphed(&self) -> Positions<'_> {
+    pub fn rest_positions(&self) -> Positions<'_> {
         Positions(self.positions.each_ref().map(Vec::as_slice))
     }
 
@@ -201,14 +204,14 @@ impl Mesh {
         Some(start)
     }
 
-    /// As [`Self::morph`], but with a new position for each of [`MeshParts::vertices`], in their order.
+    /// As [`Self::morph`], but with a new position for each of [`MeshSource::vertices`], in their order.
     pub fn reshape(&self, points: impl Iterator<Item = Vec3>, out: &mut Vec<f32>) -> usize {
         let start = out.len();
         let length = self.axis_length();
         out.resize(start + 3 * length, 0.0);
-        for (point, &slot) in points.zip(&self.slots) {
+        for (point, &sorted_index) in points.zip(&self.sorted_indices) {
             for axis in 0..3 {
-                out[start + axis * length + slot as usize] = point[axis];
+                out[start + axis * length + sorted_index as usize] = point[axis];
             }
         }
         start
@@ -216,15 +219,15 @@ impl Mesh {
 
     /// The positions that [`Self::morph`] put at `start` in `morphed`, or the rest shape if it gave `None`.
     pub fn positions_in<'a>(&'a self, morphed: &'a [f32], start: Option<usize>) -> Positions<'a> {
-        let Some(start) = start else { return self.unmorphed() };
+        let Some(start) = start else { return self.rest_positions() };
         let length = self.axis_length();
         Positions([0, 1, 2].map(|axis| &morphed[start + axis * length..][..length]))
     }
 
     /// For a GPU or a glTF file, where a vertex has one UV and one colour: each vertex once for every pair that its
     /// triangles give it, and three indices into those for each triangle.
-    pub fn split_corners(&self) -> (Vec<SplitCorner>, Vec<u32>) {
-        let mut corners = Vec::new();
+    pub fn split_vertices(&self) -> (Vec<SplitVertex>, Vec<u32>) {
+        let mut copies = Vec::new();
         let mut indices = Vec::new();
         let mut index_of = HashMap::new();
         for (triangle, surface) in self.triangles.iter().zip(&self.surfaces) {
@@ -232,12 +235,12 @@ impl Mesh {
                 let colour = surface.colour * self.colours.get(vertex as usize).unwrap_or(&Vec3::ONE);
                 let key = (vertex, uv.to_array().map(f32::to_bits), colour.to_array().map(f32::to_bits));
                 indices.push(*index_of.entry(key).or_insert_with(|| {
-                    corners.push(SplitCorner { vertex: vertex as usize, uv, colour });
-                    corners.len() as u32 - 1
+                    copies.push(SplitVertex { vertex: vertex as usize, uv, colour });
+                    copies.len() as u32 - 1
                 }));
             }
         }
-        (corners, indices)
+        (copies, indices)
     }
 
     /// Every vertex's position, in the sorted order, with its bones and their weights.
@@ -257,10 +260,10 @@ impl Mesh {
 /// A mesh's vertices, sorted into skin groups. The fields are those of [`Mesh`].
 struct SortedVertices {
     positions: [Vec<f32>; 3],
-    weights: [Vec<f32>; Influences::MOST],
+    weights: [Vec<f32>; MAX_INFLUENCES],
     groups: Vec<SkinGroup>,
     bone_bounds: Vec<BoneBounds>,
-    slots: Vec<u32>,
+    sorted_indices: Vec<u32>,
 }
 
 impl SortedVertices {
@@ -272,20 +275,20 @@ impl SortedVertices {
 
         let padded = |_| vec![0.0; vertices.len() + MAX_LANES];
         let mut positions: [_; 3] = array::from_fn(padded);
-        let mut weights: [_; Influences::MOST] = array::from_fn(padded);
-        let mut slots = vec![0; vertices.len()];
+        let mut weights: [_; MAX_INFLUENCES] = array::from_fn(padded);
+        let mut sorted_indices = vec![0; vertices.len()];
         let mut groups: Vec<SkinGroup> = Vec::new();
         let mut bounds_of_bone: BTreeMap<u16, Bounds> = BTreeMap::new();
         for (bones, members) in by_bones {
             let start = groups.last().map_or(0, |group| group.vertices.end);
-            for (slot, &index) in (start..).zip(&members) {
+            for (sorted_index, &index) in (start..).zip(&members) {
                 let (position, influences) = vertices[index];
-                slots[index] = slot as u32;
+                sorted_indices[index] = sorted_index as u32;
                 for (axis, value) in positions.iter_mut().zip(position.to_array()) {
-                    axis[slot] = value;
+                    axis[sorted_index] = value;
                 }
                 for (weights, weight) in weights.iter_mut().zip(influences.weights()) {
-                    weights[slot] = weight;
+                    weights[sorted_index] = weight;
                 }
             }
             if let Some(group_bounds) =
@@ -304,7 +307,7 @@ impl SortedVertices {
             .into_iter()
             .map(|(bone, bounds)| BoneBounds { bone: bone.into(), bounds })
             .collect();
-        Self { positions, weights, groups, bone_bounds, slots }
+        Self { positions, weights, groups, bone_bounds, sorted_indices }
     }
 }
 

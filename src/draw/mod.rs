@@ -10,6 +10,6 @@ mod texture;
 pub use light::{Fog, Lamp, Lighting, Shadow};
 pub use list::{Assets, Draw, DrawList, View};
 pub use material::Material;
-pub use mesh::{MAX_LANES, Mesh, MeshParts, Morph, Positions, Surface};
-pub use post::{Caption, Colours, PostEffects, Row};
+pub use mesh::{MAX_LANES, Mesh, MeshSource, Morph, Positions, Surface};
+pub use post::{Caption, CaptionRow, ColourLimit, PostEffects};
 pub use texture::{Texture, UV_NUDGE, Wrap};

@@ -11,18 +11,19 @@ pub struct PostEffects {
     /// How far the picture has faded to black, in 0..=1.
     pub fade: f32,
     /// `None` keeps eight bits in each channel.
-    pub colours: Option<Colours>,
-    /// Whether the reduction to `colours` is dithered.
+    pub colour_limit: Option<ColourLimit>,
+    /// Whether the reduction to `colour_limit` is dithered.
     pub dither: bool,
     pub captions: Vec<Arc<Caption>>,
 }
 
 impl PostEffects {
     /// The least alpha code of a draw that is not blended.
-    pub const SOLID: u8 = 128;
+    pub const MIN_SOLID_ALPHA: u8 = 128;
 
-    /// Whether the effects need alpha to be drawn as a code. A code under [`Self::SOLID`] is half of a blended pixel's
-    /// coverage. Any other is the rank of a solid object: where two meet, the one of higher rank is outlined.
+    /// Whether the effects need alpha to be drawn as a code. A code under [`Self::MIN_SOLID_ALPHA`] is half of a
+    /// blended pixel's coverage. Any other is the rank of a solid object: where two meet, the one of higher rank is
+    /// outlined.
     pub fn reads_alpha(&self) -> bool {
         self.is_transparent || self.outline.is_some()
     }
@@ -30,7 +31,7 @@ impl PostEffects {
 
 /// The colours that a picture may have.
 #[derive(Clone)]
-pub enum Colours {
+pub enum ColourLimit {
     /// The bits of red, of green and of blue, each from 1 to 8.
     Bits([u32; 3]),
     /// At least one colour.
@@ -39,7 +40,7 @@ pub enum Colours {
 
 /// How high in the picture a caption is.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Row {
+pub enum CaptionRow {
     Top,
     Middle,
     #[default]
@@ -48,7 +49,7 @@ pub enum Row {
 
 /// A subtitle as pixels.
 pub struct Caption {
-    pub row: Row,
+    pub row: CaptionRow,
     /// In pixels, and above zero.
     pub width: usize,
     /// Row by row from the top, with straight alpha.

@@ -41,7 +41,7 @@ impl Texture {
     }
 
     /// A copy that has holes where alpha is under `cutoff`, which is in 0..=1, and is opaque elsewhere.
-    pub fn cut_at(&self, cutoff: f32) -> Self {
+    pub fn with_alpha_cutoff(&self, cutoff: f32) -> Self {
         let is_hole = |texel: u32| ((texel >> 24) as f32) < cutoff * 255.0;
         let cut = |&texel: &u32| if is_hole(texel) { texel & 0x00ff_ffff } else { texel | 0xff00_0000 };
         let has_holes = self.texels.iter().copied().any(is_hole);

@@ -5,7 +5,8 @@ use glam::{DQuat, DVec3};
 
 use crate::base::error::{Error, Result};
 use crate::document::PointOrMarker;
-use crate::json::patch::{Node, Patch, spelled_text, spelled_vector};
+use crate::json::patch::{Node, Patch, vector_source};
+use crate::json::writer;
 
 /// Offsets from a marker that are this many metres apart are the same.
 const SAME_OFFSET: f64 = 1e-6;
@@ -65,9 +66,9 @@ fn move_marker_offset(patch: &mut Patch, position: Node, by: DVec3) {
     } else if offset.abs_diff_eq(DVec3::ZERO, SAME_OFFSET) {
         format!("@{marker}")
     } else {
-        format!("@{marker} + {}", spelled_vector(offset))
+        format!("@{marker} + {}", vector_source(offset))
     };
-    patch.replace(position, spelled_text(&text));
+    patch.replace(position, writer::text(&text));
 }
 
 /// Turns the point or direction in a spot light's field `name` about the vertical through `pivot`.

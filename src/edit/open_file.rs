@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
-use crate::json::encoding::Coding;
+use crate::json::encoding::TextEncoding;
 use crate::json::patch::{self, Node, Patch};
 use crate::{files, output};
 
@@ -14,15 +14,15 @@ pub struct OpenFile {
     pub text: String,
     /// The text as it was last read or written.
     saved_text: String,
-    coding: Coding,
+    encoding: TextEncoding,
 }
 
 impl OpenFile {
     /// Refuses a file that would not be saved as the same bytes.
     pub fn read_from(path: &Path) -> Result<Self> {
         let bytes = files::read(path).map_err(|finding| Error::failed(finding.message()))?;
-        let (text, coding) = Coding::decode(bytes.clone());
-        let file = Self { path: path.to_owned(), saved_text: text.clone(), text, coding };
+        let (text, encoding) = TextEncoding::decode(bytes.clone());
+        let file = Self { path: path.to_owned(), saved_text: text.clone(), text, encoding };
         if file.bytes() != bytes {
             return Err(Error::failed(format!(
                 "{} has bytes that are not text, which a save would lose; save it as UTF-8 first",
@@ -38,7 +38,7 @@ impl OpenFile {
 
     /// What a save would write.
     pub fn bytes(&self) -> Vec<u8> {
-        self.coding.encode(&self.text)
+        self.encoding.encode(&self.text)
     }
 
     pub fn is_dirty(&self) -> bool {
@@ -47,7 +47,7 @@ impl OpenFile {
 
     /// Whether another program has changed or removed the file.
     pub fn has_changed_on_disk(&self) -> bool {
-        files::read(&self.path).ok() != Some(self.coding.encode(&self.saved_text))
+        files::read(&self.path).ok() != Some(self.encoding.encode(&self.saved_text))
     }
 
     /// Parses the text, and asks `question` of its root.

@@ -12,7 +12,8 @@ use super::open_file::OpenFile;
 use crate::base::diagnostic::quoted;
 use crate::base::error::{Error, Result};
 use crate::import::UniqueNames;
-use crate::json::patch::{Node, Patch, spelled_text, spelled_vector};
+use crate::json::patch::{Node, Patch, vector_source};
+use crate::json::writer;
 
 pub struct SceneFile;
 
@@ -69,7 +70,7 @@ impl Format for SceneFile {
             let lamps = entry.patch.root.list(List::Lights.field()).into_iter().skip(first_copied_lamp);
             for holder in lamps.filter_map(|lamp| lamp.field("attach")) {
                 let renamed = holder.json.text().replacen(&object.name, &copy.name, 1);
-                entry.patch.replace(holder, spelled_text(&renamed));
+                entry.patch.replace(holder, writer::text(&renamed));
             }
             Ok(())
         })?;
@@ -86,7 +87,7 @@ impl Format for SceneFile {
         write_name(file, object)?;
         patch_entry(file, object, |entry| {
             let other_fields = light_fields(entry.upward_offset(NEW_LIGHT_HEIGHT));
-            let source = format!(r#"{{"attach": {}, {other_fields}}}"#, spelled_text(&object.name));
+            let source = format!(r#"{{"attach": {}, {other_fields}}}"#, writer::text(&object.name));
             entry.patch.add_items(entry.patch.root, List::Lights.field(), &[source]);
             Ok(())
         })
@@ -117,14 +118,14 @@ pub fn new_figure(root: Node, position: DVec3) -> NewEntry {
 /// `other_fields` is JSON without its braces.
 fn new_object(root: Node, wanted_name: &str, position: DVec3, other_fields: &str) -> NewEntry {
     let name = unused_name(root, wanted_name);
-    let position = spelled_vector(position);
-    let source = format!(r#"{{"name": {}, "position": {position}, {other_fields}}}"#, spelled_text(&name));
+    let position = vector_source(position);
+    let source = format!(r#"{{"name": {}, "position": {position}, {other_fields}}}"#, writer::text(&name));
     NewEntry { name, source, offset: DVec3::ZERO }
 }
 
 /// A new light's JSON, without its braces.
 fn light_fields(position: DVec3) -> String {
-    format!(r##""pos": {}, "color": "#ffd9a8", "intensity": 1, "range": 8"##, spelled_vector(position))
+    format!(r##""pos": {}, "color": "#ffd9a8", "intensity": 1, "range": 8"##, vector_source(position))
 }
 
 /// Whether the light hangs from the object of this name, or from one of its bones.

@@ -78,7 +78,7 @@ impl Fixture {
     }
 
     fn scene(&self) -> Scene {
-        let loader = Loader::new().drafts(self.editor.unsaved_edits());
+        let loader = Loader::new().unsaved_edits(self.editor.unsaved_edits());
         loader.load([&self.path]).unwrap_or_else(|error| panic!("{error}\n{}", self.text()))
     }
 

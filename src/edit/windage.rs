@@ -13,7 +13,8 @@ use super::format::Format;
 use super::item::{Item, List};
 use super::open_file::OpenFile;
 use crate::base::error::Result;
-use crate::json::patch::{Node, Patch, spelled_text, spelled_vector};
+use crate::json::patch::{Node, Patch, vector_source};
+use crate::json::writer;
 
 /// A yaw within this many radians of a whole turn is zero, since rounding leaves a trace of each turn.
 const YAW_TOLERANCE: f64 = 1e-5;
@@ -30,7 +31,7 @@ impl Format for WindageLevel {
     }
 
     fn light_source(&self, position: DVec3) -> String {
-        let position = spelled_vector(position);
+        let position = vector_source(position);
         format!(r#"{{"color": [1, 0.7, 0.4], "intensity": 30, "position": {position}, "range": 8}}"#)
     }
 
@@ -85,8 +86,8 @@ pub fn new_placement(patch: &Patch, mesh: &str, at: DVec3) -> NewEntry {
     let name = mesh.to_owned();
     let mut placements = patch.root.list(List::Placements.field()).into_iter();
     let Some(first) = placements.find(|&placement| mesh_of(placement).as_deref() == Some(mesh)) else {
-        let position = spelled_vector(at.with_y(0.0));
-        let source = format!(r#"{{"mesh": {}, "position": {position}}}"#, spelled_text(mesh));
+        let position = vector_source(at.with_y(0.0));
+        let source = format!(r#"{{"mesh": {}, "position": {position}}}"#, writer::text(mesh));
         return NewEntry { name, source, offset: DVec3::ZERO };
     };
     let position = first.field("position").and_then(Node::vector);

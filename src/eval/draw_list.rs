@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec2, Vec3};
 
 use super::{CameraState, Frame, lights, lines};
-use crate::base::ids::ObjectId;
+use crate::base::ids::{MeshId, ObjectId};
 use crate::base::math::Transform;
 use crate::draw::{Draw, DrawList, Lighting, Material, PostEffects, View};
 use crate::scene::{Billboard, ModelPose, Object, Scene, Submesh};
@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
             up: Vec3::Y,
             fog: world.fog,
         };
-        let list = DrawList { grade: world.post.clone(), ..DrawList::new(view, lighting) };
+        let list = DrawList { post: world.post.clone(), ..DrawList::new(view, lighting) };
         Self { scene, frame: scene.frame(0.0), list, blended: Vec::new() }
     }
 
@@ -65,10 +65,10 @@ impl<'a> Evaluator<'a> {
         list.lighting.sun = world_to_camera.transform_vector3(scene.world.sun).as_vec3();
         list.lighting.up = world_to_camera.matrix3.y_axis.as_vec3();
 
-        list.grade.fade = camera.fade as f32;
+        list.post.fade = camera.fade as f32;
         let captions = scene.captions.iter().filter(|(span, _)| span.contains(&t));
-        list.grade.captions.clear();
-        list.grade.captions.extend(captions.map(|(_, caption)| caption.clone()));
+        list.post.captions.clear();
+        list.post.captions.extend(captions.map(|(_, caption)| caption.clone()));
 
         let lights = scene.lights.iter().zip(0..);
         list.lamps.clear();
@@ -88,7 +88,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn set_objects(&mut self, objects: impl Iterator<Item = ObjectId>, world_to_camera: DAffine3) {
         self.list.draws.clear();
         self.list.matrices.clear();
-        self.list.morphed.clear();
+        self.list.morphed_positions.clear();
         self.list.shadows.clear();
         for object in objects {
             if self.frame.is_visible(object) {
@@ -108,7 +108,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn ignore_shadows(&mut self) {
         for draw in &mut self.list.draws {
-            draw.look.shadowed = false;
+            draw.material.shadowed = false;
         }
     }
 
@@ -180,20 +180,20 @@ impl<'a> Evaluator<'a> {
             Some(joint) => list.matrices[matrices.start + joint].matrix3.as_dmat3(),
             None => model_to_camera.matrix3,
         };
-        let morphed = match &object.body.lines {
-            Some(lines) => {
-                Some(mesh.reshape(lines::corners(lines, model_to_camera, list.view), &mut list.morphed))
-            }
-            None => mesh.morph(&pose.local.morphs, &mut list.morphed),
+        let morphed_start = match &object.body.lines {
+            Some(lines) => Some(
+                mesh.reshape(lines::corners(lines, model_to_camera, list.view), &mut list.morphed_positions),
+            ),
+            None => mesh.morph(&pose.local.morphs, &mut list.morphed_positions),
         };
-        let material = material(id, object, submesh, &list.grade);
+        let material = material(id, object, submesh, &list.post);
         let draw = Draw {
-            object: Some(id.into()),
-            look: material,
+            object: Some(id),
+            material,
             mesh: submesh.mesh,
             texture: object.texture.or(submesh.texture),
             matrices,
-            morphed,
+            morphed_start,
             mirrored: linear.determinant() < 0.0,
         };
         if material.opacity == 1.0 {
@@ -208,7 +208,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `half_view` is half the view's width and height. Without perspective, the sky lies flat on the far plane.
-    fn add_sky(&mut self, mesh: usize, world_to_camera: DAffine3, half_view: DVec2) {
+    fn add_sky(&mut self, mesh: MeshId, world_to_camera: DAffine3, half_view: DVec2) {
         let list = &mut self.list;
         let placement = match list.view.far.map(f64::from) {
             None => DAffine3::from_scale(DVec3::splat(SKY_RADIUS)),
@@ -221,7 +221,7 @@ impl<'a> Evaluator<'a> {
         let material =
             Material { lit: false, fogged: false, alpha: list.background()[3], ..Material::default() };
         let matrices = list.matrices.len()..list.matrices.len() + 1;
-        list.draws.push(Draw { mesh, look: material, matrices, ..Draw::default() });
+        list.draws.push(Draw { mesh, material, matrices, ..Draw::default() });
         list.matrices.push((placement * DAffine3::from_mat3(world_to_camera.matrix3)).as_affine3());
     }
 }
@@ -236,7 +236,7 @@ fn material(id: ObjectId, object: &Object, submesh: &Submesh, post: &PostEffects
         (opacity * 127.5).round() as u8
     } else {
         // Actors outrank props, so that it is they that are outlined.
-        PostEffects::SOLID + if object.is_actor() { 64 } else { 0 } + (usize::from(id) % 64) as u8
+        PostEffects::MIN_SOLID_ALPHA + if object.is_actor() { 64 } else { 0 } + (usize::from(id) % 64) as u8
     };
     let is_character = object.is_actor() && !object.bones().is_empty();
     Material {

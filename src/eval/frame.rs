@@ -5,12 +5,13 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::iter::successors;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
 use crate::anim::{Blend, Cue, Poser};
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::{Bounds, inverse, rotation_of};
 use crate::draw::Assets;
 use crate::scene::{ConstraintKind, ModelPose, Objects, Target};
@@ -88,7 +89,7 @@ impl<'a> Frame<'a> {
 
     /// The object, its holder, that one's holder, and so on up.
     fn ancestors(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
-        std::iter::successors(Some(object), |&object| {
+        successors(Some(object), |&object| {
             if self.solo_cue(object).is_some() {
                 return None;
             }
@@ -132,7 +133,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The head of each of the object's bones, in world space.
-    pub fn bone_heads(&self, object: ObjectId) -> Vec<DVec3> {
+    pub fn bone_heads(&self, object: ObjectId) -> TiVec<BoneId, DVec3> {
         let model_to_world = self.model_to_world(object);
         self.pose(object).bones.iter().map(|bone| model_to_world.transform_point3(bone.translation)).collect()
     }
@@ -182,7 +183,7 @@ impl<'a> Frame<'a> {
             Target::Object(object) => self.query_object_to_world(object, query),
             Target::Bone { object, bone } => {
                 let posed = self.query_pose(object, query).bones[bone];
-                let inverse_rest = self.objects[object].skeleton.inverse_rest(bone);
+                let inverse_rest = self.objects[object].skeleton.inverse_rest_matrix(bone);
                 // What is held keeps its own size, whatever `height` did to the holder.
                 let inverse_fit = 1.0 / self.objects[object].fit_scale();
                 let matrix3 = posed.matrix3 * inverse_rest.matrix3 * inverse_fit;
@@ -250,7 +251,7 @@ impl<'a> Frame<'a> {
         let object = &self.objects[id];
         object.play_clips(query.t, pose);
         let mut poser =
-            Poser { skeleton: &object.skeleton, locals: &mut pose.local.bones, bones: &mut pose.bones };
+            Poser { skeleton: &object.skeleton, locals: &mut pose.local.bones, pose: &mut pose.bones };
         if let Some(planting) = &object.performance.planting {
             planting.apply(query.t, self.query_model_to_world(id, query), &mut poser);
         }
@@ -280,8 +281,8 @@ fn apply_constraint(kind: &ConstraintKind, target: DVec3, weight: f64, poser: &m
     match kind {
         &ConstraintKind::Aim { bone, axis } => poser.aim(bone, axis, target, weight),
         ConstraintKind::Reach(limb) => {
-            let root = poser.bones[limb.upper].translation;
-            let joint = poser.bones[limb.lower].translation;
+            let root = poser.pose[limb.upper].translation;
+            let joint = poser.pose[limb.lower].translation;
             let tip = poser.tip(limb);
             // A far target would snatch the hand at the start of the fade.
             let within_reach =
@@ -314,7 +315,7 @@ mod tests {
         Loader::new().load_text(&scene.to_string(), "chain.json").unwrap()
     }
 
-    fn bone_heads_of_all(scene: &Scene, frame: &Frame) -> Vec<Vec<DVec3>> {
+    fn bone_heads_of_all(scene: &Scene, frame: &Frame) -> Vec<TiVec<BoneId, DVec3>> {
         scene.actors().map(|actor| frame.bone_heads(actor)).collect()
     }
 

@@ -28,7 +28,7 @@ impl<'a> IsolatedActor<'a> {
     ) -> Self {
         let mut evaluator = Evaluator::new(scene);
         let view = View { resolution: size, vertex_snap: false, affine: false, ..evaluator.list.view };
-        evaluator.list = DrawList { grade: post, ..DrawList::new(view, lighting) };
+        evaluator.list = DrawList { post, ..DrawList::new(view, lighting) };
         evaluator.frame = Frame::with_solo(&scene.objects, 0.0, solo);
         let is_member =
             |&object: &ObjectId| is_or_hangs_from(&scene.objects, object, &|holder| holder == actor);

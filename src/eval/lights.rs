@@ -25,9 +25,9 @@ pub fn lamp(light: &Light, seed: u64, frame: &Frame, world_to_camera: DAffine3) 
         position: world_to_camera.transform_point3(position).as_vec3(),
         inverse_range: (1.0 / light.range.sample(t).max(1e-9)) as f32,
         direction: world_to_camera.transform_vector3(DVec3::Z).as_vec3(),
-        edge: -2.0,
+        cone_cosine: -2.0,
         colour: (light.colour.sample(t) * intensity).as_vec3(),
-        sharpness: 1.0,
+        cone_sharpness: 1.0,
     };
     let Some(cone) = &light.cone else { return Some(point_light) };
 
@@ -41,8 +41,8 @@ pub fn lamp(light: &Light, seed: u64, frame: &Frame, world_to_camera: DAffine3) 
         [1.0, HOT_SPOT].map(|share| libm::cos(share * cone.angle.sample(t).to_radians() / 2.0));
     Some(Lamp {
         direction: world_to_camera.transform_vector3(direction).as_vec3(),
-        edge: edge as f32,
-        sharpness: (1.0 / (hot_spot - edge).max(1e-6)) as f32,
+        cone_cosine: edge as f32,
+        cone_sharpness: (1.0 / (hot_spot - edge).max(1e-6)) as f32,
         ..point_light
     })
 }

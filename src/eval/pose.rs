@@ -141,8 +141,9 @@ impl<'a> PosedObject<'a> {
         for (submesh, skinned) in
             body.submeshes.iter().zip(body.skinned_vertices(assets, &frame.pose(self.id)))
         {
-            let slots = assets.meshes[submesh.mesh].slots.iter();
-            vertices.extend(submesh.model_vertices.iter().zip(slots.map(|&slot| skinned[slot as usize])));
+            let sorted_indices = &assets.meshes[submesh.mesh].sorted_indices;
+            let positions = sorted_indices.iter().map(|&index| skinned[index as usize]);
+            vertices.extend(submesh.model_vertices.iter().zip(positions));
         }
         vertices.sort_by_key(|&(number, _)| number);
         vertices.dedup_by_key(|&mut (number, _)| number);

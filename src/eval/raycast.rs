@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3};
 
 use super::Frame;
 use crate::base::aabb_tree::AabbTree;
-use crate::base::ids::{ObjectId, TiVec};
+use crate::base::ids::{ObjectId, TiVec, ti_vec};
 use crate::base::math::{Bounds, inverse};
 use crate::base::triangle_tree::TriangleTree;
 use crate::draw::Assets;
@@ -29,8 +29,8 @@ struct WorldBounds {
 #[derive(Clone, Copy)]
 pub struct RayHit {
     pub object: ObjectId,
-    /// The share of the segment that comes before the hit.
-    pub along: f64,
+    /// The fraction of the segment that comes before the hit, from 0 to 1.
+    pub fraction: f64,
     pub is_front: bool,
     pub is_double_sided: bool,
 }
@@ -73,7 +73,7 @@ impl<'a> Raycaster<'a> {
             assets,
             filter,
             rigid_colliders,
-            fixed_bounds: vec![None; objects.len()].into(),
+            fixed_bounds: ti_vec![None; objects.len()],
             members,
             fixed_members: AabbTree::new(Vec::new(), |_| []),
             moving_members: Vec::new(),
@@ -120,7 +120,12 @@ impl<'a> Raycaster<'a> {
             let mut hits = Vec::new();
             for (tree, is_double_sided) in collider.iter().zip([false, true]) {
                 for hit in tree.hits(start, offset) {
-                    hits.push(RayHit { object, along: hit.along, is_front: hit.is_front, is_double_sided });
+                    hits.push(RayHit {
+                        object,
+                        fraction: hit.fraction,
+                        is_front: hit.is_front,
+                        is_double_sided,
+                    });
                 }
             }
             hits
@@ -147,7 +152,7 @@ impl<'a> Raycaster<'a> {
                 hits.extend(self.hits_on(object, &[[start, offset]], frame).into_iter().flatten());
             }
         }
-        hits.sort_by(|a, b| a.along.total_cmp(&b.along).then(a.object.cmp(&b.object)));
+        hits.sort_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.object.cmp(&b.object)));
         hits
     }
 
@@ -156,8 +161,8 @@ impl<'a> Raycaster<'a> {
         const REACH: f64 = 1e5;
         let downward = self.hits(at + DVec3::Y * REACH, DVec3::Y * -2.0 * REACH, frame, counts);
         // Rounded, so that a floor at 0 is at 0.
-        let height = |along: f64| ((at.y + REACH * (1.0 - 2.0 * along)) * 1e7).round() / 1e7;
-        downward.into_iter().rev().map(|hit| (height(hit.along), hit)).collect()
+        let height = |fraction: f64| ((at.y + REACH * (1.0 - 2.0 * fraction)) * 1e7).round() / 1e7;
+        downward.into_iter().rev().map(|hit| (height(hit.fraction), hit)).collect()
     }
 
     fn world_bounds(&self, object: ObjectId, frame: &Frame) -> Option<WorldBounds> {

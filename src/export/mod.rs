@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::compile::{Imported, Loader};
 use crate::files::Store;
-use crate::output::{AtomicFile, check_ending, spare_inputs};
+use crate::output::{self, check_extension, refuse_to_overwrite_inputs};
 use crate::scene::Scene;
 
 impl Scene {
@@ -17,16 +17,14 @@ impl Scene {
     ///
     /// Missing folders are made. The file appears only when it is whole; on failure, any old one stays.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<()> {
-        check_ending(path.as_ref(), "glb")?;
+        check_extension(path.as_ref(), "glb")?;
         self.save(path.as_ref(), &gltf::write(self)?)
     }
 
     pub(crate) fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        spare_inputs(self.files(), [path.to_owned()])?;
+        refuse_to_overwrite_inputs(self.files(), [path.to_owned()])?;
         check_size(bytes.len())?;
-        let file = AtomicFile::new(path)?;
-        file.write(0, bytes)?;
-        file.publish().map(drop)
+        output::file::write(path, bytes)
     }
 }
 
@@ -34,7 +32,7 @@ impl Loader {
     /// Converts a glTF, GLB, FBX, OBJ or BVH file, or a level, to one `.json` scene that holds its textures and all its clips, and
     /// returns the file as it was loaded. The scene is written as [`Scene::export`] writes.
     pub fn import(&self, file: impl AsRef<Path>, scene: impl AsRef<Path>) -> Result<Scene> {
-        check_ending(scene.as_ref(), "json")?;
+        check_extension(scene.as_ref(), "json")?;
         let (loaded, imported) = self.load_asset(file.as_ref())?;
         let mut store = Store::within(self.checked_root()?);
         let text = match imported {

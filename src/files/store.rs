@@ -40,12 +40,6 @@ impl Store {
         Self { root, ..Self::default() }
     }
 
-    /// A store with the same root, files in memory and ids, for another load.
-    pub fn fork(&self) -> Self {
-        let Self { root, files, ids, .. } = self;
-        Self { root: root.clone(), files: files.clone(), ids: ids.clone(), load: LoadState::default() }
-    }
-
     /// Makes `bytes` the contents of the file at `path`, which need not be on the disk.
     pub fn insert(&mut self, path: &Path, bytes: Arc<[u8]>) {
         self.files.insert(path, bytes);
@@ -85,7 +79,7 @@ impl Store {
         });
         match &found {
             Ok(path) => self.note_sought(path.clone()),
-            Err(finding) if finding.is_refusal() => {}
+            Err(finding) if finding.is_outside_root() => {}
             Err(_) => self.note_sought(referrer.with_file_name("").join(name.replace('\\', "/"))),
         }
         found
@@ -184,7 +178,7 @@ mod tests {
         fs::write(&path, "after").unwrap();
         assert_eq!(store.hash(&path), Some(crc32fast::hash(b"before")));
 
-        let mut next = store.fork();
+        let mut next = Store { ids: store.ids.clone(), ..Store::default() };
         assert_eq!(next.hash(&path), Some(crc32fast::hash(b"after")));
         assert_eq!(next.id(&path), store.id(&path));
         assert_ne!(next.id(&path), other_id);
@@ -200,6 +194,6 @@ mod tests {
         store.insert(&folder.path().join("b.png"), bytes("outside"));
         let referrer = inside.join("scene.json");
         assert!(store.find("art/a.png", &referrer).is_ok());
-        assert!(store.find("../b.png", &referrer).unwrap_err().is_refusal());
+        assert!(store.find("../b.png", &referrer).unwrap_err().is_outside_root());
     }
 }

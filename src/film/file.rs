@@ -9,7 +9,7 @@ use crate::base::diagnostic::{counted, quoted_path};
 use crate::base::error::{ErrorKind, Result};
 use crate::output::{
     AtomicFile, Codec, ColourHistogram, FfmpegOptions, FfmpegSink, FilmSpec, GifSink, H264Sink, PngSink,
-    ShardLabel, is_written, probe_ffmpeg, spare_inputs,
+    ShardLabel, is_written, probe_ffmpeg, refuse_to_overwrite_inputs,
 };
 use crate::render::PreparedAssets;
 use crate::sound::Pcm;
@@ -30,7 +30,7 @@ impl Film<'_> {
         let Plan { mut spec, times, notes } = self.plan()?;
         let format = FileFormat::of(path, spec.frame_count, self.encoder)?;
         let assets = PreparedAssets::new(self.backend, &self.scene.assets)?;
-        spare_inputs(self.scene.files(), [path.to_owned()])?;
+        refuse_to_overwrite_inputs(self.scene.files(), [path.to_owned()])?;
 
         let size = if format.is_video() { spec.even_size() } else { spec.size };
         let mut summary =

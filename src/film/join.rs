@@ -8,7 +8,7 @@ use crate::base::cancel::Cancel;
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
 use crate::output::{
-    AtomicFile, Shard, ShardLabel, check_ending, concatenate, concatenate_sound, concatenate_with_ffmpeg,
+    AtomicFile, Shard, ShardLabel, check_extension, concatenate, concatenate_sound, concatenate_with_ffmpeg,
     probe_ffmpeg, refuse_to_overwrite,
 };
 use crate::sound::{SAMPLE_BYTES, sample_at};
@@ -50,7 +50,7 @@ impl<'a> Join<'a> {
     /// Missing folders are created. The file appears only when it is complete, so a failure leaves any old one as it was.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Summary> {
         let path = path.as_ref();
-        check_ending(path, "mp4")?;
+        check_extension(path, "mp4")?;
         refuse_to_overwrite(self.shard_paths.iter().map(PathBuf::as_path), "the parts", [path.to_owned()])?;
         let shards = self.open_shards()?;
 

@@ -133,7 +133,7 @@ impl<'a> Film<'a> {
 
     /// Draws every frame from `camera`, if there is one, in place of the scene's.
     #[cfg(feature = "preview")]
-    pub(crate) fn shot(self, camera: Option<CameraState>) -> Self {
+    pub(crate) fn camera(self, camera: Option<CameraState>) -> Self {
         Self { camera, ..self }
     }
 
@@ -198,7 +198,7 @@ impl<'a> Film<'a> {
             return Err(Error::usage(format!("the crf must be from 0 to {MAX_CRF}, not {crf}")));
         }
         let mut notes = Vec::new();
-        let mut times = self.span.moments(self.scene, &mut notes)?;
+        let mut times = self.span.frame_times(self.scene, &mut notes)?;
         if let Some((index, count)) = self.shard {
             times = times.shard(index, count)?;
         }

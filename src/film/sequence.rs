@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::pipeline::RenderJob;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::output::{AtomicFile, FilmSpec, PngSink, SequencePattern, is_written, spare_inputs};
+use crate::output::{AtomicFile, FilmSpec, PngSink, SequencePattern, is_written, refuse_to_overwrite_inputs};
 
 /// What was written, without the files that were there already.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Written {
 pub fn write(job: &RenderJob, spec: FilmSpec, path: &Path, pattern: &SequencePattern) -> Result<Written> {
     let frames = job.times.frames.clone();
     let path_of = |frame| path.with_file_name(pattern.file_name(frame));
-    spare_inputs(job.film.scene.files(), frames.clone().map(path_of))?;
+    refuse_to_overwrite_inputs(job.film.scene.files(), frames.clone().map(path_of))?;
     let output = AtomicFile::new(path)?;
     if job.film.skips_existing {
         let gaps = into_ranges(frames.filter(|&frame| !is_written(&path_of(frame))));

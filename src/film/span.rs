@@ -32,7 +32,7 @@ pub struct FrameTimes {
 
 impl Span {
     /// The frames of `scene` that are in this span. Adds a note if the span goes past the film's end.
-    pub fn moments(&self, scene: &Scene, notes: &mut Vec<String>) -> Result<FrameTimes> {
+    pub fn frame_times(&self, scene: &Scene, notes: &mut Vec<String>) -> Result<FrameTimes> {
         let fps = scene.fps();
         let frame_count = scene.frame_count();
         let (wanted, overruns, all_shards_frames) = match self {

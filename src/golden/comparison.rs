@@ -7,8 +7,7 @@ use super::difference::Difference;
 use crate::base::diagnostic::{printable, quoted};
 use crate::base::ids::ObjectId;
 use crate::eval::Evaluator;
-use crate::render::IdBuffer;
-use crate::render::cpu::Label;
+use crate::render::{IdBuffer, IdKind};
 use crate::scene::Scene;
 
 const MAX_NAMED_OBJECTS: usize = 8;
@@ -53,7 +52,7 @@ impl fmt::Display for Comparison {
 
 /// Says how many pixels of the frame at `t` changed, by how much, and on which objects.
 pub fn describe_changes(scene: &Scene, t: f64, difference: &Difference, max_changed: f64) -> String {
-    let ids = IdBuffer::draw(&scene.assets, Evaluator::new(scene).draw_list(t), Label::Draw);
+    let ids = IdBuffer::draw(&scene.assets, Evaluator::new(scene).draw_list(t), IdKind::Draw);
     let limit = if max_changed > 0.0 { format!("; {} may", percent(max_changed)) } else { String::new() };
     format!(
         "{} of the pixels changed ({}, by up to {} of 255{limit}), on {}",

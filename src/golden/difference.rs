@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::ids::ObjectId;
-use crate::base::picture::{Picture, Size, source_of};
+use crate::base::picture::{Picture, Size, nearest_source};
 use crate::render::IdBuffer;
 
 /// The pixels between pictures that are side by side.
@@ -50,9 +50,9 @@ impl<'a> Difference<'a> {
         let Size { width, height } = self.actual.size();
         let mut counts = BTreeMap::<_, u32>::new();
         for index in self.changed_indices() {
-            let x = source_of(index % width, ids.size().width, width);
-            let y = source_of(index / width, ids.size().height, height);
-            *counts.entry(ids.object_at(x, y).map(ObjectId::from)).or_default() += 1;
+            let x = nearest_source(index % width, ids.size().width, width);
+            let y = nearest_source(index / width, ids.size().height, height);
+            *counts.entry(ids.object_at(x, y)).or_default() += 1;
         }
         let total = self.changed_count() as f64;
         let mut shares: Vec<_> =

@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::document::Subtitle;
-use crate::draw::Row;
+use crate::draw::CaptionRow;
 use crate::json::{Place, Source};
 
 const ARROW: &str = "-->";
@@ -45,7 +45,7 @@ fn start_subtitle(line: &str, subtitles: &mut Vec<Subtitle>, place: &Place) -> R
         return Err("this subtitle ends before it starts".to_owned());
     }
     let text = place.of(String::new());
-    subtitles.push(Subtitle { t, until: Some(until), text, colour: None, row: Row::Bottom });
+    subtitles.push(Subtitle { t, until: Some(until), text, colour: None, row: CaptionRow::Bottom });
     Ok(())
 }
 
@@ -54,7 +54,7 @@ fn add_text(line: &str, subtitles: &mut [Subtitle]) -> Result<(), String> {
         return Err(format!("expected a subtitle's number or times, but found {}", quoted(line)));
     };
     if line.contains("{\\an8}") {
-        subtitle.row = Row::Top;
+        subtitle.row = CaptionRow::Top;
     }
     if !subtitle.text.value.is_empty() {
         subtitle.text.value.push('\n');

@@ -4,7 +4,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// How text is stored.
 #[derive(Clone, Copy)]
-pub enum Coding {
+pub enum TextEncoding {
     Utf8,
     Utf16Le,
     Utf16Be,
@@ -13,7 +13,7 @@ pub enum Coding {
     Windows1252,
 }
 
-impl Coding {
+impl TextEncoding {
     /// The text just as it is, with any byte order mark; and how it was stored, which is Windows-1252 if nothing else fits.
     pub fn decode(bytes: Vec<u8>) -> (String, Self) {
         match bytes[..] {
@@ -54,9 +54,9 @@ fn decode_utf32(bytes: &[u8], read: fn([u8; 4]) -> u32) -> String {
     units.iter().map(|&unit| char::from_u32(read(unit)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
-/// The text in any [`Coding`], with plain line endings and no byte order mark.
+/// The text in any [`TextEncoding`], with plain line endings and no byte order mark.
 pub fn decode(bytes: Vec<u8>) -> String {
-    let (text, _) = Coding::decode(bytes);
+    let (text, _) = TextEncoding::decode(bytes);
     // A lone CR ends a line too, and with it a `//` comment.
     let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
     // Tools that add a byte order mark do not always look for one first, and DOS ends files with Ctrl-Z.
@@ -82,8 +82,8 @@ mod tests {
             b"{\"caf\xe9\": 1}".to_vec(),
         ];
         for bytes in encoded {
-            let (exact, coding) = Coding::decode(bytes.clone());
-            assert_eq!(coding.encode(&exact), bytes);
+            let (exact, encoding) = TextEncoding::decode(bytes.clone());
+            assert_eq!(encoding.encode(&exact), bytes);
             assert_eq!(decode(bytes), text);
         }
     }

@@ -16,6 +16,6 @@ pub mod strict;
 mod tree;
 pub mod writer;
 
-pub use keys::{is_free, same_word};
+pub use keys::{is_user_field, same_word};
 pub use source::Source;
 pub use tree::{Json, JsonFile, Located, Place, Type};

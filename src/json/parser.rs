@@ -266,7 +266,7 @@ impl<'a> Parser<'a> {
         let finding =
             Finding::error(Code::Syntax, format!("a comma is missing before {}", self.describe_token()));
         let finding =
-            if self.is_loose { finding.softened("it is read as if it were there") } else { finding };
+            if self.is_loose { finding.into_warning("it is read as if it were there") } else { finding };
         let gap = Span(self.source, self.previous_end..self.previous_end);
         self.report.add(finding.help("add `,` here"), &gap);
     }

@@ -66,17 +66,13 @@ impl<'a> Node<'a> {
 }
 
 /// A number as an edit writes it.
-pub fn spelled(number: f64) -> String {
+pub fn number_source(number: f64) -> String {
     // Small numbers keep their digits, and radians add up true.
     decimal(number, if number.abs() < 10.0 { 7 } else { 6 })
 }
 
-pub fn spelled_vector(vector: DVec3) -> String {
-    format!("[{}]", vector.to_array().map(spelled).join(", "))
-}
-
-pub fn spelled_text(text: &str) -> String {
-    writer::text(text)
+pub fn vector_source(vector: DVec3) -> String {
+    format!("[{}]", vector.to_array().map(number_source).join(", "))
 }
 
 /// Changes that do not overlap, all made against one reading of the text.
@@ -93,7 +89,8 @@ fn parse(path: &Path, text: &str) -> Option<Arc<JsonFile>> {
     let plain =
         " ".repeat(text.len() - unmarked.len()) + &unmarked.replace("\r\n", " \n").replace('\r', "\n");
     let report = &mut Report::default();
-    JsonFile::parse(path, plain.into(), report).filter(|_| !report.has_errors())
+    let file = JsonFile::parse(path, plain.into(), report);
+    if report.has_errors() { None } else { file }
 }
 
 /// `text` with the changes that `change` makes, and what `change` returned. `saved` is the text that is on disk.
@@ -138,7 +135,7 @@ impl<'a> Patch<'a> {
                 saved.raw().to_owned()
             }
             _ if number(node.json) == Some(value) => node.json.raw().to_owned(),
-            _ => spelled(value),
+            _ => number_source(value),
         };
         self.replace(node, source);
     }
@@ -167,19 +164,19 @@ impl<'a> Patch<'a> {
     }
 
     pub fn set_number(&mut self, owner: Node, name: &str, value: f64, default: f64) {
-        self.set(owner, name, is_same(value, default), spelled(value), |patch, node| {
+        self.set(owner, name, is_same(value, default), number_source(value), |patch, node| {
             patch.number(node, value)
         });
     }
 
     pub fn set_vector(&mut self, owner: Node, name: &str, value: DVec3, default: DVec3) {
         let is_default = (0..3).all(|axis| is_same(value[axis], default[axis]));
-        self.set(owner, name, is_default, spelled_vector(value), |patch, node| patch.vector(node, value));
+        self.set(owner, name, is_default, vector_source(value), |patch, node| patch.vector(node, value));
     }
 
     pub fn set_text(&mut self, owner: Node, name: &str, text: &str) {
-        self.set(owner, name, false, spelled_text(text), |patch, node| {
-            patch.replace(node, spelled_text(text))
+        self.set(owner, name, false, writer::text(text), |patch, node| {
+            patch.replace(node, writer::text(text))
         });
     }
 
@@ -191,7 +188,7 @@ impl<'a> Patch<'a> {
         let colon =
             owner.json.members().last().map(|(key, value)| &self.text[key.span().end..value.span().start]);
         let colon = colon.filter(|colon| colon.trim_matches(' ') == ":").unwrap_or(": ");
-        self.append(owner, &format!("{}{colon}{source}", spelled_text(name)));
+        self.append(owner, &format!("{}{colon}{source}", writer::text(name)));
     }
 
     /// Adds `sources` to a list, which is made if it is missing. Gives the index of the first.

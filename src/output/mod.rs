@@ -14,7 +14,9 @@ mod video;
 
 pub use atomic_file::AtomicFile;
 pub use gif::{ColourHistogram, GifSink};
-pub use paths::{SequencePattern, check_ending, is_written, refuse_to_overwrite, spare_inputs};
+pub use paths::{
+    SequencePattern, check_extension, is_written, refuse_to_overwrite, refuse_to_overwrite_inputs,
+};
 pub use png::PngSink;
 pub use raw::RawSink;
 pub use shard::{Shard, ShardLabel, concatenate, concatenate_sound, concatenate_with_ffmpeg};

@@ -7,7 +7,7 @@ use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
 
 /// Refuses a path that does not have this extension, in either case.
-pub fn check_ending(path: &Path, extension: &str) -> Result<()> {
+pub fn check_extension(path: &Path, extension: &str) -> Result<()> {
     if path.extension().is_some_and(|given| given.eq_ignore_ascii_case(extension)) {
         return Ok(());
     }
@@ -33,7 +33,7 @@ pub fn refuse_to_overwrite<'a>(
 }
 
 /// Fails if an output is one of the files that a scene was read from.
-pub fn spare_inputs<'a>(
+pub fn refuse_to_overwrite_inputs<'a>(
     inputs: impl Iterator<Item = &'a Path>,
     outputs: impl IntoIterator<Item = PathBuf>,
 ) -> Result<()> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rodio::cpal::{self, ErrorKind};
 use rodio::{DeviceSinkBuilder, DeviceSinkError, MixerDeviceSink};
 
-use crate::sound::live::{Playing, Stream, steer};
+use crate::sound::live::{SharedPlayback, Stream, follow_playhead};
 use crate::sound::{RATE, Soundtrack};
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ enum Device {
 
 #[derive(Default)]
 pub struct Speaker {
-    playing: Playing,
+    playback: SharedPlayback,
     device: Device,
     /// Why the device has failed. It is set from the device's own thread.
     device_error: Arc<OnceLock<String>>,
@@ -36,7 +36,7 @@ impl Speaker {
     /// there will be no sound.
     pub fn follow(&mut self, playhead: Option<(&Arc<Soundtrack>, f64)>) -> Result<(), String> {
         let playhead = playhead.filter(|(track, _)| !track.voices.is_empty());
-        steer(&self.playing, playhead);
+        follow_playhead(&self.playback, playhead);
         match (&self.device, self.device_error.get()) {
             (Device::Unopened, _) if playhead.is_some() => {
                 self.device = Device::Lost;
@@ -68,7 +68,7 @@ impl Speaker {
             .with_error_callback(on_error)
             .open_sink_or_fallback()?;
         sink.log_on_drop(false);
-        sink.mixer().add(Stream::new(Arc::clone(&self.playing)));
+        sink.mixer().add(Stream::new(Arc::clone(&self.playback)));
         Ok(sink)
     }
 }

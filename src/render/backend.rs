@@ -101,7 +101,7 @@ impl Renderer {
             #[cfg(feature = "gpu")]
             BackendRenderer::Gpu(renderer) => renderer.submit(list)?,
         }
-        self.pending_effects.push_back(list.grade.clone());
+        self.pending_effects.push_back(list.post.clone());
         Ok(())
     }
 
@@ -128,6 +128,6 @@ impl Renderer {
 pub fn draw_once(assets: &Assets, list: &DrawList) -> Picture {
     let mut picture = Picture::EMPTY;
     cpu::Renderer::new(true).draw(assets, list, &mut picture);
-    post::apply(&list.grade, &mut picture);
+    post::apply(&list.post, &mut picture);
     picture
 }

@@ -8,6 +8,7 @@ mod id_buffer;
 mod post;
 
 pub use backend::{Backend, PreparedAssets, Renderer, draw_once};
+pub use cpu::IdKind;
 #[cfg(feature = "preview")]
 pub use gpu::DRIVER_ADVICE;
 pub use id_buffer::IdBuffer;

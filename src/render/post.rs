@@ -5,7 +5,7 @@ use std::array;
 use std::hint::black_box;
 
 use crate::base::picture::Picture;
-use crate::draw::{Caption, Colours, PostEffects, Row};
+use crate::draw::{Caption, CaptionRow, ColourLimit, PostEffects};
 
 /// What to add to each pixel of a square of four by four, row by row, before its colours are reduced.
 type Dither = [[i32; 4]; 4];
@@ -31,12 +31,12 @@ pub fn apply(effects: &PostEffects, picture: &mut Picture) {
         fade(pixels, effects.fade);
     }
     let dither = if effects.dither { DITHER } else { Dither::default() };
-    match &effects.colours {
+    match &effects.colour_limit {
         None => {}
-        Some(Colours::Bits(bits)) => reduce_to_bits(pixels, width, *bits, dither),
-        Some(Colours::Palette(palette)) => reduce_to_palette(pixels, width, palette, dither),
+        Some(ColourLimit::Bits(bits)) => reduce_to_bits(pixels, width, *bits, dither),
+        Some(ColourLimit::Palette(palette)) => reduce_to_palette(pixels, width, palette, dither),
     }
-    for row in [Row::Top, Row::Middle, Row::Bottom] {
+    for row in [CaptionRow::Top, CaptionRow::Middle, CaptionRow::Bottom] {
         let captions = effects.captions.iter().map(|caption| &**caption).filter(|caption| caption.row == row);
         draw_captions(pixels, width, captions, row);
     }
@@ -45,7 +45,7 @@ pub fn apply(effects: &PostEffects, picture: &mut Picture) {
 /// Colours each pixel that has a neighbour of higher rank, so the line lies just outside that neighbour's object.
 fn draw_outlines(pixels: &mut [[u8; 4]], width: usize, [r, g, b]: [u8; 3]) {
     // The background and all blended pixels share the lowest rank.
-    let ranks: Vec<_> = pixels.iter().map(|pixel| pixel[3].max(PostEffects::SOLID - 1)).collect();
+    let ranks: Vec<_> = pixels.iter().map(|pixel| pixel[3].max(PostEffects::MIN_SOLID_ALPHA - 1)).collect();
     for (index, pixel) in pixels.iter_mut().enumerate() {
         let sideways =
             [(index % width > 0).then(|| index - 1), (index % width + 1 < width).then_some(index + 1)];
@@ -60,7 +60,8 @@ fn draw_outlines(pixels: &mut [[u8; 4]], width: usize, [r, g, b]: [u8; 3]) {
 /// Replaces the code that [`PostEffects::reads_alpha`] describes with straight alpha. A transparent background is
 /// black, so what was blended over it is divided by its coverage.
 fn decode_alpha(pixel: &mut [u8; 4], is_transparent: bool) {
-    let alpha = if is_transparent && pixel[3] < PostEffects::SOLID { 2 * u32::from(pixel[3]) } else { 255 };
+    let alpha =
+        if is_transparent && pixel[3] < PostEffects::MIN_SOLID_ALPHA { 2 * u32::from(pixel[3]) } else { 255 };
     if alpha < 255 {
         for channel in &mut pixel[..3] {
             *channel = (u32::from(*channel) * 255).checked_div(alpha).unwrap_or(0).min(255) as u8;
@@ -181,16 +182,16 @@ fn draw_captions<'a>(
     pixels: &mut [[u8; 4]],
     width: usize,
     captions: impl Iterator<Item = &'a Caption> + Clone,
-    row: Row,
+    row: CaptionRow,
 ) {
     let scanlines = captions.flat_map(|caption| caption.pixels.chunks(caption.width));
     let height = pixels.len() / width;
     let spare_height = height.saturating_sub(scanlines.clone().count());
     let margin = height / 20;
     let top = match row {
-        Row::Top => margin.min(spare_height),
-        Row::Middle => spare_height / 2,
-        Row::Bottom => spare_height.saturating_sub(margin),
+        CaptionRow::Top => margin.min(spare_height),
+        CaptionRow::Middle => spare_height / 2,
+        CaptionRow::Bottom => spare_height.saturating_sub(margin),
     };
     for (picture_line, caption_line) in pixels.chunks_mut(width).skip(top).zip(scanlines) {
         let left = width.saturating_sub(caption_line.len()) / 2;

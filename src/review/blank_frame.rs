@@ -35,14 +35,14 @@ pub enum Blank {
 impl Blank {
     /// A title card is not blank. The list is left without its fade, palette and captions.
     pub fn judge(scene: &Scene, list: &mut DrawList) -> Option<Self> {
-        let post = mem::take(&mut list.grade);
+        let post = mem::take(&mut list.post);
         if !post.captions.is_empty() {
             return None;
         }
         if post.fade >= 1.0 {
             return Some(Self::FadedOut);
         }
-        list.grade = PostEffects { fade: 0.0, colours: None, ..post };
+        list.post = PostEffects { fade: 0.0, colour_limit: None, ..post };
 
         // A sixteenth of the pixels is enough to clear nearly every picture.
         let full_view = list.view;
@@ -63,7 +63,7 @@ impl Blank {
             return Some(Self::OneColour([r, g, b]));
         }
         // On a transparent background, a black shape is a silhouette.
-        if list.grade.is_transparent {
+        if list.post.is_transparent {
             return None;
         }
         let levels = pixels.iter().map(|&[r, g, b, _]| r.max(g).max(b));

@@ -27,26 +27,26 @@ struct Penetration {
 
 pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
     let scene = film.scene;
-    let solids = Raycaster::new(&scene.objects, &scene.assets, |material| {
+    let raycaster = Raycaster::new(&scene.objects, &scene.assets, |material| {
         material.opacity.is_none_or(|opacity| opacity == 1.0)
     });
     let penetrations: Vec<_> =
-        film.samples.par_iter().map(|sample| penetration(film, &solids, sample)).collect();
+        film.samples.par_iter().map(|sample| penetration(film, &raycaster, sample)).collect();
     let runs_inside = runs(penetrations.len(), 0, |index| penetrations[index].is_some());
     runs_inside.into_iter().filter_map(|run| finding(film, &penetrations, run)).collect()
 }
 
-/// Finds the first of the solids that the camera is in.
-fn penetration(film: &SampledFilm, solids: &Raycaster, sample: &SampledFrame) -> Option<Penetration> {
+/// Finds the first solid object that the camera is in.
+fn penetration(film: &SampledFilm, raycaster: &Raycaster, sample: &SampledFrame) -> Option<Penetration> {
     if sample.is_faded_out() {
         return None;
     }
     let frame = film.scene.frame(sample.time());
-    for &object in &solids.members {
+    for &object in &raycaster.members {
         if film.is_stopped() {
             break;
         }
-        if let Some(exit) = shortest_exit(film.scene, solids, &frame, &sample.camera, object) {
+        if let Some(exit) = shortest_exit(film.scene, raycaster, &frame, &sample.camera, object) {
             return Some(Penetration { object, exit });
         }
     }
@@ -56,12 +56,12 @@ fn penetration(film: &SampledFilm, solids: &Raycaster, sample: &SampledFrame) ->
 /// `None` unless the camera is inside the object.
 fn shortest_exit(
     scene: &Scene,
-    solids: &Raycaster,
+    raycaster: &Raycaster,
     frame: &Frame,
     camera: &CameraState,
     object: ObjectId,
 ) -> Option<DVec3> {
-    let bounds = solids.bounds(object, frame)?;
+    let bounds = raycaster.bounds(object, frame)?;
     if !bounds.contains(camera.position) {
         return None;
     }
@@ -71,11 +71,11 @@ fn shortest_exit(
     let rays: Vec<_> =
         ray_directions().map(|direction| [camera.position, direction * 2.1 * bounds.radius()]).collect();
     let mut exits = Vec::new();
-    for (hits, &[_, offset]) in solids.hits_on(object, &rays, frame).into_iter().zip(&rays) {
+    for (hits, &[_, offset]) in raycaster.hits_on(object, &rays, frame).into_iter().zip(&rays) {
         if let Some(hit) = first_hit(hits)
             && !(hit.is_front || hit.is_double_sided && is_room)
         {
-            exits.push(offset * hit.along);
+            exits.push(offset * hit.fraction);
         }
     }
     if (exits.len() as f64) < MIN_ENCLOSED_SHARE * rays.len() as f64 {
@@ -92,7 +92,7 @@ fn ray_directions() -> impl Iterator<Item = DVec3> {
 
 /// Of two faces that are back to back, the front is the one that is seen.
 fn first_hit(hits: Vec<RayHit>) -> Option<RayHit> {
-    let biased = |hit: &RayHit| hit.along - if hit.is_front { 1e-7 } else { 0.0 };
+    let biased = |hit: &RayHit| hit.fraction - if hit.is_front { 1e-7 } else { 0.0 };
     hits.into_iter().min_by(|a, b| biased(a).total_cmp(&biased(b)))
 }
 

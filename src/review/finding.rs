@@ -31,6 +31,6 @@ impl FaultFinding {
         let [from, to] = [self.span.start, self.span.end].map(|t| t.clamp(0.0, scene.duration()));
         let message = format!("from {} to {} s, {}", decimal(from, 2), decimal(to, 2), self.message);
         let finding = Finding::note(Code::Fault(self.fault), message).help(self.help);
-        report.add(finding.sighted(from..to, object.map(|object| object.name.clone())), &self.place);
+        report.add(finding.occurring(from..to, object.map(|object| object.name.clone())), &self.place);
     }
 }

@@ -53,7 +53,7 @@ impl Scene {
     /// Once `stop` is set, this returns soon with a result that means nothing.
     pub(crate) fn review_until(&self, stop: &AtomicBool) -> Review {
         let film = SampledFilm::new(self, stop);
-        let mut report = Report::after(self.diagnostics().clone());
+        let mut report = Report::extending(self.diagnostics().clone());
         for check in CHECKS {
             if film.is_stopped() {
                 break;

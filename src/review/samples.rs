@@ -13,8 +13,7 @@ use crate::base::math::Bounds;
 use crate::base::picture::Size;
 use crate::draw::{Draw, DrawList};
 use crate::eval::{CameraState, Evaluator};
-use crate::render::IdBuffer;
-use crate::render::cpu::Label;
+use crate::render::{IdBuffer, IdKind};
 use crate::scene::Scene;
 
 /// Samples a second, unless that would be over the frame budget.
@@ -177,7 +176,7 @@ impl<'a> SampledFilm<'a> {
             return PixelCounts::new();
         }
         let mut translucent: Vec<_> =
-            list.draws.iter().filter(|draw| draw.look.opacity < 1.0).cloned().collect();
+            list.draws.iter().filter(|draw| draw.material.opacity < 1.0).cloned().collect();
         list.draws.retain(is_opaque);
         let mut counts = self.count_pixels(&list);
         if translucent.is_empty() {
@@ -185,7 +184,7 @@ impl<'a> SampledFilm<'a> {
         }
         // Actors are drawn last, so that a translucent prop does not take their pixels.
         let objects = &self.scene.objects;
-        translucent.sort_by_key(|draw| object_of(draw).is_some_and(|object| objects[object].is_actor()));
+        translucent.sort_by_key(|draw| draw.object.is_some_and(|object| objects[object].is_actor()));
         list.draws.append(&mut translucent);
         for (object, pixels) in self.count_pixels(&list) {
             let count = counts.entry(object).or_default();
@@ -196,15 +195,15 @@ impl<'a> SampledFilm<'a> {
 
     /// A draw that is lost in the fog counts for nothing.
     fn count_pixels(&self, list: &DrawList) -> PixelCounts {
-        let ids = IdBuffer::draw(&self.scene.assets, list, Label::Draw);
+        let ids = IdBuffer::draw(&self.scene.assets, list, IdKind::Draw);
         let is_lost = |draw: &Draw| {
-            draw.look.fogged
+            draw.material.fogged
                 && self.draw_bounds(list, draw).is_some_and(|bounds| is_lost_in_fog(list, bounds))
         };
         let mut counts = PixelCounts::new();
-        for (draw, pixels) in list.draws.iter().zip(ids.counts()) {
+        for (draw, pixels) in list.draws.iter().zip(ids.pixels_per_draw()) {
             if pixels > 0
-                && let Some(object) = object_of(draw)
+                && let Some(object) = draw.object
                 && !is_lost(draw)
             {
                 *counts.entry(object).or_default() += pixels;
@@ -214,13 +213,8 @@ impl<'a> SampledFilm<'a> {
     }
 }
 
-/// `None` for the sky.
-pub fn object_of(draw: &Draw) -> Option<ObjectId> {
-    draw.object.map(ObjectId::from)
-}
-
 pub fn is_opaque(draw: &Draw) -> bool {
-    draw.look.opacity == 1.0
+    draw.material.opacity == 1.0
 }
 
 /// Whether fog hides even the nearest point of a box in camera space.

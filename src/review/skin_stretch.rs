@@ -169,13 +169,14 @@ fn vertex_scale(mesh: &Mesh, joint_scales: &[f64], vertex: usize) -> f64 {
 
 /// The author's number for one of the mesh's vertices. `None` for one that the author did not write.
 fn model_vertex(submesh: &Submesh, mesh: &Mesh, vertex: usize) -> Option<u32> {
-    let unsorted = mesh.slots.iter().position(|&slot| slot as usize == vertex)?;
+    let unsorted = mesh.sorted_indices.iter().position(|&sorted_index| sorted_index as usize == vertex)?;
     submesh.model_vertices.get(unsorted).copied()
 }
 
 /// The vertex's number, and the bone that moves it most.
 fn describe_vertex(object: &Object, submesh: &Submesh, mesh: &Mesh, vertex: usize) -> String {
-    let influences = mesh.skinned_vertices(mesh.unmorphed()).nth(vertex).map(|(_, influences)| influences);
+    let influences =
+        mesh.skinned_vertices(mesh.rest_positions()).nth(vertex).map(|(_, influences)| influences);
     let strongest = influences.and_then(|influences| influences.max_by(|a, b| a.1.total_cmp(&b.1)));
     let bone = strongest
         .and_then(|(joint, _)| object.bones().get(object.body.joints[submesh.joints.start + joint].bone));

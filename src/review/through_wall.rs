@@ -98,9 +98,9 @@ fn wall_hits(scene: &Scene, walls: &Raycaster, actor: ObjectId) -> Vec<WallHit> 
             let start = from + DVec3::Y * (share * height).max(lowest_ray);
             for hit in walls.hits(start, offset, &frame, is_not_carried) {
                 hits.push(WallHit {
-                    t: t + step * hit.along,
-                    walked: walked + offset.length() * hit.along,
-                    position: from + offset * hit.along,
+                    t: t + step * hit.fraction,
+                    walked: walked + offset.length() * hit.fraction,
+                    position: from + offset * hit.fraction,
                     wall: hit.object,
                     enters: hit.is_front && !hit.is_double_sided,
                 });

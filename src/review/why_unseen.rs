@@ -5,15 +5,14 @@ use serde_json::Value;
 
 use super::frustum::{Frustum, OffScreen};
 use super::phrases::{format_length, format_point, quoted_name};
-use super::samples::{MIN_VISIBLE_PIXELS, SampledFilm, is_lost_in_fog, is_opaque, object_of};
+use super::samples::{MIN_VISIBLE_PIXELS, SampledFilm, is_lost_in_fog, is_opaque};
 use super::statistics::commonest;
 use crate::base::diagnostic::decimal;
 use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
 use crate::draw::{Draw, DrawList};
 use crate::eval::CameraState;
-use crate::render::IdBuffer;
-use crate::render::cpu::Label;
+use crate::render::{IdBuffer, IdKind};
 use crate::scene::Scene;
 
 /// An object with this many pixels would certainly be seen.
@@ -61,14 +60,13 @@ impl<'a> VisibilityProbe<'a> {
         let (camera, mut list) = film.draw_list(t);
         let all_draws = list.draws.clone();
         list.draws.retain(is_opaque);
-        let occluders = IdBuffer::draw(&film.scene.assets, &list, Label::Draw);
+        let occluders = IdBuffer::draw(&film.scene.assets, &list, IdKind::Draw);
         Self { film, t, camera, all_draws, occluders, list }
     }
 
     /// The object must be one that this frame does not show.
     pub fn why_hidden(&mut self, object: ObjectId) -> HiddenReason {
-        self.list.draws =
-            self.all_draws.iter().filter(|draw| object_of(draw) == Some(object)).cloned().collect();
+        self.list.draws = self.all_draws.iter().filter(|draw| draw.object == Some(object)).cloned().collect();
         let boxes = self.list.draws.iter().filter_map(|draw| self.film.draw_bounds(&self.list, draw));
         let bounds = boxes.reduce(Bounds::union).unwrap_or(Bounds::at(DVec3::ZERO));
         let depth = if self.camera.ortho.is_some() { 1.0 } else { -bounds.centre().z };
@@ -105,7 +103,7 @@ impl<'a> VisibilityProbe<'a> {
             return None;
         }
         let nearest = pixels.into_iter().filter_map(|(x, y)| self.occluders.object_at(x, y));
-        commonest(nearest.map(ObjectId::from).filter(|&other| other != object))
+        commonest(nearest.filter(|&other| other != object))
     }
 
     /// Leaves the object's draws turned inside out.
@@ -117,7 +115,7 @@ impl<'a> VisibilityProbe<'a> {
     }
 
     fn covered_pixels(&self) -> Vec<(usize, usize)> {
-        IdBuffer::draw(&self.film.scene.assets, &self.list, Label::Draw).covered()
+        IdBuffer::draw(&self.film.scene.assets, &self.list, IdKind::Draw).covered_pixels()
     }
 }
 

@@ -22,7 +22,8 @@ pub fn bake<V: Blend>(
         pending.push((t, value(t), 0));
         while let Some((end, to, depth)) = pending.pop() {
             let (start, from) = keys.last().copied().unwrap_or((end, to));
-            let strays = |share| value(start.blend(end, share)).gap(from.blend(to, share)) > tolerance;
+            let strays =
+                |share| value(start.blend(end, share)).distance_to(from.blend(to, share)) > tolerance;
             if end - start > MIN_SPAN && depth < MAX_DEPTH && PROBES.into_iter().any(strays) {
                 let middle = (start + end) / 2.0;
                 pending.push((end, to, depth + 1));
@@ -37,7 +38,7 @@ pub fn bake<V: Blend>(
 
 /// Leaves out the linear keys that make no difference, because a value holds across them. The first key always stays.
 pub fn drop_repeats<V: Blend>(keys: &mut Vec<(f64, V)>) {
-    let same = |a: usize, b: usize| keys.get(b).is_none_or(|other| keys[a].1.gap(other.1) == 0.0);
+    let same = |a: usize, b: usize| keys.get(b).is_none_or(|other| keys[a].1.distance_to(other.1) == 0.0);
     let needed: Vec<_> = (0..keys.len()).map(|i| i == 0 || !(same(i, i - 1) && same(i, i + 1))).collect();
     let mut needed = needed.into_iter();
     keys.retain(|_| needed.next() == Some(true));

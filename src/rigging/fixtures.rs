@@ -3,25 +3,27 @@
 use glam::{DVec3, dvec3};
 
 use crate::anim::{Rest, Skeleton};
+use crate::base::ids::{BoneId, TiVec};
 
-pub const HIPS: usize = 0;
-pub const UPPER_ARM_L: usize = 5;
-pub const FOREARM_L: usize = 6;
-pub const HAND_L: usize = 7;
-pub const THIGH_L: usize = 8;
-pub const SHIN_L: usize = 9;
-pub const FOOT_L: usize = 10;
-pub const UPPER_ARM_R: usize = 12;
-pub const HAND_R: usize = 14;
-pub const THIGH_R: usize = 15;
-pub const SHIN_R: usize = 16;
-pub const FOOT_R: usize = 17;
+pub const HIPS: BoneId = BoneId(0);
+const CHEST: BoneId = BoneId(2);
+pub const UPPER_ARM_L: BoneId = BoneId(5);
+pub const FOREARM_L: BoneId = BoneId(6);
+pub const HAND_L: BoneId = BoneId(7);
+pub const THIGH_L: BoneId = BoneId(8);
+pub const SHIN_L: BoneId = BoneId(9);
+pub const FOOT_L: BoneId = BoneId(10);
+pub const UPPER_ARM_R: BoneId = BoneId(12);
+pub const HAND_R: BoneId = BoneId(14);
+pub const THIGH_R: BoneId = BoneId(15);
+pub const SHIN_R: BoneId = BoneId(16);
+pub const FOOT_R: BoneId = BoneId(17);
 
 /// A bone's name, its parent, and its head in model space.
-pub type Joint = (String, Option<usize>, DVec3);
+pub type Joint = (String, Option<BoneId>, DVec3);
 
 pub fn skeleton<Name: Into<String>>(
-    joints: impl IntoIterator<Item = (Name, Option<usize>, DVec3)>,
+    joints: impl IntoIterator<Item = (Name, Option<BoneId>, DVec3)>,
 ) -> Skeleton {
     Skeleton::new(
         joints.into_iter().map(|(name, parent, head)| (name.into(), parent, Rest::Head(head), None)),
@@ -44,18 +46,18 @@ impl Person {
     /// Its hips are 0.9 up, and its shoulders 1.4.
     pub const T_POSE: Self = Self { leg_length: 0.8, arm: DVec3::X };
 
-    pub fn joints(self) -> Vec<Joint> {
+    pub fn joints(self) -> TiVec<BoneId, Joint> {
         let hips = 0.1 + self.leg_length;
-        let mut joints = Vec::new();
+        let mut joints = TiVec::new();
         for (name, height) in [("hips", 0.0), ("spine", 0.2), ("chest", 0.4), ("neck", 0.55), ("head", 0.65)]
         {
-            joints.push((name.to_owned(), joints.len().checked_sub(1), DVec3::Y * (hips + height)));
+            joints.push((name.to_owned(), joints.last_key(), DVec3::Y * (hips + height)));
         }
         let shoulder = dvec3(0.2, hips + 0.5, 0.0);
         for (side, sign) in [("l", 1.0), ("r", -1.0)] {
             // A bone without a parent here hangs from the one before it.
             for (name, parent, head) in [
-                ("upperarm", Some(2), shoulder),
+                ("upperarm", Some(CHEST), shoulder),
                 ("forearm", None, shoulder + self.arm * 0.3),
                 ("hand", None, shoulder + self.arm * 0.6),
                 ("thigh", Some(HIPS), dvec3(0.1, hips, 0.0)),
@@ -63,8 +65,8 @@ impl Person {
                 ("foot", None, dvec3(0.1, 0.1, 0.0)),
                 ("toe", None, dvec3(0.1, 0.0, 0.15)),
             ] {
-                let parent = parent.unwrap_or(joints.len() - 1);
-                joints.push((format!("{name}_{side}"), Some(parent), head.with_x(sign * head.x)));
+                let parent = parent.or(joints.last_key());
+                joints.push((format!("{name}_{side}"), parent, head.with_x(sign * head.x)));
             }
         }
         joints

@@ -1,4 +1,5 @@
-//! What runs when a scene loads: matching bone names, binding skin, retargeting clips and analysing gaits.
+//! What runs when a scene loads: matching bone names, binding skin, retargeting clips, extracting root motion and
+//! analysing gaits.
 //!
 //! Nothing here runs for a frame, or reads a file. What it makes is plain data for `anim` to play, and the names of the
 //! spaces are those of `anim`.
@@ -11,11 +12,13 @@ mod gait;
 mod humanoid;
 mod names;
 mod retarget;
+mod root_motion;
 mod support_points;
 
 pub use bake::{bake, drop_repeats};
-pub use bind::{BoneShape, NearestBones, heat};
+pub use bind::{BoneShape, NearestBones, bind_by_heat};
 pub use gait::{Feet, Trace, bake_planting};
-pub use humanoid::{Humanoid, Side, recognise};
-pub use names::{BoneNames, NameMatch, other_side};
+pub use humanoid::{Humanoid, Side, recognise_humanoid};
+pub use names::{BoneNames, NameMatch};
 pub use retarget::{Retargeted, carry_loose_bones, retarget};
+pub use root_motion::extract_root_motion;

@@ -3,12 +3,13 @@
 use glam::{DVec3, IVec3};
 
 use crate::anim::SkinPoint;
+use crate::base::ids::BoneId;
 
 /// For each of `bones`, the point of its skin that lies furthest in each of 26 directions, as in a 26-DOP.
 ///
 /// A point may be listed several times, and a bone without skin gives none.
 pub fn support_points<'a>(
-    bones: impl Iterator<Item = usize>,
+    bones: impl Iterator<Item = BoneId>,
     skin: impl Iterator<Item = &'a SkinPoint> + Clone,
 ) -> Vec<SkinPoint> {
     let mut supports = Vec::new();

@@ -7,6 +7,7 @@ use glam::{DAffine3, DVec3};
 
 use super::{Lines, MaterialOverride};
 use crate::anim::{LocalPose, SkinPoint};
+use crate::base::ids::{BoneId, MeshId, TextureId, TiVec};
 use crate::base::math::Bounds;
 use crate::draw::Assets;
 use crate::json::Place;
@@ -32,8 +33,8 @@ pub struct Body {
 /// One of the matrices that vertices are weighted to.
 #[derive(Clone, Copy)]
 pub struct Joint {
-    /// 0 for a model without bones.
-    pub bone: usize,
+    /// A model without bones has one joint, whose bone is 0 and does not exist.
+    pub bone: BoneId,
     /// From the vertices' space to the bone's.
     pub inverse_bind: DAffine3,
 }
@@ -41,8 +42,8 @@ pub struct Joint {
 /// The faces that share a material, and so make one draw.
 pub struct Submesh {
     pub name: Option<String>,
-    pub mesh: usize,
-    pub texture: Option<usize>,
+    pub mesh: MeshId,
+    pub texture: Option<TextureId>,
     pub material: MaterialOverride,
     /// Its share of the body's `joints`. The mesh's weights count from the first of these.
     pub joints: Range<usize>,
@@ -59,7 +60,7 @@ pub struct Submesh {
 pub struct ModelPose {
     pub local: LocalPose,
     /// From each bone's space to model space.
-    pub bones: Vec<DAffine3>,
+    pub bones: TiVec<BoneId, DAffine3>,
 }
 
 impl Body {

@@ -2,7 +2,7 @@
 
 use super::Target;
 use crate::anim::Curve;
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::Bounds;
 use crate::json::Place;
 
@@ -46,5 +46,5 @@ pub struct Subject {
     /// In model space, around every pose of its motion, so that the camera does not sway with each step.
     pub bounds: Bounds,
     /// A bone that takes the whole model along with it. `bounds` is then measured from that bone's head.
-    pub travelling_bone: Option<usize>,
+    pub travelling_bone: Option<BoneId>,
 }

@@ -62,11 +62,11 @@ pub(crate) fn frame_count(duration: f64, fps: f64) -> f64 {
 
 impl Scene {
     pub(crate) fn actors(&self) -> impl ExactSizeIterator<Item = ObjectId> + Clone + use<> {
-        (0..self.objects.raw.partition_point(Object::is_actor)).map(ObjectId::from)
+        (0..self.objects.raw.partition_point(Object::is_actor)).map(ObjectId)
     }
 
     pub(crate) fn props(&self) -> impl ExactSizeIterator<Item = ObjectId> + Clone + use<> {
-        (self.actors().len()..self.objects.len()).map(ObjectId::from)
+        (self.actors().len()..self.objects.len()).map(ObjectId)
     }
 
     /// The actor of this name, or the first if no name is given.

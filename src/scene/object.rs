@@ -9,7 +9,7 @@ use super::{
     Target,
 };
 use crate::anim::{Bone, Curve, LocalPose, Skeleton};
-use crate::base::ids::{ObjectId, TiSlice};
+use crate::base::ids::{BoneId, ObjectId, TextureId, TiSlice};
 use crate::base::math::{Transform, rotation_from_degrees};
 
 /// All of a scene's objects: the actors, and then the props.
@@ -36,7 +36,7 @@ pub struct Object {
     pub body: Arc<Body>,
     pub skeleton: Arc<Skeleton>,
     /// Replaces the textures of the body's submeshes.
-    pub texture: Option<usize>,
+    pub texture: Option<TextureId>,
     /// Overrides the materials of the body's submeshes.
     pub material: MaterialOverride,
     pub billboard: Billboard,
@@ -69,7 +69,7 @@ pub struct Scenery {
 }
 
 impl Object {
-    pub fn bones(&self) -> &[Bone] {
+    pub fn bones(&self) -> &TiSlice<BoneId, Bone> {
         self.skeleton.bones()
     }
 
@@ -154,7 +154,7 @@ impl Object {
         local.morphs.clear();
         local.morphs.extend(self.body.morphs.iter().map(|&(_, weight)| weight));
         change(local);
-        self.skeleton.chain(&local.bones, &mut pose.bones);
+        self.skeleton.forward_kinematics(&local.bones, &mut pose.bones);
     }
 }
 

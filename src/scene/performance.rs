@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::Target;
 use crate::anim::{Clip, FadeSpan, Planting, Timeline, TwoBones};
+use crate::base::ids::BoneId;
 use crate::json::Place;
 
 #[derive(Default)]
@@ -47,7 +48,7 @@ pub struct Constraint {
 pub enum ConstraintKind {
     /// `axis` is the way that the bone points at rest, in model space.
     Aim {
-        bone: usize,
+        bone: BoneId,
         axis: DVec3,
     },
     Reach(TwoBones),
@@ -63,7 +64,7 @@ pub struct ClipCatalogue {
     /// A clip for each of `names`, if the loader was asked for them.
     pub all: Vec<NamedClip>,
     /// Each bone of the motion with the actor's bone that follows it. Empty if they pair by name.
-    pub bone_map: Arc<[(String, usize)]>,
+    pub bone_map: Arc<[(String, BoneId)]>,
 }
 
 /// A clip that an actor can play.
@@ -72,5 +73,5 @@ pub struct NamedClip {
     pub name: Option<String>,
     pub clip: Arc<Clip>,
     /// The bone and the place of each track whose keys a person wrote. Empty for an imported or retargeted clip.
-    pub written_tracks: Arc<[(usize, Place)]>,
+    pub written_tracks: Arc<[(BoneId, Place)]>,
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId};
 
 /// A point that `eval::Frame::locate` works out for each frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub enum Target {
     /// The head of a bone.
     Bone {
         object: ObjectId,
-        bone: usize,
+        bone: BoneId,
     },
     /// An offset from an object's origin, which turns with the object but is not scaled.
     Beside {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::base::ids::MeshId;
 use crate::base::picture::{Filter, Scaler, Size};
 use crate::draw::{Fog, PostEffects};
 
@@ -12,7 +13,7 @@ pub struct World {
     pub sun: DVec3,
     pub fog: Option<Fog>,
     /// The sky dome's mesh.
-    pub sky: Option<usize>,
+    pub sky: Option<MeshId>,
     /// Textures ignore perspective.
     pub affine: bool,
     /// Without the fade and the captions, which change from frame to frame.

@@ -6,14 +6,14 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
 
 use super::bone_overlay::Projection;
 use super::canvas::{Canvas, Rgba};
-use crate::anim::{Curve, drift};
+use crate::anim::Curve;
 use crate::base::ids::ObjectId;
 use crate::base::math::{Bounds, Transform, inverse, rotation_from_degrees};
 use crate::base::picture::Size;
 use crate::draw::{Lighting, PostEffects};
 use crate::eval::{Frame, IsolatedActor};
 use crate::render;
-use crate::rigging::recognise;
+use crate::rigging::{extract_root_motion, recognise_humanoid};
 use crate::scene::Scene;
 
 const BACKGROUND: [u8; 3] = [150, 158, 170];
@@ -54,10 +54,10 @@ impl<'a> ActorViews<'a> {
     pub fn new(scene: &'a Scene, actor: ObjectId, size: Size, times: impl Iterator<Item = f64>) -> Self {
         let object = &scene.objects[actor];
         let first_clip = object.clips.played.first().map(|named| &*named.clip);
-        let facing = recognise(&object.skeleton, &object.body.skin)
-            .map_or(0.0, |humanoid| humanoid.front(&object.skeleton, first_clip));
+        let facing = recognise_humanoid(&object.skeleton, &object.body.skin)
+            .map_or(0.0, |humanoid| humanoid.facing_degrees(&object.skeleton, first_clip));
         let root_motion = match (&object.performance.timeline, &object.performance.clip) {
-            (None, Some(clip)) => drift(&object.skeleton, clip),
+            (None, Some(clip)) => extract_root_motion(&object.skeleton, clip),
             _ => None,
         };
         let mut views = Self { scene, actor, size, facing, root_motion, bounds: Bounds::at(DVec3::ZERO) };

@@ -42,15 +42,15 @@ pub fn draw_bones(
     let pixel = |point: DVec3| project(model_to_camera.transform_point3(point), projection.view);
 
     let mut segments = Vec::new();
-    for (index, bone) in object.bones().iter().enumerate() {
-        let Some(head) = pixel(pose.bones[index].translation) else { continue };
+    for (id, bone) in object.bones().iter_enumerated() {
+        let Some(head) = pixel(pose.bones[id].translation) else { continue };
         let colour = match Side::in_name(&bone.name) {
             Some(Side::Left) => LEFT_BONE,
             Some(Side::Right) => RIGHT_BONE,
             None => MIDDLE_BONE,
         };
         let parent_head = bone.parent.map(|parent| pose.bones[parent].translation);
-        let tail = bone.tail.map(|tail| object.skeleton.carried(&pose.bones, index, tail));
+        let tail = bone.tail.map(|tail| object.skeleton.posed_point(&pose.bones, id, tail));
         for end in [parent_head, tail].into_iter().flatten().filter_map(pixel) {
             segments.push(Segment { ends: [head, end], radius: 0, colour });
         }

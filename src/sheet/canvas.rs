@@ -67,7 +67,7 @@ impl Canvas {
 
     /// Draws one line of text in the built-in font, cut off after `max_width` pixels.
     pub fn draw_text(&mut self, line: &str, top_left: IVec2, max_width: u32, colour: Rgba) {
-        for (x, y) in text::ink(line) {
+        for (x, y) in text::covered_pixels(line) {
             if x < max_width as i32 {
                 self.set_pixel(top_left + IVec2::new(x, y), colour);
             }

@@ -16,7 +16,7 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::picture::Picture;
 use crate::film::span::Span;
-use crate::output::check_ending;
+use crate::output::check_extension;
 use crate::scene::Scene;
 
 const MAX_COUNT: u32 = 400;
@@ -90,7 +90,7 @@ impl<'a> ContactSheet<'a> {
 
     /// Writes a `.png` file in the way that [`Scene::export`] writes, and returns the picture.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Picture> {
-        check_ending(path.as_ref(), "png")?;
+        check_extension(path.as_ref(), "png")?;
         let picture = self.draw()?;
         self.scene.save(path.as_ref(), &picture.to_png())?;
         Ok(picture)
@@ -127,7 +127,7 @@ impl<'a> ContactSheet<'a> {
     fn shown_frames(&self) -> Result<Vec<ShownFrame>> {
         let count = self.count.unwrap_or(if self.views { DEFAULT_COUNT_FOR_VIEWS } else { DEFAULT_COUNT });
         check_range("count", count, 1..=MAX_COUNT)?;
-        let frames = Span::Seconds(self.seconds.clone()).moments(self.scene, &mut Vec::new())?.frames;
+        let frames = Span::Seconds(self.seconds.clone()).frame_times(self.scene, &mut Vec::new())?.frames;
         let length = frames.len() as u32;
 
         let mut follows_cut = BTreeMap::new();

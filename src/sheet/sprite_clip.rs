@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::anim::{Blend, Clip, Cue, drift};
-use crate::base::ids::ObjectId;
+use crate::anim::{Blend, Clip, Cue};
+use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::{Bounds, rotation_from_degrees};
 use crate::eval::{Frame, Solo};
-use crate::rigging::{Feet, Humanoid, Trace};
+use crate::rigging::{Feet, Humanoid, Trace, extract_root_motion};
 use crate::scene::{ModelPose, NamedClip, Scene};
 
 /// The seconds that a clip of a single pose shows for.
@@ -31,7 +31,7 @@ pub struct SpriteClip {
 pub struct SpriteFrame {
     pub clip_time: f64,
     /// The bones of the feet that are on the ground.
-    pub feet_down: Vec<usize>,
+    pub feet_down: Vec<BoneId>,
 }
 
 impl SpriteClip {
@@ -45,7 +45,11 @@ impl SpriteClip {
     ) -> Self {
         let skeleton = &scene.objects[actor].skeleton;
         let clip = named.map(|named| Arc::clone(&named.clip)).unwrap_or_default();
-        let cue = Cue { looping: false, drift: drift(skeleton, &clip), ..Cue::plain(Arc::clone(&clip), 0.0) };
+        let cue = Cue {
+            looping: false,
+            root_motion: extract_root_motion(skeleton, &clip),
+            ..Cue::plain(Arc::clone(&clip), 0.0)
+        };
         let solo = Solo { actor, cue: &cue };
         let start = Frame::with_solo(&scene.objects, 0.0, Some(solo));
         let end = Frame::with_solo(&scene.objects, clip.duration, Some(solo));
@@ -57,7 +61,7 @@ impl SpriteClip {
         let (times, interval) = sample_times(&clip, frame_count, is_cycle);
         let frames = frames_at(scene, solo, humanoid, &times);
 
-        let facing = humanoid.map_or(0.0, |humanoid| humanoid.front(skeleton, Some(&clip)));
+        let facing = humanoid.map_or(0.0, |humanoid| humanoid.facing_degrees(skeleton, Some(&clip)));
         let pivot = start.model_to_world(actor).transform_point3(pivot_under(bounds));
         let world_to_pivot = DAffine3::from_quat(rotation_from_degrees(DVec3::Y * -facing))
             * DAffine3::from_translation(-pivot);
@@ -86,7 +90,7 @@ fn are_alike(first: &ModelPose, last: &ModelPose, radius: f64) -> bool {
             && (0..3).all(|axis| axes_match(a.matrix3.col(axis), b.matrix3.col(axis)))
     };
     first.bones.iter().zip(&last.bones).all(bones_match)
-        && first.local.morphs.iter().zip(&last.local.morphs).all(|(a, b)| a.gap(*b) < 0.1)
+        && first.local.morphs.iter().zip(&last.local.morphs).all(|(a, b)| a.distance_to(*b) < 0.1)
 }
 
 /// The clip time of each frame, and the seconds that each shows for. A cycle's end is left out, since it is its start.
@@ -133,12 +137,12 @@ fn frames_at(scene: &Scene, solo: Solo, humanoid: Option<&Humanoid>, times: &[f6
 fn trace_feet<'a>(scene: &Scene, solo: Solo, feet: &'a Feet, margin: f64) -> Trace<'a> {
     let skeleton = &scene.objects[solo.actor].skeleton;
     let duration = solo.cue.clip.duration;
-    let velocity = match &solo.cue.drift {
+    let velocity = match &solo.cue.root_motion {
         Some(root_motion) => root_motion.sample(duration) / duration,
         None => feet.velocity(skeleton, &solo.cue.clip),
     };
     let mut frame = Frame::with_solo(&scene.objects, 0.0, Some(solo));
-    Trace::new(skeleton, feet, duration + 2.0 * margin, Trace::FINE, |t| {
+    Trace::new(skeleton, feet, duration + 2.0 * margin, Trace::PLANTING_RATE, |t| {
         let needs_no_wrap = (margin..=margin + duration).contains(&t) || duration == 0.0;
         frame.set_time(if needs_no_wrap { t - margin } else { (t - margin).rem_euclid(duration) });
         (DAffine3::from_translation(velocity * t), frame.pose(solo.actor).bones.clone())

@@ -7,7 +7,7 @@ use super::sprite_atlas::{Sprite, SpriteStrip};
 use super::sprite_clip::SpriteClip;
 use super::sprite_framing::SpriteFraming;
 use super::sprite_selection::TrackedBone;
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::{Bounds, rotation_from_degrees};
 use crate::base::picture::{Picture, Size};
 use crate::draw::{Lighting, PostEffects};
@@ -91,7 +91,7 @@ impl<'a> SpriteRenderer<'a> {
 
             frame.set_time(clip_time);
             let heads = frame.bone_heads(self.actor);
-            let pixel = |bone: usize| framing.project(world_to_camera.transform_point3(heads[bone]));
+            let pixel = |bone: BoneId| framing.project(world_to_camera.transform_point3(heads[bone]));
             sprites.push(Sprite {
                 clip_time,
                 feet_down: sprite_frame.feet_down.iter().map(|&foot| bones[foot].name.as_str()).collect(),

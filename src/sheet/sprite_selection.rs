@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::diagnostic::{listed, listed_in_full, nearest, quoted};
 use crate::base::error::{Error, Result};
+use crate::base::ids::BoneId;
 use crate::compile::find_clip;
 use crate::rigging::{BoneNames, Humanoid, NameMatch};
 use crate::scene::{NamedClip, Object};
@@ -12,7 +13,7 @@ use crate::scene::{NamedClip, Object};
 pub struct TrackedBone<'a> {
     /// The name that the user gave, which may not be the skeleton's.
     pub name: &'a str,
-    pub bone: usize,
+    pub bone: BoneId,
 }
 
 /// The clips to draw, each once and at least one. A clip of `None` is the rest pose.
@@ -55,7 +56,7 @@ fn clip_named<'a>(actor: &'a Object, name: &str) -> Result<&'a NamedClip> {
 }
 
 /// On a humanoid, a name may also say only what the bone is, as `hand_r` does.
-fn bone_named(actor: &Object, humanoid: Option<&Humanoid>, name: &str) -> Result<usize> {
+fn bone_named(actor: &Object, humanoid: Option<&Humanoid>, name: &str) -> Result<BoneId> {
     let bone_names = || actor.bones().iter().map(|bone| bone.name.as_str());
     if let NameMatch::Exact(bone) | NameMatch::Loose(bone) = BoneNames::new(bone_names()).find(name) {
         return Ok(bone);

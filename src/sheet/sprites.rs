@@ -17,10 +17,10 @@ use crate::base::diagnostic::{quoted, quoted_path};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::{Picture, Size};
-use crate::draw::{Colours, PostEffects, Texture};
+use crate::draw::{ColourLimit, PostEffects, Texture};
 use crate::files;
-use crate::output::{AtomicFile, check_ending, refuse_to_overwrite, spare_inputs};
-use crate::rigging::recognise;
+use crate::output::{AtomicFile, check_extension, refuse_to_overwrite, refuse_to_overwrite_inputs};
+use crate::rigging::recognise_humanoid;
 use crate::scene::Scene;
 
 const TRANSPARENT: Rgba = [0; 4];
@@ -149,8 +149,8 @@ impl<'a> SpriteSheet<'a> {
     }
 
     fn check_paths(&self, png_path: &Path, json_path: &Path) -> Result<()> {
-        check_ending(png_path, "png")?;
-        spare_inputs(self.scene.files(), [png_path.to_owned(), json_path.to_owned()])?;
+        check_extension(png_path, "png")?;
+        refuse_to_overwrite_inputs(self.scene.files(), [png_path.to_owned(), json_path.to_owned()])?;
         if let Some(palette) = &self.palette
             && refuse_to_overwrite(iter::once(palette.as_path()), "the palettes", [png_path.to_owned()])
                 .is_err()
@@ -181,7 +181,7 @@ impl<'a> SpriteSheet<'a> {
         let scene = self.scene;
         let actor = scene.actor(self.actor.as_deref())?;
         let object = &scene.objects[actor];
-        let humanoid = recognise(&object.skeleton, &object.body.skin);
+        let humanoid = recognise_humanoid(&object.skeleton, &object.body.skin);
         let post = self.post_effects()?;
         let bones = select_bones(object, humanoid.as_ref(), &self.bones)?;
         let clips: Vec<_> = select_clips(object, self.clips.as_deref())?
@@ -224,7 +224,7 @@ impl<'a> SpriteSheet<'a> {
         post.is_transparent = true;
         post.outline = self.outline.or(post.outline);
         if let Some(path) = &self.palette {
-            post.colours = Some(Colours::Palette(read_palette(path)?));
+            post.colour_limit = Some(ColourLimit::Palette(read_palette(path)?));
         }
         Ok(post)
     }

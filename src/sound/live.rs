@@ -10,7 +10,7 @@ const BLOCK_SAMPLES: usize = 480;
 const MAX_DRIFT_SECONDS: f64 = 0.1;
 
 /// What the window's thread and the device's thread share. It holds `None` for silence.
-pub type Playing = Arc<Mutex<Option<Playback>>>;
+pub type SharedPlayback = Arc<Mutex<Option<Playback>>>;
 
 pub struct Playback {
     track: Arc<Soundtrack>,
@@ -19,36 +19,36 @@ pub struct Playback {
 }
 
 /// Makes the stream follow the playhead: a soundtrack and a time in it, in seconds, or `None` for silence.
-pub fn steer(playing: &Playing, playhead: Option<(&Arc<Soundtrack>, f64)>) {
-    let mut playing = playing.lock().unwrap_or_else(PoisonError::into_inner);
+pub fn follow_playhead(shared: &SharedPlayback, playhead: Option<(&Arc<Soundtrack>, f64)>) {
+    let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
     let Some((track, t)) = playhead else {
-        *playing = None;
+        *shared = None;
         return;
     };
     let mut next_sample = sample_at(t);
-    if let Some(playback) = &*playing
+    if let Some(playback) = &*shared
         && (playback.next_sample - next_sample).abs() < sample_at(MAX_DRIFT_SECONDS)
     {
         next_sample = playback.next_sample;
     }
-    *playing = Some(Playback { track: Arc::clone(track), next_sample });
+    *shared = Some(Playback { track: Arc::clone(track), next_sample });
 }
 
 /// Gives the left and the right channel in turn.
 pub struct Stream {
-    playing: Playing,
+    shared: SharedPlayback,
     block: [[f32; 2]; BLOCK_SAMPLES],
     /// The index of the next level in the flattened block. At 0, the block is used up.
     next_index: usize,
 }
 
 impl Stream {
-    pub fn new(playing: Playing) -> Self {
-        Self { playing, block: [[0.0; 2]; BLOCK_SAMPLES], next_index: 0 }
+    pub fn new(shared: SharedPlayback) -> Self {
+        Self { shared, block: [[0.0; 2]; BLOCK_SAMPLES], next_index: 0 }
     }
 
     fn mix_block(&mut self) {
-        match &mut *self.playing.lock().unwrap_or_else(PoisonError::into_inner) {
+        match &mut *self.shared.lock().unwrap_or_else(PoisonError::into_inner) {
             Some(playback) => {
                 playback.track.mix(playback.next_sample, &mut self.block);
                 playback.next_sample += BLOCK_SAMPLES as i64;
@@ -83,14 +83,14 @@ mod tests {
         let track = Arc::new(Soundtrack {
             voices: vec![Voice {
                 samples,
-                window: FadeSpan { start: 0.0, until: 1.0, fade: 0.0 },
+                span: FadeSpan { start: 0.0, until: 1.0, fade: 0.0 },
                 gain: 1.0,
-                nearness: None,
+                distance_gain: None,
             }],
         });
-        let mut stream = Stream::new(Playing::default());
+        let mut stream = Stream::new(SharedPlayback::default());
         let heard = [Some(0.5), Some(0.55), Some(0.25), None].map(|t| {
-            steer(&stream.playing, t.map(|t| (&track, t)));
+            follow_playhead(&stream.shared, t.map(|t| (&track, t)));
             Vec::from_iter(stream.by_ref().take(2 * BLOCK_SAMPLES))[0]
         });
         assert_eq!(heard, [0.5, 0.51, 0.25, 0.0]);

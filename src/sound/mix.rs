@@ -16,11 +16,11 @@ pub struct Soundtrack {
 pub struct Voice {
     pub samples: Samples,
     /// When it plays, in the film's seconds. It starts with the span, and repeats if the span is longer.
-    pub window: FadeSpan,
+    pub span: FadeSpan,
     /// Multiplies the samples.
     pub gain: f64,
     /// Multiplies the gain over time, by the distance to the listener. `None` if the sound has no position.
-    pub nearness: Option<Arc<Curve<f64>>>,
+    pub distance_gain: Option<Arc<Curve<f64>>>,
 }
 
 impl Soundtrack {
@@ -39,8 +39,8 @@ impl Soundtrack {
 impl Voice {
     /// `mixed` starts at the film's sample `first`.
     fn add_to(&self, first: i64, mixed: &mut [[f32; 2]]) {
-        let start = sample_at(self.window.start);
-        let end = sample_at(self.window.until).min(first + mixed.len() as i64);
+        let start = sample_at(self.span.start);
+        let end = sample_at(self.span.until).min(first + mixed.len() as i64);
         for index in start.max(first)..end {
             let gain = self.gain_at(index as f64 / f64::from(RATE)) as f32;
             let [left, right] = self.samples[(index - start) as usize % self.samples.len()];
@@ -52,9 +52,9 @@ impl Voice {
 
     fn gain_at(&self, t: f64) -> f64 {
         // The first sample may be just before the span starts, and must still sound if there is no fade.
-        let mut weight = if self.window.fade > 0.0 { self.window.weight(t) } else { 1.0 };
-        if let Some(nearness) = &self.nearness {
-            weight *= nearness.sample(t);
+        let mut weight = if self.span.fade > 0.0 { self.span.weight(t) } else { 1.0 };
+        if let Some(distance_gain) = &self.distance_gain {
+            weight *= distance_gain.sample(t);
         }
         self.gain * weight
     }
@@ -68,13 +68,13 @@ mod tests {
     fn voices_repeat_within_their_spans_add_up_and_clip() {
         let voice = |first: u32, end: u32, gain| Voice {
             samples: [[0.25, -0.25], [0.5, -0.5]].into(),
-            window: FadeSpan {
+            span: FadeSpan {
                 start: f64::from(first) / f64::from(RATE),
                 until: f64::from(end) / f64::from(RATE),
                 fade: 0.0,
             },
             gain,
-            nearness: None,
+            distance_gain: None,
         };
         let track = Soundtrack { voices: vec![voice(1, 4, 1.0), voice(3, 5, 2.5)] };
         let mut mixed = [[9.0; 2]; 6];

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::outline_font::OutlineFont;
 use super::{Line, is_invisible, pixel_font};
 use crate::base::picture::Size;
-use crate::draw::{Caption, Row};
+use crate::draw::{Caption, CaptionRow};
 
 /// The share of the picture's width that a line may take.
 const WIDEST_LINE: f64 = 0.9;
@@ -40,7 +40,7 @@ impl<'a> Font<'a> {
 
     /// The text as pixels, and the characters of it that the font lacks. Lines that could not fit in the picture are
     /// left out.
-    pub fn caption(&self, text: &str, colour: [u8; 3], row: Row) -> (Caption, Vec<char>) {
+    pub fn caption(&self, text: &str, colour: [u8; 3], row: CaptionRow) -> (Caption, Vec<char>) {
         let text = normalise(text);
         let lines = self.wrap(&text, self.resolution.height as usize / self.line_height() + 1);
         let coverage = self.centre_lines(&lines);

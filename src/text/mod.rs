@@ -25,7 +25,7 @@ struct GlyphPixel {
 }
 
 /// The pixels that one line of the built-in font covers, counted from its top left.
-pub fn ink(text: &str) -> impl Iterator<Item = (i32, i32)> {
+pub fn covered_pixels(text: &str) -> impl Iterator<Item = (i32, i32)> {
     let line = pixel_font::rasterise(&text.nfc().collect::<String>(), 1);
     line.pixels.into_iter().map(|pixel| (pixel.x, pixel.y))
 }

@@ -6,6 +6,7 @@ mod tests;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{Blend, Skeleton};
+use crate::base::ids::{BoneId, TiSlice, TiVec};
 use crate::base::math::{Transform, inverse, rotation_of};
 
 /// How far the bend hint pushes the middle joint when its side is chosen, as a share of the upper bone's length.
@@ -17,31 +18,31 @@ const MIN_SPAN: f64 = 1e-12;
 /// is the end effector.
 #[derive(Clone, Copy)]
 pub struct TwoBones {
-    pub upper: usize,
-    pub lower: usize,
+    pub upper: BoneId,
+    pub lower: BoneId,
     /// The tip at rest, which moves with `lower`. If `end` is under `lower`, the head of `end` is the tip instead.
     pub tip: DVec3,
     /// The hand or the foot. Wherever it is in the hierarchy, it is kept at the tip.
-    pub end: Option<usize>,
+    pub end: Option<BoneId>,
     /// The bend hint, or pole vector, at rest: which way the middle joint goes when a straight limb bends. Unit length.
-    pub bend: DVec3,
+    pub bend_hint: DVec3,
 }
 
 /// Edits a pose, and keeps its local-space and model-space forms in step.
 pub struct Poser<'a> {
     pub skeleton: &'a Skeleton,
     /// Each bone's transform in local space.
-    pub locals: &'a mut [Transform],
+    pub locals: &'a mut TiSlice<BoneId, Transform>,
     /// Each bone's matrix from bone space to model space.
-    pub bones: &'a mut Vec<DAffine3>,
+    pub pose: &'a mut TiVec<BoneId, DAffine3>,
 }
 
 impl Poser<'_> {
     /// Aim IK: swings the bone so that what pointed along `axis` at rest points at `target`.
     ///
     /// `weight` is the share of that swing, from 0 to 1. A target at the bone's head changes nothing.
-    pub fn aim(&mut self, bone: usize, axis: DVec3, target: DVec3, weight: f64) {
-        let facing = self.skeleton.turned(self.bones, bone) * axis;
+    pub fn aim(&mut self, bone: BoneId, axis: DVec3, target: DVec3, weight: f64) {
+        let facing = self.skeleton.rotation_from_rest(self.pose, bone) * axis;
         let swing = shortest_arc(facing, target - self.head(bone));
         self.rotate(bone, DQuat::IDENTITY.blend(swing, weight));
     }
@@ -67,7 +68,9 @@ impl Poser<'_> {
             .max(MIN_SPAN);
 
         // The middle joint keeps to the side that it is on. The hint decides only when the limb is nearly straight.
-        let hint = self.skeleton.turned(self.bones, limb.upper) * limb.bend * (HINT_STRENGTH * upper_length);
+        let hint = self.skeleton.rotation_from_rest(self.pose, limb.upper)
+            * limb.bend_hint
+            * (HINT_STRENGTH * upper_length);
         let side = (middle - root).reject_from_normalized(axis) + hint;
         let new_side = (shortest_arc(axis, new_axis) * side)
             .reject_from_normalized(new_axis)
@@ -91,32 +94,32 @@ impl Poser<'_> {
     pub fn tip(&self, limb: &TwoBones) -> DVec3 {
         match limb.end {
             Some(end) if self.skeleton.is_under(end, limb.lower) => self.head(end),
-            _ => self.skeleton.carried(self.bones, limb.lower, limb.tip),
+            _ => self.skeleton.posed_point(self.pose, limb.lower, limb.tip),
         }
     }
 
     /// Rotates the bone and its descendants about its head.
-    pub(super) fn rotate(&mut self, bone: usize, rotation: DQuat) {
+    pub(super) fn rotate(&mut self, bone: BoneId, rotation: DQuat) {
         let parent = rotation_of(self.parent_to_model(bone).matrix3);
         let local = &mut self.locals[bone];
         local.rotation = (parent.inverse() * rotation * parent * local.rotation).normalize();
-        self.skeleton.chain(self.locals, self.bones);
+        self.skeleton.forward_kinematics(self.locals, self.pose);
     }
 
     /// Moves the bone and its descendants, unless its parent is scaled flat.
-    fn translate(&mut self, bone: usize, offset: DVec3) {
+    fn translate(&mut self, bone: BoneId, offset: DVec3) {
         let model_to_parent = inverse(self.parent_to_model(bone));
         self.locals[bone].translation +=
             model_to_parent.map_or(DVec3::ZERO, |matrix| matrix.transform_vector3(offset));
-        self.skeleton.chain(self.locals, self.bones);
+        self.skeleton.forward_kinematics(self.locals, self.pose);
     }
 
-    fn head(&self, bone: usize) -> DVec3 {
-        self.bones[bone].translation
+    fn head(&self, bone: BoneId) -> DVec3 {
+        self.pose[bone].translation
     }
 
-    fn parent_to_model(&self, bone: usize) -> DAffine3 {
-        self.skeleton.parent(bone).map_or(DAffine3::IDENTITY, |parent| self.bones[parent])
+    fn parent_to_model(&self, bone: BoneId) -> DAffine3 {
+        self.skeleton.parent(bone).map_or(DAffine3::IDENTITY, |parent| self.pose[parent])
     }
 }
 

@@ -6,23 +6,24 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 use super::*;
 use crate::anim::Rest;
 use crate::anim::fixtures::assert_near;
+use crate::base::ids::{BoneId, TiVec};
 
-const BASE: usize = 0;
-const UPPER: usize = 1;
-const LOWER: usize = 2;
-const END: usize = 3;
+const BASE: BoneId = BoneId(0);
+const UPPER: BoneId = BoneId(1);
+const LOWER: BoneId = BoneId(2);
+const END: BoneId = BoneId(3);
 
 /// A base at the origin, and a limb from there.
 struct Arm {
     skeleton: Skeleton,
     limb: TwoBones,
-    locals: Vec<Transform>,
-    pose: Vec<DAffine3>,
+    locals: TiVec<BoneId, Transform>,
+    pose: TiVec<BoneId, DAffine3>,
 }
 
 impl Arm {
     /// `middle` and `tip` are in model space.
-    fn build(base: Transform, middle: [f64; 3], tip: [f64; 3], end_parent: usize) -> Self {
+    fn build(base: Transform, middle: [f64; 3], tip: [f64; 3], end_parent: BoneId) -> Self {
         let bones = [
             (None, Rest::Local(base)),
             (Some(BASE), Rest::Head(DVec3::ZERO)),
@@ -31,7 +32,13 @@ impl Arm {
         ];
         let skeleton = Skeleton::new(bones.map(|(parent, rest)| (String::new(), parent, rest, None)));
         Self {
-            limb: TwoBones { upper: UPPER, lower: LOWER, tip: tip.into(), end: Some(END), bend: DVec3::Z },
+            limb: TwoBones {
+                upper: UPPER,
+                lower: LOWER,
+                tip: tip.into(),
+                end: Some(END),
+                bend_hint: DVec3::Z,
+            },
             locals: skeleton.bones().iter().map(|bone| bone.rest).collect(),
             pose: skeleton.rest_pose(),
             skeleton,
@@ -53,12 +60,12 @@ impl Arm {
 
     fn with_base_posed(mut self, base: Transform) -> Self {
         self.locals[BASE] = base;
-        self.skeleton.chain(&self.locals, &mut self.pose);
+        self.skeleton.forward_kinematics(&self.locals, &mut self.pose);
         self
     }
 
     fn poser(&mut self) -> Poser<'_> {
-        Poser { skeleton: &self.skeleton, locals: &mut self.locals, bones: &mut self.pose }
+        Poser { skeleton: &self.skeleton, locals: &mut self.locals, pose: &mut self.pose }
     }
 
     fn reach(mut self, target: [f64; 3]) -> Self {
@@ -101,7 +108,7 @@ fn a_straight_limb_bends_toward_its_hint() {
         [(DVec3::Z, [0.0, -1.8, 2.4]), (DVec3::NEG_Z, [0.0, -1.8, -2.4]), (DVec3::X, [2.4, -1.8, 0.0])]
     {
         let mut arm = Arm::hanging();
-        arm.limb.bend = bend;
+        arm.limb.bend_hint = bend;
         arm.reach([0.0, -5.0, 0.0]).assert_joints(middle, [0.0, -5.0, 0.0]);
     }
 }
@@ -122,7 +129,7 @@ fn the_hint_turns_with_the_limb() {
 #[test]
 fn a_hint_along_the_limb_still_lets_it_reach() {
     let mut arm = Arm::hanging();
-    arm.limb.bend = DVec3::NEG_Y;
+    arm.limb.bend_hint = DVec3::NEG_Y;
     let arm = arm.reach([0.0, -5.0, 0.0]);
     let middle = arm.pose[LOWER].translation;
     assert_near(DVec3::new(middle.with_y(0.0).length(), middle.y, 0.0), [2.4, -1.8, 0.0]);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::anim::{Clip, Curve, FadeSpan, LocalPose, Skeleton};
+use crate::base::ids::{BoneId, TiVec};
 
 /// Enough halvings of a span of time to exhaust an `f64`.
 const BISECTIONS: u32 = 60;
@@ -21,34 +22,34 @@ pub enum Clock {
 
 /// One entry of `play`.
 pub struct Cue {
-    pub window: FadeSpan,
+    pub span: FadeSpan,
     pub clip: Arc<Clip>,
     pub clock: Clock,
     /// The clip time at the cue's start.
     pub offset: f64,
     pub looping: bool,
     /// The clip's root motion by clip time, in model space. It is taken out of the pose.
-    pub drift: Option<Curve<DVec3>>,
+    pub root_motion: Option<Curve<DVec3>>,
     /// Whether the root motion moves the actor instead. If not, the clip plays in place.
     pub moves_actor: bool,
     /// For each bone, whether the cue affects it. Empty for all.
-    pub mask: Vec<bool>,
+    pub mask: TiVec<BoneId, bool>,
     /// Additive blending: the clip's difference from rest is added to the pose beneath, and does not replace it.
-    pub adds: bool,
+    pub is_additive: bool,
 }
 
 impl Cue {
     /// The clip as it is, from `start` on.
     pub fn plain(clip: Arc<Clip>, start: f64) -> Self {
         Self {
-            window: FadeSpan { start, until: f64::INFINITY, fade: 0.0 },
+            span: FadeSpan { start, until: f64::INFINITY, fade: 0.0 },
             clock: Clock::Rate(1.0),
             offset: 0.0,
             looping: clip.looping,
-            drift: None,
+            root_motion: None,
             moves_actor: false,
-            mask: Vec::new(),
-            adds: false,
+            mask: TiVec::new(),
+            is_additive: false,
             clip,
         }
     }
@@ -57,7 +58,7 @@ impl Cue {
     pub fn apply(&self, skeleton: &Skeleton, t: f64, pose: &mut LocalPose) {
         let (_, clip_time) = self.cycles_and_clip_time(t);
         pose.apply(&self.clip, clip_time);
-        let Some(root_motion) = &self.drift else { return };
+        let Some(root_motion) = &self.root_motion else { return };
         let travel = root_motion.sample(clip_time);
         for (local, bone) in pose.bones.iter_mut().zip(skeleton.bones()) {
             if bone.parent.is_none() {
@@ -87,7 +88,8 @@ impl Cue {
         Some(a.min(b)..a.max(b))
     }
 
-    pub(super) fn affects(&self, bone: usize) -> bool {
+    /// Whether the mask lets the cue move this bone.
+    pub fn affects(&self, bone: BoneId) -> bool {
         self.mask.get(bone) != Some(&false)
     }
 
@@ -96,20 +98,20 @@ impl Cue {
         if !self.moves_actor {
             return DVec3::ZERO;
         }
-        let Some(root_motion) = &self.drift else { return DVec3::ZERO };
+        let Some(root_motion) = &self.root_motion else { return DVec3::ZERO };
         let position = |t| {
             let (cycles, clip_time) = self.cycles_and_clip_time(t);
             root_motion.sample(self.clip.duration) * cycles + root_motion.sample(clip_time)
         };
-        position(self.window.start + seconds) - position(self.window.start)
+        position(self.span.start + seconds) - position(self.span.start)
     }
 
     /// The clip time at `t`, as if the clip neither looped nor ended.
     fn unwrapped_time(&self, t: f64) -> f64 {
         match &self.clock {
-            Clock::Rate(rate) => self.offset + (t - self.window.start) * rate,
+            Clock::Rate(rate) => self.offset + (t - self.span.start) * rate,
             Clock::Distance(walked, rate) => {
-                self.offset + (walked.sample(t) - walked.sample(self.window.start)) * rate
+                self.offset + (walked.sample(t) - walked.sample(self.span.start)) * rate
             }
         }
     }

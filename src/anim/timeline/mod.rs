@@ -44,37 +44,38 @@ impl Timeline {
     /// A cue counts for the integral of its weight, less that of the next cue, so that speed changes evenly in a fade.
     pub fn travel(&self, t: f64) -> DVec3 {
         let travel = |(index, cue): (usize, &Cue)| {
-            let replaced = self.cues.get(index + 1).map_or(0.0, |next| next.window.weighted_seconds(t));
-            cue.travel((cue.window.weighted_seconds(t) - replaced).max(0.0))
+            let replaced = self.cues.get(index + 1).map_or(0.0, |next| next.span.weighted_seconds(t));
+            cue.travel((cue.span.weighted_seconds(t) - replaced).max(0.0))
         };
         self.cues.iter().enumerate().map(travel).sum()
     }
 
     /// The cues that have begun by `t`, from the last that has full weight and so hides those before it.
     fn showing(&self, t: f64) -> &[Cue] {
-        let begun = &self.cues[..self.cues.partition_point(|cue| cue.window.start <= t)];
-        &begun[begun.iter().rposition(|cue| cue.window.weight(t) == 1.0).unwrap_or(0)..]
+        let begun = &self.cues[..self.cues.partition_point(|cue| cue.span.start <= t)];
+        &begun[begun.iter().rposition(|cue| cue.span.weight(t) == 1.0).unwrap_or(0)..]
     }
 }
 
 fn blend_cue(cue: &Cue, morphs: Morphs, skeleton: &Skeleton, t: f64, rest: &LocalPose, pose: &mut LocalPose) {
-    let weight = cue.window.weight(t);
+    let weight = cue.span.weight(t);
     if weight == 0.0 {
         return;
     }
     let mut sampled = rest.clone();
     cue.apply(skeleton, t, &mut sampled);
 
-    for (bone, beneath) in pose.bones.iter_mut().enumerate() {
+    for (bone, beneath) in pose.bones.iter_mut_enumerated() {
         if cue.affects(bone) {
             let sampled = sampled.bones[bone];
-            let full = if cue.adds { add_difference(*beneath, sampled, rest.bones[bone]) } else { sampled };
+            let full =
+                if cue.is_additive { add_difference(*beneath, sampled, rest.bones[bone]) } else { sampled };
             *beneath = blend_transforms(*beneath, full, weight);
         }
     }
     for (morph, beneath) in pose.morphs.iter_mut().enumerate() {
         if morphs == Morphs::All || cue.clip.morphs.iter().any(|(keyed, _)| *keyed == morph) {
-            let kept = if cue.adds { *beneath - rest.morphs[morph] } else { 0.0 };
+            let kept = if cue.is_additive { *beneath - rest.morphs[morph] } else { 0.0 };
             *beneath = beneath.blend(sampled.morphs[morph] + kept, weight);
         }
     }

@@ -4,11 +4,12 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
 use super::*;
-use crate::anim::fixtures::{assert_near, clip, curve, moved, rotated, track};
-use crate::anim::{Clip, Curve, Ease, FadeSpan, Rest, Track, drift};
+use crate::anim::fixtures::{assert_near, clip, curve, moved, rotated};
+use crate::anim::{Clip, Curve, Ease, FadeSpan, Rest, Track};
+use crate::base::ids::{BoneId, ti_vec};
 
-const ROOT: usize = 0;
-const CHILD: usize = 1;
+const ROOT: BoneId = BoneId(0);
+const CHILD: BoneId = BoneId(1);
 
 fn skeleton() -> Skeleton {
     let bones = [(None, DVec3::ZERO), (Some(ROOT), DVec3::Y)];
@@ -20,7 +21,7 @@ fn cue(clip: Clip, start: f64) -> Cue {
 }
 
 fn fading(cue: Cue, fade: f64, until: f64) -> Cue {
-    Cue { window: FadeSpan { fade, until, ..cue.window }, ..cue }
+    Cue { span: FadeSpan { fade, until, ..cue.span }, ..cue }
 }
 
 /// Holds the root at this X.
@@ -40,7 +41,8 @@ fn morph(index: usize, weight: f64) -> Clip {
 
 /// Walks along X at 1 a second, for ever.
 fn walking(start: f64) -> Cue {
-    Cue { drift: drift(&skeleton(), &ruler()), moves_actor: true, looping: true, ..cue(ruler(), start) }
+    let root_motion = Some(curve(&[(0.0, [0.0; 3]), (2.0, [2.0, 0.0, 0.0])]));
+    Cue { root_motion, moves_actor: true, looping: true, ..cue(ruler(), start) }
 }
 
 fn play(cues: impl IntoIterator<Item = Cue>) -> Timeline {
@@ -111,7 +113,7 @@ fn layers_apply_in_the_order_written_whenever_they_start() {
 #[test]
 fn a_mask_keeps_a_layer_to_its_bones() {
     let both = clip([ROOT, CHILD].map(|bone| moved(bone, &[(0.0, [0.0, 0.0, 9.0])])));
-    let pose = pose(&layered(hold(4.0), [Cue { mask: vec![false, true], ..cue(both, 0.0) }]), 0.0);
+    let pose = pose(&layered(hold(4.0), [Cue { mask: ti_vec![false, true], ..cue(both, 0.0) }]), 0.0);
     assert_near(pose.bones[ROOT].translation, [4.0, 0.0, 0.0]);
     assert_near(pose.bones[CHILD].translation, [0.0, 1.0, 9.0]);
 }
@@ -122,7 +124,7 @@ fn an_additive_layer_adds_its_difference_from_rest() {
         let scale = Some(curve(&[(0.0, [scale; 3])]));
         clip([Track { offset: Some(curve(&[(0.0, [x, 0.0, 0.0])])), scale, ..rotated(CHILD, angles) }])
     };
-    let layer = Cue { adds: true, ..cue(changed(2.0, [90.0, 0.0, 0.0], 3.0), 0.0) };
+    let layer = Cue { is_additive: true, ..cue(changed(2.0, [90.0, 0.0, 0.0], 3.0), 0.0) };
     let timeline = layered(changed(4.0, [0.0, 90.0, 0.0], 2.0), [fading(layer, 2.0, f64::INFINITY)]);
 
     // The layer's rotation comes first, taking Y to Z. The base's then takes Z to X.
@@ -150,7 +152,7 @@ fn adding_to_an_axis_that_is_flat_at_rest_keeps_its_scale() {
 fn a_cue_resets_the_morphs_that_it_does_not_key_and_a_layer_leaves_them() {
     assert_eq!(pose(&play([cue(morph(0, 0.5), 0.0), cue(morph(1, 1.0), 1.0)]), 1.0).morphs, [0.0, 1.0]);
     assert_eq!(pose(&layered(morph(0, 0.5), [cue(morph(1, 1.0), 1.0)]), 1.0).morphs, [0.5, 1.0]);
-    let additive = Cue { adds: true, ..cue(morph(0, 0.25), 0.0) };
+    let additive = Cue { is_additive: true, ..cue(morph(0, 0.25), 0.0) };
     assert_eq!(pose(&layered(morph(0, 0.5), [additive]), 1.0).morphs, [0.75, 0.0]);
 }
 
@@ -206,15 +208,6 @@ fn an_actor_slows_evenly_through_a_fade() {
     for (t, x) in [(2.0, 2.0), (3.0, 2.75), (4.0, 3.0), (9.0, 3.0)] {
         assert_near(timeline.travel(t), [x, 0.0, 0.0]);
     }
-}
-
-#[test]
-fn root_motion_is_horizontal_and_a_sway_is_not_root_motion() {
-    let climb = clip([moved(ROOT, &[(0.0, [5.0, 0.0, 0.0]), (1.0, [5.0, 1.0, 2.0])])]);
-    assert_near(drift(&skeleton(), &climb).unwrap().sample(0.25), [0.0, 0.0, 0.5]);
-    let sway = clip([moved(ROOT, &[(0.0, [0.0; 3]), (0.5, [0.2, 0.0, 0.0]), (1.0, [0.0; 3])])]);
-    assert!(drift(&skeleton(), &sway).is_none());
-    assert!(drift(&skeleton(), &clip([track(ROOT)])).is_none());
 }
 
 #[test]

@@ -53,20 +53,20 @@ impl Finding {
 
     /// Makes a warning of an error that need not stop the load after all. `consequence` says what happens instead.
     /// A file outside the root stays an error.
-    pub fn softened(self, consequence: &str) -> Self {
-        if self.is_refusal() {
+    pub fn into_warning(self, consequence: &str) -> Self {
+        if self.is_outside_root() {
             return self;
         }
         Self { severity: Severity::Warning, message: format!("{}; {consequence}", self.message), ..self }
     }
 
     /// Whether a file was refused for being outside the root.
-    pub fn is_refusal(&self) -> bool {
+    pub fn is_outside_root(&self) -> bool {
         self.code == Code::OutsideRoot
     }
 
     /// Says when a fault shows in the film, in seconds, and which actor or prop has it.
-    pub fn sighted(self, span: Range<f64>, object: Option<String>) -> Self {
+    pub fn occurring(self, span: Range<f64>, object: Option<String>) -> Self {
         Self { occurrence: Some(Occurrence { span, object }.into()), ..self }
     }
 
@@ -131,7 +131,7 @@ struct Tally {
 
 impl Report {
     /// A report that adds to `diagnostics`. What is added must have codes that they do not have.
-    pub fn after(diagnostics: Diagnostics) -> Self {
+    pub fn extending(diagnostics: Diagnostics) -> Self {
         Self { diagnostics, ..Self::default() }
     }
 
@@ -142,7 +142,7 @@ impl Report {
     }
 
     /// As `add`, for a message that goes on from the name of the field at `place`: "must be a number".
-    pub fn add_about(&mut self, mut finding: Finding, place: &dyn Locate) {
+    pub fn add_for_field(&mut self, mut finding: Finding, place: &dyn Locate) {
         if self.count_if_over_limit(&finding) {
             return;
         }
@@ -165,7 +165,7 @@ impl Report {
     }
 
     /// Adds no warning. That is added apart, once for all the actors that share the motion.
-    pub fn list_unmatched(&mut self, bone: UnmatchedBone) {
+    pub fn add_unmatched_bone(&mut self, bone: UnmatchedBone) {
         self.diagnostics.unmatched_bones.push(bone);
     }
 
@@ -220,7 +220,7 @@ mod tests {
     fn a_repeated_finding_is_dropped_and_those_past_the_limit_are_counted() {
         let mut report = Report::default();
         for number in [0, 0].into_iter().chain(1..MAX_KEPT_PER_CODE + 5) {
-            report.add_about(Finding::error(Code::BadValue, format!("is {number}")), &());
+            report.add_for_field(Finding::error(Code::BadValue, format!("is {number}")), &());
         }
         assert!(report.has_errors());
         let diagnostics = report.finish();

@@ -5,7 +5,7 @@ mod scale;
 use std::io::Write;
 use std::{fmt, mem};
 
-pub(crate) use scale::{Filter, Scaler, source_of};
+pub(crate) use scale::{Filter, Scaler, nearest_source};
 
 use super::limits;
 

@@ -11,7 +11,7 @@ pub enum Filter {
 }
 
 /// Along an axis that is scaled from `from` pixels to `to`, the source pixel that lies under an output pixel's centre.
-pub fn source_of(output: u32, from: u32, to: u32) -> usize {
+pub fn nearest_source(output: u32, from: u32, to: u32) -> usize {
     ((2 * output + 1) * from / (2 * to)) as usize
 }
 
@@ -27,7 +27,7 @@ struct Taps {
 impl Taps {
     fn of(output: u32, from: u32, to: u32, filter: Filter) -> Self {
         if filter == Filter::Nearest {
-            return Self { first: source_of(output, from, to), second: 0, second_weight: 0 };
+            return Self { first: nearest_source(output, from, to), second: 0, second_weight: 0 };
         }
         // Both are in 256ths of a source pixel: from the source's edge, and from the centre of its first pixel.
         let centre = (u64::from(2 * output + 1) * u64::from(from) * 256 + u64::from(to)) / u64::from(2 * to);

@@ -118,7 +118,8 @@ fn filled_in(key: &CameraKey, previous: Key, fov: f64, table: &ObjectTable, repo
 /// A key is a cut if it says so, or if the view changes at it in no time.
 fn cut_times(written: &[&CameraKey], keys: &[Key], default_ease: Ease) -> Vec<f64> {
     let is_cut = |&index: &usize| {
-        let [before, key] = [keys[index - 1], keys[index]];
+        let before = keys[index - 1];
+        let key = keys[index];
         let is_instant = before.t == key.t || written[index - 1].ease.unwrap_or(default_ease) == Ease::Step;
         let changes_view = (before.position, before.look, before.fov) != (key.position, key.look, key.fov);
         written[index].cut || is_instant && changes_view

@@ -61,7 +61,7 @@ fn cue_end(cue: &Cue) -> f64 {
         Clock::Rate(rate) if rate > 0.0 => (cue.clip.duration - skipped) / rate,
         _ => 0.0,
     };
-    span_end(&cue.window, cycle)
+    span_end(&cue.span, cycle)
 }
 
 /// A span without an end counts as `length` seconds.

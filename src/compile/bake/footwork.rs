@@ -52,7 +52,7 @@ fn footwork(
     }
     let object = &table.objects[actor];
     let mut pose = ModelPose::default();
-    let trace = Trace::new(&object.skeleton, source.feet.as_ref()?, duration, Trace::FINE, |t| {
+    let trace = Trace::new(&object.skeleton, source.feet.as_ref()?, duration, Trace::PLANTING_RATE, |t| {
         object.play_clips(t, &mut pose);
         (Frame::new(&table.objects, t).model_to_world(actor), pose.bones.clone())
     });

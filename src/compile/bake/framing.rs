@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::Bounds;
 use crate::compile::object_table::ObjectTable;
 use crate::eval::Frame;
@@ -30,7 +30,7 @@ pub fn subjects(table: &ObjectTable, duration: f64) -> Vec<Subject> {
 /// An object at one moment, in model space.
 struct Sample {
     bounds: Bounds,
-    bone_heads: Vec<DVec3>,
+    bone_heads: TiVec<BoneId, DVec3>,
 }
 
 /// `None` for an object with no vertices and no bones.
@@ -54,7 +54,7 @@ fn samples(table: &ObjectTable, id: ObjectId, duration: f64) -> Option<Vec<Sampl
 fn subject(table: &ObjectTable, id: ObjectId, duration: f64) -> Option<Subject> {
     let bones = table.objects[id].bones();
     let samples = samples(table, id, duration)?;
-    let bounds_from = |bone: Option<usize>| {
+    let bounds_from = |bone: Option<BoneId>| {
         let shifted = samples.iter().map(|Sample { bounds, bone_heads }| {
             let origin = bone.map_or(DVec3::ZERO, |bone| bone_heads[bone]);
             Bounds { min: bounds.min - origin, max: bounds.max - origin }
@@ -62,12 +62,12 @@ fn subject(table: &ObjectTable, id: ObjectId, duration: f64) -> Option<Subject> 
         shifted.reduce(Bounds::union)
     };
     let whole_motion = bounds_from(None)?;
-    let travels = |bone: usize| {
+    let travels = |bone: BoneId| {
         let range = Bounds::around(samples.iter().map(|sample| sample.bone_heads[bone]));
         range.is_some_and(|range| range.radius() > samples[0].bounds.radius())
     };
     // Imported hips often hang from nodes that never move. A thrown sword does too, but leaves the rest behind.
-    let takes_the_model_along = |&bone: &usize| match bones[bone].parent {
+    let takes_the_model_along = |&bone: &BoneId| match bones[bone].parent {
         None => travels(bone),
         Some(parent) => {
             travels(bone)
@@ -75,6 +75,6 @@ fn subject(table: &ObjectTable, id: ObjectId, duration: f64) -> Option<Subject> 
                 && bounds_from(Some(bone)).is_some_and(|bounds| bounds.radius() < 0.8 * whole_motion.radius())
         }
     };
-    let travelling_bone = (0..bones.len()).find(takes_the_model_along);
+    let travelling_bone = bones.keys().find(takes_the_model_along);
     Some(Subject { object: id, bounds: bounds_from(travelling_bone)?, travelling_bone })
 }

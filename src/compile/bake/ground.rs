@@ -12,7 +12,7 @@ use crate::scene::{Object, Role};
 
 /// The floor is looked for this many times a second, and at most this many times.
 const RATE: f64 = 30.0;
-const MOST_SAMPLES: f64 = 100_000.0;
+const MAX_SAMPLES: f64 = 100_000.0;
 /// The height that is climbed to reach a key on higher ground, in metres.
 const CLIMB: f64 = 1.25;
 /// A longer move between two samples is a jump in the path, in metres.
@@ -65,7 +65,7 @@ fn ground_curve(
         "there is no floor over or under it"
     };
     let finding = Finding::warning(Code::NoFloor, format!("has no effect, because {cause}"));
-    report.add_about(
+    report.add_for_field(
         finding.help("a floor is a face of the `set`, or of a prop that is `solid`"),
         &written.anchor,
     );
@@ -82,7 +82,7 @@ fn follow_floors(
     let key_times = &object.transform.key_times;
     let never_changes = !object.travels() && object.performance.timeline.is_none() && floors.are_fixed;
     let end = if never_changes { 0.0 } else { duration.max(key_times.last().copied().unwrap_or(0.0)) };
-    let count = (end * RATE).ceil().min(MOST_SAMPLES);
+    let count = (end * RATE).ceil().min(MAX_SAMPLES);
     let first_key = key_times.first().copied().unwrap_or(0.0);
 
     // Each run is walked without a jump, and is smoothed alone.

@@ -10,7 +10,7 @@ use crate::document::Path;
 const TURN: f64 = 0.5;
 /// Headings are worked out this many times a second, and at most this many times.
 const RATE: f64 = 30.0;
-const MOST_SAMPLES: f64 = 200_000.0;
+const MAX_SAMPLES: f64 = 200_000.0;
 
 /// In degrees. `resting` is the Y of `rotation`, and `front` is how far the model's own front is turned from +Z.
 pub fn curve(path: &Path, positions: Option<&Curve<DVec3>>, resting: f64, front: f64) -> Option<Curve<f64>> {
@@ -72,7 +72,7 @@ impl Steering {
     /// Adds the keys of one stretch of `"auto"`, with its corners rounded by a moving average.
     fn add_keys(&self, start: f64, end: f64, keys: &mut Vec<(f64, f64)>) {
         let moving_until = end.min(self.stop().unwrap_or(start));
-        let count = ((moving_until.max(start) - start) * RATE).ceil().min(MOST_SAMPLES);
+        let count = ((moving_until.max(start) - start) * RATE).ceil().min(MAX_SAMPLES);
         let step = if count > 0.0 { (moving_until - start) / count } else { 0.0 };
         let mut previous = keys.last().map(|key| key.1);
         let mut angles = Vec::new();

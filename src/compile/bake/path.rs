@@ -42,7 +42,7 @@ fn transform(
     let front = match &source.rig {
         Some(rig) if is_steered || marker_facing.is_some() => {
             let first_clip = object.performance.clip.iter().chain(source.cue_clips.iter().flatten()).next();
-            rig.front(first_clip.map(|clip| &**clip))
+            rig.facing_degrees(first_clip.map(|clip| &**clip))
         }
         _ => 0.0,
     };

@@ -23,7 +23,7 @@ use crate::sound::{self, Samples, Soundtrack, Voice};
 const CLOSE: f64 = 3.0;
 /// Its distance is measured this many times a second, and at most this many times.
 const RATE: f64 = 30.0;
-const MOST_SAMPLES: f64 = 20_000.0;
+const MAX_SAMPLES: f64 = 20_000.0;
 
 pub fn run(
     audio: &[Sound],
@@ -39,16 +39,16 @@ pub fn run(
         let samples = samples(&sound.file, &mut decoded, cache, report)?;
         Some(Voice {
             samples,
-            window: sound.span,
+            span: sound.span,
             gain: sound.gain,
-            nearness: listener.attenuation(sound, report),
+            distance_gain: listener.distance_gain(sound, report),
         })
     };
     let mut voices = Vec::new();
     for sound in audio {
         let Some(mut voice) = load(sound) else { continue };
-        let end = if sound.looping { duration } else { voice.window.start + seconds(&voice.samples) };
-        voice.window.until = voice.window.until.min(end);
+        let end = if sound.looping { duration } else { voice.span.start + seconds(&voice.samples) };
+        voice.span.until = voice.span.until.min(end);
         voices.push(voice);
     }
     for source in &table.sources {
@@ -56,7 +56,7 @@ pub fn run(
         let Some(step) = load(sound) else { continue };
         for &start in source.footfalls.iter().filter(|&&t| sound.span.weight(t) > 0.0) {
             let span = FadeSpan { start, until: start + seconds(&step.samples), fade: 0.0 };
-            voices.push(Voice { window: span, gain: sound.gain * sound.span.weight(start), ..step.clone() });
+            voices.push(Voice { span, gain: sound.gain * sound.span.weight(start), ..step.clone() });
         }
     }
     Soundtrack { voices }
@@ -92,7 +92,7 @@ fn decode(file: &Located<String>, cache: &mut FileCache, report: &mut Report) ->
     let (name, decoded) = if files::is_data_url(&file.value) {
         ("this sound".to_owned(), files::decode_data_url(&file.value).and_then(sound::decode))
     } else {
-        let (path, bytes) = cache.bytes(file, report)?;
+        let (path, bytes) = cache.read_bytes(file, report)?;
         let key = (cache.store.id(&path), cache.store.hash(&path)?);
         let decoded = cache.file_memos.sounds.get_or_make(key, report, |_| sound::decode(bytes));
         (format!("the sound {}", quoted(&file.value)), decoded)
@@ -116,13 +116,13 @@ struct Listener<'a> {
 
 impl Listener<'_> {
     /// The share of the sound that distance leaves. `None` if it has no place. The automatic camera is always close.
-    fn attenuation(&self, sound: &Sound, report: &mut Report) -> Option<Arc<Curve<f64>>> {
+    fn distance_gain(&self, sound: &Sound, report: &mut Report) -> Option<Arc<Curve<f64>>> {
         let holder = sound.attach.as_ref().and_then(|name| targets::find(name, "attach", self.table, report));
         if holder.is_none() && sound.pos.is_none() {
             return None;
         }
         let offset = sound.pos.as_ref().map_or(DVec3::ZERO, |point| self.table.markers.locate(point, report));
-        let count = (self.duration * RATE).ceil().min(MOST_SAMPLES);
+        let count = (self.duration * RATE).ceil().min(MAX_SAMPLES);
         let mut frame = Frame::new(&self.table.objects, 0.0);
         let mut keys = Vec::new();
         for t in (0..=count as u32).map(|index| f64::from(index) * self.duration / count) {

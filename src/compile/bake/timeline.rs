@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::path;
-use crate::anim::{self, Clip, Clock, Cue, Curve, Timeline};
+use crate::anim::{Clip, Clock, Cue, Curve, Timeline};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::ids::{BoneId, TiVec};
 use crate::compile::build::skeleton::Rig;
 use crate::compile::link::targets;
 use crate::compile::object_table::{ObjectSource, ObjectTable};
@@ -34,7 +35,7 @@ fn find_feet(object: &Object, source: &ObjectSource, report: &mut Report) -> Opt
         return None;
     }
     let clips = source.cue_clips.iter().flatten().chain(&object.performance.clip).map(|clip| &**clip);
-    let humanoid = rigging::recognise(&object.skeleton, &object.body.skin);
+    let humanoid = rigging::recognise_humanoid(&object.skeleton, &object.body.skin);
     let feet = Feet::find(&object.skeleton, humanoid.as_ref(), &object.body.skin, clips);
     let are_usable = feet
         .as_ref()
@@ -42,8 +43,10 @@ fn find_feet(object: &Object, source: &ObjectSource, report: &mut Report) -> Opt
     if !are_usable && let Some(place) = needed_by {
         let message = format!("has no effect: no legs with knees were found on {}", quoted(&object.name));
         let finding = Finding::warning(Code::NoFeet, message);
-        report
-            .add_about(finding.help("a leg is a thigh, a shin and a foot that rests near the floor"), place);
+        report.add_for_field(
+            finding.help("a leg is a thigh, a shin and a foot that rests near the floor"),
+            place,
+        );
     }
     feet
 }
@@ -82,12 +85,12 @@ impl<'a> TimelineBuilder<'a> {
                 timeline.cues.push(cue);
             }
         }
-        timeline.cues.sort_by(|a, b| a.window.start.total_cmp(&b.window.start));
+        timeline.cues.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
         timeline
     }
 
     fn cue(&self, written: &document::Cue, clip: Arc<Clip>, report: &mut Report) -> Cue {
-        let root_motion = anim::drift(&self.object.skeleton, &clip);
+        let root_motion = rigging::extract_root_motion(&self.object.skeleton, &clip);
         let clock = match written.speed {
             Some(speed) => Clock::Rate(speed),
             None => {
@@ -100,13 +103,13 @@ impl<'a> TimelineBuilder<'a> {
             }
         };
         Cue {
-            window: written.span,
+            span: written.span,
             offset: written.offset,
             looping: written.looping.unwrap_or(clip.looping),
             moves_actor: written.root_motion.unwrap_or(self.object.transform.position_curve.is_none()),
             mask: self.mask(written, report),
-            adds: written.is_additive,
-            drift: if written.mask.is_empty() { root_motion } else { None },
+            is_additive: written.is_additive,
+            root_motion: if written.mask.is_empty() { root_motion } else { None },
             clock,
             clip,
         }
@@ -128,13 +131,13 @@ impl<'a> TimelineBuilder<'a> {
     }
 
     /// For each bone, whether it is one that `mask` names or is under one. Empty without a mask.
-    fn mask(&self, written: &document::Cue, report: &mut Report) -> Vec<bool> {
+    fn mask(&self, written: &document::Cue, report: &mut Report) -> TiVec<BoneId, bool> {
         if written.mask.is_empty() {
-            return Vec::new();
+            return TiVec::new();
         }
         let find = |name| targets::find_bone(name, self.rig, &self.object.name, report);
         let named: Vec<_> = written.mask.iter().filter_map(find).collect();
-        let is_masked = |bone| self.object.skeleton.line(bone).any(|ancestor| named.contains(&ancestor));
-        (0..self.object.bones().len()).map(is_masked).collect()
+        let is_masked = |bone| self.object.skeleton.ancestors(bone).any(|ancestor| named.contains(&ancestor));
+        self.object.bones().keys().map(is_masked).collect()
     }
 }

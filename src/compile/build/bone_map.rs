@@ -2,20 +2,21 @@
 
 use super::skeleton::Rig;
 use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::ids::BoneId;
 use crate::document::BoneMap;
 use crate::json::Located;
 use crate::rigging::{BoneNames, NameMatch};
 
 /// A name in the motion, and the actor's bone that follows it, or `None` if it is dropped.
-pub type NamedPair<'a> = (&'a Located<String>, Option<usize>);
+pub type NamedPair<'a> = (&'a Located<String>, Option<BoneId>);
 
 /// The same, with the name's index among the motion's tracks or bones.
-pub type Pair = (usize, Option<usize>);
+pub type Pair = (usize, Option<BoneId>);
 
-/// The index of the one name that fits, exactly or loosely.
-pub fn find_name(names: &BoneNames, name: &str) -> Option<usize> {
+/// The one bone whose name fits, exactly or loosely.
+pub fn find_name(names: &BoneNames, name: &str) -> Option<BoneId> {
     match names.find(name) {
-        NameMatch::Exact(index) | NameMatch::Loose(index) => Some(index),
+        NameMatch::Exact(bone) | NameMatch::Loose(bone) => Some(bone),
         NameMatch::Ambiguous(_) | NameMatch::None => None,
     }
 }
@@ -61,7 +62,7 @@ pub fn find_motion_bones(named_pairs: &[NamedPair], names: &[&str], report: &mut
     let mut pairs = Vec::new();
     for &(from, to) in named_pairs {
         if let Some(found) = find_name(&index, &from.value) {
-            pairs.push((found, to));
+            pairs.push((found.into(), to));
             continue;
         }
         let message = format!("`boneMap` names {}, which the motion does not have", quoted(&from.value));

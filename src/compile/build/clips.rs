@@ -10,7 +10,7 @@ use crate::import::has_ending;
 use crate::json::{JsonFile, Located};
 
 /// Names may lead from file to file, and could go round in a ring.
-const MOST_STEPS: usize = 16;
+const MAX_STEPS: usize = 16;
 
 /// By its name, then by its number, and then, if just one fits, whatever the case and the `Armature|` before it.
 pub fn find_clip(names: &[impl AsRef<str>], wanted: &str) -> Option<usize> {
@@ -128,10 +128,10 @@ impl ClipFinder<'_> {
         let mut clip = clip.clone();
         let mut steps = 0;
         while let InlineOrFile::File(name) = &clip {
-            if steps == MOST_STEPS {
+            if steps == MAX_STEPS {
                 let finding =
                     Finding::error(Code::UnknownClip, "leads from name to name, and never to a motion");
-                self.report.add_about(finding, &name.place);
+                self.report.add_for_field(finding, &name.place);
                 return None;
             }
             clip = self.follow(name, &mut scope)?;
@@ -187,7 +187,7 @@ impl ClipFinder<'_> {
             Content::Json(file) if matches!(Kind::of(file), Some(Kind::Scene | Kind::Actor)) => {
                 return self.clips_of_first_actor(file);
             }
-            _ => ClipList(vec![entry(&self.cache.part_of(content, name, self.report)?)]),
+            _ => ClipList(vec![entry(&self.cache.document_in(content, name, self.report)?)]),
         };
         Some(FileClips { clips, ..FileClips::default() })
     }
@@ -195,10 +195,10 @@ impl ClipFinder<'_> {
     /// `file` holds a scene or an actor.
     fn clips_of_first_actor(&mut self, file: &Arc<JsonFile>) -> Option<FileClips> {
         if Kind::of(file) == Some(Kind::Scene) {
-            let scene: Arc<Scene> = self.cache.read(file, self.report)?;
+            let scene: Arc<Scene> = self.cache.read_document(file, self.report)?;
             Some(scene.actors.first().map(|actor| self.clips_of(actor)).unwrap_or_default())
         } else {
-            let actor: Arc<Object> = self.cache.read(file, self.report)?;
+            let actor: Arc<Object> = self.cache.read_document(file, self.report)?;
             Some(self.clips_of(&actor))
         }
     }

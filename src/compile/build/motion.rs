@@ -12,6 +12,7 @@ use crate::anim::{Blend, Clip, Curve, Ease, Lag, ModelAxes, Rotation, Skeleton, 
 use crate::base::diagnostic::{
     Code, Finding, Report, Speller, UnmatchedBone, listed, listed_in_full, quoted,
 };
+use crate::base::ids::{BoneId, TiVec, ti_vec};
 use crate::document::{self, BoneMap, Motion, Space};
 use crate::json::Place;
 use crate::rigging::{self, Humanoid, Retargeted};
@@ -21,10 +22,10 @@ use crate::scene::Body;
 pub struct BoundMotion {
     pub clip: Arc<Clip>,
     /// Each bone of the motion with the actor's bone that follows it. Empty if they pair by name.
-    pub bone_map: Arc<[(String, usize)]>,
+    pub bone_map: Arc<[(String, BoneId)]>,
     pub name: Option<String>,
     /// The bone and the place of each track whose keys a person wrote.
-    pub written_tracks: Arc<[(usize, Place)]>,
+    pub written_tracks: Arc<[(BoneId, Place)]>,
     /// The names of the tracks that move no bone, each with the bone that was probably meant.
     unmatched: Vec<(String, Option<String>)>,
 }
@@ -36,9 +37,9 @@ impl BoundMotion {
         Self { clip: clip.into(), ..Self::default() }
     }
 
-    pub fn list_unmatched(&self, actor: &str, report: &mut Report) {
+    pub fn report_unmatched(&self, actor: &str, report: &mut Report) {
         for (name, suggestion) in self.unmatched.iter().cloned() {
-            report.list_unmatched(UnmatchedBone { actor: actor.to_owned(), name, suggestion });
+            report.add_unmatched_bone(UnmatchedBone { actor: actor.to_owned(), name, suggestion });
         }
     }
 }
@@ -113,26 +114,27 @@ impl<'a> MotionBinder<'a> {
         let actor_bones = self.rig.skeleton.bones();
         let animated: Vec<_> =
             self.track_names().into_iter().filter_map(|name| source.names.exact(name)).collect();
-        let mut is_animated = vec![false; source_bones.len()];
+        let mut is_animated = ti_vec![false; source_bones.len()];
         for &bone in &animated {
             is_animated[bone] = true;
         }
-        let namesake = |bone: usize| self.rig.names.exact(&source_bones[bone].name);
+        let namesake = |bone: BoneId| self.rig.names.exact(&source_bones[bone].name);
         let is_near = |a: DVec3, b: DVec3| a.distance(b) <= 1e-3 * a.length().max(b.length()) + 1e-7;
-        let has_same_parent_and_axes = |bone: usize| {
+        let has_same_parent_and_axes = |bone: BoneId| {
             let Some(other) = namesake(bone) else { return false };
-            let [a, b] = [source_bones[bone].rest, actor_bones[other].rest];
+            let source_rest = source_bones[bone].rest;
+            let actor_rest = actor_bones[other].rest;
             let is_rest_replaced = is_animated[bone] && self.motion.space == Space::Local;
             source_bones[bone].parent.map(namesake) == actor_bones[other].parent.map(Some)
-                && is_near(a.scale, b.scale)
-                && (is_rest_replaced || a.rotation.gap(b.rotation) < 1e-3)
+                && is_near(source_rest.scale, actor_rest.scale)
+                && (is_rest_replaced || source_rest.rotation.distance_to(actor_rest.rotation) < 1e-3)
         };
-        let has_same_offset = |&&bone: &&usize| {
+        let has_same_offset = |&&bone: &&BoneId| {
             namesake(bone).is_some_and(|other| {
                 is_near(source_bones[bone].rest.translation, actor_bones[other].rest.translation)
             })
         };
-        animated.iter().all(|&bone| source.skeleton.line(bone).all(has_same_parent_and_axes))
+        animated.iter().all(|&bone| source.skeleton.ancestors(bone).all(has_same_parent_and_axes))
             && 5 * animated.iter().filter(has_same_offset).count() >= 4 * animated.len()
     }
 
@@ -145,7 +147,8 @@ impl<'a> MotionBinder<'a> {
     ) -> BoundMotion {
         let names = self.track_names();
         let mut assigned: HashMap<_, _> = pairs.iter().copied().collect();
-        let humanoid = if may_guess { rigging::recognise(&self.rig.skeleton, &self.body.skin) } else { None };
+        let humanoid =
+            if may_guess { rigging::recognise_humanoid(&self.rig.skeleton, &self.body.skin) } else { None };
         if let Some(humanoid) = &humanoid {
             self.assign_by_body_part(humanoid, &names, &mut assigned);
         }
@@ -194,7 +197,7 @@ impl<'a> MotionBinder<'a> {
         &self,
         humanoid: &Humanoid,
         names: &[&str],
-        assigned: &mut HashMap<usize, Option<usize>>,
+        assigned: &mut HashMap<usize, Option<BoneId>>,
     ) {
         let by_name: Vec<_> = names.iter().map(|name| find_name(&self.rig.names, name)).collect();
         for (track, guess) in humanoid.bones_for(names).into_iter().enumerate() {
@@ -214,28 +217,29 @@ impl<'a> MotionBinder<'a> {
             source,
             "the motion's skeleton",
         );
+        let overrides: Vec<_> = pairs.iter().map(|&(from, to)| (BoneId(from), to)).collect();
         let mut unmatched = Vec::new();
         for track in &self.motion.tracks {
             match matcher.bone_for(track, report) {
-                Ok(bone) if pairs.contains(&(bone, None)) => {}
+                Ok(bone) if overrides.contains(&(bone, None)) => {}
                 Ok(bone) => clip.tracks.push(self.track(track, bone, &source.skeleton)),
                 Err(suggestion) => unmatched.push((track.bone.value.clone(), suggestion.map(str::to_owned))),
             }
         }
-        let Retargeted { clip: retargeted, pairs, left_over, humanoids } =
-            rigging::retarget(&source.skeleton, clip, &self.rig.skeleton, &self.body.skin, pairs);
+        let Retargeted { clip: retargeted, pairs, unused_bones, are_humanoids } =
+            rigging::retarget(&source.skeleton, clip, &self.rig.skeleton, &self.body.skin, &overrides);
         *clip = retargeted;
 
-        let source_names: Vec<_> = source.bone_names().collect();
-        if !left_over.is_empty()
+        let source_names: TiVec<BoneId, _> = source.bone_names().collect();
+        if !unused_bones.is_empty()
             && let Some(first) = self.motion.tracks.first()
         {
-            let left_over: Vec<_> = left_over.iter().map(|&bone| source_names[bone]).collect();
-            report.add(self.unfollowed_bones(&left_over, humanoids), &first.bone.place.path());
-            let is_free = |&(bone, _): &(usize, &str)| pairs.iter().all(|pair| pair.1 != bone);
-            let mut speller =
-                Speller::new(self.rig.bone_names().enumerate().filter(is_free).map(|(_, name)| name));
-            for name in left_over {
+            let unused_bones: Vec<_> = unused_bones.iter().map(|&bone| source_names[bone]).collect();
+            report.add(self.unfollowed_bones(&unused_bones, are_humanoids), &first.bone.place.path());
+            let bones = self.rig.skeleton.bones();
+            let unpaired = bones.keys().filter(|&bone| pairs.iter().all(|pair| pair.1 != bone));
+            let mut speller = Speller::new(unpaired.map(|bone| bones[bone].name.as_str()));
+            for name in unused_bones {
                 unmatched.push((name.to_owned(), speller.nearest(name, None).map(str::to_owned)));
             }
         }
@@ -267,7 +271,7 @@ impl<'a> MotionBinder<'a> {
         )
     }
 
-    fn track(&self, track: &document::Track, bone: usize, skeleton: &Skeleton) -> Track {
+    fn track(&self, track: &document::Track, bone: BoneId, skeleton: &Skeleton) -> Track {
         let curves = &track.curves;
         let is_local = self.motion.space == Space::Local;
         let origin = if is_local { skeleton.bones()[bone].rest.translation } else { DVec3::ZERO };
@@ -287,7 +291,7 @@ impl<'a> MotionBinder<'a> {
             rotation: vectors(&curves.rot, DVec3::ZERO).map(Rotation::Angles).or_else(quaternions),
             offset: vectors(&curves.pos, origin),
             scale: vectors(&curves.scale, DVec3::ZERO),
-            axes: if is_local { None } else { ModelAxes::of(skeleton, bone) },
+            model_axes: if is_local { None } else { ModelAxes::of(skeleton, bone) },
             lag,
         }
     }

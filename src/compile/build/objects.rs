@@ -10,6 +10,7 @@ use super::motion::BoundMotion;
 use super::shared::{MotionTarget, NO_RIG, SharedParts};
 use super::skeleton::Rig;
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::ids::TextureId;
 use crate::base::limits;
 use crate::base::math::{Bounds, Transform};
 use crate::compile::link::markers::Markers;
@@ -97,7 +98,7 @@ impl ObjectBuilder<'_> {
         let BoundClips { catalogue, motions } = self.clips(written, &loaded, &target);
         let mut clips = motions.iter().map(|motion| Some(Arc::clone(&motion.as_ref()?.clip)));
 
-        let around_bones = || Bounds::around((0..skeleton.bones().len()).map(|bone| skeleton.head(bone)));
+        let around_bones = || Bounds::around(skeleton.heads());
         let bounds = body.rest_bounds.or_else(around_bones);
         let fit =
             written.height.as_ref().zip(bounds).and_then(|(height, bounds)| fit(height, bounds, self.report));
@@ -154,7 +155,12 @@ impl ObjectBuilder<'_> {
         }
     }
 
-    fn texture(&mut self, written: &document::Object, model: Option<&Model>, name: &str) -> Option<usize> {
+    fn texture(
+        &mut self,
+        written: &document::Object,
+        model: Option<&Model>,
+        name: &str,
+    ) -> Option<TextureId> {
         let texture = written.texture.as_ref()?;
         if model
             .is_some_and(|model| model.meshes.iter().any(|mesh| mesh.corner_uvs.len() < mesh.corners.len()))
@@ -226,7 +232,7 @@ impl ObjectBuilder<'_> {
             if catalogue.played.iter().any(|earlier| Arc::ptr_eq(&earlier.clip, &motion.clip)) {
                 continue;
             }
-            motion.list_unmatched(target.actor, self.report);
+            motion.report_unmatched(target.actor, self.report);
             catalogue.played.push(named_clip(offered.name_of(clip), motion));
             if catalogue.bone_map.is_empty() {
                 catalogue.bone_map = Arc::clone(&motion.bone_map);
@@ -278,7 +284,7 @@ fn fit(height: &Located<f64>, bounds: Bounds, report: &mut Report) -> Option<Tra
     let scale = height.value / (bounds.max.y - bounds.min.y);
     if scale > limits::NUMBER {
         let finding = Finding::error(Code::BadValue, "cannot be reached, because the model is flat");
-        report.add_about(finding.help("use `scale`"), &height.place);
+        report.add_for_field(finding.help("use `scale`"), &height.place);
         return None;
     }
     Some(Transform {

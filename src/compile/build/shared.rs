@@ -11,6 +11,7 @@ use super::mesh::{self, BodyBuilder, BodyOptions};
 use super::motion::{BoundMotion, MotionBinder};
 use super::skeleton::Rig;
 use crate::base::diagnostic::Report;
+use crate::base::ids::{MeshId, TextureId, TiVec};
 use crate::compile::load::cache::FileCache;
 use crate::compile::memo::Memo;
 use crate::document::{self, BoneMap, Model, Motion};
@@ -44,12 +45,12 @@ pub struct MotionKey {
 pub static NO_RIG: LazyLock<Arc<Rig>> = LazyLock::new(Arc::default);
 static NO_MODEL: LazyLock<Arc<Model>> = LazyLock::new(Arc::default);
 
-/// A body names its textures and meshes by index, so it can be used again only with the same indices.
+/// A body names its textures and meshes by id, so it can be used again only with the same ids.
 #[derive(PartialEq, Eq, Hash)]
 pub struct KeptBodyKey {
     body: BodyKey,
-    textures: Vec<Option<usize>>,
-    first_mesh: usize,
+    textures: Vec<Option<TextureId>>,
+    first_mesh: MeshId,
 }
 
 /// What is kept of pass 2 from one load to the next.
@@ -73,7 +74,7 @@ pub struct MotionTarget<'a> {
 #[derive(Default)]
 pub struct SharedParts {
     /// The meshes of all the bodies.
-    pub meshes: Vec<Mesh>,
+    pub meshes: TiVec<MeshId, Mesh>,
     rigs: HashMap<Identity<document::Skeleton>, Arc<Rig>>,
     bodies: HashMap<BodyKey, Arc<Body>>,
     motions: HashMap<MotionKey, Arc<BoundMotion>>,
@@ -110,7 +111,7 @@ impl SharedParts {
         let body = self.bodies.entry(key).or_insert_with_key(|key| {
             let options = &key.options;
             let textures = mesh::load_textures(model, options, cache, report);
-            let first_mesh = self.meshes.len();
+            let first_mesh = self.meshes.next_key();
             let kept_key = KeptBodyKey { body: key.clone(), textures: textures.clone(), first_mesh };
             let (body, meshes) = cache.build_memos.bodies.get_or_make(kept_key, report, |report| {
                 let replaced_rig = bundled_rig.filter(|bundled| !Arc::ptr_eq(bundled, rig)).map(Arc::as_ref);

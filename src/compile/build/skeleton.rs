@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::anim::{Clip, Skeleton, find_cycles};
 use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
+use crate::base::ids::{BoneId, TiSlice, TiVec};
 use crate::document;
 use crate::rigging::{BoneNames, Humanoid, NameMatch};
 
@@ -19,7 +20,7 @@ pub struct Rig {
 impl Rig {
     pub fn new(written: Arc<document::Skeleton>, report: &mut Report) -> Self {
         let names = BoneNames::new(written.bones.iter().map(|bone| bone.name.value.as_str()));
-        let parents = check_parents(&written.bones, &names, report);
+        let parents = check_parents(TiSlice::from_ref(&written.bones), &names, report);
         let bones = written
             .bones
             .iter()
@@ -41,16 +42,16 @@ impl Rig {
         self.humanoid.get_or_init(|| Humanoid::at_rest(&self.skeleton)).as_ref()
     }
 
-    /// See [`Humanoid::front`]. A hand-written rig faces +Z, but other tools' may face any way.
-    pub fn front(&self, clip: Option<&Clip>) -> f64 {
+    /// See [`Humanoid::facing_degrees`]. A hand-written rig faces +Z, but other tools' may face any way.
+    pub fn facing_degrees(&self, clip: Option<&Clip>) -> f64 {
         if !self.is_imported() {
             return 0.0;
         }
-        self.humanoid().map_or(0.0, |humanoid| humanoid.front(&self.skeleton, clip))
+        self.humanoid().map_or(0.0, |humanoid| humanoid.facing_degrees(&self.skeleton, clip))
     }
 
     /// On an imported rig a name may be loose, or say only what the bone is, as `hand_l` does.
-    pub fn bone(&self, name: &str) -> Option<usize> {
+    pub fn bone(&self, name: &str) -> Option<BoneId> {
         match self.names.find(name) {
             NameMatch::Exact(bone) => Some(bone),
             _ if !self.is_imported() => None,
@@ -65,14 +66,18 @@ impl Rig {
 }
 
 /// Each bone's parent. Where that is unknown or would close a cycle, it is reported and the bone becomes a root.
-fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Report) -> Vec<Option<usize>> {
-    let name_of = |bone: usize| bones[bone].name.value.as_str();
-    let mut parents = Vec::new();
-    let mut speller = Speller::new((0..bones.len()).map(name_of));
-    for (index, bone) in bones.iter().enumerate() {
-        if let Some(first) = names.exact(name_of(index)).filter(|&first| first != index) {
+fn check_parents(
+    bones: &TiSlice<BoneId, document::Bone>,
+    names: &BoneNames,
+    report: &mut Report,
+) -> TiVec<BoneId, Option<BoneId>> {
+    let name_of = |bone: BoneId| bones[bone].name.value.as_str();
+    let mut parents = TiVec::new();
+    let mut speller = Speller::new(bones.keys().map(name_of));
+    for (id, bone) in bones.iter_enumerated() {
+        if let Some(BoneId(first)) = names.exact(name_of(id)).filter(|&first| first != id) {
             let message =
-                format!("the bone name {} is taken already, by `bones[{first}]`", quoted(name_of(index)));
+                format!("the bone name {} is taken already, by `bones[{first}]`", quoted(name_of(id)));
             report.add(
                 Finding::error(Code::RepeatedBone, message).help("give each bone its own name"),
                 &bone.name.place,
@@ -82,13 +87,13 @@ fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Repor
         if let (Some(written), None) = (&bone.parent, parent) {
             let message = format!(
                 "the `parent` of {} is {}, which is not a bone",
-                quoted(name_of(index)),
+                quoted(name_of(id)),
                 quoted(&written.value)
             );
 
             let finding = Finding::error(Code::UnknownParent, message)
                 .help("name another bone of this skeleton, or write `null` for a root")
-                .suggest(speller.nearest(&written.value, Some(name_of(index))));
+                .suggest(speller.nearest(&written.value, Some(name_of(id))));
             report.add(finding, &written.place);
         }
         parents.push(parent);
@@ -96,7 +101,7 @@ fn check_parents(bones: &[document::Bone], names: &BoneNames, report: &mut Repor
     for cycle in find_cycles(&parents) {
         let message = format!(
             "the parents of these bones run in a cycle: {}",
-            listed(cycle.iter().map(|&b| name_of(b)))
+            listed(cycle.iter().map(|&bone| name_of(bone)))
         );
         let first = &bones[cycle[0]];
         let place = &first.parent.as_ref().unwrap_or(&first.name).place;

@@ -29,7 +29,7 @@ pub fn run(
         Subtitles::List(list) => list,
         Subtitles::File(name) => {
             from_file = cache
-                .bytes(name, report)
+                .read_bytes(name, report)
                 .map_or(Vec::new(), |(path, bytes)| srt::parse(&Source::new(&path, bytes), report));
             &from_file
         }
@@ -38,7 +38,7 @@ pub fn run(
     let font = match &scene.font {
         None => Some(Font::built_in(resolution)),
         Some(name) => {
-            font_file = cache.bytes(name, report);
+            font_file = cache.read_bytes(name, report);
             font_file.as_ref().and_then(|(_, bytes)| read_font(name, bytes, resolution, report))
         }
     };

@@ -4,23 +4,24 @@ use std::collections::HashMap;
 
 use super::skeleton::Rig;
 use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
+use crate::base::ids::{BoneId, TiVec};
 use crate::document;
 use crate::rigging::NameMatch;
 
 pub struct TrackMatcher<'a> {
     rig: &'a Rig,
-    bones: Vec<&'a str>,
+    bones: TiVec<BoneId, &'a str>,
     speller: Speller<'a>,
     actor: String,
     /// The track that moves each bone. Exact names have first claim.
-    claims: HashMap<usize, &'a str>,
+    claims: HashMap<BoneId, &'a str>,
 }
 
 impl<'a> TrackMatcher<'a> {
     /// `names` are of the tracks that have to be matched, and `assigned` are the bones that other tracks have already.
     pub fn new(
         names: impl Iterator<Item = &'a str>,
-        assigned: &HashMap<usize, &'a str>,
+        assigned: &HashMap<BoneId, &'a str>,
         rig: &'a Rig,
         actor: &str,
     ) -> Self {
@@ -41,7 +42,7 @@ impl<'a> TrackMatcher<'a> {
         &mut self,
         track: &'a document::Track,
         report: &mut Report,
-    ) -> Result<usize, Option<&'a str>> {
+    ) -> Result<BoneId, Option<&'a str>> {
         let name = track.bone.value.as_str();
         let actor = &self.actor;
         let (cause, help, suggestion) = match self.rig.names.find(name) {
@@ -59,8 +60,10 @@ impl<'a> TrackMatcher<'a> {
                 (cause, String::new(), Some(self.bones[bone]))
             }
             NameMatch::Ambiguous(fits) => {
-                let cause =
-                    format!("fits several bones of {actor}: {}", listed(fits.iter().map(|&b| self.bones[b])));
+                let cause = format!(
+                    "fits several bones of {actor}: {}",
+                    listed(fits.iter().map(|&bone| self.bones[bone]))
+                );
                 (cause, String::new(), Some(self.bones[fits[0]]))
             }
             NameMatch::None if self.bones.is_empty() => {

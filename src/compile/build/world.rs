@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Code, Finding, Report};
 use crate::compile::load::cache::FileCache;
 use crate::document;
 use crate::document::{Colour, Palette};
-use crate::draw::{Assets, Colours, Fog, PostEffects};
+use crate::draw::{Assets, ColourLimit, Fog, PostEffects};
 use crate::json::Located;
 use crate::scene::World;
 
@@ -33,11 +33,7 @@ pub fn run(
     let background =
         world_or_style(world.background, &style.background, |colour| colour.map(colour_bytes), report)
             .unwrap_or(Some(DEFAULT_BACKGROUND));
-    let mut sky = None;
-    if let Some(colours) = world.sky {
-        sky = Some(assets.meshes.len());
-        assets.meshes.push(sky::mesh(colours));
-    }
+    let sky = world.sky.map(|colours| assets.meshes.push_and_get_key(sky::mesh(colours)));
     let dither = style.dither.unwrap_or(style.is_ps1);
     let depth = style.colour_depth.or((style.is_ps1 || dither).then_some(15)).filter(|&bits| bits < 24);
     let palette = style.palette.as_ref().and_then(|written| palette(written, cache, report));
@@ -48,9 +44,9 @@ pub fn run(
         post: PostEffects {
             is_transparent: background.is_none() && world.sky.is_none(),
             outline: style.outline.map(colour_bytes),
-            colours: palette
-                .map(Colours::Palette)
-                .or(depth.map(|bits| Colours::Bits([(bits + 1) / 3, bits.div_ceil(3), bits / 3]))),
+            colour_limit: palette
+                .map(ColourLimit::Palette)
+                .or(depth.map(|bits| ColourLimit::Bits([(bits + 1) / 3, bits.div_ceil(3), bits / 3]))),
             dither,
             ..PostEffects::default()
         },
@@ -67,11 +63,11 @@ fn palette(written: &Palette, cache: &mut FileCache, report: &mut Report) -> Opt
         }
         Palette::Image(texture, place) => (texture, place),
     };
-    let index = cache.texture(texture, report)?;
-    match cache.textures.all[index].palette() {
+    let id = cache.texture(texture, report)?;
+    match cache.textures.all[id].palette() {
         Ok(colours) => Some(colours),
         Err(cause) => {
-            report.add_about(Finding::error(Code::Limit, cause), place);
+            report.add_for_field(Finding::error(Code::Limit, cause), place);
             None
         }
     }
@@ -93,7 +89,7 @@ fn world_or_style<T: Copy, U: PartialEq>(
         && convert(world) != convert(style.value)
     {
         let finding = Finding::note(Code::Overridden, "is not used, because `world` gives a different one");
-        report.add_about(finding, &style.place);
+        report.add_for_field(finding, &style.place);
     }
     world.or(style.as_ref().map(|style| style.value)).map(convert)
 }

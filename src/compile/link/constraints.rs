@@ -5,8 +5,10 @@ use glam::DVec3;
 use super::targets;
 use crate::anim::TwoBones;
 use crate::base::diagnostic::{Code, Finding, Report};
+use crate::base::ids::BoneId;
 use crate::compile::build::skeleton::Rig;
 use crate::compile::object_table::ObjectTable;
+use crate::rigging::Humanoid;
 use crate::scene::{Constraint, ConstraintKind};
 
 /// The trunk's aims move the shoulders, so they go before reaches. A hand's aim leaves the hand where a reach put it.
@@ -38,7 +40,7 @@ pub fn run(table: &mut ObjectTable, report: &mut Report) {
             let Some(kind) = reach(rig, bone) else {
                 let message = "must have two bones above it, as a hand has a forearm and an upper arm";
                 let finding = Finding::error(Code::BadValue, message).help("to turn one bone, use `aim`");
-                report.add_about(finding, &written.bone.place);
+                report.add_for_field(finding, &written.bone.place);
                 continue;
             };
             if let Some(target) = target {
@@ -52,10 +54,10 @@ pub fn run(table: &mut ObjectTable, report: &mut Report) {
 }
 
 /// A limb's bone points along the limb, and any other the way that the body faces.
-fn aim(rig: &Rig, bone: usize) -> (Order, ConstraintKind) {
+fn aim(rig: &Rig, bone: BoneId) -> (Order, ConstraintKind) {
     let along_limb = rig.humanoid().and_then(|humanoid| {
         let arm = humanoid.arms.iter().find(|arm| humanoid.figure.is_under(bone, arm.upper));
-        humanoid.limb_direction(bone).or_else(|| humanoid.limb_direction(arm?.last()))
+        humanoid.limb_direction(bone).or_else(|| humanoid.limb_direction(arm?.last_long_bone()))
     });
     match along_limb {
         Some(axis) => (Order::LimbAim, ConstraintKind::Aim { bone, axis }),
@@ -64,7 +66,7 @@ fn aim(rig: &Rig, bone: usize) -> (Order, ConstraintKind) {
 }
 
 /// `None` if the bone has fewer than two above it.
-fn reach(rig: &Rig, bone: usize) -> Option<ConstraintKind> {
+fn reach(rig: &Rig, bone: BoneId) -> Option<ConstraintKind> {
     let humanoid = rig.humanoid();
     let arm = humanoid.and_then(|body| body.arms.iter().find(|arm| body.figure.is_under(bone, arm.upper)));
     let leg = humanoid.and_then(|body| body.legs.iter().find(|leg| body.figure.is_under(bone, leg.upper)));
@@ -77,17 +79,17 @@ fn reach(rig: &Rig, bone: usize) -> Option<ConstraintKind> {
         }
     };
     // Knees bend forward, and elbows back.
-    let bend = if leg.is_some() { forward(rig) } else { -forward(rig) };
+    let bend_hint = if leg.is_some() { forward(rig) } else { -forward(rig) };
     Some(ConstraintKind::Reach(TwoBones {
         upper,
         lower,
         tip: rig.skeleton.head(bone),
         end: Some(bone),
-        bend,
+        bend_hint,
     }))
 }
 
 /// The way that the body faces at rest, in model space.
 fn forward(rig: &Rig) -> DVec3 {
-    rig.humanoid().map_or(DVec3::Z, |humanoid| humanoid.frame() * DVec3::Z)
+    rig.humanoid().map_or(DVec3::Z, Humanoid::forward)
 }

@@ -1,7 +1,7 @@
 //! Resolves the names of actors, props and bones, for the passes that meet them.
 
 use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId};
 use crate::compile::build::skeleton::Rig;
 use crate::compile::object_table::ObjectTable;
 use crate::document::{self, PointOrMarker};
@@ -58,7 +58,7 @@ pub fn find(name: &Located<String>, field: &str, table: &ObjectTable, report: &m
 }
 
 /// One of this actor's own bones.
-pub fn find_bone(name: &Located<String>, rig: &Rig, actor: &str, report: &mut Report) -> Option<usize> {
+pub fn find_bone(name: &Located<String>, rig: &Rig, actor: &str, report: &mut Report) -> Option<BoneId> {
     let bone = rig.bone(&name.value);
     if bone.is_none() {
         let message = format!("{} is not a bone of {}", quoted(&name.value), quoted(actor));

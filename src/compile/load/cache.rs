@@ -14,7 +14,7 @@ use by_address::ByAddress;
 use super::builtin::{self, is_builtin};
 use super::textures::{ImageMemo, Textures};
 use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
-use crate::base::ids::FileId;
+use crate::base::ids::{FileId, TextureId};
 use crate::compile::build::shared::BuildMemos;
 use crate::compile::memo::Memo;
 use crate::document::{Asset, InlineOrFile, Kind, Model, Readable, Texture};
@@ -84,8 +84,8 @@ impl FileCache {
         Self { store, ..Self::default() }
     }
 
-    /// The texture's index in `textures`. `None` if the report says why.
-    pub fn texture(&mut self, texture: &Texture, report: &mut Report) -> Option<usize> {
+    /// `None` if the report says why.
+    pub fn texture(&mut self, texture: &Texture, report: &mut Report) -> Option<TextureId> {
         self.textures.load(texture, &mut self.store, &mut self.file_memos.images, report)
     }
 
@@ -183,7 +183,7 @@ impl FileCache {
     }
 
     /// Reads a file of a kind that is not kept here: a sound, a font or subtitles.
-    pub fn bytes(&mut self, name: &Located<String>, report: &mut Report) -> Option<(PathBuf, Vec<u8>)> {
+    pub fn read_bytes(&mut self, name: &Located<String>, report: &mut Report) -> Option<(PathBuf, Vec<u8>)> {
         let path = self.find(name, report)?;
         let bytes = reported(self.store.read(&path), &name.place, report)?;
         Some((path, bytes))
@@ -198,7 +198,7 @@ impl FileCache {
             InlineOrFile::Inline(value) => Resolved::Found(Arc::clone(value)),
             InlineOrFile::File(name) => {
                 let Some(content) = self.open_named(name, report) else { return Resolved::Broken };
-                self.part_of(&content, name, report).map_or(Resolved::Broken, Resolved::Found)
+                self.document_in(&content, name, report).map_or(Resolved::Broken, Resolved::Found)
             }
             InlineOrFile::Broken => Resolved::Broken,
         }
@@ -240,7 +240,7 @@ impl FileCache {
         let Content::Level(collection) = self.open_named(file, report)? else {
             let message = "has a `#`, which only a WorkAdventure collection takes here";
             let help = "a clip goes in `animation`, and `hide` leaves meshes out";
-            report.add_about(Finding::error(Code::WrongPart, message).help(help), &file.place);
+            report.add_for_field(Finding::error(Code::WrongPart, message).help(help), &file.place);
             return None;
         };
         let key = (self.store.id(collection.path()), name.value.clone());
@@ -268,7 +268,7 @@ impl FileCache {
     }
 
     /// The model, skeleton or other document in `content`. `name` is how its file was named.
-    pub fn part_of<T>(
+    pub fn document_in<T>(
         &mut self,
         content: &Content,
         name: &Located<String>,
@@ -286,16 +286,16 @@ impl FileCache {
             },
             Content::Json(file) => match T::mistaken_kind(file) {
                 Some(kind) => kind.with_article(),
-                None => return self.read(file, report),
+                None => return self.read_document(file, report),
             },
         };
         let message = format!("must be {}, but {} is {found}", T::KIND.with_article(), quoted(&name.value));
-        report.add_about(Finding::error(Code::WrongPart, message), &name.place);
+        report.add_for_field(Finding::error(Code::WrongPart, message), &name.place);
         None
     }
 
     /// Reads a JSON file that this cache opened, as one kind of document.
-    pub fn read<T>(&mut self, file: &Arc<JsonFile>, report: &mut Report) -> Option<Arc<T>>
+    pub fn read_document<T>(&mut self, file: &Arc<JsonFile>, report: &mut Report) -> Option<Arc<T>>
     where
         T: Readable + Send + Sync + 'static,
     {

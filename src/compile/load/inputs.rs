@@ -22,23 +22,23 @@ pub enum Input {
 /// What an input is to the scene.
 #[cfg(feature = "preview")]
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Part(Kind),
+pub enum InputKind {
+    Document(Kind),
     Image,
 }
 
 #[cfg(feature = "preview")]
-impl Role {
+impl InputKind {
     /// `None` if the file cannot be read, or is nothing known.
     pub fn of_file(path: &Path) -> Option<Self> {
         let input = Input::File(path.to_owned());
         let sorted = SortedInputs::read(vec![input], &mut FileCache::default(), &mut Report::default());
         if let Some(input) = sorted.documents.first() {
-            Some(Self::Part(input.kind))
+            Some(Self::Document(input.kind))
         } else if let Some(input) = sorted.assets.first() {
-            Some(Self::Part(if input.asset.is_stick_figure { Kind::Motion } else { Kind::Model }))
+            Some(Self::Document(if input.asset.is_stick_figure { Kind::Motion } else { Kind::Model }))
         } else if !sorted.levels.is_empty() {
-            Some(Self::Part(Kind::Scene))
+            Some(Self::Document(Kind::Scene))
         } else {
             (!sorted.images.is_empty()).then_some(Self::Image)
         }

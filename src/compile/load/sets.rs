@@ -114,7 +114,7 @@ fn read(
     };
     let message = format!("must be a level, but {} is {found}", quoted(&name.value));
     let help = "a model goes in `props`, where `\"solid\": true` makes it a floor and a wall";
-    report.add_about(Finding::error(Code::WrongPart, message).help(help), &name.place);
+    report.add_for_field(Finding::error(Code::WrongPart, message).help(help), &name.place);
     None
 }
 

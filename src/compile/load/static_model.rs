@@ -12,6 +12,7 @@ use glam::{DAffine3, DVec3};
 use super::cache::{Content, FileCache};
 use crate::anim::Influences;
 use crate::base::diagnostic::Report;
+use crate::base::ids::BoneId;
 use crate::compile::build::skeleton::Rig;
 use crate::document::{Mesh, Model};
 use crate::files::Store;
@@ -26,7 +27,7 @@ impl LevelFiles for FileCache {
     fn static_model(&mut self, path: &Path, report: &mut Report) -> Option<Arc<Model>> {
         let content = self.open(path, &path, report)?;
         let name = Place::File(path.into()).of(path.to_string_lossy().into_owned());
-        let model: Arc<Model> = self.part_of(&content, &name, report)?;
+        let model: Arc<Model> = self.document_in(&content, &name, report)?;
         let Content::Asset(asset) = content else { return Some(model) };
         let Some(skeleton) = &asset.skeleton else { return Some(model) };
         let rig = Rig::new(Arc::clone(skeleton), report);
@@ -43,8 +44,8 @@ fn without_bones(model: &Model, rig: &Rig, report: &mut Report) -> Model {
             .into_iter()
             .filter_map(|(name, inverse_bind)| Some((rig.names.exact(&name.value)?, inverse_bind)))
             .collect();
-        let skinning_matrix = |bone: usize| match inverse_binds.get(&bone) {
-            Some(&inverse_bind) => rig.skeleton.at_rest(bone) * inverse_bind,
+        let skinning_matrix = |bone: BoneId| match inverse_binds.get(&bone) {
+            Some(&inverse_bind) => rig.skeleton.rest_matrix(bone) * inverse_bind,
             None => DAffine3::IDENTITY,
         };
         let rigid_bone = mesh.bone.take().and_then(|name| rig.names.exact(&name.value));
@@ -69,7 +70,7 @@ fn without_bones(model: &Model, rig: &Rig, report: &mut Report) -> Model {
     }
 }
 
-fn skinned(position: DVec3, influences: Influences, matrix: impl Fn(usize) -> DAffine3) -> DVec3 {
+fn skinned(position: DVec3, influences: Influences<BoneId>, matrix: impl Fn(BoneId) -> DAffine3) -> DVec3 {
     influences.pairs().map(|(bone, weight)| matrix(bone).transform_point3(position) * weight).sum()
 }
 

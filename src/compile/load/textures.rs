@@ -11,7 +11,7 @@ use by_address::ByAddress;
 
 use super::cache::reported;
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
-use crate::base::ids::FileId;
+use crate::base::ids::{FileId, TextureId, TiVec};
 use crate::base::picture::Picture;
 use crate::compile::memo::Memo;
 use crate::document::{self, Image};
@@ -31,22 +31,22 @@ pub type ImageMemo = Memo<(ImageKey, u32), Result<Arc<Picture>, Finding>>;
 
 #[derive(Default)]
 pub struct Textures {
-    pub all: Vec<Texture>,
-    /// For each image, its index in `all`, or why it has none.
-    decoded: HashMap<ImageKey, Result<usize, Finding>>,
-    /// Another alpha cutoff makes another texture. These are by the original's index and the cutoff's bits.
-    with_cutoff: HashMap<(usize, u32), usize>,
+    pub all: TiVec<TextureId, Texture>,
+    /// For each image, its texture, or why it has none.
+    decoded: HashMap<ImageKey, Result<TextureId, Finding>>,
+    /// Another alpha cutoff makes another texture. These are by the original's id and the cutoff's bits.
+    with_cutoff: HashMap<(TextureId, u32), TextureId>,
 }
 
 impl Textures {
-    /// The texture's index in `all`. `None` if the report says why.
+    /// `None` if the report says why.
     pub fn load(
         &mut self,
         texture: &document::Texture,
         store: &mut Store,
         memo: &mut ImageMemo,
         report: &mut Report,
-    ) -> Option<usize> {
+    ) -> Option<TextureId> {
         match texture {
             document::Texture::Named(url) if files::is_data_url(&url.value) => {
                 reported(self.load_data_url(&url.value, memo), &url.place, report)
@@ -57,7 +57,8 @@ impl Textures {
             }
             document::Texture::Input(path) => reported(self.load_file(path, store, memo), &(), report),
             document::Texture::Imported(image) => {
-                let soften = |finding: Finding| finding.softened("the model is drawn without this texture");
+                let soften =
+                    |finding: Finding| finding.into_warning("the model is drawn without this texture");
                 reported(self.load_imported(image, store, memo).map_err(soften), &image.place, report)
             }
         }
@@ -68,7 +69,7 @@ impl Textures {
         image: &Arc<Located<Image>>,
         store: &mut Store,
         memo: &mut ImageMemo,
-    ) -> Result<usize, Finding> {
+    ) -> Result<TextureId, Finding> {
         match &image.value {
             Image::File(names) => self.load_named(names, image.place.path(), store, memo),
             Image::Embedded { name, bytes } => {
@@ -84,12 +85,17 @@ impl Textures {
         referrer: &Path,
         store: &mut Store,
         memo: &mut ImageMemo,
-    ) -> Result<usize, Finding> {
+    ) -> Result<TextureId, Finding> {
         let path = store.find_any(names, referrer)?;
         self.load_file(&path, store, memo)
     }
 
-    fn load_file(&mut self, path: &Path, store: &mut Store, memo: &mut ImageMemo) -> Result<usize, Finding> {
+    fn load_file(
+        &mut self,
+        path: &Path,
+        store: &mut Store,
+        memo: &mut ImageMemo,
+    ) -> Result<TextureId, Finding> {
         let key = ImageKey::File(store.id(path));
         if let Some(known) = self.decoded.get(&key) {
             return known.clone();
@@ -98,7 +104,7 @@ impl Textures {
         self.decode_once(key, store.hash(path).unwrap_or(0), memo, || decode_named(&bytes, path))
     }
 
-    fn load_data_url(&mut self, url: &str, memo: &mut ImageMemo) -> Result<usize, Finding> {
+    fn load_data_url(&mut self, url: &str, memo: &mut ImageMemo) -> Result<TextureId, Finding> {
         self.decode_once(ImageKey::DataUrl(url.to_owned()), 0, memo, || {
             let unreadable =
                 |cause| Finding::error(Code::BadTexture, format!("the `texture` cannot be read: {cause}"));
@@ -112,25 +118,23 @@ impl Textures {
         hash: u32,
         memo: &mut ImageMemo,
         decode: impl FnOnce() -> Result<Picture, Finding>,
-    ) -> Result<usize, Finding> {
-        let index = self.decoded.entry(key).or_insert_with_key(|key| {
+    ) -> Result<TextureId, Finding> {
+        let id = self.decoded.entry(key).or_insert_with_key(|key| {
             let picture =
                 memo.get_or_make((key.clone(), hash), &mut Report::default(), |_| decode().map(Arc::new))?;
-            self.all.push(Texture::new(&picture));
-            Ok(self.all.len() - 1)
+            Ok(self.all.push_and_get_key(Texture::new(&picture)))
         });
-        index.clone()
+        id.clone()
     }
 
-    /// The index of the same texture, with holes where alpha is under `cutoff`.
-    pub fn cut_at(&mut self, index: usize, cutoff: f32) -> usize {
-        *self.with_cutoff.entry((index, cutoff.to_bits())).or_insert_with(|| {
-            let texture = &self.all[index];
+    /// The same texture, with holes where alpha is under `cutoff`.
+    pub fn with_alpha_cutoff(&mut self, id: TextureId, cutoff: f32) -> TextureId {
+        *self.with_cutoff.entry((id, cutoff.to_bits())).or_insert_with(|| {
+            let texture = &self.all[id];
             if cutoff <= 1.0 && texture.texels.iter().all(|texel| texel >> 24 == 255) {
-                return index;
+                return id;
             }
-            self.all.push(texture.cut_at(cutoff));
-            self.all.len() - 1
+            self.all.push_and_get_key(texture.with_alpha_cutoff(cutoff))
         })
     }
 }

@@ -6,7 +6,7 @@ use super::{Form, Record, Value, hints};
 use crate::base::diagnostic::{Code, Finding, Report, counted, listed, nearest, quoted};
 use crate::base::limits;
 use crate::json::decimal::short_decimal;
-use crate::json::{Json, Type, is_free, same_word};
+use crate::json::{Json, Type, is_user_field, same_word};
 
 /// The newest version of the scene format that this build reads.
 const FORMAT: f64 = 1.0;
@@ -49,7 +49,7 @@ impl Reader<'_> {
     /// Reports that the value is not `wanted`.
     pub fn refuse<T>(&mut self, json: Json, code: Code, wanted: &str) -> Option<T> {
         let finding = Finding::error(code, format!("must be {wanted}, but is {}", json.describe()));
-        self.report.add_about(finding, &json);
+        self.report.add_for_field(finding, &json);
         None
     }
 
@@ -89,7 +89,7 @@ impl Reader<'_> {
                     self.repeated_key(key);
                 }
                 members.given.push((declared, value));
-            } else if !is_free(&written) && value.kind() != Type::Null {
+            } else if !is_user_field(&written) && value.kind() != Type::Null {
                 let message = format!("unknown field {} is ignored", quoted(&written));
                 self.report
                     .add(hints::explain(Finding::warning(Code::UnknownField, message), &written, form), &key);
@@ -114,7 +114,7 @@ impl Reader<'_> {
         let value = members.get(key);
         if value.is_none() {
             self.report
-                .add_about(Finding::error(Code::MissingField, format!("has no `{key}`")), &members.owner);
+                .add_for_field(Finding::error(Code::MissingField, format!("has no `{key}`")), &members.owner);
         }
         value
     }
@@ -161,7 +161,7 @@ impl Reader<'_> {
         let Some(object) = self.object(json, example) else { return Vec::new() };
         let mut members = self.named(object);
         // A name may start with `_`, so a remark is told from an entry by its type.
-        members.retain(|(name, value)| !is_free(&name.text()) || value.is_container());
+        members.retain(|(name, value)| !is_user_field(&name.text()) || value.is_container());
         members
     }
 
@@ -175,7 +175,7 @@ impl Reader<'_> {
 
     fn repeated_key(&mut self, key: Json) {
         let finding = Finding::warning(Code::RepeatedKey, "is given twice, and only this last one is used");
-        self.report.add_about(finding.help("remove one, or merge the two"), &key);
+        self.report.add_for_field(finding.help("remove one, or merge the two"), &key);
     }
 
     pub fn list<'a>(&mut self, json: Json<'a>) -> Option<impl Iterator<Item = Json<'a>> + Clone + use<'a>> {
@@ -205,7 +205,7 @@ impl Reader<'_> {
         }
         if count != N {
             let message = format!("must be {wanted}, but has {}", counted(count, "value", "values"));
-            self.report.add_about(Finding::error(Code::WrongLength, message), &json);
+            self.report.add_for_field(Finding::error(Code::WrongLength, message), &json);
             return None;
         }
         Some(values)
@@ -246,8 +246,10 @@ impl Reader<'_> {
         }
         let words = || choices.iter().map(|&(word, _)| word);
         let message = format!("must be one of {}, but is {}", listed(words()), json.describe());
-        self.report
-            .add_about(Finding::error(Code::BadValue, message).suggest(nearest(&written, words())), &json);
+        self.report.add_for_field(
+            Finding::error(Code::BadValue, message).suggest(nearest(&written, words())),
+            &json,
+        );
         None
     }
 }

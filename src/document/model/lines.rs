@@ -51,7 +51,7 @@ pub fn read(reader: &mut Reader, mut members: Members, are_points: bool) -> Opti
         if let Some(json) = members.get(key) {
             reader
                 .report
-                .add_about(Finding::warning(Code::UnknownField, "is ignored on lines and points"), &json);
+                .add_for_field(Finding::warning(Code::UnknownField, "is ignored on lines and points"), &json);
         }
     }
     for key in ["uvOrigin", "images", "morphWeights", "billboard"] {

@@ -77,7 +77,7 @@ pub fn read_corners(reader: &mut Reader, face: Json, vertex_count: usize, corner
     }
     if count < 3 {
         let message = format!("has {}, but a face needs 3 or more", counted(count, "corner", "corners"));
-        reader.report.add_about(Finding::error(Code::WrongLength, message), &face);
+        reader.report.add_for_field(Finding::error(Code::WrongLength, message), &face);
         return false;
     }
     are_all_good
@@ -94,7 +94,7 @@ pub fn read_vertex_index(reader: &mut Reader, json: Json, vertex_count: usize) -
     if let Some(last) = vertex_count.checked_sub(1) {
         finding = finding.help(format!("vertices are numbered from 0 to {last}"));
     }
-    reader.report.add_about(finding, &json);
+    reader.report.add_for_field(finding, &json);
     None
 }
 
@@ -104,7 +104,7 @@ pub fn rows<'a>(reader: &mut Reader, json: Json<'a>, example: &str) -> Option<Js
     if reader.list(json)?.next().is_some_and(|first| first.kind() == Type::Number) {
         let finding =
             Finding::error(Code::WrongType, "must be a list of lists, but is a flat list of numbers");
-        reader.report.add_about(finding.help(format!("group them: [[{example}], ...]")), &json);
+        reader.report.add_for_field(finding.help(format!("group them: [[{example}], ...]")), &json);
         return None;
     }
     Some(json)
@@ -125,7 +125,7 @@ pub fn one_each<'a>(
         let result = if length > count { "the extra ones are ignored" } else { "the rest get the default" };
         let finding =
             Finding::warning(Code::WrongCount, message).help(format!("give one for each {one}; {result}"));
-        reader.report.add_about(finding, &json);
+        reader.report.add_for_field(finding, &json);
     }
     items.into_iter().flatten().map(|item| (item.kind() != Type::Null).then_some(item))
 }

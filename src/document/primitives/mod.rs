@@ -83,7 +83,7 @@ pub fn add(reader: &mut Reader, list: Json, template: &Mesh, uvs_from_top: bool,
             if triangles > limits::TRIANGLES {
                 let finding =
                     Finding::error(Code::Limit, "takes the model over the limit of 20 million triangles");
-                return reader.report.add_about(finding, &json);
+                return reader.report.add_for_field(finding, &json);
             }
             part.append_to(model, &mut mesh_indices);
         }
@@ -107,7 +107,9 @@ fn read_primitive(reader: &mut Reader, json: Json) -> Option<Primitive> {
     if shape_count != 1 {
         let code = if shape_count == 0 { Code::MissingField } else { Code::BadValue };
         let finding = Finding::error(code, "must have just one of `box`, `cylinder`, `sphere` and `plane`");
-        reader.report.add_about(finding.help(r#"write it like {"box": [1, 2, 1], "at": [0, 1, 0]}"#), &json);
+        reader
+            .report
+            .add_for_field(finding.help(r#"write it like {"box": [1, 2, 1], "at": [0, 1, 0]}"#), &json);
         for key in SHAPE_KEYS {
             members.remove(key);
         }
@@ -116,7 +118,7 @@ fn read_primitive(reader: &mut Reader, json: Json) -> Option<Primitive> {
     for json in ignored.iter().filter_map(|key| members.get(key)) {
         reader
             .report
-            .add_about(Finding::warning(Code::UnknownField, "is ignored on a part of this shape"), &json);
+            .add_for_field(Finding::warning(Code::UnknownField, "is ignored on a part of this shape"), &json);
     }
     primitive
 }

@@ -129,7 +129,7 @@ impl FilmAnimation {
         rest: DVec3,
         keys: &[(f64, DVec3)],
     ) -> Result<()> {
-        if !keys.iter().any(|&(_, vector)| vector.gap(rest) > STILL * rest.length()) {
+        if !keys.iter().any(|&(_, vector)| vector.distance_to(rest) > STILL * rest.length()) {
             return Ok(());
         }
         self.add_channel(glb, target, keys, |vector| [vector.as_vec3().to_array()])
@@ -142,7 +142,7 @@ impl FilmAnimation {
         rest: DQuat,
         mut keys: Vec<(f64, DQuat)>,
     ) -> Result<()> {
-        if !keys.iter().any(|&(_, rotation)| rotation.gap(rest) > STILL) {
+        if !keys.iter().any(|&(_, rotation)| rotation.distance_to(rest) > STILL) {
             return Ok(());
         }
         // Some players do not look for the short arc, so each key takes the sign that is nearer to the one before.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::glb::{GlbBuilder, ViewUsage};
+use crate::base::ids::TextureId;
 use crate::base::picture::Filter;
 use crate::draw::{Mesh, Wrap};
 use crate::scene::{MaterialOverride, Object, Scene, Submesh};
@@ -21,7 +22,7 @@ const MIRRORED_REPEAT: u32 = 33648;
 /// A submesh's texture and material, as its object leaves them.
 #[derive(Clone, Copy)]
 pub struct SubmeshMaterial {
-    pub texture: Option<usize>,
+    pub texture: Option<TextureId>,
     pub overrides: MaterialOverride,
 }
 
@@ -34,7 +35,7 @@ impl SubmeshMaterial {
 #[derive(Default)]
 pub struct MaterialTable {
     /// The glTF image of each of the scene's textures that is written.
-    images: HashMap<usize, usize>,
+    images: HashMap<TextureId, usize>,
     /// The index of each sampler, texture and material, by the name of its array and its JSON.
     entries: HashMap<(&'static str, String), usize>,
     has_unlit: bool,
@@ -84,7 +85,7 @@ impl MaterialTable {
         &mut self,
         glb: &mut GlbBuilder,
         scene: &Scene,
-        texture: usize,
+        texture: TextureId,
         wrap: [Wrap; 2],
     ) -> usize {
         let image = *self.images.entry(texture).or_insert_with(|| {

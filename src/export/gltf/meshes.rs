@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::glb::{GlbBuilder, ViewUsage};
 use super::materials::{MaterialTable, SubmeshMaterial};
+use crate::base::ids::{MeshId, TextureId};
 use crate::base::math::linear_from_srgb;
 use crate::draw::{Mesh, Morph};
 use crate::scene::{Body, Object, Scene, Submesh};
@@ -19,8 +20,8 @@ pub struct MeshTable {
 /// What two submeshes must have in common to share a glTF mesh.
 #[derive(PartialEq, Eq, Hash)]
 struct MeshKey {
-    mesh: usize,
-    texture: Option<usize>,
+    mesh: MeshId,
+    texture: Option<TextureId>,
     unlit: Option<bool>,
     opacity_bits: Option<u32>,
     smooth: Option<bool>,
@@ -122,7 +123,7 @@ impl<'a> PrimitiveGeometry<'a> {
             Some(joint) => body.joints[submesh.joints.start + joint].inverse_bind,
             None => DAffine3::IDENTITY,
         };
-        let (corners, mut indices) = mesh.split_corners();
+        let (copies, mut indices) = mesh.split_vertices();
         if model_to_node.matrix3.determinant() < 0.0 {
             for triangle in indices.chunks_exact_mut(3) {
                 triangle.swap(1, 2);
@@ -131,16 +132,16 @@ impl<'a> PrimitiveGeometry<'a> {
         let linear = |channel: f32| linear_from_srgb(channel.into()).min(1.0) as f32;
         Self {
             mesh,
-            mesh_vertices: corners.iter().map(|corner| corner.vertex).collect(),
-            uvs: corners.iter().map(|corner| [corner.uv.x, 1.0 - corner.uv.y]).collect(),
-            colours: corners.iter().map(|corner| corner.colour.map(linear).to_array()).collect(),
+            mesh_vertices: copies.iter().map(|copy| copy.vertex).collect(),
+            uvs: copies.iter().map(|copy| [copy.uv.x, 1.0 - copy.uv.y]).collect(),
+            colours: copies.iter().map(|copy| copy.colour.map(linear).to_array()).collect(),
             indices,
             model_to_node,
         }
     }
 
     fn add_positions(&self, glb: &mut GlbBuilder) -> usize {
-        let positions = self.mesh.unmorphed();
+        let positions = self.mesh.rest_positions();
         self.add_vectors(glb, |vertex| self.model_to_node.transform_point3(positions.at(vertex).as_dvec3()))
     }
 
@@ -169,7 +170,7 @@ impl<'a> PrimitiveGeometry<'a> {
     /// A vertex that has fewer than four joints is padded with joint 0, at no weight.
     fn joints_and_weights(&self) -> (Vec<[u16; 4]>, Vec<[f32; 4]>) {
         let mut by_vertex = Vec::new();
-        for (_, influences) in self.mesh.skinned_vertices(self.mesh.unmorphed()) {
+        for (_, influences) in self.mesh.skinned_vertices(self.mesh.rest_positions()) {
             let mut joints = [0; 4];
             let mut weights = [0.0; 4];
             for (slot, (joint, weight)) in influences.enumerate() {

@@ -13,7 +13,7 @@ use super::materials::MaterialTable;
 use super::meshes::MeshTable;
 use crate::anim::{Clip, LocalPose};
 use crate::base::error::Result;
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::Transform;
 use crate::eval::Frame;
 use crate::scene::{Object, Scene, Submesh};
@@ -26,7 +26,7 @@ pub struct ObjectWriter<'a> {
     animation: &'a mut FilmAnimation,
     poses: PoseCache<'a>,
     /// The node of each bone, once they are written.
-    bone_nodes: Vec<usize>,
+    bone_nodes: TiVec<BoneId, usize>,
     /// The skins that are written, by their range of the body's joints.
     skins: HashMap<Range<usize>, usize>,
 }
@@ -45,7 +45,7 @@ impl<'a> ObjectWriter<'a> {
             glb,
             animation,
             poses: PoseCache::new(scene, id),
-            bone_nodes: Vec::new(),
+            bone_nodes: TiVec::new(),
             skins: HashMap::new(),
         }
     }
@@ -109,8 +109,8 @@ impl<'a> ObjectWriter<'a> {
 
     /// Bakes every bone from the whole pose, as blending, planting and constraints leave it.
     fn animate_all_bones(&mut self, times: &[f64]) -> Result<()> {
-        for (index, (bone, &node)) in self.object.bones().iter().zip(&self.bone_nodes).enumerate() {
-            let transform_at = |t: f64| self.poses.read(t, |pose| pose.bones[index]);
+        for ((id, bone), &node) in self.object.bones().iter_enumerated().zip(&self.bone_nodes) {
+            let transform_at = |t: f64| self.poses.read(t, |pose| pose.bones[id]);
             self.animation.add_transform(self.glb, node, bone.rest, times, transform_at)?;
         }
         Ok(())

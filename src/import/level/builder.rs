@@ -17,7 +17,7 @@ use crate::json::Place;
 use crate::scene::Marker;
 
 /// The most names of unused fields that one note spells out.
-const MOST_NAMED_FIELDS: usize = 60;
+const MAX_NAMED_FIELDS: usize = 60;
 
 /// What a level can run out of. A few bytes that repeat each other could otherwise take any time or memory.
 #[derive(Clone, Copy)]
@@ -150,10 +150,10 @@ impl<'a> LevelBuilder<'a> {
         let mut message = format!(
             "{} gameplay or settings that a set has no use for: {}",
             counted(field_names.len(), "field holds", "fields hold"),
-            listed_in_full(field_names.iter().take(MOST_NAMED_FIELDS).map(String::as_str)),
+            listed_in_full(field_names.iter().take(MAX_NAMED_FIELDS).map(String::as_str)),
         );
-        if field_names.len() > MOST_NAMED_FIELDS {
-            message += &format!(" and {} more", field_names.len() - MOST_NAMED_FIELDS);
+        if field_names.len() > MAX_NAMED_FIELDS {
+            message += &format!(" and {} more", field_names.len() - MAX_NAMED_FIELDS);
         }
         self.add_finding(Finding::note(Code::LeftOut, message));
     }

@@ -63,14 +63,14 @@ impl PropFaces {
         const LIFT: f64 = 1e-6;
         const DROP: f64 = 1e5;
         let floors = self.tree.hits(point + DVec3::Y * LIFT, DVec3::Y * -DROP).filter(|hit| hit.is_front);
-        floors.map(|hit| ((point.y + LIFT - hit.along * DROP) * 1e7).round() / 1e7).reduce(f64::max)
+        floors.map(|hit| ((point.y + LIFT - hit.fraction * DROP) * 1e7).round() / 1e7).reduce(f64::max)
     }
 
     /// Where a move by `step` from `start` ends, if it must stop `clearance` short of any face.
     pub fn advance(&self, start: DVec3, step: DVec3, clearance: f64) -> DVec3 {
         let (direction, length) = step.normalize_and_length();
         let reach = length + clearance;
-        let stops = self.tree.hits(start, direction * reach).map(|hit| hit.along * reach - clearance);
+        let stops = self.tree.hits(start, direction * reach).map(|hit| hit.fraction * reach - clearance);
         start + direction * stops.fold(length, f64::min).max(0.0)
     }
 }

@@ -98,7 +98,7 @@ impl LevelFile {
     ) -> Option<Arc<Model>> {
         let LevelData::Json { file, read_entity: Some(read_entity), .. } = &self.data else {
             let finding = Finding::error(Code::WrongPart, "names a level, which goes in `set` without a `#`");
-            report.add_about(finding, &name.place);
+            report.add_for_field(finding, &name.place);
             return None;
         };
         let options = LevelOptions { is_relit: true, ..LevelOptions::default() };

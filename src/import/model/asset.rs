@@ -9,6 +9,7 @@ use super::merge::{Merged, merge};
 use super::{Importer, check_numbers, stick_figure};
 use crate::anim::{Ease, Rest, find_cycles, parents_first};
 use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::base::ids::TiVec;
 use crate::base::math::Transform;
 use crate::document::{Asset, Bone, Curves, InlineOrFile, MorphCurve, Motion, Skeleton, Space, Track};
 use crate::import::{ImportError, ImportResult, UniqueNames};
@@ -17,7 +18,7 @@ use crate::rigging::drop_repeats;
 
 pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Asset> {
     let place = &importer.place.clone();
-    let parents: Vec<_> = graph.nodes.iter().map(|node| node.parent).collect();
+    let parents: TiVec<usize, _> = graph.nodes.iter().map(|node| node.parent).collect();
     if let Some(cycle) = find_cycles(&parents).first() {
         return Err(ImportError::bad_model(format!("node {} is its own ancestor", cycle[0]), place));
     }

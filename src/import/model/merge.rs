@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::bones::{Anchor, Bones};
 use super::graph::{MorphTarget, Node, Shape, Skin, SkinJoint, round_vector};
 use super::{Importer, check_numbers};
-use crate::anim::Influences;
+use crate::anim::{Influences, MAX_INFLUENCES};
 use crate::base::diagnostic::{Code, Finding, counted};
 use crate::base::math::{Bounds, inverse};
 use crate::document::{InverseBinds, Mesh, Model, Morph, Weights};
@@ -117,10 +117,10 @@ struct DroppedWeights {
 impl DroppedWeights {
     /// `pairs` are one vertex's joints and weights, with those that are kept first.
     fn count(&mut self, pairs: &[(usize, f64)]) {
-        if pairs.len() > Influences::MOST {
+        if pairs.len() > MAX_INFLUENCES {
             let sum = |pairs: &[(usize, f64)]| pairs.iter().map(|pair| pair.1).sum::<f64>();
             self.vertex_count += 1;
-            self.largest_share = self.largest_share.max(sum(&pairs[Influences::MOST..]) / sum(pairs));
+            self.largest_share = self.largest_share.max(sum(&pairs[MAX_INFLUENCES..]) / sum(pairs));
         }
     }
 

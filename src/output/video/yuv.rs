@@ -4,7 +4,7 @@
 //! quarter of the work and gives each drawn pixel a chroma sample of its own.
 
 use crate::base::error::Result;
-use crate::base::picture::{Filter, Picture, Scaler, source_of};
+use crate::base::picture::{Filter, Picture, Scaler, nearest_source};
 use crate::output::{FilmSpec, FrameEncoder};
 
 // The rows of BT.709's matrix, times 219/255 for luma and 224/255 for chroma, in 16 fractional bits.
@@ -79,7 +79,7 @@ impl YuvEncoder {
 
 /// Along one axis, the source of each output pixel. An odd side repeats its last pixel.
 fn padded_sources(from: u32, to: u32) -> Vec<usize> {
-    (0..to.next_multiple_of(2)).map(|output| source_of(output.min(to - 1), from, to)).collect()
+    (0..to.next_multiple_of(2)).map(|output| nearest_source(output.min(to - 1), from, to)).collect()
 }
 
 impl FrameEncoder for YuvEncoder {

@@ -7,8 +7,7 @@ use crate::edit::Item;
 use crate::eval::{CameraState, Evaluator};
 use crate::preview::viewport::ShownFrame;
 use crate::preview::viewport::projection::{window_to_picture, world_to_picture};
-use crate::render::IdBuffer;
-use crate::render::cpu::Label;
+use crate::render::{IdBuffer, IdKind};
 
 /// A pointer within this many points of a light's dot is over that light.
 const LIGHT_RADIUS: f32 = 9.0;
@@ -47,10 +46,10 @@ fn object_at(shown: &ShownFrame, camera: CameraState, pointer: Pos2) -> Option<O
     }
     let mut evaluator = Evaluator::new(shown.scene);
     let list = evaluator.draw_list_from(shown.frame.time(), Some(camera));
-    let ids = IdBuffer::draw(&shown.scene.assets, list, Label::Draw);
+    let ids = IdBuffer::draw(&shown.scene.assets, list, IdKind::Draw);
 
     let share = (pointer - shown.rect.min) / shown.rect.size();
     let pixel = |share: f32, side: u32| ((share * side as f32) as usize).min(side as usize - 1);
     let size = ids.size();
-    ids.object_at(pixel(share.x, size.width), pixel(share.y, size.height)).map(ObjectId::from)
+    ids.object_at(pixel(share.x, size.width), pixel(share.y, size.height))
 }

@@ -4,6 +4,7 @@ use eframe::egui::{CollapsingHeader, TextWrapMode, Ui};
 
 use crate::anim::Bone;
 use crate::base::diagnostic::{counted, printable};
+use crate::base::ids::{BoneId, TiSlice, ti_vec};
 use crate::preview::viewport::{BoneRef, Overlays, SelectedBone};
 use crate::scene::Scene;
 
@@ -42,15 +43,15 @@ fn bone_row(ui: &mut Ui, name: &str, depth: usize, is_selected: bool) -> bool {
     row.inner
 }
 
-/// Each bone's index and depth, with children straight after their parent.
-fn depth_first(bones: &[Bone]) -> Vec<(usize, usize)> {
-    let mut children = vec![Vec::new(); bones.len()];
+/// Each bone and its depth, with children straight after their parent.
+fn depth_first(bones: &TiSlice<BoneId, Bone>) -> Vec<(BoneId, usize)> {
+    let mut children = ti_vec![Vec::new(); bones.len()];
     let mut stack = Vec::new();
     // Backward, so that they come off the stack in the skeleton's order.
-    for (index, bone) in bones.iter().enumerate().rev() {
+    for (id, bone) in bones.iter_enumerated().rev() {
         match bone.parent {
-            Some(parent) => children[parent].push(index),
-            None => stack.push((index, 0)),
+            Some(parent) => children[parent].push(id),
+            None => stack.push((id, 0)),
         }
     }
     let mut order = Vec::new();

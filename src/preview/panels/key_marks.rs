@@ -1,6 +1,7 @@
 //! Works out which columns of the timeline hold keys.
 
 use crate::anim::{Clip, Track};
+use crate::base::ids::BoneId;
 use crate::preview::transport::film_length;
 use crate::preview::viewport::BoneRef;
 use crate::scene::Scene;
@@ -64,7 +65,7 @@ impl KeyMarks {
     }
 
     /// Marks the keys of every track, or of one bone's, in each cycle.
-    fn mark_clip(&mut self, clip: &Clip, bone: Option<usize>) {
+    fn mark_clip(&mut self, clip: &Clip, bone: Option<BoneId>) {
         let tracks = clip.tracks.iter().filter(|track| bone.is_none_or(|bone| bone == track.bone));
         let mut times: Vec<_> = tracks.flat_map(Track::times).filter(|&t| t <= clip.duration).collect();
         times.sort_by(f64::total_cmp);

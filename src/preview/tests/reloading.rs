@@ -7,6 +7,7 @@ use egui_kittest::kittest::Queryable;
 use serde_json::json;
 
 use super::window::{Window, card_scene, card_scene_with};
+use crate::base::ids::{BoneId, ObjectId};
 use crate::preview::viewport::BoneRef;
 
 #[test]
@@ -24,7 +25,7 @@ fn a_save_keeps_the_time_the_view_and_the_selected_bone() {
 
     assert_eq!(window.frame_number(), 59);
     assert_eq!(window.app().free_camera, camera);
-    let root = BoneRef { object: 0.into(), bone: 0 };
+    let root = BoneRef { object: ObjectId(0), bone: BoneId(0) };
     assert_eq!(window.app().overlays.selected_bone_in(window.scene()), Some(root));
 }
 

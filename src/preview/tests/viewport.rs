@@ -4,6 +4,7 @@ use eframe::egui::{Event, Key, OutputCommand, PointerButton, Shape, vec2};
 use serde_json::{Value, json};
 
 use super::window::{Window, card_scene, card_scene_with};
+use crate::base::ids::{BoneId, ObjectId};
 use crate::base::picture::Size;
 use crate::compile::Loader;
 use crate::eval::Evaluator;
@@ -98,7 +99,7 @@ fn overlays_label_the_bones_the_keys_of_a_path_and_the_heat_map() {
 #[test]
 fn the_heat_map_goes_from_blue_to_red_and_is_clear_off_the_object() {
     let scene = load(&card_scene());
-    let tip = BoneRef { object: 0.into(), bone: 0 };
+    let tip = BoneRef { object: ObjectId(0), bone: BoneId(0) };
     let heat_map = surface_overlays::heat_map(&scene, Evaluator::new(&scene).draw_list(0.0), tip);
     // The card spans columns 19 to 45, and `tip` has its right edge.
     let [outside, left, right] = [5, 19, 44].map(|x| heat_map.pixels()[24 * 64 + x]);

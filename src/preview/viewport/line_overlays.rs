@@ -104,11 +104,11 @@ fn paint_bones(pen: &mut Pen, shown: &ShownFrame, selected: Option<BoneRef>) {
     let mut named_heads = Vec::new();
     for (id, object) in shown.scene.objects.iter_enumerated() {
         let heads = shown.frame.bone_heads(id);
-        for (index, (bone, &head)) in object.bones().iter().zip(&heads).enumerate() {
+        for ((bone_id, bone), &head) in object.bones().iter_enumerated().zip(&heads) {
             if let Some(parent) = bone.parent {
                 pen.line(heads[parent], head, BONE_COLOUR);
             }
-            if selected == Some(BoneRef { object: id, bone: index }) {
+            if selected == Some(BoneRef { object: id, bone: bone_id }) {
                 // The selected bone's name must find a place, so it goes first.
                 named_heads.insert(0, (head, &bone.name, SELECTED_COLOUR));
             } else {

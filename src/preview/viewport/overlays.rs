@@ -2,7 +2,7 @@
 
 use eframe::egui::Color32;
 
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId};
 use crate::scene::Scene;
 
 pub const BONE_COLOUR: Color32 = Color32::from_rgb(255, 214, 90);
@@ -28,8 +28,7 @@ pub struct SelectedBone {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoneRef {
     pub object: ObjectId,
-    /// An index into the object's bones.
-    pub bone: usize,
+    pub bone: BoneId,
 }
 
 impl Overlays {
@@ -37,7 +36,7 @@ impl Overlays {
     pub fn selected_bone_in(&self, scene: &Scene) -> Option<BoneRef> {
         let selected = self.selected_bone.as_ref()?;
         let bones = scene.objects.get(selected.actor)?.bones();
-        let bone = bones.iter().position(|bone| bone.name == selected.name)?;
+        let bone = bones.position(|bone| bone.name == selected.name)?;
         Some(BoneRef { object: selected.actor, bone })
     }
 }

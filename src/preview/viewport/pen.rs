@@ -11,7 +11,7 @@ use crate::eval::CameraState;
 
 pub const LABEL_FONT: FontId = FontId::proportional(11.0);
 /// More labels than this could not be read.
-const MOST_LABELS: usize = 200;
+const MAX_LABELS: usize = 200;
 /// Where a label may go, from the best place to the worst: its anchor, and that anchor's offset from the point.
 const LABEL_PLACES: [(Align2, Vec2); 4] = [
     (Align2::LEFT_CENTER, vec2(7.0, 0.0)),
@@ -63,7 +63,7 @@ impl<'a> Pen<'a> {
 
     /// The label goes beside the point, or else below it, or else nowhere: never over another label.
     pub fn label(&mut self, point: DVec3, text: &str, colour: Color32) {
-        if self.labels.len() >= MOST_LABELS {
+        if self.labels.len() >= MAX_LABELS {
             return;
         }
         let Some(point) = self.world_to_window(point) else { return };

@@ -3,11 +3,11 @@
 use glam::{Vec2, Vec3};
 
 use super::overlays::BoneRef;
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, MeshId, ObjectId, TextureId, ti_vec};
 use crate::base::picture::{Filter, Picture, Size};
 use crate::draw::{Assets, Draw, DrawList, Lighting, Material, Mesh, PostEffects, Surface, Texture, View};
-use crate::render::IdBuffer;
-use crate::render::cpu::{Label, Renderer};
+use crate::render::cpu::Renderer;
+use crate::render::{IdBuffer, IdKind};
 use crate::scene::{Body, Joint, Scene, Submesh};
 
 const CLEAR: [u8; 4] = [0; 4];
@@ -27,7 +27,7 @@ pub fn wireframe(assets: &Assets, list: &DrawList, size: Size) -> Picture {
     for draw in &mut list.draws {
         draw.texture = None;
     }
-    let triangles = IdBuffer::draw(assets, &list, Label::Triangle);
+    let triangles = IdBuffer::draw(assets, &list, IdKind::Triangle);
 
     let mut picture = Picture::EMPTY;
     for (y, row) in picture.reset(size).chunks_mut(size.width as usize).enumerate() {
@@ -48,16 +48,16 @@ pub fn heat_map(scene: &Scene, list: &DrawList, BoneRef { object, bone }: BoneRe
     let gradient = Picture::from_rgba(HEAT_COLOURS.len() as u32, 1, HEAT_COLOURS.concat());
     let assets = Assets {
         meshes: body.submeshes.iter().map(weight_mesh).collect(),
-        textures: vec![Texture::new(&gradient)],
+        textures: ti_vec![Texture::new(&gradient)],
     };
     let mut picture = Picture::EMPTY;
     Renderer::new(true).draw(&assets, &heat_map_list(list, object, body), &mut picture);
 
     // The object was drawn alone, so whatever hides it in the picture is cut out of it.
-    let ids = IdBuffer::draw(&scene.assets, list, Label::Draw);
+    let ids = IdBuffer::draw(&scene.assets, list, IdKind::Draw);
     let width = list.view.resolution.width as usize;
     for (index, pixel) in picture.reset(list.view.resolution).iter_mut().enumerate() {
-        if ids.object_at(index % width, index / width) != Some(object.into()) {
+        if ids.object_at(index % width, index / width) != Some(object) {
             *pixel = CLEAR;
         }
     }
@@ -65,9 +65,9 @@ pub fn heat_map(scene: &Scene, list: &DrawList, BoneRef { object, bone }: BoneRe
 }
 
 /// A white copy of the mesh, whose UVs are its weights for `bone`. `joints` are those that its weights count.
-fn with_weights_as_uvs(mesh: &Mesh, joints: &[Joint], bone: usize) -> Mesh {
+fn with_weights_as_uvs(mesh: &Mesh, joints: &[Joint], bone: BoneId) -> Mesh {
     let mut uvs = Vec::new();
-    for (_, influences) in mesh.skinned_vertices(mesh.unmorphed()) {
+    for (_, influences) in mesh.skinned_vertices(mesh.rest_positions()) {
         let weights = influences.filter(|&(joint, _)| joints[joint].bone == bone).map(|(_, weight)| weight);
         uvs.push(gradient_uv(weights.sum()));
     }
@@ -92,10 +92,15 @@ fn gradient_uv(weight: f32) -> Vec2 {
 fn heat_map_list(list: &DrawList, object: ObjectId, body: &Body) -> DrawList {
     let mut draws = Vec::new();
     for draw in &list.draws {
-        if draw.object == Some(object.into())
-            && let Some(mesh) = body.submeshes.iter().position(|submesh| submesh.mesh == draw.mesh)
+        if draw.object == Some(object)
+            && let Some(submesh) = body.submeshes.iter().position(|submesh| submesh.mesh == draw.mesh)
         {
-            draws.push(Draw { mesh, texture: Some(0), look: Material::default(), ..draw.clone() });
+            draws.push(Draw {
+                mesh: MeshId(submesh),
+                texture: Some(TextureId(0)),
+                material: Material::default(),
+                ..draw.clone()
+            });
         }
     }
     DrawList {
@@ -103,7 +108,7 @@ fn heat_map_list(list: &DrawList, object: ObjectId, body: &Body) -> DrawList {
         lighting: Lighting { ambient: 0.7, sun: Vec3::Z, fog: None, ..list.lighting },
         draws,
         lamps: Vec::new(),
-        grade: PostEffects::default(),
+        post: PostEffects::default(),
         ..list.clone()
     }
 }

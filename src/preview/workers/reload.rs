@@ -9,7 +9,7 @@ use eframe::egui::Context;
 
 use super::file_watcher::FileWatcher;
 use crate::base::error::Result;
-use crate::compile::{Loader, ReloadCache, Role, UnsavedEdits};
+use crate::compile::{InputKind, Loader, ReloadCache, UnsavedEdits};
 use crate::document::Kind;
 use crate::scene::Scene;
 
@@ -169,7 +169,7 @@ impl Reloader {
                 Ok(true)
             }
             Message::Edited(edits) => {
-                self.loader = self.loader.clone().drafts(edits);
+                self.loader = self.loader.clone().unsaved_edits(edits);
                 self.has_new_edits = true;
                 Ok(true)
             }
@@ -181,17 +181,17 @@ impl Reloader {
 /// A dropped model, skeleton, motion or image joins the separate files that are open, in place of any of its kind. A
 /// camera can join a whole scene too. Anything else starts afresh.
 fn paths_after_drop(open: &[PathBuf], dropped: Vec<PathBuf>) -> Vec<PathBuf> {
-    const SCENE: Option<Role> = Some(Role::Part(Kind::Scene));
-    const CAMERA: Option<Role> = Some(Role::Part(Kind::Camera));
-    let open_roles: Vec<_> = open.iter().map(|path| Role::of_file(path)).collect();
-    let dropped_roles: Vec<_> = dropped.iter().map(|path| Role::of_file(path)).collect();
-    let are_all_cameras = dropped_roles.iter().all(|&role| role == CAMERA);
-    if dropped_roles.contains(&SCENE) || (open_roles.contains(&SCENE) && !are_all_cameras) {
+    const SCENE: Option<InputKind> = Some(InputKind::Document(Kind::Scene));
+    const CAMERA: Option<InputKind> = Some(InputKind::Document(Kind::Camera));
+    let open_kinds: Vec<_> = open.iter().map(|path| InputKind::of_file(path)).collect();
+    let dropped_kinds: Vec<_> = dropped.iter().map(|path| InputKind::of_file(path)).collect();
+    let are_all_cameras = dropped_kinds.iter().all(|&kind| kind == CAMERA);
+    if dropped_kinds.contains(&SCENE) || (open_kinds.contains(&SCENE) && !are_all_cameras) {
         return dropped;
     }
     let mut paths = Vec::new();
-    for (path, role) in open.iter().zip(open_roles) {
-        if role.is_some() && !dropped_roles.contains(&role) && !dropped.contains(path) {
+    for (path, kind) in open.iter().zip(open_kinds) {
+        if kind.is_some() && !dropped_kinds.contains(&kind) && !dropped.contains(path) {
             paths.push(path.clone());
         }
     }

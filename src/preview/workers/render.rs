@@ -87,7 +87,7 @@ impl RenderWorker {
         let context = context.clone();
         thread::spawn(move || {
             let film = match request {
-                RenderRequest::Still { t, camera } => Film::new(&scene).at(t).shot(camera),
+                RenderRequest::Still { t, camera } => Film::new(&scene).at(t).camera(camera),
                 RenderRequest::Film => Film::new(&scene),
             };
             // Sending fails only if the window has gone, and then nobody wants the outcome.

@@ -9,7 +9,7 @@ use crate::draw::{Assets, DrawList};
 
 /// The kind of id that each pixel is given in place of its colour. An id is never zero.
 #[derive(Clone, Copy)]
-pub enum Label {
+pub enum IdKind {
     /// One more than the index of the pixel's draw.
     Draw,
     /// A hash that all but certainly differs between any two triangles.
@@ -17,7 +17,7 @@ pub enum Label {
     Triangle,
 }
 
-impl Label {
+impl IdKind {
     /// The id of one of a draw's triangles, which is given by its index in the mesh.
     #[cfg_attr(not(feature = "preview"), expect(unused_variables))]
     pub(super) fn id(self, draw: u32, mesh_triangle: u32) -> u32 {
@@ -35,7 +35,7 @@ pub struct Job<'a> {
     pub assets: &'a Assets,
     pub list: &'a DrawList,
     /// If set, the frame is an id buffer, and nothing is shaded.
-    pub id_kind: Option<Label>,
+    pub id_kind: Option<IdKind>,
     /// The first is the background's.
     pub shaders: Vec<Shader<'a>>,
     /// For each draw, an index into `shaders`.
@@ -45,7 +45,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(level: Level, assets: &'a Assets, list: &'a DrawList, id_kind: Option<Label>) -> Self {
+    pub fn new(level: Level, assets: &'a Assets, list: &'a DrawList, id_kind: Option<IdKind>) -> Self {
         let (shaders, shader_of_draw) = Shader::for_frame(assets, list);
         let is_all_fast = shaders[1..].iter().all(|shader| shader.path == ShadePath::Fast);
         Self { level, assets, list, id_kind, shaders, shader_of_draw, is_all_fast }
@@ -58,7 +58,7 @@ impl<'a> Job<'a> {
 
     /// The indices of the solid draws, and then of those that are blended.
     pub fn passes(&self) -> [Range<usize>; 2] {
-        let solid_count = self.list.draws.iter().take_while(|draw| draw.look.opacity == 1.0).count();
+        let solid_count = self.list.draws.iter().take_while(|draw| draw.material.opacity == 1.0).count();
         [0..solid_count, solid_count..self.list.draws.len()]
     }
 }

@@ -27,8 +27,8 @@ mod tests;
 
 use fearless_simd::Level;
 use geometry::{Batch, Geometry};
+pub use job::IdKind;
 use job::Job;
-pub use job::Label;
 use raster::{BLOCK_SIDE, Band, TriangleRun};
 use rayon::prelude::*;
 
@@ -48,7 +48,7 @@ pub struct Renderer {
     /// Whether the bands of one frame are shared among rayon's threads.
     parallel: bool,
     /// If set, each pixel gets an id in place of a colour.
-    id_kind: Option<Label>,
+    id_kind: Option<IdKind>,
     geometry: Geometry,
     batch: Batch,
     /// For each band, the indices of the batch's triangles that touch it, in order.
@@ -71,7 +71,7 @@ impl Renderer {
     }
 
     /// A renderer that writes each pixel's id, little-endian, in place of its colour.
-    pub fn for_ids(kind: Label) -> Self {
+    pub fn for_ids(kind: IdKind) -> Self {
         Self { id_kind: Some(kind), ..Self::new(true) }
     }
 

@@ -44,12 +44,12 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
                     None => shade_fast(&setup, record, centre),
                     Some(varyings) => {
                         let fragment = Fragment::new(record, varyings, centre.x, centre.y);
-                        shade_lit(&setup, list, &draw.look, fragment, colours[index])
+                        shade_lit(&setup, list, &draw.material, fragment, colours[index])
                     }
                 };
                 let Some(colour) = colour else { continue };
                 colours[index] = colour;
-                let is_blended = draw.look.opacity < 1.0;
+                let is_blended = draw.material.opacity < 1.0;
                 if !is_blended {
                     depths[index] = depths[index].max(depth);
                 }

@@ -12,10 +12,11 @@ use super::geometry::setup::DrawSetup;
 use super::job::Job;
 use super::{Renderer, reference};
 use crate::anim::Influences;
+use crate::base::ids::{TiVec, ti_vec};
 use crate::base::picture::{Filter, Picture, Size};
 use crate::compile::Loader;
 use crate::draw::{
-    Assets, Draw, DrawList, Fog, Lamp, Lighting, Material, Mesh, MeshParts, Morph, Shadow, Surface, Texture,
+    Assets, Draw, DrawList, Fog, Lamp, Lighting, Material, Mesh, MeshSource, Morph, Shadow, Surface, Texture,
     View, Wrap,
 };
 use crate::eval::Evaluator;
@@ -103,7 +104,7 @@ impl Random {
         let extent = self.one_of(&[0.05, 0.3, 0.3, 1.0, 1.0, 4.0, 300.0, 1e7, 1e30]);
         let wrap = [(); 2].map(|()| self.one_of(&[Wrap::Clamp, Wrap::Repeat, Wrap::Mirror]));
         let mut source =
-            MeshParts { double_sided: self.flag(), needs_normals: true, wrap, ..MeshParts::default() };
+            MeshSource { double_sided: self.flag(), needs_normals: true, wrap, ..MeshSource::default() };
         // Some outgrow a chunk of vertices and a chunk of triangles.
         let max = if extent < 0.5 { self.one_of(&[40, 40, 40, 1400]) } else { 40 };
         let count = 3 + self.below(max);
@@ -153,7 +154,7 @@ impl Random {
 
 /// A closed, lumpy box around the origin, each side a grid of `cuts` by `cuts`.
 fn closed_box(random: &mut Random, cuts: i32) -> Mesh {
-    let mut source = MeshParts { double_sided: true, ..MeshParts::default() };
+    let mut source = MeshSource { double_sided: true, ..MeshSource::default() };
     let mut shared = BTreeMap::new();
     let size = random.one_of(&[4.0, 50.0, 5000.0]);
     for (axis, side) in (0..3).flat_map(|axis| [(axis, 0), (axis, cuts)]) {
@@ -189,32 +190,33 @@ fn random_frame(random: &mut Random) -> (Assets, DrawList) {
                 position,
                 inverse_range,
                 direction: Vec3::NEG_Z,
-                edge: 0.3,
+                cone_cosine: 0.3,
                 colour,
-                sharpness: 4.0,
+                cone_sharpness: 4.0,
             });
         }
         list.shadows.push(Shadow { centre: random.vector(2.0), inverse_radius: 0.4 });
     }
-    for index in 0..4 {
+    for _ in 0..4 {
         let material = random.material();
         let bone_count = 1 + random.below(4);
-        assets.meshes.push(random.mesh(bone_count));
-        assets.textures.push(random.texture());
+        let mesh = assets.meshes.push_and_get_key(random.mesh(bone_count));
+        let texture = assets.textures.push_and_get_key(random.texture());
         let model_to_camera = Affine3::from_translation(Vec3::NEG_Z * 2.0) * random.matrix(2.0);
         let first_matrix = list.matrices.len();
         list.matrices.extend((0..bone_count).map(|_| model_to_camera * random.matrix(0.2)));
         list.draws.push(Draw {
             object: None,
-            look: material,
-            mesh: index,
-            texture: random.flag().then_some(index),
+            material,
+            mesh,
+            texture: random.flag().then_some(texture),
             matrices: first_matrix..list.matrices.len(),
-            morphed: assets.meshes[index].morph(&[random.one_of(&[0.0, 0.0, 0.7])], &mut list.morphed),
+            morphed_start: assets.meshes[mesh]
+                .morph(&[random.one_of(&[0.0, 0.0, 0.7])], &mut list.morphed_positions),
             mirrored: random.flag(),
         });
     }
-    list.draws.sort_by_key(|draw| draw.look.opacity < 1.0);
+    list.draws.sort_by_key(|draw| draw.material.opacity < 1.0);
     (assets, list)
 }
 
@@ -222,11 +224,11 @@ fn random_frame(random: &mut Random) -> (Assets, DrawList) {
 fn fan(hub: Vec2) -> Mesh {
     let directions = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
     let rim = directions.map(|direction| hub + IVec2::from(direction).as_vec2() * 100.0);
-    Mesh::new(MeshParts {
+    Mesh::new(MeshSource {
         vertices: rim.into_iter().chain([hub]).map(|point| (point.extend(-1.0), Influences::RIGID)).collect(),
         triangles: (0..8).map(|i| [8, i, (i + 1) % 8]).collect(),
         surfaces: vec![Surface { colour: Vec3::ONE, ..Surface::default() }; 8],
-        ..MeshParts::default()
+        ..MeshSource::default()
     })
 }
 
@@ -234,7 +236,7 @@ fn fan(hub: Vec2) -> Mesh {
 fn add_only_draw(list: &mut DrawList, mesh: Mesh, model_to_camera: Affine3) -> Assets {
     list.matrices.push(model_to_camera);
     list.draws.push(Draw { matrices: 0..1, ..Draw::default() });
-    Assets { meshes: vec![mesh], textures: Vec::new() }
+    Assets { meshes: ti_vec![mesh], textures: TiVec::new() }
 }
 
 fn config() -> Config {

@@ -25,7 +25,7 @@ pub struct BufferSizes {
 impl BufferSizes {
     pub fn for_frame(list: &DrawList) -> Self {
         // A morphed vertex is three floats in the list, and one texel.
-        let morphed = list.morphed.len().div_ceil(3 * TEXELS_PER_MATRIX);
+        let morphed = list.morphed_positions.len().div_ceil(3 * TEXELS_PER_MATRIX);
         Self {
             resolution: list.view.resolution,
             draws: list.draws.len().max(1),
@@ -119,13 +119,13 @@ impl FrameBuffers {
         pass.set_vertex_buffer(1, self.instances.slice(..));
 
         // Neighbours that need the same state are one instanced draw, which keeps their order.
-        let state = |draw: &Draw| (draw.mesh, draw.texture, draw.mirrored, draw.look.opacity);
+        let state = |draw: &Draw| (draw.mesh, draw.texture, draw.mirrored, draw.material.opacity);
         let mut instances = 0..0;
         for run in list.draws.chunk_by(|a, b| state(a) == state(b)) {
             instances = instances.end..instances.end + run.len() as u32;
             let (mesh, texture, mirrored, opacity) = state(&run[0]);
             let Some(mesh) = &uploads.meshes[mesh] else { continue };
-            let texture = texture.map_or(&uploads.white, |index| &uploads.textures[index]);
+            let texture = texture.map_or(&uploads.white, |texture| &uploads.textures[texture]);
             let alpha_mode = if opacity < 1.0 {
                 AlphaMode::Blended
             } else if texture.has_holes {

@@ -25,14 +25,16 @@ impl FrameData {
                 first_matrix: draw.matrices.start as u32,
                 wrap: [0; 2],
                 first_position: 0,
-                material: packed(draw.look),
+                material: packed(draw.material),
             };
             if let Some(mesh) = &uploads.meshes[draw.mesh] {
                 instance.wrap = mesh.wrap.map(|wrap| wrap as u32);
-                if let Some(start) = draw.morphed {
+                if let Some(start) = draw.morphed_start {
                     instance.first_position = texels.len() as u32;
                     let axis_length = mesh.vertex_count + MAX_LANES;
-                    let at = |axis: usize, vertex: usize| list.morphed[start + axis * axis_length + vertex];
+                    let at = |axis: usize, vertex: usize| {
+                        list.morphed_positions[start + axis * axis_length + vertex]
+                    };
                     texels.extend((0..mesh.vertex_count).map(|i| [at(0, i), at(1, i), at(2, i), 1.0]));
                 }
             }
@@ -74,8 +76,8 @@ fn matrices_and_lights(list: &DrawList) -> Vec<[f32; 4]> {
     }
     for lamp in &list.lamps {
         texels.push(lamp.position.extend(lamp.inverse_range).into());
-        texels.push(lamp.direction.extend(lamp.edge).into());
-        texels.push(lamp.colour.extend(lamp.sharpness).into());
+        texels.push(lamp.direction.extend(lamp.cone_cosine).into());
+        texels.push(lamp.colour.extend(lamp.cone_sharpness).into());
     }
     for shadow in &list.shadows {
         texels.push(shadow.centre.extend(shadow.inverse_radius).into());

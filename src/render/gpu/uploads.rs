@@ -6,14 +6,15 @@ use wgpu::{BufferUsages, TextureUsages};
 use super::device::Gpu;
 use super::pipelines::{COLOUR_FORMAT, Vertex};
 use crate::base::error::Result;
+use crate::base::ids::{MeshId, TextureId, TiVec};
 use crate::draw::{Assets, Mesh, Texture, UV_NUDGE, Wrap};
 
-/// The meshes and textures have the same indices as in their [`Assets`].
+/// The meshes and textures have the same ids as in their [`Assets`].
 pub struct Uploads {
     pub(super) gpu: &'static Gpu,
     /// `None` for a mesh with no triangles.
-    pub(super) meshes: Vec<Option<UploadedMesh>>,
-    pub(super) textures: Vec<UploadedTexture>,
+    pub(super) meshes: TiVec<MeshId, Option<UploadedMesh>>,
+    pub(super) textures: TiVec<TextureId, UploadedTexture>,
     /// Bound for a draw that has no texture.
     pub(super) white: UploadedTexture,
 }
@@ -52,9 +53,9 @@ impl Uploads {
 }
 
 /// The mesh's vertices, split so that each has one UV and one colour, and three indices into those for each triangle.
-fn split_vertices(mesh: &Mesh) -> (Vec<Vertex>, Vec<u32>) {
+fn gpu_vertices(mesh: &Mesh) -> (Vec<Vertex>, Vec<u32>) {
     let mut unsplit = Vec::with_capacity(mesh.vertex_count());
-    for (position, influences) in mesh.skinned_vertices(mesh.unmorphed()) {
+    for (position, influences) in mesh.skinned_vertices(mesh.rest_positions()) {
         let mut vertex = Vertex { position: position.into(), ..Vertex::zeroed() };
         for (slot, (bone, weight)) in influences.enumerate() {
             vertex.bones[slot] = bone as u16;
@@ -62,13 +63,13 @@ fn split_vertices(mesh: &Mesh) -> (Vec<Vertex>, Vec<u32>) {
         }
         unsplit.push(vertex);
     }
-    let (corners, indices) = mesh.split_corners();
-    let vertices = corners.into_iter().map(|corner| Vertex {
-        uv: (corner.uv + UV_NUDGE).into(),
-        colour: corner.colour.into(),
-        mesh_vertex: corner.vertex as u32,
-        normal: mesh.normals.get(corner.vertex).copied().unwrap_or_default().into(),
-        ..unsplit[corner.vertex]
+    let (split, indices) = mesh.split_vertices();
+    let vertices = split.into_iter().map(|copy| Vertex {
+        uv: (copy.uv + UV_NUDGE).into(),
+        colour: copy.colour.into(),
+        mesh_vertex: copy.vertex as u32,
+        normal: mesh.normals.get(copy.vertex).copied().unwrap_or_default().into(),
+        ..unsplit[copy.vertex]
     });
     (vertices.collect(), indices)
 }
@@ -83,7 +84,7 @@ fn upload_mesh(gpu: &Gpu, mesh: &Mesh) -> Result<Option<UploadedMesh>> {
         gpu.queue.write_buffer(&buffer, 0, bytes);
         Ok(buffer)
     };
-    let (vertices, indices) = split_vertices(mesh);
+    let (vertices, indices) = gpu_vertices(mesh);
     Ok(Some(UploadedMesh {
         vertices: upload(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX)?,
         indices: upload(bytemuck::cast_slice(&indices), BufferUsages::INDEX)?,

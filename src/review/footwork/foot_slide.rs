@@ -43,9 +43,9 @@ impl Step {
         let is_planted = walk.object().performance.planting.is_some();
         let touches = |&index: &usize| !is_planted || height(index) < lifted;
         let slip = |index: usize| {
-            let contact = leg_samples[index].lowest();
+            let contact = leg_samples[index].lowest_sole();
             walk.move_of(index, |at| {
-                walk.trace.placements[at].transform_point3(leg_samples[at].soles[contact])
+                walk.trace.model_to_world[at].transform_point3(leg_samples[at].soles[contact])
             })
         };
         Self {
@@ -161,7 +161,7 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
 /// The `speed` of the clip that plays at `t`. `None` for `auto`.
 fn clip_rate(walk: &Walk, t: f64) -> Option<f64> {
     let cues = walk.object().performance.timeline.iter().flat_map(|timeline| &timeline.cues);
-    let playing = cues.take_while(|cue| cue.window.start <= t).last();
+    let playing = cues.take_while(|cue| cue.span.start <= t).last();
     match playing.map(|cue| &cue.clock) {
         Some(Clock::Distance(..)) => None,
         Some(&Clock::Rate(rate)) => Some(rate),

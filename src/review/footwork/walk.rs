@@ -7,12 +7,12 @@ use glam::{DAffine3, DVec3};
 use super::floors::{Clearance, Floors};
 use crate::anim::Skeleton;
 use crate::base::diagnostic::Fault;
-use crate::base::ids::ObjectId;
+use crate::base::ids::{BoneId, ObjectId, TiSlice};
 use crate::eval::Frame;
 use crate::review::finding::FaultFinding;
 use crate::review::phrases::quoted_name;
 use crate::review::statistics::middle;
-use crate::rigging::{Feet, Trace, recognise};
+use crate::rigging::{Feet, Trace, recognise_humanoid};
 use crate::scene::{Object, Scene};
 
 /// Samples a second.
@@ -30,13 +30,13 @@ const RIDING_TOLERANCE: f64 = 0.3;
 pub struct WalkerRig {
     feet: Feet,
     /// A humanoid's hips, and the way that they face at rest, in model space.
-    hips: Option<(usize, DVec3)>,
+    hips: Option<(BoneId, DVec3)>,
 }
 
 impl WalkerRig {
     /// `None` with fewer than two legs.
     pub fn of(object: &Object) -> Option<Self> {
-        let humanoid = recognise(&object.skeleton, &object.body.skin);
+        let humanoid = recognise_humanoid(&object.skeleton, &object.body.skin);
         let clips = object.clips.played.iter().map(|named| &*named.clip);
         let feet = Feet::find(&object.skeleton, humanoid.as_ref(), &object.body.skin, clips)?;
         let hips = humanoid.map(|humanoid| (humanoid.hips, humanoid.forward()));
@@ -44,8 +44,10 @@ impl WalkerRig {
     }
 
     /// The way that a pose faces, in model space. Only a humanoid can turn from +Z.
-    fn front(&self, skeleton: &Skeleton, bones: &[DAffine3]) -> DVec3 {
-        self.hips.map_or(DVec3::Z, |(hips, front_at_rest)| skeleton.turned(bones, hips) * front_at_rest)
+    fn front(&self, skeleton: &Skeleton, bones: &TiSlice<BoneId, DAffine3>) -> DVec3 {
+        self.hips.map_or(DVec3::Z, |(hips, front_at_rest)| {
+            skeleton.rotation_from_rest(bones, hips) * front_at_rest
+        })
     }
 }
 
@@ -94,11 +96,11 @@ impl<'a> Walk<'a> {
 
     fn body_sample(&self, index: usize, front: DVec3) -> BodySample {
         let frame = self.scene.frame(self.time(index));
-        let model_to_world = self.trace.placements[index];
+        let model_to_world = self.trace.model_to_world[index];
         let legs = self.trace.samples.iter().map(|samples| &samples[index]);
         let leg_length = self.trace.feet.legs[0].length * self.trace.scale(index);
         let pelvis = legs.clone().map(|leg| leg.hip).sum::<DVec3>() / self.leg_count() as f64;
-        let soles = legs.map(|leg| model_to_world.transform_point3(leg.soles[leg.lowest()]));
+        let soles = legs.map(|leg| model_to_world.transform_point3(leg.soles[leg.lowest_sole()]));
         let clearances = soles
             .filter_map(|sole| self.floors.clearance(sole, MAX_SINKING * leg_length, &frame, self.actor));
         BodySample {
@@ -123,7 +125,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn time(&self, index: usize) -> f64 {
-        index as f64 * self.trace.step
+        self.trace.time(index)
     }
 
     pub fn span(&self, samples: &Range<usize>) -> Range<f64> {
@@ -138,7 +140,7 @@ impl<'a> Walk<'a> {
     /// The height of the lowest point of a leg's sole, in model space.
     pub fn sole_height(&self, leg: usize, index: usize) -> f64 {
         let sample = &self.trace.samples[leg][index];
-        sample.soles[sample.lowest()].y
+        sample.soles[sample.lowest_sole()].y
     }
 
     /// A point's move from this sample to the next, in heading space. `point_at` gives the point in world space at a

@@ -61,7 +61,7 @@ fn stepping_direction(walk: &Walk, samples: &Range<usize>) -> DVec3 {
         let height = |index: usize| walk.sole_height(leg, index);
         let mean_height = samples.clone().map(height).sum::<f64>() / samples.len() as f64;
         for index in samples.clone() {
-            let model_to_world = walk.trace.placements[index];
+            let model_to_world = walk.trace.model_to_world[index];
             let hip_to_ankle =
                 |at: usize| model_to_world.transform_vector3(leg_samples[at].ankle - leg_samples[at].hip);
             let swing = walk.move_of(index, hip_to_ankle);

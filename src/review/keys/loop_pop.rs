@@ -5,6 +5,7 @@ use glam::{DMat3, DVec3};
 use super::playback::Playback;
 use crate::anim::{Blend, Clip, Curve, Track};
 use crate::base::diagnostic::{Fault, decimal};
+use crate::base::ids::{BoneId, TiVec, ti_vec};
 use crate::json::Place;
 use crate::review::finding::FaultFinding;
 use crate::review::phrases::format_length;
@@ -82,10 +83,10 @@ fn bone_pops<'a>(playback: &Playback<'a>, wrap_time: f64) -> Vec<Pop<'a>> {
 }
 
 /// For each bone, whether it or one below it has skin. All count in a skeleton without any.
-fn bones_that_move_skin(object: &Object) -> Vec<bool> {
-    let mut moves_skin = vec![object.body.skin.is_empty(); object.bones().len()];
+fn bones_that_move_skin(object: &Object) -> TiVec<BoneId, bool> {
+    let mut moves_skin = ti_vec![object.body.skin.is_empty(); object.bones().len()];
     for &(_, bone) in &object.body.skin {
-        for ancestor in object.skeleton.line(bone) {
+        for ancestor in object.skeleton.ancestors(bone) {
             if moves_skin[ancestor] {
                 break;
             }
@@ -105,10 +106,10 @@ fn worst_jump(playback: &Playback, track: &Track, model_to_world: DMat3) -> Opti
         local
     };
     let local_to_model =
-        bone.parent.map_or(DMat3::IDENTITY, |parent| object.skeleton.at_rest(parent).matrix3);
+        bone.parent.map_or(DMat3::IDENTITY, |parent| object.skeleton.rest_matrix(parent).matrix3);
     let local_to_world = model_to_world * local_to_model;
     // Root motion is taken out of the pose, so it does not jump back.
-    let counted_axes = if playback.cue.drift.is_some() { DVec3::Y } else { DVec3::ONE };
+    let counted_axes = if playback.cue.root_motion.is_some() { DVec3::Y } else { DVec3::ONE };
     let position_at = |clip_time: f64| (local_to_world * local_at(clip_time).translation) * counted_axes;
     let model_size =
         object.body.rest_bounds.map_or(1.0, |bounds| (model_to_world * (bounds.max - bounds.min)).length());
@@ -138,7 +139,7 @@ fn morph_pops<'a>(playback: &Playback<'a>) -> Vec<Pop<'a>> {
 }
 
 fn morph_jump(clip: &Clip, curve: &Curve<f64>) -> Option<Jump> {
-    let weight = |a, b| curve.sample(a).gap(curve.sample(b));
+    let weight = |a, b| curve.sample(a).distance_to(curve.sample(b));
     jump(clip, curve.times(), weight, MIN_MORPH_WEIGHT, |gap| format!("{} in weight", decimal(gap, 2)))
 }
 

@@ -23,16 +23,16 @@ impl<'a> Playback<'a> {
     /// The cues and then the layers, without those whose clip is a single pose.
     pub fn of_cues(scene: &'a Scene, actor: ObjectId, cues: &'a [Cue], layers: &'a [Cue]) -> Vec<Self> {
         // A cue is replaced when the next has faded half in.
-        let ends = cues.iter().skip(1).map(|next| next.window.start + next.window.fade / 2.0);
+        let ends = cues.iter().skip(1).map(|next| next.span.start + next.span.fade / 2.0);
         let cues = cues.iter().zip(ends.chain([f64::INFINITY]));
-        let layers = layers.iter().map(|layer| (layer, layer.window.until));
+        let layers = layers.iter().map(|layer| (layer, layer.span.until));
         cues.chain(layers).filter_map(|(cue, end)| Self::new(scene, actor, cue, end)).collect()
     }
 
     fn new(scene: &'a Scene, actor: ObjectId, cue: &'a Cue, end: f64) -> Option<Self> {
         let played = &scene.objects[actor].clips.played;
         let named_clip = played.iter().find(|named| Arc::ptr_eq(&named.clip, &cue.clip))?;
-        let span = cue.window.start.max(0.0)..end.min(scene.duration());
+        let span = cue.span.start.max(0.0)..end.min(scene.duration());
         (cue.clip.duration > 0.0).then_some(Self { scene, actor, cue, span, named_clip })
     }
 
@@ -47,7 +47,7 @@ impl<'a> Playback<'a> {
 
     /// The tracks that the cue's mask lets through.
     pub fn tracks(&self) -> impl Iterator<Item = &Track> {
-        self.cue.clip.tracks.iter().filter(|track| self.cue.mask.get(track.bone) != Some(&false))
+        self.cue.clip.tracks.iter().filter(|track| self.cue.affects(track.bone))
     }
 
     /// `None` unless a person wrote the track's keys.

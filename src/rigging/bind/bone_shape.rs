@@ -5,10 +5,11 @@ use std::mem::replace;
 use glam::DVec3;
 
 use crate::anim::Skeleton;
+use crate::base::ids::{BoneId, TiVec, ti_vec};
 
 #[derive(Clone)]
 pub struct BoneShape {
-    pub bone: usize,
+    pub bone: BoneId,
     pub head: DVec3,
     /// From the head to the end of each segment: to the bone's tail, or else to each child. There is at least one.
     pub segments: Vec<DVec3>,
@@ -27,9 +28,9 @@ struct ChildSegments {
 
 impl BoneShape {
     /// The shape of each bone that `deforms` accepts, in the skeleton's order.
-    pub fn all(skeleton: &Skeleton, deforms: impl Fn(usize) -> bool) -> Vec<Self> {
+    pub fn all(skeleton: &Skeleton, deforms: impl Fn(BoneId) -> bool) -> Vec<Self> {
         let mut shapes = Vec::new();
-        for (bone, children) in child_segments(skeleton, &deforms).into_iter().enumerate() {
+        for (bone, children) in child_segments(skeleton, &deforms).into_iter_enumerated() {
             if !deforms(bone) {
                 continue;
             }
@@ -68,19 +69,19 @@ impl BoneShape {
     }
 }
 
-fn child_segments(skeleton: &Skeleton, deforms: impl Fn(usize) -> bool) -> Vec<ChildSegments> {
+fn child_segments(skeleton: &Skeleton, deforms: impl Fn(BoneId) -> bool) -> TiVec<BoneId, ChildSegments> {
     let bone_count = skeleton.bones().len();
-    let mut subtree_deforms = vec![false; bone_count];
-    for bone in (0..bone_count).filter(|&bone| deforms(bone)) {
-        for ancestor in skeleton.line(bone) {
+    let mut subtree_deforms = ti_vec![false; bone_count];
+    for bone in skeleton.bones().keys().filter(|&bone| deforms(bone)) {
+        for ancestor in skeleton.ancestors(bone) {
             if replace(&mut subtree_deforms[ancestor], true) {
                 break;
             }
         }
     }
 
-    let mut segments = vec![ChildSegments::default(); bone_count];
-    for (child, is_deforming) in subtree_deforms.into_iter().enumerate() {
+    let mut segments = ti_vec![ChildSegments::default(); bone_count];
+    for (child, is_deforming) in subtree_deforms.into_iter_enumerated() {
         let Some(parent) = skeleton.parent(child) else { continue };
         let segment = skeleton.head(child) - skeleton.head(parent);
         if is_deforming {

@@ -1,8 +1,9 @@
 //! Automatic skin weights, for a mesh that comes without them. Everything here is in model space, at rest.
 
 mod bone_shape;
-pub mod heat;
+mod heat;
 mod nearest;
 
 pub use bone_shape::BoneShape;
+pub use heat::bind_by_heat;
 pub use nearest::NearestBones;

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::BoneShape;
 use crate::anim::Influences;
+use crate::base::ids::BoneId;
 
 /// A vertex on a bone would otherwise weigh infinitely much.
 const MIN_DISTANCE: f64 = 1e-4;
@@ -16,7 +17,7 @@ pub struct NearestBones<'a>(pub &'a [BoneShape]);
 
 #[derive(Clone, Copy)]
 struct Candidate {
-    bone: usize,
+    bone: BoneId,
     distance: f64,
     /// The distance in whole multiples of [`TIE`].
     rank: f64,
@@ -24,8 +25,8 @@ struct Candidate {
 
 impl NearestBones<'_> {
     /// `vertex` is in model space, at rest.
-    pub fn bind(&self, vertex: DVec3) -> Influences {
-        let mut first = Candidate { bone: 0, distance: f64::INFINITY, rank: f64::INFINITY };
+    pub fn bind(&self, vertex: DVec3) -> Influences<BoneId> {
+        let mut first = Candidate { bone: BoneId(0), distance: f64::INFINITY, rank: f64::INFINITY };
         let mut second = first;
         for shape in self.0 {
             let distance = shape.offset_from(vertex).length().max(MIN_DISTANCE);
@@ -50,14 +51,14 @@ mod tests {
     use super::*;
     use crate::anim::{Rest, Skeleton};
 
-    fn bind(bones: &[(Option<usize>, DVec3, Option<DVec3>)], vertex: DVec3) -> Influences {
+    fn bind(bones: &[(Option<BoneId>, DVec3, Option<DVec3>)], vertex: DVec3) -> Influences<BoneId> {
         let skeleton = Skeleton::new(
             bones.iter().map(|&(parent, head, tail)| (String::new(), parent, Rest::Head(head), tail)),
         );
         NearestBones(&BoneShape::all(&skeleton, |_| true)).bind(vertex)
     }
 
-    fn upright(x: f64) -> (Option<usize>, DVec3, Option<DVec3>) {
+    fn upright(x: f64) -> (Option<BoneId>, DVec3, Option<DVec3>) {
         (None, DVec3::X * x, Some(DVec3::new(x, 1.0, 0.0)))
     }
 
@@ -76,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_leaf_goes_on_as_far_as_it_came() {
-        let bound = bind(&[(None, DVec3::ZERO, None), (Some(0), DVec3::X, None)], DVec3::X * 3.0);
+        let bound = bind(&[(None, DVec3::ZERO, None), (Some(BoneId(0)), DVec3::X, None)], DVec3::X * 3.0);
         assert_eq!(bound.weights()[..2], [1.0 / 257.0, 256.0 / 257.0]);
     }
 }

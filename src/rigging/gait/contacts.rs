@@ -62,7 +62,7 @@ impl Detector<'_> {
     /// moves it must not be overtaking the body.
     fn is_down(&self, index: usize) -> bool {
         let Self { trace, leg, .. } = *self;
-        let height_of = |sample: &LegSample| sample.soles[sample.lowest()].y - trace.feet.floor;
+        let height_of = |sample: &LegSample| sample.soles[sample.lowest_sole()].y - trace.feet.floor;
         let height = height_of(&self.samples[index]);
         let lowest_foot =
             trace.samples.iter().map(|samples| height_of(&samples[index])).fold(f64::INFINITY, f64::min);
@@ -93,7 +93,7 @@ impl Detector<'_> {
     fn velocity(&self, index: usize, half_width: usize, point: impl Fn(usize) -> DVec3) -> DVec3 {
         let from = index.saturating_sub(half_width);
         let to = (index + half_width).min(self.trace.sample_count() - 1);
-        let in_world = |index: usize| self.trace.placements[index].transform_point3(point(index));
+        let in_world = |index: usize| self.trace.model_to_world[index].transform_point3(point(index));
         (in_world(to) - in_world(from)).with_y(0.0) / ((to - from) as f64 * self.trace.step)
     }
 
@@ -129,8 +129,8 @@ impl Detector<'_> {
     /// Whether the actor has moved or turned too far from a foot that has stayed put since sample `planted_at`.
     fn is_left_behind(&self, planted_at: usize, index: usize) -> bool {
         let Self { trace, leg, samples, leg_index } = *self;
-        let ankle = |index: usize| trace.placements[index].transform_point3(samples[index].ankle);
-        let heading = |index: usize| rotation_of(trace.placements[index].matrix3);
+        let ankle = |index: usize| trace.model_to_world[index].transform_point3(samples[index].ankle);
+        let heading = |index: usize| rotation_of(trace.model_to_world[index].matrix3);
         let stray = ankle(planted_at).distance(ankle(index)) / (MAX_STRAY * leg.length * trace.scale(index));
         let twist = heading(planted_at).angle_between(heading(index)) / MAX_TWIST;
         stray.max(twist) > 1.0 - STAGGER * (leg_index % 2) as f64

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::anim::{Clip, Skeleton, SkinPoint, Track, TwoBones};
+use crate::base::ids::{BoneId, ti_vec};
 use crate::base::math::Bounds;
 use crate::rigging::Humanoid;
 use crate::rigging::support_points::support_points;
@@ -29,9 +30,9 @@ pub struct Leg {
     /// `None` for a leg of one bone, which cannot be planted.
     pub limb: Option<TwoBones>,
     /// The bone whose head is the hip joint.
-    pub thigh: usize,
+    pub thigh: BoneId,
     /// The foot, or else the leg's last bone.
-    pub foot: usize,
+    pub foot: BoneId,
     pub ankle: DVec3,
     /// From hip to knee to ankle. Above zero.
     pub length: f64,
@@ -41,13 +42,13 @@ pub struct Leg {
 
 /// What a [`Leg`] is made from.
 struct LegBones {
-    thigh: usize,
-    shin: Option<usize>,
-    foot: Option<usize>,
+    thigh: BoneId,
+    shin: Option<BoneId>,
+    foot: Option<BoneId>,
     /// Where the leg ends if it has no foot.
     tip: DVec3,
     /// Which way the knee bends.
-    bend: DVec3,
+    bend_hint: DVec3,
 }
 
 impl Feet {
@@ -82,19 +83,19 @@ impl Feet {
 
 impl Leg {
     fn new(skeleton: &Skeleton, skin: &[SkinPoint], bones: LegBones) -> Self {
-        let LegBones { thigh, shin, foot: end, tip, bend } = bones;
+        let LegBones { thigh, shin, foot: end, tip, bend_hint } = bones;
         let foot = end.or(shin).unwrap_or(thigh);
         let ankle = end.map_or(tip, |end| skeleton.head(end));
         let knee = shin.map_or(ankle, |shin| skeleton.head(shin));
 
-        let foot_and_toes = (0..skeleton.bones().len()).filter(|&bone| skeleton.is_under(bone, foot));
+        let foot_and_toes = skeleton.bones().keys().filter(|&bone| skeleton.is_under(bone, foot));
         let mut soles = support_points(foot_and_toes.clone(), skin.iter());
         if soles.is_empty() {
             soles.extend(foot_and_toes.map(|bone| (skeleton.head(bone), bone)));
             soles.push((ankle, foot));
         }
         Self {
-            limb: shin.map(|lower| TwoBones { upper: thigh, lower, tip: ankle, end, bend }),
+            limb: shin.map(|lower| TwoBones { upper: thigh, lower, tip: ankle, end, bend_hint }),
             thigh,
             foot,
             ankle,
@@ -104,53 +105,53 @@ impl Leg {
     }
 
     /// The foot, if it is a bone apart from the thigh and the shin, so that planting can turn it.
-    pub(super) fn foot_bone(&self) -> Option<usize> {
+    pub(super) fn foot_bone(&self) -> Option<BoneId> {
         self.limb?.end
     }
 }
 
 fn humanoid_legs(humanoid: &Humanoid) -> Vec<LegBones> {
-    let bend = humanoid.forward();
+    let bend_hint = humanoid.forward();
     let legs = humanoid.legs.iter();
-    legs.map(|leg| LegBones { thigh: leg.upper, shin: leg.lower, foot: leg.end, tip: leg.tip(), bend })
+    legs.map(|leg| LegBones { thigh: leg.upper, shin: leg.lower, foot: leg.end, tip: leg.tip(), bend_hint })
         .collect()
 }
 
 /// A leg for each bone that is near the floor when its parent and grandparent are not.
 fn animal_legs(skeleton: &Skeleton, skin: &[SkinPoint]) -> Vec<LegBones> {
     let Some(bounds) = Bounds::around(skeleton.heads()) else { return Vec::new() };
-    let bones = 0..skeleton.bones().len();
-    let height = |bone: usize| skeleton.head(bone).y;
-    let is_low = |bone: usize| height(bone) < bounds.min.y + NEAR_FLOOR * (bounds.max.y - bounds.min.y);
-    let chain_to = |bottom: usize| {
+    let bones = skeleton.bones().keys();
+    let height = |bone: BoneId| skeleton.head(bone).y;
+    let is_low = |bone: BoneId| height(bone) < bounds.min.y + NEAR_FLOOR * (bounds.max.y - bounds.min.y);
+    let chain_to = |bottom: BoneId| {
         let middle = skeleton.parent(bottom)?;
         let top = skeleton.parent(middle)?;
         (is_low(bottom) && !is_low(middle) && !is_low(top)).then_some([top, middle, bottom])
     };
     let chains: Vec<_> = bones.clone().filter_map(chain_to).collect();
-    let mut chains_under = vec![0; bones.len()];
-    for ancestor in chains.iter().flat_map(|&[top, ..]| skeleton.line(top)) {
+    let mut chains_under = ti_vec![0; bones.len()];
+    for ancestor in chains.iter().flat_map(|&[top, ..]| skeleton.ancestors(top)) {
         chains_under[ancestor] += 1;
     }
 
-    let lowest_child = |parent: usize| {
+    let lowest_child = |parent: BoneId| {
         let children = bones.clone().filter(|&bone| skeleton.parent(bone) == Some(parent));
         children.min_by(|&a, &b| height(a).total_cmp(&height(b)))
     };
-    let leg = |[top, middle, bottom]: [usize; 3]| {
+    let leg = |[top, middle, bottom]: [BoneId; 3]| {
         // On short legs the knee is low too, so the chain starts in the trunk, which bending the leg must not turn.
         let (thigh, shin, foot) = if chains_under[top] == 1 {
             (top, middle, Some(bottom))
         } else {
             (middle, bottom, lowest_child(bottom))
         };
-        LegBones { thigh, shin: Some(shin), foot, tip: shin_tip(skeleton, skin, shin), bend: DVec3::Z }
+        LegBones { thigh, shin: Some(shin), foot, tip: shin_tip(skeleton, skin, shin), bend_hint: DVec3::Z }
     };
     chains.into_iter().map(leg).collect()
 }
 
 /// The shin's tail, or else the point under the knee that is as low as its skin.
-fn shin_tip(skeleton: &Skeleton, skin: &[SkinPoint], shin: usize) -> DVec3 {
+fn shin_tip(skeleton: &Skeleton, skin: &[SkinPoint], shin: BoneId) -> DVec3 {
     skeleton.bones()[shin].tail.unwrap_or_else(|| {
         let knee = skeleton.head(shin);
         let heights = skin.iter().filter(|&&(_, bone)| bone == shin).map(|(point, _)| point.y);

@@ -67,7 +67,7 @@ struct Foot<'a> {
 impl Foot<'_> {
     /// The foot as the clips and the actor's path have it.
     fn animated(&self, index: usize) -> FootPose {
-        self.placed(index, self.trace.placements[index])
+        self.placed(index, self.trace.model_to_world[index])
     }
 
     /// The foot as the clips have it, with the actor at `model_to_world`.
@@ -82,7 +82,7 @@ impl Foot<'_> {
     /// Where a point of the sole is, by its index, when the foot has the shape of this sample and is put at `pose`.
     fn sole_at(&self, index: usize, pose: FootPose) -> impl Fn(usize) -> DVec3 {
         let sample = &self.samples[index];
-        let model_to_world = self.trace.placements[index];
+        let model_to_world = self.trace.model_to_world[index];
         let unrotate = self.animated(index).rotation.inverse();
         move |sole| {
             let from_ankle = model_to_world.transform_vector3(sample.soles[sole] - sample.ankle);
@@ -99,7 +99,7 @@ impl Foot<'_> {
     fn height(&self, index: usize, pose: FootPose, floor_index: usize) -> f64 {
         let lowest = self.soles(index, pose).map(|sole| sole.y).fold(f64::INFINITY, f64::min);
         let under_ankle = self.samples[floor_index].ankle.with_y(self.trace.feet.floor);
-        lowest - self.trace.placements[floor_index].transform_point3(under_ankle).y
+        lowest - self.trace.model_to_world[floor_index].transform_point3(under_ankle).y
     }
 
     /// `pose`, raised or lowered to touch that floor.
@@ -113,7 +113,7 @@ impl Foot<'_> {
         let ankle = self.animated(middle).ankle;
         let flat = FootPose {
             ankle: ankle + self.centring(contact, ankle),
-            rotation: rotation_of(self.trace.placements[middle].matrix3),
+            rotation: rotation_of(self.trace.model_to_world[middle].matrix3),
         };
         path[contact.clone()].fill(self.on_floor(middle, flat, middle));
     }
@@ -123,7 +123,7 @@ impl Foot<'_> {
         if contact.len() as f64 * self.trace.step > MAX_STEP_SECONDS {
             return DVec3::ZERO;
         }
-        let hip = |index: usize| self.trace.placements[index].transform_point3(self.samples[index].hip);
+        let hip = |index: usize| self.trace.model_to_world[index].transform_point3(self.samples[index].hip);
         let landing_hip = hip(contact.start);
         let leaving_hip = hip(contact.end - 1);
         let (forward, travel) = (leaving_hip - landing_hip).with_y(0.0).normalize_and_length();
@@ -138,8 +138,8 @@ impl Foot<'_> {
         let middle = middle_of(contact);
         // The foot turns as in the clip, but not with the actor. Its lowest point stays where it is in the neighbour.
         let roll_on = |index: usize, neighbour: usize, neighbour_pose: FootPose| {
-            let pivot = self.samples[index].lowest();
-            let free = self.placed(index, self.trace.placements[middle]);
+            let pivot = self.samples[index].lowest_sole();
+            let free = self.placed(index, self.trace.model_to_world[middle]);
             let slip = self.sole_at(index, free)(pivot) - self.sole_at(neighbour, neighbour_pose)(pivot);
             self.on_floor(index, FootPose { ankle: free.ankle - slip, ..free }, middle)
         };

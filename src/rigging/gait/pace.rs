@@ -7,6 +7,7 @@ use glam::{DAffine3, DVec3};
 use super::MAX_FOOT_REACH;
 use super::feet::{Feet, Leg};
 use crate::anim::{Clip, Curve, Skeleton};
+use crate::base::ids::{BoneId, TiSlice};
 
 /// The clip is sampled in this many even steps.
 const STEPS: u32 = 240;
@@ -95,11 +96,16 @@ impl Feet {
 }
 
 /// Follows the point of the sole that is lowest in `pose` into `next_pose`.
-fn sole_step(skeleton: &Skeleton, leg: &Leg, pose: &[DAffine3], next_pose: &[DAffine3]) -> SoleStep {
+fn sole_step(
+    skeleton: &Skeleton,
+    leg: &Leg,
+    pose: &TiSlice<BoneId, DAffine3>,
+    next_pose: &TiSlice<BoneId, DAffine3>,
+) -> SoleStep {
     let paths = leg
         .soles
         .iter()
-        .map(|&(point, bone)| [pose, next_pose].map(|pose| skeleton.carried(pose, bone, point)));
+        .map(|&(point, bone)| [pose, next_pose].map(|pose| skeleton.posed_point(pose, bone, point)));
     let [from, to] = paths.min_by(|a, b| a[0].y.total_cmp(&b[0].y)).unwrap_or_default();
     SoleStep { height: from.y, movement: (to - from).with_y(0.0) }
 }

@@ -25,7 +25,7 @@ pub fn bake_planting(trace: &Trace, relief: Option<Relief>) -> Planting {
         let Some(limb) = leg.limb else { continue };
         let foot_poses = foot_path(trace, leg_index, relief);
         for (index, crouch) in crouch.iter_mut().enumerate() {
-            let world_to_model = inverse(trace.placements[index]).unwrap_or_default();
+            let world_to_model = inverse(trace.model_to_world[index]).unwrap_or_default();
             let ankle = world_to_model.transform_point3(foot_poses[index].ankle);
             *crouch = crouch.max(crouch_to_reach(leg, trace.samples[leg_index][index].hip, ankle));
         }

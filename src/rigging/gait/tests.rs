@@ -8,6 +8,7 @@ use glam::{DAffine3, DVec3, dvec3};
 use super::*;
 use crate::anim::fixtures::{assert_near, clip, curve, moved, rotated};
 use crate::anim::{Clip, Lag, Planting, Poser, Skeleton, SkinPoint, Track};
+use crate::base::ids::{BoneId, TiVec};
 use crate::rigging::Humanoid;
 use crate::rigging::fixtures::{FOOT_L, FOOT_R, HIPS, Person, SHIN_L, THIGH_L, THIGH_R, skeleton};
 
@@ -60,15 +61,15 @@ impl Actor {
     }
 
     /// Each bone's head in world space.
-    fn planted(&self, planting: &Planting, t: f64) -> Vec<DVec3> {
-        let mut locals: Vec<_> = self.skeleton.bones().iter().map(|bone| bone.rest).collect();
+    fn planted(&self, planting: &Planting, t: f64) -> TiVec<BoneId, DVec3> {
+        let mut locals: TiVec<_, _> = self.skeleton.bones().iter().map(|bone| bone.rest).collect();
         self.clip.apply(self.clip.time(t), &mut locals);
         let mut pose = self.skeleton.pose(&self.clip, self.clip.time(t));
         let model_to_world = (self.path)(t);
         planting.apply(
             t,
             model_to_world,
-            &mut Poser { skeleton: &self.skeleton, locals: &mut locals, bones: &mut pose },
+            &mut Poser { skeleton: &self.skeleton, locals: &mut locals, pose: &mut pose },
         );
         pose.iter().map(|matrix| model_to_world.transform_point3(matrix.translation)).collect()
     }
@@ -85,11 +86,11 @@ fn ends(contacts: &[Range<usize>]) -> Vec<[usize; 2]> {
 
 /// A body one above the floor, and four legs of a thigh, a shin and a paw.
 fn quadruped(knee_height: f64) -> Skeleton {
-    let mut joints = vec![("", None, DVec3::Y), ("", Some(0), DVec3::Y)];
+    let mut joints = vec![("", None, DVec3::Y), ("", Some(BoneId(0)), DVec3::Y)];
     for [x, z] in [[0.2, 1.0], [-0.2, 1.0], [0.2, -1.0], [-0.2, -1.0]] {
         let thigh = joints.len();
         for (parent, y) in [(1, 0.6), (thigh, knee_height), (thigh + 1, 0.0)] {
-            joints.push(("", Some(parent), dvec3(x, y, z)));
+            joints.push(("", Some(BoneId(parent)), dvec3(x, y, z)));
         }
     }
     skeleton(joints)
@@ -102,7 +103,7 @@ fn a_humanoid_has_two_legs_whose_knees_bend_forward() {
     assert_eq!(bones, [[THIGH_L, FOOT_L], [THIGH_R, FOOT_R]]);
     assert!((feet.legs[0].length - 0.8).abs() < 1e-12);
     assert_near(feet.legs[1].ankle, [-0.1, 0.1, 0.0]);
-    assert_near(feet.legs[0].limb.unwrap().bend, [0.0, 0.0, 1.0]);
+    assert_near(feet.legs[0].limb.unwrap().bend_hint, [0.0, 0.0, 1.0]);
 }
 
 #[test]
@@ -118,13 +119,14 @@ fn a_quadruped_has_four_legs_even_if_its_knees_are_near_the_floor() {
     for knee_height in [0.3, 0.1] {
         let feet = Feet::find(&quadruped(knee_height), None, &[], [].into_iter()).unwrap();
         let bones: Vec<_> = feet.legs.iter().map(|leg| [leg.thigh, leg.foot]).collect();
-        assert_eq!(bones, [[2, 4], [5, 7], [8, 10], [11, 13]]);
+        assert_eq!(bones, [[2, 4], [5, 7], [8, 10], [11, 13]].map(|leg| leg.map(BoneId)));
     }
 }
 
 #[test]
 fn a_snake_has_no_feet() {
-    let snake = skeleton((0..5_usize).map(|bone| ("", bone.checked_sub(1), DVec3::Z * bone as f64)));
+    let snake =
+        skeleton((0..5_usize).map(|bone| ("", bone.checked_sub(1).map(BoneId), DVec3::Z * bone as f64)));
     assert!(find_feet(&snake, &[], &clip([])).is_none());
     assert!(find_feet(&Skeleton::default(), &[], &clip([])).is_none());
 }

@@ -7,6 +7,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::contacts::find_contacts;
 use super::feet::{Feet, Leg};
 use crate::anim::{Skeleton, SkinPoint};
+use crate::base::ids::{BoneId, TiVec};
 
 /// A longer film is sampled more sparsely.
 const MAX_STEPS: f64 = 150_000.0;
@@ -25,7 +26,7 @@ pub struct LegSample {
 
 impl LegSample {
     /// The index of the sole's lowest point.
-    pub fn lowest(&self) -> usize {
+    pub fn lowest_sole(&self) -> usize {
         (0..self.soles.len()).min_by(|&a, &b| self.soles[a].y.total_cmp(&self.soles[b].y)).unwrap_or(0)
     }
 }
@@ -36,7 +37,7 @@ pub struct Trace<'a> {
     /// Seconds between samples.
     pub step: f64,
     /// For each sample, the matrix from model space to world space.
-    pub placements: Vec<DAffine3>,
+    pub model_to_world: Vec<DAffine3>,
     /// For each leg, its samples.
     pub samples: Vec<Vec<LegSample>>,
     /// For each leg, the ranges of samples in which its foot is down, in order. None is empty.
@@ -45,7 +46,7 @@ pub struct Trace<'a> {
 
 impl<'a> Trace<'a> {
     /// Enough samples a second to plant feet by.
-    pub const FINE: f64 = 120.0;
+    pub const PLANTING_RATE: f64 = 120.0;
 
     /// Takes about `rate` samples a second. `pose_at` gives the matrix from model space to world space, and each bone's
     /// from bone space to model space. It is called once for each sample, in order.
@@ -54,13 +55,13 @@ impl<'a> Trace<'a> {
         feet: &'a Feet,
         duration: f64,
         rate: f64,
-        mut pose_at: impl FnMut(f64) -> (DAffine3, Vec<DAffine3>),
+        mut pose_at: impl FnMut(f64) -> (DAffine3, TiVec<BoneId, DAffine3>),
     ) -> Self {
         let steps = (duration * rate).ceil().clamp(1.0, MAX_STEPS);
         let mut trace = Self {
             feet,
             step: duration / steps,
-            placements: Vec::new(),
+            model_to_world: Vec::new(),
             samples: Vec::new(),
             contacts: Vec::new(),
         };
@@ -68,13 +69,16 @@ impl<'a> Trace<'a> {
         let soles: Vec<_> = feet.legs.iter().map(underside).collect();
         for index in 0..=steps as usize {
             let (model_to_world, pose) = pose_at(trace.time(index));
-            trace.placements.push(model_to_world);
+            trace.model_to_world.push(model_to_world);
             for ((leg, soles), samples) in feet.legs.iter().zip(&soles).zip(&mut trace.samples) {
                 samples.push(LegSample {
                     hip: pose[leg.thigh].translation,
-                    ankle: skeleton.carried(&pose, leg.foot, leg.ankle),
-                    foot_rotation: skeleton.turned(&pose, leg.foot),
-                    soles: soles.iter().map(|&(point, bone)| skeleton.carried(&pose, bone, point)).collect(),
+                    ankle: skeleton.posed_point(&pose, leg.foot, leg.ankle),
+                    foot_rotation: skeleton.rotation_from_rest(&pose, leg.foot),
+                    soles: soles
+                        .iter()
+                        .map(|&(point, bone)| skeleton.posed_point(&pose, bone, point))
+                        .collect(),
                 });
             }
         }
@@ -92,7 +96,7 @@ impl<'a> Trace<'a> {
 
     /// The length in world space of one unit of model space, at this sample.
     pub fn scale(&self, index: usize) -> f64 {
-        self.placements[index].matrix3.y_axis.length()
+        self.model_to_world[index].matrix3.y_axis.length()
     }
 
     pub fn samples_in(&self, seconds: f64) -> usize {
@@ -100,10 +104,10 @@ impl<'a> Trace<'a> {
     }
 
     pub(super) fn sample_count(&self) -> usize {
-        self.placements.len()
+        self.model_to_world.len()
     }
 
-    pub(super) fn time(&self, index: usize) -> f64 {
+    pub fn time(&self, index: usize) -> f64 {
         index as f64 * self.step
     }
 }

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::bone_names::{Keyword, Side};
 use super::figure::Figure;
+use crate::base::ids::BoneId;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LimbKind {
@@ -14,22 +15,22 @@ pub enum LimbKind {
 /// The upper arm and the forearm, or the thigh and the shin.
 #[derive(Clone, Copy)]
 pub struct LongBones {
-    pub upper: usize,
+    pub upper: BoneId,
     /// `None` for a limb of one bone, as a blocky figure has.
-    pub lower: Option<usize>,
+    pub lower: Option<BoneId>,
 }
 
 pub struct Limb {
     /// A leg has none.
-    pub clavicle: Option<usize>,
+    pub clavicle: Option<BoneId>,
     /// The upper arm or the thigh.
-    pub upper: usize,
+    pub upper: BoneId,
     /// The forearm or the shin. `None` for a limb of one bone.
-    pub lower: Option<usize>,
+    pub lower: Option<BoneId>,
     /// The hand or the foot.
-    pub end: Option<usize>,
+    pub end: Option<BoneId>,
     /// The bones of the five fingers from the thumb on, or of the toes as one digit. Empty without an `end`.
-    pub digits: Vec<Vec<usize>>,
+    pub digits: Vec<Vec<BoneId>>,
     /// The shoulder, elbow and wrist, or the hip, knee and ankle, in model space. A limb of one bone has its midpoint
     /// for the second.
     pub joints: [DVec3; 3],
@@ -37,7 +38,7 @@ pub struct Limb {
 
 impl Limb {
     /// `fork` is the bone at which the left and right limbs part. A loose hand or foot is reparented to its limb.
-    pub(super) fn new(figure: &mut Figure, kind: LimbKind, bones: LongBones, fork: usize) -> Self {
+    pub(super) fn new(figure: &mut Figure, kind: LimbKind, bones: LongBones, fork: BoneId) -> Self {
         let LongBones { upper, lower } = bones;
         let side = figure.names[upper].side;
         let (end, tip) = find_end(figure, kind, bones, side);
@@ -76,12 +77,12 @@ impl Limb {
     }
 
     /// The last long bone, which the tip moves with.
-    pub fn last(&self) -> usize {
+    pub fn last_long_bone(&self) -> BoneId {
         self.lower.unwrap_or(self.upper)
     }
 
     /// The unit vector along `bone`, if that is one of this limb's long bones and has a length.
-    pub(super) fn direction(&self, bone: usize) -> Option<DVec3> {
+    pub(super) fn direction(&self, bone: BoneId) -> Option<DVec3> {
         if bone == self.upper {
             (self.middle() - self.root()).try_normalize()
         } else if Some(bone) == self.lower {
@@ -98,7 +99,7 @@ fn find_end(
     kind: LimbKind,
     bones: LongBones,
     side: Option<Side>,
-) -> (Option<usize>, Option<DVec3>) {
+) -> (Option<BoneId>, Option<DVec3>) {
     let last = bones.lower.unwrap_or(bones.upper);
     let keywords: &[Keyword] = match kind {
         LimbKind::Arm => &[Keyword::Wrist, Keyword::Hand],
@@ -117,7 +118,7 @@ fn find_end(
         _ => None,
     };
 
-    let head = |bone: usize| figure.heads[bone];
+    let head = |bone: BoneId| figure.heads[bone];
     let tip = attached.map(head).or(figure.tip(last)).or(loose.map(head));
     let end = match named[..] {
         [first, second, ..] => choose_end(figure, first, second),
@@ -127,7 +128,7 @@ fn find_end(
 }
 
 /// Which is the hand or foot, of the first two bones that are named as one.
-fn choose_end(figure: &Figure, first: usize, second: usize) -> Option<usize> {
+fn choose_end(figure: &Figure, first: BoneId, second: BoneId) -> Option<BoneId> {
     // Several palms side by side are the roots of fingers.
     if !figure.is_under(second, first) {
         return None;
@@ -139,7 +140,7 @@ fn choose_end(figure: &Figure, first: usize, second: usize) -> Option<usize> {
 }
 
 /// Where a limb ends when nothing says.
-fn guess_tip(figure: &Figure, kind: LimbKind, bones: LongBones, fork: usize) -> DVec3 {
+fn guess_tip(figure: &Figure, kind: LimbKind, bones: LongBones, fork: BoneId) -> DVec3 {
     let root = figure.heads[bones.upper];
     match (bones.lower, kind) {
         (Some(lower), _) => 2.0 * figure.heads[lower] - root,
@@ -148,7 +149,7 @@ fn guess_tip(figure: &Figure, kind: LimbKind, bones: LongBones, fork: usize) -> 
     }
 }
 
-fn find_digits(figure: &Figure, kind: LimbKind, end: usize, side: Option<Side>) -> Vec<Vec<usize>> {
+fn find_digits(figure: &Figure, kind: LimbKind, end: BoneId, side: Option<Side>) -> Vec<Vec<BoneId>> {
     match kind {
         LimbKind::Arm => {
             (0..5).map(|finger| named_below(figure, &[Keyword::Finger(finger)], side, end)).collect()
@@ -162,7 +163,7 @@ fn find_digits(figure: &Figure, kind: LimbKind, end: usize, side: Option<Side>) 
     }
 }
 
-fn named_below(figure: &Figure, keywords: &[Keyword], side: Option<Side>, ancestor: usize) -> Vec<usize> {
+fn named_below(figure: &Figure, keywords: &[Keyword], side: Option<Side>, ancestor: BoneId) -> Vec<BoneId> {
     let mut bones = figure.named(keywords, side);
     bones.retain(|&bone| figure.is_descendant(bone, ancestor));
     bones

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::bone_names::{Keyword, Side};
 use super::figure::Figure;
 use super::limb::{LimbKind, LongBones};
+use crate::base::ids::{BoneId, ti_vec};
 use crate::base::math::Bounds;
 
 /// A figure's left is along Z, and not X, if it is this many times as wide that way.
@@ -35,12 +36,12 @@ fn named_limb(figure: &Figure, kind: LimbKind, side: Side) -> Option<LongBones> 
     // A kneecap or an elbow pad has the keyword too, but nothing hangs from it.
     let named_lower = lowers.iter().find(|&&bone| figure.children(bone).next().is_some()).or(lowers.first());
     let is_second =
-        |&&bone: &&usize| uppers.iter().chain(&eithers).any(|&other| figure.is_descendant(bone, other));
+        |&&bone: &&BoneId| uppers.iter().chain(&eithers).any(|&other| figure.is_descendant(bone, other));
     let Some(&lower) = named_lower.or_else(|| eithers.iter().find(is_second)) else {
         return Some(LongBones { upper: *uppers.first().or(eithers.first())?, lower: None });
     };
 
-    let is_above = |&&bone: &&usize| figure.is_descendant(lower, bone);
+    let is_above = |&&bone: &&BoneId| figure.is_descendant(lower, bone);
     let named_upper = uppers.iter().chain(&eithers).find(is_above).or_else(|| joints.iter().rfind(is_above));
     Some(LongBones { upper: named_upper.copied().or(figure.parents[lower])?, lower: Some(lower) })
 }
@@ -68,20 +69,20 @@ pub fn by_shape(figure: &Figure) -> Option<FoundLimbs> {
     };
     let arms = chains_from_fork(figure, hand(1.0)?.bone, hand(-1.0)?.bone)?;
 
-    let long_bones = |chain: Vec<usize>| longest_pair(figure, &chain);
+    let long_bones = |chain: Vec<BoneId>| longest_pair(figure, &chain);
     Some(FoundLimbs { arms: arms.map(long_bones), legs: legs.map(long_bones) })
 }
 
 /// A bone that has no children but controls.
 struct Leaf {
-    bone: usize,
+    bone: BoneId,
     /// Its tail, or else its head, in model space.
     end: DVec3,
 }
 
 fn leaves(figure: &Figure) -> Vec<Leaf> {
     let without_controls = || figure.bones().filter(|&bone| !figure.names[bone].is_control);
-    let mut has_children = vec![false; figure.heads.len()];
+    let mut has_children = ti_vec![false; figure.heads.len()];
     for parent in without_controls().filter_map(|bone| figure.parents[bone]) {
         has_children[parent] = true;
     }
@@ -92,14 +93,14 @@ fn leaves(figure: &Figure) -> Vec<Leaf> {
 }
 
 /// The bones from below the common ancestor down to each of the two. `None` unless both chains have some.
-fn chains_from_fork(figure: &Figure, left: usize, right: usize) -> Option<[Vec<usize>; 2]> {
+fn chains_from_fork(figure: &Figure, left: BoneId, right: BoneId) -> Option<[Vec<BoneId>; 2]> {
     let fork = figure.common_ancestor(left, right)?;
     let chains = [figure.chain(fork, left), figure.chain(fork, right)];
     chains.iter().all(|chain| !chain.is_empty()).then_some(chains)
 }
 
 /// The two bones in a row whose lengths have the greatest product. A clavicle may come before them, and fingers after.
-fn longest_pair(figure: &Figure, chain: &[usize]) -> LongBones {
+fn longest_pair(figure: &Figure, chain: &[BoneId]) -> LongBones {
     let tail = figure.tails[chain[chain.len() - 1]];
     let joints: Vec<_> = chain.iter().map(|&bone| figure.heads[bone]).chain(tail).collect();
     let products = joints.windows(3).map(|run| run[0].distance(run[1]) * run[1].distance(run[2]));

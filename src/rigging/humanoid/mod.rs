@@ -13,9 +13,10 @@ pub use bone_names::Side;
 pub use figure::Figure;
 use glam::{DMat3, DQuat, DVec3};
 pub use limb::Limb;
-pub use recognise::recognise;
+pub use recognise::recognise_humanoid;
 
 use crate::anim::{Clip, Skeleton};
+use crate::base::ids::BoneId;
 
 /// The up direction snaps to an axis if its cosine with that is at least this. A figure may stoop a long way.
 const UP_SNAP: f64 = 0.8;
@@ -26,12 +27,12 @@ pub struct Humanoid {
     /// The skeleton in the pose that it was recognised in.
     pub figure: Figure,
     /// The lowest bone that carries both the legs and the arms.
-    pub hips: usize,
+    pub hips: BoneId,
     /// From above the hips up to the bone that carries the arms. May be empty.
-    pub spine: Vec<usize>,
+    pub spine: Vec<BoneId>,
     /// From above the spine to below the head. May be empty.
-    pub neck: Vec<usize>,
-    pub head: Option<usize>,
+    pub neck: Vec<BoneId>,
+    pub head: Option<BoneId>,
     /// Left, then right.
     pub arms: [Limb; 2],
     /// Left, then right.
@@ -55,9 +56,9 @@ impl Humanoid {
     }
 
     /// A unit vector from the knees to the shoulders, when each bone's head is where `head` says.
-    pub fn upward(&self, head: impl Fn(usize) -> DVec3) -> DVec3 {
+    pub fn upward(&self, head: impl Fn(BoneId) -> DVec3) -> DVec3 {
         let shoulders: DVec3 = self.arms.iter().map(|arm| head(arm.upper)).sum();
-        let knees: DVec3 = self.legs.iter().map(|leg| head(leg.last())).sum();
+        let knees: DVec3 = self.legs.iter().map(|leg| head(leg.last_long_bone())).sum();
         (shoulders - knees).normalize_or(DVec3::Y)
     }
 
@@ -66,8 +67,8 @@ impl Humanoid {
         snap_to_axis(self.upward(|bone| self.figure.heads[bone]), UP_SNAP)
     }
 
-    /// The figure's orientation: the rotation to model space from one where it stands along Y and faces +Z.
-    pub fn frame(&self) -> DQuat {
+    /// The rotation to model space from one where the figure stands along Y and faces +Z.
+    pub fn orientation(&self) -> DQuat {
         let up = self.up();
         let level = |left: DVec3| left.reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
         let left = level(right_to_left(&self.arms) + right_to_left(&self.legs));
@@ -77,14 +78,15 @@ impl Humanoid {
 
     /// The unit vector that the figure faces along.
     pub fn forward(&self) -> DVec3 {
-        self.frame() * DVec3::Z
+        self.orientation() * DVec3::Z
     }
 
     /// Which way the figure faces as the clip starts: degrees about Y from +Z, rounded to a quarter turn.
-    pub fn front(&self, skeleton: &Skeleton, clip: Option<&Clip>) -> f64 {
-        let hips_rotation =
-            clip.map_or(DQuat::IDENTITY, |clip| skeleton.turned(&skeleton.pose(clip, 0.0), self.hips));
-        let forward = hips_rotation * self.frame() * DVec3::Z;
+    pub fn facing_degrees(&self, skeleton: &Skeleton, clip: Option<&Clip>) -> f64 {
+        let hips_rotation = clip.map_or(DQuat::IDENTITY, |clip| {
+            skeleton.rotation_from_rest(&skeleton.pose(clip, 0.0), self.hips)
+        });
+        let forward = hips_rotation * self.orientation() * DVec3::Z;
         90.0 * (libm::atan2(forward.x, forward.z).to_degrees() / 90.0).round()
     }
 
@@ -94,7 +96,7 @@ impl Humanoid {
     }
 
     /// The unit vector along the bone, if it is one of the long bones of a limb and has a length.
-    pub fn limb_direction(&self, bone: usize) -> Option<DVec3> {
+    pub fn limb_direction(&self, bone: BoneId) -> Option<DVec3> {
         self.limbs().find_map(|limb| limb.direction(bone))
     }
 }

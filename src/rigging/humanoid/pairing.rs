@@ -2,13 +2,14 @@
 
 use super::bone_names::{Keyword, ParsedName, Side};
 use super::{Humanoid, Limb};
+use crate::base::ids::BoneId;
 
 /// A finger has this many bones. Any more are at its root, in the palm.
 const FINGER_BONES: usize = 3;
 
 impl Humanoid {
     /// Pairs of one of this humanoid's bones and the bone of `target` that has the same role. Each appears once.
-    pub fn pair_with(&self, target: &Self) -> Vec<(usize, usize)> {
+    pub fn pair_with(&self, target: &Self) -> Vec<(BoneId, BoneId)> {
         let mut pairs = vec![(self.hips, target.hips)];
         pairs.extend(self.pair_spines(target));
         let mid_neck = self.neck.get(self.neck.len().saturating_sub(1) / 2).copied();
@@ -26,7 +27,7 @@ impl Humanoid {
 
     /// The top bones go together. Each other bone of the target follows the bone that is at the height of its middle,
     /// unless the one below it does already.
-    fn pair_spines(&self, target: &Self) -> Vec<(usize, usize)> {
+    fn pair_spines(&self, target: &Self) -> Vec<(BoneId, BoneId)> {
         if self.spine.len() == target.spine.len() {
             return self.spine.iter().copied().zip(target.spine.iter().copied()).collect();
         }
@@ -57,7 +58,7 @@ impl Humanoid {
     }
 
     /// The bone that each name stands for, judged from the names alone. Names of the spine must come from the bottom up.
-    pub fn bones_for(&self, names: &[&str]) -> Vec<Option<usize>> {
+    pub fn bones_for(&self, names: &[&str]) -> Vec<Option<BoneId>> {
         let names: Vec<_> = names.iter().map(|name| ParsedName::new(name)).collect();
         let scheme = NamingScheme::of(&names);
         let below_chest = self.spine.len().saturating_sub(usize::from(scheme.names_chest));
@@ -79,7 +80,7 @@ impl Humanoid {
         names.iter().map(bone_for).collect()
     }
 
-    fn limb_bone(&self, keyword: Keyword, side: Side, scheme: &NamingScheme) -> Option<usize> {
+    fn limb_bone(&self, keyword: Keyword, side: Side, scheme: &NamingScheme) -> Option<BoneId> {
         let index = usize::from(side == Side::Right);
         let arm = &self.arms[index];
         let leg = &self.legs[index];
@@ -124,12 +125,12 @@ impl NamingScheme {
 
 /// Pairs two lists role by role, where both have a bone.
 fn pair_present<const N: usize>(
-    from: [Option<usize>; N],
-    to: [Option<usize>; N],
-) -> impl Iterator<Item = (usize, usize)> {
+    from: [Option<BoneId>; N],
+    to: [Option<BoneId>; N],
+) -> impl Iterator<Item = (BoneId, BoneId)> {
     from.into_iter().zip(to).filter_map(|(from, to)| from.zip(to))
 }
 
-fn past_palm(finger: &[usize]) -> impl Iterator<Item = usize> {
+fn past_palm(finger: &[BoneId]) -> impl Iterator<Item = BoneId> {
     finger[finger.len().saturating_sub(FINGER_BONES)..].iter().copied()
 }

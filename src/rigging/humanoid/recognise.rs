@@ -12,6 +12,7 @@ use super::limb::LimbKind;
 use super::limb_search::{self, FoundLimbs};
 use super::{Figure, Humanoid, Limb, right_to_left};
 use crate::anim::{Skeleton, SkinPoint};
+use crate::base::ids::{BoneId, TiVec, ti_vec};
 use crate::base::math::Bounds;
 
 /// No person has more bones, and the searches here take time in proportion to the square of their number.
@@ -28,14 +29,14 @@ const MAX_ASYMMETRY: f64 = 0.2;
 const MAX_BONES_TO_HEAD: usize = 5;
 
 /// The humanoid in a skeleton at rest. A bone without a tail is taken to end on the far side of its skin's centre.
-pub fn recognise(skeleton: &Skeleton, skin: &[SkinPoint]) -> Option<Humanoid> {
+pub fn recognise_humanoid(skeleton: &Skeleton, skin: &[SkinPoint]) -> Option<Humanoid> {
     let mut figure = Figure::new(skeleton, &skeleton.rest_pose());
-    let mut skin_bounds: Vec<Option<Bounds>> = vec![None; figure.heads.len()];
+    let mut skin_bounds: TiVec<BoneId, Option<Bounds>> = ti_vec![None; figure.heads.len()];
     for &(point, bone) in skin {
         let point = Bounds::at(point);
         skin_bounds[bone] = Some(skin_bounds[bone].map_or(point, |bounds| bounds.union(point)));
     }
-    for (bone, bounds) in skin_bounds.into_iter().enumerate() {
+    for (bone, bounds) in skin_bounds.into_iter_enumerated() {
         if figure.tails[bone].is_none() {
             figure.tails[bone] = bounds.map(|bounds| 2.0 * bounds.centre() - figure.heads[bone]);
         }
@@ -44,9 +45,9 @@ pub fn recognise(skeleton: &Skeleton, skin: &[SkinPoint]) -> Option<Humanoid> {
 }
 
 impl Humanoid {
-    /// As [`recognise`], without a skin.
+    /// As [`recognise_humanoid`], without a skin.
     pub fn at_rest(skeleton: &Skeleton) -> Option<Self> {
-        recognise(skeleton, &[])
+        recognise_humanoid(skeleton, &[])
     }
 
     /// `None` unless the figure has two arms and two legs, and is more or less standing.
@@ -69,7 +70,7 @@ impl Humanoid {
         let chest = figure.common_ancestor(arms[0].upper, arms[1].upper)?;
         let pelvis = figure.common_ancestor(legs[0].upper, legs[1].upper)?;
         let hips = figure.common_ancestor(chest, pelvis)?;
-        let carries_trunk = |bone: usize| figure.is_under(chest, bone) || figure.is_under(pelvis, bone);
+        let carries_trunk = |bone: BoneId| figure.is_under(chest, bone) || figure.is_under(pelvis, bone);
         if arms.iter().chain(&legs).any(|limb| carries_trunk(limb.upper)) {
             return None;
         }
@@ -90,7 +91,7 @@ impl Humanoid {
         Some(humanoid)
     }
 
-    fn find_head_and_neck(&mut self, chest: usize) {
+    fn find_head_and_neck(&mut self, chest: BoneId) {
         let heights = Heights { origin: self.mid_shoulders(), up: self.up() };
         self.head = self.head_by_name(chest).or_else(|| self.head_by_shape(chest, heights));
         self.neck = self.head.map_or(Vec::new(), |head| self.figure.chain(chest, head));
@@ -109,16 +110,16 @@ impl Humanoid {
         }
     }
 
-    fn head_by_name(&self, chest: usize) -> Option<usize> {
+    fn head_by_name(&self, chest: BoneId) -> Option<BoneId> {
         let named = self.figure.named(&[Keyword::Head], None);
         named.into_iter().find(|&bone| self.is_apart_from_limbs(bone) && self.figure.is_under(bone, chest))
     }
 
     /// Climbs from the chest, as far as where the bones of the face branch off.
-    fn head_by_shape(&self, chest: usize, heights: Heights) -> Option<usize> {
+    fn head_by_shape(&self, chest: BoneId, heights: Heights) -> Option<BoneId> {
         let figure = &self.figure;
-        let tip_height = |bone: usize| heights.of(figure.tip(bone).unwrap_or(figure.heads[bone]));
-        let next_up = |&bone: &usize| {
+        let tip_height = |bone: BoneId| heights.of(figure.tip(bone).unwrap_or(figure.heads[bone]));
+        let next_up = |&bone: &BoneId| {
             let children: Vec<_> =
                 figure.children(bone).filter(|&child| self.is_apart_from_limbs(child)).collect();
             if bone != chest && children.len() != 1 {
@@ -131,7 +132,7 @@ impl Humanoid {
     }
 
     /// Whether this is a bone of the body that is neither in a limb nor above one.
-    fn is_apart_from_limbs(&self, bone: usize) -> bool {
+    fn is_apart_from_limbs(&self, bone: BoneId) -> bool {
         let figure = &self.figure;
         figure.names[bone].is_body()
             && self

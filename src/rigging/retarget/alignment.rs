@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
+use crate::base::ids::{BoneId, TiSlice, TiVec, ti_vec};
 use crate::rigging::humanoid::{Figure, Humanoid};
 
 /// The source in its reference pose, or the target at rest.
@@ -12,11 +13,11 @@ pub struct Standing<'a> {
 }
 
 impl Standing<'_> {
-    fn limb_direction(self, bone: usize) -> Option<DVec3> {
+    fn limb_direction(self, bone: BoneId) -> Option<DVec3> {
         self.humanoid?.limb_direction(bone)
     }
 
-    fn tip_direction(self, bone: usize) -> Option<DVec3> {
+    fn tip_direction(self, bone: BoneId) -> Option<DVec3> {
         self.figure.head_to_tip(bone)?.try_normalize()
     }
 }
@@ -28,12 +29,13 @@ impl Standing<'_> {
 pub fn alignments(
     source: Standing,
     target: Standing,
-    leaders: &[Option<usize>],
-    order: &[usize],
-) -> Vec<DQuat> {
+    leaders: &TiSlice<BoneId, Option<BoneId>>,
+    order: &[BoneId],
+) -> TiVec<BoneId, DQuat> {
     let humanoids = source.humanoid.zip(target.humanoid);
-    let facing = humanoids.map_or(DQuat::IDENTITY, |(from, to)| from.frame() * to.frame().inverse());
-    let mut alignments = vec![facing; leaders.len()];
+    let facing =
+        humanoids.map_or(DQuat::IDENTITY, |(from, to)| from.orientation() * to.orientation().inverse());
+    let mut alignments = ti_vec![facing; leaders.len()];
     for &bone in order {
         let inherited = target.figure.parents[bone].map_or(facing, |parent| alignments[parent]);
         alignments[bone] = if let Some(leader) = leaders[bone]
@@ -53,7 +55,12 @@ pub fn alignments(
 }
 
 /// The unit vectors along a leader and its follower, if either is a long bone of a limb and both have a length.
-fn directions(source: Standing, leader: usize, target: Standing, follower: usize) -> Option<(DVec3, DVec3)> {
+fn directions(
+    source: Standing,
+    leader: BoneId,
+    target: Standing,
+    follower: BoneId,
+) -> Option<(DVec3, DVec3)> {
     let from = source.limb_direction(leader);
     let to = target.limb_direction(follower);
     if from.is_none() && to.is_none() {

@@ -7,6 +7,7 @@ use glam::{DQuat, DVec3};
 
 use super::delta::Delta;
 use crate::anim::SkinPoint;
+use crate::base::ids::{BoneId, TiSlice};
 use crate::rigging::humanoid::{Humanoid, Limb};
 
 const MAX_SWING: f64 = 9.0_f64.to_radians();
@@ -26,13 +27,13 @@ pub struct TrunkCollider {
     /// Half its width, the height of the shoulders, and half its depth. The width and depth have a margin for the arm.
     size: DVec3,
     /// The bone that it moves with.
-    bone: usize,
+    bone: BoneId,
 }
 
 impl TrunkCollider {
     /// `None` without skin to measure.
     pub fn fit(humanoid: &Humanoid, skin: &[SkinPoint]) -> Option<Self> {
-        let trunk_to_model = humanoid.frame();
+        let trunk_to_model = humanoid.orientation();
         let model_to_trunk = trunk_to_model.inverse();
         let arm = &humanoid.arms[0];
         let pelvis = model_to_trunk * humanoid.pelvis();
@@ -56,10 +57,10 @@ impl TrunkCollider {
     }
 
     /// What has to follow the deltas of the upper arm and its descendants, to take the arm out of the trunk.
-    pub fn arm_correction(&self, arm: &Limb, deltas: &[Delta]) -> Delta {
+    pub fn arm_correction(&self, arm: &Limb, deltas: &TiSlice<BoneId, Delta>) -> Delta {
         let shoulder = deltas[arm.upper].apply(arm.root());
         let elbow = deltas[arm.upper].apply(arm.middle());
-        let wrist = deltas[arm.last()].apply(arm.tip());
+        let wrist = deltas[arm.last_long_bone()].apply(arm.tip());
         let push_out = |point| self.push_out(point, deltas[self.bone]);
 
         // For a small angle, the rotation vector about the shoulder that moves the point as it is pushed.
@@ -94,7 +95,7 @@ impl TrunkCollider {
 /// The median distance of the forearm's skin from its bone. Zero without skin, and `None` if the bone has no length.
 fn forearm_radius(arm: &Limb, skin: &[SkinPoint]) -> Option<f64> {
     let axis = (arm.tip() - arm.middle()).try_normalize()?;
-    let forearm = skin.iter().filter(|(_, bone)| *bone == arm.last());
+    let forearm = skin.iter().filter(|(_, bone)| *bone == arm.last_long_bone());
     let distances = forearm.map(|&(point, _)| (point - arm.middle()).reject_from_normalized(axis).length());
     Some(quantile(distances, 0.5).unwrap_or(0.0))
 }

@@ -2,6 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
+use crate::base::ids::{BoneId, TiSlice};
+
 /// A rigid transform from model space at rest to model space in a pose: a rotation about the origin, and then a
 /// translation. It is a skinning matrix without scale.
 #[derive(Clone, Copy)]
@@ -19,7 +21,7 @@ impl Delta {
     }
 
     /// The entry of `deltas` for a bone's parent, or the identity for a root.
-    pub fn of_parent(parent: Option<usize>, deltas: &[Self]) -> Self {
+    pub fn of_parent(parent: Option<BoneId>, deltas: &TiSlice<BoneId, Self>) -> Self {
         parent.map_or(Self::IDENTITY, |parent| deltas[parent])
     }
 

@@ -8,6 +8,7 @@ use glam::{DAffine3, DVec3};
 use super::delta::Delta;
 use super::source::Source;
 use crate::anim::SkinPoint;
+use crate::base::ids::{BoneId, TiSlice, TiVec};
 use crate::base::math::inverse;
 use crate::rigging::Humanoid;
 use crate::rigging::support_points::support_points;
@@ -69,7 +70,7 @@ impl<'a> HipPlacement<'a> {
     }
 
     /// What has to be added to the target's `deltas` when the source is in `pose`.
-    pub fn translation(&self, pose: &[DAffine3], deltas: &[Delta]) -> DVec3 {
+    pub fn translation(&self, pose: &TiSlice<BoneId, DAffine3>, deltas: &TiSlice<BoneId, Delta>) -> DVec3 {
         let heads = &self.to.figure.heads;
         let travel = (pelvis(self.from, |bone| pose[bone].translation) - self.source_origin) * self.leg_ratio;
         let horizontal = self.to.pelvis() + travel - pelvis(self.to, |bone| deltas[bone].apply(heads[bone]));
@@ -84,7 +85,7 @@ impl<'a> HipPlacement<'a> {
     }
 
     /// How far the source's lower foot is above its floor. There is a dead zone on each side, in which it is zero.
-    fn source_foot_height(&self, pose: &[DAffine3]) -> f64 {
+    fn source_foot_height(&self, pose: &TiSlice<BoneId, DAffine3>) -> f64 {
         let height =
             self.probes.iter().map(|probe| probe.height(pose) - probe.floor).fold(f64::INFINITY, f64::min);
         let leg_length = self.from.leg_length();
@@ -95,7 +96,7 @@ impl<'a> HipPlacement<'a> {
 /// The source's two ankles, or its two toes.
 struct FloorProbe {
     /// Each one's point in bone space, and its bone.
-    points: Vec<(DVec3, usize)>,
+    points: Vec<(DVec3, BoneId)>,
     /// The height of the lower one when it is on the floor.
     floor: f64,
 }
@@ -103,12 +104,12 @@ struct FloorProbe {
 impl FloorProbe {
     /// `points` are as they lie in `reference`. The floor is about as low as they get in `poses`, if that is plausible.
     fn new(
-        points: &[(DVec3, usize)],
-        reference: &[DAffine3],
-        poses: &[Vec<DAffine3>],
+        points: &[(DVec3, BoneId)],
+        reference: &TiSlice<BoneId, DAffine3>,
+        poses: &[TiVec<BoneId, DAffine3>],
         leg_length: f64,
     ) -> Self {
-        let to_bone_space = |&(point, bone): &(DVec3, usize)| {
+        let to_bone_space = |&(point, bone): &(DVec3, BoneId)| {
             (inverse(reference[bone]).unwrap_or_default().transform_point3(point), bone)
         };
         let mut probe = Self { points: points.iter().map(to_bone_space).collect(), floor: 0.0 };
@@ -121,7 +122,7 @@ impl FloorProbe {
         probe
     }
 
-    fn height(&self, pose: &[DAffine3]) -> f64 {
+    fn height(&self, pose: &TiSlice<BoneId, DAffine3>) -> f64 {
         self.points
             .iter()
             .map(|&(point, bone)| pose[bone].transform_point3(point).y)
@@ -130,22 +131,22 @@ impl FloorProbe {
 }
 
 /// The point between the hip joints, when each bone's head is where `head` says.
-fn pelvis(humanoid: &Humanoid, head: impl Fn(usize) -> DVec3) -> DVec3 {
+fn pelvis(humanoid: &Humanoid, head: impl Fn(BoneId) -> DVec3) -> DVec3 {
     head(humanoid.legs[0].upper).midpoint(head(humanoid.legs[1].upper))
 }
 
 /// Each ankle, and the bone that it moves with.
-fn ankles(humanoid: &Humanoid) -> Vec<(DVec3, usize)> {
+fn ankles(humanoid: &Humanoid) -> Vec<(DVec3, BoneId)> {
     let heads = &humanoid.figure.heads;
     humanoid
         .legs
         .iter()
-        .map(|leg| leg.end.map_or((leg.tip(), leg.last()), |foot| (heads[foot], foot)))
+        .map(|leg| leg.end.map_or((leg.tip(), leg.last_long_bone()), |foot| (heads[foot], foot)))
         .collect()
 }
 
 /// The tip of each foot that has one, and that foot.
-fn toes(humanoid: &Humanoid) -> Vec<(DVec3, usize)> {
+fn toes(humanoid: &Humanoid) -> Vec<(DVec3, BoneId)> {
     let feet = humanoid.legs.iter().filter_map(|leg| leg.end);
     feet.filter_map(|foot| Some((humanoid.figure.tip(foot)?, foot))).collect()
 }
@@ -153,12 +154,15 @@ fn toes(humanoid: &Humanoid) -> Vec<(DVec3, usize)> {
 /// The support points of each bone from the knee down. Without a skin, the joints stand in.
 fn soles(humanoid: &Humanoid, skin: &[SkinPoint]) -> Vec<SkinPoint> {
     let figure = &humanoid.figure;
-    let bones =
-        || figure.bones().filter(|&bone| humanoid.legs.iter().any(|leg| figure.is_under(bone, leg.last())));
+    let bones = || {
+        figure
+            .bones()
+            .filter(|&bone| humanoid.legs.iter().any(|leg| figure.is_under(bone, leg.last_long_bone())))
+    };
     let mut soles = support_points(bones(), skin.iter());
     if soles.is_empty() {
         soles.extend(bones().map(|bone| (figure.heads[bone], bone)));
-        soles.extend(humanoid.legs.iter().map(|leg| (leg.tip(), leg.last())));
+        soles.extend(humanoid.legs.iter().map(|leg| (leg.tip(), leg.last_long_bone())));
     }
     soles
 }

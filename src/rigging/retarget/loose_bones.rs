@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 use super::delta::Delta;
 use super::tracks::{bake_tracks, sample_times};
 use crate::anim::{Clip, Curve, Ease, Skeleton, Track, parents_first};
+use crate::base::ids::{BoneId, TiSlice, TiVec, ti_vec};
 use crate::base::math::rotation_of;
 use crate::rigging::{Humanoid, bake};
 
@@ -16,7 +17,7 @@ const SCALE_TOLERANCE: f64 = 1e-3;
 pub fn carry_loose_bones(skeleton: &Skeleton, humanoid: &Humanoid, clip: &mut Clip) {
     let parents = &humanoid.figure.parents;
     let loose: Vec<_> =
-        (0..skeleton.bones().len()).filter(|&bone| parents[bone] != skeleton.parent(bone)).collect();
+        skeleton.bones().keys().filter(|&bone| parents[bone] != skeleton.parent(bone)).collect();
     if loose.is_empty() {
         return;
     }
@@ -33,16 +34,16 @@ pub fn carry_loose_bones(skeleton: &Skeleton, humanoid: &Humanoid, clip: &mut Cl
 /// Each bone's delta if it moved against the parent in `parents` as, in `pose`, it does against that in the skeleton.
 fn reparented_deltas(
     skeleton: &Skeleton,
-    pose: &[DAffine3],
-    parents: &[Option<usize>],
-    order: &[usize],
-) -> Vec<Delta> {
-    let posed = |bone: usize| {
+    pose: &TiSlice<BoneId, DAffine3>,
+    parents: &TiSlice<BoneId, Option<BoneId>>,
+    order: &[BoneId],
+) -> TiVec<BoneId, Delta> {
+    let posed = |bone: BoneId| {
         let rotation =
-            rotation_of(pose[bone].matrix3) * rotation_of(skeleton.at_rest(bone).matrix3).inverse();
+            rotation_of(pose[bone].matrix3) * rotation_of(skeleton.rest_matrix(bone).matrix3).inverse();
         Delta::about(skeleton.head(bone), pose[bone].translation, rotation)
     };
-    let mut deltas = vec![Delta::IDENTITY; parents.len()];
+    let mut deltas = ti_vec![Delta::IDENTITY; parents.len()];
     for &bone in order {
         let head = skeleton.head(bone);
         let old_parent = skeleton.parent(bone).map_or(Delta::IDENTITY, posed);

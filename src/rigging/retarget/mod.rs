@@ -26,18 +26,19 @@ use source::Source;
 use tracks::bake_tracks;
 use transfer::Transfer;
 
-use super::recognise;
+use super::recognise_humanoid;
 use crate::anim::{Clip, Skeleton, SkinPoint};
+use crate::base::ids::BoneId;
 
 pub struct Retargeted {
     /// For the target. It has no morphs.
     pub clip: Clip,
     /// A bone of the source, and the bone of the target that follows it.
-    pub pairs: Vec<(usize, usize)>,
+    pub pairs: Vec<(BoneId, BoneId)>,
     /// The source's bones whose tracks move nothing, since neither they nor their descendants are paired.
-    pub left_over: Vec<usize>,
+    pub unused_bones: Vec<BoneId>,
     /// Whether the source is a humanoid, and whether the target is.
-    pub humanoids: [bool; 2],
+    pub are_humanoids: [bool; 2],
 }
 
 /// `clip` is for the skeleton `from`, and `skin` is that of `to`, which may have none.
@@ -48,10 +49,10 @@ pub fn retarget(
     clip: &Clip,
     to: &Skeleton,
     skin: &[SkinPoint],
-    overrides: &[(usize, Option<usize>)],
+    overrides: &[(BoneId, Option<BoneId>)],
 ) -> Retargeted {
     let source = Source::new(from, clip);
-    let target_humanoid = recognise(to, skin);
+    let target_humanoid = recognise_humanoid(to, skin);
     let pairs = pair_bones(from, to, source.humanoid.as_ref().zip(target_humanoid.as_ref()), overrides);
     let transfer = Transfer::new(&source, to, target_humanoid.as_ref(), &pairs, skin);
     let tracks =
@@ -60,8 +61,8 @@ pub fn retarget(
     let is_used = bone_map::with_ancestors(from, pairs.iter().map(|&(leader, _)| leader));
     Retargeted {
         clip: Clip { duration: clip.duration, looping: clip.looping, tracks, morphs: Vec::new() },
-        left_over: clip.tracks.iter().map(|track| track.bone).filter(|&bone| !is_used[bone]).collect(),
-        humanoids: [source.humanoid.is_some(), target_humanoid.is_some()],
+        unused_bones: clip.tracks.iter().map(|track| track.bone).filter(|&bone| !is_used[bone]).collect(),
+        are_humanoids: [source.humanoid.is_some(), target_humanoid.is_some()],
         pairs,
     }
 }

@@ -4,6 +4,7 @@ use glam::{DAffine3, DQuat};
 
 use super::tracks::sample_times;
 use crate::anim::{Blend, Clip, Skeleton};
+use crate::base::ids::{BoneId, TiSlice, TiVec};
 use crate::base::math::rotation_of;
 use crate::rigging::humanoid::{Figure, Humanoid, Limb};
 
@@ -28,9 +29,9 @@ pub struct Source<'a> {
     /// Earlier clip times show this one, which hides a calibration frame.
     start: f64,
     /// Each bone's matrix from bone space to model space, in the reference pose.
-    pub reference: Vec<DAffine3>,
+    pub reference: TiVec<BoneId, DAffine3>,
     /// The inverse of the rotation of each of those.
-    inverse_rotations: Vec<DQuat>,
+    inverse_rotations: TiVec<BoneId, DQuat>,
     /// As recognised in the reference pose.
     pub humanoid: Option<Humanoid>,
 }
@@ -61,12 +62,12 @@ impl<'a> Source<'a> {
     }
 
     /// Each bone's matrix from bone space to model space.
-    pub fn pose(&self, clip_time: f64) -> Vec<DAffine3> {
+    pub fn pose(&self, clip_time: f64) -> TiVec<BoneId, DAffine3> {
         self.skeleton.pose(self.clip, clip_time.max(self.start))
     }
 
     /// The bone's rotation from the reference pose to `pose`, in model space.
-    pub fn rotation(&self, pose: &[DAffine3], bone: usize) -> DQuat {
+    pub fn rotation(&self, pose: &TiSlice<BoneId, DAffine3>, bone: BoneId) -> DQuat {
         rotation_of(pose[bone].matrix3) * self.inverse_rotations[bone]
     }
 
@@ -80,16 +81,19 @@ impl<'a> Source<'a> {
         if poses.len() < 3 {
             return None;
         }
-        let change = |pair: &[Vec<DAffine3>]| -> f64 {
-            let angle =
-                |limb: &Limb| self.rotation(&pair[0], limb.last()).gap(self.rotation(&pair[1], limb.last()));
+        let change = |pair: &[TiVec<BoneId, DAffine3>]| -> f64 {
+            let angle = |limb: &Limb| {
+                self.rotation(&pair[0], limb.last_long_bone())
+                    .distance_to(self.rotation(&pair[1], limb.last_long_bone()))
+            };
             humanoid.limbs().map(angle).sum()
         };
         let jump = change(&poses[..2]);
         let is_jump = jump > MIN_CALIBRATION_JUMP
             && poses[1..].windows(2).all(|pair| jump > CALIBRATION_JUMP_RATIO * change(pair));
-        let bend =
-            |limb: &Limb| self.rotation(&poses[0], limb.upper).gap(self.rotation(&poses[0], limb.last()));
+        let bend = |limb: &Limb| {
+            self.rotation(&poses[0], limb.upper).distance_to(self.rotation(&poses[0], limb.last_long_bone()))
+        };
         let is_straight = humanoid.limbs().all(|limb| bend(limb) < MAX_CALIBRATION_BEND);
         (is_straight && is_jump && key_times[1] < MAX_CALIBRATION_SECONDS).then_some(key_times[1])
     }
@@ -98,7 +102,7 @@ impl<'a> Source<'a> {
 /// The first pose in which the skeleton is recognised as a humanoid, or else its rest pose.
 ///
 /// Some capture rigs rest with every bone along one axis, so a frame of the clip has to stand in.
-fn standing_pose(skeleton: &Skeleton, clip: &Clip) -> (Vec<DAffine3>, Option<Humanoid>) {
+fn standing_pose(skeleton: &Skeleton, clip: &Clip) -> (TiVec<BoneId, DAffine3>, Option<Humanoid>) {
     let frames = FALLBACK_FRAMES.into_iter().map(|share| skeleton.pose(clip, share * clip.duration));
     for pose in [skeleton.rest_pose()].into_iter().chain(frames) {
         if let Some(humanoid) = Humanoid::find(Figure::new(skeleton, &pose)) {
@@ -108,6 +112,6 @@ fn standing_pose(skeleton: &Skeleton, clip: &Clip) -> (Vec<DAffine3>, Option<Hum
     (skeleton.rest_pose(), None)
 }
 
-fn inverse_rotations(pose: &[DAffine3]) -> Vec<DQuat> {
+fn inverse_rotations(pose: &TiSlice<BoneId, DAffine3>) -> TiVec<BoneId, DQuat> {
     pose.iter().map(|matrix| rotation_of(matrix.matrix3).inverse()).collect()
 }

@@ -5,6 +5,7 @@ use glam::{DAffine3, DMat3, DVec3, dvec3};
 use super::*;
 use crate::anim::fixtures::{assert_near, clip, curve, moved, rotated, track};
 use crate::anim::{Rest, Rotation, Track};
+use crate::base::ids::{BoneId, TiSlice, TiVec};
 use crate::base::math::{Transform, mirrored};
 use crate::rigging::Humanoid;
 use crate::rigging::fixtures::{
@@ -21,17 +22,17 @@ fn wave() -> Clip {
     clip([rotated(UPPER_ARM_L, [0.0, 0.0, 90.0]), rotated(FOREARM_L, [0.0, -90.0, 0.0])])
 }
 
-fn heads(skeleton: &Skeleton, clip: &Clip, clip_time: f64) -> Vec<DVec3> {
+fn heads(skeleton: &Skeleton, clip: &Clip, clip_time: f64) -> TiVec<BoneId, DVec3> {
     skeleton.pose(clip, clip_time).iter().map(|matrix| matrix.translation).collect()
 }
 
 /// The target's heads at the end of the clip.
-fn play_on(target: &Skeleton, clip: &Clip) -> Vec<DVec3> {
+fn play_on(target: &Skeleton, clip: &Clip) -> TiVec<BoneId, DVec3> {
     heads(target, &retarget(&Person::T_POSE.skeleton(), clip, target, &[], &[]).clip, clip.duration)
 }
 
 #[track_caller]
-fn assert_waves(heads: &[DVec3]) {
+fn assert_waves(heads: &TiSlice<BoneId, DVec3>) {
     assert_near(heads[FOREARM_L], [0.2, 1.7, 0.0]);
     assert_near(heads[HAND_L], [0.2, 1.7, 0.3]);
     assert_near(heads[HAND_R], [-0.8, 1.4, 0.0]);
@@ -39,10 +40,10 @@ fn assert_waves(heads: &[DVec3]) {
 }
 
 /// The figure in a T-pose, with each bone's axes in model space as `axes` says.
-fn with_axes(axes: impl Fn(usize) -> DMat3) -> Skeleton {
+fn with_axes(axes: impl Fn(BoneId) -> DMat3) -> Skeleton {
     let joints = Person::T_POSE.joints();
-    let matrix = |bone: usize| DAffine3::from_mat3_translation(axes(bone), joints[bone].2);
-    Skeleton::new(joints.iter().enumerate().map(|(bone, (name, parent, _))| {
+    let matrix = |bone: BoneId| DAffine3::from_mat3_translation(axes(bone), joints[bone].2);
+    Skeleton::new(joints.iter_enumerated().map(|(bone, (name, parent, _))| {
         let local = parent.map_or(DAffine3::IDENTITY, matrix).inverse() * matrix(bone);
         (name.clone(), *parent, Rest::Local(Transform::from_matrix(local)), None)
     }))
@@ -53,10 +54,10 @@ fn a_skeleton_plays_its_clip_unchanged() {
     let person = Person::T_POSE.skeleton();
     let retargeted = retarget(&person, &wave(), &person, &[], &[]);
     assert_waves(&heads(&person, &retargeted.clip, 0.5));
-    assert_eq!(retargeted.humanoids, [true, true]);
+    assert_eq!(retargeted.are_humanoids, [true, true]);
     assert_eq!(retargeted.pairs.len(), person.bones().len());
     assert!(retargeted.pairs.iter().all(|(from, to)| from == to));
-    assert!(retargeted.left_over.is_empty());
+    assert!(retargeted.unused_bones.is_empty());
 }
 
 #[test]
@@ -71,7 +72,7 @@ fn arms_take_the_pose_of_the_source_however_they_rest() {
 
 #[test]
 fn the_local_axes_of_the_target_make_no_difference() {
-    let turned = |bone: usize| DMat3::from_axis_angle(dvec3(0.48, 0.6, 0.64), bone as f64);
+    let turned = |bone: BoneId| DMat3::from_axis_angle(dvec3(0.48, 0.6, 0.64), usize::from(bone) as f64);
     assert_waves(&play_on(&with_axes(turned), &wave()));
     assert_waves(&play_on(&with_axes(|bone| turned(bone) * 0.01), &wave()));
 }
@@ -122,7 +123,7 @@ fn longer_legs_jump_higher() {
 
 #[test]
 fn a_crouch_keeps_the_feet_on_the_floor() {
-    let leg = |[thigh, shin, foot]: [usize; 3]| {
+    let leg = |[thigh, shin, foot]: [BoneId; 3]| {
         [(thigh, -60.0), (shin, 120.0), (foot, -60.0)].map(|(bone, pitch)| rotated(bone, [pitch, 0.0, 0.0]))
     };
     let legs = [[THIGH_L, SHIN_L, FOOT_L], [THIGH_R, SHIN_R, FOOT_R]].into_iter().flat_map(leg);
@@ -177,15 +178,21 @@ fn overrides_replace_the_pairs_that_were_found() {
 
 #[test]
 fn other_skeletons_are_paired_by_name_and_scaled_by_size() {
-    let fish =
-        skeleton([("root", None, DVec3::ZERO), ("tail", Some(0), -DVec3::Z), ("fin", Some(1), DVec3::Y)]);
-    let whale = skeleton([("Tail", Some(1), -3.0 * DVec3::Z), ("rig:Root", None, DVec3::ZERO)]);
-    let dart = Track { offset: Some(curve(&[(0.0, [0.0, 1.0, 0.0])])), ..rotated(0, [0.0, 90.0, 0.0]) };
-    let retargeted = retarget(&fish, &clip([dart, rotated(2, [10.0; 3])]), &whale, &[], &[]);
-    assert_eq!(retargeted.humanoids, [false, false]);
-    assert_eq!(retargeted.pairs, [(0, 1), (1, 0)]);
-    assert_eq!(retargeted.left_over, [2]);
-    assert_near(heads(&whale, &retargeted.clip, 0.0)[0], [-3.0, 3.0, 0.0]);
+    let [fish_root, fish_tail, fin] = [0, 1, 2].map(BoneId);
+    let [whale_tail, whale_root] = [0, 1].map(BoneId);
+    let fish = skeleton([
+        ("root", None, DVec3::ZERO),
+        ("tail", Some(fish_root), -DVec3::Z),
+        ("fin", Some(fish_tail), DVec3::Y),
+    ]);
+    let whale = skeleton([("Tail", Some(whale_root), -3.0 * DVec3::Z), ("rig:Root", None, DVec3::ZERO)]);
+    let dart =
+        Track { offset: Some(curve(&[(0.0, [0.0, 1.0, 0.0])])), ..rotated(fish_root, [0.0, 90.0, 0.0]) };
+    let retargeted = retarget(&fish, &clip([dart, rotated(fin, [10.0; 3])]), &whale, &[], &[]);
+    assert_eq!(retargeted.are_humanoids, [false, false]);
+    assert_eq!(retargeted.pairs, [(fish_root, whale_root), (fish_tail, whale_tail)]);
+    assert_eq!(retargeted.unused_bones, [fin]);
+    assert_near(heads(&whale, &retargeted.clip, 0.0)[whale_tail], [-3.0, 3.0, 0.0]);
 }
 
 #[test]

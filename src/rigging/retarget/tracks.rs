@@ -4,6 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::delta::Delta;
 use crate::anim::{Blend, Clip, Curve, Ease, ModelAxes, Rotation, Skeleton, Track};
+use crate::base::ids::{BoneId, TiVec};
 use crate::rigging::drop_repeats;
 
 /// Keys further apart than this, in seconds, get samples between them. A clip at 24 frames a second gets none.
@@ -47,9 +48,9 @@ pub fn sample_times(clip: &Clip) -> Vec<f64> {
 /// A track for each of `bones`, with a key at each of `times`. `deltas_at` gives the delta of every bone of the skeleton.
 pub fn bake_tracks(
     skeleton: &Skeleton,
-    bones: &[usize],
+    bones: &[BoneId],
     times: &[f64],
-    deltas_at: impl Fn(f64) -> Vec<Delta>,
+    deltas_at: impl Fn(f64) -> TiVec<BoneId, Delta>,
 ) -> Vec<Track> {
     let mut keys = vec![Keys::default(); bones.len()];
     for &t in times {
@@ -75,7 +76,7 @@ struct Keys {
 }
 
 impl Keys {
-    fn into_track(mut self, skeleton: &Skeleton, bone: usize) -> Track {
+    fn into_track(mut self, skeleton: &Skeleton, bone: BoneId) -> Track {
         drop_repeats(&mut self.rotations);
         drop_repeats(&mut self.offsets);
         Track {
@@ -83,7 +84,7 @@ impl Keys {
             rotation: Curve::new(self.rotations, Ease::Linear).map(Rotation::Quaternions),
             offset: Curve::new(self.offsets, Ease::Linear),
             scale: None,
-            axes: ModelAxes::of(skeleton, bone),
+            model_axes: ModelAxes::of(skeleton, bone),
             lag: None,
         }
     }

@@ -11,6 +11,7 @@ use super::delta::Delta;
 use super::hips::HipPlacement;
 use super::source::Source;
 use crate::anim::{Skeleton, SkinPoint, ancestors, parents_first};
+use crate::base::ids::{BoneId, TiSlice, TiVec, ti_vec};
 use crate::base::math::Bounds;
 use crate::rigging::humanoid::{Figure, Humanoid};
 
@@ -18,13 +19,13 @@ pub struct Transfer<'a> {
     source: &'a Source<'a>,
     target: &'a Skeleton,
     /// The target's anatomical hierarchy.
-    parents: Vec<Option<usize>>,
+    parents: TiVec<BoneId, Option<BoneId>>,
     /// The target's bones, with those parents first.
-    order: Vec<usize>,
+    order: Vec<BoneId>,
     /// For each bone of the target, the source's bone that it follows.
-    leaders: Vec<Option<usize>>,
+    leaders: TiVec<BoneId, Option<BoneId>>,
     /// For each bone of the target, the rotation from rest to how its leader lies in the reference pose.
-    alignments: Vec<DQuat>,
+    alignments: TiVec<BoneId, DQuat>,
     /// `None` unless both skeletons are humanoids.
     humanoids: Option<Humanoids<'a>>,
     /// The target's size over the source's, for skeletons that are not both humanoids.
@@ -37,9 +38,9 @@ struct Humanoids<'a> {
     hips: HipPlacement<'a>,
     trunk: Option<TrunkCollider>,
     /// The target's hips and their descendants.
-    hips_subtree: Vec<usize>,
+    hips_subtree: Vec<BoneId>,
     /// The same for each upper arm.
-    arm_subtrees: [Vec<usize>; 2],
+    arm_subtrees: [Vec<BoneId>; 2],
 }
 
 impl<'a> Transfer<'a> {
@@ -47,7 +48,7 @@ impl<'a> Transfer<'a> {
         source: &'a Source,
         target: &'a Skeleton,
         target_humanoid: Option<&'a Humanoid>,
-        pairs: &[(usize, usize)],
+        pairs: &[(BoneId, BoneId)],
         skin: &[SkinPoint],
     ) -> Self {
         let humanoids = source.humanoid.as_ref().zip(target_humanoid).map(|(from, to)| Humanoids {
@@ -63,7 +64,7 @@ impl<'a> Transfer<'a> {
             Some(humanoids) => humanoids.to.figure.clone(),
             None => Figure::new(target, &target.rest_pose()),
         };
-        let mut leaders = vec![None; target.bones().len()];
+        let mut leaders = ti_vec![None; target.bones().len()];
         for &(leader, follower) in pairs {
             leaders[follower] = Some(leader);
         }
@@ -88,15 +89,16 @@ impl<'a> Transfer<'a> {
     }
 
     /// The target's bones that need a track: those with a leader, and those that are loose from their anatomical parent.
-    pub fn moving_bones(&self) -> Vec<usize> {
-        (0..self.leaders.len())
+    pub fn moving_bones(&self) -> Vec<BoneId> {
+        self.leaders
+            .keys()
             .filter(|&bone| self.leaders[bone].is_some() || self.parents[bone] != self.target.parent(bone))
             .collect()
     }
 
     /// The delta of each bone of the target.
-    pub fn deltas(&self, pose: &[DAffine3]) -> Vec<Delta> {
-        let mut deltas = vec![Delta::IDENTITY; self.leaders.len()];
+    pub fn deltas(&self, pose: &TiSlice<BoneId, DAffine3>) -> TiVec<BoneId, Delta> {
+        let mut deltas = ti_vec![Delta::IDENTITY; self.leaders.len()];
         for &bone in &self.order {
             let parent = Delta::of_parent(self.parents[bone], &deltas);
             deltas[bone] =
@@ -109,7 +111,7 @@ impl<'a> Transfer<'a> {
         deltas
     }
 
-    fn follow(&self, bone: usize, leader: usize, parent: Delta, pose: &[DAffine3]) -> Delta {
+    fn follow(&self, bone: BoneId, leader: BoneId, parent: Delta, pose: &TiSlice<BoneId, DAffine3>) -> Delta {
         let head = self.target.head(bone);
         let rotation = self.source.rotation(pose, leader) * self.alignments[bone];
         match &self.humanoids {
@@ -125,18 +127,23 @@ impl<'a> Transfer<'a> {
     }
 
     /// If `bone` is a whole limb, the swing from the source's upper bone to the line from that limb's root to its tip.
-    fn one_bone_limb_swing(&self, humanoids: &Humanoids, bone: usize, pose: &[DAffine3]) -> Option<DQuat> {
+    fn one_bone_limb_swing(
+        &self,
+        humanoids: &Humanoids,
+        bone: BoneId,
+        pose: &TiSlice<BoneId, DAffine3>,
+    ) -> Option<DQuat> {
         let (limb, _) = humanoids.from.limbs().zip(humanoids.to.limbs()).find(|(from, to)| {
             to.upper == bone && to.lower.is_none() && self.leaders[bone] == Some(from.upper)
         })?;
         let upper = self.source.rotation(pose, limb.upper) * (limb.middle() - limb.root());
-        let lower = self.source.rotation(pose, limb.last()) * (limb.tip() - limb.middle());
+        let lower = self.source.rotation(pose, limb.last_long_bone()) * (limb.tip() - limb.middle());
         Some(DQuat::from_rotation_arc(upper.try_normalize()?, (upper + lower).try_normalize()?))
     }
 
     /// How far the leader is from where the leader of the next bone up would have carried it, in the source's model space.
-    fn leader_offset(&self, bone: usize, leader: usize, pose: &[DAffine3]) -> DVec3 {
-        let reference = |bone: usize| self.source.reference[bone].translation;
+    fn leader_offset(&self, bone: BoneId, leader: BoneId, pose: &TiSlice<BoneId, DAffine3>) -> DVec3 {
+        let reference = |bone: BoneId| self.source.reference[bone].translation;
         let carrier = ancestors(&self.parents, bone).skip(1).find_map(|ancestor| self.leaders[ancestor]);
         let carried = match carrier {
             Some(carrier) if self.source.skeleton.is_under(leader, carrier) => {
@@ -148,7 +155,7 @@ impl<'a> Transfer<'a> {
         pose[leader].translation - carried
     }
 
-    fn clear_arms(&self, humanoids: &Humanoids, deltas: &mut [Delta]) {
+    fn clear_arms(&self, humanoids: &Humanoids, deltas: &mut TiSlice<BoneId, Delta>) {
         let Some(trunk) = &humanoids.trunk else { return };
         for (arm, subtree) in humanoids.to.arms.iter().zip(&humanoids.arm_subtrees) {
             if self.leaders[arm.upper].is_some() {
@@ -160,7 +167,12 @@ impl<'a> Transfer<'a> {
         }
     }
 
-    fn place_hips(&self, humanoids: &Humanoids, pose: &[DAffine3], deltas: &mut [Delta]) {
+    fn place_hips(
+        &self,
+        humanoids: &Humanoids,
+        pose: &TiSlice<BoneId, DAffine3>,
+        deltas: &mut TiSlice<BoneId, Delta>,
+    ) {
         if self.leaders[humanoids.to.hips].is_some() {
             let translation = humanoids.hips.translation(pose, deltas);
             for &bone in &humanoids.hips_subtree {
@@ -171,7 +183,7 @@ impl<'a> Transfer<'a> {
 }
 
 /// The radius of the target's paired bones over that of the source's, or 1 if either has none.
-fn size_ratio(source: &Figure, target: &Figure, pairs: &[(usize, usize)]) -> f64 {
+fn size_ratio(source: &Figure, target: &Figure, pairs: &[(BoneId, BoneId)]) -> f64 {
     let radius = |bounds: Option<Bounds>| bounds.map_or(0.0, |bounds| bounds.radius());
     let source_radius = radius(Bounds::around(pairs.iter().map(|&(leader, _)| source.heads[leader])));
     let target_radius = radius(Bounds::around(pairs.iter().map(|&(_, follower)| target.heads[follower])));

@@ -6,19 +6,19 @@ use super::triangulate::Triangulator;
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::limits;
 use crate::document::{Mesh, Model};
-use crate::draw::{MeshParts, Surface};
+use crate::draw::{MeshSource, Surface};
 
 const DEFAULT_COLOUR: Vec3 = Vec3::splat(0.8);
 
-/// Parts without vertices, whose triangles use the model's numbers.
-pub fn triangulate(model: &Model, mesh: &Mesh, is_textured: bool, report: &mut Report) -> MeshParts {
+/// A source without vertices, whose triangles use the model's numbers.
+pub fn triangulate(model: &Model, mesh: &Mesh, is_textured: bool, report: &mut Report) -> MeshSource {
     let count = mesh.corners.len() - 2 * mesh.faces.len();
-    let mut parts = MeshParts {
+    let mut source = MeshSource {
         triangles: Vec::with_capacity(count),
         surfaces: Vec::with_capacity(count),
         double_sided: mesh.double_sided,
         wrap: mesh.wrap,
-        ..MeshParts::default()
+        ..MeshSource::default()
     };
     let default = if model.vertex_colours.is_empty() { DEFAULT_COLOUR } else { Vec3::ONE };
     let base = if is_textured { Vec3::ONE } else { mesh.colour.unwrap_or(default) };
@@ -37,13 +37,13 @@ pub fn triangulate(model: &Model, mesh: &Mesh, is_textured: bool, report: &mut R
         };
         for triangle in triangles {
             let corners = triangle.map(|corner| face.corners.start + corner);
-            parts.triangles.push(corners.map(|corner| mesh.corners[corner]));
-            parts.surfaces.push(Surface {
+            source.triangles.push(corners.map(|corner| mesh.corners[corner]));
+            source.surfaces.push(Surface {
                 uvs: corners.map(|corner| mesh.corner_uvs.get(corner).copied().unwrap_or_default()),
                 colour: face.colour.unwrap_or(base),
                 face: index as u32,
             });
         }
     }
-    parts
+    source
 }

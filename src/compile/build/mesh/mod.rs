@@ -14,12 +14,13 @@ use self::submesh::{SubmeshBuilder, WeightedModel};
 use super::skeleton::Rig;
 use crate::anim::{Influences, SkinPoint};
 use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::ids::{BoneId, MeshId, TextureId};
 use crate::base::math::Bounds;
 use crate::compile::load::cache::FileCache;
 use crate::document::{Bind, Mesh, Model, Texture};
 use crate::draw;
 use crate::json::Located;
-use crate::rigging::heat;
+use crate::rigging::bind_by_heat;
 use crate::scene::{Body, Joint};
 
 /// All that decides a body, beside its model and its skeleton.
@@ -49,13 +50,13 @@ pub fn load_textures(
     options: &BodyOptions,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Vec<Option<usize>> {
+) -> Vec<Option<TextureId>> {
     let load = |mesh: &Mesh| {
         if options.has_object_texture {
             return None;
         }
         let texture = cache.texture(mesh.texture.as_ref()?, report)?;
-        Some(mesh.alpha_cutoff.map_or(texture, |cutoff| cache.textures.cut_at(texture, cutoff)))
+        Some(mesh.alpha_cutoff.map_or(texture, |cutoff| cache.textures.with_alpha_cutoff(texture, cutoff)))
     };
     options.shown_meshes(model).map(load).collect()
 }
@@ -67,13 +68,13 @@ pub struct BodyBuilder<'a> {
     pub replaced_rig: Option<&'a Rig>,
     pub options: &'a BodyOptions,
     /// From [`load_textures`].
-    pub textures: &'a [Option<usize>],
+    pub textures: &'a [Option<TextureId>],
     pub report: &'a mut Report,
 }
 
 impl<'a> BodyBuilder<'a> {
     /// Also gives the submeshes' meshes, which are to be the scene's from `first_mesh` on.
-    pub fn build(mut self, first_mesh: usize) -> (Body, Vec<draw::Mesh>) {
+    pub fn build(mut self, first_mesh: MeshId) -> (Body, Vec<draw::Mesh>) {
         let model = self.model;
         let mut builders = self.submesh_builders();
         let mut weights = self.original_weights(&builders);
@@ -88,7 +89,7 @@ impl<'a> BodyBuilder<'a> {
 
         // Rounded as they are drawn.
         let point = |vertex: &u32| at_rest[*vertex as usize].as_vec3().as_dvec3();
-        let in_faces = builders.iter().flat_map(|builder| builder.parts.triangles.as_flattened());
+        let in_faces = builders.iter().flat_map(|builder| builder.source.triangles.as_flattened());
         let shown = || builders.iter().flat_map(|builder| &builder.model_vertices);
         let rest_bounds = Bounds::around(in_faces.map(point)).or_else(|| Bounds::around(shown().map(point)));
         let skin_point = |vertex: &u32| -> Option<SkinPoint> {
@@ -113,7 +114,7 @@ impl<'a> BodyBuilder<'a> {
         let mut scratch = vec![0; model.vertices.len()];
         let (submeshes, meshes) = builders
             .into_iter()
-            .zip(first_mesh..)
+            .zip((first_mesh.0..).map(MeshId))
             .map(|(builder, mesh)| weighted.submesh(builder, mesh, &mut scratch, &mut joints))
             .unzip();
         let written_weights = if self.options.bind.is_none() { self.rig.weights() } else { None };
@@ -170,7 +171,7 @@ impl<'a> BodyBuilder<'a> {
         builders
     }
 
-    fn submesh_builder(&mut self, mesh: &'a Mesh, texture: Option<usize>) -> SubmeshBuilder<'a> {
+    fn submesh_builder(&mut self, mesh: &'a Mesh, texture: Option<TextureId>) -> SubmeshBuilder<'a> {
         if mesh.corner_uvs.len() < mesh.corners.len()
             && let Some(Texture::Named(name)) = &mesh.texture
         {
@@ -181,18 +182,18 @@ impl<'a> BodyBuilder<'a> {
             self.report.add(finding.help("give the model `uvs`, or the mesh `faceUvs`"), &name.place);
         }
         let is_textured = self.options.has_object_texture || texture.is_some();
-        let mut parts = faces::triangulate(self.model, mesh, is_textured, self.report);
-        parts.needs_normals = self.options.smooth || mesh.material.smooth == Some(true);
+        let mut source = faces::triangulate(self.model, mesh, is_textured, self.report);
+        source.needs_normals = self.options.smooth || mesh.material.smooth == Some(true);
         let rigid_bone = mesh.bone.as_ref().and_then(|name| self.find_bone(name));
         let inverse_binds = mesh
             .inverse_binds
             .iter()
             .filter_map(|(name, bind)| Some((self.find_bone(name)?, *bind)))
             .collect();
-        SubmeshBuilder { mesh, texture, parts, model_vertices: Vec::new(), rigid_bone, inverse_binds }
+        SubmeshBuilder { mesh, texture, source, model_vertices: Vec::new(), rigid_bone, inverse_binds }
     }
 
-    fn find_bone(&mut self, name: &Located<String>) -> Option<usize> {
+    fn find_bone(&mut self, name: &Located<String>) -> Option<BoneId> {
         let rig = self.original_rig();
         let bone = rig.names.exact(&name.value);
         // Without bones, as on a prop, the model stays as it is written.
@@ -208,7 +209,7 @@ impl<'a> BodyBuilder<'a> {
     }
 
     /// Each vertex's weights on the original rig. A body that is rebound needs them only to undo a bind pose.
-    fn original_weights(&mut self, builders: &[SubmeshBuilder]) -> Vec<Option<Influences>> {
+    fn original_weights(&mut self, builders: &[SubmeshBuilder]) -> Vec<Option<Influences<BoneId>>> {
         let has_bind_pose = builders.iter().any(|builder| !builder.inverse_binds.is_empty());
         let mut weights = if !self.is_rebound() || has_bind_pose {
             self.original_rig().written_weights(self.model, self.report)
@@ -220,7 +221,7 @@ impl<'a> BodyBuilder<'a> {
     }
 
     /// Forgets how the model was bound, and gives the weights that the new skeleton has for it.
-    fn unbind(&mut self, builders: &mut [SubmeshBuilder]) -> Vec<Option<Influences>> {
+    fn unbind(&mut self, builders: &mut [SubmeshBuilder]) -> Vec<Option<Influences<BoneId>>> {
         for builder in builders {
             // A sword stays in its hand, but the hands of another skeleton are not known.
             if self.replaced_rig.is_some() {
@@ -239,18 +240,18 @@ impl<'a> BodyBuilder<'a> {
     /// Gives weights to the vertices that have none.
     fn bind(
         &self,
-        mut weights: Vec<Option<Influences>>,
+        mut weights: Vec<Option<Influences<BoneId>>>,
         at_rest: &[DVec3],
         builders: &[SubmeshBuilder],
-    ) -> Vec<Influences> {
+    ) -> Vec<Influences<BoneId>> {
         let bones = self.rig.bindable_bones();
         if bones.is_empty() {
             return vec![Influences::RIGID; at_rest.len()];
         }
         if self.options.bind == Some(Bind::Heat) {
             let skinned = builders.iter().filter(|builder| builder.rigid_bone.is_none());
-            let triangles: Vec<_> = skinned.flat_map(|builder| &builder.parts.triangles).copied().collect();
-            weights = heat::bind(at_rest, &triangles, &bones).into_iter().map(Some).collect();
+            let triangles: Vec<_> = skinned.flat_map(|builder| &builder.source.triangles).copied().collect();
+            weights = bind_by_heat(at_rest, &triangles, &bones).into_iter().map(Some).collect();
         }
         weight_rigid_submeshes(builders, &mut weights);
         weights::or_nearest(&weights, at_rest, &bones)
@@ -260,10 +261,12 @@ impl<'a> BodyBuilder<'a> {
     fn rest_joints(&self) -> Vec<Joint> {
         let skeleton = &self.rig.skeleton;
         if skeleton.bones().is_empty() {
-            return vec![Joint { bone: 0, inverse_bind: DAffine3::IDENTITY }];
+            return vec![Joint { bone: BoneId(0), inverse_bind: DAffine3::IDENTITY }];
         }
-        (0..skeleton.bones().len())
-            .map(|bone| Joint { bone, inverse_bind: skeleton.inverse_rest(bone) })
+        skeleton
+            .bones()
+            .keys()
+            .map(|bone| Joint { bone, inverse_bind: skeleton.inverse_rest_matrix(bone) })
             .collect()
     }
 
@@ -277,7 +280,7 @@ impl<'a> BodyBuilder<'a> {
 }
 
 /// A mesh that names a bone follows that bone alone, whatever the weights say.
-fn weight_rigid_submeshes(builders: &[SubmeshBuilder], weights: &mut [Option<Influences>]) {
+fn weight_rigid_submeshes(builders: &[SubmeshBuilder], weights: &mut [Option<Influences<BoneId>>]) {
     for builder in builders {
         let Some(bone) = builder.rigid_bone else { continue };
         for &vertex in &builder.model_vertices {

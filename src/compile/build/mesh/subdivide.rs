@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use crate::anim::Influences;
 use crate::document::Model;
-use crate::draw::{MeshParts, Surface};
+use crate::draw::{MeshSource, Surface};
 
 /// In metres. A vast model gets longer edges, to stay near this many triangles.
 const LONGEST_EDGE: f64 = 1.01;
@@ -30,14 +30,14 @@ pub fn longest_edge(model: &Model, scale: f64) -> f32 {
 }
 
 /// New vertices come after the others. A mesh with morphs is left whole.
-pub fn split(parts: &mut MeshParts, longest: f32) {
-    if !parts.morphs.is_empty() {
+pub fn split(source: &mut MeshSource, longest: f32) {
+    if !source.morphs.is_empty() {
         return;
     }
-    let mut pending: Vec<_> = parts.triangles.drain(..).zip(parts.surfaces.drain(..)).rev().collect();
+    let mut pending: Vec<_> = source.triangles.drain(..).zip(source.surfaces.drain(..)).rev().collect();
     let mut middles = HashMap::new();
     while let Some((mut corners, mut surface)) = pending.pop() {
-        let at = |corner: usize| parts.vertices[corners[corner % 3] as usize].0;
+        let at = |corner: usize| source.vertices[corners[corner % 3] as usize].0;
         let (edge, length) = (0..3)
             .map(|edge| (edge, at(edge).distance(at(edge + 1))))
             .max_by(|a, b| a.1.total_cmp(&b.1))
@@ -45,8 +45,8 @@ pub fn split(parts: &mut MeshParts, longest: f32) {
         let position = at(edge).midpoint(at(edge + 1));
         // Far from the origin, floats may be too coarse to have a middle.
         if length <= longest.max(1e-4 * position.abs().max_element()) {
-            parts.triangles.push(corners);
-            parts.surfaces.push(surface);
+            source.triangles.push(corners);
+            source.surfaces.push(surface);
             continue;
         }
         corners.rotate_left(edge);
@@ -55,12 +55,12 @@ pub fn split(parts: &mut MeshParts, longest: f32) {
         let [p, q, r] = surface.uvs;
         let middle = *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
             let [a, b] = [a, b].map(|end| end as usize);
-            let mut pairs = parts.vertices[a].1.pairs().chain(parts.vertices[b].1.pairs()).collect();
-            parts.vertices.push((position, Influences::new(&mut pairs).unwrap_or(Influences::RIGID)));
-            if !parts.colours.is_empty() {
-                parts.colours.push(parts.colours[a].midpoint(parts.colours[b]));
+            let mut pairs = source.vertices[a].1.pairs().chain(source.vertices[b].1.pairs()).collect();
+            source.vertices.push((position, Influences::new(&mut pairs).unwrap_or(Influences::RIGID)));
+            if !source.colours.is_empty() {
+                source.colours.push(source.colours[a].midpoint(source.colours[b]));
             }
-            parts.vertices.len() as u32 - 1
+            source.vertices.len() as u32 - 1
         });
         pending.push(([middle, b, c], Surface { uvs: [p.midpoint(q), q, r], ..surface }));
         pending.push(([a, middle, c], Surface { uvs: [p, p.midpoint(q), r], ..surface }));

@@ -6,23 +6,24 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::subdivide;
 use crate::anim::Influences;
+use crate::base::ids::{BoneId, MeshId, TextureId};
 use crate::compile::build::skeleton::Rig;
 use crate::document::{Mesh, Model};
-use crate::draw::{self, MeshParts, Morph};
+use crate::draw::{self, MeshSource, Morph};
 use crate::scene::{Joint, Submesh};
 
 /// A mesh of the model, triangulated but not yet weighted.
 pub struct SubmeshBuilder<'a> {
     pub mesh: &'a Mesh,
-    pub texture: Option<usize>,
+    pub texture: Option<TextureId>,
     /// Its triangles use the model's vertex numbers.
-    pub parts: MeshParts,
+    pub source: MeshSource,
     /// The model's vertices that it takes, in rising order.
     pub model_vertices: Vec<u32>,
     /// The one bone that moves all of it.
-    pub rigid_bone: Option<usize>,
+    pub rigid_bone: Option<BoneId>,
     /// From its vertices to the space of each bone that it was not bound to at rest.
-    pub inverse_binds: HashMap<usize, DAffine3>,
+    pub inverse_binds: HashMap<BoneId, DAffine3>,
 }
 
 impl SubmeshBuilder<'_> {
@@ -31,7 +32,7 @@ impl SubmeshBuilder<'_> {
         &self,
         model: &Model,
         rig: &Rig,
-        weights: &[Option<Influences>],
+        weights: &[Option<Influences<BoneId>>],
         at_rest: &mut [DVec3],
     ) {
         if self.inverse_binds.is_empty() {
@@ -40,7 +41,9 @@ impl SubmeshBuilder<'_> {
         for vertex in self.vertices() {
             let written = model.vertices[vertex];
             let moved_by = |bone| match self.inverse_binds.get(&bone) {
-                Some(&inverse_bind) => (rig.skeleton.at_rest(bone) * inverse_bind).transform_point3(written),
+                Some(&inverse_bind) => {
+                    (rig.skeleton.rest_matrix(bone) * inverse_bind).transform_point3(written)
+                }
                 None => written,
             };
             at_rest[vertex] = match weights[vertex] {
@@ -59,7 +62,7 @@ impl SubmeshBuilder<'_> {
 pub struct WeightedModel<'a> {
     pub model: &'a Model,
     pub at_rest: &'a [DVec3],
-    pub influences: &'a [Influences],
+    pub influences: &'a [Influences<BoneId>],
     /// For each vertex, the morph targets that move it and by how much. Empty if there are none at all.
     pub morphs: &'a [Vec<(usize, Vec3)>],
     /// How many of the body's joints, at the start, are bound at rest.
@@ -74,34 +77,37 @@ impl WeightedModel<'_> {
     pub fn submesh(
         &self,
         mut builder: SubmeshBuilder,
-        mesh: usize,
+        mesh: MeshId,
         scratch: &mut [u32],
         joints: &mut Vec<Joint>,
     ) -> (Submesh, draw::Mesh) {
-        let mut parts = std::mem::take(&mut builder.parts);
+        let mut source = std::mem::take(&mut builder.source);
         for (vertex, number) in builder.vertices().zip(0..) {
             scratch[vertex] = number;
         }
-        for corner in parts.triangles.as_flattened_mut() {
+        for corner in source.triangles.as_flattened_mut() {
             *corner = scratch[*corner as usize];
         }
         let (joint_range, rigid_joint) = if builder.inverse_binds.is_empty() {
-            let at_rest = |vertex: usize| (self.at_rest[vertex].as_vec3(), self.influences[vertex]);
-            parts.vertices = builder.vertices().map(at_rest).collect();
-            (0..self.rest_joint_count, builder.rigid_bone)
+            // The first joints are one for each bone, in order.
+            let at_rest = |vertex: usize| {
+                (self.at_rest[vertex].as_vec3(), self.influences[vertex].by_joint(usize::from))
+            };
+            source.vertices = builder.vertices().map(at_rest).collect();
+            (0..self.rest_joint_count, builder.rigid_bone.map(usize::from))
         } else {
             let first = joints.len();
-            let rigid_joint = self.add_bind_pose_joints(&builder, &mut parts, joints);
+            let rigid_joint = self.add_bind_pose_joints(&builder, &mut source, joints);
             (first..joints.len(), rigid_joint)
         };
-        parts.colours =
+        source.colours =
             builder.vertices().filter_map(|vertex| self.model.vertex_colours.get(vertex).copied()).collect();
-        if parts.colours.iter().all(|&colour| colour == Vec3::ONE) {
-            parts.colours.clear();
+        if source.colours.iter().all(|&colour| colour == Vec3::ONE) {
+            source.colours.clear();
         }
-        parts.morphs = self.morphs_of(&builder);
+        source.morphs = self.morphs_of(&builder);
         if let Some(longest_edge) = self.longest_edge {
-            subdivide::split(&mut parts, longest_edge);
+            subdivide::split(&mut source, longest_edge);
         }
         let submesh = Submesh {
             name: builder.mesh.name.clone(),
@@ -113,14 +119,14 @@ impl WeightedModel<'_> {
             place: builder.mesh.place.clone().or_else(|| self.model.place.clone()),
             model_vertices: builder.model_vertices,
         };
-        (submesh, draw::Mesh::new(parts))
+        (submesh, draw::Mesh::new(source))
     }
 
     /// A mesh that was bound in another pose keeps its vertices, and gets joints of its own. Gives its rigid joint.
     fn add_bind_pose_joints(
         &self,
         builder: &SubmeshBuilder,
-        parts: &mut MeshParts,
+        source: &mut MeshSource,
         joints: &mut Vec<Joint>,
     ) -> Option<usize> {
         let influences = builder.vertices().flat_map(|vertex| self.influences[vertex].pairs());
@@ -128,14 +134,15 @@ impl WeightedModel<'_> {
         bones.sort_unstable();
         bones.dedup();
         for &bone in &bones {
-            let inverse_bind = builder.inverse_binds.get(&bone).copied().unwrap_or(joints[bone].inverse_bind);
+            let at_rest = joints[usize::from(bone)].inverse_bind;
+            let inverse_bind = builder.inverse_binds.get(&bone).copied().unwrap_or(at_rest);
             joints.push(Joint { bone, inverse_bind });
         }
-        let joint_of = |bone: usize| bones.partition_point(|&other| other < bone);
+        let joint_of = |bone: BoneId| bones.partition_point(|&other| other < bone);
         let vertex = |vertex: usize| {
-            (self.model.vertices[vertex].as_vec3(), self.influences[vertex].renumbered(joint_of))
+            (self.model.vertices[vertex].as_vec3(), self.influences[vertex].by_joint(joint_of))
         };
-        parts.vertices = builder.vertices().map(vertex).collect();
+        source.vertices = builder.vertices().map(vertex).collect();
         if bones.is_empty() { None } else { builder.rigid_bone.map(joint_of) }
     }
 

@@ -3,8 +3,9 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::anim::Influences;
+use crate::anim::{Influences, MAX_INFLUENCES};
 use crate::base::diagnostic::{Code, Finding, Report, Speller, counted, quoted};
+use crate::base::ids::{BoneId, ti_vec};
 use crate::compile::build::skeleton::Rig;
 use crate::document::{Model, Weights};
 use crate::json::Located;
@@ -14,8 +15,12 @@ use crate::rigging::{BoneShape, NearestBones};
 const PARALLEL_BINDING: usize = 200_000;
 
 /// Each vertex's entry in `given`, or the two nearest bones where it has none.
-pub fn or_nearest(given: &[Option<Influences>], vertices: &[DVec3], shapes: &[BoneShape]) -> Vec<Influences> {
-    let bind = |(given, &vertex): (&Option<Influences>, _)| {
+pub fn or_nearest(
+    given: &[Option<Influences<BoneId>>],
+    vertices: &[DVec3],
+    shapes: &[BoneShape],
+) -> Vec<Influences<BoneId>> {
+    let bind = |(given, &vertex): (&Option<Influences<BoneId>>, _)| {
         given.unwrap_or_else(|| NearestBones(shapes).bind(vertex))
     };
     if given.iter().filter(|given| given.is_none()).count() * shapes.len() < PARALLEL_BINDING {
@@ -27,7 +32,7 @@ pub fn or_nearest(given: &[Option<Influences>], vertices: &[DVec3], shapes: &[Bo
 
 impl Rig {
     /// The skeleton's `weights`, with an entry for each of the model's vertices.
-    pub fn written_weights(&self, model: &Model, report: &mut Report) -> Vec<Option<Influences>> {
+    pub fn written_weights(&self, model: &Model, report: &mut Report) -> Vec<Option<Influences<BoneId>>> {
         let count = model.vertices.len() - model.part_vertices;
         let mut given =
             self.weights().map_or(Vec::new(), |weights| self.resolve_weights(weights, count, report));
@@ -41,7 +46,7 @@ impl Rig {
 
     /// The bones that automatic binding may use. An imported rig's controls and markers never had weights, and get none.
     pub fn bindable_bones(&self) -> Vec<BoneShape> {
-        let mut weighted = vec![false; self.skeleton.bones().len()];
+        let mut weighted = ti_vec![false; self.skeleton.bones().len()];
         if self.is_imported()
             && let Some(weights) = self.weights()
         {
@@ -60,7 +65,7 @@ impl Rig {
         written: &Located<Weights>,
         count: usize,
         report: &mut Report,
-    ) -> Vec<Option<Influences>> {
+    ) -> Vec<Option<Influences<BoneId>>> {
         let Weights { names, pairs, ends } = &written.value;
         if ends.len() != count {
             let entries = counted(ends.len(), "entry", "entries");
@@ -71,7 +76,7 @@ impl Rig {
                 "the rest are bound automatically"
             };
             let finding = Finding::warning(Code::WrongCount, format!("has {entries} for {vertices}"));
-            report.add_about(
+            report.add_for_field(
                 finding.help(format!("give one for each vertex, in order; {result}")),
                 &written.place,
             );
@@ -88,7 +93,7 @@ impl Rig {
             known.extend(pairs[start..end].iter().filter_map(|&(name, weight)| Some((bones[name]?, weight))));
             start = end;
             influences.push(Influences::new(&mut known));
-            if known.len() > Influences::MOST {
+            if known.len() > MAX_INFLUENCES {
                 crowded.push(vertex);
             }
         }
@@ -97,7 +102,7 @@ impl Rig {
             let message = format!("gives more than four bones to {vertices}, starting with vertex {first}");
             let finding = Finding::warning(Code::TooManyWeights, message)
                 .help("only the four largest weights are used");
-            report.add_about(finding, &written.place);
+            report.add_for_field(finding, &written.place);
         }
         influences
     }
@@ -107,7 +112,7 @@ impl Rig {
         name: &Located<String>,
         speller: &mut Speller,
         report: &mut Report,
-    ) -> Option<usize> {
+    ) -> Option<BoneId> {
         let bone = self.names.exact(&name.value);
         if bone.is_none() {
             let message = format!(

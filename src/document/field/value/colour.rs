@@ -36,7 +36,7 @@ fn read_css(reader: &mut Reader, json: Json) -> Option<Colour> {
     let [r, g, b, alpha] = css.to_rgba8().map(f32::from);
     if alpha < 255.0 {
         let message = format!("is {}, but is drawn opaque: its alpha is ignored", json.describe());
-        reader.report.add_about(Finding::warning(Code::ColourRange, message), &json);
+        reader.report.add_for_field(Finding::warning(Code::ColourRange, message), &json);
     }
     Some(Vec3::new(r, g, b) / 255.0)
 }
@@ -51,6 +51,6 @@ fn read_channels(reader: &mut Reader, json: Json) -> Option<Colour> {
     };
     let message = format!("goes above 1, so it {reading}: {}", json.describe());
     let help = format!("colours run from 0 to 1: write [{:.3}, {:.3}, {:.3}]", colour.x, colour.y, colour.z);
-    reader.report.add_about(Finding::warning(Code::ColourRange, message).help(help), &json);
+    reader.report.add_for_field(Finding::warning(Code::ColourRange, message).help(help), &json);
     Some(colour)
 }

@@ -3,7 +3,7 @@
 use crate::base::limits;
 
 /// Far more than any map has.
-const MOST_VALUES: usize = 10 * limits::LEVEL_PROPS;
+const MAX_VALUES: usize = 10 * limits::LEVEL_PROPS;
 
 pub enum Ggon {
     Text(Vec<u8>),
@@ -56,9 +56,9 @@ impl Parser<'_> {
 
     fn value(&mut self, depth: usize) -> Result<Ggon, String> {
         self.value_count += 1;
-        if depth > limits::NESTING || self.value_count > MOST_VALUES {
+        if depth > limits::NESTING || self.value_count > MAX_VALUES {
             return Err(format!(
-                "it is over the limit of {} levels of nesting, or of {MOST_VALUES} values",
+                "it is over the limit of {} levels of nesting, or of {MAX_VALUES} values",
                 limits::NESTING
             ));
         }

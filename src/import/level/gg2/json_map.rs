@@ -103,7 +103,7 @@ fn read_grid(mask: Value, builder: &mut LevelBuilder) -> ImportResult<Option<Gri
         _ => {
             let message = format!("is not base64 of {width} by {height} bits, so this mask is left out");
             let help = "write its cells row by row, highest bit first, with 1 for solid";
-            builder.report.add_about(Finding::warning(Code::LeftOut, message).help(help), &data);
+            builder.report.add_for_field(Finding::warning(Code::LeftOut, message).help(help), &data);
             return Ok(None);
         }
     };

@@ -166,8 +166,8 @@ impl<'v> Expander<'v, '_, '_> {
     /// What carries whatever names no character: the scope's, the one that is marked as the base, or the player.
     pub fn default_character(&self, scope: &Scope) -> usize {
         // The search is made for each prefab, so it is kept short.
-        const MOST_SEARCHED: usize = 1000;
-        let mut characters = self.contents.characters.items.iter().take(MOST_SEARCHED);
+        const MAX_SEARCHED: usize = 1000;
+        let mut characters = self.contents.characters.items.iter().take(MAX_SEARCHED);
         scope.character.or_else(|| characters.position(|character| character.is_base)).unwrap_or(0)
     }
 

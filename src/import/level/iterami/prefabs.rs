@@ -12,7 +12,7 @@ use crate::import::level::dialect::Value;
 use crate::import::{ImportError, ImportResult};
 
 /// The most prefabs that one may be inside.
-const MOST_DEPTH: usize = 16;
+const MAX_DEPTH: usize = 16;
 /// A copy of nothing still takes time, and is charged as this many bytes.
 const BYTES_A_COPY: usize = 300;
 
@@ -65,8 +65,8 @@ impl<'v> Expander<'v, '_, '_> {
             Budget::Bytes,
             BYTES_A_COPY + properties.object()?.json.raw().len() + scope.prefix.len(),
         )?;
-        if scope.depth > MOST_DEPTH {
-            let message = format!("prefabs are nested deeper than the limit of {MOST_DEPTH}");
+        if scope.depth > MAX_DEPTH {
+            let message = format!("prefabs are nested deeper than the limit of {MAX_DEPTH}");
             return Err(ImportError::over_limit(message, &kind));
         }
         let kind_name = kind.text()?;
@@ -173,12 +173,12 @@ impl<'v> Expander<'v, '_, '_> {
 
     /// Stretches of level, each laid where the one before ends.
     fn add_tiles(&mut self, prefab: &Prefab<'v>, scope: &Scope) -> ImportResult<()> {
-        const MOST_SEARCHED: usize = 1000;
+        const MAX_SEARCHED: usize = 1000;
         let tiles = prefab.properties.objects("tiles")?;
         let order = self.choose_tiles(prefab.properties, tiles.len())?;
         // The fields of a tile that chance passes over are not gameplay.
         for (index, tile) in tiles.iter().enumerate() {
-            if tiles.len() > MOST_SEARCHED || !order.contains(&index) {
+            if tiles.len() > MAX_SEARCHED || !order.contains(&index) {
                 tile.ignore();
             }
         }

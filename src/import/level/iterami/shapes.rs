@@ -15,7 +15,7 @@ use crate::import::level::builder::Budget;
 use crate::import::level::dialect::Value;
 
 /// Each particle that moves is a prop. More than this in one entity stand still.
-const MOST_DRIFTING: usize = 5000;
+const MAX_DRIFTING: usize = 5000;
 
 /// A cone with its tip cut off. Its bottom is on the origin, and its axis is Y.
 pub struct Frustum {
@@ -195,12 +195,12 @@ impl Expander<'_, '_, '_> {
             self.check_vertex_count(count)?;
             let points: Vec<_> = (0..count).map(|_| self.random.point_in(bounds)).collect();
             if let Some(flow) = &flow {
-                if template.mode == DrawMode::Points && count <= MOST_DRIFTING {
+                if template.mode == DrawMode::Points && count <= MAX_DRIFTING {
                     self.add_drifting(&id, template, &points, flow)?;
                     continue;
                 }
                 let message = format!(
-                    "these particles stand still: only points drift, and at most {MOST_DRIFTING} in one entity"
+                    "these particles stand still: only points drift, and at most {MAX_DRIFTING} in one entity"
                 );
                 self.warn(message, written);
             }

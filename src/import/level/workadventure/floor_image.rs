@@ -8,7 +8,7 @@ use crate::base::picture::Picture;
 
 /// A large map gets fewer pixels for each tile, to stay within these.
 const LONGEST_SIDE: i64 = 8192;
-const MOST_PIXELS: i64 = 12 << 20;
+const MAX_PIXELS: i64 = 12 << 20;
 const PLAIN_WALL: [u8; 4] = [122, 124, 136, 255];
 
 pub struct FloorImage {
@@ -56,9 +56,8 @@ fn tile_side(map: &TiledMap, size: I64Vec2) -> i64 {
     }
     // A map of many layers is painted more coarsely too.
     let tiles_to_paint = size.element_product().max(map.tiles().count() as i64 / 4);
-    let fits = |&side: &i64| {
-        size.max_element() * side <= LONGEST_SIDE && tiles_to_paint * side * side <= MOST_PIXELS
-    };
+    let fits =
+        |&side: &i64| size.max_element() * side <= LONGEST_SIDE && tiles_to_paint * side * side <= MAX_PIXELS;
     [32, 16, 8, 4, 2].into_iter().find(fits).unwrap_or(1)
 }
 

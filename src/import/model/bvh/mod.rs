@@ -19,7 +19,7 @@ use crate::import::ImportResult;
 use crate::json::Source;
 
 /// At most this many frames are looked at to find the floor and which way is up.
-const MOST_SAMPLES: usize = 200;
+const MAX_SAMPLES: usize = 200;
 
 pub fn is_bvh(opening: &str) -> bool {
     opening.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("HIERARCHY"))
@@ -29,7 +29,7 @@ pub fn read(source: &Source, importer: &mut Importer) -> ImportResult<Graph> {
     let bvh = parse::parse(source, importer.report)?;
     let poser = Poser::new(&bvh);
     let at_rest = poser.heads_at_rest();
-    let stride = bvh.frames.len().div_ceil(MOST_SAMPLES).max(1);
+    let stride = bvh.frames.len().div_ceil(MAX_SAMPLES).max(1);
     let samples: Vec<_> = bvh.frames.iter().step_by(stride).map(|frame| poser.heads_in(frame)).collect();
     let upright = Upright::judge(&bvh.joints, &at_rest, &samples);
     if upright.motion != DQuat::IDENTITY {

@@ -6,6 +6,7 @@ use glam::{DQuat, DVec3};
 
 use super::parse::Joint;
 use crate::anim::{Rest, Skeleton};
+use crate::base::ids::BoneId;
 use crate::rigging::Humanoid;
 
 /// The rotations from the file's axes to Y up. A file may have one way up at rest and the other in its motion.
@@ -28,7 +29,7 @@ impl Upright {
 fn is_z_up(joints: &[Joint], at_rest: &[DVec3], samples: &[Vec<DVec3>]) -> [bool; 2] {
     let humanoid = find_humanoid(joints, at_rest).or_else(|| find_humanoid(joints, samples.first()?));
     let Some(humanoid) = humanoid else { return [false; 2] };
-    let up = |heads: &[DVec3]| humanoid.upward(|bone| heads[bone]);
+    let up = |heads: &[DVec3]| humanoid.upward(|bone| heads[usize::from(bone)]);
     let is_z_up_at_rest = up(at_rest).z > 0.7;
     let mean_up = samples.iter().map(|heads| up(heads)).sum::<DVec3>() / samples.len().max(1) as f64;
     // Someone who lies down in a Y-up file points along Z too, but stays on the plane where Y is 0.
@@ -40,7 +41,7 @@ fn is_z_up(joints: &[Joint], at_rest: &[DVec3], samples: &[Vec<DVec3>]) -> [bool
 fn find_humanoid(joints: &[Joint], heads: &[DVec3]) -> Option<Humanoid> {
     [DQuat::IDENTITY, DQuat::from_rotation_x(-FRAC_PI_2)].into_iter().find_map(|rotation| {
         let bone = |(joint, &head): (&Joint, &DVec3)| {
-            (joint.name.clone(), joint.parent, Rest::Head(rotation * head), None)
+            (joint.name.clone(), joint.parent.map(BoneId), Rest::Head(rotation * head), None)
         };
         Humanoid::at_rest(&Skeleton::new(joints.iter().zip(heads).map(bone)))
     })

@@ -51,7 +51,7 @@ impl MaterialLibrary {
             match importer.read_named(&guesses) {
                 Ok((path, bytes)) => self.parse(&Source::new(&path, bytes))?,
                 Err(finding) => {
-                    let finding = finding.softened("the model is drawn without its materials");
+                    let finding = finding.into_warning("the model is drawn without its materials");
                     importer.report.add(finding, &obj.locate_word(name));
                     self.is_incomplete = true;
                 }

@@ -44,7 +44,7 @@ impl Geometry {
         let mesh = &job.assets.meshes[draw.mesh];
         let matrices = &job.list.matrices[draw.matrices.clone()];
         // The bounds do not hold for a morphed mesh, and the test assumes perspective.
-        if draw.morphed.is_none() && view.far.is_none() && cull::is_out_of_view(mesh, matrices, view) {
+        if draw.morphed_start.is_none() && view.far.is_none() && cull::is_out_of_view(mesh, matrices, view) {
             return;
         }
         let setup = &DrawSetup::new(job, draw_index);

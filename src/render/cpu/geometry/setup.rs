@@ -8,7 +8,7 @@ use glam::{Affine3, Mat3, Vec2, Vec3};
 use super::batch::{Plane, Varyings};
 use super::grid::{PIXEL, ProjectedVertex, doubled_area};
 use crate::draw::{Lighting, Mesh, Positions, Surface, Texture, UV_NUDGE, View};
-use crate::render::cpu::job::{Job, Label};
+use crate::render::cpu::job::{IdKind, Job};
 use crate::render::cpu::shade::ShadePath;
 use crate::render::cpu::simd::map3;
 
@@ -25,7 +25,7 @@ pub struct DrawSetup<'a> {
     pub draw: u32,
     /// An index into the job's shaders.
     pub shader: u32,
-    pub id_kind: Option<Label>,
+    pub id_kind: Option<IdKind>,
     pub needs_varyings: bool,
     /// For each vertex, in camera space. Empty unless the draw is shaded smooth.
     normals: Vec<Vec3>,
@@ -45,9 +45,13 @@ impl<'a> DrawSetup<'a> {
             // An id buffer needs varyings only to find the holes in a texture.
             needs_varyings: job.shader(draw_index).path == ShadePath::Lit
                 && (is_shaded || texture.is_some_and(|texture| texture.has_holes)),
-            normals: if draw.look.smooth && is_shaded { skinned_normals(mesh, matrices) } else { Vec::new() },
+            normals: if draw.material.smooth && is_shaded {
+                skinned_normals(mesh, matrices)
+            } else {
+                Vec::new()
+            },
             mesh,
-            positions: mesh.positions_in(&list.morphed, draw.morphed),
+            positions: mesh.positions_in(&list.morphed_positions, draw.morphed_start),
             matrices,
             view: &list.view,
             texture,
@@ -178,7 +182,7 @@ fn skinned_normals(mesh: &Mesh, matrices: &[Affine3]) -> Vec<Vec3> {
         let [x, y, z] = cofactors[bone];
         (x * normal.x + y * normal.y + z * normal.z).normalize_or_zero() * weight
     };
-    let vertices = mesh.skinned_vertices(mesh.unmorphed()).zip(&mesh.normals);
+    let vertices = mesh.skinned_vertices(mesh.rest_positions()).zip(&mesh.normals);
     vertices
         .map(|((_, influences), &normal)| influences.map(|influence| weighted(normal, influence)).sum())
         .collect()

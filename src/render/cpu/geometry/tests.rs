@@ -7,8 +7,9 @@ use super::grid::{PIXEL, ProjectedVertex, doubled_area};
 use super::setup::DrawSetup;
 use super::{Batch, Geometry, Plane, ShadingRecord};
 use crate::anim::Influences;
+use crate::base::ids::{MeshId, TextureId, ti_vec};
 use crate::base::picture::{Filter, Picture, Size};
-use crate::draw::{Assets, Draw, DrawList, Lighting, Mesh, MeshParts, Surface, Texture, View};
+use crate::draw::{Assets, Draw, DrawList, Lighting, Mesh, MeshSource, Surface, Texture, View};
 use crate::render::cpu::job::Job;
 use crate::render::cpu::reference;
 use crate::render::cpu::shade::Fragment;
@@ -39,18 +40,18 @@ impl OneTriangle {
     fn new(corners: [Vec3; 3]) -> Self {
         let surface =
             Surface { uvs: [Vec2::ZERO, Vec2::X, Vec2::Y], colour: Vec3::new(1.0, 0.5, 0.0), face: 0 };
-        let mesh = Mesh::new(MeshParts {
+        let mesh = Mesh::new(MeshSource {
             vertices: corners.map(|corner| (corner, Influences::RIGID)).into(),
             triangles: vec![[0, 1, 2]],
             surfaces: vec![surface],
-            ..MeshParts::default()
+            ..MeshSource::default()
         });
         let texture = Texture::new(&Picture::from_rgba(1, 1, vec![255; 4]));
         let lighting = Lighting { background: [0; 3], ambient: 0.25, sun: Vec3::Z, up: Vec3::Y, fog: None };
         let mut list = DrawList::new(VIEW, lighting);
         list.matrices.push(Affine3::IDENTITY);
-        list.draws.push(Draw { texture: Some(0), matrices: 0..1, ..Draw::default() });
-        Self { assets: Assets { meshes: vec![mesh], textures: vec![texture] }, list }
+        list.draws.push(Draw { texture: Some(TextureId(0)), matrices: 0..1, ..Draw::default() });
+        Self { assets: Assets { meshes: ti_vec![mesh], textures: ti_vec![texture] }, list }
     }
 
     /// As the SIMD stages set it up, and as the reference does.
@@ -141,7 +142,7 @@ fn a_clockwise_face_shows_only_if_it_is_mirrored_or_double_sided_and_is_lit_on_t
     assert_eq!(triangle.batches().each_ref().map(area), [0; 2]);
     for (mirrored, double_sided) in [(true, false), (false, true)] {
         triangle.list.draws[0].mirrored = mirrored;
-        triangle.assets.meshes[0].double_sided = double_sided;
+        triangle.assets.meshes[MeshId(0)].double_sided = double_sided;
         for batch in triangle.batches() {
             assert_eq!(area(&batch), 16 * 48 / 2);
             // The same side is seen as of `SLOPE` itself: 0.25 + 0.75 × 2/3.
@@ -168,7 +169,7 @@ fn a_floor_that_passes_under_the_camera_is_cut_at_the_near_plane() {
 fn varyings_follow_perspective_but_affine_uvs_do_not() {
     let mut triangle = OneTriangle::new(SLOPE);
     // Any material but the default takes the lit path.
-    triangle.list.draws[0].look.shadowed = true;
+    triangle.list.draws[0].material.shadowed = true;
     // Half way along the first edge on the screen, 8 pixels across, one over the depth is (1 + 1/2) / 2 = 3/4, and U
     // over depth is 1/4. So the point is a third of the way along the edge in space.
     for (affine, expected_u) in [(false, 1.0 / 3.0), (true, 0.5)] {

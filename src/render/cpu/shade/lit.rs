@@ -121,7 +121,8 @@ impl<R: Real> Fragment<R> {
             let distance = squared_distance.sqrt();
             let nearness = (one - distance * lamp.inverse_range).clamp_to(1.0);
             let inverse_distance = one / distance;
-            let cone = ((dot_uniform(ray, lamp.direction) * inverse_distance + -lamp.edge) * lamp.sharpness)
+            let cone = ((dot_uniform(ray, lamp.direction) * inverse_distance + -lamp.cone_cosine)
+                * lamp.cone_sharpness)
                 .clamp_to(1.0);
             let cosine = (away * inverse_normal_length * inverse_distance * -1.0).clamp_to(1.0);
             let strength = cosine * nearness * nearness * cone;
@@ -211,7 +212,14 @@ mod tests {
     }
 
     fn point_lamp(position: Vec3, range: f32, colour: Vec3) -> Lamp {
-        Lamp { position, inverse_range: 1.0 / range, direction: Vec3::Z, edge: -2.0, colour, sharpness: 1.0 }
+        Lamp {
+            position,
+            inverse_range: 1.0 / range,
+            direction: Vec3::Z,
+            cone_cosine: -2.0,
+            colour,
+            cone_sharpness: 1.0,
+        }
     }
 
     #[track_caller]
@@ -274,7 +282,7 @@ mod tests {
         let mut list = frame(0.0);
         // It is 12 from the wall, and has no falloff. It is dark at a cosine of 0.7, and full from 0.7 + 1/5 = 0.9.
         let lamp = point_lamp(AHEAD + Vec3::Z * 12.0, f32::INFINITY, Vec3::ONE);
-        list.lamps.push(Lamp { direction: Vec3::NEG_Z, edge: 0.7, sharpness: 5.0, ..lamp });
+        list.lamps.push(Lamp { direction: Vec3::NEG_Z, cone_cosine: 0.7, cone_sharpness: 5.0, ..lamp });
         let across = |x: f32| wall(&list, AHEAD + Vec3::X * x);
         assert_colour(across(0.0), [200.0; 3]);
         // The cosine, to the axis and to the wall's normal alike, is 12/13, which is in the full part of the cone.

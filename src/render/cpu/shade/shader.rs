@@ -37,7 +37,7 @@ impl ShadePath {
         let view = &list.view;
         let is_textured = draw.texture.is_some();
         let needs_varyings = !assets.meshes[draw.mesh].colours.is_empty()
-            || draw.look != Material::default()
+            || draw.material != Material::default()
             || !list.lamps.is_empty()
             || view.far.is_some()
             || (view.affine && is_textured);
@@ -89,8 +89,8 @@ impl<'a> Shader<'a> {
             sampler: draw
                 .texture
                 .map(|texture| Sampler::new(&assets.textures[texture], assets.meshes[draw.mesh].wrap)),
-            material: draw.look,
-            fog: FogParams::for_material(list, &draw.look),
+            material: draw.material,
+            fog: FogParams::for_material(list, &draw.material),
             filter: list.view.texture_filter,
         }
     }

@@ -16,6 +16,7 @@ use surface::Surface;
 
 use super::{BoneShape, NearestBones};
 use crate::anim::Influences;
+use crate::base::ids::BoneId;
 
 /// A bone that is up to this many times as far from a point as the nearest ties with it.
 const TIE: f64 = 1.0001;
@@ -23,7 +24,11 @@ const TIE: f64 = 1.0001;
 const LEAF_LENGTH: f64 = 1.3;
 
 /// One entry for each of `vertices`. `shapes` must not be empty.
-pub fn bind(vertices: &[DVec3], triangles: &[[u32; 3]], shapes: &[BoneShape]) -> Vec<Influences> {
+pub fn bind_by_heat(
+    vertices: &[DVec3],
+    triangles: &[[u32; 3]],
+    shapes: &[BoneShape],
+) -> Vec<Influences<BoneId>> {
     let surface = Surface::new(vertices, triangles);
     let mut shapes = shapes.to_vec();
     aim_leaves(&surface, &mut shapes);
