@@ -16,7 +16,7 @@ use crate::base::error::Result;
 use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::Transform;
 use crate::eval::Frame;
-use crate::scene::{Object, Scene, Submesh};
+use crate::scene::{Joint, Object, Scene, Submesh};
 
 pub struct ObjectWriter<'a> {
     scene: &'a Scene,
@@ -175,7 +175,17 @@ impl<'a> ObjectWriter<'a> {
         if let Some(&skin) = self.skins.get(&range) {
             return skin;
         }
-        let joints = &self.object.body.joints[range.clone()];
+        let skeleton = &self.object.skeleton;
+        let at_rest: Vec<_>;
+        let joints = match self.object.body.joints.get(range.clone()) {
+            Some(joints) => joints,
+            // An actor with no model has bones, but no joints.
+            None => {
+                let joint = |bone| Joint { bone, inverse_bind: skeleton.inverse_rest_matrix(bone) };
+                at_rest = skeleton.bones().keys().map(joint).collect();
+                &at_rest
+            }
+        };
         let nodes: Vec<_> = joints.iter().map(|joint| self.bone_nodes[joint.bone]).collect();
         let matrices: Vec<_> =
             joints.iter().map(|joint| DMat4::from(joint.inverse_bind).as_mat4().to_cols_array()).collect();

@@ -31,7 +31,7 @@ const LABELS: [&str; 11] = [
 
 #[test]
 fn each_frozen_scene_loads_without_a_diagnostic_and_draws_its_stored_frames() {
-    for name in WITH_DEFAULTS.into_iter().chain(NO_DEFAULTS) {
+    for name in WITH_DEFAULTS.into_iter().chain(NO_DEFAULTS.iter().copied()) {
         let path = frozen_path(name);
         let scene = Scene::load(&path).unwrap();
         assert_eq!(codes(scene.diagnostics()), [""; 0], "{name}");
@@ -66,9 +66,17 @@ fn record(folder: &Folder, file: &str) -> Value {
     json!({"frameCount": frame_count, "diagnostics": codes, "sound": {"bytes": sound.len(), "crc32": crc32fast::hash(sound)}, "poses": poses})
 }
 
-fn stored_record(name: &str) -> Value {
+/// A new scene has no record yet. `actual` is then stored, and the test fails so that someone looks at it.
+fn stored_record(name: &str, actual: &Value) -> Value {
     let (format, scene) = name.split_once('/').unwrap();
-    serde_json::from_str(&read_text(&format!("tests/formats/{format}/recorded/{scene}.json"))).unwrap()
+    let file = format!("tests/formats/{format}/recorded/{scene}.json");
+    let path = repository(&file);
+    if !path.exists() {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, format!("{actual:#}\n")).unwrap();
+        panic!("{file} was missing, and has been written; check it, and run the test again");
+    }
+    serde_json::from_str(&read_text(&file)).unwrap()
 }
 
 #[test]
@@ -76,7 +84,7 @@ fn each_scene_with_no_defaults_has_its_recorded_length_diagnostics_sound_and_pos
     let folder = copy_of_formats();
     for name in NO_DEFAULTS {
         let actual = record(&folder, &format!("{name}.json"));
-        let stored = stored_record(name);
+        let stored = stored_record(name, &actual);
         for key in ["frameCount", "diagnostics", "sound", "poses"] {
             assert_eq!(actual[key], stored[key], "the {key} of {name}");
         }
@@ -109,7 +117,7 @@ fn assert_only_labels_can_be_deleted(name: &str) {
     let original_record = record(&folder, &file);
 
     let uses = Schema::new().uses_in(&original);
-    assert!(uses.len() > 50);
+    assert!(uses.len() >= original.as_object().unwrap().len());
     let mut failures = Vec::new();
     for FieldUse { field, object, key } in uses {
         let mut reduced = original.clone();
@@ -128,21 +136,10 @@ fn assert_only_labels_can_be_deleted(name: &str) {
 }
 
 #[test]
-fn every_field_of_the_acting_scene_has_an_effect() {
-    assert_only_labels_can_be_deleted("1-no-defaults/acting");
-}
-
-#[test]
-fn every_field_of_the_floors_scene_has_an_effect() {
-    assert_only_labels_can_be_deleted("1-no-defaults/floors");
-}
-
-#[test]
-fn every_field_of_the_rigs_scene_has_an_effect() {
-    assert_only_labels_can_be_deleted("1-no-defaults/rigs");
-}
-
-#[test]
-fn every_field_of_the_scenery_scene_has_an_effect() {
-    assert_only_labels_can_be_deleted("1-no-defaults/scenery");
+fn every_field_of_each_scene_with_no_defaults_has_an_effect() {
+    std::thread::scope(|scope| {
+        for &name in NO_DEFAULTS {
+            scope.spawn(move || assert_only_labels_can_be_deleted(name));
+        }
+    });
 }

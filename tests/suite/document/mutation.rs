@@ -1,4 +1,4 @@
-//! The frozen scenes with no defaults, which use every field, with a few values changed.
+//! The frozen scenes, which use every field, with a few values changed.
 
 use std::cell::Cell;
 
@@ -69,7 +69,7 @@ fn a_mutated_scene_is_drawn_reviewed_and_exported_or_says_why_not() {
     const CASES: u32 = 300;
     let folder = Folder::empty();
     let loader = small_loader().root(repository("tests/formats"));
-    let names = select(&NO_DEFAULTS[..]);
+    let names = select([NO_DEFAULTS, &WITH_DEFAULTS[..1]].concat());
     let loaded_count = Cell::new(0);
     // Each step of shrinking runs a whole case.
     let config = ProptestConfig { max_shrink_iters: 40, ..seeded(CASES) };

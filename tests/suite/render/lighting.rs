@@ -87,7 +87,6 @@ fn the_preset_splits_large_faces_but_poses_the_same_vertices() {
 }
 
 #[test]
-#[ignore = "it does not end until the length of a split edge is measured on the vertices at rest"]
 fn the_preset_splits_a_face_that_its_bone_stretches_into_a_bounded_number_of_triangles() {
     // The mesh's bone carries two corners of the model's face a long way from the third.
     let identity = [1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0];

@@ -109,7 +109,7 @@ impl<'a> BodyBuilder<'a> {
             influences: &influences,
             morphs: &morphs_by_vertex(model),
             rest_joint_count: joints.len(),
-            longest_edge: self.longest_edge(),
+            longest_edge: self.longest_edge(&at_rest),
         };
         let mut scratch = vec![0; model.vertices.len()];
         let (submeshes, meshes) = builders
@@ -271,11 +271,11 @@ impl<'a> BodyBuilder<'a> {
     }
 
     /// `None` if no face is to be split.
-    fn longest_edge(&self) -> Option<f32> {
+    fn longest_edge(&self, at_rest: &[DVec3]) -> Option<f32> {
         if self.model.lines.is_some() {
             return None;
         }
-        Some(subdivide::longest_edge(self.model, f64::from_bits(self.options.subdivision_scale?)))
+        Some(subdivide::longest_edge(self.model, at_rest, f64::from_bits(self.options.subdivision_scale?)))
     }
 }
 

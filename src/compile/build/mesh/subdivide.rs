@@ -4,6 +4,8 @@
 
 use std::collections::HashMap;
 
+use glam::DVec3;
+
 use crate::anim::Influences;
 use crate::document::Model;
 use crate::draw::{MeshSource, Surface};
@@ -11,22 +13,29 @@ use crate::draw::{MeshSource, Surface};
 /// In metres. A vast model gets longer edges, to stay near this many triangles.
 const LONGEST_EDGE: f64 = 1.01;
 const TRIANGLES: f64 = 20_000.0;
+/// A stretched model may have this many times as many.
+const STRETCH_ALLOWED: f64 = 10.0;
 
-/// In the model's space, for a model that is drawn at this scale.
-pub fn longest_edge(model: &Model, scale: f64) -> f32 {
+/// In model space, for a model that is drawn at this scale. `at_rest` is its vertices with any bind pose undone.
+pub fn longest_edge(model: &Model, at_rest: &[DVec3], scale: f64) -> f32 {
+    let written = extent_squared(model, &model.vertices);
+    // A mesh with no bind pose of its own is split at rest, where another mesh's bind pose may have stretched it.
+    let stretched = extent_squared(model, at_rest) / STRETCH_ALLOWED;
+    let extent = written.max(stretched);
+    (LONGEST_EDGE / scale).max((3.0 * extent / TRIANGLES).sqrt()) as f32
+}
+
+/// A measure of the model's area: the squared distances from each face's first corner to its others.
+fn extent_squared(model: &Model, vertices: &[DVec3]) -> f64 {
     let faces = model
         .meshes
         .iter()
         .flat_map(|mesh| mesh.faces.iter().map(|face| &mesh.corners[face.corners.clone()]));
-    let extent_squared = |corners: &[u32]| {
-        corners
-            .iter()
-            .map(|&corner| {
-                model.vertices[corner as usize].distance_squared(model.vertices[corners[0] as usize])
-            })
-            .sum::<f64>()
+    let of_face = |corners: &[u32]| {
+        let first = vertices[corners[0] as usize];
+        corners.iter().map(|&corner| vertices[corner as usize].distance_squared(first)).sum::<f64>()
     };
-    (LONGEST_EDGE / scale).max((3.0 * faces.map(extent_squared).sum::<f64>() / TRIANGLES).sqrt()) as f32
+    faces.map(of_face).sum()
 }
 
 /// New vertices come after the others. A mesh with morphs is left whole.
