@@ -3,10 +3,10 @@
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec2, Vec3};
 
 use super::{CameraState, Frame, lights, lines};
-use crate::base::ids::{MeshId, ObjectId};
+use crate::base::ids::{MeshId, ObjectId, TiVec};
 use crate::base::math::Transform;
 use crate::draw::{Draw, DrawList, Lighting, Material, PostEffects, View};
-use crate::scene::{Billboard, ModelPose, Object, Scene, Submesh};
+use crate::scene::{Billboard, ModelPose, Object, Objects, Scene, Submesh, Target};
 
 /// There is no far plane, so this need only be beyond any set.
 const SKY_RADIUS: f64 = 1e7;
@@ -20,6 +20,8 @@ pub struct Evaluator<'a> {
     pub(super) list: DrawList,
     /// The draws that are not opaque, each with its Z in camera space.
     blended: Vec<(f64, Draw)>,
+    /// For each object, whether another hangs from it, aims at it or reaches for it.
+    is_target: TiVec<ObjectId, bool>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -42,7 +44,7 @@ impl<'a> Evaluator<'a> {
             fog: world.fog,
         };
         let list = DrawList { post: world.post.clone(), ..DrawList::new(view, lighting) };
-        Self { scene, frame: scene.frame(0.0), list, blended: Vec::new() }
+        Self { scene, frame: scene.frame(0.0), list, blended: Vec::new(), is_target: targets(&scene.objects) }
     }
 
     pub fn draw_list(&mut self, t: f64) -> &DrawList {
@@ -116,7 +118,7 @@ impl<'a> Evaluator<'a> {
         let object = &self.scene.objects[id];
         let model_to_world = self.frame.model_to_world(id);
         let Some(model_to_camera) = self.place(object, model_to_world, world_to_camera) else { return };
-        let pose = self.frame.pose(id);
+        let pose = if self.is_target[id] { self.frame.pose(id) } else { self.frame.pose_without_keeping(id) };
 
         let list = &mut self.list;
         let first_matrix = list.matrices.len();
@@ -224,6 +226,18 @@ impl<'a> Evaluator<'a> {
         list.draws.push(Draw { mesh, material, matrices, ..Draw::default() });
         list.matrices.push((placement * DAffine3::from_mat3(world_to_camera.matrix3)).as_affine3());
     }
+}
+
+fn targets(objects: &Objects) -> TiVec<ObjectId, bool> {
+    let mut is_target: TiVec<ObjectId, _> = vec![false; objects.len()].into();
+    for object in objects {
+        let holders = object.holder.iter().flat_map(|curve| curve.keys()).map(|&(_, holder)| holder);
+        let aimed_at = object.performance.constraints.iter().map(|constraint| constraint.target);
+        for target in holders.chain(aimed_at).filter_map(Target::object) {
+            is_target[target] = true;
+        }
+    }
+    is_target
 }
 
 fn material(id: ObjectId, object: &Object, submesh: &Submesh, post: &PostEffects) -> Material {

@@ -57,7 +57,7 @@ struct Cache {
     poses: HashMap<Key, Arc<ModelPose>>,
     /// The pose of every object that has no bones and no morph targets.
     empty_pose: Option<Arc<ModelPose>>,
-    /// Poses of an earlier moment, kept for their memory.
+    /// Poses that are no longer wanted, kept for their memory.
     spare_poses: Vec<Arc<ModelPose>>,
 }
 
@@ -130,6 +130,11 @@ impl<'a> Frame<'a> {
     /// The object's bones in model space, after clips, planting and constraints.
     pub fn pose(&self, object: ObjectId) -> Arc<ModelPose> {
         self.query_pose(object, self.now())
+    }
+
+    /// As `pose`, for an object that nothing else will ask about. Keeping a crowd's poses would fill the processor's cache.
+    pub fn pose_without_keeping(&self, object: ObjectId) -> Arc<ModelPose> {
+        self.find_or_solve(object, self.now(), false)
     }
 
     /// The head of each of the object's bones, in world space.
@@ -216,7 +221,11 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn query_pose(&self, id: ObjectId, mut query: Query) -> Arc<ModelPose> {
+    fn query_pose(&self, id: ObjectId, query: Query) -> Arc<ModelPose> {
+        self.find_or_solve(id, query, true)
+    }
+
+    fn find_or_solve(&self, id: ObjectId, mut query: Query, is_kept: bool) -> Arc<ModelPose> {
         let object = &self.objects[id];
         if object.bones().is_empty() && object.body.morphs.is_empty() {
             return Arc::clone(self.cache.borrow_mut().empty_pose.get_or_insert_default());
@@ -242,7 +251,12 @@ impl<'a> Frame<'a> {
             Some(cue) => object.pose_from_rest(pose, |local| cue.apply(&object.skeleton, query.t, local)),
             None => self.solve(id, query, pose),
         }
-        self.cache.borrow_mut().poses.insert(query.key(id), Arc::clone(&shared));
+        let mut cache = self.cache.borrow_mut();
+        if is_kept {
+            cache.poses.insert(query.key(id), Arc::clone(&shared));
+        } else {
+            cache.spare_poses.push(Arc::clone(&shared));
+        }
         shared
     }
 

@@ -1,5 +1,7 @@
 //! Measures what the automatic camera has to keep in view.
 
+use std::slice;
+
 use glam::DVec3;
 
 use crate::base::ids::{BoneId, ObjectId, TiVec};
@@ -10,6 +12,8 @@ use crate::scene::{Object, Subject};
 
 /// How many moments of a motion are measured.
 const SAMPLES: u32 = 48;
+/// How many objects are measured together, which bounds the memory of their samples.
+const BATCH: usize = 128;
 
 /// The actors; or else the scene's own props; or else its sets'.
 pub fn subjects(table: &ObjectTable, duration: f64) -> Vec<Subject> {
@@ -20,11 +24,14 @@ pub fn subjects(table: &ObjectTable, duration: f64) -> Vec<Subject> {
     } else {
         |object| !object.is_in_set()
     };
-    let subjects = table
-        .objects
-        .iter_enumerated()
-        .filter(|(_, object)| is_subject(object) && !object.scenery.is_backdrop);
-    subjects.filter_map(|(id, _)| subject(table, id, duration)).collect()
+    let is_framed = |&id: &ObjectId| is_subject(&table.objects[id]) && !table.objects[id].scenery.is_backdrop;
+    // The pose of an actor with constraints depends on others', so those actors share each frame.
+    let (independent, constrained): (Vec<_>, Vec<_>) =
+        table.ids().filter(is_framed).partition(|&id| table.objects[id].performance.constraints.is_empty());
+    let batches = independent.iter().map(slice::from_ref).chain(constrained.chunks(BATCH));
+    let mut subjects: Vec<_> = batches.flat_map(|batch| measure(table, batch, duration)).collect();
+    subjects.sort_by_key(|subject| subject.object);
+    subjects
 }
 
 /// An object at one moment, in model space.
@@ -33,27 +40,35 @@ struct Sample {
     bone_heads: TiVec<BoneId, DVec3>,
 }
 
-/// `None` for an object with no vertices and no bones.
-fn samples(table: &ObjectTable, id: ObjectId, duration: f64) -> Option<Vec<Sample>> {
-    let mut frame = Frame::new(&table.objects, 0.0);
-    let mut sample = |t: f64| {
-        frame.set_time(t);
-        let bone_heads = frame.pose(id).bones.iter().map(|bone| bone.translation).collect();
-        Some(Sample { bounds: frame.posed_bounds(id, &table.assets)?, bone_heads })
-    };
-    let performance = &table.objects[id].performance;
-    let length = match &performance.clip {
-        _ if performance.is_directed() => duration,
+/// The moments that show the whole of an object's motion.
+fn sample_times(object: &Object, duration: f64) -> Vec<f64> {
+    let length = match &object.performance.clip {
+        _ if object.performance.is_directed() => duration,
         Some(clip) => clip.duration,
-        None => return Some(vec![sample(0.0)?]),
+        None => return vec![0.0],
     };
     // A loop's end would wrap around to its start.
-    (0..=SAMPLES).map(|index| sample(0.9999 * length * f64::from(index) / f64::from(SAMPLES))).collect()
+    (0..=SAMPLES).map(|index| 0.9999 * length * f64::from(index) / f64::from(SAMPLES)).collect()
 }
 
-fn subject(table: &ObjectTable, id: ObjectId, duration: f64) -> Option<Subject> {
+/// The objects of `batch` all have the same sample times. One with no vertices and no bones is left out.
+fn measure(table: &ObjectTable, batch: &[ObjectId], duration: f64) -> Vec<Subject> {
+    let mut samples: Vec<Vec<Sample>> = batch.iter().map(|_| Vec::new()).collect();
+    let mut frame = Frame::new(&table.objects, 0.0);
+    for t in sample_times(&table.objects[batch[0]], duration) {
+        frame.set_time(t);
+        for (&id, samples) in batch.iter().zip(&mut samples) {
+            if let Some(bounds) = frame.posed_bounds(id, &table.assets) {
+                let bone_heads = frame.pose(id).bones.iter().map(|bone| bone.translation).collect();
+                samples.push(Sample { bounds, bone_heads });
+            }
+        }
+    }
+    batch.iter().zip(&samples).filter_map(|(&id, samples)| subject(table, id, samples)).collect()
+}
+
+fn subject(table: &ObjectTable, id: ObjectId, samples: &[Sample]) -> Option<Subject> {
     let bones = table.objects[id].bones();
-    let samples = samples(table, id, duration)?;
     let bounds_from = |bone: Option<BoneId>| {
         let shifted = samples.iter().map(|Sample { bounds, bone_heads }| {
             let origin = bone.map_or(DVec3::ZERO, |bone| bone_heads[bone]);
