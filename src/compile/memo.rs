@@ -13,8 +13,11 @@ pub struct Memo<K, V> {
 struct Entry<V> {
     value: V,
     report: Report,
-    /// Whether it has been asked for since the last `Memo::drop_unused`.
+    /// Whether this load has asked for it.
     is_used: bool,
+    /// Whether the last load that succeeded asked for it.
+    #[cfg_attr(not(any(feature = "preview", test)), expect(dead_code, reason = "only the window reloads"))]
+    was_used: bool,
 }
 
 impl<K, V> Default for Memo<K, V> {
@@ -29,7 +32,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         let Some(entries) = &mut self.entries else { return make(report) };
         let entry = entries.entry(key).or_insert_with(|| {
             let mut report = Report::default();
-            Entry { value: make(&mut report), report, is_used: true }
+            Entry { value: make(&mut report), report, is_used: true, was_used: false }
         });
         entry.is_used = true;
         report.add_all(&entry.report);
@@ -51,8 +54,8 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 pub trait AnyMemo {
     fn enable(&mut self);
 
-    /// Drops the values that were not asked for since the last call.
-    fn drop_unused(&mut self);
+    /// Keeps only what this load asked for, and what the last one that succeeded did.
+    fn end_load(&mut self, succeeded: bool);
 }
 
 #[cfg(any(feature = "preview", test))]
@@ -61,9 +64,32 @@ impl<K, V> AnyMemo for Memo<K, V> {
         self.entries.get_or_insert_default();
     }
 
-    fn drop_unused(&mut self) {
-        if let Some(entries) = &mut self.entries {
-            entries.retain(|_, entry| std::mem::take(&mut entry.is_used));
+    fn end_load(&mut self, succeeded: bool) {
+        let Some(entries) = &mut self.entries else { return };
+        entries.retain(|_, entry| {
+            let is_used = std::mem::take(&mut entry.is_used);
+            if succeeded {
+                entry.was_used = is_used;
+            }
+            is_used || entry.was_used
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_of_failed_loads_keeps_only_its_last_and_the_last_good_one() {
+        let mut memo = Memo::default();
+        memo.enable();
+        for key in 0..5 {
+            memo.get_or_make(key, &mut Report::default(), |_| ());
+            memo.end_load(key < 2);
         }
+        let mut kept = Vec::from_iter(memo.entries.unwrap().into_keys());
+        kept.sort_unstable();
+        assert_eq!(kept, [1, 4]);
     }
 }

@@ -42,13 +42,10 @@ fn run_passes(
         build::objects::run(&document, markers, &written_camera.style, overrides.all_clips, cache, report);
     let style = build::style::run(&written_camera, overrides);
     let captions = build::subtitles::run(&document, style.resolution, cache, report);
-    let world = build::world::run(&document.world, &written_camera.style, &mut table.assets, cache, report);
-    table.assets.textures = std::mem::take(&mut cache.textures.all);
 
     // 3. Names to ids.
     link::attachments::run(&mut table, report);
     link::constraints::run(&mut table, report);
-    let lights = link::lights::run(&document, &table, report);
 
     // 4. Paths and timelines, and then the duration.
     bake::path::run(&mut table, report);
@@ -67,6 +64,11 @@ fn run_passes(
 
     // 7. The soundtrack.
     let soundtrack = bake::soundtrack::run(&document.audio, &table, &camera, duration, cache, report);
+
+    // No bake reads these. They come last so that a mistake in them does not hide what the bakes find.
+    let world = build::world::run(&document.world, &written_camera.style, &mut table.assets, cache, report);
+    table.assets.textures = std::mem::take(&mut cache.textures.all);
+    let lights = link::lights::run(&document, &table, report);
 
     let scene = Scene {
         objects: table.objects,

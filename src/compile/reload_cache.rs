@@ -17,7 +17,7 @@ pub struct ReloadCache {
 }
 
 impl ReloadCache {
-    /// Runs `load` with all that was kept. If it fails, as in the middle of an edit, nothing is dropped.
+    /// Runs `load` with all that was kept. A failure, as in the middle of an edit, drops nothing of the last good load.
     pub(super) fn lend<T>(
         &mut self,
         cache: &mut FileCache,
@@ -29,10 +29,8 @@ impl ReloadCache {
         self.swap_with(cache);
         let loaded = load(cache);
         self.swap_with(cache);
-        if loaded.is_ok() {
-            for memo in self.each_memo() {
-                memo.drop_unused();
-            }
+        for memo in self.each_memo() {
+            memo.end_load(loaded.is_ok());
         }
         loaded
     }
@@ -140,6 +138,15 @@ mod tests {
         assert_eq!(shared(&first, &second), [true, false, true]);
         project.write("wedge.mtl", "newmtl paint\nKd 0 1 0\n");
         assert_eq!(shared(&second, &project.reload()), [true, true, false]);
+    }
+
+    #[test]
+    fn a_file_that_appears_takes_the_place_of_the_one_that_stood_in_for_it() {
+        let mut project = Project::new();
+        project.write("wedge.obj", &WEDGE.replace("wedge.mtl", "paint.mtl"));
+        let before = project.reload();
+        project.write("paint.mtl", "newmtl paint\nKd 0 0 1\n");
+        assert_eq!(shared(&before, &project.reload()), [true, true, false]);
     }
 
     #[test]

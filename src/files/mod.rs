@@ -16,4 +16,4 @@ pub use images::{decode_image, is_image, media_type};
 pub use root::Root;
 #[cfg(any(feature = "preview", test))]
 pub use store::FileIds;
-pub use store::Store;
+pub use store::{Dependency, Store};

@@ -33,6 +33,17 @@ struct LoadState {
     ids: HashMap<OsString, FileId>,
     /// The CRC-32 of each file, as it was read.
     hashes: HashMap<FileId, u32>,
+    /// The arguments of each `find_any`, while `recording` runs.
+    searches: Option<Vec<(Vec<String>, PathBuf)>>,
+}
+
+/// A search for a file that another file names.
+#[derive(Clone)]
+pub struct Dependency {
+    names: Vec<String>,
+    referrer: PathBuf,
+    /// The file and its hash. `None` if there was none, or it could not be read.
+    found: Option<(PathBuf, u32)>,
 }
 
 impl Store {
@@ -71,6 +82,9 @@ impl Store {
 
     /// The first of `names` that can be found; or else what is wrong with the first. Either is noted as sought.
     pub fn find_any(&mut self, names: &[String], referrer: &Path) -> Result<PathBuf, Finding> {
+        if let Some(searches) = &mut self.load.searches {
+            searches.push((names.to_vec(), referrer.to_owned()));
+        }
         let Some((name, others)) = names.split_first() else {
             return Err(missing_file(referrer, referrer, |folder| self.files.entries(folder)));
         };
@@ -90,10 +104,29 @@ impl Store {
         self.load.sought.push(path);
     }
 
-    /// Runs `read`, and also gives the paths that it sought.
-    pub fn watching<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Vec<PathBuf>) {
-        let start = self.load.sought.len();
-        (read(self), self.load.sought[start..].to_vec())
+    /// Runs `read`, and also gives each search that it made with `find_any`.
+    pub fn recording<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Vec<Dependency>) {
+        self.load.searches = Some(Vec::new());
+        let result = read(self);
+        let searches = self.load.searches.take().unwrap_or_default();
+        let dependency = |(names, referrer): (Vec<String>, PathBuf)| Dependency {
+            found: self.find_with_hash(&names, &referrer),
+            names,
+            referrer,
+        };
+        (result, searches.into_iter().map(dependency).collect())
+    }
+
+    /// Whether the same search finds the same bytes at the same path. One that failed may fail in other words now.
+    pub fn is_unchanged(&mut self, dependency: &Dependency) -> bool {
+        dependency.found.is_some()
+            && self.find_with_hash(&dependency.names, &dependency.referrer) == dependency.found
+    }
+
+    fn find_with_hash(&mut self, names: &[String], referrer: &Path) -> Option<(PathBuf, u32)> {
+        let path = self.find_any(names, referrer).ok()?;
+        let hash = self.hash(&path)?;
+        Some((path, hash))
     }
 
     /// Every path that was noted as sought, once each, in order.

@@ -29,7 +29,7 @@ const DEPENDENCIES: &[(&[&str], &[&str])] = &[
 const BINARY: [&str; 2] = ["main", "cli"];
 
 /// The modules that may use `std::fs`, as unit tests also may.
-const DISK_USERS: [&str; 4] = ["files", "output", "cli", "preview::workers::reload"];
+const DISK_USERS: [&str; 3] = ["files", "output", "cli"];
 
 struct SourceFile {
     /// From the root of the repository.

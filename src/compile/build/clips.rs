@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::diagnostic::{Code, Finding, Locate, Report, listed_in_full, nearest, quoted};
 use crate::compile::load::builtin::is_builtin;
 use crate::compile::load::cache::{Content, FileCache, Resolved};
-use crate::document::{Asset, InlineOrFile, Kind, Motion, Object, Scene, Skeleton};
+use crate::document::{self, Asset, InlineOrFile, Kind, Motion};
 use crate::import::has_ending;
 use crate::json::{JsonFile, Located};
 
@@ -36,7 +36,7 @@ impl ClipList {
     }
 
     /// The actor's own `clips`, and then its model's.
-    pub fn of_actor(actor: &Object, asset: Option<&Asset>) -> Self {
+    pub fn of_actor(actor: &document::Object, asset: Option<&Asset>) -> Self {
         let of_model = asset.into_iter().flat_map(|asset| &asset.clips).map(entry);
         Self(actor.acting.clips.iter().cloned().chain(of_model).collect())
     }
@@ -94,7 +94,7 @@ fn entry(motion: &Arc<Motion>) -> (String, InlineOrFile<Motion>) {
 pub struct FoundMotion {
     pub motion: Arc<Motion>,
     /// The skeleton that it was made for, if that is known.
-    pub skeleton: Option<Arc<Skeleton>>,
+    pub skeleton: Option<Arc<document::Skeleton>>,
 }
 
 /// What a file has to play.
@@ -104,7 +104,7 @@ struct FileClips {
     /// The one that the file's own actor plays.
     default: InlineOrFile<Motion>,
     /// That actor's skeleton.
-    skeleton: InlineOrFile<Skeleton>,
+    skeleton: InlineOrFile<document::Skeleton>,
 }
 
 /// Where the next name is looked up: the actor, or the last file that a name led to.
@@ -113,7 +113,7 @@ struct Scope {
     /// Its quoted name, for messages.
     owner: String,
     /// For a motion that does not say which skeleton it was made for.
-    skeleton: InlineOrFile<Skeleton>,
+    skeleton: InlineOrFile<document::Skeleton>,
 }
 
 pub struct ClipFinder<'a> {
@@ -195,15 +195,15 @@ impl ClipFinder<'_> {
     /// `file` holds a scene or an actor.
     fn clips_of_first_actor(&mut self, file: &Arc<JsonFile>) -> Option<FileClips> {
         if Kind::of(file) == Some(Kind::Scene) {
-            let scene: Arc<Scene> = self.cache.read_document(file, self.report)?;
+            let scene: Arc<document::Scene> = self.cache.read_document(file, self.report)?;
             Some(scene.actors.first().map(|actor| self.clips_of(actor)).unwrap_or_default())
         } else {
-            let actor: Arc<Object> = self.cache.read_document(file, self.report)?;
+            let actor: Arc<document::Object> = self.cache.read_document(file, self.report)?;
             Some(self.clips_of(&actor))
         }
     }
 
-    fn clips_of(&mut self, actor: &Object) -> FileClips {
+    fn clips_of(&mut self, actor: &document::Object) -> FileClips {
         let asset = self.cache.asset_of(&actor.model, self.report);
         FileClips {
             clips: ClipList::of_actor(actor, asset.as_deref()),

@@ -1,4 +1,4 @@
-//! Pass 2: skeletons, bodies and clips, and the parts of the picture that name nothing else.
+//! Pass 2: skeletons, bodies and clips, and the subtitles, style and world.
 
 mod bone_map;
 pub mod clips;

@@ -10,7 +10,7 @@ use super::cache::FileCache;
 use super::inputs::{AssetInput, SortedInputs};
 use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::compile::build::clips::ClipList;
-use crate::document::{InlineOrFile, Kind, Motion, Object, PointOrMarker, Readable, Scene, Set, Texture};
+use crate::document::{self, InlineOrFile, Kind, Motion, PointOrMarker, Readable, Set, Texture};
 use crate::json::{JsonFile, Place};
 use crate::scene::Marker;
 
@@ -20,14 +20,14 @@ pub fn scene(
     clip: Option<&str>,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Option<Scene> {
+) -> Option<document::Scene> {
     let camera = read_single(inputs, report);
     let mut scene = if inputs.documents_of(Kind::Scene).next().is_some() {
         from_scene_file(inputs, clip, cache, report)?
     } else if !inputs.levels.is_empty() {
         from_levels(inputs, clip, cache, report)?
     } else {
-        Scene { actors: vec![actor(inputs, clip, cache, report)?], ..Scene::default() }
+        document::Scene { actors: vec![actor(inputs, clip, cache, report)?], ..document::Scene::default() }
     };
     replace_if_given(&mut scene.camera, camera);
     Some(scene)
@@ -38,7 +38,7 @@ fn from_scene_file(
     clip: Option<&str>,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Option<Scene> {
+) -> Option<document::Scene> {
     for input in inputs.descriptions() {
         if !matches!(input.kind, Some(Kind::Scene | Kind::Camera)) {
             let message = format!("this is {}, but a whole scene is given too", input.noun);
@@ -46,7 +46,7 @@ fn from_scene_file(
             report.add(Finding::error(Code::WrongPart, message).help(help), &input.path);
         }
     }
-    let mut scene = Scene::read_file(inputs.single_document(Kind::Scene, report)?, report)?;
+    let mut scene = document::Scene::read_file(inputs.single_document(Kind::Scene, report)?, report)?;
     if let Some(clip) = clip {
         play_in_scene(&mut scene, clip, cache, report);
     }
@@ -59,15 +59,15 @@ fn from_levels(
     clip: Option<&str>,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Option<Scene> {
+) -> Option<document::Scene> {
     let sets = inputs.levels.iter().map(|path| set_of_level(path)).collect();
-    let mut scene = Scene { sets, ..Scene::default() };
+    let mut scene = document::Scene { sets, ..document::Scene::default() };
     let count_without_cameras =
         inputs.descriptions().filter(|input| input.kind != Some(Kind::Camera)).count();
     if count_without_cameras > inputs.levels.len() {
         let spawn = Place::File(inputs.levels[0].as_path().into()).of(Marker::SPAWN.into());
         let position = PointOrMarker { marker: Some(spawn), ..PointOrMarker::default() };
-        scene.actors.push(Object { position, ..actor(inputs, clip, cache, report)? });
+        scene.actors.push(document::Object { position, ..actor(inputs, clip, cache, report)? });
     } else if let Some(clip) = clip {
         play_in_scene(&mut scene, clip, cache, report);
     }
@@ -80,7 +80,7 @@ fn set_of_level(path: &Path) -> Set {
 }
 
 /// Only a scene of one actor leaves no doubt about who is to play `clip`.
-fn play_in_scene(scene: &mut Scene, clip: &str, cache: &mut FileCache, report: &mut Report) {
+fn play_in_scene(scene: &mut document::Scene, clip: &str, cache: &mut FileCache, report: &mut Report) {
     if let [actor] = &mut scene.actors[..] {
         let clips = ClipList::of_actor(actor, cache.asset_of(&actor.model, report).as_deref());
         if !clips.0.is_empty() {
@@ -98,10 +98,10 @@ fn actor(
     clip: Option<&str>,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Option<Object> {
+) -> Option<document::Object> {
     let mut actor = match inputs.single_document(Kind::Actor, report) {
-        Some(file) => Object::read_file(file, report)?,
-        None => Object::default(),
+        Some(file) => document::Object::read_file(file, report)?,
+        None => document::Object::default(),
     };
     let has_actor_file = actor.place.is_some();
     replace_if_given(&mut actor.model, read_single(inputs, report));
@@ -140,7 +140,7 @@ fn actor(
 
 /// The asset that gives the actor a model, if it needs one: the first with faces, unless a later one has no clips to
 /// give instead. A stick figure shows only the skeleton that it came with.
-fn model_input<'a>(inputs: &'a SortedInputs, actor: &Object) -> Option<&'a AssetInput> {
+fn model_input<'a>(inputs: &'a SortedInputs, actor: &document::Object) -> Option<&'a AssetInput> {
     let best = inputs.assets.iter().min_by_key(|input| {
         (input.asset.is_stick_figure, input.clip.is_some(), !input.asset.clips.is_empty())
     })?;

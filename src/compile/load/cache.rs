@@ -18,7 +18,7 @@ use crate::base::ids::{FileId, TextureId};
 use crate::compile::build::shared::BuildMemos;
 use crate::compile::memo::Memo;
 use crate::document::{Asset, InlineOrFile, Kind, Model, Readable, Texture};
-use crate::files::Store;
+use crate::files::{Dependency, Store};
 use crate::import;
 pub use crate::import::Content;
 use crate::json::{JsonFile, Located};
@@ -48,8 +48,7 @@ type AnyDocument = Option<Arc<dyn Any + Send + Sync>>;
 #[derive(Clone)]
 pub struct ReadFile {
     content: Option<Content>,
-    /// Each with its hash, or `None` if it could not be read.
-    dependencies: Vec<(PathBuf, Option<u32>)>,
+    dependencies: Vec<Dependency>,
 }
 
 /// What is kept of files from one load to the next. Each `u32` is the hash of the file's bytes.
@@ -152,19 +151,12 @@ impl FileCache {
         let key = (store.id(path), path.to_owned(), store.hash(path)?);
         let memo = &mut file_memos.contents;
         memo.forget_if(&key, |file| {
-            file.dependencies.iter().any(|(path, hash)| hash.is_none() || store.hash(path) != *hash)
+            !file.dependencies.iter().all(|dependency| store.is_unchanged(dependency))
         });
         let file = memo.get_or_make(key, report, |report| {
-            let (content, sought) = store.watching(|store| import::read(path, bytes, store, report));
-            let with_hash = |path: PathBuf| {
-                let hash = store.hash(&path);
-                (path, hash)
-            };
-            ReadFile { content, dependencies: sought.into_iter().map(with_hash).collect() }
+            let (content, dependencies) = store.recording(|store| import::read(path, bytes, store, report));
+            ReadFile { content, dependencies }
         });
-        for (path, _) in file.dependencies {
-            store.note_sought(path);
-        }
         file.content
     }
 

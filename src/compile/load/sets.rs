@@ -14,9 +14,7 @@ use super::cache::{Content, FileCache, reported};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::limits;
 use crate::compile::link::markers::Markers;
-use crate::document::{
-    Camera, InlineOrFile, Kind, Light, Origin, PointOrMarker, Readable, Scene, Set, Visit, World,
-};
+use crate::document::{self, InlineOrFile, Kind, Origin, PointOrMarker, Readable, Set, Visit};
 use crate::files::Store;
 use crate::import::{LevelOptions, UniqueNames};
 use crate::json::Located;
@@ -24,7 +22,7 @@ use crate::scene::Marker;
 
 /// What the scene says itself, before any set is merged.
 struct SceneSettings {
-    camera: Arc<Camera>,
+    camera: Arc<document::Camera>,
     has_sky: bool,
     has_lights: bool,
     /// It gives lights, a sun or ambient light.
@@ -34,9 +32,9 @@ struct SceneSettings {
 }
 
 impl SceneSettings {
-    fn of(scene: &Scene, cache: &mut FileCache, report: &mut Report) -> Self {
+    fn of(scene: &document::Scene, cache: &mut FileCache, report: &mut Report) -> Self {
         let camera = cache.resolve(&scene.camera, report).found().unwrap_or_default();
-        let World { background, sky, ambient, sun, sunlight, .. } = scene.world;
+        let document::World { background, sky, ambient, sun, sunlight, .. } = scene.world;
         Self {
             has_sky: background.is_some() || sky.is_some() || camera.style.background.is_some(),
             has_lights: scene.lights.is_some(),
@@ -48,7 +46,7 @@ impl SceneSettings {
 }
 
 /// Gives the markers of the scene and of all its sets.
-pub fn merge(scene: &mut Scene, cache: &mut FileCache, report: &mut Report) -> Markers {
+pub fn merge(scene: &mut document::Scene, cache: &mut FileCache, report: &mut Report) -> Markers {
     let mut markers = Markers { all: mem::take(&mut scene.markers), is_incomplete: false };
     if scene.sets.is_empty() {
         return markers;
@@ -89,7 +87,7 @@ fn read(
     has_flythrough: bool,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Option<Scene> {
+) -> Option<document::Scene> {
     let name = &set.file;
     let found = match cache.open_named(name, report)? {
         Content::Level(level) => {
@@ -98,7 +96,7 @@ fn read(
             return level.read(LevelOptions { meshes, textures, is_relit, has_flythrough }, cache, report);
         }
         Content::Json(file) if Kind::of(&file) == Some(Kind::Scene) => {
-            let scene = Scene::read_file(&file, report)?;
+            let scene = document::Scene::read_file(&file, report)?;
             if !scene.actors.is_empty() || !scene.sets.is_empty() {
                 let message = format!(
                     "the actors and sets of {} are left out; a scene lends only its props, lights, sound and world",
@@ -106,7 +104,7 @@ fn read(
                 );
                 report.add(Finding::warning(Code::LeftOut, message), &name.place);
             }
-            return Some(Scene { camera: InlineOrFile::Absent, actors: Vec::new(), ..scene });
+            return Some(document::Scene { camera: InlineOrFile::Absent, actors: Vec::new(), ..scene });
         }
         Content::Json(file) => Kind::of(&file).map_or("some other JSON", Kind::with_article),
         Content::Asset(_) => "a model",
@@ -123,7 +121,13 @@ fn find_folder(name: &Located<String>, store: &Store, report: &mut Report) -> Op
 }
 
 /// `level` is placed and renamed already.
-fn merge_level(scene: &mut Scene, level: Scene, set: &Set, settings: &SceneSettings, report: &mut Report) {
+fn merge_level(
+    scene: &mut document::Scene,
+    level: document::Scene,
+    set: &Set,
+    settings: &SceneSettings,
+    report: &mut Report,
+) {
     scene
         .props
         .extend(level.props.into_iter().filter(|prop| !(settings.has_sky && prop.scenery.is_backdrop)));
@@ -137,11 +141,11 @@ fn merge_level(scene: &mut Scene, level: Scene, set: &Set, settings: &SceneSetti
     }
     merge_world(&mut scene.world, &level.world, settings);
     if let InlineOrFile::Inline(flythrough) = level.camera {
-        let mut camera = Camera {
+        let mut camera = document::Camera {
             keys: flythrough.keys.clone(),
             ease: flythrough.ease,
             fov: settings.camera.fov.or(flythrough.fov),
-            ..Camera::clone(&settings.camera)
+            ..document::Camera::clone(&settings.camera)
         };
         camera.style.vertex_snap = camera.style.vertex_snap.or(flythrough.style.vertex_snap);
         scene.camera = InlineOrFile::Inline(camera.into());
@@ -149,7 +153,7 @@ fn merge_level(scene: &mut Scene, level: Scene, set: &Set, settings: &SceneSetti
 }
 
 /// Fills in what neither the scene nor an earlier set has given.
-fn merge_world(world: &mut World, level: &World, settings: &SceneSettings) {
+fn merge_world(world: &mut document::World, level: &document::World, settings: &SceneSettings) {
     if !settings.has_sky && world.background.is_none() && world.sky.is_none() {
         world.background = level.background;
         world.sky = level.sky;
@@ -165,7 +169,7 @@ fn merge_world(world: &mut World, level: &World, settings: &SceneSettings) {
     world.ambient = world.ambient.or(level.ambient);
 }
 
-fn keep_strongest_lamps(scene: &mut Scene, report: &mut Report) {
+fn keep_strongest_lamps(scene: &mut document::Scene, report: &mut Report) {
     let Some(lamps) = &mut scene.lights else { return };
     if lamps.len() <= limits::LIGHTS {
         return;
@@ -176,13 +180,14 @@ fn keep_strongest_lamps(scene: &mut Scene, report: &mut Report) {
         limits::LIGHTS
     );
     report.add(Finding::warning(Code::LeftOut, message), &scene.place);
-    let strength = |lamp: &Light| lamp.initial.intensity.unwrap_or(1.0) * lamp.initial.range.unwrap_or(1.0);
+    let strength =
+        |lamp: &document::Light| lamp.initial.intensity.unwrap_or(1.0) * lamp.initial.range.unwrap_or(1.0);
     lamps.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
     lamps.truncate(limits::LIGHTS);
 }
 
 /// Moves all of the level to world space. The points that name its markers are resolved first.
-fn place(level: &mut Scene, set_to_world: DAffine3, report: &mut Report) {
+fn place(level: &mut document::Scene, set_to_world: DAffine3, report: &mut Report) {
     // A lamp without a position is at the level's origin, which moves too.
     for light in level.lights.iter_mut().flatten() {
         if light.keys.iter().all(|key| key.values.pos.is_none()) {
@@ -250,7 +255,7 @@ fn place_marker(marker: &mut Marker, set_to_world: DAffine3) {
 }
 
 /// Gives the level's props names that are not yet taken. Whatever in the level names a prop follows it.
-fn rename(level: &mut Scene, names: &mut UniqueNames) {
+fn rename(level: &mut document::Scene, names: &mut UniqueNames) {
     let mut new_names = HashMap::new();
     for name in level.props.iter_mut().filter_map(|prop| prop.name.as_mut()) {
         let new_name = names.claim(name);
