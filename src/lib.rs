@@ -83,3 +83,8 @@ pub use sheet::{ContactSheet, SpriteSheet};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+/// Compiles the examples of the library's page in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;

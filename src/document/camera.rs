@@ -62,7 +62,8 @@ record! {
         "roll" => roll: Option<f64>,
         /// Shakes the camera with seeded noise, where 1 is about a hand-held camera. Later keys keep it, until a cut.
         "shake" => shake: Option<Shake>,
-        /// An actor or prop that the camera follows. `pos` is then relative to it, and turns with it.
+        /// An actor or prop that the camera follows. `pos` is then relative to it, and turns with it. A later key that
+        /// gives `pos` must give `follow` again to keep following.
         "follow" => follow: Option<Reference>,
         /// How dark the picture is at this key, where 1 is black. The default is `0`.
         "fade" => fade: Option<Share>,

@@ -28,7 +28,8 @@ record! {
 }
 
 record! {
-    /// A light key says how a light is at one time. Each field is interpolated between the keys that give it.
+    /// A light key says how a light is at one time. Each field is interpolated between the keys that give it, and starts
+    /// from the light's own value. So the defaults below apply only where neither the light nor any key gives the field.
     pub struct LightKey as "lightKey" {
         /// The key's time, in seconds. Only the first key may leave it out, and is then at 0.
         "t" => t: KeyTime,

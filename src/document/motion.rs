@@ -24,7 +24,7 @@ record! {
         /// the last key's time.
         "duration" => duration: Option<Seconds<NotNegative>>,
         /// Whether the motion repeats. If it does, each track should end where it starts.
-        "loop" => looping: bool = true; hint IN_MOTION,
+        "loop" => looping: AlwaysWritten<bool> = true; hint IN_MOTION,
         /// How the values change between keys.
         "ease" => ease: Ease = Ease::Smooth,
         /// The name by which `--clip` chooses the motion. The default is the file's name.

@@ -25,7 +25,7 @@ record! {
         /// An image that replaces the model's textures: a PNG, JPEG, GIF, BMP, TGA or WebP file, or a base64 data URL.
         "texture" => texture: Option<Texture>; hint IN_OBJECT,
         /// Where the model's origin is, in metres. The model is scaled, then rotated, and then moved here.
-        "position" => position: PointOrMarker = PointOrMarker::default(),
+        "position" => position: AlwaysWritten<PointOrMarker> = PointOrMarker::default(),
         /// With `ground`, each Y of the object's position and path is a height above the floor there. The default is
         /// `absolute`.
         "anchor" => anchor: Option<GroundAnchor>,
@@ -42,8 +42,8 @@ record! {
         /// The actor, prop or `actor/bone` that carries the object. Its position, rotation and scale are then relative
         /// to that holder.
         "attach" => attach: Option<Reference>,
-        /// Draws a soft blob under the object, on whatever has no bones. A number is the blob's radius, and `true` fits
-        /// it to the model. The default is `false`.
+        /// Draws a soft blob shadow under the object. It falls only on props and on actors without bones. A number is
+        /// the blob's radius, and `true` fits it to the model. The default is `false`.
         "shadow" => shadow: Option<ShadowRadius>,
         /// The fault codes that `rigreel check` should not report about this object.
         "allow" => allow: OneOrList<Fault>,

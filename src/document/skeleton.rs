@@ -69,7 +69,7 @@ record! {
     /// A bone's rest transform places it relative to its parent when no motion plays.
     impl Transform as "rest" {
         /// The bone's position in its parent's space.
-        "pos" => translation: DVec3 = DVec3::ZERO,
+        "pos" => translation: AlwaysWritten<DVec3> = DVec3::ZERO,
         /// The bone's rotation, as a quaternion that is not all zeros.
         "quat" => rotation: DQuat = DQuat::IDENTITY,
         /// The bone's scale.

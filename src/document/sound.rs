@@ -13,7 +13,7 @@ record! {
         /// The factor by which the sound's samples are multiplied.
         "gain" => gain: NotNegative = 1.0,
         /// Whether the sound repeats.
-        "loop" => looping: bool = false,
+        "loop" => looping: AlwaysWritten<bool> = false,
         /// Where the sound comes from, in metres. Past 3 m from the camera, it is half as loud at twice the distance.
         "pos" => pos: Option<PointOrMarker>,
         /// The actor, prop or `actor/bone` that carries the sound. `pos` is then relative to that holder.

@@ -10,8 +10,8 @@ record! {
     pub struct Subtitle as "subtitle" {
         /// The time at which the subtitle appears, in seconds.
         "t" => t: Seconds = 0.0,
-        /// The time at which the subtitle goes, in seconds. It must be after `t`. The default is after 1.5 s and 0.06 s
-        /// for each character, or when the next one appears.
+        /// The time at which the subtitle goes, in seconds. It must be after `t`. The default is `t` plus 1.5 s,
+        /// plus 0.06 s for each character, or else the time at which the next subtitle appears, if that is sooner.
         "until" => until: Option<Seconds>,
         /// The subtitle's words, which wrap to the width of the picture.
         "text" => text: Located<String>,

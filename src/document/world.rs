@@ -14,7 +14,8 @@ record! {
     pub struct World as "world" {
         /// The colour behind everything. The default is `#07080c`.
         "background" => background: Option<Background>; hint IN_WORLD,
-        /// The light on the faces that the sun does not reach. The default is `0.55`.
+        /// The light on the faces that the sun does not reach. A value out of range is clamped, with a warning. The
+        /// default is `0.55`.
         "ambient" => ambient: Option<Ambient>; hint IN_WORLD,
         /// A direction that points at the sun. The default is `[0.3, 1, 0.4]`.
         "sun" => sun: Option<SunDirection>; hint IN_WORLD,

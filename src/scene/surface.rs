@@ -11,7 +11,7 @@ pub enum Billboard {
     Upright,
 }
 
-/// How a surface is lit, and whether it is solid. A mesh, a model, and an actor or prop may each give these; the outermost wins.
+/// How a surface is lit, and whether it is solid. An actor's or prop's values override a mesh's, and those a model's.
 #[derive(Clone, Copy, Default)]
 pub struct MaterialOverride {
     pub unlit: Option<bool>,

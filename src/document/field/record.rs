@@ -208,7 +208,7 @@ impl<V: Value> Member for V {
 
     fn write_member(value: &V::Output, key: &'static str, default: Option<V::Output>, entries: &mut Entries) {
         let text = V::write(value);
-        if V::IS_REQUIRED || text != default.as_ref().and_then(V::write) {
+        if V::IS_ALWAYS_WRITTEN || text != default.as_ref().and_then(V::write) {
             entries.push(key, text);
         }
     }

@@ -15,7 +15,8 @@ use crate::json::{Json, Located, Place, Type, writer};
 use crate::scene::MaterialOverride;
 
 record! {
-    /// A mesh is a group of a model's faces. Where it does not say how they look, the model's fields apply.
+    /// A mesh is a group of a model's faces. Where it does not say how they look, the model's fields apply, so the
+    /// defaults of those fields below hold only if the model leaves them out too.
     #[derive(Default)]
     pub struct MeshFields as "mesh" {
         /// The name by which `hide` refers to the mesh. Several meshes may share one.

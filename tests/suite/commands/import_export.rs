@@ -53,6 +53,17 @@ fn an_imported_scene_stands_alone_and_is_the_same() {
 }
 
 #[test]
+fn an_import_has_the_fields_that_scripts_edit_even_at_their_defaults() {
+    let folder = Folder::holding("take.bvh", BVH);
+    folder.succeed("import take.bvh -o scene.json");
+    let scene: serde_json::Value = serde_json::from_slice(&folder.read("scene.json")).unwrap();
+    let actor = &scene["actors"][0];
+    assert_eq!(actor["position"], json!([0, 0, 0]));
+    assert!(actor["clips"].as_object().unwrap().values().all(|clip| clip["loop"].is_boolean()));
+    assert!(actor["skeleton"]["bones"].as_array().unwrap().iter().all(|bone| bone["rest"]["pos"].is_array()));
+}
+
+#[test]
 fn an_export_plays_as_the_scene_does_between_frames_and_across_loops() {
     let keys = json!([{"t": 0, "rot": [0, 0, 0]}, {"t": 0.3, "rot": [0, 0, 400]}]);
     let scene = edit(

@@ -26,6 +26,9 @@ pub trait Value {
     /// Whether the field must be given, although it has a fallback.
     const IS_REQUIRED: bool = false;
 
+    /// Whether the field is written even when it has its default.
+    const IS_ALWAYS_WRITTEN: bool = Self::IS_REQUIRED;
+
     fn shape() -> Shape;
 
     /// `None` if the report says why not, or if the value means the same as leaving the field out.
@@ -90,12 +93,16 @@ impl<V: Value> Value for Located<V> {
     }
 }
 
-/// A field that must be given, but whose absence does not stop the rest of its object from being checked.
-pub struct Required<V>(PhantomData<V>);
+/// A field that is written even when it has its default, because scripts look for it in what `import` writes.
+pub struct AlwaysWritten<V, const IS_REQUIRED: bool = false>(PhantomData<V>);
 
-impl<V: Value> Value for Required<V> {
+/// A field that must be given, but whose absence does not stop the rest of its object from being checked.
+pub type Required<V> = AlwaysWritten<V, true>;
+
+impl<V: Value, const IS_REQUIRED: bool> Value for AlwaysWritten<V, IS_REQUIRED> {
     type Output = V::Output;
-    const IS_REQUIRED: bool = true;
+    const IS_REQUIRED: bool = IS_REQUIRED;
+    const IS_ALWAYS_WRITTEN: bool = true;
 
     fn shape() -> Shape {
         V::shape()
