@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Form, Record, Value, hints};
 use crate::base::diagnostic::{Code, Finding, Report, counted, listed, nearest, quoted};
 use crate::base::limits;
@@ -16,13 +18,14 @@ pub struct Members<'a> {
     /// The object.
     pub owner: Json<'a>,
     form: &'static Form,
-    given: Vec<(&'static str, Json<'a>)>,
+    /// Inline, since a motion may have a million keys.
+    given: SmallVec<[(&'static str, Json<'a>); 6]>,
 }
 
 impl<'a> Members<'a> {
     /// For a value that is short for an object with this one field.
     pub fn only(key: &'static str, json: Json<'a>, form: &'static Form) -> Self {
-        Self { owner: json, form, given: vec![(key, json)] }
+        Self { owner: json, form, given: smallvec![(key, json)] }
     }
 
     /// By the key as it is declared, however the file spells it.
@@ -78,7 +81,7 @@ impl Reader<'_> {
         if json.kind() != Type::Object {
             return self.refuse(json, Code::WrongType, &format!("an object with {}", listed(form.keys())));
         }
-        let mut members = Members { owner: json, form, given: Vec::new() };
+        let mut members = Members { owner: json, form, given: SmallVec::new() };
         for (key, value) in json.members() {
             let written = key.text();
             let exact = form.keys().find(|&declared| declared == written);
