@@ -110,6 +110,11 @@ impl<K> Curve<K> {
         self.keys.partition_point(|key| key.0 <= t)
     }
 
+    /// The value of the last key at or before `t`, or else of the first, with no interpolation.
+    pub fn held_at(&self, t: f64) -> &K {
+        &self.keys[self.first_key_after(t).saturating_sub(1)].1
+    }
+
     fn span_ease(&self, span: usize) -> Ease {
         self.span_eases.get(span).copied().unwrap_or(self.ease)
     }

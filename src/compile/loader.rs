@@ -10,7 +10,7 @@ use super::load::inputs::Input;
 use super::load::overrides::Overrides;
 #[cfg(any(feature = "preview", test))]
 use super::reload_cache::ReloadCache;
-use crate::base::diagnostic::{Report, Severity, quoted};
+use crate::base::diagnostic::{Report, Severity, quoted_path};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::Size;
@@ -145,7 +145,7 @@ impl Loader {
     pub(crate) fn checked_root(&self) -> Result<Option<Root>> {
         let Some(folder) = &self.root else { return Ok(None) };
         Root::new(folder).map(Some).map_err(|cause| {
-            let name = quoted(&folder.to_string_lossy());
+            let name = quoted_path(folder);
             Error::usage(format!("the root {name} must be a folder ({})", cause.kind()))
         })
     }

@@ -5,14 +5,14 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::missing::{missing_file, refuse_url};
-use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::base::diagnostic::{Code, Finding, quoted_path};
 use crate::base::limits;
 
 /// Reads a file outside any load. A load reads through its [`Store`](super::Store).
 ///
 /// Only regular files are opened: a pipe or a device could block, or never end.
 pub fn read(path: &Path) -> Result<Vec<u8>, Finding> {
-    let name = quoted(&path.to_string_lossy());
+    let name = quoted_path(path);
     let unreadable = |cause: io::Error| match cause.kind() {
         io::ErrorKind::NotFound => not_found(path),
         _ => Finding::error(Code::UnreadableFile, format!("cannot read {name}: {cause}")),

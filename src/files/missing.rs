@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::diagnostic::{Code, Finding, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, nearest, quoted, quoted_path};
 
 pub fn refuse_url(name: &str) -> Result<(), Finding> {
     let is_scheme = |scheme: &str| scheme.len() > 1 && scheme.bytes().all(|b| b.is_ascii_alphanumeric());
@@ -21,7 +21,7 @@ pub fn missing_file(path: &Path, first_missing: &Path, entries: impl Fn(&Path) -
     // Endings are left out of the comparison, since every `.json` would otherwise look like every other.
     let nearest_stem = nearest(stem(&wanted), neighbours.iter().map(|name| stem(name)));
     let suggestion = neighbours.iter().find(|name| Some(stem(name)) == nearest_stem);
-    Finding::error(Code::MissingFile, format!("there is no file {}", quoted(&path.to_string_lossy())))
+    Finding::error(Code::MissingFile, format!("there is no file {}", quoted_path(path)))
         .suggest(suggestion.map(String::as_str))
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Json, JsonFile, Type, same_word, writer};
-use crate::base::diagnostic::{Report, decimal, quoted};
+use crate::base::diagnostic::{Report, decimal, quoted_path};
 use crate::base::error::{Error, Result};
 
 /// Numbers this close, as a share of their size, are the same but for the rounding of a few edits.
@@ -101,7 +101,7 @@ pub fn apply<T>(
     change: impl FnOnce(&mut Patch) -> Result<T>,
 ) -> Result<(String, T)> {
     let now = parse(path, text).ok_or_else(|| {
-        Error::failed(format!("{} is not JSON as it stands; mend it first", quoted(&path.to_string_lossy())))
+        Error::failed(format!("{} is not JSON as it stands; mend it first", quoted_path(path)))
     })?;
     let saved = if text == saved { Some(Arc::clone(&now)) } else { parse(path, saved) };
     let root = Node { json: now.root(), saved: saved.as_ref().map(JsonFile::root) };

@@ -177,7 +177,7 @@ fn lost_targets(film: &SampledFilm, unseen: &BTreeSet<ObjectId>) -> Vec<Absence>
 /// The object that the camera looks at. `None` while the camera turns from one to another.
 fn target_at(scene: &Scene, t: f64) -> Option<ObjectId> {
     let look = &scene.camera.look;
-    let (_, target) = look.keys()[look.keys().partition_point(|key| key.0 <= t).saturating_sub(1)];
+    let target = look.held_at(t);
     let object = target.object()?;
     let weight = look.sample_with(t, |target: &Target| f64::from(target.object() == Some(object)));
     (weight > 0.99).then_some(object)

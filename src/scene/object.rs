@@ -107,8 +107,7 @@ impl Object {
     }
 
     pub fn holder_at(&self, t: f64) -> Option<Target> {
-        let keys = self.holder.as_ref()?.keys();
-        Some(keys[keys.partition_point(|key| key.0 <= t).saturating_sub(1)].1)
+        Some(*self.holder.as_ref()?.held_at(t))
     }
 
     /// The moment of its path that shows at `t`.

@@ -74,8 +74,8 @@ fn reach(rig: &Rig, bone: BoneId) -> Option<ConstraintKind> {
     let (upper, lower) = match long_bones {
         Some((upper, lower)) if bone != upper && bone != lower => (upper, lower),
         _ => {
-            let lower = rig.skeleton.bones()[bone].parent?;
-            (rig.skeleton.bones()[lower].parent?, lower)
+            let lower = rig.skeleton.parent(bone)?;
+            (rig.skeleton.parent(lower)?, lower)
         }
     };
     // Knees bend forward, and elbows back.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::cache::FileCache;
-use crate::base::diagnostic::{Report, quoted};
+use crate::base::diagnostic::{Report, quoted_path};
 use crate::base::error::{Error, Result};
 use crate::document::{self, Asset, InlineOrFile};
 use crate::import;
@@ -40,7 +40,7 @@ impl Imported {
         }
         Err(Error::failed(format!(
             "{} is rigreel's own JSON already; `import` takes {} or a level",
-            quoted(&path.to_string_lossy()),
+            quoted_path(path),
             import::model_formats().join(", ")
         )))
     }

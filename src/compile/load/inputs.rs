@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::builtin::is_builtin;
 use super::cache::{Content, FileCache};
-use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, quoted_path};
 use crate::document::{Asset, Kind};
 use crate::files::Store;
 use crate::json::JsonFile;
@@ -168,7 +168,7 @@ fn split_clip(written: PathBuf, store: &Store) -> (PathBuf, Option<String>) {
 fn refuse_all_but_first<'a>(mut paths: impl Iterator<Item = &'a Path>, noun: &str, report: &mut Report) {
     let Some(first) = paths.next() else { return };
     for path in paths {
-        let message = format!("this is {noun}, and so is {}", quoted(&first.to_string_lossy()));
+        let message = format!("this is {noun}, and so is {}", quoted_path(first));
         let help = "give one of each part; to use several, name them in a scene's `actors` and `props`";
         report.add(Finding::error(Code::WrongPart, message).help(help), &path);
     }

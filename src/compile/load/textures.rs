@@ -10,7 +10,7 @@ use std::sync::Arc;
 use by_address::ByAddress;
 
 use super::cache::reported;
-use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, quoted_path};
 use crate::base::ids::{FileId, TextureId, TiVec};
 use crate::base::picture::Picture;
 use crate::compile::memo::Memo;
@@ -140,5 +140,5 @@ impl Textures {
 }
 
 fn decode_named(bytes: &[u8], name: &Path) -> Result<Picture, Finding> {
-    files::decode_image(bytes, Some(name), &format!("the texture {}", quoted(&name.to_string_lossy())))
+    files::decode_image(bytes, Some(name), &format!("the texture {}", quoted_path(name)))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::slice;
 
-use crate::base::diagnostic::{Code, Finding, listed, quoted};
+use crate::base::diagnostic::{Code, Finding, listed, quoted_path};
 use crate::document::Texture;
 use crate::files;
 use crate::import::ImportResult;
@@ -65,7 +65,7 @@ impl<'v> Textures<'v> {
         if missing.is_empty() {
             return;
         }
-        let folder = quoted(&self.folder.to_string_lossy());
+        let folder = quoted_path(&self.folder);
         let message = format!("{folder} has no {}; plain white stands in", listed(missing));
         let help = "save the game's images there, or give the set a `textures` folder";
         builder.add_finding(Finding::warning(Code::MissingFile, message).help(help));
