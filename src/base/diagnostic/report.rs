@@ -188,7 +188,7 @@ impl Report {
     }
 
     /// Counts `finding` as a repeat if its code is at the limit, and returns whether it did.
-    fn count_if_over_limit(&mut self, finding: &Finding) -> bool {
+    pub fn count_if_over_limit(&mut self, finding: &Finding) -> bool {
         let tally = self.tallies.entry((finding.code, finding.severity)).or_default();
         // Finding unmatched bones is a job of its own, so that list is never cut short.
         if tally.count < MAX_KEPT_PER_CODE || finding.code == Code::UnmatchedBone {

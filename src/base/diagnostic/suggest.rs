@@ -85,7 +85,7 @@ impl Spelling {
 }
 
 /// `name` in lower case, with a space between the words of any camel case.
-fn lower_case_words(name: &str) -> String {
+pub fn lower_case_words(name: &str) -> String {
     let mut words = String::new();
     let mut is_after_lower_case = false;
     for c in name.chars().take(MAX_COMPARED_CHARS) {

@@ -1,60 +1,141 @@
-//! Says what to do about a key that its object does not have.
+//! Says what to do about a key that its object does not have, or a word that its field does not take.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use super::{Form, Record, Shape};
-use crate::base::diagnostic::{Finding, listed, nearest};
+use super::{Field, Form, Members, Record};
+use crate::base::diagnostic::{Finding, decimal, listed, lower_case_words, nearest};
 use crate::document::Scene;
-use crate::json::same_word;
+use crate::json::{Json, same_word};
 
-/// Other tools' words for our fields, which are too far off for `nearest`.
-const SYNONYMS: [(&str, &str); 9] = [
-    ("time", "t"),
-    ("target", "look"),
-    ("translation", "pos"),
-    ("mesh", "model"),
-    ("motion", "animation"),
-    ("rig", "skeleton"),
-    ("keyframes", "keys"),
-    ("position", "head"),
-    ("indices", "faces"),
+/// Other tools' words for our fields, which `nearest` would miss or mistake. The first field that fits is meant.
+const SYNONYMS: &[(&[&str], &[&str])] = &[
+    (&["time", "start", "from", "begin"], &["t"]),
+    (&["end", "stop", "to"], &["until"]),
+    (&["target", "lookAt", "to", "at"], &["look", "at", "to"]),
+    (&["position", "pos", "translation", "location"], &["pos", "position", "head", "at"]),
+    (&["rotationY", "yaw", "heading"], &["rotY"]),
+    (&["mesh"], &["model"]),
+    (&["motion", "animation", "clip"], &["animation", "clip"]),
+    (&["rig"], &["skeleton"]),
+    (&["keyframes"], &["keys"]),
+    (&["indices"], &["faces"]),
+    (&["easing", "interpolation"], &["ease"]),
+    (&["blend", "crossfade"], &["fade"]),
+    (&["repeat"], &["loop"]),
+    (&["parent"], &["attach"]),
+    (&["volume"], &["gain"]),
+    (&["path", "src"], &["file"]),
+    (&["sound", "sounds", "music"], &["audio"]),
+    (&["radius", "distance"], &["range"]),
+    (&["color"], &["background"]),
 ];
 
-/// Each field that is declared with a `hint`, and where it belongs.
-static HOMES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let mut homes = Vec::new();
+/// Words in other tools' names for eases, and ours. The first row whose words are all there is meant.
+const EASES: &[(&[&str], &str)] = &[
+    (&["in", "out"], "smooth"),
+    (&["inout"], "smooth"),
+    (&["easeinout"], "smooth"),
+    (&["in"], "in"),
+    (&["easein"], "in"),
+    (&["out"], "out"),
+    (&["easeout"], "out"),
+    (&["ease"], "smooth"),
+    (&["smoothstep"], "smooth"),
+    (&["hold"], "step"),
+    (&["constant"], "step"),
+    (&["lerp"], "linear"),
+    (&["bezier"], "spline"),
+    (&["cubic"], "spline"),
+    (&["catmull"], "spline"),
+];
+
+/// Each field that is declared with a `hint`.
+static FIELDS_WITH_HOMES: LazyLock<Vec<&Field>> = LazyLock::new(|| {
+    let mut fields = Vec::new();
     let mut seen = HashSet::new();
-    let mut pending = vec![Shape::Record(Scene::form())];
-    while let Some(shape) = pending.pop() {
-        match shape {
-            Shape::Record(form) if seen.insert(form.name) => {
-                homes.extend(form.fields.iter().filter_map(|field| Some((field.line.key, field.line.home?))));
-                pending.extend(form.fields.iter().map(|field| (field.shape)()));
-            }
-            Shape::List(inner, _) | Shape::Table(inner) | Shape::Titled(_, inner) => pending.push(*inner),
-            Shape::Tuple(inner) | Shape::Either(inner) => pending.extend(inner),
-            _ => {}
+    let mut pending = vec![Scene::form()];
+    while let Some(form) = pending.pop() {
+        if seen.insert(form.name) {
+            fields.extend(form.fields.iter().filter(|field| field.line.home.is_some()));
+            pending.extend(form.fields.iter().flat_map(|field| (field.shape)().forms()));
         }
     }
-    homes
+    fields
 });
 
-/// Adds help to the `finding` that an object of this `form` has an unknown `key`.
-pub fn explain(finding: Finding, key: &str, form: &Form) -> Finding {
-    if same_word(key, "duration") && form.has("until") {
-        let help = if form.has("clip") {
-            "a clip plays until the next entry's `t`, and a layer until its `until`"
-        } else {
-            "give the time at which it ends as `until`"
-        };
-        return finding.suggest(Some("until")).help(help);
+/// Adds help to the `finding` that an object with these `members` also has an unknown `key`, with this `value`.
+pub fn explain(finding: Finding, key: &str, value: Json, members: &Members) -> Finding {
+    let form = members.form;
+    if same_word(key, "duration") && form.has("t") {
+        return explain_duration(finding, value, members);
     }
-    if let Some((_, home)) = HOMES.iter().find(|(field, _)| same_word(key, field)) {
+    let fitting = || fitting_keys(form, value).filter(|key| !members.has(key));
+    if let Some(ours) = synonym(key, fitting()) {
+        return finding.suggest(Some(ours));
+    }
+    let is_meant = |field: &&&Field| same_word(key, field.line.key) && (field.shape)().may_hold(value);
+    if let Some(home) = FIELDS_WITH_HOMES.iter().find(is_meant).and_then(|field| field.line.home) {
         return finding.help(format!("it belongs in {home}"));
     }
-    let synonym = SYNONYMS.iter().find(|(theirs, ours)| same_word(key, theirs) && form.has(ours));
-    finding
-        .help(format!("the fields here are {}", listed(form.keys())))
-        .suggest(synonym.map(|&(_, ours)| ours).or_else(|| nearest(key, form.keys())))
+    if let Some(ours) = nearest(key, fitting()) {
+        return finding.suggest(Some(ours));
+    }
+    if let Some(help) = one_level_down(key, value, form) {
+        return finding.help(help);
+    }
+    finding.help(format!("the fields here are {}", listed(form.keys()))).suggest(nearest(key, form.keys()))
+}
+
+/// The one of `words` that `written` was probably meant to be.
+pub fn meant_word<'a>(written: &str, words: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let spaced = lower_case_words(written);
+    let has_word = |word: &&str| spaced.split(|c: char| !c.is_alphabetic()).any(|other| other == *word);
+    let ease = EASES.iter().find(|(theirs, _)| theirs.iter().all(has_word));
+    ease.and_then(|(_, ours)| words.clone().find(|word| word == ours)).or_else(|| nearest(written, words))
+}
+
+/// For an object that starts at a time, where the scene's own `duration` cannot be what is meant.
+fn explain_duration(finding: Finding, duration: Json, members: &Members) -> Finding {
+    if !members.form.has("until") {
+        return finding.help("a key lasts until the next key's `t`");
+    }
+    if members.form.has("clip") && !members.has("mask") && !members.has("add") {
+        return finding.help("a clip plays until the next entry's `t`");
+    }
+    let seconds = |json: Json| json.raw().parse::<f64>().ok();
+    let help = match members.get("t").map_or(Some(0.0), seconds).zip(seconds(duration)) {
+        Some((start, length)) => {
+            format!("give the time at which it ends: `\"until\": {}`", decimal(start + length, 6))
+        }
+        None => "give the time at which it ends as `until`".to_owned(),
+    };
+    finding.suggest(Some("until")).help(help)
+}
+
+/// The fields of the form that could hold this value.
+fn fitting_keys(form: &Form, value: Json) -> impl Iterator<Item = &'static str> + Clone {
+    form.fields.iter().filter(move |field| (field.shape)().may_hold(value)).map(|field| field.line.key)
+}
+
+/// The one of `keys` for which `key` is another tool's word.
+fn synonym(key: &str, keys: impl Iterator<Item = &'static str> + Clone) -> Option<&'static str> {
+    let rows = SYNONYMS.iter().filter(|(theirs, _)| theirs.iter().any(|word| same_word(key, word)));
+    rows.flat_map(|(_, ours)| *ours).find_map(|ours| keys.clone().find(|key| key == ours))
+}
+
+/// Help for a field of something that the object holds, such as a `pos` on the camera itself.
+fn one_level_down(key: &str, value: Json, form: &Form) -> Option<String> {
+    for field in &form.fields {
+        for inner in (field.shape)().forms() {
+            let holder = field.line.key;
+            if fitting_keys(inner, value).any(|ours| same_word(key, ours)) {
+                return Some(format!("it belongs inside `{holder}`"));
+            }
+            if let Some(ours) = synonym(key, fitting_keys(inner, value)) {
+                return Some(format!("it belongs inside `{holder}`, as `{ours}`"));
+            }
+        }
+    }
+    None
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Form, Record, Value, hints};
-use crate::base::diagnostic::{Code, Finding, Report, counted, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, counted, listed, quoted};
 use crate::base::limits;
 use crate::json::decimal::short_decimal;
 use crate::json::{Json, Type, is_user_field, same_word};
@@ -17,7 +17,7 @@ const FORMAT: f64 = 1.0;
 pub struct Members<'a> {
     /// The object.
     pub owner: Json<'a>,
-    form: &'static Form,
+    pub form: &'static Form,
     /// Inline, since a motion may have a million keys.
     given: SmallVec<[(&'static str, Json<'a>); 6]>,
 }
@@ -82,6 +82,7 @@ impl Reader<'_> {
             return self.refuse(json, Code::WrongType, &format!("an object with {}", listed(form.keys())));
         }
         let mut members = Members { owner: json, form, given: SmallVec::new() };
+        let mut unknown = Vec::new();
         for (key, value) in json.members() {
             let written = key.text();
             let exact = form.keys().find(|&declared| declared == written);
@@ -93,12 +94,21 @@ impl Reader<'_> {
                 }
                 members.given.push((declared, value));
             } else if !is_user_field(&written) && value.kind() != Type::Null {
-                let message = format!("unknown field {} is ignored", quoted(&written));
-                self.report
-                    .add(hints::explain(Finding::warning(Code::UnknownField, message), &written, form), &key);
+                unknown.push((key, value));
             }
         }
         members.given.retain(|(_, value)| value.kind() != Type::Null);
+        for (key, value) in unknown {
+            let written = key.text();
+            let finding = Finding::warning(
+                Code::UnknownField,
+                format!("unknown field {} is ignored", quoted(&written)),
+            );
+            // Help takes a search, and each of a million keys may have the same mistake.
+            if !self.report.count_if_over_limit(&finding) {
+                self.report.add(hints::explain(finding, &written, value, &members), &key);
+            }
+        }
         Some(members)
     }
 
@@ -250,7 +260,7 @@ impl Reader<'_> {
         let words = || choices.iter().map(|&(word, _)| word);
         let message = format!("must be one of {}, but is {}", listed(words()), json.describe());
         self.report.add_for_field(
-            Finding::error(Code::BadValue, message).suggest(nearest(&written, words())),
+            Finding::error(Code::BadValue, message).suggest(hints::meant_word(&written, words())),
             &json,
         );
         None

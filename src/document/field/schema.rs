@@ -7,6 +7,7 @@ use serde_json::{Map, Value as JsonValue, json};
 use super::{Field, Form, Record};
 use crate::base::limits;
 use crate::document::Scene;
+use crate::json::{Json, Type};
 
 /// What a value looks like when it is written plainly. The reader takes more, such as numbers in quotes.
 #[derive(Clone)]
@@ -71,6 +72,32 @@ impl Shape {
 
     pub fn titled(self, title: &'static str) -> Self {
         Self::Titled(title, self.into())
+    }
+
+    /// The forms of the outermost objects that it may be or hold.
+    pub fn forms(&self) -> Vec<&'static Form> {
+        match self {
+            Self::Record(form) => vec![form],
+            Self::List(inner, _) | Self::Table(inner) | Self::Titled(_, inner) => inner.forms(),
+            Self::Tuple(inner) | Self::Either(inner) => inner.iter().flat_map(Self::forms).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the value is of the right JSON type. Its range, its words and its items are not looked at.
+    pub fn may_hold(&self, value: Json) -> bool {
+        let kind = value.kind();
+        match self {
+            Self::Null => kind == Type::Null,
+            Self::Flag => matches!(value.raw(), "true" | "false"),
+            Self::Text | Self::Pattern(_) | Self::Words(_) => kind == Type::String,
+            Self::Colour => matches!(kind, Type::String | Type::Array),
+            Self::Number(..) | Self::Whole(_) => kind == Type::Number,
+            Self::NotZero(_) | Self::List(..) | Self::Tuple(_) => kind == Type::Array,
+            Self::Table(_) | Self::Record(_) => kind == Type::Object,
+            Self::Either(choices) => choices.iter().any(|choice| choice.may_hold(value)),
+            Self::Titled(_, inner) => inner.may_hold(value),
+        }
     }
 }
 
