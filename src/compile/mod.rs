@@ -39,7 +39,7 @@ fn run_passes(
 
     // 2. Skeletons, bodies and clips.
     let mut table =
-        build::objects::run(&document, markers, &written_camera.style, overrides.all_clips, cache, report);
+        build::objects::run(&document, markers, &written_camera.style, overrides.all_clips, cache, report)?;
     let style = build::style::run(&written_camera, overrides);
     let captions = build::subtitles::run(&document, style.resolution, cache, report);
 

@@ -11,4 +11,5 @@ mod sky;
 pub mod style;
 pub mod subtitles;
 mod track_names;
+pub mod triangle_limit;
 pub mod world;

@@ -9,6 +9,7 @@ use super::mesh::{self, BodyOptions};
 use super::motion::BoundMotion;
 use super::shared::{MotionTarget, NO_RIG, SharedParts};
 use super::skeleton::Rig;
+use super::triangle_limit::{SplitTally, TriangleTally};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::TextureId;
 use crate::base::limits;
@@ -22,7 +23,7 @@ use crate::scene::{
     AnimatedTransform, Billboard, Body, ClipCatalogue, NamedClip, Object, Performance, Provenance, Role,
 };
 
-/// With `all_clips`, the clips that are not played are bound too.
+/// With `all_clips`, the clips that are not played are bound too. `None` if there are too many triangles.
 pub fn run<'a>(
     scene: &'a document::Scene,
     markers: Markers,
@@ -30,18 +31,18 @@ pub fn run<'a>(
     all_clips: bool,
     cache: &mut FileCache,
     report: &mut Report,
-) -> ObjectTable<'a> {
+) -> Option<ObjectTable<'a>> {
     let mut table = ObjectTable::new(markers);
-    let mut builder =
-        ObjectBuilder { cache, report, style, all_clips, shared: SharedParts::default(), triangles: 0 };
+    let mut builder = ObjectBuilder { cache, report, style, all_clips, shared: SharedParts::default() };
+    let mut models = builder.models(&Vec::from_iter(scene.actors.iter().chain(&scene.props)))?.into_iter();
     for (role, objects) in [(Role::Actor, &scene.actors), (Role::Prop, &scene.props)] {
-        for (written, number) in objects.iter().zip(1..) {
-            let (object, source) = builder.object(written, role, number);
+        for ((written, number), loaded) in objects.iter().zip(1..).zip(&mut models) {
+            let (object, source) = builder.object(written, &loaded, role, number);
             table.push(object, source);
         }
     }
     table.assets.meshes = builder.shared.meshes;
-    table
+    Some(table)
 }
 
 struct ObjectBuilder<'a> {
@@ -50,8 +51,6 @@ struct ObjectBuilder<'a> {
     style: &'a document::Style,
     all_clips: bool,
     shared: SharedParts,
-    /// In all the objects so far.
-    triangles: usize,
 }
 
 /// What an object's `model` turned out to be.
@@ -77,25 +76,25 @@ impl ObjectBuilder<'_> {
     fn object<'a>(
         &mut self,
         written: &'a document::Object,
+        loaded: &LoadedModel,
         role: Role,
         number: usize,
     ) -> (Object, ObjectSource<'a>) {
-        let loaded = self.model(written);
         let model_name = || loaded.model.as_ref()?.name.clone();
         let name =
             written.name.clone().or_else(model_name).unwrap_or_else(|| format!("{}{number}", role.name()));
-        let rig = self.rig(written, &loaded);
+        let rig = self.rig(written, loaded);
         let skeleton = Arc::clone(&rig.as_ref().unwrap_or(&NO_RIG).skeleton);
         if matches!(written.model, InlineOrFile::Absent) && !skeleton.bones().is_empty() {
             let message = format!("{} has no `model`, so it is not drawn", quoted(&name));
             self.report.add(Finding::warning(Code::NoModel, message), &written.place);
         }
         let texture = self.texture(written, loaded.model.as_deref(), &name);
-        let model = loaded.model.as_ref().filter(|model| self.admit_triangles(model, written));
+        let model = loaded.model.as_ref();
         let body = self.body(written, model, rig.as_ref(), loaded.bundled_rig.as_ref());
         let target =
             MotionTarget { actor: &name, rig: rig.as_ref(), body: &body, bone_map: &written.acting.bone_map };
-        let BoundClips { catalogue, motions } = self.clips(written, &loaded, &target);
+        let BoundClips { catalogue, motions } = self.clips(written, loaded, &target);
         let mut clips = motions.iter().map(|motion| Some(Arc::clone(&motion.as_ref()?.clip)));
 
         let around_bones = || Bounds::around(skeleton.heads());
@@ -129,6 +128,31 @@ impl ObjectBuilder<'_> {
             provenance: Provenance { place: written.place.clone(), allowed: written.allow.clone() },
         };
         (object, ObjectSource { written, rig, cue_clips: clips.collect(), feet: None, footfalls: Vec::new() })
+    }
+
+    /// The model of each object, with its parts built. Triangles are counted before they are made, so `None` comes at once.
+    fn models(&mut self, objects: &[&document::Object]) -> Option<Vec<LoadedModel>> {
+        let mut models = Vec::new();
+        let mut tally = TriangleTally::default();
+        for written in objects {
+            let loaded = self.model(written);
+            let count = loaded.model.as_ref().map_or(0, |model| model.triangle_count());
+            if !tally.admit(count, &written.place, self.report) {
+                return None;
+            }
+            models.push(loaded);
+        }
+        let mut tally = SplitTally::default();
+        for (written, loaded) in objects.iter().zip(&mut models) {
+            let Some(model) = &mut loaded.model else { continue };
+            *model = model.with_parts_built();
+            if self.style.is_ps1
+                && !tally.admit(model, rough_scale(written, Some(model)), &written.place, self.report)
+            {
+                return None;
+            }
+        }
+        Some(models)
     }
 
     fn model(&mut self, written: &document::Object) -> LoadedModel {
@@ -175,18 +199,6 @@ impl ObjectBuilder<'_> {
             }
         }
         self.cache.texture(texture, self.report)
-    }
-
-    /// Counts the model's triangles, and says whether the scene is still within the limit.
-    fn admit_triangles(&mut self, model: &Model, written: &document::Object) -> bool {
-        let before = self.triangles;
-        self.triangles += model.triangle_count();
-        if before <= limits::TRIANGLES && self.triangles > limits::TRIANGLES {
-            let message =
-                format!("this makes {} triangles, over the limit of 20 million in a scene", self.triangles);
-            self.report.add(Finding::error(Code::Limit, message), &written.place);
-        }
-        self.triangles <= limits::TRIANGLES
     }
 
     fn body(

@@ -40,5 +40,5 @@ fn read(name: &str, text: &str) -> Option<Asset> {
         let skeleton = InlineOrFile::Inline(Arc::clone(&skeleton));
         clips.push(Arc::new(Motion { name: Some(name), skeleton, ..Arc::into_inner(clip)? }));
     }
-    Some(Asset { model, skeleton: Some(skeleton), clips, is_stick_figure: false })
+    Some(Asset { model: model.with_parts_built(), skeleton: Some(skeleton), clips, is_stick_figure: false })
 }

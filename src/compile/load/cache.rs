@@ -16,6 +16,7 @@ use super::textures::{ImageMemo, Textures};
 use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
 use crate::base::ids::{FileId, TextureId};
 use crate::compile::build::shared::BuildMemos;
+use crate::compile::build::triangle_limit::TriangleTally;
 use crate::compile::memo::Memo;
 use crate::document::{Asset, InlineOrFile, Kind, Model, Readable, Texture};
 use crate::files::{Dependency, Store};
@@ -69,6 +70,8 @@ pub struct FileCache {
     /// What earlier loads left. They keep nothing unless a `ReloadCache` lends its own.
     pub file_memos: FileMemos,
     pub build_memos: BuildMemos,
+    /// Of the JSON models that levels have asked for.
+    pub level_triangles: TriangleTally,
     contents: HashMap<FileId, Option<Content>>,
     /// Each JSON file, as each kind of document that it was read as.
     documents: HashMap<(FileId, Kind), AnyDocument>,

@@ -28,10 +28,26 @@ impl LevelFiles for FileCache {
         let content = self.open(path, &path, report)?;
         let name = Place::File(path.into()).of(path.to_string_lossy().into_owned());
         let model: Arc<Model> = self.document_in(&content, &name, report)?;
-        let Content::Asset(asset) = content else { return Some(model) };
+        let Content::Asset(asset) = content else { return self.with_parts_built(&model, path, report) };
         let Some(skeleton) = &asset.skeleton else { return Some(model) };
         let rig = Rig::new(Arc::clone(skeleton), report);
         Some(Arc::new(without_bones(&model, &rig, report)))
+    }
+}
+
+impl FileCache {
+    /// A level measures its models, so it cannot wait until the scene's triangles are counted.
+    fn with_parts_built(
+        &mut self,
+        model: &Arc<Model>,
+        path: &Path,
+        report: &mut Report,
+    ) -> Option<Arc<Model>> {
+        if self.level_triangles.admit(model.triangle_count(), &path, report) {
+            Some(model.with_parts_built())
+        } else {
+            None
+        }
     }
 }
 

@@ -5,7 +5,7 @@ mod lists;
 mod mesh;
 mod morphs;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec2};
 
@@ -15,7 +15,7 @@ use self::mesh::{FaceLists, ImageTable, MeshFields, MeshReader, Surface};
 pub use self::morphs::Morph;
 use self::morphs::MorphOffsets;
 use super::field::*;
-use super::primitives::{self, Primitive};
+use super::primitives::{Parts, Primitive};
 use super::scene::FormatVersion;
 use super::{Motion, Skeleton, Texture};
 use crate::json::{Json, Place, writer};
@@ -83,7 +83,7 @@ pub enum Draw {
 
 words!(Draw => Draw: [("faces", Draw::Faces), ("lines", Draw::Lines), ("points", Draw::Points)]);
 
-/// A model with its parts made into vertices and faces.
+/// Vertices and faces. One that was read with `parts` lacks theirs until [`Model::with_parts_built`].
 #[derive(Clone, Default)]
 pub struct Model {
     pub name: Option<String>,
@@ -98,11 +98,35 @@ pub struct Model {
     /// For a model of lines or points. It has one mesh, with a face for each.
     pub lines: Option<Arc<Lines>>,
     pub place: Option<Place>,
+    pub unbuilt: Option<Arc<Unbuilt>>,
+}
+
+/// The parts that a model has yet to be given, and the whole model once something has asked for it.
+pub struct Unbuilt {
+    parts: Parts,
+    whole: OnceLock<Arc<Model>>,
 }
 
 impl Model {
+    /// With those of any parts, whether or not they are built.
     pub fn triangle_count(&self) -> usize {
-        self.meshes.iter().map(|mesh| mesh.corners.len() - 2 * mesh.faces.len()).sum()
+        let written: usize = self.meshes.iter().map(|mesh| mesh.corners.len() - 2 * mesh.faces.len()).sum();
+        written + self.unbuilt.as_ref().map_or(0, |unbuilt| unbuilt.parts.triangle_count)
+    }
+
+    /// The model with its parts made into vertices and faces. Each call gives the same one.
+    pub fn with_parts_built(self: &Arc<Self>) -> Arc<Self> {
+        Arc::clone(self.whole().unwrap_or(self))
+    }
+
+    /// `None` if it has no parts to build.
+    fn whole(&self) -> Option<&Arc<Self>> {
+        let unbuilt = self.unbuilt.as_ref()?;
+        Some(unbuilt.whole.get_or_init(|| {
+            let mut whole = Self { unbuilt: None, ..self.clone() };
+            unbuilt.parts.append_to(&mut whole);
+            whole.into()
+        }))
     }
 }
 
@@ -140,6 +164,7 @@ impl Value for Model {
     }
 
     fn write(model: &Self) -> Option<String> {
+        let model = model.whole().map_or(model, Arc::as_ref);
         Some(
             model
                 .lines
@@ -184,7 +209,9 @@ fn read_faced(reader: &mut Reader, mut members: Members) -> Option<Model> {
     if let Some(face_rows) = face_rows {
         meshes.insert(0, mesh_reader.read_faces(reader, face_rows?, &members, template.clone()));
     }
-    let mut model = Model {
+    let parts =
+        members.get("parts").and_then(|json| Parts::read(reader, json, template, fields.uvs_from_top));
+    Some(Model {
         name: fields.name,
         vertex_colours: read_vertex_colours(reader, &members, vertices.len()),
         morphs: morphs::read(reader, &members, &fields.morph_weights, vertices.len()),
@@ -194,11 +221,8 @@ fn read_faced(reader: &mut Reader, mut members: Members) -> Option<Model> {
         part_vertices: 0,
         lines: None,
         place: Some(members.owner.place()),
-    };
-    if let Some(parts) = members.get("parts") {
-        primitives::add(reader, parts, &template, fields.uvs_from_top, &mut model);
-    }
-    Some(model)
+        unbuilt: parts.map(|parts| Unbuilt { parts, whole: OnceLock::new() }.into()),
+    })
 }
 
 fn read_vertex_uvs(reader: &mut Reader, members: &Members, vertex_count: usize) -> Vec<Vec2> {

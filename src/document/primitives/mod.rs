@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
 
-use self::shapes::Geometry;
+use self::shapes::{Geometry, sphere_bands};
 use self::sizes::{BoxSize, CylinderSize, PlaneSize, SphereSize, Taper};
 use super::field::*;
 use super::skeleton::mirrored_name;
@@ -71,26 +71,45 @@ impl Value for UvRectangle {
     }
 }
 
-/// Appends the parts in `list` to `model`. `template` has the model's surface.
-pub fn add(reader: &mut Reader, list: Json, template: &Mesh, uvs_from_top: bool, model: &mut Model) {
-    let written_vertices = model.vertices.len();
-    let mut mesh_indices = HashMap::new();
-    let mut triangles = 0;
-    for json in reader.list(list).into_iter().flatten() {
-        let Some(primitive) = read_primitive(reader, json) else { continue };
-        for part in primitive.build(template, uvs_from_top) {
-            triangles += part.geometry.faces.iter().map(|face| face.len() - 2).sum::<usize>();
-            if triangles > limits::TRIANGLES {
+/// A model's parts as they are written. A few bytes make thousands of faces, so those are counted before they are made.
+pub struct Parts {
+    primitives: Vec<Primitive>,
+    /// Has the model's surface.
+    template: Mesh,
+    uvs_from_top: bool,
+    pub triangle_count: usize,
+}
+
+impl Parts {
+    pub fn read(reader: &mut Reader, list: Json, template: Mesh, uvs_from_top: bool) -> Option<Self> {
+        let mut parts = Self { primitives: Vec::new(), template, uvs_from_top, triangle_count: 0 };
+        for json in reader.list(list)? {
+            let Some(primitive) = read_primitive(reader, json) else { continue };
+            parts.triangle_count += primitive.triangle_count();
+            if parts.triangle_count > limits::TRIANGLES {
                 let finding =
                     Finding::error(Code::Limit, "takes the model over the limit of 20 million triangles");
-                return reader.report.add_for_field(finding, &json);
+                reader.report.add_for_field(finding.help("use fewer parts, or fewer `sides`"), &json);
+                return None;
             }
-            part.append_to(model, &mut mesh_indices);
+            parts.primitives.push(primitive);
         }
+        Some(parts)
     }
-    model.part_vertices = model.vertices.len() - written_vertices;
-    if !model.vertex_colours.is_empty() {
-        model.vertex_colours.resize(model.vertices.len(), Colour::ONE);
+
+    /// Makes their vertices and faces, after those that the model has.
+    pub fn append_to(&self, model: &mut Model) {
+        let written_vertices = model.vertices.len();
+        let mut mesh_indices = HashMap::new();
+        for primitive in &self.primitives {
+            for part in primitive.build(&self.template, self.uvs_from_top) {
+                part.append_to(model, &mut mesh_indices);
+            }
+        }
+        model.part_vertices = model.vertices.len() - written_vertices;
+        if !model.vertex_colours.is_empty() {
+            model.vertex_colours.resize(model.vertices.len(), Colour::ONE);
+        }
     }
 }
 
@@ -124,8 +143,22 @@ fn read_primitive(reader: &mut Reader, json: Json) -> Option<Primitive> {
 }
 
 impl Primitive {
+    /// With any twin. A part that tapers to a point or a ridge has fewer.
+    fn triangle_count(&self) -> usize {
+        let count = if self.cuboid.is_some() {
+            12
+        } else if self.cylinder.is_some() {
+            4 * (self.sides - 1)
+        } else if self.sphere.is_some() {
+            2 * self.sides * (sphere_bands(self.sides) - 1)
+        } else {
+            2
+        };
+        count as usize * if self.has_twin { 2 } else { 1 }
+    }
+
     /// The part and then any twin, or nothing if it has no shape.
-    fn build(self, template: &Mesh, uvs_from_top: bool) -> Vec<BuiltPart> {
+    fn build(&self, template: &Mesh, uvs_from_top: bool) -> Vec<BuiltPart> {
         let Some(mut geometry) = self.centred_geometry() else { return Vec::new() };
         let rotation = rotation_from_degrees(self.rotation);
         for point in &mut geometry.points {
@@ -137,8 +170,8 @@ impl Primitive {
             corner.uv = DVec2::new(left, bottom) + corner.uv * DVec2::new(right - left, top - bottom);
         }
         let mesh = Mesh {
-            name: self.name,
-            bone: self.bone,
+            name: self.name.clone(),
+            bone: self.bone.clone(),
             material: self.material.or(template.material),
             ..template.clone()
         };

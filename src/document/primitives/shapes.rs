@@ -17,6 +17,11 @@ pub struct Geometry {
     pub faces: Vec<Vec<Corner>>,
 }
 
+/// The number of bands of faces from one pole to the other.
+pub fn sphere_bands(sides: u32) -> u32 {
+    2 * sides.div_ceil(3)
+}
+
 impl Geometry {
     pub fn plane(size: DVec3) -> Self {
         let uvs = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y];
@@ -36,7 +41,7 @@ impl Geometry {
     }
 
     pub fn sphere(size: DVec3, sides: u32, taper: DVec2) -> Self {
-        let bands = 2 * sides.div_ceil(3);
+        let bands = sphere_bands(sides);
         let level = |ring: u32| {
             let (sine, cosine) = libm::sincos(PI * f64::from(ring) / f64::from(bands));
             (0.5 - cosine / 2.0, if ring == bands { 0.0 } else { sine })

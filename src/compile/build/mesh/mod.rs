@@ -10,6 +10,7 @@ use std::collections::HashSet;
 
 use glam::{DAffine3, DVec3, Vec3};
 
+pub use self::subdivide::count_after_split;
 use self::submesh::{SubmeshBuilder, WeightedModel};
 use super::skeleton::Rig;
 use crate::anim::{Influences, SkinPoint};

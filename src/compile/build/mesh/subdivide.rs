@@ -2,9 +2,9 @@
 //!
 //! Whether an edge is split depends on that edge alone, so two triangles that share one agree, and no cracks open.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use crate::anim::Influences;
 use crate::document::Model;
@@ -46,18 +46,13 @@ pub fn split(source: &mut MeshSource, longest: f32) {
     let mut pending: Vec<_> = source.triangles.drain(..).zip(source.surfaces.drain(..)).rev().collect();
     let mut middles = HashMap::new();
     while let Some((mut corners, mut surface)) = pending.pop() {
-        let at = |corner: usize| source.vertices[corners[corner % 3] as usize].0;
-        let (edge, length) = (0..3)
-            .map(|edge| (edge, at(edge).distance(at(edge + 1))))
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .unwrap_or_default();
-        let position = at(edge).midpoint(at(edge + 1));
-        // Far from the origin, floats may be too coarse to have a middle.
-        if length <= longest.max(1e-4 * position.abs().max_element()) {
+        let Some((edge, position)) =
+            edge_to_split(corners.map(|corner| source.vertices[corner as usize].0), longest)
+        else {
             source.triangles.push(corners);
             source.surfaces.push(surface);
             continue;
-        }
+        };
         corners.rotate_left(edge);
         surface.uvs.rotate_left(edge);
         let [a, b, c] = corners;
@@ -74,4 +69,48 @@ pub fn split(source: &mut MeshSource, longest: f32) {
         pending.push(([middle, b, c], Surface { uvs: [p.midpoint(q), q, r], ..surface }));
         pending.push(([a, middle, c], Surface { uvs: [p, p.midpoint(q), r], ..surface }));
     }
+}
+
+/// How many triangles [`split`] leaves of a model that is drawn at this scale, with each face taken as a fan.
+/// It makes none of them, and stops counting once it has passed `most`.
+pub fn count_after_split(model: &Model, scale: f64, most: usize) -> usize {
+    if model.lines.is_some() {
+        return model.triangle_count();
+    }
+    let longest = longest_edge(model, &model.vertices, scale);
+    let morphed: HashSet<_> =
+        model.morphs.iter().flat_map(|morph| &morph.offsets).map(|&(vertex, _)| vertex).collect();
+    let mut count = 0;
+    for mesh in &model.meshes {
+        let is_whole = mesh.corners.iter().any(|vertex| morphed.contains(vertex));
+        for face in &mesh.faces {
+            let corners = &mesh.corners[face.corners.clone()];
+            for pair in corners[1..].windows(2) {
+                let triangle =
+                    [corners[0], pair[0], pair[1]].map(|vertex| model.vertices[vertex as usize].as_vec3());
+                count += if is_whole { 1 } else { pieces(triangle, longest) };
+            }
+            if count > most {
+                return count;
+            }
+        }
+    }
+    count
+}
+
+fn pieces(mut triangle: [Vec3; 3], longest: f32) -> usize {
+    let Some((edge, middle)) = edge_to_split(triangle, longest) else { return 1 };
+    triangle.rotate_left(edge);
+    let [a, b, c] = triangle;
+    pieces([middle, b, c], longest) + pieces([a, middle, c], longest)
+}
+
+/// The longest edge, by the corner that it starts from, and its middle. `None` if it is short enough.
+fn edge_to_split(triangle: [Vec3; 3], longest: f32) -> Option<(usize, Vec3)> {
+    let at = |corner: usize| triangle[corner % 3];
+    let (edge, length) =
+        (0..3).map(|edge| (edge, at(edge).distance(at(edge + 1)))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let middle = at(edge).midpoint(at(edge + 1));
+    // Far from the origin, floats may be too coarse to have a middle.
+    if length <= longest.max(1e-4 * middle.abs().max_element()) { None } else { Some((edge, middle)) }
 }
