@@ -2,6 +2,7 @@
 
 pub mod aabb_tree;
 pub mod cancel;
+pub mod content_hash;
 pub mod diagnostic;
 pub mod error;
 pub mod ids;

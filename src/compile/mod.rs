@@ -84,7 +84,7 @@ fn run_passes(
         duration,
         fps,
         files: Vec::new(),
-        fingerprint: 0,
+        fingerprint: Default::default(),
         diagnostics: Default::default(),
     };
     Some((scene, document))

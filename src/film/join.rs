@@ -118,7 +118,7 @@ fn check_match(first: &Shard, shard: &Shard) -> Result<()> {
 
 /// The first way in which two shards were rendered differently, in words.
 fn difference(a: &Shard, b: &Shard) -> Option<String> {
-    if a.label.scene_fingerprint != b.label.scene_fingerprint {
+    if !a.label.scene_fingerprint.matches(b.label.scene_fingerprint) {
         Some("they are of different scenes, or one of the scene's files changed in between".into())
     } else if a.label.fps != b.label.fps {
         Some(format!("they run at {} and {} frames a second", a.label.fps, b.label.fps))

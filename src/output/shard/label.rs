@@ -11,6 +11,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{damaged, not_a_shard, read_range};
+use crate::base::content_hash::ContentHash;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::picture::Size;
@@ -30,7 +31,7 @@ const MAX_JSON_BYTES: u64 = 1 << 10;
 /// Says which frames of which film a shard holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ShardLabel {
-    pub scene_fingerprint: u32,
+    pub scene_fingerprint: ContentHash,
     pub fps: f64,
     pub resolution: Size,
     /// The frames of this shard. Never empty.
@@ -66,14 +67,18 @@ impl ShardLabel {
     }
 
     fn to_json(&self) -> String {
-        let fields = json!({
-            "scene": self.scene_fingerprint,
+        let ContentHash { exact, normalised } = self.scene_fingerprint;
+        let mut fields = json!({
+            "scene": exact,
             // As text, which is read back to the last bit.
             "fps": self.fps.to_string(),
             "resolution": [self.resolution.width, self.resolution.height],
             "frames": [self.frames.start, self.frames.end],
             "whole": [self.all_frames.start, self.all_frames.end],
         });
+        if normalised != exact {
+            fields["normalisedScene"] = normalised.into();
+        }
         fields.to_string()
     }
 
@@ -81,8 +86,10 @@ impl ShardLabel {
         let fields: Value = serde_json::from_slice(line).ok()?;
         let number = |value: &Value| u32::try_from(value.as_u64()?).ok();
         let range = |value: &Value| Some(number(&value[0])?..number(&value[1])?);
+        let exact = number(&fields["scene"])?;
+        let normalised = number(&fields["normalisedScene"]).unwrap_or(exact);
         let label = Self {
-            scene_fingerprint: number(&fields["scene"])?,
+            scene_fingerprint: ContentHash { exact, normalised },
             fps: fields["fps"].as_str()?.parse().ok()?,
             resolution: Size::new(number(&fields["resolution"][0])?, number(&fields["resolution"][1])?)?,
             frames: range(&fields["frames"])?,
@@ -131,7 +138,7 @@ mod tests {
     #[test]
     fn a_label_is_written_and_read_as_released_shards_have_it() {
         let label = ShardLabel {
-            scene_fingerprint: 7,
+            scene_fingerprint: ContentHash { exact: 7, normalised: 7 },
             fps: 29.97,
             resolution: Size { width: 64, height: 48 },
             frames: 5..10,
