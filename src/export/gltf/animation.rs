@@ -3,11 +3,11 @@
 use glam::{DQuat, DVec3};
 use serde_json::{Value, json};
 
+use super::channel::{Channel, Samples, stretches};
 use super::glb::{GlbBuilder, ViewUsage};
-use crate::anim::{Blend, Clip};
+use crate::anim::Clip;
 use crate::base::error::Result;
 use crate::base::math::{Bounds, Transform};
-use crate::rigging::{bake, drop_repeats};
 use crate::scene::Scene;
 
 /// How far the keys may stray from the motion. It is in radians for a rotation, and absolute for a single number. For a
@@ -57,41 +57,76 @@ impl FilmAnimation {
         times: &[f64],
         transform_at: impl Fn(f64) -> Transform,
     ) -> Result<()> {
-        let target = |path: &str| json!({"node": node, "path": path});
+        self.add_transforms(glb, &[(node, rest)], times, |t| vec![transform_at(t)])
+    }
 
-        let positions = times.iter().map(|&t| transform_at(t).translation);
-        let range = Bounds::around(positions).map_or(0.0, |bounds| bounds.radius());
-        let translations =
-            self.bake(times, TOLERANCE * range.clamp(1e-6, 1.0), |t| transform_at(t).translation);
-        self.add_vectors(glb, target("translation"), rest.translation, &translations)?;
-
-        let scales = self.bake(times, TOLERANCE * rest.scale.length().max(1e-6), |t| transform_at(t).scale);
-        self.add_vectors(glb, target("scale"), rest.scale, &scales)?;
-
-        let rotations = self.bake(times, TOLERANCE, |t| transform_at(t).rotation.normalize());
-        self.add_rotations(glb, target("rotation"), rest.rotation, rotations)
+    /// As `add_transform`, for nodes that are posed together. `transforms_at` gives one for each, in order.
+    pub fn add_transforms(
+        &mut self,
+        glb: &mut GlbBuilder,
+        nodes: &[(usize, Transform)],
+        times: &[f64],
+        transforms_at: impl Fn(f64) -> Vec<Transform>,
+    ) -> Result<()> {
+        let ranges = translation_ranges(times, &transforms_at);
+        let mut all_channels: Vec<_> =
+            nodes.iter().zip(ranges).map(|(&(_, rest), range)| TransformChannels::new(rest, range)).collect();
+        for stretch in stretches(times) {
+            let samples = Samples::new(|t| transforms_at(self.before_end(t)));
+            for (index, channels) in all_channels.iter_mut().enumerate() {
+                channels.translation.extend(stretch, |t| samples.get(t, index).translation);
+                channels.scale.extend(stretch, |t| samples.get(t, index).scale);
+                channels.rotation.extend(stretch, |t| samples.get(t, index).rotation.normalize());
+            }
+            glb.check_size_with(all_channels.iter().map(TransformChannels::bytes).sum())?;
+        }
+        for (&(node, rest), channels) in nodes.iter().zip(all_channels) {
+            let target = |path: &str| json!({"node": node, "path": path});
+            let TransformChannels { mut translation, mut scale, mut rotation } = channels;
+            if translation.reach > STILL * rest.translation.length() {
+                translation.end_hold();
+                self.add_channel(glb, target("translation"), &translation.times, &translation.values)?;
+            }
+            if scale.reach > STILL * rest.scale.length() {
+                scale.end_hold();
+                self.add_channel(glb, target("scale"), &scale.times, &scale.values)?;
+            }
+            if rotation.reach > STILL {
+                rotation.end_hold();
+                self.add_channel(glb, target("rotation"), &rotation.times, &rotation.values)?;
+            }
+        }
+        Ok(())
     }
 
     /// Adds one channel for a list of numbers, and returns true, unless they never differ from `rest`.
-    /// `number_at` takes an index into `rest`, and a time.
     pub fn add_numbers(
         &mut self,
         glb: &mut GlbBuilder,
         target: Value,
         rest: &[f64],
         times: &[f64],
-        number_at: impl Fn(usize, f64) -> f64,
+        numbers_at: impl Fn(f64) -> Vec<f64>,
     ) -> Result<bool> {
-        let curves: Vec<_> =
-            (0..rest.len()).map(|index| self.bake(times, TOLERANCE, |t| number_at(index, t))).collect();
-        if curves.iter().zip(rest).all(|(keys, &rest)| keys.iter().all(|&(_, number)| number == rest)) {
+        let mut channels: Vec<_> = rest.iter().map(|&rest| Channel::new(rest, TOLERANCE)).collect();
+        for stretch in stretches(times) {
+            let samples = Samples::new(|t| numbers_at(self.before_end(t)));
+            for (index, channel) in channels.iter_mut().enumerate() {
+                channel.extend(stretch, |t| samples.get(t, index));
+            }
+            glb.check_size_with(channels.iter().map(|channel| size_of_val(&channel.values[..])).sum())?;
+        }
+        if channels.iter().all(|channel| channel.reach == 0.0) {
             return Ok(false);
         }
         // The numbers share a channel, so each has a key wherever any of them needs one.
-        let times = sorted_once_each(curves.iter().flatten().map(|&(t, _)| t));
-        let keys: Vec<_> = times.into_iter().map(|t| (t, self.before_end(t))).collect();
-        let numbers = |t: f64| Vec::from_iter((0..rest.len()).map(|index| [number_at(index, t) as f32]));
-        self.add_channel(glb, target, &keys, numbers)?;
+        let times = sorted_once_each(channels.into_iter().flat_map(|mut channel| {
+            channel.end_hold();
+            channel.times
+        }));
+        glb.check_size_with(times.len() * rest.len() * size_of::<f32>())?;
+        let numbers = times.iter().flat_map(|&t| numbers_at(self.before_end(t)));
+        self.add_channel(glb, target, &times, &Vec::from_iter(numbers.map(|number| [number as f32])))?;
         Ok(true)
     }
 
@@ -110,70 +145,55 @@ impl FilmAnimation {
         t.min(self.duration * (1.0 - 1e-12))
     }
 
-    fn bake<V: Blend>(&self, times: &[f64], tolerance: f64, value_at: impl Fn(f64) -> V) -> Vec<(f64, V)> {
-        let mut keys = bake(times.iter().copied(), tolerance, |t| value_at(self.before_end(t)));
-        drop_repeats(&mut keys);
-        // A player takes the latest key for the animation's length.
-        if let Some(&(t, value)) = keys.last()
-            && t < self.duration
-        {
-            keys.push((self.duration, value));
-        }
-        keys
-    }
-
-    fn add_vectors(
+    /// `values` has the same number of elements for each of `times`.
+    fn add_channel<const N: usize>(
         &mut self,
         glb: &mut GlbBuilder,
         target: Value,
-        rest: DVec3,
-        keys: &[(f64, DVec3)],
+        times: &[f64],
+        values: &[[f32; N]],
     ) -> Result<()> {
-        if !keys.iter().any(|&(_, vector)| vector.distance_to(rest) > STILL * rest.length()) {
-            return Ok(());
-        }
-        self.add_channel(glb, target, keys, |vector| [vector.as_vec3().to_array()])
-    }
-
-    fn add_rotations(
-        &mut self,
-        glb: &mut GlbBuilder,
-        target: Value,
-        rest: DQuat,
-        mut keys: Vec<(f64, DQuat)>,
-    ) -> Result<()> {
-        if !keys.iter().any(|&(_, rotation)| rotation.distance_to(rest) > STILL) {
-            return Ok(());
-        }
-        // Some players do not look for the short arc, so each key takes the sign that is nearer to the one before.
-        for index in 1..keys.len() {
-            let previous = keys[index - 1].1;
-            let rotation = keys[index].1;
-            keys[index].1 = rotation * rotation.dot(previous).signum();
-        }
-        self.add_channel(glb, target, &keys, |rotation| [rotation.as_quat().to_array()])
-    }
-
-    /// `elements` gives what the sampler's output holds for one key.
-    fn add_channel<V: Copy, E, const N: usize>(
-        &mut self,
-        glb: &mut GlbBuilder,
-        target: Value,
-        keys: &[(f64, V)],
-        elements: impl Fn(V) -> E,
-    ) -> Result<()>
-    where
-        E: IntoIterator<Item = [f32; N]>,
-    {
-        let times = narrowed_times(keys.iter().map(|&(t, _)| t));
-        let kept_keys = &keys[keys.len() - times.len()..];
-        let values: Vec<_> = kept_keys.iter().flat_map(|&(_, value)| elements(value)).collect();
-        let input = glb.add_floats(&times, ViewUsage::Other);
-        let output = glb.add_floats(&values, ViewUsage::Other);
+        let kept_times = narrowed_times(times.iter().copied());
+        let first_value = (times.len() - kept_times.len()) * (values.len() / times.len());
+        let input = glb.add_floats(&kept_times, ViewUsage::Other);
+        let output = glb.add_floats(&values[first_value..], ViewUsage::Other);
         self.channels.push(json!({"sampler": self.samplers.len(), "target": target}));
         self.samplers.push(json!({"input": input, "output": output}));
-        glb.check_size()
+        glb.check_size_with(0)
     }
+}
+
+struct TransformChannels {
+    translation: Channel<DVec3, 3>,
+    scale: Channel<DVec3, 3>,
+    rotation: Channel<DQuat, 4>,
+}
+
+impl TransformChannels {
+    /// `range` is the box that the translation stays in.
+    fn new(rest: Transform, range: Bounds) -> Self {
+        Self {
+            translation: Channel::new(rest.translation, TOLERANCE * range.radius().clamp(1e-6, 1.0)),
+            scale: Channel::new(rest.scale, TOLERANCE * rest.scale.length().max(1e-6)),
+            rotation: Channel::new(rest.rotation, TOLERANCE),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.translation.bytes() + self.scale.bytes() + self.rotation.bytes()
+    }
+}
+
+/// The box that each transform's translation stays in. There is at least one time.
+fn translation_ranges(times: &[f64], transforms_at: impl Fn(f64) -> Vec<Transform>) -> Vec<Bounds> {
+    let mut ranges: Vec<_> =
+        transforms_at(times[0]).iter().map(|first| Bounds::at(first.translation)).collect();
+    for &t in &times[1..] {
+        for (range, transform) in ranges.iter_mut().zip(transforms_at(t)) {
+            *range = range.union(Bounds::at(transform.translation));
+        }
+    }
+    ranges
 }
 
 fn sorted_once_each(times: impl Iterator<Item = f64>) -> Vec<f64> {

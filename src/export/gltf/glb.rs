@@ -15,7 +15,6 @@ const FLOAT: u32 = 5126;
 
 const GLB_VERSION: u32 = 2;
 const FILE_HEADER_BYTES: usize = 12;
-const CHUNK_HEADER_BYTES: usize = 8;
 /// Chunks and buffer views start at a multiple of this many bytes.
 const ALIGNMENT: usize = 4;
 
@@ -114,9 +113,9 @@ impl GlbBuilder {
         self.add("accessors", accessor(view, UNSIGNED_INT, indices.len(), 1))
     }
 
-    /// Fails if the buffer is over the limit for a file already, so that no more work is spent on it.
-    pub fn check_size(&self) -> Result<()> {
-        check_size(self.buffer.len())
+    /// Fails if the buffer would be over the limit for a file with `more` bytes, so that no more work is spent on it.
+    pub fn check_size_with(&self, more: usize) -> Result<()> {
+        check_size(self.buffer.len() + more)
     }
 
     /// The bytes of the file.
@@ -129,22 +128,16 @@ impl GlbBuilder {
         let mut json = Value::from(self.json).to_string().into_bytes();
         json.resize(json.len().next_multiple_of(ALIGNMENT), b' ');
 
-        let mut chunks = vec![(b"JSON", json)];
+        let chunk_header = |kind: &[u8; 4], data: &[u8]| [(data.len() as u32).to_le_bytes(), *kind].concat();
+        let mut chunks = [chunk_header(b"JSON", &json), json].concat();
         if !self.buffer.is_empty() {
-            chunks.push((b"BIN\0", self.buffer));
+            chunks.extend(chunk_header(b"BIN\0", &self.buffer));
         }
-        let chunk_bytes: usize = chunks.iter().map(|(_, data)| CHUNK_HEADER_BYTES + data.len()).sum();
-        let length = FILE_HEADER_BYTES + chunk_bytes;
-        let mut file = Vec::with_capacity(length);
-        file.extend(b"glTF");
-        file.extend(GLB_VERSION.to_le_bytes());
-        file.extend((length as u32).to_le_bytes());
-        for (kind, data) in chunks {
-            file.extend((data.len() as u32).to_le_bytes());
-            file.extend(kind);
-            file.extend(data);
-        }
-        file
+        let length = FILE_HEADER_BYTES + chunks.len() + self.buffer.len();
+        let header = [*b"glTF", GLB_VERSION.to_le_bytes(), (length as u32).to_le_bytes()].concat();
+        // The buffer is nearly all of a long film's file, so it is not copied.
+        self.buffer.splice(0..0, [header, chunks].concat());
+        self.buffer
     }
 }
 

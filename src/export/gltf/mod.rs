@@ -5,6 +5,7 @@
 
 mod animation;
 mod camera;
+mod channel;
 mod glb;
 mod materials;
 mod meshes;

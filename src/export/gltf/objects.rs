@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::DMat4;
 use serde_json::json;
@@ -11,12 +12,11 @@ use super::animation::FilmAnimation;
 use super::glb::{GlbBuilder, ViewUsage};
 use super::materials::MaterialTable;
 use super::meshes::MeshTable;
-use crate::anim::{Clip, LocalPose};
+use crate::anim::Clip;
 use crate::base::error::Result;
 use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::Transform;
-use crate::eval::Frame;
-use crate::scene::{Joint, Object, Scene, Submesh};
+use crate::scene::{Joint, ModelPose, Object, Scene, Submesh};
 
 pub struct ObjectWriter<'a> {
     scene: &'a Scene,
@@ -24,7 +24,6 @@ pub struct ObjectWriter<'a> {
     object: &'a Object,
     glb: &'a mut GlbBuilder,
     animation: &'a mut FilmAnimation,
-    poses: PoseCache<'a>,
     /// The node of each bone, once they are written.
     bone_nodes: TiVec<BoneId, usize>,
     /// The skins that are written, by their range of the body's joints.
@@ -44,7 +43,6 @@ impl<'a> ObjectWriter<'a> {
             object: &scene.objects[id],
             glb,
             animation,
-            poses: PoseCache::new(scene, id),
             bone_nodes: TiVec::new(),
             skins: HashMap::new(),
         }
@@ -78,7 +76,7 @@ impl<'a> ObjectWriter<'a> {
             self.animate_morphs(submesh, node)?;
             self.attach_submesh(submesh, node, model_node);
         }
-        self.glb.check_size()
+        self.glb.check_size_with(0)
     }
 
     /// Adds the object's root node, and a child of it if `height` fits the model. Returns the one in model space.
@@ -109,11 +107,10 @@ impl<'a> ObjectWriter<'a> {
 
     /// Bakes every bone from the whole pose, as blending, planting and constraints leave it.
     fn animate_all_bones(&mut self, times: &[f64]) -> Result<()> {
-        for ((id, bone), &node) in self.object.bones().iter_enumerated().zip(&self.bone_nodes) {
-            let transform_at = |t: f64| self.poses.read(t, |pose| pose.bones[id]);
-            self.animation.add_transform(self.glb, node, bone.rest, times, transform_at)?;
-        }
-        Ok(())
+        let rests = self.object.bones().iter().map(|bone| bone.rest);
+        let nodes: Vec<_> = self.bone_nodes.iter().copied().zip(rests).collect();
+        let pose_at = poser(self.scene, self.id);
+        self.animation.add_transforms(self.glb, &nodes, times, |t| pose_at(t).local.bones.raw.clone())
     }
 
     /// Bakes each of the clip's tracks alone, which needs no whole pose and keeps the times of the track's keys.
@@ -146,8 +143,12 @@ impl<'a> ObjectWriter<'a> {
             None => self.animation.sample_times([]),
         };
         let target = json!({"node": node, "path": "weights"});
-        let weight_at = |index: usize, t: f64| self.poses.read(t, |pose| pose.morphs[morphs[index].target]);
-        self.animation.add_numbers(self.glb, target, &rest, &times, weight_at)?;
+        let pose_at = poser(self.scene, self.id);
+        let weights_at = |t: f64| {
+            let pose = pose_at(t);
+            morphs.iter().map(|morph| pose.local.morphs[morph.target]).collect()
+        };
+        self.animation.add_numbers(self.glb, target, &rest, &times, weights_at)?;
         Ok(())
     }
 
@@ -209,25 +210,12 @@ fn root_transform(scene: &Scene, id: ObjectId, t: f64) -> Transform {
     Transform { scale: transform.scale * f64::from(frame.is_visible(id)), ..transform }
 }
 
-/// One object's poses by time. Each channel is baked alone, and most of them ask for the same times.
-struct PoseCache<'a> {
-    object: ObjectId,
-    frame: RefCell<Frame<'a>>,
-    /// By the bits of the time.
-    poses: RefCell<HashMap<u64, LocalPose>>,
-}
-
-impl<'a> PoseCache<'a> {
-    fn new(scene: &'a Scene, object: ObjectId) -> Self {
-        Self { object, frame: RefCell::new(scene.frame(0.0)), poses: RefCell::default() }
-    }
-
-    fn read<T>(&self, t: f64, select: impl FnOnce(&LocalPose) -> T) -> T {
-        let mut poses = self.poses.borrow_mut();
-        select(poses.entry(t.to_bits()).or_insert_with(|| {
-            let mut frame = self.frame.borrow_mut();
-            frame.set_time(t);
-            frame.pose(self.object).local.clone()
-        }))
+/// Poses the object at any time, in one frame's memory.
+fn poser(scene: &Scene, id: ObjectId) -> impl Fn(f64) -> Arc<ModelPose> {
+    let frame = RefCell::new(scene.frame(0.0));
+    move |t| {
+        let mut frame = frame.borrow_mut();
+        frame.set_time(t);
+        frame.pose(id)
     }
 }
