@@ -2,6 +2,7 @@
 """benches/scale.py BINARY [WHAT...]   How time and memory grow with the frames, actors, triangles, keys and bones.
 
 Prints a Markdown table. Each scene is measured at two sizes, ten times apart; each time is the best of three.
+A second table, which WHAT calls `long`, gives the cost of one still from a long film, and of exporting one. It needs ffmpeg.
 """
 import json
 import math
@@ -58,29 +59,71 @@ SCENES: dict[str, tuple[int, Callable[[int], Json]]] = {
 }
 
 
-def measure(*command: str) -> tuple[float, float]:
+def walker(index: int, seconds: int) -> Json:
+    """A planted actor that walks up and down a lane of its own."""
+    return {"name": f"a{index}", "model": "builtin:humanoid", "plant": True, "play": [{"clip": "walk", "speed": "auto"}],
+            "path": [{"t": t, "pos": [index - 25, 0, 12 * (t // 10 % 2)]} for t in range(0, seconds + 1, 10)]}
+
+
+def long_films() -> dict[str, Json]:
+    """They name the sounds `step.wav` and `music.flac`."""
+    one = film([walker(25, 600)], 600, 20)
+    return {
+        "10 minutes of 50 planted actors": film([walker(index, 600) for index in range(50)], 600, 20),
+        "10 minutes with 3,000 attached sounds": {**one, "audio": [{"file": "step.wav", "t": i / 5, "attach": "a25"} for i in range(3000)]},
+        "10 minutes with 1,500 subtitles": {**one, "subtitles": [{"t": 0.4 * i, "text": f"This is line {i} of the film."} for i in range(1500)]},
+        "an hour of music": {**film([walker(25, 10)], 3600, 20), "audio": "music.flac"},
+    }
+
+
+def measure(*command: str, runs: int = 3) -> tuple[float, float]:
     """Seconds, and the peak resident megabytes."""
     def once() -> tuple[float, float]:
         start = time.perf_counter()
         # GNU time reports the child's own peak. `wait4` would count the memory that it shared with this process.
         said = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
         return time.perf_counter() - start, int(said.split()[-1]) / 1000
-    return min(once() for _ in range(3))
+    return min(once() for _ in range(runs))
+
+
+def save(scene: Json, folder: str) -> str:
+    path = os.path.join(folder, "scene.json")
+    with open(path, "w") as file:
+        json.dump(scene, file)
+    return path
+
+
+def print_growth(binary: str, folder: str, chosen: list[str]) -> None:
+    print("| Scene | Load | `check` | Render | Render's memory | `check`'s memory |\n|---|---|---|---|---|---|")
+    for what in chosen:
+        small, make = SCENES[what]
+        for count in (small, 10 * small):
+            scene = save(make(count), folder)
+            load, _ = measure(binary, "check", scene, "--no-watch")
+            check, check_peak = measure(binary, "check", scene)
+            render, render_peak = measure(binary, "render", scene, "-q", "-o", "-")
+            print(f"| {count:,} {what} | {load:.3f} s | {check:.2f} s | {render:.2f} s | {render_peak:.0f} MB | {check_peak:.0f} MB |", flush=True)
+
+
+def print_long_films(binary: str, folder: str) -> None:
+    for name, source in (("step.wav", "sine=d=0.2"), ("music.flac", "anoisesrc=d=3600:r=44100:c=pink")):
+        subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-ac", "2", "-sample_fmt", "s16", name], cwd=folder, check=True)
+    print("\n| Job | Time | Memory |\n|---|---|---|")
+    for name, scene in long_films().items():
+        late = str(0.9 * scene["duration"])
+        seconds, peak = measure(binary, "render", save(scene, folder), "--at", late, "-o", os.path.join(folder, "still.png"))
+        print(f"| A still from {name} | {seconds:.2f} s | {peak:.0f} MB |", flush=True)
+    walk = save(film([walker(25, 1200)], 1200), folder)
+    seconds, peak = measure(binary, "export", walk, "-o", os.path.join(folder, "walk.glb"), runs=1)
+    print(f"| The export of a 20-minute planted walk | {seconds:.1f} s | {peak:.0f} MB |")
 
 
 def main(binary: str, *chosen: str) -> None:
-    print("| Scene | Load | `check` | Render | Render's memory | `check`'s memory |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        scene = os.path.join(folder, "scene.json")
-        for what in chosen or SCENES:
-            small, make = SCENES[what]
-            for count in (small, 10 * small):
-                with open(scene, "w") as file:
-                    json.dump(make(count), file)
-                load, _ = measure(binary, "check", scene, "--no-watch")
-                check, check_peak = measure(binary, "check", scene)
-                render, render_peak = measure(binary, "render", scene, "-q", "-o", "-")
-                print(f"| {count:,} {what} | {load:.3f} s | {check:.2f} s | {render:.2f} s | {render_peak:.0f} MB | {check_peak:.0f} MB |", flush=True)
+        if growing := [what for what in chosen or SCENES if what != "long"]:
+            print_growth(binary, folder, growing)
+        if not chosen or "long" in chosen:
+            print_long_films(binary, folder)
 
 
 if __name__ == "__main__":

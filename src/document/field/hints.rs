@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::{Field, Form, Members, Record};
-use crate::base::diagnostic::{Finding, decimal, listed, lower_case_words, nearest};
+use crate::base::diagnostic::{Finding, decimal, listed_in_full, lower_case_words, nearest};
 use crate::document::Scene;
 use crate::json::{Json, same_word};
 
@@ -84,7 +84,9 @@ pub fn explain(finding: Finding, key: &str, value: Json, members: &Members) -> F
     if let Some(help) = one_level_down(key, value, form) {
         return finding.help(help);
     }
-    finding.help(format!("the fields here are {}", listed(form.keys()))).suggest(nearest(key, form.keys()))
+    finding
+        .help(format!("the fields here are {}", listed_in_full(form.keys())))
+        .suggest(nearest(key, form.keys()))
 }
 
 /// The one of `words` that `written` was probably meant to be.

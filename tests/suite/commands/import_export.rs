@@ -140,3 +140,20 @@ fn wrong_names_are_refused_and_nothing_is_written() {
     folder.run("import model.glb --clip none").expect(1, "no clip");
     assert_eq!(folder.list(""), ["model.glb", "scene.json"]);
 }
+
+#[test]
+fn a_directed_actor_is_exported_bone_by_bone_through_a_whole_film() {
+    let actor = json!({
+        "model": "builtin:humanoid",
+        "plant": true,
+        "play": [{"clip": "walk", "speed": "auto"}, {"t": 2, "clip": "idle", "fade": 0.3}],
+        "path": [{"pos": [0, 0, 0]}, {"t": 2, "pos": [0, 0, 2.4]}],
+    });
+    let original = load(&json!({"duration": 3, "actors": [actor]}));
+    let folder = Folder::empty();
+    original.export(folder.path("walk.glb")).unwrap();
+    let copy = folder.open("walk.glb").unwrap();
+    for t in [0.0, 0.52, 0.54, 1.07, 2.1, 2.99] {
+        assert_same_vertices(&vertices(&original, t), &vertices(&copy, t), 2e-3);
+    }
+}

@@ -35,7 +35,7 @@ MOTION\nFrames: 1\nFrame Time: 1\n0 0 0\n";
 
 /// Each code, with the text of a file that gives that code and no other.
 #[rustfmt::skip]
-const INPUTS: &[(&str, &str)] = &[
+pub const INPUTS: &[(&str, &str)] = &[
     ("ambiguous-look", r#"{"actors": [{"model": "box.json", "skeleton": "bone.json"}, {"model": "box.json", "skeleton": "bone.json", "position": [1, 0, 0]}],
         "camera": {"keys": [{"look": "root"}]}}"#),
     ("attach-cycle", r#"{"props": [{"name": "a", "model": "box.json", "attach": "a"}]}"#),
@@ -125,12 +125,18 @@ fn every_code_has_an_input() {
     assert_eq!(declared_codes(), with_input);
 }
 
-#[test]
-fn every_input_gives_its_code_and_no_other() {
+/// A folder with the files that the inputs name.
+pub fn folder_for_inputs() -> Folder {
     let folder = Folder::holding("dot.png", png(1, &[[255; 4]]));
     for (name, text) in FILES {
         folder.write(name, text);
     }
+    folder
+}
+
+#[test]
+fn every_input_gives_its_code_and_no_other() {
+    let folder = folder_for_inputs();
     let loader = Loader::new().root(folder.path("")).size(80, 60);
     for &(code, text) in INPUTS {
         folder.write("input", text);

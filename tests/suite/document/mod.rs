@@ -1,10 +1,12 @@
 //! Reading scene files: their fields, their mistakes and the frozen formats.
 
+mod advice;
 mod authoring;
 mod codes;
 mod diagnostics;
 mod files;
 mod frozen;
+mod limits;
 mod meshes;
 mod mutation;
 mod properties;
