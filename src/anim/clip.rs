@@ -8,6 +8,8 @@ use crate::base::math::{Transform, rotation_from_degrees, rotation_of};
 
 #[derive(Clone, Default)]
 pub struct Clip {
+    /// What its own file calls it. An actor may know it by another name.
+    pub name: Option<String>,
     /// Seconds; zero for a single pose.
     pub duration: f64,
     pub looping: bool,

@@ -8,6 +8,7 @@ pub mod error;
 pub mod ids;
 pub mod limits;
 pub mod math;
+pub mod names;
 pub mod picture;
 pub mod sides;
 pub mod triangle_tree;

@@ -1,12 +1,13 @@
 //! The actors and props while the passes fill them in.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::build::skeleton::Rig;
 use super::link::markers::Markers;
 use crate::anim::Clip;
 use crate::base::ids::{ObjectId, TiVec};
+use crate::base::names::NameIndex;
 use crate::document;
 use crate::draw::Assets;
 use crate::rigging::Feet;
@@ -18,6 +19,7 @@ pub struct ObjectTable<'a> {
     /// What the passes need to know about each object, and the scene does not.
     pub sources: TiVec<ObjectId, ObjectSource<'a>>,
     pub by_name: HashMap<String, Vec<ObjectId>>,
+    names: OnceLock<NameIndex<ObjectId>>,
     pub assets: Assets,
     pub markers: Markers,
 }
@@ -40,6 +42,7 @@ impl<'a> ObjectTable<'a> {
             objects: TiVec::new(),
             sources: TiVec::new(),
             by_name: HashMap::new(),
+            names: OnceLock::new(),
             assets: Assets::default(),
             markers,
         }
@@ -49,6 +52,11 @@ impl<'a> ObjectTable<'a> {
         self.by_name.entry(object.name.clone()).or_default().push(self.objects.next_key());
         self.objects.push(object);
         self.sources.push(source);
+    }
+
+    /// For names that are not exact. It is made when first asked for, so all the objects must be there by then.
+    pub fn names(&self) -> &NameIndex<ObjectId> {
+        self.names.get_or_init(|| NameIndex::new(self.objects.iter().map(|object| object.name.as_str())))
     }
 
     /// The ids do not borrow the table, so a pass can change objects as it goes.

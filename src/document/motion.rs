@@ -1,7 +1,5 @@
 //! Motions: the tracks of their bones, and the weights of their morph targets.
 
-use std::collections::HashMap;
-
 use glam::{DQuat, DVec3};
 
 use super::Skeleton;
@@ -10,6 +8,7 @@ use super::scene::FormatVersion;
 use crate::anim::Ease;
 use crate::base::diagnostic::{Code, Finding, listed, nearest, quoted};
 use crate::base::math::mirrored;
+use crate::base::names::NameIndex;
 use crate::json::{Json, Located, Type, is_user_field, writer};
 
 const IN_MOTION: &str = "an actor's `animation`";
@@ -175,16 +174,20 @@ fn read_track(reader: &mut Reader, bone: Json, json: Json) -> Option<Track> {
 /// Gives each mirrored track its keys, and drops those that can have none.
 fn fill_mirrored_tracks(motion: &mut Motion, reader: &mut Reader, _: &Members) {
     let copies = motion.tracks.split_off(motion.tracks.partition_point(|track| track.mirror.is_none()));
-    let originals: HashMap<_, _> =
-        motion.tracks.iter().map(|track| (track.bone.value.as_str(), &track.curves)).collect();
+    if copies.is_empty() {
+        return;
+    }
+    let originals: NameIndex = NameIndex::new(motion.tracks.iter().map(|track| track.bone.value.as_str()));
     let mut filled = Vec::new();
     for copy in copies {
         let Some(MirroredTrack { original, .. }) = &copy.mirror else { continue };
         if motion.space == Space::Local {
             let message = "needs keys along the model's axes, not `\"space\": \"local\"`";
             reader.report.add_for_field(Finding::error(Code::BadValue, message), &original.place);
-        } else if let Some(curves) = originals.get(original.value.as_str()) {
-            filled.push(Track { curves: curves.mirrored(), ..copy });
+        } else if let Some(index) = originals.find(&original.value).only() {
+            filled.push(Track { curves: motion.tracks[index].curves.mirrored(), ..copy });
+        } else if let Some(message) = originals.ambiguity(&original.value, "tracks") {
+            reader.report.add(Finding::error(Code::BadValue, message), &original.place);
         } else {
             reader.report.add_for_field(unknown_track(&original.value, &motion.tracks), &original.place);
         }

@@ -21,6 +21,11 @@ impl UniqueNames {
         Self { taken: taken.into_iter().map(|name| (name, 1)).collect(), separator: '-' }
     }
 
+    /// Keeps a name from being handed out.
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.entry(name.to_owned()).or_insert(1);
+    }
+
     /// `wanted`, with a number after it if it is taken.
     pub fn claim(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();

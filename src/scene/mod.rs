@@ -32,6 +32,7 @@ use crate::base::content_hash::ContentHash;
 use crate::base::diagnostic::{Diagnostics, listed, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::ids::{ObjectId, TiVec};
+use crate::base::names::NameIndex;
 use crate::draw::{Assets, Caption};
 use crate::sound::Soundtrack;
 
@@ -74,9 +75,12 @@ impl Scene {
     pub(crate) fn actor(&self, name: Option<&str>) -> Result<ObjectId> {
         let Some(first) = self.actors().next() else { return Err(Error::failed("the scene has no actors")) };
         let Some(name) = name else { return Ok(first) };
-        self.actors().find(|&actor| self.objects[actor].name == name).ok_or_else(|| {
-            let names = listed(self.actors().map(|actor| self.objects[actor].name.as_str()));
-            Error::failed(format!("there is no actor {}; the actors are {names}", quoted(name)))
+        let names = || self.actors().map(|actor| self.objects[actor].name.as_str());
+        let index: NameIndex<ObjectId> = NameIndex::new(names());
+        index.find(name).only().ok_or_else(|| {
+            let unknown =
+                || format!("there is no actor {}; the actors are {}", quoted(name), listed(names()));
+            Error::failed(index.ambiguity(name, "actors").unwrap_or_else(unknown))
         })
     }
 

@@ -70,6 +70,11 @@ impl Finding {
         Self { occurrence: Some(Occurrence { span, object }.into()), ..self }
     }
 
+    /// Another cause of the same kind of problem, without the help for the first.
+    pub fn reworded(self, message: String) -> Self {
+        Self::new(self.severity, self.code, message)
+    }
+
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

@@ -5,21 +5,13 @@ use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
 use crate::base::ids::BoneId;
 use crate::document::BoneMap;
 use crate::json::Located;
-use crate::rigging::{BoneNames, NameMatch};
+use crate::rigging::BoneNames;
 
 /// A name in the motion, and the actor's bone that follows it, or `None` if it is dropped.
 pub type NamedPair<'a> = (&'a Located<String>, Option<BoneId>);
 
 /// The same, with the name's index among the motion's tracks or bones.
 pub type Pair = (usize, Option<BoneId>);
-
-/// The one bone whose name fits, exactly or loosely.
-pub fn find_name(names: &BoneNames, name: &str) -> Option<BoneId> {
-    match names.find(name) {
-        NameMatch::Exact(bone) | NameMatch::Loose(bone) => Some(bone),
-        NameMatch::Ambiguous(_) | NameMatch::None => None,
-    }
-}
 
 /// Resolves the right side. Entries that name no bone of the actor, or one that is taken, are reported and left out.
 pub fn find_actor_bones<'a>(
@@ -34,13 +26,13 @@ pub fn find_actor_bones<'a>(
             pairs.push((from, None));
             continue;
         };
-        let Some(bone) = find_name(&rig.names, &to.value) else {
+        let Some(bone) = rig.names.find(&to.value).only() else {
             let message =
                 format!("`boneMap` names {}, which is not a bone of {}", quoted(&to.value), quoted(actor));
             let finding = Finding::error(Code::UnknownBone, message)
                 .help(format!("its bones are {}", listed(rig.bone_names())))
                 .suggest(nearest(&to.value, rig.bone_names()));
-            report.add(finding, &to.place);
+            report.add(rig.names.explain(&to.value, "bones", finding), &to.place);
             continue;
         };
         if let Some((first, _)) = pairs.iter().find(|pair| pair.1 == Some(bone)) {
@@ -61,7 +53,7 @@ pub fn find_motion_bones(named_pairs: &[NamedPair], names: &[&str], report: &mut
     let index = BoneNames::new(names.iter().copied());
     let mut pairs = Vec::new();
     for &(from, to) in named_pairs {
-        if let Some(found) = find_name(&index, &from.value) {
+        if let Some(found) = index.find(&from.value).only() {
             pairs.push((found.into(), to));
             continue;
         }
@@ -69,7 +61,7 @@ pub fn find_motion_bones(named_pairs: &[NamedPair], names: &[&str], report: &mut
         let finding = Finding::warning(Code::UnknownBone, message)
             .help(format!("the motion's bones come first: {}", listed(names.iter().copied())))
             .suggest(nearest(&from.value, names.iter().copied()));
-        report.add(finding, &from.place);
+        report.add(index.explain(&from.value, "bones of the motion", finding), &from.place);
     }
     pairs
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Code, Finding, Locate, Report, listed_in_full, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Locate, Report, listed, nearest, quoted};
+use crate::base::names::{NameForm, NameIndex, caseless, composed};
 use crate::compile::load::builtin::is_builtin;
 use crate::compile::load::cache::{Content, FileCache, Resolved};
+use crate::compile::load::reference::{has_known_ending, split_reference};
 use crate::document::{self, Asset, InlineOrFile, Kind, Motion};
-use crate::import::has_ending;
 use crate::json::{JsonFile, Located};
 
 /// Names may lead from file to file, and could go round in a ring.
@@ -14,16 +15,24 @@ const MAX_STEPS: usize = 16;
 
 /// By its name, then by its number, and then, if just one fits, whatever the case and the `Armature|` before it.
 pub fn find_clip(names: &[impl AsRef<str>], wanted: &str) -> Option<usize> {
-    let short = |name: &str| name.rsplit('|').next().unwrap_or(name).to_lowercase();
-    let by_number = || wanted.parse().ok().filter(|&number| number < names.len());
-    let loosely = || {
-        let mut fits = (0..names.len()).filter(|&index| short(names[index].as_ref()) == short(wanted));
-        match (fits.next(), fits.next()) {
-            (Some(only), None) => Some(only),
-            _ => None,
-        }
-    };
-    names.iter().position(|name| name.as_ref() == wanted).or_else(by_number).or_else(loosely)
+    let names = || names.iter().map(|name| name.as_ref());
+    by_name_or_number(names(), wanted).or_else(|| loose_index(names(), wanted).find(wanted).only())
+}
+
+fn by_name_or_number<'a>(mut names: impl ExactSizeIterator<Item = &'a str>, wanted: &str) -> Option<usize> {
+    let count = names.len();
+    names.position(|name| name == wanted).or_else(|| wanted.parse().ok().filter(|&number| number < count))
+}
+
+/// The index in which to look for `wanted`. The start of `file#Armature|Walk` is no prefix that may be dropped.
+fn loose_index<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> NameIndex {
+    const FORMS: [NameForm; 3] =
+        [composed, caseless, |name| caseless(name.rsplit('|').next().unwrap_or(name))];
+    if wanted.rsplit_once('|').is_some_and(|(prefix, _)| prefix.contains('#')) {
+        NameIndex::new(names)
+    } else {
+        NameIndex::with_forms(names, &FORMS)
+    }
 }
 
 /// Motions by name, in the order of their numbers.
@@ -35,18 +44,33 @@ impl ClipList {
         Self(asset.clips.iter().map(entry).collect())
     }
 
-    /// The actor's own `clips`, and then its model's.
+    /// The actor's own `clips`, and then its model's, unless the actor's end with those under other names.
     pub fn of_actor(actor: &document::Object, asset: Option<&Asset>) -> Self {
-        let of_model = asset.into_iter().flat_map(|asset| &asset.clips).map(entry);
-        Self(actor.acting.clips.iter().cloned().chain(of_model).collect())
+        let mut clips = actor.acting.clips.to_vec();
+        let of_model = asset.map(Self::of_asset).unwrap_or_default().0;
+        let are_listed = clips.len() >= of_model.len()
+            && clips.iter().rev().zip(of_model.iter().rev()).all(|(a, b)| is_same_clip(&a.1, &b.1));
+        if !are_listed {
+            clips.extend(of_model);
+        }
+        Self(clips)
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.iter().map(|(name, _)| name.as_str())
     }
 
+    /// The one that plays if none is chosen.
+    pub fn default_clip(&self) -> InlineOrFile<Motion> {
+        self.0.first().map_or(InlineOrFile::Absent, |(_, first)| first.clone())
+    }
+
+    /// As [`find_clip`], but a clip that was named after its file still answers to the name that it has in that.
     fn position(&self, wanted: &str) -> Option<usize> {
-        find_clip(&Vec::from_iter(self.names()), wanted)
+        let is_called = |(_, clip): &(String, InlineOrFile<Motion>)| matches!(clip, InlineOrFile::Inline(motion) if motion.name.as_deref() == Some(wanted));
+        by_name_or_number(self.names(), wanted)
+            .or_else(|| self.0.iter().position(is_called))
+            .or_else(|| loose_index(self.names(), wanted).find(wanted).only())
     }
 
     pub fn find(&self, wanted: &str) -> Option<&InlineOrFile<Motion>> {
@@ -55,11 +79,7 @@ impl ClipList {
 
     /// What the clip is called here, if it is one of these.
     pub fn name_of(&self, clip: &InlineOrFile<Motion>) -> Option<&str> {
-        let is_same = |(_, listed): &(String, InlineOrFile<Motion>)| match (listed, clip) {
-            (InlineOrFile::Inline(listed), InlineOrFile::Inline(clip)) => Arc::ptr_eq(listed, clip),
-            (InlineOrFile::File(listed), InlineOrFile::File(clip)) => listed.value == clip.value,
-            _ => false,
-        };
+        let is_same = |(_, other): &(String, InlineOrFile<Motion>)| is_same_clip(other, clip);
         let named = if let InlineOrFile::File(name) = clip { self.position(&name.value) } else { None };
         named.or_else(|| self.0.iter().position(is_same)).map(|index| self.0[index].0.as_str())
     }
@@ -78,12 +98,25 @@ impl ClipList {
         let known = if self.0.is_empty() {
             format!("{owner} has no clips")
         } else {
-            format!("the clips of {owner}, numbered from 0, are {}", listed_in_full(self.names()))
+            format!("the clips of {owner}, numbered from 0, are {}", listed(self.names()))
         };
-        let finding =
-            Finding::error(Code::UnknownClip, format!("there is no clip {}: {known}", quoted(wanted)));
-        report.add(finding.suggest(nearest(wanted, self.names())), place);
+        let suggestion = nearest(wanted, self.names());
+        let help = match suggestion {
+            Some(meant) => format!("did you mean {}? {known}", quoted(meant)),
+            None => known,
+        };
+        let message = format!("there is no clip {}", quoted(wanted));
+        let unknown = Finding::error(Code::UnknownClip, message).suggest(suggestion).help(help);
+        report.add(loose_index(self.names(), wanted).explain(wanted, "clips", unknown), place);
         InlineOrFile::Broken
+    }
+}
+
+fn is_same_clip(a: &InlineOrFile<Motion>, b: &InlineOrFile<Motion>) -> bool {
+    match (a, b) {
+        (InlineOrFile::Inline(a), InlineOrFile::Inline(b)) => Arc::ptr_eq(a, b),
+        (InlineOrFile::File(a), InlineOrFile::File(b)) => a.value == b.value,
+        _ => false,
     }
 }
 
@@ -148,21 +181,17 @@ impl ClipFinder<'_> {
 
     /// What a name stands for, which may be another name. If it names a file, that becomes the scope.
     fn follow(&mut self, name: &Located<String>, scope: &mut Scope) -> Option<InlineOrFile<Motion>> {
+        let (file, wanted) = split_reference(&name.value, |file| self.cache.is_file(file, &name.place));
+        let is_file = self.cache.is_file(file, &name.place);
+        // Only a clip of exactly this name hides a file.
+        let may_be_listed =
+            !(is_file && has_known_ending(file)) || scope.clips.names().any(|other| other == name.value);
         match scope.clips.find(&name.value) {
             // `"clips": {"wave.json": "wave.json"}` means the file.
             Some(InlineOrFile::File(next)) if next.value == name.value => {}
-            Some(listed) => return Some(listed.clone()),
-            None => {}
+            Some(clip) if may_be_listed => return Some(clip.clone()),
+            _ => {}
         }
-        let is_file = self
-            .cache
-            .store
-            .find(&name.value, name.place.path())
-            .is_ok_and(|path| self.cache.store.is_file(&path));
-        let (file, wanted) = match name.value.split_once('#') {
-            Some((file, wanted)) if !is_file => (file, Some(wanted)),
-            _ => (name.value.as_str(), None),
-        };
         if !is_file && wanted.is_none() && !looks_like_a_file(file, &scope.clips) {
             scope.clips.choose(file, &scope.owner, &name.place, self.report);
             return None;
@@ -215,8 +244,7 @@ impl ClipFinder<'_> {
 
 /// Clips have dots in their names too, as in `Walk.001`, so only a known ending counts where there are clips.
 fn looks_like_a_file(name: &str, clips: &ClipList) -> bool {
-    const ENDINGS: [&str; 7] = ["json", "jsonc", "bvh", "glb", "gltf", "fbx", "vrm"];
-    ENDINGS.iter().any(|ending| has_ending(name.as_ref(), ending))
+    has_known_ending(name)
         || is_builtin(name.as_ref())
         || name.contains(['/', '\\'])
         || clips.0.is_empty() && name.parse::<usize>().is_err()

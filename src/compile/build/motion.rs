@@ -1,11 +1,11 @@
 //! Binds a motion to an actor: its tracks to the bones, by name or by retargeting, and its weights to the morph targets.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::bone_map::{self, Pair, find_name};
+use super::bone_map::{self, Pair};
 use super::skeleton::Rig;
 use super::track_names::TrackMatcher;
 use crate::anim::{Blend, Clip, Curve, Ease, Lag, ModelAxes, Rotation, Skeleton, Track};
@@ -13,6 +13,7 @@ use crate::base::diagnostic::{
     Code, Finding, Report, Speller, UnmatchedBone, listed, listed_in_full, quoted,
 };
 use crate::base::ids::{BoneId, TiVec, ti_vec};
+use crate::base::names::{NameIndex, NameMatch};
 use crate::document::{self, BoneMap, Motion, Space};
 use crate::json::Place;
 use crate::rigging::{self, Humanoid, Retargeted};
@@ -23,7 +24,6 @@ pub struct BoundMotion {
     pub clip: Arc<Clip>,
     /// Each bone of the motion with the actor's bone that follows it. Empty if they pair by name.
     pub bone_map: Arc<[(String, BoneId)]>,
-    pub name: Option<String>,
     /// The bone and the place of each track whose keys a person wrote.
     pub written_tracks: Arc<[(BoneId, Place)]>,
     /// The names of the tracks that move no bone, each with the bone that was probably meant.
@@ -98,7 +98,8 @@ impl<'a> MotionBinder<'a> {
             Method::Retarget(source) => self.retarget(source, &plan.pairs, &mut clip, report),
         };
         clip.morphs = self.morph_curves(report);
-        BoundMotion { clip: clip.into(), name: self.motion.name.clone(), ..bound }
+        clip.name = self.motion.name.clone();
+        BoundMotion { clip: clip.into(), ..bound }
     }
 
     fn track_names(&self) -> Vec<&'a str> {
@@ -199,7 +200,7 @@ impl<'a> MotionBinder<'a> {
         names: &[&str],
         assigned: &mut HashMap<usize, Option<BoneId>>,
     ) {
-        let by_name: Vec<_> = names.iter().map(|name| find_name(&self.rig.names, name)).collect();
+        let by_name: Vec<_> = names.iter().map(|name| self.rig.names.find(name).only()).collect();
         for (track, guess) in humanoid.bones_for(names).into_iter().enumerate() {
             // Some rigs have a `Hips` that does not carry the legs.
             let is_loose_hips = guess == Some(humanoid.hips) && self.rig.names.exact(names[track]).is_none();
@@ -298,33 +299,47 @@ impl<'a> MotionBinder<'a> {
 
     /// A curve for each morph target that the motion drives. `smile` also drives `face/smile` and `teeth/smile`.
     fn morph_curves(&self, report: &mut Report) -> Vec<(usize, Curve<f64>)> {
+        if self.motion.morphs.is_empty() {
+            return Vec::new();
+        }
         let known = || self.body.morphs.iter().map(|(name, _)| name.as_str());
-        let mut targets_by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut targets_by_name: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (target, name) in known().enumerate() {
             targets_by_name.entry(name).or_default().push(target);
             if let Some((_, short)) = name.rsplit_once('/') {
                 targets_by_name.entry(short).or_default().push(target);
             }
         }
+        let names: NameIndex = NameIndex::new(targets_by_name.keys().copied());
+        let driven_exactly: HashSet<_> =
+            self.motion.morphs.iter().filter_map(|(name, _)| names.exact(&name.value)).collect();
         let mut curves = BTreeMap::new();
         let mut speller = Speller::new(known());
         for (name, written) in &self.motion.morphs {
-            let Some(targets) = targets_by_name.get(name.value.as_str()) else {
-                let message =
-                    format!("the model of {} has no morph {}", quoted(self.actor), quoted(&name.value));
-                let help = if self.body.morphs.is_empty() {
-                    "it has no morphs".to_owned()
-                } else {
-                    format!("its morphs are {}", listed(known()))
-                };
-                let finding = Finding::warning(Code::UnknownMorph, message).help(help);
-                report.add(finding.suggest(speller.nearest(&name.value, None)), &name.place);
-                continue;
+            let found = match names.find(&name.value) {
+                NameMatch::Exact(found) => found,
+                NameMatch::Loose(found) if !driven_exactly.contains(&found) => found,
+                _ => {
+                    let unknown = self.unknown_morph(&name.value).suggest(speller.nearest(&name.value, None));
+                    report.add(names.explain(&name.value, "morphs", unknown), &name.place);
+                    continue;
+                }
             };
             if let Some(curve) = self.curve(written.weights.iter().copied(), &written.eases) {
+                let targets = &targets_by_name[names.name(found)];
                 curves.extend(targets.iter().map(|&target| (target, curve.clone())));
             }
         }
         curves.into_iter().collect()
+    }
+
+    fn unknown_morph(&self, name: &str) -> Finding {
+        let message = format!("the model of {} has no morph {}", quoted(self.actor), quoted(name));
+        let help = if self.body.morphs.is_empty() {
+            "it has no morphs".to_owned()
+        } else {
+            format!("its morphs are {}", listed(self.body.morphs.iter().map(|(name, _)| name.as_str())))
+        };
+        Finding::warning(Code::UnknownMorph, message).help(help)
     }
 }

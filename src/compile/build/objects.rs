@@ -275,7 +275,7 @@ impl ObjectBuilder<'_> {
 
 fn named_clip(name: Option<&str>, motion: &BoundMotion) -> NamedClip {
     NamedClip {
-        name: name.map(str::to_owned).or_else(|| motion.name.clone()),
+        name: name.map(str::to_owned).or_else(|| motion.clip.name.clone()),
         clip: Arc::clone(&motion.clip),
         written_tracks: Arc::clone(&motion.written_tracks),
     }

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 use crate::anim::{Clip, Skeleton, find_cycles};
 use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
+use crate::base::names::NameMatch;
 use crate::document;
-use crate::rigging::{BoneNames, Humanoid, NameMatch};
+use crate::rigging::{BoneNames, Humanoid};
 
 /// A skeleton and what compiling needs to know about it. The default has no bones.
 #[derive(Default)]
@@ -50,13 +51,11 @@ impl Rig {
         self.humanoid().map_or(0.0, |humanoid| humanoid.facing_degrees(&self.skeleton, clip))
     }
 
-    /// On an imported rig a name may be loose, or say only what the bone is, as `hand_l` does.
+    /// A name may be loose. On an imported rig it may also say only what the bone is, as `hand_l` does.
     pub fn bone(&self, name: &str) -> Option<BoneId> {
-        match self.names.find(name) {
-            NameMatch::Exact(bone) => Some(bone),
-            _ if !self.is_imported() => None,
-            NameMatch::Loose(bone) => Some(bone),
-            _ => self.humanoid()?.bones_for(&[name])[0],
+        match self.names.find(name).only() {
+            None if self.is_imported() => self.humanoid()?.bones_for(&[name])[0],
+            found => found,
         }
     }
 
@@ -83,7 +82,10 @@ fn check_parents(
                 &bone.name.place,
             );
         }
-        let parent = bone.parent.as_ref().and_then(|parent| names.exact(&parent.value));
+        let parent = bone.parent.as_ref().and_then(|parent| match names.find(&parent.value) {
+            NameMatch::Loose(found) if found == id => None,
+            found => found.only(),
+        });
         if let (Some(written), None) = (&bone.parent, parent) {
             let message = format!(
                 "the `parent` of {} is {}, which is not a bone",
@@ -94,7 +96,7 @@ fn check_parents(
             let finding = Finding::error(Code::UnknownParent, message)
                 .help("name another bone of this skeleton, or write `null` for a root")
                 .suggest(speller.nearest(&written.value, Some(name_of(id))));
-            report.add(finding, &written.place);
+            report.add(names.explain(&written.value, "bones", finding), &written.place);
         }
         parents.push(parent);
     }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::skeleton::Rig;
 use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
 use crate::base::ids::{BoneId, TiVec};
+use crate::base::names::NameMatch;
 use crate::document;
-use crate::rigging::NameMatch;
 
 pub struct TrackMatcher<'a> {
     rig: &'a Rig,

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::names::{NameIndex, NameMatch};
 use crate::document::PointOrMarker;
 use crate::scene::Marker;
 
@@ -18,11 +19,19 @@ impl Markers {
     pub fn find(&self, point: &PointOrMarker, report: &mut Report) -> Option<&Marker> {
         let name = point.marker.as_ref()?;
         let named = self.all.iter().find(|marker| marker.name == name.value);
-        let found = named.or_else(|| self.all.iter().find(|marker| marker.kind == name.value));
-        if found.is_none() && !self.is_incomplete {
-            report.add(self.unknown_marker(&name.value), &name.place);
+        let exact = named.or_else(|| self.all.iter().find(|marker| marker.kind == name.value));
+        if exact.is_some() {
+            return exact;
         }
-        found
+        let mut index: NameIndex = NameIndex::new(self.all.iter().map(|marker| marker.name.as_str()));
+        if index.find(&name.value) == NameMatch::None {
+            index = NameIndex::new(self.all.iter().map(|marker| marker.kind.as_str()));
+        }
+        let found = index.find(&name.value).only();
+        if found.is_none() && !self.is_incomplete {
+            report.add(index.explain(&name.value, "markers", self.unknown_marker(&name.value)), &name.place);
+        }
+        Some(&self.all[found?])
     }
 
     pub fn locate(&self, point: &PointOrMarker, report: &mut Report) -> DVec3 {

@@ -2,6 +2,7 @@
 
 use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
 use crate::base::ids::{BoneId, ObjectId};
+use crate::base::names::NameMatch;
 use crate::compile::build::skeleton::Rig;
 use crate::compile::object_table::ObjectTable;
 use crate::document::{self, PointOrMarker};
@@ -34,7 +35,7 @@ pub fn find(name: &Located<String>, field: &str, table: &ObjectTable, report: &m
     let Some(&(owner, target)) = matches.first() else {
         // A skeleton or a set that could not be read may well have it.
         if table.sources.iter().all(|source| source.rig.is_some()) && !table.markers.is_incomplete {
-            report.add(unknown_target(&name.value, field, table), &name.place);
+            report.add(explain(&name.value, table, unknown_target(&name.value, field, table)), &name.place);
         }
         return None;
     };
@@ -67,27 +68,73 @@ pub fn find_bone(name: &Located<String>, rig: &Rig, actor: &str, report: &mut Re
         } else {
             format!("its bones are {}", listed(rig.bone_names()))
         };
-        let finding = Finding::error(Code::UnknownBone, message).help(help);
-        report.add(finding.suggest(nearest(&name.value, rig.bone_names())), &name.place);
+        let finding = Finding::error(Code::UnknownBone, message)
+            .help(help)
+            .suggest(nearest(&name.value, rig.bone_names()));
+        report.add(rig.names.explain(&name.value, "bones", finding), &name.place);
     }
     bone
 }
 
-/// All that the name fits in the first of the three ways that fits anything.
+/// All that the name fits, in the first way that fits anything.
 fn matches(name: &str, table: &ObjectTable) -> Vec<(ObjectId, Target)> {
+    let whole =
+        |objects: &[ObjectId]| objects.iter().map(|&object| (object, Target::Object(object))).collect();
     if let Some(objects) = table.by_name.get(name) {
-        return objects.iter().map(|&object| (object, Target::Object(object))).collect();
+        return whole(objects);
     }
+    let rig_of = |object: ObjectId| table.sources[object].rig.as_ref();
     let bone_of = |object: ObjectId, bone: &str| {
-        Some((object, Target::Bone { object, bone: table.sources[object].rig.as_ref()?.bone(bone)? }))
+        Some((object, Target::Bone { object, bone: rig_of(object)?.bone(bone)? }))
     };
-    let after_owner =
-        |object| bone_of(object, name.strip_prefix(&table.objects[object].name)?.strip_prefix('/')?);
-    let qualified: Vec<_> = table.ids().filter_map(after_owner).collect();
+    let qualified: Vec<_> =
+        owners(name, table).into_iter().filter_map(|(object, bone)| bone_of(object, bone)).collect();
     if !qualified.is_empty() {
         return qualified;
     }
-    table.ids().filter_map(|object| bone_of(object, name)).collect()
+    // An imported rig's names were not the author's to choose, so a loose one is as good as exact there.
+    let (close, loose): (Vec<_>, Vec<_>) =
+        table.ids().filter_map(|object| bone_of(object, name)).partition(|&(object, _)| {
+            rig_of(object).is_some_and(|rig| rig.is_imported() || rig.names.exact(name).is_some())
+        });
+    if !close.is_empty() {
+        return close;
+    }
+    match table.names().find(name) {
+        NameMatch::None => loose,
+        _ => whole(objects_named(name, table)),
+    }
+}
+
+/// The objects that share the one name that `name` fits.
+fn objects_named<'a>(name: &str, table: &'a ObjectTable) -> &'a [ObjectId] {
+    match table.names().find(name).only() {
+        Some(first) => table.by_name[&table.objects[first].name].as_slice(),
+        None => &[],
+    }
+}
+
+/// Each way to read `name` as `actor/bone`, in the order of the objects. Either part may hold a `/` too.
+fn owners<'a>(name: &'a str, table: &ObjectTable) -> Vec<(ObjectId, &'a str)> {
+    let mut owners = Vec::new();
+    for (at, _) in name.match_indices('/') {
+        owners.extend(objects_named(&name[..at], table).iter().map(|&object| (object, &name[at + 1..])));
+    }
+    owners.sort_by_key(|&(object, _)| object);
+    owners
+}
+
+/// `unknown`, unless the name or a part of it found nothing because it fits several things.
+fn explain(name: &str, table: &ObjectTable, mut unknown: Finding) -> Finding {
+    for (object, bone) in table.ids().map(|object| (object, name)).chain(owners(name, table)) {
+        if let Some(rig) = &table.sources[object].rig {
+            unknown = rig.names.explain(bone, "bones", unknown);
+        }
+    }
+    if let Some((owner, _)) = name.split_once('/') {
+        unknown = table.names().explain(owner, "actors or props", unknown);
+    }
+    table.names().explain(name, "actors or props", unknown)
 }
 
 fn unknown_target(name: &str, field: &str, table: &ObjectTable) -> Finding {

@@ -3,10 +3,10 @@
 //! Reads the sorted inputs and the clip that the user chose. Sets the whole document, with its sets not yet merged.
 
 use std::path::Path;
-use std::ptr;
 use std::sync::Arc;
 
 use super::cache::FileCache;
+use super::given_clips::GivenClips;
 use super::inputs::{AssetInput, SortedInputs};
 use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::compile::build::clips::ClipList;
@@ -111,14 +111,22 @@ fn actor(
         actor.model = InlineOrFile::Inline(Arc::clone(&input.asset.model));
     }
 
-    let actor_clips = ClipList::of_actor(&actor, cache.asset_of(&actor.model, report).as_deref());
-    let motions = GivenMotions::read(inputs, model_input, report);
-    actor.acting.clips.splice(..0, motions.clips.0.iter().cloned());
-    let animation = match clip.or(model_input.and_then(|input| input.clip.as_deref())) {
-        Some(clip) => motions.choose(clip, actor_clips, report),
+    let asset = cache.asset_of(&actor.model, report);
+    let given = GivenClips::read(inputs, model_input, report);
+    let given_clips = given.give_to(&mut actor, asset.as_deref());
+    let all_clips = ClipList::of_actor(&actor, asset.as_deref());
+    let animation = if let Some(clip) = clip {
+        match given.of_file_named(clip) {
+            Some(clips) => clips.default_clip(),
+            None => all_clips.choose(clip, "the input", &(), report),
+        }
+    } else if let Some(AssetInput { path, asset, clip: Some(clip) }) = model_input {
+        ClipList::of_asset(asset).choose(clip, "this file", &path.as_path(), report)
+    } else if given_clips.0.is_empty() && !has_actor_file {
         // An actor's file says what it plays, if only to stand still.
-        None if motions.clips.0.is_empty() && !has_actor_file => first_clip(actor_clips, report),
-        None => first_clip(motions.clips, report),
+        default_clip(&all_clips, report)
+    } else {
+        default_clip(&given_clips, report)
     };
     replace_if_given(&mut actor.acting.animation, animation);
     if let Some(image) = inputs.single_image(report) {
@@ -149,73 +157,12 @@ fn model_input<'a>(inputs: &'a SortedInputs, actor: &document::Object) -> Option
     is_needed.then_some(best)
 }
 
-/// The clips of every input but the one that gives the model.
-#[derive(Default)]
-struct GivenMotions {
-    clips: ClipList,
-    /// For each clip, its file's name without the ending.
-    file_stems: Vec<String>,
-}
-
-impl GivenMotions {
-    fn read(inputs: &SortedInputs, model_input: Option<&AssetInput>, report: &mut Report) -> Self {
-        let mut motions = Self::default();
-        for input in inputs.documents_of(Kind::Motion) {
-            let motion = read::<Motion>(&input.file, report);
-            let name = match &motion {
-                InlineOrFile::Inline(motion) => motion.name.clone(),
-                _ => None,
-            };
-            motions.add(name.unwrap_or_else(|| file_stem(&input.path)), motion, &input.path);
-        }
-        for input in &inputs.assets {
-            if !model_input.is_some_and(|model_input| ptr::eq(model_input, input)) {
-                motions.add_asset(input, report);
-            }
-        }
-        motions
-    }
-
-    fn add_asset(&mut self, input: &AssetInput, report: &mut Report) {
-        let path = input.path.as_path();
-        let clips = ClipList::of_asset(&input.asset);
-        if let Some(clip) = &input.clip {
-            self.add(clip.clone(), clips.choose(clip, "this file", &path, report), path);
-            return;
-        }
-        if clips.0.is_empty() {
-            let message = "this file has no clips, and the model is given already";
-            let help = "to use several models, name them in a scene's `actors` and `props`";
-            report.add(Finding::error(Code::WrongPart, message).help(help), &path);
-        }
-        for (name, motion) in clips.0 {
-            self.add(name, motion, path);
-        }
-    }
-
-    fn add(&mut self, name: String, motion: InlineOrFile<Motion>, path: &Path) {
-        self.clips.0.push((name, motion));
-        self.file_stems.push(file_stem(path));
-    }
-
-    /// The motion that `wanted` means by name, file name or number. These clips come before the actor's.
-    fn choose(mut self, wanted: &str, actor_clips: ClipList, report: &mut Report) -> InlineOrFile<Motion> {
-        if self.clips.names().all(|name| name != wanted)
-            && let Some(index) = self.file_stems.iter().position(|stem| stem == wanted)
-        {
-            return self.clips.0[index].1.clone();
-        }
-        self.clips.0.extend(actor_clips.0);
-        self.clips.choose(wanted, "the input", &(), report)
-    }
-}
-
-fn first_clip(clips: ClipList, report: &mut Report) -> InlineOrFile<Motion> {
+fn default_clip(clips: &ClipList, report: &mut Report) -> InlineOrFile<Motion> {
     if clips.0.len() > 1 {
         let message = format!("of the clips {}, the first is played", listed(clips.names()));
         report.add(Finding::note(Code::SeveralClips, message).help("choose another with `--clip`"), &());
     }
-    clips.0.into_iter().next().map_or(InlineOrFile::Absent, |(_, first)| first)
+    clips.default_clip()
 }
 
 /// Reads the one input of this kind, if there is one.
@@ -235,8 +182,4 @@ fn replace_if_given<T>(value: &mut InlineOrFile<T>, replacement: InlineOrFile<T>
     if !is_absent(&replacement) {
         *value = replacement;
     }
-}
-
-fn file_stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use by_address::ByAddress;
 
 use super::builtin::{self, is_builtin};
+use super::reference::split_reference;
 use super::textures::{ImageMemo, Textures};
 use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
 use crate::base::ids::{FileId, TextureId};
@@ -22,7 +23,7 @@ use crate::document::{Asset, InlineOrFile, Kind, Model, Readable, Texture};
 use crate::files::{Dependency, Store};
 use crate::import;
 pub use crate::import::Content;
-use crate::json::{JsonFile, Located};
+use crate::json::{JsonFile, Located, Place};
 use crate::sound::Samples;
 
 /// An [`InlineOrFile`] after its file has been read.
@@ -213,17 +214,16 @@ impl FileCache {
         (self.asset_of(model, report), self.resolve(model, report))
     }
 
-    /// The file and the entity of `file#name`, unless the whole is a file's name. Either may hold a `#` too.
+    /// Whether `name` means a file that is there, when it is written at `place`.
+    pub fn is_file(&self, name: &str, place: &Place) -> bool {
+        self.store.find(name, place.path()).is_ok_and(|path| self.store.is_file(&path))
+    }
+
+    /// The file and the entity of `file#name`, unless the whole is a file's name.
     fn split_entity_name(&self, name: &Located<String>) -> Option<(Located<String>, Located<String>)> {
         let Located { value, place } = name;
-        let exists = |name: &str| self.store.find(name, place.path()).is_ok();
-        let first_split = value.split_once('#')?;
-        if exists(value) {
-            return None;
-        }
-        let mut splits = value.match_indices('#').map(|(at, _)| (&value[..at], &value[at + 1..]));
-        let (file, entity) = splits.find(|(file, _)| exists(file)).unwrap_or(first_split);
-        Some((place.of(file.to_owned()), place.of(entity.to_owned())))
+        let (file, entity) = split_reference(value, |file| self.is_file(file, place));
+        Some((place.of(file.to_owned()), place.of(entity?.to_owned())))
     }
 
     fn entity(

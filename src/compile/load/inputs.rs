@@ -5,8 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::builtin::is_builtin;
 use super::cache::{Content, FileCache};
+use super::reference::split_reference;
 use crate::base::diagnostic::{Code, Finding, Report, quoted_path};
 use crate::document::{Asset, Kind};
 use crate::files::Store;
@@ -156,9 +156,9 @@ impl SortedInputs {
 
 /// The file and the clip of `file#clip`, unless the whole is a file's name.
 fn split_clip(written: PathBuf, store: &Store) -> (PathBuf, Option<String>) {
-    if let Some((file, clip)) = written.to_str().and_then(|text| text.rsplit_once('#'))
+    if let Some(text) = written.to_str()
         && !store.exists(&written)
-        && (store.is_file(file.as_ref()) || is_builtin(file.as_ref()))
+        && let (file, Some(clip)) = split_reference(text, |file| store.is_file(file.as_ref()))
     {
         return (file.into(), Some(clip.to_owned()));
     }

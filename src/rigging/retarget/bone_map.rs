@@ -2,7 +2,7 @@
 
 use crate::anim::Skeleton;
 use crate::base::ids::{BoneId, TiVec, ti_vec};
-use crate::rigging::{BoneNames, Humanoid, NameMatch};
+use crate::rigging::{BoneNames, Humanoid};
 
 /// Pairs of a source bone and a target bone: by role if both skeletons are `humanoids`, and then by name. `overrides`
 /// come before either.
@@ -35,7 +35,7 @@ fn pair_by_name(from: &Skeleton, to: &Skeleton, by_role: &[(BoneId, BoneId)]) ->
     let mut pairs = Vec::new();
     for (leader, bone) in from.bones().iter_enumerated() {
         if !is_source_taken[leader]
-            && let NameMatch::Exact(follower) | NameMatch::Loose(follower) = target_names.find(&bone.name)
+            && let Some(follower) = target_names.find(&bone.name).only()
             && !is_target_taken[follower]
             && (by_role.is_empty() || hang_from_one_pair(leader, follower))
         {

@@ -31,7 +31,7 @@ use crate::anim::{Clip, Skeleton, SkinPoint};
 use crate::base::ids::BoneId;
 
 pub struct Retargeted {
-    /// For the target. It has no morphs.
+    /// For the target. It has no name and no morphs.
     pub clip: Clip,
     /// A bone of the source, and the bone of the target that follows it.
     pub pairs: Vec<(BoneId, BoneId)>,
@@ -60,7 +60,7 @@ pub fn retarget(
 
     let is_used = bone_map::with_ancestors(from, pairs.iter().map(|&(leader, _)| leader));
     Retargeted {
-        clip: Clip { duration: clip.duration, looping: clip.looping, tracks, morphs: Vec::new() },
+        clip: Clip { duration: clip.duration, looping: clip.looping, tracks, ..Clip::default() },
         unused_bones: clip.tracks.iter().map(|track| track.bone).filter(|&bone| !is_used[bone]).collect(),
         are_humanoids: [source.humanoid.is_some(), target_humanoid.is_some()],
         pairs,

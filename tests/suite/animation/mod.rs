@@ -4,6 +4,7 @@ mod acting;
 mod binding;
 mod camera;
 mod camera_moves;
+mod names;
 mod posing;
 mod retargeting;
 mod walking;

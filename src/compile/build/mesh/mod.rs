@@ -1,6 +1,7 @@
 //! Binds a model to a skeleton, and cuts it into the submeshes that are drawn.
 
 mod faces;
+mod hidden;
 mod subdivide;
 mod submesh;
 mod triangulate;
@@ -10,11 +11,12 @@ use std::collections::HashSet;
 
 use glam::{DAffine3, DVec3, Vec3};
 
+pub use self::hidden::hidden_meshes;
 pub use self::subdivide::count_after_split;
 use self::submesh::{SubmeshBuilder, WeightedModel};
 use super::skeleton::Rig;
 use crate::anim::{Influences, SkinPoint};
-use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, nearest, quoted};
 use crate::base::ids::{BoneId, MeshId, TextureId};
 use crate::base::math::Bounds;
 use crate::compile::load::cache::FileCache;
@@ -196,15 +198,16 @@ impl<'a> BodyBuilder<'a> {
 
     fn find_bone(&mut self, name: &Located<String>) -> Option<BoneId> {
         let rig = self.original_rig();
-        let bone = rig.names.exact(&name.value);
+        let bone = rig.names.find(&name.value).only();
         // Without bones, as on a prop, the model stays as it is written.
         if bone.is_none() && !rig.skeleton.bones().is_empty() {
             let message = format!(
                 "a mesh or part names {}, which is not a bone, so that is ignored",
                 quoted(&name.value)
             );
-            let finding = Finding::warning(Code::UnknownBone, message);
-            self.report.add(finding.suggest(nearest(&name.value, rig.bone_names())), &name.place);
+            let finding =
+                Finding::warning(Code::UnknownBone, message).suggest(nearest(&name.value, rig.bone_names()));
+            self.report.add(rig.names.explain(&name.value, "bones", finding), &name.place);
         }
         bone
     }
@@ -313,27 +316,5 @@ fn mesh_names(model: &Model) -> Vec<String> {
         .filter_map(|mesh| mesh.name.as_ref())
         .filter(|&name| seen.insert(name))
         .cloned()
-        .collect()
-}
-
-/// The indices of the meshes with these names, in rising order.
-pub fn hidden_meshes(model: &Model, hide: &[Located<String>], report: &mut Report) -> Vec<usize> {
-    let is_called = |mesh: &Mesh, name: &Located<String>| mesh.name.as_ref() == Some(&name.value);
-    for name in hide.iter().filter(|name| !model.meshes.iter().any(|mesh| is_called(mesh, name))) {
-        let names = mesh_names(model);
-        let known = || names.iter().map(String::as_str);
-        let others = if names.is_empty() {
-            "it has no named meshes".to_owned()
-        } else {
-            format!("its meshes are {}", listed(known()))
-        };
-        let message = format!("the model has no mesh {} to hide: {others}", quoted(&name.value));
-        report.add(
-            Finding::warning(Code::UnknownMesh, message).suggest(nearest(&name.value, known())),
-            &name.place,
-        );
-    }
-    (0..model.meshes.len())
-        .filter(|&index| hide.iter().any(|name| is_called(&model.meshes[index], name)))
         .collect()
 }

@@ -51,7 +51,7 @@ impl Rig {
             && let Some(weights) = self.weights()
         {
             let Weights { names, pairs, .. } = &weights.value;
-            let bones: Vec<_> = names.iter().map(|name| self.names.exact(&name.value)).collect();
+            let bones: Vec<_> = names.iter().map(|name| self.names.find(&name.value).only()).collect();
             for bone in pairs.iter().filter_map(|&(name, _)| bones[name]) {
                 weighted[bone] = true;
             }
@@ -113,7 +113,7 @@ impl Rig {
         speller: &mut Speller,
         report: &mut Report,
     ) -> Option<BoneId> {
-        let bone = self.names.exact(&name.value);
+        let bone = self.names.find(&name.value).only();
         if bone.is_none() {
             let message = format!(
                 "the weights name {}, which is not a bone, so those are ignored",
@@ -122,7 +122,7 @@ impl Rig {
             let finding = Finding::warning(Code::UnknownBone, message)
                 .help("a vertex that is left without weights is bound automatically")
                 .suggest(speller.nearest(&name.value, None));
-            report.add(finding, &name.place);
+            report.add(self.names.explain(&name.value, "bones", finding), &name.place);
         }
         bone
     }
