@@ -9,6 +9,7 @@ use super::missing::missing_file;
 use super::overlay::Overlay;
 use super::resolve::resolve;
 use super::root::{Root, outside_root};
+use crate::base::content_hash::ContentHash;
 use crate::base::diagnostic::Finding;
 use crate::base::ids::FileId;
 
@@ -31,8 +32,8 @@ struct LoadState {
     sought: Vec<PathBuf>,
     /// By each path exactly as it was spelled, so that its links are followed once.
     ids: HashMap<OsString, FileId>,
-    /// The CRC-32 of each file, as it was read.
-    hashes: HashMap<FileId, u32>,
+    /// Of each file, as it was read.
+    hashes: HashMap<FileId, ContentHash>,
     /// The arguments of each `find_any`, while `recording` runs.
     searches: Option<Vec<(Vec<String>, PathBuf)>>,
 }
@@ -151,12 +152,17 @@ impl Store {
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Finding> {
         let bytes = self.files.read(path)?;
         let id = self.id(path);
-        self.load.hashes.insert(id, crc32fast::hash(&bytes));
+        self.load.hashes.insert(id, ContentHash::of(&bytes));
         Ok(bytes)
     }
 
-    /// The CRC-32 of what this load read from the file. One that it has not read is read now; `None` if that fails.
+    /// The CRC-32 of exactly what this load read from the file.
     pub fn hash(&mut self, path: &Path) -> Option<u32> {
+        Some(self.content_hash(path)?.exact)
+    }
+
+    /// The hashes of what this load read from the file. One that it has not read is read now; `None` if that fails.
+    pub fn content_hash(&mut self, path: &Path) -> Option<ContentHash> {
         let id = self.id(path);
         if !self.load.hashes.contains_key(&id) {
             self.read(path).ok()?;

@@ -3,9 +3,9 @@
 //! The shards must be in order, match each other, and hold each frame once. There must be at least one.
 
 use std::fs::File;
-use std::io::{self, BufReader};
-use std::path::Path;
+use std::io::{BufReader, Write};
 
+use shiguredo_mp4::Uint;
 use shiguredo_mp4::boxes::SampleEntry;
 
 use super::{Shard, read_range};
@@ -15,16 +15,26 @@ use crate::output::AtomicFile;
 use crate::output::video::{Mp4Writer, add_aac_sound};
 use crate::sound::{Pcm, SAMPLE_BYTES};
 
+const COPY_BYTES: u64 = 1 << 20;
+/// H.264's number for 4:2:0 colour.
+const CHROMA_420: u8 = 1;
+
 /// The sound of all the shards, kept in a scratch file of `output`. `None` in a silent film.
 pub fn concatenate_sound(shards: &[Shard], output: &AtomicFile) -> Result<Option<Pcm<'static>>> {
     if shards[0].sound.is_empty() {
         return Ok(None);
     }
-    let sound = copy_sounds(shards, &output.scratch_path("joined-sound"));
-    sound.map(Some).map_err(|cause| output.failure(cause))
+    let path = output.scratch_path("joined-sound");
+    let mut file = File::create(&path).map_err(|cause| output.failure(cause))?;
+    for shard in shards {
+        copy_sound(shard, &mut file, output)?;
+    }
+    let joined = File::open(&path).map_err(|cause| output.failure(cause))?;
+    let sample_count = shards.iter().map(Shard::sound_bytes).sum::<u64>() as usize / SAMPLE_BYTES;
+    Ok(Some(Pcm { bytes: Box::new(BufReader::new(joined)), sample_count }))
 }
 
-/// Fills `output` with the shards' frames, and with any sound as Opus.
+/// Fills `output` with the shards' frames, and with any sound from the built-in encoder.
 pub fn concatenate(shards: &[Shard], sound: Option<Pcm>, output: &AtomicFile, cancel: Cancel) -> Result<()> {
     write_mp4(output.create()?, shards, sound, output, cancel)
 }
@@ -42,13 +52,14 @@ pub fn concatenate_with_ffmpeg(
     add_aac_sound(&silent_mp4, sound, output, cancel)
 }
 
-fn copy_sounds(shards: &[Shard], path: &Path) -> io::Result<Pcm<'static>> {
-    let mut file = File::create(path)?;
-    for shard in shards {
-        shard.copy_sound(&mut file)?;
+fn copy_sound(shard: &Shard, to: &mut File, output: &AtomicFile) -> Result<()> {
+    let mut from = File::open(&shard.path).map_err(|cause| shard.failure(cause))?;
+    for start in shard.sound.clone().step_by(COPY_BYTES as usize) {
+        let end = shard.sound.end.min(start + COPY_BYTES);
+        let bytes = read_range(&mut from, start..end).map_err(|cause| shard.failure(cause))?;
+        to.write_all(&bytes).map_err(|cause| output.failure(cause))?;
     }
-    let sample_count = file.metadata()?.len() as usize / SAMPLE_BYTES;
-    Ok(Pcm { bytes: Box::new(BufReader::new(File::open(path)?)), sample_count })
+    Ok(())
 }
 
 /// A failure to write `file` is reported as one of `output`.
@@ -80,5 +91,10 @@ fn write_mp4(
 fn joined_sample_entry(first: &Shard) -> SampleEntry {
     let mut entry = first.sample_entry.clone();
     entry.unknown_boxes.retain(|child| child.box_type.as_bytes() != b"btrt");
+    // ffmpeg 4.2 leaves out these fields, which the High profile must have. Every shard is in 8-bit 4:2:0.
+    let config = &mut entry.avcc_box;
+    config.chroma_format.get_or_insert(Uint::new(CHROMA_420));
+    config.bit_depth_luma_minus8.get_or_insert(Uint::new(0));
+    config.bit_depth_chroma_minus8.get_or_insert(Uint::new(0));
     SampleEntry::Avc1(entry)
 }

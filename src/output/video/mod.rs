@@ -1,9 +1,10 @@
 //! mp4 and WebM, through an installed ffmpeg or through the codecs that are built in.
 
+mod aac;
+mod edit_list;
 mod ffmpeg;
 mod h264;
 mod mp4;
-mod opus;
 mod yuv;
 
 use std::num::NonZeroU32;

@@ -1,19 +1,21 @@
-//! Writes coded frames, and sound as Opus, to an mp4. They are streamed to disk behind space that is kept for the index.
+//! Writes coded frames, and sound as AAC, to an mp4. They are streamed to disk behind space that is kept for the index.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::num::NonZeroU32;
 
-use shiguredo_mp4::TrackKind;
-use shiguredo_mp4::bitstream::opus::{ChannelCount, OpusSampleEntryConfig, build_opus_box};
 use shiguredo_mp4::boxes::SampleEntry;
 use shiguredo_mp4::mux::{Mp4FileMuxer, Mp4FileMuxerOptions, Sample, estimate_maximum_moov_box_size};
+use shiguredo_mp4::{Encode, TrackKind};
 
 use super::Ticks;
-use super::opus::{OpusPacket, OpusStream, PACKET_SAMPLES};
+use super::aac::{self, AacPacket, AacStream};
+use super::edit_list::skip_sound_delay;
 use crate::sound::{Pcm, RATE};
 
 const SOUND_TICKS_PER_SECOND: NonZeroU32 = NonZeroU32::new(RATE).unwrap();
+/// The length of a box's size and type.
+const BOX_HEADER_BYTES: usize = 8;
 
 pub struct Mp4Writer<'a> {
     file: BufWriter<File>,
@@ -22,14 +24,15 @@ pub struct Mp4Writer<'a> {
     frame_duration: Ticks,
     frame_count: u32,
     frames_written: u32,
-    sound: Option<OpusStream<'a>>,
+    sound: Option<AacStream<'a>>,
 }
 
 impl<'a> Mp4Writer<'a> {
     pub fn start(file: File, fps: f64, frame_count: u32, sound: Option<Pcm<'a>>) -> io::Result<Self> {
+        let sound = sound.map(AacStream::new);
         let mut track_lengths = vec![frame_count as usize];
         if let Some(sound) = &sound {
-            track_lengths.push(sound.sample_count.div_ceil(PACKET_SAMPLES));
+            track_lengths.push(sound.packet_count());
         }
         let options = Mp4FileMuxerOptions {
             reserved_moov_box_size: estimate_maximum_moov_box_size(&track_lengths),
@@ -45,7 +48,7 @@ impl<'a> Mp4Writer<'a> {
             frame_duration: Ticks::of_frame(fps),
             frame_count,
             frames_written: 0,
-            sound: sound.map(OpusStream::new).transpose()?,
+            sound,
         })
     }
 
@@ -64,22 +67,49 @@ impl<'a> Mp4Writer<'a> {
         self.frames_written += 1;
         while let Some(packet) = self.next_due_packet()? {
             let duration = Ticks { count: packet.sample_count, per_second: SOUND_TICKS_PER_SECOND };
-            self.append(TrackKind::Audio, &packet.bytes, true, Some(opus_sample_entry()), duration)?;
+            self.append(TrackKind::Audio, &packet.bytes, true, Some(aac::sample_entry()?), duration)?;
         }
         Ok(())
     }
 
     /// Writes the index.
     pub fn finish(&mut self) -> io::Result<()> {
-        for (offset, bytes) in self.muxer.finalize().map_err(io::Error::other)?.offset_and_bytes_pairs() {
+        let boxes = self.muxer.finalize().map_err(io::Error::other)?;
+        // The file's type, and then the space for the index.
+        let mut head = Vec::new();
+        for (offset, bytes) in boxes.offset_and_bytes_pairs() {
             self.file.seek(SeekFrom::Start(offset))?;
             self.file.write_all(bytes)?;
+            if offset == 0 {
+                head = bytes.to_vec();
+            }
+        }
+        if self.sound.is_some() {
+            let mut index = boxes.moov_box().clone();
+            skip_sound_delay(&mut index);
+            self.replace_index(&head, &index.encode_to_vec().map_err(io::Error::other)?)?;
         }
         self.file.flush()
     }
 
+    /// Puts `index` in the space that `head` has for it, or else at the end. The muxer itself writes no edit list.
+    fn replace_index(&mut self, head: &[u8], index: &[u8]) -> io::Result<()> {
+        let file_type_bytes = head.first_chunk().map_or(0, |&size| u32::from_be_bytes(size) as usize);
+        let mut free_bytes = head.len() - file_type_bytes;
+        if index.len() + BOX_HEADER_BYTES <= free_bytes {
+            self.file.seek(SeekFrom::Start(file_type_bytes as u64))?;
+            self.file.write_all(index)?;
+            free_bytes -= index.len();
+        } else {
+            self.file.seek(SeekFrom::Start(self.bytes_written))?;
+            self.file.write_all(index)?;
+            self.file.seek(SeekFrom::Start(file_type_bytes as u64))?;
+        }
+        self.file.write_all([(free_bytes as u32).to_be_bytes(), *b"free"].as_flattened())
+    }
+
     /// The next packet of sound, if it starts within the frames that have been written.
-    fn next_due_packet(&mut self) -> io::Result<Option<OpusPacket>> {
+    fn next_due_packet(&mut self) -> io::Result<Option<AacPacket>> {
         let Some(sound) = &mut self.sound else { return Ok(None) };
         sound.next_before(f64::from(self.frames_written) / f64::from(self.frame_count))
     }
@@ -106,13 +136,4 @@ impl<'a> Mp4Writer<'a> {
         self.bytes_written += bytes.len() as u64;
         self.muxer.append_sample(&sample).map_err(io::Error::other)
     }
-}
-
-fn opus_sample_entry() -> SampleEntry {
-    SampleEntry::Opus(build_opus_box(&OpusSampleEntryConfig {
-        channel_count: ChannelCount::Stereo,
-        pre_skip: 0,
-        input_sample_rate: RATE,
-        output_gain: 0,
-    }))
 }

@@ -4,7 +4,7 @@ mod process;
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ChildStdin;
 
@@ -23,6 +23,8 @@ use crate::sound::{Pcm, RATE};
 const BT709: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 /// An mp4 with its index first, so that it can play while it downloads.
 const MP4: &str = "-movflags +faststart -f mp4";
+/// A request to cancel is noticed each time that this much sound has been mixed.
+const SOUND_STEP_BYTES: u64 = 1 << 20;
 
 /// A video codec, which also decides the container and the codec of the sound.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,12 +68,14 @@ impl FfmpegOptions {
     /// from being given less quality than a calm one. `join` counts on there being no B-frames.
     fn video_arguments(self) -> String {
         let crf = self.crf;
+        // x264 takes 0 to mean lossless, which needs the High 4:4:4 profile. Common players refuse that.
+        let lossy_crf = crf.max(1);
         match self.codec {
-            Codec::H264 if self.is_draft => format!("-qp {} -preset ultrafast {MP4}", crf.max(1)),
+            Codec::H264 if self.is_draft => format!("-qp {lossy_crf} -preset ultrafast {MP4}"),
             Codec::H264 => {
-                let cap = crf + 2;
+                let cap = lossy_crf + 2;
                 format!(
-                    "-crf {crf} -qmax {cap} -partitions none -weightp 0 -preset superfast -tune psnr -bf 0 {MP4}"
+                    "-crf {lossy_crf} -qmax {cap} -partitions none -weightp 0 -preset superfast -tune psnr -bf 0 {MP4}"
                 )
             }
             Codec::Vp9 => {
@@ -98,7 +102,7 @@ impl FfmpegSink {
         cancel: Cancel,
         render: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let mut command = encoding_command(spec, options, sound, output)?;
+        let mut command = encoding_command(spec, options, sound, output, cancel)?;
         process::run(&mut command, cancel, |pipe| {
             // A pipe of the usual 64 KiB would wake each side several times a frame.
             #[cfg(target_os = "linux")]
@@ -130,7 +134,7 @@ impl Sink for FfmpegSink {
 pub fn add_aac_sound(silent_mp4: &Path, sound: Pcm, output: &AtomicFile, cancel: Cancel) -> Result<()> {
     let mut command = quiet_command();
     command.arg("-i").arg(file_url(silent_mp4));
-    add_sound_input(&mut command, sound, Codec::H264, output)?;
+    add_sound_input(&mut command, sound, Codec::H264, output, cancel)?;
     add_arguments(&mut command, &format!("-c:v copy {MP4}"));
     command.arg(file_url(&output.hidden_path()));
     process::run(&mut command, cancel, |_| Ok(true))
@@ -142,6 +146,7 @@ fn encoding_command(
     options: FfmpegOptions,
     sound: Option<Pcm>,
     output: &AtomicFile,
+    cancel: Cancel,
 ) -> Result<FfmpegCommand> {
     let pixel_format = if spec.is_transparent { "yuva420p" } else { "yuv420p" };
     // Given for the input as well as the output, or newer versions convert the colours again.
@@ -153,7 +158,7 @@ fn encoding_command(
     let mut command = quiet_command();
     add_arguments(&mut command, &format!("-f rawvideo {colour} -s {size} -framerate {rate} -i pipe:0"));
     if let Some(sound) = sound {
-        add_sound_input(&mut command, sound, options.codec, output)?;
+        add_sound_input(&mut command, sound, options.codec, output, cancel)?;
     }
     if options.is_draft && options.codec == Codec::H264 {
         // The AAC encoder's best search takes longer than a draft's frames do.
@@ -184,10 +189,14 @@ fn add_sound_input(
     mut sound: Pcm,
     codec: Codec,
     output: &AtomicFile,
+    cancel: Cancel,
 ) -> Result<()> {
     let path = output.scratch_path("sound");
     let mut file = File::create(&path).map_err(|cause| output.failure(cause))?;
-    io::copy(&mut sound.bytes, &mut file).map_err(|cause| output.failure(cause))?;
+    let mut copy_step = || io::copy(&mut sound.bytes.by_ref().take(SOUND_STEP_BYTES), &mut file);
+    while copy_step().map_err(|cause| output.failure(cause))? > 0 {
+        cancel.check()?;
+    }
     add_arguments(command, &format!("-f s16le -ar {RATE} -ac 2 -i"));
     command.arg(file_url(&path));
     add_arguments(command, codec.sound_arguments());
