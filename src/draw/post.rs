@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Caption;
+
 #[derive(Clone, Default)]
 pub struct PostEffects {
     /// Whether the background is transparent.
@@ -36,22 +38,4 @@ pub enum ColourLimit {
     Bits([u32; 3]),
     /// At least one colour.
     Palette(Arc<[[u8; 3]]>),
-}
-
-/// How high in the picture a caption is.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum CaptionRow {
-    Top,
-    Middle,
-    #[default]
-    Bottom,
-}
-
-/// A subtitle as pixels.
-pub struct Caption {
-    pub row: CaptionRow,
-    /// In pixels, and above zero.
-    pub width: usize,
-    /// Row by row from the top, with straight alpha.
-    pub pixels: Vec<[u8; 4]>,
 }

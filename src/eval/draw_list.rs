@@ -68,9 +68,7 @@ impl<'a> Evaluator<'a> {
         list.lighting.up = world_to_camera.matrix3.y_axis.as_vec3();
 
         list.post.fade = camera.fade as f32;
-        let captions = scene.captions.iter().filter(|(span, _)| span.contains(&t));
-        list.post.captions.clear();
-        list.post.captions.extend(captions.map(|(_, caption)| caption.clone()));
+        list.post.captions = scene.captions.at(t);
 
         let lights = scene.lights.iter().zip(0..);
         list.lamps.clear();

@@ -5,7 +5,7 @@ use std::array;
 use std::hint::black_box;
 
 use crate::base::picture::Picture;
-use crate::draw::{Caption, CaptionRow, ColourLimit, PostEffects};
+use crate::draw::{Caption, CaptionColumn, CaptionRow, ColourLimit, PostEffects};
 
 /// What to add to each pixel of a square of four by four, row by row, before its colours are reduced.
 type Dither = [[i32; 4]; 4];
@@ -14,6 +14,8 @@ type Dither = [[i32; 4]; 4];
 const DITHER: Dither = [[-4, 0, -3, 1], [2, -2, 3, -1], [-3, 1, -4, 0], [3, -1, 2, -2]];
 /// A palette's colours are further apart than 5-bit ones, and need this many times the dither.
 const PALETTE_DITHER_SCALE: i32 = 4;
+/// Captions stay a twentieth of the picture from its sides.
+const CAPTION_MARGIN_DIVISOR: usize = 20;
 
 pub fn apply(effects: &PostEffects, picture: &mut Picture) {
     let size = picture.size();
@@ -37,8 +39,11 @@ pub fn apply(effects: &PostEffects, picture: &mut Picture) {
         Some(ColourLimit::Palette(palette)) => reduce_to_palette(pixels, width, palette, dither),
     }
     for row in [CaptionRow::Top, CaptionRow::Middle, CaptionRow::Bottom] {
-        let captions = effects.captions.iter().map(|caption| &**caption).filter(|caption| caption.row == row);
-        draw_captions(pixels, width, captions, row);
+        for column in [CaptionColumn::Left, CaptionColumn::Centre, CaptionColumn::Right] {
+            let captions = effects.captions.iter().map(|caption| &**caption);
+            let captions = captions.filter(|caption| caption.row == row && caption.column == column);
+            draw_captions(pixels, width, captions, row, column);
+        }
     }
 }
 
@@ -177,24 +182,30 @@ impl<'a> PaletteMatcher<'a> {
     }
 }
 
-/// Draws the captions of one row of the picture, centred, one under another.
+/// Draws the captions of one of the nine places, one under another. Those that find no space are not laid out.
 fn draw_captions<'a>(
     pixels: &mut [[u8; 4]],
     width: usize,
     captions: impl Iterator<Item = &'a Caption> + Clone,
     row: CaptionRow,
+    column: CaptionColumn,
 ) {
-    let scanlines = captions.flat_map(|caption| caption.pixels.chunks(caption.width));
     let height = pixels.len() / width;
-    let spare_height = height.saturating_sub(scanlines.clone().count());
-    let margin = height / 20;
+    let scanlines =
+        captions.flat_map(|caption| caption.image.pixels.chunks(caption.image.width)).take(height);
+    let spare_height = height - scanlines.clone().count();
     let top = match row {
-        CaptionRow::Top => margin.min(spare_height),
+        CaptionRow::Top => (height / CAPTION_MARGIN_DIVISOR).min(spare_height),
         CaptionRow::Middle => spare_height / 2,
-        CaptionRow::Bottom => spare_height.saturating_sub(margin),
+        CaptionRow::Bottom => spare_height.saturating_sub(height / CAPTION_MARGIN_DIVISOR),
     };
     for (picture_line, caption_line) in pixels.chunks_mut(width).skip(top).zip(scanlines) {
-        let left = width.saturating_sub(caption_line.len()) / 2;
+        let spare_width = width.saturating_sub(caption_line.len());
+        let left = match column {
+            CaptionColumn::Left => (width / CAPTION_MARGIN_DIVISOR).min(spare_width),
+            CaptionColumn::Centre => spare_width / 2,
+            CaptionColumn::Right => spare_width.saturating_sub(width / CAPTION_MARGIN_DIVISOR),
+        };
         for (under, over) in picture_line.iter_mut().skip(left).zip(caption_line) {
             if over[3] > 0 {
                 composite(over, under);

@@ -33,8 +33,9 @@ use crate::base::diagnostic::{Diagnostics, listed, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::ids::{ObjectId, TiVec};
 use crate::base::names::NameIndex;
-use crate::draw::{Assets, Caption};
+use crate::draw::Assets;
 use crate::sound::Soundtrack;
+use crate::text::Captions;
 
 /// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
 pub struct Scene {
@@ -45,8 +46,7 @@ pub struct Scene {
     pub(crate) world: World,
     pub(crate) lights: Vec<Light>,
     pub(crate) markers: Vec<Marker>,
-    /// The subtitles, each with the seconds in which it shows.
-    pub(crate) captions: Vec<(Range<f64>, Arc<Caption>)>,
+    pub(crate) captions: Captions,
     pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,
     pub(crate) provenance: Provenance,

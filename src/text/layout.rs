@@ -1,51 +1,89 @@
-//! Lays out a subtitle: wrapped to the picture's width, centred, and with a dark border that keeps it legible on
-//! any background.
+//! Lays out a subtitle: wrapped to the picture's width, with its lines aligned one under another.
+
+use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::canvas::{Canvas, Ink};
 use super::outline_font::OutlineFont;
-use super::{Line, is_invisible, pixel_font};
+use super::paragraph::{Line, Paragraph};
+use super::{GlyphPixel, is_invisible, pixel_font};
 use crate::base::picture::Size;
-use crate::draw::{Caption, CaptionRow};
+use crate::draw::{CaptionColumn, CaptionImage, CaptionText};
 
 /// The share of the picture's width that a line may take.
 const WIDEST_LINE: f64 = 0.9;
 
-enum Typeface<'a> {
+enum Typeface {
     Pixel {
         /// Each pixel of the font is this many of the picture's, across and down.
         scale: usize,
     },
-    Outline(Box<OutlineFont<'a>>),
+    Outline(Box<OutlineFont>),
 }
 
 /// A font at the size that suits one resolution.
-pub struct Font<'a> {
-    typeface: Typeface<'a>,
+pub struct Font {
+    typeface: Typeface,
     resolution: Size,
 }
 
-impl<'a> Font<'a> {
+impl Font {
     pub fn built_in(resolution: Size) -> Self {
         let scale = ((resolution.height as usize + 100) / 240).max(1);
         Self { typeface: Typeface::Pixel { scale }, resolution }
     }
 
     /// `None` if the bytes are not a TrueType or OpenType font.
-    pub fn from_file(bytes: &'a [u8], resolution: Size) -> Option<Self> {
+    pub fn from_file(bytes: Vec<u8>, resolution: Size) -> Option<Self> {
         let pixels_per_em = (resolution.height as f32 / 16.0).max(10.0);
         let font = OutlineFont::new(bytes, pixels_per_em)?;
         Some(Self { typeface: Typeface::Outline(Box::new(font)), resolution })
     }
 
-    /// The text as pixels, and the characters of it that the font lacks. Lines that could not fit in the picture are
-    /// left out.
-    pub fn caption(&self, text: &str, colour: [u8; 3], row: CaptionRow) -> (Caption, Vec<char>) {
-        let text = normalise(text);
-        let lines = self.wrap(&text, self.resolution.height as usize / self.line_height() + 1);
-        let coverage = self.centre_lines(&lines);
-        let pixels = coverage.with_border(colour, self.border());
-        (Caption { row, width: coverage.width, pixels }, self.missing_characters(&text))
+    /// The characters that the font lacks, in order of code point, each once.
+    pub fn missing_characters(&self, caption: &CaptionText) -> Vec<char> {
+        let mut characters: Vec<_> = NormalText::new(caption).text.chars().collect();
+        characters.sort_unstable();
+        characters.dedup();
+        characters.retain(|&c| !c.is_whitespace() && !is_invisible(c) && !self.has_glyph(c));
+        characters
+    }
+
+    /// Whether the wrapped text is less tall than the picture. No glyph is drawn to find out.
+    pub fn fits_picture(&self, caption: &CaptionText) -> bool {
+        let normal = NormalText::new(caption);
+        let paragraphs = self.paragraphs(&normal.text);
+        let fits = |line_count: usize| self.height_of(line_count) < self.resolution.height as usize;
+        fits(paragraphs.iter().map(|(_, paragraph)| self.most_lines_of(paragraph)).sum())
+            || fits(self.wrap(&paragraphs).len())
+    }
+
+    /// Lines that could not fit in the picture are left out.
+    pub(super) fn draw(&self, caption: &CaptionText) -> CaptionImage {
+        let normal = NormalText::new(caption);
+        let paragraphs = self.paragraphs(&normal.text);
+        let lines = self.wrap(&paragraphs);
+        let widths: Vec<_> = lines.iter().map(|(_, line)| self.width_of(line)).collect();
+        let widest = widths.iter().max().map_or(0, |&width| width.min(self.resolution.width as usize));
+        let margin = 2 * self.edge_width();
+        let width = widest + 2 * margin;
+        let mut canvas = Canvas::new(width, self.height_of(lines.len()));
+        for (index, ((start, line), line_width)) in lines.iter().zip(widths).enumerate() {
+            let spare_width = width.saturating_sub(line_width);
+            let left = match caption.column {
+                CaptionColumn::Left => margin,
+                CaptionColumn::Centre => spare_width / 2,
+                CaptionColumn::Right => spare_width.saturating_sub(margin),
+            };
+            let top = self.edge_width() + index * self.line_height();
+            self.draw_line(line, |pixel| {
+                let x = left.wrapping_add_signed(pixel.x as isize);
+                let y = top.wrapping_add_signed(pixel.y as isize);
+                canvas.plot(x, y, pixel.coverage, normal.ink_at(start + pixel.byte));
+            });
+        }
+        canvas.into_image(self.edge_width())
     }
 
     /// In pixels, and above zero.
@@ -56,12 +94,17 @@ impl<'a> Font<'a> {
         }
     }
 
-    /// The width of the dark border around each glyph, in pixels.
-    fn border(&self) -> usize {
+    /// The width of the edge around each glyph, in pixels.
+    fn edge_width(&self) -> usize {
         match self.typeface {
             Typeface::Pixel { scale } => scale,
             Typeface::Outline(_) => (self.resolution.height as usize / 240).max(1),
         }
+    }
+
+    /// The height of a caption, in pixels.
+    fn height_of(&self, line_count: usize) -> usize {
+        line_count * self.line_height() + 2 * self.edge_width()
     }
 
     fn has_glyph(&self, c: char) -> bool {
@@ -71,102 +114,116 @@ impl<'a> Font<'a> {
         }
     }
 
-    /// In order of code point, each once.
-    fn missing_characters(&self, text: &str) -> Vec<char> {
-        let mut missing: Vec<_> =
-            text.chars().filter(|&c| !c.is_whitespace() && !is_invisible(c) && !self.has_glyph(c)).collect();
-        missing.sort_unstable();
-        missing.dedup();
-        missing
-    }
-
-    fn rasterise(&self, line: &str) -> Line {
+    /// How far the line advances, in pixels. A glyph may reach beyond that.
+    fn width_of(&self, line: &Line) -> usize {
         match &self.typeface {
-            Typeface::Pixel { scale } => pixel_font::rasterise(line.trim_end(), *scale),
-            Typeface::Outline(font) => font.rasterise(line.trim_end()),
+            Typeface::Pixel { scale } => pixel_font::width(line.text(), *scale),
+            Typeface::Outline(font) => font.width(line),
         }
     }
 
-    fn fits(&self, line: &str) -> bool {
-        // The limit on bytes bounds the work for a long run of characters that have no width.
-        line.len() < 4 * self.resolution.width as usize
-            && self.rasterise(line).width as f64 <= WIDEST_LINE * f64::from(self.resolution.width)
+    fn draw_line(&self, line: &Line, plot: impl FnMut(GlyphPixel)) {
+        match &self.typeface {
+            Typeface::Pixel { scale } => pixel_font::draw(line.text(), *scale, plot),
+            Typeface::Outline(font) => font.draw(line, plot),
+        }
     }
 
-    fn wrap(&self, mut text: &str, max_lines: usize) -> Vec<Line> {
+    /// In pixels.
+    fn line_width_limit(&self) -> f64 {
+        WIDEST_LINE * f64::from(self.resolution.width)
+    }
+
+    /// This bounds the work for a long run of characters that have no width.
+    fn line_byte_limit(&self) -> usize {
+        4 * self.resolution.width as usize
+    }
+
+    /// So many lines overflow the picture.
+    fn line_count_limit(&self) -> usize {
+        self.resolution.height as usize / self.line_height() + 1
+    }
+
+    /// As much of the text as could show. Each paragraph comes with the byte at which it starts.
+    fn paragraphs<'a>(&self, text: &'a str) -> Vec<(usize, Paragraph<'a>)> {
+        let shown = &text[..text.ceil_char_boundary(self.line_count_limit() * self.line_byte_limit())];
+        let mut paragraphs = Vec::new();
+        let mut start = 0;
+        for paragraph in shown.split_inclusive('\n').take(self.line_count_limit()) {
+            paragraphs.push((start, Paragraph::new(paragraph)));
+            start += paragraph.len();
+        }
+        paragraphs
+    }
+
+    /// A bound that costs less than wrapping. Any two lines in a row are together too wide for one.
+    fn most_lines_of(&self, paragraph: &Paragraph) -> usize {
+        let length = paragraph.text().len();
+        if length >= self.line_byte_limit() {
+            return length;
+        }
+        let width = self.width_of(&paragraph.line(0..length));
+        (2.0 * width as f64 / self.line_width_limit()) as usize + 1
+    }
+
+    /// Each line comes with the byte of the whole text at which it starts.
+    fn wrap<'a>(&self, paragraphs: &'a [(usize, Paragraph)]) -> Vec<(usize, Line<'a>)> {
         let mut lines = Vec::new();
-        while !text.is_empty() && lines.len() < max_lines {
-            let paragraph = text.split_inclusive('\n').next().unwrap_or(text);
-            let (line, rest) = text.split_at(self.first_line_end(paragraph));
-            lines.push(self.rasterise(line));
-            text = rest;
+        for (paragraph_start, paragraph) in paragraphs {
+            let mut start = 0;
+            while start < paragraph.text().len() && lines.len() < self.line_count_limit() {
+                let end = start + self.line_length(paragraph, start);
+                lines.push((paragraph_start + start, paragraph.line(start..end)));
+                start = end;
+            }
         }
         lines
     }
 
-    /// The byte at which to break the paragraph: where Unicode allows it, or else within a word that is too long for
-    /// a line. A line has at least one character.
-    fn first_line_end(&self, paragraph: &str) -> usize {
-        let fits_until = |end: &usize| self.fits(&paragraph[..*end]);
-        let word_ends = unicode_linebreak::linebreaks(paragraph).map(|(end, _)| end);
-        if let Some(end) = word_ends.take_while(fits_until).last() {
+    /// The bytes of the line that begins at `start`. It ends where Unicode allows it, or else within a word that is too
+    /// long for a line. A line has at least one character.
+    fn line_length(&self, paragraph: &Paragraph, start: usize) -> usize {
+        let rest = &paragraph.text()[start..];
+        let fits = |length: &usize| self.fits_line(paragraph, start..start + length);
+        let word_ends = unicode_linebreak::linebreaks(rest).map(|(end, _)| end);
+        if let Some(end) = word_ends.take_while(fits).last() {
             return end;
         }
-        let mut character_ends = paragraph.char_indices().map(|(start, c)| start + c.len_utf8());
-        let first_end = character_ends.next().unwrap_or(paragraph.len());
-        character_ends.take_while(fits_until).last().unwrap_or(first_end)
+        let mut character_ends = rest.char_indices().map(|(at, c)| at + c.len_utf8());
+        let first_end = character_ends.next().unwrap_or(rest.len());
+        character_ends.take_while(fits).last().unwrap_or(first_end)
     }
 
-    /// Puts the lines one under another, with a margin for the border.
-    fn centre_lines(&self, lines: &[Line]) -> Coverage {
-        let line_height = self.line_height();
-        let border = self.border();
-        let widest = lines.iter().map(|line| line.width).max().unwrap_or(0);
-        let width = widest.min(self.resolution.width as usize) + 4 * border;
-        let height = lines.len() * line_height + 2 * border;
-        let mut values = vec![0_u8; width * height];
-        for (index, line) in lines.iter().enumerate() {
-            let left = width.saturating_sub(line.width) / 2;
-            let top = border + index * line_height;
-            for pixel in &line.pixels {
-                let x = left.wrapping_add_signed(pixel.x as isize);
-                let y = top.wrapping_add_signed(pixel.y as isize);
-                if x < width && y < height {
-                    values[y * width + x] = values[y * width + x].max(pixel.coverage);
-                }
-            }
-        }
-        Coverage { width, height, values }
+    fn fits_line(&self, paragraph: &Paragraph, bytes: Range<usize>) -> bool {
+        bytes.len() < self.line_byte_limit()
+            && self.width_of(&paragraph.line(bytes)) as f64 <= self.line_width_limit()
     }
 }
 
-/// Composes accents, makes each tab a space, and drops the control characters other than line breaks.
-fn normalise(text: &str) -> String {
-    text.nfc().map(|c| if c == '\t' { ' ' } else { c }).filter(|&c| c == '\n' || !c.is_control()).collect()
+/// A caption's text with its accents composed, each tab a space, and no control characters other than line breaks.
+struct NormalText {
+    text: String,
+    /// Each with the byte at which it starts. The first starts at 0.
+    inks: Vec<(usize, Ink)>,
 }
 
-/// How much of each pixel of a caption its glyphs cover.
-struct Coverage {
-    width: usize,
-    height: usize,
-    /// From 0 to 255, row by row from the top.
-    values: Vec<u8>,
-}
-
-impl Coverage {
-    /// The glyphs in `colour`, over a black copy that is `border` pixels fatter. Alpha is straight.
-    fn with_border(&self, colour: [u8; 3], border: usize) -> Vec<[u8; 4]> {
-        let pixel = |(index, &coverage): (usize, &u8)| {
-            let [r, g, b] = colour.map(|channel| (u32::from(channel) * u32::from(coverage) / 255) as u8);
-            [r, g, b, self.max_around(index % self.width, index / self.width, border)]
+impl NormalText {
+    fn new(caption: &CaptionText) -> Self {
+        let plain = |c| match c {
+            '\t' => ' ',
+            '\u{2028}' | '\u{2029}' => '\n',
+            _ => c,
         };
-        self.values.iter().enumerate().map(pixel).collect()
+        let mut text = String::new();
+        let mut inks = Vec::new();
+        for span in &caption.spans {
+            inks.push((text.len(), Ink::new(span.colour)));
+            text.extend(span.text.nfc().map(plain).filter(|&c| c == '\n' || !c.is_control()));
+        }
+        Self { text, inks }
     }
 
-    /// The greatest coverage within `radius` pixels, across and down.
-    fn max_around(&self, x: usize, y: usize, radius: usize) -> u8 {
-        let around = |at: usize, end: usize| at.saturating_sub(radius)..end.min(at + radius + 1);
-        let rows = around(y, self.height).map(|row| &self.values[row * self.width..]);
-        rows.flat_map(|row| &row[around(x, self.width)]).max().copied().unwrap_or(0)
+    fn ink_at(&self, byte: usize) -> Ink {
+        self.inks[self.inks.partition_point(|&(start, _)| start <= byte) - 1].1
     }
 }

@@ -1,36 +1,51 @@
-//! A font from a file. Text is ordered by the bidirectional algorithm, shaped by harfrust and rasterised by fontdue.
+//! A font from a file. Text is shaped by harfrust and rasterised by fontdue.
 
-use harfrust::{Buffer, Direction, ShapeOptions, ShaperFont};
-use unicode_bidi::ParagraphBidiInfo;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{GlyphPixel, Line};
+use harfrust::{Buffer, Direction, GlyphId, ShapeOptions, ShapePlan, ShaperFont};
+use unicode_normalization::UnicodeNormalization;
+
+use super::GlyphPixel;
+use super::paragraph::Line;
 
 /// The distance between baselines, in ems.
 const LINE_SPACING: f32 = 1.35;
 /// A glyph that is more than this many ems wide or tall is taken for damage, and is not drawn.
 const LARGEST_GLYPH: f32 = 16.0;
 
-pub struct OutlineFont<'a> {
-    tables: ttf_parser::Face<'a>,
-    shaper: harfrust::Font,
+pub struct OutlineFont {
+    /// Only its caches change, and a panic leaves those whole.
+    shaper: AssertUnwindSafe<harfrust::Font>,
+    /// One for each script and direction so far. Making a plan takes longer than shaping a line with it.
+    plans: Mutex<Vec<Arc<ShapePlan>>>,
     rasteriser: fontdue::Font,
     pixels_per_em: f32,
 }
 
-impl<'a> OutlineFont<'a> {
+/// A glyph's origin, in pixels from the top left of its line.
+struct PlacedGlyph {
+    glyph: u16,
+    x: i32,
+    y: i32,
+    /// Where its character starts in the line.
+    byte: usize,
+}
+
+impl OutlineFont {
     /// Takes the first font of a collection. `None` if the bytes are not a font.
-    pub fn new(bytes: &'a [u8], pixels_per_em: f32) -> Option<Self> {
+    pub fn new(bytes: Vec<u8>, pixels_per_em: f32) -> Option<Self> {
         let settings = fontdue::FontSettings { scale: pixels_per_em, ..Default::default() };
-        Some(Self {
-            tables: ttf_parser::Face::parse(bytes, 0).ok()?,
-            shaper: harfrust::Font::new(bytes.to_vec(), 0)?,
-            rasteriser: fontdue::Font::from_bytes(bytes, settings).ok()?,
-            pixels_per_em,
-        })
+        let rasteriser = fontdue::Font::from_bytes(bytes.as_slice(), settings).ok()?;
+        let shaper = AssertUnwindSafe(harfrust::Font::new(bytes, 0)?);
+        Some(Self { shaper, plans: Mutex::default(), rasteriser, pixels_per_em })
     }
 
+    /// Whether the shaper finds a glyph. It reads symbol and Mac Roman tables too, and builds a letter from its accents.
     pub fn has_glyph(&self, c: char) -> bool {
-        self.tables.glyph_index(c).is_some()
+        let font = ShaperFont::new(&self.shaper);
+        let is_mapped = |c: char| font.nominal_glyph(c.into()).is_some_and(|glyph| glyph != GlyphId::NOTDEF);
+        is_mapped(c) || c.nfd().all(is_mapped)
     }
 
     /// In pixels.
@@ -38,28 +53,35 @@ impl<'a> OutlineFont<'a> {
         (LINE_SPACING * self.pixels_per_em).ceil() as usize
     }
 
-    /// One line of text, with its baseline one em below its top.
-    pub fn rasterise(&self, text: &str) -> Line {
-        let mut line = Line::default();
-        if text.is_empty() {
-            return line;
-        }
-        let pixels_per_unit = self.pixels_per_em / f32::from(self.tables.units_per_em());
+    /// In pixels.
+    pub fn width(&self, line: &Line) -> usize {
+        self.place_glyphs(line, |_| {})
+    }
+
+    /// The line's baseline is one em below its top.
+    pub fn draw(&self, line: &Line, mut plot: impl FnMut(GlyphPixel)) {
+        self.place_glyphs(line, |placed| self.draw_glyph(&placed, &mut plot));
+    }
+
+    /// Returns the line's width in pixels.
+    fn place_glyphs(&self, line: &Line, mut visit: impl FnMut(PlacedGlyph)) -> usize {
+        let pixels_per_unit = self.pixels_per_em / self.rasteriser.units_per_em();
         let mut pen_x = 0.0;
-        let (levels, runs) = ParagraphBidiInfo::new(text, None).visual_runs(0..text.len());
-        for run in runs {
+        for run in line.runs() {
             let direction =
-                if levels[run.start].is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
-            let glyphs = self.shape(&text[run], direction);
+                if run.is_right_to_left { Direction::RightToLeft } else { Direction::LeftToRight };
+            let glyphs = self.shape(&line.text()[run.bytes.clone()], direction);
             for (glyph, position) in glyphs.glyph_infos().iter().zip(glyphs.glyph_positions()) {
-                let x = pen_x + position.x_offset as f32 * pixels_per_unit;
-                let y = self.pixels_per_em - position.y_offset as f32 * pixels_per_unit;
-                self.add_glyph(glyph.glyph_id as u16, x.round() as i32, y.round() as i32, &mut line);
+                visit(PlacedGlyph {
+                    glyph: glyph.glyph_id as u16,
+                    x: (pen_x + position.x_offset as f32 * pixels_per_unit).round() as i32,
+                    y: (self.pixels_per_em - position.y_offset as f32 * pixels_per_unit).round() as i32,
+                    byte: run.bytes.start + glyph.cluster as usize,
+                });
                 pen_x += position.x_advance as f32 * pixels_per_unit;
             }
         }
-        line.width = pen_x.ceil() as usize;
-        line
+        pen_x.ceil() as usize
     }
 
     /// The glyphs of a run of one direction, from left to right, with their positions in font units.
@@ -68,23 +90,36 @@ impl<'a> OutlineFont<'a> {
         buffer.set_direction(direction);
         buffer.push_str(run);
         buffer.guess_segment_properties();
-        harfrust::shape(&ShaperFont::new(&self.shaper), &mut buffer, ShapeOptions::new())
-            .expect("the buffer is new, and has a direction");
+        let plan = self.plan_for(&buffer);
+        harfrust::shape(&ShaperFont::new(&self.shaper), &mut buffer, ShapeOptions::new().plan(Some(&plan)))
+            .expect("the buffer is new, and the plan has its script and direction");
         buffer
     }
 
-    fn add_glyph(&self, glyph: u16, x: i32, baseline_y: i32, line: &mut Line) {
-        if !self.is_drawable(glyph) {
+    fn plan_for(&self, buffer: &Buffer) -> Arc<ShapePlan> {
+        let (direction, script) = (buffer.direction(), buffer.script());
+        let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(plan) = plans.iter().find(|plan| plan.direction() == direction && plan.script() == script)
+        {
+            return Arc::clone(plan);
+        }
+        let plan = Arc::new(ShapePlan::new(&self.shaper, direction, script, None, &[]));
+        plans.push(Arc::clone(&plan));
+        plan
+    }
+
+    fn draw_glyph(&self, placed: &PlacedGlyph, plot: &mut impl FnMut(GlyphPixel)) {
+        if !self.is_drawable(placed.glyph) {
             return;
         }
-        let (metrics, bitmap) = self.rasteriser.rasterize_indexed(glyph, self.pixels_per_em);
-        let left = x.saturating_add(metrics.xmin);
-        let top = baseline_y - metrics.ymin - metrics.height as i32;
+        let (metrics, bitmap) = self.rasteriser.rasterize_indexed(placed.glyph, self.pixels_per_em);
+        let left = placed.x.saturating_add(metrics.xmin);
+        let top = placed.y - metrics.ymin - metrics.height as i32;
         for (index, coverage) in bitmap.into_iter().enumerate() {
             if coverage > 0 {
                 let x = left.saturating_add((index % metrics.width) as i32);
                 let y = top + (index / metrics.width) as i32;
-                line.pixels.push(GlyphPixel { x, y, coverage });
+                plot(GlyphPixel { x, y, coverage, byte: placed.byte });
             }
         }
     }

@@ -1,12 +1,14 @@
-//! The built-in font: font8x8's Latin, Greek and hiragana, spaced proportionally. Accented Latin letters are composed
-//! here from a letter and its marks.
+//! The built-in font: font8x8's Latin, Greek and hiragana, and some symbols, spaced proportionally. Accented letters
+//! are composed here from a letter and its marks.
 
 use std::ops::Range;
 
+use font8x8::legacy::LATIN_LEGACY;
 use font8x8::{BASIC_FONTS, GREEK_FONTS, HIRAGANA_FONTS, LATIN_FONTS, UnicodeFonts};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{GlyphPixel, Line, is_invisible};
+use super::pixel_symbols::symbol_rows;
+use super::{GlyphPixel, is_invisible};
 
 /// The rows of a line: three for accents, eight of font8x8's, and one below.
 pub const LINE_HEIGHT: usize = 12;
@@ -25,32 +27,34 @@ pub fn has_glyph(c: char) -> bool {
     substitute(c).is_some() || glyph(c).is_some()
 }
 
-/// One line of text, in which each pixel of the font is `scale` pixels across and down.
-pub fn rasterise(text: &str, scale: usize) -> Line {
-    let mut line = Line::default();
-    for c in text.chars().filter(|&c| !is_invisible(c)) {
-        if let Some(substitute) = substitute(c) {
-            for c in substitute.chars() {
-                add_character(c, scale, &mut line);
-            }
-        } else {
-            add_character(c, scale, &mut line);
-        }
-    }
-    line
+/// How far one line of text advances, if each pixel of the font is `scale` pixels across and down.
+pub fn width(text: &str, scale: usize) -> usize {
+    glyphs(text).map(|(_, glyph)| (used_columns(&glyph).len() + 1) * scale).sum()
 }
 
-fn add_character(c: char, scale: usize, line: &mut Line) {
-    let glyph = if c.is_whitespace() { BLANK } else { glyph(c).unwrap_or(MISSING) };
-    let columns = used_columns(&glyph);
-    for x in 0..columns.len() * scale {
+/// One line of text, in which each pixel of the font is `scale` pixels across and down.
+pub fn draw(text: &str, scale: usize, mut plot: impl FnMut(GlyphPixel)) {
+    let mut left = 0;
+    for (byte, glyph) in glyphs(text) {
+        let columns = used_columns(&glyph);
         for y in 0..LINE_HEIGHT * scale {
-            if glyph[y / scale] >> (columns.start + x / scale) & 1 == 1 {
-                line.pixels.push(GlyphPixel { x: (line.width + x) as i32, y: y as i32, coverage: 255 });
+            for x in 0..columns.len() * scale {
+                if glyph[y / scale] >> (columns.start + x / scale) & 1 == 1 {
+                    plot(GlyphPixel { x: (left + x) as i32, y: y as i32, coverage: 255, byte });
+                }
             }
         }
+        left += (columns.len() + 1) * scale;
     }
-    line.width += (columns.len() + 1) * scale;
+}
+
+/// Each glyph comes with the byte at which its character starts.
+fn glyphs(text: &str) -> impl Iterator<Item = (usize, Glyph)> {
+    let glyph_or_box = |c: char| if c.is_whitespace() { BLANK } else { glyph(c).unwrap_or(MISSING) };
+    text.char_indices().filter(|&(_, c)| !is_invisible(c)).flat_map(move |(byte, c)| {
+        let written = substitute(c).unwrap_or(&text[byte..byte + c.len_utf8()]);
+        written.chars().map(move |c| (byte, glyph_or_box(c)))
+    })
 }
 
 /// The glyph's columns, less the empty ones on either side. A blank glyph is as wide as a space.
@@ -65,28 +69,44 @@ fn used_columns(glyph: &Glyph) -> Range<usize> {
 /// What to write in place of a character that the font lacks, but has a look-alike of.
 fn substitute(c: char) -> Option<&'static str> {
     Some(match c {
-        '‘' | '’' | '‚' | '′' => "'",
-        '“' | '”' | '„' | '″' => "\"",
+        '‘' | '’' | '‚' | '‛' | '′' | 'ʻ' | 'ʼ' => "'",
+        '“' | '”' | '„' | '‟' | '″' => "\"",
         '‐'..='–' | '−' => "-",
-        '—' => "--",
+        '—' | '―' => "--",
         '…' => "...",
         'œ' => "oe",
         'Œ' => "OE",
         'Đ' => "Ð",
+        'ˆ' => "^",
+        '˜' => "~",
+        '№' => "Nº",
+        '🎵' => "♫",
+        '🎶' => "♪♫",
+        '❤' => "♥",
+        '⭐' => "★",
+        '✔' => "✓",
+        '►' => "▶",
+        '◄' => "◀",
         _ => return None,
     })
 }
 
-/// An accented letter is composed even if font8x8 has it whole, because there a capital is squashed to fit.
+/// An accented ASCII letter is composed even if font8x8 has it whole, because there a capital is squashed to fit.
 fn glyph(c: char) -> Option<Glyph> {
-    accented_glyph(c).or_else(|| base_glyph(c))
+    if c.is_ascii() {
+        base_glyph(c)
+    } else if c.nfd().next()?.is_ascii() {
+        accented_glyph(c).or_else(|| base_glyph(c))
+    } else {
+        base_glyph(c).or_else(|| accented_glyph(c))
+    }
 }
 
-/// `None` unless the character decomposes into an ASCII letter and marks that `accent` knows.
+/// `None` unless the character decomposes into a letter of the font and marks that `accent` knows.
 fn accented_glyph(c: char) -> Option<Glyph> {
     let mut decomposed = c.nfd();
     let letter = decomposed.next()?;
-    if letter == c || !letter.is_ascii() {
+    if letter == c {
         return None;
     }
     let mut glyph = base_glyph(if letter == 'i' { 'ı' } else { letter })?;
@@ -123,10 +143,10 @@ fn accent(mark: char, top_row: usize) -> Option<(usize, [u8; 2])> {
     })
 }
 
-/// One of font8x8's glyphs, or a letter that differs from one by a bar or a dot, which Unicode does not decompose.
+/// A glyph that is stored, or a letter that differs from one by a bar or a dot, which Unicode does not decompose.
 fn base_glyph(c: char) -> Option<Glyph> {
     let barred = |letter: char, row: usize, bar: u8| {
-        let mut glyph = font8x8_glyph(letter)?;
+        let mut glyph = stored_glyph(letter)?;
         glyph[row] |= bar;
         Some(glyph)
     };
@@ -135,20 +155,25 @@ fn base_glyph(c: char) -> Option<Glyph> {
         'Ł' => barred('L', 6, 0x0f),
         'đ' => barred('d', 4, 0x78),
         'ı' => {
-            let mut glyph = font8x8_glyph('i')?;
+            let mut glyph = stored_glyph('i')?;
             glyph[ACCENT_ROWS] = 0;
             Some(glyph)
         }
-        _ => font8x8_glyph(c),
+        _ => stored_glyph(c),
     }
 }
 
-fn font8x8_glyph(c: char) -> Option<Glyph> {
-    let rows = BASIC_FONTS
-        .get(c)
-        .or_else(|| LATIN_FONTS.get(c))
-        .or_else(|| GREEK_FONTS.get(c))
-        .or_else(|| HIRAGANA_FONTS.get(c))?;
+fn stored_glyph(c: char) -> Option<Glyph> {
+    let rows = match c {
+        // font8x8 files all three under the first.
+        '²' | '³' | '´' => LATIN_LEGACY[c as usize - 0xa0],
+        _ => BASIC_FONTS
+            .get(c)
+            .or_else(|| LATIN_FONTS.get(c))
+            .or_else(|| GREEK_FONTS.get(c))
+            .or_else(|| HIRAGANA_FONTS.get(c))
+            .or_else(|| symbol_rows(c))?,
+    };
     let mut glyph = BLANK;
     glyph[ACCENT_ROWS..][..8].copy_from_slice(&rows);
     Some(glyph)

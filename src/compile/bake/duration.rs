@@ -1,16 +1,13 @@
 //! Reads `duration` and `fps`, or else every key and cue. Gives the film's length and rate.
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use crate::anim::{Clock, Cue, FadeSpan};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::limits;
 use crate::compile::Overrides;
 use crate::compile::object_table::ObjectTable;
 use crate::document;
-use crate::draw::Caption;
 use crate::scene::{Object, frame_count};
+use crate::text::Captions;
 
 const DEFAULT_FPS: f64 = 30.0;
 /// The seconds that a scene lasts if nothing in it has a time.
@@ -21,15 +18,14 @@ pub fn run(
     document: &document::Scene,
     camera: &document::Camera,
     table: &ObjectTable,
-    captions: &[(Range<f64>, Arc<Caption>)],
+    captions: &Captions,
     overrides: &Overrides,
     report: &mut Report,
 ) -> (f64, f64) {
     let camera_keys = camera.keys.iter().map(|key| key.t);
     let light_keys = document.lights.iter().flatten().flat_map(|light| &light.keys).map(|key| key.t);
-    let caption_ends = captions.iter().map(|(span, _)| span.end);
     let object_ends = table.objects.iter().filter(|object| !object.is_in_set()).map(last_time);
-    let last = object_ends.chain(camera_keys).chain(light_keys).chain(caption_ends).fold(0.0, f64::max);
+    let last = object_ends.chain(camera_keys).chain(light_keys).chain(captions.ends()).fold(0.0, f64::max);
     let duration = match &document.duration {
         Some(duration) => duration.value,
         None if last > 0.0 => last,

@@ -1,60 +1,96 @@
-//! Reads `subtitles` and `font`. Gives each subtitle as pixels, with the seconds in which it shows.
+//! Reads `subtitles`, `font` and `duration`. Gives the subtitles with the seconds in which they show, and reports those
+//! that cannot be shown whole. It draws none of them.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::world::colour_bytes;
-use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
+use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, decimal, listed, quoted};
 use crate::base::picture::Size;
 use crate::compile::load::cache::FileCache;
 use crate::document::{Scene, Subtitle, Subtitles};
-use crate::draw::Caption;
+use crate::draw::{CaptionText, TextSpan};
 use crate::import::srt;
-use crate::json::{Located, Source};
-use crate::text::Font;
+use crate::json::{Located, Place, Source};
+use crate::text::{Captions, Font};
 
 /// A subtitle without `until` stays for these seconds, unless the next comes first.
 const BASE_SECONDS: f64 = 1.5;
 const SECONDS_PER_CHARACTER: f64 = 0.06;
 
-pub fn run(
-    scene: &Scene,
+/// A subtitle from the scene or from a file.
+struct Written<'a> {
+    t: f64,
+    until: Option<f64>,
+    text: CaptionText,
+    origin: Origin<'a>,
+}
+
+enum Origin<'a> {
+    Scene(&'a Place),
+    /// A file, and a slice of its text.
+    File(&'a Source, &'a str),
+}
+
+impl Locate for Origin<'_> {
+    fn locate(&self) -> Location {
+        match self {
+            Self::Scene(place) => place.locate(),
+            Self::File(source, line) => source.locate_word(line),
+        }
+    }
+}
+
+pub fn run(scene: &Scene, resolution: Size, cache: &mut FileCache, report: &mut Report) -> Captions {
+    let file;
+    let subtitles = match &scene.subtitles {
+        Subtitles::None => Vec::new(),
+        Subtitles::List(list) => list.iter().map(from_scene).collect(),
+        Subtitles::File(name) => {
+            file = cache.read_bytes(name, report).map(|(path, bytes)| srt::decode(&path, bytes, report));
+            file.as_ref().map_or(Vec::new(), |source| from_file(source, report))
+        }
+    };
+    let font = match &scene.font {
+        None => Some(Font::built_in(resolution)),
+        Some(name) => read_font(name, resolution, cache, report),
+    };
+    let Some(font) = font else { return Captions::new(Font::built_in(resolution), []) };
+    let spans: Vec<_> =
+        (0..subtitles.len()).map(|index| time_span(&subtitles[index], subtitles.get(index + 1))).collect();
+    for subtitle in &subtitles {
+        check_text(subtitle, &font, report);
+    }
+    if let Some(duration) = &scene.duration {
+        note_late_subtitles(&subtitles, &spans, duration.value, report);
+    }
+    Captions::new(font, spans.into_iter().zip(subtitles.into_iter().map(|subtitle| subtitle.text)))
+}
+
+fn from_scene(subtitle: &Subtitle) -> Written<'_> {
+    let colour = subtitle.colour.map_or(CaptionText::DEFAULT_COLOUR, colour_bytes);
+    let spans = vec![TextSpan { text: subtitle.text.value.clone(), colour }];
+    let text = CaptionText { spans, row: subtitle.row, ..CaptionText::default() };
+    Written { t: subtitle.t, until: subtitle.until, text, origin: Origin::Scene(&subtitle.text.place) }
+}
+
+fn from_file<'a>(source: &'a Source, report: &mut Report) -> Vec<Written<'a>> {
+    let written = |cue: srt::Cue<'a>| Written {
+        t: cue.start,
+        until: cue.end,
+        text: cue.text,
+        origin: Origin::File(source, cue.line),
+    };
+    srt::parse(source, report).into_iter().map(written).collect()
+}
+
+/// `None` if the report says why.
+fn read_font(
+    name: &Located<String>,
     resolution: Size,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Vec<(Range<f64>, Arc<Caption>)> {
-    let from_file;
-    let subtitles: &[Subtitle] = match &scene.subtitles {
-        Subtitles::None => &[],
-        Subtitles::List(list) => list,
-        Subtitles::File(name) => {
-            from_file = cache
-                .read_bytes(name, report)
-                .map_or(Vec::new(), |(path, bytes)| srt::parse(&Source::new(&path, bytes), report));
-            &from_file
-        }
-    };
-    let font_file;
-    let font = match &scene.font {
-        None => Some(Font::built_in(resolution)),
-        Some(name) => {
-            font_file = cache.read_bytes(name, report);
-            font_file.as_ref().and_then(|(_, bytes)| read_font(name, bytes, resolution, report))
-        }
-    };
-    let Some(font) = font else { return Vec::new() };
-    let timed_caption = |(index, subtitle)| {
-        (time_span(subtitle, subtitles.get(index + 1)), caption(subtitle, &font, resolution, report).into())
-    };
-    subtitles.iter().enumerate().map(timed_caption).collect()
-}
-
-fn read_font<'a>(
-    name: &Located<String>,
-    bytes: &'a [u8],
-    resolution: Size,
-    report: &mut Report,
-) -> Option<Font<'a>> {
+) -> Option<Font> {
+    let (_, bytes) = cache.read_bytes(name, report)?;
     let font = Font::from_file(bytes, resolution);
     if font.is_none() {
         let finding =
@@ -64,31 +100,46 @@ fn read_font<'a>(
     font
 }
 
-fn time_span(subtitle: &Subtitle, next: Option<&Subtitle>) -> Range<f64> {
+fn time_span(subtitle: &Written, next: Option<&Written>) -> Range<f64> {
+    if let Some(until) = subtitle.until {
+        return subtitle.t..until;
+    }
     let replaced_at = match next {
-        Some(next) if next.t > subtitle.t && next.row == subtitle.row => next.t,
+        Some(next) if next.t > subtitle.t && next.text.row == subtitle.text.row => next.t,
         _ => f64::INFINITY,
     };
-    let read_by =
-        subtitle.t + BASE_SECONDS + SECONDS_PER_CHARACTER * subtitle.text.value.chars().count() as f64;
-    subtitle.t..subtitle.until.unwrap_or(replaced_at.min(read_by))
+    let length = subtitle.text.plain().chars().count();
+    subtitle.t..replaced_at.min(subtitle.t + BASE_SECONDS + SECONDS_PER_CHARACTER * length as f64)
 }
 
-fn caption(subtitle: &Subtitle, font: &Font, resolution: Size, report: &mut Report) -> Caption {
-    let text = &subtitle.text;
-    let (caption, missing) =
-        font.caption(&text.value, subtitle.colour.map_or([255; 3], colour_bytes), subtitle.row);
+fn check_text(Written { text, origin, .. }: &Written, font: &Font, report: &mut Report) {
+    let missing = font.missing_characters(text);
     if !missing.is_empty() {
         let missing: Vec<_> = missing.iter().map(|&c| format!("{c} (U+{:04X})", u32::from(c))).collect();
         let message = format!("the font has no {}", listed(missing.iter().map(String::as_str)));
-        report.add(
-            Finding::warning(Code::MissingGlyph, message).help("give the scene a `font` that has them"),
-            &text.place,
-        );
+        let help = "give the scene a `font` that has them";
+        report.add(Finding::warning(Code::MissingGlyph, message).help(help), origin);
     }
-    if caption.pixels.len() / caption.width >= resolution.height as usize {
-        let message = format!("the subtitle {} is too long to fit the picture", quoted(&text.value));
-        report.add(Finding::warning(Code::LeftOut, message).help("split it into several"), &text.place);
+    if !font.fits_picture(text) {
+        let message = format!("the subtitle {} is too long to fit the picture", quoted(&text.plain()));
+        report.add(Finding::warning(Code::LeftOut, message).help("split it into several"), origin);
     }
-    caption
+}
+
+/// One note covers them all, since a short film may well use the start of a long file.
+fn note_late_subtitles(subtitles: &[Written], spans: &[Range<f64>], duration: f64, report: &mut Report) {
+    let mut late = subtitles.iter().filter(|subtitle| subtitle.t >= duration);
+    let Some(first) = late.next() else { return };
+    let outcome = match late.count() {
+        0 => "it never shows".to_owned(),
+        more => format!("it and {more} more never show"),
+    };
+    let message = format!(
+        "this subtitle starts at {} s and the film ends at {} s, so {outcome}",
+        decimal(first.t, 3),
+        decimal(duration, 3)
+    );
+    let last_end = spans.iter().map(|span| span.end).fold(duration, f64::max);
+    let help = format!("raise the scene's `duration` to {}, or leave it out", decimal(last_end, 3));
+    report.add(Finding::note(Code::LeftOut, message).help(help), &first.origin);
 }

@@ -5,3 +5,4 @@ mod damaged;
 mod fbx;
 mod gltf;
 mod obj;
+mod srt;
