@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use rigreel::{Scene, Severity};
 
-use super::Failure;
 use super::console::{self, counted, escaped_path};
-use super::inputs::{Inputs, LoadOptions, default_output, print_diagnostics};
+use super::default_output::{OutputKind, named_after};
+use super::inputs::{Inputs, LoadOptions, print_diagnostics};
+use super::{Failure, signals};
 
 #[derive(Args)]
 pub struct ImportCommand {
@@ -22,7 +23,8 @@ pub struct ImportCommand {
 
 impl ImportCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let output = self.output.clone().unwrap_or_else(|| default_output(&self.file, "json"));
+        let output = OutputKind::Import.choose(self.output.as_deref(), named_after(&self.file, "json"))?;
+        signals::protect(&output);
         let scene =
             print_diagnostics(self.load_options.loader().import(&self.file, &output), Severity::Note)?;
         let clips = scene.pose(0.0).actors().map(|actor| actor.clip_names().len()).sum();
@@ -42,8 +44,9 @@ pub struct ExportCommand {
 
 impl ExportCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let output = self.inputs.output_or_default(self.output.as_deref(), "glb");
+        let output = self.inputs.output_or_default(self.output.as_deref(), OutputKind::Export, "glb")?;
         let scene = self.inputs.load()?;
+        signals::protect(&output);
         scene.export(&output)?;
         print_written(&output, &scene, &format!("{:.2} s", scene.duration()));
         Ok(())

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use rigreel::{Error, Loader, Scene, Severity};
 
+use super::default_output::{OutputKind, named_after};
 use super::{Failure, console};
 
 /// An input that starts with this names a model that is part of the library, not a file.
@@ -28,8 +29,13 @@ impl Inputs {
     }
 
     /// The output that the user gave, or else the default for the first input.
-    pub fn output_or_default(&self, given: Option<&Path>, extension: &str) -> PathBuf {
-        given.map_or_else(|| default_output(&self.paths[0], extension), Path::to_owned)
+    pub fn output_or_default(
+        &self,
+        given: Option<&Path>,
+        kind: OutputKind,
+        extension: &str,
+    ) -> Result<PathBuf, Failure> {
+        kind.choose(given, named_after(&self.paths[0], extension))
     }
 }
 
@@ -70,10 +76,4 @@ pub fn print_diagnostics(loaded: Result<Scene, Error>, at_least: Severity) -> Re
     let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, Scene::diagnostics);
     console::print_diagnostics(diagnostics, at_least);
     Ok(loaded?)
-}
-
-/// `out/NAME.extension`, where `NAME` is the input's.
-pub fn default_output(input: &Path, extension: &str) -> PathBuf {
-    let input = input.to_str().and_then(|name| name.strip_prefix(BUILTIN_PREFIX)).map_or(input, Path::new);
-    Path::new("out").join(input.file_stem().unwrap_or_default()).with_added_extension(extension)
 }

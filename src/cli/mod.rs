@@ -5,6 +5,7 @@
 mod check;
 mod console;
 mod convert;
+mod default_output;
 mod failure;
 mod inputs;
 mod join;
@@ -64,6 +65,7 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
+    signals::catch_interrupts();
     signals::survive_file_size_limit();
     match Cli::parse().command.run() {
         Ok(()) => ExitCode::SUCCESS,

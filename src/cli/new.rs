@@ -6,8 +6,8 @@ use std::path::{self, Path, PathBuf};
 
 use clap::Args;
 
-use super::Failure;
 use super::console::{self, escaped_path};
+use super::{Failure, signals};
 
 const STARTER_SCENE: &str = include_str!("../builtin/starter.json");
 
@@ -22,6 +22,8 @@ impl NewCommand {
     pub fn run(&self) -> Result<(), Failure> {
         let path = self.scene_path();
         let name = escaped_path(&path);
+        // The file is too short to be worth stopping in the middle of.
+        signals::defer();
         if let Err(cause) = write_starter_scene(&path) {
             let message = if cause.kind() == ErrorKind::AlreadyExists && path.exists() {
                 format!("`{name}` exists already; give another name, as in `rigreel new second`")

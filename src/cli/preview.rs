@@ -1,6 +1,8 @@
 //! `rigreel preview`.
 
 use std::path::PathBuf;
+#[cfg(feature = "preview")]
+use std::sync::atomic::Ordering;
 
 use clap::Args;
 #[cfg(feature = "preview")]
@@ -10,6 +12,8 @@ use super::inputs::LoadOptions;
 #[cfg(feature = "preview")]
 use super::inputs::{BUILTIN_PREFIX, print_diagnostics};
 use super::options::BackendOption;
+#[cfg(feature = "preview")]
+use super::signals;
 use super::{Failure, values};
 
 #[derive(Args)]
@@ -43,7 +47,12 @@ impl PreviewCommand {
         if let Some(t) = self.at {
             preview = preview.at(t);
         }
-        Ok(preview.run()?)
+        let is_interrupted = signals::defer_to_window();
+        preview.run()?;
+        if is_interrupted.load(Ordering::Relaxed) {
+            return Err(Failure::Failed(signals::STOPPED.into()));
+        }
+        Ok(())
     }
 
     #[cfg(not(feature = "preview"))]

@@ -14,6 +14,7 @@ use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use rigreel::{Film, Scene, Severity, Summary};
 
 use super::console::{self, counted, dimensions, escaped_path};
+use super::default_output::OutputKind;
 use super::inputs::{Inputs, print_diagnostics};
 use super::options::{BackendOption, EncoderName};
 use super::{Failure, signals, values};
@@ -77,7 +78,7 @@ pub struct RenderCommand {
 impl RenderCommand {
     pub fn run(&self) -> Result<(), Failure> {
         let started = Instant::now();
-        let output = self.output_path();
+        let output = self.output_path()?;
         let is_raw = output == Path::new("-");
         if is_raw && io::stdout().is_terminal() {
             return Err(Failure::Usage("`-o -` writes raw frames; pipe them to a program or a file".into()));
@@ -90,8 +91,7 @@ impl RenderCommand {
         let written = if is_raw {
             film.write_raw(unbuffered_stdout())
         } else {
-            let interrupted = signals::catch_interrupts();
-            film.cancel_on(&interrupted).write(&output)
+            film.cancel_on(signals::defer()).write(&output)
         };
         bar.finish_and_clear();
         let summary = written?;
@@ -102,12 +102,12 @@ impl RenderCommand {
         Ok(())
     }
 
-    fn output_path(&self) -> PathBuf {
+    fn output_path(&self) -> Result<PathBuf, Failure> {
         let extension = match self.shard {
             Some((index, count)) => format!("{index}-of-{count}.mp4"),
             None => "mp4".into(),
         };
-        self.inputs.output_or_default(self.output.as_deref(), &extension)
+        self.inputs.output_or_default(self.output.as_deref(), OutputKind::Mp4, &extension)
     }
 
     fn load(&self) -> Result<Scene, Failure> {

@@ -13,8 +13,8 @@ pub fn to_text(scene: &Scene, review: Option<&Review>) -> String {
     let pose = scene.pose(0.0);
     let mut lines = vec![format!(
         "{} s at {} fps ({}), drawn at {} for {}",
-        scene.duration(),
-        scene.fps(),
+        rounded(scene.duration()),
+        rounded(scene.fps()),
         counted(scene.frame_count() as usize, "frame"),
         dimensions(scene.resolution()),
         dimensions(scene.size())
@@ -25,6 +25,11 @@ pub fn to_text(scene: &Scene, review: Option<&Review>) -> String {
         .extend(wrapped_list("markers", pose.markers().map(|marker| format!("@{}", escaped(marker.name())))));
     lines.push(totals(scene, pose, review));
     lines.join("\n")
+}
+
+/// To three decimal places.
+fn rounded(number: f64) -> f64 {
+    (number * 1e3).round() / 1e3
 }
 
 /// `role` is the noun for one of the objects.

@@ -7,8 +7,9 @@ use clap::Args;
 use rigreel::{ContactSheet, Picture, Scene, Severity, SpriteSheet};
 
 use super::console::{self, dimensions, escaped_path};
+use super::default_output::OutputKind;
 use super::inputs::{Inputs, print_diagnostics};
-use super::{Failure, values};
+use super::{Failure, signals, values};
 
 #[derive(Args)]
 pub struct ContactCommand {
@@ -29,7 +30,7 @@ pub struct ContactCommand {
     /// How many moments are in a row
     #[arg(long, value_name = "N")]
     columns: Option<u32>,
-    /// The width of each small picture [default: about 320]
+    /// The width of each small picture [default: about 320, or less if the sheet would be too large]
     #[arg(long, value_name = "PIXELS")]
     width: Option<u32>,
     /// Draw the actors' bones: red on the left, blue on the right
@@ -45,8 +46,9 @@ pub struct ContactCommand {
 
 impl ContactCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let output = self.inputs.output_or_default(self.output.as_deref(), "contact.png");
+        let output = self.inputs.output_or_default(self.output.as_deref(), OutputKind::Png, "contact.png")?;
         let scene = self.inputs.load()?;
+        signals::protect(&output);
         let picture = self.sheet(&scene).write(&output)?;
         print_written(&escaped_path(&output), &picture);
         Ok(())
@@ -112,8 +114,9 @@ pub struct SpritesCommand {
 
 impl SpritesCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let output = self.inputs.output_or_default(self.output.as_deref(), "sprites.png");
+        let output = self.inputs.output_or_default(self.output.as_deref(), OutputKind::Png, "sprites.png")?;
         let scene = self.load()?;
+        signals::protect(&output);
         let picture = self.sheet(&scene).write(&output)?;
         print_written(&format!("{} and its JSON", escaped_path(&output)), &picture);
         Ok(())

@@ -9,7 +9,7 @@ use rigreel::{Comparison, Golden, Scene, Severity};
 use super::console::{self, counted, escaped_path};
 use super::inputs::{LoadOptions, print_diagnostics};
 use super::options::BackendOption;
-use super::{Failure, values};
+use super::{Failure, signals, values};
 
 #[derive(Args)]
 pub struct TestCommand {
@@ -94,6 +94,7 @@ impl TestCommand {
         let name = escaped_path(path);
         let scene = print_diagnostics(self.load_options.loader().load([path]), Severity::Warning)?;
         let folder = self.folder_for(path);
+        signals::protect(&folder.join("frames.json"));
         let golden = self.golden_for(&scene, &folder);
         if self.update {
             let stored = counted(golden.update()?.len(), "frame");

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::format::FileFormat;
 use super::pipeline::RenderJob;
 use super::{Encoder, Film, Plan, Summary, sequence};
-use crate::base::diagnostic::{counted, quoted_path};
+use crate::base::diagnostic::quoted_path;
 use crate::base::error::{ErrorKind, Result};
 use crate::output::{
     AtomicFile, Codec, ColourHistogram, FfmpegOptions, FfmpegSink, FilmSpec, GifSink, H264Sink, PngSink,
@@ -25,17 +25,19 @@ impl Film<'_> {
     /// A PNG holds one frame. To write a numbered file for each frame, put `%d` or, say, `%04d` in its name.
     ///
     /// Missing folders are created. The file appears only when it is complete, so a failure leaves any old one as it was.
+    /// If the finished file cannot take its name, it is kept under another, which the error gives.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Summary> {
         let path = path.as_ref();
         let Plan { mut spec, times, notes } = self.plan()?;
-        let format = FileFormat::of(path, spec.frame_count, self.encoder)?;
+        let format = FileFormat::of(path, spec.frame_count, self)?;
         let assets = PreparedAssets::new(self.backend, &self.scene.assets)?;
         refuse_to_overwrite_inputs(self.scene.files(), [path.to_owned()])?;
 
         let size = if format.is_video() { spec.even_size() } else { spec.size };
         let mut summary =
             Summary { frames: 0, size, bytes: 0, renderer: assets.name(), encoding: String::new(), notes };
-        if self.skips_existing && is_written(path) {
+        let is_sequence = matches!(format, FileFormat::PngSequence(_));
+        if self.skips_existing && !is_sequence && is_written(path) {
             let notes = vec![format!("{} is there already, so it was skipped", quoted_path(path))];
             return Ok(Summary { encoding: "skipped".into(), notes, ..summary });
         }
@@ -46,13 +48,7 @@ impl Film<'_> {
 
         let job = RenderJob::new(self, &assets, &times);
         if let FileFormat::PngSequence(pattern) = &format {
-            let written = sequence::write(&job, spec, path, pattern)?;
-            if written.frames < spec.frame_count {
-                let skipped = counted((spec.frame_count - written.frames) as usize, "frame", "frames");
-                summary
-                    .notes
-                    .push(format!("skipped {skipped} of {} that were there already", quoted_path(path)));
-            }
+            let written = sequence::write(&job, spec, path, pattern, &mut summary.notes)?;
             return Ok(Summary {
                 frames: written.frames,
                 bytes: written.bytes,

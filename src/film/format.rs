@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::span::Span;
 use super::{Encoder, Film};
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
@@ -17,18 +18,18 @@ pub enum FileFormat {
 }
 
 impl FileFormat {
-    /// The format that `path` names, if it can hold this many frames and `encoder` can write it.
-    pub fn of(path: &Path, frame_count: u32, encoder: Encoder) -> Result<Self> {
+    /// The format that `path` names, if it can hold this many frames and the film's encoder can write it.
+    pub fn of(path: &Path, frame_count: u32, film: &Film) -> Result<Self> {
         let name = quoted_path(path);
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         match extension.as_str() {
             "mp4" => Ok(Self::Mp4),
-            "webm" if encoder == Encoder::Builtin => {
+            "webm" if film.encoder == Encoder::Builtin => {
                 Err(Error::usage("the built-in encoder writes mp4 only; WebM needs ffmpeg"))
             }
             "webm" => Ok(Self::WebM),
             "gif" => Ok(Self::Gif),
-            "png" => match SequencePattern::parse(path) {
+            "png" => match SequencePattern::parse(path, matches!(film.span, Span::Moment(_))) {
                 Some(pattern) => Ok(Self::PngSequence(pattern)),
                 None if frame_count > 1 => Err(Error::usage(format!(
                     "{name} holds one frame, not {frame_count}; choose a moment with `--at`, or put `%04d` in the name"

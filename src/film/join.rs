@@ -33,7 +33,7 @@ impl<'a> Join<'a> {
         Self { shard_paths, encoder: Encoder::Auto, cancel: Cancel::NEVER }
     }
 
-    /// Selects the encoder for the sound. ffmpeg writes AAC, and the built-in encoder writes Opus.
+    /// Selects the encoder for the sound, which is AAC from either.
     ///
     /// The default is [`Encoder::Auto`].
     pub fn encoder(self, encoder: Encoder) -> Self {
@@ -60,7 +60,10 @@ impl<'a> Join<'a> {
             Some(sound) if self.uses_ffmpeg()? => {
                 (concatenate_with_ffmpeg(&shards, sound, &output, self.cancel), "sound by ffmpeg as AAC")
             }
-            Some(sound) => (concatenate(&shards, Some(sound), &output, self.cancel), "sound as Opus"),
+            Some(sound) => (
+                concatenate(&shards, Some(sound), &output, self.cancel),
+                "sound by the built-in encoder as AAC",
+            ),
         };
         // Cancelling can make an encoder fail, and that failure would hide the real cause.
         self.cancel.check()?;

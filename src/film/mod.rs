@@ -47,7 +47,7 @@ pub enum Encoder {
     Auto,
     /// Uses the installed ffmpeg, and fails if there is none.
     Ffmpeg,
-    /// Uses the encoders that are part of this library: OpenH264 for the frames, and Opus for the sound.
+    /// Uses the encoders that are part of this library: OpenH264 for the frames, and an AAC encoder for the sound.
     Builtin,
 }
 

@@ -4,8 +4,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::pipeline::RenderJob;
+use crate::base::diagnostic::{counted, quoted_path};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::output::{AtomicFile, FilmSpec, PngSink, SequencePattern, is_written, refuse_to_overwrite_inputs};
+use crate::output::{
+    AtomicFile, FilmSpec, OutputKind, PngSink, SequencePattern, is_written, refuse_to_overwrite_inputs,
+};
 
 /// What was written, without the files that were there already.
 #[derive(Default)]
@@ -15,17 +18,36 @@ pub struct Written {
 }
 
 /// `pattern` is that of the file name in `path`.
-pub fn write(job: &RenderJob, spec: FilmSpec, path: &Path, pattern: &SequencePattern) -> Result<Written> {
+pub fn write(
+    job: &RenderJob,
+    spec: FilmSpec,
+    path: &Path,
+    pattern: &SequencePattern,
+    notes: &mut Vec<String>,
+) -> Result<Written> {
     let frames = job.times.frames.clone();
     let path_of = |frame| path.with_file_name(pattern.file_name(frame));
     refuse_to_overwrite_inputs(job.film.scene.files(), frames.clone().map(path_of))?;
-    let output = AtomicFile::new(path)?;
-    if job.film.skips_existing {
-        let gaps = into_ranges(frames.filter(|&frame| !is_written(&path_of(frame))));
-        fill_gaps(job, spec, &output, pattern, gaps)
-    } else {
-        write_all(job, spec, &output, pattern)
+    let first = quoted_path(&path_of(frames.start));
+    if frames.len() == 1 {
+        notes.push(format!("the name has a place for the frame's number, so the file is {first}"));
+    } else if pattern.starts_word() {
+        notes.push(format!("`%d` stands for each frame's number, so the first file is {first}"));
     }
+    if !job.film.skips_existing {
+        for frame in frames {
+            OutputKind::Png.check_replaceable(&path_of(frame))?;
+        }
+        return write_all(job, spec, &AtomicFile::new(path)?, pattern);
+    }
+
+    let gaps = into_ranges(frames.filter(|&frame| !is_written(&path_of(frame))));
+    let written = fill_gaps(job, spec, &AtomicFile::new(path)?, pattern, gaps)?;
+    if written.frames < spec.frame_count {
+        let skipped = counted((spec.frame_count - written.frames) as usize, "frame", "frames");
+        notes.push(format!("skipped {skipped} of {} that were there already", quoted_path(path)));
+    }
+    Ok(written)
 }
 
 /// Publishes no file until every frame is drawn.
@@ -37,10 +59,8 @@ fn write_all(
 ) -> Result<Written> {
     job.run(&mut PngSink::new(spec, output, |_| Ok(())))?;
     job.film.cancel.check()?;
-    let mut bytes = 0;
-    for (index, frame) in (0..).zip(job.times.frames.clone()) {
-        bytes += output.publish_as(index, pattern.file_name(frame).as_ref())?;
-    }
+    let names = job.times.frames.clone().map(|frame| pattern.file_name(frame));
+    let bytes = output.publish_all((0..).zip(names))?;
     Ok(Written { frames: spec.frame_count, bytes })
 }
 
@@ -59,7 +79,7 @@ fn fill_gaps(
         let progress = f64::from(written.frames) / missing_frames..f64::from(frames_after) / missing_frames;
         let times = job.times.with_frames(gap.clone());
         let publish = |index: u32| {
-            written.bytes += output.publish_as(index, pattern.file_name(gap.start + index).as_ref())?;
+            written.bytes += output.publish_as(index, &pattern.file_name(gap.start + index))?;
             Ok(())
         };
         let gap_job = RenderJob { times: &times, progress, ..*job };

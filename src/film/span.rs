@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::base::diagnostic::decimal;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::scene::Scene;
@@ -44,7 +45,8 @@ impl Span {
                 (frames.clone(), frames.end != u32::MAX && frames.end > frame_count, Some(0..frame_count))
             }
         };
-        let film_length = format!("the film is {} s long, with frames 0..{frame_count}", scene.duration());
+        let duration = decimal(scene.duration(), 3);
+        let film_length = format!("the film is {duration} s long, with frames 0..{frame_count}");
         let frames = wanted.start..wanted.end.min(frame_count);
         if frames.is_empty() {
             return Err(Error::usage(format!("there is no frame {}: {film_length}", self.in_words())));

@@ -1,5 +1,7 @@
 //! The folder that holds one scene's goldens: a PNG for each time, and `frames.json` to list them.
 
+use std::collections::BTreeSet;
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::manifest::Manifest;
@@ -7,9 +9,12 @@ use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
 use crate::base::picture::Picture;
 use crate::files::{self, Store};
-use crate::output::{AtomicFile, file};
+use crate::output::{AtomicFile, OutputKind, file, refuse_to_overwrite_inputs};
+use crate::scene::Scene;
 
 const MANIFEST_NAME: &str = "frames.json";
+/// An update holds this much of its new frames in memory, and any more in the system's folder for temporary files.
+const MAX_BYTES_IN_MEMORY: usize = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub struct GoldenFolder {
@@ -21,9 +26,13 @@ impl GoldenFolder {
         Self { path: path.to_owned() }
     }
 
+    pub fn manifest_path(&self) -> PathBuf {
+        self.path.join(MANIFEST_NAME)
+    }
+
     /// `None` before the first update.
     pub fn read_manifest(&self) -> Result<Option<Manifest>> {
-        let path = self.path.join(MANIFEST_NAME);
+        let path = self.manifest_path();
         if !exists(&path) {
             return Ok(None);
         }
@@ -48,53 +57,86 @@ impl GoldenFolder {
     /// shows only real changes.
     pub fn replace(
         &self,
+        scene: &Scene,
         old: Option<&Manifest>,
         new: &Manifest,
         mut draw: impl FnMut(f64) -> Result<Picture>,
     ) -> Result<()> {
-        // The manifest is the output's file 0, and the frames are numbered after it.
-        let output = AtomicFile::new(&self.path.join(MANIFEST_NAME))?;
+        let old_frames = self.frame_paths(old);
+        let new_frames = self.frame_paths(Some(new));
+        refuse_to_overwrite_inputs(scene.files(), old_frames.union(&new_frames).cloned())?;
+        OutputKind::GoldenManifest.check_replaceable(&self.manifest_path())?;
+        // A frame that the list names is a golden, even if it is damaged.
+        for path in new_frames.difference(&old_frames) {
+            OutputKind::Png.check_replaceable(path)?;
+        }
+
+        // Until the last frame is drawn they are in a file with no name, which leaves nothing if the program is ended.
+        let mut pngs = tempfile::spooled_tempfile(MAX_BYTES_IN_MEMORY);
         let mut changed = Vec::new();
-        for (number, &t) in (1..).zip(&new.times) {
+        for &t in &new.times {
             let frame = draw(t)?;
             if self.read_frame(t).as_ref() != Ok(&frame) {
-                output.write(number, &frame.to_png())?;
-                changed.push((number, t));
+                let png = frame.to_png();
+                pngs.write_all(&png).map_err(cannot_hold)?;
+                changed.push((t, png.len()));
             }
         }
+
+        // The manifest is the output's file 0, and the frames are numbered after it.
+        let output = AtomicFile::new(&self.manifest_path())?;
         output.write(0, new.to_json().as_bytes())?;
-        for (number, t) in changed {
-            output.publish_as(number, frame_name(t).as_ref())?;
+        pngs.rewind().map_err(cannot_hold)?;
+        for (number, &(_, length)) in (1..).zip(&changed) {
+            let mut png = vec![0; length];
+            pngs.read_exact(&mut png).map_err(cannot_hold)?;
+            output.write(number, &png)?;
         }
-        output.publish()?;
-        self.remove_outdated(old, new);
+        let published_frames = output.publish_all((1..).zip(changed.iter().map(|&(t, _)| frame_name(t))));
+        let published_manifest = output.publish();
+        published_frames.and(published_manifest)?;
+
+        for path in old_frames.difference(&new_frames) {
+            file::remove(path);
+        }
+        for &t in old.iter().flat_map(|old| &old.times).chain(&new.times) {
+            self.remove_difference(scene, t);
+        }
         Ok(())
     }
 
     /// Writes the picture that shows how a frame failed, and returns its path.
-    pub fn write_difference(&self, t: f64, picture: &Picture) -> Result<PathBuf> {
+    pub fn write_difference(&self, scene: &Scene, t: f64, picture: &Picture) -> Result<PathBuf> {
         let path = self.difference_path(t);
+        check_difference_replaceable(scene, &path)?;
         file::write(&path, &picture.to_png())?;
         Ok(path)
     }
 
-    pub fn remove_difference(&self, t: f64) {
-        file::remove(&self.difference_path(t));
+    pub fn remove_difference(&self, scene: &Scene, t: f64) {
+        let path = self.difference_path(t);
+        if exists(&path) && check_difference_replaceable(scene, &path).is_ok() {
+            file::remove(&path);
+        }
     }
 
-    /// Removes the differences of both lists' frames, and the frames that are no longer listed.
-    fn remove_outdated(&self, old: Option<&Manifest>, new: &Manifest) {
-        for &t in old.iter().flat_map(|old| &old.times).chain(&new.times) {
-            self.remove_difference(t);
-            if !new.times.contains(&t) {
-                file::remove(&self.path.join(frame_name(t)));
-            }
-        }
+    fn frame_paths(&self, manifest: Option<&Manifest>) -> BTreeSet<PathBuf> {
+        let times = manifest.iter().flat_map(|manifest| &manifest.times);
+        times.map(|&t| self.path.join(frame_name(t))).collect()
     }
 
     fn difference_path(&self, t: f64) -> PathBuf {
         self.path.join(format!("t{t}.diff.png"))
     }
+}
+
+fn check_difference_replaceable(scene: &Scene, path: &Path) -> Result<()> {
+    refuse_to_overwrite_inputs(scene.files(), [path.to_owned()])?;
+    OutputKind::Png.check_replaceable(path)
+}
+
+fn cannot_hold(cause: io::Error) -> Error {
+    Error::failed(format!("cannot hold the new frames in a temporary file: {cause}"))
 }
 
 fn frame_name(t: f64) -> String {

@@ -1,15 +1,18 @@
 //! Which of a scene's frames are its goldens, and the JSON that lists them.
 
+use std::num::NonZeroU32;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::base::diagnostic::quoted_path;
+use crate::base::diagnostic::{counted, quoted_path};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::scene::Scene;
 
 const FORMAT: u64 = 1;
+/// A spread that was stored for a shorter film may ask for this many frames more than it lists.
+const MAX_UNSTORED_FRAMES: usize = 100;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone, Debug)]
@@ -36,7 +39,7 @@ impl Manifest {
             FrameChoice::Times(times) => Self { spread: None, times },
         };
         let times = &mut manifest.times;
-        if times.is_empty() || !times.iter().all(|t| t.abs() <= limits::NUMBER) {
+        if !are_valid(times) {
             return Err(Error::usage("a test needs at least one frame, at times within ±1e9 seconds"));
         }
         for t in times.iter_mut() {
@@ -60,11 +63,18 @@ impl Manifest {
                 "{name} is format {format}, and this rigreel reads format {FORMAT}"
             )));
         }
-        let times = json["times"].as_array().and_then(|times| times.iter().map(Value::as_f64).collect());
-        let Some(times) = times else {
-            return Err(Error::failed(format!("{name} is damaged; restore it, or delete it and update")));
+        Self::from_fields(&json)
+            .ok_or_else(|| Error::failed(format!("{name} is damaged; restore it, or delete it and update")))
+    }
+
+    fn from_fields(json: &Value) -> Option<Self> {
+        let times: Vec<_> = json["times"].as_array()?.iter().map(Value::as_f64).collect::<Option<_>>()?;
+        let spread = match &json["spread"] {
+            Value::Null => None,
+            count => Some(NonZeroU32::new(count.as_u64()?.try_into().ok()?)?.get()),
         };
-        Ok(Self { spread: json["spread"].as_u64().and_then(|count| count.try_into().ok()), times })
+        let are_times_usable = spread.is_some() || are_valid(&times);
+        are_times_usable.then_some(Self { spread, times })
     }
 
     pub fn to_json(&self) -> String {
@@ -75,13 +85,23 @@ impl Manifest {
         format!("{json}\n")
     }
 
-    /// What was asked for when these frames were stored.
-    pub fn choice(&self) -> FrameChoice {
-        match self.spread {
-            Some(count) => FrameChoice::Spread(count),
-            None => FrameChoice::Times(self.times.clone()),
+    /// What was asked for when these frames were stored. `path` is only for messages.
+    pub fn choice(&self, scene: &Scene, path: &Path) -> Result<FrameChoice> {
+        let Some(count) = self.spread else { return Ok(FrameChoice::Times(self.times.clone())) };
+        let stored = self.times.len();
+        if count.min(scene.frame_count()) as usize > stored + MAX_UNSTORED_FRAMES {
+            return Err(Error::failed(format!(
+                "{} has a `spread` of {count}, but lists only {}; update it with `--count`",
+                quoted_path(path),
+                counted(stored, "frame", "frames")
+            )));
         }
+        Ok(FrameChoice::Spread(count))
     }
+}
+
+fn are_valid(times: &[f64]) -> bool {
+    !times.is_empty() && times.iter().all(|t| t.abs() <= limits::NUMBER)
 }
 
 /// No more times than the film has frames. They are whole milliseconds, which make short file names.

@@ -12,6 +12,7 @@ use self::comparison::describe_changes;
 use self::difference::Difference;
 use self::folder::GoldenFolder;
 use self::manifest::{FrameChoice, Manifest};
+use crate::base::diagnostic::decimal;
 use crate::base::error::{Error, Result};
 use crate::base::picture::Picture;
 use crate::eval::Evaluator;
@@ -89,7 +90,7 @@ impl<'a> Golden<'a> {
         };
         let new = self.choose_frames(old.as_ref())?;
         let mut renderer = self.renderer()?;
-        self.folder.replace(old.as_ref(), &new, |t| self.draw(&mut renderer, t))?;
+        self.folder.replace(self.scene, old.as_ref(), &new, |t| self.draw(&mut renderer, t))?;
         Ok(new.times)
     }
 
@@ -100,17 +101,22 @@ impl<'a> Golden<'a> {
         if let Some(share) = self.max_changed
             && !(0.0..=1.0).contains(&share)
         {
-            let message = format!("the changed pixels can be from 0% to 100%, not {}%", share * 100.0);
+            let message =
+                format!("the changed pixels can be from 0% to 100%, not {}%", decimal(share * 100.0, 6));
             return Err(Error::usage(message));
         }
         let mut renderer = self.renderer()?;
         let times = self.choose_frames(self.folder.read_manifest()?.as_ref())?.times;
-        times.into_iter().map(|t| self.compare_frame(t, &self.draw(&mut renderer, t)?)).collect()
+        times.into_iter().map(|t| self.compare_frame(&mut renderer, t)).collect()
     }
 
     fn choose_frames(&self, stored: Option<&Manifest>) -> Result<Manifest> {
-        let choice = self.choice.clone().or_else(|| stored.map(Manifest::choice));
-        Manifest::new(self.scene, choice.unwrap_or(FrameChoice::Spread(DEFAULT_SPREAD)))
+        let choice = match (&self.choice, stored) {
+            (Some(choice), _) => choice.clone(),
+            (None, Some(stored)) => stored.choice(self.scene, &self.folder.manifest_path())?,
+            (None, None) => FrameChoice::Spread(DEFAULT_SPREAD),
+        };
+        Manifest::new(self.scene, choice)
     }
 
     fn renderer(&self) -> Result<Renderer> {
@@ -122,25 +128,26 @@ impl<'a> Golden<'a> {
         Ok(self.scene.style.scaler().scale(drawn).take())
     }
 
-    fn compare_frame(&self, t: f64, actual: &Picture) -> Result<Comparison> {
+    fn compare_frame(&self, renderer: &mut Renderer, t: f64) -> Result<Comparison> {
         let expected = match self.folder.read_frame(t) {
             Ok(expected) => expected,
             Err(why) => return Ok(Comparison { t, changed: 1.0, failure: Some(why), picture: None }),
         };
+        let actual = self.draw(renderer, t)?;
         let is_on_gpu = self.backend == Backend::Gpu;
         let tolerance = self.tolerance.unwrap_or(if is_on_gpu { GPU_TOLERANCE } else { 0 });
         let max_changed = self.max_changed.unwrap_or(if is_on_gpu { GPU_MAX_CHANGED } else { 0.0 });
-        let difference = Difference::between(&expected, actual, tolerance);
+        let difference = Difference::between(&expected, &actual, tolerance);
         let changed = difference.changed_share();
         let failure = if expected.size() != actual.size() {
             format!("the size changed from {} to {}", expected.size(), actual.size())
         } else if changed <= max_changed {
-            self.folder.remove_difference(t);
+            self.folder.remove_difference(self.scene, t);
             return Ok(Comparison { t, changed, failure: None, picture: None });
         } else {
             describe_changes(self.scene, t, &difference, max_changed)
         };
-        let picture = self.folder.write_difference(t, &difference.side_by_side())?;
+        let picture = self.folder.write_difference(self.scene, t, &difference.side_by_side())?;
         Ok(Comparison { t, changed, failure: Some(failure), picture: Some(picture) })
     }
 }

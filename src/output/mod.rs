@@ -6,6 +6,7 @@
 mod atomic_file;
 pub mod file;
 mod gif;
+mod kind;
 mod paths;
 mod png;
 mod raw;
@@ -14,6 +15,7 @@ mod video;
 
 pub use atomic_file::AtomicFile;
 pub use gif::{ColourHistogram, GifSink};
+pub use kind::OutputKind;
 pub use paths::{
     SequencePattern, check_extension, is_written, refuse_to_overwrite, refuse_to_overwrite_inputs,
 };

@@ -1,7 +1,7 @@
 //! Reads and checks the path of an output.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
@@ -22,7 +22,7 @@ pub fn refuse_to_overwrite<'a>(
 ) -> Result<()> {
     let inputs: HashSet<_> = inputs.filter_map(|input| input.canonicalize().ok()).collect();
     for output in outputs {
-        if output.canonicalize().is_ok_and(|canonical| inputs.contains(&canonical)) {
+        if inputs.contains(&real_path(&output)) {
             return Err(Error::failed(format!(
                 "{} is one of {description}; choose another name for the output",
                 quoted_path(&output)
@@ -38,6 +38,24 @@ pub fn refuse_to_overwrite_inputs<'a>(
     outputs: impl IntoIterator<Item = PathBuf>,
 ) -> Result<()> {
     refuse_to_overwrite(inputs, "the scene's own files", outputs)
+}
+
+/// Where an output will be once its missing folders are made, with every link followed.
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    // Only a `..` after a missing folder can lead to a file that `canonicalize` does not find.
+    if !path.components().any(|step| step == Component::ParentDir) {
+        return path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    }
+    let mut real = PathBuf::new();
+    for step in path::absolute(path).unwrap_or_default().components() {
+        if step == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(step);
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    real
 }
 
 /// Whether a finished output is at `path`. rigreel leaves no file unfinished, but other programs reserve a name with an
@@ -57,9 +75,22 @@ pub struct SequencePattern {
 
 impl SequencePattern {
     /// `None` if the file's name has no place for a number.
-    pub fn parse(path: &Path) -> Option<Self> {
+    ///
+    /// A `%d` that starts a word, as in `half%done`, is such a place only if the name has no other and is not a still's.
+    /// After a digit, as in `50%done`, it is always a percentage.
+    pub fn parse(path: &Path, is_still: bool) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
-        name.match_indices('%').find_map(|(percent, _)| Self::parse_at(name, percent))
+        let patterns = || name.match_indices('%').filter_map(|(percent, _)| Self::parse_at(name, percent));
+        let clear = patterns().find(|pattern| !pattern.starts_word());
+        if clear.is_some() || is_still {
+            return clear;
+        }
+        patterns().find(|pattern| !pattern.prefix.ends_with(|c: char| c.is_ascii_digit()))
+    }
+
+    /// Whether the `%d` could be read as a percent sign and the first letter of a word.
+    pub fn starts_word(&self) -> bool {
+        self.min_digits == 1 && self.suffix.starts_with(char::is_alphabetic)
     }
 
     fn parse_at(name: &str, percent: usize) -> Option<Self> {
@@ -85,10 +116,28 @@ mod tests {
     #[test]
     fn only_a_printf_number_makes_a_sequence() {
         let seventh =
-            |name: &str| SequencePattern::parse(Path::new(name)).map(|pattern| pattern.file_name(7));
+            |name: &str| SequencePattern::parse(Path::new(name), false).map(|pattern| pattern.file_name(7));
         assert_eq!(seventh("out/f%04d.png").as_deref(), Some("f0007.png"));
         assert_eq!(seventh("100% red %d.png").as_deref(), Some("100% red 7.png"));
         assert_eq!(seventh("100% red.png"), None);
         assert_eq!(seventh("%04d/still.png"), None);
+    }
+
+    #[test]
+    fn a_percent_sign_before_a_word_is_no_number_unless_it_has_to_be() {
+        for (name, in_film, in_still) in [
+            ("50%done.png", None, None),
+            ("50%done-%d.png", Some("50%done-7.png"), Some("50%done-7.png")),
+            ("half%done%03d.png", Some("half%done007.png"), Some("half%done007.png")),
+            ("f%dx.png", Some("f7x.png"), None),
+            ("f%03dx.png", Some("f007x.png"), Some("f007x.png")),
+            ("take2%d.png", Some("take27.png"), Some("take27.png")),
+            ("my%20dog.png", None, None),
+        ] {
+            let seventh = |is_still| {
+                SequencePattern::parse(Path::new(name), is_still).map(|pattern| pattern.file_name(7))
+            };
+            assert_eq!((seventh(false).as_deref(), seventh(true).as_deref()), (in_film, in_still), "{name}");
+        }
     }
 }

@@ -22,5 +22,3 @@ pub use humanoid::{Humanoid, Side, recognise_humanoid};
 pub use names::BoneNames;
 pub use retarget::{Retargeted, carry_loose_bones, retarget};
 pub use root_motion::extract_root_motion;
-
-pub use crate::base::names::NameMatch;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use glam::IVec2;
 use rayon::prelude::*;
@@ -16,7 +17,7 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::picture::Picture;
 use crate::film::span::Span;
-use crate::output::check_extension;
+use crate::output::{check_extension, refuse_to_overwrite_inputs};
 use crate::scene::Scene;
 
 const MAX_COUNT: u32 = 400;
@@ -73,7 +74,7 @@ impl<'a> ContactSheet<'a> {
         Self { columns: Some(columns), ..self }
     }
 
-    /// Sets the width of each small picture, in pixels.
+    /// Sets the width of each small picture, in pixels. The default is about 320, or less if the sheet would be too large.
     pub fn width(self, width: u32) -> Self {
         Self { width: Some(width), ..self }
     }
@@ -91,6 +92,7 @@ impl<'a> ContactSheet<'a> {
     /// Writes a `.png` file in the way that [`Scene::export`] writes, and returns the picture.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Picture> {
         check_extension(path.as_ref(), "png")?;
+        refuse_to_overwrite_inputs(self.scene.files(), [path.as_ref().to_owned()])?;
         let picture = self.draw()?;
         self.scene.save(path.as_ref(), &picture.to_png())?;
         Ok(picture)
@@ -101,26 +103,26 @@ impl<'a> ContactSheet<'a> {
         let frames = self.shown_frames()?;
         let actor = if self.views { Some(scene.actor(self.actor.as_deref())?) } else { None };
         let layout = self.layout(frames.len() as u32)?;
-        let advice = "lower the count or the width, or take less of the film";
-        let mut canvas = Canvas::new(layout.sheet_size(), BACKGROUND, advice)?;
+        let advice = "leave out the width and the columns, lower the count, or take less of the film";
+        let canvas = Mutex::new(Canvas::new(layout.sheet_size(), BACKGROUND, advice)?);
 
         let times = frames.iter().map(|frame| scene.time_of(frame.number));
         let views = actor.map(|actor| ActorViews::new(scene, actor, layout.cell, times));
-        let draw_stack = |&frame: &ShownFrame| match &views {
-            Some(views) => ContactCell::of_views(scene, views, frame, self.bones),
-            None => vec![ContactCell::of_film(scene, layout.cell, frame, self.bones)],
-        };
-        let stacks: Vec<_> = frames.par_iter().map(draw_stack).collect();
-
-        for ((stack_index, stack), frame) in (0..).zip(stacks).zip(&frames) {
+        let draw_stack = |(stack_index, &frame): (usize, &ShownFrame)| {
+            let stack = match &views {
+                Some(views) => ContactCell::of_views(scene, views, frame, self.bones),
+                None => vec![ContactCell::of_film(scene, layout.cell, frame, self.bones)],
+            };
             let colour = if frame.follows_cut { CUT_LABEL } else { LABEL };
+            let mut canvas = canvas.lock().unwrap_or_else(PoisonError::into_inner);
             for (index_in_stack, cell) in (0..).zip(stack) {
-                let [left, top] = layout.label_position(stack_index, index_in_stack);
+                let [left, top] = layout.label_position(stack_index as u32, index_in_stack);
                 canvas.draw_text(&cell.label, IVec2::new(left as i32, top as i32), layout.cell.width, colour);
                 canvas.paste(&cell.picture, [left, top + LABEL_HEIGHT]);
             }
-        }
-        Ok(canvas.into_picture())
+        };
+        frames.par_iter().enumerate().for_each(draw_stack);
+        Ok(canvas.into_inner().unwrap_or_else(PoisonError::into_inner).into_picture())
     }
 
     /// The frames to show, in order and each once.

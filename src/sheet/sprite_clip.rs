@@ -40,6 +40,7 @@ impl SpriteClip {
         scene: &Scene,
         actor: ObjectId,
         humanoid: Option<&Humanoid>,
+        name: String,
         named: Option<&NamedClip>,
         frame_count: u32,
     ) -> Self {
@@ -58,14 +59,14 @@ impl SpriteClip {
         // Other tools do not say whether a clip loops, so only a clip that a person wrote is taken at its word.
         let is_written_as_loop = clip.looping && named.is_some_and(|named| !named.written_tracks.is_empty());
         let is_cycle = is_written_as_loop || are_alike(&start.pose(actor), &end.pose(actor), bounds.radius());
-        let (times, interval) = sample_times(&clip, frame_count, is_cycle);
+        let (times, interval) = sample_times(&clip, strip_length(named, frame_count), is_cycle);
         let frames = frames_at(scene, solo, humanoid, &times);
 
         let facing = humanoid.map_or(0.0, |humanoid| humanoid.facing_degrees(skeleton, Some(&clip)));
         let pivot = start.model_to_world(actor).transform_point3(pivot_under(bounds));
         let world_to_pivot = DAffine3::from_quat(rotation_from_degrees(DVec3::Y * -facing))
             * DAffine3::from_translation(-pivot);
-        Self { name: clip_name(named).to_owned(), frames, interval, world_to_pivot, actor, cue }
+        Self { name, frames, interval, world_to_pivot, actor, cue }
     }
 
     /// Makes a frame pose the actor by this clip. The frame's time is then clip time.
@@ -74,12 +75,9 @@ impl SpriteClip {
     }
 }
 
-fn clip_name(named: Option<&NamedClip>) -> &str {
-    match named.map(|named| named.name.as_deref()) {
-        None => "rest",
-        Some(None | Some("")) => "animation",
-        Some(Some(name)) => name,
-    }
+/// How many frames a clip gets when `frame_count` are asked for.
+pub fn strip_length(named: Option<&NamedClip>, frame_count: u32) -> u32 {
+    if named.is_some_and(|named| named.clip.duration > 0.0) { frame_count } else { 1 }
 }
 
 /// Whether two poses are close enough to be the two ends of a cycle. `radius` is the body's, in model space.
@@ -96,7 +94,6 @@ fn are_alike(first: &ModelPose, last: &ModelPose, radius: f64) -> bool {
 /// The clip time of each frame, and the seconds that each shows for. A cycle's end is left out, since it is its start.
 fn sample_times(clip: &Clip, frame_count: u32, is_cycle: bool) -> (Vec<f64>, f64) {
     let is_moving = clip.duration > 0.0;
-    let frame_count = if is_moving { frame_count } else { 1 };
     let gaps = f64::from(if is_cycle { frame_count } else { (frame_count - 1).max(1) });
     let times = (0..frame_count).map(|frame| clip.duration * f64::from(frame) / gaps).collect();
     (times, if is_moving { clip.duration / f64::from(frame_count) } else { STILL_INTERVAL })
@@ -163,7 +160,8 @@ mod tests {
 
     #[test]
     fn a_single_pose_has_one_frame() {
-        assert_eq!(sample_times(&Clip::default(), 8, true), (vec![0.0], STILL_INTERVAL));
+        assert_eq!(strip_length(None, 8), 1);
+        assert_eq!(sample_times(&Clip::default(), 1, true), (vec![0.0], STILL_INTERVAL));
     }
 
     #[test]

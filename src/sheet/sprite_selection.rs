@@ -1,12 +1,14 @@
 //! Finds the clips and the bones that a sprite sheet's options name.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ptr;
 
-use crate::base::diagnostic::{listed, listed_in_full, nearest, quoted};
+use crate::base::diagnostic::{listed, nearest, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::ids::BoneId;
+use crate::base::names::NameIndex;
 use crate::compile::find_clip;
-use crate::rigging::{BoneNames, Humanoid, NameMatch};
+use crate::rigging::{BoneNames, Humanoid};
 use crate::scene::{NamedClip, Object};
 
 /// A bone whose position is given for each sprite.
@@ -30,8 +32,27 @@ pub fn select_clips<'a>(actor: &'a Object, names: Option<&[String]>) -> Result<V
         Some(names) => names.iter().map(|name| clip_named(actor, name)).collect::<Result<_>>()?,
     };
     let mut seen = HashSet::new();
-    clips.retain(|&clip| seen.insert(&clip.name));
+    clips.retain(|&clip| seen.insert(ptr::from_ref(clip)));
     Ok(clips.into_iter().map(Some).collect())
+}
+
+/// A name for each clip, from which its tags are made. One that repeats gets a number, as in `walk_2`.
+pub fn distinct_names(clips: &[Option<&NamedClip>]) -> Vec<String> {
+    let written: HashSet<_> = clips.iter().map(|&clip| clip_name(clip)).collect();
+    let mut last_numbers = HashMap::new();
+    let distinct = |&clip| {
+        let name = clip_name(clip);
+        let number = last_numbers.entry(name).or_insert(0);
+        *number += 1;
+        if *number == 1 {
+            return name.to_owned();
+        }
+        while written.contains(format!("{name}_{number}").as_str()) {
+            *number += 1;
+        }
+        format!("{name}_{number}")
+    };
+    clips.iter().map(distinct).collect()
 }
 
 pub fn select_bones<'a>(
@@ -42,31 +63,69 @@ pub fn select_bones<'a>(
     names.iter().map(|name| Ok(TrackedBone { name, bone: bone_named(actor, humanoid, name)? })).collect()
 }
 
+fn clip_name(named: Option<&NamedClip>) -> &str {
+    match named.map(|named| named.name.as_deref()) {
+        None => "rest",
+        Some(None | Some("")) => "animation",
+        Some(Some(name)) => name,
+    }
+}
+
 fn clip_named<'a>(actor: &'a Object, name: &str) -> Result<&'a NamedClip> {
     let clips = &actor.clips;
-    if let Some(index) = find_clip(&clips.names, name) {
+    let names = || clips.names.iter().map(String::as_str);
+    // A clip that was named after its file still answers to the name that it has in that.
+    let by_name_in_file = || clips.all.iter().position(|named| named.clip.name.as_deref() == Some(name));
+    if let Some(index) = find_clip(&clips.names, name).or_else(by_name_in_file) {
         return Ok(&clips.all[index]);
     }
-    let known = if clips.all.is_empty() {
-        "none".to_owned()
-    } else {
-        listed_in_full(clips.names.iter().map(String::as_str))
-    };
-    Err(Error::failed(format!("{} has no clip {}; its clips are {known}", quoted(&actor.name), quoted(name))))
+    if let Some(message) = NameIndex::<usize>::new(names()).ambiguity(name, "clips") {
+        return Err(Error::failed(message));
+    }
+    let meant =
+        nearest(name, names()).map_or(String::new(), |meant| format!("did you mean {}? ", quoted(meant)));
+    let known = if clips.all.is_empty() { "none".to_owned() } else { listed(names()) };
+    Err(Error::failed(format!(
+        "{} has no clip {}; {meant}its clips are {known}",
+        quoted(&actor.name),
+        quoted(name)
+    )))
 }
 
 /// On a humanoid, a name may also say only what the bone is, as `hand_r` does.
 fn bone_named(actor: &Object, humanoid: Option<&Humanoid>, name: &str) -> Result<BoneId> {
     let bone_names = || actor.bones().iter().map(|bone| bone.name.as_str());
-    if let NameMatch::Exact(bone) | NameMatch::Loose(bone) = BoneNames::new(bone_names()).find(name) {
+    let index = BoneNames::new(bone_names());
+    if let Some(bone) = index.find(name).only() {
         return Ok(bone);
     }
     if let Some(bone) = humanoid.and_then(|humanoid| humanoid.bones_for(&[name])[0]) {
         return Ok(bone);
+    }
+    if let Some(message) = index.ambiguity(name, "bones") {
+        return Err(Error::failed(message));
     }
     let advice = match nearest(name, bone_names()) {
         Some(meant) => format!("did you mean {}?", quoted(meant)),
         None => format!("its bones are {}", listed(bone_names())),
     };
     Err(Error::failed(format!("{} is not a bone of {}; {advice}", quoted(name), quoted(&actor.name))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clips_of_one_name_are_numbered_around_the_names_that_are_taken() {
+        let clips = ["walk", "walk", "walk_2", "", "animation", "walk"].map(|name| NamedClip {
+            name: Some(name.to_owned()),
+            clip: Default::default(),
+            written_tracks: Default::default(),
+        });
+        assert_eq!(
+            distinct_names(&clips.each_ref().map(Some)),
+            ["walk", "walk_3", "walk_2", "animation", "animation_2", "walk_4"]
+        );
+    }
 }

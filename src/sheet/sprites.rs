@@ -2,24 +2,26 @@
 
 use std::iter;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Rgba};
 use super::check_range;
 use super::sprite_atlas::SpriteAtlas;
-use super::sprite_clip::SpriteClip;
+use super::sprite_clip::{SpriteClip, strip_length};
 use super::sprite_layout::SpriteLayout;
 use super::sprite_renderer::SpriteRenderer;
-use super::sprite_selection::{select_bones, select_clips};
+use super::sprite_selection::{distinct_names, select_bones, select_clips};
 use crate::base::diagnostic::{quoted, quoted_path};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::{Picture, Size};
 use crate::draw::{ColourLimit, PostEffects, Texture};
 use crate::files;
-use crate::output::{AtomicFile, check_extension, refuse_to_overwrite, refuse_to_overwrite_inputs};
+use crate::output::{
+    AtomicFile, OutputKind, check_extension, refuse_to_overwrite, refuse_to_overwrite_inputs,
+};
 use crate::rigging::recognise_humanoid;
 use crate::scene::Scene;
 
@@ -130,7 +132,8 @@ impl<'a> SpriteSheet<'a> {
 
     /// Writes a `.png` file, and beside it a `.json` file that describes each cell. Returns the picture.
     ///
-    /// Both are written in the way that [`Scene::export`] writes.
+    /// Both are written in the way that [`Scene::export`] writes. It is an error if a file has the JSON's name and is not
+    /// the JSON of an earlier sheet.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Picture> {
         let png_path = path.as_ref();
         let json_path = png_path.with_extension("json");
@@ -143,7 +146,13 @@ impl<'a> SpriteSheet<'a> {
         let json_file = AtomicFile::new(&json_path)?;
         png_file.write(0, &picture.to_png())?;
         json_file.write(0, atlas.as_bytes())?;
-        png_file.publish()?;
+        if let Err(error) = png_file.publish() {
+            // Any old picture has stayed, so the JSON that describes it must stay too.
+            return Err(Error::failed(format!(
+                "{error}, and its JSON as `{}`",
+                json_file.keep_aside().display()
+            )));
+        }
         json_file.publish()?;
         Ok(picture)
     }
@@ -157,7 +166,7 @@ impl<'a> SpriteSheet<'a> {
         {
             return Err(Error::failed("the output is the palette's own file; choose another name"));
         }
-        Ok(())
+        OutputKind::SpriteAtlas.check_replaceable(json_path)
     }
 
     fn check_options(&self) -> Result<()> {
@@ -184,38 +193,38 @@ impl<'a> SpriteSheet<'a> {
         let humanoid = recognise_humanoid(&object.skeleton, &object.body.skin);
         let post = self.post_effects()?;
         let bones = select_bones(object, humanoid.as_ref(), &self.bones)?;
-        let clips: Vec<_> = select_clips(object, self.clips.as_deref())?
-            .into_par_iter()
-            .map(|clip| SpriteClip::new(scene, actor, humanoid.as_ref(), clip, self.frames))
-            .collect();
-
+        let selected = select_clips(object, self.clips.as_deref())?;
         let layout = SpriteLayout {
             cell: self.cell,
             padding: self.padding,
-            strip_length: clips.iter().map(|clip| clip.frames.len()).max().unwrap_or(1) as u32,
-            strip_count: clips.len() as u32 * self.directions,
+            strip_length: selected.iter().map(|&clip| strip_length(clip, self.frames)).max().unwrap_or(1),
+            strip_count: selected.len() as u32 * self.directions,
         };
         let advice = "take fewer clips, directions or frames, or a smaller cell";
-        let mut canvas = Canvas::new(layout.sheet_size(), TRANSPARENT, advice)?;
+        let canvas = Mutex::new(Canvas::new(layout.sheet_size(), TRANSPARENT, advice)?);
 
+        let clips: Vec<_> = distinct_names(&selected)
+            .into_par_iter()
+            .zip(selected)
+            .map(|(name, clip)| SpriteClip::new(scene, actor, humanoid.as_ref(), name, clip, self.frames))
+            .collect();
         let renderer = SpriteRenderer::new(scene, actor, self.cell, self.directions, self.elevation, post);
         let Some(framing) = renderer.framing_for(&clips) else {
             return Err(Error::failed(format!("{} has nothing to draw", quoted(&object.name))));
         };
         let draw_strip = |strip: u32| {
             let clip = &clips[(strip / self.directions) as usize];
-            renderer.draw_strip(clip, strip % self.directions, &framing, &bones)
-        };
-        let (strips, pictures): (Vec<_>, Vec<_>) =
-            (0..layout.strip_count).into_par_iter().map(draw_strip).unzip();
-        for (strip, strip_pictures) in (0..).zip(pictures) {
-            for (frame, picture) in (0..).zip(strip_pictures) {
+            let (drawn, pictures) = renderer.draw_strip(clip, strip % self.directions, &framing, &bones);
+            let mut canvas = canvas.lock().unwrap_or_else(PoisonError::into_inner);
+            for (frame, picture) in (0..).zip(pictures) {
                 canvas.paste(&picture, layout.cell_position(strip, frame));
             }
-        }
+            drawn
+        };
+        let strips = (0..layout.strip_count).into_par_iter().map(draw_strip).collect();
 
         let atlas = SpriteAtlas { image_name, layout, framing, direction_count: self.directions, strips };
-        Ok((canvas.into_picture(), atlas.to_json()))
+        Ok((canvas.into_inner().unwrap_or_else(PoisonError::into_inner).into_picture(), atlas.to_json()))
     }
 
     /// The scene's effects, with a transparent background and this sheet's outline and palette.

@@ -25,11 +25,7 @@ pub fn input_hash(inputs: &[Input], clip: Option<&str>, store: &Store) -> Conten
 }
 
 pub fn fingerprint(files: &[PathBuf], input_hash: ContentHash, store: &mut Store) -> ContentHash {
-    let mut hashes: Vec<_> = files
-        .iter()
-        .map(|path| store.hash(path).unwrap_or_default())
-        .map(|exact| ContentHash { exact, normalised: exact })
-        .collect();
+    let mut hashes: Vec<_> = files.iter().map(|path| store.content_hash(path).unwrap_or_default()).collect();
     hashes.push(input_hash);
     ContentHash {
         exact: combined(hashes.iter().map(|hash| hash.exact)),

@@ -5,7 +5,7 @@ mod label;
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -68,19 +68,16 @@ impl Shard {
 
     /// Whether the same H.264 parameter sets decode the frames of both.
     pub fn is_encoded_like(&self, other: &Self) -> bool {
-        self.sample_entry.avcc_box == other.sample_entry.avcc_box
+        // Some versions of ffmpeg leave out the rest of the box, which only repeats what the parameter sets say.
+        let [a, b] = [self, other].map(|shard| &shard.sample_entry.avcc_box);
+        a.length_size_minus_one == b.length_size_minus_one
+            && a.sps_list == b.sps_list
+            && a.pps_list == b.pps_list
     }
 
     /// The length of the sound's PCM. It is 0 in a silent film.
     pub fn sound_bytes(&self) -> u64 {
         self.sound.end - self.sound.start
-    }
-
-    fn copy_sound(&self, to: &mut impl Write) -> io::Result<()> {
-        let mut file = File::open(&self.path)?;
-        file.seek(SeekFrom::Start(self.sound.start))?;
-        io::copy(&mut file, to)?;
-        Ok(())
     }
 }
 

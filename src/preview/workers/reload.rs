@@ -48,8 +48,15 @@ impl ReloadWorker {
         let (outbox, results) = mpsc::channel();
         let events = messages.clone();
         let watcher = FileWatcher::new(move |paths| send(&events, Message::Changed(paths)));
-        let reloader =
-            Reloader { loader, cache: ReloadCache::default(), paths, watcher, inbox, has_new_edits: false };
+        let reloader = Reloader {
+            loader,
+            cache: ReloadCache::default(),
+            paths,
+            watcher,
+            inbox,
+            has_new_edits: false,
+            has_disk_changed: false,
+        };
         thread::spawn(move || reloader.run(&outbox, &context));
         Self { messages, results }
     }
@@ -96,6 +103,8 @@ struct Reloader {
     inbox: Receiver<Message>,
     /// The window has sent edits since the last load.
     has_new_edits: bool,
+    /// A watched file or folder has changed since the last load.
+    has_disk_changed: bool,
 }
 
 impl Reloader {
@@ -118,6 +127,9 @@ impl Reloader {
 
     fn load_and_watch(&mut self) -> Loaded {
         let mut sought = self.paths.clone();
+        if mem::take(&mut self.has_disk_changed) {
+            self.watcher.renew();
+        }
         if self.watcher.is_empty() {
             // Most scenes have all their files in these folders, and so need no second load. A failure recurs below.
             _ = self.watcher.watch(&sought);
@@ -162,7 +174,10 @@ impl Reloader {
     fn handle(&mut self, message: Message) -> Result<bool, Stopped> {
         match message {
             Message::Changed(paths) => {
-                Ok(paths.is_empty() || paths.iter().any(|path| self.watcher.is_affected_by(path)))
+                let is_affected =
+                    paths.is_empty() || paths.iter().any(|path| self.watcher.is_affected_by(path));
+                self.has_disk_changed |= is_affected;
+                Ok(is_affected)
             }
             Message::Dropped(paths) => {
                 self.paths = paths_after_drop(&self.paths, paths);

@@ -13,6 +13,7 @@ use signal_hook::flag;
 use crate::base::error::Result;
 use crate::eval::CameraState;
 use crate::film::Film;
+use crate::output::{OutputKind, SequencePattern};
 use crate::render::Backend;
 use crate::scene::Scene;
 
@@ -44,7 +45,7 @@ pub struct RenderWorker {
     /// The film's file, as it is typed. Stills go beside it.
     pub film_path: String,
     job: Option<Job>,
-    /// While this is set, a signal ends the program as usual.
+    /// While this is set, a signal ends the program at once, with status 1.
     is_idle: Arc<AtomicBool>,
     was_signalled: Arc<AtomicBool>,
 }
@@ -63,7 +64,7 @@ impl RenderWorker {
     pub fn catch_signals(&self) {
         for signal in [SIGINT, SIGTERM] {
             // Without a handler a signal still ends the program, so a failure to set one is not worth stopping for.
-            _ = flag::register_conditional_default(signal, Arc::clone(&self.is_idle));
+            _ = flag::register_conditional_shutdown(signal, 1, Arc::clone(&self.is_idle));
             _ = flag::register(signal, Arc::clone(&self.was_signalled));
         }
     }
@@ -124,9 +125,12 @@ impl RenderWorker {
     fn path_for(&self, request: RenderRequest) -> PathBuf {
         let film_path = Path::new(self.film_path.trim());
         let RenderRequest::Still { t, .. } = request else { return film_path.to_owned() };
-        // A `%d` that is left in the name would make the still a sequence.
-        let stem = film_path.file_stem().unwrap_or_default().to_string_lossy().replace('%', "");
-        film_path.with_file_name(format!("{stem}-t{t:.3}.png"))
+        let stem = film_path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut name = format!("{stem}-t{t:.3}.png");
+        if SequencePattern::parse(Path::new(&name), true).is_some() {
+            name = name.replace('%', "");
+        }
+        film_path.with_file_name(name)
     }
 }
 
@@ -143,6 +147,12 @@ impl Drop for RenderWorker {
 
 /// Gives the message for the status line.
 fn write<'a>(film: Film<'a>, path: &Path, state: &'a JobState, context: &'a Context) -> Result<String> {
+    // The window chooses the names of stills, and fills in that of an mp4.
+    for (extension, kind) in [("png", OutputKind::Png), ("mp4", OutputKind::Mp4)] {
+        if path.extension().is_some_and(|given| given == extension) {
+            kind.check_replaceable(path)?;
+        }
+    }
     let on_progress = |share: f64| {
         let percent = (share * 100.0) as u32;
         if state.percent_done.swap(percent, Ordering::Relaxed) != percent {

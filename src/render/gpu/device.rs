@@ -2,10 +2,11 @@
 
 use std::env;
 use std::fmt::Display;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use wgpu::DeviceType;
 
+use super::failures::Failures;
 use super::pipelines::Pipelines;
 use crate::base::diagnostic::{listed, quoted};
 use crate::base::error::{Error, Result};
@@ -26,8 +27,7 @@ pub struct Gpu {
     pub limits: wgpu::Limits,
     /// The adapter, in words that fit into a sentence.
     pub name: String,
-    /// The first error since the last [`Self::check`]. wgpu reports errors to a callback, and would otherwise panic.
-    pending_error: Arc<Mutex<Option<String>>>,
+    failures: Arc<Failures>,
 }
 
 /// An error that also says how to do without a GPU.
@@ -85,27 +85,28 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&options))
             .map_err(|cause| gpu_error(format!("{name} cannot be used: {cause}")))?;
 
-        let pending_error = Arc::new(Mutex::new(None));
-        let record = {
-            let pending_error = Arc::clone(&pending_error);
-            move |message: String| {
-                pending_error.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message);
-            }
-        };
-        let on_loss = record.clone();
-        device.set_device_lost_callback(move |_, message| on_loss(format!("it was lost: {message}")));
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| record(error.to_string())));
-        let gpu = Self { pipelines: Pipelines::new(&device), device, queue, limits, name, pending_error };
+        let failures = Arc::<Failures>::default();
+        let [for_loss, for_errors] = [&failures; 2].map(Arc::clone);
+        device.set_device_lost_callback(move |_, message| for_loss.record_loss(&message));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            for_errors.record_error(error.to_string())
+        }));
+        let gpu = Self { pipelines: Pipelines::new(&device), device, queue, limits, name, failures };
         gpu.check()?;
         Ok(gpu)
     }
 
-    /// Fails with the first error that wgpu has reported since the last check.
+    /// Fails if the device is lost, or with the first error that wgpu has reported since the last check.
     pub fn check(&self) -> Result<()> {
-        match self.pending_error.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            Some(cause) => Err(self.failure(cause)),
-            None => Ok(()),
-        }
+        self.failures.check().map_err(|cause| self.failure(cause))
+    }
+
+    /// Waits until the adapter has finished a submission.
+    pub fn wait_for(&self, submission: &wgpu::SubmissionIndex) -> Result<()> {
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: None };
+        let polled =
+            self.failures.catch_loss(|| self.device.poll(wait)).map_err(|cause| self.failure(cause))?;
+        polled.map(drop).map_err(|cause| self.failure(cause))
     }
 
     /// An error that names this adapter.

@@ -4,6 +4,7 @@
 //! morphed positions, and reads its pixels back.
 
 mod device;
+mod failures;
 mod frame_buffers;
 mod frame_data;
 mod pipelines;

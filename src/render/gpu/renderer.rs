@@ -26,10 +26,7 @@ impl InFlight {
     fn wait(&self, gpu: &Gpu) -> Result<()> {
         // Another thread's wait can finish this frame before its mapping is asked for, so wait until that comes.
         loop {
-            let wait =
-                wgpu::PollType::Wait { submission_index: Some(self.submission.clone()), timeout: None };
-            gpu.device.poll(wait).map_err(|cause| gpu.failure(cause))?;
-            gpu.check()?;
+            gpu.wait_for(&self.submission)?;
             match self.mapped.recv_timeout(Duration::from_millis(1)) {
                 Ok(mapping) => return mapping.map_err(|cause| gpu.failure(cause)),
                 Err(mpsc::RecvTimeoutError::Timeout) => {}

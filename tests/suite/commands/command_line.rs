@@ -110,6 +110,15 @@ fn check_sums_up_what_was_loaded() {
 }
 
 #[test]
+fn durations_and_frame_rates_are_printed_rounded() {
+    let folder =
+        Folder::with(&edit(base(), &[("/duration", json!(0.4666602001)), ("/fps", json!(30000.0 / 1001.0))]));
+    let output = String::from_utf8(folder.succeed("check scene.json").stdout).unwrap();
+    assert!(output.starts_with("0.467 s at 29.97 fps"), "{output}");
+    folder.run("render scene.json --from 9").expect(2, "the film is 0.467 s long");
+}
+
+#[test]
 fn pose_prints_world_positions() {
     let edits = [
         ("/actors/0/animation/loop", json!(false)),

@@ -2,6 +2,9 @@
 
 mod encoding;
 mod failures;
+mod names;
 mod shards;
 mod sheets;
+#[cfg(unix)]
+mod signals;
 mod sound;

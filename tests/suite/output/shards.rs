@@ -132,6 +132,33 @@ fn a_shard_is_of_the_files_as_they_were_when_the_scene_loaded() {
     }
 }
 
+#[test]
+fn copies_of_a_scene_that_differ_only_in_line_endings_join() {
+    let scene = format!("{:#}", edit(base(), &[("/subtitles", json!("words.srt"))]));
+    let files = [("scene.json", &*scene), ("words.srt", "1\n00:00:00,000 --> 00:00:01,000\nHello\n")];
+    let folder = Folder::empty();
+    for (index, (mark, line_end)) in (1..).zip([("", "\n"), ("", "\r\n"), ("\u{feff}", "\r\n")]) {
+        for (name, text) in files {
+            folder.write(name, mark.to_owned() + &text.replace('\n', line_end));
+        }
+        folder.succeed(&format!("render scene.json --shard {index}/3 -o {index}.mp4"));
+    }
+    folder.run("join 1.mp4 2.mp4 3.mp4").expect(0, "15 frames");
+}
+
+#[test]
+fn a_shard_of_an_earlier_release_joins_a_new_one_whatever_the_line_endings() {
+    let text = read_text("tests/formats/1-shards/film.json");
+    let old = std::fs::read(repository("tests/formats/1-shards/1-of-2.mp4")).unwrap();
+    let folder = Folder::holding("1.mp4", old);
+    folder.write("1/tick.wav", std::fs::read(repository("tests/formats/1/tick.wav")).unwrap());
+    for line_end in ["\n", "\r\n"] {
+        folder.write("new/film.json", text.replace("\r\n", "\n").replace('\n', line_end));
+        folder.succeed("render new/film.json --shard 2/2 -o 2.mp4");
+        folder.run("join 1.mp4 2.mp4").expect(0, "4 frames");
+    }
+}
+
 /// The encoded frames or sound packets of an mp4, in order.
 fn samples(mp4: &[u8], kind: TrackKind) -> Vec<&[u8]> {
     let mut demuxer = Mp4FileDemuxer::new();
@@ -162,7 +189,7 @@ fn the_shards_of_an_earlier_release_still_join() {
     let scene = Scene::load(repository("tests/formats/1-shards/film.json")).unwrap();
     Film::new(&scene).encoder(Encoder::Builtin).write(folder.path("whole.mp4")).unwrap();
     let sound = samples(&joined, TrackKind::Audio);
-    assert_eq!(sound.len(), 2);
+    assert_eq!(sound.len(), 3);
     assert!(sound == samples(&folder.read("whole.mp4"), TrackKind::Audio));
 }
 

@@ -33,6 +33,18 @@ fn a_contact_sheet_holds_the_spread_frames_and_each_cut() {
 }
 
 #[test]
+fn a_contact_sheet_of_300_cuts_fits_itself() {
+    let cut =
+        |frame: u32| json!({"t": f64::from(frame) / 30.0, "pos": [0, 0, 4], "look": [0, 0, 0], "cut": true});
+    let folder = Folder::with(&edit(
+        base(),
+        &[("/camera/keys", (0..=300).map(cut).collect()), ("/duration", json!(10.03))],
+    ));
+    // The 301 frames are in 18 rows of 17, and each takes 326 by 260 pixels.
+    folder.run("contact scene.json").expect(0, "5548x4686");
+}
+
+#[test]
 fn views_show_one_actor_from_three_sides_at_one_scale() {
     let brick = json!({"name": "brick", "model": {"parts": [{"box": [4, 2, 1], "color": "red"}]}, "rotation": [0, 30, 0], "position": [5, 0, 0]});
     let folder = Folder::with(&edited("/actors/1", brick));

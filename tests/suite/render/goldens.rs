@@ -130,3 +130,22 @@ fn a_broken_scene_does_not_stop_the_others() {
     assert!(stdout(run).starts_with("stored scene.json"));
     folder.run("test scene.json other/scene.json --golden all").expect(2, "would both keep");
 }
+
+#[test]
+fn a_list_with_an_impossible_spread_is_refused_before_anything_is_drawn() {
+    let folder = Folder::with(&edited("/duration", json!(30_000)));
+    for (spread, words) in [
+        ("4000000000", "a `spread` of 4000000000, but lists only 1 frame"),
+        ("1e30", "damaged"),
+        ("0", "damaged"),
+    ] {
+        folder.write(
+            "golden/scene/frames.json",
+            format!(r#"{{"format": 1, "times": [0], "spread": {spread}}}"#),
+        );
+        folder.run("test scene.json").expect(1, words);
+        folder.run("test scene.json --update").expect(1, words);
+        assert_eq!(folder.list("golden/scene"), ["frames.json"]);
+    }
+    folder.succeed("test scene.json --update --count 2");
+}
