@@ -187,7 +187,7 @@ fn duration_on_a_subtitle_or_a_play_entry_points_to_the_field_that_ends_it() {
     let subtitle = json!([{"text": "Hi", "duration": 2}]);
     let entry = json!([{"clip": {}, "duration": 2}]);
     for (pointer, list, alternatives) in
-        [("/subtitles", subtitle, &["`until`"][..]), ("/actors/0/play", entry, &["`until`", "`t`"])]
+        [("/subtitles", subtitle, &[r#""until": 2"#][..]), ("/actors/0/play", entry, &["`until`", "`t`"])]
     {
         let diagnostics = diagnostics_of(try_load(&edited(pointer, list)));
         assert_eq!(codes(&diagnostics), ["unknown-field"]);
