@@ -19,6 +19,11 @@ const BYTE_FORMATS: &[ByteFormat] = &[
         reader: ByteReader::Level(gg2::read_png_map),
     },
     ByteFormat {
+        name: "Tiled map",
+        signs: &[Sign::Signature(|file| workadventure::is_tiled_xml(file.opening)), Sign::Ending("tmx")],
+        reader: ByteReader::Level(workadventure::read_tiled_xml),
+    },
+    ByteFormat {
         name: "image",
         signs: &[Sign::Signature(|file| files::is_image(file.bytes, file.path))],
         reader: ByteReader::Image,
@@ -239,6 +244,7 @@ mod tests {
             ("a.bvh", "v 0 0 0", Some("BVH")),
             ("a.txt", "# Wedge\nv 0 0 0", Some("OBJ")),
             ("a.obj", " {\nv 0 0 0", None),
+            ("level.json", "<?xml version=\"1.0\"?>\n<map>", Some("Tiled map")),
             ("a.txt", "{ENTITIES}", Some("Gang Garrison 2 map")),
         ] {
             let found = recognise(file.as_ref(), text.as_bytes()).map(|format| format.name);

@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::converted::Original;
 use super::{Source, parser, same_word};
 use crate::base::diagnostic::{Locate, Location, Report, quoted};
 
@@ -37,6 +38,8 @@ pub(super) struct Node {
 pub struct JsonFile {
     source: Source,
     nodes: Vec<Node>,
+    /// For a tree that was converted from another notation.
+    original: Option<Original>,
 }
 
 impl JsonFile {
@@ -44,14 +47,18 @@ impl JsonFile {
     pub fn parse(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
         let source = Source::new(path, bytes);
         let nodes = parser::parse(&source, report)?;
-        Some(Arc::new(Self { source, nodes }))
+        Some(Arc::new(Self { source, nodes, original: None }))
     }
 
     /// As `parse`, for a file that is written as JavaScript is.
     pub fn parse_loosely(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
         let source = Source::new(path, bytes);
         let nodes = parser::parse_loosely(&source, report)?;
-        Some(Arc::new(Self { source, nodes }))
+        Some(Arc::new(Self { source, nodes, original: None }))
+    }
+
+    pub(super) fn converted(source: Source, nodes: Vec<Node>, original: Original) -> Arc<Self> {
+        Arc::new(Self { source, nodes, original: Some(original) })
     }
 
     pub fn path(&self) -> &Path {
@@ -166,6 +173,10 @@ impl Locate for Json<'_> {
             }
         }
         let field = (!field.is_empty()).then_some(field);
+        if let Some(original) = &self.file.original {
+            let span = &original.spans[self.index as usize];
+            return Location { field, ..original.source.locate(span.start as usize..span.end as usize) };
+        }
         Location { pointer: Some(pointer), field, ..self.file.source.locate(self.span()) }
     }
 }

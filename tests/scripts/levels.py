@@ -49,9 +49,10 @@ def faces(model):
 
 
 def area(model, axis, at):
-    """Of the rectangles that lie in one plane."""
+    """Of the convex faces that lie in one plane."""
     flat = [face for face in faces(model) if all(corner[axis] == at for corner in face)]
-    return sum(math.dist(a, b) * math.dist(b, c) for a, b, c, _ in flat)
+    u, v = (axis + 1) % 3, (axis + 2) % 3
+    return sum(abs(sum(a[u] * b[v] - a[v] * b[u] for a, b in zip(face, face[1:] + face[:1]))) / 2 for face in flat)
 
 
 def iterami():

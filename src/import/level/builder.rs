@@ -1,6 +1,6 @@
 //! The scene that a level is becoming, the files that it names, and the limits on what it may make.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use image::ImageReader;
 
 use super::{LevelFiles, LevelOptions};
 use crate::base::diagnostic::{Code, Finding, Report, counted, listed_in_full};
+use crate::base::ids::FileId;
 use crate::base::limits;
 use crate::document::{Image, InlineOrFile, Model, Object, Scene, Texture};
 use crate::import::{ImportError, ImportResult, UniqueNames};
@@ -59,6 +60,7 @@ pub struct LevelBuilder<'a> {
     files: &'a mut dyn LevelFiles,
     /// The scene lists these after the files of the level's models.
     sought: Vec<PathBuf>,
+    files_read: HashSet<FileId>,
     prop_names: UniqueNames,
     marker_names: UniqueNames,
     spent: [usize; Budget::COUNT],
@@ -79,6 +81,7 @@ impl<'a> LevelBuilder<'a> {
             scene: Scene::default(),
             files,
             sought: Vec::new(),
+            files_read: HashSet::new(),
             prop_names: UniqueNames::in_scene([]),
             marker_names: UniqueNames::in_scene([]),
             spent: [0; Budget::COUNT],
@@ -101,6 +104,7 @@ impl<'a> LevelBuilder<'a> {
         prop: Object,
     ) -> ImportResult<String> {
         self.spend(Budget::Props, 1)?;
+        self.spend(Budget::Bytes, name.len())?;
         let name = self.prop_names.claim(name);
         self.scene.props.push(Object {
             name: Some(name.clone()),
@@ -120,6 +124,7 @@ impl<'a> LevelBuilder<'a> {
     /// `facing` is in degrees about Y, from +Z.
     pub fn add_marker(&mut self, name: &str, kind: &str, position: DVec3, facing: f64) -> ImportResult<()> {
         self.spend(Budget::Props, 1)?;
+        self.spend(Budget::Bytes, name.len() + kind.len())?;
         let name = self.marker_names.claim(name);
         self.scene.markers.push(Marker { name, kind: kind.to_owned(), position, facing });
         Ok(())
@@ -130,8 +135,15 @@ impl<'a> LevelBuilder<'a> {
         self.scene.markers.iter().find(|marker| marker.kind == Marker::SPAWN)
     }
 
-    /// Adds a spawn point, unless the level has one.
+    /// Adds a spawn point, unless the level has one. Failing any of that kind, the kind may be in another letter case.
     pub fn add_default_spawn(&mut self, position: DVec3, facing: f64) -> ImportResult<()> {
+        if self.spawn().is_none() {
+            for marker in &mut self.scene.markers {
+                if marker.kind.eq_ignore_ascii_case(Marker::SPAWN) {
+                    marker.kind.make_ascii_lowercase();
+                }
+            }
+        }
         if self.spawn().is_some() {
             return Ok(());
         }
@@ -224,26 +236,41 @@ impl LevelBuilder<'_> {
     /// The first of `names` that the first of the `folders` has, or else the second, and so on.
     pub fn find_file(&mut self, folders: &[PathBuf], names: &[String]) -> Option<PathBuf> {
         let store = self.files.store();
+        let mut refusal = None;
         for folder in folders {
             // A name is found from the file that gives it, so any name in the folder stands for that.
             let referrer = folder.join("_");
             for name in names {
-                if let Ok(path) = store.find(name, &referrer)
-                    && store.is_file(&path)
-                {
-                    self.sought.push(path.clone());
-                    return Some(path);
+                match store.find(name, &referrer) {
+                    Ok(path) if store.is_file(&path) => {
+                        self.sought.push(path.clone());
+                        return Some(path);
+                    }
+                    Err(finding) if finding.is_outside_root() => refusal = refusal.or(Some(finding)),
+                    _ => {}
                 }
             }
         }
-        if let (Some(folder), Some(name)) = (folders.first(), names.first()) {
+        // What is sought is also listed and hashed, so a name that leads out of the root must not be. The store refuses
+        // an address before it looks at where that leads.
+        if let Some(finding) = refusal {
+            self.add_finding(Finding::note(Code::LeftOut, finding.message()));
+        } else if let (Some(folder), Some(name)) = (folders.first(), names.first())
+            && !name.contains("://")
+        {
             self.sought.push(folder.join(name));
         }
         None
     }
 
+    /// A file is charged for each time that it is read again.
     pub fn read_file(&mut self, path: &Path) -> ImportResult<Vec<u8>> {
-        self.files.store().read(path).map_err(|finding| ImportError::new(finding, &self.place))
+        let store = self.files.store();
+        let bytes = store.read(path).map_err(|finding| ImportError::new(finding, &self.place))?;
+        if !self.files_read.insert(store.id(path)) {
+            self.spend(Budget::Bytes, bytes.len())?;
+        }
+        Ok(bytes)
     }
 
     /// The model in a file, without its bones. `None` if the report says why.

@@ -70,12 +70,26 @@ impl Dialect for &UsedFields {
         ImportError::bad_level(format!("{name} {message}"), location)
     }
 
-    /// A key may have `_` where `name` has `-`. Of repeated keys, the last counts.
+    /// A key may have `_` where `name` has `-`. Of repeated keys, the last counts. Failing any, the only key that
+    /// differs in letter case counts.
     fn field<'a>(object: Json<'a>, name: &str) -> Option<Json<'a>> {
-        let is_match = |key: &str| {
-            key.len() == name.len() && key.bytes().map(|b| if b == b'_' { b'-' } else { b }).eq(name.bytes())
-        };
-        let (_, value) = object.members().filter(|(key, _)| is_match(&key.text())).last()?;
+        let mut exact = None;
+        let mut loose = None;
+        let mut loose_count = 0;
+        for (key, value) in object.members() {
+            let key = key.text();
+            if key.len() != name.len() {
+                continue;
+            }
+            let letters = || key.bytes().map(|b| if b == b'_' { b'-' } else { b });
+            if letters().eq(name.bytes()) {
+                exact = Some(value);
+            } else if letters().zip(name.bytes()).all(|(a, b)| a.eq_ignore_ascii_case(&b)) {
+                loose = Some(value);
+                loose_count += 1;
+            }
+        }
+        let value = if exact.is_none() && loose_count == 1 { loose? } else { exact? };
         (value.kind() != Type::Null).then_some(value)
     }
 
@@ -104,6 +118,11 @@ impl Value<'_> {
         for field in names.iter().filter_map(|name| self.get(name)) {
             field.ignore();
         }
+    }
+
+    /// An optional word from a fixed list, in lower case.
+    pub fn keyword(self, name: &str) -> ImportResult<Option<String>> {
+        Ok(self.optional_text(name)?.map(|word| word.to_ascii_lowercase()))
     }
 
     /// The objects in an optional list or table, each with its `id` or else its key.

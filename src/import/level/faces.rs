@@ -30,7 +30,9 @@ impl PropFaces {
         for (model, model_to_level) in models.filter(|(model, _)| model.lines.is_none()) {
             let first = points.len();
             // The answers only have to be plausible, so what is past the limit is not looked at.
-            if first + model.vertices.len() > limits::LEVEL_VERTICES {
+            if (first + model.vertices.len()).max((triangles.len() + model.triangle_count()) / 2)
+                > limits::LEVEL_VERTICES
+            {
                 break;
             }
             points.extend(model.vertices.iter().map(|&point| model_to_level.transform_point3(point)));

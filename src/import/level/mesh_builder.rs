@@ -39,6 +39,26 @@ impl MeshBuilder {
         mesh.faces.push(Face { corners: start..mesh.corners.len(), colour: self.face_colour });
     }
 
+    /// As `add_face`, for `triangles` of indices into `corners`. They share those vertices.
+    pub fn add_triangles(
+        &mut self,
+        corners: &[(DVec3, DVec2)],
+        triangles: impl IntoIterator<Item = [usize; 3]>,
+    ) {
+        let Model { vertices, meshes, .. } = &mut self.model;
+        let Some(mesh) = meshes.last_mut() else { return };
+        let first_vertex = vertices.len();
+        vertices.extend(corners.iter().map(|&(position, _)| position));
+        for triangle in triangles {
+            let start = mesh.corners.len();
+            mesh.corners.extend(triangle.map(|corner| (first_vertex + corner) as u32));
+            if mesh.texture.is_some() {
+                mesh.corner_uvs.extend(triangle.map(|corner| corners[corner].1.as_vec2()));
+            }
+            mesh.faces.push(Face { corners: start..start + 3, colour: self.face_colour });
+        }
+    }
+
     /// A rectangle that faces +Z, with the texture on it `repeats` times across.
     pub fn add_card(&mut self, bottom_left: DVec3, size: DVec2, repeats: f64) {
         let corner = |unit: DVec2| (bottom_left + (unit * size).extend(0.0), unit * DVec2::new(repeats, 1.0));

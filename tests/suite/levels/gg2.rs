@@ -63,8 +63,9 @@ fn the_walkmask_is_merged_and_textured_with_the_art() {
         json!({"ortho": 1.2, "size": [7, 4], "keys": [{"pos": [1.05, 0.6, 9], "look": [1.05, 0.6, 0]}]});
     let scene = folder.load(&json!({"set": "map.png", "camera": camera, "world": {"ambient": 1}})).unwrap();
     let solids = scene.pose(0.0).props().next().unwrap();
-    // Two rectangles at the front and two at the back, and six sides.
-    assert_eq!(solids.triangle_count(), 20);
+    // Two rectangles at the front and two at the back, and six sides. The floor meets the block's edge halfway up,
+    // which splits the block's front and back once more, and the bottom side.
+    assert_eq!(solids.triangle_count(), 24);
     assert_near(extent(&solids.vertices())[1], [2.1, 0.6, 1.5]);
     assert_eq!(
         [(0, 0), (0, 2), (6, 2), (0, 3)].map(|(x, y)| pixel(&scene.draw(0.0), x, y)),

@@ -311,6 +311,7 @@ fn a_prefab_that_repeats_without_end_is_refused() {
         vast("webgl_primitive_frustum", "points"),
         vast("prefabs_webgl_frustum_tree", "leaf-count"),
         vast("prefabs_webgl_lines_tree", "trunk-count-max"),
+        json!({"type": "webgl_primitive_particle", "properties": {"speed-y": 1, "entities": [{"vertex-repeat": 4000, "texture-align": "1".repeat(100_000)}]}}),
     ] {
         assert_eq!(codes(&diagnostics_of(try_load(&json!({"prefabs": [prefab]})))), ["limit"]);
     }

@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3, Vec3};
 use super::map::{CELL_SIDE, Entity, Map, Mask};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::math::Bounds;
+use crate::base::names::NameIndex;
 use crate::document::{Colour, Mesh, Texture};
 use crate::draw::Wrap;
 use crate::files;
@@ -34,6 +35,13 @@ struct Art {
     size: DVec2,
     /// It can be seen through in places.
     has_holes: bool,
+}
+
+/// The fields of `meta` that entities can name as their `resource`.
+struct Images {
+    names: NameIndex,
+    /// Those that have been named. `None` for one that is no image.
+    taken: HashMap<usize, Option<SizedTexture>>,
 }
 
 /// `png` is the map's file, if it has a picture.
@@ -159,7 +167,8 @@ impl Extruder<'_, '_> {
 
     fn add_entities(&mut self) -> ImportResult<()> {
         let mut entities = mem::take(&mut self.map.entities);
-        let mut images = HashMap::new();
+        let names = NameIndex::new(self.map.meta.fields.keys().map(String::as_str));
+        let mut images = Images { names, taken: HashMap::new() };
         for entity in &mut entities {
             self.add_marker(entity)?;
             self.add_wall(entity)?;
@@ -187,8 +196,8 @@ impl Extruder<'_, '_> {
 
     /// For an entity that is in a player's way.
     fn add_wall(&mut self, entity: &Entity) -> ImportResult<()> {
-        let solidity = match entity.kind.as_str() {
-            "dropdownPlatform" => Solidity::Floor,
+        let solidity = match entity.keyword().as_str() {
+            "dropdownplatform" => Solidity::Floor,
             kind if kind.starts_with("playerwall") => Solidity::Full,
             _ => return Ok(()),
         };
@@ -200,24 +209,23 @@ impl Extruder<'_, '_> {
         self.builder.add_fixed_prop(&entity.kind, wall.model)
     }
 
-    /// For an entity whose `resource` names one of the map's images. `images` has those that were named before.
-    fn add_sprite(
-        &mut self,
-        entity: &mut Entity,
-        images: &mut HashMap<String, Option<SizedTexture>>,
-    ) -> ImportResult<()> {
+    /// For an entity whose `resource` names one of the map's images.
+    fn add_sprite(&mut self, entity: &mut Entity, images: &mut Images) -> ImportResult<()> {
         let Some(name) = entity.take_text("resource") else { return Ok(()) };
-        if !images.contains_key(&name) {
-            images.insert(name.clone(), self.take_image(&name)?);
+        let index = images.names.find(&name).only();
+        if let Some(index) = index
+            && !images.taken.contains_key(&index)
+        {
+            images.taken.insert(index, self.take_image(images.names.name(index))?);
         }
-        let Some(image) = images[&name].clone() else {
+        let Some(image) = index.and_then(|index| images.taken[&index].clone()) else {
             // The field was of no use after all, and is named among those.
             entity.fields.insert("resource".into(), Vec::new());
             return Ok(());
         };
         let scale = take_scale(entity, self.builder)?.unwrap_or(1.0);
         let [top_left, mut bottom_right] = entity.corners();
-        if entity.kind != "foreground_scale" {
+        if entity.keyword() != "foreground_scale" {
             bottom_right = top_left + image.size * scale;
         }
         self.add_card(&entity.kind, image.texture, [top_left, bottom_right], HALF_DEPTH + 0.05, 1.0)
@@ -225,7 +233,7 @@ impl Extruder<'_, '_> {
 
     /// Uses up one of the images in `meta`.
     fn take_image(&mut self, name: &str) -> ImportResult<Option<SizedTexture>> {
-        let bytes = self.map.meta.fields.remove(name).unwrap_or_default();
+        let bytes = self.map.meta.take_bytes(name).unwrap_or_default();
         if bytes.is_empty() {
             return Ok(None);
         }

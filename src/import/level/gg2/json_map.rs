@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::map::{Entity, Map, Mask};
 use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::base::names::NameIndex;
 use crate::files;
 use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::dialect::Value;
@@ -26,9 +27,11 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<Map> {
     }
     let mut masks = Vec::new();
     for mask in level.objects("collisionMasks")? {
+        builder.spend(Budget::Props, 1)?;
         let name = mask.required("name")?.text()?;
         masks.push(NamedMask { name, grid: read_grid(mask, builder)?, is_used: false });
     }
+    let names = NameIndex::new(masks.iter().map(|mask| mask.name.as_str()));
 
     let mut map = Map::default();
     for entity in level.objects("entities")? {
@@ -36,11 +39,11 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<Map> {
         let kind = entity.required("type")?.text()?;
         let position = read_pair(entity.required("position")?, ["x", "y"])?;
         let size = entity.get("size").map(|size| read_pair(size, ["width", "height"])).transpose()?;
-        if kind != "wall" {
+        if !kind.eq_ignore_ascii_case("wall") {
             let kind = kind_in_game(kind, entity)?;
             map.entities.push(Entity { kind, position, size, scale: DVec2::ONE, ..Entity::default() });
         } else if let Some(name) = entity.get("collisionMask") {
-            if let Some(grid) = use_mask(name, &mut masks)? {
+            if let Some(grid) = use_mask(name, &names, &mut masks)? {
                 builder.spend(Budget::Pixels, grid.cells.len())?;
                 map.masks.push(Mask::walkmask(position, grid.clone()));
             }
@@ -52,8 +55,8 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<Map> {
         }
     }
     // The mask of this name covers the map, unless a wall has placed it.
-    let walkmask = masks.into_iter().find(|mask| mask.name == "walkmask" && !mask.is_used);
-    if let Some(NamedMask { grid: Some(grid), .. }) = walkmask {
+    let walkmask = names.find("walkmask").only().map(|index| masks.swap_remove(index));
+    if let Some(NamedMask { grid: Some(grid), is_used: false, .. }) = walkmask {
         map.masks.push(Mask::walkmask(DVec2::ZERO, grid));
     }
     Ok(map)
@@ -74,19 +77,27 @@ fn check_version(level: Value) -> ImportResult<()> {
 
 /// The JSON form spells two kinds of entity otherwise than the game does.
 fn kind_in_game(kind: String, entity: Value) -> ImportResult<String> {
-    Ok(match kind.as_str() {
-        "fragBox" => "fragbox".to_owned(),
-        "controlPoint" => format!("controlPoint{}", entity.count_or("pointNumber", 1)?),
+    Ok(match kind.to_ascii_lowercase().as_str() {
+        "fragbox" => "fragbox".to_owned(),
+        "controlpoint" => format!("controlPoint{}", entity.count_or("pointNumber", 1)?),
         _ => kind,
     })
 }
 
 /// The grid of the mask that `name` names.
-fn use_mask<'a>(name: Value, masks: &'a mut [NamedMask]) -> ImportResult<Option<&'a Grid>> {
+fn use_mask<'a>(
+    name: Value,
+    names: &NameIndex,
+    masks: &'a mut [NamedMask],
+) -> ImportResult<Option<&'a Grid>> {
     let wanted = name.text()?;
-    let Some(mask) = masks.iter_mut().find(|mask| mask.name == wanted) else {
-        return Err(name.error(format_args!("is {}, which is not in `collisionMasks`", quoted(&wanted))));
+    let Some(index) = names.find(&wanted).only() else {
+        return Err(match names.ambiguity(&wanted, "masks") {
+            Some(message) => ImportError::bad_level(message, &name),
+            None => name.error(format_args!("is {}, which is not in `collisionMasks`", quoted(&wanted))),
+        });
     };
+    let mask = &mut masks[index];
     mask.is_used = true;
     Ok(mask.grid.as_ref())
 }

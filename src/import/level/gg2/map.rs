@@ -6,6 +6,7 @@ use glam::{DVec2, I64Vec2};
 
 use crate::base::diagnostic::quoted;
 use crate::base::limits;
+use crate::base::names::NameIndex;
 use crate::import::level::grid::Grid;
 
 /// The side of a walkmask's cell.
@@ -63,21 +64,36 @@ pub struct Entity {
 }
 
 impl Entity {
+    /// Its kind in lower case, to compare with those that the game has.
+    pub fn keyword(&self) -> String {
+        self.kind.to_ascii_lowercase()
+    }
+
     pub fn is_spawn(&self) -> bool {
-        self.kind.starts_with("redspawn") || self.kind.starts_with("bluespawn")
+        let keyword = self.keyword();
+        keyword.starts_with("redspawn") || keyword.starts_with("bluespawn")
     }
 
     /// Its top left and its bottom right.
     pub fn corners(&self) -> [DVec2; 2] {
-        let (size, origin) = sprite_box(&self.kind);
+        let (size, origin) = sprite_box(&self.keyword());
         let start = self.position - origin * self.scale;
         let end = start + self.size.unwrap_or(size * self.scale);
         [start.min(end), start.max(end)]
     }
 
+    /// Uses up the field of this name, or else the only one that is spelled nearly so.
+    pub fn take_bytes(&mut self, name: &str) -> Option<Vec<u8>> {
+        if let Some(bytes) = self.fields.remove(name) {
+            return Some(bytes);
+        }
+        let names: NameIndex = NameIndex::new(self.fields.keys().map(String::as_str));
+        self.fields.remove(names.name(names.find(name).only()?))
+    }
+
     /// Uses up a field.
     pub fn take_text(&mut self, name: &str) -> Option<String> {
-        self.fields.remove(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        self.take_bytes(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// Uses up a field. The error is a message.
@@ -94,26 +110,27 @@ impl Entity {
     }
 }
 
-/// The size of an entity of this kind before it is scaled, and how far into that box its `x` and `y` are.
+/// The size of an entity of this kind before it is scaled, and how far into that box its `x` and `y` are. `kind` is in
+/// lower case.
 fn sprite_box(kind: &str) -> (DVec2, DVec2) {
     let is_gate = kind.contains("teamgate") || kind.contains("intelgate");
     let (size, origin) = match kind {
-        "spawnroom" | "killbox" | "pitfall" | "fragbox" | "CapturePoint" => ([42.0, 42.0], [0.0; 2]),
-        _ if kind.starts_with("MoveBox") || kind.starts_with("foreground") => ([42.0, 42.0], [0.0; 2]),
-        _ if is_gate && kind.ends_with('2') || kind.ends_with("horizontal") || kind == "dropdownPlatform" => {
+        "spawnroom" | "killbox" | "pitfall" | "fragbox" | "capturepoint" => ([42.0, 42.0], [0.0; 2]),
+        _ if kind.starts_with("movebox") || kind.starts_with("foreground") => ([42.0, 42.0], [0.0; 2]),
+        _ if is_gate && kind.ends_with('2') || kind.ends_with("horizontal") || kind == "dropdownplatform" => {
             ([60.0, 6.0], [0.0; 2])
         }
         _ if is_gate || matches!(kind, "playerwall" | "bulletwall" | "leftdoor" | "rightdoor") => {
             ([6.0, 60.0], [0.0; 2])
         }
-        "medCabinet" => ([32.0, 48.0], [0.0; 2]),
-        "SetupGate" => ([32.0, 32.0], [0.0; 2]),
+        "medcabinet" => ([32.0, 48.0], [0.0; 2]),
+        "setupgate" => ([32.0, 32.0], [0.0; 2]),
         "redintel" | "blueintel" => ([20.0, 22.0], [9.0, 12.0]),
-        _ if kind.starts_with("controlPoint") || kind.ends_with("ControlPoint") => {
+        _ if kind.starts_with("controlpoint") || kind.ends_with("controlpoint") => {
             ([24.0, 24.0], [12.0, 12.0])
         }
-        "GeneratorRed" | "GeneratorBlue" => ([46.0, 42.0], [23.0, 21.0]),
-        "NextAreaO" => ([64.0, 32.0], [32.0, 16.0]),
+        "generatorred" | "generatorblue" => ([46.0, 42.0], [23.0, 21.0]),
+        "nextareao" => ([64.0, 32.0], [32.0, 16.0]),
         _ => ([0.0; 2], [0.0; 2]),
     };
     (size.into(), origin.into())

@@ -59,7 +59,7 @@ pub fn read(data: &[u8], builder: &mut LevelBuilder) -> ImportResult<Map> {
         builder.spend(Budget::Props, 1)?;
         let mut entity = Entity { fields, ..Entity::default() };
         entity.kind = entity.take_text("type").unwrap_or_default();
-        if entity.kind == "meta" {
+        if entity.keyword() == "meta" {
             map.meta = entity;
         } else {
             take_placement(&mut entity).map_err(|cause| damaged(&cause, &builder.place))?;

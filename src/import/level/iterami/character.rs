@@ -91,11 +91,12 @@ impl<'v> Character<'v> {
             velocity = DVec3::ZERO;
         }
         let locks = Locks::read([fields.get("lock"), level.get("lock")])?;
-        let route_ids = [written, spawn]
-            .into_iter()
-            .flatten()
-            .filter_map(|owner| owner.optional_text("path-id").transpose());
-        let route = route_ids.last().transpose()?.map(|id| RouteName { id, prefix: scope.prefix.clone() });
+        let mut route = None;
+        for owner in [written, spawn].into_iter().flatten() {
+            if let Some(id) = owner.optional_text("path-id")? {
+                route = Some(RouteName { id, prefix: scope.prefix.clone() });
+            }
+        }
         Ok(Self {
             is_base: fields.flag("base")? || fields.flag("static")?,
             position: position + scope.offset,
@@ -118,10 +119,10 @@ impl<'v> Character<'v> {
 
     /// The number that a property's name stands for.
     pub fn property_mut(&mut self, property: &str) -> Option<&mut f64> {
+        let property = property.to_ascii_lowercase().replace('_', "-");
         if property == "speed" {
             return Some(&mut self.speed);
         }
-        let property = property.replace('_', "-");
         let (stem, letter) = property.rsplit_once('-')?;
         let axis = ["x", "y", "z"].into_iter().position(|axis| axis == letter)?;
         Some(match stem {

@@ -10,6 +10,7 @@ use super::random::Random;
 use super::route::Route;
 use super::{PLAYER, Revision};
 use crate::base::diagnostic::{Code, Finding, quoted};
+use crate::base::names::caseless;
 use crate::import::ImportResult;
 use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::dialect::Value;
@@ -49,16 +50,23 @@ impl<'v> Contents<'v> {
 pub struct Table<T> {
     pub items: Vec<T>,
     indices: HashMap<String, usize>,
+    /// By each id in lower case. `None` where several ids are the same in that.
+    caseless_indices: HashMap<String, Option<usize>>,
 }
 
 impl<T> Table<T> {
     fn new() -> Self {
-        Self { items: Vec::new(), indices: HashMap::new() }
+        Self { items: Vec::new(), indices: HashMap::new(), caseless_indices: HashMap::new() }
     }
 
     /// Gives the item's index. A repeated id replaces the earlier item, as in the game.
     fn insert(&mut self, id: String, item: T) -> usize {
+        let caseless_id = caseless(&id);
         let index = *self.indices.entry(id).or_insert(self.items.len());
+        let only_index = self.caseless_indices.entry(caseless_id).or_insert(Some(index));
+        if *only_index != Some(index) {
+            *only_index = None;
+        }
         match self.items.get_mut(index) {
             Some(earlier) => *earlier = item,
             None => self.items.push(item),
@@ -66,9 +74,12 @@ impl<T> Table<T> {
         index
     }
 
-    /// The index of the item with this id in the scope that has `prefix`, or else in the level.
+    /// The index of the item with this id in the scope that has `prefix`, or else in the level. Failing those, it
+    /// is the only one whose id differs just in letter case or in how accents are encoded.
     pub fn index_of(&self, id: &str, prefix: &str) -> Option<usize> {
-        self.indices.get(&format!("{prefix}{id}")).or_else(|| self.indices.get(id)).copied()
+        let ids = [&format!("{prefix}{id}"), id];
+        let exact = ids.iter().find_map(|&id| self.indices.get(id).copied());
+        exact.or_else(|| ids.iter().find_map(|id| *self.caseless_indices.get(&caseless(id))?))
     }
 
     pub fn find(&self, id: &str, prefix: &str) -> Option<&T> {
@@ -100,8 +111,10 @@ impl<'v> Expander<'v, '_, '_> {
     pub fn add_contents(&mut self, owner: Value<'v>, scope: &Scope) -> ImportResult<()> {
         for (id, written) in owner.entries("paths")? {
             let route = Route::read(written, scope.offset)?;
+            let id = format!("{}{}", scope.prefix, id.unwrap_or_default());
             self.builder.spend(Budget::Vertices, route.waypoint_count())?;
-            self.contents.routes.insert(format!("{}{}", scope.prefix, id.unwrap_or_default()), route);
+            self.builder.spend(Budget::Bytes, id.len())?;
+            self.contents.routes.insert(id, route);
         }
         for (id, written) in owner.entries("characters")? {
             self.add_character(id, Some(written), scope)?;
@@ -125,6 +138,7 @@ impl<'v> Expander<'v, '_, '_> {
         let id = id.unwrap_or_else(|| format!("character{}", characters.items.len()));
         let id = format!("{}{id}", scope.prefix);
         let character = Character::read(id.clone(), written, *level, *revision, scope)?;
+        self.builder.spend(Budget::Bytes, id.len())?;
         let index = characters.insert(id, character);
         if let Some(written) = written {
             self.add_entities(written, index, DVec3::ZERO, scope)?;
@@ -154,7 +168,15 @@ impl<'v> Expander<'v, '_, '_> {
             entity.colours.push(self.random.colour());
         }
         entity.id = id.unwrap_or_else(|| format!("entity{}", self.entity_count()));
-        self.contents.entities.insert(entity.id.clone(), entity);
+        self.builder.spend(Budget::Bytes, entity.other_bytes())?;
+        let count = self.entity_count();
+        let index = self.contents.entities.insert(entity.id.clone(), entity);
+        if index < count {
+            let Entity { id, place, .. } = &self.contents.entities.items[index];
+            let message =
+                format!("this replaces an earlier entity with the id {}, as in the game", quoted(id));
+            self.builder.report.add(Finding::note(Code::LeftOut, message), place);
+        }
         // They are charged for as they become props, but that would be late for a runaway prefab.
         self.builder.check_within(Budget::Props, self.entity_count())
     }

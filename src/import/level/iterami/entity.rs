@@ -21,7 +21,7 @@ pub enum DrawMode {
 impl DrawMode {
     pub fn of(owner: Value, default: Self) -> ImportResult<Self> {
         let Some(mode) = owner.optional("draw-mode") else { return Ok(default) };
-        Ok(match mode.text()?.as_str() {
+        Ok(match mode.text()?.to_ascii_uppercase().as_str() {
             "TRIANGLE_FAN" => Self::TriangleFan,
             "TRIANGLE_STRIP" => Self::TriangleStrip,
             "TRIANGLES" => Self::Triangles,
@@ -165,6 +165,13 @@ impl Entity {
         })
     }
 
+    /// The bytes that it holds besides its vertices and a colour for each.
+    pub fn other_bytes(&self) -> usize {
+        let spare_colours = self.colours.len().saturating_sub(self.vertices.len());
+        let texts = self.id.len() + self.texture.as_ref().map_or(0, String::len);
+        texts + size_of_val(&self.uvs[..]) + spare_colours * size_of::<DVec4>()
+    }
+
     /// From the image's top left.
     pub fn uv(&self, vertex: usize) -> DVec2 {
         let (pairs, _) = self.uvs.as_chunks();
@@ -180,7 +187,7 @@ impl Entity {
 }
 
 pub fn is_in_skybox(owner: Value) -> ImportResult<bool> {
-    Ok(owner.texts("groups")?.iter().any(|group| group == "skybox"))
+    Ok(owner.texts("groups")?.iter().any(|group| group.eq_ignore_ascii_case("skybox")))
 }
 
 /// One list of red, green, blue and alpha, again and again. The last alpha may be left out.

@@ -131,7 +131,7 @@ impl Expander<'_, '_, '_> {
         let stem_colour = prefab.colour_or("base-color", [0.0; 3])?;
         let leaf_colour = prefab.colour_or("leaf-color", [1.0; 3])?;
         let leaf_distance = properties.number_or("leaf-distance", 0.5)?;
-        let wanders = properties.optional_text("type")?.is_some_and(|kind| kind != "range");
+        let wanders = properties.keyword("type")?.is_some_and(|kind| kind != "range");
         let count = properties.count_or("points", 10)?;
         self.check_vertex_count(count)?;
         let mut points = vec![DVec3::ZERO];

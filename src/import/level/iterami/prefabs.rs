@@ -71,7 +71,7 @@ impl<'v> Expander<'v, '_, '_> {
         }
         let kind_name = kind.text()?;
         let prefab = &self.read_prefab(&kind_name, properties, scope)?;
-        match kind_name.as_str() {
+        match kind_name.to_ascii_lowercase().as_str() {
             "webgl_prefab_repeat" => self.add_copies(prefab, scope),
             "webgl_tiles" => self.add_tiles(prefab, scope),
             "webgl_primitive_cuboid" => self.add_cuboid(prefab),
@@ -139,6 +139,9 @@ impl<'v> Expander<'v, '_, '_> {
         mode: DrawMode,
         points: impl IntoIterator<Item = (DVec3, DVec4)>,
     ) -> ImportResult<()> {
+        // Each shape copies the lists that are written on its prefab, though it then replaces them.
+        let Entity { vertices, colours, .. } = &prefab.template;
+        self.builder.spend(Budget::Bytes, vertices.len() + colours.len())?;
         let mut entity = prefab.template.clone();
         entity.mode = mode;
         (entity.vertices, entity.colours) = points.into_iter().unzip();

@@ -6,7 +6,7 @@ use super::character::Character;
 use super::contents::Contents;
 use super::entity::{DrawMode, Drift, Entity};
 use super::lighting::{Lighting, clamped};
-use super::route::Travel;
+use super::route::{Route, Travel};
 use super::textures::Textures;
 use super::{METRES_A_UNIT, TICKS_A_SECOND};
 use crate::base::diagnostic::{Code, Finding, quoted};
@@ -74,11 +74,7 @@ fn add_character(
     contents: &Contents,
     builder: &mut LevelBuilder,
 ) -> ImportResult<Holder> {
-    let route = character.route.as_ref().and_then(|name| contents.routes.find(&name.id, &name.prefix));
-    if let (Some(name), None) = (&character.route, route) {
-        let message = format!("there is no path {}, so this character stays where it is", quoted(&name.id));
-        builder.report.add(Finding::warning(Code::LeftOut, message), &character.written);
-    }
+    let route = find_route(character, contents, builder)?;
     let Travel { path, loop_from } = Travel::of(character, route, contents.revision)?;
     builder.spend(Budget::Vertices, path.pos.len())?;
     let position = character.start() * METRES_A_UNIT;
@@ -100,6 +96,32 @@ fn add_character(
     };
     let prop_name = Some(builder.add_prop(&character.id, Model::default(), prop)?);
     Ok(Holder { prop_name, transform: DAffine3::from_scale(scale) })
+}
+
+/// The route that a character follows. The report says if that is not as the character asks.
+fn find_route<'c>(
+    character: &Character,
+    contents: &'c Contents,
+    builder: &mut LevelBuilder,
+) -> ImportResult<Option<&'c Route>> {
+    let (Some(name), Some(written)) = (&character.route, character.written) else { return Ok(None) };
+    let id = quoted(&name.id);
+    let Some(route) = contents.routes.find(&name.id, &name.prefix) else {
+        let message = format!("there is no path {id}, so this character stays where it is");
+        builder.report.add(Finding::warning(Code::LeftOut, message), &written);
+        return Ok(None);
+    };
+    let count = route.waypoint_count();
+    // Each character looks through the whole route, even one that never moves.
+    builder.spend(Budget::Bytes, count)?;
+    if count == 0 {
+        let message = format!("the path {id} has no points, so this character follows none");
+        builder.report.add(Finding::note(Code::LeftOut, message), &written);
+    } else if written.count_or("path-point", 0)? >= count {
+        let message = format!("is past the end of the path {id}, so this character heads for its last point");
+        builder.report.add_for_field(Finding::note(Code::LeftOut, message), &written.get("path-point"));
+    }
+    Ok(Some(route))
 }
 
 /// Whether the entity's prop has its rotation. That of any other is in its vertices.

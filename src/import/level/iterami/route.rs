@@ -42,7 +42,7 @@ enum Ending {
 
 impl Ending {
     fn of(owner: Value, name: &str) -> ImportResult<Option<Self>> {
-        let Some(word) = owner.optional_text(name)? else { return Ok(None) };
+        let Some(word) = owner.keyword(name)? else { return Ok(None) };
         Ok(Some(match word.as_str() {
             "exit" => Self::Exit,
             "loop" => Self::Loop,

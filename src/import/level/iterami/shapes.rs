@@ -141,6 +141,7 @@ impl Expander<'_, '_, '_> {
             let share_around = self.random.share();
             let distance = self.random.between(radius - depth, radius);
             if y >= lowest_y {
+                self.check_vertex_count(points.len() + 1)?;
                 points.push((on_circle(share_around, (1.0 - y * y).sqrt(), y) * distance, colour));
             }
         }

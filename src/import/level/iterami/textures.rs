@@ -1,10 +1,11 @@
 //! The images that iterami's entities name: in the level's table of data URLs, or in a folder.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::slice;
 
 use crate::base::diagnostic::{Code, Finding, listed, quoted_path};
+use crate::base::names::NameIndex;
 use crate::document::Texture;
 use crate::files;
 use crate::import::ImportResult;
@@ -12,7 +13,9 @@ use crate::import::level::builder::LevelBuilder;
 use crate::import::level::dialect::Value;
 
 pub struct Textures<'v> {
-    data_urls: HashMap<String, Value<'v>>,
+    data_urls: Vec<Value<'v>>,
+    /// Of the `data_urls`.
+    names: NameIndex,
     folder: PathBuf,
     /// By name. `None` for one that is missing.
     loaded: BTreeMap<String, Option<Texture>>,
@@ -20,8 +23,11 @@ pub struct Textures<'v> {
 
 impl<'v> Textures<'v> {
     pub fn new(level: Value<'v>, builder: &LevelBuilder) -> Self {
+        // Of a repeated name, the last counts.
+        let table = level.get("textures").map(Value::members).unwrap_or_default();
         Self {
-            data_urls: level.get("textures").map(Value::members).unwrap_or_default().into_iter().collect(),
+            data_urls: table.iter().rev().map(|&(_, url)| url).collect(),
+            names: NameIndex::new(table.iter().rev().map(|(name, _)| name.as_str())),
             folder: builder.options.textures.clone().unwrap_or_else(|| builder.folder().join("textures")),
             loaded: BTreeMap::new(),
         }
@@ -29,7 +35,9 @@ impl<'v> Textures<'v> {
 
     /// `None` if it is missing, or is the game's default, which is plain white.
     pub fn get(&mut self, name: &str, builder: &mut LevelBuilder) -> ImportResult<Option<Texture>> {
-        if name.trim_end_matches(".png") == "default" && !self.data_urls.contains_key(name) {
+        if ["default", "default.png"].contains(&name.to_ascii_lowercase().as_str())
+            && self.data_url(name).is_none()
+        {
             return Ok(None);
         }
         if !self.loaded.contains_key(name) {
@@ -39,9 +47,13 @@ impl<'v> Textures<'v> {
         Ok(self.loaded[name].clone())
     }
 
+    fn data_url(&self, name: &str) -> Option<Value<'v>> {
+        Some(self.data_urls[self.names.find(name).only()?])
+    }
+
     fn load(&self, name: &str, builder: &mut LevelBuilder) -> ImportResult<Option<Texture>> {
         builder.spend_on_search()?;
-        let image = if let Some(url) = self.data_urls.get(name) {
+        let image = if let Some(url) = self.data_url(name) {
             files::decode_data_url(&url.text()?)
                 .map_err(|cause| url.error(format_args!("cannot be read: {cause}")))?
         } else {

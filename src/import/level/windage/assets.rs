@@ -121,7 +121,7 @@ fn file_names(name: &str, endings: &[&str]) -> Vec<String> {
 
 /// A box that stands on the origin, with the size that the engine's sample game gives a mesh of this name.
 fn placeholder(name: &str) -> Model {
-    let size = DVec3::from_array(match name {
+    let size = DVec3::from_array(match name.to_ascii_lowercase().as_str() {
         "ground" => return ground_placeholder(),
         "pillar" => [1.2, 5.0, 1.2],
         "tower" => [2.0, 8.0, 2.0],

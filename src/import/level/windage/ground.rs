@@ -25,10 +25,10 @@ pub enum Anchor {
 impl Anchor {
     pub fn of(owner: Value) -> ImportResult<Self> {
         let Some(anchor) = owner.get("anchor") else { return Ok(Self::Ground) };
-        match anchor.text()?.as_str() {
+        match anchor.text()?.to_ascii_lowercase().as_str() {
             "absolute" => Ok(Self::Absolute),
             "ground" => Ok(Self::Ground),
-            "beddedFootprint" => Ok(Self::Bedded),
+            "beddedfootprint" => Ok(Self::Bedded),
             _ => anchor.refuse("`absolute`, `ground` or `beddedFootprint`"),
         }
     }

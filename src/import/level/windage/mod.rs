@@ -11,7 +11,7 @@ use glam::DVec3;
 
 use self::ground::{Anchor, Ground};
 use self::placements::Placement;
-use super::builder::LevelBuilder;
+use super::builder::{Budget, LevelBuilder};
 use super::dialect::Value;
 use super::{flythrough, has_field};
 use crate::base::diagnostic::{Code, Finding};
@@ -39,7 +39,9 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
     check_version(level)?;
     level.ignore_fields(&["name"]);
     let daylight = light::read_sky(level, &mut builder.scene.world)?;
-    let lamps = level.objects("lights")?.into_iter().map(|lamp| light::read_lamp(lamp, daylight));
+    let lamps = level.objects("lights")?;
+    builder.check_within(Budget::Props, lamps.len())?;
+    let lamps = lamps.into_iter().map(|lamp| light::read_lamp(lamp, daylight));
     builder.scene.lights = Some(lamps.collect::<ImportResult<_>>()?);
 
     let placements = placements::read_all(level, builder)?;
@@ -49,12 +51,14 @@ pub fn read(level: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
     let needs_plain_ground = !placements.iter().any(|placement| placement.replaces_ground(extent));
     placements::add_all(placements, &ground, daylight, builder)?;
 
-    let pitch = add_markers(&markers, &ground, builder)?;
+    add_markers(&markers, &ground, builder)?;
     let outside = extent.centre().with_z(extent.max.z + 6.0);
     builder.add_default_spawn(outside.with_y(ground.height_at(outside)), 180.0)?;
-    if let Some(spawn) = builder.spawn() {
+    if let Some(index) = builder.scene.markers.iter().position(|marker| marker.kind == Marker::SPAWN) {
+        let spawn = &builder.scene.markers[index];
+        let pitch = markers.get(index).map_or(Ok(DEFAULT_PITCH), |&marker| first_pitch(marker))?;
         let eye = spawn.position + DVec3::Y * EYE_HEIGHT;
-        let gaze = direction_from_degrees(spawn.facing, pitch.unwrap_or(DEFAULT_PITCH));
+        let gaze = direction_from_degrees(spawn.facing, pitch);
         flythrough::add_from_player(eye, gaze, FOV, builder);
     }
     if needs_plain_ground {
@@ -81,20 +85,20 @@ fn extent(placements: &[Placement], markers: &[Value]) -> Bounds {
     Bounds::around(placements.iter().map(Placement::origin).chain(marked)).unwrap_or(Bounds::at(DVec3::ZERO))
 }
 
-/// Gives the pitch at which a player starts at the first spawn point, if there is one.
-fn add_markers(markers: &[Value], ground: &Ground, builder: &mut LevelBuilder) -> ImportResult<Option<f64>> {
-    let mut pitch = None;
+/// The pitch at which a player starts at this spawn point.
+fn first_pitch(marker: Value) -> ImportResult<f64> {
+    marker.get("values").map_or(Ok(0.0), |values| values.number_or("pitch", 0.0))
+}
+
+fn add_markers(markers: &[Value], ground: &Ground, builder: &mut LevelBuilder) -> ImportResult<()> {
     for &marker in markers {
         let kind = marker.required("kind")?.text()?;
         let mut position = marker.required("position")?.vector()?;
         position.y += if Anchor::of(marker)? == Anchor::Absolute { 0.0 } else { ground.height_at(position) };
         // At a yaw of 0 it looks down -Z.
         let facing = 180.0 + marker.number_or("yaw", 0.0)?.to_degrees();
-        if kind == Marker::SPAWN && pitch.is_none() {
-            pitch = Some(marker.get("values").map_or(Ok(0.0), |values| values.number_or("pitch", 0.0))?);
-        }
         let name = marker.optional_text("name")?;
         builder.add_marker(name.as_ref().unwrap_or(&kind), &kind, position, facing)?;
     }
-    Ok(pitch)
+    Ok(())
 }

@@ -11,7 +11,7 @@ use crate::anim::{Ease, FadeSpan};
 use crate::base::math::Bounds;
 use crate::document::{Light, Model, Object, Path, Sound};
 use crate::import::ImportResult;
-use crate::import::level::builder::LevelBuilder;
+use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::dialect::Value;
 use crate::import::level::faces::model_to_level;
 use crate::import::level::mesh_builder::solid;
@@ -35,7 +35,9 @@ pub struct Placement<'a> {
 pub fn read_all<'a>(level: Value<'a>, builder: &mut LevelBuilder) -> ImportResult<Vec<Placement<'a>>> {
     let mut meshes = Meshes::new(builder);
     let mut placements = Vec::new();
-    for written in level.objects("placements")? {
+    let entries = level.objects("placements")?;
+    builder.check_within(Budget::Props, entries.len())?;
+    for written in entries {
         placements.push(Placement::read(written, &mut meshes, builder)?);
     }
     meshes.warn_of_missing(builder);
@@ -121,7 +123,11 @@ impl<'a> Placement<'a> {
         let mesh_name = written.required("mesh")?.text()?;
         let (model, bounds) = meshes.get(&mesh_name, builder)?;
         let tags = written.texts("tags")?;
-        let solidity = if tags.iter().any(|tag| tag == "solid") { Solidity::Full } else { Solidity::Floor };
+        let solidity = if tags.iter().any(|tag| tag.eq_ignore_ascii_case("solid")) {
+            Solidity::Full
+        } else {
+            Solidity::Floor
+        };
         let prop = Object {
             position: written.required("position")?.vector()?.into(),
             rotation: Some(DVec3::Y * written.number_or("yaw", 0.0)?.to_degrees()),
@@ -152,11 +158,13 @@ impl<'a> Placement<'a> {
     }
 
     fn has_tag(&self, wanted: &str) -> bool {
-        self.tags.iter().any(|tag| tag == wanted)
+        self.tags.iter().any(|tag| tag.eq_ignore_ascii_case(wanted))
     }
 
     fn is_terrain(&self) -> bool {
-        ["ground", "terrain"].into_iter().any(|word| self.mesh_name == word || self.has_tag(word))
+        ["ground", "terrain"]
+            .into_iter()
+            .any(|word| self.mesh_name.eq_ignore_ascii_case(word) || self.has_tag(word))
     }
 
     fn corners_in_level(&self) -> impl Iterator<Item = DVec3> {

@@ -10,6 +10,7 @@ use super::prefab::{self, Prefab};
 use super::{TILE, add_plain_floor, finish};
 use crate::base::diagnostic::{Code, Finding, listed, listed_in_full, nearest, quoted};
 use crate::base::math::Bounds;
+use crate::base::names::NameIndex;
 use crate::document::{Model, Object};
 use crate::import::level::builder::LevelBuilder;
 use crate::import::level::dialect::Value;
@@ -56,8 +57,9 @@ pub fn read_entity(
     builder: &mut LevelBuilder,
 ) -> ImportResult<Arc<Model>> {
     let mut prefabs = prefab::read_all(collection, builder)?;
-    let by_id = prefabs.iter().position(|prefab| prefab.id == wanted.value);
-    let Some(index) = by_id.or_else(|| prefabs.iter().position(|prefab| prefab.answers_to(&wanted.value)))
+    let by_name = || prefabs.iter().position(|prefab| prefab.answers_to(&wanted.value));
+    let ids: NameIndex = NameIndex::new(prefabs.iter().map(|prefab| prefab.id.as_str()));
+    let Some(index) = ids.exact(&wanted.value).or_else(by_name).or_else(|| ids.find(&wanted.value).only())
     else {
         return Err(ImportError::new(unknown_entity(&wanted.value, &prefabs), &wanted.place));
     };

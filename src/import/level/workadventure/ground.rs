@@ -4,31 +4,32 @@ use glam::{DVec2, DVec3, I64Vec2};
 
 use super::floor_image::{self, FloorImage};
 use super::local_files::MissingFiles;
-use super::tiled::{Tile, TiledMap};
+use super::tiled::{Area, Tile, TiledMap};
 use super::{TILE, WALL_HEIGHT, to_level};
 use crate::base::diagnostic::{Code, Finding};
+use crate::base::limits;
 use crate::base::math::Bounds;
 use crate::document::{Mesh, Texture};
-use crate::import::ImportResult;
 use crate::import::level::builder::{Budget, LevelBuilder};
 use crate::import::level::dialect::Value;
 use crate::import::level::grid::{Extrusion, Grid};
 use crate::import::level::mesh_builder::{MeshBuilder, floor_cuts, solid, uv_from_top};
+use crate::import::{ImportError, ImportResult};
 use crate::scene::{Marker, Solidity};
 
 /// Gives the floor's extent.
 pub fn build(written: Value, missing: &mut MissingFiles, builder: &mut LevelBuilder) -> ImportResult<Bounds> {
     let mut map = TiledMap::read(written, missing, builder)?;
     let floor = Floor::new(&map, builder)?;
-    let FloorImage { picture, has_roofs } = floor_image::paint(&map, &floor);
+    let FloorImage { picture, has_roofs } = floor_image::paint(&map, &floor, builder)?;
     if has_roofs {
-        map.unused.insert("tiles that hang over the players");
+        map.left_out.insert("tiles that hang over the players".to_owned());
     }
     floor.add_props(builder.texture("floor", picture.to_png()), builder)?;
-    add_markers(&map, written.number_or("tilewidth", TILE)?.max(1.0), builder)?;
-    if !map.unused.is_empty() {
+    add_markers(&map, builder)?;
+    if !map.left_out.is_empty() {
         let message =
-            format!("of the Tiled map, these are left out: {}", Vec::from_iter(map.unused).join("; "));
+            format!("of the Tiled map, these are left out: {}", Vec::from_iter(map.left_out).join("; "));
         builder.report.add(Finding::note(Code::LeftOut, message), &written.place().path());
     }
     let [min, max] = floor.corners().map(|corner| DVec3::new(corner.x, 0.0, corner.y));
@@ -46,15 +47,21 @@ pub struct Floor {
 
 impl Floor {
     fn new(map: &TiledMap, builder: &mut LevelBuilder) -> ImportResult<Self> {
-        let cells = || map.tiles().map(|tile| tile.cell);
-        let first_cell = cells().reduce(I64Vec2::min).unwrap_or_default();
-        let size = cells().reduce(I64Vec2::max).unwrap_or_default() + 1 - first_cell;
+        let first_cell = occupied_cells(map).reduce(I64Vec2::min).unwrap_or_default();
+        let size = occupied_cells(map).reduce(I64Vec2::max).unwrap_or_default() + 1 - first_cell;
         builder.spend(Budget::Pixels, (size.x as usize).saturating_mul(size.y as usize))?;
+        if size.max_element() > limits::TEXTURE_SIDE.into() {
+            let message = format!(
+                "the Tiled map is {} by {} tiles, over the limit of {} a side",
+                size.x,
+                size.y,
+                limits::TEXTURE_SIDE
+            );
+            return Err(ImportError::over_limit(message, &builder.place));
+        }
         let mut walls = Grid { width: size.x as usize, cells: vec![false; size.element_product() as usize] };
         for layer in &map.layers {
-            for tile in
-                layer.tiles.iter().filter(|tile| layer.collides || map.colliding_ids.contains(&tile.id()))
-            {
+            for tile in layer.tiles.iter().filter(|&&tile| layer.collides || map.collides(tile)) {
                 let cell = tile.cell - first_cell;
                 walls.cells[(cell.y * size.x + cell.x) as usize] = true;
             }
@@ -94,15 +101,38 @@ impl Floor {
     }
 }
 
-/// The spawn points come first, in the order in which the game tries them. `tile_width` is in the map's pixels.
-fn add_markers(map: &TiledMap, tile_width: f64, builder: &mut LevelBuilder) -> ImportResult<()> {
-    let position = |pixel: DVec2| to_level(pixel / tile_width * TILE);
-    let (start_areas, other_areas): (Vec<_>, Vec<_>) =
-        map.areas.iter().partition(|area| area.name == "start");
+/// The cell of each tile, and the first and the last cell that each tile which is shown reaches.
+fn occupied_cells(map: &TiledMap) -> impl Iterator<Item = I64Vec2> {
+    /// In cells. Rounding must not add a row.
+    const TOLERANCE: f64 = 1e-6;
+    let reached = map.layers.iter().filter(|layer| layer.is_shown()).flat_map(move |layer| {
+        layer.tiles.iter().flat_map(move |&tile| {
+            let (top_left, size) = map.rectangle(layer, tile);
+            [top_left + TOLERANCE, top_left + size - TOLERANCE]
+                .map(|corner| corner.floor().clamp_length_max(limits::NUMBER * 1e3).as_i64vec2())
+        })
+    });
+    map.tiles().map(|tile| tile.cell).chain(reached)
+}
+
+/// The spawn points come first, in the order in which the game tries them.
+fn add_markers(map: &TiledMap, builder: &mut LevelBuilder) -> ImportResult<()> {
+    let add_area = |area: &Area, kind: &str, builder: &mut LevelBuilder| {
+        // Subtraction keeps an unturned marker from facing -0.
+        builder.add_marker(
+            &area.name,
+            kind,
+            to_level(area.centre / map.cell_size * TILE),
+            0.0 - area.rotation,
+        )
+    };
+    let (mut start_areas, other_areas): (Vec<_>, Vec<_>) =
+        map.areas.iter().partition(|area| area.name.eq_ignore_ascii_case("start"));
+    start_areas.sort_by_key(|area| area.name != "start");
     for area in start_areas {
-        builder.add_marker(&area.name, Marker::SPAWN, position(area.centre), 0.0)?;
+        add_area(area, Marker::SPAWN, builder)?;
     }
-    let start_tiles: Vec<_> = map.tiles().filter(|tile| map.start_ids.contains(&tile.id())).collect();
+    let start_tiles: Vec<_> = map.tiles().filter(|&tile| map.is_start(tile)).collect();
     add_spawn_among("start", &start_tiles, builder)?;
     let mut start_layers: Vec<_> = map.layers.iter().filter(|layer| layer.is_start).collect();
     start_layers.sort_by_key(|layer| layer.name != "start");
@@ -110,7 +140,7 @@ fn add_markers(map: &TiledMap, tile_width: f64, builder: &mut LevelBuilder) -> I
         add_spawn_among(&layer.name, &layer.tiles, builder)?;
     }
     for area in other_areas {
-        builder.add_marker(&area.name, &area.kind, position(area.centre), 0.0)?;
+        add_area(area, &area.kind, builder)?;
     }
     Ok(())
 }

@@ -6,13 +6,15 @@ use glam::{DVec2, DVec3};
 
 use super::local_files::{self, MissingFiles, file_name};
 use super::prefab::{self, Prefab};
-use super::{add_plain_floor, finish, ground, to_level};
+use super::{add_plain_floor, finish, ground, tiled, to_level};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::math::Bounds;
+use crate::base::names::NameIndex;
 use crate::document::Object;
 use crate::import::ImportResult;
 use crate::import::level::builder::LevelBuilder;
 use crate::import::level::dialect::{UsedFields, Value};
+use crate::import::level::read_noting_unused;
 use crate::scene::Marker;
 
 /// Where the map editor keeps the entities that its users upload. The map does not name it.
@@ -115,8 +117,7 @@ fn start_property(area: Value<'_>) -> ImportResult<Option<Value<'_>>> {
     for property in &properties {
         property.ignore_fields(&["id"]);
     }
-    let is_start =
-        |property: &Value| matches!(property.optional_text("type"), Ok(Some(kind)) if kind == "start");
+    let is_start = |property: &Value| matches!(property.keyword("type"), Ok(Some(kind)) if kind == "start");
     Ok(properties.into_iter().find(is_start))
 }
 
@@ -136,8 +137,8 @@ fn add_tiled_map(
         builder.add_finding(Finding::note(Code::LeftOut, message).help(help));
         return Ok(None);
     };
-    let file = local_files::read_json(&path, builder)?;
-    ground::build(UsedFields::default().root(&file), missing, builder).map(Some)
+    let file = tiled::open(&path, "map", builder)?;
+    read_noting_unused(&file, builder, |map, builder| ground::build(map, missing, builder)).map(Some)
 }
 
 /// Gives their positions.
@@ -147,13 +148,18 @@ fn add_entities(
     missing: &mut MissingFiles,
     builder: &mut LevelBuilder,
 ) -> ImportResult<Vec<DVec3>> {
+    let mut known_ids: Vec<_> = prefabs.keys().map(String::as_str).collect();
+    known_ids.sort_unstable();
+    let known_ids: NameIndex = NameIndex::new(known_ids);
     let mut positions = Vec::new();
     // The X of each entity so far, by its Z in millimetres.
     let mut rows: HashMap<i64, Vec<f64>> = HashMap::new();
     for (_, entity) in map.entries("entities")? {
         let reference = entity.required("prefabRef")?;
         reference.ignore_fields(&["collectionName"]);
-        let id = reference.required("id")?.text()?;
+        let written_id = reference.required("id")?.text()?;
+        let id =
+            known_ids.find(&written_id).only().map_or(written_id, |index| known_ids.name(index).to_owned());
         let top_left = DVec2::new(entity.required("x")?.number()?, entity.required("y")?.number()?);
         let prefab = prefabs.entry(id).or_insert_with_key(|id| Prefab::unknown(id));
         let (model, mut position) = prefab.instantiate(top_left, missing, builder)?;

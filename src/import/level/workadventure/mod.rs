@@ -18,12 +18,12 @@ pub use self::map::read_map;
 use super::builder::LevelBuilder;
 use super::dialect::Value;
 use super::flythrough::{self, View};
-use super::has_field;
 use super::mesh_builder::{MeshBuilder, floor_cuts, solid};
+use super::{has_field, read_noting_unused};
 use crate::base::math::Bounds;
 use crate::document::Mesh;
 use crate::import::ImportResult;
-use crate::json::JsonFile;
+use crate::json::{JsonFile, Source};
 use crate::scene::Solidity;
 
 /// The side of a tile, in pixels.
@@ -44,9 +44,17 @@ pub fn is_tiled_map(file: &Arc<JsonFile>) -> bool {
     has_field(file, "layers") && has_field(file, "tilesets")
 }
 
+/// Whether text that starts so is a Tiled map, tileset or template in XML.
+pub fn is_tiled_xml(opening: &str) -> bool {
+    opening.starts_with('<') && ["<map", "<tileset", "<template"].into_iter().any(|tag| opening.contains(tag))
+}
+
+pub fn read_tiled_xml(bytes: &[u8], builder: &mut LevelBuilder) -> ImportResult<()> {
+    let file = tiled::xml::parse(Source::new(builder.place.path(), bytes.to_vec()), "map")?;
+    read_noting_unused(&file, builder, read_tiled_map)
+}
+
 pub fn read_tiled_map(map: Value, builder: &mut LevelBuilder) -> ImportResult<()> {
-    // `ground` says in words what it leaves out.
-    map.ignore();
     let mut missing = MissingFiles::default();
     let extent = ground::build(map, &mut missing, builder)?;
     builder.add_default_spawn(extent.centre(), 0.0)?;

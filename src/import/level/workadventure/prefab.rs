@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3, Vec3};
 use super::local_files::{self, MissingFiles, file_name};
 use super::{TILE, WALL_HEIGHT, to_level};
 use crate::base::math::Bounds;
+use crate::base::names::caseless;
 use crate::document::{Mesh, Model};
 use crate::import::ImportResult;
 use crate::import::level::builder::{Budget, LevelBuilder, SizedTexture};
@@ -53,6 +54,7 @@ pub fn read_all(collection: Value, builder: &mut LevelBuilder) -> ImportResult<V
         };
         prefab.id =
             if has_ids { entry.required("id")?.text()? } else { format!("{title}:{}", prefab.label()) };
+        builder.spend(Budget::Bytes, prefab.id.len())?;
         prefab.unread_image = Some((entry.required("imagePath")?.text()?, entry.place().path().to_owned()));
         prefab.depth_offset = entry.number_or("depthOffset", 0.0)?;
         prefabs.push(prefab);
@@ -89,11 +91,9 @@ impl Prefab {
 
     /// Whether it has this name, and any colour or direction that follows after colons.
     pub fn answers_to(&self, wanted: &str) -> bool {
-        let mut words = wanted.split(':').map(str::trim);
-        words.next().is_some_and(|name| name.eq_ignore_ascii_case(&self.name))
-            && words.all(|word| {
-                word.eq_ignore_ascii_case(&self.colour) || word.eq_ignore_ascii_case(&self.direction)
-            })
+        let mut words = wanted.split(':').map(|word| caseless(word.trim()));
+        words.next().is_some_and(|name| name == caseless(&self.name))
+            && words.all(|word| word == caseless(&self.colour) || word == caseless(&self.direction))
     }
 
     /// In pixels: that of its image, once it has been instantiated; or else that of its collision tiles.

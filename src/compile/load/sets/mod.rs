@@ -3,22 +3,24 @@
 //! Reads the levels and scenes that `set` names. Sets the document's props, lights, sounds, world and camera, and gives
 //! the markers. Whatever the scene says itself comes before what a set says.
 
-use std::collections::HashMap;
+mod place;
+mod rename;
+
 use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
-
 use super::cache::{Content, FileCache, reported};
-use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, listed_in_full, quoted};
 use crate::base::limits;
 use crate::compile::link::markers::Markers;
-use crate::document::{self, InlineOrFile, Kind, Origin, PointOrMarker, Readable, Set, Visit};
+use crate::document::{self, InlineOrFile, Kind, Readable, Set, Subtitles};
 use crate::files::Store;
 use crate::import::{LevelOptions, UniqueNames};
 use crate::json::Located;
-use crate::scene::Marker;
+
+/// Of all the sets together.
+const MAX_MARKERS: usize = 10 * limits::LEVEL_PROPS;
 
 /// What the scene says itself, before any set is merged.
 struct SceneSettings {
@@ -52,9 +54,10 @@ pub fn merge(scene: &mut document::Scene, cache: &mut FileCache, report: &mut Re
         return markers;
     }
     let settings = SceneSettings::of(scene, cache, report);
-    let objects = scene.actors.iter().chain(&scene.props);
-    let mut object_names = UniqueNames::in_scene(objects.filter_map(|object| object.name.clone()));
+    let mut object_names = rename::taken_names(scene, cache, report);
     let mut marker_names = UniqueNames::in_scene(markers.all.iter().map(|marker| marker.name.clone()));
+    let written_props = scene.props.len();
+    let mut triangles = 0;
 
     for (index, set) in mem::take(&mut scene.sets).into_iter().enumerate() {
         let has_flythrough = index == 0 && settings.is_bare;
@@ -62,16 +65,22 @@ pub fn merge(scene: &mut document::Scene, cache: &mut FileCache, report: &mut Re
             markers.is_incomplete = true;
             continue;
         };
-        place(&mut level, set.set_to_world(), report);
-        rename(&mut level, &mut object_names);
-        for marker in mem::take(&mut level.markers) {
-            markers.all.push(Marker { name: marker_names.claim(&marker.name), ..marker });
-        }
+        rename::run(&mut level, &mut object_names, scene.props.len(), &set.file.place, cache, report);
+        place::run(&mut level, set.set_to_world(), &mut marker_names, report);
+        markers.all.append(&mut level.markers);
+        triangles += generated_triangles(&level);
         merge_level(scene, level, &set, &settings, report);
-        if scene.props.len() > limits::LEVEL_PROPS {
-            let message =
-                format!("with this set, the scene is over the limit of {} props", limits::LEVEL_PROPS);
+        let totals = [
+            (scene.props.len(), limits::LEVEL_PROPS, "props"),
+            (markers.all.len(), MAX_MARKERS, "markers"),
+            (triangles, limits::TRIANGLES, "triangles"),
+        ];
+        if let Some((_, limit, noun)) = totals.into_iter().find(|(total, limit, _)| total > limit) {
+            let message = format!("with this set, the scene is over the limit of {limit} {noun}");
             report.add(Finding::error(Code::Limit, message), &set.file.place);
+            // One mistake gives one message, so the props are not counted again and no name is missed.
+            scene.props.truncate(written_props);
+            markers.is_incomplete = true;
             break;
         }
     }
@@ -79,6 +88,15 @@ pub fn merge(scene: &mut document::Scene, cache: &mut FileCache, report: &mut Re
         keep_strongest_lamps(scene, report);
     }
     markers
+}
+
+/// Those of the models that are made anew for each use of the set.
+fn generated_triangles(level: &document::Scene) -> usize {
+    let count = |prop: &document::Object| match &prop.model {
+        InlineOrFile::Inline(model) => model.triangle_count(),
+        _ => 0,
+    };
+    level.props.iter().map(count).sum()
 }
 
 fn read(
@@ -97,14 +115,8 @@ fn read(
         }
         Content::Json(file) if Kind::of(&file) == Some(Kind::Scene) => {
             let scene = document::Scene::read_file(&file, report)?;
-            if !scene.actors.is_empty() || !scene.sets.is_empty() {
-                let message = format!(
-                    "the actors and sets of {} are left out; a scene lends only its props, lights, sound and world",
-                    quoted(&name.value)
-                );
-                report.add(Finding::warning(Code::LeftOut, message), &name.place);
-            }
-            return Some(document::Scene { camera: InlineOrFile::Absent, actors: Vec::new(), ..scene });
+            report_left_out(&scene, name, report);
+            return Some(document::Scene { camera: InlineOrFile::Absent, ..scene });
         }
         Content::Json(file) => Kind::of(&file).map_or("some other JSON", Kind::with_article),
         Content::Asset(_) => "a model",
@@ -114,6 +126,31 @@ fn read(
     let help = "a model goes in `props`, where `\"solid\": true` makes it a floor and a wall";
     report.add_for_field(Finding::error(Code::WrongPart, message).help(help), &name.place);
     None
+}
+
+/// Names all that a scene has and does not give to another as a set.
+fn report_left_out(set: &document::Scene, name: &Located<String>, report: &mut Report) {
+    const LENT: &str = "a scene lends only its props, lights, sound, markers and world";
+    if !set.actors.is_empty() || !set.sets.is_empty() {
+        let message = format!("the actors and sets of {} are left out; {LENT}", quoted(&name.value));
+        report.add(Finding::warning(Code::LeftOut, message), &name.place);
+    }
+    let fields = [
+        ("camera", !matches!(set.camera, InlineOrFile::Absent)),
+        ("duration", set.duration.is_some()),
+        ("fps", set.fps.is_some()),
+        ("subtitles", !matches!(set.subtitles, Subtitles::None)),
+        ("font", set.font.is_some()),
+        ("allow", !set.allow.is_empty()),
+    ];
+    let written: Vec<_> =
+        fields.into_iter().filter(|&(_, is_written)| is_written).map(|(field, _)| field).collect();
+    if !written.is_empty() {
+        let message =
+            format!("of {}, these are left out: {}; {LENT}", quoted(&name.value), listed_in_full(written));
+        let help = "write them in the scene that names the set";
+        report.add(Finding::note(Code::LeftOut, message).help(help), &name.place);
+    }
 }
 
 fn find_folder(name: &Located<String>, store: &Store, report: &mut Report) -> Option<PathBuf> {
@@ -128,6 +165,10 @@ fn merge_level(
     settings: &SceneSettings,
     report: &mut Report,
 ) {
+    if settings.has_sky && level.props.iter().any(|prop| prop.scenery.is_backdrop) {
+        let message = "the set's skybox is not used, because the scene has its own sky or background";
+        report.add(Finding::note(Code::Overridden, message), &set.file.place);
+    }
     scene
         .props
         .extend(level.props.into_iter().filter(|prop| !(settings.has_sky && prop.scenery.is_backdrop)));
@@ -184,96 +225,4 @@ fn keep_strongest_lamps(scene: &mut document::Scene, report: &mut Report) {
         |lamp: &document::Light| lamp.initial.intensity.unwrap_or(1.0) * lamp.initial.range.unwrap_or(1.0);
     lamps.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
     lamps.truncate(limits::LIGHTS);
-}
-
-/// Moves all of the level to world space. The points that name its markers are resolved first.
-fn place(level: &mut document::Scene, set_to_world: DAffine3, report: &mut Report) {
-    // A lamp without a position is at the level's origin, which moves too.
-    for light in level.lights.iter_mut().flatten() {
-        if light.keys.iter().all(|key| key.values.pos.is_none()) {
-            light.initial.pos.get_or_insert_default();
-        }
-    }
-    let mut props = mem::take(&mut level.props);
-    let mut placer = Placer {
-        markers: Markers { all: level.markers.clone(), is_incomplete: false },
-        transform: set_to_world,
-        scale: libm::cbrt(set_to_world.matrix3.determinant().abs()),
-        report,
-    };
-    level.walk(&mut placer);
-    level.world.sun.take_if(|sun| *sun == DVec3::ZERO);
-
-    // A prop's points stay in the level's space, since its whole transform is carried to the world at each frame.
-    placer.transform = DAffine3::IDENTITY;
-    for prop in &mut props {
-        prop.set_to_world = Some(set_to_world);
-        prop.walk(&mut placer);
-    }
-    level.props = props;
-
-    if set_to_world != DAffine3::IDENTITY {
-        for marker in &mut level.markers {
-            place_marker(marker, set_to_world);
-        }
-    }
-}
-
-struct Placer<'a> {
-    /// The level's, in its space.
-    markers: Markers,
-    transform: DAffine3,
-    /// The factor by which the set's lengths grow, on average over the three axes.
-    scale: f64,
-    report: &'a mut Report,
-}
-
-impl Visit for Placer<'_> {
-    fn point(&mut self, point: &mut PointOrMarker, origin: Origin) {
-        let transform = match origin {
-            Origin::Scene => self.transform,
-            Origin::Holder => DAffine3::IDENTITY,
-        };
-        *point = transform.transform_point3(self.markers.locate(point, self.report)).into();
-    }
-
-    /// A set that is scaled flat can leave it zero.
-    fn direction(&mut self, direction: &mut DVec3) {
-        *direction = self.transform.transform_vector3(*direction).normalize_or_zero();
-    }
-
-    fn length(&mut self, length: &mut f64) {
-        *length *= self.scale;
-    }
-}
-
-fn place_marker(marker: &mut Marker, set_to_world: DAffine3) {
-    let (x, z) = libm::sincos(marker.facing.to_radians());
-    let front = set_to_world.transform_vector3(DVec3::new(x, 0.0, z));
-    marker.position = set_to_world.transform_point3(marker.position);
-    marker.facing = libm::atan2(front.x, front.z).to_degrees();
-}
-
-/// Gives the level's props names that are not yet taken. Whatever in the level names a prop follows it.
-fn rename(level: &mut document::Scene, names: &mut UniqueNames) {
-    let mut new_names = HashMap::new();
-    for name in level.props.iter_mut().filter_map(|prop| prop.name.as_mut()) {
-        let new_name = names.claim(name);
-        let old_name = mem::replace(name, new_name);
-        new_names.entry(old_name).or_insert_with(|| name.clone());
-    }
-    level.walk(&mut Renamer { new_names });
-}
-
-struct Renamer {
-    /// By the old name.
-    new_names: HashMap<String, String>,
-}
-
-impl Visit for Renamer {
-    fn reference(&mut self, name: &mut String) {
-        if let Some(new_name) = self.new_names.get(name) {
-            name.clone_from(new_name);
-        }
-    }
 }
