@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 
 /// The length of one input file.
 pub const FILE_BYTES: u64 = 512 << 20;
+/// The length of one sound's file, which is not held in memory.
+pub const SOUND_FILE_BYTES: u64 = 4 << 30;
 /// The depth of lists and objects within each other.
 pub const NESTING: usize = 128;
 /// The width or height of a frame, in pixels.

@@ -44,6 +44,7 @@ pub struct Loader {
     fps: Option<f64>,
     clip: Option<String>,
     all_clips: bool,
+    decode_sounds: bool,
     strict: bool,
     is_draft: bool,
     root: Option<PathBuf>,
@@ -79,6 +80,12 @@ impl Loader {
     /// Whether to check and prepare the clips that are not played too, for [`SpriteSheet::clips`](crate::SpriteSheet::clips).
     pub fn all_clips(self, all_clips: bool) -> Self {
         Self { all_clips, ..self }
+    }
+
+    /// Whether to decode every sound to its end, so that damage anywhere in one fails the load. Otherwise only the first
+    /// 30 seconds or so are decoded, and later damage fails a film that has the sound.
+    pub fn decode_sounds(self, decode_sounds: bool) -> Self {
+        Self { decode_sounds, ..self }
     }
 
     /// Whether a warning fails the load.
@@ -171,6 +178,7 @@ impl Loader {
             fps: self.fps,
             clip: self.clip.clone(),
             all_clips: self.all_clips,
+            decode_sounds: self.decode_sounds,
             strict: self.strict,
             is_draft: self.is_draft,
         })

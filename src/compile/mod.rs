@@ -10,6 +10,9 @@ mod object_table;
 #[cfg(any(feature = "preview", test))]
 mod reload_cache;
 
+use std::sync::Arc;
+
+use self::bake::voices::SceneVoices;
 pub use self::build::clips::find_clip;
 use self::load::cache::FileCache;
 pub use self::load::imported::Imported;
@@ -25,6 +28,7 @@ pub use self::reload_cache::ReloadCache;
 use crate::base::diagnostic::Report;
 use crate::document;
 use crate::scene::{Provenance, Scene};
+use crate::sound::Soundtrack;
 
 /// The scene, and the document that it was built from. With errors in the report, the scene is not to be used.
 fn run_passes(
@@ -62,23 +66,27 @@ fn run_passes(
     // 6. The camera.
     let camera = bake::camera::run(&written_camera, &table, duration, report);
 
-    // 7. The soundtrack.
-    let soundtrack = bake::soundtrack::run(&document.audio, &table, &camera, duration, cache, report);
+    // 7. The sounds.
+    let emitters =
+        bake::soundtrack::run(&document.audio, &table, duration, overrides.decode_sounds, cache, report);
 
     // No bake reads these. They come last so that a mistake in them does not hide what the bakes find.
     let world = build::world::run(&document.world, &written_camera.style, &mut table.assets, cache, report);
     table.assets.textures = std::mem::take(&mut cache.textures.all);
     let lights = link::lights::run(&document, &table, report);
 
+    let objects = Arc::new(table.objects);
+    let voices =
+        SceneVoices { emitters, objects: Arc::clone(&objects), listener: camera.position.clone(), duration };
     let scene = Scene {
-        objects: table.objects,
+        objects,
         assets: table.assets.into(),
         markers: table.markers.all,
         camera,
         world,
         lights,
         captions,
-        soundtrack: soundtrack.into(),
+        soundtrack: Arc::new(Soundtrack { voices: Box::new(voices) }),
         style,
         provenance: Provenance { place: document.place.clone(), allowed: document.allow.clone() },
         duration,

@@ -7,7 +7,7 @@ record! {
     /// A sound plays from its `t` until its file ends, or until its `until`. A file name alone stands for a sound that
     /// plays once, from the start of the film.
     pub struct Sound as "sound" {
-        /// A WAV, FLAC, Ogg Vorbis or MP3 file, or a data URL of one.
+        /// A WAV, FLAC, Ogg Vorbis, Ogg Opus or MP3 file, or a data URL of one.
         "file" => file: FileName,
         span: Group<FadeSpan>,
         /// The factor by which the sound's samples are multiplied.

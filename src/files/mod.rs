@@ -9,6 +9,7 @@ mod overlay;
 mod resolve;
 mod root;
 mod store;
+mod stream;
 
 pub use data_url::{decode_base64, decode_data_url, encode_data_url, is_data_url};
 pub use disk::read;
@@ -17,3 +18,4 @@ pub use root::Root;
 #[cfg(any(feature = "preview", test))]
 pub use store::FileIds;
 pub use store::{Dependency, Store};
+pub use stream::StreamedFile;

@@ -51,7 +51,7 @@ impl Overlay {
         names
     }
 
-    fn bytes_in_memory(&self, path: &Path) -> Option<&Arc<[u8]>> {
+    pub fn bytes_in_memory(&self, path: &Path) -> Option<&Arc<[u8]>> {
         self.files.get(&self.real_path_in_memory(path)?)
     }
 

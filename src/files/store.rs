@@ -5,13 +5,18 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::disk;
 use super::missing::missing_file;
 use super::overlay::Overlay;
 use super::resolve::resolve;
 use super::root::{Root, outside_root};
+use super::stream::StreamedFile;
 use crate::base::content_hash::ContentHash;
 use crate::base::diagnostic::Finding;
 use crate::base::ids::FileId;
+
+/// A load keeps this many bytes of its streamed files in memory, so that only large ones need stay on the disk.
+const MAX_KEPT_BYTES: u64 = 32 << 20;
 
 /// The id of each file, by its real path. These stay true from one load to the next.
 pub type FileIds = HashMap<PathBuf, FileId>;
@@ -34,6 +39,8 @@ struct LoadState {
     ids: HashMap<OsString, FileId>,
     /// Of each file, as it was read.
     hashes: HashMap<FileId, ContentHash>,
+    /// The length of the streamed files that are in memory.
+    kept_bytes: u64,
     /// The arguments of each `find_any`, while `recording` runs.
     searches: Option<Vec<(Vec<String>, PathBuf)>>,
 }
@@ -154,6 +161,21 @@ impl Store {
         let id = self.id(path);
         self.load.hashes.insert(id, ContentHash::of(&bytes));
         Ok(bytes)
+    }
+
+    /// As `read`, for a binary file that may be too large to keep. The stream gives the bytes that were hashed, or fails.
+    pub fn stream(&mut self, path: &Path) -> Result<StreamedFile, Finding> {
+        if self.files.bytes_in_memory(path).is_some()
+            || disk::regular_file_length(path)? <= MAX_KEPT_BYTES.saturating_sub(self.load.kept_bytes)
+        {
+            let bytes = self.read(path)?;
+            self.load.kept_bytes += bytes.len() as u64;
+            return Ok(StreamedFile::in_memory(bytes));
+        }
+        let (file, exact) = disk::stream(path)?;
+        let id = self.id(path);
+        self.load.hashes.insert(id, ContentHash { exact, normalised: exact });
+        Ok(file)
     }
 
     /// The CRC-32 of exactly what this load read from the file.

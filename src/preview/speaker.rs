@@ -2,13 +2,17 @@
 
 use std::num::NonZero;
 use std::sync::{Arc, OnceLock};
+use std::thread;
 use std::time::Duration;
 
 use rodio::cpal::{self, ErrorKind};
 use rodio::{DeviceSinkBuilder, DeviceSinkError, MixerDeviceSink};
 
-use crate::sound::live::{SharedPlayback, Stream, follow_playhead};
+use crate::sound::live::{LiveMixer, Playback, Stream};
 use crate::sound::{RATE, Soundtrack};
+
+/// How long the mixing thread waits when it has nothing to do.
+const IDLE_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 enum Device {
@@ -25,7 +29,7 @@ enum Device {
 
 #[derive(Default)]
 pub struct Speaker {
-    playback: SharedPlayback,
+    playback: Arc<Playback>,
     device: Device,
     /// Why the device has failed. It is set from the device's own thread.
     device_error: Arc<OnceLock<String>>,
@@ -36,12 +40,13 @@ impl Speaker {
     /// there will be no sound.
     pub fn follow(&mut self, playhead: Option<(&Arc<Soundtrack>, f64)>) -> Result<(), String> {
         let playhead = playhead.filter(|(track, _)| !track.voices.is_empty());
-        follow_playhead(&self.playback, playhead);
+        self.playback.follow(playhead)?;
         match (&self.device, self.device_error.get()) {
             (Device::Unopened, _) if playhead.is_some() => {
                 self.device = Device::Lost;
                 let sink = self.open().map_err(|cause| format!("there is no sound: {cause}"))?;
                 self.device = Device::Open { _sink: sink };
+                self.start_mixing();
             }
             // A device that has gone reports it without end, so it is closed.
             (Device::Open { .. }, Some(cause)) => {
@@ -51,6 +56,19 @@ impl Speaker {
             _ => {}
         }
         Ok(())
+    }
+
+    /// The thread ends once the speaker is dropped.
+    fn start_mixing(&self) {
+        let playback = Arc::downgrade(&self.playback);
+        thread::spawn(move || {
+            let mut mixer = LiveMixer::default();
+            while let Some(playback) = playback.upgrade() {
+                if !mixer.mix_ahead(&playback) {
+                    thread::sleep(IDLE_INTERVAL);
+                }
+            }
+        });
     }
 
     fn open(&self) -> Result<MixerDeviceSink, DeviceSinkError> {

@@ -39,8 +39,8 @@ use crate::text::Captions;
 
 /// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
 pub struct Scene {
-    /// The actors, then the props.
-    pub(crate) objects: TiVec<ObjectId, Object>,
+    /// The actors, then the props. The soundtrack shares them, to place its sounds.
+    pub(crate) objects: Arc<TiVec<ObjectId, Object>>,
     pub(crate) assets: Arc<Assets>,
     pub(crate) camera: Camera,
     pub(crate) world: World,

@@ -4,6 +4,7 @@ use std::io::{self, BufReader, Read};
 use std::ops::Range;
 
 use super::Soundtrack;
+use super::mix::Mixer;
 
 /// The length of one sample of a [`Pcm`], with both its channels.
 pub const SAMPLE_BYTES: usize = 4;
@@ -17,10 +18,10 @@ pub struct Pcm<'a> {
 }
 
 impl Soundtrack {
-    /// These samples of the film. They are mixed as they are read.
+    /// These samples of the film. They are mixed as they are read, and reading fails if a sound is damaged.
     pub fn pcm(&self, samples: Range<i64>) -> Pcm<'_> {
         let sample_count = (samples.end - samples.start) as usize;
-        let reader = MixReader { track: self, remaining: samples };
+        let reader = MixReader { track: self, mixer: Mixer::default(), remaining: samples };
         Pcm { bytes: Box::new(BufReader::with_capacity(BUFFER_BYTES, reader)), sample_count }
     }
 }
@@ -28,14 +29,19 @@ impl Soundtrack {
 /// Gives only whole samples, so it needs a buffer of at least one.
 struct MixReader<'a> {
     track: &'a Soundtrack,
+    mixer: Mixer,
     remaining: Range<i64>,
 }
 
 impl Read for MixReader<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let count = (bytes.len() / SAMPLE_BYTES).min((self.remaining.end - self.remaining.start) as usize);
+        let remaining = (self.remaining.end - self.remaining.start) as usize;
+        let count = (bytes.len().min(BUFFER_BYTES) / SAMPLE_BYTES).min(remaining);
+        if count == 0 {
+            return Ok(0);
+        }
         let mut mixed = vec![[0.0; 2]; count];
-        self.track.mix(self.remaining.start, &mut mixed);
+        self.mixer.mix(self.track, self.remaining.start, &mut mixed)?;
         for (integer, level) in bytes.as_chunks_mut().0.iter_mut().zip(mixed.as_flattened()) {
             *integer = ((level * f32::from(i16::MAX)).round() as i16).to_le_bytes();
         }

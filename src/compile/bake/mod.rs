@@ -10,3 +10,4 @@ mod heading;
 pub mod path;
 pub mod soundtrack;
 pub mod timeline;
+pub mod voices;

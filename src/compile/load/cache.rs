@@ -24,7 +24,7 @@ use crate::files::{Dependency, Store};
 use crate::import;
 pub use crate::import::Content;
 use crate::json::{JsonFile, Located, Place};
-use crate::sound::Samples;
+use crate::sound::SoundFile;
 
 /// An [`InlineOrFile`] after its file has been read.
 pub enum Resolved<T> {
@@ -60,7 +60,7 @@ pub struct FileMemos {
     pub contents: Memo<(FileId, PathBuf, u32), ReadFile>,
     pub documents: Memo<(ByAddress<Arc<JsonFile>>, Kind), AnyDocument>,
     pub images: ImageMemo,
-    pub sounds: Memo<(FileId, u32), Result<Samples, String>>,
+    pub sounds: Memo<(FileId, u32), Result<Arc<SoundFile>, String>>,
 }
 
 /// `None` in a map stands for a failure that has been reported.
@@ -178,7 +178,7 @@ impl FileCache {
         reported(found, &name.place, report)
     }
 
-    /// Reads a file of a kind that is not kept here: a sound, a font or subtitles.
+    /// Reads a file of a kind that is not kept here: a font or subtitles.
     pub fn read_bytes(&mut self, name: &Located<String>, report: &mut Report) -> Option<(PathBuf, Vec<u8>)> {
         let path = self.find(name, report)?;
         let bytes = reported(self.store.read(&path), &name.place, report)?;

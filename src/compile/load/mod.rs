@@ -13,6 +13,7 @@ pub mod inputs;
 pub mod overrides;
 pub mod reference;
 mod sets;
+pub mod sounds;
 mod static_model;
 pub mod textures;
 

@@ -217,3 +217,44 @@ fn ffmpeg_writes_webm_and_mp4_that_it_can_read_back() {
         assert!(psnr(rgb(&drawn), rgb(&decoded)) >= 35.0, "{name}");
     }
 }
+
+/// The position of the profile's number in an mp4's `avcC` box.
+fn profile_position(mp4: &[u8]) -> usize {
+    position_of(b"avcC", mp4) + 5
+}
+
+const BASELINE_PROFILE: u8 = 66;
+const HIGH_PROFILE: u8 = 100;
+
+#[test]
+fn the_best_quality_keeps_to_a_profile_that_common_players_take() {
+    let folder = Folder::with(&base());
+    let mut cases = vec![("--encoder builtin", BASELINE_PROFILE)];
+    if has_ffmpeg() {
+        cases.extend([("--encoder ffmpeg", HIGH_PROFILE), ("--encoder ffmpeg --draft", BASELINE_PROFILE)]);
+    }
+    for (options, wanted) in cases {
+        folder.succeed(&format!("render scene.json --crf 0 {options} -o a.mp4"));
+        let bytes = folder.read("a.mp4");
+        assert_eq!(bytes[profile_position(&bytes)], wanted, "{options}");
+    }
+}
+
+#[test]
+fn a_part_that_lacks_the_high_profiles_extra_fields_is_joined_with_them() {
+    let folder = Folder::with(&base());
+    folder.succeed("render scene.json --shard 1/1 --encoder builtin -o part.mp4");
+    // The Baseline profile has no such fields, so this is the box that ffmpeg 4.2 writes.
+    let mut part = folder.read("part.mp4");
+    let position = profile_position(&part);
+    part[position] = HIGH_PROFILE;
+    folder.write("part.mp4", part);
+    folder.succeed("join part.mp4 -o all.mp4");
+
+    let joined = folder.read("all.mp4");
+    let start = position_of(b"avcC", &joined) - 4;
+    let length = u32::from_be_bytes(*joined[start..].first_chunk().unwrap()) as usize;
+    // 4:2:0, 8 bits for luma and for chroma, and no extended parameter sets.
+    assert!(joined[start..start + length].ends_with(&[0xfd, 0xf8, 0xf8, 0]));
+    assert_eq!(decode_mp4(&joined).len(), 15);
+}

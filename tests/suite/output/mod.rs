@@ -8,3 +8,4 @@ mod sheets;
 #[cfg(unix)]
 mod signals;
 mod sound;
+mod sound_files;

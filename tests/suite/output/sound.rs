@@ -109,3 +109,28 @@ fn a_missing_or_damaged_sound_is_an_error_with_its_place() {
         assert_eq!(codes_and_pointers(&diagnostics), [(code, Some("/audio/0/file"))]);
     }
 }
+
+#[test]
+fn the_builtin_encoder_writes_aac_that_is_close_to_the_mix_from_its_first_sample() {
+    if !has_ffmpeg() {
+        return;
+    }
+    // A voice's harmonics, in syllables, over a chord.
+    let wave = |t: f64| {
+        let voice: f64 = (1..20).map(f64::from).map(|k| libm::sin(800.0 * k * t * (1.0 + 0.1 * t)) / k).sum();
+        let chord: f64 = [1644.0, 2071.0, 2463.0].iter().map(|speed| libm::cos(speed * t)).sum();
+        0.2 * voice * libm::sin(12.0 * t).max(0.0) + 0.1 * chord
+    };
+    let folder = Folder::holding("a.wav", wav(2.0, wave));
+    let scene = folder.load(&with_audio(json!("a.wav"))).unwrap();
+    Film::new(&scene).encoder(Encoder::Builtin).shard(1, 1).write(folder.path("a.mp4")).unwrap();
+    let bytes = folder.read("a.mp4");
+    assert!(position_of(b"mp4a", &bytes) < position_of(b"mdat", &bytes));
+    let mixed = unencoded_left_channel(&bytes);
+    let decoded = left_channel(&ffmpeg("-i a.mp4 -f f32le -", &folder).unwrap());
+    for count in [240, 96_000] {
+        let errors = Vec::from_iter((0..count).map(|index| decoded[index] - mixed[index]));
+        let decibels = 20.0 * libm::log10f(amplitude(&mixed[..count]) / amplitude(&errors));
+        assert!(decibels > 25.0, "{decibels} dB over {count} samples");
+    }
+}

@@ -1,5 +1,7 @@
 //! Sounds to put in scenes, and a way to find them in a decoded track.
 
+use super::position_of;
+
 /// A WAV file of 16-bit mono, at 22,050 samples a second. `wave` gives the level, from -1 to 1, at a time in seconds.
 pub fn wav(seconds: f64, wave: impl Fn(f64) -> f64) -> Vec<u8> {
     let samples: Vec<u8> = (0..(seconds * 22050.0) as u32)
@@ -29,4 +31,12 @@ pub fn amplitude(samples: &[f32]) -> f32 {
 pub fn onsets(samples: &[f32]) -> Vec<f64> {
     let loud: Vec<_> = (0..samples.len()).filter(|&index| samples[index].abs() > 0.2).collect();
     loud.chunk_by(|a, b| b - a < 2400).map(|run| run[0] as f64 / 48000.0).collect()
+}
+
+/// The left channel of the mix before any encoding, which a shard keeps after its marker and a line of JSON.
+pub fn unencoded_left_channel(shard: &[u8]) -> Vec<f32> {
+    let marker = b"rigreel part 1\n";
+    let label = &shard[position_of(marker, shard) + marker.len()..];
+    let integers = label[position_of(b"\n", label) + 1..].as_chunks().0;
+    integers.iter().step_by(2).map(|&integer| f32::from(i16::from_le_bytes(integer)) / 32767.0).collect()
 }
