@@ -20,5 +20,5 @@ pub use bind::{BoneShape, NearestBones, bind_by_heat};
 pub use gait::{Feet, Trace, bake_planting};
 pub use humanoid::{Humanoid, Side, recognise_humanoid};
 pub use names::BoneNames;
-pub use retarget::{Retargeted, carry_loose_bones, retarget};
-pub use root_motion::extract_root_motion;
+pub use retarget::{BindPose, MeshSkin, Performer, Retargeted, carry_loose_bones, retarget};
+pub use root_motion::{extract_root_motion, moving_root};

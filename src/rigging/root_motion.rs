@@ -37,7 +37,7 @@ pub fn extract_root_motion(skeleton: &Skeleton, clip: &Clip) -> Option<Curve<DVe
 ///
 /// Of the bones that the clip translates, it is the lowest that has over half of the skeleton under it. Failing that, it
 /// is the one with the most under it, if that is at least a third.
-fn moving_root(skeleton: &Skeleton, clip: &Clip) -> Option<BoneId> {
+pub fn moving_root(skeleton: &Skeleton, clip: &Clip) -> Option<BoneId> {
     let bone_count = skeleton.bones().len();
     let sizes = skeleton.subtree_sizes();
     let translates = |track: &&Track| track.offset.as_ref().is_some_and(|curve| curve.keys().len() > 1);

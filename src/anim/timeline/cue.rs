@@ -10,6 +10,8 @@ use crate::base::ids::{BoneId, TiVec};
 
 /// Enough halvings of a span of time to exhaust an `f64`.
 const BISECTIONS: u32 = 60;
+/// How many times the distance walked is sampled, to weight it by a fade.
+const FADE_SAMPLES: u32 = 32;
 
 /// What advances a cue's clip.
 pub enum Clock {
@@ -32,6 +34,8 @@ pub struct Cue {
     pub root_motion: Option<Curve<DVec3>>,
     /// Whether the root motion moves the actor instead. If not, the clip plays in place.
     pub moves_actor: bool,
+    /// Moves the pose across the floor, in model space, so that it starts where the cue before left off.
+    pub shift: DVec3,
     /// For each bone, whether the cue affects it. Empty for all.
     pub mask: TiVec<BoneId, bool>,
     /// Additive blending: the clip's difference from rest is added to the pose beneath, and does not replace it.
@@ -48,6 +52,7 @@ impl Cue {
             looping: clip.looping,
             root_motion: None,
             moves_actor: false,
+            shift: DVec3::ZERO,
             mask: TiVec::new(),
             is_additive: false,
             clip,
@@ -56,10 +61,10 @@ impl Cue {
 
     /// Samples the clip into `pose`, which must be at rest, without its root motion. The weight and mask play no part.
     pub fn apply(&self, skeleton: &Skeleton, t: f64, pose: &mut LocalPose) {
-        let (_, clip_time) = self.cycles_and_clip_time(t);
+        let (_, clip_time) = self.cycles_and_clip_time(self.unwrapped_time(t));
         pose.apply(&self.clip, clip_time);
-        let Some(root_motion) = &self.root_motion else { return };
-        let travel = root_motion.sample(clip_time);
+        let travel =
+            self.root_motion.as_ref().map_or(DVec3::ZERO, |travel| travel.sample(clip_time)) - self.shift;
         for (local, bone) in pose.bones.iter_mut().zip(skeleton.bones()) {
             if bone.parent.is_none() {
                 local.translation -= travel;
@@ -93,17 +98,30 @@ impl Cue {
         self.mask.get(bone) != Some(&false)
     }
 
-    /// How far root motion carries the actor in this many seconds from the cue's start, in model space.
-    pub(super) fn travel(&self, seconds: f64) -> DVec3 {
+    /// How far root motion has carried the actor by `t`, in model space. `next` is the span of the cue that replaces it.
+    ///
+    /// Each step of the clock counts by the cue's weight, less that of the next, so that speed changes evenly in a fade.
+    pub(super) fn travel(&self, t: f64, next: Option<FadeSpan>) -> DVec3 {
         if !self.moves_actor {
             return DVec3::ZERO;
         }
         let Some(root_motion) = &self.root_motion else { return DVec3::ZERO };
-        let position = |t| {
-            let (cycles, clip_time) = self.cycles_and_clip_time(t);
+        let played = match &self.clock {
+            Clock::Rate(_) => {
+                let seconds =
+                    self.span.weighted_seconds(t) - next.map_or(0.0, |next| next.weighted_seconds(t));
+                self.unwrapped_time(self.span.start + seconds.max(0.0))
+            }
+            Clock::Distance(walked, rate) => {
+                let weighted = |span| weighted_distance(walked, span, t);
+                self.offset + (weighted(self.span) - next.map_or(0.0, weighted)).max(0.0) * rate
+            }
+        };
+        let position = |unwrapped_time| {
+            let (cycles, clip_time) = self.cycles_and_clip_time(unwrapped_time);
             root_motion.sample(self.clip.duration) * cycles + root_motion.sample(clip_time)
         };
-        position(self.span.start + seconds) - position(self.span.start)
+        position(played) - position(self.offset)
     }
 
     /// The clip time at `t`, as if the clip neither looped nor ended.
@@ -129,9 +147,8 @@ impl Cue {
         within.end
     }
 
-    /// The whole loops that have played by `t`, and the clip time within the next.
-    fn cycles_and_clip_time(&self, t: f64) -> (f64, f64) {
-        let unwrapped = self.unwrapped_time(t);
+    /// The whole loops in an unwrapped time, and the clip time within the next.
+    fn cycles_and_clip_time(&self, unwrapped: f64) -> (f64, f64) {
         let duration = self.clip.duration;
         if self.looping && duration > 0.0 {
             (unwrapped.div_euclid(duration), unwrapped.rem_euclid(duration))
@@ -139,4 +156,19 @@ impl Cue {
             (0.0, unwrapped.min(duration))
         }
     }
+}
+
+/// The distance walked up to `t`, with each step counted by the span's weight then, as if the span never ended.
+fn weighted_distance(walked: &Curve<f64>, span: FadeSpan, t: f64) -> f64 {
+    if t <= span.start {
+        return 0.0;
+    }
+    if span.fade == 0.0 {
+        return walked.sample(t) - walked.sample(span.start);
+    }
+    // A ramp is the mean of the cuts at each moment of it.
+    let faded = (t - span.start).min(span.fade);
+    let samples = f64::from(FADE_SAMPLES);
+    let at_cut = |cut: u32| walked.sample(span.start + faded * (f64::from(cut) + 0.5) / samples);
+    (walked.sample(t) - (0..FADE_SAMPLES).map(at_cut).sum::<f64>() / samples) * faded / span.fade
 }

@@ -17,6 +17,8 @@ pub struct Timeline {
     pub cues: Vec<Cue>,
     /// Blended over the cues, in the order in which they were written.
     pub layers: Vec<Cue>,
+    /// For each cue but the last, the time from which it and all before it carry the actor no further, and how far that is.
+    travelled: Vec<(f64, DVec3)>,
 }
 
 /// Which morph targets a cue is blended into.
@@ -28,6 +30,17 @@ enum Morphs {
 }
 
 impl Timeline {
+    pub fn new(cues: Vec<Cue>, layers: Vec<Cue>) -> Self {
+        let mut travelled = Vec::new();
+        let (mut over, mut total) = (f64::NEG_INFINITY, DVec3::ZERO);
+        for (cue, next) in cues.iter().zip(cues.iter().skip(1)) {
+            over = over.max(cue.span.start + cue.span.fade).max(next.span.start + next.span.fade);
+            total += cue.travel(over, Some(next.span));
+            travelled.push((over, total));
+        }
+        Self { cues, layers, travelled }
+    }
+
     /// Blends all that plays at `t` into `pose`, which must be at rest.
     pub fn apply(&self, skeleton: &Skeleton, t: f64, pose: &mut LocalPose) {
         let rest = pose.clone();
@@ -40,14 +53,13 @@ impl Timeline {
     }
 
     /// How far root motion has carried the actor by `t`, in model space. Layers do not move it.
-    ///
-    /// A cue counts for the integral of its weight, less that of the next cue, so that speed changes evenly in a fade.
     pub fn travel(&self, t: f64) -> DVec3 {
-        let travel = |(index, cue): (usize, &Cue)| {
-            let replaced = self.cues.get(index + 1).map_or(0.0, |next| next.span.weighted_seconds(t));
-            cue.travel((cue.span.weighted_seconds(t) - replaced).max(0.0))
-        };
-        self.cues.iter().enumerate().map(travel).sum()
+        let done = self.travelled.partition_point(|&(over, _)| over <= t);
+        let mut total = self.travelled[..done].last().map_or(DVec3::ZERO, |&(_, total)| total);
+        for index in (done..self.cues.len()).take_while(|&index| self.cues[index].span.start <= t) {
+            total += self.cues[index].travel(t, self.cues.get(index + 1).map(|next| next.span));
+        }
+        total
     }
 
     /// The cues that have begun by `t`, from the last that has full weight and so hides those before it.

@@ -46,11 +46,11 @@ fn walking(start: f64) -> Cue {
 }
 
 fn play(cues: impl IntoIterator<Item = Cue>) -> Timeline {
-    Timeline { cues: cues.into_iter().collect(), layers: Vec::new() }
+    Timeline::new(cues.into_iter().collect(), Vec::new())
 }
 
 fn layered(base: Clip, layers: impl IntoIterator<Item = Cue>) -> Timeline {
-    Timeline { cues: vec![cue(base, 0.0)], layers: layers.into_iter().collect() }
+    Timeline::new(vec![cue(base, 0.0)], layers.into_iter().collect())
 }
 
 fn pose(timeline: &Timeline, t: f64) -> LocalPose {
@@ -206,6 +206,17 @@ fn an_actor_slows_evenly_through_a_fade() {
     let timeline = play([walking(0.0), fading(cue(clip([]), 2.0), 2.0, f64::INFINITY)]);
     // The areas under a speed that falls from 1 to 0 between 2 and 4 seconds.
     for (t, x) in [(2.0, 2.0), (3.0, 2.75), (4.0, 3.0), (9.0, 3.0)] {
+        assert_near(timeline.travel(t), [x, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn root_motion_on_a_faded_distance_clock_keeps_up_with_the_distance() {
+    let walked = Curve::new([(0.0, 0.0), (2.0, 2.0), (3.0, 6.0), (9.0, 6.0)], Ease::Linear).unwrap();
+    let walk = Cue { clock: Clock::Distance(Arc::new(walked), 1.0), ..walking(0.0) };
+    let timeline = play([fading(walk, 2.0, f64::INFINITY)]);
+    // Half of the first 2 is lost to the fade, and all that follows counts at once.
+    for (t, x) in [(1.0, 0.25), (2.0, 1.0), (2.5, 3.0), (3.0, 5.0), (4.0, 5.0)] {
         assert_near(timeline.travel(t), [x, 0.0, 0.0]);
     }
 }

@@ -66,6 +66,7 @@ codes! {
         RepeatedBone => "repeated-bone",
         RepeatedKey => "repeated-key",
         SeveralClips => "several-clips",
+        SkeletonFit => "skeleton-fit",
         Syntax => "syntax",
         TooManyWeights => "too-many-weights",
         UnknownBone => "unknown-bone",

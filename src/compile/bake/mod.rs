@@ -7,6 +7,7 @@ pub mod footwork;
 mod framing;
 pub mod ground;
 mod heading;
+mod joins;
 pub mod path;
 pub mod soundtrack;
 pub mod timeline;

@@ -1,8 +1,12 @@
 //! Reads each actor's `play`, its clips and its path. Sets its timeline, and finds its feet if anything needs them.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::path;
+use by_address::ByAddress;
+use glam::DVec3;
+
+use super::{joins, path};
 use crate::anim::{Clip, Clock, Cue, Curve, Timeline};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::{BoneId, TiVec};
@@ -57,6 +61,9 @@ struct TimelineBuilder<'a> {
     rig: &'a Rig,
     /// For cues whose speed is `"auto"`. `None` without a path.
     distance_walked: Option<Arc<Curve<f64>>>,
+    /// Each is worked out once for a clip, however many cues play it.
+    root_motions: HashMap<ByAddress<Arc<Clip>>, Option<Curve<DVec3>>>,
+    paces: HashMap<ByAddress<Arc<Clip>>, Option<f64>>,
 }
 
 impl<'a> TimelineBuilder<'a> {
@@ -65,40 +72,47 @@ impl<'a> TimelineBuilder<'a> {
             Some(positions) if has_auto_speed(source) => path::distance_walked(positions).map(Arc::new),
             _ => None,
         };
-        Self { object, source, rig, distance_walked }
+        Self { object, source, rig, distance_walked, root_motions: HashMap::new(), paces: HashMap::new() }
     }
 
-    fn build(&self, report: &mut Report) -> Timeline {
-        let play = &self.source.written.acting.play;
-        let mut timeline = Timeline { cues: Vec::new(), layers: Vec::new() };
+    fn build(mut self, report: &mut Report) -> Timeline {
+        let source = self.source;
+        let play = &source.written.acting.play;
+        let (mut cues, mut layers) = (Vec::new(), Vec::new());
         // `animation` plays until the first entry takes over.
         if let Some(clip) = &self.object.performance.clip {
             let start = play.iter().map(|cue| cue.span.start).fold(0.0, f64::min);
-            timeline.cues.push(Cue::plain(Arc::clone(clip), start));
+            cues.push((Cue::plain(Arc::clone(clip), start), None));
         }
-        for (written, clip) in play.iter().zip(&self.source.cue_clips) {
+        for (written, clip) in play.iter().zip(&source.cue_clips) {
             let Some(clip) = clip else { continue };
             let cue = self.cue(written, Arc::clone(clip), report);
             if written.is_additive || !written.mask.is_empty() {
-                timeline.layers.push(cue);
+                layers.push(cue);
             } else {
-                timeline.cues.push(cue);
+                cues.push((cue, Some(written)));
             }
         }
-        timeline.cues.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
-        timeline
+        cues.sort_by(|a, b| a.0.span.start.total_cmp(&b.0.span.start));
+        joins::join(&mut cues, &self.object.skeleton);
+        Timeline::new(cues.into_iter().map(|(cue, _)| cue).collect(), layers)
     }
 
-    fn cue(&self, written: &document::Cue, clip: Arc<Clip>, report: &mut Report) -> Cue {
-        let root_motion = rigging::extract_root_motion(&self.object.skeleton, &clip);
+    fn cue(&mut self, written: &document::Cue, clip: Arc<Clip>, report: &mut Report) -> Cue {
+        let skeleton = &self.object.skeleton;
+        let key = || ByAddress(Arc::clone(&clip));
+        let root_motion = self
+            .root_motions
+            .entry(key())
+            .or_insert_with(|| rigging::extract_root_motion(skeleton, &clip))
+            .clone();
         let clock = match written.speed {
             Some(speed) => Clock::Rate(speed),
             None => {
                 let is_planted = self.source.written.acting.plant.is_some();
                 let feet = self.source.feet.as_ref();
-                let pace = feet.and_then(|feet| {
-                    feet.pace(&self.object.skeleton, &clip, root_motion.as_ref(), is_planted)
-                });
+                let measure = || feet?.pace(skeleton, &clip, root_motion.as_ref(), is_planted);
+                let pace = *self.paces.entry(key()).or_insert_with(measure);
                 self.distance_clock(written, pace, report)
             }
         };
@@ -107,6 +121,7 @@ impl<'a> TimelineBuilder<'a> {
             offset: written.offset,
             looping: written.looping.unwrap_or(clip.looping),
             moves_actor: written.root_motion.unwrap_or(self.object.transform.position_curve.is_none()),
+            shift: DVec3::ZERO,
             mask: self.mask(written, report),
             is_additive: written.is_additive,
             root_motion: if written.mask.is_empty() { root_motion } else { None },

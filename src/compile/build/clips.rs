@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use crate::anim::Blend;
 use crate::base::diagnostic::{Code, Finding, Locate, Report, listed, nearest, quoted};
 use crate::base::names::{NameForm, NameIndex, caseless, composed};
 use crate::compile::load::builtin::is_builtin;
 use crate::compile::load::cache::{Content, FileCache, Resolved};
 use crate::compile::load::reference::{has_known_ending, split_reference};
-use crate::document::{self, Asset, InlineOrFile, Kind, Motion};
+use crate::document::{self, Asset, InlineOrFile, Kind, Model, Motion, Space};
 use crate::json::{JsonFile, Located};
 
 /// Names may lead from file to file, and could go round in a ring.
 const MAX_STEPS: usize = 16;
+/// A smaller change between keys is an exporter's rounding.
+const LEAST_CHANGE: f64 = 1e-4;
 
 /// By its name, then by its number, and then, if just one fits, whatever the case and the `Armature|` before it.
 pub fn find_clip(names: &[impl AsRef<str>], wanted: &str) -> Option<usize> {
@@ -60,9 +63,14 @@ impl ClipList {
         self.0.iter().map(|(name, _)| name.as_str())
     }
 
-    /// The one that plays if none is chosen.
+    /// The number of the clip that plays if none is chosen. Exporters often put a take that does not move first.
+    pub fn default_number(&self) -> usize {
+        let is_still_take = |clip: &InlineOrFile<Motion>| matches!(clip, InlineOrFile::Inline(motion) if motion.space == Space::Local && !moves(motion));
+        self.0.iter().position(|(_, clip)| !is_still_take(clip)).unwrap_or(0)
+    }
+
     pub fn default_clip(&self) -> InlineOrFile<Motion> {
-        self.0.first().map_or(InlineOrFile::Absent, |(_, first)| first.clone())
+        self.0.get(self.default_number()).map_or(InlineOrFile::Absent, |(_, clip)| clip.clone())
     }
 
     /// As [`find_clip`], but a clip that was named after its file still answers to the name that it has in that.
@@ -112,6 +120,16 @@ impl ClipList {
     }
 }
 
+fn moves(motion: &Motion) -> bool {
+    fn changes<V: Blend>(keys: &[(f64, V)]) -> bool {
+        keys.iter().any(|key| key.1.distance_to(keys[0].1) > LEAST_CHANGE)
+    }
+    let mut curves = motion.tracks.iter().map(|track| &track.curves);
+    curves.any(|curves| {
+        changes(&curves.rot) || changes(&curves.quat) || changes(&curves.pos) || changes(&curves.scale)
+    }) || motion.morphs.iter().any(|(_, curve)| changes(&curve.weights))
+}
+
 fn is_same_clip(a: &InlineOrFile<Motion>, b: &InlineOrFile<Motion>) -> bool {
     match (a, b) {
         (InlineOrFile::Inline(a), InlineOrFile::Inline(b)) => Arc::ptr_eq(a, b),
@@ -128,6 +146,8 @@ pub struct FoundMotion {
     pub motion: Arc<Motion>,
     /// The skeleton that it was made for, if that is known.
     pub skeleton: Option<Arc<document::Skeleton>>,
+    /// The model that came with that skeleton, if that is known.
+    pub model: Option<Arc<Model>>,
 }
 
 /// What a file has to play.
@@ -138,6 +158,8 @@ struct FileClips {
     default: InlineOrFile<Motion>,
     /// That actor's skeleton.
     skeleton: InlineOrFile<document::Skeleton>,
+    /// Its model, if that is written in place.
+    model: Option<Arc<Model>>,
 }
 
 /// Where the next name is looked up: the actor, or the last file that a name led to.
@@ -147,6 +169,8 @@ struct Scope {
     owner: String,
     /// For a motion that does not say which skeleton it was made for.
     skeleton: InlineOrFile<document::Skeleton>,
+    /// The model that goes with that skeleton.
+    model: Option<Arc<Model>>,
 }
 
 pub struct ClipFinder<'a> {
@@ -157,7 +181,7 @@ pub struct ClipFinder<'a> {
 impl ClipFinder<'_> {
     /// The motion that `clip` means for an actor of this name that has these `clips`.
     pub fn find(&mut self, clip: &InlineOrFile<Motion>, clips: ClipList, actor: &str) -> Option<FoundMotion> {
-        let mut scope = Scope { clips, owner: quoted(actor), skeleton: InlineOrFile::Absent };
+        let mut scope = Scope { clips, owner: quoted(actor), skeleton: InlineOrFile::Absent, model: None };
         let mut clip = clip.clone();
         let mut steps = 0;
         while let InlineOrFile::File(name) = &clip {
@@ -171,12 +195,17 @@ impl ClipFinder<'_> {
             steps += 1;
         }
         let InlineOrFile::Inline(motion) = clip else { return None };
-        let skeleton =
-            if matches!(motion.skeleton, InlineOrFile::Absent) { &scope.skeleton } else { &motion.skeleton };
-        match self.cache.resolve(skeleton, self.report) {
-            Resolved::Broken => None,
-            skeleton => Some(FoundMotion { skeleton: skeleton.found(), motion }),
-        }
+        let (written, model) = match &motion.skeleton {
+            InlineOrFile::Absent => (&scope.skeleton, scope.model),
+            written => (written, None),
+        };
+        let skeleton = match self.cache.resolve(written, self.report) {
+            Resolved::Broken => return None,
+            skeleton => skeleton.found(),
+        };
+        let asset = skeleton.as_ref().and_then(|skeleton| self.cache.asset_with_skeleton(skeleton));
+        let model = asset.map(|asset| Arc::clone(&asset.model)).or(model);
+        Some(FoundMotion { motion, skeleton, model })
     }
 
     /// What a name stands for, which may be another name. If it names a file, that becomes the scope.
@@ -198,16 +227,18 @@ impl ClipFinder<'_> {
         }
         let file = name.place.of(file.to_owned());
         let content = self.cache.open_named(&file, self.report)?;
-        let FileClips { clips, default, skeleton } = self.clips_in(&content, &file)?;
+        let FileClips { clips, default, skeleton, model } = self.clips_in(&content, &file)?;
         scope.clips = clips;
         scope.owner = quoted(&file.value);
         if !matches!(skeleton, InlineOrFile::Absent) {
             scope.skeleton = skeleton;
+            scope.model = model;
         }
         if wanted.is_none() && !matches!(default, InlineOrFile::Absent) {
             return Some(default);
         }
-        Some(scope.clips.choose(wanted.unwrap_or("0"), &scope.owner, &name.place, self.report))
+        let wanted = wanted.map_or_else(|| scope.clips.default_number().to_string(), str::to_owned);
+        Some(scope.clips.choose(&wanted, &scope.owner, &name.place, self.report))
     }
 
     fn clips_in(&mut self, content: &Content, name: &Located<String>) -> Option<FileClips> {
@@ -238,6 +269,11 @@ impl ClipFinder<'_> {
             clips: ClipList::of_actor(actor, asset.as_deref()),
             default: actor.acting.animation.clone(),
             skeleton: actor.acting.skeleton.clone(),
+            model: if let InlineOrFile::Inline(model) = &actor.model {
+                Some(Arc::clone(model))
+            } else {
+                None
+            },
         }
     }
 }

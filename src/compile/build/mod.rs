@@ -1,5 +1,6 @@
 //! Pass 2: skeletons, bodies and clips, and the subtitles, style and world.
 
+mod bind_pose;
 mod bone_map;
 pub mod clips;
 mod mesh;
@@ -7,6 +8,7 @@ mod motion;
 pub mod objects;
 pub mod shared;
 pub mod skeleton;
+mod skeleton_fit;
 mod sky;
 pub mod style;
 pub mod subtitles;

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::bone_map::{self, Pair};
+use super::clips::FoundMotion;
+use super::shared::MotionTarget;
 use super::skeleton::Rig;
 use super::track_names::TrackMatcher;
 use crate::anim::{Blend, Clip, Curve, Ease, Lag, ModelAxes, Rotation, Skeleton, Track};
@@ -14,9 +16,10 @@ use crate::base::diagnostic::{
 };
 use crate::base::ids::{BoneId, TiVec, ti_vec};
 use crate::base::names::{NameIndex, NameMatch};
-use crate::document::{self, BoneMap, Motion, Space};
+use crate::document::{self, BoneMap, Model, Motion, Space};
+use crate::import::STICKS;
 use crate::json::Place;
-use crate::rigging::{self, Humanoid, Retargeted};
+use crate::rigging::{self, Humanoid, Performer, Retargeted};
 use crate::scene::Body;
 
 #[derive(Default)]
@@ -64,13 +67,24 @@ pub struct MotionBinder<'a> {
     length: f64,
     rig: &'a Rig,
     body: &'a Body,
+    /// The models that came with the motion's skeleton and with the actor's.
+    source_model: Option<&'a Model>,
+    target_model: Option<&'a Model>,
     /// The actor's name, for messages.
     actor: &'a str,
 }
 
 impl<'a> MotionBinder<'a> {
-    pub fn new(motion: &'a Motion, rig: &'a Rig, body: &'a Body, actor: &'a str) -> Self {
-        Self { motion, length: motion.length(), rig, body, actor }
+    pub fn new(found: &'a FoundMotion, rig: &'a Rig, target: &MotionTarget<'a>) -> Self {
+        Self {
+            motion: &found.motion,
+            length: found.motion.length(),
+            rig,
+            body: target.body,
+            source_model: found.model.as_deref(),
+            target_model: target.model,
+            actor: target.actor,
+        }
     }
 
     /// `source` is the skeleton that the motion was made for, if that is known.
@@ -228,7 +242,7 @@ impl<'a> MotionBinder<'a> {
             }
         }
         let Retargeted { clip: retargeted, pairs, unused_bones, are_humanoids } =
-            rigging::retarget(&source.skeleton, clip, &self.rig.skeleton, &self.body.skin, &overrides);
+            self.retarget_from_bind_poses(source, clip, &overrides);
         *clip = retargeted;
 
         let source_names: TiVec<BoneId, _> = source.bone_names().collect();
@@ -246,6 +260,25 @@ impl<'a> MotionBinder<'a> {
         }
         let bone_map = pairs.iter().map(|&(from, to)| (source_names[from].to_owned(), to)).collect();
         BoundMotion { bone_map, unmatched, ..BoundMotion::default() }
+    }
+
+    fn retarget_from_bind_poses(
+        &self,
+        source: &Rig,
+        clip: &Clip,
+        overrides: &[(BoneId, Option<BoneId>)],
+    ) -> Retargeted {
+        let source_pose = self.source_model.and_then(|model| source.bind_pose(model));
+        let target_pose = self.target_model.and_then(|model| self.rig.bind_pose(model));
+        let from = Performer {
+            skeleton: &source.skeleton,
+            bind_pose: source_pose.as_ref(),
+            is_modelled: self
+                .source_model
+                .is_some_and(|model| model.meshes.iter().any(|mesh| mesh.name.as_deref() != Some(STICKS))),
+        };
+        let to = Performer { bind_pose: target_pose.as_ref(), ..Performer::from(&*self.rig.skeleton) };
+        rigging::retarget(from, clip, to, &self.body.skin, overrides)
     }
 
     /// `are_humanoids` is of the motion's skeleton and of the actor's.

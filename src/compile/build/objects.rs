@@ -9,6 +9,7 @@ use super::mesh::{self, BodyOptions};
 use super::motion::BoundMotion;
 use super::shared::{MotionTarget, NO_RIG, SharedParts};
 use super::skeleton::Rig;
+use super::skeleton_fit;
 use super::triangle_limit::{SplitTally, TriangleTally};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::TextureId;
@@ -92,8 +93,20 @@ impl ObjectBuilder<'_> {
         let texture = self.texture(written, loaded.model.as_deref(), &name);
         let model = loaded.model.as_ref();
         let body = self.body(written, model, rig.as_ref(), loaded.bundled_rig.as_ref());
-        let target =
-            MotionTarget { actor: &name, rig: rig.as_ref(), body: &body, bone_map: &written.acting.bone_map };
+        let is_rig_replaced =
+            loaded.bundled_rig.as_ref().zip(rig.as_ref()).is_some_and(|(a, b)| !Arc::ptr_eq(a, b));
+        if let Some((rig, model)) = rig.as_ref().zip(loaded.model.as_ref())
+            && let Some(finding) = skeleton_fit::check(rig, model, &body, &name)
+        {
+            self.report.add(finding, &written.place);
+        }
+        let target = MotionTarget {
+            actor: &name,
+            rig: rig.as_ref(),
+            body: &body,
+            model: if is_rig_replaced { None } else { loaded.model.as_deref() },
+            bone_map: &written.acting.bone_map,
+        };
         let BoundClips { catalogue, motions } = self.clips(written, loaded, &target);
         let mut clips = motions.iter().map(|motion| Some(Arc::clone(&motion.as_ref()?.clip)));
 

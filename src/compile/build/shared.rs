@@ -36,6 +36,7 @@ pub struct BodyKey {
 pub struct MotionKey {
     motion: Identity<Motion>,
     source_rig: Option<Identity<Rig>>,
+    source_model: Option<Identity<Model>>,
     rig: Option<Identity<Rig>>,
     body: Identity<Body>,
     bone_map: Vec<(String, Option<String>)>,
@@ -68,6 +69,8 @@ pub struct MotionTarget<'a> {
     /// `None` if it was broken, and nothing can be said about the tracks.
     pub rig: Option<&'a Arc<Rig>>,
     pub body: &'a Arc<Body>,
+    /// The model that the body is made of, if `rig` came with it.
+    pub model: Option<&'a Model>,
     pub bone_map: &'a BoneMap,
 }
 
@@ -132,7 +135,7 @@ impl SharedParts {
         memos: &mut BuildMemos,
         report: &mut Report,
     ) -> Arc<BoundMotion> {
-        let source_rig = found.skeleton.map(|skeleton| self.rig(skeleton, memos, report));
+        let source_rig = found.skeleton.clone().map(|skeleton| self.rig(skeleton, memos, report));
         let names = target
             .bone_map
             .iter()
@@ -140,13 +143,14 @@ impl SharedParts {
         let key = MotionKey {
             motion: identity(&found.motion),
             source_rig: source_rig.as_ref().map(identity),
+            source_model: found.model.as_ref().map(identity),
             rig: target.rig.map(identity),
             body: identity(target.body),
             bone_map: names.collect(),
         };
         let bound = self.motions.entry(key).or_insert_with_key(|key| {
             let Some(rig) = target.rig else { return BoundMotion::without_tracks(&found.motion).into() };
-            let binder = MotionBinder::new(&found.motion, rig, target.body, target.actor);
+            let binder = MotionBinder::new(&found, rig, target);
             let plan = binder.plan(source_rig.as_deref(), target.bone_map, report);
             let kept_key = (key.clone(), target.actor.to_owned(), plan.pairs.clone());
             memos.motions.get_or_make(kept_key, report, |report| binder.bind(&plan, report).into())

@@ -159,7 +159,11 @@ fn model_input<'a>(inputs: &'a SortedInputs, actor: &document::Object) -> Option
 
 fn default_clip(clips: &ClipList, report: &mut Report) -> InlineOrFile<Motion> {
     if clips.0.len() > 1 {
-        let message = format!("of the clips {}, the first is played", listed(clips.names()));
+        let played = match clips.default_number() {
+            0 => "the first is played".to_owned(),
+            number => format!("{} is the first that moves, and is played", quoted(&clips.0[number].0)),
+        };
+        let message = format!("of the clips {}, {played}", listed(clips.names()));
         report.add(Finding::note(Code::SeveralClips, message).help("choose another with `--clip`"), &());
     }
     clips.default_clip()

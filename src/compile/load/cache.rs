@@ -19,7 +19,7 @@ use crate::base::ids::{FileId, TextureId};
 use crate::compile::build::shared::BuildMemos;
 use crate::compile::build::triangle_limit::TriangleTally;
 use crate::compile::memo::Memo;
-use crate::document::{Asset, InlineOrFile, Kind, Model, Readable, Texture};
+use crate::document::{Asset, InlineOrFile, Kind, Model, Readable, Skeleton, Texture};
 use crate::files::{Dependency, Store};
 use crate::import;
 pub use crate::import::Content;
@@ -260,6 +260,13 @@ impl FileCache {
             }
             InlineOrFile::Absent | InlineOrFile::Broken => None,
         }
+    }
+
+    /// The file from another tool that holds this skeleton, if any does.
+    pub fn asset_with_skeleton(&self, skeleton: &Arc<Skeleton>) -> Option<&Arc<Asset>> {
+        self.assets
+            .iter()
+            .find(|asset| asset.skeleton.as_ref().is_some_and(|held| Arc::ptr_eq(held, skeleton)))
     }
 
     /// The model, skeleton or other document in `content`. `name` is how its file was named.

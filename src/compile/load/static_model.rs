@@ -58,13 +58,13 @@ fn without_bones(model: &Model, rig: &Rig, report: &mut Report) -> Model {
     for mesh in &mut meshes {
         let inverse_binds: HashMap<_, _> = mem::take(&mut mesh.inverse_binds)
             .into_iter()
-            .filter_map(|(name, inverse_bind)| Some((rig.names.exact(&name.value)?, inverse_bind)))
+            .filter_map(|(name, inverse_bind)| Some((rig.names.find(&name.value).only()?, inverse_bind)))
             .collect();
         let skinning_matrix = |bone: BoneId| match inverse_binds.get(&bone) {
             Some(&inverse_bind) => rig.skeleton.rest_matrix(bone) * inverse_bind,
             None => DAffine3::IDENTITY,
         };
-        let rigid_bone = mesh.bone.take().and_then(|name| rig.names.exact(&name.value));
+        let rigid_bone = mesh.bone.take().and_then(|name| rig.names.find(&name.value).only());
         for &vertex in &mesh.corners {
             let vertex = vertex as usize;
             let position = model.vertices[vertex];

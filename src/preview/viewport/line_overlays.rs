@@ -12,6 +12,7 @@ use crate::base::math::Bounds;
 use crate::edit::Item;
 use crate::eval::CameraState;
 use crate::preview::app::App;
+use crate::rigging::Side;
 use crate::scene::Scene;
 
 const MARKER_COLOUR: Color32 = Color32::from_rgb(240, 150, 240);
@@ -106,7 +107,8 @@ fn paint_bones(pen: &mut Pen, shown: &ShownFrame, selected: Option<BoneRef>) {
         let heads = shown.frame.bone_heads(id);
         for ((bone_id, bone), &head) in object.bones().iter_enumerated().zip(&heads) {
             if let Some(parent) = bone.parent {
-                pen.line(heads[parent], head, BONE_COLOUR);
+                let [red, green, blue] = Side::colour_of(&bone.name);
+                pen.line(heads[parent], head, Color32::from_rgb(red, green, blue));
             }
             if selected == Some(BoneRef { object: id, bone: bone_id }) {
                 // The selected bone's name must find a place, so it goes first.

@@ -16,6 +16,15 @@ impl Side {
         ParsedName::new(name).side
     }
 
+    /// The colour of a bone wherever bones are drawn: red on the left, blue on the right, and otherwise yellow.
+    pub fn colour_of(bone_name: &str) -> [u8; 3] {
+        match Self::in_name(bone_name) {
+            Some(Self::Left) => [255, 110, 100],
+            Some(Self::Right) => [110, 190, 255],
+            None => [255, 214, 90],
+        }
+    }
+
     fn from_token(token: &str) -> Option<Self> {
         match token {
             "l" | "left" => Some(Self::Left),

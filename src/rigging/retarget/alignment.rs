@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
+use super::neutral_pose::ShortBone;
 use crate::base::ids::{BoneId, TiSlice, TiVec, ti_vec};
 use crate::rigging::humanoid::{Figure, Humanoid};
 
@@ -35,6 +36,7 @@ pub fn alignments(
     let humanoids = source.humanoid.zip(target.humanoid);
     let facing =
         humanoids.map_or(DQuat::IDENTITY, |(from, to)| from.orientation() * to.orientation().inverse());
+    let short_bones = humanoids.map_or(Vec::new(), |(_, to)| ShortBone::all(to));
     let mut alignments = ti_vec![facing; leaders.len()];
     for &bone in order {
         let inherited = target.figure.parents[bone].map_or(facing, |parent| alignments[parent]);
@@ -42,6 +44,11 @@ pub fn alignments(
             && let Some((wanted, at_rest)) = directions(source, leader, target, bone)
         {
             DQuat::from_rotation_arc(inherited * at_rest, wanted) * inherited
+        } else if let Some(clavicle) =
+            short_bones.iter().find(|short| short.bone == bone && short.is_collapsed)
+            && leaders[bone].is_some()
+        {
+            inherited * clavicle.swing_to_neutral()
         } else if let Some((from, to)) = humanoids
             && to.legs.iter().any(|leg| leg.end == Some(bone))
         {

@@ -6,7 +6,7 @@ use crate::base::ids::{BoneId, TiSlice};
 
 /// A rigid transform from model space at rest to model space in a pose: a rotation about the origin, and then a
 /// translation. It is a skinning matrix without scale.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Delta {
     pub rotation: DQuat,
     pub translation: DVec3,

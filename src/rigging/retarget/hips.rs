@@ -47,10 +47,10 @@ impl<'a> HipPlacement<'a> {
         let probes = [ankles(from), toes(from)]
             .into_iter()
             .filter(|points| !points.is_empty())
-            .map(|points| FloorProbe::new(&points, &source.reference, &poses, from.leg_length()))
+            .map(|points| FloorProbe::new(&points, source, &poses, from.leg_length()))
             .collect();
 
-        let at_rest = pelvis(from, |bone| source.skeleton.head(bone));
+        let at_rest = pelvis(from, |bone| source.heads[bone]);
         let at_start = pelvis(from, |bone| poses[0][bone].translation);
         let starts_far_off = (at_start - at_rest).with_y(0.0).length() > from.leg_length();
 
@@ -102,13 +102,15 @@ struct FloorProbe {
 }
 
 impl FloorProbe {
-    /// `points` are as they lie in `reference`. The floor is about as low as they get in `poses`, if that is plausible.
+    /// `points` are as they lie in the reference pose. The floor is about as low as they get in `poses`, if that is
+    /// plausible.
     fn new(
         points: &[(DVec3, BoneId)],
-        reference: &TiSlice<BoneId, DAffine3>,
+        source: &Source,
         poses: &[TiVec<BoneId, DAffine3>],
         leg_length: f64,
     ) -> Self {
+        let reference = &source.reference;
         let to_bone_space = |&(point, bone): &(DVec3, BoneId)| {
             (inverse(reference[bone]).unwrap_or_default().transform_point3(point), bone)
         };
@@ -117,8 +119,10 @@ impl FloorProbe {
         heights.sort_by(f64::total_cmp);
         let lowest = heights[(heights.len() as f64 * OUTLIERS) as usize];
         let standing = probe.height(reference);
-        probe.floor =
-            if (lowest - standing).abs() < FLOOR_TOLERANCE * leg_length { lowest } else { standing };
+        // A modelled character whose feet stay above its floor is in the air, as in the middle clip of a jump.
+        let max_rise = if source.is_modelled { WOBBLE } else { FLOOR_TOLERANCE };
+        let rise = (lowest - standing) / leg_length;
+        probe.floor = if rise > -FLOOR_TOLERANCE && rise < max_rise { lowest } else { standing };
         probe
     }
 

@@ -5,21 +5,25 @@
 //! and hanging arms agree, and makes the bones' local axes irrelevant. The result is baked into an ordinary clip, so
 //! playing it costs nothing more.
 //!
-//! `source` finds the reference pose, `bone_map` the pairs, and `alignment` the swings. `transfer` then poses the target
-//! at each sample, with `arm_clearance` and `hips` to correct a humanoid, and `tracks` makes keys of the result.
+//! `bind_pose` and `neutral_pose` undo the pose that either skeleton was saved in. `source` finds the reference pose,
+//! `bone_map` the pairs, and `alignment` the swings. `transfer` then poses the target at each sample, with
+//! `arm_clearance` and `hips` to correct a humanoid, and `tracks` makes keys of the result.
 
 mod alignment;
 mod arm_clearance;
+mod bind_pose;
 mod bone_map;
 mod delta;
 mod hips;
 mod loose_bones;
+mod neutral_pose;
 mod source;
 #[cfg(test)]
 mod tests;
 mod tracks;
 mod transfer;
 
+pub use bind_pose::{BindPose, MeshSkin};
 use bone_map::pair_bones;
 pub use loose_bones::carry_loose_bones;
 use source::Source;
@@ -29,6 +33,22 @@ use transfer::Transfer;
 use super::recognise_humanoid;
 use crate::anim::{Clip, Skeleton, SkinPoint};
 use crate::base::ids::BoneId;
+
+/// The source or the target.
+#[derive(Clone, Copy)]
+pub struct Performer<'a> {
+    pub skeleton: &'a Skeleton,
+    /// `None` if that is the rest pose, or is not known.
+    pub bind_pose: Option<&'a BindPose>,
+    /// It came with a mesh, so it is a modelled character and not a capture, and stands as it should on its floor.
+    pub is_modelled: bool,
+}
+
+impl<'a> From<&'a Skeleton> for Performer<'a> {
+    fn from(skeleton: &'a Skeleton) -> Self {
+        Self { skeleton, bind_pose: None, is_modelled: false }
+    }
+}
 
 pub struct Retargeted {
     /// For the target. It has no name and no morphs.
@@ -44,19 +64,32 @@ pub struct Retargeted {
 /// `clip` is for the skeleton `from`, and `skin` is that of `to`, which may have none.
 ///
 /// `overrides` replace the pairs that would be found: a source bone, and the target bone that follows it, if any.
-pub fn retarget(
-    from: &Skeleton,
-    clip: &Clip,
-    to: &Skeleton,
+pub fn retarget<'a>(
+    from: impl Into<Performer<'a>>,
+    clip: &'a Clip,
+    to: impl Into<Performer<'a>>,
     skin: &[SkinPoint],
     overrides: &[(BoneId, Option<BoneId>)],
 ) -> Retargeted {
-    let source = Source::new(from, clip);
-    let target_humanoid = recognise_humanoid(to, skin);
-    let pairs = pair_bones(from, to, source.humanoid.as_ref().zip(target_humanoid.as_ref()), overrides);
-    let transfer = Transfer::new(&source, to, target_humanoid.as_ref(), &pairs, skin);
-    let tracks =
-        bake_tracks(to, &transfer.moving_bones(), &source.times, |t| transfer.deltas(&source.pose(t)));
+    let source = Source::new(from.into(), clip);
+    let from = source.skeleton;
+    let Performer { skeleton: to, bind_pose, .. } = to.into();
+    let as_bound = bind_pose.map(|pose| (pose.skeleton(to), pose.skin(skin)));
+    let (target, skin) = as_bound.as_ref().map_or((to, skin), |(skeleton, skin)| (skeleton, skin));
+
+    let target_humanoid = recognise_humanoid(target, skin);
+    let pairs = pair_bones(from, target, source.humanoid.as_ref().zip(target_humanoid.as_ref()), overrides);
+    let transfer = Transfer::new(&source, target, target_humanoid.as_ref(), &pairs, skin);
+    let needs_track =
+        |&bone: &BoneId| transfer.moves(bone) || bind_pose.is_some_and(|pose| pose.moves(to, bone));
+    let bones: Vec<_> = to.bones().keys().filter(needs_track).collect();
+    let tracks = bake_tracks(to, &bones, &source.times, |t| {
+        let deltas = transfer.deltas(&source.pose(t));
+        match bind_pose {
+            Some(pose) => pose.followed_by(&deltas),
+            None => deltas,
+        }
+    });
 
     let is_used = bone_map::with_ancestors(from, pairs.iter().map(|&(leader, _)| leader));
     Retargeted {

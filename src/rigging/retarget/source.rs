@@ -1,7 +1,9 @@
 //! The clip that is to be retargeted, and the reference pose that its rotations are measured from.
 
-use glam::{DAffine3, DQuat};
+use glam::{DAffine3, DQuat, DVec3};
 
+use super::Performer;
+use super::neutral_pose::ShortBone;
 use super::tracks::sample_times;
 use crate::anim::{Blend, Clip, Skeleton};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
@@ -10,6 +12,9 @@ use crate::rigging::humanoid::{Figure, Humanoid, Limb};
 
 /// The shares of the clip at which a standing pose is looked for, if the rest pose is not one.
 const FALLBACK_FRAMES: [f64; 4] = [0.0, 0.25, 0.5, 0.75];
+
+/// The shares of the clip that show how its clavicles and feet usually lie.
+const USUAL_FRAMES: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
 
 /// A calibration frame is over within this many seconds.
 const MAX_CALIBRATION_SECONDS: f64 = 0.11;
@@ -23,6 +28,10 @@ const KEYS_COMPARED: usize = 5;
 
 pub struct Source<'a> {
     pub skeleton: &'a Skeleton,
+    /// See [`Performer::is_modelled`].
+    pub is_modelled: bool,
+    /// Each bone's head in model space, as it was bound, or else at rest.
+    pub heads: TiVec<BoneId, DVec3>,
     clip: &'a Clip,
     /// The clip times to sample.
     pub times: Vec<f64>,
@@ -30,17 +39,22 @@ pub struct Source<'a> {
     start: f64,
     /// Each bone's matrix from bone space to model space, in the reference pose.
     pub reference: TiVec<BoneId, DAffine3>,
-    /// The inverse of the rotation of each of those.
+    /// The inverse of the rotation of each of those, once any posed clavicle or foot is made neutral.
     inverse_rotations: TiVec<BoneId, DQuat>,
     /// As recognised in the reference pose.
     pub humanoid: Option<Humanoid>,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(skeleton: &'a Skeleton, clip: &'a Clip) -> Self {
-        let (reference, humanoid) = standing_pose(skeleton, clip);
+    pub fn new(performer: Performer<'a>, clip: &'a Clip) -> Self {
+        let Performer { skeleton, bind_pose, is_modelled } = performer;
+        let unposed = bind_pose.map_or_else(|| skeleton.rest_pose(), |pose| pose.matrices(skeleton));
+        let heads = unposed.iter().map(|matrix| matrix.translation).collect();
+        let (reference, humanoid) = standing_pose(skeleton, unposed, clip);
         let mut source = Self {
             skeleton,
+            is_modelled,
+            heads,
             clip,
             times: sample_times(clip),
             start: 0.0,
@@ -58,7 +72,28 @@ impl<'a> Source<'a> {
                 source.humanoid = Some(humanoid);
             }
         }
+        for (bone, swing) in source.swings_to_neutral() {
+            source.inverse_rotations[bone] *= swing.inverse();
+        }
         source
+    }
+
+    /// The swing of each bone that is not neutral in the reference pose. Toes go with their foot.
+    fn swings_to_neutral(&self) -> Vec<(BoneId, DQuat)> {
+        let Some(humanoid) = &self.humanoid else { return Vec::new() };
+        let poses = USUAL_FRAMES.map(|share| self.pose(share * self.clip.duration));
+        let mut swings = Vec::new();
+        for short in ShortBone::all(humanoid) {
+            let rotations = poses
+                .iter()
+                .map(|pose| self.rotation(pose, short.parent).inverse() * self.rotation(pose, short.bone));
+            if short.is_collapsed || !self.is_modelled && short.is_relaxed_by(rotations) {
+                let bones =
+                    if short.is_foot { humanoid.figure.subtree(short.bone) } else { vec![short.bone] };
+                swings.extend(bones.into_iter().map(|bone| (bone, short.swing_to_neutral())));
+            }
+        }
+        swings
     }
 
     /// Each bone's matrix from bone space to model space.
@@ -99,17 +134,21 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The first pose in which the skeleton is recognised as a humanoid, or else its rest pose.
+/// The first pose in which the skeleton is recognised as a humanoid, or else `unposed`, which is tried first.
 ///
 /// Some capture rigs rest with every bone along one axis, so a frame of the clip has to stand in.
-fn standing_pose(skeleton: &Skeleton, clip: &Clip) -> (TiVec<BoneId, DAffine3>, Option<Humanoid>) {
+fn standing_pose(
+    skeleton: &Skeleton,
+    unposed: TiVec<BoneId, DAffine3>,
+    clip: &Clip,
+) -> (TiVec<BoneId, DAffine3>, Option<Humanoid>) {
     let frames = FALLBACK_FRAMES.into_iter().map(|share| skeleton.pose(clip, share * clip.duration));
-    for pose in [skeleton.rest_pose()].into_iter().chain(frames) {
+    for pose in [unposed.clone()].into_iter().chain(frames) {
         if let Some(humanoid) = Humanoid::find(Figure::new(skeleton, &pose)) {
             return (pose, Some(humanoid));
         }
     }
-    (skeleton.rest_pose(), None)
+    (unposed, None)
 }
 
 fn inverse_rotations(pose: &TiSlice<BoneId, DAffine3>) -> TiVec<BoneId, DQuat> {

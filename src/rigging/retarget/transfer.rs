@@ -88,12 +88,9 @@ impl<'a> Transfer<'a> {
         }
     }
 
-    /// The target's bones that need a track: those with a leader, and those that are loose from their anatomical parent.
-    pub fn moving_bones(&self) -> Vec<BoneId> {
-        self.leaders
-            .keys()
-            .filter(|&bone| self.leaders[bone].is_some() || self.parents[bone] != self.target.parent(bone))
-            .collect()
+    /// Whether the target's bone has a leader, or is loose from its anatomical parent.
+    pub fn moves(&self, bone: BoneId) -> bool {
+        self.leaders[bone].is_some() || self.parents[bone] != self.target.parent(bone)
     }
 
     /// The delta of each bone of the target.

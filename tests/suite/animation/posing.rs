@@ -1,6 +1,6 @@
 //! Positions worked out on paper.
 
-use rigreel::Scene;
+use rigreel::{Scene, Severity};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -135,4 +135,36 @@ fn the_walk_scenes_feet_neither_slide_nor_sink() {
         assert!(toe(frame).iter().zip(toe(4)).all(|(a, b)| (a - b).abs() < 0.01), "frame {frame}");
     }
     assert!((0..33).flat_map(|frame| vertices(&scene, time(frame))).all(|[_, y, _]| y > -0.005));
+}
+
+#[test]
+fn a_skeleton_of_another_size_or_in_another_place_gets_advice_that_fits_it() {
+    let loaded = |factor: f64, x: f64, y: f64| {
+        let bone = |name, height: f64| json!({"name": name, "head": [x, factor * height + y, 0]});
+        let bones = [bone("hips", -1.0), bone("spine", 0.0), bone("head", 1.0)];
+        load(&face_on(json!({"model": card(), "skeleton": {"bones": bones}})))
+    };
+    for (scene, message, help) in [
+        (
+            loaded(1.0 / 9.0, 0.0, 0.0),
+            "is 0.111 times as long",
+            "multiplied by 9 and then moved by [0, 0, 0]",
+        ),
+        (
+            loaded(100.0, 0.0, 100.0),
+            "is 100 times as long",
+            "multiplied by 0.01 and then moved by [0, -1, 0]",
+        ),
+        (loaded(1.0, 7.0, 0.0), "lies 6 away", "`tail` moved by [-7, 0, 0]"),
+    ] {
+        let note = first_of(scene.diagnostics());
+        assert_eq!((note.code(), note.severity()), ("skeleton-fit", Severity::Note));
+        assert!(
+            note.message().contains(message) && note.help().unwrap().ends_with(help),
+            "{}",
+            scene.diagnostics()
+        );
+    }
+    // Each piece of advice leads to this skeleton.
+    assert!(codes(loaded(1.0, 0.0, 0.0).diagnostics()).is_empty());
 }

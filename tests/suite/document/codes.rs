@@ -73,6 +73,7 @@ pub const INPUTS: &[(&str, &str)] = &[
         "accessors": [{"bufferView": 0, "componentType": 5126, "type": "SCALAR", "count": 1}, {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 1}],
         "animations": [{"samplers": [{"input": 0, "output": 1}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]},
                        {"samplers": [{"input": 0, "output": 1}], "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]}]}"#),
+    ("skeleton-fit", r#"{"model": "box.json", "skeleton": {"bones": [{"name": "a", "head": [0, 0, 0]}, {"name": "b", "head": [0, 50, 0]}]}}"#),
     ("syntax", r#"{"actors": ["#),
     ("too-many-weights", r#"{"model": {"vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]]}, "skeleton": {
         "bones": [{"name": "a", "head": [0, 0, 0]}, {"name": "b", "head": [0, 0, 0]}, {"name": "c", "head": [0, 0, 0]}, {"name": "d", "head": [0, 0, 0]}, {"name": "e", "head": [0, 0, 0]}],

@@ -1,6 +1,7 @@
 //! BVH on its own. `retargeting` has it on other skeletons.
 
 use rigreel::{Error, Scene};
+use serde_json::json;
 
 use crate::support::fixtures::*;
 use crate::support::*;
@@ -54,5 +55,16 @@ fn frames_may_be_wrapped_or_more_than_the_header_says() {
         let scene = open(&text).unwrap();
         assert_eq!((codes(scene.diagnostics()), scene.duration()), (wanted, 1.0));
         assert_near(bone(&scene, 0.5, "tip"), [11.0, 12.0, 3.0]);
+    }
+}
+
+#[test]
+fn a_stick_figure_is_red_on_its_left_and_blue_on_its_right() {
+    for (name, colour) in [("LeftHand", [255, 110, 100]), ("RightHand", [110, 190, 255])] {
+        let joint = format!("JOINT {name} {{ OFFSET 0 1 0 CHANNELS 0 }}");
+        let text = format!("HIERARCHY ROOT a {{ OFFSET 0 0 0 CHANNELS 1 Xrotation {joint} }} MOTION");
+        let folder = Folder::holding("take.bvh", format!("{text}\nFrames: 1\nFrame Time: 1\n0\n"));
+        let scene = folder.load(&face_on(json!({"model": "take.bvh"}))).unwrap();
+        assert_eq!(pixel(&scene.draw(0.0), 32, 25), colour);
     }
 }

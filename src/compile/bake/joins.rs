@@ -1,0 +1,152 @@
+//! Keeps the body in place where one clip takes over from another that it was made to join.
+//!
+//! Root motion is taken out of each clip, so each is shown where it starts. That suits a walk, which hands over to a clip
+//! that starts at the origin again. But after sitting down comes a clip that starts on the seat, and the way back to the
+//! seat would count twice. Every point here is that of the bone that carries the body, on the floor, in model space.
+
+use glam::{DAffine3, DVec3};
+
+use crate::anim::{Clock, Cue, Skeleton};
+use crate::base::ids::{BoneId, TiVec};
+use crate::base::math::Bounds;
+use crate::document;
+use crate::rigging::moving_root;
+
+/// Two points meet if the gap between them is under this share of the one that there would otherwise be.
+const MEETING: f64 = 0.25;
+/// A clip returns if it ends under this share as far from the rest pose as it starts.
+const RETURNING: f64 = 0.5;
+/// Under this share of the skeleton's radius, a jump does not show.
+const SLIGHT: f64 = 0.01;
+/// Up to this share, a jump between two clips is closed if they agree in their pose.
+const NEAR: f64 = 0.25;
+/// A clip that is replaced within this many seconds of its end was meant to play once.
+const LATE_SECONDS: f64 = 0.05;
+
+/// A cue that is not a layer, with its entry of `play`. That of `animation` has none.
+pub type WrittenCue<'a> = (Cue, Option<&'a document::Cue>);
+
+/// The first or the last moment of a clip, in the direction in which it plays.
+struct End {
+    clip_time: f64,
+    pose: TiVec<BoneId, DAffine3>,
+    point: DVec3,
+}
+
+impl End {
+    /// Where the body is drawn at this moment, apart from the cue's shift.
+    fn shown(&self, cue: &Cue) -> DVec3 {
+        self.point - cue.root_motion.as_ref().map_or(DVec3::ZERO, |travel| travel.sample(self.clip_time))
+    }
+
+    /// How far the two poses differ, wherever they stand.
+    fn difference(&self, other: &Self, bones: &[BoneId]) -> f64 {
+        let limb = |end: &Self, bone: BoneId| end.pose[bone].translation - end.point;
+        bones.iter().map(|&bone| limb(self, bone).distance(limb(other, bone))).fold(0.0, f64::max)
+    }
+}
+
+struct Ends {
+    entry: End,
+    exit: End,
+}
+
+struct Joiner<'a> {
+    skeleton: &'a Skeleton,
+    root: BoneId,
+    radius: f64,
+}
+
+/// `cues` are in the order of their starts.
+pub fn join(cues: &mut [WrittenCue], skeleton: &Skeleton) {
+    if cues.len() < 2 {
+        return;
+    }
+    let sizes = skeleton.subtree_sizes();
+    let travelling = cues.iter().filter(|(cue, _)| cue.root_motion.is_some());
+    let root =
+        travelling.filter_map(|(cue, _)| moving_root(skeleton, &cue.clip)).min_by_key(|&bone| sizes[bone]);
+    let Some((root, bounds)) = root.zip(Bounds::around(skeleton.heads())) else { return };
+    let joiner = Joiner { skeleton, root, radius: bounds.radius() };
+    joiner.leave_transitions_in_pose(cues);
+    joiner.shift_to_meet(cues);
+}
+
+impl Joiner<'_> {
+    fn ends(&self, cue: &Cue) -> Ends {
+        let end = |clip_time| {
+            let pose = self.skeleton.pose(&cue.clip, clip_time);
+            End { clip_time, point: pose[self.root].translation.with_y(0.0), pose }
+        };
+        let mut clip_times = [0.0, cue.clip.duration];
+        if matches!(cue.clock, Clock::Rate(rate) if rate < 0.0) {
+            clip_times.reverse();
+        }
+        let [entry, exit] = clip_times.map(end);
+        Ends { entry, exit }
+    }
+
+    /// A *transition*, such as sitting down, moves the body a short way, to where the next clip starts. It has no root
+    /// motion, so long as the clips that follow it join up until one returns or the timeline ends.
+    fn leave_transitions_in_pose(&self, cues: &mut [WrittenCue]) {
+        let home = self.skeleton.head(self.root).with_y(0.0);
+        // The start time and the entry of the next cue, and whether the clips join up from there on.
+        let mut next: Option<(f64, DVec3, bool)> = None;
+        for (index, (cue, written)) in cues.iter_mut().enumerate().rev() {
+            let Ends { entry, exit } = self.ends(cue);
+            let [entry, exit] = [entry.point, exit.point];
+            let travels = cue.root_motion.is_some();
+            let otherwise =
+                if travels { exit.distance(home).min(exit.distance(entry)) } else { exit.distance(home) };
+            let is_continued = next
+                .is_some_and(|(_, start, joins_up)| joins_up && start.distance(exit) < MEETING * otherwise);
+            let returns = index > 0 && exit.distance(home) < RETURNING * entry.distance(home);
+            let until = next.map_or(f64::INFINITY, |(t, ..)| t);
+            let is_transition = travels
+                && (is_continued || returns)
+                && entry.distance(home).max(exit.distance(home)) <= self.radius
+                && written.is_some_and(|written| may_be_transition(cue, written, until));
+            if is_transition {
+                cue.root_motion = None;
+                cue.looping = false;
+            }
+            let joins_up = is_transition || !travels && (is_continued || returns || next.is_none());
+            next = Some((cue.span.start, entry, joins_up));
+        }
+    }
+
+    /// Shifts each clip that carries on from the end of the one before, and keeps that shift while the clips join.
+    fn shift_to_meet(&self, cues: &mut [WrittenCue]) {
+        let body: Vec<_> =
+            self.skeleton.bones().keys().filter(|&bone| self.skeleton.is_under(bone, self.root)).collect();
+        let mut exit = self.ends(&cues[0].0).exit;
+        for index in 1..cues.len() {
+            let (before, cue) = (&cues[index - 1].0, &cues[index].0);
+            let Ends { entry, exit: next_exit } = self.ends(cue);
+            let closing = exit.shown(before) + before.shift - entry.shown(cue);
+            let jump = closing.length();
+            let travels = before.root_motion.is_some() || cue.root_motion.is_some();
+            let is_same_pose =
+                jump < NEAR * self.radius && entry.difference(&exit, &body) < SLIGHT * self.radius;
+            let carries_on = travels && (entry.point.distance(exit.point) < MEETING * jump || is_same_pose);
+            cues[index].0.shift = if jump < SLIGHT * self.radius {
+                DVec3::ZERO
+            } else if carries_on {
+                closing
+            } else if closing.distance(before.shift) < MEETING * jump {
+                before.shift
+            } else {
+                DVec3::ZERO
+            };
+            exit = next_exit;
+        }
+    }
+}
+
+/// Whether the entry leaves root motion to rigreel, and plays its clip only once before the time `until`.
+fn may_be_transition(cue: &Cue, written: &document::Cue, until: f64) -> bool {
+    let Some(speed) = written.speed else { return false };
+    let ends_by = cue.offset + (until - LATE_SECONDS - cue.span.start) * speed;
+    let is_replaced_in_time = written.looping.is_none() && speed > 0.0 && ends_by <= cue.clip.duration;
+    written.root_motion.is_none() && (!cue.looping || is_replaced_in_time)
+}

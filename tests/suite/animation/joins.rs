@@ -1,0 +1,86 @@
+//! Clips that start where the one before ends, and clips that start at the origin again.
+
+use rigreel::Scene;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// A figure 2 tall, whose clips take a second each to move its `root` along Z.
+fn playing(play: Value, fields: Value) -> Scene {
+    let clip = |from: f64, to: f64| json!({"ease": "linear", "tracks": {"root": [{"pos": [0, 0, from]}, {"t": 1, "pos": [0, 0, to]}]}});
+    let clips = json!({
+        "stand": clip(0.0, 0.0), "down": clip(0.0, -0.4), "seated": clip(-0.4, -0.4), "up": clip(-0.4, 0.0),
+        "walk": clip(0.0, 3.0), "walk on": clip(3.0, 6.0),
+    });
+    let bones =
+        json!([{"name": "root", "head": [0, 0, 0]}, {"name": "top", "parent": "root", "head": [0, 2, 0]}]);
+    let actor = json!({"model": card(), "skeleton": {"bones": bones}, "clips": clips, "play": play});
+    load(&face_on(with_fields(actor, fields)))
+}
+
+/// The clips in turn, a second apart, each with these fields.
+fn in_turn(clips: &[&str], fields: Value) -> Value {
+    Value::from_iter(
+        clips.iter().zip(0..).map(|(clip, t)| with_fields(json!({"t": t, "clip": clip}), fields.clone())),
+    )
+}
+
+fn on_path() -> Value {
+    json!({"path": [{"pos": [0, 0, 0]}]})
+}
+
+#[track_caller]
+fn assert_root_passes(scene: &Scene, points: &[(f64, f64)]) {
+    for &(t, z) in points {
+        assert_near(bone(scene, t, "root"), [0.0, 0.0, z]);
+    }
+}
+
+const SITTING: [&str; 4] = ["down", "seated", "up", "stand"];
+
+#[test]
+fn sitting_down_and_standing_up_play_as_they_were_made() {
+    for fields in [json!({}), on_path()] {
+        for cue in [json!({}), json!({"loop": false})] {
+            let scene = playing(in_turn(&SITTING, cue), fields.clone());
+            assert_root_passes(&scene, &[(0.5, -0.2), (1.0, -0.4), (1.5, -0.4), (2.5, -0.2), (3.5, 0.0)]);
+        }
+    }
+}
+
+#[test]
+fn a_fade_that_cuts_a_transition_short_still_ends_on_the_seat() {
+    let play = json!([{"clip": "down"}, {"t": 0.5, "clip": "seated", "fade": 1}]);
+    for fields in [json!({}), on_path()] {
+        assert_root_passes(&playing(play.clone(), fields), &[(0.75, -0.325), (1.25, -0.4), (2.0, -0.4)]);
+    }
+}
+
+#[test]
+fn a_transition_can_play_backward() {
+    let play = json!([{"clip": "seated"}, {"t": 1, "clip": "down", "speed": -1, "offset": 1, "loop": false}]);
+    assert_root_passes(&playing(play, on_path()), &[(0.5, -0.4), (1.0, -0.4), (1.5, -0.2), (2.0, 0.0)]);
+}
+
+#[test]
+fn clips_join_when_root_motion_is_asked_for_or_refused() {
+    let moving = playing(in_turn(&SITTING, json!({"rootMotion": true})), json!({}));
+    assert_root_passes(&moving, &[(0.5, -0.2), (1.5, -0.4), (2.5, -0.2), (3.5, 0.0)]);
+    assert_near(first_actor(&moving, 1.5).position(), [0.0, 0.0, -0.4]);
+    let on_the_spot = playing(in_turn(&SITTING, json!({"rootMotion": false})), json!({}));
+    assert_root_passes(&on_the_spot, &[(0.5, 0.0), (1.5, 0.0), (2.5, 0.0), (3.5, 0.0)]);
+}
+
+#[test]
+fn travelling_clips_carry_on_from_where_the_last_ended() {
+    let play = in_turn(&["walk", "walk on", "walk on", "walk", "stand", "down", "seated", "walk"], json!({}));
+    let points = [(0.5, 1.5), (1.5, 4.5), (2.5, 7.5), (3.5, 10.5), (4.5, 12.0), (6.5, 11.6), (7.5, 13.1)];
+    assert_root_passes(&playing(play.clone(), json!({})), &points);
+    assert_root_passes(&playing(play, on_path()), &points.map(|(t, _)| (t, 0.0)));
+}
+
+#[test]
+fn still_poses_in_two_places_stay_apart() {
+    let scene = playing(in_turn(&["walk", "stand", "seated"], json!({})), json!({}));
+    assert_root_passes(&scene, &[(1.5, 3.0), (2.5, 2.6)]);
+}
