@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::lists::{VERTEX, one_each, read_vertex_index, rows};
 use crate::base::diagnostic::{Code, Finding, nearest, quoted};
+use crate::base::names::NameIndex;
 use crate::document::field::*;
 use crate::json::{Json, Located, Type, writer};
 
@@ -42,16 +43,17 @@ pub fn read(
             });
         }
     }
+    let index: NameIndex = NameIndex::new(morphs.iter().map(|morph| morph.name.as_str()));
     for (name, weight) in weights {
-        if let Some(morph) = morphs.iter_mut().find(|morph| morph.name == name.value) {
-            morph.weight = *weight;
+        if let Some(found) = index.find(&name.value).only() {
+            morphs[found].weight = *weight;
         } else {
             let finding = Finding::warning(
                 Code::UnknownMorph,
                 format!("the model has no morph {}", quoted(&name.value)),
             );
             let suggestion = nearest(&name.value, morphs.iter().map(|morph| morph.name.as_str()));
-            reader.report.add(finding.suggest(suggestion), &name.place);
+            reader.report.add(index.explain(&name.value, "morphs", finding.suggest(suggestion)), &name.place);
         }
     }
     morphs

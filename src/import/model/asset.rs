@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::bones::Bones;
 use super::graph::{Graph, MorphTarget, Node, NodeClip, round_rotation, round_vector};
 use super::merge::{Merged, merge};
-use super::{Importer, check_numbers, stick_figure};
+use super::{Importer, check_numbers, stick_figure, visibility};
 use crate::anim::{Ease, Rest, find_cycles, parents_first};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::ids::TiVec;
@@ -18,10 +18,11 @@ use crate::rigging::drop_repeats;
 
 pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Asset> {
     let place = &importer.place.clone();
-    let parents: TiVec<usize, _> = graph.nodes.iter().map(|node| node.parent).collect();
+    let parents = parents_of(&graph.nodes);
     if let Some(cycle) = find_cycles(&parents).first() {
         return Err(ImportError::bad_model(format!("node {} is its own ancestor", cycle[0]), place));
     }
+    visibility::apply(&mut graph, &parents_first(&parents), importer)?;
     for clip in &graph.clips {
         check_numbers(numbers_in(clip), || format!("the clip {}", quoted(&clip.name)), place)?;
     }
@@ -35,7 +36,7 @@ pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Ass
             node.is_joint = true;
         }
     }
-    let order = parents_first(&parents);
+    let order = parents_first(&parents_of(&graph.nodes));
     let bones = Bones::choose(&graph, &order, place)?;
     if is_stick_figure {
         graph.shapes.push(stick_figure::shape(&graph.nodes, &bones.node_to_model));
@@ -62,6 +63,10 @@ pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Ass
         }));
     }
     Ok(Asset { model: model.into(), skeleton, clips, is_stick_figure })
+}
+
+fn parents_of(nodes: &[Node]) -> TiVec<usize, Option<usize>> {
+    nodes.iter().map(|node| node.parent).collect()
 }
 
 fn numbers_in(clip: &NodeClip) -> impl Iterator<Item = f64> {

@@ -82,8 +82,8 @@ impl Bones {
     }
 }
 
-/// Bones are the joints, the nodes that move, and all above them. Empty nodes below a joint are bones too, since they
-/// mark where bones end and where things are held.
+/// Bones are the joints, the nodes that move or have weight, and all above them. Empty nodes below a joint are bones too,
+/// since they mark where bones end and where things are held.
 fn mark_bones(graph: &Graph, order: &[usize]) -> Vec<bool> {
     let nodes = &graph.nodes;
     let mut has_shape = vec![false; nodes.len()];
@@ -98,6 +98,9 @@ fn mark_bones(graph: &Graph, order: &[usize]) -> Vec<bool> {
         .collect();
     for &(node, _) in graph.clips.iter().flat_map(|clip| &clip.tracks) {
         is_bone[node] = true;
+    }
+    for joint in graph.shapes.iter().flat_map(|shape| &shape.skin).flat_map(|skin| &skin.joints) {
+        is_bone[joint.node] = true;
     }
     for &node in order.iter().rev() {
         if let Some(parent) = nodes[node].parent {

@@ -1,5 +1,7 @@
 //! A tree of nodes with shapes and clips, as every model format has it. Nodes are named by their index.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DQuat, DVec3};
 
 use crate::base::math::Transform;
@@ -10,6 +12,34 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub shapes: Vec<Shape>,
     pub clips: Vec<NodeClip>,
+    /// By node. One without an entry is shown whenever its parent is.
+    pub visibility: BTreeMap<usize, NodeVisibility>,
+}
+
+impl Graph {
+    pub fn add_clip(&mut self, clip: NodeClip, visibility_keys: VisibilityKeys) {
+        for (node, keys) in visibility_keys {
+            self.visibility.entry(node).or_default().keys.insert(self.clips.len(), keys);
+        }
+        self.clips.push(clip);
+    }
+}
+
+/// Each node that one clip shows or hides, and whether it is shown from each key's time on.
+pub type VisibilityKeys = Vec<(usize, Keys<bool>)>;
+
+/// Whether a node's shapes, and those of the nodes below it, are drawn.
+#[derive(Default, PartialEq)]
+pub struct NodeVisibility {
+    /// At rest, and in the clips that have no keys for it.
+    pub is_hidden: bool,
+    /// By the clip's index, whether it is shown from each key's time on.
+    pub keys: BTreeMap<usize, Keys<bool>>,
+    /// It is hidden whatever its keys say, as a lower level of detail is.
+    pub is_left_out: bool,
+    /// Its shapes are never drawn, but that does not hide the nodes below it.
+    pub hides_only_shapes: bool,
+    pub ignores_parent: bool,
 }
 
 pub struct Node {
@@ -35,6 +65,8 @@ impl Node {
 pub struct Shape {
     /// The node that carries it, unless it has a skin. `None` leaves it in model space.
     pub node: Option<usize>,
+    /// A node below `node`, with the same axes, that carries it instead.
+    pub carrier: Option<usize>,
     /// In the node's space.
     pub vertices: Vec<DVec3>,
     /// One for each vertex, or empty.
@@ -51,6 +83,22 @@ pub struct Skin {
     pub pairs: Vec<(usize, f64)>,
     /// Where each vertex's pairs end.
     pub ends: Vec<usize>,
+}
+
+impl Skin {
+    /// The nodes of the joints that have weight.
+    pub fn weighted_nodes(&self) -> Vec<usize> {
+        let mut has_weight = vec![false; self.joints.len()];
+        for &(joint, _) in &self.pairs {
+            has_weight[joint] = true;
+        }
+        self.joints
+            .iter()
+            .zip(has_weight)
+            .filter(|&(_, has_weight)| has_weight)
+            .map(|(joint, _)| joint.node)
+            .collect()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +133,17 @@ impl Mesh {
     pub(super) fn close_face(&mut self, colour: Option<Colour>) {
         let start = self.faces.last().map_or(0, |face| face.corners.end);
         self.faces.push(Face { corners: start..self.corners.len(), colour });
+    }
+
+    /// Each face keeps its first corner, and so splits into the same triangles.
+    pub(super) fn reverse_winding(&mut self) {
+        for face in &self.faces {
+            let others = face.corners.start + 1..face.corners.end;
+            self.corners[others.clone()].reverse();
+            if let Some(uvs) = self.corner_uvs.get_mut(others) {
+                uvs.reverse();
+            }
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Importer, check_numbers};
 use crate::anim::{Influences, MAX_INFLUENCES};
 use crate::base::diagnostic::{Code, Finding, counted};
 use crate::base::math::{Bounds, inverse};
-use crate::document::{InverseBinds, Mesh, Model, Morph, Weights};
+use crate::document::{InverseBinds, Model, Morph, Weights};
 use crate::import::{ImportResult, UniqueNames};
 use crate::json::{Located, Place};
 
@@ -152,7 +152,7 @@ struct Merger<'a> {
 
 impl Merger<'_> {
     fn add(&mut self, shape: Shape) {
-        let anchor = shape.node.map_or(Anchor::MODEL, |node| self.bones.anchors[node]);
+        let anchor = shape.carrier.or(shape.node).map_or(Anchor::MODEL, |node| self.bones.anchors[node]);
         let skin = shape.skin.filter(|skin| !skin.pairs.is_empty());
         let joints = match &skin {
             Some(skin) => self.add_weights(skin),
@@ -171,7 +171,9 @@ impl Merger<'_> {
         if let Some(node) = shape.node {
             self.add_morphs(node, shape.morphs, first_vertex, shape_to_model);
         }
-        let rigid_bone = (skin.is_none() && self.bones.count > 0).then(|| match anchor.bone {
+        let is_rigid = skin.is_none() && !shape.vertices.is_empty();
+        self.uses_fixed_bone |= is_rigid && anchor.bone.is_none();
+        let rigid_bone = (is_rigid && self.bones.count > 0).then(|| match anchor.bone {
             Some(node) => self.bones.located_name(node, self.place),
             None => self.place.of(self.bones.fixed_name.clone()),
         });
@@ -180,7 +182,7 @@ impl Merger<'_> {
                 *corner += first_vertex;
             }
             if shape_to_model.matrix3.determinant() < 0.0 {
-                reverse_winding(&mut mesh);
+                mesh.reverse_winding();
             }
             mesh.bone = rigid_bone.clone();
             mesh.inverse_binds = inverse_binds.clone();
@@ -225,7 +227,6 @@ impl Merger<'_> {
     /// For a shape without a skin. Gives the joint that carries it, if any does.
     fn add_no_weights(&mut self, vertex_count: usize, anchor: Anchor) -> Vec<SkinJoint> {
         self.weights.ends.resize(self.weights.ends.len() + vertex_count, self.weights.pairs.len());
-        self.uses_fixed_bone |= anchor.bone.is_none();
         match anchor.bone {
             Some(node) => vec![SkinJoint { node, inverse_bind: anchor.node_to_bone }],
             None => Vec::new(),
@@ -263,16 +264,5 @@ impl Merger<'_> {
             }
         }
         Some((shape_to_model, inverse_binds))
-    }
-}
-
-/// Each face keeps its first corner, and so splits into the same triangles.
-fn reverse_winding(mesh: &mut Mesh) {
-    for face in &mesh.faces {
-        let others = face.corners.start + 1..face.corners.end;
-        mesh.corners[others.clone()].reverse();
-        if let Some(uvs) = mesh.corner_uvs.get_mut(others) {
-            uvs.reverse();
-        }
     }
 }

@@ -3,20 +3,23 @@
 mod asset;
 mod bones;
 pub mod bvh;
+mod emission;
 pub mod fbx;
 pub mod gltf;
 mod graph;
 mod merge;
 pub mod obj;
 mod stick_figure;
+mod visibility;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::graph::Graph;
 use super::names::last_step;
 use super::{ImportError, ImportResult};
-use crate::base::diagnostic::{Code, Finding, Report, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::base::limits;
 use crate::document::{Asset, Image, Texture};
 use crate::files::Store;
@@ -26,6 +29,10 @@ pub type ReadBytes = fn(&[u8], &mut Importer) -> ImportResult<Graph>;
 pub type ReadText = fn(&Source, &mut Importer) -> ImportResult<Graph>;
 pub type ReadJson = fn(&Arc<JsonFile>, &mut Importer) -> ImportResult<Graph>;
 
+/// Sentences for [`Importer::leave_out`] that several formats need.
+const UNUSED_CAMERAS: &str = "the file's cameras are not used";
+const UNUSED_MAPS: &str = "these materials have maps other than their colour, which are not used";
+
 /// What the reader of any format needs while it reads one file.
 pub struct Importer<'a> {
     /// The file as a whole.
@@ -34,24 +41,38 @@ pub struct Importer<'a> {
     report: &'a mut Report,
     /// How many more numbers may be decoded.
     numbers_left: usize,
+    /// For each kind of thing that is left out, the sentence that says so, and the names of those things.
+    left_out: BTreeMap<&'static str, BTreeSet<String>>,
 }
 
 impl<'a> Importer<'a> {
     /// `length` is the file's, in bytes.
     pub fn new(path: &Path, length: usize, store: &'a mut Store, report: &'a mut Report) -> Self {
         let numbers_left = limits::DECODED_NUMBERS + limits::EXPANSION * length;
-        Self { place: Place::File(path.into()), store, report, numbers_left }
+        Self { place: Place::File(path.into()), store, report, numbers_left, left_out: BTreeMap::new() }
     }
 
     /// `None` if the report says why.
     pub fn import(mut self, read: impl FnOnce(&mut Self) -> ImportResult<Graph>) -> Option<Asset> {
         let asset = read(&mut self).and_then(|graph| asset::from_graph(graph, &mut self));
+        for (sentence, names) in &self.left_out {
+            let message = format!("{sentence}: {}", listed(names.iter().map(String::as_str)));
+            self.report.add(Finding::note(Code::LeftOut, message), &self.place);
+        }
         asset.map_err(|error| error.report(self.report)).ok()
     }
 
     /// Reports something about the file as a whole.
     fn add_finding(&mut self, finding: Finding) {
         self.report.add(finding, &self.place);
+    }
+
+    /// Says that something is dropped or drawn differently. Each `sentence` makes one note, which lists its names.
+    fn leave_out(&mut self, sentence: &'static str, name: &str) {
+        let names = self.left_out.entry(sentence).or_default();
+        if !names.contains(name) {
+            names.insert(name.to_owned());
+        }
     }
 
     fn warn_not_drawn(&mut self, mesh_name: &str) {
@@ -70,6 +91,17 @@ impl<'a> Importer<'a> {
             ImportError::over_limit(message, &self.place)
         })?;
         Ok(())
+    }
+
+    /// Called before memory is taken for instances that make `count` triangles in all.
+    fn admit_triangles(&self, count: usize) -> ImportResult<()> {
+        if count <= limits::TRIANGLES {
+            return Ok(());
+        }
+        let millions = limits::TRIANGLES / 1_000_000;
+        let message =
+            format!("this file makes {count} triangles, over the limit of {millions} million in a scene");
+        Err(ImportError::over_limit(message, &self.place))
     }
 
     /// Reads a file that this one names: the first of `names` that can be found.

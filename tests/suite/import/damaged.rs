@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::support::binary_fbx::binary_fbx;
 use crate::support::fixtures::*;
 use crate::support::mutation::*;
+use crate::support::text_fbx::*;
 use crate::support::*;
 
 fn files() -> [(&'static str, Vec<u8>); 7] {
@@ -51,6 +52,35 @@ fn a_small_file_cannot_ask_for_much_memory() {
     assert!(
         Loader::new().load_text(&gltf.text(), "a.gltf").unwrap_err().to_string().contains("its own ancestor")
     );
+}
+
+#[test]
+fn instances_count_toward_the_limits_before_they_are_made() {
+    for (triangles, count, words) in
+        [(2, 4_000_000_000_u32, "numbers"), (1000, 10_000, "numbers"), (1000, 20_001, "20001000 triangles")]
+    {
+        let mut gltf = Gltf::card();
+        let indices = gltf.bytes("SCALAR", &[0, 1, 2].repeat(triangles));
+        let attributes = json!({"TRANSLATION": indices + 1});
+        gltf.set("/meshes/0/primitives/0/indices", indices.into())
+            .set(
+                &format!("/accessors/{}", indices + 1),
+                json!({"componentType": 5126, "type": "VEC3", "count": count}),
+            )
+            .set("/nodes/0/extensions/EXT_mesh_gpu_instancing/attributes", attributes);
+        let found = diagnostics_of(Loader::new().load_text(&gltf.text(), "a.gltf"));
+        assert_eq!(codes(&found), ["limit"]);
+        assert!(first_of(&found).message().contains(words), "{found}");
+    }
+}
+
+#[test]
+fn a_curve_that_repeats_for_days_is_refused() {
+    let mut fbx = TextFbx::default();
+    let card = fbx.card("card", SCENE_ROOT, &[]);
+    fbx.take("long", Some([0.0, 1e6]));
+    fbx.curve(card, MOVE_X, LINEAR, &[(0.0, 0.0), (1.0, 1.0)], &extrapolation("Post", 'R'));
+    assert_eq!(codes(&diagnostics_of(Loader::new().load_text(&fbx.text(), "a.fbx"))), ["limit"]);
 }
 
 proptest! {

@@ -1,9 +1,11 @@
 //! FBX, as text and in its binary form.
 
+use rigreel::Scene;
 use serde_json::json;
 
 use crate::support::binary_fbx::binary_fbx;
 use crate::support::fixtures::*;
+use crate::support::text_fbx::*;
 use crate::support::*;
 
 #[test]
@@ -29,6 +31,59 @@ fn its_texture_is_found_beside_it_and_its_colour_is_used_without_it() {
     );
     folder.write("skin.png", png(1, &[RED, [0, 255, 0, 255]]));
     assert_eq!([9, 50].map(|y| pixel(&load().draw(0.0), 9, y)), [[255, 0, 0], [0, 255, 0]]);
+}
+
+/// A scene of a card whose material has these properties, on blue.
+fn with_material(properties: &[(&str, &str)], ambient: f64) -> Scene {
+    let mut fbx = TextFbx::default();
+    let card = fbx.card("card", SCENE_ROOT, &[]);
+    fbx.add(["Material", "paint", ""], &properties70(properties), card);
+    let scene = edit(
+        face_on(json!({"model": "a.fbx"})),
+        &[("/world", json!({"background": "#00f", "ambient": ambient}))],
+    );
+    Folder::holding("a.fbx", fbx.text()).load(&scene).unwrap()
+}
+
+#[test]
+fn transparency_is_read_as_each_exporter_writes_it() {
+    const HALF: [u8; 3] = [128, 0, 128];
+    for (properties, wanted) in [
+        (&[("TransparencyFactor", "0.5")][..], HALF),
+        (&[("TransparencyFactor", "1"), ("TransparentColor", "0.5,0.5,0.5")], HALF),
+        (&[("TransparencyFactor", "0.5"), ("TransparentColor", "1,0,0"), ("Opacity", "0.5")], HALF),
+        (&[("TransparencyFactor", "1"), ("TransparentColor", "0,0,0")], [255, 0, 0]),
+        (&[("TransparencyFactor", "0"), ("TransparentColor", "1,1,1")], [255, 0, 0]),
+        (&[("TransparentColor", "1,1,1"), ("Opacity", "1")], [255, 0, 0]),
+    ] {
+        let scene = with_material(&[&[("DiffuseColor", "1,0,0")], properties].concat(), 1.0);
+        let got = pixel(&scene.draw(0.0), 32, 32);
+        assert!(
+            got.iter().zip(wanted).all(|(got, wanted)| got.abs_diff(wanted) <= 1),
+            "{properties:?}: {got:?}"
+        );
+    }
+    assert_noted(&with_material(&[("Opacity", "0")], 1.0), "wholly transparent");
+}
+
+#[test]
+fn a_material_is_drawn_in_its_glow_if_that_is_the_brighter() {
+    let glowing = with_material(&[("DiffuseColor", "0.01,0.01,0.01"), ("EmissiveColor", "1,0,0")], 0.0);
+    assert_eq!(pixel(&glowing.draw(0.0), 32, 32), [255, 0, 0]);
+    let off =
+        with_material(&[("DiffuseColor", "0,1,0"), ("EmissiveColor", "1,0,0"), ("EmissiveFactor", "0")], 1.0);
+    assert_eq!((pixel(&off.draw(0.0), 32, 32), codes(off.diagnostics())), ([0, 255, 0], vec![]));
+    let faint = with_material(&[("DiffuseColor", "0,1,0"), ("EmissiveColor", "0.1,0,0")], 1.0);
+    assert_noted(&faint, "the glow of these materials is not drawn: `paint`");
+}
+
+#[test]
+fn a_vertex_without_weights_stays_with_its_mesh() {
+    let half_skinned = FBX.replace(" C: \"OO\",7,6\n", "").replace("a: 1,2 }", "a: 2,2 }");
+    let scene = Folder::holding("card.fbx", half_skinned).open("card.fbx").unwrap();
+    let posed = vertices(&scene, 0.5);
+    assert_near(posed[1], [1.0, -1.0, 0.0]);
+    assert_near(posed[2], [1.0 - 0.5_f64.sqrt(), 0.5_f64.sqrt(), 0.0]);
 }
 
 #[test]

@@ -98,6 +98,59 @@ fn morph_targets_have_a_resting_weight_that_a_clip_replaces() {
 }
 
 #[test]
+fn a_morph_has_its_name_wherever_the_exporter_put_that() {
+    let names = json!({"targetNames": ["blink"]});
+    let on_accessor = format!(
+        "/accessors/{}/name",
+        Gltf::rigged().json["meshes"][0]["primitives"][0]["targets"][0]["POSITION"]
+    );
+    for (edits, wanted) in [
+        (vec![("/meshes/0/primitives/0/extras", names.clone())], "blink"),
+        (vec![("/nodes/0/extras", names.clone())], "blink"),
+        (vec![("/meshes/0/extras", json!(names.to_string()))], "blink"),
+        (vec![("/meshes/0/primitives/0/targets/0/extras", json!({"name": "blink"}))], "blink"),
+        (vec![(on_accessor.as_str(), json!("blink"))], "blink"),
+        (
+            vec![(on_accessor.as_str(), json!("accessor6")), ("/accessors/0/name", json!("accessor0"))],
+            "morph0",
+        ),
+        (vec![("/meshes/0/extras", json!({"targetNames": [""]}))], "morph0"),
+    ] {
+        let mut gltf = Gltf::rigged();
+        gltf.set("/meshes/0/extras", json!(null));
+        gltf.json = edit(gltf.json, &edits);
+        assert_eq!(first_actor(&load_with_clip(&gltf, "smile"), 0.0).morph_names(), [wanted], "{edits:?}");
+    }
+}
+
+#[test]
+fn a_vertex_without_weights_follows_its_first_joint() {
+    let mut gltf = Gltf::rigged();
+    let joints = gltf.bytes("VEC4", &[1, 0, 0, 0].repeat(4));
+    let weights =
+        gltf.floats("VEC4", &[[0.; 4], [1., 0., 0., 0.], [1., 0., 0., 0.], [1., 0., 0., 0.]].concat());
+    gltf.set(&format!("{PRIMITIVE}/attributes/JOINTS_0"), joints.into())
+        .set(&format!("{PRIMITIVE}/attributes/WEIGHTS_0"), weights.into());
+    let scene = load_with_clip(&gltf, "bend");
+    assert_near(vertices(&scene, 1.0)[0], [1.0 - 0.5_f64.sqrt(), -3.0 * 0.5_f64.sqrt(), 0.0]);
+    assert_noted(&scene, "without weights, which follow their first joint: `card`");
+}
+
+#[test]
+fn the_default_clip_is_the_first_that_moves() {
+    let mut gltf = Gltf::card();
+    gltf.clip("still", (0, "translation", "LINEAR"), "VEC3", &[1., 0., 0., 1., 0., 0.]).clip(
+        "slide",
+        (0, "translation", "LINEAR"),
+        "VEC3",
+        &[0., 0., 0., 8., 0., 0.],
+    );
+    let folder = Folder::holding("model.glb", gltf.binary());
+    assert_near(bone(&folder.open("model.glb").unwrap(), 1.0, "card"), [4.0, 0.0, 0.0]);
+    assert_near(bone(&load_with_clip(&gltf, "0"), 1.0, "card"), [1.0, 0.0, 0.0]);
+}
+
+#[test]
 fn a_sparse_accessor_replaces_single_elements() {
     let mut gltf = Gltf::card();
     let indices = gltf.view(&[2]);

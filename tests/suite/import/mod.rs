@@ -3,6 +3,10 @@
 mod bvh;
 mod damaged;
 mod fbx;
+mod fbx_nodes;
+mod fbx_takes;
 mod gltf;
+mod gltf_extensions;
+mod gltf_materials;
 mod obj;
 mod srt;

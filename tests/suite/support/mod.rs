@@ -6,6 +6,7 @@ pub mod frozen;
 pub mod mutation;
 pub mod sound;
 pub mod source_paths;
+pub mod text_fbx;
 
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use std::process::{Command, Output};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use proptest::test_runner::{Config, RngSeed};
-use rigreel::{Diagnostic, Diagnostics, Error, Loader, Picture, PosedObject, Scene};
+use rigreel::{Diagnostic, Diagnostics, Error, Loader, Picture, PosedObject, Scene, Severity};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -147,6 +148,14 @@ pub fn diagnostics_of(loaded: Result<Scene, Error>) -> Diagnostics {
 
 pub fn codes(diagnostics: &Diagnostics) -> Vec<&str> {
     diagnostics.iter().map(|diagnostic| diagnostic.code()).collect()
+}
+
+/// Asserts that the scene has nothing worse than notes, and that one of them has these words.
+#[track_caller]
+pub fn assert_noted(scene: &Scene, words: &str) {
+    let found = scene.diagnostics();
+    assert!(found.iter().all(|diagnostic| diagnostic.severity() == Severity::Note), "{found}");
+    assert!(found.iter().any(|note| note.message().contains(words)), "no note has `{words}`: {found}");
 }
 
 pub fn codes_and_pointers(diagnostics: &Diagnostics) -> Vec<(&str, Option<&str>)> {

@@ -25,6 +25,13 @@ pub fn read(
             importer.warn_not_drawn(&node.element.name);
             continue;
         }
+        if fbx_mesh.face_hole.get(number) == Some(&true) {
+            importer.leave_out(
+                "these meshes have faces that are marked as holes, which are not drawn",
+                &node.element.name,
+            );
+            continue;
+        }
         let material = fbx_mesh.face_material.get(number).map_or(0, |&material| material as usize);
         let (mesh_index, uv_set) = by_material.entry(material).or_insert_with(|| {
             let mut mesh = Mesh { name: Some(node.element.name.to_string()), ..Mesh::default() };
@@ -43,6 +50,9 @@ pub fn read(
             }
         }
         mesh.close_face(None);
+    }
+    if fbx_mesh.vertex_color.values.iter().any(|colour| colour.w < 1.0) {
+        importer.leave_out("the alpha of these meshes' vertex colours is not used", &node.element.name);
     }
     let shape =
         Shape { node: Some(index(&node.element)), colours: vertices.colours, meshes, ..Shape::default() };

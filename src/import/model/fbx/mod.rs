@@ -1,24 +1,24 @@
 //! FBX, binary and text, through ufbx.
 
-mod deformers;
+mod blend_shapes;
 mod faces;
+mod left_out;
 mod material;
+mod resample;
+mod skin;
 mod takes;
-
-use std::collections::HashMap;
+mod visibility;
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use self::blend_shapes::BlendChannels;
 use self::material::Materials;
 use super::Importer;
-use super::graph::{Graph, MorphTarget, Node, round_rotation, round_vector};
+use super::graph::{Graph, Node, round_rotation, round_vector};
 use crate::base::diagnostic::quoted;
 use crate::base::math::Transform;
 use crate::import::{ImportError, ImportResult};
 use crate::json::Source;
-
-/// For the element id of each blend channel, the morph targets that it drives.
-type BlendChannels = HashMap<u32, Vec<MorphTarget>>;
 
 pub fn is_binary(bytes: &[u8]) -> bool {
     bytes.starts_with(b"Kaydara FBX")
@@ -51,16 +51,14 @@ pub fn read(bytes: &[u8], importer: &mut Importer) -> ImportResult<Graph> {
     if scene.metadata.ascii && !is_whole_text(bytes) {
         return Err(ImportError::bad_model("this FBX file ends before its last `}`", &importer.place));
     }
-    let mut graph =
-        Graph { nodes: scene.nodes.iter().map(|node| read_node(node)).collect(), ..Graph::default() };
+    left_out::note_all(&scene, importer);
+    let mut graph = Graph {
+        nodes: scene.nodes.iter().map(|node| read_node(node)).collect(),
+        visibility: visibility::read(&scene),
+        ..Graph::default()
+    };
     let blend_channels = read_shapes(&scene, &mut graph, importer)?;
-    for stack in scene.anim_stacks.iter() {
-        let clip = takes::read(&scene, stack, &blend_channels, importer)?;
-        // Many exporters leave an empty take.
-        if !clip.tracks.is_empty() || !clip.morphs.is_empty() {
-            graph.clips.push(clip);
-        }
-    }
+    takes::read_all(&scene, &blend_channels, &mut graph, importer)?;
     Ok(graph)
 }
 
@@ -95,29 +93,31 @@ fn read_shapes(
     graph: &mut Graph,
     importer: &mut Importer,
 ) -> ImportResult<BlendChannels> {
+    // Nodes may share one mesh, so a small file can hold many copies.
+    let meshes = || scene.nodes.iter().filter_map(|node| node.mesh.as_deref());
+    importer.admit_triangles(meshes().map(|mesh| mesh.num_triangles).sum())?;
+    importer.spend(meshes().map(|mesh| 100 + 8 * (mesh.num_indices + mesh.num_vertices)).sum())?;
     let mut materials = Materials::new(scene);
     let mut blend_channels = BlendChannels::new();
     for node in scene.nodes.iter() {
         let Some(mesh) = node.mesh.as_deref() else { continue };
-        importer.spend(100 + 8 * (mesh.num_indices + mesh.num_vertices))?;
         let (mut shape, sources) = faces::read(node, mesh, &mut materials, importer);
         let geometry_to_node = affine(&node.geometry_to_node);
         let position = |&source: &usize| geometry_to_node.transform_point3(vector(mesh.vertices[source]));
         shape.vertices = sources.iter().map(position).collect();
         if let Some(deformer) = mesh.skin_deformers.first() {
-            shape.skin = Some(deformers::read_skin(deformer, &sources, &mut graph.nodes));
+            shape.skin = Some(skin::read(deformer, &shape, &sources, &mut graph.nodes));
         }
-        for channel in mesh.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter()) {
-            importer.spend(3 * sources.len())?;
-            let target = MorphTarget { node: index(&node.element), index: shape.morphs.len() };
-            blend_channels.entry(channel.element.element_id).or_default().push(target);
-            shape.morphs.push(deformers::read_morph(channel, &sources, geometry_to_node));
-        }
+        shape.morphs = blend_shapes::read(node, mesh, &sources, &mut blend_channels, importer)?;
         if !shape.meshes.is_empty() {
             graph.shapes.push(shape);
         }
     }
     Ok(blend_channels)
+}
+
+fn is_from_blender(scene: &ufbx::Scene) -> bool {
+    matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii)
 }
 
 /// ufbx may allocate four bytes for each number that the file may still decode to.

@@ -39,6 +39,17 @@ impl Elements {
     pub fn at(&self, index: usize) -> &[f64] {
         &self.numbers[index * self.width..][..self.width]
     }
+
+    /// Adds `offsets`, times `weight`, to as many numbers of each element as both have.
+    pub fn add(&mut self, offsets: &Self, weight: f64) {
+        for (element, offset) in
+            self.numbers.chunks_exact_mut(self.width).zip(offsets.numbers.chunks_exact(offsets.width))
+        {
+            for (number, change) in element.iter_mut().zip(offset) {
+                *number += change * weight;
+            }
+        }
+    }
 }
 
 /// How one number is stored.
@@ -91,6 +102,10 @@ impl<'a> Accessors<'a> {
         let contents = vec![OnceCell::new(); buffers.len()];
         let views = root.list("bufferViews")?;
         Ok(Self { accessors: root.list("accessors")?, views, buffers, contents, binary_chunk })
+    }
+
+    pub fn name_of(&self, reference: Value) -> Option<String> {
+        reference.entry_in(&self.accessors).ok()?.name()
     }
 
     /// The accessor must be of one of `types`, and have `wanted_count` elements if that is given.

@@ -4,47 +4,20 @@ use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec4};
 
-use super::accessors::{Accessors, ElementType, Elements, SCALAR, VEC3, VEC4};
+use super::accessors::{Accessors, ElementType, Elements, SCALAR};
+use super::channel_target::{self, Property};
 use super::dialect::Value;
 use crate::anim::Blend;
-use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::document::{Curves, Keys};
 use crate::import::ImportResult;
 use crate::import::model::Importer;
-use crate::import::model::graph::{MorphTarget, NodeClip, normalize_or_identity, snap_to_frame};
+use crate::import::model::graph::{
+    MorphTarget, NodeClip, VisibilityKeys, normalize_or_identity, snap_to_frame,
+};
 use crate::rigging::bake;
 
 /// How far a baked cubic may stray: radians, or a share of the range of its values.
 const TOLERANCE: f64 = 2e-5;
-
-/// What a channel changes about its node.
-#[derive(Clone, Copy, PartialEq)]
-enum Property {
-    Translation,
-    Rotation,
-    Scale,
-    MorphWeights,
-}
-
-impl Property {
-    fn read(path: Value) -> ImportResult<Self> {
-        match &*path.json.text() {
-            "translation" => Ok(Self::Translation),
-            "rotation" => Ok(Self::Rotation),
-            "scale" => Ok(Self::Scale),
-            "weights" => Ok(Self::MorphWeights),
-            _ => path.refuse("translation, rotation, scale or weights"),
-        }
-    }
-
-    fn element_type(self) -> ElementType {
-        match self {
-            Self::Translation | Self::Scale => VEC3,
-            Self::Rotation => VEC4,
-            Self::MorphWeights => SCALAR,
-        }
-    }
-}
 
 /// `morph_counts` says how many morph targets each node has.
 pub fn read(
@@ -52,22 +25,18 @@ pub fn read(
     accessors: &Accessors,
     morph_counts: &[usize],
     importer: &mut Importer,
-) -> ImportResult<NodeClip> {
+) -> ImportResult<(NodeClip, VisibilityKeys)> {
     let samplers = animation.list("samplers")?;
     let mut clip = NodeClip { name: animation.name().unwrap_or_default(), ..NodeClip::default() };
     let mut tracks: BTreeMap<usize, Curves> = BTreeMap::new();
+    let mut morphs = BTreeMap::new();
+    let mut visibility_keys = VisibilityKeys::new();
     for channel in animation.list("channels")? {
         let target = channel.required("target")?;
         let sampler = *channel.required("sampler")?.entry_in(&samplers)?;
-        // A channel without a node is for an extension, and the specification says to pass over it.
-        let Some(node) = target.get("node") else {
-            let message =
-                format!("a channel of the clip {} moves no node, and is left out", quoted(&clip.name));
-            importer.add_finding(Finding::note(Code::LeftOut, message));
+        let Some((node, property)) = channel_target::read(target, &clip.name, morph_counts, importer)? else {
             continue;
         };
-        let node = node.index_in(morph_counts)?;
-        let property = Property::read(target.required("path")?)?;
         let curve_count = if property == Property::MorphWeights { morph_counts[node] } else { 1 };
         if curve_count == 0 {
             continue;
@@ -87,16 +56,22 @@ pub fn read(
                 tracks.entry(node).or_default().scale = sampler.keys(0, DVec4::truncate, importer)?
             }
             Property::MorphWeights => {
-                clip.morphs.retain(|(target, _)| target.node != node);
                 for index in 0..curve_count {
-                    let weights = sampler.keys(index, |element| element.x, importer)?;
-                    clip.morphs.push((MorphTarget { node, index }, weights));
+                    morphs.insert(
+                        MorphTarget { node, index },
+                        sampler.keys(index, |element| element.x, importer)?,
+                    );
                 }
             }
+            Property::MorphWeight(index) => {
+                morphs.insert(MorphTarget { node, index }, sampler.keys(0, |element| element.x, importer)?);
+            }
+            Property::Visibility => visibility_keys.push((node, sampler.flags())),
         }
     }
     clip.tracks = tracks.into_iter().collect();
-    Ok(clip)
+    clip.morphs = morphs.into_iter().collect();
+    Ok((clip, visibility_keys))
 }
 
 fn rotation(element: DVec4) -> DQuat {
@@ -154,6 +129,14 @@ impl Sampler {
         let mut padded = [0.0; 4];
         padded[..numbers.len()].copy_from_slice(numbers);
         padded.into()
+    }
+
+    /// Whether each key's value is other than zero.
+    fn flags(&self) -> Keys<bool> {
+        let value = |key: usize| {
+            self.element(0, if self.interpolation == Interpolation::Cubic { 3 * key + 1 } else { key })
+        };
+        self.times.iter().enumerate().map(|(key, &t)| (t, value(key).x != 0.0)).collect()
     }
 
     /// `convert` makes a value of an element.

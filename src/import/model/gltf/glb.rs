@@ -1,6 +1,6 @@
 //! The GLB container: a header, and chunks that each have a length and a type.
 
-use super::wrong_version;
+use super::extensions::wrong_version;
 use crate::import::{ImportError, ImportResult};
 use crate::json::Place;
 

@@ -4,15 +4,17 @@ use glam::{DAffine2, DVec2, DVec3, Vec2};
 
 use super::accessors::{Accessors, file_names};
 use super::dialect::Value;
+use crate::base::limits;
 use crate::base::math::srgb_from_linear;
 use crate::document::{Colour, Image, Mesh, Texture};
 use crate::draw::Wrap;
 use crate::files;
 use crate::import::ImportResult;
-use crate::import::model::Importer;
+use crate::import::model::{Importer, UNUSED_MAPS, emission};
 
 /// What a mesh's `alpha_cutoff` is if it gives none.
 const DEFAULT_CUTOFF: f32 = 0.5;
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 
 pub struct Material {
     /// A mesh without faces, which each primitive starts from.
@@ -24,12 +26,21 @@ pub struct Material {
     uv_transform: DAffine2,
     /// A face whose corners all have less alpha than this is masked out.
     pub least_alpha: f64,
+    /// The alpha of vertex colours multiplies its opacity.
+    pub is_blended: bool,
 }
 
 impl Default for Material {
     fn default() -> Self {
         let template = Mesh { colour: Some(Colour::ONE), ..Mesh::default() };
-        Self { template, tint: None, uv_set: 0, uv_transform: DAffine2::IDENTITY, least_alpha: 0.0 }
+        Self {
+            template,
+            tint: None,
+            uv_set: 0,
+            uv_transform: DAffine2::IDENTITY,
+            least_alpha: 0.0,
+            is_blended: false,
+        }
     }
 }
 
@@ -39,7 +50,27 @@ pub fn read_all(root: Value, accessors: &Accessors, importer: &mut Importer) -> 
         images.push(read_image(image, index, accessors, importer)?);
     }
     let lists = TextureLists { images, textures: root.list("textures")?, samplers: root.list("samplers")? };
-    root.list("materials")?.into_iter().map(|material| Material::read(material, &lists)).collect()
+    let mut materials = Vec::new();
+    for (index, written) in root.list("materials")?.into_iter().enumerate() {
+        let name = written.name().unwrap_or_else(|| format!("material{index}"));
+        let material = Material::read(written, &name, &lists, importer)?;
+        if has_other_maps(written) {
+            importer.leave_out(UNUSED_MAPS, &name);
+        }
+        if material.is_blended && material.template.texture.is_some() {
+            importer.leave_out("each texel of these blended materials is either whole or a hole", &name);
+        }
+        materials.push(material);
+    }
+    Ok(materials)
+}
+
+fn has_other_maps(material: Value) -> bool {
+    let metal = material.get("pbrMetallicRoughness").and_then(|pbr| pbr.get("metallicRoughnessTexture"));
+    let gloss = material.extension(SPECULAR_GLOSSINESS).and_then(|pbr| pbr.get("specularGlossinessTexture"));
+    [metal, gloss, material.get("normalTexture"), material.get("occlusionTexture")]
+        .iter()
+        .any(Option::is_some)
 }
 
 pub fn colour_from_linear(channels: &[f64]) -> Colour {
@@ -53,6 +84,14 @@ struct TextureLists<'a> {
     samplers: Vec<Value<'a>>,
 }
 
+impl<'a> TextureLists<'a> {
+    /// Text that is the same for all references to one image.
+    fn image_key(&self, reference: Option<Value>) -> Option<&'a str> {
+        let texture = *reference?.get("index")?.entry_in(&self.textures).ok()?;
+        Some(texture.get("source").unwrap_or(texture).json.raw())
+    }
+}
+
 impl Material {
     /// glTF counts V from the top.
     pub fn uv(&self, written: &[f64]) -> Vec2 {
@@ -60,21 +99,27 @@ impl Material {
         uv.with_y(1.0 - uv.y).as_vec2()
     }
 
-    fn read(written: Value, lists: &TextureLists) -> ImportResult<Self> {
+    fn read(written: Value, name: &str, lists: &TextureLists, importer: &mut Importer) -> ImportResult<Self> {
         let (mut factor, mut texture) = base_colour(written)?;
-        // Black and glowing is how many exporters say "unlit".
-        let glow = written.numbers_or("emissiveFactor", [0.0; 3])?;
-        let only_glows = factor[..3] == [0.0; 3] && glow != [0.0; 3];
+        let base = DVec3::from_slice(&factor);
+        let is_unlit = written.extension("KHR_materials_unlit").is_some();
+        // The glow of an unlit material is there for viewers that lack the extension.
+        let glow = if is_unlit && base != DVec3::ZERO { DVec3::ZERO } else { read_glow(written)? };
+        let glow_texture = written.get("emissiveTexture");
+        let only_glows =
+            emission::outshines(glow, base, lists.image_key(texture) == lists.image_key(glow_texture));
         if only_glows {
-            factor[..3].copy_from_slice(&glow);
-            texture = written.get("emissiveTexture");
+            emission::colour(glow).write_to_slice(&mut factor);
+            texture = glow_texture;
+        } else if glow != DVec3::ZERO {
+            importer.leave_out(emission::FAINT_GLOW, name);
         }
 
         let colour = colour_from_linear(&factor);
         let mut material = Self { tint: (colour != Colour::ONE).then_some(colour), ..Self::default() };
         material.template.colour = Some(colour);
         material.template.double_sided = written.is_true("doubleSided");
-        if only_glows || written.extension("KHR_materials_unlit").is_some() {
+        if only_glows || is_unlit {
             material.template.material.unlit = Some(true);
         }
         let cutoff = material.set_alpha_mode(written, factor[3])?;
@@ -95,6 +140,7 @@ impl Material {
                 Ok(self.least_alpha.min(2.0) as f32)
             }
             "BLEND" => {
+                self.is_blended = true;
                 let opacity = alpha.max(0.0) as f32;
                 self.template.material.opacity = (opacity < 1.0).then_some(opacity);
                 Ok(DEFAULT_CUTOFF)
@@ -135,13 +181,22 @@ impl Material {
 /// The material's linear red, green, blue and alpha, and the reference to its texture.
 fn base_colour(material: Value<'_>) -> ImportResult<([f64; 4], Option<Value<'_>>)> {
     const WHITE: [f64; 4] = [1.0; 4];
-    if let Some(specular) = material.extension("KHR_materials_pbrSpecularGlossiness") {
+    if let Some(specular) = material.extension(SPECULAR_GLOSSINESS) {
         Ok((specular.numbers_or("diffuseFactor", WHITE)?, specular.get("diffuseTexture")))
     } else if let Some(metallic) = material.get("pbrMetallicRoughness") {
         Ok((metallic.numbers_or("baseColorFactor", WHITE)?, metallic.get("baseColorTexture")))
     } else {
         Ok((WHITE, None))
     }
+}
+
+/// In linear light, and perhaps over 1.
+fn read_glow(material: Value) -> ImportResult<DVec3> {
+    let strength = match material.extension("KHR_materials_emissive_strength") {
+        Some(extension) => extension.number_or("emissiveStrength", 1.0)?,
+        None => 1.0,
+    };
+    Ok(DVec3::from(material.numbers_or("emissiveFactor", [0.0; 3])?) * strength.clamp(0.0, limits::NUMBER))
 }
 
 fn read_wrap(sampler: Value, name: &str) -> ImportResult<Wrap> {

@@ -5,32 +5,28 @@
 
 mod accessors;
 mod animation;
+mod channel_target;
 mod dialect;
+mod extensions;
 mod glb;
+mod instancing;
 mod material;
+mod morph_targets;
 mod nodes;
 mod primitive;
+mod vertex_alpha;
 
 use std::sync::Arc;
 
 use self::accessors::Accessors;
 use self::dialect::{Gltf, Value};
 pub use self::glb::is_glb;
+use self::instancing::Instances;
 use self::primitive::MeshInstance;
-use super::Importer;
 use super::graph::Graph;
-use crate::base::diagnostic::{Code, Finding, Locate, listed, quoted};
+use super::{Importer, UNUSED_CAMERAS};
 use crate::import::{ImportError, ImportResult, has_ending};
 use crate::json::JsonFile;
-
-/// The extensions that a file may require.
-const SUPPORTED_EXTENSIONS: [&str; 5] = [
-    "KHR_texture_transform",
-    "KHR_mesh_quantization",
-    "KHR_materials_unlit",
-    "KHR_materials_pbrSpecularGlossiness",
-    "EXT_texture_webp",
-];
 
 pub fn is_gltf(file: &Arc<JsonFile>) -> bool {
     let version = Gltf::root(file).get("asset").and_then(|asset| asset.get("version"));
@@ -48,53 +44,66 @@ pub fn read_glb(bytes: &[u8], importer: &mut Importer) -> ImportResult<Graph> {
 }
 
 fn read_graph(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer) -> ImportResult<Graph> {
-    check_support(root)?;
+    extensions::check(root, importer)?;
     let accessors = Accessors::new(root, binary_chunk)?;
     let written_nodes = root.list("nodes")?;
-    let meshes = root.list("meshes")?;
-    let mut graph = Graph { nodes: nodes::read_all(&written_nodes)?, ..Graph::default() };
-    let materials = material::read_all(root, &accessors, importer)?;
-    let mut skins = Vec::new();
-    for skin in root.list("skins")? {
-        skins.push(nodes::read_skin(skin, &accessors, &mut graph.nodes, importer)?);
-    }
-
-    let mut morph_counts = vec![0; written_nodes.len()];
-    for node in nodes::in_default_scene(root, &written_nodes, &graph.nodes)? {
-        let Some(instance) = MeshInstance::read(node, written_nodes[node], &meshes, &skins)? else {
-            continue;
-        };
-        morph_counts[node] = instance.morphs.len();
-        for &primitive in &instance.primitives {
-            // A shape costs this much memory, however few its vertices.
-            importer.spend(100 + 10 * instance.morphs.len())?;
-            if let Some(shape) = primitive::read(primitive, &instance, &accessors, &materials, importer)? {
-                graph.shapes.push(shape);
-            }
-        }
-    }
+    let mut graph = Graph {
+        nodes: nodes::read_all(&written_nodes)?,
+        visibility: nodes::read_visibility(&written_nodes)?,
+        ..Graph::default()
+    };
+    let morph_counts = read_shapes(root, &written_nodes, &accessors, &mut graph, importer)?;
     for animation in root.list("animations")? {
-        graph.clips.push(animation::read(animation, &accessors, &morph_counts, importer)?);
+        let (clip, visibility_keys) = animation::read(animation, &accessors, &morph_counts, importer)?;
+        graph.add_clip(clip, visibility_keys);
+    }
+    for (index, camera) in root.list("cameras").unwrap_or_default().into_iter().enumerate() {
+        importer.leave_out(UNUSED_CAMERAS, &camera.name().unwrap_or_else(|| format!("camera{index}")));
     }
     Ok(graph)
 }
 
-fn check_support(root: Value) -> ImportResult<()> {
-    let version = root.required("asset")?.required("version")?;
-    if version.json.text().split('.').next() != Some("2") {
-        return Err(wrong_version(&version.json.text(), &version));
+/// Adds a shape for each primitive of the default scene. Gives the number of morph targets that each node has.
+fn read_shapes(
+    root: Value,
+    written_nodes: &[Value],
+    accessors: &Accessors,
+    graph: &mut Graph,
+    importer: &mut Importer,
+) -> ImportResult<Vec<usize>> {
+    let meshes = root.list("meshes")?;
+    let materials = material::read_all(root, accessors, importer)?;
+    let mut skins = Vec::new();
+    for skin in root.list("skins")? {
+        skins.push(nodes::read_skin(skin, accessors, &mut graph.nodes, importer)?);
     }
-    let mut unsupported = root.list("extensionsRequired")?;
-    unsupported.retain(|name| !SUPPORTED_EXTENSIONS.contains(&&*name.json.text()));
-    let Some(first) = unsupported.first() else { return Ok(()) };
-    let names: Vec<_> = unsupported.iter().map(|name| name.json.text()).collect();
-    let names = listed(names.iter().map(|name| &**name));
-    let message = format!("this file requires {names}, which rigreel does not support");
-    let help = "export it again without that; in Blender, import it and export with compression off";
-    Err(ImportError::new(Finding::error(Code::Unsupported, message).help(help), first))
-}
 
-fn wrong_version(version: &str, place: &dyn Locate) -> ImportError {
-    let message = format!("this is glTF version {}, and only version 2 is read", quoted(version));
-    ImportError::new(Finding::error(Code::Unsupported, message).help("export it again as glTF 2.0"), place)
+    let mut morph_counts = vec![0; written_nodes.len()];
+    let mut repeated = Vec::new();
+    for node in nodes::in_default_scene(root, written_nodes, &graph.nodes, importer)? {
+        let Some(instance) = MeshInstance::read(node, written_nodes[node], &meshes, &skins, accessors)?
+        else {
+            continue;
+        };
+        morph_counts[node] = instance.morphs.len();
+        let first_shape = graph.shapes.len();
+        for &primitive in &instance.primitives {
+            // A shape costs this much memory, however few its vertices.
+            importer.spend(100 + 10 * instance.morphs.len())?;
+            if let Some(shape) = primitive::read(primitive, &instance, accessors, &materials, importer)? {
+                graph.shapes.push(shape);
+            }
+        }
+        let Some(placements) = instancing::read_placements(written_nodes[node], accessors, importer)? else {
+            continue;
+        };
+        if instance.joints.is_some() {
+            importer
+                .leave_out("these meshes are skinned, so only one instance of each is drawn", &instance.name);
+        } else {
+            repeated.push(Instances { shapes: first_shape..graph.shapes.len(), placements });
+        }
+    }
+    instancing::repeat_all(&repeated, &mut graph.shapes, importer)?;
+    Ok(morph_counts)
 }

@@ -1,5 +1,7 @@
 //! glTF's nodes: their tree, which of them are shown, and the skins that make them joints.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DMat4, DQuat};
 
 use super::accessors::{Accessors, MAT4};
@@ -7,7 +9,7 @@ use super::dialect::Value;
 use crate::base::math::Transform;
 use crate::import::ImportResult;
 use crate::import::model::Importer;
-use crate::import::model::graph::{Node, SkinJoint, normalize_or_identity};
+use crate::import::model::graph::{Node, NodeVisibility, SkinJoint, normalize_or_identity};
 
 pub fn read_all(written: &[Value]) -> ImportResult<Vec<Node>> {
     let mut nodes = Vec::new();
@@ -49,8 +51,29 @@ fn affine(numbers: &[f64]) -> DAffine3 {
     DAffine3::from_mat4(DMat4::from_cols_slice(numbers))
 }
 
+/// By node: those that `KHR_node_visibility` hides, and the lower levels of detail of `MSFT_lod`.
+pub fn read_visibility(written: &[Value]) -> ImportResult<BTreeMap<usize, NodeVisibility>> {
+    let mut visibility: BTreeMap<usize, NodeVisibility> = BTreeMap::new();
+    for (index, node) in written.iter().enumerate() {
+        if let Some(extension) = node.extension("KHR_node_visibility") {
+            visibility.entry(index).or_default().is_hidden = !extension.flag_or("visible", true)?;
+        }
+        let Some(levels) = node.extension("MSFT_lod") else { continue };
+        for lower in levels.list("ids")? {
+            let lower = lower.index_in(written)?;
+            visibility.entry(lower).or_default().is_left_out |= lower != index;
+        }
+    }
+    Ok(visibility)
+}
+
 /// The nodes that are shown, depth first. A file without scenes shows them all.
-pub fn in_default_scene(root: Value, written: &[Value], nodes: &[Node]) -> ImportResult<Vec<usize>> {
+pub fn in_default_scene(
+    root: Value,
+    written: &[Value],
+    nodes: &[Node],
+    importer: &mut Importer,
+) -> ImportResult<Vec<usize>> {
     let reversed_indices = |list: Vec<Value>| {
         list.into_iter().rev().map(|node| node.index_in(nodes)).collect::<ImportResult<Vec<_>>>()
     };
@@ -70,6 +93,12 @@ pub fn in_default_scene(root: Value, written: &[Value], nodes: &[Node]) -> Impor
             is_shown[node] = true;
             shown.push(node);
             stack.extend(reversed_indices(written[node].list("children")?)?);
+        }
+    }
+    for (index, node) in written.iter().enumerate() {
+        if !is_shown[index] && node.get("mesh").is_some() {
+            let sentence = "these nodes are not in the file's default scene, and are not drawn";
+            importer.leave_out(sentence, &nodes[index].name_or_number(index));
         }
     }
     Ok(shown)

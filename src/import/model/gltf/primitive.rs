@@ -5,6 +5,8 @@ use glam::DVec3;
 use super::accessors::{Accessors, ElementType, Elements, SCALAR, VEC2, VEC3, VEC4};
 use super::dialect::Value;
 use super::material::{Material, colour_from_linear};
+use super::morph_targets;
+use super::vertex_alpha::{self, AlphaGroup};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::document::{Mesh, Morph};
 use crate::import::ImportResult;
@@ -14,9 +16,9 @@ use crate::import::model::graph::{Shape, Skin, SkinJoint};
 /// A mesh as one node shows it.
 pub struct MeshInstance<'a> {
     node: usize,
-    name: String,
+    pub name: String,
     pub primitives: Vec<Value<'a>>,
-    joints: Option<&'a [SkinJoint]>,
+    pub joints: Option<&'a [SkinJoint]>,
     /// Each morph target's name and resting weight.
     pub morphs: Vec<(String, f64)>,
 }
@@ -28,6 +30,7 @@ impl<'a> MeshInstance<'a> {
         node: Value,
         meshes: &[Value<'a>],
         skins: &'a [Vec<SkinJoint>],
+        accessors: &Accessors,
     ) -> ImportResult<Option<Self>> {
         let Some(reference) = node.get("mesh") else { return Ok(None) };
         let mesh_index = reference.index_in(meshes)?;
@@ -35,23 +38,9 @@ impl<'a> MeshInstance<'a> {
         let primitives = mesh.list("primitives")?;
         let name = node.name().or(mesh.name()).unwrap_or_else(|| format!("mesh{mesh_index}"));
         let joints = node.get("skin").map(|skin| skin.entry_in(skins)).transpose()?.map(Vec::as_slice);
-        let morphs = read_morph_defaults(node, mesh, &primitives)?;
+        let morphs = morph_targets::read_defaults(node, mesh, &primitives, accessors)?;
         Ok(Some(Self { node: index, name, primitives, joints, morphs }))
     }
-}
-
-fn read_morph_defaults(node: Value, mesh: Value, primitives: &[Value]) -> ImportResult<Vec<(String, f64)>> {
-    let mut count = 0;
-    for primitive in primitives {
-        count = primitive.list("targets")?.len().max(count);
-    }
-    let names = mesh.get("extras").and_then(|extras| extras.list("targetNames").ok()).unwrap_or_default();
-    let weights = if node.get("weights").is_some() { node.list("weights")? } else { mesh.list("weights")? };
-    let morph = |target: usize| {
-        let name = names.get(target).map_or_else(|| format!("morph{target}"), |name| name.json.text().into());
-        Ok((name, weights.get(target).map_or(Ok(0.0), |weight| weight.number())?))
-    };
-    (0..count).map(morph).collect()
 }
 
 /// `None` if the primitive has no faces.
@@ -63,9 +52,13 @@ pub fn read(
     importer: &mut Importer,
 ) -> ImportResult<Option<Shape>> {
     let attributes = primitive.required("attributes")?;
-    let Some(positions) = attributes.get("POSITION") else { return Ok(None) };
+    let Some(positions) = attributes.get("POSITION") else {
+        importer
+            .leave_out("these meshes have a primitive without positions, which is not drawn", &instance.name);
+        return Ok(None);
+    };
     let positions = accessors.read(positions, &[VEC3], None, importer)?;
-    let Some(mut triangles) = read_triangles(primitive, positions.count(), accessors, importer)? else {
+    let Some(triangles) = read_triangles(primitive, positions.count(), accessors, importer)? else {
         importer.warn_not_drawn(&instance.name);
         return Ok(None);
     };
@@ -76,39 +69,32 @@ pub fn read(
         None => &Material::default(),
     };
     let uv_attribute = format!("TEXCOORD_{}", material.uv_set);
-    let uvs = vertices.attribute(attributes, &uv_attribute, &[VEC2], importer)?;
-    let colours = vertices.attribute(attributes, "COLOR_0", &[VEC3, VEC4], importer)?;
-    let alpha =
-        |vertex| colours.as_ref().and_then(|colours| colours.at(vertex).get(3).copied()).unwrap_or(1.0);
-    triangles.retain(|corners| corners.iter().any(|&vertex| alpha(vertex) >= material.least_alpha));
+    let uvs = vertices.morphed_attribute(primitive, &uv_attribute, &[VEC2], instance, importer)?;
+    let colours = vertices.morphed_attribute(primitive, "COLOR_0", &[VEC3, VEC4], instance, importer)?;
 
-    let mut mesh = Mesh { name: Some(instance.name.clone()), ..material.template.clone() };
-    if mesh.texture.is_some() && uvs.is_none() {
+    let mut template = Mesh { name: Some(instance.name.clone()), ..material.template.clone() };
+    if template.texture.is_some() && uvs.is_none() {
         let name = quoted(&instance.name);
         let message = format!("{name} has a texture but no `{uv_attribute}`, so it is drawn without");
         importer.report.add(Finding::warning(Code::NoUvs, message), &attributes);
-        mesh.texture = None;
+        template.texture = None;
     }
-    let tint = if mesh.texture.is_some() { material.tint } else { None };
-    for corners in triangles {
-        mesh.corners.extend(corners.map(|vertex| vertices.new_indices[vertex]));
-        if let Some(uvs) = &uvs {
-            mesh.corner_uvs.extend(corners.map(|vertex| material.uv(uvs.at(vertex))));
-        }
-        mesh.close_face(tint);
-    }
+    let groups = vertex_alpha::group(triangles, colours.as_ref(), material, &instance.name, importer);
+    let meshes =
+        groups.iter().map(|group| vertices.mesh(template.clone(), group, material, uvs.as_ref())).collect();
 
     let morphs = vertices.read_morphs(primitive, &instance.morphs, importer)?;
     let skin = match instance.joints {
-        Some(joints) => vertices.read_skin(attributes, joints, importer)?,
+        Some(joints) => vertices.read_skin(attributes, joints, &instance.name, importer)?,
         None => None,
     };
     Ok(Some(Shape {
         node: Some(instance.node),
+        carrier: None,
         vertices: vertices.used_of(&positions).map(DVec3::from_slice).collect(),
         colours: colours
             .map_or(Vec::new(), |colours| vertices.used_of(&colours).map(colour_from_linear).collect()),
-        meshes: vec![mesh],
+        meshes,
         skin,
         morphs,
     }))
@@ -196,6 +182,47 @@ impl<'r, 'a> Vertices<'r, 'a> {
         owner.get(name).map(|reference| self.read(reference, types, importer)).transpose()
     }
 
+    /// As `attribute`, with the morph targets added at their resting weights. Only positions follow a weight that changes.
+    fn morphed_attribute(
+        &self,
+        primitive: Value,
+        name: &str,
+        types: &[ElementType],
+        instance: &MeshInstance,
+        importer: &mut Importer,
+    ) -> ImportResult<Option<Elements>> {
+        let Some(mut elements) = self.attribute(primitive.required("attributes")?, name, types, importer)?
+        else {
+            return Ok(None);
+        };
+        for (target, (morph, weight)) in primitive.list("targets")?.into_iter().zip(&instance.morphs) {
+            if let Some(offsets) = self.attribute(target, name, types, importer)?
+                && offsets.numbers.iter().any(|&offset| offset != 0.0)
+            {
+                elements.add(&offsets, *weight);
+                importer
+                    .leave_out("these morphs change UVs or colours, which stay as they are at rest", morph);
+            }
+        }
+        Ok(Some(elements))
+    }
+
+    /// Gives the group's faces and opacity to `mesh`, which has none.
+    fn mesh(&self, mut mesh: Mesh, group: &AlphaGroup, material: &Material, uvs: Option<&Elements>) -> Mesh {
+        if group.alpha < 1.0 {
+            mesh.material.opacity = Some(mesh.material.opacity.unwrap_or(1.0) * group.alpha);
+        }
+        let tint = if mesh.texture.is_some() { material.tint } else { None };
+        for corners in &group.triangles {
+            mesh.corners.extend(corners.map(|vertex| self.new_indices[vertex]));
+            if let Some(uvs) = uvs {
+                mesh.corner_uvs.extend(corners.map(|vertex| material.uv(uvs.at(vertex))));
+            }
+            mesh.close_face(tint);
+        }
+        mesh
+    }
+
     fn used_of<'e>(&self, elements: &'e Elements) -> impl Iterator<Item = &'e [f64]> {
         self.used.iter().map(|&vertex| elements.at(vertex))
     }
@@ -224,6 +251,7 @@ impl<'r, 'a> Vertices<'r, 'a> {
         &self,
         attributes: Value,
         joints: &[SkinJoint],
+        mesh_name: &str,
         importer: &mut Importer,
     ) -> ImportResult<Option<Skin>> {
         // Each set gives four joints and their weights to each vertex.
@@ -234,13 +262,14 @@ impl<'r, 'a> Vertices<'r, 'a> {
             let weights = attributes.required(&format!("WEIGHTS_{}", sets.len()))?;
             sets.push((indices, self.read(weights, &[VEC4], importer)?));
         }
-        if sets.is_empty() {
+        if !sets.iter().flat_map(|(_, weights)| &weights.numbers).any(|&weight| weight > 0.0) {
             return Ok(None);
         }
         let joint_count = joints.len();
         importer.spend(13 * joint_count)?;
         let mut skin = Skin { joints: joints.to_vec(), ..Skin::default() };
         for &vertex in &self.used {
+            let start = skin.pairs.len();
             let pairs =
                 sets.iter().flat_map(|(indices, weights)| indices.at(vertex).iter().zip(weights.at(vertex)));
             for (&joint, &weight) in pairs.filter(|&(_, &weight)| weight > 0.0) {
@@ -250,6 +279,16 @@ impl<'r, 'a> Vertices<'r, 'a> {
                     );
                 }
                 skin.pairs.push((joint as usize, weight));
+            }
+            if skin.pairs.len() == start {
+                importer.leave_out(
+                    "these meshes have vertices without weights, which follow their first joint",
+                    mesh_name,
+                );
+                let first_joint = sets[0].0.at(vertex)[0] as usize;
+                if first_joint < joint_count {
+                    skin.pairs.push((first_joint, 1.0));
+                }
             }
             skin.ends.push(skin.pairs.len());
         }
