@@ -41,7 +41,7 @@ const CURES: &[(&str, &str, &str, &str)] = &[
     ("too-many-weights", "four largest", r#", "e": 1"#, ""),
     ("unknown-clip", "`walk`", "swim", "walk"),
     ("unknown-entity", "`Chair:red:Down`", "Table", "Chair:red:Down"),
-    ("unknown-field", "`smooth`", r#""weight": 2"#, r#""smooth": true"#),
+    ("unknown-field", "`unlit`", r#""weight": 2"#, r#""unlit": true"#),
     ("unknown-look", "`prop1`", "nobody", "prop1"),
     ("unknown-marker", "`markers`", r#""props""#, r#""markers": [{"name": "door", "position": [0, 0, 0]}], "props""#),
     ("unknown-morph", "morphs", r#""box.json""#, r#"{"vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]], "morphs": {"smile": {"0": [0, 0, 1]}}}"#),
