@@ -1,6 +1,6 @@
 //! What runs for each frame: sampling clips, blending them, and forward and inverse kinematics.
 //!
-//! Nothing here loops over the film. Work that needs history is baked by `rigging` when a scene loads.
+//! Nothing here loops over the film. Work that needs history is baked by `rigging`.
 //!
 //! A pose is made in this order:
 //!
@@ -38,7 +38,7 @@ pub use fade_span::FadeSpan;
 pub use hierarchy::{ancestors, find_cycles, parents_first};
 pub use ik::{Poser, TwoBones};
 pub use local_pose::LocalPose;
-pub use planting::{FootPose, PlantedLeg, Planting};
+pub use planting::{FootPose, Jump, JumpSide, PlantedLeg, Planting};
 pub use skeleton::{Bone, Rest, Skeleton};
 pub use skin::{Influences, MAX_INFLUENCES, SkinPoint};
 pub use timeline::{Clock, Cue, Timeline};

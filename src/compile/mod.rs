@@ -10,6 +10,7 @@ mod object_table;
 #[cfg(any(feature = "preview", test))]
 mod reload_cache;
 
+use std::mem;
 use std::sync::Arc;
 
 use self::bake::voices::SceneVoices;
@@ -57,22 +58,29 @@ fn run_passes(
     let (duration, fps) =
         bake::duration::run(&document, &written_camera, &table, &captions, overrides, report);
 
+    // Planting keeps the assets, so they are finished first. A mistake in the world must not hide what the bakes find.
+    let mut world_report = Report::default();
+    let mut assets = mem::take(&mut table.assets);
+    let world =
+        build::world::run(&document.world, &written_camera.style, &mut assets, cache, &mut world_report);
+    assets.textures = mem::take(&mut cache.textures.all);
+    let assets = Arc::new(assets);
+
     // 5. Ground, and then footwork. They are slow, and mean nothing for a scene with errors.
     if !report.has_errors() {
-        bake::ground::run(&mut table, duration, report);
-        bake::footwork::run(&mut table, duration);
+        bake::ground::run(&mut table, &assets, duration, report);
+        bake::footwork::run(&mut table, &assets, duration);
     }
 
     // 6. The camera.
-    let camera = bake::camera::run(&written_camera, &table, duration, report);
+    let camera = bake::camera::run(&written_camera, &table, &assets, duration, report);
 
     // 7. The sounds.
     let emitters =
         bake::soundtrack::run(&document.audio, &table, duration, overrides.decode_sounds, cache, report);
 
     // No bake reads these. They come last so that a mistake in them does not hide what the bakes find.
-    let world = build::world::run(&document.world, &written_camera.style, &mut table.assets, cache, report);
-    table.assets.textures = std::mem::take(&mut cache.textures.all);
+    report.add_all(&world_report);
     let lights = link::lights::run(&document, &table, report);
 
     let objects = Arc::new(table.objects);
@@ -80,7 +88,7 @@ fn run_passes(
         SceneVoices { emitters, objects: Arc::clone(&objects), listener: camera.position.clone(), duration };
     let scene = Scene {
         objects,
-        assets: table.assets.into(),
+        assets,
         markers: table.markers.all,
         camera,
         world,

@@ -55,6 +55,7 @@ impl<'a> Evaluator<'a> {
     pub fn draw_list_from(&mut self, t: f64, camera: Option<CameraState>) -> &DrawList {
         let scene = self.scene;
         self.frame.set_time(t);
+        self.frame.prepare_planting();
         let camera = camera.unwrap_or_else(|| CameraState::in_frame(scene, &self.frame));
         let world_to_camera = camera.world_to_camera();
         let half_view = DVec2::new(scene.style.size.aspect(), 1.0) * camera.half_height();

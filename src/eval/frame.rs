@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::anim::{Blend, Cue, Poser};
+use crate::anim::{Blend, Cue, Planting, Poser};
 use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::{Bounds, inverse, rotation_of};
 use crate::draw::Assets;
@@ -22,6 +22,8 @@ pub struct Frame<'a> {
     t: f64,
     /// False to ignore `animFps`.
     is_stepped: bool,
+    /// False to ignore `plant`.
+    is_planted: bool,
     solo: Option<Solo<'a>>,
     cache: RefCell<Cache>,
 }
@@ -63,12 +65,17 @@ struct Cache {
 
 impl<'a> Frame<'a> {
     pub fn new(objects: &'a Objects, t: f64) -> Self {
-        Self { objects, t, is_stepped: true, solo: None, cache: RefCell::default() }
+        Self { objects, t, is_stepped: true, is_planted: true, solo: None, cache: RefCell::default() }
     }
 
     /// A frame that ignores `animFps`, for measuring the motion itself.
     pub fn unstepped(objects: &'a Objects, t: f64) -> Self {
         Self { is_stepped: false, ..Self::new(objects, t) }
+    }
+
+    /// A frame that ignores `plant`, and so bakes nothing. Planting itself is baked from these.
+    pub fn unplanted(objects: &'a Objects, t: f64) -> Self {
+        Self { is_planted: false, ..Self::new(objects, t) }
     }
 
     pub fn with_solo(objects: &'a Objects, t: f64, solo: Option<Solo<'a>>) -> Self {
@@ -77,6 +84,22 @@ impl<'a> Frame<'a> {
 
     pub fn time(&self) -> f64 {
         self.t
+    }
+
+    pub(super) fn objects(&self) -> &'a Objects {
+        self.objects
+    }
+
+    /// Bakes the planting that this moment needs and that no other thread is baking, so that threads share the work.
+    pub(super) fn prepare_planting(&self) {
+        for (id, actor) in self.objects.iter_enumerated().take_while(|(_, object)| object.is_actor()) {
+            if let Some(planting) = &actor.performance.planting
+                && let Some(block) = Planting::block_at(actor.performance.pose_time(self.t))
+                && self.is_visible(id)
+            {
+                planting.prepare(self.objects, block);
+            }
+        }
     }
 
     /// Moves to another moment, and uses the same memory for its poses.
@@ -266,8 +289,15 @@ impl<'a> Frame<'a> {
         object.play_clips(query.t, pose);
         let mut poser =
             Poser { skeleton: &object.skeleton, locals: &mut pose.local.bones, pose: &mut pose.bones };
-        if let Some(planting) = &object.performance.planting {
-            planting.apply(query.t, self.query_model_to_world(id, query), &mut poser);
+        if self.is_planted
+            && let Some(planting) = &object.performance.planting
+            && let Some(block) = Planting::block_at(query.t)
+        {
+            planting.get(self.objects, block).apply(
+                query.t,
+                self.query_model_to_world(id, query),
+                &mut poser,
+            );
         }
         if !query.with_constraints {
             return;

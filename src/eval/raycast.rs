@@ -1,5 +1,6 @@
 //! Finds where line segments meet some of a scene's faces.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -35,9 +36,9 @@ pub struct RayHit {
     pub is_double_sided: bool,
 }
 
+/// Each `frame` that it is given must be of the objects that it was made from.
 pub struct Raycaster<'a> {
-    objects: &'a Objects,
-    assets: &'a Assets,
+    assets: Cow<'a, Arc<Assets>>,
     filter: MaterialFilter,
     /// For each rigid object, built when it is first hit. Objects that look alike share one.
     rigid_colliders: TiVec<ObjectId, Option<Arc<OnceLock<Collider>>>>,
@@ -51,7 +52,7 @@ pub struct Raycaster<'a> {
 
 impl<'a> Raycaster<'a> {
     /// Billboards, backdrops and lines are never hit.
-    pub fn new(objects: &'a Objects, assets: &'a Assets, filter: MaterialFilter) -> Self {
+    pub fn new(objects: &Objects, assets: &'a Arc<Assets>, filter: MaterialFilter) -> Self {
         let mut shared = HashMap::<_, Arc<_>>::new();
         let mut rigid_colliders = TiVec::with_capacity(objects.len());
         let mut members = Vec::new();
@@ -69,8 +70,7 @@ impl<'a> Raycaster<'a> {
             rigid_colliders.push(object.is_rigid().then(|| Arc::clone(shared.entry(key).or_default())));
         }
         let mut raycaster = Self {
-            objects,
-            assets,
+            assets: Cow::Borrowed(assets),
             filter,
             rigid_colliders,
             fixed_bounds: ti_vec![None; objects.len()],
@@ -83,6 +83,14 @@ impl<'a> Raycaster<'a> {
             raycaster.fixed_bounds[member] = raycaster.world_bounds(member, &start);
         }
         raycaster.among(|_| true)
+    }
+
+    /// The same raycaster, for a bake that the scene keeps.
+    pub fn into_owned(self) -> Raycaster<'static> {
+        let Self { assets, filter, rigid_colliders, fixed_bounds, members, fixed_members, moving_members } =
+            self;
+        let assets = Cow::Owned(assets.into_owned());
+        Raycaster { assets, filter, rigid_colliders, fixed_bounds, members, fixed_members, moving_members }
     }
 
     /// Keeps only these members, so that no segment has to be tested against the others.
@@ -173,7 +181,7 @@ impl<'a> Raycaster<'a> {
             return None;
         }
         let model_to_world = frame.model_to_world(object);
-        let corners = frame.posed_bounds(object, self.assets)?.corners();
+        let corners = frame.posed_bounds(object, &self.assets)?.corners();
         Some(WorldBounds {
             bounds: Bounds::around(corners.map(|corner| model_to_world.transform_point3(corner)))?,
             world_to_model: inverse(model_to_world)?,
@@ -181,9 +189,9 @@ impl<'a> Raycaster<'a> {
     }
 
     fn collider(&self, id: ObjectId, frame: &Frame) -> Collider {
-        let object = &self.objects[id];
+        let object = &frame.objects()[id];
         let mut merged = <[(Vec<DVec3>, Vec<[usize; 3]>); 2]>::default();
-        let surfaces = object.body.surfaces(self.assets, &frame.pose(id));
+        let surfaces = object.body.surfaces(&self.assets, &frame.pose(id));
         for (submesh, (vertices, triangles)) in object.body.submeshes.iter().zip(surfaces) {
             if (self.filter)(object.material.or(submesh.material)) {
                 let (all_vertices, all_triangles) =

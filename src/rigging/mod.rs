@@ -1,8 +1,8 @@
 //! What runs when a scene loads: matching bone names, binding skin, retargeting clips, extracting root motion and
 //! analysing gaits.
 //!
-//! Nothing here runs for a frame, or reads a file. What it makes is plain data for `anim` to play, and the names of the
-//! spaces are those of `anim`.
+//! Nothing here runs for each frame, or reads a file, and only planting waits until its part of the film is needed. What
+//! it makes is plain data for `anim` to play, and the names of the spaces are those of `anim`.
 
 mod bake;
 mod bind;
@@ -17,7 +17,7 @@ mod support_points;
 
 pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones, bind_by_heat};
-pub use gait::{Feet, Trace, bake_planting};
+pub use gait::{Feet, Moment, Trace, Walker};
 pub use humanoid::{Humanoid, Side, recognise_humanoid};
 pub use names::BoneNames;
 pub use retarget::{BindPose, MeshSkin, Performer, Retargeted, carry_loose_bones, retarget};

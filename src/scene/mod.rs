@@ -1,5 +1,6 @@
 //! The checked, immutable scene. Only `compile` sees documents and files.
 
+mod blocks;
 mod body;
 mod camera;
 mod light;
@@ -17,12 +18,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use self::blocks::Blocks;
 pub(crate) use self::body::{Body, Joint, ModelPose, Submesh};
 pub(crate) use self::camera::{Camera, Subject};
 pub(crate) use self::light::{Light, SpotCone};
 pub(crate) use self::marker::Marker;
 pub(crate) use self::object::{Object, Objects, Role, Scenery, is_or_hangs_from};
-pub(crate) use self::performance::{ClipCatalogue, Constraint, ConstraintKind, NamedClip, Performance};
+pub(crate) use self::performance::{
+    ClipCatalogue, Constraint, ConstraintKind, NamedClip, Performance, footfalls,
+};
 pub(crate) use self::provenance::Provenance;
 pub(crate) use self::surface::{Billboard, Lines, MaterialOverride, Solidity};
 pub(crate) use self::target::Target;

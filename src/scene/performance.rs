@@ -1,12 +1,13 @@
 //! What moves an actor's bones and morph targets. `eval::Frame` plays it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::Target;
+use super::{Blocks, Objects, Target};
 use crate::anim::{Clip, FadeSpan, Planting, Timeline, TwoBones};
-use crate::base::ids::BoneId;
+use crate::base::ids::{BoneId, ObjectId};
 use crate::json::Place;
 
 #[derive(Default)]
@@ -15,7 +16,9 @@ pub struct Performance {
     pub clip: Option<Arc<Clip>>,
     /// From `play`. It takes the place of `clip`.
     pub timeline: Option<Timeline>,
-    pub planting: Option<Planting>,
+    pub planting: Option<Blocks<Planting>>,
+    /// For an actor with `footsteps`: the times at which a foot lands, in the same blocks as planting.
+    pub footfalls: Option<Blocks<Vec<f64>>>,
     /// In the order in which they apply.
     pub constraints: Vec<Constraint>,
     /// Poses a second, if each pose is held until the next.
@@ -36,6 +39,20 @@ impl Performance {
         // A frame that falls on a step must not be a hair before it.
         self.pose_rate.map_or(t, |rate| (t * rate + 1e-6).floor() / rate)
     }
+}
+
+/// The times in `span` at which a foot of the actor lands while it is visible, in order. None without `footsteps`.
+pub fn footfalls(objects: &Objects, actor: ObjectId, span: Range<f64>) -> Vec<f64> {
+    let mut times = Vec::new();
+    if let Some(blocks) = &objects[actor].performance.footfalls
+        && let Some(first) = Planting::block_at(span.start.max(0.0))
+        && let Some(last) = Planting::block_at(span.end + Planting::STEP)
+    {
+        for block in first..=last {
+            times.extend(blocks.get(objects, block).iter().filter(|t| span.contains(t)));
+        }
+    }
+    times
 }
 
 /// An entry of `aim` or `reach`.

@@ -42,7 +42,7 @@ impl Poser<'_> {
     ///
     /// `weight` is the share of that swing, from 0 to 1. A target at the bone's head changes nothing.
     pub fn aim(&mut self, bone: BoneId, axis: DVec3, target: DVec3, weight: f64) {
-        let facing = self.skeleton.rotation_from_rest(self.pose, bone) * axis;
+        let facing = self.carried(bone, axis);
         let swing = shortest_arc(facing, target - self.head(bone));
         self.rotate(bone, DQuat::IDENTITY.blend(swing, weight));
     }
@@ -68,9 +68,7 @@ impl Poser<'_> {
             .max(MIN_SPAN);
 
         // The middle joint keeps to the side that it is on. The hint decides only when the limb is nearly straight.
-        let hint = self.skeleton.rotation_from_rest(self.pose, limb.upper)
-            * limb.bend_hint
-            * (HINT_STRENGTH * upper_length);
+        let hint = self.carried(limb.upper, limb.bend_hint) * (HINT_STRENGTH * upper_length);
         let side = (middle - root).reject_from_normalized(axis) + hint;
         let new_side = (shortest_arc(axis, new_axis) * side)
             .reject_from_normalized(new_axis)
@@ -112,6 +110,14 @@ impl Poser<'_> {
         self.locals[bone].translation +=
             model_to_parent.map_or(DVec3::ZERO, |matrix| matrix.transform_vector3(offset));
         self.skeleton.forward_kinematics(self.locals, self.pose);
+    }
+
+    /// Where the bone has taken a direction at rest. A bone that is mirrored mirrors it too.
+    fn carried(&self, bone: BoneId, direction: DVec3) -> DVec3 {
+        let from_rest = self.pose[bone].matrix3 * self.skeleton.inverse_rest_matrix(bone).matrix3;
+        let turned = rotation_of(from_rest) * direction;
+        // The rotation of a mirroring matrix is that of its negative.
+        if from_rest.determinant() < 0.0 { -turned } else { turned }
     }
 
     fn head(&self, bone: BoneId) -> DVec3 {

@@ -240,3 +240,13 @@ fn aiming_straight_behind_turns_right_round() {
 fn aiming_at_the_head_of_the_bone_changes_nothing() {
     Arm::hanging().aim([0.0; 3], 1.0).assert_joints([0.0, -3.0, 0.0], [0.0, -7.0, 0.0]);
 }
+
+#[test]
+fn a_limb_that_the_pose_has_mirrored_bends_and_aims_as_its_mirror_image() {
+    let mirrored = |scales| Arm::hanging().with_base_posed(scale(scales));
+    mirrored([-1.0, 1.0, 1.0]).reach([0.0, -5.0, 0.0]).assert_joints([0.0, -1.8, 2.4], [0.0, -5.0, 0.0]);
+    mirrored([1.0, 1.0, -1.0]).reach([0.0, -5.0, 0.0]).assert_joints([0.0, -1.8, -2.4], [0.0, -5.0, 0.0]);
+    for scales in [[-1.0, 1.0, 1.0], [1.0, -1.0, 1.0], [-1.0; 3]] {
+        mirrored(scales).aim([0.0, 0.6, 0.8], 1.0).assert_joints([0.0, 1.8, 2.4], [0.0, 4.2, 5.6]);
+    }
+}

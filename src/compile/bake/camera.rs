@@ -6,6 +6,7 @@ use crate::base::diagnostic::Report;
 use crate::compile::link::targets;
 use crate::compile::object_table::ObjectTable;
 use crate::document::{self, CameraKey};
+use crate::draw::Assets;
 use crate::scene::{Camera, Target};
 
 /// A key with every value.
@@ -34,7 +35,13 @@ impl Key {
     }
 }
 
-pub fn run(camera: &document::Camera, table: &ObjectTable, duration: f64, report: &mut Report) -> Camera {
+pub fn run(
+    camera: &document::Camera,
+    table: &ObjectTable,
+    assets: &Assets,
+    duration: f64,
+    report: &mut Report,
+) -> Camera {
     let mut written: Vec<_> = camera.keys.iter().collect();
     // Adding zero turns -0 into 0, which `total_cmp` would otherwise put first.
     written.sort_by(|a, b| (a.t + 0.0).total_cmp(&(b.t + 0.0)));
@@ -78,7 +85,7 @@ pub fn run(camera: &document::Camera, table: &ObjectTable, duration: f64, report
         framing_fov: fov,
         near: camera.near.or((previous.position != Target::Automatic).then_some(Camera::DEFAULT_NEAR)),
         subjects: if needs_framing && !report.has_errors() {
-            framing::subjects(table, duration)
+            framing::subjects(&table.objects, assets, duration)
         } else {
             Vec::new()
         },

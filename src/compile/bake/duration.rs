@@ -41,7 +41,7 @@ pub fn run(
 }
 
 /// The end of the object's path, of its last constraint or layer, or of its last clip's first cycle.
-fn last_time(object: &Object) -> f64 {
+pub(super) fn last_time(object: &Object) -> f64 {
     let performance = &object.performance;
     let cues = performance.timeline.iter().flat_map(|timeline| timeline.cues.iter().chain(&timeline.layers));
     let constraints =

@@ -1,5 +1,7 @@
 //! Finds the floors over and under a point, for `ground` and `footwork`.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use crate::base::ids::ObjectId;
@@ -13,38 +15,36 @@ pub const STEP: f64 = 0.6;
 pub const HEADROOM: f64 = 1.0;
 
 /// The props that are marked `solid`; or if nothing is, every prop that can be seen.
-pub struct Floors<'a> {
-    objects: &'a Objects,
-    raycaster: Raycaster<'a>,
+pub struct Floors {
+    raycaster: Raycaster<'static>,
     /// Whether no floor ever moves.
     pub are_fixed: bool,
+    /// The first object that has solid faces.
+    pub first_solid: Option<ObjectId>,
 }
 
-impl<'a> Floors<'a> {
+impl Floors {
     /// What hangs from an actor is no floor, nor what hangs from a prop that `is_left_out`.
-    pub fn new(objects: &'a Objects, assets: &'a Assets, is_left_out: impl Fn(ObjectId) -> bool) -> Self {
+    pub fn new(objects: &Objects, assets: &Arc<Assets>, is_left_out: impl Fn(ObjectId) -> bool) -> Self {
         let mut raycaster = Raycaster::new(objects, assets, |material| {
             material.solid.is_some_and(|solid| solid != Solidity::None)
         });
-        if raycaster.members.is_empty() {
+        let first_solid = raycaster.members.first().copied();
+        if first_solid.is_none() {
             raycaster = Raycaster::new(objects, assets, |material| material.opacity != Some(0.0));
         }
         let is_unfit = |object: ObjectId| objects[object].is_actor() || is_left_out(object);
-        let raycaster = raycaster.among(|object| !is_or_hangs_from(objects, object, &is_unfit));
+        let raycaster = raycaster.among(|object| !is_or_hangs_from(objects, object, &is_unfit)).into_owned();
         Self {
-            objects,
             are_fixed: raycaster.members.iter().all(|&floor| objects[floor].is_fixed()),
             raycaster,
+            first_solid,
         }
     }
 
-    pub fn column(&self, at: DVec3, t: f64) -> Column {
-        Column(self.raycaster.column(at.with_y(0.0), &Frame::new(self.objects, t), |_| true))
-    }
-
-    /// The height of the floor under a foot, if that is within a step of `near`.
-    pub fn under(&self, foot: DVec3, near: f64, t: f64) -> Option<f64> {
-        self.column(foot, t).floors().rfind(|y| (y - near).abs() <= STEP)
+    /// `objects` are those that the floors were found among.
+    pub fn column(&self, objects: &Objects, at: DVec3, t: f64) -> Column {
+        Column(self.raycaster.column(at.with_y(0.0), &Frame::unplanted(objects, t), |_| true))
     }
 }
 
@@ -68,16 +68,24 @@ impl Column {
         self.floors().rfind(|&y| y <= reach).unwrap_or(from)
     }
 
+    /// The highest floor that is within a step of the height `near`.
+    pub fn floor_near(&self, near: f64) -> Option<f64> {
+        self.floors().rfind(|y| (y - near).abs() <= STEP)
+    }
+
     fn floors(&self) -> impl DoubleEndedIterator<Item = f64> {
         self.0.iter().filter(|(_, face)| face.is_front || face.is_double_sided).map(|&(y, _)| y)
     }
 
     /// Whether a solid takes up some of these heights. Each runs from an underside to the next top, its own if it has one.
     fn is_filled(&self, from: f64, to: f64) -> bool {
-        let mut undersides =
-            self.0.iter().filter(|(y, face)| !face.is_front && !face.is_double_sided && *y < to);
-        undersides.any(|&(bottom, underside)| {
-            let tops = || self.0.iter().filter(|(y, face)| face.is_front && *y > bottom);
+        let mut undersides = self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, (y, face))| !face.is_front && !face.is_double_sided && *y < to);
+        undersides.any(|(index, &(bottom, underside))| {
+            let tops = || self.0[index..].iter().filter(|(y, face)| face.is_front && *y > bottom);
             let top = tops().find(|(_, face)| face.object == underside.object).or_else(|| tops().next());
             top.map_or(bottom, |&(y, _)| y) > from + 1e-3
         })

@@ -1,70 +1,107 @@
-//! Reads `plant` and `footsteps`, and each actor's motion over the ground. Sets its planting and its footfalls.
+//! Reads `plant` and `footsteps`. Sets how each actor's planting and footfalls are baked, once a frame or a sound needs them.
 
-use std::sync::LazyLock;
+use std::cell::RefCell;
+use std::sync::Arc;
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::floors::Floors;
-use crate::anim::Planting;
+use super::SHORT_FILM;
+use super::floors::{Column, Floors};
+use crate::anim::{Curve, Planting};
 use crate::base::ids::ObjectId;
 use crate::compile::object_table::ObjectTable;
+use crate::draw::Assets;
 use crate::eval::Frame;
-use crate::rigging::{Trace, bake_planting};
-use crate::scene::ModelPose;
+use crate::rigging::{Feet, Moment, Walker};
+use crate::scene::{self, Blocks, ModelPose, Objects};
 
+pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64) {
+    let stands_on_ground = |id: ObjectId| {
+        table.sources[id].written.acting.plant.is_some() && table.objects[id].transform.ground.is_some()
+    };
+    let floors =
+        table.ids().any(stands_on_ground).then(|| Arc::new(Floors::new(&table.objects, assets, |_| false)));
+    for actor in table.ids() {
+        let source = &mut table.sources[actor];
+        let acting = &source.written.acting;
+        if acting.plant.is_none() && acting.footsteps.is_none() {
+            continue;
+        }
+        let Some(feet) = source.feet.take() else { continue };
+        let mut footwork = Footwork { actor, feet, floors: floors.clone(), end: None };
+        if duration <= SHORT_FILM {
+            footwork.end = footwork.walk(&table.objects, |walker| walker.end_in_stride(duration));
+        }
+        let footwork = Arc::new(footwork);
+        let performance = &mut table.objects[actor].performance;
+        if acting.plant.is_some() {
+            let footwork = Arc::clone(&footwork);
+            performance.planting =
+                Some(Blocks::new(move |objects: &Objects, block| footwork.planting(objects, block)));
+        }
+        if acting.footsteps.is_some() {
+            performance.footfalls = Some(Blocks::new(move |objects: &Objects, block| {
+                footwork.walk(objects, |walker| walker.footfalls(block))
+            }));
+        }
+        table.sources[actor].footfalls = scene::footfalls(&table.objects, actor, 0.0..duration);
+    }
+}
+
+/// What the bakes of one actor keep.
 struct Footwork {
     actor: ObjectId,
-    planting: Option<Planting>,
-    footfalls: Vec<f64>,
+    feet: Feet,
+    floors: Option<Arc<Floors>>,
+    /// A short film that ends in mid-stride cuts that stride short, which its stored frames show.
+    end: Option<usize>,
 }
 
-pub fn run(table: &mut ObjectTable, duration: f64) {
-    for Footwork { actor, planting, footfalls } in footwork_of_all(table, duration) {
-        table.objects[actor].performance.planting = planting;
-        table.sources[actor].footfalls = footfalls;
+impl Footwork {
+    fn walk<T>(&self, objects: &Objects, work: impl FnOnce(Walker) -> T) -> T {
+        let object = &objects[self.actor];
+        let pose = RefCell::new(ModelPose::default());
+        let moment_at = |t: f64| {
+            let mut pose = pose.borrow_mut();
+            object.play_clips(t, &mut pose);
+            let frame = Frame::unplanted(objects, t);
+            Moment {
+                model_to_world: frame.model_to_world(self.actor),
+                bones: pose.bones.clone(),
+                is_visible: frame.is_visible(self.actor),
+            }
+        };
+        work(Walker { skeleton: &object.skeleton, feet: &self.feet, moment_at: &moment_at, end: self.end })
+    }
+
+    fn planting(&self, objects: &Objects, block: usize) -> Planting {
+        let (Some(floors), Some(ground)) = (&self.floors, &objects[self.actor].transform.ground) else {
+            return self.walk(objects, |walker| walker.planting(block, None));
+        };
+        let relief = |foot: DVec3, times: &[f64], landed: f64| {
+            let heights = floors_under(foot, times, ground, floors, objects);
+            heights.into_iter().map(|height| height - ground.sample(landed)).collect()
+        };
+        self.walk(objects, |walker| walker.planting(block, Some(&relief)))
     }
 }
 
-fn footwork_of_all(table: &ObjectTable, duration: f64) -> Vec<Footwork> {
-    let floors = LazyLock::new(|| Floors::new(&table.objects, &table.assets, |_| false));
-    let footwork = |actor| footwork(table, actor, duration, |foot, near, t| floors.under(foot, near, t));
-    let planted = table.sources.iter().filter(|source| source.written.acting.plant.is_some()).count();
-    // Following one actor through a long film takes much memory, and starting threads takes time.
-    if duration < 60.0 && planted > 2 {
-        Vec::from_iter(table.ids()).into_par_iter().filter_map(footwork).collect()
+/// The height of the floor under a foot at each time. With none within a step of the actor's `ground`, it is that.
+fn floors_under(
+    foot: DVec3,
+    times: &[f64],
+    ground: &Curve<f64>,
+    floors: &Floors,
+    objects: &Objects,
+) -> Vec<f64> {
+    let height = |column: &Column, t: f64| {
+        let level = ground.sample(t);
+        column.floor_near(level).unwrap_or(level)
+    };
+    if floors.are_fixed {
+        let column = floors.column(objects, foot, 0.0);
+        times.iter().map(|&t| height(&column, t)).collect()
     } else {
-        table.ids().filter_map(footwork).collect()
+        times.iter().map(|&t| height(&floors.column(objects, foot, t), t)).collect()
     }
-}
-
-/// `floor_under` is [`Floors::under`]. `None` for an object that needs no footwork.
-fn footwork(
-    table: &ObjectTable,
-    actor: ObjectId,
-    duration: f64,
-    floor_under: impl Fn(DVec3, f64, f64) -> Option<f64>,
-) -> Option<Footwork> {
-    let source = &table.sources[actor];
-    let acting = &source.written.acting;
-    if acting.plant.is_none() && acting.footsteps.is_none() {
-        return None;
-    }
-    let object = &table.objects[actor];
-    let mut pose = ModelPose::default();
-    let trace = Trace::new(&object.skeleton, source.feet.as_ref()?, duration, Trace::PLANTING_RATE, |t| {
-        object.play_clips(t, &mut pose);
-        (Frame::new(&table.objects, t).model_to_world(actor), pose.bones.clone())
-    });
-    // How far the floor under a foot is above the ground that the actor stood on when that foot landed.
-    let relief = object.transform.ground.as_ref().map(|ground| {
-        |foot: DVec3, t: f64, landed: f64| {
-            floor_under(foot, ground.sample(t), t).unwrap_or(ground.sample(t)) - ground.sample(landed)
-        }
-    });
-    let planting =
-        acting.plant.is_some().then(|| bake_planting(&trace, relief.as_ref().map(|relief| relief as _)));
-    let mut footfalls = trace.footfalls();
-    footfalls.retain(|&t| Frame::new(&table.objects, t).is_visible(actor));
-    Some(Footwork { actor, planting, footfalls })
 }

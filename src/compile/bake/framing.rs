@@ -3,35 +3,58 @@
 use std::slice;
 
 use glam::DVec3;
+use rayon::prelude::*;
 
+use super::SHORT_FILM;
+use super::duration::last_time;
 use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::Bounds;
-use crate::compile::object_table::ObjectTable;
+use crate::draw::Assets;
 use crate::eval::Frame;
-use crate::scene::{Object, Subject};
+use crate::scene::{Object, Objects, Subject};
 
 /// How many moments of a motion are measured.
 const SAMPLES: u32 = 48;
 /// How many objects are measured together, which bounds the memory of their samples.
 const BATCH: usize = 128;
+/// In a long film, the planting of at most this many actors is measured, since that has to be baked first.
+const MAX_PLANTED: usize = 4;
 
 /// The actors; or else the scene's own props; or else its sets'.
-pub fn subjects(table: &ObjectTable, duration: f64) -> Vec<Subject> {
-    let is_subject: fn(&Object) -> bool = if table.objects.iter().any(Object::is_actor) {
+pub fn subjects(objects: &Objects, assets: &Assets, duration: f64) -> Vec<Subject> {
+    let is_subject: fn(&Object) -> bool = if objects.iter().any(Object::is_actor) {
         Object::is_actor
-    } else if table.objects.iter().all(Object::is_in_set) {
+    } else if objects.iter().all(Object::is_in_set) {
         Object::is_in_set
     } else {
         |object| !object.is_in_set()
     };
-    let is_framed = |&id: &ObjectId| is_subject(&table.objects[id]) && !table.objects[id].scenery.is_backdrop;
+    let is_framed = |&id: &ObjectId| is_subject(&objects[id]) && !objects[id].scenery.is_backdrop;
     // The pose of an actor with constraints depends on others', so those actors share each frame.
     let (independent, constrained): (Vec<_>, Vec<_>) =
-        table.ids().filter(is_framed).partition(|&id| table.objects[id].performance.constraints.is_empty());
-    let batches = independent.iter().map(slice::from_ref).chain(constrained.chunks(BATCH));
-    let mut subjects: Vec<_> = batches.flat_map(|batch| measure(table, batch, duration)).collect();
+        objects.keys().filter(is_framed).partition(|&id| objects[id].performance.constraints.is_empty());
+    let batches: Vec<_> = independent.iter().map(slice::from_ref).chain(constrained.chunks(BATCH)).collect();
+
+    let planted = objects.iter().filter(|object| object.performance.planting.is_some()).count();
+    let length = directed_length(objects, duration);
+    let is_planted = duration <= SHORT_FILM || length <= SHORT_FILM && planted <= MAX_PLANTED;
+    let measure = |batch: &&[ObjectId]| measure(objects, assets, batch, length, is_planted);
+    // Starting threads takes time.
+    let mut subjects: Vec<_> = if is_planted && planted > 2 {
+        batches.par_iter().flat_map_iter(measure).collect()
+    } else {
+        batches.iter().flat_map(measure).collect()
+    };
     subjects.sort_by_key(|subject| subject.object);
     subjects
+}
+
+/// The seconds in which directed actors are measured. A long film may go on well after all that they do.
+fn directed_length(objects: &Objects, duration: f64) -> f64 {
+    if duration <= SHORT_FILM {
+        return duration;
+    }
+    objects.iter().filter(|object| !object.is_in_set()).map(last_time).fold(0.0, f64::max).min(duration)
 }
 
 /// An object at one moment, in model space.
@@ -41,9 +64,9 @@ struct Sample {
 }
 
 /// The moments that show the whole of an object's motion.
-fn sample_times(object: &Object, duration: f64) -> Vec<f64> {
+fn sample_times(object: &Object, directed_length: f64) -> Vec<f64> {
     let length = match &object.performance.clip {
-        _ if object.performance.is_directed() => duration,
+        _ if object.performance.is_directed() => directed_length,
         Some(clip) => clip.duration,
         None => return vec![0.0],
     };
@@ -52,23 +75,29 @@ fn sample_times(object: &Object, duration: f64) -> Vec<f64> {
 }
 
 /// The objects of `batch` all have the same sample times. One with no vertices and no bones is left out.
-fn measure(table: &ObjectTable, batch: &[ObjectId], duration: f64) -> Vec<Subject> {
+fn measure(
+    objects: &Objects,
+    assets: &Assets,
+    batch: &[ObjectId],
+    length: f64,
+    is_planted: bool,
+) -> Vec<Subject> {
     let mut samples: Vec<Vec<Sample>> = batch.iter().map(|_| Vec::new()).collect();
-    let mut frame = Frame::new(&table.objects, 0.0);
-    for t in sample_times(&table.objects[batch[0]], duration) {
+    let mut frame = if is_planted { Frame::new(objects, 0.0) } else { Frame::unplanted(objects, 0.0) };
+    for t in sample_times(&objects[batch[0]], length) {
         frame.set_time(t);
         for (&id, samples) in batch.iter().zip(&mut samples) {
-            if let Some(bounds) = frame.posed_bounds(id, &table.assets) {
+            if let Some(bounds) = frame.posed_bounds(id, assets) {
                 let bone_heads = frame.pose(id).bones.iter().map(|bone| bone.translation).collect();
                 samples.push(Sample { bounds, bone_heads });
             }
         }
     }
-    batch.iter().zip(&samples).filter_map(|(&id, samples)| subject(table, id, samples)).collect()
+    batch.iter().zip(&samples).filter_map(|(&id, samples)| subject(objects, id, samples)).collect()
 }
 
-fn subject(table: &ObjectTable, id: ObjectId, samples: &[Sample]) -> Option<Subject> {
-    let bones = table.objects[id].bones();
+fn subject(objects: &Objects, id: ObjectId, samples: &[Sample]) -> Option<Subject> {
+    let bones = objects[id].bones();
     let bounds_from = |bone: Option<BoneId>| {
         let shifted = samples.iter().map(|Sample { bounds, bone_heads }| {
             let origin = bone.map_or(DVec3::ZERO, |bone| bone_heads[bone]);

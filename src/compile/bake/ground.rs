@@ -1,26 +1,20 @@
 //! Reads `"anchor": "ground"`, the paths and the floors. Sets the height of the floor under each anchored object.
 
-use glam::DVec3;
+use std::sync::Arc;
 
-use super::floors::{Column, Floors, HEADROOM, STEP};
+use rayon::prelude::*;
+
+use super::SHORT_FILM;
+use super::floor_following::{Followed, MarkerKey, Outcome, StoreyGap, follow_floors};
+use super::floors::Floors;
 use crate::anim::{Curve, Ease};
-use crate::base::diagnostic::{Code, Finding, Report};
+use crate::base::diagnostic::{Code, Finding, Report, decimal, quoted};
 use crate::base::ids::ObjectId;
 use crate::compile::object_table::ObjectTable;
-use crate::rigging::drop_repeats;
-use crate::scene::{Object, Role};
+use crate::draw::Assets;
+use crate::scene::Role;
 
-/// The floor is looked for this many times a second, and at most this many times.
-const RATE: f64 = 30.0;
-const MAX_SAMPLES: f64 = 100_000.0;
-/// The height that is climbed to reach a key on higher ground, in metres.
-const CLIMB: f64 = 1.25;
-/// A longer move between two samples is a jump in the path, in metres.
-const TELEPORT: f64 = 2.0;
-/// A step is smoothed over this many samples each way.
-const SMOOTHING: usize = 4;
-
-pub fn run(table: &mut ObjectTable, duration: f64, report: &mut Report) {
+pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64, report: &mut Report) {
     // Props go first, since an actor may stand on one.
     for role in [Role::Prop, Role::Actor] {
         let is_due =
@@ -28,126 +22,106 @@ pub fn run(table: &mut ObjectTable, duration: f64, report: &mut Report) {
         if !table.ids().any(is_due) {
             continue;
         }
-        let floors = Floors::new(&table.objects, &table.assets, is_due);
-        let due = table.ids().filter(|&id| is_due(id));
-        let curves: Vec<_> = due.map(|id| (id, ground_curve(table, id, &floors, duration, report))).collect();
-        for (id, curve) in curves {
-            table.objects[id].transform.ground = curve;
+        let floors = Floors::new(&table.objects, assets, is_due);
+        let due: Vec<_> =
+            table.ids().filter(|&id| is_due(id)).map(|id| (id, marker_keys(table, id, report))).collect();
+        let follow = |(id, markers): &(ObjectId, Vec<MarkerKey>)| {
+            if has_parent(table, *id) {
+                None
+            } else {
+                follow_floors(&table.objects, *id, &floors, markers, duration)
+            }
+        };
+        // Starting threads takes time.
+        let followed: Vec<_> = if duration > SHORT_FILM && due.len() > 2 {
+            due.par_iter().map(follow).collect()
+        } else {
+            due.iter().map(follow).collect()
+        };
+        for ((id, markers), followed) in due.into_iter().zip(followed) {
+            let ground = if let Some(Followed { heights, gaps }) = followed {
+                for gap in gaps.iter().filter(|gap| gap.t <= duration) {
+                    report_gap(table, id, gap, report);
+                }
+                Some(heights)
+            } else {
+                report.add_for_field(no_floor(table, id, &floors), &table.sources[id].written.anchor);
+                // With no floor, the object goes through the heights of the markers on its way.
+                Curve::new(markers.iter().map(|key| (key.t, key.height)), Ease::Linear)
+            };
+            table.objects[id].transform.ground = ground;
         }
     }
 }
 
-/// Where there is no floor, the curve goes through the heights of the markers on the object's way.
-fn ground_curve(
-    table: &ObjectTable,
-    id: ObjectId,
-    floors: &Floors,
-    duration: f64,
-    report: &mut Report,
-) -> Option<Curve<f64>> {
+fn has_parent(table: &ObjectTable, id: ObjectId) -> bool {
+    table.objects[id].is_attached() || table.objects[id].is_in_set()
+}
+
+/// The markers on the object's way, in order.
+fn marker_keys(table: &ObjectTable, id: ObjectId, report: &mut Report) -> Vec<MarkerKey> {
     let written = table.sources[id].written;
-    let object = &table.objects[id];
     let mut points: Vec<_> = written.path.pos.iter().map(|(t, point)| (*t, point)).collect();
     if points.is_empty() {
         points.push((0.0, &written.position));
     }
-    let mut marker_heights: Vec<_> = points
-        .into_iter()
-        .filter_map(|(t, point)| Some((t, table.markers.find(point, report)?.position.y)))
-        .collect();
-    marker_heights.sort_by(|a, b| a.0.total_cmp(&b.0));
-
-    let cause = if object.is_attached() || object.is_in_set() {
-        "it is attached, or is part of a set"
-    } else if let Some(curve) = follow_floors(object, floors, &marker_heights, duration) {
-        return Some(curve);
-    } else {
-        "there is no floor over or under it"
-    };
-    let finding = Finding::warning(Code::NoFloor, format!("has no effect, because {cause}"));
-    report.add_for_field(
-        finding.help("a floor is a face of the `set`, or of a prop that is `solid`"),
-        &written.anchor,
-    );
-    Curve::new(marker_heights, Ease::Linear)
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut keys = Vec::new();
+    for (index, &(t, point)) in points.iter().enumerate() {
+        let (Some(name), Some(marker)) = (&point.marker, table.markers.find(point, report)) else { continue };
+        let is_jumped_to = points[..index]
+            .last()
+            .is_none_or(|&(before, _)| before == t || written.path.eases.contains(&(before, Ease::Step)));
+        keys.push(MarkerKey { t, height: marker.position.y, name: name.clone(), is_jumped_to });
+    }
+    keys
 }
 
-/// `marker_heights` has the time and the height of each marker on the object's way. `None` if it is never over a floor.
-fn follow_floors(
-    object: &Object,
-    floors: &Floors,
-    marker_heights: &[(f64, f64)],
-    duration: f64,
-) -> Option<Curve<f64>> {
-    let key_times = &object.transform.key_times;
-    let never_changes = !object.travels() && object.performance.timeline.is_none() && floors.are_fixed;
-    let end = if never_changes { 0.0 } else { duration.max(key_times.last().copied().unwrap_or(0.0)) };
-    let count = (end * RATE).ceil().min(MAX_SAMPLES);
-    let first_key = key_times.first().copied().unwrap_or(0.0);
+fn no_floor(table: &ObjectTable, id: ObjectId, floors: &Floors) -> Finding {
+    const NO_FLOOR: &str = "there is no floor over or under it";
+    let (cause, help) = if has_parent(table, id) {
+        (
+            "it is attached, or is part of a set",
+            "remove `anchor`, and give its height in its position".to_owned(),
+        )
+    } else if let Some(solid) = floors.first_solid {
+        let name = quoted(&table.objects[solid].name);
+        let advice = r#"give the prop that it stands on `"solid": "floor"`"#;
+        (NO_FLOOR, format!("{name} is solid, so only solid faces are floors; {advice}"))
+    } else {
+        (NO_FLOOR, "move it over a prop or the `set`; any face of those that looks up is a floor".to_owned())
+    };
+    Finding::warning(Code::NoFloor, format!("has no effect, because {cause}")).help(help)
+}
 
-    // Each run is walked without a jump, and is smoothed alone.
-    let mut runs: Vec<Vec<(f64, f64)>> = Vec::new();
-    let mut previous: Option<(DVec3, f64)> = None;
-    let mut markers_ahead = marker_heights.iter().peekable();
-    let mut marker_height = None;
-    for t in (0..=count as u32).map(|index| f64::from(index) * end / count.max(1.0)) {
-        let position = object.local_transform(t).translation;
-        let column = floors.column(position, t);
-        let is_reached = |marker: &&(f64, f64)| marker.0 <= t || previous.is_none() && marker.0 <= first_key;
-        while let Some(&(_, height)) = markers_ahead.next_if(is_reached) {
-            marker_height = Some(height);
+fn report_gap(table: &ObjectTable, id: ObjectId, gap: &StoreyGap, report: &mut Report) {
+    let name = &table.objects[id].name;
+    let height = format!("{} m", decimal(gap.rise.abs(), 1));
+    let what = match (gap.outcome, gap.rise > 0.0) {
+        (Outcome::Stays, true) => {
+            format!("stays {height} under its marker, since no floor on its path leads up")
         }
-        let walked_to = match previous {
-            Some((before, from)) if (position - before).with_y(0.0).length() < TELEPORT => {
-                Some(step_from(from, &column, object, floors, t))
-            }
-            _ => None,
-        };
-        // A marker on another storey is gone to, however the path got there.
-        let is_on_markers_storey = |y: &f64| {
-            marker_height.is_none_or(|marker| {
-                (y - marker).abs() < HEADROOM || column.starting_floor(Some(marker)) == Some(*y)
-            })
-        };
-        let height = match walked_to.filter(is_on_markers_storey) {
-            Some(height) => height,
-            None => {
-                let Some(height) = column.starting_floor(marker_height.or(previous.map(|(_, y)| y))) else {
-                    continue;
-                };
-                runs.push(Vec::new());
-                height
-            }
-        };
-        runs.last_mut()?.push((t, height));
-        previous = Some((position, height));
-        marker_height = None;
-    }
-    let mut keys: Vec<_> = runs.iter().flat_map(|run| smoothed(run)).collect();
-    drop_repeats(&mut keys);
-    Curve::new(keys, Ease::Linear)
-}
-
-/// The floor in `column` that the object comes to from the height `from`. It climbs only if its next key is higher.
-fn step_from(from: f64, column: &Column, object: &Object, floors: &Floors, t: f64) -> f64 {
-    let key_times = &object.transform.key_times;
-    let floor_at_next_key = || {
-        let &key = key_times.get(key_times.partition_point(|&key| key < t))?;
-        floors.column(object.local_transform(key).translation, key).starting_floor(Some(from))
+        (Outcome::Stays, false) => {
+            format!("stays {height} over its marker, since no floor on its path leads down")
+        }
+        (Outcome::Jumps, true) => {
+            format!("jumps {height} up to its marker, since it has no floor on its own storey")
+        }
+        (Outcome::Jumps, false) => {
+            format!("jumps {height} down to its marker, since it has no floor on its own storey")
+        }
+        (Outcome::Falls, _) => format!("drops {height} at once, where its floor ends"),
     };
-    let climbed = column.next_floor(from, CLIMB);
-    if climbed > from + STEP && floor_at_next_key().is_some_and(|floor| floor > from + STEP) {
-        climbed
-    } else {
-        column.next_floor(from, STEP)
+    let finding = Finding::note(
+        Code::NoFloor,
+        format!("at {} s, {} {what}", decimal(gap.t, 2), quoted(name)),
+    )
+    .help(
+        r#"lead its path along stairs or a ramp; or to jump there, give the key before it `"ease": "step"`"#,
+    )
+    .occurring(gap.t..gap.t, Some(name.clone()));
+    match &gap.marker {
+        Some(place) => report.add(finding, place),
+        None => report.add(finding, &table.sources[id].written.anchor),
     }
-}
-
-/// Turns each step into a short slope. An even slope stays as it is.
-fn smoothed(samples: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64)> {
-    samples.iter().enumerate().map(|(index, &(t, height))| {
-        let radius = SMOOTHING.min(index).min(samples.len() - 1 - index);
-        let near = &samples[index - radius..=index + radius];
-        (t, height + near.iter().map(|(_, y)| y - height).sum::<f64>() / near.len() as f64)
-    })
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::path::{Segment, segments};
+use super::path::{Segment, jump_times, segments};
 use crate::anim::{Curve, Ease};
 use crate::document::Path;
 
@@ -17,11 +17,11 @@ pub fn curve(path: &Path, positions: Option<&Curve<DVec3>>, resting: f64, front:
     let mut written = path.rot_y.clone();
     written.sort_by(|a, b| a.0.total_cmp(&b.0));
     let is_steered = written.iter().any(|key| key.1.is_none());
-    let segments = match positions {
-        Some(positions) if is_steered => segments(positions),
-        _ => Vec::new(),
+    let (segments, jumps) = match positions {
+        Some(positions) if is_steered => (segments(positions), jump_times(positions)),
+        _ => (Vec::new(), Vec::new()),
     };
-    let steering = Steering { segments, resting, front };
+    let steering = Steering { segments, jumps, resting, front };
     let mut keys: Vec<(f64, f64)> = Vec::new();
     let mut eases = path.eases.clone();
     let mut whole_turns = 0.0;
@@ -52,6 +52,8 @@ fn unwrapped(angle: f64, near: f64) -> f64 {
 
 struct Steering {
     segments: Vec<Segment>,
+    /// The times at which the path jumps.
+    jumps: Vec<f64>,
     resting: f64,
     front: f64,
 }
@@ -69,30 +71,43 @@ impl Steering {
         Some(libm::atan2(offset.x, offset.z).to_degrees() - self.front)
     }
 
-    /// Adds the keys of one stretch of `"auto"`, with its corners rounded by a moving average.
+    /// Adds the keys of one stretch of `"auto"`, with its corners rounded by a moving average. A jump is no corner.
     fn add_keys(&self, start: f64, end: f64, keys: &mut Vec<(f64, f64)>) {
         let moving_until = end.min(self.stop().unwrap_or(start));
         let count = ((moving_until.max(start) - start) * RATE).ceil().min(MAX_SAMPLES);
         let step = if count > 0.0 { (moving_until - start) / count } else { 0.0 };
         let mut previous = keys.last().map(|key| key.1);
-        let mut angles = Vec::new();
-        for sample in 0..=count as u32 {
-            let angle = self.direction(start + step * f64::from(sample)).or(previous).unwrap_or(self.resting);
+        let mut samples = Vec::new();
+        for t in (0..=count as u32).map(|sample| start + step * f64::from(sample)) {
+            let angle = self.direction(t).or(previous).unwrap_or(self.resting);
             let angle = unwrapped(angle, previous.unwrap_or(angle));
-            angles.push(angle);
+            samples.push((t, angle));
             previous = Some(angle);
         }
         let widest = (TURN / 2.0 / step.max(1e-9)) as usize;
-        for sample in 0..angles.len() {
-            let radius = widest.min(sample).min(angles.len() - 1 - sample);
-            let mean =
-                angles[sample - radius..=sample + radius].iter().sum::<f64>() / (2 * radius + 1) as f64;
-            keys.push((start + step * sample as f64, mean));
+        let mut remaining = samples.as_slice();
+        for &jump in &self.jumps[self.jumps.partition_point(|&jump| jump <= start)..] {
+            let (before, after) = remaining.split_at(remaining.partition_point(|&(t, _)| t < jump));
+            let Some(&(_, next)) = after.first() else { break };
+            if let Some(&(_, last)) = before.last() {
+                keys.extend(averaged(before, widest).chain([(jump, last), (jump, next)]));
+            }
+            remaining = after;
         }
+        keys.extend(averaged(remaining, widest));
         if let Some(&(t, angle)) = keys.last()
             && t < end
         {
             keys.push((end, angle));
         }
     }
+}
+
+/// A moving average of the angles, over at most `widest` samples each way.
+fn averaged(samples: &[(f64, f64)], widest: usize) -> impl Iterator<Item = (f64, f64)> {
+    samples.iter().enumerate().map(move |(index, &(t, _))| {
+        let radius = widest.min(index).min(samples.len() - 1 - index);
+        let near = &samples[index - radius..=index + radius];
+        (t, near.iter().map(|(_, angle)| angle).sum::<f64>() / near.len() as f64)
+    })
 }

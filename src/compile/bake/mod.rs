@@ -2,6 +2,7 @@
 
 pub mod camera;
 pub mod duration;
+mod floor_following;
 mod floors;
 pub mod footwork;
 mod framing;
@@ -12,3 +13,6 @@ pub mod path;
 pub mod soundtrack;
 pub mod timeline;
 pub mod voices;
+
+/// A film of up to this many seconds is cheap to follow whole, and its stored frames show where it ends.
+const SHORT_FILM: f64 = 60.0;

@@ -11,6 +11,9 @@ use crate::document::{Path, PointOrMarker};
 use crate::rigging::bake;
 use crate::scene::{AnimatedTransform, Object};
 
+/// A shorter move in no time, in metres, may be rounding.
+const MIN_JUMP: f64 = 1e-4;
+
 pub fn run(table: &mut ObjectTable, report: &mut Report) {
     for (object, source) in table.objects.iter_mut().zip(&table.sources) {
         object.transform = transform(object, source, &table.markers, report);
@@ -91,6 +94,15 @@ pub struct Segment {
     pub offset: DVec3,
 }
 
+/// The times at which the path moves across the floor in no time, in order.
+pub fn jump_times(positions: &Curve<DVec3>) -> Vec<f64> {
+    let jumps =
+        |&t: &f64| (positions.sample(t) - positions.sample(t.next_down())).with_y(0.0).length() > MIN_JUMP;
+    let mut times: Vec<_> = positions.times().filter(jumps).collect();
+    times.dedup();
+    times
+}
+
 /// The parts of the path that are walked, in order. Waits and jumps are left out.
 pub fn segments(positions: &Curve<DVec3>) -> Vec<Segment> {
     let longest_leg =
@@ -106,7 +118,16 @@ pub fn segments(positions: &Curve<DVec3>) -> Vec<Segment> {
         let is_gradual = end - start > 0.02 || offset.length() < 300.0 * (end - start) * longest_leg.min(1.0);
         end > start && offset != DVec3::ZERO && is_gradual
     };
-    points.windows(2).map(segment).filter(is_walked).collect()
+    // A jump that is short, or that ends a long span, is baked into a segment that is otherwise walked.
+    let jumps = jump_times(positions);
+    let without_jump = |segment: Segment| {
+        if jumps.binary_search_by(|jump| jump.total_cmp(&segment.end)).is_err() {
+            return segment;
+        }
+        let offset = positions.sample(segment.end.next_down()) - positions.sample(segment.start);
+        Segment { offset: offset.with_y(0.0), ..segment }
+    };
+    points.windows(2).map(segment).filter(is_walked).map(without_jump).filter(is_walked).collect()
 }
 
 /// How far the path has gone across the floor by each moment. `None` if it goes nowhere.

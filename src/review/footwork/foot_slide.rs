@@ -11,9 +11,8 @@ use crate::base::diagnostic::{Fault, decimal};
 use crate::review::finding::FaultFinding;
 use crate::review::phrases::format_length;
 use crate::review::statistics::{median, middle, runs};
+use crate::rigging::Feet;
 
-/// A shorter slide in one step, in leg lengths, does not show.
-const MIN_SLIDE: f64 = 0.16;
 /// Planting lifts a foot before it moves it, but not far. Above this many leg lengths, such a foot is in the air.
 const PLANTED_LIFT: f64 = 0.02;
 /// Steps slide one way if their net slide is over this share of the sum of their slides.
@@ -22,6 +21,8 @@ const MIN_NET_SHARE: f64 = 0.6;
 const LONG_STEP_SECONDS: f64 = 1.0;
 /// Beyond this angle between the travel and the stride, the fault is in the heading and not in the speed.
 const MAX_DRIFT_DEGREES: f64 = 20.0;
+/// Within this share of each other, the speeds of the travel and the stride agree, and no other speed would help.
+const SPEED_TOLERANCE: f64 = 0.1;
 
 /// One time that a foot is down. Both moves are in heading space.
 struct Step {
@@ -36,18 +37,12 @@ struct Step {
 
 impl Step {
     fn new(walk: &Walk, leg: usize, samples: &Range<usize>) -> Self {
-        let leg_samples = &walk.trace.samples[leg];
         let height = |index: usize| walk.sole_height(leg, index);
         let lowest = samples.clone().map(height).fold(f64::INFINITY, f64::min);
         let lifted = lowest + PLANTED_LIFT * walk.trace.feet.legs[leg].length;
         let is_planted = walk.object().performance.planting.is_some();
         let touches = |&index: &usize| !is_planted || height(index) < lifted;
-        let slip = |index: usize| {
-            let contact = leg_samples[index].lowest_sole();
-            walk.move_of(index, |at| {
-                walk.trace.model_to_world[at].transform_point3(leg_samples[at].soles[contact])
-            })
-        };
+        let slip = |index: usize| walk.move_of(index, walk.trace.contact_point(leg, index));
         Self {
             samples: samples.clone(),
             slide: samples.clone().filter(touches).map(slip).sum(),
@@ -57,7 +52,7 @@ impl Step {
     }
 
     fn slides(&self) -> bool {
-        self.slide.length() > MIN_SLIDE * self.leg_length
+        self.slide.length() > Feet::MIN_SLIDE * self.leg_length
     }
 
     fn travels(&self, walk: &Walk) -> bool {
@@ -144,18 +139,29 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
         let how = format!("{slide} a step: it travels {}° off the way that its legs walk", decimal(drift, 0));
         return (how, r#"give its path's first key `"rotY": "auto"`"#.into());
     }
+    let speeds_agree = (speed - stride_speed).abs() < SPEED_TOLERANCE * speed;
+    let is_planted = walk.object().performance.planting.is_some();
     let help = match clip_rate(walk, span.start.midpoint(span.end)) {
-        Some(rate) => format!(
+        // A planted foot slides only where its leg runs out, so its speed is not the clip's.
+        Some(_) if is_planted => r#"in `play`, give the clip `"speed": "auto"`"#.into(),
+        Some(rate) if !speeds_agree => format!(
             r#"time its path for {walks_at}; or in `play`, give the clip `"speed": {}` or `"auto"`"#,
             decimal(rate * speed / stride_speed, 2)
         ),
-        None if walk.object().performance.planting.is_some() => String::from(
+        None if is_planted => String::from(
             "its legs cannot reach that far: keep each foot of the clip level and at one speed \
              while it is down",
         ),
-        None => r#"give it `"plant": true`"#.into(),
+        _ => r#"give it `"plant": true`"#.into(),
     };
-    (format!("{slide} a step: it moves at {moves_at}, but its legs walk at {walks_at}"), help)
+    let cause = if speeds_agree {
+        "its clip does not keep them to one speed while they are down".to_owned()
+    } else if is_planted {
+        format!("it moves at {moves_at}, and its legs do not keep pace")
+    } else {
+        format!("it moves at {moves_at}, but its legs walk at {walks_at}")
+    };
+    (format!("{slide} a step: {cause}"), help)
 }
 
 /// The `speed` of the clip that plays at `t`. `None` for `auto`.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::feet::Leg;
-use super::trace::{LegSample, Trace};
+use super::pins;
+use super::trace::{LegSample, Trace, divided};
 use crate::base::math::rotation_of;
 
 /// A contact or a lift that is shorter than this, in seconds, is noise.
@@ -25,13 +26,24 @@ const STAGGER: f64 = 0.4;
 /// How long a shuffling step takes, in seconds.
 const SHUFFLE: f64 = 0.25;
 
-/// The ranges of samples in which the foot of this leg is down, in order.
-pub fn find_contacts(trace: &Trace, leg_index: usize) -> Vec<Range<usize>> {
-    let detector =
-        Detector { trace, leg_index, leg: &trace.feet.legs[leg_index], samples: &trace.samples[leg_index] };
+/// The runs of samples in which the foot of this leg is down, in order. A jump ends a run.
+pub fn steady_contacts(trace: &Trace, leg_index: usize) -> Vec<Range<usize>> {
+    let detector = Detector::new(trace, leg_index);
+    let parts = divided(0..trace.sample_count(), &trace.jumps);
+    parts.iter().flat_map(|part| detector.steady_contacts(part)).collect()
+}
+
+/// The steady contacts, divided at the foot's pins and wherever it has to shuffle.
+pub fn split_contacts(
+    trace: &Trace,
+    leg_index: usize,
+    steady: &[Range<usize>],
+    pins: &[usize],
+) -> Vec<Range<usize>> {
+    let detector = Detector::new(trace, leg_index);
     let mut contacts = Vec::new();
-    for contact in detector.steady_contacts() {
-        detector.split_by_shuffles(contact, &mut contacts);
+    for contact in steady.iter().flat_map(|contact| divided(contact.clone(), pins)) {
+        detector.split_by_shuffles(contact, pins, &mut contacts);
     }
     contacts
 }
@@ -43,12 +55,17 @@ struct Detector<'a> {
     samples: &'a [LegSample],
 }
 
-impl Detector<'_> {
+/// A `part` is the samples from one jump to the next.
+impl<'a> Detector<'a> {
+    fn new(trace: &'a Trace, leg_index: usize) -> Self {
+        Self { trace, leg_index, leg: &trace.feet.legs[leg_index], samples: &trace.samples[leg_index] }
+    }
+
     /// The runs of samples in which the foot is down, with short gaps closed and short runs dropped.
-    fn steady_contacts(&self) -> Vec<Range<usize>> {
+    fn steady_contacts(&self, part: &Range<usize>) -> Vec<Range<usize>> {
         let flicker = self.trace.samples_in(FLICKER);
         let mut contacts: Vec<Range<usize>> = Vec::new();
-        for index in (0..self.samples.len()).filter(|&index| self.is_down(index)) {
+        for index in part.clone().filter(|&index| self.is_down(part, index)) {
             match contacts.last_mut() {
                 Some(last) if index <= last.end + flicker => last.end = index + 1,
                 _ => contacts.push(index..index + 1),
@@ -60,7 +77,7 @@ impl Detector<'_> {
 
     /// A foot is down if it is low. While the body stands it must also be level with the lowest foot, and while the body
     /// moves it must not be overtaking the body.
-    fn is_down(&self, index: usize) -> bool {
+    fn is_down(&self, part: &Range<usize>, index: usize) -> bool {
         let Self { trace, leg, .. } = *self;
         let height_of = |sample: &LegSample| sample.soles[sample.lowest_sole()].y - trace.feet.floor;
         let height = height_of(&self.samples[index]);
@@ -72,38 +89,41 @@ impl Detector<'_> {
             return false;
         }
 
-        let pelvis = |index| self.pelvis(index);
-        let body_velocity = self.velocity(index, trace.samples_in(SMOOTHING).max(1), pelvis);
+        let pelvis = |index| trace.pelvis(index);
+        let body_velocity = self.velocity(part, index, trace.samples_in(SMOOTHING).max(1), pelvis);
         if body_velocity.length() < STILL_SPEED * leg.length * trace.scale(index) {
             return height < lowest_foot + LEVEL_TOLERANCE * leg.length;
         }
         let ankle = |index: usize| self.samples[index].ankle;
-        let relative_velocity = self.velocity(index, 1, ankle) - self.velocity(index, 1, pelvis);
+        let relative_velocity = self.velocity(part, index, 1, ankle) - self.velocity(part, index, 1, pelvis);
         relative_velocity.dot(body_velocity) <= 0.0
-    }
-
-    /// The mean of the hip joints, in model space.
-    fn pelvis(&self, index: usize) -> DVec3 {
-        let legs = &self.trace.samples;
-        legs.iter().map(|samples| samples[index].hip).sum::<DVec3>() / legs.len() as f64
     }
 
     /// The horizontal velocity in world space of a point that is given in model space, by a central difference over
     /// `half_width` samples each way.
-    fn velocity(&self, index: usize, half_width: usize, point: impl Fn(usize) -> DVec3) -> DVec3 {
-        let from = index.saturating_sub(half_width);
-        let to = (index + half_width).min(self.trace.sample_count() - 1);
+    fn velocity(
+        &self,
+        part: &Range<usize>,
+        index: usize,
+        half_width: usize,
+        point: impl Fn(usize) -> DVec3,
+    ) -> DVec3 {
+        let from = index.saturating_sub(half_width).max(part.start);
+        let to = (index + half_width).min(part.end - 1);
         let in_world = |index: usize| self.trace.model_to_world[index].transform_point3(point(index));
-        (in_world(to) - in_world(from)).with_y(0.0) / ((to - from) as f64 * self.trace.step)
+        (in_world(to) - in_world(from)).with_y(0.0) / ((to - from).max(1) as f64 * self.trace.step)
     }
 
     /// Adds `contact` to `contacts`, with a gap wherever the foot has to take a step that the clip does not.
     ///
     /// An actor that turns on the spot, or glides, would otherwise wind up a planted leg.
-    fn split_by_shuffles(&self, contact: Range<usize>, contacts: &mut Vec<Range<usize>>) {
+    fn split_by_shuffles(&self, contact: Range<usize>, pins: &[usize], contacts: &mut Vec<Range<usize>>) {
         let shuffle = self.trace.samples_in(SHUFFLE);
         // A shuffle has to leave time for a contact after it.
-        let latest = contact.end.saturating_sub(shuffle + self.trace.samples_in(FLICKER));
+        let last_contact =
+            if pins.contains(&contact.end) { pins::GUARD } else { self.trace.samples_in(FLICKER) };
+        let latest = contact.end.saturating_sub(shuffle + last_contact);
+        let earliest = contact.start + if pins.contains(&contact.start) { pins::GUARD } else { 0 };
         let mut start = contact.start;
         let mut planted = None;
         for index in contact.start..latest {
@@ -111,7 +131,7 @@ impl Detector<'_> {
                 continue;
             }
             let planted_at = *planted.get_or_insert(index);
-            if index > start && self.is_idle(index) && self.is_left_behind(planted_at, index) {
+            if index > start.max(earliest) && self.is_idle(index) && self.is_left_behind(planted_at, index) {
                 contacts.push(start..index);
                 start = index + shuffle;
                 planted = None;
@@ -130,9 +150,9 @@ impl Detector<'_> {
     fn is_left_behind(&self, planted_at: usize, index: usize) -> bool {
         let Self { trace, leg, samples, leg_index } = *self;
         let ankle = |index: usize| trace.model_to_world[index].transform_point3(samples[index].ankle);
-        let heading = |index: usize| rotation_of(trace.model_to_world[index].matrix3);
         let stray = ankle(planted_at).distance(ankle(index)) / (MAX_STRAY * leg.length * trace.scale(index));
-        let twist = heading(planted_at).angle_between(heading(index)) / MAX_TWIST;
-        stray.max(twist) > 1.0 - STAGGER * (leg_index % 2) as f64
+        let [from, to] = [planted_at, index].map(|index| trace.model_to_world[index].matrix3);
+        let angle = if from == to { 0.0 } else { rotation_of(from).angle_between(rotation_of(to)) };
+        stray.max(angle / MAX_TWIST) > 1.0 - STAGGER * (leg_index % 2) as f64
     }
 }

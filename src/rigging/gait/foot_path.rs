@@ -1,4 +1,4 @@
-//! Works out where one planted foot is at each sample of a trace. Every pose and height here is in world space.
+//! Works out where one planted foot is at the samples of a trace. Every pose and height here is in world space.
 //!
 //! In a contact, the point of a rolling foot that touches the floor stays put, and a stiff foot is laid flat and held
 //! whole. In a swing, the foot follows the clip, eased out of one contact's correction and into the next's.
@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::MAX_FOOT_REACH;
 use super::feet::Leg;
 use super::planting::Relief;
-use super::trace::{LegSample, Trace};
+use super::trace::{LegSample, Trace, divided};
+use super::{MAX_FOOT_REACH, pins};
 use crate::anim::{Ease, FootPose};
-use crate::base::math::rotation_of;
+use crate::base::math::{Bounds, rotation_of};
 
 /// The seconds that a foot takes to leave its place, or to settle on the next.
 const RELEASE: f64 = 0.2;
@@ -27,31 +27,38 @@ const ROLLING_CLEARANCE: f64 = 0.035;
 /// The same for a stiff foot.
 const STIFF_CLEARANCE: f64 = 0.08;
 
-/// The foot's pose at each sample.
-pub fn foot_path(trace: &Trace, leg_index: usize, relief: Option<Relief>) -> Vec<FootPose> {
+/// The foot's pose at each sample of the trace. Only those that are `needed` mean anything.
+pub fn foot_path(
+    trace: &Trace,
+    leg_index: usize,
+    pins: &[usize],
+    needed: &Range<usize>,
+    relief: Option<Relief>,
+) -> Vec<FootPose> {
     let leg = &trace.feet.legs[leg_index];
     let is_stiff = !trace.feet.rolls && leg.foot_bone().is_some();
-    let foot =
-        Foot { trace, leg, samples: &trace.samples[leg_index], is_stiff, is_on_relief: relief.is_some() };
+    let foot = Foot { trace, leg, samples: &trace.samples[leg_index], pins, is_stiff, relief };
     let contacts = &trace.contacts[leg_index];
+    let mut path = vec![FootPose::default(); trace.sample_count()];
 
-    let mut path: Vec<_> = (0..trace.sample_count()).map(|index| foot.animated(index)).collect();
-    for contact in contacts {
-        if is_stiff {
-            foot.hold_flat(contact, &mut path);
-        } else {
-            foot.roll(contact, &mut path);
-        }
-        if let Some(relief) = relief {
-            foot.follow_relief(contact, relief, &mut path);
-        }
+    // A swing also needs the nearest sample of the contact at each of its ends.
+    let first = contacts.partition_point(|contact| contact.start <= needed.start).saturating_sub(1);
+    let end = contacts.len().min(contacts.partition_point(|contact| contact.end < needed.end) + 1);
+    for contact in &contacts[first..end] {
+        let [from, last] =
+            [needed.start, needed.end - 1].map(|index| index.clamp(contact.start, contact.end - 1));
+        let wanted = from..last + 1;
+        path[wanted.clone()].copy_from_slice(&foot.stand(contact, &wanted));
     }
-    let mut swing_start = 0;
-    for contact in contacts {
-        foot.swing(swing_start..contact.start, &mut path);
-        swing_start = contact.end;
+
+    let guards = pins.iter().flat_map(|pin| [pin - pins::GUARD, pin + pins::GUARD]);
+    let mut borders: Vec<_> = guards.chain(trace.jumps.iter().copied()).chain([0, path.len()]).collect();
+    borders.sort_unstable();
+    let takeoffs = [0].into_iter().chain(contacts.iter().map(|contact| contact.end));
+    let landings = contacts.iter().map(|contact| contact.start).chain([trace.sample_count()]);
+    for swing in takeoffs.zip(landings).flat_map(|(start, end)| divided(start..end, &borders)) {
+        foot.swing(&swing, &borders, needed, &mut path);
     }
-    foot.swing(swing_start..path.len(), &mut path);
     path
 }
 
@@ -59,9 +66,17 @@ struct Foot<'a> {
     trace: &'a Trace<'a>,
     leg: &'a Leg,
     samples: &'a [LegSample],
+    pins: &'a [usize],
     /// A leg without a foot bone cannot lay it flat, so that rolls on its tip whatever the clips do.
     is_stiff: bool,
-    is_on_relief: bool,
+    relief: Option<Relief<'a>>,
+}
+
+/// Where a foot in contact is at one sample. The rest of the contact is worked out from that.
+#[derive(Clone, Copy)]
+struct Anchor {
+    index: usize,
+    pose: FootPose,
 }
 
 impl Foot<'_> {
@@ -107,15 +122,77 @@ impl Foot<'_> {
         FootPose { ankle: pose.ankle - DVec3::Y * self.height(index, pose, floor_index), ..pose }
     }
 
-    /// Holds a stiff foot flat through a contact, about where the clip has it halfway through.
-    fn hold_flat(&self, contact: &Range<usize>, path: &mut [FootPose]) {
-        let middle = middle_of(contact);
-        let ankle = self.animated(middle).ankle;
-        let flat = FootPose {
-            ankle: ankle + self.centring(contact, ankle),
-            rotation: rotation_of(self.trace.model_to_world[middle].matrix3),
-        };
-        path[contact.clone()].fill(self.on_floor(middle, flat, middle));
+    /// The foot's poses at the `wanted` samples of a contact. It stands about where the clip has it halfway through, or
+    /// else at its pin.
+    fn stand(&self, contact: &Range<usize>, wanted: &Range<usize>) -> Vec<FootPose> {
+        let from_pin = |pin: usize| self.hold(self.anchor(pin, self.offset_at_pin(pin)), wanted);
+        match (self.pins.contains(&contact.start), self.pins.contains(&contact.end)) {
+            (false, false) => {
+                let middle = contact.start.midpoint(contact.end - 1);
+                let offset = if self.is_stiff {
+                    self.centring(contact, self.animated(middle).ankle)
+                } else {
+                    DVec3::ZERO
+                };
+                self.hold(self.anchor(middle, offset), wanted)
+            }
+            (true, false) => from_pin(contact.start),
+            (false, true) => from_pin(contact.end),
+            // The pins differ only by what the actor has drifted without a shuffle. That is spread over the whole contact.
+            (true, true) => {
+                let free = contact.start + pins::GUARD..contact.end - pins::GUARD;
+                let blend = |(index, (early, late)): (usize, (FootPose, FootPose))| {
+                    if index <= free.start {
+                        early
+                    } else if index >= free.end {
+                        late
+                    } else {
+                        early.blend(late, (index - free.start) as f64 / free.len() as f64)
+                    }
+                };
+                let pairs = from_pin(contact.start).into_iter().zip(from_pin(contact.end));
+                wanted.clone().zip(pairs).map(blend).collect()
+            }
+        }
+    }
+
+    /// The foot on the floor, `offset` from where the clip has it at this sample. A stiff foot is laid flat.
+    fn anchor(&self, index: usize, offset: DVec3) -> Anchor {
+        let animated = self.animated(index);
+        let rotation = if self.is_stiff { self.flat(index) } else { animated.rotation };
+        let pose = FootPose { ankle: animated.ankle + offset, rotation };
+        Anchor { index, pose: self.on_floor(index, pose, index) }
+    }
+
+    /// The rotation of a foot that lies as it does at rest, mirrored if the clips mirror it.
+    fn flat(&self, index: usize) -> DQuat {
+        let heading = rotation_of(self.trace.model_to_world[index].matrix3);
+        let sample = &self.samples[index];
+        if !sample.is_mirrored {
+            return heading;
+        }
+        let mirrored_axis = DVec3::AXES[sample.foot_rotation.xyz().abs().max_position()];
+        heading * DQuat::from_vec4(mirrored_axis.extend(0.0))
+    }
+
+    /// From the ankle at a pin to the middle of its sway, so that a looping clip gives each pin the same place.
+    fn offset_at_pin(&self, pin: usize) -> DVec3 {
+        let ankle = self.samples[pin].ankle;
+        let around = &self.samples[pin - pins::CENTRING..=pin + pins::CENTRING];
+        let sway = Bounds::around(around.iter().map(|sample| sample.ankle));
+        self.trace.model_to_world[pin].transform_vector3(sway.map_or(ankle, |sway| sway.centre()) - ankle)
+    }
+
+    /// The foot's poses at the `wanted` samples, if it does not slip between those and the anchor.
+    fn hold(&self, anchor: Anchor, wanted: &Range<usize>) -> Vec<FootPose> {
+        let mut poses =
+            if self.is_stiff { vec![anchor.pose; wanted.len()] } else { self.roll(anchor, wanted) };
+        if let Some(relief) = self.relief {
+            for (pose, rise) in poses.iter_mut().zip(self.rises(anchor, wanted, relief)) {
+                pose.ankle.y += rise;
+            }
+        }
+        poses
     }
 
     /// The least move along the walk that keeps a foot at `ankle` within reach of its hip, from landing to leaving.
@@ -133,49 +210,53 @@ impl Foot<'_> {
         forward * (ahead.max(-spare_reach).min(spare_reach) - ahead)
     }
 
-    /// Rolls the foot through a contact without slipping, outward both ways from where the clip has it halfway through.
-    fn roll(&self, contact: &Range<usize>, path: &mut [FootPose]) {
-        let middle = middle_of(contact);
+    /// Rolls the foot without slipping, outward both ways from the anchor.
+    fn roll(&self, anchor: Anchor, wanted: &Range<usize>) -> Vec<FootPose> {
         // The foot turns as in the clip, but not with the actor. Its lowest point stays where it is in the neighbour.
         let roll_on = |index: usize, neighbour: usize, neighbour_pose: FootPose| {
             let pivot = self.samples[index].lowest_sole();
-            let free = self.placed(index, self.trace.model_to_world[middle]);
+            let free = self.placed(index, self.trace.model_to_world[anchor.index]);
             let slip = self.sole_at(index, free)(pivot) - self.sole_at(neighbour, neighbour_pose)(pivot);
-            self.on_floor(index, FootPose { ankle: free.ankle - slip, ..free }, middle)
+            self.on_floor(index, FootPose { ankle: free.ankle - slip, ..free }, anchor.index)
         };
-        path[middle] = self.on_floor(middle, self.animated(middle), middle);
-        for index in middle + 1..contact.end {
-            path[index] = roll_on(index, index - 1, path[index - 1]);
+        let first = wanted.start.min(anchor.index);
+        let mut poses = vec![anchor.pose; wanted.end.max(anchor.index + 1) - first];
+        for index in anchor.index + 1..wanted.end {
+            poses[index - first] = roll_on(index, index - 1, poses[index - 1 - first]);
         }
-        for index in (contact.start..middle).rev() {
-            path[index] = roll_on(index, index + 1, path[index + 1]);
+        for index in (first..anchor.index).rev() {
+            poses[index - first] = roll_on(index, index + 1, poses[index + 1 - first]);
         }
+        poses[wanted.start - first..wanted.end - first].to_vec()
     }
 
-    /// Moves a contact up or down to the ground under it. A foot whose toe reaches the next stair stands on that.
-    fn follow_relief(&self, contact: &Range<usize>, relief: Relief, path: &mut [FootPose]) {
-        let middle = middle_of(contact);
-        let ankle = path[middle].ankle;
-        let soles = self.soles(middle, path[middle]);
+    /// How far the foot goes up to the ground under it, at each `wanted` sample. A foot whose toe reaches the next stair
+    /// stands on that.
+    fn rises(&self, anchor: Anchor, wanted: &Range<usize>, relief: Relief) -> Vec<f64> {
+        let ankle = anchor.pose.ankle;
+        let soles = self.soles(anchor.index, anchor.pose);
         let toe = soles.max_by(|a, b| a.distance(ankle).total_cmp(&b.distance(ankle))).unwrap_or(ankle);
-        for index in contact.clone() {
-            let rise = |point| relief(point, self.trace.time(index), self.trace.time(middle));
-            path[index].ankle.y += rise(ankle).max(rise(toe));
-        }
+        let times: Vec<_> = wanted.clone().map(|index| self.trace.time(index)).collect();
+        let [at_ankle, at_toe] =
+            [ankle, toe].map(|point| relief(point, &times, self.trace.time(anchor.index)));
+        at_ankle.into_iter().zip(at_toe).map(|(at_ankle, at_toe)| at_ankle.max(at_toe)).collect()
     }
 
-    /// Carries the foot through the samples between two contacts, which must be in `path` already.
-    fn swing(&self, swing: Range<usize>, path: &mut [FootPose]) {
-        // The film may start or end in a swing, and then there is no contact on that side.
-        let before = swing.start.checked_sub(1);
-        let after = (swing.end < path.len()).then_some(swing.end);
+    /// Carries the foot through the `needed` samples between two contacts, whose ends must be in `path` already.
+    ///
+    /// At one of the `borders`, such as a jump or the film's start, a swing has no contact on that side.
+    fn swing(&self, swing: &Range<usize>, borders: &[usize], needed: &Range<usize>, path: &mut [FootPose]) {
+        let is_open = |index: usize| borders.binary_search(&index).is_err();
+        let before = is_open(swing.start).then(|| swing.start - 1);
+        let after = is_open(swing.end).then_some(swing.end);
         let [takeoff, landing] = [before, after].map(|index| index.map(|index| path[index]));
         let [first_correction, last_correction] = [before, after].map(|index| self.correction(index, path));
         // Times are counted in samples from the takeoff.
         let length = (swing.len() + 1) as f64;
         let release = (RELEASE / self.trace.step).min(MAX_RELEASE_SHARE * length);
 
-        for index in swing.clone() {
+        let end = swing.end.min(needed.end);
+        for (index, carried) in path[..end].iter_mut().enumerate().skip(swing.start.max(needed.start)) {
             let elapsed = (index + 1 - swing.start) as f64;
             let correction = first_correction.blend(last_correction, Ease::Smooth.apply(elapsed / length));
             let animated = self.animated(index);
@@ -202,7 +283,7 @@ impl Foot<'_> {
                     takeoff.ankle.lerp(landing.ankle, smootherstep(elapsed / length)).with_y(pose.ankle.y);
             }
             pose.ankle.y += self.rise_to_clear_floor(index, pose, lift);
-            path[index] = pose;
+            *carried = pose;
         }
     }
 
@@ -222,12 +303,8 @@ impl Foot<'_> {
         let clearance = full_clearance * self.leg.length * self.trace.scale(index) * lift;
         let rise = (clearance - self.height(index, pose, index)).max(0.0);
         // On a stair, a foot starts and ends off the actor's level, so that level must not count at the ends.
-        if self.is_on_relief { rise * lift } else { rise }
+        if self.relief.is_some() { rise * lift } else { rise }
     }
-}
-
-fn middle_of(contact: &Range<usize>) -> usize {
-    contact.start.midpoint(contact.end - 1)
 }
 
 /// The minimum-jerk ease, which starts and ends with no speed and no acceleration.

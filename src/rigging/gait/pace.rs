@@ -6,13 +6,24 @@ use glam::{DAffine3, DVec3};
 
 use super::MAX_FOOT_REACH;
 use super::feet::{Feet, Leg};
+use super::trace::Trace;
 use crate::anim::{Clip, Curve, Skeleton};
-use crate::base::ids::{BoneId, TiSlice};
+use crate::base::ids::{BoneId, TiSlice, TiVec};
 
 /// The clip is sampled in this many even steps.
 const STEPS: u32 = 240;
 /// A leg walks if its foot goes back by over this share of its length in the whole clip.
 const MIN_STRIDE: f64 = 0.1;
+/// A trial walk takes this many samples in each cycle of the clip.
+const TRIAL_STEPS: usize = 120;
+/// A trial walk plays a cycle that is shorter or longer than these seconds at another rate.
+const MIN_TRIAL_CYCLE: f64 = 0.5;
+const MAX_TRIAL_CYCLE: f64 = 10.0;
+/// A trial fails at this share of the slide that shows, since a film is sampled at other moments.
+const TRIAL_TOLERANCE: f64 = 0.9;
+
+/// Each bone's matrix from bone space to model space, at the clip's start and after each of its steps.
+type Poses = Vec<TiVec<BoneId, DAffine3>>;
 
 /// How one foot moves while it is down.
 struct Stride {
@@ -31,7 +42,8 @@ struct SoleStep {
 impl Feet {
     /// How far the clip walks in a second. `None` if it does not walk.
     ///
-    /// If the feet are to be planted, a stiff leg's stride counts for no more than a flat foot can reach.
+    /// If the feet are to be planted, a stiff leg's stride counts for no more than a flat foot can reach. If they are
+    /// not, the pace is one at which they do not slide.
     pub fn pace(
         &self,
         skeleton: &Skeleton,
@@ -43,23 +55,60 @@ impl Feet {
             let distance: f64 = root_motion.keys().windows(2).map(|pair| pair[0].1.distance(pair[1].1)).sum();
             distance / clip.duration
         } else {
-            let strides = self.strides(skeleton, clip, is_planted);
-            strides.iter().map(|stride| stride.speed).sum::<f64>() / strides.len() as f64
+            let poses = poses(skeleton, clip);
+            let strides = self.strides(skeleton, clip, &poses, is_planted);
+            let pace = strides.iter().map(|stride| stride.speed).sum::<f64>() / strides.len() as f64;
+            if is_planted || !pace.is_normal() {
+                pace
+            } else {
+                let backward: DVec3 = strides.iter().map(|stride| stride.backward).sum();
+                let travel = -backward.normalize_or(DVec3::NEG_Z) * pace * clip.duration;
+                pace * self.share_walked(skeleton, &poses, clip.duration, travel).unwrap_or(1.0)
+            }
         };
         pace.is_normal().then_some(pace)
     }
 
     /// The velocity at which a clip that plays in place would walk. Zero if it does not walk.
     pub fn velocity(&self, skeleton: &Skeleton, clip: &Clip) -> DVec3 {
-        let strides = self.strides(skeleton, clip, false);
+        let strides = self.strides(skeleton, clip, &poses(skeleton, clip), false);
         strides.iter().map(|stride| -stride.backward * stride.speed).sum::<DVec3>() / self.legs.len() as f64
     }
 
+    /// Walks the clip over the floor by `travel` in each cycle, and measures its slide as `check` does. Gives the share of
+    /// that travel which the legs make. `None` if no foot slides.
+    ///
+    /// A toe that dips through the floor as it leaves is the lowest part of a stride, but far from its speed.
+    fn share_walked(&self, skeleton: &Skeleton, poses: &Poses, duration: f64, travel: DVec3) -> Option<f64> {
+        let cycle = duration.clamp(MIN_TRIAL_CYCLE, MAX_TRIAL_CYCLE);
+        let trace = Trace::new(skeleton, self, 3.0 * cycle, TRIAL_STEPS as f64 / cycle, |t| {
+            let pose = (t / cycle * f64::from(STEPS)).round() as usize % STEPS as usize;
+            (DAffine3::from_translation(travel * t / cycle), poses[pose].clone())
+        });
+        let mut is_sliding = false;
+        let mut total_slide = DVec3::ZERO;
+        let mut samples_down = 0;
+        for (leg, contacts) in trace.contacts.iter().enumerate() {
+            // The contacts that start in the middle cycle are whole.
+            for contact in contacts.iter().filter(|contact| contact.start / TRIAL_STEPS == 1) {
+                let slip = |index: usize| {
+                    let point_at = trace.contact_point(leg, index);
+                    (point_at(index + 1) - point_at(index)).with_y(0.0)
+                };
+                let slide: DVec3 = (contact.start..contact.end.min(trace.sample_count() - 1)).map(slip).sum();
+                is_sliding |= slide.length() > TRIAL_TOLERANCE * Self::MIN_SLIDE * self.legs[leg].length;
+                total_slide += slide;
+                samples_down += contact.len();
+            }
+        }
+        let travel_down = travel * samples_down as f64 / TRIAL_STEPS as f64;
+        let share = 1.0 - total_slide.dot(travel_down) / travel_down.length_squared();
+        (is_sliding && share * travel.length() > MIN_STRIDE * self.legs[0].length).then_some(share)
+    }
+
     /// One for each leg that walks.
-    fn strides(&self, skeleton: &Skeleton, clip: &Clip, is_planted: bool) -> Vec<Stride> {
+    fn strides(&self, skeleton: &Skeleton, clip: &Clip, poses: &Poses, is_planted: bool) -> Vec<Stride> {
         let step_seconds = clip.duration / f64::from(STEPS);
-        let poses: Vec<_> =
-            (0..=STEPS).map(|index| skeleton.pose(clip, step_seconds * f64::from(index))).collect();
         let stride = |leg: &Leg| {
             let steps: Vec<_> =
                 poses.windows(2).map(|pair| sole_step(skeleton, leg, &pair[0], &pair[1])).collect();
@@ -93,6 +142,11 @@ impl Feet {
         let seconds_down = step_seconds * pushes.len() as f64;
         (distance > MIN_STRIDE * leg.length).then_some(Stride { speed: distance / seconds_down, backward })
     }
+}
+
+fn poses(skeleton: &Skeleton, clip: &Clip) -> Poses {
+    let step_seconds = clip.duration / f64::from(STEPS);
+    (0..=STEPS).map(|index| skeleton.pose(clip, step_seconds * f64::from(index))).collect()
 }
 
 /// Follows the point of the sole that is lowest in `pose` into `next_pose`.

@@ -1,38 +1,63 @@
-//! Bakes foot planting for a whole film: where each foot has to be, and how far the body sinks to reach them.
+//! Bakes foot planting for one block: where each foot has to be, and how far the body sinks to reach them.
+
+use std::ops::Range;
 
 use glam::DVec3;
 
 use super::feet::Leg;
 use super::foot_path::foot_path;
-use super::trace::Trace;
-use crate::anim::{PlantedLeg, Planting};
+use super::trace::{Trace, divided};
+use crate::anim::{Jump, JumpSide, PlantedLeg, Planting};
 use crate::base::math::inverse;
 
 /// The body sinks by at most this share of a leg's length.
 const MAX_CROUCH: f64 = 0.25;
-/// Sinking is spread over this many seconds each way.
-const CROUCH_SPREAD: f64 = 0.1;
+/// Sinking is spread over this many samples each way.
+pub const CROUCH_REACH: usize = 12;
 
-/// Uneven ground, in world space. It takes a point of a foot and two times, and gives how far the floor under that point
-/// at the first time is above the actor's floor at the second.
-pub type Relief<'a> = &'a dyn Fn(DVec3, f64, f64) -> f64;
+/// Uneven ground, in world space. It takes a point of a foot, some times, and the time at which the foot took its place.
+/// For each of the first, it gives how far the floor under the point then is above the actor's floor at the last.
+pub type Relief<'a> = &'a dyn Fn(DVec3, &[f64], f64) -> Vec<f64>;
 
-/// Plants every leg that has a knee. Without `relief`, the floor is level with the actor.
-pub fn bake_planting(trace: &Trace, relief: Option<Relief>) -> Planting {
+/// `block` is the samples to bake, and `pins` has each leg's pins.
+pub fn bake_planting(
+    trace: &Trace,
+    pins: &[Vec<usize>],
+    block: Range<usize>,
+    relief: Option<Relief>,
+) -> Planting {
+    let needed = block.start.saturating_sub(CROUCH_REACH)..trace.sample_count().min(block.end + CROUCH_REACH);
     let mut legs = Vec::new();
     let mut crouch = vec![0.0_f64; trace.sample_count()];
     for (leg_index, leg) in trace.feet.legs.iter().enumerate() {
         let Some(limb) = leg.limb else { continue };
-        let foot_poses = foot_path(trace, leg_index, relief);
-        for (index, crouch) in crouch.iter_mut().enumerate() {
+        let foot_poses = foot_path(trace, leg_index, &pins[leg_index], &needed, relief);
+        for index in needed.clone() {
             let world_to_model = inverse(trace.model_to_world[index]).unwrap_or_default();
             let ankle = world_to_model.transform_point3(foot_poses[index].ankle);
-            *crouch = crouch.max(crouch_to_reach(leg, trace.samples[leg_index][index].hip, ankle));
+            crouch[index] =
+                crouch[index].max(crouch_to_reach(leg, trace.samples[leg_index][index].hip, ankle));
         }
-        legs.push(PlantedLeg { limb, foot_poses });
+        legs.push(PlantedLeg { limb, foot_poses: foot_poses[block.clone()].to_vec() });
     }
-    let crouch = smooth_envelope(&crouch, trace.samples_in(CROUCH_SPREAD / 2.0));
-    Planting { step: trace.step, legs, crouch }
+    for part in divided(needed, &trace.jumps) {
+        smooth_envelope(&mut crouch[part], CROUCH_REACH / 2);
+    }
+    let jumps = jumps_in(trace, &block);
+    Planting { first: trace.first + block.start, legs, crouch: crouch[block].to_vec(), jumps }
+}
+
+fn jumps_in(trace: &Trace, block: &Range<usize>) -> Vec<Jump> {
+    let first_planted = trace.feet.legs.iter().position(|leg| leg.limb.is_some()).unwrap_or(0);
+    let side = |index: usize| JumpSide {
+        model_to_world: trace.model_to_world[index],
+        hip: trace.samples[first_planted][index].hip,
+        is_visible: trace.is_visible[index],
+    };
+    let inside = trace.jumps.iter().filter(|&&after| block.start < after && after < block.end);
+    inside
+        .map(|&after| Jump { index: after - 1 - block.start, sides: [after - 1, after].map(side) })
+        .collect()
 }
 
 /// How far the hip has to sink for a straight leg to reach the ankle, in model space. Negative if it has length to spare.
@@ -44,11 +69,12 @@ fn crouch_to_reach(leg: &Leg, hip: DVec3, ankle: DVec3) -> f64 {
 
 /// A moving maximum and then a moving average, both over `half_width` values each way. The result is smooth, and never
 /// less than the values.
-fn smooth_envelope(values: &[f64], half_width: usize) -> Vec<f64> {
-    let around = |index: usize| index.saturating_sub(half_width)..values.len().min(index + half_width + 1);
+fn smooth_envelope(values: &mut [f64], half_width: usize) {
+    let count = values.len();
+    let around = |index: usize| index.saturating_sub(half_width)..count.min(index + half_width + 1);
     let maxima: Vec<_> =
-        (0..values.len()).map(|index| values[around(index)].iter().copied().fold(0.0, f64::max)).collect();
-    (0..values.len())
-        .map(|index| maxima[around(index)].iter().sum::<f64>() / around(index).len() as f64)
-        .collect()
+        (0..count).map(|index| values[around(index)].iter().copied().fold(0.0, f64::max)).collect();
+    for (index, value) in values.iter_mut().enumerate() {
+        *value = maxima[around(index)].iter().sum::<f64>() / around(index).len() as f64;
+    }
 }

@@ -5,10 +5,15 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3, dvec3};
 
+use super::contacts::{split_contacts, steady_contacts};
+use super::jumps::find_jumps;
+use super::pins::find_pins;
+use super::planting::{Relief, bake_planting};
 use super::*;
-use crate::anim::fixtures::{assert_near, clip, curve, moved, rotated};
+use crate::anim::fixtures::{assert_near, clip, curve, moved, rotated, track};
 use crate::anim::{Clip, Lag, Planting, Poser, Skeleton, SkinPoint, Track};
 use crate::base::ids::{BoneId, TiVec};
+use crate::base::math::noise;
 use crate::rigging::Humanoid;
 use crate::rigging::fixtures::{FOOT_L, FOOT_R, HIPS, Person, SHIN_L, THIGH_L, THIGH_R, skeleton};
 
@@ -58,6 +63,20 @@ impl Actor {
     fn trace(&self, duration: f64) -> Trace<'_> {
         let pose_at = |t| ((self.path)(t), self.skeleton.pose(&self.clip, self.clip.time(t)));
         Trace::new(&self.skeleton, &self.feet, duration, 100.0, pose_at)
+    }
+
+    fn moment(&self, t: f64) -> Moment {
+        let bones = self.skeleton.pose(&self.clip, self.clip.time(t));
+        Moment { model_to_world: (self.path)(t), bones, is_visible: true }
+    }
+
+    fn walk<T>(&self, work: impl FnOnce(Walker) -> T) -> T {
+        work(Walker { skeleton: &self.skeleton, feet: &self.feet, moment_at: &|t| self.moment(t), end: None })
+    }
+
+    /// The first block.
+    fn planting(&self, relief: Option<Relief>) -> Planting {
+        self.walk(|walker| walker.planting(0, relief))
     }
 
     /// Each bone's head in world space.
@@ -179,10 +198,13 @@ fn a_walk_has_a_footfall_each_half_cycle() {
     let actor = Actor::new(walk(0.5, 0.3), along_z);
     let trace = actor.trace(1.75);
     assert_eq!(trace.contacts.iter().map(Vec::len).collect::<Vec<_>>(), [2, 2]);
-    let footfalls = trace.footfalls();
-    assert_eq!(footfalls.len(), 3);
-    for (found, expected) in footfalls.into_iter().zip([0.5, 1.0, 1.5]) {
-        assert!((found - expected).abs() < 0.011, "{found} is more than a sample from {expected}");
+    let footfalls = actor.walk(|walker| [0, 1].map(|block| walker.footfalls(block)).concat());
+    assert_eq!(footfalls.iter().filter(|&&t| t < 11.75).count(), 23);
+    for (found, step) in footfalls.into_iter().zip(1..) {
+        assert!(
+            (found - 0.5 * f64::from(step)).abs() < 0.011,
+            "{found} is more than a sample from step {step}"
+        );
     }
 }
 
@@ -191,7 +213,7 @@ fn standing_is_one_contact_and_no_footfall() {
     let actor = Actor::in_place(clip([]));
     let trace = actor.trace(1.0);
     assert!(trace.contacts.iter().all(|contacts| ends(contacts) == [[0, 101]]));
-    assert!(trace.footfalls().is_empty());
+    assert!((0..5).all(|block| actor.walk(|walker| walker.footfalls(block)).is_empty()));
 }
 
 #[test]
@@ -218,7 +240,7 @@ fn turning_on_the_spot_shuffles_one_foot_after_the_other() {
 fn a_planted_foot_stays_put_though_the_actor_outruns_its_clip() {
     for walk in [walk(0.5, 0.3), rolling(walk(0.5, 0.3))] {
         let actor = Actor::new(walk, |t| along_z(1.2 * t));
-        let planting = bake_planting(&actor.trace(2.0), None);
+        let planting = actor.planting(None);
         // The left foot is down from 1 to 1.5 seconds. Halfway through, it is under the hips.
         let ankle = actor.planted(&planting, 1.25)[FOOT_L];
         assert!(ankle.abs_diff_eq(dvec3(0.1, 0.1, 1.5), 0.005), "{ankle}");
@@ -232,15 +254,15 @@ fn a_planted_foot_stays_put_though_the_actor_outruns_its_clip() {
 fn a_dragged_foot_is_lifted_in_its_swing() {
     for (walk, clearance) in [(walk(0.5, 0.0), 0.08), (rolling(walk(0.5, 0.0)), 0.035)] {
         let actor = Actor::new(walk, along_z);
-        let ankle = actor.planted(&bake_planting(&actor.trace(2.0), None), 0.75)[FOOT_L];
+        let ankle = actor.planted(&actor.planting(None), 0.75)[FOOT_L];
         assert_near(ankle.with_z(0.0), [0.1, 0.1 + clearance * 0.8, 0.0]);
     }
 }
 
 #[test]
-fn the_hips_sink_for_a_foot_that_is_far_ahead_but_only_within_the_film() {
+fn the_hips_sink_for_a_foot_that_is_far_ahead_but_only_within_the_block() {
     let actor = Actor::in_place(clip([moved(FOOT_L, &[(0.0, [0.0, 0.0, 0.48])])]));
-    let planting = bake_planting(&actor.trace(2.0), None);
+    let planting = actor.planting(None);
     // A leg of 0.8 that reaches 0.48 ahead is 0.64 high.
     for t in [0.0, 1.0, 2.0] {
         let heads = actor.planted(&planting, t);
@@ -248,7 +270,7 @@ fn the_hips_sink_for_a_foot_that_is_far_ahead_but_only_within_the_film() {
         assert_near(heads[FOOT_L], [0.1, 0.1, 0.48]);
         assert_near(heads[FOOT_R], [-0.1, 0.1, 0.0]);
     }
-    for t in [-0.1, 2.1] {
+    for t in [-0.1, 6.1] {
         assert_near(actor.planted(&planting, t)[HIPS], [0.0, 0.9, 0.0]);
     }
 }
@@ -256,10 +278,84 @@ fn the_hips_sink_for_a_foot_that_is_far_ahead_but_only_within_the_film() {
 #[test]
 fn a_foot_whose_toe_is_on_a_step_stands_on_it() {
     let actor = Actor::in_place(clip([]));
-    let step = |point: DVec3, _: f64, _: f64| if point.x > 0.0 && point.z > 0.1 { 0.32 } else { 0.0 };
-    let heads = actor.planted(&bake_planting(&actor.trace(2.0), Some(&step)), 1.0);
+    let step = |point: DVec3, times: &[f64], _: f64| {
+        vec![if point.x > 0.0 && point.z > 0.1 { 0.32 } else { 0.0 }; times.len()]
+    };
+    let heads = actor.planted(&actor.planting(Some(&step)), 1.0);
     assert_near(heads[FOOT_L], [0.1, 0.42, 0.0]);
     assert_near(heads[FOOT_R], [-0.1, 0.1, 0.0]);
     // Each bone of 0.4 now falls by 0.24, so the knee is 0.32 ahead.
     assert_near(heads[SHIN_L], [0.1, 0.66, 0.32]);
+}
+
+#[test]
+fn a_jump_ends_each_contact_and_is_no_footfall() {
+    let actor = Actor::new(clip([]), |t| along_z(if t < 0.495 { 0.0 } else { 0.1 }));
+    assert!(actor.trace(1.0).contacts.iter().all(|contacts| ends(contacts) == [[0, 50], [50, 101]]));
+    assert!(actor.walk(|walker| walker.footfalls(0)).is_empty());
+    let planting = actor.planting(None);
+    assert_near(actor.planted(&planting, 0.494)[FOOT_L], [0.1, 0.1, 0.0]);
+    assert_near(actor.planted(&planting, 0.496)[FOOT_L], [0.1, 0.1, 0.1]);
+}
+
+#[test]
+fn a_trace_of_no_length_has_two_samples() {
+    assert_eq!(Actor::in_place(clip([])).trace(0.0).sample_count(), 2);
+}
+
+#[test]
+fn a_stiff_foot_that_the_clip_mirrors_is_laid_flat_and_not_turned_over() {
+    let mirrored = Track { scale: Some(curve(&[(0.0, [-1.0, 1.0, 1.0])])), ..track(FOOT_L) };
+    let actor = Actor::in_place(clip([mirrored]));
+    let animated = actor.skeleton.pose(&actor.clip, 0.0);
+    for (planted, animated) in actor.planted(&actor.planting(None), 1.0).into_iter().zip(animated) {
+        assert_near(planted, animated.translation.into());
+    }
+}
+
+/// Each foot is lifted at uneven times, and stays down or up for anything from a moment to half a minute.
+fn restless(seed: u64) -> Clip {
+    let foot = |bone, seed: u64| {
+        let mut keys = Vec::new();
+        let mut t = 0.0;
+        for change in 0..40 {
+            let random = noise(f64::from(change), seed);
+            let offset = [0.05 * random, 0.2 * f64::from(change % 2), 0.3 * random];
+            keys.push((t, offset));
+            t += 30.0 * libm::pow(random, 6.0);
+            keys.push((t, [0.0, offset[1], offset[2]]));
+            t += 0.1;
+        }
+        moved(bone, &keys)
+    };
+    Clip { duration: 100.0, ..clip([foot(FOOT_L, seed), foot(FOOT_R, seed + 100)]) }
+}
+
+#[test]
+fn each_block_is_what_a_trace_of_the_whole_film_gives() {
+    let wandering = |t: f64| {
+        let position = dvec3(noise(t / 9.0, 1), 0.0, (t / 21.7).floor());
+        DAffine3::from_translation(position) * DAffine3::from_rotation_y(3.0 * noise(t / 14.0, 2).max(0.0))
+    };
+    for clip in [restless(1), rolling(restless(2)), rolling(restless(3))] {
+        let actor = Actor::new(clip, wandering);
+        let mut trace =
+            Trace::sampled(&actor.skeleton, &actor.feet, 0..11_000, Planting::STEP, |t| actor.moment(t));
+        trace.jumps = find_jumps(&trace);
+        let steady = [0, 1].map(|leg| steady_contacts(&trace, leg));
+        let pins = [0, 1].map(|leg| find_pins(&trace, &steady[leg]));
+        trace.contacts = [0, 1].map(|leg| split_contacts(&trace, leg, &steady[leg], &pins[leg])).into();
+        assert!(!trace.jumps.is_empty() && !pins.concat().is_empty());
+
+        let whole = bake_planting(&trace, &pins, 0..7201, None);
+        for number in 0..10 {
+            let block = actor.walk(|walker| walker.planting(number, None));
+            let samples = block.first..=block.first + Planting::BLOCK_STEPS;
+            assert!(block.crouch == whole.crouch[samples.clone()], "the crouch of block {number}");
+            for (leg, whole_leg) in block.legs.iter().zip(&whole.legs) {
+                let mut pairs = leg.foot_poses.iter().zip(&whole_leg.foot_poses[samples.clone()]);
+                assert!(pairs.all(|(a, b)| (a.ankle, a.rotation) == (b.ankle, b.rotation)), "block {number}");
+            }
+        }
+    }
 }
