@@ -93,7 +93,7 @@ fn run_passes(
         camera,
         world,
         lights,
-        captions,
+        captions: Box::new(captions),
         soundtrack: Arc::new(Soundtrack { voices: Box::new(voices) }),
         style,
         provenance: Provenance { place: document.place.clone(), allowed: document.allow.clone() },

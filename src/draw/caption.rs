@@ -1,7 +1,7 @@
 //! A subtitle, as text and as pixels.
 
-use std::panic::UnwindSafe;
-use std::sync::LazyLock;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Arc, LazyLock};
 
 /// How high in the picture a caption is.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -43,6 +43,12 @@ impl CaptionText {
     pub fn plain(&self) -> String {
         self.spans.iter().map(|span| span.text.as_str()).collect()
     }
+}
+
+/// A film's subtitles.
+pub trait CaptionTrack: Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// The captions that show at `t` seconds, in the order in which they were written.
+    fn at(&self, t: f64) -> Vec<Arc<Caption>>;
 }
 
 /// A subtitle to draw. Its pixels are made when they are first read, so a draw list that is only inspected makes none.

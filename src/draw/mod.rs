@@ -8,7 +8,7 @@ mod mesh;
 mod post;
 mod texture;
 
-pub use caption::{Caption, CaptionColumn, CaptionImage, CaptionRow, CaptionText, TextSpan};
+pub use caption::{Caption, CaptionColumn, CaptionImage, CaptionRow, CaptionText, CaptionTrack, TextSpan};
 pub use light::{Fog, Lamp, Lighting, Shadow};
 pub use list::{Assets, Draw, DrawList, View};
 pub use material::Material;

@@ -37,9 +37,8 @@ use crate::base::diagnostic::{Diagnostics, listed, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::ids::{ObjectId, TiVec};
 use crate::base::names::NameIndex;
-use crate::draw::Assets;
+use crate::draw::{Assets, CaptionTrack};
 use crate::sound::Soundtrack;
-use crate::text::Captions;
 
 /// A loaded scene. It never changes, and any moment of it can be posed or drawn alone, from any thread.
 pub struct Scene {
@@ -50,7 +49,7 @@ pub struct Scene {
     pub(crate) world: World,
     pub(crate) lights: Vec<Light>,
     pub(crate) markers: Vec<Marker>,
-    pub(crate) captions: Captions,
+    pub(crate) captions: Box<dyn CaptionTrack>,
     pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,
     pub(crate) provenance: Provenance,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::Font;
-use crate::draw::{Caption, CaptionText};
+use crate::draw::{Caption, CaptionText, CaptionTrack};
 
 /// How many captions are kept besides those of the frame that was last asked for. Threads draw frames a little out of
 /// order.
@@ -40,8 +40,19 @@ impl Captions {
         self.subtitles.iter().map(|(span, _)| span.end)
     }
 
-    /// The captions that show at `t` seconds, in the order in which they were written.
-    pub fn at(&self, t: f64) -> Vec<Arc<Caption>> {
+    fn caption(&self, index: usize) -> Caption {
+        let font = Arc::clone(&self.font);
+        let text = Arc::clone(&self.subtitles[index].1);
+        Caption {
+            row: text.row,
+            column: text.column,
+            image: LazyLock::new(Box::new(move || font.draw(&text))),
+        }
+    }
+}
+
+impl CaptionTrack for Captions {
+    fn at(&self, t: f64) -> Vec<Arc<Caption>> {
         let indices: Vec<_> =
             (0..self.subtitles.len()).filter(|&index| self.subtitles[index].0.contains(&t)).collect();
         if indices.is_empty() {
@@ -52,16 +63,6 @@ impl Captions {
         let shown = indices.iter().map(|&index| recent.get(index, || self.caption(index))).collect();
         recent.keep_latest(indices.len() + SPARE_CAPTIONS);
         shown
-    }
-
-    fn caption(&self, index: usize) -> Caption {
-        let font = Arc::clone(&self.font);
-        let text = Arc::clone(&self.subtitles[index].1);
-        Caption {
-            row: text.row,
-            column: text.column,
-            image: LazyLock::new(Box::new(move || font.draw(&text))),
-        }
     }
 }
 

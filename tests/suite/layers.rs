@@ -12,7 +12,7 @@ const DEPENDENCIES: &[(&[&str], &[&str])] = &[
     (&["base", "json", "files", "anim"], &[]),
     (&["rigging", "draw", "sound"], &["anim"]),
     (&["text", "render"], &["draw"]),
-    (&["scene"], &["anim", "draw", "sound", "text", "json::Place"]),
+    (&["scene"], &["anim", "draw", "sound", "json::Place"]),
     (&["eval"], &["scene", "anim", "draw"]),
     (&["document"], &["json", "anim", "draw", "scene"]),
     // Importers resample curves, and tell which way is up in motion capture by finding its humanoid.

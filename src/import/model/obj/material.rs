@@ -6,14 +6,16 @@ use super::alpha_map::{self, MaskedTextures};
 use super::texture_map::TextureMap;
 use crate::base::math::{linear_from_srgb, srgb_from_linear};
 use crate::document::{Colour, Mesh, Texture};
-use crate::import::model::Importer;
+use crate::import::model::{Importer, emission};
 
 /// The format's default for `Kd`.
 const DEFAULT_COLOUR: Colour = Colour::splat(0.8);
 
-/// Each field has the name of its statement in its comment.
+/// A field's comment names the statement that sets it.
 #[derive(Default)]
 pub struct Material {
+    /// `newmtl`
+    pub name: String,
     /// Blender writes linear colours, and keeps a colour that its texture replaces.
     pub is_from_blender: bool,
     /// `Kd`
@@ -129,15 +131,14 @@ impl Material {
 
     /// The paint of the material's own light, if that is to be drawn in place of `diffuse`.
     fn glow(&self, diffuse: &Paint, importer: &mut Importer, notes: &mut Vec<String>) -> Option<Paint<'_>> {
-        let glow = self.paint(self.emission, self.emission_map.as_ref());
+        let glow = self.paint(self.emission.map(emission::colour), self.emission_map.as_ref());
         let light = glow.linear_factor(Colour::ZERO);
         if light == DVec3::ZERO {
             return None;
         }
         let have_same_texture = glow.map.map(|map| &map.name) == diffuse.map.map(|map| &map.name);
-        let base = diffuse.linear_factor(DEFAULT_COLOUR).max_element();
-        if base > 0.0 && !(have_same_texture && light.max_element() >= base) {
-            notes.push("a glow that is fainter than its material's colour is not drawn".to_owned());
+        if !emission::outshines(light, diffuse.linear_factor(DEFAULT_COLOUR), have_same_texture) {
+            importer.leave_out(emission::FAINT_GLOW, &self.name);
             return None;
         }
         if let Some(map) = glow.map

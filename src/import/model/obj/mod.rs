@@ -20,8 +20,10 @@ use crate::document::{Colour, Mesh};
 use crate::import::{ImportError, ImportResult};
 use crate::json::Source;
 
-/// Statements that do not change how faces look here: normals, smoothing, and hints for other renderers.
-const IGNORED: [&str; 8] = ["vn", "s", "lod", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj"];
+/// Statements that do not change how faces look here: normals, smoothing, and hints for other renderers. `usemap`
+/// means nothing without `maplib`.
+const IGNORED: [&str; 9] =
+    ["vn", "s", "usemap", "lod", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj"];
 /// Statements that make a free-form curve or surface.
 const FREE_FORMS: [&str; 7] = ["curv", "curv2", "surf", "bsp", "bzp", "cdc", "cdp"];
 /// Statements that only describe those.
@@ -133,11 +135,10 @@ impl<'a> Parser<'a> {
                 self.has_undrawn_elements = true;
                 importer.warn_not_drawn(&self.name);
             }
-            "usemap" | "maplib" if !["", "off", "(null)"].contains(&arguments) => {
-                let message = "`usemap` and `maplib` are not used, and textures come only from materials";
+            "maplib" => {
+                let message = "`maplib` is not used, and textures come only from materials";
                 self.report_once(Finding::note, message, keyword, importer);
             }
-            "usemap" | "maplib" => {}
             _ if FREE_FORMS.contains(&keyword) => {
                 self.has_undrawn_elements = true;
                 self.report_once(

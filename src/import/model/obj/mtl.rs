@@ -92,18 +92,18 @@ impl MaterialLibrary {
         for statement @ Statement { keyword, arguments } in statements(&source.text) {
             let start = keyword.as_ptr().addr() - source.text.as_ptr().addr();
             let span = start..start + keyword.len();
-            let new_entry = || Entry {
-                material: Material { is_from_blender, ..Material::default() },
+            let new_entry = |name: &String| Entry {
+                material: Material { name: name.clone(), is_from_blender, ..Material::default() },
                 source: self.sources.len(),
                 span: span.clone(),
                 notes: Vec::new(),
             };
             if keyword.eq_ignore_ascii_case("newmtl") {
                 name = joined(arguments).into_owned();
-                self.entries.insert(name.clone(), new_entry());
+                self.entries.insert(name.clone(), new_entry(&name));
                 continue;
             }
-            let entry = self.entries.entry(name.clone()).or_insert_with(new_entry);
+            let entry = self.entries.entry(name.clone()).or_insert_with_key(new_entry);
             let notes = read_statement(statement, &source, &mut entry.material)?;
             entry.notes.extend(notes.into_iter().map(|note| (note, span.clone())));
         }
