@@ -9,9 +9,6 @@ use crate::eval::Frame;
 use crate::rigging::Side;
 use crate::scene::Scene;
 
-const LEFT_BONE: Rgba = [255, 110, 100, 255];
-const RIGHT_BONE: Rgba = [110, 190, 255, 255];
-const MIDDLE_BONE: Rgba = [255, 214, 90, 255];
 const OUTLINE: Rgba = [0, 0, 0, 255];
 
 /// How world space maps to the pixels of a picture.
@@ -44,11 +41,8 @@ pub fn draw_bones(
     let mut segments = Vec::new();
     for (id, bone) in object.bones().iter_enumerated() {
         let Some(head) = pixel(pose.bones[id].translation) else { continue };
-        let colour = match Side::in_name(&bone.name) {
-            Some(Side::Left) => LEFT_BONE,
-            Some(Side::Right) => RIGHT_BONE,
-            None => MIDDLE_BONE,
-        };
+        let [red, green, blue] = Side::colour_of(&bone.name);
+        let colour = [red, green, blue, 255];
         let parent_head = bone.parent.map(|parent| pose.bones[parent].translation);
         let tail = bone.tail.map(|tail| object.skeleton.posed_point(&pose.bones, id, tail));
         for end in [parent_head, tail].into_iter().flatten().filter_map(pixel) {

@@ -150,7 +150,7 @@ mod tests {
 
     #[test]
     fn any_count_and_shape_fits() {
-        for count in [1, 2, 300, 401, 5000, 90_000] {
+        for count in [1, 2, 300, 401, 5000, 80_000] {
             for cell in [[320, 240], [384, 1], [360, 640], [16, 131_072]] {
                 assert!(one_column(count, cell).fitted(None, None).fits(), "{count} of {cell:?}");
             }

@@ -59,6 +59,16 @@ fn a_file_that_the_scene_names_is_watched_even_before_it_exists() {
 }
 
 #[test]
+fn a_folder_that_is_deleted_and_made_again_is_still_watched() {
+    let mut window = Window::open(&card_scene_with("", "camera", json!("shots/camera.json")));
+    for width in [30, 40, 50] {
+        _ = fs::remove_dir_all(window.path("shots"));
+        window.write_file("shots/camera.json", json!({"size": [width, 20]}));
+        window.wait_until(|app| app.layers.picture.width() == width);
+    }
+}
+
+#[test]
 fn dropped_files_join_or_replace_those_that_are_open() {
     let mut window = Window::open(&card_scene());
     for field in ["model", "skeleton", "animation"] {
