@@ -31,7 +31,7 @@ const CURES: &[(&str, &str, &str, &str)] = &[
     ("missing-glyph", "`font`", r#""猫"}]"#, r#""H"}], "font": "letters.ttf""#),
     ("no-direction", "move `pos`", r#""pos": [0, 0, 3]"#, r#""pos": [0, 0, 9]"#),
     ("no-feet", "a thigh, a shin and a foot", r#""box.json", "skeleton": "bone.json""#, r#""feet.json", "skeleton": "legs.json""#),
-    ("no-floor", "`solid`", "}]}", r#"}], "props": [{"model": "floor.json", "solid": true}]}"#),
+    ("no-floor", "over a prop", "}]}", r#"}], "props": [{"model": "floor.json"}]}"#),
     ("no-uvs", "`uvs`", r#""faces""#, r#""uvs": [[0, 0], [1, 0], [0, 1]], "faces""#),
     ("not-a-scene", "`props`", r#""dependencies": {}"#, r#""props": [{"model": "box.json"}]"#),
     ("outside-root", "inside that folder", "../box.json", "box.json"),
