@@ -132,6 +132,18 @@ impl Bounds {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
 
+    /// Boxes that only touch overlap.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
+    /// The box around this one when it has been transformed.
+    pub fn transformed(self, matrix: DAffine3) -> Self {
+        let centre = matrix.transform_point3(self.centre());
+        let reach = matrix.matrix3.abs() * (self.max - self.min) / 2.0;
+        Self { min: centre - reach, max: centre + reach }
+    }
+
     /// Half the diagonal.
     pub fn radius(&self) -> f64 {
         self.min.distance(self.max) / 2.0

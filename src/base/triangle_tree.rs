@@ -52,6 +52,13 @@ impl<'a> TriangleTree<'a> {
             .filter_map(move |corners| intersect(corners.map(|corner| self.points[corner]), start, delta))
     }
 
+    /// The corners of each triangle whose box overlaps `bounds`, in no order.
+    pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = [DVec3; 3]> {
+        let leaves = self.triangles.search(move |other| other.overlaps(bounds));
+        let triangles = leaves.map(|corners| corners.map(|corner| self.points[corner]));
+        triangles.filter(move |&corners| Bounds::around(corners).is_some_and(|other| other.overlaps(bounds)))
+    }
+
     /// Whether most directions from `point` meet a triangle, which holds inside an open sleeve too.
     pub fn surrounds(&self, point: DVec3) -> bool {
         /// Out of 8 diagonals and 6 axes.

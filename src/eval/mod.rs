@@ -14,7 +14,7 @@ pub(crate) use draw_list::Evaluator;
 pub(crate) use frame::{Frame, Solo};
 pub(crate) use isolated::IsolatedActor;
 pub use pose::{Marker, Pose, PosedObject};
-pub(crate) use raycast::{RayHit, Raycaster};
+pub(crate) use raycast::{Face, RayHit, Raycaster};
 
 use crate::scene::Scene;
 

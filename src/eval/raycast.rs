@@ -36,6 +36,13 @@ pub struct RayHit {
     pub is_double_sided: bool,
 }
 
+/// A triangle in world space.
+pub struct Face {
+    /// Counter-clockwise from the front.
+    pub corners: [DVec3; 3],
+    pub is_double_sided: bool,
+}
+
 /// Each `frame` that it is given must be of the objects that it was made from.
 pub struct Raycaster<'a> {
     assets: Cow<'a, Arc<Assets>>,
@@ -162,6 +169,35 @@ impl<'a> Raycaster<'a> {
         }
         hits.sort_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.object.cmp(&b.object)));
         hits
+    }
+
+    /// The members that never move and may overlap a box in world space, and all those that move.
+    pub fn members_near(&self, bounds: Bounds) -> impl Iterator<Item = ObjectId> {
+        let fixed = self.fixed_members.search(move |other| other.overlaps(bounds));
+        fixed.map(|&(object, _)| object).chain(self.moving_members.iter().copied())
+    }
+
+    /// The faces of a rigid member that may overlap a box in world space, in no order.
+    pub fn faces_near(&self, object: ObjectId, bounds: Bounds, frame: &Frame) -> Vec<Face> {
+        let mut faces = Vec::new();
+        if let Some(collider) = &self.rigid_colliders[object]
+            && let Some(placed) = self.world_bounds(object, frame)
+            && placed.bounds.overlaps(bounds)
+        {
+            let model_to_world = frame.model_to_world(object);
+            let is_mirrored = model_to_world.matrix3.determinant() < 0.0;
+            let trees = collider.get_or_init(|| self.collider(object, frame));
+            for (tree, is_double_sided) in trees.iter().zip([false, true]) {
+                for corners in tree.near(bounds.transformed(placed.world_to_model)) {
+                    let [a, b, c] = corners.map(|corner| model_to_world.transform_point3(corner));
+                    faces.push(Face {
+                        corners: if is_mirrored { [a, c, b] } else { [a, b, c] },
+                        is_double_sided,
+                    });
+                }
+            }
+        }
+        faces
     }
 
     /// The faces straight above and below a point, from the lowest up, each with its height. A front faces up.

@@ -219,9 +219,14 @@ impl Place {
         Some(self.json().filter(|json| json.kind() == Type::Array)?.items().nth(index)?.place())
     }
 
+    /// The number that is written here.
+    pub fn number(&self) -> Option<f64> {
+        self.json()?.text().trim().parse().ok()
+    }
+
     /// The place of a field of the key at time `t`, in this list of keys.
     pub fn key_field(&self, t: f64, name: &str) -> Option<Self> {
-        let time = |key: &Self| key.field("t")?.json()?.text().trim().parse().ok();
+        let time = |key: &Self| key.field("t")?.number();
         self.json()?
             .items()
             .map(Json::place)

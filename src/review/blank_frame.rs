@@ -6,7 +6,9 @@ use std::ops::Range;
 use super::finding::FaultFinding;
 use super::phrases::quoted_name;
 use super::samples::{MIN_VISIBLE_PIXELS, SampledFilm, SampledFrame};
+use super::seeing_advice;
 use super::statistics::{middle, runs};
+use super::why_unseen::{VisibilityProbe, is_drawn, target_at};
 use crate::base::diagnostic::{Fault, decimal};
 use crate::base::picture::Size;
 use crate::draw::{DrawList, PostEffects};
@@ -20,6 +22,8 @@ const SAME_COLOUR_TOLERANCE: u8 = 4;
 const MAX_DARK_LEVEL: u8 = 20;
 /// A shorter blank is a flicker or a wipe.
 const MIN_SECONDS: f64 = 0.5;
+/// The values of `ambient` that are tried on a dark picture.
+const AMBIENT_LEVELS: [f32; 3] = [0.3, 0.6, 1.0];
 
 /// The way in which a picture is blank.
 #[derive(Clone, Copy)]
@@ -137,36 +141,67 @@ fn why_blank(film: &SampledFilm, sample: &SampledFrame, blank: Blank) -> BlankRe
         place: scene.camera.key_at(sample.time()),
     };
     if matches!(blank, Blank::FadedOut) {
-        return at_camera_key("the camera's `fade` never lifts", "add a later key without `fade`");
+        return at_camera_key(
+            "the camera's `fade` never lifts",
+            "end the fade with a key that has no `fade`",
+        );
     }
-    let Some((&largest, &pixels)) = sample.pixels.iter().max_by_key(|&(_, &pixels)| pixels) else {
-        return if scene.world.fog.is_some() {
-            at_camera_key(
-                "nothing is in view on this side of the fog",
-                "point the camera's `look` at an actor, or move the end of `fog` beyond it",
-            )
+    let shown = sample.pixels.iter().filter(|&(_, &pixels)| pixels >= MIN_VISIBLE_PIXELS);
+    let Some((&largest, &pixels)) = shown.max_by_key(|&(_, &pixels)| pixels) else {
+        let cause = if scene.world.fog.is_some() {
+            "nothing is in view on this side of the fog"
         } else {
-            at_camera_key("nothing is in view", "point the camera's `look` at an actor, by its name")
+            "nothing is in view"
         };
+        return at_camera_key(cause, &showing_something(film, sample.time()));
     };
     let name = quoted_name(scene, largest);
     let fills_picture = pixels as usize * 20 > film.size.area() * 19;
-    if blank.is_dark() && scene.world.ambient < 0.3 {
+    if blank.is_dark()
+        && let Some(ambient) = enough_ambient(film, sample.time())
+    {
         BlankReason {
             cause: format!("{name} is in view, but has too little light"),
             help: format!(
-                "raise `ambient` from {} to 0.3, turn `sun` toward the camera, or add a light",
+                "raise the world's `ambient` from {} to {ambient}",
                 decimal(scene.world.ambient.into(), 2)
             ),
             place: scene.provenance.field(&["world"]).map(|world| world.field("ambient").unwrap_or(world)),
         }
     } else if fills_picture {
-        at_camera_key(&format!("{name} fills it"), "move the camera's `pos` back, or to the other side of it")
+        let widening = if scene.camera.ortho.is_some() {
+            "raise the camera's `ortho`"
+        } else {
+            "move the camera's `pos` back"
+        };
+        at_camera_key(&format!("{name} fills it"), &format!("{widening}, or move the camera past {name}"))
     } else {
+        let backdrop = if scene.world.sky.is_some() { "`sky`" } else { "`background`" };
         BlankReason {
             cause: format!("{name} is in view, but is as good as the colour of what is around it"),
-            help: "change its `color`, or the `background`".into(),
+            help: format!("give the world a {backdrop} of another colour"),
             place: scene.objects[largest].provenance.place.clone(),
         }
     }
+}
+
+/// How to show what the camera looks at, or else the first object.
+fn showing_something(film: &SampledFilm, t: f64) -> String {
+    let scene = film.scene;
+    let frame = scene.frame(t);
+    let mut candidates = target_at(scene, t).into_iter().chain(scene.objects.keys());
+    let Some(object) = candidates.find(|&object| is_drawn(scene, &frame, object)) else {
+        return "the scene has nothing to draw then: add an actor or a prop, or keep one `visible`".into();
+    };
+    let reason = VisibilityProbe::new(film, t).why_hidden(object);
+    format!("to show {}, {}", quoted_name(scene, object), seeing_advice::help(scene, object, &reason))
+}
+
+/// The least of `AMBIENT_LEVELS` with which the picture is not blank.
+fn enough_ambient(film: &SampledFilm, t: f64) -> Option<f32> {
+    AMBIENT_LEVELS.into_iter().filter(|&ambient| ambient > film.scene.world.ambient).find(|&ambient| {
+        let (_, mut list) = film.draw_list(t);
+        list.lighting.ambient = ambient;
+        Blank::judge(film.scene, &mut list).is_none()
+    })
 }

@@ -7,22 +7,27 @@ use rayon::prelude::*;
 
 use super::finding::FaultFinding;
 use super::phrases::{format_length, format_point, quoted_name};
-use super::samples::{SampledFilm, SampledFrame};
+use super::remedies::making_double_sided;
+use super::samples::{SampledFilm, is_faded_out};
 use super::statistics::runs;
 use crate::base::diagnostic::Fault;
 use crate::base::ids::ObjectId;
+use crate::base::math::Bounds;
 use crate::eval::{CameraState, Frame, RayHit, Raycaster};
-use crate::scene::Scene;
+use crate::scene::{Scene, Target};
 
 /// A point is inside if this share of the rays from it meet the back of a face first. Under a floor, half of them do.
 const MIN_ENCLOSED_SHARE: f64 = 0.64;
+/// Advice puts the camera at least this far out, in metres, since it rounds the point.
+const MIN_CLEARANCE: f64 = 0.02;
 
 /// The camera is in an object.
-#[derive(Clone, Copy)]
 struct Penetration {
     object: ObjectId,
-    /// The shortest of the tried moves that take the camera to the surface, in world space.
-    exit: DVec3,
+    /// The tried moves that take the camera to the surface, in world space, from the shortest. There is at least one.
+    exits: Vec<DVec3>,
+    /// Whether the object could be a room: it is a prop, and what the camera looks at is within it too.
+    may_be_room: bool,
 }
 
 pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
@@ -30,50 +35,55 @@ pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
     let raycaster = Raycaster::new(&scene.objects, &scene.assets, |material| {
         material.opacity.is_none_or(|opacity| opacity == 1.0)
     });
-    let penetrations: Vec<_> =
-        film.samples.par_iter().map(|sample| penetration(film, &raycaster, sample)).collect();
-    let runs_inside = runs(penetrations.len(), 0, |index| penetrations[index].is_some());
-    runs_inside.into_iter().filter_map(|run| finding(film, &penetrations, run)).collect()
+    let depth_at = |moment: &Range<f64>| {
+        let frame = scene.frame(moment.start);
+        let found = penetration(film, &raycaster, &frame, &CameraState::in_frame(scene, &frame))?;
+        Some(found.exits[0].length())
+    };
+    let depths: Vec<_> = film.moments.par_iter().map(depth_at).collect();
+    let describe_deepest = |run: Range<usize>| {
+        let depth = |index: usize| depths[index].unwrap_or(0.0);
+        let deepest = run.clone().max_by(|&a, &b| depth(a).total_cmp(&depth(b)))?;
+        let span = film.moments[run.start].start..film.moments[run.end - 1].end;
+        finding(film, &raycaster, span, film.moments[deepest].start)
+    };
+    runs(depths.len(), 0, |index| depths[index].is_some()).into_iter().filter_map(describe_deepest).collect()
 }
 
 /// Finds the first solid object that the camera is in.
-fn penetration(film: &SampledFilm, raycaster: &Raycaster, sample: &SampledFrame) -> Option<Penetration> {
-    if sample.is_faded_out() {
+fn penetration(
+    film: &SampledFilm,
+    raycaster: &Raycaster,
+    frame: &Frame,
+    camera: &CameraState,
+) -> Option<Penetration> {
+    if is_faded_out(camera) {
         return None;
     }
-    let frame = film.scene.frame(sample.time());
-    for &object in &raycaster.members {
-        if film.is_stopped() {
-            break;
-        }
-        if let Some(exit) = shortest_exit(film.scene, raycaster, &frame, &sample.camera, object) {
-            return Some(Penetration { object, exit });
-        }
-    }
-    None
+    let objects = raycaster.members_near(Bounds::at(camera.position)).take_while(|_| !film.is_stopped());
+    let found = objects.filter_map(|object| penetration_of(film.scene, raycaster, frame, camera, object));
+    found.min_by_key(|found| found.object)
 }
 
-/// `None` unless the camera is inside the object.
-fn shortest_exit(
+fn penetration_of(
     scene: &Scene,
     raycaster: &Raycaster,
     frame: &Frame,
     camera: &CameraState,
     object: ObjectId,
-) -> Option<DVec3> {
+) -> Option<Penetration> {
     let bounds = raycaster.bounds(object, frame)?;
     if !bounds.contains(camera.position) {
         return None;
     }
-    // A prop's double-sided walls are a room if what the camera looks at is within them too.
-    let is_room = !scene.objects[object].is_actor() && bounds.contains(camera.look);
+    let may_be_room = !scene.objects[object].is_actor() && bounds.contains(camera.look);
     // A little over the box's diagonal, so that each ray leaves it.
     let rays: Vec<_> =
         ray_directions().map(|direction| [camera.position, direction * 2.1 * bounds.radius()]).collect();
     let mut exits = Vec::new();
     for (hits, &[_, offset]) in raycaster.hits_on(object, &rays, frame).into_iter().zip(&rays) {
         if let Some(hit) = first_hit(hits)
-            && !(hit.is_front || hit.is_double_sided && is_room)
+            && !(hit.is_front || hit.is_double_sided && may_be_room)
         {
             exits.push(offset * hit.fraction);
         }
@@ -81,7 +91,8 @@ fn shortest_exit(
     if (exits.len() as f64) < MIN_ENCLOSED_SHARE * rays.len() as f64 {
         return None;
     }
-    exits.into_iter().min_by(|a, b| a.length().total_cmp(&b.length()))
+    exits.sort_by(|a, b| a.length().total_cmp(&b.length()));
+    Some(Penetration { object, exits, may_be_room })
 }
 
 /// Unit vectors from the centre of a cube to its 26 faces, edges and corners.
@@ -96,32 +107,45 @@ fn first_hit(hits: Vec<RayHit>) -> Option<RayHit> {
     hits.into_iter().min_by(|a, b| biased(a).total_cmp(&biased(b)))
 }
 
-/// Describes the deepest moment of a run. There is one of `penetrations` for each sample.
-fn finding(
-    film: &SampledFilm,
-    penetrations: &[Option<Penetration>],
-    run: Range<usize>,
-) -> Option<FaultFinding> {
+/// Describes the moment `t` of the span.
+fn finding(film: &SampledFilm, raycaster: &Raycaster, span: Range<f64>, t: f64) -> Option<FaultFinding> {
     let scene = film.scene;
-    let depth = |index: usize| penetrations[index].map_or(0.0, |penetration| penetration.exit.length());
-    let deepest = run.clone().max_by(|&a, &b| depth(a).total_cmp(&depth(b)))?;
-    let Penetration { object, exit } = penetrations[deepest]?;
-    let sample = &film.samples[deepest];
-    let clear_position = sample.camera.position + exit + exit.normalize_or_zero() * 4.0 * sample.camera.near;
+    let frame = scene.frame(t);
+    let camera = CameraState::in_frame(scene, &frame);
+    let Penetration { object, exits, may_be_room } = penetration(film, raycaster, &frame, &camera)?;
+    let clearance = (4.0 * camera.near).max(MIN_CLEARANCE);
+    // The way down leads under the floor.
+    let upward = exits.iter().filter(|exit| exit.y >= 0.0);
+    let clear_position =
+        upward.map(|&exit| camera.position + exit + exit.normalize_or_zero() * clearance).find(|&position| {
+            penetration(film, raycaster, &frame, &CameraState { position, ..camera }).is_none()
+        });
+    let mut help = String::from("move its `pos` out");
+    if let Some(position) = clear_position {
+        help += &format!(", as to {}", format_point(as_written(scene, &frame, position)));
+    }
+    if may_be_room {
+        help += &format!("; or if that is a room, {}", making_double_sided(&scene.objects[object]));
+    }
     Some(FaultFinding {
         fault: Fault::CameraInside,
         object: Some(object),
-        span: film.span(&run),
+        span,
         message: format!(
             "the camera is inside {}, {} deep at {}",
             quoted_name(scene, object),
-            format_length(exit.length()),
-            format_point(sample.camera.position)
+            format_length(exits[0].length()),
+            format_point(camera.position)
         ),
-        help: format!(
-            "move it out, as to {}; or if that is a room, turn its faces inward or make it `doubleSided`",
-            format_point(clear_position)
-        ),
-        place: scene.camera.key_at(sample.time()).or_else(|| scene.objects[object].provenance.place.clone()),
+        help,
+        place: scene.camera.key_at(t).or_else(|| scene.objects[object].provenance.place.clone()),
     })
+}
+
+/// The `pos` that puts the camera at a point in world space. With `follow`, that is relative to an object.
+fn as_written(scene: &Scene, frame: &Frame, point: DVec3) -> DVec3 {
+    let Target::Beside { object, .. } = *scene.camera.position.held_at(frame.time()) else { return point };
+    let beside = |offset: DVec3| frame.locate(Target::Beside { object, offset }).unwrap_or(offset);
+    let origin = beside(DVec3::ZERO);
+    DVec3::from_array(DVec3::AXES.map(|axis| (point - origin).dot(beside(axis) - origin)))
 }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::finding::FaultFinding;
 use super::frustum::is_in_view;
 use super::phrases::quoted_name;
+use super::remedies::{has_written_model, making_double_sided};
 use super::samples::{SampledFilm, SampledFrame};
 use super::shells::{self, Shell};
 use crate::base::diagnostic::{Fault, counted};
@@ -210,6 +211,11 @@ impl WrongFaces<'_> {
             }
             WindingFault::Stray => ("wound against the faces around, which leaves a hole", "just those"),
         };
+        let reversing = if has_written_model(&scene.objects[object]) {
+            format!("reverse the corners of {which}, so that they run counter-clockwise seen from outside")
+        } else {
+            format!("flip {which} in the tool that made the model")
+        };
         let face_list = scene.objects[object].body.submeshes[first.submesh].place.as_ref();
         Some(FaultFinding {
             fault: Fault::InsideOut,
@@ -221,10 +227,7 @@ impl WrongFaces<'_> {
                 counted(faces.len(), "face", "faces"),
                 listed_faces(&faces, first.submesh)
             ),
-            help: format!(
-                "reverse the corners of {which}, so that they run counter-clockwise seen from outside; \
-                 or make the model `doubleSided`"
-            ),
+            help: format!("{reversing}; or {}", making_double_sided(&scene.objects[object])),
             place: face_list.map(|list| list.item(first.number as usize).unwrap_or_else(|| list.clone())),
         })
     }

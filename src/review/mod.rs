@@ -1,20 +1,24 @@
 //! Draws a sample of a film's frames, and says what is wrong with the film.
 //!
-//! Each check is one file, named for the code that it reports, and one line of [`CHECKS`]. Checks that follow the same
+//! Each check is one file or folder, named for the code that it reports, and one line of [`CHECKS`]. Checks that follow the same
 //! data share a folder and a line. A check would rather miss a fault than report a false one, so its thresholds are
 //! set where a person would notice.
 
 mod blank_frame;
 mod camera_inside;
 mod finding;
+mod floors;
 mod footwork;
 mod frustum;
 mod inside_out;
 mod keys;
 mod never_seen;
 mod phrases;
+mod posture;
+mod remedies;
 mod rig_key;
 mod samples;
+mod seeing_advice;
 mod shells;
 mod skin_stretch;
 mod statistics;

@@ -8,13 +8,14 @@ use rayon::prelude::*;
 use super::finding::FaultFinding;
 use super::frustum::is_in_view;
 use super::phrases::quoted_name;
-use super::samples::{SampledFilm, SampledFrame};
+use super::samples::{SampledFilm, SampledFrame, is_faded_out};
+use super::seeing_advice;
 use super::statistics::{commonest, runs};
-use super::why_unseen::{HiddenReason, VisibilityProbe};
+use super::why_unseen::{HiddenReason, VisibilityProbe, is_drawn, target_at};
 use crate::base::diagnostic::Fault;
 use crate::base::ids::ObjectId;
-use crate::eval::{CameraState, Frame};
-use crate::scene::{Scene, Submesh, Target};
+use crate::eval::CameraState;
+use crate::scene::Scene;
 
 /// The camera may lose its target for less than this many seconds, as behind a passing pillar.
 const MIN_LOSS_SECONDS: f64 = 1.0;
@@ -82,7 +83,7 @@ impl Absence {
             object: Some(self.object),
             span: self.spans.first()?.start..self.spans.last()?.end,
             message,
-            help: reason.help(scene, self.object),
+            help: seeing_advice::help(scene, self.object, reason),
             place,
         })
     }
@@ -174,22 +175,6 @@ fn lost_targets(film: &SampledFilm, unseen: &BTreeSet<ObjectId>) -> Vec<Absence>
     absences
 }
 
-/// The object that the camera looks at. `None` while the camera turns from one to another.
-fn target_at(scene: &Scene, t: f64) -> Option<ObjectId> {
-    let look = &scene.camera.look;
-    let target = look.held_at(t);
-    let object = target.object()?;
-    let weight = look.sample_with(t, |target: &Target| f64::from(target.object() == Some(object)));
-    (weight > 0.99).then_some(object)
-}
-
 fn should_show(scene: &Scene, sample: &SampledFrame, object: ObjectId) -> bool {
-    !sample.is_faded_out() && is_drawn(scene, &scene.frame(sample.time()), object)
-}
-
-/// False for an object that has no faces, is wholly transparent, or is hidden by a path.
-fn is_drawn(scene: &Scene, frame: &Frame, id: ObjectId) -> bool {
-    let object = &scene.objects[id];
-    let has_opacity = |submesh: &Submesh| object.material.or(submesh.material).opacity != Some(0.0);
-    object.body.rest_bounds.is_some() && object.body.submeshes.iter().any(has_opacity) && frame.is_visible(id)
+    !is_faded_out(&sample.camera) && is_drawn(scene, &scene.frame(sample.time()), object)
 }

@@ -22,6 +22,8 @@ const SAMPLE_RATE: f64 = 10.0;
 const TRIANGLE_BUDGET: usize = 100_000_000;
 const MIN_FRAME_BUDGET: usize = 12;
 const MAX_FRAME_BUDGET: usize = 3000;
+/// A check that draws nothing looks at up to this many moments, at the same rate.
+const MAX_MOMENTS: usize = 36_000;
 /// A larger picture is judged at a whole fraction of its size.
 const MAX_PICTURE_AREA: usize = 640 * 480;
 /// An object with fewer pixels cannot be made out.
@@ -52,10 +54,6 @@ impl SampledFrame {
     pub fn shows(&self, object: ObjectId) -> bool {
         self.pixels.get(&object).is_some_and(|&pixels| pixels >= MIN_VISIBLE_PIXELS)
     }
-
-    pub fn is_faded_out(&self) -> bool {
-        self.camera.fade > MAX_OBSCURITY
-    }
 }
 
 /// What each check is given: the scene, and frames that are spaced evenly through each of its shots.
@@ -63,6 +61,8 @@ pub struct SampledFilm<'a> {
     pub scene: &'a Scene,
     /// In order of time. Some are missing if the review was stopped.
     pub samples: Vec<SampledFrame>,
+    /// As the samples' spans, but not thinned to the frame budget, for checks that draw nothing.
+    pub moments: Vec<Range<f64>>,
     /// The size at which frames are drawn.
     pub size: Size,
     /// How many frames one pass over the film may draw.
@@ -77,6 +77,7 @@ impl<'a> SampledFilm<'a> {
         let mut film = Self {
             scene,
             samples: Vec::new(),
+            moments: sample_spans(scene, MAX_MOMENTS),
             size: picture_size(scene.style.resolution),
             frame_budget: frame_budget(scene),
             shots: scene.shots().into_iter().map(|frames| seconds_of(scene, frames)).collect(),
@@ -108,6 +109,16 @@ impl<'a> SampledFilm<'a> {
         let first = self.samples.partition_point(|sample| sample.span.end <= span.start);
         let mut within = self.samples[first..].iter().take_while(|sample| sample.time() <= span.end);
         within.any(|sample| sample.shows(object))
+    }
+
+    /// The moments at which the object may show, going by the samples on each side.
+    pub fn moments_showing(&self, object: ObjectId) -> impl Iterator<Item = &Range<f64>> {
+        self.moments.iter().filter(move |moment| {
+            let next = self.samples.partition_point(|sample| sample.time() < moment.start);
+            let is_sampled = self.samples.get(next).is_some_and(|sample| sample.time() == moment.start);
+            let first = if is_sampled { next } else { next.saturating_sub(1) };
+            self.samples.iter().take(next + 1).skip(first).any(|sample| sample.shows(object))
+        })
     }
 
     pub fn ever_shows(&self, object: ObjectId) -> bool {
@@ -172,7 +183,7 @@ impl<'a> SampledFilm<'a> {
 
     /// What is translucent hides nothing, so an object has the greater of its counts with and without such draws.
     fn visible_pixels(&self, camera: &CameraState, mut list: DrawList) -> PixelCounts {
-        if camera.fade > MAX_OBSCURITY {
+        if is_faded_out(camera) {
             return PixelCounts::new();
         }
         let mut translucent: Vec<_> =
@@ -211,6 +222,10 @@ impl<'a> SampledFilm<'a> {
         }
         counts
     }
+}
+
+pub fn is_faded_out(camera: &CameraState) -> bool {
+    camera.fade > MAX_OBSCURITY
 }
 
 pub fn is_opaque(draw: &Draw) -> bool {

@@ -1,7 +1,6 @@
-//! Why an object cannot be seen at some moment, and what to do about it.
+//! Why an object cannot be seen at some moment.
 
 use glam::DVec3;
-use serde_json::Value;
 
 use super::frustum::{Frustum, OffScreen};
 use super::phrases::{format_length, format_point, quoted_name};
@@ -11,14 +10,12 @@ use crate::base::diagnostic::decimal;
 use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
 use crate::draw::{Draw, DrawList};
-use crate::eval::CameraState;
+use crate::eval::{CameraState, Frame};
 use crate::render::{IdBuffer, IdKind};
-use crate::scene::Scene;
+use crate::scene::{Scene, Submesh, Target};
 
 /// An object with this many pixels would certainly be seen.
 const AMPLE_PIXELS: u32 = 4 * MIN_VISIBLE_PIXELS;
-/// An object that is narrower than this, in metres, was probably modelled in other units.
-const TINY_WIDTH: f64 = 0.2;
 
 /// Of two causes that are equally common, the earlier is reported.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,10 +34,10 @@ pub enum Cause {
 pub struct HiddenReason {
     pub cause: Cause,
     pub t: f64,
-    camera: CameraState,
+    pub camera: CameraState,
     /// Around the object, in camera space.
-    bounds: Bounds,
-    width_in_pixels: f64,
+    pub bounds: Bounds,
+    pub width_in_pixels: f64,
 }
 
 /// Draws one frame again, with one object at a time.
@@ -120,10 +117,15 @@ impl<'a> VisibilityProbe<'a> {
 }
 
 impl HiddenReason {
+    /// The middle of the object, in world space.
+    pub fn position(&self) -> DVec3 {
+        self.camera.world_to_camera().inverse().transform_point3(self.bounds.centre())
+    }
+
     pub fn explanation(&self, scene: &Scene) -> String {
         let centre = self.bounds.centre();
         let distance = format_length(centre.length());
-        let position = format_point(self.camera.world_to_camera().inverse().transform_point3(centre));
+        let position = format_point(self.position());
         let why = match self.cause {
             Cause::OutOfView(side) => format!(
                 "it is {}, at {position}, {}° from where the camera looks",
@@ -151,43 +153,25 @@ impl HiddenReason {
         };
         format!("at {} s {why}", decimal(self.t, 2))
     }
-
-    pub fn help(&self, scene: &Scene, object: ObjectId) -> String {
-        match self.cause {
-            Cause::OutOfView(_) => format!(
-                "give a camera key `\"look\": {}`, or move it toward {}",
-                Value::from(scene.objects[object].name.as_str()),
-                format_point(self.camera.look)
-            ),
-            Cause::OccludedBy(occluder) => format!(
-                "move it or {} aside, or bring the camera's `pos` round from {}",
-                quoted_name(scene, occluder),
-                format_point(self.camera.position)
-            ),
-            Cause::Fog => format!(
-                "end `fog` at {} or more, or bring it nearer",
-                decimal(-2.0 * self.bounds.centre().z, 1)
-            ),
-            Cause::TooSmall if width(self.bounds) < TINY_WIDTH => {
-                "give it a `height` in metres, or a larger `scale`".into()
-            }
-            Cause::TooSmall => format!(
-                "bring the camera within {}, or narrow its `fov`",
-                format_length(8.0 * width(self.bounds))
-            ),
-            Cause::FacesAway => {
-                "turn it round, list its faces' corners counter-clockwise, or make the model `doubleSided`"
-                    .into()
-            }
-            Cause::TooNear => "move the camera back, or lower `near`".into(),
-            Cause::Unknown => {
-                "look for faces that are seen edge on, a texture that is all holes, or a `scale` of 0".into()
-            }
-        }
-    }
 }
 
 /// The longer side that a box in camera space turns to the camera, in metres.
-fn width(bounds: Bounds) -> f64 {
+pub fn width(bounds: Bounds) -> f64 {
     (bounds.max - bounds.min).truncate().max_element()
+}
+
+/// The object that the camera looks at. `None` while the camera turns from one to another.
+pub fn target_at(scene: &Scene, t: f64) -> Option<ObjectId> {
+    let look = &scene.camera.look;
+    let target = look.held_at(t);
+    let object = target.object()?;
+    let weight = look.sample_with(t, |target: &Target| f64::from(target.object() == Some(object)));
+    (weight > 0.99).then_some(object)
+}
+
+/// False for an object that has no faces, is wholly transparent, or is hidden by a path.
+pub fn is_drawn(scene: &Scene, frame: &Frame, id: ObjectId) -> bool {
+    let object = &scene.objects[id];
+    let has_opacity = |submesh: &Submesh| object.material.or(submesh.material).opacity != Some(0.0);
+    object.body.rest_bounds.is_some() && object.body.submeshes.iter().any(has_opacity) && frame.is_visible(id)
 }

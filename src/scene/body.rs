@@ -26,6 +26,7 @@ pub struct Body {
     pub skin: Vec<SkinPoint>,
     /// The place of the skeleton's `weights`, if the body is bound by them.
     pub weights_place: Option<Place>,
+    pub is_bound_by_heat: bool,
     /// Set if the model is lines or points.
     pub lines: Option<Arc<Lines>>,
 }

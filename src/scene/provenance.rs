@@ -13,6 +13,11 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// Whether this field was written.
+    pub fn has(&self, name: &str) -> bool {
+        self.place.as_ref().is_some_and(|place| place.field(name).is_some())
+    }
+
     /// The place of the first of these fields that was written, or else of the whole.
     pub fn field(&self, names: &[&str]) -> Option<Place> {
         let place = self.place.as_ref()?;

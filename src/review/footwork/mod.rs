@@ -2,10 +2,11 @@
 //!
 //! The checks' distances are in leg lengths, so that they suit any creature. A person's leg is about 85 cm.
 
-mod floors;
 mod foot_slide;
+mod ground_advice;
 mod off_ground;
 mod walk;
+mod walker_rig;
 mod walks_backwards;
 
 use std::collections::HashMap;
@@ -13,9 +14,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::floors::Floors;
-use self::walk::{Walk, WalkerRig};
+use self::walk::Walk;
+use self::walker_rig::WalkerRig;
 use super::finding::FaultFinding;
+use super::floors::Floors;
 use super::rig_key::RigKey;
 use super::samples::SampledFilm;
 use crate::base::ids::ObjectId;
@@ -23,6 +25,12 @@ use crate::scene::Object;
 
 /// Anything slower, in leg lengths a second, is standing still.
 const MIN_SPEED: f64 = 0.2;
+/// Feet are followed for at most this much of a film.
+const MAX_SECONDS: f64 = 1800.0;
+/// A film is followed in stretches of up to this many seconds, so that memory does not grow with it.
+const STRETCH_SECONDS: f64 = 120.0;
+/// Each stretch runs on into the next, so that a short fault is whole in one of them.
+const OVERLAP_SECONDS: f64 = 5.0;
 
 pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
     let floors = Floors::new(film.scene);
@@ -51,19 +59,40 @@ fn walkers(film: &SampledFilm) -> Vec<(ObjectId, Arc<WalkerRig>)> {
 }
 
 fn check_walker(film: &SampledFilm, floors: &Floors, actor: ObjectId, rig: &WalkerRig) -> Vec<FaultFinding> {
-    if film.is_stopped() {
-        return Vec::new();
+    let seconds = film.scene.duration().min(MAX_SECONDS);
+    let count = (seconds / STRETCH_SECONDS).ceil().max(1.0);
+    let mut findings: Vec<FaultFinding> = Vec::new();
+    for number in (0..count as u32).map(f64::from) {
+        let span = seconds * number / count..seconds.min(seconds * (number + 1.0) / count + OVERLAP_SECONDS);
+        if film.is_stopped() || !film.shows_during(actor, &span) {
+            continue;
+        }
+        let earlier = findings.len();
+        for found in check_walk(&Walk::new(film.scene, floors, actor, rig, span)) {
+            let goes_on = |other: &&mut FaultFinding| {
+                other.fault == found.fault
+                    && other.span.end > found.span.start
+                    && other.span.start < found.span.end
+            };
+            match findings[..earlier].iter_mut().rfind(goes_on) {
+                Some(other) => other.span.end = other.span.end.max(found.span.end),
+                None => findings.push(found),
+            }
+        }
     }
-    let walk = Walk::new(film.scene, floors, actor, rig);
-    let mut findings = off_ground::check(&walk);
+    findings.retain(|finding| film.shows_during(actor, &finding.span));
+    findings
+}
+
+fn check_walk(walk: &Walk) -> Vec<FaultFinding> {
+    let mut findings = off_ground::check(walk);
     // Without a path, the actor walks in place, or goes where its clip takes it.
     if is_moved_by_path(walk.object()) {
-        let backwards = walks_backwards::check(&walk);
-        let slides = foot_slide::check(&walk, &backwards);
+        let backwards = walks_backwards::check(walk);
+        let slides = foot_slide::check(walk, &backwards);
         findings.extend(backwards);
         findings.extend(slides);
     }
-    findings.retain(|finding| film.shows_during(actor, &finding.span));
     findings
 }
 

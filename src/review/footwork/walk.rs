@@ -1,24 +1,22 @@
-//! One actor's legs, and the floor under them, sampled evenly through the film.
+//! One actor's legs, and the floor under them, sampled evenly through a stretch of the film.
 
 use std::ops::Range;
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
-use super::floors::{Clearance, Floors};
-use crate::anim::Skeleton;
+use super::walker_rig::WalkerRig;
 use crate::base::diagnostic::Fault;
-use crate::base::ids::{BoneId, ObjectId, TiSlice};
+use crate::base::ids::ObjectId;
 use crate::eval::Frame;
 use crate::review::finding::FaultFinding;
+use crate::review::floors::{Clearance, Floors};
 use crate::review::phrases::quoted_name;
 use crate::review::statistics::middle;
-use crate::rigging::{Feet, Trace, recognise_humanoid};
+use crate::rigging::Trace;
 use crate::scene::{Object, Scene};
 
 /// Samples a second.
 const SAMPLE_RATE: f64 = 60.0;
-/// Feet are followed for at most this much of a film.
-const MAX_SECONDS: f64 = 1800.0;
 /// A move of this many leg lengths between two samples is a jump in the path.
 const TELEPORT_DISTANCE: f64 = 0.6;
 /// A sole may have sunk by this many leg lengths, and its floor is still found.
@@ -26,37 +24,12 @@ const MAX_SINKING: f64 = 1.5;
 /// A floor carries the actor if their moves differ by less than this share of the actor's.
 const RIDING_TOLERANCE: f64 = 0.3;
 
-/// What the checks need to know of a body and its clips.
-pub struct WalkerRig {
-    feet: Feet,
-    /// A humanoid's hips, and the way that they face at rest, in model space.
-    hips: Option<(BoneId, DVec3)>,
-}
-
-impl WalkerRig {
-    /// `None` with fewer than two legs.
-    pub fn of(object: &Object) -> Option<Self> {
-        let humanoid = recognise_humanoid(&object.skeleton, &object.body.skin);
-        let clips = object.clips.played.iter().map(|named| &*named.clip);
-        let feet = Feet::find(&object.skeleton, humanoid.as_ref(), &object.body.skin, clips)?;
-        let hips = humanoid.map(|humanoid| (humanoid.hips, humanoid.forward()));
-        (feet.legs.len() >= 2).then_some(Self { feet, hips })
-    }
-
-    /// The way that a pose faces, in model space. Only a humanoid can turn from +Z.
-    fn front(&self, skeleton: &Skeleton, bones: &TiSlice<BoneId, DAffine3>) -> DVec3 {
-        self.hips.map_or(DVec3::Z, |(hips, front_at_rest)| {
-            skeleton.rotation_from_rest(bones, hips) * front_at_rest
-        })
-    }
-}
-
 /// The actor at one sample, in world space.
 pub struct BodySample {
     /// Midway between the hip joints.
     pub pelvis: DVec3,
     /// The way that the actor faces: a level unit vector, or zero if it faces straight up or down.
-    front: DVec3,
+    pub front: DVec3,
     /// In metres.
     pub leg_length: f64,
     pub is_visible: bool,
@@ -69,26 +42,35 @@ pub struct Walk<'a> {
     pub scene: &'a Scene,
     pub floors: &'a Floors<'a>,
     pub actor: ObjectId,
+    pub rig: &'a WalkerRig,
+    /// Its times count from `start`.
     pub trace: Trace<'a>,
+    start: f64,
     /// One for each of the trace's samples.
     pub body: Vec<BodySample>,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(scene: &'a Scene, floors: &'a Floors<'a>, actor: ObjectId, rig: &'a WalkerRig) -> Self {
+    pub fn new(
+        scene: &'a Scene,
+        floors: &'a Floors<'a>,
+        actor: ObjectId,
+        rig: &'a WalkerRig,
+        span: Range<f64>,
+    ) -> Self {
         let skeleton = &*scene.objects[actor].skeleton;
         // With `animFps`, a planted foot would seem to slide while each pose is held.
         let mut frame = Frame::unstepped(&scene.objects, 0.0);
         let mut fronts = Vec::new();
-        let trace = Trace::new(skeleton, &rig.feet, scene.duration().min(MAX_SECONDS), SAMPLE_RATE, |t| {
-            frame.set_time(t);
+        let trace = Trace::new(skeleton, &rig.legs.feet, span.end - span.start, SAMPLE_RATE, |t| {
+            frame.set_time(span.start + t);
             let model_to_world = frame.model_to_world(actor);
             let bones = frame.pose(actor).bones.clone();
-            let front = model_to_world.transform_vector3(rig.front(skeleton, &bones));
+            let front = model_to_world.transform_vector3(rig.legs.front(skeleton, &bones));
             fronts.push(front.with_y(0.0).normalize_or_zero());
             (model_to_world, bones)
         });
-        let mut walk = Self { scene, floors, actor, trace, body: Vec::new() };
+        let mut walk = Self { scene, floors, actor, rig, trace, start: span.start, body: Vec::new() };
         walk.body =
             fronts.into_iter().enumerate().map(|(index, front)| walk.body_sample(index, front)).collect();
         walk
@@ -124,8 +106,13 @@ impl<'a> Walk<'a> {
         self.trace.feet.legs.len()
     }
 
+    /// How high the hips of a person of the actor's size would be, in metres.
+    pub fn hip_height(&self, index: usize) -> f64 {
+        self.rig.legs.hip_height * self.trace.scale(index)
+    }
+
     pub fn time(&self, index: usize) -> f64 {
-        self.trace.time(index)
+        self.start + self.trace.time(index)
     }
 
     pub fn span(&self, samples: &Range<usize>) -> Range<f64> {

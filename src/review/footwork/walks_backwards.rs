@@ -9,7 +9,7 @@ use super::walk::Walk;
 use crate::base::diagnostic::{Fault, decimal};
 use crate::review::finding::FaultFinding;
 use crate::review::phrases::format_length;
-use crate::review::statistics::runs;
+use crate::review::statistics::{middle, runs};
 
 /// A shorter time going backwards is a turn or a recoil.
 const MIN_SECONDS: f64 = 0.8;
@@ -19,6 +19,8 @@ const BACKWARDS_COSINE: f64 = -0.42;
 const SMOOTHING_SECONDS: f64 = 0.15;
 /// Legs that agree with the travel by more than this, out of 1, are stepping backwards on purpose.
 const MIN_DELIBERATE_STEPPING: f64 = 0.15;
+/// `"rotY": "auto"` is no cure for a pose that faces more than this many degrees from its heading.
+const MAX_STEERED_TWIST: f64 = 65.0;
 
 pub fn check(walk: &Walk) -> Vec<FaultFinding> {
     let count = walk.body.len();
@@ -48,8 +50,34 @@ fn finding(walk: &Walk, run: &Range<usize>) -> Option<FaultFinding> {
         format_length(travel.length()),
         decimal(travel.angle_between(DVec3::Z).to_degrees(), 0)
     );
-    let help = r#"give its path's first key `"rotY": "auto"`, and no later key a `rotY`; a model faces +Z"#;
-    Some(walk.finding(Fault::WalksBackwards, run, message, help.into(), &["path"]))
+    Some(walk.finding(Fault::WalksBackwards, run, message, help(walk, run, travel), &["path"]))
+}
+
+/// `travel` is in heading space.
+fn help(walk: &Walk, run: &Range<usize>, travel: DVec3) -> String {
+    let object = walk.object();
+    let yaw = |direction: DVec3| libm::atan2(direction.x, direction.z).to_degrees();
+    let wrapped = |degrees: f64| 180.0 - (180.0 - degrees).rem_euclid(360.0);
+    let heading = object.transform.rotation_at(walk.time(middle(run))).y;
+    // `auto` turns the model's front at rest to the travel, whichever way the pose then faces.
+    let twist = wrapped(yaw(walk.body[middle(run)].front) - yaw(walk.rig.legs.front_at_rest) - heading);
+    if twist.abs() > MAX_STEERED_TWIST {
+        return format!(
+            r#"its clip, `rotation` or `scale` turns it {}° from its heading, so in its path use `"rotY": {}` for this time"#,
+            decimal(twist.abs(), 0),
+            decimal(wrapped(heading + yaw(travel)), 0)
+        );
+    }
+    let path = object.provenance.field(&["path"]);
+    let first_has_heading = path.and_then(|path| path.item(0)?.field("rotY")).is_some();
+    let advice = if first_has_heading {
+        r#"make each `rotY` of its path `"auto"`"#
+    } else if object.transform.heading.is_some() {
+        r#"give its path's first key `"rotY": "auto"`, and no later key a `rotY`"#
+    } else {
+        r#"give its path's first key `"rotY": "auto"`"#
+    };
+    advice.into()
 }
 
 /// The way that the legs are walking, in heading space, with a length of up to 1. A foot swings that way while it is

@@ -71,6 +71,8 @@ struct Turn {
     span: Range<f64>,
     from: f64,
     to: f64,
+    /// Whether mending its second key alone would make the next turn go the long way.
+    shifts_later_keys: bool,
 }
 
 impl Turn {
@@ -86,13 +88,23 @@ impl Turn {
         self.degrees() / self.seconds()
     }
 
+    /// The angle that looks like `to`, and is reached the short way.
+    fn nearer_to(&self) -> f64 {
+        self.to - 360.0 * self.degrees().signum()
+    }
+
     fn is_full_turn(&self) -> bool {
         self.degrees().abs() >= FULL_TURN_DEGREES && self.from % 360.0 == 0.0
     }
 
     fn finding(&self, subject: &str, object: Option<ObjectId>, place: Option<Place>) -> FaultFinding {
         let [from, to, long_way] = [self.from, self.to, self.degrees().abs()].map(|angle| decimal(angle, 1));
-        let nearer_to = decimal(self.to - 360.0 * self.degrees().signum(), 1);
+        let nearer_to = decimal(self.nearer_to(), 1);
+        let later = if self.shifts_later_keys {
+            format!(", and add {} to that angle in each later key", decimal(self.nearer_to() - self.to, 0))
+        } else {
+            String::new()
+        };
         let short_way = decimal(360.0 - self.degrees().abs(), 1);
         FaultFinding {
             fault: Fault::LongWayRound,
@@ -102,7 +114,7 @@ impl Turn {
                 "{subject} goes from {from} to {to}, which turns {long_way}° the long way round"
             ),
             help: format!(
-                "write {nearer_to} for {to}, to turn {short_way}° instead; angles change number by number"
+                "write {nearer_to} for {to}{later}, to turn {short_way}° instead; angles change number by number"
             ),
             place,
         }
@@ -116,19 +128,28 @@ fn long_euler_turns(curve: &Curve<DVec3>, fps: f64) -> Vec<Turn> {
 
 /// `angle` picks the angle to follow from the curve's values.
 fn long_turns<K: Blend>(curve: &Curve<K>, fps: f64, angle: impl Fn(K) -> f64) -> Vec<Turn> {
-    let turn_between =
-        |keys: &[(f64, K)]| Turn { span: keys[0].0..keys[1].0, from: angle(keys[0].1), to: angle(keys[1].1) };
+    let turn_between = |keys: &[(f64, K)]| Turn {
+        span: keys[0].0..keys[1].0,
+        from: angle(keys[0].1),
+        to: angle(keys[1].1),
+        shifts_later_keys: false,
+    };
     let turns: Vec<_> = curve.keys().windows(2).map(turn_between).collect();
     // With no frame on the way, or with the angle held until the next key, no turning is seen.
     let is_seen = |turn: &Turn| {
         turn.seconds() > 1.5 / fps
             && angle(curve.sample(turn.span.start.midpoint(turn.span.end))) != turn.from
     };
-    let mut long_turns = Vec::new();
+    let mut long_turns: Vec<Turn> = Vec::new();
     for (index, turn) in turns.iter().enumerate() {
         let is_long = LONG_WAY_DEGREES.contains(&turn.degrees().abs());
-        if is_long && is_seen(turn) && !turn.is_full_turn() && !is_in_a_spin(&turns, index) {
-            long_turns.push(turn.clone());
+        // One stray key makes two long turns, and mending it mends both.
+        let is_reported =
+            long_turns.last().is_some_and(|last| last.span.end == turn.span.start && !last.shifts_later_keys);
+        if is_long && !is_reported && is_seen(turn) && !turn.is_full_turn() && !is_in_a_spin(&turns, index) {
+            let is_far = |next: &Turn| (next.to - turn.nearer_to()).abs() >= LONG_WAY_DEGREES.start;
+            long_turns
+                .push(Turn { shifts_later_keys: turns.get(index + 1).is_some_and(is_far), ..turn.clone() });
         }
     }
     long_turns
@@ -154,6 +175,11 @@ mod tests {
     #[test]
     fn a_turn_across_the_back_is_found() {
         assert_eq!(found(&[160.0, 170.0, -170.0, -160.0], Ease::Linear), [[170.0, -170.0]]);
+    }
+
+    #[test]
+    fn one_stray_key_is_one_fault() {
+        assert_eq!(found(&[170.0, -170.0, 170.0], Ease::Linear), [[170.0, -170.0]]);
     }
 
     #[test]

@@ -31,8 +31,8 @@ struct Jump {
 struct Pop<'a> {
     name: &'a str,
     jump: Jump,
-    /// `None` unless a person wrote the bone's track.
-    place: Option<Place>,
+    /// The bone's track and its place. `None` unless a person wrote it.
+    written: Option<(&'a Track, Place)>,
 }
 
 /// The worst pop comes first.
@@ -76,7 +76,11 @@ fn bone_pops<'a>(playback: &Playback<'a>, wrap_time: f64) -> Vec<Pop<'a>> {
             continue;
         }
         if let Some(jump) = worst_jump(playback, track, model_to_world) {
-            pops.push(Pop { name: playback.bone_name(track), jump, place });
+            pops.push(Pop {
+                name: playback.bone_name(track),
+                jump,
+                written: place.map(|place| (track, place)),
+            });
         }
     }
     pops
@@ -132,7 +136,7 @@ fn morph_pops<'a>(playback: &Playback<'a>) -> Vec<Pop<'a>> {
     let mut pops = Vec::new();
     for (target, curve) in &clip.morphs {
         if let Some(jump) = morph_jump(clip, curve) {
-            pops.push(Pop { name: &playback.object().body.morphs[*target].0, jump, place: None });
+            pops.push(Pop { name: &playback.object().body.morphs[*target].0, jump, written: None });
         }
     }
     pops
@@ -163,14 +167,6 @@ fn jump(
 fn finding(playback: &Playback, pop: Pop, wrap_time: f64) -> FaultFinding {
     let duration = playback.cue.clip.duration;
     let frame_seconds = 1.0 / playback.scene.fps();
-    let help = if pop.place.is_some() {
-        format!(
-            r#"end the track with a copy of its first key at `"t": {}`, or give the motion `"loop": false`"#,
-            decimal(duration, 4)
-        )
-    } else {
-        r#"start it from `play` with `"loop": false`, or fade to another clip before it ends"#.into()
-    };
     FaultFinding {
         fault: Fault::LoopPop,
         object: Some(playback.actor),
@@ -181,7 +177,28 @@ fn finding(playback: &Playback, pop: Pop, wrap_time: f64) -> FaultFinding {
             pop.jump.amount,
             decimal(duration, 2)
         ),
-        help,
-        place: pop.place.or_else(|| playback.object().provenance.field(&["play", "animation"])),
+        help: help(playback, &pop),
+        place: pop
+            .written
+            .map(|(_, place)| place)
+            .or_else(|| playback.object().provenance.field(&["play", "animation"])),
+    }
+}
+
+fn help(playback: &Playback, pop: &Pop) -> String {
+    let entry = playback.entry_in_play();
+    let stopping = match &entry {
+        Some(entry) if entry.field("loop").is_some() => "make its `loop` in `play` false",
+        Some(_) => r#"give its entry in `play` `"loop": false`"#,
+        None if playback.is_handwritten() => r#"give the motion `"loop": false`"#,
+        None => r#"start it from `play`, with `"loop": false`"#,
+    };
+    let Some((track, _)) = pop.written else { return stopping.into() };
+    let duration = playback.cue.clip.duration;
+    let t = decimal(duration, 4);
+    if track.times().any(|time| time == duration) {
+        format!(r#"make the track's key at `"t": {t}` a copy of its first, or {stopping}"#)
+    } else {
+        format!(r#"add a copy of the track's first key at `"t": {t}`, or {stopping}"#)
     }
 }

@@ -46,7 +46,7 @@ impl<'a> Playback<'a> {
     }
 
     /// The tracks that the cue's mask lets through.
-    pub fn tracks(&self) -> impl Iterator<Item = &Track> {
+    pub fn tracks(&self) -> impl Iterator<Item = &'a Track> {
         self.cue.clip.tracks.iter().filter(|track| self.cue.affects(track.bone))
     }
 
@@ -54,6 +54,17 @@ impl<'a> Playback<'a> {
     pub fn place_of(&self, track: &Track) -> Option<Place> {
         let (_, place) = self.named_clip.written_tracks.iter().find(|(bone, _)| *bone == track.bone)?;
         Some(place.clone())
+    }
+
+    /// The entry of `play` that starts when the cue does. `None` for the clip that `animation` names.
+    pub fn entry_in_play(&self) -> Option<Place> {
+        let play = self.object().provenance.place.as_ref()?.field("play")?;
+        let start = self.cue.span.start;
+        let is_layer = self.cue.is_additive || !self.cue.mask.is_empty();
+        (0..).map_while(|index| play.item(index)).find(|entry| {
+            let starts_with_it = entry.field("t").map_or(Some(0.0), |t| t.number()) == Some(start);
+            starts_with_it && (entry.field("mask").is_some() || entry.field("add").is_some()) == is_layer
+        })
     }
 
     pub fn bone_name(&self, track: &Track) -> &'a str {

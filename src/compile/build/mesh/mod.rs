@@ -129,6 +129,7 @@ impl<'a> BodyBuilder<'a> {
             rest_bounds,
             skin,
             weights_place: written_weights.map(|weights| weights.place.clone()),
+            is_bound_by_heat: self.options.bind == Some(Bind::Heat),
             lines: model.lines.clone(),
         };
         (body, meshes)

@@ -1,10 +1,15 @@
 //! Finds what a foot stands on.
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 
 use crate::base::ids::ObjectId;
 use crate::eval::{Frame, Raycaster};
 use crate::scene::{MaterialOverride, Object, Scene, Solidity, is_or_hangs_from};
+
+/// The floor under an actor is looked for at this many moments, for advice that must hold for the whole film.
+const BASE_PROBES: u32 = 200;
 
 /// The floor that is nearest to a point.
 #[derive(Clone, Copy)]
@@ -12,6 +17,8 @@ pub struct Clearance {
     pub floor: ObjectId,
     /// The point's height over the floor, in metres. Below zero, the point has sunk through it.
     pub height: f64,
+    /// The floor's Y there, in world space.
+    pub level: f64,
 }
 
 /// The faces of a scene that can be stood on.
@@ -42,8 +49,28 @@ impl<'a> Floors<'a> {
             .column(point, frame, is_not_carried)
             .into_iter()
             .filter(|&(y, hit)| (hit.is_front || hit.is_double_sided) && y <= point.y + max_above)
-            .map(|(y, hit)| Clearance { floor: hit.object, height: point.y - y })
+            .map(|(y, hit)| Clearance { floor: hit.object, height: point.y - y, level: y })
             .min_by(|a, b| a.height.abs().total_cmp(&b.height.abs()))
+    }
+
+    /// The clearance of the point on which the actor stands at rest, through the film, wherever it is over a floor.
+    pub fn under_base(&self, actor: ObjectId) -> Vec<Clearance> {
+        let Some(bounds) = self.scene.objects[actor].body.rest_bounds else { return Vec::new() };
+        let probe = |number: u32| {
+            let frame = self.scene.frame(self.scene.duration() * f64::from(number) / f64::from(BASE_PROBES));
+            if !frame.is_visible(actor) {
+                return None;
+            }
+            let model_to_world = frame.model_to_world(actor);
+            let height = (bounds.max.y - bounds.min.y) * model_to_world.matrix3.y_axis.length();
+            self.clearance(model_to_world.transform_point3(DVec3::Y * bounds.min.y), height, &frame, actor)
+        };
+        (0..BASE_PROBES).filter_map(probe).collect()
+    }
+
+    /// The floors that the actor goes over.
+    pub fn along_the_way(&self, actor: ObjectId) -> BTreeSet<ObjectId> {
+        self.under_base(actor).iter().map(|clearance| clearance.floor).collect()
     }
 }
 
