@@ -61,13 +61,11 @@ fn a_lamp_looks_at_its_own_sets_marker_and_table() {
 }
 
 #[test]
-fn a_prop_takes_its_facing_and_its_storey_from_its_own_sets_marker() {
-    let floor =
-        |y: f64| json!({"solid": "floor", "model": {"parts": [{"plane": 20}]}, "position": [0, y, 0]});
-    let set = json!({
-        "markers": [{"name": "spot", "position": [2, 3.2, 0], "rotY": 90}],
-        "props": [floor(0.0), floor(3.0), small_box(json!({"name": "vase", "position": "@spot", "anchor": "ground"})), small_box(json!({"name": "flower", "attach": "vase", "position": [0, 0, 1]}))],
-    });
+fn a_prop_stands_on_its_own_sets_marker_and_faces_as_that_does() {
+    let vase = small_box(json!({"name": "vase", "position": "@spot"}));
+    let flower = small_box(json!({"name": "flower", "attach": "vase", "position": [0, 0, 1]}));
+    let set =
+        json!({"markers": [{"name": "spot", "position": [2, 3, 0], "rotY": 90}], "props": [vase, flower]});
     let scene = json!({"set": {"file": "set.json", "position": [1, 0, 5]}, "markers": [{"name": "spot", "position": [0, 0, 0]}]});
     assert_near(prop(&load_with(&set, scene), 0.0, "flower"), [4.0, 3.0, 5.0]);
 }

@@ -18,6 +18,7 @@ use crate::document::{self, InlineOrFile, Kind, Readable, Set, Subtitles};
 use crate::files::Store;
 use crate::import::{LevelOptions, UniqueNames};
 use crate::json::Located;
+use crate::scene::Marker;
 
 /// Of all the sets together.
 const MAX_MARKERS: usize = 10 * limits::LEVEL_PROPS;
@@ -66,8 +67,10 @@ pub fn merge(scene: &mut document::Scene, cache: &mut FileCache, report: &mut Re
             continue;
         };
         rename::run(&mut level, &mut object_names, scene.props.len(), &set.file.place, cache, report);
-        place::run(&mut level, set.set_to_world(), &mut marker_names, report);
-        markers.all.append(&mut level.markers);
+        place::run(&mut level, set.set_to_world(), report);
+        for marker in mem::take(&mut level.markers) {
+            markers.all.push(Marker { name: marker_names.claim(&marker.name), ..marker });
+        }
         triangles += generated_triangles(&level);
         merge_level(scene, level, &set, &settings, report);
         let totals = [

@@ -7,24 +7,11 @@ use glam::{DAffine3, DVec3};
 use crate::base::diagnostic::Report;
 use crate::compile::link::markers::Markers;
 use crate::document::{self, Origin, PointOrMarker, Target, Visit};
-use crate::import::UniqueNames;
 use crate::scene::Marker;
 
-/// The level's markers also get names that are not yet among the `marker_names`.
-pub fn run(
-    level: &mut document::Scene,
-    set_to_world: DAffine3,
-    marker_names: &mut UniqueNames,
-    report: &mut Report,
-) {
-    let written_markers = level.markers.clone();
-    for marker in &mut level.markers {
-        marker.name = marker_names.claim(&marker.name);
-        if set_to_world != DAffine3::IDENTITY {
-            place_marker(marker, set_to_world);
-        }
-    }
-    let mut markers = Markers { all: written_markers, is_incomplete: true };
+pub fn run(level: &mut document::Scene, set_to_world: DAffine3, report: &mut Report) {
+    // Until the lamps' targets are resolved, a marker that the set lacks is no error.
+    let mut markers = Markers { all: level.markers.clone(), is_incomplete: true };
     let mut props = mem::take(&mut level.props);
     for light in level.lights.iter_mut().flatten() {
         // A lamp without a position is at the level's origin, which moves too.
@@ -37,13 +24,10 @@ pub fn run(
         }
     }
     markers.is_incomplete = false;
-    let placed_markers = level.markers.clone();
     let mut placer = Placer {
         markers,
-        placed_markers,
         transform: set_to_world,
         scale: libm::cbrt(set_to_world.matrix3.determinant().abs()),
-        keeps_markers: false,
         report,
     };
     level.walk(&mut placer);
@@ -54,10 +38,15 @@ pub fn run(
     for prop in &mut props {
         prop.set_to_world = Some(set_to_world);
         prop.rotation = prop.rotation.or_else(|| placer.starting_rotation(prop));
-        placer.keeps_markers = prop.anchor.is_some();
         prop.walk(&mut placer);
     }
     level.props = props;
+
+    if set_to_world != DAffine3::IDENTITY {
+        for marker in &mut level.markers {
+            place_marker(marker, set_to_world);
+        }
+    }
 }
 
 /// Makes a point of a target that is one of the set's `markers`. Any other `@name` is left for the scene's.
@@ -74,15 +63,11 @@ fn resolve_marker(target: &mut Target, props: &[document::Object], markers: &Mar
 }
 
 struct Placer<'a> {
-    /// The level's, as it wrote them.
+    /// The level's, in its space.
     markers: Markers,
-    /// The same, as the scene has them.
-    placed_markers: Vec<Marker>,
     transform: DAffine3,
     /// The factor by which the set's lengths grow, on average over the three axes.
     scale: f64,
-    /// An anchored prop takes its storey from its markers, so its points must go on naming them.
-    keeps_markers: bool,
     report: &'a mut Report,
 }
 
@@ -96,16 +81,6 @@ impl Placer<'_> {
 
 impl Visit for Placer<'_> {
     fn point(&mut self, point: &mut PointOrMarker, origin: Origin) {
-        if self.keeps_markers
-            && let Some(marker) = self.markers.find(point, self.report)
-            && let Some(index) = self.markers.all.element_offset(marker)
-            && let Some(name) = &mut point.marker
-        {
-            let placed = &self.placed_markers[index];
-            name.value.clone_from(&placed.name);
-            point.offset += (marker.position - placed.position).with_y(0.0);
-            return;
-        }
         let transform = match origin {
             Origin::Scene => self.transform,
             Origin::Holder => DAffine3::IDENTITY,

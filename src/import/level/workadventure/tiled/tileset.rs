@@ -13,7 +13,8 @@ use crate::import::level::dialect::Value;
 use crate::import::level::workadventure::local_files::{self, file_name};
 
 /// These serve the editor, or repeat what the images say.
-const HARMLESS_FIELDS: [&str; 16] = [
+const HARMLESS_FIELDS: [&str; 17] = [
+    "firstgid",
     "name",
     "class",
     "type",
