@@ -71,7 +71,7 @@ pub fn split(source: &mut MeshSource, longest: f32) {
     }
 }
 
-/// How many triangles [`split`] leaves of a model that is drawn at this scale, with each face taken as a fan.
+/// About how many triangles [`split`] leaves of a model that is drawn at this scale, with each face taken as a fan.
 /// It makes none of them, and stops counting once it has passed `most`.
 pub fn count_after_split(model: &Model, scale: f64, most: usize) -> usize {
     if model.lines.is_some() {
@@ -80,6 +80,7 @@ pub fn count_after_split(model: &Model, scale: f64, most: usize) -> usize {
     let longest = longest_edge(model, &model.vertices, scale);
     let morphed: HashSet<_> =
         model.morphs.iter().flat_map(|morph| &morph.offsets).map(|&(vertex, _)| vertex).collect();
+    let mut known = HashMap::new();
     let mut count = 0;
     for mesh in &model.meshes {
         let is_whole = mesh.corners.iter().any(|vertex| morphed.contains(vertex));
@@ -88,7 +89,7 @@ pub fn count_after_split(model: &Model, scale: f64, most: usize) -> usize {
             for pair in corners[1..].windows(2) {
                 let triangle =
                     [corners[0], pair[0], pair[1]].map(|vertex| model.vertices[vertex as usize].as_vec3());
-                count += if is_whole { 1 } else { pieces(triangle, longest) };
+                count += if is_whole { 1 } else { pieces(triangle, longest, &mut known) };
             }
             if count > most {
                 return count;
@@ -98,11 +99,20 @@ pub fn count_after_split(model: &Model, scale: f64, most: usize) -> usize {
     count
 }
 
-fn pieces(mut triangle: [Vec3; 3], longest: f32) -> usize {
+/// `known` has the answers so far, by each triangle's rounded edge lengths. Halving gives the same few shapes again and
+/// again, so a face that makes thousands of triangles takes some dozens of steps.
+fn pieces(mut triangle: [Vec3; 3], longest: f32, known: &mut HashMap<[u32; 3], usize>) -> usize {
+    const ROUNDED_BITS: u32 = 10;
     let Some((edge, middle)) = edge_to_split(triangle, longest) else { return 1 };
     triangle.rotate_left(edge);
     let [a, b, c] = triangle;
-    pieces([middle, b, c], longest) + pieces([a, middle, c], longest)
+    let shape = [a.distance(b), b.distance(c), c.distance(a)].map(|length| length.to_bits() >> ROUNDED_BITS);
+    if let Some(&count) = known.get(&shape) {
+        return count;
+    }
+    let count = pieces([middle, b, c], longest, known) + pieces([a, middle, c], longest, known);
+    known.insert(shape, count);
+    count
 }
 
 /// The longest edge, by the corner that it starts from, and its middle. `None` if it is short enough.
