@@ -26,43 +26,47 @@ pub fn apply(graph: &mut Graph, order: &[usize], importer: &mut Importer) -> Imp
         graph.shapes.iter().map(|shape| shape.node.map_or(ALWAYS, |node| by_node[node])).collect();
     let subtrees = Subtrees::new(graph, order, &by_shape);
     // By their parent and their schedule.
-    let mut skeleton_switches = HashMap::new();
-    for (index, id) in by_shape.into_iter().enumerate() {
+    let mut switches = HashMap::new();
+    for (index, id) in by_shape.into_iter().enumerate().filter(|&(_, id)| id != ALWAYS) {
         let shape = &mut graph.shapes[index];
         let Some(node) = shape.node else { continue };
-        if id == ALWAYS {
-            continue;
-        }
-        let name = graph.nodes[node].name_or_number(node);
-        let mesh_name = shape.meshes.first().and_then(|mesh| mesh.name.as_ref()).unwrap_or(&name);
+        let name = shape.meshes.first().and_then(|mesh| mesh.name.clone()).unwrap_or_default();
         if id == NEVER {
-            importer.leave_out(HIDDEN, mesh_name);
+            importer.leave_out(HIDDEN, &name);
             empty(shape);
             continue;
         }
-        let Some(skin) = weighted_skin(shape) else {
-            // The primitives of one mesh follow each other.
-            let previous = graph.shapes[..index].last().filter(|previous| previous.node == Some(node));
-            graph.shapes[index].carrier = match previous.and_then(|previous| previous.carrier) {
-                Some(switch) => Some(switch),
-                None => Some(add_switch(graph, &name, Some(node), &schedules.all[id], importer)?),
-            };
+        let joints = weighted_skin(shape).map_or(Vec::new(), Skin::weighted_nodes);
+        let found = match joints[..] {
+            [] => Some((Some(node), Vec::new())),
+            [joint] => Some((Some(joint), Vec::new())),
+            _ => subtrees.around(&joints, id),
+        };
+        let Some((parent, children)) = found else {
+            importer.leave_out(NEVER_HIDDEN, &name);
             continue;
         };
-        let Some((parent, tops)) = subtrees.around(skin, id) else {
-            importer.leave_out(NEVER_HIDDEN, mesh_name);
-            continue;
-        };
-        let switch = match skeleton_switches.get(&(parent, id)) {
+        let switch = match switches.get(&(parent, id)) {
             Some(&switch) => switch,
             None => add_switch(graph, &name, parent, &schedules.all[id], importer)?,
         };
-        skeleton_switches.insert((parent, id), switch);
-        for top in tops {
-            graph.nodes[top].parent = Some(switch);
+        switches.insert((parent, id), switch);
+        if children.is_empty() {
+            hang_from(switch, &mut graph.shapes[index]);
+        }
+        for child in children {
+            graph.nodes[child].parent = Some(switch);
         }
     }
     Ok(())
+}
+
+/// For a shape that moves with one node alone, which is the parent of `switch`.
+fn hang_from(switch: usize, shape: &mut Shape) {
+    shape.carrier = Some(switch);
+    for joint in shape.skin.iter_mut().flat_map(|skin| &mut skin.joints) {
+        joint.node = switch;
+    }
 }
 
 fn weighted_skin(shape: &Shape) -> Option<&Skin> {
@@ -82,7 +86,7 @@ fn empty(shape: &mut Shape) {
     shape.skin = None;
 }
 
-/// Adds a *switch*: a node that has no size while the schedule hides it. `name` is that of the shape's node.
+/// Adds a *switch*: a node that has no size while the schedule hides it. `name` is that of a mesh that it hides.
 fn add_switch(
     graph: &mut Graph,
     name: &str,
@@ -273,10 +277,9 @@ impl Subtrees {
         Self { carried, tops }
     }
 
-    /// A parent, and those of its children that hold all the skin's joints. `None` unless they carry only shapes with
+    /// A parent, and those of its children that hold all the `joints`. `None` unless they carry only shapes with
     /// the schedule `id`.
-    fn around(&self, skin: &Skin, id: ScheduleId) -> Option<(Option<usize>, Vec<usize>)> {
-        let joints = skin.weighted_nodes();
+    fn around(&self, joints: &[usize], id: ScheduleId) -> Option<(Option<usize>, Vec<usize>)> {
         let (_, parent) = self.tops[*joints.first()?];
         let fits = |&joint: &usize| self.carried[joint] == Carried::Only(id) && self.tops[joint].1 == parent;
         joints.iter().all(fits).then(|| (parent, joints.iter().map(|&joint| self.tops[joint].0).collect()))

@@ -118,6 +118,15 @@ fn keys_hide_a_skin_that_has_its_bones_to_itself() {
 }
 
 #[test]
+fn keys_hide_a_skin_on_one_bone_and_leave_what_else_that_carries() {
+    let mut gltf = Gltf::rigged();
+    let joints = gltf.bytes("VEC4", &[1, 0, 0, 0].repeat(4));
+    gltf.set("/meshes/0/primitives/0/attributes/JOINTS_0", joints.into());
+    key_visibility(&mut gltf, 0, [1, 0, 0]);
+    assert_eq!([0.99, 1.0].map(|t| widths(&open(&gltf), t)), [[2.0, 0.5], [0.0, 0.5]]);
+}
+
+#[test]
 fn only_the_highest_level_of_detail_is_drawn() {
     let mut gltf = Gltf::card();
     gltf.set("/nodes/0/extensions/MSFT_lod/ids", json!([1]))

@@ -34,7 +34,7 @@ pub fn read(
     for channel in animation.list("channels")? {
         let target = channel.required("target")?;
         let sampler = *channel.required("sampler")?.entry_in(&samplers)?;
-        let Some((node, property)) = channel_target::read(target, &clip.name, morph_counts, importer)? else {
+        let Some((node, property)) = channel_target::read(target, morph_counts, importer)? else {
             continue;
         };
         let curve_count = if property == Property::MorphWeights { morph_counts[node] } else { 1 };

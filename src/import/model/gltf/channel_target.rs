@@ -40,7 +40,6 @@ impl Property {
 /// A node and its property. `None` for a channel that is left out. `morph_counts` has an entry for each node.
 pub fn read(
     target: Value,
-    clip_name: &str,
     morph_counts: &[usize],
     importer: &mut Importer,
 ) -> ImportResult<Option<(usize, Property)>> {
@@ -56,7 +55,8 @@ pub fn read(
     }
     // A channel without a node is for an extension, and the specification says to pass over it.
     let Some(node) = target.get("node") else {
-        importer.leave_out("these clips have a channel that moves no node, which is left out", clip_name);
+        let path = target.get("path").map(|path| path.json.text()).unwrap_or_default();
+        importer.leave_out("channels that name no node are left out, with these paths", &path);
         return Ok(None);
     };
     let node = node.index_in(morph_counts)?;
