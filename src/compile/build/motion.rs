@@ -128,7 +128,7 @@ impl<'a> MotionBinder<'a> {
         let source_bones = source.skeleton.bones();
         let actor_bones = self.rig.skeleton.bones();
         let animated: Vec<_> =
-            self.track_names().into_iter().filter_map(|name| source.names.exact(name)).collect();
+            self.track_names().into_iter().filter_map(|name| source.names.find(name).only()).collect();
         let mut is_animated = ti_vec![false; source_bones.len()];
         for &bone in &animated {
             is_animated[bone] = true;

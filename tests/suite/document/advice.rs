@@ -37,6 +37,7 @@ const CURES: &[(&str, &str, &str, &str)] = &[
     ("outside-root", "inside that folder", "../box.json", "box.json"),
     ("repeated-bone", "its own name", r#""a", "head": [0, 1, 0]"#, r#""b", "head": [0, 1, 0]"#),
     ("repeated-key", "remove one", r#""box": 1, "#, ""),
+    ("skeleton-fit", "multiplied by 0.02 and then moved by [0, -0.5, 0]", r#"[0, 0, 0]}, {"name": "b", "head": [0, 50, 0]"#, r#"[0, -0.5, 0]}, {"name": "b", "head": [0, 0.5, 0]"#),
     ("syntax", "closing bracket", "[", "[]}"),
     ("too-many-weights", "four largest", r#", "e": 1"#, ""),
     ("unknown-clip", "`walk`", "swim", "walk"),
