@@ -17,7 +17,7 @@ mod support_points;
 
 pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones, bind_by_heat};
-pub use gait::{Feet, Moment, Trace, Walker};
+pub use gait::{Feet, MIN_SLIDE, Moment, Trace, Walker, steady_slide};
 pub use humanoid::{Humanoid, Side, recognise_humanoid};
 pub use names::BoneNames;
 pub use retarget::{BindPose, MeshSkin, Performer, Retargeted, carry_loose_bones, retarget};

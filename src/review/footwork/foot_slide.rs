@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Fault, decimal};
 use crate::review::finding::FaultFinding;
 use crate::review::phrases::format_length;
 use crate::review::statistics::{median, middle, runs};
-use crate::rigging::Feet;
+use crate::rigging::{MIN_SLIDE, steady_slide};
 
 /// Planting lifts a foot before it moves it, but not far. Above this many leg lengths, such a foot is in the air.
 const PLANTED_LIFT: f64 = 0.02;
@@ -29,6 +29,8 @@ struct Step {
     samples: Range<usize>,
     /// The sole's move.
     slide: DVec3,
+    /// How much of that shows as a slide, in metres.
+    shown: f64,
     /// The pelvis's move.
     travel: DVec3,
     /// In metres, as the foot lands.
@@ -43,16 +45,21 @@ impl Step {
         let is_planted = walk.object().performance.planting.is_some();
         let touches = |&index: &usize| !is_planted || height(index) < lifted;
         let slip = |index: usize| walk.move_of(index, walk.trace.contact_point(leg, index));
+        let slips: Vec<_> = samples.clone().filter(touches).map(slip).collect();
+        let slide: DVec3 = slips.iter().sum();
+        // A planted foot slides only as it lands or leaves, and a foot that stands may slide for a part of its time.
+        let is_stride = !is_planted && samples.len() < walk.trace.samples_in(LONG_STEP_SECONDS);
         Self {
             samples: samples.clone(),
-            slide: samples.clone().filter(touches).map(slip).sum(),
+            slide,
+            shown: if is_stride { steady_slide(&slips) } else { slide.length() },
             travel: walk.travel(samples),
             leg_length: walk.body[samples.start].leg_length,
         }
     }
 
     fn slides(&self) -> bool {
-        self.slide.length() > Feet::MIN_SLIDE * self.leg_length
+        self.shown > MIN_SLIDE * self.leg_length
     }
 
     fn travels(&self, walk: &Walk) -> bool {
@@ -141,7 +148,8 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
     }
     let speeds_agree = (speed - stride_speed).abs() < SPEED_TOLERANCE * speed;
     let is_planted = walk.object().performance.planting.is_some();
-    let help = match clip_rate(walk, span.start.midpoint(span.end)) {
+    let rate = clip_rate(walk, span.start.midpoint(span.end));
+    let help = match rate {
         // A planted foot slides only where its leg runs out, so its speed is not the clip's.
         Some(_) if is_planted => r#"in `play`, give the clip `"speed": "auto"`"#.into(),
         Some(rate) if !speeds_agree => format!(
@@ -154,10 +162,10 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
         ),
         _ => r#"give it `"plant": true`"#.into(),
     };
-    let cause = if speeds_agree {
-        "its clip does not keep them to one speed while they are down".to_owned()
-    } else if is_planted {
+    let cause = if is_planted {
         format!("it moves at {moves_at}, and its legs do not keep pace")
+    } else if speeds_agree || rate.is_none() {
+        "its clip does not hold them still while they are down".to_owned()
     } else {
         format!("it moves at {moves_at}, but its legs walk at {walks_at}")
     };

@@ -52,9 +52,6 @@ struct LegBones {
 }
 
 impl Feet {
-    /// A shorter slide in one step, in leg lengths, does not show.
-    pub const MIN_SLIDE: f64 = 0.16;
-
     /// A humanoid's two legs, or else every branch that ends near the floor. `None` if there are none.
     pub fn find<'a>(
         skeleton: &Skeleton,

@@ -17,12 +17,14 @@ mod jumps;
 mod pace;
 mod pins;
 mod planting;
+mod slide;
 #[cfg(test)]
 mod tests;
 mod trace;
 mod walker;
 
 pub use feet::Feet;
+pub use slide::{MIN_SLIDE, steady_slide};
 pub use trace::{Moment, Trace};
 pub use walker::Walker;
 

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::MAX_FOOT_REACH;
 use super::feet::{Feet, Leg};
+use super::slide::{MIN_SLIDE, steady_slide};
 use super::trace::Trace;
 use crate::anim::{Clip, Curve, Skeleton};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
@@ -76,7 +77,7 @@ impl Feet {
     }
 
     /// Walks the clip over the floor by `travel` in each cycle, and measures its slide as `check` does. Gives the share of
-    /// that travel which the legs make. `None` if no foot slides.
+    /// that travel which the legs make. `None` if the feet do not slide along it.
     ///
     /// A toe that dips through the floor as it leaves is the lowest part of a stride, but far from its speed.
     fn share_walked(&self, skeleton: &Skeleton, poses: &Poses, duration: f64, travel: DVec3) -> Option<f64> {
@@ -85,7 +86,8 @@ impl Feet {
             let pose = (t / cycle * f64::from(STEPS)).round() as usize % STEPS as usize;
             (DAffine3::from_translation(travel * t / cycle), poses[pose].clone())
         });
-        let mut is_sliding = false;
+        let mut steps = 0.0;
+        let mut steady = 0.0;
         let mut total_slide = DVec3::ZERO;
         let mut samples_down = 0;
         for (leg, contacts) in trace.contacts.iter().enumerate() {
@@ -93,16 +95,19 @@ impl Feet {
             for contact in contacts.iter().filter(|contact| contact.start / TRIAL_STEPS == 1) {
                 let slip = |index: usize| {
                     let point_at = trace.contact_point(leg, index);
-                    (point_at(index + 1) - point_at(index)).with_y(0.0)
+                    (point_at(index + 1) - point_at(index)).project_onto(travel)
                 };
-                let slide: DVec3 = (contact.start..contact.end.min(trace.sample_count() - 1)).map(slip).sum();
-                is_sliding |= slide.length() > TRIAL_TOLERANCE * Self::MIN_SLIDE * self.legs[leg].length;
-                total_slide += slide;
+                let slips: Vec<_> =
+                    (contact.start..contact.end.min(trace.sample_count() - 1)).map(slip).collect();
+                steady += steady_slide(&slips) / self.legs[leg].length;
+                total_slide += slips.iter().sum::<DVec3>();
+                steps += 1.0;
                 samples_down += contact.len();
             }
         }
         let travel_down = travel * samples_down as f64 / TRIAL_STEPS as f64;
         let share = 1.0 - total_slide.dot(travel_down) / travel_down.length_squared();
+        let is_sliding = steady > TRIAL_TOLERANCE * MIN_SLIDE * steps;
         (is_sliding && share * travel.length() > MIN_STRIDE * self.legs[0].length).then_some(share)
     }
 
