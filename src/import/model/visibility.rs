@@ -12,6 +12,7 @@ use crate::document::{Curves, Keys, Mesh};
 use crate::import::ImportResult;
 
 const HIDDEN: &str = "these meshes are hidden, or are lower levels of detail, and are not drawn";
+const SHOWN_AT_REST: &str = "the file hides everything at rest, so these meshes are drawn when no clip plays";
 const NEVER_HIDDEN: &str =
     "these skinned meshes share their bones with others, so they are drawn even while the file hides them";
 
@@ -24,6 +25,11 @@ pub fn apply(graph: &mut Graph, order: &[usize], importer: &mut Importer) -> Imp
     let by_node = schedules.of_nodes(graph, order, importer)?;
     let by_shape: Vec<_> =
         graph.shapes.iter().map(|shape| shape.node.map_or(ALWAYS, |node| by_node[node])).collect();
+    // A model that rests at no size could not be given a `height`.
+    let is_blank_at_rest = by_shape.iter().all(|&id| !schedules.all[id].at_rest);
+    if is_blank_at_rest {
+        schedules.show_at_rest(graph.clips.len(), importer)?;
+    }
     let subtrees = Subtrees::new(graph, order, &by_shape);
     // By their parent and their schedule.
     let mut switches = HashMap::new();
@@ -50,6 +56,9 @@ pub fn apply(graph: &mut Graph, order: &[usize], importer: &mut Importer) -> Imp
             Some(&switch) => switch,
             None => add_switch(graph, &name, parent, &schedules.all[id], importer)?,
         };
+        if is_blank_at_rest {
+            importer.leave_out(SHOWN_AT_REST, &name);
+        }
         switches.insert((parent, id), switch);
         if children.is_empty() {
             hang_from(switch, &mut graph.shapes[index]);
@@ -212,6 +221,19 @@ impl Schedules {
             }
         }
         Ok(by_node)
+    }
+
+    /// Each schedule that has keys then rests shown, and is as it was in every clip.
+    fn show_at_rest(&mut self, clip_count: usize, importer: &mut Importer) -> ImportResult<()> {
+        for schedule in self.all.iter_mut().filter(|schedule| !schedule.at_rest && !schedule.keys.is_empty())
+        {
+            importer.spend(20 * clip_count)?;
+            schedule.at_rest = true;
+            for clip in 0..clip_count {
+                schedule.keys.entry(clip).or_insert_with(|| vec![(0.0, false)]);
+            }
+        }
+        Ok(())
     }
 
     fn id_of(&mut self, schedule: Schedule) -> ScheduleId {

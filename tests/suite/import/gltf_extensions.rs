@@ -127,6 +127,20 @@ fn keys_hide_a_skin_on_one_bone_and_leave_what_else_that_carries() {
 }
 
 #[test]
+fn a_model_that_only_a_clip_shows_can_be_given_a_height() {
+    let mut gltf = Gltf::card();
+    hide(&mut gltf, 0);
+    key_visibility(&mut gltf, 0, [0, 1, 1]);
+    gltf.clip("slide", (0, "translation", "LINEAR"), "VEC3", &[0., 0., 0., 1., 0., 0.]);
+    let folder = Folder::holding("a.glb", gltf.binary());
+    for (clip, wanted) in [(0, [[0.0], [4.0]]), (1, [[0.0], [0.0]])] {
+        let scene = folder.load(&face_on(json!({"model": "a.glb", "height": 4, "animation": clip}))).unwrap();
+        assert_eq!([0.5, 1.5].map(|t| widths(&scene, t)), wanted);
+        assert_noted(&scene, "drawn when no clip plays: `card`");
+    }
+}
+
+#[test]
 fn only_the_highest_level_of_detail_is_drawn() {
     let mut gltf = Gltf::card();
     gltf.set("/nodes/0/extensions/MSFT_lod/ids", json!([1]))

@@ -81,11 +81,12 @@ pub fn repeat_all(all: &[Instances], shapes: &mut [Shape], importer: &mut Import
     Ok(())
 }
 
+/// What one copy is charged. A vertex also gets weights and a place at rest.
 fn number_count(shape: &Shape) -> usize {
     let of_meshes: usize =
         shape.meshes.iter().map(|mesh| 1 + 2 * mesh.corners.len() + 2 * mesh.corner_uvs.len()).sum();
     let of_morphs: usize = shape.morphs.iter().map(|morph| 1 + 4 * morph.offsets.len()).sum();
-    3 * (shape.vertices.len() + shape.colours.len()) + of_meshes + of_morphs
+    8 * shape.vertices.len() + 3 * shape.colours.len() + of_meshes + of_morphs
 }
 
 fn repeat(shape: &mut Shape, placements: &[DAffine3]) {
