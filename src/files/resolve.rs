@@ -6,6 +6,7 @@ use super::missing::{missing_file, refuse_url};
 use super::overlay::Overlay;
 use super::root::{Root, outside_root};
 use crate::base::diagnostic::{Code, Finding, listed, quoted};
+use crate::base::names::caseless;
 
 /// The file or folder that `name` means when it is written in a file in `folder`.
 pub fn resolve(name: &str, folder: &Path, root: Option<&Root>, files: &Overlay) -> Result<PathBuf, Finding> {
@@ -48,9 +49,9 @@ fn entry_in_any_case(
     start: &Path,
     files: &Overlay,
 ) -> Result<String, Finding> {
-    let lower_case = wanted.to_lowercase();
+    let wanted_form = caseless(wanted);
     let mut matches = files.entries(folder);
-    matches.retain(|entry| entry.to_lowercase() == lower_case);
+    matches.retain(|entry| caseless(entry) == wanted_form);
     match &matches[..] {
         [] => Err(missing_file(&start.join(name), &folder.join(wanted), |folder| files.entries(folder))),
         [only] => Ok(only.clone()),

@@ -219,6 +219,14 @@ mod tests {
     }
 
     #[test]
+    fn a_name_with_a_decomposed_accent_is_found() {
+        let mut store = Store::default();
+        store.insert(Path::new("nowhere/cafe\u{301}.png"), bytes("wall"));
+        let path = store.find("caf\u{e9}.png", Path::new("nowhere/scene.json")).unwrap();
+        assert_eq!(store.read(&path).unwrap(), b"wall");
+    }
+
+    #[test]
     fn a_file_in_memory_hides_the_one_on_the_disk() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.json");

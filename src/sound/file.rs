@@ -77,7 +77,7 @@ impl SoundFile {
     fn decode_start(&self, budget: &mut usize) -> io::Result<bool> {
         let mut packets = self.packets()?;
         let mut next = Some(packets.next_packet()?.ok_or_else(|| io::Error::other("it is empty"))?);
-        if let (Some(first), Some(length)) = (&next, packets.stated_length) {
+        if let (Some(first), Some(length)) = (&next, packets.stated_length()) {
             check_length(counted_seconds(length, first.rate))?;
         }
         let mut current: Option<(Format, Decoder)> = None;

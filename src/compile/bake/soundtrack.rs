@@ -23,7 +23,7 @@ pub fn run(
     );
     for actor in table.ids() {
         if let Some(sound) = &table.sources[actor].written.acting.footsteps {
-            triggers.push((sound, Trigger::Footfalls(table.sources[actor].footfalls.clone())));
+            triggers.push((sound, Trigger::Footfalls(actor)));
         }
     }
     // An earlier error may have cut the film short.

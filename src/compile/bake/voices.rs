@@ -9,7 +9,7 @@ use glam::DVec3;
 use crate::anim::{Curve, Ease, FadeSpan};
 use crate::base::ids::{ObjectId, TiVec};
 use crate::eval::Frame;
-use crate::scene::{Object, Target};
+use crate::scene::{Object, Target, footfalls};
 use crate::sound::{SoundFile, Voice, Voices};
 
 /// A sound that has a place is at full strength within this many metres of the camera, and half that at twice as far.
@@ -32,8 +32,8 @@ pub enum Trigger {
     Once,
     /// All through the span.
     Loop,
-    /// At each of these times that is within the span.
-    Footfalls(Vec<f64>),
+    /// Each time within the span that this actor's foot lands.
+    Footfalls(ObjectId),
 }
 
 #[derive(Clone, Copy)]
@@ -95,10 +95,10 @@ impl SceneVoices {
         let mut playings = match emitter.trigger {
             Trigger::Once => ending_by(span.start + length),
             Trigger::Loop => ending_by(self.duration),
-            Trigger::Footfalls(ref times) => {
+            Trigger::Footfalls(actor) => {
                 let first = (seconds.start - length).max(span.start).max(0.0);
                 let end = seconds.end.min(span.until).min(self.duration).max(first);
-                let landings = times.iter().copied().filter(|t| (first..end).contains(t));
+                let landings = footfalls(&self.objects, actor, first..end).into_iter();
                 let step =
                     |start| (FadeSpan { start, until: start + length, fade: 0.0 }, gain * span.weight(start));
                 landings.map(step).collect()

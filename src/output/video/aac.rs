@@ -12,7 +12,7 @@ use crate::sound::{Pcm, RATE};
 const PACKET_SAMPLES: usize = 1024;
 /// The decoded sound starts with this many samples that are not part of it.
 pub const DELAY_SAMPLES: usize = PACKET_SAMPLES;
-const BITS_PER_SECOND: u32 = 256_000;
+const BITS_PER_SECOND: u32 = 320_000;
 const CHANNELS: u16 = 2;
 const PACKET_LEVELS: usize = PACKET_SAMPLES * CHANNELS as usize;
 /// A decoder's buffer, which is 6144 bits for each channel (ISO 14496-3, section 4.5.3).

@@ -18,7 +18,7 @@ pub struct Container {
     reader: Box<dyn FormatReader>,
     track_id: u32,
     format: Format,
-    pub stated_length: Option<u64>,
+    stated_length: Option<u64>,
     /// How many more samples are the encoder's delay. symphonia trims that itself for every codec but Opus.
     delay: u64,
 }
@@ -73,6 +73,10 @@ impl Demuxer for Container {
 
     fn format(&self) -> &Format {
         &self.format
+    }
+
+    fn stated_length(&self) -> Option<u64> {
+        self.stated_length
     }
 }
 

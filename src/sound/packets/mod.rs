@@ -1,6 +1,7 @@
 //! Splits a sound file into packets, and says where each lies in the sound. Nothing is decoded.
 
 mod container;
+mod flac;
 mod mp3;
 mod tags;
 mod wav;
@@ -14,6 +15,7 @@ use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 use symphonia::core::packet::Packet;
 
 use self::container::Container;
+use self::flac::FlacFiles;
 use self::mp3::Mp3Frames;
 
 /// The bytes of a sound file.
@@ -37,6 +39,11 @@ trait Demuxer: Send {
 
     /// That of the latest packet. It changes where two files were joined.
     fn format(&self) -> &Format;
+
+    /// The least number of samples that the file's header promises.
+    fn stated_length(&self) -> Option<u64> {
+        None
+    }
 }
 
 pub struct PlacedPacket {
@@ -52,27 +59,17 @@ pub struct PlacedPacket {
 
 pub struct Packets {
     demuxer: Box<dyn Demuxer>,
-    /// The number of samples that the file's header gives, if it is one that can be trusted.
-    pub stated_length: Option<u64>,
     /// The section, the rate and the end of the latest packet.
     latest: Option<(usize, u32, usize)>,
 }
 
 impl Packets {
-    /// The format is recognised by the file's content.
     pub fn open(source: &dyn Source) -> io::Result<Self> {
-        let mut file = source.duplicate();
-        let length = file.seek(SeekFrom::End(0))?;
-        let mut start = 0;
-        while let Some(tag_length) = tags::length(&bytes_at(&mut *file, start)?) {
-            start += tag_length;
-        }
-        let container = Container::open(wav::with_true_length(file, start..length)?)?;
-        if container.format().codec == CODEC_ID_MP3 {
-            let frames = Mp3Frames::open(source.duplicate(), start..length)?;
-            return Ok(Self { demuxer: Box::new(frames), stated_length: None, latest: None });
-        }
-        Ok(Self { stated_length: container.stated_length, demuxer: Box::new(container), latest: None })
+        Ok(Self { demuxer: demuxer_for(source)?, latest: None })
+    }
+
+    pub fn stated_length(&self) -> Option<u64> {
+        self.demuxer.stated_length()
     }
 
     pub fn next_packet(&mut self) -> io::Result<Option<PlacedPacket>> {
@@ -90,6 +87,24 @@ impl Packets {
         self.latest = Some((section, rate, end));
         Ok(Some(PlacedPacket { packet, format, section, rate, samples: start..end }))
     }
+}
+
+/// The format is recognised by the file's content.
+fn demuxer_for(source: &dyn Source) -> io::Result<Box<dyn Demuxer>> {
+    let mut file = source.duplicate();
+    let length = file.seek(SeekFrom::End(0))?;
+    let mut start = 0;
+    while let Some(tag_length) = tags::length(&bytes_at(&mut *file, start)?) {
+        start += tag_length;
+    }
+    if bytes_at(&mut *file, start)? == *flac::FILE_START {
+        return Ok(Box::new(FlacFiles::open(file, start)?));
+    }
+    let container = Container::open(wav::with_true_length(file, start..length)?)?;
+    if container.format().codec == CODEC_ID_MP3 {
+        return Ok(Box::new(Mp3Frames::open(source.duplicate(), start..length)?));
+    }
+    Ok(Box::new(container))
 }
 
 /// There are zeros past the end of the file.

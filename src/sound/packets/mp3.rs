@@ -1,7 +1,7 @@
 //! The frames of an MP3 file, to its end.
 //!
 //! symphonia's own reader stops at the length that it reads or estimates at the start of the file, and takes bytes of
-//! cover art for frames. Here it only reads the encoder's delay and padding from the first frame.
+//! cover art for frames. Here it only reads the encoder's delay and padding from a length header.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -140,24 +140,41 @@ impl Mp3Frames {
         let at_start = Scanner { file, rest: range, latest: None };
         let mut after_first = at_start.duplicate();
         let (header, frame) = after_first.next_frame()?.ok_or_else(|| io::Error::other("it is empty"))?;
-        let reader = MpaReader::try_new(media_stream(Cursor::new(frame)), Default::default());
-        let mut reader = reader.map_err(io::Error::other)?;
-        let is_length_header = reader.next_packet().map_err(io::Error::other)?.is_none();
-        let track = &reader.tracks()[0];
-        let delay = u64::from(track.delay.unwrap_or(0));
-        Ok(Self {
-            scanner: if is_length_header { after_first } else { at_start },
-            format: format_of(header),
-            position: 0,
-            heard: delay..track.num_frames.map_or(u64::MAX, |length| delay + length),
-        })
+        let (scanner, heard) = match read_length_header(frame)? {
+            Some(heard) => (after_first, heard),
+            None => (at_start, 0..u64::MAX),
+        };
+        Ok(Self { scanner, format: format_of(header), position: 0, heard })
     }
+
+    /// Leaves out the length header of a file that was joined on with its tags.
+    fn next_frame_of_sound(&mut self) -> io::Result<Option<(Header, Vec<u8>)>> {
+        let expected_start = self.scanner.rest.start;
+        let Some((header, frame)) = self.scanner.next_frame()? else { return Ok(None) };
+        let follows_gap = self.scanner.rest.start != expected_start + header.bytes;
+        if follows_gap && read_length_header(frame.clone())?.is_some() {
+            return self.scanner.next_frame();
+        }
+        Ok(Some((header, frame)))
+    }
+}
+
+/// The samples between the encoder's delay and its padding. `None` if this is a frame of sound, and not a header.
+fn read_length_header(frame: Vec<u8>) -> io::Result<Option<Range<u64>>> {
+    let reader = MpaReader::try_new(media_stream(Cursor::new(frame)), Default::default());
+    let mut reader = reader.map_err(io::Error::other)?;
+    if reader.next_packet().map_err(io::Error::other)?.is_some() {
+        return Ok(None);
+    }
+    let track = &reader.tracks()[0];
+    let delay = u64::from(track.delay.unwrap_or(0));
+    Ok(Some(delay..track.num_frames.map_or(u64::MAX, |length| delay + length)))
 }
 
 impl Demuxer for Mp3Frames {
     fn next_packet(&mut self) -> io::Result<Option<Packet>> {
         let previous = self.scanner.latest;
-        let Some((header, frame)) = self.scanner.next_frame()? else { return Ok(None) };
+        let Some((header, frame)) = self.next_frame_of_sound()? else { return Ok(None) };
         if previous.is_some_and(|previous| !previous.is_like(header)) {
             self.format = format_of(header);
         }

@@ -229,14 +229,15 @@ const HIGH_PROFILE: u8 = 100;
 #[test]
 fn the_best_quality_keeps_to_a_profile_that_common_players_take() {
     let folder = Folder::with(&base());
-    let mut cases = vec![("--encoder builtin", BASELINE_PROFILE)];
+    let mut cases = vec![(Encoder::Builtin, false, BASELINE_PROFILE)];
     if has_ffmpeg() {
-        cases.extend([("--encoder ffmpeg", HIGH_PROFILE), ("--encoder ffmpeg --draft", BASELINE_PROFILE)]);
+        cases.extend([(Encoder::Ffmpeg, false, HIGH_PROFILE), (Encoder::Ffmpeg, true, BASELINE_PROFILE)]);
     }
-    for (options, wanted) in cases {
-        folder.succeed(&format!("render scene.json --crf 0 {options} -o a.mp4"));
+    for (encoder, is_draft, wanted) in cases {
+        let scene = Loader::new().draft(is_draft).load([folder.path("scene.json")]).unwrap();
+        Film::new(&scene).encoder(encoder).crf(0).write(folder.path("a.mp4")).unwrap();
         let bytes = folder.read("a.mp4");
-        assert_eq!(bytes[profile_position(&bytes)], wanted, "{options}");
+        assert_eq!(bytes[profile_position(&bytes)], wanted, "{encoder:?}, draft: {is_draft}");
     }
 }
 

@@ -82,7 +82,7 @@ fn files_from_other_tools_play_as_long_as_in_ffmpeg() {
     let opus = encode("-c:a libopus", "a.opus");
     for (name, bytes) in [
         ("piped.wav", piped("-f wav")),
-        ("rf64.wav", piped("-rf64 always -f wav")),
+        ("rf64.wav", encode("-rf64 always", "b.wav")),
         ("piped.flac", piped("-f flac")),
         ("piped.mp3", piped("-q:a 4 -f mp3")),
         ("joined.mp3", mp3.repeat(3)),
@@ -96,7 +96,16 @@ fn files_from_other_tools_play_as_long_as_in_ffmpeg() {
         let wanted =
             left_channel(&ffmpeg(&format!("-i {name} -ac 2 -ar 48000 -f f32le -"), &folder).unwrap());
         let (end, wanted_end) = (end_of_sound(&mix(name, 0..3, &folder)), end_of_sound(&wanted));
-        assert!((end - wanted_end).abs() < 0.02, "{name} ends at {end}, not {wanted_end}");
+        // An MP3 frame is 26 ms.
+        assert!((end - wanted_end).abs() < 0.03, "{name} ends at {end}, not {wanted_end}");
+    }
+
+    // ffmpeg is no measure of these: it loses sound where FLAC files meet, and adds some between Ogg files.
+    for (name, options) in [("two.flac", "-f flac"), ("two.ogg", "-c:a libvorbis -f ogg")] {
+        let second = encode(&format!("-ar 44100 -ac 2 {options}"), "second");
+        folder.write(name, [encode(options, "first"), second].concat());
+        let end = end_of_sound(&mix(name, 0..2, &folder));
+        assert!((end - 1.4).abs() < 0.001, "{name} ends at {end}");
     }
 
     folder.write("joined-art.mp3", [&mp3[..], &cover_art(), &mp3, &cover_art(), &mp3].concat());
