@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use crate::base::ids::ObjectId;
-use crate::eval::{Frame, Raycaster};
+use crate::eval::{Frame, RayHit, Raycaster};
 use crate::scene::{MaterialOverride, Object, Scene, Solidity, is_or_hangs_from};
 
 /// The floor under an actor is looked for at this many moments, for advice that must hold for the whole film.
 const BASE_PROBES: u32 = 200;
+/// A sole is still inside a solid if it dips below that by this share of the depth that is searched.
+const UNDERSIDE_SLACK: f64 = 0.1;
 
 /// The floor that is nearest to a point.
 #[derive(Clone, Copy)]
@@ -19,6 +21,13 @@ pub struct Clearance {
     pub height: f64,
     /// The floor's Y there, in world space.
     pub level: f64,
+}
+
+/// What is under and around one sole.
+pub struct Footing {
+    pub nearest: Option<Clearance>,
+    /// From the top of a low solid that the sole is inside, such as a stage that stands on the floor.
+    pub buried: Option<Clearance>,
 }
 
 /// The faces of a scene that can be stood on.
@@ -43,14 +52,39 @@ impl<'a> Floors<'a> {
         frame: &Frame,
         walker: ObjectId,
     ) -> Option<Clearance> {
+        nearest_floor(&self.column(point, frame, walker), point, max_above)
+    }
+
+    /// As `clearance`, but it also looks for the top of a solid around the sole, up to `max_depth` metres above it.
+    pub fn footing(
+        &self,
+        sole: DVec3,
+        max_above: f64,
+        max_depth: f64,
+        frame: &Frame,
+        walker: ObjectId,
+    ) -> Footing {
+        let column = self.column(sole, frame, walker);
+        let encloses = |&&(top, face): &&(f64, RayHit)| {
+            let underside =
+                column.iter().rfind(|(y, other)| other.object == face.object && *y < top && !other.is_front);
+            face.is_front && underside.is_some_and(|(y, _)| *y <= sole.y + UNDERSIDE_SLACK * max_depth)
+        };
+        let mut overhead = column.iter().filter(|(y, _)| *y > sole.y && *y <= sole.y + max_depth);
+        Footing {
+            nearest: nearest_floor(&column, sole, max_above),
+            buried: overhead.rfind(encloses).map(|&(level, face)| Clearance {
+                floor: face.object,
+                height: sole.y - level,
+                level,
+            }),
+        }
+    }
+
+    fn column(&self, point: DVec3, frame: &Frame, walker: ObjectId) -> Vec<(f64, RayHit)> {
         let is_not_carried =
             |object| !is_or_hangs_from(&self.scene.objects, object, &|holder| holder == walker);
-        self.raycaster
-            .column(point, frame, is_not_carried)
-            .into_iter()
-            .filter(|&(y, hit)| (hit.is_front || hit.is_double_sided) && y <= point.y + max_above)
-            .map(|(y, hit)| Clearance { floor: hit.object, height: point.y - y, level: y })
-            .min_by(|a, b| a.height.abs().total_cmp(&b.height.abs()))
+        self.raycaster.column(point, frame, is_not_carried)
     }
 
     /// The clearance of the point on which the actor stands at rest, through the film, wherever it is over a floor.
@@ -63,7 +97,9 @@ impl<'a> Floors<'a> {
             }
             let model_to_world = frame.model_to_world(actor);
             let height = (bounds.max.y - bounds.min.y) * model_to_world.matrix3.y_axis.length();
-            self.clearance(model_to_world.transform_point3(DVec3::Y * bounds.min.y), height, &frame, actor)
+            let base = model_to_world.transform_point3(DVec3::Y * bounds.min.y);
+            let footing = self.footing(base, height, height / 4.0, &frame, actor);
+            footing.buried.or(footing.nearest)
         };
         (0..BASE_PROBES).filter_map(probe).collect()
     }
@@ -72,6 +108,14 @@ impl<'a> Floors<'a> {
     pub fn along_the_way(&self, actor: ObjectId) -> BTreeSet<ObjectId> {
         self.under_base(actor).iter().map(|clearance| clearance.floor).collect()
     }
+}
+
+fn nearest_floor(column: &[(f64, RayHit)], point: DVec3, max_above: f64) -> Option<Clearance> {
+    column
+        .iter()
+        .filter(|&&(y, hit)| (hit.is_front || hit.is_double_sided) && y <= point.y + max_above)
+        .map(|&(y, hit)| Clearance { floor: hit.object, height: point.y - y, level: y })
+        .min_by(|a, b| a.height.abs().total_cmp(&b.height.abs()))
 }
 
 fn bears_weight(material: MaterialOverride) -> bool {

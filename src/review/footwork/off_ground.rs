@@ -15,7 +15,7 @@ use crate::review::statistics::runs;
 
 /// A smaller gap between a sole and its floor, in leg lengths, does not show.
 pub const MIN_GAP: f64 = 0.06;
-/// The heels of an actor that sits or lies may sink by this many hip heights.
+/// The heels of an actor that sits, lies or has fallen may sink by this many hip heights.
 const MAX_SEATED_SINKING: f64 = 0.15;
 /// A shorter time off the ground is a leap.
 const MIN_SECONDS: f64 = 1.2;
@@ -140,7 +140,10 @@ fn is_supported(walk: &Walk, index: usize) -> bool {
         // Feet that hang below the top of a seat have another floor under them.
         let soles = pelvis.with_y(feet.level + feet.height);
         let hang = walk.floors.clearance(soles, MIN_GAP * leg_length, &frame, walk.actor).is_some();
-        return is_seated && (hang || -feet.height < MAX_SEATED_SINKING * walk.hip_height(index));
+        let hip_height = walk.hip_height(index);
+        let has_fallen = is_placed_on(walk, index, feet) && pelvis.y - feet.level < SEATED_GAP * hip_height;
+        return is_seated && hang
+            || (is_seated || has_fallen) && -feet.height < MAX_SEATED_SINKING * hip_height;
     }
     let rests = |point: DVec3, max_gap: f64| {
         let clearance = walk.floors.clearance(point, leg_length, &frame, walk.actor);

@@ -21,6 +21,8 @@ const SAMPLE_RATE: f64 = 60.0;
 const TELEPORT_DISTANCE: f64 = 0.6;
 /// A sole may have sunk by this many leg lengths, and its floor is still found.
 const MAX_SINKING: f64 = 1.5;
+/// A solid that is higher around the feet than this many leg lengths is something to stand in, such as a barrel.
+const MAX_BURIAL: f64 = 0.5;
 /// A floor carries the actor if their moves differ by less than this share of the actor's.
 const RIDING_TOLERANCE: f64 = 0.3;
 
@@ -83,8 +85,14 @@ impl<'a> Walk<'a> {
         let leg_length = self.trace.feet.legs[0].length * self.trace.scale(index);
         let pelvis = legs.clone().map(|leg| leg.hip).sum::<DVec3>() / self.leg_count() as f64;
         let soles = legs.map(|leg| model_to_world.transform_point3(leg.soles[leg.lowest_sole()]));
-        let clearances = soles
-            .filter_map(|sole| self.floors.clearance(sole, MAX_SINKING * leg_length, &frame, self.actor));
+        let footing = |sole| {
+            self.floors.footing(sole, MAX_SINKING * leg_length, MAX_BURIAL * leg_length, &frame, self.actor)
+        };
+        let footings: Vec<_> = soles.map(footing).collect();
+        // One foot may be in the leg of a chair, or in a stone.
+        let is_buried = footings.iter().all(|footing| footing.buried.is_some());
+        let clearances =
+            footings.iter().filter_map(|footing| if is_buried { footing.buried } else { footing.nearest });
         BodySample {
             pelvis: model_to_world.transform_point3(pelvis),
             front,

@@ -47,7 +47,7 @@ fn a_long_leap_of_the_path_lands_but_a_wait_in_the_air_hovers() {
     let case = playing(json!("idle"));
     case.assert_cured(&[path(&[(0.5, up(0.0)), (2.0, up(1.5)), (3.5, up(0.0))])]);
     let waits = case.with(&[path(&[(0.5, up(0.0)), (1.0, up(1.0)), (3.0, up(1.0)), (3.5, up(0.0))])]);
-    assert!(waits.faults()[0].message().contains("hover 100 cm"));
+    waits.help("a Y of 0 wherever it stands");
 }
 
 #[test]

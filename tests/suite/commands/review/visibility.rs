@@ -188,7 +188,7 @@ fn an_empty_picture_is_given_something_to_show() {
 
     let fog = sky.with(&[
         ("/camera/keys/0", json!({"pos": [40, 9, 0], "look": "hero"})),
-        ("/world", json!({"fog": ["#234", 1, 5]})),
+        ("/world", json!({"background": "#234", "fog": ["#234", 1, 5]})),
     ]);
     let help = fog.help("end `fog`");
     assert!(!help.contains("look"), "{help}");

@@ -4,7 +4,11 @@ use super::*;
 
 /// The walk of `faultless`, drawn in few frames, since this check reads none of them.
 fn walk(edits: &[(&str, Value)]) -> Case {
-    Case::new("through-wall", &[("/fps", json!(1)), ("/props/0/solid", json!(true))]).with(edits)
+    Case::new(
+        "through-wall",
+        &[("/fps", json!(1)), ("/props/0/solid", json!(true)), ("/actors/0/play/0/speed", json!(1))],
+    )
+    .with(edits)
 }
 
 fn messages(edits: &[(&str, Value)]) -> Vec<String> {
@@ -88,8 +92,10 @@ fn kerbs_stairs_slopes_and_doorways_are_not_in_the_way() {
     ]);
     for thickness in [0.04, 2.0] {
         walk(&[stairs(thickness)]).assert_cured(&[anchored()]);
-        walk(&[stairs(thickness)])
-            .assert_cured(&[anchored(), path(&[(0.0, [0.0, 0.0, 2.3]), (1.0, [0.0, 0.0, -2.3])])]);
+        walk(&[stairs(thickness)]).assert_cured(&[
+            anchored(),
+            path(&[(0.0, [0.0, 0.0, -2.3]), (1.0, [0.0, 0.0, 2.3]), (2.0, [0.0, 0.0, -2.3])]),
+        ]);
         walk(&[stairs(thickness)]).assert_cured(std::slice::from_ref(&climb));
         assert_eq!(messages(&[stairs(thickness)]).len(), 1);
     }
