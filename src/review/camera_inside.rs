@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::finding::FaultFinding;
 use super::phrases::{format_length, format_point, quoted_name};
+use super::posture::rough_pose;
 use super::remedies::making_double_sided;
 use super::samples::{SampledFilm, is_faded_out};
 use super::statistics::runs;
@@ -72,6 +73,10 @@ fn penetration_of(
     camera: &CameraState,
     object: ObjectId,
 ) -> Option<Penetration> {
+    if scene.objects[object].performance.planting.is_some() && !is_near(scene, frame, object, camera.position)
+    {
+        return None;
+    }
     let bounds = raycaster.bounds(object, frame)?;
     if !bounds.contains(camera.position) {
         return None;
@@ -93,6 +98,13 @@ fn penetration_of(
     }
     exits.sort_by(|a, b| a.length().total_cmp(&b.length()));
     Some(Penetration { object, exits, may_be_room })
+}
+
+/// Whether a point is within twice the radius of the body, which leaves space for what planting may do.
+fn is_near(scene: &Scene, frame: &Frame, object: ObjectId, point: DVec3) -> bool {
+    let in_model = scene.objects[object].body.bounds(&scene.assets, &rough_pose(scene, frame, object));
+    let in_world = in_model.map(|bounds| bounds.transformed(frame.model_to_world(object)));
+    in_world.is_some_and(|bounds| bounds.centre().distance(point) < 2.0 * bounds.radius())
 }
 
 /// Unit vectors from the centre of a cube to its 26 faces, edges and corners.

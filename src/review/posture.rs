@@ -1,4 +1,6 @@
-//! What an actor's legs say of its pose: where its hips are, which way it faces, and whether it sits or lies.
+//! Reads an actor's pose: where its hips are, which way it faces, and whether it sits or lies.
+
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
@@ -7,7 +9,7 @@ use crate::anim::Skeleton;
 use crate::base::ids::{BoneId, ObjectId, TiSlice};
 use crate::eval::Frame;
 use crate::rigging::{Feet, recognise_humanoid};
-use crate::scene::Object;
+use crate::scene::{ModelPose, Object, Scene};
 
 /// Hips that are within this many hip heights over a surface are sitting or lying on it.
 pub const SEATED_GAP: f64 = 0.35;
@@ -85,4 +87,16 @@ impl Legs {
         let clearance = floors.clearance(pelvis, MAX_SEAT_DEPTH * hip_height, frame, actor);
         clearance.filter(|clearance| clearance.height < SEATED_GAP * hip_height)
     }
+}
+
+/// The pose without planting, unless a constraint needs that. Planting moves the body little, and each pass over a long
+/// film bakes it again, which costs more than all else in the pass.
+pub fn rough_pose(scene: &Scene, frame: &Frame, id: ObjectId) -> Arc<ModelPose> {
+    let object = &scene.objects[id];
+    if object.performance.planting.is_none() || !object.performance.constraints.is_empty() {
+        return frame.pose(id);
+    }
+    let mut pose = ModelPose::default();
+    object.play_clips(frame.time(), &mut pose);
+    Arc::new(pose)
 }

@@ -6,11 +6,14 @@ use rayon::prelude::*;
 
 use super::edges::slide;
 use crate::base::ids::{BoneId, ObjectId};
+use crate::review::posture::rough_pose;
 use crate::review::samples::SampledFilm;
 use crate::scene::{ModelPose, Object};
 
 /// A crowd's first actor is skinned at this many moments that are spread through the film.
 const SPREAD_POSES: usize = 40;
+/// So is each planted actor at this many, since planting is left out of the search for new poses.
+const PLANTED_POSES: usize = 8;
 /// An actor is skinned in as many new poses as have this many triangles in all, and at least in `SPREAD_POSES`.
 const TRIANGLE_BUDGET: usize = 10_000_000;
 /// A quaternion's components are rounded to multiples of this, which is a turn of about 14 degrees.
@@ -39,9 +42,10 @@ pub fn times_to_skin(film: &SampledFilm, actors: &[ObjectId]) -> Vec<Vec<f64>> {
         if times.len() > budget {
             times = spread(&times, budget).collect();
         }
-        if index == 0 {
-            let all: Vec<_> = film.moments_showing(actors[0]).map(|moment| moment.start).collect();
-            times.extend(spread(&all, SPREAD_POSES));
+        let actor = actors[index];
+        if index == 0 || film.scene.objects[actor].performance.planting.is_some() {
+            let all: Vec<_> = film.moments_showing(actor).map(|moment| moment.start).collect();
+            times.extend(spread(&all, if index == 0 { SPREAD_POSES } else { PLANTED_POSES }));
         }
         times.sort_by(f64::total_cmp);
         times.dedup();
@@ -64,7 +68,7 @@ fn first_poses(film: &SampledFilm, actor: ObjectId) -> Vec<(f64, BonePose)> {
     let mut firsts = Vec::new();
     for moment in film.moments_showing(actor).take_while(|_| !film.is_stopped()) {
         frame.set_time(moment.start);
-        let pose = frame.pose(actor);
+        let pose = rough_pose(film.scene, &frame, actor);
         for bone in object.bones().keys() {
             let rounded = rounded(object, &pose, bone);
             if seen.insert(rounded) {

@@ -8,7 +8,7 @@ use glam::DVec3;
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::Bounds;
 use crate::eval::Frame;
-use crate::review::posture::Legs;
+use crate::review::posture::{Legs, rough_pose};
 use crate::scene::{Object, Scene};
 
 /// The column moves from the actor's origin to its body as the body strays by these shares of its height. Less is sway.
@@ -68,7 +68,7 @@ impl<'a> Figure<'a> {
 
     pub fn stance(&self, frame: &Frame) -> Stance {
         let model_to_world = frame.model_to_world(self.actor);
-        let pose = frame.pose(self.actor);
+        let pose = rough_pose(self.scene, frame, self.actor);
         let skeleton = &self.object().skeleton;
         let at_rest = self.rest_bounds.transformed(model_to_world);
         let boxes = self.bone_boxes.iter().map(|(&bone, &bounds)| {

@@ -255,6 +255,14 @@ fn a_camera_is_moved_to_a_point_that_is_clear_and_above_the_floor() {
 }
 
 #[test]
+fn a_planted_actor_walks_through_the_camera() {
+    let key = json!({"pos": [0, 1.2, 0], "look": [0, 1, 5]});
+    let found =
+        Case::new("camera-inside", &[("/camera/keys/0", key), ("/actors/0/plant", json!(true))]).faults();
+    assert_eq!(Vec::from_iter(found.iter().map(|fault| fault.span().unwrap().contains(&2.0))), [true]);
+}
+
+#[test]
 fn only_a_prop_around_what_is_looked_at_may_be_a_room() {
     let hall = Case::new("camera-inside", &[("/props/1/scale", json!(10))]);
     hall.assert_cured(&[(
