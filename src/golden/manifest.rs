@@ -1,6 +1,5 @@
 //! Which of a scene's frames are its goldens, and the JSON that lists them.
 
-use std::num::NonZeroU32;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -69,9 +68,10 @@ impl Manifest {
 
     fn from_fields(json: &Value) -> Option<Self> {
         let times: Vec<_> = json["times"].as_array()?.iter().map(Value::as_f64).collect::<Option<_>>()?;
-        let spread = match &json["spread"] {
-            Value::Null => None,
-            count => Some(NonZeroU32::new(count.as_u64()?.try_into().ok()?)?.get()),
+        let spread = match json["spread"].as_f64() {
+            None => None,
+            Some(count) if (1.0..=u32::MAX.into()).contains(&count) => Some(count as u32),
+            Some(_) => return None,
         };
         let are_times_usable = spread.is_some() || are_valid(&times);
         are_times_usable.then_some(Self { spread, times })
