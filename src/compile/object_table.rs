@@ -30,10 +30,8 @@ pub struct ObjectSource<'a> {
     pub rig: Option<Arc<Rig>>,
     /// The clip of each entry of `play`. `None` for one that could not be read.
     pub cue_clips: Vec<Option<Arc<Clip>>>,
-    /// Set by `bake::timeline`, for an actor that needs them.
+    /// Set by `bake::timeline`, for an actor that needs them, and taken by `bake::footwork`.
     pub feet: Option<Feet>,
-    /// Set by `bake::footwork`: the times at which a foot lands.
-    pub footfalls: Vec<f64>,
 }
 
 impl<'a> ObjectTable<'a> {

@@ -13,7 +13,7 @@ use crate::compile::object_table::ObjectTable;
 use crate::draw::Assets;
 use crate::eval::Frame;
 use crate::rigging::{Feet, Moment, Walker};
-use crate::scene::{self, Blocks, ModelPose, Objects};
+use crate::scene::{Blocks, ModelPose, Objects};
 
 pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64) {
     let stands_on_ground = |id: ObjectId| {
@@ -44,7 +44,6 @@ pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64) {
                 footwork.walk(objects, |walker| walker.footfalls(block))
             }));
         }
-        table.sources[actor].footfalls = scene::footfalls(&table.objects, actor, 0.0..duration);
     }
 }
 

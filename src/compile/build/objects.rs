@@ -140,7 +140,7 @@ impl ObjectBuilder<'_> {
             clips: catalogue,
             provenance: Provenance { place: written.place.clone(), allowed: written.allow.clone() },
         };
-        (object, ObjectSource { written, rig, cue_clips: clips.collect(), feet: None, footfalls: Vec::new() })
+        (object, ObjectSource { written, rig, cue_clips: clips.collect(), feet: None })
     }
 
     /// The model of each object, with its parts built. Triangles are counted before they are made, so `None` comes at once.
