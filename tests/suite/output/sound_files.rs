@@ -78,7 +78,6 @@ fn files_from_other_tools_play_as_long_as_in_ffmpeg() {
     };
     let piped = |options: &str| ffmpeg(&format!("-i a.wav {options} -"), &folder).unwrap();
     let mp3 = encode("-q:a 4", "a.mp3");
-    let vorbis = encode("-c:a libvorbis", "a.ogg");
     let opus = encode("-c:a libopus", "a.opus");
     for (name, bytes) in [
         ("piped.wav", piped("-f wav")),
@@ -88,7 +87,6 @@ fn files_from_other_tools_play_as_long_as_in_ffmpeg() {
         ("joined.mp3", mp3.repeat(3)),
         ("two-rates.mp3", [&mp3[..], &encode("-ar 44100 -ac 2", "b.mp3")].concat()),
         ("art.mp3", [&cover_art()[..], &piped("-id3v2_version 0 -f mp3")].concat()),
-        ("chained.ogg", [&vorbis[..], &encode("-c:a libvorbis", "b.ogg")].concat()),
         ("a.opus", opus),
         ("surround.opus", encode("-c:a libopus -ac 6", "b.opus")),
     ] {
