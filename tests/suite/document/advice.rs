@@ -45,6 +45,7 @@ const CURES: &[(&str, &str, &str, &str)] = &[
     ("unknown-field", "`unlit`", r#""weight": 2"#, r#""unlit": true"#),
     ("unknown-look", "`prop1`", "nobody", "prop1"),
     ("unknown-marker", "`markers`", r#""props""#, r#""markers": [{"name": "door", "position": [0, 0, 0]}], "props""#),
+    ("unknown-mesh", "no named meshes", r#", "hide": "lid""#, ""),
     ("unknown-morph", "morphs", r#""box.json""#, r#"{"vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]], "morphs": {"smile": {"0": [0, 0, 1]}}}"#),
     ("unknown-parent", "`null`", r#""b""#, "null"),
     ("unmatched-bone", "`root`", "tail", "root"),
