@@ -121,7 +121,6 @@ impl Shuttle {
 impl<'a> Placement<'a> {
     fn read(written: Value<'a>, meshes: &mut Meshes, builder: &mut LevelBuilder) -> ImportResult<Self> {
         let mesh_name = written.required("mesh")?.text()?;
-        let (model, bounds) = meshes.get(&mesh_name, builder)?;
         let tags = written.texts("tags")?;
         let solidity = if tags.iter().any(|tag| tag.eq_ignore_ascii_case("solid")) {
             Solidity::Full
@@ -136,6 +135,7 @@ impl<'a> Placement<'a> {
             place: Some(written.place()),
             ..Object::default()
         };
+        let (model, bounds) = meshes.get(&mesh_name, builder)?;
         Ok(Self { written, mesh_name, tags, model, bounds, prop })
     }
 
