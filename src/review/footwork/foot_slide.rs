@@ -19,6 +19,8 @@ const PLANTED_LIFT: f64 = 0.02;
 const MIN_NET_SHARE: f64 = 0.6;
 /// One step that slides for this long is enough.
 const LONG_STEP_SECONDS: f64 = 1.0;
+/// A foot that is down for this long is standing, and not taking a stride.
+const STANDING_SECONDS: f64 = 2.0;
 /// Beyond this angle between the travel and the stride, the fault is in the heading and not in the speed.
 const MAX_DRIFT_DEGREES: f64 = 20.0;
 /// Within this share of each other, the speeds of the travel and the stride agree, and no other speed would help.
@@ -48,7 +50,7 @@ impl Step {
         let slips: Vec<_> = samples.clone().filter(touches).map(slip).collect();
         let slide: DVec3 = slips.iter().sum();
         // A planted foot slides only as it lands or leaves, and a foot that stands may slide for a part of its time.
-        let is_stride = !is_planted && samples.len() < walk.trace.samples_in(LONG_STEP_SECONDS);
+        let is_stride = !is_planted && samples.len() < walk.trace.samples_in(STANDING_SECONDS);
         Self {
             samples: samples.clone(),
             slide,

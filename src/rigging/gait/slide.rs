@@ -8,12 +8,12 @@ pub const MIN_SLIDE: f64 = 0.16;
 /// How far a foot slides by these moves, one for each sample of its contact, less any scuff as it lands and leaves.
 ///
 /// How much of a scuff is in a contact depends on how fast the clip plays. So this is the lesser of the whole slide and
-/// the slide at the median speed.
+/// the slide at the speed that the foot has for at least two thirds of the time.
 pub fn steady_slide(slips: &[DVec3]) -> f64 {
     let (direction, whole) = slips.iter().sum::<DVec3>().normalize_and_length();
     let mut along: Vec<_> = slips.iter().map(|slip| slip.dot(direction)).collect();
     along.sort_by(f64::total_cmp);
-    along.get(along.len() / 2).map_or(0.0, |median| (median * along.len() as f64).max(0.0).min(whole))
+    along.get(along.len() / 3).map_or(0.0, |slip| (slip * along.len() as f64).max(0.0).min(whole))
 }
 
 #[cfg(test)]
