@@ -99,7 +99,7 @@ fn kerbs_stairs_slopes_and_doorways_are_not_in_the_way() {
         walk(&[stairs(thickness)]).assert_cured(std::slice::from_ref(&climb));
         assert_eq!(messages(&[stairs(thickness)]).len(), 1);
     }
-    let slope = json!({"parts": [{"plane": 8, "rotation": [-35, 0, 0]}]});
+    let slope = json!({"parts": [{"plane": 4, "rotation": [-35, 0, 0], "at": [0, 1.15, 0.9]}]});
     walk(&[table(), ("/props/1/model", slope)]).assert_cured(&[anchored()]);
     let jambs = json!({"box": [1, 2, 0.2], "at": [0.8, 1, 0], "mirror": true});
     let doorway = json!({"parts": [jambs, {"box": [2.6, 0.5, 0.2], "at": [0, 2.1, 0]}]});
