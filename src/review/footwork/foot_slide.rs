@@ -146,7 +146,7 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
     let drift = velocity.angle_between(stride_velocity).to_degrees();
     if drift > MAX_DRIFT_DEGREES {
         let how = format!("{slide} a step: it travels {}° off the way that its legs walk", decimal(drift, 0));
-        return (how, r#"give its path's first key `"rotY": "auto"`"#.into());
+        return (how, heading_help(walk, span.start.midpoint(span.end), velocity, stride_velocity));
     }
     let speeds_agree = (speed - stride_speed).abs() < SPEED_TOLERANCE * speed;
     let is_planted = walk.object().performance.planting.is_some();
@@ -172,6 +172,21 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
         format!("it moves at {moves_at}, but its legs walk at {walks_at}")
     };
     (format!("{slide} a step: {cause}"), help)
+}
+
+/// How to turn the actor so that its legs walk the way that it travels at `t`. Both velocities are in heading space.
+fn heading_help(walk: &Walk, t: f64, velocity: DVec3, stride_velocity: DVec3) -> String {
+    let yaw = |direction: DVec3| libm::atan2(direction.x, direction.z).to_degrees();
+    let transform = &walk.object().transform;
+    if yaw(stride_velocity).abs() > MAX_DRIFT_DEGREES {
+        let heading = transform.rotation_at(t).y + yaw(velocity) - yaw(stride_velocity);
+        let heading = decimal((heading + 180.0).rem_euclid(360.0) - 180.0, 0);
+        format!(r#"its clip does not walk forward, so in its path use `"rotY": {heading}` for this time"#)
+    } else if transform.heading.is_some() {
+        r#"give its path's first key `"rotY": "auto"`, and no later key a `rotY`"#.into()
+    } else {
+        r#"give its path's first key `"rotY": "auto"`"#.into()
+    }
 }
 
 /// The `speed` of the clip that plays at `t`. `None` for `auto`.

@@ -59,3 +59,18 @@ fn feet_that_no_speed_suits_are_sent_to_plant_which_cures_them() {
     assert_eq!(slides(&scene)[0].help(), Some(r#"give it `"plant": true`"#));
     assert_eq!(slides(&edit(scene, &[("/actors/0/plant", json!(true))])).len(), 0);
 }
+
+#[test]
+fn a_clip_that_steps_sideways_is_given_the_heading_that_cures_it() {
+    // Each foot pushes toward -X, so the legs walk toward +X, which is 90 degrees from the path's +Z.
+    let left = json!([{"pos": [0.2, 0, 0]}, {"t": 0.5, "pos": [-0.2, 0, 0]}, {"t": 0.75, "pos": [0, 0.3, 0]}, {"t": 1, "pos": [0.2, 0, 0]}]);
+    let right = json!([{"pos": [-0.2, 0, 0]}, {"t": 0.25, "pos": [0, 0.3, 0]}, {"t": 0.5, "pos": [0.2, 0, 0]}, {"t": 1, "pos": [-0.2, 0, 0]}]);
+    let tracks = ("/actors/0/clips/step/tracks", json!({"foot_l": left, "foot_r": right}));
+    let heading =
+        |value: Value| edit(walking(&FLICK, json!(1)), &[tracks.clone(), ("/actors/0/path/0/rotY", value)]);
+    let found = slides(&heading(json!("auto")));
+    let (_, advice) = found[0].help().unwrap().split_once("`\"rotY\": ").unwrap();
+    let degrees: f64 = advice.split_once('`').unwrap().0.parse().unwrap();
+    assert!((degrees + 90.0).abs() < 10.0, "{degrees}");
+    assert_eq!(slides(&heading(json!(degrees))).len(), 0);
+}
