@@ -61,7 +61,6 @@ impl Jump {
 }
 
 /// One actor's feet and hips through one block of the film. A block's last sample is also the next block's first.
-#[derive(Default)]
 pub struct Planting {
     /// The number of the first sample, counted from the film's start.
     pub first: usize,

@@ -69,7 +69,7 @@ fn run_passes(
     // 5. Ground, and then footwork. They are slow, and mean nothing for a scene with errors.
     if !report.has_errors() {
         bake::ground::run(&mut table, &assets, duration, report);
-        bake::footwork::run(&mut table, &assets, duration);
+        bake::footwork::run(&mut table, &assets);
     }
 
     // 6. The camera.

@@ -87,10 +87,6 @@ pub fn follow_floors(
     let mut index = 0;
     follower.visit(0.0);
     while time_of(index) < horizon {
-        // Nothing is smoothed across the end of a short film, which its stored frames show.
-        if duration <= SHORT_FILM && f64::from(index) == (end * RATE).ceil() {
-            follower.runs.push(Vec::new());
-        }
         index = follower.advance(index);
     }
     let mut keys: Vec<_> = follower.runs.iter().flat_map(|run| smoothed(run)).collect();

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::SHORT_FILM;
 use super::floors::{Column, Floors};
 use crate::anim::{Curve, Planting};
 use crate::base::ids::ObjectId;
@@ -15,7 +14,7 @@ use crate::eval::Frame;
 use crate::rigging::{Feet, Moment, Walker};
 use crate::scene::{Blocks, ModelPose, Objects};
 
-pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64) {
+pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>) {
     let stands_on_ground = |id: ObjectId| {
         table.sources[id].written.acting.plant.is_some() && table.objects[id].transform.ground.is_some()
     };
@@ -28,11 +27,7 @@ pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64) {
             continue;
         }
         let Some(feet) = source.feet.take() else { continue };
-        let mut footwork = Footwork { actor, feet, floors: floors.clone(), end: None };
-        if duration <= SHORT_FILM {
-            footwork.end = footwork.walk(&table.objects, |walker| walker.end_in_stride(duration));
-        }
-        let footwork = Arc::new(footwork);
+        let footwork = Arc::new(Footwork { actor, feet, floors: floors.clone() });
         let performance = &mut table.objects[actor].performance;
         if acting.plant.is_some() {
             let footwork = Arc::clone(&footwork);
@@ -52,8 +47,6 @@ struct Footwork {
     actor: ObjectId,
     feet: Feet,
     floors: Option<Arc<Floors>>,
-    /// A short film that ends in mid-stride cuts that stride short, which its stored frames show.
-    end: Option<usize>,
 }
 
 impl Footwork {
@@ -70,7 +63,7 @@ impl Footwork {
                 is_visible: frame.is_visible(self.actor),
             }
         };
-        work(Walker { skeleton: &object.skeleton, feet: &self.feet, moment_at: &moment_at, end: self.end })
+        work(Walker { skeleton: &object.skeleton, feet: &self.feet, moment_at: &moment_at })
     }
 
     fn planting(&self, objects: &Objects, block: usize) -> Planting {

@@ -71,7 +71,7 @@ impl Actor {
     }
 
     fn walk<T>(&self, work: impl FnOnce(Walker) -> T) -> T {
-        work(Walker { skeleton: &self.skeleton, feet: &self.feet, moment_at: &|t| self.moment(t), end: None })
+        work(Walker { skeleton: &self.skeleton, feet: &self.feet, moment_at: &|t| self.moment(t) })
     }
 
     /// The first block.

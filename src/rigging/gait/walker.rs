@@ -17,16 +17,12 @@ use crate::anim::{Planting, Skeleton};
 const FIRST_MARGIN: usize = 180;
 /// A margin that is too short grows this many times as long.
 const GROWTH: usize = 4;
-/// An actor is in mid-stride if each foot has landed or lifted within this many seconds.
-const STRIDE_SECONDS: f64 = 2.0;
 
 pub struct Walker<'a> {
     pub skeleton: &'a Skeleton,
     pub feet: &'a Feet,
     /// The actor as its clips and its path have it, at any time from 0 on.
     pub moment_at: &'a dyn Fn(f64) -> Moment,
-    /// The number of the sample after the last that there is, if the motion is cut short.
-    pub end: Option<usize>,
 }
 
 /// A trace that holds all that a block depends on.
@@ -39,32 +35,16 @@ struct Surroundings<'a> {
 }
 
 impl<'a> Walker<'a> {
-    /// The `end` that cuts the motion short at `t`. `None` unless the actor is then in mid-stride.
-    pub fn end_in_stride(&self, t: f64) -> Option<usize> {
-        let end = (t * Planting::RATE).ceil() as usize + 1;
-        let mut trace = self.sampled(end.saturating_sub((STRIDE_SECONDS * Planting::RATE) as usize)..end);
-        trace.jumps = find_jumps(&trace);
-        let is_edge =
-            |index: usize| (1..trace.sample_count()).contains(&index) && !trace.jumps.contains(&index);
-        let has_stepped = |leg| {
-            let contacts = split_contacts(&trace, leg, &steady_contacts(&trace, leg), &[]);
-            contacts.iter().any(|contact| is_edge(contact.start) || is_edge(contact.end))
-        };
-        (0..self.feet.legs.len()).all(has_stepped).then_some(end)
-    }
-
     /// Plants every leg that has a knee. Without `relief`, the floor is level with the actor.
     pub fn planting(&self, block: usize, relief: Option<Relief>) -> Planting {
-        match self.surroundings(block) {
-            Some(Surroundings { trace, pins, block }) => bake_planting(&trace, &pins, block, relief),
-            None => Planting::default(),
-        }
+        let Surroundings { trace, pins, block } = self.surroundings(block);
+        bake_planting(&trace, &pins, block, relief)
     }
 
     /// The times in the block at which a visible foot comes down, in order. A foot that is down from the film's start,
     /// or from a jump, has not come down.
     pub fn footfalls(&self, block: usize) -> Vec<f64> {
-        let Some(Surroundings { trace, pins, block }) = self.surroundings(block) else { return Vec::new() };
+        let Surroundings { trace, pins, block } = self.surroundings(block);
         let unshared = block.start..block.start + Planting::BLOCK_STEPS;
         let mut landings = Vec::new();
         for (contacts, pins) in trace.contacts.iter().zip(&pins) {
@@ -83,15 +63,10 @@ impl<'a> Walker<'a> {
         Trace::sampled(self.skeleton, self.feet, numbers, Planting::STEP, self.moment_at)
     }
 
-    /// `None` for a block after the motion's end.
-    fn surroundings(&self, block: usize) -> Option<Surroundings<'a>> {
-        let end = self.end.unwrap_or(usize::MAX);
+    fn surroundings(&self, block: usize) -> Surroundings<'a> {
         let first = block * Planting::BLOCK_STEPS;
-        let block = first..end.min(first + Planting::BLOCK_STEPS + 1);
-        if block.is_empty() {
-            return None;
-        }
-        let mut traced = first.saturating_sub(FIRST_MARGIN)..end.min(block.end + FIRST_MARGIN);
+        let block = first..first + Planting::BLOCK_STEPS + 1;
+        let mut traced = first.saturating_sub(FIRST_MARGIN)..block.end + FIRST_MARGIN;
         let mut trace = self.sampled(traced.clone());
         loop {
             trace.jumps = find_jumps(&trace);
@@ -101,12 +76,11 @@ impl<'a> Walker<'a> {
             let in_trace = block.start - traced.start..block.end - traced.start;
             let has_start = traced.start == 0
                 || legs.clone().all(|leg| holds_start(&trace, &steady[leg], &pins[leg], in_trace.start));
-            let has_end = traced.end == end
-                || legs.clone().all(|leg| holds_end(&trace, &steady[leg], &pins[leg], in_trace.end));
+            let has_end = legs.clone().all(|leg| holds_end(&trace, &steady[leg], &pins[leg], in_trace.end));
             if has_start && has_end {
                 trace.contacts =
                     legs.map(|leg| split_contacts(&trace, leg, &steady[leg], &pins[leg])).collect();
-                return Some(Surroundings { trace, pins, block: in_trace });
+                return Surroundings { trace, pins, block: in_trace };
             }
             if !has_start {
                 let start = earlier_start(block.start, traced.start);
@@ -116,7 +90,7 @@ impl<'a> Walker<'a> {
                 traced.start = start;
             }
             if !has_end {
-                let later = traced.end..end.min(later_end(block.end, traced.end));
+                let later = traced.end..later_end(block.end, traced.end);
                 traced.end = later.end;
                 trace.append(self.sampled(later));
             }

@@ -25,11 +25,12 @@ fn swaying() -> Value {
 #[test]
 fn a_pose_does_not_depend_on_the_duration() {
     let path = json!([{"pos": [0, 0, -2], "rotY": "auto"}, {"t": 10, "pos": [1, 0, 10]}]);
-    for fields in [json!({"path": path}), json!({"path": path, "anchor": "ground"}), swaying()] {
+    let run = json!({"path": [{"pos": [0, 0, 0]}, {"t": 12, "pos": [0, 0, 38]}], "play": [{"clip": "run", "speed": "auto"}]});
+    for fields in [json!({"path": path}), json!({"path": path, "anchor": "ground"}), run, swaying()] {
         let longest = film(7200.0, &fields);
         for duration in [7.0, 10.0, 10.013, 61.0] {
             let scene = film(duration, &fields);
-            for t in [0.0, 1.7, 2.0, 5.0] {
+            for t in [0.0, 1.7, 2.0, 5.0, duration - 0.3, duration - 0.05] {
                 assert_eq!(
                     first_actor(&scene, t).bones(),
                     first_actor(&longest, t).bones(),
