@@ -20,5 +20,7 @@ pub use bind::{BoneShape, NearestBones, bind_by_heat};
 pub use gait::{Feet, MIN_SLIDE, Moment, Trace, Walker, steady_slide};
 pub use humanoid::{Humanoid, Side, recognise_humanoid};
 pub use names::BoneNames;
-pub use retarget::{BindPose, MeshSkin, Performer, Retargeted, carry_loose_bones, retarget};
+pub use retarget::{
+    BindPose, MeshSkin, Performer, Retargeted, carry_loose_bones, needs_neutral_pose, retarget,
+};
 pub use root_motion::{extract_root_motion, moving_root};

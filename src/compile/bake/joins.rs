@@ -20,6 +20,8 @@ const RETURNING: f64 = 0.5;
 const SLIGHT: f64 = 0.01;
 /// Up to this share, a jump between two clips is closed if they agree in their pose.
 const NEAR: f64 = 0.25;
+/// A transition stays within this many of the skeleton's radii from the rest pose, which is as far as a body falls.
+const TRANSITION_REACH: f64 = 2.0;
 /// A clip that is replaced within this many seconds of its end was meant to play once.
 const LATE_SECONDS: f64 = 0.05;
 
@@ -104,7 +106,7 @@ impl Joiner<'_> {
             let until = next.map_or(f64::INFINITY, |(t, ..)| t);
             let is_transition = travels
                 && (is_continued || returns)
-                && entry.distance(home).max(exit.distance(home)) <= self.radius
+                && entry.distance(home).max(exit.distance(home)) <= TRANSITION_REACH * self.radius
                 && written.is_some_and(|written| may_be_transition(cue, written, until));
             if is_transition {
                 cue.root_motion = None;

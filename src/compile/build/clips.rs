@@ -65,7 +65,10 @@ impl ClipList {
 
     /// The number of the clip that plays if none is chosen. Exporters often put a take that does not move first.
     pub fn default_number(&self) -> usize {
-        let is_still_take = |clip: &InlineOrFile<Motion>| matches!(clip, InlineOrFile::Inline(motion) if motion.space == Space::Local && !moves(motion));
+        let is_still_take = |clip: &InlineOrFile<Motion>| match clip {
+            InlineOrFile::Inline(motion) => motion.space == Space::Local && !moves(motion),
+            _ => false,
+        };
         self.0.iter().position(|(_, clip)| !is_still_take(clip)).unwrap_or(0)
     }
 
@@ -75,7 +78,10 @@ impl ClipList {
 
     /// As [`find_clip`], but a clip that was named after its file still answers to the name that it has in that.
     fn position(&self, wanted: &str) -> Option<usize> {
-        let is_called = |(_, clip): &(String, InlineOrFile<Motion>)| matches!(clip, InlineOrFile::Inline(motion) if motion.name.as_deref() == Some(wanted));
+        let is_called = |(_, clip): &(String, InlineOrFile<Motion>)| match clip {
+            InlineOrFile::Inline(motion) => motion.name.as_deref() == Some(wanted),
+            _ => false,
+        };
         by_name_or_number(self.names(), wanted)
             .or_else(|| self.0.iter().position(is_called))
             .or_else(|| loose_index(self.names(), wanted).find(wanted).only())

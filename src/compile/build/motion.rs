@@ -151,6 +151,12 @@ impl<'a> MotionBinder<'a> {
         };
         animated.iter().all(|&bone| source.skeleton.ancestors(bone).all(has_same_parent_and_axes))
             && 5 * animated.iter().filter(has_same_offset).count() >= 4 * animated.len()
+            && !self.needs_neutral_pose(source)
+    }
+
+    fn needs_neutral_pose(&self, source: &Rig) -> bool {
+        let (Some(from), Some(to)) = (source.humanoid(), self.rig.humanoid()) else { return false };
+        rigging::needs_neutral_pose((&source.skeleton, from), (&self.rig.skeleton, to))
     }
 
     fn bind_by_name(

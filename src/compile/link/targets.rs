@@ -9,6 +9,9 @@ use crate::document::{self, PointOrMarker};
 use crate::json::Located;
 use crate::scene::Target;
 
+/// In `actor/bone`, the actor's name has at most this many parts between slashes, since each split costs a look-up.
+const MAX_OWNER_PARTS: usize = 32;
+
 /// A point, a marker, an object or a bone. `field` is the one that holds it, for messages.
 pub fn resolve(
     target: &document::Target,
@@ -117,7 +120,7 @@ fn objects_named<'a>(name: &str, table: &'a ObjectTable) -> &'a [ObjectId] {
 /// Each way to read `name` as `actor/bone`, in the order of the objects. Either part may hold a `/` too.
 fn owners<'a>(name: &'a str, table: &ObjectTable) -> Vec<(ObjectId, &'a str)> {
     let mut owners = Vec::new();
-    for (at, _) in name.match_indices('/') {
+    for (at, _) in name.match_indices('/').take(MAX_OWNER_PARTS) {
         owners.extend(objects_named(&name[..at], table).iter().map(|&object| (object, &name[at + 1..])));
     }
     owners.sort_by_key(|&(object, _)| object);

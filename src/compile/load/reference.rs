@@ -5,6 +5,8 @@ use crate::import::has_ending;
 
 /// Those of the files that a clip or an entity can be in.
 const ENDINGS: [&str; 7] = ["json", "jsonc", "bvh", "glb", "gltf", "fbx", "vrm"];
+/// A reference is split only at its first few `#`s, since each split asks the disk.
+const MAX_SPLITS: usize = 16;
 
 /// The file, and the name in it if there is one.
 ///
@@ -17,10 +19,11 @@ pub fn split_reference(reference: &str, is_file: impl Fn(&str) -> bool) -> (&str
         return (first_file, Some(first_name));
     }
     let parts = reference.match_indices('#').map(|(at, _)| (&reference[..at], Some(&reference[at + 1..])));
-    let mut splits = parts.chain([whole]);
-    let existing = splits.clone().rfind(|(file, _)| is_file(file));
+    let splits: Vec<_> = parts.take(MAX_SPLITS).chain([whole]).collect();
+    let existing = splits.iter().rfind(|(file, _)| is_file(file));
     existing
-        .or_else(|| splits.find(|(file, _)| has_known_ending(file)))
+        .or_else(|| splits.iter().find(|(file, _)| has_known_ending(file)))
+        .copied()
         .unwrap_or((first_file, Some(first_name)))
 }
 
@@ -30,7 +33,20 @@ pub fn has_known_ending(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::Cell;
+
     use super::*;
+
+    #[test]
+    fn many_hashes_ask_for_few_files() {
+        let asked = Cell::new(0);
+        let is_file = |_: &str| {
+            asked.set(asked.get() + 1);
+            false
+        };
+        assert_eq!(split_reference(&"a#".repeat(1000), is_file).0, "a");
+        assert_eq!(asked.get(), MAX_SPLITS + 1);
+    }
 
     #[test]
     fn the_file_is_the_longest_part_that_exists_or_else_the_first_with_an_ending() {

@@ -44,11 +44,17 @@ impl<'a> HipPlacement<'a> {
     pub fn new(source: &Source, from: &'a Humanoid, to: &'a Humanoid, skin: &[SkinPoint]) -> Self {
         let stride = source.times.len().div_ceil(MAX_POSES);
         let poses: Vec<_> = source.times.iter().step_by(stride).map(|&t| source.pose(t)).collect();
-        let probes = [ankles(from), toes(from)]
+        let mut probes: Vec<_> = [ankles(from), toes(from)]
             .into_iter()
             .filter(|points| !points.is_empty())
             .map(|points| FloorProbe::new(&points, source, &poses, from.leg_length()))
             .collect();
+        // A modelled character that never touches its floor is in the air, as in the middle clip of a jump.
+        if source.is_modelled && probes.iter().all(|probe| probe.clearance > WOBBLE * from.leg_length()) {
+            for probe in &mut probes {
+                probe.floor = probe.height(&source.reference);
+            }
+        }
 
         let at_rest = pelvis(from, |bone| source.heads[bone]);
         let at_start = pelvis(from, |bone| poses[0][bone].translation);
@@ -99,6 +105,8 @@ struct FloorProbe {
     points: Vec<(DVec3, BoneId)>,
     /// The height of the lower one when it is on the floor.
     floor: f64,
+    /// How far it stays, all through the clip, above where it is in the reference pose and at rest.
+    clearance: f64,
 }
 
 impl FloorProbe {
@@ -114,15 +122,15 @@ impl FloorProbe {
         let to_bone_space = |&(point, bone): &(DVec3, BoneId)| {
             (inverse(reference[bone]).unwrap_or_default().transform_point3(point), bone)
         };
-        let mut probe = Self { points: points.iter().map(to_bone_space).collect(), floor: 0.0 };
+        let mut probe =
+            Self { points: points.iter().map(to_bone_space).collect(), floor: 0.0, clearance: 0.0 };
         let mut heights: Vec<_> = poses.iter().map(|pose| probe.height(pose)).collect();
         heights.sort_by(f64::total_cmp);
         let lowest = heights[(heights.len() as f64 * OUTLIERS) as usize];
         let standing = probe.height(reference);
-        // A modelled character whose feet stay above its floor is in the air, as in the middle clip of a jump.
-        let max_rise = if source.is_modelled { WOBBLE } else { FLOOR_TOLERANCE };
-        let rise = (lowest - standing) / leg_length;
-        probe.floor = if rise > -FLOOR_TOLERANCE && rise < max_rise { lowest } else { standing };
+        probe.floor =
+            if (lowest - standing).abs() < FLOOR_TOLERANCE * leg_length { lowest } else { standing };
+        probe.clearance = heights[0] - standing.max(probe.height(&source.skeleton.rest_pose()));
         probe
     }
 

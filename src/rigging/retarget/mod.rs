@@ -26,6 +26,7 @@ mod transfer;
 pub use bind_pose::{BindPose, MeshSkin};
 use bone_map::pair_bones;
 pub use loose_bones::carry_loose_bones;
+pub use neutral_pose::needs_neutral_pose;
 use source::Source;
 use tracks::bake_tracks;
 use transfer::Transfer;

@@ -5,6 +5,7 @@
 
 use glam::{DQuat, DVec3};
 
+use crate::anim::Skeleton;
 use crate::base::ids::BoneId;
 use crate::rigging::Humanoid;
 
@@ -17,6 +18,18 @@ const NARROW: f64 = 1.5;
 /// A bone that is further than this from neutral is posed, if a clip mostly holds it nearer by `MIN_RELAXATION`.
 const MIN_POSED_ANGLE: f64 = 40.0_f64.to_radians();
 const MIN_RELAXATION: f64 = 30.0_f64.to_radians();
+
+/// Whether two rigs with the same names need a swing to neutral to share a clip, because a clavicle or a foot is posed in
+/// the offsets of only one. A pose in a bone's rest rotation does not count, since a clip replaces that.
+pub fn needs_neutral_pose(source: (&Skeleton, &Humanoid), target: (&Skeleton, &Humanoid)) -> bool {
+    let pairs = ShortBone::all(source.1).into_iter().zip(ShortBone::all(target.1));
+    let mut namesakes =
+        pairs.filter(|(from, to)| source.0.bones()[from.bone].name == target.0.bones()[to.bone].name);
+    namesakes.any(|(from, to)| {
+        let is_posed = from.direction.angle_between(from.neutral) > MIN_POSED_ANGLE || to.is_collapsed;
+        is_posed && from.in_bone_space(source.0).angle_between(to.in_bone_space(target.0)) > MIN_RELAXATION
+    })
+}
 
 /// A clavicle or a foot. The directions are unit vectors in model space.
 pub struct ShortBone {
@@ -76,6 +89,10 @@ impl ShortBone {
         let count = rotations.len();
         unturned > MIN_POSED_ANGLE
             && 2 * rotations.filter(|&rotation| angle(rotation) < unturned - MIN_RELAXATION).count() > count
+    }
+
+    fn in_bone_space(&self, skeleton: &Skeleton) -> DVec3 {
+        skeleton.inverse_rest_matrix(self.bone).transform_vector3(self.direction)
     }
 
     pub fn swing_to_neutral(&self) -> DQuat {

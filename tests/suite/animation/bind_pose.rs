@@ -122,7 +122,7 @@ fn other_skeleton(joints: Vec<Joint>) -> Value {
 fn clavicles_that_rest_raised_or_lowered_leave_the_shoulders_their_width() {
     let t_pose = || skeleton(joints(DVec3::X, FLAT));
     for degrees in [90.0, 50.0, -90.0_f64] {
-        let source = other_skeleton(joints(DQuat::from_rotation_z(degrees.to_radians()) * DVec3::X, FLAT));
+        let source = skeleton(joints(DQuat::from_rotation_z(degrees.to_radians()) * DVec3::X, FLAT));
         let tracks =
             json!({"clavicle_l": [{"rot": [0, 0, -degrees]}], "clavicle_r": [{"rot": [0, 0, degrees]}]});
         let motion = json!({"skeleton": source, "tracks": tracks});
@@ -131,32 +131,45 @@ fn clavicles_that_rest_raised_or_lowered_leave_the_shoulders_their_width() {
         assert_near(bone(&scene, 0.0, "hand_r"), [-0.74, 1.45, 0.0]);
     }
     let motion = json!({"skeleton": t_pose(), "tracks": {"hips": [{"rot": [0, 0, 0]}]}});
-    let target = other_skeleton(joints(DVec3::Y, FLAT));
+    let target = skeleton(joints(DVec3::Y, FLAT));
     let scene = load(&face_on(json!({"model": card(), "skeleton": target, "animation": motion})));
-    let [left, right] = ["UPPERARM_L", "UPPERARM_R"].map(|name| DVec3::from(bone(&scene, 0.0, name)));
+    let [left, right] = ["upperarm_l", "upperarm_r"].map(|name| DVec3::from(bone(&scene, 0.0, name)));
     assert_near((left - right).into(), [0.34, 0.0, 0.0]);
 }
 
 #[test]
 fn feet_that_rest_pointing_down_do_not_tip_the_targets_up() {
     let flat = json!([{"rot": [-libm::atan2(0.15, 0.08).to_degrees(), 0, 0]}]);
-    let source = other_skeleton(joints(DVec3::X, DVec3::NEG_Y * 0.17));
-    let motion = json!({"skeleton": source, "tracks": {"foot_l": flat, "foot_r": flat}});
-    let scene = load(&face_on(with_fields(saved(&[], DVec3::ZERO), json!({"animation": motion}))));
-    let [ankle, toe] = ["foot_l", "toe_l"].map(|name| DVec3::from(bone(&scene, 0.0, name)));
-    assert_near((toe - ankle).into(), FLAT.into());
+    for source in [skeleton, other_skeleton].map(|named| named(joints(DVec3::X, DVec3::NEG_Y * 0.17))) {
+        let motion = json!({"skeleton": source, "tracks": {"foot_l": flat, "foot_r": flat}});
+        let scene = load(&face_on(with_fields(saved(&[], DVec3::ZERO), json!({"animation": motion}))));
+        let [ankle, toe] = ["foot_l", "toe_l"].map(|name| DVec3::from(bone(&scene, 0.0, name)));
+        assert_near((toe - ankle).into(), FLAT.into());
+    }
 }
 
-#[test]
-fn a_character_that_stays_in_the_air_is_not_taken_to_be_on_its_floor() {
-    let hover = json!({"animation": {"tracks": {"hips": [{"pos": [0, 0.096, 0]}]}}});
-    let folder = Folder::holding("source.json", with_fields(saved(&[], DVec3::ZERO), hover).to_string());
+/// Another figure follows `source`, whose hips are held this much higher than they were saved.
+fn following(source: Value, rise: f64) -> Scene {
+    let clip = json!({"animation": {"tracks": {"hips": [{"pos": [0, rise, 0]}]}}});
+    let folder = Folder::holding("source.json", with_fields(source, clip).to_string());
     let target = other_skeleton(joints(DVec3::X, FLAT));
     let skeleton = with_fields(saved(&[], DVec3::ZERO)["skeleton"].take(), target);
     let mut model = saved(&[], DVec3::ZERO)["model"].take();
     model["meshes"][0]["inverseBinds"] = json!({});
     let actor = json!({"model": model, "skeleton": skeleton, "animation": "source.json"});
-    let scene = folder.load(&face_on(actor)).unwrap();
+    folder.load(&face_on(actor)).unwrap()
+}
+
+#[test]
+fn a_character_that_stands_taller_than_it_was_bound_is_on_its_floor() {
+    let on_tiptoe = saved(&[("toe_l", [90.0, 0.0, 0.0]), ("toe_r", [90.0, 0.0, 0.0])], DVec3::Y * 0.05);
+    // Each toe is 0.05 long, and points straight down.
+    assert_near(bone(&following(on_tiptoe, 0.0), 0.0, "TOE_L"), [0.1, 0.05, 0.15]);
+}
+
+#[test]
+fn a_character_that_stays_in_the_air_is_not_taken_to_be_on_its_floor() {
+    let scene = following(saved(&[], DVec3::ZERO), 0.096);
     // The first 2% of the leg's length is taken for the wobble of a planted foot.
     assert_near(bone(&scene, 0.0, "TOE_L"), [0.1, 0.08, 0.15]);
 }

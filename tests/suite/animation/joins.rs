@@ -10,7 +10,7 @@ fn playing(play: Value, fields: Value) -> Scene {
     let clip = |from: f64, to: f64| json!({"ease": "linear", "tracks": {"root": [{"pos": [0, 0, from]}, {"t": 1, "pos": [0, 0, to]}]}});
     let clips = json!({
         "stand": clip(0.0, 0.0), "down": clip(0.0, -0.4), "seated": clip(-0.4, -0.4), "up": clip(-0.4, 0.0),
-        "walk": clip(0.0, 3.0), "walk on": clip(3.0, 6.0),
+        "fall": clip(0.0, -1.5), "fallen": clip(-1.5, -1.5), "walk": clip(0.0, 3.0), "walk on": clip(3.0, 6.0),
     });
     let bones =
         json!([{"name": "root", "head": [0, 0, 0]}, {"name": "top", "parent": "root", "head": [0, 2, 0]}]);
@@ -45,6 +45,14 @@ fn sitting_down_and_standing_up_play_as_they_were_made() {
             let scene = playing(in_turn(&SITTING, cue), fields.clone());
             assert_root_passes(&scene, &[(0.5, -0.2), (1.0, -0.4), (1.5, -0.4), (2.5, -0.2), (3.5, 0.0)]);
         }
+    }
+}
+
+#[test]
+fn a_transition_may_go_as_far_as_the_body_is_long() {
+    for fields in [json!({}), on_path()] {
+        let scene = playing(in_turn(&["fall", "fallen"], json!({})), fields);
+        assert_root_passes(&scene, &[(0.5, -0.75), (1.5, -1.5)]);
     }
 }
 

@@ -78,6 +78,16 @@ fn an_exact_name_wins_and_two_that_fit_are_both_named() {
 }
 
 #[test]
+fn a_name_that_is_all_separators_is_refused() {
+    for (pointer, separator, code) in
+        [("/camera/keys/0/look", "/", "unknown-look"), ("/actors/0/play/0/clip", "a#", "missing-file")]
+    {
+        let error = try_load(&edit(named_scene(), &[(pointer, json!(separator.repeat(5000)))])).unwrap_err();
+        assert_eq!(codes(error.diagnostics()), [code]);
+    }
+}
+
+#[test]
 fn a_mesh_is_hidden_by_its_name_in_another_case() {
     let mut model = card();
     model.as_object_mut().unwrap().remove("faces");
