@@ -1,4 +1,4 @@
-//! Hashes a file's contents in two ways, so that copies that differ only in their line endings can be recognised.
+//! Hashes that recognise copies of a file or a scene, even if their line endings differ.
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -21,6 +21,21 @@ impl ContentHash {
     /// Whether both are of the same contents, line endings aside. Some shards hold only the exact hash, so that counts too.
     pub fn matches(self, other: Self) -> bool {
         self.exact == other.exact || self.normalised == other.normalised
+    }
+}
+
+/// What a scene is made of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fingerprint {
+    /// Of all its files, in no order.
+    pub contents: ContentHash,
+    /// Changes if two files exchange their contents. Some shards lack it.
+    pub order: Option<u32>,
+}
+
+impl Fingerprint {
+    pub fn matches(self, other: Self) -> bool {
+        self.contents.matches(other.contents) && self.order.zip(other.order).is_none_or(|(a, b)| a == b)
     }
 }
 

@@ -7,6 +7,7 @@ use rigreel::{Scene, Severity};
 
 use super::console::{self, counted, escaped_path};
 use super::default_output::{OutputKind, named_after};
+use super::earlier_import::keeping_old_scene;
 use super::inputs::{Inputs, LoadOptions, print_diagnostics};
 use super::{Failure, signals};
 
@@ -25,8 +26,9 @@ impl ImportCommand {
     pub fn run(&self) -> Result<(), Failure> {
         let output = OutputKind::Import.choose(self.output.as_deref(), named_after(&self.file, "json"))?;
         signals::protect(&output);
-        let scene =
-            print_diagnostics(self.load_options.loader().import(&self.file, &output), Severity::Note)?;
+        let import =
+            || print_diagnostics(self.load_options.loader().import(&self.file, &output), Severity::Note);
+        let scene = if self.output.is_some() { import()? } else { keeping_old_scene(&output, import)? };
         let clips = scene.pose(0.0).actors().map(|actor| actor.clip_names().len()).sum();
         print_written(&output, &scene, &counted(clips, "clip"));
         Ok(())

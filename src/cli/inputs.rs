@@ -45,7 +45,7 @@ pub struct LoadOptions {
     /// Fail on a warning
     #[arg(long)]
     pub strict: bool,
-    /// The clip that a model plays when it is given without a scene; numbers count from 0 [default: the first]
+    /// The clip that a model plays when it is given without a scene; numbers count from 0 [default: the first that moves]
     #[arg(long, value_name = "NAME_OR_NUMBER")]
     pub clip: Option<String>,
     /// Refuse any file outside this folder that a scene, model or level names, even through a link

@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod convert;
 mod default_output;
+mod earlier_import;
 mod failure;
 mod inputs;
 mod join;

@@ -84,8 +84,13 @@ fn run_passes(
     let lights = link::lights::run(&document, &table, report);
 
     let objects = Arc::new(table.objects);
-    let voices =
-        SceneVoices { emitters, objects: Arc::clone(&objects), listener: camera.position.clone(), duration };
+    let voices = SceneVoices {
+        emitters,
+        objects: Arc::clone(&objects),
+        listener: camera.position.clone(),
+        duration,
+        is_silent: Default::default(),
+    };
     let scene = Scene {
         objects,
         assets,

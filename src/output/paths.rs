@@ -88,9 +88,9 @@ impl SequencePattern {
         patterns().find(|pattern| !pattern.prefix.ends_with(|c: char| c.is_ascii_digit()))
     }
 
-    /// Whether the `%d` could be read as a percent sign and the first letter of a word.
+    /// Whether the `%d` could be read as a percent sign and the first letter of a word of three letters or more.
     pub fn starts_word(&self) -> bool {
-        self.min_digits == 1 && self.suffix.starts_with(char::is_alphabetic)
+        self.min_digits == 1 && self.suffix.chars().take_while(|c| c.is_alphabetic()).count() >= 2
     }
 
     fn parse_at(name: &str, percent: usize) -> Option<Self> {
@@ -129,7 +129,9 @@ mod tests {
             ("50%done.png", None, None),
             ("50%done-%d.png", Some("50%done-7.png"), Some("50%done-7.png")),
             ("half%done%03d.png", Some("half%done007.png"), Some("half%done007.png")),
-            ("f%dx.png", Some("f7x.png"), None),
+            ("f%dleft.png", Some("f7left.png"), None),
+            ("f%dx.png", Some("f7x.png"), Some("f7x.png")),
+            ("2%dx.png", Some("27x.png"), Some("27x.png")),
             ("f%03dx.png", Some("f007x.png"), Some("f007x.png")),
             ("take2%d.png", Some("take27.png"), Some("take27.png")),
             ("my%20dog.png", None, None),

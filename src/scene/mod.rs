@@ -32,7 +32,7 @@ pub(crate) use self::surface::{Billboard, Lines, MaterialOverride, Solidity};
 pub(crate) use self::target::Target;
 pub(crate) use self::transform::AnimatedTransform;
 pub(crate) use self::world::{Style, World};
-use crate::base::content_hash::ContentHash;
+use crate::base::content_hash::Fingerprint;
 use crate::base::diagnostic::{Diagnostics, listed, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::ids::{ObjectId, TiVec};
@@ -57,7 +57,7 @@ pub struct Scene {
     pub(crate) fps: f64,
     pub(crate) files: Vec<PathBuf>,
     /// Tells scenes apart by what they were made of when they loaded, wherever their files lie.
-    pub(crate) fingerprint: ContentHash,
+    pub(crate) fingerprint: Fingerprint,
     pub(crate) diagnostics: Diagnostics,
 }
 

@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::decode::Decoder;
-use super::packets::{Format, Packets, Source};
+use super::packets::{Format, Packets, Source, first_damaged_page};
 use super::resample::Resampler;
 use super::{RATE, time_of};
+use crate::base::diagnostic::decimal;
 use crate::base::limits;
 
 /// A file that claims a higher rate may hold no more samples than one of this rate.
@@ -20,6 +21,8 @@ pub struct SoundFile {
     source: Box<dyn Source>,
     /// Measured when the sound is first heard, since a header may be missing or wrong. Or else the cause of the failure.
     sections: OnceLock<Result<Vec<Section>, String>>,
+    /// Where a check first found damage that can be passed over, as in "2.5 s".
+    skipped_at: Option<String>,
 }
 
 /// A part of a sound that has one rate.
@@ -32,11 +35,13 @@ pub(super) struct Section {
 impl SoundFile {
     /// Reads nothing yet.
     pub fn new(name: String, source: impl Source + 'static) -> Self {
-        Self { name, source: Box::new(source), sections: OnceLock::new() }
+        Self { name, source: Box::new(source), sections: OnceLock::new(), skipped_at: None }
     }
 
     /// Looks for damage in the header and in about as many samples as `budget` has, which are taken from it.
-    pub fn check_start(&self, budget: &mut usize) -> io::Result<()> {
+    pub fn check_start(&mut self, budget: &mut usize) -> io::Result<()> {
+        let page = first_damaged_page(&*self.source).map_err(|cause| self.failure(cause))?;
+        self.skipped_at = page.map(|position| format!("byte {position}"));
         if self.decode_start(budget).map_err(|cause| self.failure(cause))? {
             self.sections()?;
         }
@@ -44,11 +49,17 @@ impl SoundFile {
     }
 
     /// Looks for damage anywhere.
-    pub fn check_whole(&self) -> io::Result<()> {
+    pub fn check_whole(&mut self) -> io::Result<()> {
         // Measuring is much quicker than decoding, and refuses a sound that is too long.
         self.sections()?;
         let mut budget = usize::MAX;
         self.check_start(&mut budget)
+    }
+
+    /// Says where a check found damage that does not stop the sound from playing.
+    pub fn skipped_damage(&self) -> Option<String> {
+        let place = self.skipped_at.as_ref()?;
+        Some(format!("{} is damaged at {place}; that part is skipped, so the rest plays early", self.name))
     }
 
     pub fn seconds(&self) -> io::Result<f64> {
@@ -74,7 +85,7 @@ impl SoundFile {
     }
 
     /// Returns whether it came to the end of the sound.
-    fn decode_start(&self, budget: &mut usize) -> io::Result<bool> {
+    fn decode_start(&mut self, budget: &mut usize) -> io::Result<bool> {
         let mut packets = self.packets()?;
         let mut next = Some(packets.next_packet()?.ok_or_else(|| io::Error::other("it is empty"))?);
         if let (Some(first), Some(length)) = (&next, packets.stated_length()) {
@@ -84,6 +95,10 @@ impl SoundFile {
         while let Some(placed) = next {
             if *budget == 0 {
                 return Ok(false);
+            }
+            if packets.follows_damage() && self.skipped_at.is_none() {
+                let seconds = placed.samples.start as f64 / f64::from(placed.rate);
+                self.skipped_at = Some(format!("{} s", decimal(seconds, 2)));
             }
             let (format, mut decoder) = match current {
                 Some((format, decoder)) if Arc::ptr_eq(&format, &placed.format) => (format, decoder),

@@ -2,10 +2,11 @@
 
 use std::io;
 use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
+use super::SHORT_FILM;
 use crate::anim::{Curve, Ease, FadeSpan};
 use crate::base::ids::{ObjectId, TiVec};
 use crate::eval::Frame;
@@ -49,6 +50,8 @@ pub struct SceneVoices {
     /// The camera's position.
     pub listener: Curve<Target>,
     pub duration: f64,
+    /// Worked out when it is first asked for.
+    pub is_silent: OnceLock<bool>,
 }
 
 /// The distance gain of one voice, while it is being measured.
@@ -62,7 +65,7 @@ struct Measured {
 
 impl Voices for SceneVoices {
     fn is_empty(&self) -> bool {
-        self.emitters.is_empty()
+        *self.is_silent.get_or_init(|| !self.emitters.iter().any(|emitter| self.may_sound(emitter)))
     }
 
     fn during(&self, seconds: Range<f64>) -> io::Result<Vec<Voice>> {
@@ -87,6 +90,17 @@ impl Voices for SceneVoices {
 }
 
 impl SceneVoices {
+    /// Only a short film is searched for footfalls, since a shard must not pay for the whole of a long one.
+    fn may_sound(&self, emitter: &Emitter) -> bool {
+        let Trigger::Footfalls(actor) = emitter.trigger else { return true };
+        let has_footfall = |second: u32| {
+            let start = f64::from(second);
+            let landings = footfalls(&self.objects, actor, start..self.duration.min(start + 1.0));
+            landings.into_iter().any(|t| emitter.span.weight(t) > 0.0)
+        };
+        self.duration > SHORT_FILM || (0..self.duration.ceil() as u32).any(has_footfall)
+    }
+
     /// The span and the gain of each of the emitter's voices within `seconds`.
     fn playings(&self, emitter: &Emitter, seconds: &Range<f64>) -> io::Result<Vec<(FadeSpan, f64)>> {
         let Emitter { span, gain, .. } = *emitter;

@@ -3,11 +3,11 @@
 //! Reads the inputs, and the hashes that the store took. Sets the scene's fingerprint. Shards hold that, so the formula
 //! may not change.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{self, PathBuf};
 
 use super::inputs::Input;
-use crate::base::content_hash::ContentHash;
+use crate::base::content_hash::{ContentHash, Fingerprint};
 use crate::files::Store;
 
 /// A hash of what makes the scene, other than its files and its sizes.
@@ -24,16 +24,21 @@ pub fn input_hash(inputs: &[Input], clip: Option<&str>, store: &Store) -> Conten
     ContentHash::of(&text)
 }
 
-pub fn fingerprint(files: &[PathBuf], input_hash: ContentHash, store: &mut Store) -> ContentHash {
-    let mut hashes: Vec<_> = files.iter().map(|path| store.content_hash(path).unwrap_or_default()).collect();
-    hashes.push(input_hash);
-    ContentHash {
-        exact: combined(hashes.iter().map(|hash| hash.exact)),
-        normalised: combined(hashes.iter().map(|hash| hash.normalised)),
+pub fn fingerprint(files: &[PathBuf], input_hash: ContentHash, store: &mut Store) -> Fingerprint {
+    // By ending first, so that renaming the scene's file does not change its place among other kinds of file.
+    let mut by_name = BTreeMap::new();
+    for file in files {
+        let name = (file.extension(), path::absolute(file).unwrap_or_default());
+        by_name.insert(name, store.content_hash(file).unwrap_or_default());
     }
+    let hashes = || by_name.values().chain([&input_hash]);
+    let contents = ContentHash {
+        exact: combined(BTreeSet::from_iter(hashes().map(|hash| hash.exact))),
+        normalised: combined(BTreeSet::from_iter(hashes().map(|hash| hash.normalised))),
+    };
+    Fingerprint { contents, order: Some(combined(hashes().map(|hash| hash.normalised))) }
 }
 
-/// The order of the hashes does not matter.
-fn combined(hashes: impl Iterator<Item = u32>) -> u32 {
-    crc32fast::hash(&Vec::from_iter(BTreeSet::from_iter(hashes).into_iter().flat_map(u32::to_le_bytes)))
+fn combined(hashes: impl IntoIterator<Item = u32>) -> u32 {
+    crc32fast::hash(&Vec::from_iter(hashes.into_iter().flat_map(u32::to_le_bytes)))
 }

@@ -67,11 +67,17 @@ fn read(
         cache.file_memos.sounds.get_or_make(key, report, |_| checked(name, source, budget))
     };
     let help = "a sound is a whole WAV, FLAC, Ogg Vorbis, Ogg Opus or MP3 file";
-    reported(sound.map_err(|message| Finding::error(Code::BadSound, message).help(help)), &file.place, report)
+    let sound = sound.map_err(|message| Finding::error(Code::BadSound, message).help(help));
+    let sound = reported(sound, &file.place, report)?;
+    if let Some(message) = sound.skipped_damage() {
+        let help = "copy the file again, or export it again from its source";
+        report.add(Finding::note(Code::LeftOut, message).help(help), &file.place);
+    }
+    Some(sound)
 }
 
 fn checked(name: String, source: StreamedFile, budget: &mut Option<usize>) -> Result<Arc<SoundFile>, String> {
-    let sound = SoundFile::new(name, source);
+    let mut sound = SoundFile::new(name, source);
     let result = match budget {
         Some(budget) => sound.check_start(budget),
         None => sound.check_whole(),

@@ -98,3 +98,28 @@ fn joined_sample_entry(first: &Shard) -> SampleEntry {
     config.bit_depth_chroma_minus8.get_or_insert(Uint::new(0));
     SampleEntry::Avc1(entry)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn a_shard_that_is_cut_during_the_join_is_named_and_the_output_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("part.mp4");
+        let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1-shards/1-of-2.mp4");
+        fs::write(&path, fs::read(stored).unwrap()).unwrap();
+        let shards = [Shard::open(&path).unwrap()];
+        fs::write(&path, "").unwrap();
+
+        let output = AtomicFile::new(&folder.path().join("all.mp4")).unwrap();
+        let in_sound = concatenate_sound(&shards, &output).err().unwrap();
+        let in_frames = concatenate(&shards, None, &output, Cancel::NEVER).unwrap_err();
+        for message in [in_sound, in_frames].map(|error| error.to_string()) {
+            assert!(message.starts_with("cannot join") && message.contains("part.mp4"), "{message}");
+        }
+    }
+}

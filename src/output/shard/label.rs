@@ -11,7 +11,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{damaged, not_a_shard, read_range};
-use crate::base::content_hash::ContentHash;
+use crate::base::content_hash::{ContentHash, Fingerprint};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::picture::Size;
@@ -31,7 +31,7 @@ const MAX_JSON_BYTES: u64 = 1 << 10;
 /// Says which frames of which film a shard holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ShardLabel {
-    pub scene_fingerprint: ContentHash,
+    pub scene_fingerprint: Fingerprint,
     pub fps: f64,
     pub resolution: Size,
     /// The frames of this shard. Never empty.
@@ -67,7 +67,7 @@ impl ShardLabel {
     }
 
     fn to_json(&self) -> String {
-        let ContentHash { exact, normalised } = self.scene_fingerprint;
+        let ContentHash { exact, normalised } = self.scene_fingerprint.contents;
         let mut fields = json!({
             "scene": exact,
             // As text, which is read back to the last bit.
@@ -79,6 +79,9 @@ impl ShardLabel {
         if normalised != exact {
             fields["normalisedScene"] = normalised.into();
         }
+        if let Some(order) = self.scene_fingerprint.order {
+            fields["fileOrder"] = order.into();
+        }
         fields.to_string()
     }
 
@@ -89,7 +92,10 @@ impl ShardLabel {
         let exact = number(&fields["scene"])?;
         let normalised = number(&fields["normalisedScene"]).unwrap_or(exact);
         let label = Self {
-            scene_fingerprint: ContentHash { exact, normalised },
+            scene_fingerprint: Fingerprint {
+                contents: ContentHash { exact, normalised },
+                order: number(&fields["fileOrder"]),
+            },
             fps: fields["fps"].as_str()?.parse().ok()?,
             resolution: Size::new(number(&fields["resolution"][0])?, number(&fields["resolution"][1])?)?,
             frames: range(&fields["frames"])?,
@@ -138,7 +144,7 @@ mod tests {
     #[test]
     fn a_label_is_written_and_read_as_released_shards_have_it() {
         let label = ShardLabel {
-            scene_fingerprint: ContentHash { exact: 7, normalised: 7 },
+            scene_fingerprint: Fingerprint { contents: ContentHash { exact: 7, normalised: 7 }, order: None },
             fps: 29.97,
             resolution: Size { width: 64, height: 48 },
             frames: 5..10,

@@ -1,13 +1,14 @@
 //! The packets of a FLAC file, or of several that were joined end to end.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Take};
 use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
 use symphonia::core::packet::Packet;
 
 use super::container::Container;
-use super::{Demuxer, Format, Source};
+use super::tags::ID3V1_BYTES;
+use super::{Demuxer, Format, Source, bytes_at};
 
 /// The marker that a file starts with, and the header of its `STREAMINFO` block (RFC 9639, section 8).
 pub const FILE_START: &[u8; 8] = b"fLaC\0\0\0\x22";
@@ -18,17 +19,30 @@ pub struct FlacFiles {
     current: Container,
     /// Set once the current file has been read up to another.
     next_start: Arc<OnceLock<u64>>,
+    /// The number of the current file's sample that should come next.
+    next_sample: i64,
+    follows_damage: bool,
 }
 
 impl FlacFiles {
     pub fn open(source: Box<dyn Source>, start: u64) -> io::Result<Self> {
         let mut rest = (*source).duplicate();
         let position = start + FILE_START.len() as u64;
+        let length = end_of_frames(&mut *rest)?.saturating_sub(position);
         rest.seek(SeekFrom::Start(position))?;
+        let rest = rest.take(length);
         let next_start = Arc::default();
         let body = FileBody { rest, ahead: Vec::new(), position, next_start: Arc::clone(&next_start) };
-        Ok(Self { source, current: Container::open(Box::new(FILE_START.chain(body)))?, next_start })
+        let current = Container::open(Box::new(FILE_START.chain(body)))?;
+        Ok(Self { source, current, next_start, next_sample: 0, follows_damage: false })
     }
+}
+
+/// symphonia would take a tag at the end of the file for part of the last frame.
+fn end_of_frames(file: &mut dyn Source) -> io::Result<u64> {
+    let end = file.seek(SeekFrom::End(0))?;
+    let tag_start = end.saturating_sub(ID3V1_BYTES);
+    Ok(if bytes_at(file, tag_start)? == *b"TAG" { tag_start } else { end })
 }
 
 impl Demuxer for FlacFiles {
@@ -36,7 +50,12 @@ impl Demuxer for FlacFiles {
         loop {
             match (self.current.next_packet()?, self.next_start.get()) {
                 (None, Some(&start)) => *self = Self::open((*self.source).duplicate(), start)?,
-                (packet, _) => return Ok(packet),
+                (None, None) => return Ok(None),
+                (Some(packet), _) => {
+                    self.follows_damage = packet.pts.get() > self.next_sample;
+                    self.next_sample = packet.pts.get() + packet.dur.get() as i64;
+                    return Ok(Some(packet));
+                }
             }
         }
     }
@@ -48,11 +67,15 @@ impl Demuxer for FlacFiles {
     fn stated_length(&self) -> Option<u64> {
         self.current.stated_length()
     }
+
+    fn follows_damage(&self) -> bool {
+        self.follows_damage
+    }
 }
 
 /// The bytes up to the next `FILE_START`.
 struct FileBody {
-    rest: Box<dyn Source>,
+    rest: Take<Box<dyn Source>>,
     /// What has been read of `rest`, from `position` on.
     ahead: Vec<u8>,
     position: u64,

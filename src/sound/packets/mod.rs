@@ -3,6 +3,7 @@
 mod container;
 mod flac;
 mod mp3;
+mod ogg;
 mod tags;
 mod wav;
 
@@ -17,6 +18,7 @@ use symphonia::core::packet::Packet;
 use self::container::Container;
 use self::flac::FlacFiles;
 use self::mp3::Mp3Frames;
+pub use self::ogg::first_damaged_page;
 
 /// The bytes of a sound file.
 pub trait Source: Read + Seek + Send + Sync {
@@ -44,6 +46,11 @@ trait Demuxer: Send {
     fn stated_length(&self) -> Option<u64> {
         None
     }
+
+    /// Whether damaged frames were passed over just before the latest packet.
+    fn follows_damage(&self) -> bool {
+        false
+    }
 }
 
 pub struct PlacedPacket {
@@ -70,6 +77,10 @@ impl Packets {
 
     pub fn stated_length(&self) -> Option<u64> {
         self.demuxer.stated_length()
+    }
+
+    pub fn follows_damage(&self) -> bool {
+        self.demuxer.follows_damage()
     }
 
     pub fn next_packet(&mut self) -> io::Result<Option<PlacedPacket>> {

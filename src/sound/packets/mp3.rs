@@ -67,23 +67,30 @@ struct Scanner {
     /// The bytes after the latest frame.
     rest: Range<u64>,
     latest: Option<Header>,
+    /// Whether anything but tags and zeros lay between the latest frame and the one before.
+    follows_damage: bool,
 }
 
 impl Scanner {
     fn duplicate(&self) -> Self {
-        Self { file: (*self.file).duplicate(), rest: self.rest.clone(), latest: self.latest }
+        Self { file: (*self.file).duplicate(), rest: self.rest.clone(), ..*self }
     }
 
-    /// Passes over tags and filler. Between two frames, a header that leads to no other is taken for damage.
+    /// Passes over tags, filler and damage.
     fn next_frame(&mut self) -> io::Result<Option<(Header, Vec<u8>)>> {
         let expected_start = self.rest.start;
-        let mut stray_header = None;
+        let mut has_passed_tag = false;
+        let mut has_passed_data = false;
         while let Some(start) = self.rest.next() {
             let bytes = bytes_at(&mut *self.file, start)?;
             if let Some(length) = tags::length(&bytes) {
                 self.rest.start = start + length;
+                has_passed_tag = true;
             }
-            let Some(header) = Header::parse(&bytes) else { continue };
+            let Some(header) = Header::parse(&bytes) else {
+                has_passed_data |= bytes[0] != 0;
+                continue;
+            };
             let end = start + header.bytes;
             let is_expected =
                 start == expected_start && self.latest.is_some_and(|latest| latest.is_like(header));
@@ -91,12 +98,11 @@ impl Scanner {
                 && end <= self.rest.end
                 && (is_expected || self.may_end_at(end, header)?))
             {
-                stray_header = stray_header.or(Some(start));
+                has_passed_data = true;
                 continue;
             }
-            if let (Some(position), Some(_)) = (stray_header, self.latest) {
-                return Err(io::Error::other(format!("it is damaged at byte {position}")));
-            }
+            // Where two files were joined, other kinds of tag may lie beside those that are known.
+            self.follows_damage = self.latest.is_some() && has_passed_data && !has_passed_tag;
             let mut frame = vec![0; header.bytes as usize];
             self.file.seek(SeekFrom::Start(start))?;
             self.file.read_exact(&mut frame)?;
@@ -137,7 +143,7 @@ pub struct Mp3Frames {
 impl Mp3Frames {
     /// `range` runs to the end of the file.
     pub fn open(file: Box<dyn Source>, range: Range<u64>) -> io::Result<Self> {
-        let at_start = Scanner { file, rest: range, latest: None };
+        let at_start = Scanner { file, rest: range, latest: None, follows_damage: false };
         let mut after_first = at_start.duplicate();
         let (header, frame) = after_first.next_frame()?.ok_or_else(|| io::Error::other("it is empty"))?;
         let (scanner, heard) = match read_length_header(frame)? {
@@ -193,6 +199,10 @@ impl Demuxer for Mp3Frames {
 
     fn format(&self) -> &Format {
         &self.format
+    }
+
+    fn follows_damage(&self) -> bool {
+        self.scanner.follows_damage
     }
 }
 

@@ -2,7 +2,7 @@
 
 /// The length of an APE tag's header, which is the longest.
 pub const HEADER_BYTES: usize = 32;
-const ID3V1_BYTES: u64 = 128;
+pub const ID3V1_BYTES: u64 = 128;
 /// An ID3v2 tag's footer is as long.
 const ID3V2_HEADER_BYTES: u64 = 10;
 const ID3V2_HAS_FOOTER: u8 = 0x10;

@@ -89,7 +89,10 @@ mod unix {
     fn an_ffmpeg_without_x264_is_passed_over_unless_it_was_asked_for() {
         let folder = with_fake_ffmpeg(1, "mpeg4", "exit 1");
         folder.run("render scene.json -o out/a.mp4 --encoder ffmpeg").expect(1, "without libx264");
+        folder.write("tone.wav", sound::wav(0.5, sound::tone));
+        folder.write("scene.json", edited("/audio", json!("tone.wav")).to_string());
         folder.run("render scene.json -o out/a.mp4").expect(0, "built-in");
+        assert!(folder.read("out/a.mp4").windows(4).any(|name| name == b"mp4a"), "the sound is not AAC");
     }
 
     #[test]

@@ -63,6 +63,26 @@ fn another_tools_atlas_or_model_is_not_replaced_and_nor_is_an_import_that_has_gr
 }
 
 #[test]
+fn an_earlier_import_is_kept_if_it_differs_from_the_new_one() {
+    let folder = Folder::holding("model.obj", TRIANGLE);
+    for _ in 0..2 {
+        folder.succeed("import model.obj");
+        assert_eq!(folder.list("out"), ["model.json"]);
+    }
+    let imported = String::from_utf8(folder.read("out/model.json")).unwrap();
+    for number in 1..=2 {
+        let edited = imported.replace("\"model\":", &format!("\"height\": {number}, \"model\":"));
+        let kept = format!("model.old-{number}.json");
+        folder.write("out/model.json", &edited);
+        folder.run("import model.obj --clip none").expect(1, "clip");
+        assert_eq!(folder.list("out").len(), number);
+        folder.run("import model.obj").expect(0, &kept);
+        assert!(folder.read(&format!("out/{kept}")) == edited.as_bytes());
+        assert!(folder.read("out/model.json") == imported.as_bytes());
+    }
+}
+
+#[test]
 fn an_imported_level_is_replaced_by_the_next_import() {
     let folder = Folder::empty();
     for _ in 0..2 {
@@ -152,7 +172,9 @@ fn a_percent_sign_in_a_name_is_written_as_it_is_printed() {
         ("render 9%d.json --frames 2..3 -o 60%done.png", "60%done.png"),
         ("render 9%d.json --at 0 -o %04d/half%done.png", "%04d/half%done.png"),
         ("render 9%d.json --at 0.1 -o f%03d.png", "f003.png"),
-        ("render 9%d.json -o f%dx.png", "f0x.png"),
+        ("render 9%d.json --at 0.1 -o f%d.png", "f3.png"),
+        ("render 9%d.json --at 0.1 -o 2%dx.png", "23x.png"),
+        ("render 9%d.json -o f%dleft.png", "f0left.png"),
         ("render 9%d.json -o %d.gif", "%d.gif"),
         ("render 9%d.json", "9%d.mp4"),
         ("contact 9%d.json -o c%d.png", "c%d.png"),

@@ -133,6 +133,26 @@ fn a_shard_is_of_the_files_as_they_were_when_the_scene_loaded() {
 }
 
 #[test]
+fn shards_do_not_join_if_two_files_exchanged_their_contents() {
+    let prop = json!([{"model": {"parts": [{"sphere": 1}]}, "texture": "b/skin.png"}]);
+    let edits = [("/actors/0/texture", json!("a/skin.png")), ("/props", prop)];
+    let folder = Folder::with(&edit(base(), &edits));
+    let paint = |red: &str, blue: &str| {
+        folder.write(red, png(1, &[[255, 0, 0, 255]]));
+        folder.write(blue, png(1, &[[0, 0, 255, 255]]));
+    };
+    paint("a/skin.png", "b/skin.png");
+    folder.succeed("render scene.json --shard 1/2 -o 1.mp4");
+    folder.write("zoo.json", folder.read("scene.json"));
+    folder.succeed("render ./zoo.json --shard 2/2 -o 2.mp4");
+    folder.succeed("join 1.mp4 2.mp4");
+
+    paint("b/skin.png", "a/skin.png");
+    folder.succeed("render scene.json --shard 2/2 -o 2.mp4");
+    folder.run("join 1.mp4 2.mp4").expect(1, "different scenes");
+}
+
+#[test]
 fn copies_of_a_scene_that_differ_only_in_line_endings_join() {
     let scene = format!("{:#}", edit(base(), &[("/subtitles", json!("words.srt"))]));
     let files = [("scene.json", &*scene), ("words.srt", "1\n00:00:00,000 --> 00:00:01,000\nHello\n")];

@@ -134,3 +134,15 @@ fn the_builtin_encoder_writes_aac_that_is_close_to_the_mix_from_its_first_sample
         assert!(decibels > 25.0, "{decibels} dB over {count} samples");
     }
 }
+
+#[test]
+fn footsteps_that_never_sound_give_no_track() {
+    let folder = folder_with_sounds();
+    let path = json!([{"pos": [0, 0, 0]}, {"t": 3, "pos": [0, 0, 3.6]}]);
+    for (until, is_heard) in [(0.3, false), (0.8, true)] {
+        let footsteps = json!({"file": "click.wav", "until": until});
+        let scene = folder.load(&edit(walker(path.clone()), &[("/actors/0/footsteps", footsteps)])).unwrap();
+        Film::new(&scene).encoder(Encoder::Builtin).frames(0..2).write(folder.path("a.mp4")).unwrap();
+        assert_eq!(folder.read("a.mp4").windows(4).any(|name| name == b"mp4a"), is_heard, "until {until}");
+    }
+}

@@ -185,3 +185,31 @@ fn a_sound_that_starts_after_the_film_gets_a_note() {
     assert_eq!(first_of(&diagnostics).severity(), Severity::Note);
     assert!(codes(&diagnostics_of(folder.load(&film_of(audio, 3)))).is_empty());
 }
+
+#[test]
+fn a_damaged_frame_or_page_is_skipped_with_a_note() {
+    if !has_ffmpeg() {
+        return;
+    }
+    let folder = Folder::holding("a.wav", wav(3.0, sweep));
+    for name in ["a.flac", "a.ogg", "a.opus", "a.mp3"] {
+        ffmpeg(&format!("-i a.wav {name}"), &folder).unwrap();
+        let mut bytes = folder.read(name);
+        let diagnostics = || diagnostics_of(folder.load(&film_of(json!({"file": name}), 3)));
+        for whole in [bytes.repeat(2), [&bytes[..], b"TAG", &[b' '; 125]].concat()] {
+            folder.write(name, whole);
+            assert!(codes(&diagnostics()).is_empty(), "{name}");
+        }
+
+        // An MP3 frame has no checksum, so only damage to its header shows.
+        let middle = bytes.len() / 2;
+        let damaged =
+            if name == "a.mp3" { middle + position_of(&[0xff, 0xf3], &bytes[middle..]) } else { middle };
+        bytes[damaged] ^= 0xff;
+        folder.write(name, bytes);
+        let diagnostics = diagnostics();
+        assert_eq!(codes_and_pointers(&diagnostics), [("left-out", Some("/audio/file"))], "{name}");
+        assert_eq!(first_of(&diagnostics).severity(), Severity::Note);
+        assert!((1.9..2.99).contains(&end_of_sound(&mix(name, 0..3, &folder))), "{name}");
+    }
+}
