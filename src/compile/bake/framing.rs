@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::SHORT_FILM;
 use super::duration::last_time;
+use crate::anim::Planting;
 use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::Bounds;
 use crate::draw::Assets;
@@ -19,6 +20,8 @@ const SAMPLES: u32 = 48;
 const BATCH: usize = 128;
 /// In a long film, the planting of at most this many actors is measured, since that has to be baked first.
 const MAX_PLANTED: usize = 4;
+/// A film is measured whole, with its planting, if that bakes at most this many blocks.
+const MAX_BLOCKS: f64 = 40.0;
 
 /// The actors; or else the scene's own props; or else its sets'.
 pub fn subjects(objects: &Objects, assets: &Assets, duration: f64) -> Vec<Subject> {
@@ -36,8 +39,11 @@ pub fn subjects(objects: &Objects, assets: &Assets, duration: f64) -> Vec<Subjec
     let batches: Vec<_> = independent.iter().map(slice::from_ref).chain(constrained.chunks(BATCH)).collect();
 
     let planted = objects.iter().filter(|object| object.performance.planting.is_some()).count();
-    let length = directed_length(objects, duration);
-    let is_planted = duration <= SHORT_FILM || length <= SHORT_FILM && planted <= MAX_PLANTED;
+    let block_seconds = Planting::BLOCK_STEPS as f64 * Planting::STEP;
+    let blocks = planted as f64 * (duration / block_seconds).ceil().min(f64::from(SAMPLES));
+    let is_cheap = duration <= SHORT_FILM || blocks <= MAX_BLOCKS;
+    let length = if is_cheap { duration } else { directed_length(objects, duration) };
+    let is_planted = is_cheap || length <= SHORT_FILM && planted <= MAX_PLANTED;
     let measure = |batch: &&[ObjectId]| measure(objects, assets, batch, length, is_planted);
     // Starting threads takes time.
     let mut subjects: Vec<_> = if is_planted && planted > 2 {
@@ -51,9 +57,6 @@ pub fn subjects(objects: &Objects, assets: &Assets, duration: f64) -> Vec<Subjec
 
 /// The seconds in which directed actors are measured. A long film may go on well after all that they do.
 fn directed_length(objects: &Objects, duration: f64) -> f64 {
-    if duration <= SHORT_FILM {
-        return duration;
-    }
     objects.iter().filter(|object| !object.is_in_set()).map(last_time).fold(0.0, f64::max).min(duration)
 }
 

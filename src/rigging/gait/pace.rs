@@ -22,6 +22,8 @@ const MIN_TRIAL_CYCLE: f64 = 0.5;
 const MAX_TRIAL_CYCLE: f64 = 10.0;
 /// A trial fails at this share of the slide that shows, since a film is sampled at other moments.
 const TRIAL_TOLERANCE: f64 = 0.9;
+/// Planting hides the slide of legs that make at least this share of the travel. With less, they limp.
+const LEAST_PLANTED_SHARE: f64 = 0.6;
 
 /// Each bone's matrix from bone space to model space, at the clip's start and after each of its steps.
 type Poses = Vec<TiVec<BoneId, DAffine3>>;
@@ -43,8 +45,8 @@ struct SoleStep {
 impl Feet {
     /// How far the clip walks in a second. `None` if it does not walk.
     ///
-    /// If the feet are to be planted, a stiff leg's stride counts for no more than a flat foot can reach. If they are
-    /// not, the pace is one at which they do not slide.
+    /// If the feet are to be planted, a stiff leg's stride counts for no more than a flat foot can reach. A pace
+    /// at which the feet would be seen to slide is corrected.
     pub fn pace(
         &self,
         skeleton: &Skeleton,
@@ -59,12 +61,14 @@ impl Feet {
             let poses = poses(skeleton, clip);
             let strides = self.strides(skeleton, clip, &poses, is_planted);
             let pace = strides.iter().map(|stride| stride.speed).sum::<f64>() / strides.len() as f64;
-            if is_planted || !pace.is_normal() {
-                pace
-            } else {
-                let backward: DVec3 = strides.iter().map(|stride| stride.backward).sum();
-                let travel = -backward.normalize_or(DVec3::NEG_Z) * pace * clip.duration;
-                pace * self.share_walked(skeleton, &poses, clip.duration, travel).unwrap_or(1.0)
+            if !pace.is_normal() {
+                return None;
+            }
+            let backward: DVec3 = strides.iter().map(|stride| stride.backward).sum();
+            let travel = -backward.normalize_or(DVec3::NEG_Z) * pace * clip.duration;
+            match self.share_walked(skeleton, &poses, clip.duration, travel) {
+                Some(share) if !is_planted || share < LEAST_PLANTED_SHARE => pace * share,
+                _ => pace,
             }
         };
         pace.is_normal().then_some(pace)

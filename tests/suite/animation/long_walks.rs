@@ -90,3 +90,13 @@ fn a_film_that_lasts_no_time_is_planted_and_checked() {
     assert!(bone(&scene, 0.0, "foot_l")[1] < 0.3);
     assert_eq!(scene.review().shots().len(), 1);
 }
+
+#[test]
+fn the_automatic_camera_measures_all_of_a_long_film_that_has_no_planting() {
+    let play = json!([{"clip": "idle"}, {"t": 70, "clip": "wave"}]);
+    let [waving, idle] = [play, json!([{"clip": "idle"}, {"t": 70, "clip": "idle"}])].map(|play| {
+        let scene = load(&json!({"duration": 90, "actors": [{"model": "builtin:humanoid", "play": play}]}));
+        DVec3::from(scene.pose(0.0).camera_position())
+    });
+    assert!(waving.length() > idle.length() + 0.05, "{waving} and {idle}");
+}
