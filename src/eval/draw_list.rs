@@ -47,6 +47,11 @@ impl<'a> Evaluator<'a> {
         Self { scene, frame: scene.frame(0.0), list, blended: Vec::new(), is_target: targets(&scene.objects) }
     }
 
+    /// Ignores `plant` unless `is_planted`.
+    pub fn with_planting(self, is_planted: bool) -> Self {
+        Self { frame: self.frame.with_planting(is_planted), ..self }
+    }
+
     pub fn draw_list(&mut self, t: f64) -> &DrawList {
         self.draw_list_from(t, None)
     }

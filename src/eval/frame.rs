@@ -78,6 +78,11 @@ impl<'a> Frame<'a> {
         Self { is_planted: false, ..Self::new(objects, t) }
     }
 
+    /// Ignores `plant` unless `is_planted`.
+    pub fn with_planting(self, is_planted: bool) -> Self {
+        Self { is_planted, ..self }
+    }
+
     pub fn with_solo(objects: &'a Objects, t: f64, solo: Option<Solo<'a>>) -> Self {
         Self { solo, ..Self::new(objects, t) }
     }
@@ -92,6 +97,9 @@ impl<'a> Frame<'a> {
 
     /// Bakes the planting that this moment needs and that no other thread is baking, so that threads share the work.
     pub(super) fn prepare_planting(&self) {
+        if !self.is_planted {
+            return;
+        }
         for (id, actor) in self.objects.iter_enumerated().take_while(|(_, object)| object.is_actor()) {
             if let Some(planting) = &actor.performance.planting
                 && let Some(block) = Planting::block_at(actor.performance.pose_time(self.t))

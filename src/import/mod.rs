@@ -10,5 +10,5 @@ pub mod srt;
 
 use error::{ImportError, ImportResult};
 pub use level::{LevelFiles, LevelOptions};
-pub use names::{STICKS, UniqueNames, has_ending};
+pub use names::{UniqueNames, has_ending};
 pub use registry::{Content, model_formats, read};

@@ -3,9 +3,6 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-/// The name of the one mesh of a stick figure.
-pub const STICKS: &str = "sticks";
-
 /// Hands out each name once: with a `-`, they are `crate`, `crate-2` and so on.
 pub struct UniqueNames {
     /// For each name that is taken, the last number that was tried after it.

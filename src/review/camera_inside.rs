@@ -37,7 +37,7 @@ pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
         material.opacity.is_none_or(|opacity| opacity == 1.0)
     });
     let depth_at = |moment: &Range<f64>| {
-        let frame = scene.frame(moment.start);
+        let frame = film.frame(moment.start);
         let found = penetration(film, &raycaster, &frame, &CameraState::in_frame(scene, &frame))?;
         Some(found.exits[0].length())
     };
@@ -122,7 +122,7 @@ fn first_hit(hits: Vec<RayHit>) -> Option<RayHit> {
 /// Describes the moment `t` of the span.
 fn finding(film: &SampledFilm, raycaster: &Raycaster, span: Range<f64>, t: f64) -> Option<FaultFinding> {
     let scene = film.scene;
-    let frame = scene.frame(t);
+    let frame = film.frame(t);
     let camera = CameraState::in_frame(scene, &frame);
     let Penetration { object, exits, may_be_room } = penetration(film, raycaster, &frame, &camera)?;
     let clearance = (4.0 * camera.near).max(MIN_CLEARANCE);

@@ -12,7 +12,7 @@ use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
 use crate::base::picture::Size;
 use crate::draw::{Draw, DrawList};
-use crate::eval::{CameraState, Evaluator};
+use crate::eval::{CameraState, Evaluator, Frame};
 use crate::render::{IdBuffer, IdKind};
 use crate::scene::Scene;
 
@@ -24,6 +24,8 @@ const MIN_FRAME_BUDGET: usize = 12;
 const MAX_FRAME_BUDGET: usize = 3000;
 /// A check that draws nothing looks at up to this many moments, at the same rate.
 const MAX_MOMENTS: usize = 36_000;
+/// Each pass over a film bakes its planting again, so with more seconds of planted actors than this, passes leave it out.
+const MAX_PLANTED_SECONDS: f64 = 120.0;
 /// A larger picture is judged at a whole fraction of its size.
 const MAX_PICTURE_AREA: usize = 640 * 480;
 /// An object with fewer pixels cannot be made out.
@@ -67,6 +69,8 @@ pub struct SampledFilm<'a> {
     pub size: Size,
     /// How many frames one pass over the film may draw.
     pub frame_budget: usize,
+    /// Whether the samples and `frame` follow `plant`.
+    pub is_planted: bool,
     /// In seconds.
     shots: Vec<Range<f64>>,
     stop: &'a AtomicBool,
@@ -74,12 +78,14 @@ pub struct SampledFilm<'a> {
 
 impl<'a> SampledFilm<'a> {
     pub fn new(scene: &'a Scene, stop: &'a AtomicBool) -> Self {
+        let planted = scene.objects.iter().filter(|object| object.performance.planting.is_some());
         let mut film = Self {
             scene,
             samples: Vec::new(),
             moments: sample_spans(scene, MAX_MOMENTS),
             size: picture_size(scene.style.resolution),
             frame_budget: frame_budget(scene),
+            is_planted: planted.count() as f64 * scene.duration() <= MAX_PLANTED_SECONDS,
             shots: scene.shots().into_iter().map(|frames| seconds_of(scene, frames)).collect(),
             stop,
         };
@@ -144,10 +150,16 @@ impl<'a> SampledFilm<'a> {
         summaries
     }
 
+    /// The scene at `t`, posed as the samples are.
+    pub fn frame(&self, t: f64) -> Frame<'a> {
+        self.scene.frame(t).with_planting(self.is_planted)
+    }
+
     /// The frame at `t`, at the samples' size.
     pub fn draw_list(&self, t: f64) -> (CameraState, DrawList) {
-        let camera = CameraState::at(self.scene, t);
-        let mut list = Evaluator::new(self.scene).draw_list_from(t, Some(camera)).clone();
+        let camera = CameraState::in_frame(self.scene, &self.frame(t));
+        let mut evaluator = Evaluator::new(self.scene).with_planting(self.is_planted);
+        let mut list = evaluator.draw_list_from(t, Some(camera)).clone();
         list.view = list.view.resized(self.size);
         (camera, list)
     }

@@ -4,6 +4,7 @@
 //! Nothing here runs for each frame, or reads a file, and only planting waits until its part of the film is needed. What
 //! it makes is plain data for `anim` to play, and the names of the spaces are those of `anim`.
 
+mod added_bones;
 mod bake;
 mod bind;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod retarget;
 mod root_motion;
 mod support_points;
 
+pub use added_bones::{UNWEIGHTED_ENDING, VISIBILITY_ENDING, is_added_bone};
 pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones, bind_by_heat};
 pub use gait::{Feet, MIN_SLIDE, Moment, Trace, Walker, steady_slide};

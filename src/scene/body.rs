@@ -18,8 +18,12 @@ pub struct Body {
     pub joints: Vec<Joint>,
     /// Each morph target's name, and its weight where no motion gives one.
     pub morphs: Vec<(String, f64)>,
+    /// Second names of morph targets, each with its index in `morphs`.
+    pub morph_aliases: Vec<(String, usize)>,
     /// The names of the model's meshes, hidden ones too.
     pub mesh_names: Vec<String>,
+    /// It only shows the bones of a file that has no faces.
+    pub is_stick_figure: bool,
     /// In model space, around the vertices that faces use. `None` without vertices.
     pub rest_bounds: Option<Bounds>,
     /// Each vertex at rest, with the bone that moves it most. Empty without bones.

@@ -53,9 +53,22 @@ struct Ends {
     exit: End,
 }
 
+/// What a cue has to know of the one after it.
+#[derive(Clone, Copy)]
+struct Following {
+    start: f64,
+    entry: DVec3,
+    /// It is a transition, or has no root motion.
+    is_in_pose: bool,
+    /// From it on, the clips join until one returns or the timeline ends.
+    joins_up: bool,
+}
+
 struct Joiner<'a> {
     skeleton: &'a Skeleton,
     root: BoneId,
+    /// Where that bone is at rest.
+    home: DVec3,
     radius: f64,
 }
 
@@ -69,7 +82,7 @@ pub fn join(cues: &mut [WrittenCue], skeleton: &Skeleton) {
     let root =
         travelling.filter_map(|(cue, _)| moving_root(skeleton, &cue.clip)).min_by_key(|&bone| sizes[bone]);
     let Some((root, bounds)) = root.zip(Bounds::around(skeleton.heads())) else { return };
-    let joiner = Joiner { skeleton, root, radius: bounds.radius() };
+    let joiner = Joiner { skeleton, root, home: skeleton.head(root).with_y(0.0), radius: bounds.radius() };
     joiner.leave_transitions_in_pose(cues);
     joiner.shift_to_meet(cues);
 }
@@ -88,32 +101,55 @@ impl Joiner<'_> {
         Ends { entry, exit }
     }
 
-    /// A *transition*, such as sitting down, moves the body a short way, to where the next clip starts. It has no root
-    /// motion, so long as the clips that follow it join up until one returns or the timeline ends.
-    fn leave_transitions_in_pose(&self, cues: &mut [WrittenCue]) {
-        let home = self.skeleton.head(self.root).with_y(0.0);
-        // The start time and the entry of the next cue, and whether the clips join up from there on.
-        let mut next: Option<(f64, DVec3, bool)> = None;
-        for (index, (cue, written)) in cues.iter_mut().enumerate().rev() {
+    /// For each cue, whether it is a *transition*, such as sitting down, which moves the body a short way to where the
+    /// next clip starts, or back to the rest pose.
+    ///
+    /// If the clips after it do not join up, an actor without a path has to carry on from there, so that is root motion.
+    fn transitions(&self, cues: &[WrittenCue]) -> Vec<bool> {
+        let mut transitions = vec![false; cues.len()];
+        let mut next: Option<Following> = None;
+        for (index, (cue, written)) in cues.iter().enumerate().rev() {
             let Ends { entry, exit } = self.ends(cue);
             let [entry, exit] = [entry.point, exit.point];
+            let [entry_away, exit_away] = [entry, exit].map(|point| point.distance(self.home));
             let travels = cue.root_motion.is_some();
-            let otherwise =
-                if travels { exit.distance(home).min(exit.distance(entry)) } else { exit.distance(home) };
-            let is_continued = next
-                .is_some_and(|(_, start, joins_up)| joins_up && start.distance(exit) < MEETING * otherwise);
-            let returns = index > 0 && exit.distance(home) < RETURNING * entry.distance(home);
-            let until = next.map_or(f64::INFINITY, |(t, ..)| t);
+            let otherwise = if travels { exit_away.min(exit.distance(entry)) } else { exit_away };
+            let is_continued = next.is_some_and(|next| {
+                let stays = if travels && !cue.moves_actor { next.is_in_pose } else { next.joins_up };
+                stays && next.entry.distance(exit) < MEETING * otherwise
+            });
+            let returns = index > 0 && exit_away < RETURNING * entry_away;
+            let until = next.map_or(f64::INFINITY, |next| next.start);
             let is_transition = travels
                 && (is_continued || returns)
-                && entry.distance(home).max(exit.distance(home)) <= TRANSITION_REACH * self.radius
+                && entry_away.max(exit_away) <= TRANSITION_REACH * self.radius
                 && written.is_some_and(|written| may_be_transition(cue, written, until));
-            if is_transition {
-                cue.root_motion = None;
-                cue.looping = false;
-            }
             let joins_up = is_transition || !travels && (is_continued || returns || next.is_none());
-            next = Some((cue.span.start, entry, joins_up));
+            let is_in_pose = is_transition || !travels;
+            next = Some(Following { start: cue.span.start, entry, is_in_pose, joins_up });
+            transitions[index] = is_transition;
+        }
+        transitions
+    }
+
+    /// A transition plays once and has no root motion, unless it has to undo that of the clip which led to its start.
+    fn leave_transitions_in_pose(&self, cues: &mut [WrittenCue]) {
+        let transitions = self.transitions(cues);
+        // The exit of the last clip that moved the actor.
+        let mut carried_to = self.home;
+        for ((cue, _), is_transition) in cues.iter_mut().zip(transitions) {
+            let Ends { entry, exit } = self.ends(cue);
+            if is_transition {
+                cue.looping = false;
+                if entry.point.distance(carried_to) < MEETING * carried_to.distance(self.home) {
+                    cue.shift = self.home - entry.point;
+                } else {
+                    cue.root_motion = None;
+                }
+            }
+            if cue.moves_actor && cue.root_motion.is_some() {
+                carried_to = exit.point;
+            }
         }
     }
 
@@ -138,7 +174,7 @@ impl Joiner<'_> {
             } else if closing.distance(before.shift) < MEETING * jump {
                 before.shift
             } else {
-                DVec3::ZERO
+                cue.shift
             };
             exit = next_exit;
         }

@@ -14,5 +14,5 @@ pub mod soundtrack;
 pub mod timeline;
 pub mod voices;
 
-/// A film of up to this many seconds is cheap to follow whole, and its stored frames show where it ends.
+/// A film of up to this many seconds is cheap to follow whole.
 const SHORT_FILM: f64 = 60.0;

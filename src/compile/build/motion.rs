@@ -17,7 +17,6 @@ use crate::base::diagnostic::{
 use crate::base::ids::{BoneId, TiVec, ti_vec};
 use crate::base::names::{NameIndex, NameMatch};
 use crate::document::{self, BoneMap, Model, Motion, Space};
-use crate::import::STICKS;
 use crate::json::Place;
 use crate::rigging::{self, Humanoid, Performer, Retargeted};
 use crate::scene::Body;
@@ -281,7 +280,7 @@ impl<'a> MotionBinder<'a> {
             bind_pose: source_pose.as_ref(),
             is_modelled: self
                 .source_model
-                .is_some_and(|model| model.meshes.iter().any(|mesh| mesh.name.as_deref() != Some(STICKS))),
+                .is_some_and(|model| !model.meshes.is_empty() && !model.is_stick_figure()),
         };
         let to = Performer { bind_pose: target_pose.as_ref(), ..Performer::from(&*self.rig.skeleton) };
         rigging::retarget(from, clip, to, &self.body.skin, overrides)
@@ -343,7 +342,8 @@ impl<'a> MotionBinder<'a> {
         }
         let known = || self.body.morphs.iter().map(|(name, _)| name.as_str());
         let mut targets_by_name: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for (target, name) in known().enumerate() {
+        let aliases = self.body.morph_aliases.iter().map(|(alias, target)| (*target, alias.as_str()));
+        for (target, name) in known().enumerate().chain(aliases) {
             targets_by_name.entry(name).or_default().push(target);
             if let Some((_, short)) = name.rsplit_once('/') {
                 targets_by_name.entry(short).or_default().push(target);

@@ -2,13 +2,16 @@
 //!
 //! Reads the sorted inputs and the clip that the user chose. Sets the whole document, with its sets not yet merged.
 
+use std::mem;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::builtin::is_builtin;
 use super::cache::FileCache;
 use super::given_clips::GivenClips;
 use super::inputs::{AssetInput, SortedInputs};
 use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
+use crate::base::names::{NameIndex, NameMatch};
 use crate::compile::build::clips::ClipList;
 use crate::document::{self, InlineOrFile, Kind, Motion, PointOrMarker, Readable, Set, Texture};
 use crate::json::{JsonFile, Place};
@@ -46,9 +49,26 @@ fn from_scene_file(
             report.add(Finding::error(Code::WrongPart, message).help(help), &input.path);
         }
     }
-    let mut scene = document::Scene::read_file(inputs.single_document(Kind::Scene, report)?, report)?;
+    let mut scene = read_scene(inputs.single_document(Kind::Scene, report)?, cache, report)?;
     if let Some(clip) = clip {
         play_in_scene(&mut scene, clip, cache, report);
+    }
+    Some(scene)
+}
+
+/// Reads a scene file. A `model` that is no file, and is not quite the name of an entry of `models`, gets that entry.
+pub fn read_scene(file: &Arc<JsonFile>, cache: &FileCache, report: &mut Report) -> Option<document::Scene> {
+    let mut scene = document::Scene::read_file(file, report)?;
+    let models = mem::take(&mut scene.models);
+    let names: NameIndex = NameIndex::new(models.iter().map(|(name, _)| name.value.as_str()));
+    for object in scene.actors.iter_mut().chain(&mut scene.props) {
+        if let InlineOrFile::File(name) = &object.model
+            && let NameMatch::Loose(entry) = names.find(&name.value)
+            && !is_builtin(name.value.as_ref())
+            && !cache.is_file(&name.value, &name.place)
+        {
+            object.model = models[entry].1.clone();
+        }
     }
     Some(scene)
 }

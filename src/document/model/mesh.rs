@@ -1,6 +1,5 @@
 //! A model's meshes: their faces, and how those look.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use glam::{DAffine3, Vec2};
 
 use super::IN_MODEL;
 use super::lists::{CORNER, FACE, Faces, one_each, read_corners, rows};
+use crate::base::names::{NameIndex, NameMatch};
 use crate::document::Texture;
 use crate::document::field::*;
 use crate::draw::Wrap;
@@ -162,7 +162,9 @@ pub struct MeshReader {
     /// By vertex. It may be short or empty.
     pub uvs: Vec<Vec2>,
     pub uvs_from_top: bool,
-    pub images: HashMap<String, Texture>,
+    /// Those of the model's `images`, in order.
+    pub image_names: NameIndex,
+    pub images: Vec<Texture>,
 }
 
 impl MeshReader {
@@ -170,8 +172,11 @@ impl MeshReader {
     pub fn read_mesh(&self, reader: &mut Reader, json: Json, template: &Mesh) -> Option<Mesh> {
         let members = reader.members(json, MeshFields::form())?;
         let fields: MeshFields = reader.record(&members)?;
-        let texture = |name: Located<String>| {
-            self.images.get(&name.value).cloned().unwrap_or_else(|| Texture::Named(name.into()))
+        let texture = |name: Located<String>| match self.image_names.find(&name.value) {
+            NameMatch::Exact(image) => self.images[image].clone(),
+            // A name with an ending may be a file's.
+            NameMatch::Loose(image) if !name.value.contains('.') => self.images[image].clone(),
+            _ => Texture::Named(name.into()),
         };
         let mesh = Mesh {
             name: fields.name,

@@ -18,6 +18,7 @@ use super::field::*;
 use super::primitives::{Parts, Primitive};
 use super::scene::FormatVersion;
 use super::{Motion, Skeleton, Texture};
+use crate::base::names::NameIndex;
 use crate::json::{Json, Place, writer};
 use crate::scene::{Billboard, Lines};
 
@@ -108,6 +109,15 @@ pub struct Unbuilt {
 }
 
 impl Model {
+    /// The name of the one mesh of a stick figure.
+    pub const STICKS: &str = "sticks";
+
+    /// Whether it is the octahedra that show a file's bones. It is known by its form, which `rigreel import` keeps.
+    pub fn is_stick_figure(&self) -> bool {
+        let [mesh] = &self.meshes[..] else { return false };
+        mesh.name.as_deref() == Some(Self::STICKS) && 6 * mesh.faces.len() == 8 * self.vertices.len()
+    }
+
     /// With those of any parts, whether or not they are built.
     pub fn triangle_count(&self) -> usize {
         let written: usize = self.meshes.iter().map(|mesh| mesh.corners.len() - 2 * mesh.faces.len()).sum();
@@ -196,11 +206,8 @@ fn read_faced(reader: &mut Reader, mut members: Members) -> Option<Model> {
         vertex_count: vertices.len(),
         uvs: read_vertex_uvs(reader, &members, vertices.len()),
         uvs_from_top: fields.uvs_from_top,
-        images: fields
-            .images
-            .into_iter()
-            .map(|(name, image)| (name.value, Texture::Named(image.into())))
-            .collect(),
+        image_names: NameIndex::new(fields.images.iter().map(|(name, _)| name.value.as_str())),
+        images: fields.images.into_iter().map(|(_, image)| Texture::Named(image.into())).collect(),
     };
     let mut meshes = Vec::new();
     if let Some(items) = members.get("meshes").and_then(|json| reader.list(json)) {

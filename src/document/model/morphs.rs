@@ -11,6 +11,8 @@ use crate::json::{Json, Located, Type, writer};
 #[derive(Clone)]
 pub struct Morph {
     pub name: String,
+    /// A second name that a motion may drive it by, such as `face/morph0`.
+    pub alias: Option<String>,
     /// Its weight where no motion gives one.
     pub weight: f64,
     /// Valid indices into the model's `vertices`, and how far each moves at a weight of one.
@@ -38,6 +40,7 @@ pub fn read(
         for (name, json) in reader.table(table, r#"{"smile": [[x, y, z], ...]}"#) {
             morphs.push(Morph {
                 name: name.text().into(),
+                alias: None,
                 weight: 0.0,
                 offsets: read_offsets(reader, json, vertex_count),
             });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::bones::Bones;
 use super::graph::{Graph, MorphTarget, Node, NodeClip, round_rotation, round_vector};
 use super::merge::{Merged, merge};
-use super::{Importer, check_numbers, stick_figure, visibility};
+use super::{Importer, check_numbers, stick_figure, unweighted, visibility};
 use crate::anim::{Ease, Rest, find_cycles, parents_first};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::ids::TiVec;
@@ -22,7 +22,10 @@ pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Ass
     if let Some(cycle) = find_cycles(&parents).first() {
         return Err(ImportError::bad_model(format!("node {} is its own ancestor", cycle[0]), place));
     }
-    visibility::apply(&mut graph, &parents_first(&parents), importer)?;
+    let anchors = Bones::choose(&graph, &parents_first(&parents), place)?.anchors;
+    unweighted::bind_to_nodes(&mut graph, &anchors, importer);
+    let order = parents_first(&parents_of(&graph.nodes));
+    visibility::apply(&mut graph, &order, &anchors, importer)?;
     for clip in &graph.clips {
         check_numbers(numbers_in(clip), || format!("the clip {}", quoted(&clip.name)), place)?;
     }

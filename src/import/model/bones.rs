@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::check_numbers;
-use super::graph::{Graph, Node};
+use super::graph::{Graph, Node, round_vector};
 use crate::base::diagnostic::quoted;
 use crate::base::limits;
+use crate::base::math::Transform;
 use crate::import::{ImportError, ImportResult, UniqueNames};
 use crate::json::{Located, Place};
 
@@ -34,6 +35,22 @@ pub struct Anchor {
 
 impl Anchor {
     pub const MODEL: Self = Self { bone: None, node_to_bone: DAffine3::IDENTITY };
+
+    /// Adds a node that moves as this does, and gives its index. It is a child of the bone, since making a bone of a
+    /// mesh's node would bring a name such as `Head` into the skeleton.
+    pub fn add_bone(self, name: String, nodes: &mut Vec<Node>) -> usize {
+        // The model's origin may be far from all its meshes.
+        let origin = if self.bone.is_some() { DVec3::ZERO } else { self.node_to_bone.translation };
+        let rest = Transform::from_translation(round_vector(origin));
+        nodes.push(Node { name, parent: self.bone, rest, is_joint: false, tail: None });
+        nodes.len() - 1
+    }
+
+    /// The same place, as held by a node that [`Self::add_bone`] added to the same bone.
+    pub fn moved_to(self, added: usize, nodes: &[Node]) -> Self {
+        let bone_to_added = DAffine3::from_translation(-nodes[added].rest.translation);
+        Self { bone: Some(added), node_to_bone: bone_to_added * self.node_to_bone }
+    }
 }
 
 impl Bones {

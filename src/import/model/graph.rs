@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use super::bones::Anchor;
 use crate::base::math::Transform;
 use crate::document::{Colour, Curves, Face, Keys, Mesh, Morph};
 
@@ -65,8 +66,8 @@ impl Node {
 pub struct Shape {
     /// The node that carries it, unless it has a skin. `None` leaves it in model space.
     pub node: Option<usize>,
-    /// A node below `node`, with the same axes, that carries it instead.
-    pub carrier: Option<usize>,
+    /// What it moves with in place of `node`, if keys hide it.
+    pub carrier: Option<Anchor>,
     /// In the node's space.
     pub vertices: Vec<DVec3>,
     /// One for each vertex, or empty.
@@ -74,6 +75,18 @@ pub struct Shape {
     pub meshes: Vec<Mesh>,
     pub skin: Option<Skin>,
     pub morphs: Vec<Morph>,
+}
+
+impl Shape {
+    /// That of its first mesh.
+    pub fn name(&self) -> &str {
+        self.meshes.first().and_then(|mesh| mesh.name.as_deref()).unwrap_or_default()
+    }
+
+    /// Its skin, if that gives any vertex a weight.
+    pub fn weighted_skin(&self) -> Option<&Skin> {
+        self.skin.as_ref().filter(|skin| !skin.pairs.is_empty())
+    }
 }
 
 #[derive(Default)]
@@ -86,18 +99,16 @@ pub struct Skin {
 }
 
 impl Skin {
-    /// The nodes of the joints that have weight.
-    pub fn weighted_nodes(&self) -> Vec<usize> {
+    pub fn pairs_of(&self, vertex: usize) -> &[(usize, f64)] {
+        &self.pairs[vertex.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[vertex]]
+    }
+
+    pub fn weighted_joints(&self) -> Vec<SkinJoint> {
         let mut has_weight = vec![false; self.joints.len()];
         for &(joint, _) in &self.pairs {
             has_weight[joint] = true;
         }
-        self.joints
-            .iter()
-            .zip(has_weight)
-            .filter(|&(_, has_weight)| has_weight)
-            .map(|(joint, _)| joint.node)
-            .collect()
+        (0..self.joints.len()).filter(|&joint| has_weight[joint]).map(|joint| self.joints[joint]).collect()
     }
 }
 

@@ -76,18 +76,22 @@ fn empty_morphs(shapes: &[Shape], nodes: &[Node]) -> (Vec<Morph>, HashMap<MorphT
         }
     }
     let mut name_counts: HashMap<&str, usize> = HashMap::new();
-    for morph in targets.values() {
-        *name_counts.entry(&morph.name).or_default() += 1;
+    for name in targets.values().flat_map(|morph| morph.alias.iter().chain([&morph.name])) {
+        *name_counts.entry(name).or_default() += 1;
     }
     let mut names = UniqueNames::in_model();
     let mut morphs = Vec::new();
     for (&MorphTarget { node, .. }, morph) in &targets {
-        let name = if name_counts[morph.name.as_str()] > 1 {
-            format!("{}/{}", nodes[node].name_or_number(node), morph.name)
-        } else {
-            morph.name.clone()
+        let mut unique = |name: &str| {
+            if name_counts[name] > 1 {
+                names.claim(&format!("{}/{name}", nodes[node].name_or_number(node)))
+            } else {
+                names.claim(name)
+            }
         };
-        morphs.push(Morph { name: names.claim(&name), weight: morph.weight, offsets: Vec::new() });
+        let name = unique(&morph.name);
+        let alias = morph.alias.as_deref().map(unique);
+        morphs.push(Morph { name, alias, weight: morph.weight, offsets: Vec::new() });
     }
     (morphs, targets.into_keys().zip(0..).collect())
 }
@@ -152,7 +156,8 @@ struct Merger<'a> {
 
 impl Merger<'_> {
     fn add(&mut self, shape: Shape) {
-        let anchor = shape.carrier.or(shape.node).map_or(Anchor::MODEL, |node| self.bones.anchors[node]);
+        let of_node = shape.node.map_or(Anchor::MODEL, |node| self.bones.anchors[node]);
+        let anchor = shape.carrier.unwrap_or(of_node);
         let skin = shape.skin.filter(|skin| !skin.pairs.is_empty());
         let joints = match &skin {
             Some(skin) => self.add_weights(skin),

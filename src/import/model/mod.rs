@@ -10,6 +10,7 @@ mod graph;
 mod merge;
 pub mod obj;
 mod stick_figure;
+mod unweighted;
 mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};

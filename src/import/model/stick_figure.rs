@@ -4,8 +4,7 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::graph::{Node, Shape, Skin, SkinJoint};
 use crate::base::math::{Bounds, inverse};
-use crate::document::{Colour, Mesh};
-use crate::import::STICKS;
+use crate::document::{Colour, Mesh, Model};
 use crate::rigging::Side;
 
 /// Half a stick's width, as a share of the figure's radius. Short sticks are thinner.
@@ -18,7 +17,7 @@ pub fn shape(nodes: &[Node], node_to_model: &[DAffine3]) -> Shape {
     let joint = |(node, &matrix)| SkinJoint { node, inverse_bind: inverse(matrix).unwrap_or_default() };
     let mut skin = Skin { joints: node_to_model.iter().enumerate().map(joint).collect(), ..Skin::default() };
     let mut vertices = Vec::new();
-    let mut mesh = Mesh { name: Some(STICKS.into()), ..Mesh::default() };
+    let mut mesh = Mesh { name: Some(Model::STICKS.into()), ..Mesh::default() };
     for (index, node) in nodes.iter().enumerate() {
         let from_parent = node.parent.map(|parent| (parent, node_to_model[index].translation));
         let to_tail = node.tail.map(|tail| (index, node_to_model[index].transform_point3(tail)));

@@ -1,23 +1,30 @@
 //! Follows a graph's visibility with what a scene can say. A shape that is never shown loses its faces, and one that
-//! comes and goes hangs from an added node, which step keys scale to nothing.
+//! comes and goes hangs from a *switch*: an added node, which step keys scale to nothing.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
 use glam::DVec3;
 
 use super::Importer;
-use super::graph::{Graph, Node, NodeVisibility, Shape, Skin};
-use crate::base::math::Transform;
+use super::bones::Anchor;
+use super::graph::{Graph, NodeVisibility, Shape, Skin, SkinJoint};
 use crate::document::{Curves, Keys, Mesh};
-use crate::import::ImportResult;
+use crate::import::{ImportResult, UniqueNames};
+use crate::rigging::VISIBILITY_ENDING;
 
 const HIDDEN: &str = "these meshes are hidden, or are lower levels of detail, and are not drawn";
-const SHOWN_AT_REST: &str = "the file hides everything at rest, so these meshes are drawn when no clip plays";
+const SHOWN_AT_REST: &str = "the file hides these meshes at rest, but they are drawn when no clip plays";
 const NEVER_HIDDEN: &str =
     "these skinned meshes share their bones with others, so they are drawn even while the file hides them";
 
-/// `order` lists the nodes with parents first. The added nodes are not in it.
-pub fn apply(graph: &mut Graph, order: &[usize], importer: &mut Importer) -> ImportResult<()> {
+/// `order` lists the nodes with parents first. The switches are not in it. `anchors` has each shape's node.
+pub fn apply(
+    graph: &mut Graph,
+    order: &[usize],
+    anchors: &[Anchor],
+    importer: &mut Importer,
+) -> ImportResult<()> {
     if graph.visibility.is_empty() {
         return Ok(());
     }
@@ -25,43 +32,39 @@ pub fn apply(graph: &mut Graph, order: &[usize], importer: &mut Importer) -> Imp
     let by_node = schedules.of_nodes(graph, order, importer)?;
     let by_shape: Vec<_> =
         graph.shapes.iter().map(|shape| shape.node.map_or(ALWAYS, |node| by_node[node])).collect();
-    // A model that rests at no size could not be given a `height`.
     let is_blank_at_rest = by_shape.iter().all(|&id| !schedules.all[id].at_rest);
-    if is_blank_at_rest {
-        schedules.show_at_rest(graph.clips.len(), importer)?;
-    }
     let subtrees = Subtrees::new(graph, order, &by_shape);
-    // By their parent and their schedule.
     let mut switches = HashMap::new();
+    let mut names = UniqueNames::in_model();
     for (index, id) in by_shape.into_iter().enumerate().filter(|&(_, id)| id != ALWAYS) {
-        let shape = &mut graph.shapes[index];
-        let Some(node) = shape.node else { continue };
-        let name = shape.meshes.first().and_then(|mesh| mesh.name.clone()).unwrap_or_default();
+        let name = graph.shapes[index].name().to_owned();
         if id == NEVER {
             importer.leave_out(HIDDEN, &name);
-            empty(shape);
+            empty(&mut graph.shapes[index]);
             continue;
         }
-        let joints = weighted_skin(shape).map_or(Vec::new(), Skin::weighted_nodes);
-        let found = match joints[..] {
-            [] => Some((Some(node), Vec::new())),
-            [joint] => Some((Some(joint), Vec::new())),
-            _ => subtrees.around(&joints, id),
-        };
-        let Some((parent, children)) = found else {
+        let Some((anchor, children)) = place_for_switch(&graph.shapes[index], id, anchors, &subtrees) else {
             importer.leave_out(NEVER_HIDDEN, &name);
             continue;
         };
-        let switch = match switches.get(&(parent, id)) {
-            Some(&switch) => switch,
-            None => add_switch(graph, &name, parent, &schedules.all[id], importer)?,
-        };
-        if is_blank_at_rest {
+        let schedule = &schedules.all[id];
+        // A model that rests at no size could not be given a `height`, nor such a skeleton be bound or retargeted.
+        let rests_shown = schedule.at_rest || is_blank_at_rest || !children.is_empty();
+        if rests_shown && !schedule.at_rest {
             importer.leave_out(SHOWN_AT_REST, &name);
         }
-        switches.insert((parent, id), switch);
+        let switch = match switches.entry((anchor.bone, id, children.is_empty())) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                let switch = anchor.add_bone(names.claim(&name) + VISIBILITY_ENDING, &mut graph.nodes);
+                key_switch(graph, switch, schedule, rests_shown, importer)?;
+                *entry.insert(switch)
+            }
+        };
         if children.is_empty() {
-            hang_from(switch, &mut graph.shapes[index]);
+            let shape = &mut graph.shapes[index];
+            shape.carrier = Some(anchor.moved_to(switch, &graph.nodes));
+            shape.skin = None;
         }
         for child in children {
             graph.nodes[child].parent = Some(switch);
@@ -70,16 +73,22 @@ pub fn apply(graph: &mut Graph, order: &[usize], importer: &mut Importer) -> Imp
     Ok(())
 }
 
-/// For a shape that moves with one node alone, which is the parent of `switch`.
-fn hang_from(switch: usize, shape: &mut Shape) {
-    shape.carrier = Some(switch);
-    for joint in shape.skin.iter_mut().flat_map(|skin| &mut skin.joints) {
-        joint.node = switch;
+/// Where the shape's switch goes, and the nodes that become its children. There are none if the shape moves with one bone
+/// alone, and so can hang from the switch itself. `None` if no switch can hide it.
+fn place_for_switch(
+    shape: &Shape,
+    id: ScheduleId,
+    anchors: &[Anchor],
+    subtrees: &Subtrees,
+) -> Option<(Anchor, Vec<usize>)> {
+    let joints = shape.weighted_skin().map_or(Vec::new(), Skin::weighted_joints);
+    match joints[..] {
+        [] => Some((anchors[shape.node?], Vec::new())),
+        [joint] => Some((Anchor { bone: Some(joint.node), node_to_bone: joint.inverse_bind }, Vec::new())),
+        _ => {
+            subtrees.around(&joints, id).map(|(bone, children)| (Anchor { bone, ..Anchor::MODEL }, children))
+        }
     }
-}
-
-fn weighted_skin(shape: &Shape) -> Option<&Skin> {
-    shape.skin.as_ref().filter(|skin| !skin.pairs.is_empty())
 }
 
 /// The names of its meshes and morphs stay, since a scene may use them.
@@ -95,31 +104,30 @@ fn empty(shape: &mut Shape) {
     shape.skin = None;
 }
 
-/// Adds a *switch*: a node that has no size while the schedule hides it. `name` is that of a mesh that it hides.
-fn add_switch(
+/// Gives the switch no size while the schedule hides it.
+fn key_switch(
     graph: &mut Graph,
-    name: &str,
-    parent: Option<usize>,
+    switch: usize,
     schedule: &Schedule,
+    rests_shown: bool,
     importer: &mut Importer,
-) -> ImportResult<usize> {
-    importer.spend(50 * schedule.keys.len() + 8 * schedule.key_count())?;
+) -> ImportResult<()> {
+    let mut keys_by_clip = schedule.keys.clone();
+    if rests_shown != schedule.at_rest {
+        for clip in 0..graph.clips.len() {
+            keys_by_clip.entry(clip).or_insert_with(|| vec![(0.0, schedule.at_rest)]);
+        }
+    }
+    importer.spend(50 * keys_by_clip.len() + 8 * schedule.key_count())?;
     let scale = |is_shown: bool| if is_shown { DVec3::ONE } else { DVec3::ZERO };
-    let switch = graph.nodes.len();
-    graph.nodes.push(Node {
-        name: format!("{name}_visibility"),
-        parent,
-        rest: Transform { scale: scale(schedule.at_rest), ..Transform::IDENTITY },
-        is_joint: false,
-        tail: None,
-    });
-    for (&clip, keys) in &schedule.keys {
+    graph.nodes[switch].rest.scale = scale(rests_shown);
+    for (clip, keys) in keys_by_clip {
         let steps = keys.iter().flat_map(|&(t, is_shown)| [(t, scale(!is_shown)), (t, scale(is_shown))]);
         // The first key has nothing to step from.
         let curves = Curves { scale: steps.skip(1).collect(), ..Curves::default() };
         graph.clips[clip].tracks.push((switch, curves));
     }
-    Ok(switch)
+    Ok(())
 }
 
 /// When something is shown.
@@ -223,19 +231,6 @@ impl Schedules {
         Ok(by_node)
     }
 
-    /// Each schedule that has keys then rests shown, and is as it was in every clip.
-    fn show_at_rest(&mut self, clip_count: usize, importer: &mut Importer) -> ImportResult<()> {
-        for schedule in self.all.iter_mut().filter(|schedule| !schedule.at_rest && !schedule.keys.is_empty())
-        {
-            importer.spend(20 * clip_count)?;
-            schedule.at_rest = true;
-            for clip in 0..clip_count {
-                schedule.keys.entry(clip).or_insert_with(|| vec![(0.0, false)]);
-            }
-        }
-        Ok(())
-    }
-
     fn id_of(&mut self, schedule: Schedule) -> ScheduleId {
         *self.ids.entry(schedule.bits()).or_insert_with(|| {
             self.all.push(schedule);
@@ -276,8 +271,8 @@ impl Subtrees {
     fn new(graph: &Graph, order: &[usize], by_shape: &[ScheduleId]) -> Self {
         let mut carried = vec![Carried::Nothing; graph.nodes.len()];
         for (shape, &id) in graph.shapes.iter().zip(by_shape).filter(|&(_, &id)| id != NEVER) {
-            let nodes = match weighted_skin(shape) {
-                Some(skin) => skin.weighted_nodes(),
+            let nodes = match shape.weighted_skin() {
+                Some(skin) => skin.weighted_joints().iter().map(|joint| joint.node).collect(),
                 None => Vec::from_iter(shape.node),
             };
             for node in nodes {
@@ -301,9 +296,10 @@ impl Subtrees {
 
     /// A parent, and those of its children that hold all the `joints`. `None` unless they carry only shapes with
     /// the schedule `id`.
-    fn around(&self, joints: &[usize], id: ScheduleId) -> Option<(Option<usize>, Vec<usize>)> {
-        let (_, parent) = self.tops[*joints.first()?];
-        let fits = |&joint: &usize| self.carried[joint] == Carried::Only(id) && self.tops[joint].1 == parent;
-        joints.iter().all(fits).then(|| (parent, joints.iter().map(|&joint| self.tops[joint].0).collect()))
+    fn around(&self, joints: &[SkinJoint], id: ScheduleId) -> Option<(Option<usize>, Vec<usize>)> {
+        let (_, parent) = self.tops[joints.first()?.node];
+        let nodes = || joints.iter().map(|joint| joint.node);
+        let fits = |node: usize| self.carried[node] == Carried::Only(id) && self.tops[node].1 == parent;
+        nodes().all(fits).then(|| (parent, nodes().map(|node| self.tops[node].0).collect()))
     }
 }

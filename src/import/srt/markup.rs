@@ -1,6 +1,8 @@
 //! The markup in a subtitle's text: HTML's tags and entities, WebVTT's tags, and the codes of SubStation Alpha and
 //! MicroDVD. Colours, line breaks and places are followed, and the rest is removed.
 
+use std::collections::HashSet;
+
 use html_escape::decode_html_entities;
 
 use super::Messages;
@@ -22,6 +24,7 @@ pub fn read(lines: &[&str], messages: &mut Messages) -> CaptionText {
         colour: CaptionText::DEFAULT_COLOUR,
         outer_colours: Vec::new(),
         is_placed: false,
+        closed_tags: lines.iter().flat_map(|line| line.split("</").skip(1)).map(leading_name).collect(),
         messages,
     };
     for line in lines {
@@ -40,7 +43,15 @@ struct MarkupReader<'a, 'm> {
     outer_colours: Vec<[u8; 3]>,
     /// The first code for a place holds, as it does in players.
     is_placed: bool,
+    /// The names of the subtitle's closing tags, in lower case.
+    closed_tags: HashSet<String>,
     messages: &'a mut Messages<'m>,
+}
+
+/// The tag's name that `text` starts with, in lower case.
+fn leading_name(text: &str) -> String {
+    let is_in_name = |c: &char| c.is_ascii_alphanumeric() || "-_:".contains(*c);
+    text.trim_start().chars().take_while(is_in_name).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 impl MarkupReader<'_, '_> {
@@ -103,10 +114,11 @@ impl MarkupReader<'_, '_> {
                 self.open_colour_tag(classes, attributes);
             }
         } else if !PLAIN_TAGS.contains(&name.as_str()) && !is_timestamp(body) {
-            // Words such as `<door slams>` and addresses are text.
-            let is_name = head.starts_with(|c: char| c.is_ascii_alphabetic())
-                && head.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c));
-            if !is_name || !(attributes.is_empty() || attributes.contains('=')) {
+            // Words such as `<laughs>` and `<door slams>`, and addresses, are text.
+            let is_name =
+                head.starts_with(|c: char| c.is_ascii_alphabetic()) && leading_name(head).len() == head.len();
+            let is_closed = inner.ends_with('/') || self.closed_tags.contains(&name);
+            if !is_name || !(attributes.contains('=') || attributes.is_empty() && is_closed) {
                 return false;
             }
             self.messages.note(&format!("the tag {} is not known, and is left out", quoted(&name)), inner);

@@ -25,6 +25,11 @@ const STANDING_SECONDS: f64 = 2.0;
 const MAX_DRIFT_DEGREES: f64 = 20.0;
 /// Within this share of each other, the speeds of the travel and the stride agree, and no other speed would help.
 const SPEED_TOLERANCE: f64 = 0.1;
+/// An actor that stays where it is turns on the spot if it turns by this many degrees while a foot is down.
+const MIN_TURN_DEGREES: f64 = 15.0;
+
+pub const WALKING_HELP: &str =
+    r#"give it `"play": [{"clip": "walk", "speed": "auto"}]`, with a clip that walks and loops"#;
 
 /// One time that a foot is down. Both moves are in heading space.
 struct Step {
@@ -44,7 +49,7 @@ impl Step {
         let height = |index: usize| walk.sole_height(leg, index);
         let lowest = samples.clone().map(height).fold(f64::INFINITY, f64::min);
         let lifted = lowest + PLANTED_LIFT * walk.trace.feet.legs[leg].length;
-        let is_planted = walk.object().performance.planting.is_some();
+        let is_planted = walk.is_planted;
         let touches = |&index: &usize| !is_planted || height(index) < lifted;
         let slip = |index: usize| walk.move_of(index, walk.trace.contact_point(leg, index));
         let slips: Vec<_> = samples.clone().filter(touches).map(slip).collect();
@@ -69,9 +74,9 @@ impl Step {
     }
 }
 
-/// `backwards` are the actor's `walks-backwards` findings, which explain any slide in their time.
-pub fn check(walk: &Walk, backwards: &[FaultFinding]) -> Vec<FaultFinding> {
-    let steps = steps_to_judge(walk, backwards);
+/// No slide is reported in the time of a finding that is `explained` already.
+pub fn check(walk: &Walk, explained: &[FaultFinding]) -> Vec<FaultFinding> {
+    let steps = steps_to_judge(walk, explained);
     let mut findings = Vec::new();
     for run in runs(steps.len(), 1, |index| steps[index].slides()) {
         for steps in steps[run].chunk_by(|a, b| a.travels(walk) == b.travels(walk)) {
@@ -86,15 +91,14 @@ pub fn check(walk: &Walk, backwards: &[FaultFinding]) -> Vec<FaultFinding> {
 }
 
 /// In the order in which the feet land.
-fn steps_to_judge(walk: &Walk, backwards: &[FaultFinding]) -> Vec<Step> {
+fn steps_to_judge(walk: &Walk, explained: &[FaultFinding]) -> Vec<Step> {
     let mut steps = Vec::new();
     for (leg, contacts) in walk.trace.contacts.iter().enumerate() {
         for samples in contacts {
             let body = &walk.body[middle(samples)];
             let t = walk.time(middle(samples));
-            let is_explained = backwards.iter().any(|finding| finding.span.contains(&t));
-            let is_grounded = body.clearance.is_none_or(|clearance| clearance.height < body.leg_length / 2.0);
-            if body.is_visible && !is_explained && is_grounded {
+            let is_explained = explained.iter().any(|finding| finding.span.contains(&t));
+            if body.is_visible && !is_explained && body.is_grounded() {
                 steps.push(Step::new(walk, leg, samples));
             }
         }
@@ -134,9 +138,12 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
     let slide = format_length(median(steps.iter().map(|step| step.slide.length()).collect()));
     let [moves_at, walks_at] = [speed, stride_speed].map(|speed| format!("{} m/s", decimal(speed, 2)));
 
+    if speed < min_speed && stride_speed < 2.0 * min_speed && !walk.is_planted && turns(walk, steps) {
+        let help = r#"give it `"plant": true`, so that it steps round"#;
+        return (format!("{slide} a step as it turns on the spot"), help.into());
+    }
     if stride_speed < min_speed {
-        let help = r#"give it `"play": [{"clip": "walk", "speed": "auto"}]`, with a clip that walks"#;
-        return (format!("along at {moves_at}, and its legs do not walk"), help.into());
+        return (format!("along at {moves_at}, and its legs do not walk"), WALKING_HELP.into());
     }
     if speed < min_speed {
         let start = decimal(span.start, 1);
@@ -149,7 +156,7 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
         return (how, heading_help(walk, span.start.midpoint(span.end), velocity, stride_velocity));
     }
     let speeds_agree = (speed - stride_speed).abs() < SPEED_TOLERANCE * speed;
-    let is_planted = walk.object().performance.planting.is_some();
+    let is_planted = walk.is_planted;
     let rate = clip_rate(walk, span.start.midpoint(span.end));
     let help = match rate {
         // A planted foot slides only where its leg runs out, so its speed is not the clip's.
@@ -158,10 +165,7 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
             r#"time its path for {walks_at}; or in `play`, give the clip `"speed": {}` or `"auto"`"#,
             decimal(rate * speed / stride_speed, 2)
         ),
-        None if is_planted => String::from(
-            "its legs cannot reach that far: keep each foot of the clip level and at one speed \
-             while it is down",
-        ),
+        None if is_planted => "slow its path, or play a clip with a faster gait, such as a run".into(),
         _ => r#"give it `"plant": true`"#.into(),
     };
     let cause = if is_planted {
@@ -172,6 +176,12 @@ fn explain(walk: &Walk, steps: &[Step], span: Range<f64>) -> (String, String) {
         format!("it moves at {moves_at}, but its legs walk at {walks_at}")
     };
     (format!("{slide} a step: {cause}"), help)
+}
+
+fn turns(walk: &Walk, steps: &[Step]) -> bool {
+    let heading = |index: usize| walk.trace.model_to_world[index].matrix3.z_axis;
+    let turn = |step: &Step| heading(step.samples.start).angle_between(heading(step.samples.end - 1));
+    median(steps.iter().map(turn).collect()).to_degrees() > MIN_TURN_DEGREES
 }
 
 /// How to turn the actor so that its legs walk the way that it travels at `t`. Both velocities are in heading space.

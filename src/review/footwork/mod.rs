@@ -2,6 +2,7 @@
 //!
 //! The checks' distances are in leg lengths, so that they suit any creature. A person's leg is about 85 cm.
 
+mod dragging;
 mod foot_slide;
 mod ground_advice;
 mod off_ground;
@@ -61,14 +62,27 @@ fn walkers(film: &SampledFilm) -> Vec<(ObjectId, Arc<WalkerRig>)> {
 fn check_walker(film: &SampledFilm, floors: &Floors, actor: ObjectId, rig: &WalkerRig) -> Vec<FaultFinding> {
     let seconds = film.scene.duration().min(MAX_SECONDS);
     let count = (seconds / STRETCH_SECONDS).ceil().max(1.0);
+    let has_plant = film.scene.objects[actor].performance.planting.is_some();
+    // Planting is slow to bake, so it is left out until the feet have a fault without it.
+    let mut is_screening = has_plant && !film.is_planted;
     let mut findings: Vec<FaultFinding> = Vec::new();
     for number in (0..count as u32).map(f64::from) {
-        let span = seconds * number / count..seconds.min(seconds * (number + 1.0) / count + OVERLAP_SECONDS);
+        let next_start = seconds * (number + 1.0) / count;
+        let span = seconds * number / count..seconds.min(next_start + OVERLAP_SECONDS);
         if film.is_stopped() || !film.shows_during(actor, &span) {
             continue;
         }
+        let check =
+            |is_planted| check_walk(&Walk::new(film.scene, floors, actor, rig, span.clone(), is_planted));
+        if is_screening {
+            if check(false).is_empty() {
+                continue;
+            }
+            is_screening = false;
+        }
         let earlier = findings.len();
-        for found in check_walk(&Walk::new(film.scene, floors, actor, rig, span)) {
+        // What starts in the overlap may be a leap that is cut short here. The next stretch has all of it.
+        for found in check(has_plant).into_iter().filter(|found| found.span.start < next_start) {
             let goes_on = |other: &&mut FaultFinding| {
                 other.fault == found.fault
                     && other.span.end > found.span.start
@@ -88,9 +102,10 @@ fn check_walk(walk: &Walk) -> Vec<FaultFinding> {
     let mut findings = off_ground::check(walk);
     // Without a path, the actor walks in place, or goes where its clip takes it.
     if is_moved_by_path(walk.object()) {
-        let backwards = walks_backwards::check(walk);
-        let slides = foot_slide::check(walk, &backwards);
-        findings.extend(backwards);
+        let mut explained = walks_backwards::check(walk);
+        explained.append(&mut dragging::check(walk, &explained));
+        let slides = foot_slide::check(walk, &explained);
+        findings.extend(explained);
         findings.extend(slides);
     }
     findings

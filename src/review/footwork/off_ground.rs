@@ -53,7 +53,7 @@ fn gap(walk: &Walk, index: usize) -> Option<Clearance> {
     }
     // Sticks have no soles, so a file's own floor is all that there is to go by.
     let is_placed = is_placed_on(walk, index, clearance);
-    if is_placed && walk.rig.is_stick_figure {
+    if is_placed && walk.object().body.is_stick_figure {
         return None;
     }
     let min_gap = MIN_GAP * if is_placed { walk.hip_height(index) } else { body.leg_length };
@@ -62,7 +62,8 @@ fn gap(walk: &Walk, index: usize) -> Option<Clearance> {
     let usual = walk.rig.sole_heights_at(walk.object(), walk.time(index));
     let scale = walk.trace.model_to_world[index].matrix3.y_axis.y;
     if clearance.height > 0.0 {
-        let flight = usual.map_or(0.0, |usual| (scale * (lowest_sole - usual.down)).max(0.0));
+        let down = usual.and_then(|usual| usual.down);
+        let flight = down.map_or(0.0, |down| (scale * (lowest_sole - down)).max(0.0));
         let height = clearance.height - flight;
         (height > min_gap).then_some(Clearance { height, ..clearance })
     } else {

@@ -39,12 +39,21 @@ pub struct BodySample {
     pub clearance: Option<Clearance>,
 }
 
+impl BodySample {
+    /// Whether the feet are near enough to their floor to walk on it. They are if there is none.
+    pub fn is_grounded(&self) -> bool {
+        self.clearance.is_none_or(|clearance| clearance.height < self.leg_length / 2.0)
+    }
+}
+
 /// Moves are level, in metres, and in the actor's *heading space*: X is its left and Z its front.
 pub struct Walk<'a> {
     pub scene: &'a Scene,
     pub floors: &'a Floors<'a>,
     pub actor: ObjectId,
     pub rig: &'a WalkerRig,
+    /// Whether the actor has `plant`, and the samples follow that.
+    pub is_planted: bool,
     /// Its times count from `start`.
     pub trace: Trace<'a>,
     start: f64,
@@ -59,10 +68,11 @@ impl<'a> Walk<'a> {
         actor: ObjectId,
         rig: &'a WalkerRig,
         span: Range<f64>,
+        is_planted: bool,
     ) -> Self {
         let skeleton = &*scene.objects[actor].skeleton;
         // With `animFps`, a planted foot would seem to slide while each pose is held.
-        let mut frame = Frame::unstepped(&scene.objects, 0.0);
+        let mut frame = Frame::unstepped(&scene.objects, 0.0).with_planting(is_planted);
         let mut fronts = Vec::new();
         let trace = Trace::new(skeleton, &rig.legs.feet, span.end - span.start, SAMPLE_RATE, |t| {
             frame.set_time(span.start + t);
@@ -72,14 +82,15 @@ impl<'a> Walk<'a> {
             fronts.push(front.with_y(0.0).normalize_or_zero());
             (model_to_world, bones)
         });
-        let mut walk = Self { scene, floors, actor, rig, trace, start: span.start, body: Vec::new() };
+        let mut walk =
+            Self { scene, floors, actor, rig, is_planted, trace, start: span.start, body: Vec::new() };
         walk.body =
             fronts.into_iter().enumerate().map(|(index, front)| walk.body_sample(index, front)).collect();
         walk
     }
 
     fn body_sample(&self, index: usize, front: DVec3) -> BodySample {
-        let frame = self.scene.frame(self.time(index));
+        let frame = self.scene.frame(self.time(index)).with_planting(self.is_planted);
         let model_to_world = self.trace.model_to_world[index];
         let legs = self.trace.samples.iter().map(|samples| &samples[index]);
         let leg_length = self.trace.feet.legs[0].length * self.trace.scale(index);

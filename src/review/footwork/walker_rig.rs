@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use crate::anim::{Clip, Skeleton};
+use super::off_ground::MIN_GAP;
+use crate::anim::{Clip, Cue, Skeleton};
 use crate::review::posture::Legs;
 use crate::rigging::{Feet, Trace};
 use crate::scene::Object;
@@ -13,12 +14,9 @@ use crate::scene::Object;
 const CLIP_SAMPLES: f64 = 100.0;
 /// A shorter clip is measured as if its end were held.
 const MIN_CLIP_SECONDS: f64 = 0.1;
-/// The one mesh of the figure that stands in for a file without faces.
-const STICK_FIGURE_MESH: &str = "sticks";
 
 pub struct WalkerRig {
     pub legs: Legs,
-    pub is_stick_figure: bool,
     /// For each clip that is played.
     sole_heights: Vec<(Arc<Clip>, SoleHeights)>,
 }
@@ -26,9 +24,12 @@ pub struct WalkerRig {
 /// How high a clip holds its lowest sole, in model space.
 #[derive(Clone, Copy)]
 pub struct SoleHeights {
-    /// It is this low for a tenth of the clip. A run or a jump comes down to here.
-    pub down: f64,
+    /// It is this low for a tenth of the clip. A run or a jump comes down to here. `None` once a clip that does not loop
+    /// has left the ground for good, as one that sits down does.
+    pub down: Option<f64>,
     pub median: f64,
+    /// The last time in the clip at which it is down.
+    landed: f64,
 }
 
 impl WalkerRig {
@@ -39,18 +40,24 @@ impl WalkerRig {
         let sole_heights = clips
             .map(|clip| (Arc::clone(clip), SoleHeights::of(&object.skeleton, &legs.feet, clip)))
             .collect();
-        Some(Self { legs, is_stick_figure: object.body.mesh_names == [STICK_FIGURE_MESH], sole_heights })
+        Some(Self { legs, sole_heights })
     }
 
     /// Those of the clip that an actor with this rig plays at `t`, under any layers.
     pub fn sole_heights_at(&self, object: &Object, t: f64) -> Option<SoleHeights> {
-        let playing = match &object.performance.timeline {
-            Some(timeline) => {
-                &timeline.cues[..timeline.cues.partition_point(|cue| cue.span.start <= t)].last()?.clip
-            }
-            None => object.performance.clip.as_ref()?,
+        let plain;
+        let cue = if let Some(timeline) = &object.performance.timeline {
+            timeline.cues[..timeline.cues.partition_point(|cue| cue.span.start <= t)].last()?
+        } else {
+            plain = Cue::plain(object.performance.clip.clone()?, 0.0);
+            &plain
         };
-        Some(self.sole_heights.iter().find(|(clip, _)| Arc::ptr_eq(clip, playing))?.1)
+        let mut heights = self.sole_heights.iter().find(|(clip, _)| Arc::ptr_eq(clip, &cue.clip))?.1;
+        let landing = heights.landed..heights.landed;
+        if !cue.looping && cue.first_plays(landing, cue.span.start..t).is_some() {
+            heights.down = None;
+        }
+        Some(heights)
     }
 }
 
@@ -63,8 +70,12 @@ impl SoleHeights {
             let soles = trace.samples.iter().flat_map(|samples| &samples[index].soles);
             soles.map(|sole| sole.y).fold(f64::INFINITY, f64::min)
         };
-        let mut heights: Vec<_> = (0..trace.model_to_world.len()).map(lowest_at).collect();
-        heights.sort_by(f64::total_cmp);
-        Self { down: heights[heights.len() / 10], median: heights[heights.len() / 2] }
+        let heights: Vec<_> = (0..trace.model_to_world.len()).map(lowest_at).collect();
+        let mut sorted = heights.clone();
+        sorted.sort_by(f64::total_cmp);
+        let down = sorted[sorted.len() / 10];
+        let last_down = heights.iter().rposition(|height| height - down <= MIN_GAP * feet.legs[0].length);
+        let landed = trace.time(last_down.unwrap_or(0)).min(clip.duration);
+        Self { down: Some(down), median: sorted[sorted.len() / 2], landed }
     }
 }

@@ -193,7 +193,9 @@ fn help(playback: &Playback, pop: &Pop) -> String {
         None if playback.is_handwritten() => r#"give the motion `"loop": false`"#,
         None => r#"start it from `play`, with `"loop": false`"#,
     };
-    let Some((track, _)) = pop.written else { return stopping.into() };
+    let Some((track, _)) = pop.written else {
+        return format!("{stopping}, or fade to another clip in `play` before it ends");
+    };
     let duration = playback.cue.clip.duration;
     let t = decimal(duration, 4);
     if track.times().any(|time| time == duration) {

@@ -4,6 +4,7 @@ use glam::{DAffine3, DVec3};
 
 use crate::base::ids::{BoneId, ObjectId};
 use crate::draw::Mesh;
+use crate::eval::Frame;
 use crate::scene::{Body, ModelPose, Object, Scene, Submesh};
 
 /// An edge is stretched if it grows to `ratio` times its length, and by `growth` of the model's size. The small edges in
@@ -66,10 +67,10 @@ impl<'a> Skin<'a> {
     }
 
     /// The edge that has grown most, of those that have grown enough. What a morph or a bone's scale does is meant.
-    pub fn worst_edge(&self, actor: ObjectId, t: f64) -> Option<StretchedEdge> {
+    pub fn worst_edge(&self, actor: ObjectId, frame: &Frame) -> Option<StretchedEdge> {
         let body = &self.object.body;
         let assets = &self.scene.assets;
-        let pose = self.scene.frame(t).pose(actor);
+        let pose = frame.pose(actor);
         let mut rest = ModelPose::default();
         self.object.pose_from_rest(&mut rest, |local| local.morphs.clone_from(&pose.local.morphs));
         let joint_scales = joint_scales(body, &rest, &pose);
@@ -90,7 +91,7 @@ impl<'a> Skin<'a> {
                 }
                 let rest_length = rest_vertices[index][a].distance(rest_vertices[index][b]);
                 let edge = StretchedEdge {
-                    t,
+                    t: frame.time(),
                     submesh: index,
                     ends,
                     bones: ends.map(|end| self.main_bones[index][end]),

@@ -51,7 +51,7 @@ fn check_crowd(film: &SampledFilm, actors: &[ObjectId]) -> Vec<FaultFinding> {
     let skin = Skin::new(scene, &scene.objects[actors[0]]);
     let worst_of_actor = |(&actor, times): (&ObjectId, Vec<f64>)| {
         let times = times.into_iter().take_while(|_| !film.is_stopped());
-        let edges = times.filter_map(|t| skin.worst_edge(actor, t));
+        let edges = times.filter_map(|t| skin.worst_edge(actor, &film.frame(t)));
         Some((actor, edges.max_by(|a, b| a.growth().total_cmp(&b.growth()))?))
     };
     let times = poses::times_to_skin(film, actors);
@@ -70,7 +70,7 @@ fn check_crowd(film: &SampledFilm, actors: &[ObjectId]) -> Vec<FaultFinding> {
 /// From the first moment that shows the edge stretched to the last.
 fn span(film: &SampledFilm, skin: &Skin, actor: ObjectId, edge: &StretchedEdge) -> Range<f64> {
     let is_stretched = skin.follow(edge);
-    let mut frame = film.scene.frame(0.0);
+    let mut frame = film.frame(0.0);
     let mut span = edge.t..edge.t;
     for moment in film.moments_showing(actor) {
         frame.set_time(moment.start);

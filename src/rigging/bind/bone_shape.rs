@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use crate::anim::Skeleton;
 use crate::base::ids::{BoneId, TiVec, ti_vec};
+use crate::rigging::is_added_bone;
 
 #[derive(Clone)]
 pub struct BoneShape {
@@ -83,6 +84,9 @@ fn child_segments(skeleton: &Skeleton, deforms: impl Fn(BoneId) -> bool) -> TiVe
     let mut segments = ti_vec![ChildSegments::default(); bone_count];
     for (child, is_deforming) in subtree_deforms.into_iter_enumerated() {
         let Some(parent) = skeleton.parent(child) else { continue };
+        if !is_deforming && is_added_bone(&skeleton.bones()[child].name) {
+            continue;
+        }
         let segment = skeleton.head(child) - skeleton.head(parent);
         if is_deforming {
             segments[parent].deforming.push(segment);

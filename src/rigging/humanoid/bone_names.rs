@@ -1,5 +1,6 @@
 //! What a bone's name says about it, in any of the usual naming schemes.
 
+use crate::rigging::is_added_bone;
 use crate::rigging::names::without_namespace;
 
 /// The rest of a longer name is not read.
@@ -116,7 +117,7 @@ impl ParsedName {
         let joined: Vec<_> = tokens.windows(2).map(<[_]>::concat).collect();
         let has = |words: &[&str]| tokens.iter().chain(&joined).any(|token| words.contains(&token.as_str()));
         let keyword = SPELLINGS.iter().find(|(_, spellings)| has(spellings)).map(|&(keyword, _)| keyword);
-        Self { side, keyword, is_control: has(&CONTROLS), is_helper: has(&HELPERS) }
+        Self { side, keyword, is_control: has(&CONTROLS) || is_added_bone(name), is_helper: has(&HELPERS) }
     }
 
     /// Whether the bone is neither a control nor a helper.

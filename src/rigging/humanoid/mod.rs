@@ -67,6 +67,13 @@ impl Humanoid {
         snap_to_axis(self.upward(|bone| self.figure.heads[bone]), UP_SNAP)
     }
 
+    /// As [`Self::up`], but by the trunk alone if the knees are too far forward to give an axis.
+    pub fn up_when_seated(&self) -> DVec3 {
+        let is_axis = |unit: DVec3| DVec3::AXES.contains(&unit.abs());
+        let trunk = snap_to_axis((self.mid_shoulders() - self.pelvis()).normalize_or(DVec3::Y), UP_SNAP);
+        if is_axis(trunk) && !is_axis(self.up()) { trunk } else { self.up() }
+    }
+
     /// The rotation to model space from one where the figure stands along Y and faces +Z.
     pub fn orientation(&self) -> DQuat {
         let up = self.up();

@@ -5,9 +5,9 @@
 //! and hanging arms agree, and makes the bones' local axes irrelevant. The result is baked into an ordinary clip, so
 //! playing it costs nothing more.
 //!
-//! `bind_pose` and `neutral_pose` undo the pose that either skeleton was saved in. `source` finds the reference pose,
-//! `bone_map` the pairs, and `alignment` the swings. `transfer` then poses the target at each sample, with
-//! `arm_clearance` and `hips` to correct a humanoid, and `tracks` makes keys of the result.
+//! `bind_pose`, `straightening` and `neutral_pose` undo the pose that a skeleton was saved in. `source` finds the
+//! reference pose, `bone_map` the pairs, and `alignment` the swings. `transfer` then poses the target at each sample,
+//! with `arm_clearance` and `hips` to correct a humanoid, and `tracks` makes keys of the result.
 
 mod alignment;
 mod arm_clearance;
@@ -18,6 +18,7 @@ mod hips;
 mod loose_bones;
 mod neutral_pose;
 mod source;
+mod straightening;
 #[cfg(test)]
 mod tests;
 mod tracks;

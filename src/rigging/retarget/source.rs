@@ -4,6 +4,7 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::Performer;
 use super::neutral_pose::ShortBone;
+use super::straightening::straightened;
 use super::tracks::sample_times;
 use crate::anim::{Blend, Clip, Skeleton};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
@@ -50,7 +51,13 @@ impl<'a> Source<'a> {
         let Performer { skeleton, bind_pose, is_modelled } = performer;
         let unposed = bind_pose.map_or_else(|| skeleton.rest_pose(), |pose| pose.matrices(skeleton));
         let heads = unposed.iter().map(|matrix| matrix.translation).collect();
-        let (reference, humanoid) = standing_pose(skeleton, unposed, clip);
+        let (mut reference, mut humanoid) = standing_pose(skeleton, unposed, clip);
+        if !is_modelled
+            && let Some(pose) = humanoid.as_ref().and_then(|humanoid| straightened(humanoid, &reference))
+            && let Some(straight) = Humanoid::find(Figure::new(skeleton, &pose))
+        {
+            (reference, humanoid) = (pose, Some(straight));
+        }
         let mut source = Self {
             skeleton,
             is_modelled,

@@ -66,6 +66,11 @@ impl Demuxer for Container {
                 Ok(Some(packet)) if packet.track_id != self.track_id => {}
                 Ok(packet) => return Ok(packet.map(|packet| self.trim_delay(packet))),
                 Err(Error::ResetRequired) => self.select_track()?,
+                Err(Error::IoError(cause)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                    return Err(io::Error::other(
+                        "it ends too soon; if it was trimmed on purpose, encode it again",
+                    ));
+                }
                 Err(error) => return Err(io::Error::other(error)),
             }
         }

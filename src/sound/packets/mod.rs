@@ -19,6 +19,7 @@ use self::container::Container;
 use self::flac::FlacFiles;
 use self::mp3::Mp3Frames;
 pub use self::ogg::first_damaged_page;
+use self::wav::WavFiles;
 
 /// The bytes of a sound file.
 pub trait Source: Read + Seek + Send + Sync {
@@ -111,7 +112,11 @@ fn demuxer_for(source: &dyn Source) -> io::Result<Box<dyn Demuxer>> {
     if bytes_at(&mut *file, start)? == *flac::FILE_START {
         return Ok(Box::new(FlacFiles::open(file, start)?));
     }
-    let container = Container::open(wav::with_true_length(file, start..length)?)?;
+    if let Some(files) = WavFiles::open(source, start..length)? {
+        return Ok(Box::new(files));
+    }
+    file.seek(SeekFrom::Start(start))?;
+    let container = Container::open(Box::new(file))?;
     if container.format().codec == CODEC_ID_MP3 {
         return Ok(Box::new(Mp3Frames::open(source.duplicate(), start..length)?));
     }

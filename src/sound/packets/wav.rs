@@ -1,9 +1,13 @@
-//! Corrects the lengths in a WAV file's header, which a tool that writes to a pipe cannot know.
+//! The packets of a WAV file, or of several that were joined end to end. The lengths in a header are corrected, since a
+//! tool that writes to a pipe cannot know them.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use super::{Source, bytes_at};
+use symphonia::core::packet::Packet;
+
+use super::container::Container;
+use super::{Demuxer, Format, Source, bytes_at};
 
 /// Tools write 0, or some huge length, for one that they do not know. A file that falls short of a smaller length has
 /// been cut, and is damaged.
@@ -12,16 +16,52 @@ const LEAST_PLACEHOLDER: u64 = 1_000_000_000;
 const FILE_HEADER: &[u8; 12] = b"RIFF\xff\xff\xff\xffWAVE";
 const CHUNK_HEADER_BYTES: u64 = 8;
 
-/// The bytes of `file` in `range`, which runs to its end. They are unchanged unless they are a WAV or RF64 file.
-pub fn with_true_length(
+pub struct WavFiles {
+    source: Box<dyn Source>,
+    current: Container,
+    /// The bytes after the current file.
+    rest: Range<u64>,
+}
+
+impl WavFiles {
+    /// `range` runs to the end of `source`. `None` if it does not start with a WAV or RF64 file.
+    pub fn open(source: &dyn Source, range: Range<u64>) -> io::Result<Option<Self>> {
+        let mut file = source.duplicate();
+        let Some(data) = find_data(&mut *file, &range)? else { return Ok(None) };
+        let stated_end = range.start + CHUNK_HEADER_BYTES + chunk_length(&mut *file, range.start)?;
+        let rest = stated_end.max(data.end)..range.end;
+        let current = Container::open(with_true_length(file, range.start, data)?)?;
+        Ok(Some(Self { source: source.duplicate(), current, rest }))
+    }
+}
+
+impl Demuxer for WavFiles {
+    fn next_packet(&mut self) -> io::Result<Option<Packet>> {
+        loop {
+            if let Some(packet) = self.current.next_packet()? {
+                return Ok(Some(packet));
+            }
+            let Some(next) = Self::open(&*self.source, self.rest.clone())? else { return Ok(None) };
+            *self = next;
+        }
+    }
+
+    fn format(&self) -> &Format {
+        self.current.format()
+    }
+
+    fn stated_length(&self) -> Option<u64> {
+        self.current.stated_length()
+    }
+}
+
+/// The bytes of `file` from `start` on, with a header that says that the samples are at `data`.
+fn with_true_length(
     mut file: Box<dyn Source>,
-    range: Range<u64>,
+    start: u64,
+    data: Range<u64>,
 ) -> io::Result<Box<dyn Read + Send + Sync>> {
-    let Some(data) = find_data(&mut *file, &range)? else {
-        file.seek(SeekFrom::Start(range.start))?;
-        return Ok(Box::new(file));
-    };
-    let chunks_start = range.start + FILE_HEADER.len() as u64;
+    let chunks_start = start + FILE_HEADER.len() as u64;
     let data_length = u32::try_from(data.end - data.start).unwrap_or(u32::MAX).to_le_bytes();
     let mut chunks = file.duplicate();
     chunks.seek(SeekFrom::Start(chunks_start))?;

@@ -10,7 +10,7 @@ fn playing(play: Value, fields: Value) -> Scene {
     let clip = |from: f64, to: f64| json!({"ease": "linear", "tracks": {"root": [{"pos": [0, 0, from]}, {"t": 1, "pos": [0, 0, to]}]}});
     let clips = json!({
         "stand": clip(0.0, 0.0), "down": clip(0.0, -0.4), "seated": clip(-0.4, -0.4), "up": clip(-0.4, 0.0),
-        "fall": clip(0.0, -1.5), "fallen": clip(-1.5, -1.5), "walk": clip(0.0, 3.0), "walk on": clip(3.0, 6.0),
+        "perched": clip(-0.1, -0.1), "fall": clip(0.0, -1.5), "fallen": clip(-1.5, -1.5), "walk": clip(0.0, 3.0), "walk on": clip(3.0, 6.0),
     });
     let bones =
         json!([{"name": "root", "head": [0, 0, 0]}, {"name": "top", "parent": "root", "head": [0, 2, 0]}]);
@@ -84,7 +84,25 @@ fn travelling_clips_carry_on_from_where_the_last_ended() {
     let play = in_turn(&["walk", "walk on", "walk on", "walk", "stand", "down", "seated", "walk"], json!({}));
     let points = [(0.5, 1.5), (1.5, 4.5), (2.5, 7.5), (3.5, 10.5), (4.5, 12.0), (6.5, 11.6), (7.5, 13.1)];
     assert_root_passes(&playing(play.clone(), json!({})), &points);
-    assert_root_passes(&playing(play, on_path()), &points.map(|(t, _)| (t, 0.0)));
+    let on_the_spot = points.map(|(t, _)| (t, if t == 6.5 { -0.4 } else { 0.0 }));
+    assert_root_passes(&playing(play, on_path()), &on_the_spot);
+}
+
+#[test]
+fn what_follows_a_seated_clip_does_not_move_the_seat() {
+    for fields in [json!({}), on_path()] {
+        for last in ["up", "stand", "walk"] {
+            let scene = playing(in_turn(&["down", "seated", last], json!({})), fields.clone());
+            assert_root_passes(&scene, &[(0.5, -0.2), (1.5, -0.4)]);
+        }
+    }
+}
+
+#[test]
+fn standing_up_undoes_sitting_down_whatever_plays_between() {
+    let scene = playing(in_turn(&["down", "perched", "up", "stand"].repeat(2), json!({})), json!({}));
+    assert_root_passes(&scene, &[(0.5, -0.2), (2.5, -0.2), (3.5, 0.0), (6.5, -0.2), (7.5, 0.0)]);
+    assert_near(first_actor(&scene, 7.5).position(), [0.0; 3]);
 }
 
 #[test]

@@ -78,12 +78,20 @@ fn a_material_is_drawn_in_its_glow_if_that_is_the_brighter() {
 }
 
 #[test]
-fn a_vertex_without_weights_stays_with_its_mesh() {
+fn a_vertex_without_weights_stays_with_its_mesh_unless_that_is_bound_again() {
     let half_skinned = FBX.replace(" C: \"OO\",7,6\n", "").replace("a: 1,2 }", "a: 2,2 }");
-    let scene = Folder::holding("card.fbx", half_skinned).open("card.fbx").unwrap();
+    let folder = Folder::holding("card.fbx", half_skinned);
+    folder.write("skin.png", png(1, &[RED]));
+    let scene = folder.open("card.fbx").unwrap();
+    assert_noted(&scene, "without weights, which do not follow the skeleton: `card`");
     let posed = vertices(&scene, 0.5);
     assert_near(posed[1], [1.0, -1.0, 0.0]);
     assert_near(posed[2], [1.0 - 0.5_f64.sqrt(), 0.5_f64.sqrt(), 0.0]);
+    for bind in ["nearest", "heat"] {
+        let actor = json!({"model": "card.fbx", "animation": 0, "bind": bind});
+        let posed = vertices(&folder.load(&face_on(actor)).unwrap(), 0.5);
+        assert_near(posed[3], [1.0 - 3.0 * 0.5_f64.sqrt(), -0.5_f64.sqrt(), 0.0]);
+    }
 }
 
 #[test]

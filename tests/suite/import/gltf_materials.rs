@@ -47,12 +47,14 @@ fn a_face_has_the_mean_alpha_of_its_corners() {
 
 #[test]
 fn a_glow_that_is_brighter_than_the_base_colour_is_drawn_unlit() {
-    for (base, glow, strength) in [(0.01, 1.0, 1.0), (0.8, 0.5, 10.0)] {
+    for (base, glow, strength, notes) in [(0.01, 1.0, 1.0, 0), (0.8, 0.5, 10.0, 1)] {
         let mut gltf = Gltf::card();
         gltf.set(FACTOR, json!([base, base, base, 1]))
             .set(GLOW, json!([glow, 0, 0]))
             .set("/materials/0/extensions/KHR_materials_emissive_strength/emissiveStrength", json!(strength));
-        assert_eq!(halves(&lit(&gltf, 0.0)), [[255, 0, 0]; 2]);
+        let scene = lit(&gltf, 0.0);
+        assert_eq!(halves(&scene), [[255, 0, 0]; 2]);
+        assert_eq!(codes(scene.diagnostics()), ["left-out"].repeat(notes), "a lost base colour gets a note");
     }
 }
 
@@ -69,7 +71,21 @@ fn a_glow_map_replaces_the_base_only_if_that_is_the_same_or_nearly_black() {
         .set("/materials/0/emissiveTexture/index", json!(1));
     assert_eq!(halves(&lit(&gltf, 1.0)), [[255, 0, 0]; 2]);
     assert_noted(&lit(&gltf, 1.0), "the glow of these materials is not drawn: `material0`");
+    gltf.set("/materials/0/extensions/KHR_materials_emissive_strength/emissiveStrength", json!(20));
+    assert_eq!(halves(&lit(&gltf, 1.0)), [[255, 0, 0]; 2]);
     assert_eq!(halves(&lit(gltf.set(FACTOR, json!([0.02, 0.02, 0.02, 1])), 0.0)), [[0, 255, 0]; 2]);
+}
+
+#[test]
+fn a_glow_is_not_darkened_by_vertex_colours_and_fills_no_holes() {
+    let mut gltf = with_alphas("OPAQUE", [1.; 4]);
+    gltf.set(FACTOR, json!([0, 0, 0, 1])).set(GLOW, json!([0, 1, 0]));
+    assert_eq!(halves(&lit(&gltf, 0.0)), [[0, 255, 0]; 2]);
+
+    let mut gltf = Gltf::card();
+    gltf.texture(&png(1, &[[0; 4]])).set("/materials/0/alphaMode", json!("MASK"));
+    gltf.set(FACTOR, json!([0, 0, 0, 1])).set(GLOW, json!([0, 1, 0]));
+    assert_eq!(halves(&lit(&gltf, 0.0)), [[0; 3]; 2]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Models and motions in other tools' formats.
 
+mod added_bones;
 mod bvh;
 mod damaged;
 mod fbx;

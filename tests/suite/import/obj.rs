@@ -107,6 +107,17 @@ fn opacity_comes_from_d_or_else_from_tr_and_never_hides_a_material() {
 }
 
 #[test]
+fn meshlabs_tr_is_an_opacity_and_no_glow_replaces_vertex_colours() {
+    let obj = "mtllib a.mtl\nusemtl m\nv -9 -9 0 1 0 0\nv 9 -9 0 1 0 0\nv 0 9 0 1 0 0\nf 1 2 3\n";
+    let folder = Folder::holding("a.obj", obj);
+    let header = "#\n# Wavefront material file\n# Converted by Meshlab Group\n#\n";
+    folder.write("a.mtl", format!("{header}newmtl m\nKd 1 1 1\nKe 0 1 0\nTr 0.8\n"));
+    let scene = folder.load(&face_on(json!({"model": "a.obj"}))).unwrap();
+    assert_eq!(halves(&scene), [[204, 0, 0]; 2]);
+    assert_noted(&scene, "the glow of these materials is not drawn");
+}
+
+#[test]
 fn an_alpha_map_makes_holes_by_its_alpha_or_else_its_brightness() {
     let [red, blue] = [[255, 0, 0], [0, 0, 255]];
     for (statements, wanted) in [

@@ -130,6 +130,7 @@ fn markup_is_followed_or_removed() {
     for (markup, text) in [
         ("Tom &amp; Jerry&#39;s &eacute;&#x21; &lt;i&gt; R&D", "Tom & Jerry's é! <i> R&D"),
         ("a&nbsp;b\\hc&shy;d", "a b cd"),
+        ("<laughs> No. <Music>", "<laughs> No. <Music>"),
         ("a<br>b<BR/>c<br />\nd\\Ne", "a\nb\nc\nd\ne"),
         ("<I> a</ i> {i}b{/i} {y:b}c {\\i1\\b1}d", "a b c d"),
         ("<v.loud Ann>a <00:00.500><c.calm>b</c> <lang en>c</lang></v>", "a b c"),

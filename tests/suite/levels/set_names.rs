@@ -40,6 +40,16 @@ fn an_attachment_keeps_to_its_own_set_however_its_holder_is_named() {
 }
 
 #[test]
+fn a_name_that_a_model_lends_takes_no_number_from_another_prop() {
+    let set = json!({"props": [small_box(json!({"name": "table"}))]});
+    let scene = load_with(&set, json!({"set": ["set.json", "set.json"], "props": [{"model": "table.json"}]}));
+    assert_eq!(
+        Vec::from_iter(scene.pose(0.0).props().map(|prop| prop.name())),
+        ["table", "table-3", "table-2"]
+    );
+}
+
+#[test]
 fn a_lamp_looks_at_its_own_sets_marker_and_table() {
     let camera = json!({"ortho": 8, "size": [16, 16], "keys": [{"pos": [0, 9, 0], "look": [0, 0, 0]}]});
     for look in ["@spot", "@Spot + [0, 0, 0.1]", "table"] {

@@ -80,7 +80,7 @@ fn a_marker_is_at_the_middle_of_its_object() {
         assert_near(marker(&open(&with_object(fields)), "it"), [x, 0.0, z]);
     }
     let turned = open(&with_object(json!({"rotation": 90})));
-    assert_eq!(turned.pose(0.0).markers().next().unwrap().facing(), -90.0);
+    assert_eq!(turned.pose(0.0).markers().next().unwrap().facing(), 0.0);
 }
 
 #[test]

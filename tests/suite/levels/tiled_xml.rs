@@ -88,6 +88,8 @@ fn objects_templates_and_groups_give_markers() {
 fn an_error_has_its_line_and_column_in_the_xml() {
     let whole = map(CSV, "");
     let nested = format!("\n{}{}", "<group>\n".repeat(9999), "</group>".repeat(9999));
+    let attributes = String::from_iter((0..65).map(|n| format!(" a{n}='>'")));
+    let namespaces = "\n<group xmlns:a='b'/>".repeat(65);
     for (text, code, words, place) in [
         (whole.replace("0,2", "0,x"), "bad-level", "must be a tile's number", (7, 3)),
         (
@@ -106,6 +108,8 @@ fn an_error_has_its_line_and_column_in_the_xml() {
             (2, 16),
         ),
         (map(CSV, &nested), "limit", "nested deeper", (72, 1)),
+        (map(CSV, &format!("\n<group{attributes}/>")), "limit", "more attributes", (9, 1)),
+        (map(CSV, &namespaces), "limit", "more namespaces", (73, 8)),
         (TILESET.to_owned(), "wrong-part", "but is a `<tileset>`", (2, 1)),
     ] {
         let found = diagnostics_of(folder_with(&text).open("map.tmx"));

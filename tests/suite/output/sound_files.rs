@@ -67,6 +67,12 @@ fn a_wav_that_was_written_to_a_pipe_plays_to_its_end() {
 }
 
 #[test]
+fn wav_files_that_were_joined_play_one_after_another() {
+    let folder = Folder::holding("a.wav", [wav(0.3, tone), wav(0.4, tone)].concat());
+    assert!((end_of_sound(&mix("a.wav", 0..1, &folder)) - 0.7).abs() < 0.001);
+}
+
+#[test]
 fn files_from_other_tools_play_as_long_as_in_ffmpeg() {
     if !has_ffmpeg() {
         return;
@@ -193,7 +199,9 @@ fn a_damaged_frame_or_page_is_skipped_with_a_note() {
     }
     let folder = Folder::holding("a.wav", wav(3.0, sweep));
     for name in ["a.flac", "a.ogg", "a.opus", "a.mp3"] {
-        ffmpeg(&format!("-i a.wav {name}"), &folder).unwrap();
+        // The damage must hit neither the first page of samples nor the last.
+        let pages = if name.starts_with("a.o") { "-page_duration 200000 " } else { "" };
+        ffmpeg(&format!("-i a.wav {pages}{name}"), &folder).unwrap();
         let mut bytes = folder.read(name);
         let diagnostics = || diagnostics_of(folder.load(&film_of(json!({"file": name}), 3)));
         for whole in [bytes.repeat(2), [&bytes[..], b"TAG", &[b' '; 125]].concat()] {
@@ -202,9 +210,8 @@ fn a_damaged_frame_or_page_is_skipped_with_a_note() {
         }
 
         // An MP3 frame has no checksum, so only damage to its header shows.
-        let middle = bytes.len() / 2;
-        let damaged =
-            if name == "a.mp3" { middle + position_of(&[0xff, 0xf3], &bytes[middle..]) } else { middle };
+        let late = bytes.len() * 3 / 4;
+        let damaged = if name == "a.mp3" { late + position_of(&[0xff, 0xf3], &bytes[late..]) } else { late };
         bytes[damaged] ^= 0xff;
         folder.write(name, bytes);
         let diagnostics = diagnostics();

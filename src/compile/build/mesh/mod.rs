@@ -121,11 +121,15 @@ impl<'a> BodyBuilder<'a> {
             .map(|(builder, mesh)| weighted.submesh(builder, mesh, &mut scratch, &mut joints))
             .unzip();
         let written_weights = if self.options.bind.is_none() { self.rig.weights() } else { None };
+        let aliases =
+            model.morphs.iter().zip(0..).filter_map(|(morph, index)| Some((morph.alias.clone()?, index)));
         let body = Body {
             submeshes,
             joints,
             morphs: model.morphs.iter().map(|morph| (morph.name.clone(), morph.weight)).collect(),
+            morph_aliases: aliases.collect(),
             mesh_names: mesh_names(model),
+            is_stick_figure: model.is_stick_figure(),
             rest_bounds,
             skin,
             weights_place: written_weights.map(|weights| weights.place.clone()),
@@ -251,7 +255,9 @@ impl<'a> BodyBuilder<'a> {
     ) -> Vec<Influences<BoneId>> {
         let bones = self.rig.bindable_bones();
         if bones.is_empty() {
-            return vec![Influences::RIGID; at_rest.len()];
+            // Any bones are those that an importer added, and they keep their meshes.
+            weight_rigid_submeshes(builders, &mut weights);
+            return weights.into_iter().map(|weights| weights.unwrap_or(Influences::RIGID)).collect();
         }
         if self.options.bind == Some(Bind::Heat) {
             let skinned = builders.iter().filter(|builder| builder.rigid_bone.is_none());

@@ -9,7 +9,7 @@ use crate::base::ids::{BoneId, ti_vec};
 use crate::compile::build::skeleton::Rig;
 use crate::document::{Model, Weights};
 use crate::json::Located;
-use crate::rigging::{BoneShape, NearestBones};
+use crate::rigging::{BoneShape, NearestBones, is_added_bone};
 
 /// Below this many distances to measure, starting threads costs more than it saves.
 const PARALLEL_BINDING: usize = 200_000;
@@ -56,8 +56,10 @@ impl Rig {
                 weighted[bone] = true;
             }
         }
-        let takes_all = !weighted.contains(&true);
-        BoneShape::all(&self.skeleton, |bone| takes_all || weighted[bone])
+        let bones = self.skeleton.bones();
+        let is_of_body = |bone: BoneId| !self.is_imported() || !is_added_bone(&bones[bone].name);
+        let takes_all = !bones.keys().any(|bone| weighted[bone] && is_of_body(bone));
+        BoneShape::all(&self.skeleton, |bone| is_of_body(bone) && (takes_all || weighted[bone]))
     }
 
     fn resolve_weights(

@@ -14,7 +14,7 @@ use super::cache::{Content, FileCache, reported};
 use crate::base::diagnostic::{Code, Finding, Report, listed_in_full, quoted};
 use crate::base::limits;
 use crate::compile::link::markers::Markers;
-use crate::document::{self, InlineOrFile, Kind, Readable, Set, Subtitles};
+use crate::document::{self, InlineOrFile, Kind, Set, Subtitles};
 use crate::files::Store;
 use crate::import::{LevelOptions, UniqueNames};
 use crate::json::Located;
@@ -55,42 +55,61 @@ pub fn merge(scene: &mut document::Scene, cache: &mut FileCache, report: &mut Re
         return markers;
     }
     let settings = SceneSettings::of(scene, cache, report);
-    let mut object_names = rename::taken_names(scene, cache, report);
+    let levels = read_all(scene, &settings, &mut markers, cache, report);
+    let props = levels.iter().flat_map(|(_, level)| &level.props);
+    let mut prop_names = rename::unique_names(scene, props, cache, report).into_iter();
     let mut marker_names = UniqueNames::in_scene(markers.all.iter().map(|marker| marker.name.clone()));
-    let written_props = scene.props.len();
-    let mut triangles = 0;
 
-    for (index, set) in mem::take(&mut scene.sets).into_iter().enumerate() {
-        let has_flythrough = index == 0 && settings.is_bare;
-        let Some(mut level) = read(&set, settings.is_relit, has_flythrough, cache, report) else {
-            markers.is_incomplete = true;
-            continue;
-        };
-        rename::run(&mut level, &mut object_names, scene.props.len(), &set.file.place, cache, report);
+    for (set, mut level) in levels {
+        let new_names = prop_names.by_ref().take(level.props.len()).collect();
+        rename::run(&mut level, new_names, &set.file.place, cache, report);
         place::run(&mut level, set.set_to_world(), report);
         for marker in mem::take(&mut level.markers) {
             markers.all.push(Marker { name: marker_names.claim(&marker.name), ..marker });
         }
-        triangles += generated_triangles(&level);
         merge_level(scene, level, &set, &settings, report);
-        let totals = [
-            (scene.props.len(), limits::LEVEL_PROPS, "props"),
-            (markers.all.len(), MAX_MARKERS, "markers"),
-            (triangles, limits::TRIANGLES, "triangles"),
-        ];
-        if let Some((_, limit, noun)) = totals.into_iter().find(|(total, limit, _)| total > limit) {
-            let message = format!("with this set, the scene is over the limit of {limit} {noun}");
-            report.add(Finding::error(Code::Limit, message), &set.file.place);
-            // One mistake gives one message, so the props are not counted again and no name is missed.
-            scene.props.truncate(written_props);
-            markers.is_incomplete = true;
-            break;
-        }
     }
     if !settings.has_lights {
         keep_strongest_lamps(scene, report);
     }
     markers
+}
+
+/// Takes the scene's sets, and gives each that can be read with its level. Gives none if they are over a limit together.
+fn read_all(
+    scene: &mut document::Scene,
+    settings: &SceneSettings,
+    markers: &mut Markers,
+    cache: &mut FileCache,
+    report: &mut Report,
+) -> Vec<(Set, document::Scene)> {
+    let mut levels = Vec::new();
+    let mut prop_count = scene.props.len();
+    let mut marker_count = markers.all.len();
+    let mut triangles = 0;
+    for (index, set) in mem::take(&mut scene.sets).into_iter().enumerate() {
+        let has_flythrough = index == 0 && settings.is_bare;
+        let Some(level) = read(&set, settings.is_relit, has_flythrough, cache, report) else {
+            markers.is_incomplete = true;
+            continue;
+        };
+        prop_count += level.props.len();
+        marker_count += level.markers.len();
+        triangles += generated_triangles(&level);
+        let totals = [
+            (prop_count, limits::LEVEL_PROPS, "props"),
+            (marker_count, MAX_MARKERS, "markers"),
+            (triangles, limits::TRIANGLES, "triangles"),
+        ];
+        if let Some((_, limit, noun)) = totals.into_iter().find(|(total, limit, _)| total > limit) {
+            let message = format!("with this set, the scene is over the limit of {limit} {noun}");
+            report.add(Finding::error(Code::Limit, message), &set.file.place);
+            markers.is_incomplete = true;
+            return Vec::new();
+        }
+        levels.push((set, level));
+    }
+    levels
 }
 
 /// Those of the models that are made anew for each use of the set.
@@ -117,7 +136,7 @@ fn read(
             return level.read(LevelOptions { meshes, textures, is_relit, has_flythrough }, cache, report);
         }
         Content::Json(file) if Kind::of(&file) == Some(Kind::Scene) => {
-            let scene = document::Scene::read_file(&file, report)?;
+            let scene = super::assemble::read_scene(&file, cache, report)?;
             report_left_out(&scene, name, report);
             return Some(document::Scene { camera: InlineOrFile::Absent, ..scene });
         }

@@ -1,6 +1,6 @@
 //! Gives a set's props names that are not yet taken. Whatever in the set names a prop or its bone follows it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,42 +16,58 @@ use crate::import::UniqueNames;
 use crate::json::Place;
 use crate::scene::Role;
 
-/// The names that the scene's own actors and props go by.
-pub fn taken_names(scene: &document::Scene, cache: &mut FileCache, report: &mut Report) -> UniqueNames {
+/// A name for each of the sets' `props`, in order, that no other actor or prop has.
+pub fn unique_names<'a>(
+    scene: &document::Scene,
+    props: impl Iterator<Item = &'a document::Object>,
+    cache: &mut FileCache,
+    report: &mut Report,
+) -> Vec<String> {
+    // Names that are written out are numbered among themselves first, so that a model's name never displaces one.
+    let objects = scene.actors.iter().chain(&scene.props);
+    let mut written = UniqueNames::in_scene(objects.filter_map(|object| object.name.clone()));
     let mut names = Vec::new();
+    for (index, prop) in (scene.props.len()..).zip(props) {
+        names.push(match &prop.name {
+            Some(name) => written.claim(name),
+            None => name_of(prop, Role::Prop, index, cache, report),
+        });
+    }
+
+    // Of the objects that still share a name, the first keeps it.
+    let mut used = HashSet::new();
     for (role, objects) in [(Role::Actor, &scene.actors), (Role::Prop, &scene.props)] {
         for (index, object) in objects.iter().enumerate() {
-            names.push(given_name(object, cache, report).unwrap_or_else(|| numbered_name(role, index)));
+            used.insert(name_of(object, role, index, cache, report));
         }
     }
-    UniqueNames::in_scene(names)
+    let mut unused = UniqueNames::in_scene(used.iter().chain(&names).cloned());
+    for name in &mut names {
+        if !used.insert(name.clone()) {
+            *name = unused.claim(name);
+        }
+    }
+    names
 }
 
-/// `earlier_props` is how many the scene has so far, and `place` is where it names the set. The level's actors are
+/// There is one of the `new_names` for each prop, and `place` is where the scene names the set. The level's actors are
 /// taken out of it.
 pub fn run(
     level: &mut document::Scene,
-    taken: &mut UniqueNames,
-    earlier_props: usize,
+    new_names: Vec<String>,
     place: &Place,
     cache: &mut FileCache,
     report: &mut Report,
 ) {
-    let given: Vec<_> = level.props.iter().map(|prop| given_name(prop, cache, report)).collect();
-    let name_of = |index: usize, earlier: usize| {
-        given[index].clone().unwrap_or_else(|| numbered_name(Role::Prop, earlier + index))
-    };
-    let old_names: Vec<_> = (0..given.len()).map(|index| name_of(index, 0)).collect();
-    // A name that is written out comes before one that a model lends.
-    let mut order: Vec<_> = (0..given.len()).collect();
-    order.sort_by_key(|&index| level.props[index].name.is_none());
-    for index in order {
-        level.props[index].name = Some(taken.claim(&name_of(index, earlier_props)));
+    let mut old_names = Vec::new();
+    for (index, (prop, new_name)) in level.props.iter_mut().zip(&new_names).enumerate() {
+        old_names.push(name_of(prop, Role::Prop, index, cache, report));
+        prop.name = Some(new_name.clone());
     }
     let actors = mem::take(&mut level.actors);
     let mut renamer = Renamer {
         old_names: NameIndex::new(old_names.iter().map(String::as_str)),
-        new_names: level.props.iter().filter_map(|prop| prop.name.clone()).collect(),
+        new_names,
         rigs: rigs(&level.props, cache, report),
         actor_names: NameIndex::new(actors.iter().filter_map(|actor| actor.name.as_deref())),
         named_actors: BTreeSet::new(),
@@ -65,13 +81,16 @@ pub fn run(
     }
 }
 
-/// The object's `name`, or else its model's.
-fn given_name(object: &document::Object, cache: &mut FileCache, report: &mut Report) -> Option<String> {
-    object.name.clone().or_else(|| cache.model(&object.model, report).1.found()?.name.clone())
-}
-
-fn numbered_name(role: Role, index: usize) -> String {
-    format!("{}{}", role.name(), index + 1)
+/// The object's `name`, or else its model's, or else its role and number.
+fn name_of(
+    object: &document::Object,
+    role: Role,
+    index: usize,
+    cache: &mut FileCache,
+    report: &mut Report,
+) -> String {
+    let given = object.name.clone().or_else(|| cache.model(&object.model, report).1.found()?.name.clone());
+    given.unwrap_or_else(|| format!("{}{}", role.name(), index + 1))
 }
 
 /// The bones of each prop whose model's file has any, by the prop's index.

@@ -118,13 +118,7 @@ fn occupied_cells(map: &TiledMap) -> impl Iterator<Item = I64Vec2> {
 /// The spawn points come first, in the order in which the game tries them.
 fn add_markers(map: &TiledMap, builder: &mut LevelBuilder) -> ImportResult<()> {
     let add_area = |area: &Area, kind: &str, builder: &mut LevelBuilder| {
-        // Subtraction keeps an unturned marker from facing -0.
-        builder.add_marker(
-            &area.name,
-            kind,
-            to_level(area.centre / map.cell_size * TILE),
-            0.0 - area.rotation,
-        )
+        builder.add_marker(&area.name, kind, to_level(area.centre / map.cell_size * TILE), 0.0)
     };
     let (mut start_areas, other_areas): (Vec<_>, Vec<_>) =
         map.areas.iter().partition(|area| area.name.eq_ignore_ascii_case("start"));

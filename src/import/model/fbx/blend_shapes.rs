@@ -32,7 +32,7 @@ pub fn read(
         let driven = channels.entry(channel.element.element_id).or_default();
         let mut add = |name, weight, offsets: &[DVec3], in_between| {
             driven.push((MorphTarget { node: index(&node.element), index: morphs.len() }, in_between));
-            morphs.push(Morph { name, weight, offsets: sparse(offsets, geometry_to_node) });
+            morphs.push(Morph { name, alias: None, weight, offsets: sparse(offsets, geometry_to_node) });
         };
         let Some((last, earlier)) = channel.keyframes.split_last() else {
             add(name, channel.weight, &[], None);

@@ -36,7 +36,7 @@ pub fn read(
         let (mesh_index, uv_set) = by_material.entry(material).or_insert_with(|| {
             let mut mesh = Mesh { name: Some(node.element.name.to_string()), ..Mesh::default() };
             let texture = match node.materials.get(material) {
-                Some(material) => materials.apply(material, &mut mesh, fbx_mesh.vertex_uv.exists, importer),
+                Some(material) => materials.apply(material, &mut mesh, fbx_mesh, importer),
                 None => None,
             };
             meshes.push(mesh);

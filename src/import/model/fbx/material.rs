@@ -9,7 +9,8 @@ use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::math::srgb_from_linear;
 use crate::document::{Colour, Image, Mesh, Texture};
 use crate::draw::Wrap;
-use crate::import::model::{Importer, UNUSED_MAPS, emission, texture_file};
+use crate::import::model::emission::{self, GlowKind};
+use crate::import::model::{Importer, UNUSED_MAPS, texture_file};
 use crate::import::names::last_step;
 use crate::json::Place;
 
@@ -30,11 +31,11 @@ impl Materials {
         &mut self,
         material: &'a ufbx::Material,
         mesh: &mut Mesh,
-        has_uvs: bool,
+        geometry: &ufbx::Mesh,
         importer: &mut Importer,
     ) -> Option<&'a ufbx::Texture> {
         let base = Paint::of([&material.pbr.base_color, &material.fbx.diffuse_color]);
-        let glow = glow_that_outshines(material, &base, importer);
+        let glow = glow_that_outshines(material, &base, geometry.vertex_color.exists, importer);
         if glow.is_some() || material.features.unlit.enabled {
             mesh.material.unlit = Some(true);
         }
@@ -46,7 +47,7 @@ impl Materials {
         note_left_out(material, &paint, opacity, importer);
 
         let texture = paint.texture?;
-        if !has_uvs {
+        if !geometry.vertex_uv.exists {
             let name = quoted(&material.element.name);
             let message = format!("the material {name} has a texture, but its mesh has no UVs");
             importer.add_finding(Finding::warning(Code::NoUvs, message));
@@ -108,6 +109,7 @@ fn first_file(texture: &ufbx::Texture) -> &ufbx::Texture {
 fn glow_that_outshines<'a>(
     material: &'a ufbx::Material,
     base: &Paint,
+    has_vertex_colours: bool,
     importer: &mut Importer,
 ) -> Option<Paint<'a>> {
     let ufbx::Material { pbr, fbx, .. } = material;
@@ -115,13 +117,13 @@ fn glow_that_outshines<'a>(
     let strength = glow.strength(DVec3::ZERO, [&pbr.emission_factor, &fbx.emission_factor]);
     let base_strength = base.strength(DVec3::ONE, [&pbr.base_factor, &fbx.diffuse_factor]);
     let have_same_texture = glow.texture.map_or(base.texture.is_none(), |texture| base.shows(texture));
-    if emission::outshines(strength, base_strength, have_same_texture) {
-        return Some(Paint { colour: Some(emission::colour(strength)), ..glow });
-    }
-    if strength.max_element() > 0.0 {
-        importer.leave_out(emission::FAINT_GLOW, &material.element.name);
-    }
-    None
+    let kind = if has_vertex_colours {
+        GlowKind::CannotReplaceBase
+    } else {
+        GlowKind::of(glow.texture.is_some(), have_same_texture)
+    };
+    emission::is_drawn(strength, base_strength, kind, &material.element.name, importer)
+        .then(|| Paint { colour: Some(emission::colour(strength)), ..glow })
 }
 
 /// The maps that say where a material is transparent.

@@ -106,7 +106,7 @@ fn read_shapes(
         let position = |&source: &usize| geometry_to_node.transform_point3(vector(mesh.vertices[source]));
         shape.vertices = sources.iter().map(position).collect();
         if let Some(deformer) = mesh.skin_deformers.first() {
-            shape.skin = Some(skin::read(deformer, &shape, &sources, &mut graph.nodes));
+            shape.skin = Some(skin::read(deformer, &sources, &mut graph.nodes));
         }
         shape.morphs = blend_shapes::read(node, mesh, &sources, &mut blend_channels, importer)?;
         if !shape.meshes.is_empty() {

@@ -10,7 +10,8 @@ use crate::document::{Colour, Image, Mesh, Texture};
 use crate::draw::Wrap;
 use crate::files;
 use crate::import::ImportResult;
-use crate::import::model::{Importer, UNUSED_MAPS, emission};
+use crate::import::model::emission::{self, GlowKind};
+use crate::import::model::{Importer, UNUSED_MAPS};
 
 /// What a mesh's `alpha_cutoff` is if it gives none.
 const DEFAULT_CUTOFF: f32 = 0.5;
@@ -28,6 +29,8 @@ pub struct Material {
     pub least_alpha: f64,
     /// The alpha of vertex colours multiplies its opacity.
     pub is_blended: bool,
+    /// It is drawn in its glow, which vertex colours do not multiply.
+    pub only_glows: bool,
 }
 
 impl Default for Material {
@@ -40,6 +43,7 @@ impl Default for Material {
             uv_transform: DAffine2::IDENTITY,
             least_alpha: 0.0,
             is_blended: false,
+            only_glows: false,
         }
     }
 }
@@ -106,17 +110,23 @@ impl Material {
         // The glow of an unlit material is there for viewers that lack the extension.
         let glow = if is_unlit && base != DVec3::ZERO { DVec3::ZERO } else { read_glow(written)? };
         let glow_texture = written.get("emissiveTexture");
-        let only_glows =
-            emission::outshines(glow, base, lists.image_key(texture) == lists.image_key(glow_texture));
+        let have_same_texture = lists.image_key(texture) == lists.image_key(glow_texture);
+        let may_have_holes =
+            texture.is_some() && written.get("alphaMode").is_some_and(|mode| mode.json.text() != "OPAQUE");
+        let kind = if may_have_holes && !have_same_texture {
+            GlowKind::CannotReplaceBase
+        } else {
+            GlowKind::of(glow_texture.is_some(), have_same_texture)
+        };
+        let only_glows = emission::is_drawn(glow, base, kind, name, importer);
         if only_glows {
             emission::colour(glow).write_to_slice(&mut factor);
             texture = glow_texture;
-        } else if glow != DVec3::ZERO {
-            importer.leave_out(emission::FAINT_GLOW, name);
         }
 
         let colour = colour_from_linear(&factor);
-        let mut material = Self { tint: (colour != Colour::ONE).then_some(colour), ..Self::default() };
+        let mut material =
+            Self { tint: (colour != Colour::ONE).then_some(colour), only_glows, ..Self::default() };
         material.template.colour = Some(colour);
         material.template.double_sided = written.is_true("doubleSided");
         if only_glows || is_unlit {

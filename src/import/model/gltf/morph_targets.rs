@@ -1,18 +1,19 @@
-//! The names and resting weights of a glTF mesh's morph targets. glTF has no field for a name, so each exporter has a
-//! place of its own for them.
+//! The names and resting weights of a glTF mesh's morph targets. glTF has no field for a name, so each exporter has
+//! chosen a place for them.
 
 use super::accessors::Accessors;
 use super::dialect::Value;
+use crate::document::Morph;
 use crate::import::ImportResult;
 use crate::json::Type;
 
-/// Each target's name and resting weight.
+/// Each target, without its offsets. One that its mesh does not name also answers to its number, as in `morph0`.
 pub fn read_defaults(
     node: Value,
     mesh: Value,
     primitives: &[Value],
     accessors: &Accessors,
-) -> ImportResult<Vec<(String, f64)>> {
+) -> ImportResult<Vec<Morph>> {
     let mut count = 0;
     for primitive in primitives {
         count = primitive.list("targets")?.len().max(count);
@@ -20,22 +21,34 @@ pub fn read_defaults(
     if count == 0 {
         return Ok(Vec::new());
     }
-    let listed = [mesh].into_iter().chain(primitives.iter().copied()).chain([node]).map(listed_names);
+    let on_mesh = listed_names(mesh);
+    let listed = primitives.iter().copied().chain([node]).map(listed_names);
     let on_targets = primitives.iter().map(|&primitive| names_on_targets(primitive, accessors));
-    let mut names = vec![None; count];
+    let mut elsewhere = vec![None; count];
     for found in listed.chain(on_targets) {
-        for (name, candidate) in names.iter_mut().zip(found) {
-            if name.is_none() && !candidate.is_empty() {
+        for (name, candidate) in elsewhere.iter_mut().zip(found) {
+            if name.is_none() && is_descriptive(&candidate) {
                 *name = Some(candidate);
             }
         }
     }
     let weights = if node.get("weights").is_some() { node.list("weights")? } else { mesh.list("weights")? };
-    let morph = |(target, name): (usize, Option<String>)| {
+    let morph = |(target, found): (usize, Option<String>)| {
+        let numbered = format!("morph{target}");
+        let (name, alias) = match (on_mesh.get(target), found) {
+            (Some(name), _) if !name.is_empty() => (name.clone(), None),
+            (_, Some(name)) => (name, Some(numbered)),
+            (_, None) => (numbered, None),
+        };
         let weight = weights.get(target).map_or(Ok(0.0), |weight| weight.number())?;
-        Ok((name.unwrap_or_else(|| format!("morph{target}")), weight))
+        Ok(Morph { name, alias, weight, offsets: Vec::new() })
     };
-    names.into_iter().enumerate().map(morph).collect()
+    elsewhere.into_iter().enumerate().map(morph).collect()
+}
+
+/// A name such as `morph1` says nothing, and may be the numbered name of another target.
+fn is_descriptive(name: &str) -> bool {
+    !name.strip_prefix("morph").unwrap_or(name).bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The `targetNames` in the owner's `extras`. A name that is missing is empty.

@@ -19,8 +19,8 @@ pub struct MeshInstance<'a> {
     pub name: String,
     pub primitives: Vec<Value<'a>>,
     pub joints: Option<&'a [SkinJoint]>,
-    /// Each morph target's name and resting weight.
-    pub morphs: Vec<(String, f64)>,
+    /// Without their offsets, which each primitive gives.
+    pub morphs: Vec<Morph>,
 }
 
 impl<'a> MeshInstance<'a> {
@@ -92,8 +92,12 @@ pub fn read(
         node: Some(instance.node),
         carrier: None,
         vertices: vertices.used_of(&positions).map(DVec3::from_slice).collect(),
-        colours: colours
-            .map_or(Vec::new(), |colours| vertices.used_of(&colours).map(colour_from_linear).collect()),
+        colours: match colours {
+            Some(colours) if !material.only_glows => {
+                vertices.used_of(&colours).map(colour_from_linear).collect()
+            }
+            _ => Vec::new(),
+        },
         meshes,
         skin,
         morphs,
@@ -195,13 +199,15 @@ impl<'r, 'a> Vertices<'r, 'a> {
         else {
             return Ok(None);
         };
-        for (target, (morph, weight)) in primitive.list("targets")?.into_iter().zip(&instance.morphs) {
+        for (target, morph) in primitive.list("targets")?.into_iter().zip(&instance.morphs) {
             if let Some(offsets) = self.attribute(target, name, types, importer)?
                 && offsets.numbers.iter().any(|&offset| offset != 0.0)
             {
-                elements.add(&offsets, *weight);
-                importer
-                    .leave_out("these morphs change UVs or colours, which stay as they are at rest", morph);
+                elements.add(&offsets, morph.weight);
+                importer.leave_out(
+                    "these morphs change UVs or colours, which stay as they are at rest",
+                    &morph.name,
+                );
             }
         }
         Ok(Some(elements))
@@ -227,16 +233,15 @@ impl<'r, 'a> Vertices<'r, 'a> {
         self.used.iter().map(|&vertex| elements.at(vertex))
     }
 
-    /// `defaults` has each target's name and resting weight.
+    /// `defaults` has each target without its offsets.
     fn read_morphs(
         &self,
         primitive: Value,
-        defaults: &[(String, f64)],
+        defaults: &[Morph],
         importer: &mut Importer,
     ) -> ImportResult<Vec<Morph>> {
         let mut morphs = Vec::new();
-        for (target, (name, weight)) in primitive.list("targets")?.into_iter().zip(defaults) {
-            let mut morph = Morph { name: name.clone(), weight: *weight, offsets: Vec::new() };
+        for (target, mut morph) in primitive.list("targets")?.into_iter().zip(defaults.iter().cloned()) {
             if let Some(offsets) = self.attribute(target, "POSITION", &[VEC3], importer)? {
                 let offsets = (0..).zip(self.used_of(&offsets).map(DVec3::from_slice));
                 morph.offsets = offsets.filter(|&(_, offset)| offset != DVec3::ZERO).collect();

@@ -6,7 +6,8 @@ use super::alpha_map::{self, MaskedTextures};
 use super::texture_map::TextureMap;
 use crate::base::math::{linear_from_srgb, srgb_from_linear};
 use crate::document::{Colour, Mesh, Texture};
-use crate::import::model::{Importer, emission};
+use crate::import::model::Importer;
+use crate::import::model::emission::{self, GlowKind};
 
 /// The format's default for `Kd`.
 const DEFAULT_COLOUR: Colour = Colour::splat(0.8);
@@ -18,6 +19,8 @@ pub struct Material {
     pub name: String,
     /// Blender writes linear colours, and keeps a colour that its texture replaces.
     pub is_from_blender: bool,
+    /// MeshLab writes the opacity as `Tr`.
+    pub is_from_meshlab: bool,
     /// `Kd`
     pub diffuse: Option<DVec3>,
     /// `map_Kd`
@@ -61,13 +64,14 @@ impl Material {
     pub fn apply(
         &self,
         mesh: &mut Mesh,
+        has_vertex_colours: bool,
         masked: &mut MaskedTextures,
         importer: &mut Importer,
     ) -> Vec<String> {
         let mut notes = Vec::new();
         mesh.material.opacity = self.opacity(&mut notes);
         let diffuse = self.paint(self.diffuse, self.diffuse_map.as_ref());
-        let glow = self.glow(&diffuse, importer, &mut notes);
+        let glow = self.glow(&diffuse, has_vertex_colours, importer, &mut notes);
         mesh.material.unlit = glow.is_some().then_some(true);
         let paint = glow.unwrap_or(diffuse);
         mesh.colour = paint.colour;
@@ -101,15 +105,14 @@ impl Material {
         {
             notes.push("`Tr` disagrees with `d`, and is not used".to_owned());
         }
-        let opacity = self.dissolve.or(self.transparency.map(|transparency| 1.0 - transparency));
+        let from_tr = self.transparency.map(|value| if self.is_from_meshlab { value } else { 1.0 - value });
+        let opacity = self.dissolve.or(from_tr);
         let filters = self.transmission.is_some_and(|filter| filter != DVec3::ONE && filter != DVec3::ZERO);
         if filters && opacity.is_none() {
             notes.push("`Tf` is not used, and only `d` or `Tr` makes a material translucent".to_owned());
         }
         if opacity? <= 0.0 {
-            notes.push(
-                "`d 0` and `Tr 1` are drawn solid, since that is what some exporters mean by them".to_owned(),
-            );
+            notes.push("a material with no opacity is drawn solid, since some exporters mean that by `d 0` or `Tr 1`".to_owned());
         }
         opacity.filter(|&opacity| opacity > 0.0 && opacity < 1.0)
     }
@@ -130,17 +133,19 @@ impl Material {
     }
 
     /// The paint of the material's own light, if that is to be drawn in place of `diffuse`.
-    fn glow(&self, diffuse: &Paint, importer: &mut Importer, notes: &mut Vec<String>) -> Option<Paint<'_>> {
+    fn glow(
+        &self,
+        diffuse: &Paint,
+        has_vertex_colours: bool,
+        importer: &mut Importer,
+        notes: &mut Vec<String>,
+    ) -> Option<Paint<'_>> {
         let glow = self.paint(self.emission.map(emission::colour), self.emission_map.as_ref());
         let light = glow.linear_factor(Colour::ZERO);
         if light == DVec3::ZERO {
             return None;
         }
         let have_same_texture = glow.map.map(|map| &map.name) == diffuse.map.map(|map| &map.name);
-        if !emission::outshines(light, diffuse.linear_factor(DEFAULT_COLOUR), have_same_texture) {
-            importer.leave_out(emission::FAINT_GLOW, &self.name);
-            return None;
-        }
         if let Some(map) = glow.map
             && let Err(reason) = alpha_map::find(map, importer)
             && !have_same_texture
@@ -148,7 +153,13 @@ impl Material {
             notes.push(format!("`map_Ke` is not used: {reason}"));
             return None;
         }
-        Some(glow)
+        let base = diffuse.linear_factor(DEFAULT_COLOUR);
+        let kind = if has_vertex_colours {
+            GlowKind::CannotReplaceBase
+        } else {
+            GlowKind::of(glow.map.is_some(), have_same_texture)
+        };
+        emission::is_drawn(light, base, kind, &self.name, importer).then_some(glow)
     }
 
     fn texture(

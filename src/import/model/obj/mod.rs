@@ -65,7 +65,7 @@ pub fn read(source: &Source, importer: &mut Importer) -> ImportResult<Graph> {
     }
     let Parser { mut shape, mut library, mesh_materials, .. } = parser;
     for (mesh, name) in shape.meshes.iter_mut().zip(mesh_materials) {
-        library.apply(name, mesh, source, importer);
+        library.apply(name, mesh, !shape.colours.is_empty(), source, importer);
     }
     if !shape.colours.is_empty() {
         shape.colours.resize(shape.vertices.len(), Colour::ONE);

@@ -88,12 +88,19 @@ impl MaterialLibrary {
 
     fn parse(&mut self, source: Source) -> ImportResult<()> {
         let is_from_blender = source.text.starts_with("# Blender");
+        let is_from_meshlab =
+            source.text.lines().take(3).any(|line| line.starts_with("# Converted by Meshlab"));
         let mut name = String::new();
         for statement @ Statement { keyword, arguments } in statements(&source.text) {
             let start = keyword.as_ptr().addr() - source.text.as_ptr().addr();
             let span = start..start + keyword.len();
             let new_entry = |name: &String| Entry {
-                material: Material { name: name.clone(), is_from_blender, ..Material::default() },
+                material: Material {
+                    name: name.clone(),
+                    is_from_blender,
+                    is_from_meshlab,
+                    ..Material::default()
+                },
                 source: self.sources.len(),
                 span: span.clone(),
                 notes: Vec::new(),
@@ -112,11 +119,18 @@ impl MaterialLibrary {
     }
 
     /// Gives `mesh` the material of this name, which is a slice of `obj`.
-    pub fn apply(&mut self, written: &str, mesh: &mut Mesh, obj: &Source, importer: &mut Importer) {
+    pub fn apply(
+        &mut self,
+        written: &str,
+        mesh: &mut Mesh,
+        has_vertex_colours: bool,
+        obj: &Source,
+        importer: &mut Importer,
+    ) {
         let name = &*joined(written);
         if let Some(entry) = self.entries.get_mut(name) {
             let mut notes = mem::take(&mut entry.notes);
-            let applied = entry.material.apply(mesh, &mut self.masked_textures, importer);
+            let applied = entry.material.apply(mesh, has_vertex_colours, &mut self.masked_textures, importer);
             notes.extend(applied.into_iter().map(|note| (note, entry.span.clone())));
             for (note, span) in notes {
                 if self.noted.insert(note.clone()) {

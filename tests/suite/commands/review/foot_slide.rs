@@ -19,3 +19,38 @@ fn sliding_feet_and_both_suggested_fixes() {
     let glides = [("/actors/0/play", json!([{"clip": "idle"}]))];
     assert_fault(&glides, "foot-slide", 0.0..4.0, 0.25, "its legs do not walk");
 }
+
+fn idling(edits: &[(&str, Value)]) -> Case {
+    Case::new("foot-slide", &[("/actors/0/play", json!([{"clip": "idle"}]))]).with(edits)
+}
+
+fn planted() -> (&'static str, Value) {
+    ("/actors/0/plant", json!(true))
+}
+
+#[test]
+fn a_planted_actor_may_shuffle_but_not_be_dragged() {
+    let case = idling(&[planted()]);
+    case.assert_cured(&[("/actors/0/play", value_after(&case.help("a clip that walks"), "\"play\": "))]);
+    case.assert_cured(&[path(&[(0.0, [0.0; 3]), (4.0, [0.0, 0.0, 1.0])])]);
+}
+
+#[test]
+fn a_turn_on_the_spot_is_cured_by_planting() {
+    let turn = json!([{"pos": [0, 0, 0], "rotY": 0}, {"t": 3, "pos": [0, 0, 0], "rotY": 120}, {"t": 4, "pos": [0, 0, 0.01]}]);
+    let case = idling(&[("/actors/0/path", turn)]);
+    let found = case.faults();
+    assert!(!found.is_empty());
+    for fault in found {
+        assert!(fault.message().ends_with("as it turns on the spot"), "{}", fault.message());
+        assert!(fault.help().unwrap().contains(r#"`"plant": true`"#));
+    }
+    case.assert_cured(&[planted()]);
+}
+
+#[test]
+fn planted_feet_are_judged_as_planted_in_a_long_film() {
+    let long = idling(&[planted(), ("/duration", json!(121)), ("/fps", json!(0.2))]);
+    assert!(long.faults()[0].message().contains("shuffle along at 1.15 m/s"));
+    long.assert_cured(&[path(&[(0.0, [0.0; 3]), (4.0, [0.0, 0.0, 1.0])])]);
+}

@@ -51,6 +51,20 @@ fn a_long_leap_of_the_path_lands_but_a_wait_in_the_air_hovers() {
 }
 
 #[test]
+fn a_leap_lands_wherever_it_falls_in_a_long_film() {
+    let leap = path(&[(68.0, [0.0; 3]), (69.5, [0.0, 1.5, 0.0]), (71.0, [0.0; 3])]);
+    playing(json!("idle")).assert_cured(&[leap, ("/duration", json!(130)), ("/fps", json!(0.2))]);
+}
+
+#[test]
+fn a_clip_that_ends_in_the_air_hovers() {
+    let hips = [(0.0, 0.0), (0.5, 0.0), (1.0, 0.3)].map(|(t, y)| json!({"t": t, "pos": [0, y, 0]}));
+    let found = playing(json!({"loop": false, "tracks": {"hips": hips}})).faults();
+    assert_eq!(found.len(), 1);
+    assert!(found[0].message().contains("hover 30 cm"), "{}", found[0].message());
+}
+
+#[test]
 fn a_clip_that_never_comes_down_hovers() {
     let case = playing(json!({"tracks": {"hips": [{"pos": [0, 0.2, 0]}]}}));
     case.assert_cured(&[at_height(-number_after(&case.help("lower the Y"), " by "))]);
@@ -101,6 +115,16 @@ fn a_stick_figure_is_judged_by_its_files_own_floor() {
     case.folder.write("stand.bvh", bvh);
     case.assert_cured(&[]);
     case.with(&[at_height(0.4)]).help("lower the Y");
+}
+
+#[test]
+fn a_mesh_is_no_stick_figure_for_its_name_alone() {
+    let legs = json!({"name": "sticks", "box": [0.4, 1.8, 0.2], "at": [0, 0.9, 0]});
+    let case = playing(json!({"tracks": {"hips": [{"pos": [0, 0.2, 0]}]}}));
+    let figure: Value = serde_json::from_str(include_str!("../../../../src/builtin/humanoid.json")).unwrap();
+    let skeleton = json!({"bones": figure["skeleton"]["bones"]});
+    let edits = [("/actors/0/model", json!({"parts": [legs]})), ("/actors/0/skeleton", skeleton)];
+    case.with(&edits).help("lower the Y");
 }
 
 #[test]

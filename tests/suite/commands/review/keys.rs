@@ -70,6 +70,9 @@ fn a_morph_that_pops_is_played_once() {
     let case = Case::new("loop-pop", &[("/actors/1", json!({"model": model, "animation": motion}))]);
     let looping = value_after(&case.help("start it from `play`"), "\"loop\": ");
     case.assert_cured(&[("/actors/1/play", json!([{"clip": motion, "loop": looping}]))]);
+    case.help("or fade to another clip");
+    let next = json!({"t": 0.6, "fade": 0.3, "clip": {"morphs": {"dent": [{"weight": 0}]}}});
+    case.assert_cured(&[("/actors/1/play", json!([{"clip": motion}, next]))]);
 }
 
 #[test]

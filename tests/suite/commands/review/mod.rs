@@ -133,7 +133,8 @@ impl Case {
 
     fn faults(&self) -> Vec<Diagnostic> {
         let scene = self.folder.load(&self.scene).unwrap();
-        assert_eq!(codes(scene.diagnostics()), [""; 0]);
+        // An exported model has a camera, which is left out.
+        assert!(codes(scene.diagnostics()).iter().all(|&code| code == "left-out"), "{}", scene.diagnostics());
         faults_in(&scene).into_iter().filter(|fault| fault.code() == self.code).collect()
     }
 

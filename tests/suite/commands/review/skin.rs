@@ -2,26 +2,42 @@
 
 use super::*;
 
-#[test]
-fn weights_that_are_off_by_one() {
-    // A ladder of two rails, whose upper half bends over from two seconds on. Its top rung is listed first.
+/// A ladder of two rails, whose upper half bends over from two seconds on. Its top rung is listed first, and each vertex
+/// has the weights of the one that is `shift` later.
+fn ladder(shift: usize) -> (&'static str, Value) {
     let heights = [2.0, 0.0, 0.1, 0.9, 1.1, 1.9];
     let vertices = Value::from_iter(heights.iter().flat_map(|y| [json!([0, y, 0]), json!([0, y, 0.1])]));
     let faces =
         Value::from_iter((1..6).map(|n| json!([2 * n, (2 * n + 2) % 12, (2 * n + 3) % 12, 2 * n + 1])));
-    let ladder = |shift: usize| {
-        let bone = |vertex: usize| if heights[(vertex + shift) / 2 % 6] > 1.0 { "arm" } else { "post" };
-        let edits = [
-            ("/model", json!({"vertices": vertices, "faces": faces, "doubleSided": true})),
-            ("/skeleton/weights", (0..12).map(|vertex| json!({bone(vertex): 1})).collect()),
-            ("/animation/loop", json!(false)),
-        ];
-        ("/actors/1", edit(signpost(rotation_keys(&[(1.9, 0), (2.0, 90)])), &edits))
-    };
+    let bone = |vertex: usize| if heights[(vertex + shift) / 2 % 6] > 1.0 { "arm" } else { "post" };
+    let edits = [
+        ("/model", json!({"vertices": vertices, "faces": faces, "doubleSided": true})),
+        ("/skeleton/weights", (0..12).map(|vertex| json!({bone(vertex): 1})).collect()),
+        ("/animation/loop", json!(false)),
+    ];
+    ("/actors/1", edit(signpost(rotation_keys(&[(1.9, 0), (2.0, 90)])), &edits))
+}
+
+#[test]
+fn weights_that_are_off_by_one() {
     assert_fault(&[ladder(1)], "skin-stretch", 2.0..4.0, 0.1, "vertex 1 on `post`");
     assert_clean(&[ladder(0)]);
     let case = Case::new("skin-stretch", &[ladder(1)]);
     case.assert_cured(&[("/actors/1/bind", value_after(&case.help("check the `weights`"), "\"bind\": "))]);
+}
+
+#[test]
+fn the_weights_in_a_models_file_are_mended_or_replaced() {
+    let actor = json!({"model": "ladder.glb", "animation": ladder(0).1["animation"]});
+    let case = Case::new("skin-stretch", &[("/actors/1", actor)]);
+    let export = |shift: usize| {
+        load(&json!({"actors": [ladder(shift).1]})).export(case.folder.path("ladder.glb")).unwrap();
+    };
+    export(1);
+    let help = case.help("mend the weights of these two in the model's file");
+    case.assert_cured(&[("/actors/1/bind", value_after(&help, "\"bind\": "))]);
+    export(0);
+    case.assert_cured(&[]);
 }
 
 /// A trunk with an arm on each side, bound to the nearest bones, so that its lower corners follow the forearms. The

@@ -135,6 +135,13 @@ fn a_path_goes_round_by_the_keys_given() {
 }
 
 #[test]
+fn a_path_goes_round_a_wall_that_is_too_wide_for_keys_to_be_given() {
+    let case = walk(&[block([10.0, 3.0, 0.1], [0.0, 1.5, 0.0])]);
+    assert_eq!(case.help("round"), "take its path round `block`");
+    case.assert_cured(&[path(&[(0.0, [0.0, 0.0, -2.3]), (2.0, [6.0, 0.0, 0.0]), (4.0, [0.0, 0.0, 2.3])])]);
+}
+
+#[test]
 fn only_a_step_is_climbed_and_only_by_an_actor_that_is_not_anchored() {
     let step = walk(&[block([20.0, 0.5, 1.0], [0.0, 0.25, 0.0])]);
     assert!(step.help("to step up").ends_with(r#"`"anchor": "ground"`"#));

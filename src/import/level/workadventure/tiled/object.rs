@@ -19,8 +19,6 @@ pub struct Area {
     pub kind: String,
     /// In the map's pixels.
     pub centre: DVec2,
-    /// In degrees, clockwise.
-    pub rotation: f64,
 }
 
 /// All of an object that a template can give.
@@ -83,7 +81,7 @@ impl Reader<'_, '_> {
         };
         self.builder.spend(Budget::Bytes, size_of::<Area>() + name.len() + object.kind().len())?;
         let kind = object.kind().to_owned();
-        Ok(Some(Area { name: name.to_string(), kind, centre, rotation: object.rotation }))
+        Ok(Some(Area { name: name.to_string(), kind, centre }))
     }
 
     /// The template that an object names, or else the defaults.

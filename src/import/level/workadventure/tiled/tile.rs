@@ -54,6 +54,7 @@ pub struct Tile {
 /// layer is one chunk itself.
 pub fn read_all(layer: Value, shift: I64Vec2, builder: &mut LevelBuilder) -> ImportResult<Vec<Tile>> {
     layer.ignore_fields(&["encoding", "compression", "startx", "starty"]);
+    let compression = layer.optional("compression");
     let mut chunks = layer.objects("chunks")?;
     if layer.get("data").is_some() {
         chunks.push(layer);
@@ -61,7 +62,7 @@ pub fn read_all(layer: Value, shift: I64Vec2, builder: &mut LevelBuilder) -> Imp
     let mut tiles = Vec::new();
     for chunk in chunks {
         let data = chunk.required("data")?;
-        let gids = read_gids(data, layer, builder)?;
+        let gids = read_gids(data, compression, builder)?;
         let width = chunk.count_or("width", 0)?;
         let height = chunk.count_or("height", 0)?;
         if gids.len() != width * height {
@@ -79,23 +80,35 @@ pub fn read_all(layer: Value, shift: I64Vec2, builder: &mut LevelBuilder) -> Imp
     Ok(tiles)
 }
 
-/// `data` is a list of numbers, or base64 of their bytes with the `compression` that its `layer` gives.
-fn read_gids(data: Value, layer: Value, builder: &mut LevelBuilder) -> ImportResult<Vec<Gid>> {
-    const WHAT: &str = "a layer's data";
+/// `data` is a list of numbers, or base64 of their bytes with the `compression` that its layer gives.
+fn read_gids(data: Value, compression: Option<Value>, builder: &mut LevelBuilder) -> ImportResult<Vec<Gid>> {
     if data.json.kind() == Type::Array {
         return data.json.items().map(|json| Gid::read(Value { json, ..data })).collect();
     }
     let packed = files::decode_base64(&data.text()?).or_else(|_| data.refuse("a list, or base64"))?;
-    let bytes = match layer.keyword("compression")?.as_deref() {
+    let bytes = match compression {
+        Some(compression) => unpack(&packed, compression, data, builder)?,
         None => packed,
-        Some("zlib") => builder.unpack(ZlibDecoder::new(&packed[..]), WHAT)?,
-        Some("gzip") => builder.unpack(GzDecoder::new(&packed[..]), WHAT)?,
-        Some("zstd") => {
-            let decoder = StreamingDecoder::new_with_max_window_size(&packed[..], limits::LEVEL_BYTES as u64)
-                .map_err(|cause| data.error(format_args!("cannot be unpacked: {cause}")))?;
-            builder.unpack(decoder, WHAT)?
-        }
-        Some(_) => return layer.required("compression")?.refuse("`zlib`, `gzip`, `zstd` or none"),
     };
     Ok(bytes.as_chunks().0.iter().map(|&gid| Gid(u32::from_le_bytes(gid))).collect())
+}
+
+/// `packed` is the bytes of `data`.
+fn unpack(
+    packed: &[u8],
+    compression: Value,
+    data: Value,
+    builder: &mut LevelBuilder,
+) -> ImportResult<Vec<u8>> {
+    const WHAT: &str = "a layer's data";
+    match compression.text()?.to_ascii_lowercase().as_str() {
+        "zlib" => builder.unpack(ZlibDecoder::new(packed), WHAT),
+        "gzip" => builder.unpack(GzDecoder::new(packed), WHAT),
+        "zstd" => {
+            let decoder = StreamingDecoder::new_with_max_window_size(packed, limits::LEVEL_BYTES as u64)
+                .map_err(|cause| data.error(format_args!("cannot be unpacked: {cause}")))?;
+            builder.unpack(decoder, WHAT)
+        }
+        _ => compression.refuse("`zlib`, `gzip`, `zstd` or none"),
+    }
 }

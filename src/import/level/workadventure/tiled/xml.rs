@@ -13,6 +13,8 @@ use crate::json::{JsonFile, Source, TreeBuilder, Type};
 
 /// The elements and texts of one file.
 const MAX_NODES: u32 = 2_000_000;
+/// The attributes of one element, and the namespaces of one file. The parser compares each with all the others.
+const MAX_ATTRIBUTES: usize = 64;
 /// An element in a list takes two of the JSON form's levels.
 const MAX_DEPTH: usize = limits::NESTING / 2;
 
@@ -45,8 +47,36 @@ fn parse_document(source: &Source) -> ImportResult<Document<'_>> {
         let message = "this XML declares an entity, which a Tiled file may not do";
         return Err(ImportError::bad_level(message, &source.locate(start..start + ENTITY.len())));
     }
+    check_attributes(source)?;
     let options = ParsingOptions { allow_dtd: true, nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     Document::parse_with_options(&source.text, options).map_err(|error| describe(&error, source))
+}
+
+fn check_attributes(source: &Source) -> ImportResult<()> {
+    let refuse = |what: &str, start: usize| {
+        let message = format!("{what} than the limit of {MAX_ATTRIBUTES}");
+        Err(ImportError::over_limit(message, &source.locate(start..start + 1)))
+    };
+    if let Some((start, _)) = source.text.match_indices("xmlns").nth(MAX_ATTRIBUTES) {
+        return refuse("this XML has more namespaces", start);
+    }
+    // A `<` cannot be inside a tag, even in quotes.
+    for ((start, _), tag) in source.text.match_indices('<').zip(source.text.split('<').skip(1)) {
+        if !tag.starts_with(['!', '?']) && attribute_count(tag) > MAX_ATTRIBUTES {
+            return refuse("this element has more attributes", start);
+        }
+    }
+    Ok(())
+}
+
+/// The quoted values before the `>` that ends the tag.
+fn attribute_count(tag: &str) -> usize {
+    let mut count = 0;
+    let mut bytes = tag.bytes();
+    while let Some(quote @ (b'"' | b'\'')) = bytes.find(|byte| b"\"'>".contains(byte)) {
+        count += usize::from(bytes.any(|byte| byte == quote));
+    }
+    count
 }
 
 fn describe(error: &Error, source: &Source) -> ImportError {
