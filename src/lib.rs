@@ -67,7 +67,7 @@ mod text;
 pub use base::diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 pub use base::error::{Error, ErrorKind};
 pub use base::picture::Picture;
-pub use compile::Loader;
+pub use compile::{Loader, RigOptions};
 pub use document::schema;
 pub use eval::{Marker, Pose, PosedObject};
 pub use film::{Encoder, Film, Join, Summary};

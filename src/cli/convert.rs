@@ -1,9 +1,9 @@
-//! `rigreel import` and `rigreel export`.
+//! `rigreel import`, `rigreel export` and `rigreel rig`.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rigreel::{Scene, Severity};
+use rigreel::{Loader, RigOptions, Scene, Severity};
 
 use super::console::{self, counted, escaped_path};
 use super::default_output::{OutputKind, named_after};
@@ -53,6 +53,66 @@ impl ExportCommand {
         print_written(&output, &scene, &format!("{:.2} s", scene.duration()));
         Ok(())
     }
+}
+
+#[derive(Args)]
+pub struct RigCommand {
+    /// The model: a humanoid that stands with Y up, in any format that a scene takes
+    model: PathBuf,
+    /// The file to write, which ends in .glb or .json [default: out/NAME.glb]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Scale the model to this height, and stand it on y = 0
+    #[arg(long, value_name = "METRES")]
+    height: Option<f64>,
+    /// Leave out the meshes of this name; may be repeated
+    #[arg(long, value_name = "MESH")]
+    hide: Vec<String>,
+    /// Fix a joint by hand, in the model's own space, as in forearm_l=0.45,1.4,0; may be repeated
+    #[arg(long, value_name = "BONE=X,Y,Z", value_parser = joint)]
+    joint: Vec<(String, [f64; 3])>,
+    /// Fail on a warning
+    #[arg(long)]
+    strict: bool,
+    /// Refuse any file outside this folder that the model names, even through a link
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+}
+
+impl RigCommand {
+    pub fn run(&self) -> Result<(), Failure> {
+        let output = OutputKind::Export.choose(self.output.as_deref(), named_after(&self.model, "glb"))?;
+        let mut loader = Loader::new().strict(self.strict);
+        if let Some(root) = &self.root {
+            loader = loader.root(root);
+        }
+        signals::protect(&output);
+        let scene = print_diagnostics(loader.rig(&self.model, &output, &self.options()), Severity::Note)?;
+        print_written(&output, &scene, "at rest");
+        Ok(())
+    }
+
+    fn options(&self) -> RigOptions {
+        let mut options = RigOptions::new();
+        if let Some(height) = self.height {
+            options = options.height(height);
+        }
+        for mesh in &self.hide {
+            options = options.hide(mesh);
+        }
+        for (bone, point) in &self.joint {
+            options = options.joint(bone, *point);
+        }
+        options
+    }
+}
+
+fn joint(text: &str) -> Result<(String, [f64; 3]), &'static str> {
+    const EXPECTED: &str = "expected a bone and a point, such as forearm_l=0.45,1.4,0";
+    let (bone, point) = text.split_once('=').ok_or(EXPECTED)?;
+    let numbers: Option<Vec<_>> = point.split(',').map(|number| number.trim().parse::<f64>().ok()).collect();
+    let point = numbers.and_then(|numbers| numbers.try_into().ok()).ok_or(EXPECTED)?;
+    Ok((bone.trim().to_owned(), point))
 }
 
 /// `motion` says how much animation the file holds.

@@ -44,7 +44,7 @@ impl OutputKind {
         match self {
             Self::Mp4 => "an mp4",
             Self::Png => "a PNG picture",
-            Self::Export => "a file that `rigreel export` wrote",
+            Self::Export => "a file that `rigreel export` or `rigreel rig` wrote",
             Self::Import => "a scene as `rigreel import` writes it",
         }
     }

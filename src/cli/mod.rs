@@ -53,6 +53,8 @@ enum Command {
     Import(convert::ImportCommand),
     /// Write a scene, with its skins, motion and camera, as binary glTF
     Export(convert::ExportCommand),
+    /// Give a humanoid model bones and skin weights, and write it as binary glTF or as a scene
+    Rig(convert::RigCommand),
     /// Draw a contact sheet: many moments of the film in one labelled picture
     Contact(sheets::ContactCommand),
     /// Draw a sprite sheet of an actor, with a JSON atlas beside it
@@ -85,6 +87,7 @@ impl Command {
             Self::Test(command) => command.run(),
             Self::Import(command) => command.run(),
             Self::Export(command) => command.run(),
+            Self::Rig(command) => command.run(),
             Self::Contact(command) => command.run(),
             Self::Sprites(command) => command.run(),
             Self::New(command) => command.run(),

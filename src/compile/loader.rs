@@ -157,7 +157,7 @@ impl Loader {
         })
     }
 
-    fn empty_cache(&self) -> Result<FileCache> {
+    pub(super) fn empty_cache(&self) -> Result<FileCache> {
         let mut store = Store::within(self.checked_root()?);
         for (path, bytes) in &self.unsaved_edits {
             store.insert(path, Arc::clone(bytes));
@@ -165,7 +165,7 @@ impl Loader {
         Ok(FileCache::new(store))
     }
 
-    fn overrides(&self) -> Result<Overrides> {
+    pub(super) fn overrides(&self) -> Result<Overrides> {
         if let Some(fps) = self.fps
             && !limits::FPS.contains(&fps)
         {

@@ -9,6 +9,7 @@ mod memo;
 mod object_table;
 #[cfg(any(feature = "preview", test))]
 mod reload_cache;
+mod rigged_file;
 
 use std::mem;
 use std::sync::Arc;
@@ -26,6 +27,7 @@ pub use self::loader::Loader;
 pub use self::loader::UnsavedEdits;
 #[cfg(feature = "preview")]
 pub use self::reload_cache::ReloadCache;
+pub use self::rigged_file::{RigOptions, RiggedFile};
 use crate::base::diagnostic::Report;
 use crate::document;
 use crate::scene::{Provenance, Scene};

@@ -41,10 +41,10 @@ impl ReloadCache {
         std::mem::swap(&mut self.built, &mut cache.build_memos);
     }
 
-    fn each_memo(&mut self) -> [&mut dyn AnyMemo; 7] {
+    fn each_memo(&mut self) -> [&mut dyn AnyMemo; 8] {
         let FileMemos { contents, documents, images, sounds } = &mut self.files;
-        let BuildMemos { rigs, bodies, motions } = &mut self.built;
-        [contents, documents, images, sounds, rigs, bodies, motions]
+        let BuildMemos { auto_rigs, rigs, bodies, motions } = &mut self.built;
+        [contents, documents, images, sounds, auto_rigs, rigs, bodies, motions]
     }
 }
 

@@ -1,8 +1,9 @@
 //! What only an actor has: its bones, the clips that move them, and where it aims and reaches.
 
+use super::auto_skeleton::ActorSkeleton;
 use super::field::*;
 use super::scene::FormatVersion;
-use super::{Motion, Skeleton, Sound};
+use super::{Motion, Sound};
 use crate::anim::FadeSpan;
 use crate::base::diagnostic::{Code, Finding};
 use crate::json::{Json, Located, Type, writer};
@@ -13,8 +14,8 @@ record! {
     /// The fields that only an actor has.
     #[derive(Default)]
     pub struct Acting {
-        /// The actor's bones. The default is the model's.
-        "skeleton" => skeleton: InlineOrFile<Skeleton>; hint IN_ACTOR,
+        /// The actor's bones. With `auto`, they are fitted to a humanoid model. The default is the model's.
+        "skeleton" => skeleton: ActorSkeleton; hint IN_ACTOR,
         /// The motion that the actor plays, before any entry of `play`: a motion, a clip's name or number, a JSON or BVH
         /// file, or `file#clip`.
         "animation" => animation: Clip; hint IN_ACTOR,

@@ -6,6 +6,7 @@
 //! one run shows every mistake.
 
 mod acting;
+mod auto_skeleton;
 mod camera;
 mod field;
 mod light;
@@ -24,6 +25,7 @@ mod subtitles;
 mod world;
 
 pub use acting::{Acting, Bind, BoneMap, Cue};
+pub use auto_skeleton::AutoSkeleton;
 pub use camera::{Camera, CameraKey};
 pub use field::{Colour, InlineOrFile, Keys, Kind, Origin, PointOrMarker, Readable, Target, Visit, schema};
 pub use light::{Light, LightValues};

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::Asset;
 use super::field::*;
 use super::scene::{FormatVersion, Label};
+use super::{Asset, AutoSkeleton};
 use crate::anim::Rest;
-use crate::base::diagnostic::{Code, Finding};
+use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::limits;
 use crate::base::math::{Transform, mirrored};
 use crate::base::sides::other_side;
-use crate::json::{Json, Located, Type, writer};
+use crate::json::{Json, JsonFile, Located, Type, writer};
 
 const IN_SKELETON: &str = "an actor's `skeleton`";
 
@@ -28,6 +28,8 @@ record! {
         "weights" => weights: Option<Located<Weights>>; hint IN_SKELETON,
         label: Group<Label>,
         format: Group<FormatVersion>,
+        /// If this is set, there are no bones yet: they are to be fitted to the actor's model.
+        auto: Unwritten<Option<AutoSkeleton>>,
     }
 }
 
@@ -40,6 +42,11 @@ impl Skeleton {
 
 impl Readable for Skeleton {
     const KIND: Kind = Kind::Skeleton;
+
+    fn read_file(file: &Arc<JsonFile>, report: &mut Report) -> Option<Self> {
+        let mut reader = Reader { report };
+        if reader.format_is_known(file.root()) { Self::read_either(&mut reader, file.root()) } else { None }
+    }
 
     fn in_asset(asset: &Asset) -> Option<Arc<Self>> {
         asset.skeleton.clone()

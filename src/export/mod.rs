@@ -5,10 +5,12 @@ mod scene_json;
 
 use std::path::Path;
 
+use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::compile::{Imported, Loader};
+use crate::compile::{Imported, Loader, RigOptions, RiggedFile};
 use crate::files::Store;
+use crate::import::has_ending;
 use crate::output::{self, check_extension, refuse_to_overwrite_inputs};
 use crate::scene::Scene;
 
@@ -41,6 +43,31 @@ impl Loader {
         };
         loaded.save(scene.as_ref(), text.as_bytes())?;
         Ok(loaded)
+    }
+
+    /// Fits the built-in figure's bones to a humanoid model, as `"skeleton": "auto"` does, and writes it at rest as a `.glb`
+    /// file or as a `.json` scene. The output is written as [`Scene::export`] writes. Returns a scene of the rigged model.
+    pub fn rig(
+        &self,
+        model: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        options: &RigOptions,
+    ) -> Result<Scene> {
+        let output = output.as_ref();
+        let is_glb = has_ending(output, "glb");
+        if !is_glb && !has_ending(output, "json") {
+            return Err(Error::usage(format!(
+                "the output {} must end in `.glb` or `.json`",
+                quoted_path(output)
+            )));
+        }
+        let RiggedFile { asset, files, diagnostics } = self.load_rigged(model.as_ref(), options)?;
+        let text = scene_json::of_asset(&asset, None, &mut Store::within(self.checked_root()?));
+        check_size(text.len())?;
+        let scene =
+            Scene { files, diagnostics, ..Self::new().load_text(&text, output.with_extension("json"))? };
+        scene.save(output, &if is_glb { gltf::write_still(&scene)? } else { text.into_bytes() })?;
+        Ok(scene)
     }
 }
 

@@ -7,6 +7,7 @@
 mod added_bones;
 mod bake;
 mod bind;
+mod fit;
 #[cfg(test)]
 mod fixtures;
 mod gait;
@@ -19,6 +20,7 @@ mod support_points;
 pub use added_bones::{UNWEIGHTED_ENDING, VISIBILITY_ENDING, is_added_bone};
 pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones, bind_by_heat};
+pub use fit::{FittedHumanoid, FittedJoint, NotFound, fit_humanoid};
 pub use gait::{Feet, MIN_SLIDE, Moment, Trace, Walker, steady_slide};
 pub use humanoid::{Humanoid, Side, recognise_humanoid};
 pub use names::BoneNames;

@@ -31,6 +31,8 @@ pub struct Body {
     /// The place of the skeleton's `weights`, if the body is bound by them.
     pub weights_place: Option<Place>,
     pub is_bound_by_heat: bool,
+    /// Its bones were fitted to it by `"skeleton": "auto"`.
+    pub is_auto_rigged: bool,
     /// Set if the model is lines or points.
     pub lines: Option<Arc<Lines>>,
 }

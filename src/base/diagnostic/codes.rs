@@ -36,6 +36,7 @@ codes! {
     loading {
         AmbiguousLook => "ambiguous-look",
         AttachCycle => "attach-cycle",
+        AutoRig => "auto-rig",
         BadFont => "bad-font",
         BadLevel => "bad-level",
         BadModel => "bad-model",
@@ -43,6 +44,7 @@ codes! {
         BadTexture => "bad-texture",
         BadValue => "bad-value",
         BoneCycle => "bone-cycle",
+        CannotRig => "cannot-rig",
         ColourRange => "colour-range",
         EmptyFile => "empty-file",
         EmptyScene => "empty-scene",

@@ -205,7 +205,7 @@ impl ClipFinder<'_> {
             InlineOrFile::Absent => (&scope.skeleton, scope.model),
             written => (written, None),
         };
-        let skeleton = match self.cache.resolve(written, self.report) {
+        let skeleton = match self.cache.motion_skeleton(written, self.report) {
             Resolved::Broken => return None,
             skeleton => skeleton.found(),
         };

@@ -1,9 +1,10 @@
 //! Pass 2: skeletons, bodies and clips, and the subtitles, style and world.
 
+pub mod auto_rig;
 mod bind_pose;
 mod bone_map;
 pub mod clips;
-mod mesh;
+pub mod mesh;
 mod motion;
 pub mod objects;
 pub mod shared;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::auto_rig::{self, AutoRigRequest};
 use super::clips::{ClipFinder, ClipList};
 use super::mesh::{self, BodyOptions};
 use super::motion::BoundMotion;
@@ -18,7 +19,7 @@ use crate::base::math::{Bounds, Transform};
 use crate::compile::link::markers::Markers;
 use crate::compile::load::cache::{FileCache, Resolved};
 use crate::compile::object_table::{ObjectSource, ObjectTable};
-use crate::document::{self, Asset, InlineOrFile, Model, Motion, Texture};
+use crate::document::{self, Asset, AutoSkeleton, Bind, InlineOrFile, Model, Motion, Texture};
 use crate::json::Located;
 use crate::scene::{
     AnimatedTransform, Billboard, Body, ClipCatalogue, NamedClip, Object, Performance, Provenance, Role,
@@ -38,7 +39,7 @@ pub fn run<'a>(
     let mut models = builder.models(&Vec::from_iter(scene.actors.iter().chain(&scene.props)))?.into_iter();
     for (role, objects) in [(Role::Actor, &scene.actors), (Role::Prop, &scene.props)] {
         for ((written, number), loaded) in objects.iter().zip(1..).zip(&mut models) {
-            let (object, source) = builder.object(written, &loaded, role, number);
+            let (object, source) = builder.object(written, loaded, role, number);
             table.push(object, source);
         }
     }
@@ -63,6 +64,8 @@ struct LoadedModel {
     bundled_rig: Option<Arc<Rig>>,
     /// It could not be read, and may have had bones and clips.
     is_broken: bool,
+    /// `model` and `bundled_rig` are what `"skeleton": "auto"` made of it.
+    is_auto_rigged: bool,
 }
 
 /// An actor's clips, bound to its skeleton.
@@ -77,14 +80,14 @@ impl ObjectBuilder<'_> {
     fn object<'a>(
         &mut self,
         written: &'a document::Object,
-        loaded: &LoadedModel,
+        mut loaded: LoadedModel,
         role: Role,
         number: usize,
     ) -> (Object, ObjectSource<'a>) {
         let model_name = || loaded.model.as_ref()?.name.clone();
         let name =
             written.name.clone().or_else(model_name).unwrap_or_else(|| format!("{}{number}", role.name()));
-        let rig = self.rig(written, loaded);
+        let rig = self.rig(written, &mut loaded, &name);
         let skeleton = Arc::clone(&rig.as_ref().unwrap_or(&NO_RIG).skeleton);
         if matches!(written.model, InlineOrFile::Absent) && !skeleton.bones().is_empty() {
             let message = format!("{} has no `model`, so it is not drawn", quoted(&name));
@@ -92,7 +95,7 @@ impl ObjectBuilder<'_> {
         }
         let texture = self.texture(written, loaded.model.as_deref(), &name);
         let model = loaded.model.as_ref();
-        let body = self.body(written, model, rig.as_ref(), loaded.bundled_rig.as_ref());
+        let body = self.body(written, &loaded, rig.as_ref());
         let is_rig_replaced =
             loaded.bundled_rig.as_ref().zip(rig.as_ref()).is_some_and(|(a, b)| !Arc::ptr_eq(a, b));
         if let Some((rig, model)) = rig.as_ref().zip(loaded.model.as_ref())
@@ -107,7 +110,7 @@ impl ObjectBuilder<'_> {
             model: if is_rig_replaced { None } else { loaded.model.as_deref() },
             bone_map: &written.acting.bone_map,
         };
-        let BoundClips { catalogue, motions } = self.clips(written, loaded, &target);
+        let BoundClips { catalogue, motions } = self.clips(written, &loaded, &target);
         let mut clips = motions.iter().map(|motion| Some(Arc::clone(&motion.as_ref()?.clip)));
 
         let around_bones = || Bounds::around(skeleton.heads());
@@ -177,19 +180,47 @@ impl ObjectBuilder<'_> {
             bundled_rig: skeleton
                 .map(|skeleton| self.shared.rig(skeleton, &mut self.cache.build_memos, self.report)),
             asset,
+            is_auto_rigged: false,
         }
     }
 
     /// `None` if nothing can be said about its bones.
-    fn rig(&mut self, written: &document::Object, loaded: &LoadedModel) -> Option<Arc<Rig>> {
-        match self.cache.resolve(&written.acting.skeleton, self.report) {
-            Resolved::Found(skeleton) => {
-                Some(self.shared.rig(skeleton, &mut self.cache.build_memos, self.report))
-            }
+    fn rig(&mut self, written: &document::Object, loaded: &mut LoadedModel, name: &str) -> Option<Arc<Rig>> {
+        match self.cache.actor_skeleton(&written.acting.skeleton, self.report) {
+            Resolved::Found(skeleton) => match &skeleton.auto {
+                Some(auto) => self.auto_rig(auto, written, loaded, name),
+                None => Some(self.shared.rig(skeleton, &mut self.cache.build_memos, self.report)),
+            },
             Resolved::Absent if loaded.is_broken && matches!(written.model, InlineOrFile::File(_)) => None,
             Resolved::Absent => Some(Arc::clone(loaded.bundled_rig.as_ref().unwrap_or(&NO_RIG))),
             Resolved::Broken => None,
         }
+    }
+
+    /// Puts the rigged model in place of the one in `loaded`.
+    fn auto_rig(
+        &mut self,
+        auto: &AutoSkeleton,
+        written: &document::Object,
+        loaded: &mut LoadedModel,
+        name: &str,
+    ) -> Option<Arc<Rig>> {
+        if matches!(written.model, InlineOrFile::Absent) {
+            let message = format!("{} cannot be rigged: it has no `model`", quoted(name));
+            self.report.add(Finding::error(Code::CannotRig, message).help("give it a `model`"), &auto.place);
+        }
+        let model = loaded.model.as_ref()?;
+        // Unknown names are reported when the body is built.
+        let hidden = mesh::hidden_meshes(model, &written.hide, &mut Report::default());
+        let request = AutoRigRequest::new(auto, model, loaded.bundled_rig.as_ref(), hidden, self.report);
+        let memos = &mut self.cache.build_memos;
+        let result = self.shared.auto_rig(request, memos, self.report);
+        auto_rig::report_result(&result, auto, &format!("the model of {}", quoted(name)), self.report);
+        let Ok(rigged) = result else { return auto.is_implied.then(|| Arc::clone(&NO_RIG)) };
+        loaded.model = Some(rigged.model);
+        loaded.bundled_rig = Some(self.shared.rig(rigged.skeleton, memos, self.report));
+        loaded.is_auto_rigged = true;
+        loaded.bundled_rig.clone()
     }
 
     fn texture(
@@ -217,19 +248,21 @@ impl ObjectBuilder<'_> {
     fn body(
         &mut self,
         written: &document::Object,
-        model: Option<&Arc<Model>>,
+        loaded: &LoadedModel,
         rig: Option<&Arc<Rig>>,
-        bundled_rig: Option<&Arc<Rig>>,
     ) -> Arc<Body> {
+        let model = loaded.model.as_ref();
+        let is_bound_as_asked = loaded.is_auto_rigged && written.acting.bind == Some(Bind::Heat);
         let options = BodyOptions {
             has_object_texture: written.texture.is_some(),
-            bind: written.acting.bind,
+            bind: if is_bound_as_asked { None } else { written.acting.bind },
+            is_auto_rigged: loaded.is_auto_rigged,
             hidden_meshes: model
                 .map_or(Vec::new(), |model| mesh::hidden_meshes(model, &written.hide, self.report)),
             smooth: written.material.smooth == Some(true),
             subdivision_scale: self.style.is_ps1.then(|| rough_scale(written, model).to_bits()),
         };
-        self.shared.body(model, rig, bundled_rig, options, self.cache, self.report)
+        self.shared.body(model, rig, loaded.bundled_rig.as_ref(), options, self.cache, self.report)
     }
 
     fn clips(

@@ -1,10 +1,11 @@
-//! Builds each skeleton, body and bound motion once, however many objects use it.
+//! Builds each automatic rig, skeleton, body and bound motion once, however many objects use it.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use by_address::ByAddress;
 
+use super::auto_rig::{AutoRigRequest, AutoRigResult};
 use super::bone_map::Pair;
 use super::clips::FoundMotion;
 use super::mesh::{self, BodyBuilder, BodyOptions};
@@ -57,6 +58,7 @@ pub struct KeptBodyKey {
 /// What is kept of pass 2 from one load to the next.
 #[derive(Default)]
 pub struct BuildMemos {
+    pub auto_rigs: Memo<AutoRigRequest, AutoRigResult>,
     pub rigs: Memo<Identity<document::Skeleton>, Arc<Rig>>,
     pub bodies: Memo<KeptBodyKey, (Arc<Body>, Vec<Mesh>)>,
     /// Also by the actor's name, which messages show, and by what `boneMap` came to.
@@ -78,12 +80,25 @@ pub struct MotionTarget<'a> {
 pub struct SharedParts {
     /// The meshes of all the bodies.
     pub meshes: TiVec<MeshId, Mesh>,
+    auto_rigs: HashMap<AutoRigRequest, AutoRigResult>,
     rigs: HashMap<Identity<document::Skeleton>, Arc<Rig>>,
     bodies: HashMap<BodyKey, Arc<Body>>,
     motions: HashMap<MotionKey, Arc<BoundMotion>>,
 }
 
 impl SharedParts {
+    pub fn auto_rig(
+        &mut self,
+        request: AutoRigRequest,
+        memos: &mut BuildMemos,
+        report: &mut Report,
+    ) -> AutoRigResult {
+        let result = self.auto_rigs.entry(request).or_insert_with_key(|request| {
+            memos.auto_rigs.get_or_make(request.clone(), report, |report| request.run(report))
+        });
+        result.clone()
+    }
+
     pub fn rig(
         &mut self,
         skeleton: Arc<document::Skeleton>,

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::builtin::is_builtin;
 use super::cache::FileCache;
 use super::given_clips::GivenClips;
+use super::implied_rig;
 use super::inputs::{AssetInput, SortedInputs};
 use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::base::names::{NameIndex, NameMatch};
@@ -155,6 +156,9 @@ fn actor(
 
     if inputs.is_incomplete && is_absent(&actor.acting.skeleton) {
         actor.acting.skeleton = InlineOrFile::Broken;
+    }
+    if !given_clips.0.is_empty() {
+        implied_rig::run(&mut actor, asset.as_deref(), cache, report);
     }
     if is_absent(&actor.model) && is_absent(&actor.acting.skeleton) && !has_actor_file {
         let input = inputs.descriptions().next()?;

@@ -8,13 +8,15 @@ pub mod builtin;
 pub mod cache;
 pub mod fingerprint;
 mod given_clips;
+mod implied_rig;
 pub mod imported;
 pub mod inputs;
 pub mod overrides;
 pub mod reference;
 mod sets;
+mod skeletons;
 pub mod sounds;
-mod static_model;
+pub mod static_model;
 pub mod textures;
 
 use self::cache::FileCache;

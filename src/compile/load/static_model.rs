@@ -90,7 +90,7 @@ fn skinned(position: DVec3, influences: Influences<BoneId>, matrix: impl Fn(Bone
     influences.pairs().map(|(bone, weight)| matrix(bone).transform_point3(position) * weight).sum()
 }
 
-fn reverse_winding(mesh: &mut Mesh) {
+pub fn reverse_winding(mesh: &mut Mesh) {
     for face in &mesh.faces {
         mesh.corners[face.corners.clone()].reverse();
         if let Some(uvs) = mesh.corner_uvs.get_mut(face.corners.clone()) {

@@ -28,7 +28,7 @@ impl Kind {
             Self::Scene => &["actors", "props", "world", "camera", "subtitles", "set"],
             Self::Actor => &["model", "skeleton", "animation"],
             Self::Model => &["vertices", "faces", "parts"],
-            Self::Skeleton => &["bones", "weights"],
+            Self::Skeleton => &["bones", "weights", "auto"],
             Self::Motion => &["tracks"],
             Self::Camera => &["keys", "fov", "style", "size"],
         }

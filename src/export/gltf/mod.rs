@@ -24,18 +24,28 @@ use crate::scene::Scene;
 
 /// The bytes of a `.glb` file. Fails as soon as they would be over the limit for one file.
 pub fn write(scene: &Scene) -> Result<Vec<u8>> {
+    let mut animation = FilmAnimation::new(scene);
+    let mut glb = with_objects(scene, &mut animation)?;
+    add_camera(&mut glb, &mut animation, scene)?;
+    animation.finish(&mut glb);
+    Ok(glb.finish())
+}
+
+/// As `write`, without the camera, for a scene in which nothing moves.
+pub fn write_still(scene: &Scene) -> Result<Vec<u8>> {
+    Ok(with_objects(scene, &mut FilmAnimation::new(scene))?.finish())
+}
+
+fn with_objects(scene: &Scene, animation: &mut FilmAnimation) -> Result<GlbBuilder> {
     let mut glb = GlbBuilder::default();
     let generator = concat!("rigreel ", env!("CARGO_PKG_VERSION"));
     glb.set("asset", json!({"version": "2.0", "generator": generator}));
 
-    let mut animation = FilmAnimation::new(scene);
     let mut meshes = MeshTable::default();
     let mut materials = MaterialTable::default();
     for object in scene.objects.keys() {
-        ObjectWriter::new(scene, object, &mut glb, &mut animation).write(&mut meshes, &mut materials)?;
+        ObjectWriter::new(scene, object, &mut glb, animation).write(&mut meshes, &mut materials)?;
     }
     materials.finish(&mut glb);
-    add_camera(&mut glb, &mut animation, scene)?;
-    animation.finish(&mut glb);
-    Ok(glb.finish())
+    Ok(glb)
 }

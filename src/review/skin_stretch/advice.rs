@@ -22,6 +22,10 @@ pub fn help(scene: &Scene, actor: ObjectId, edge: &StretchedEdge) -> String {
         Some(Place::File(_)) => {
             r#"mend the weights of these two in the model's file, or use `"bind": "heat"`"#
         }
+        None if object.body.is_auto_rigged && object.body.is_bound_by_heat => {
+            "look at the bones with `rigreel contact --views --bones`, and fix any that is out of place in the \
+             skeleton's `joints`"
+        }
         None if object.body.is_bound_by_heat => {
             "in place of `bind`, give the skeleton `weights` that put these two on the same bone"
         }

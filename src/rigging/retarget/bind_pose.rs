@@ -63,7 +63,7 @@ impl BindPose {
     }
 
     /// Each bone's matrix from bone space to model space.
-    pub(super) fn matrices(&self, skeleton: &Skeleton) -> TiVec<BoneId, DAffine3> {
+    pub fn matrices(&self, skeleton: &Skeleton) -> TiVec<BoneId, DAffine3> {
         let matrix = |(bone, delta): (BoneId, &Delta)| {
             DAffine3::from_rotation_translation(delta.rotation, delta.translation)
                 * skeleton.rest_matrix(bone)

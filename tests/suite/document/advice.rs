@@ -24,6 +24,7 @@ const CURES: &[(&str, &str, &str, &str)] = &[
     ("bad-sound", "WAV", "words.txt", "tone.wav"),
     ("bad-texture", "PNG", "words.txt", "dot.png"),
     ("bone-cycle", r#"`"parent": null`"#, r#""parent": "a""#, r#""parent": null"#),
+    ("cannot-rig", "a `skeleton` with `bones`", r#""auto""#, r#""bone.json""#),
     ("colour-range", "[1.000, 0.502, 0.000]", "[255, 128, 0]", "[1.000, 0.502, 0.000]"),
     ("face-index", "from 0 to 1", "[0, 1, 2]", "[0, 1, 1]"),
     ("left-out", "faces", "lines.obj", "faces.obj"),

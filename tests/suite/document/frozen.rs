@@ -15,8 +15,9 @@ use crate::support::*;
 const TIMES: [f64; 5] = [0.0, 0.375, 0.75, 1.0, 1.375];
 
 /// The fields that say what a thing is, and have no effect on the film.
-const LABELS: [&str; 11] = [
+const LABELS: [&str; 12] = [
     "actor.format",
+    "autoSkeleton.format",
     "camera.format",
     "camera.name",
     "light.name",

@@ -11,8 +11,13 @@ use super::{Folder, read_text, repository};
 pub const WITH_DEFAULTS: [&str; 2] = ["1/scene", "1/flat"];
 
 /// The frozen scenes in which every value has an effect.
-pub const NO_DEFAULTS: &[&str] =
-    &["1-no-defaults/acting", "1-no-defaults/floors", "1-no-defaults/rigs", "1-no-defaults/scenery"];
+pub const NO_DEFAULTS: &[&str] = &[
+    "1-no-defaults/acting",
+    "1-no-defaults/auto-rig",
+    "1-no-defaults/floors",
+    "1-no-defaults/rigs",
+    "1-no-defaults/scenery",
+];
 
 pub fn frozen_path(name: &str) -> PathBuf {
     repository(&format!("tests/formats/{name}.json"))

@@ -27,11 +27,13 @@ use crate::rigging::bind_by_heat;
 use crate::scene::{Body, Joint};
 
 /// All that decides a body, beside its model and its skeleton.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct BodyOptions {
     /// The object has a texture that replaces those of the meshes.
     pub has_object_texture: bool,
     pub bind: Option<Bind>,
+    /// The skeleton and its weights were made for the model by `auto`.
+    pub is_auto_rigged: bool,
     /// The indices of the meshes that are left out, in rising order.
     pub hidden_meshes: Vec<usize>,
     /// The object asks for smooth shading.
@@ -62,6 +64,15 @@ pub fn load_textures(
         Some(mesh.alpha_cutoff.map_or(texture, |cutoff| cache.textures.with_alpha_cutoff(texture, cutoff)))
     };
     options.shown_meshes(model).map(load).collect()
+}
+
+/// The triangles of all but the `hidden_meshes`, by the model's vertex numbers.
+pub fn shown_triangles(model: &Model, hidden_meshes: &[usize], report: &mut Report) -> Vec<[u32; 3]> {
+    if model.lines.is_some() {
+        return Vec::new();
+    }
+    let shown = (0..model.meshes.len()).filter(|mesh| hidden_meshes.binary_search(mesh).is_err());
+    shown.flat_map(|mesh| faces::triangulate(model, &model.meshes[mesh], false, report).triangles).collect()
 }
 
 pub struct BodyBuilder<'a> {
@@ -120,7 +131,9 @@ impl<'a> BodyBuilder<'a> {
             .zip((first_mesh.0..).map(MeshId))
             .map(|(builder, mesh)| weighted.submesh(builder, mesh, &mut scratch, &mut joints))
             .unzip();
-        let written_weights = if self.options.bind.is_none() { self.rig.weights() } else { None };
+        let is_auto_bound = self.options.is_auto_rigged && self.options.bind.is_none();
+        let written_weights =
+            if self.options.bind.is_some() || is_auto_bound { None } else { self.rig.weights() };
         let aliases =
             model.morphs.iter().zip(0..).filter_map(|(morph, index)| Some((morph.alias.clone()?, index)));
         let body = Body {
@@ -133,7 +146,8 @@ impl<'a> BodyBuilder<'a> {
             rest_bounds,
             skin,
             weights_place: written_weights.map(|weights| weights.place.clone()),
-            is_bound_by_heat: self.options.bind == Some(Bind::Heat),
+            is_bound_by_heat: is_auto_bound || self.options.bind == Some(Bind::Heat),
+            is_auto_rigged: self.options.is_auto_rigged,
             lines: model.lines.clone(),
         };
         (body, meshes)

@@ -1,0 +1,118 @@
+//! Rigs a bare mesh. The result is an ordinary model and skeleton, with weights, which are built as any others are.
+
+mod joints;
+mod rest_model;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use by_address::ByAddress;
+use glam::{DAffine3, DMat3, DVec3};
+
+use self::joints::FixedJoints;
+pub use self::joints::bone_names;
+pub use self::rest_model::transform;
+use super::mesh::shown_triangles;
+use super::skeleton::Rig;
+use crate::anim::Influences;
+use crate::base::diagnostic::{Code, Finding, Report};
+use crate::base::ids::BoneId;
+use crate::document::{AutoSkeleton, Model, Skeleton, Weights};
+use crate::json::Place;
+use crate::rigging::{BoneShape, NotFound, bind_by_heat};
+
+/// All that decides how a model is rigged.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct AutoRigRequest {
+    model: ByAddress<Arc<Model>>,
+    /// The skeleton that came with the model.
+    own_rig: Option<ByAddress<Arc<Rig>>>,
+    /// The indices of the meshes that are left out, in rising order.
+    hidden_meshes: Vec<usize>,
+    joints: FixedJoints,
+}
+
+#[derive(Clone)]
+pub struct RiggedModel {
+    /// It faces +Z, and has the original's meshes in their order. Any new vertices come after the original's.
+    pub model: Arc<Model>,
+    pub skeleton: Arc<Skeleton>,
+    /// The way that the original faced.
+    facing: DVec3,
+}
+
+pub type AutoRigResult = Result<RiggedModel, NotFound>;
+
+impl AutoRigRequest {
+    pub fn new(
+        auto: &AutoSkeleton,
+        model: &Arc<Model>,
+        own_rig: Option<&Arc<Rig>>,
+        hidden_meshes: Vec<usize>,
+        report: &mut Report,
+    ) -> Self {
+        Self {
+            model: ByAddress(Arc::clone(model)),
+            own_rig: own_rig.cloned().map(ByAddress),
+            hidden_meshes,
+            joints: FixedJoints::new(&auto.joints, report),
+        }
+    }
+
+    pub fn run(&self, report: &mut Report) -> AutoRigResult {
+        let mut model = rest_model::new(&self.model, self.own_rig.as_ref().map(|rig| &***rig), report);
+        let triangles = shown_triangles(&model, &self.hidden_meshes, report);
+        let fitted = self.joints.fit(&model.vertices, &triangles)?;
+
+        let facing = fitted.facing;
+        let to_front = DMat3::from_cols(DVec3::Y.cross(facing), DVec3::Y, facing).transpose();
+        transform(&mut model, DAffine3::from_mat3(to_front));
+        let place = model.place.clone().unwrap_or_else(|| Place::File(Path::new("").into()));
+        let skeleton = || Skeleton { bones: joints::bones(&fitted, to_front, &place), ..Skeleton::default() };
+
+        let rig = Rig::new(skeleton().into(), report);
+        let influences = bind_by_heat(&model.vertices, &triangles, &BoneShape::all(&rig.skeleton, |_| true));
+        let weights = Some(place.of(weights(&influences, &rig, &place)));
+        Ok(RiggedModel { model: model.into(), skeleton: Skeleton { weights, ..skeleton() }.into(), facing })
+    }
+}
+
+fn weights(influences: &[Influences<BoneId>], rig: &Rig, place: &Place) -> Weights {
+    let names = rig.bone_names().map(|name| place.of(name.to_owned())).collect();
+    let mut weights = Weights { names, ..Weights::default() };
+    for vertex in influences {
+        weights.pairs.extend(vertex.pairs().map(|(BoneId(bone), weight)| (bone, weight)));
+        weights.ends.push(weights.pairs.len());
+    }
+    weights
+}
+
+/// Says what came of rigging, where `auto` asked for it. `subject` names the model, as in "the model of `hero`".
+pub fn report_result(result: &AutoRigResult, auto: &AutoSkeleton, subject: &str, report: &mut Report) {
+    let finding = match result {
+        Ok(rigged) if auto.is_implied => {
+            let turned = if rigged.facing == DVec3::Z { "" } else { ", and turned to face +Z" };
+            let message = format!("{subject} has no bones, so it was rigged automatically{turned}");
+            Finding::note(Code::AutoRig, message)
+        }
+        Ok(rigged) if rigged.facing == DVec3::Z => return,
+        Ok(rigged) => {
+            let message = format!("{subject} faced {}, and was turned to face +Z", axis_name(rigged.facing));
+            Finding::note(Code::AutoRig, message)
+        }
+        Err(cause) => {
+            let message = format!("{subject} cannot be rigged: {cause}");
+            let new = if auto.is_implied { Finding::note } else { Finding::error };
+            new(Code::CannotRig, message).help(
+                "a model must be a humanoid that stands with Y up, with a head, two arms and two legs; \
+                 `hide` any meshes that are not its body, or write a `skeleton` with `bones`",
+            )
+        }
+    };
+    report.add(finding, &auto.place);
+}
+
+fn axis_name(axis: DVec3) -> String {
+    let sign = if axis.element_sum() < 0.0 { '-' } else { '+' };
+    format!("{sign}{}", if axis.x == 0.0 { 'Z' } else { 'X' })
+}
