@@ -24,7 +24,14 @@ pub struct CheckCommand {
 
 impl CheckCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let scene = match self.inputs.options.loader().decode_sounds(true).load(&self.inputs.paths) {
+        let scene = match self
+            .inputs
+            .options
+            .loader()
+            .decode_sounds(true)
+            .measure_clips(true)
+            .load(&self.inputs.paths)
+        {
             Ok(scene) => scene,
             Err(error) => return self.fail_to_load(error),
         };

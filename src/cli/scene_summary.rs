@@ -1,5 +1,7 @@
 //! The summary of a loaded scene that `rigreel check` prints for a person to read.
 
+use std::collections::HashMap;
+
 use rigreel::{Pose, PosedObject, Review, Scene, Severity};
 
 use super::console::{counted, dimensions, escaped};
@@ -27,9 +29,9 @@ pub fn to_text(scene: &Scene, review: Option<&Review>) -> String {
     lines.join("\n")
 }
 
-/// To three decimal places.
+/// To three decimal places. Adding zero turns -0 into 0.
 fn rounded(number: f64) -> f64 {
-    (number * 1e3).round() / 1e3
+    (number * 1e3).round() / 1e3 + 0.0
 }
 
 /// `role` is the noun for one of the objects.
@@ -45,6 +47,7 @@ fn object_lines<'a>(role: &str, objects: impl ExactSizeIterator<Item = PosedObje
             heading += &format!(", {}", counted(bone_count, "bone"));
         }
         lines.push(heading);
+        lines.extend(object.bounds().map(bounds_line));
         // A crowd of one model lists its names once.
         let names = name_lines(object);
         if names != previous_names {
@@ -58,6 +61,28 @@ fn object_lines<'a>(role: &str, objects: impl ExactSizeIterator<Item = PosedObje
     lines
 }
 
+fn bounds_line([min, max]: [[f64; 3]; 2]) -> String {
+    let joined =
+        |numbers: [f64; 3], separator| numbers.map(|number| rounded(number).to_string()).join(separator);
+    let size = [0, 1, 2].map(|axis| max[axis] - min[axis]);
+    format!("  bounds: [{}] to [{}], {} m", joined(min, ", "), joined(max, ", "), joined(size, " x "))
+}
+
+/// Each clip's name, with its length and any travel.
+fn clip_entries(object: PosedObject) -> Vec<String> {
+    let details: HashMap<_, _> = object
+        .clip_details()
+        .into_iter()
+        .map(|(name, seconds, travel)| (name, [seconds, travel].map(rounded)))
+        .collect();
+    let entry = |name| match details.get(name) {
+        Some([seconds, 0.0]) => format!("{} ({seconds} s)", escaped(name)),
+        Some([seconds, travel]) => format!("{} ({seconds} s, travels {travel} m)", escaped(name)),
+        None => escaped(name),
+    };
+    object.clip_names().into_iter().map(entry).collect()
+}
+
 /// Lists the names within an object that a scene can use.
 fn name_lines(object: PosedObject) -> Vec<String> {
     let pair = |(from, to)| format!("{} -> {}", escaped(from), escaped(to));
@@ -65,7 +90,7 @@ fn name_lines(object: PosedObject) -> Vec<String> {
         wrapped_list("  meshes", object.mesh_names().into_iter().map(escaped)),
         wrapped_list("  bones", object.bones().into_iter().map(|(name, _)| escaped(name))),
         wrapped_list("  morphs", object.morph_names().into_iter().map(escaped)),
-        wrapped_list("  clips", object.clip_names().into_iter().map(escaped)),
+        wrapped_list("  clips", clip_entries(object).into_iter()),
         wrapped_list("  bone map", object.bone_map().into_iter().map(pair)),
     ]
     .concat()

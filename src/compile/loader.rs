@@ -44,6 +44,7 @@ pub struct Loader {
     fps: Option<f64>,
     clip: Option<String>,
     all_clips: bool,
+    measure_clips: bool,
     decode_sounds: bool,
     strict: bool,
     is_draft: bool,
@@ -80,6 +81,12 @@ impl Loader {
     /// Whether to check and prepare the clips that are not played too, for [`SpriteSheet::clips`](crate::SpriteSheet::clips).
     pub fn all_clips(self, all_clips: bool) -> Self {
         Self { all_clips, ..self }
+    }
+
+    /// Whether to prepare the clips that are not played too, for [`PosedObject::clip_details`](crate::PosedObject::clip_details).
+    /// Unlike [`Loader::all_clips`], this reports nothing about them.
+    pub fn measure_clips(self, measure_clips: bool) -> Self {
+        Self { measure_clips, ..self }
     }
 
     /// Whether to decode every sound to its end, so that damage anywhere in one fails the load. Otherwise only the first
@@ -178,6 +185,7 @@ impl Loader {
             fps: self.fps,
             clip: self.clip.clone(),
             all_clips: self.all_clips,
+            measure_clips: self.measure_clips,
             decode_sounds: self.decode_sounds,
             strict: self.strict,
             is_draft: self.is_draft,

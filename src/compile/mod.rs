@@ -45,8 +45,7 @@ fn run_passes(
     let written_camera = cache.resolve(&document.camera, report).found().unwrap_or_default();
 
     // 2. Skeletons, bodies and clips.
-    let mut table =
-        build::objects::run(&document, markers, &written_camera.style, overrides.all_clips, cache, report)?;
+    let mut table = build::objects::run(&document, markers, &written_camera.style, overrides, cache, report)?;
     let style = build::style::run(&written_camera, overrides);
     let captions = build::subtitles::run(&document, style.resolution, cache, report);
 

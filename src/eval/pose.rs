@@ -104,10 +104,10 @@ impl<'a> Marker<'a> {
 /// An actor or a prop in a [`Pose`].
 #[derive(Clone, Copy)]
 pub struct PosedObject<'a> {
-    scene: &'a Scene,
-    id: ObjectId,
-    object: &'a Object,
-    t: f64,
+    pub(crate) scene: &'a Scene,
+    pub(crate) id: ObjectId,
+    pub(crate) object: &'a Object,
+    pub(crate) t: f64,
 }
 
 impl<'a> PosedObject<'a> {

@@ -5,6 +5,7 @@ mod error;
 mod level;
 mod model;
 mod names;
+mod refused;
 mod registry;
 pub mod srt;
 

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::has_ending;
 use super::level::{self, LevelFile, gg2, iterami, windage, workadventure};
 use super::model::{self, Importer, bvh, fbx, gltf, obj};
+use super::{has_ending, refused};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::document::{Asset, Kind};
 use crate::files::{self, Store};
@@ -165,7 +165,14 @@ pub enum Content {
 
 /// Recognises a file, and imports it if it is a model. `None` if the report says why.
 pub fn read(path: &Path, bytes: Vec<u8>, store: &mut Store, report: &mut Report) -> Option<Content> {
-    let Some(format) = recognise(path, &bytes) else { return read_json(path, bytes, store, report) };
+    let format = match recognise(path, &bytes) {
+        Ok(Some(format)) => format,
+        Ok(None) => return read_json(path, bytes, store, report),
+        Err(refusal) => {
+            report.add(refusal, &path);
+            return None;
+        }
+    };
     let asset = match format.reader {
         ByteReader::Image => return Some(Content::Image),
         ByteReader::Level(read) => {
@@ -184,15 +191,23 @@ pub fn read(path: &Path, bytes: Vec<u8>, store: &mut Store, report: &mut Report)
     Some(Content::Asset(asset?.into()))
 }
 
-fn recognise(path: &Path, bytes: &[u8]) -> Option<&'static ByteFormat> {
+/// The error is for a format that is refused by name.
+fn recognise(path: &Path, bytes: &[u8]) -> Result<Option<&'static ByteFormat>, Finding> {
     const OPENING_BYTES: usize = 4096;
     let opening = encoding::decode(bytes[..bytes.len().min(OPENING_BYTES)].to_vec());
     let file = Candidate { path, bytes, opening: opening.trim_start() };
+    if let Some(refusal) = refused::by_content(bytes, file.opening) {
+        return Err(refusal);
+    }
     let ranked = BYTE_FORMATS.iter().filter_map(|format| {
         let rank = format.signs.iter().filter_map(|sign| sign.rank(&file)).min()?;
         Some((rank, format))
     });
-    ranked.min_by_key(|&(rank, _)| rank).map(|(_, format)| format)
+    let format = ranked.min_by_key(|&(rank, _)| rank).map(|(_, format)| format);
+    match refused::by_ending(path) {
+        Some(refusal) if format.is_none() && !file.opening.starts_with('{') => Err(refusal),
+        _ => Ok(format),
+    }
 }
 
 fn read_json(path: &Path, bytes: Vec<u8>, store: &mut Store, report: &mut Report) -> Option<Content> {
@@ -247,7 +262,7 @@ mod tests {
             ("level.json", "<?xml version=\"1.0\"?>\n<map>", Some("Tiled map")),
             ("a.txt", "{ENTITIES}", Some("Gang Garrison 2 map")),
         ] {
-            let found = recognise(file.as_ref(), text.as_bytes()).map(|format| format.name);
+            let found = recognise(file.as_ref(), text.as_bytes()).ok().flatten().map(|format| format.name);
             assert_eq!(found, format, "{file}: {text}");
         }
     }

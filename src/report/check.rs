@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::measurements::Travels;
 use super::{escape_for_terminal, rounded};
 use crate::base::diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 use crate::base::error::Error;
@@ -81,20 +82,23 @@ fn unmatched_bone_json(bone: &UnmatchedBone) -> Value {
 }
 
 fn summary_json(scene: &Scene, pose: Pose) -> Value {
+    let mut travels = Travels::new();
     json!({
         "duration": scene.duration(),
         "fps": scene.fps(),
         "frames": scene.frame_count(),
         "size": scene.size(),
         "resolution": scene.resolution(),
-        "actors": Value::from_iter(pose.actors().map(object_json)),
-        "props": Value::from_iter(pose.props().map(object_json)),
+        "actors": Value::from_iter(pose.actors().map(|object| object_json(object, &mut travels))),
+        "props": Value::from_iter(pose.props().map(|object| object_json(object, &mut travels))),
         "markers": Value::from_iter(pose.markers().map(|marker| marker.name())),
         "files": Value::from_iter(scene.files().map(|file| file.to_string_lossy())),
     })
 }
 
-fn object_json(object: PosedObject) -> Value {
+fn object_json(object: PosedObject, travels: &mut Travels) -> Value {
+    let bounds = object.bounds().map(|[min, max]| json!({"min": min.map(rounded), "max": max.map(rounded)}));
+    let clip_json = |(name, duration, travel)| json!({"name": name, "duration": rounded(duration), "travel": rounded(travel)});
     let bone_map: Map<_, _> =
         object.bone_map().into_iter().map(|(from, to)| (from.into(), to.into())).collect();
     json!({
@@ -105,6 +109,8 @@ fn object_json(object: PosedObject) -> Value {
         "morphs": object.morph_names(),
         "clips": object.clip_names(),
         "boneMap": bone_map,
+        "bounds": bounds,
+        "clipDetails": Value::from_iter(object.clip_details_sharing(travels).into_iter().map(clip_json)),
     })
 }
 

@@ -3,6 +3,7 @@
 //! Scripts read it, so no field may change its name or its meaning.
 
 mod check;
+mod measurements;
 mod pose;
 
 use crate::base::diagnostic::steers_terminal;

@@ -6,6 +6,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
 
 use super::bone_overlay::Projection;
 use super::canvas::{Canvas, Rgba};
+use super::ruler::draw_rulers;
 use crate::anim::Curve;
 use crate::base::ids::ObjectId;
 use crate::base::math::{Bounds, Transform, inverse, rotation_from_degrees};
@@ -82,7 +83,12 @@ impl<'a> ActorViews<'a> {
 
         let mut isolated = self.isolated();
         let list = isolated.draw_list(frame.time(), world_to_camera, longest_side, pixels_per_unit);
-        let mut canvas = Canvas::from(render::draw_once(&self.scene.assets, list));
+        let figure = render::draw_once(&self.scene.assets, list);
+        let mut canvas = Canvas::from(figure.clone());
+        let origin = list.view.centre().as_dvec2()
+            + front_to_camera.translation.truncate() * DVec2::new(1.0, -1.0) * pixels_per_unit;
+        draw_rulers(&mut canvas, self.size, origin, pixels_per_unit);
+        canvas.paste_except(&figure, BACKGROUND);
         if viewpoint.shows_floor {
             let y = f64::from(self.size.height) / 2.0 + centre.y * pixels_per_unit + 0.5;
             canvas.draw_line([DVec2::new(0.0, y), DVec2::new(self.size.width.into(), y)], 0, FLOOR_LINE);

@@ -53,6 +53,15 @@ impl Canvas {
         }
     }
 
+    /// Copies the pixels of a picture of the same size that are not of the colour `background`.
+    pub fn paste_except(&mut self, picture: &Picture, background: [u8; 3]) {
+        for (pixel, source) in self.pixels_mut().iter_mut().zip(picture.pixels()) {
+            if source[..3] != background {
+                *pixel = *source;
+            }
+        }
+    }
+
     /// Makes the canvas opaque, with a chequerboard showing where it was not.
     pub fn flatten_on_chequerboard(&mut self) {
         let width = self.picture.width();

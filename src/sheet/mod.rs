@@ -8,6 +8,7 @@ mod canvas;
 mod contact;
 mod contact_cell;
 mod contact_layout;
+mod ruler;
 mod sprite_atlas;
 mod sprite_clip;
 mod sprite_framing;

@@ -18,6 +18,7 @@ use crate::base::limits;
 use crate::base::math::{Bounds, Transform};
 use crate::compile::link::markers::Markers;
 use crate::compile::load::cache::{FileCache, Resolved};
+use crate::compile::load::overrides::Overrides;
 use crate::compile::object_table::{ObjectSource, ObjectTable};
 use crate::document::{self, Asset, AutoSkeleton, Bind, InlineOrFile, Model, Motion, Texture};
 use crate::json::Located;
@@ -25,22 +26,38 @@ use crate::scene::{
     AnimatedTransform, Billboard, Body, ClipCatalogue, NamedClip, Object, Performance, Provenance, Role,
 };
 
-/// With `all_clips`, the clips that are not played are bound too. `None` if there are too many triangles.
+/// `None` if there are too many triangles.
 pub fn run<'a>(
     scene: &'a document::Scene,
     markers: Markers,
     style: &document::Style,
-    all_clips: bool,
+    overrides: &Overrides,
     cache: &mut FileCache,
     report: &mut Report,
 ) -> Option<ObjectTable<'a>> {
     let mut table = ObjectTable::new(markers);
-    let mut builder = ObjectBuilder { cache, report, style, all_clips, shared: SharedParts::default() };
-    let mut models = builder.models(&Vec::from_iter(scene.actors.iter().chain(&scene.props)))?.into_iter();
+    let mut builder = ObjectBuilder {
+        cache,
+        report,
+        style,
+        all_clips: overrides.all_clips,
+        shared: SharedParts::default(),
+    };
+    let all_models = builder.models(&Vec::from_iter(scene.actors.iter().chain(&scene.props)))?;
+    let mut models = all_models.iter();
     for (role, objects) in [(Role::Actor, &scene.actors), (Role::Prop, &scene.props)] {
         for ((written, number), loaded) in objects.iter().zip(1..).zip(&mut models) {
             let (object, source) = builder.object(written, loaded, role, number);
             table.push(object, source);
+        }
+    }
+    // This comes last, since a file's faults are reported only when it is first read.
+    let mut unreported = Report::default();
+    let mut builder = ObjectBuilder { report: &mut unreported, ..builder };
+    if overrides.measure_clips && !overrides.all_clips {
+        builder.all_clips = true;
+        for ((written, loaded), actor) in scene.actors.iter().zip(&all_models).zip(&mut table.objects) {
+            actor.clips.all = builder.object(written, loaded, Role::Actor, 1).0.clips.all;
         }
     }
     table.assets.meshes = builder.shared.meshes;
@@ -51,6 +68,7 @@ struct ObjectBuilder<'a> {
     cache: &'a mut FileCache,
     report: &'a mut Report,
     style: &'a document::Style,
+    /// The clips that are not played are bound too.
     all_clips: bool,
     shared: SharedParts,
 }

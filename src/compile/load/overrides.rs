@@ -9,6 +9,7 @@ pub struct Overrides {
     pub fps: Option<f64>,
     pub clip: Option<String>,
     pub all_clips: bool,
+    pub measure_clips: bool,
     pub decode_sounds: bool,
     pub strict: bool,
     pub is_draft: bool,

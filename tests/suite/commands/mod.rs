@@ -2,6 +2,7 @@
 
 mod command_line;
 mod import_export;
+mod measurements;
 mod review;
 #[cfg(unix)]
 mod root;

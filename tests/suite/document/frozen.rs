@@ -74,7 +74,7 @@ fn stored_record(name: &str, actual: &Value) -> Value {
     let path = repository(&file);
     if !path.exists() {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(&path, format!("{actual:#}\n")).unwrap();
+        std::fs::write(&path, actual.to_string().replace(r#"{"t":"#, "\n{\"t\":") + "\n").unwrap();
         panic!("{file} was missing, and has been written; check it, and run the test again");
     }
     serde_json::from_str(&read_text(&file)).unwrap()

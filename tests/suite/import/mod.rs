@@ -10,4 +10,5 @@ mod gltf;
 mod gltf_extensions;
 mod gltf_materials;
 mod obj;
+mod refused;
 mod srt;
