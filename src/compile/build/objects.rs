@@ -47,7 +47,7 @@ pub fn run<'a>(
     let mut models = all_models.iter();
     for (role, objects) in [(Role::Actor, &scene.actors), (Role::Prop, &scene.props)] {
         for ((written, number), loaded) in objects.iter().zip(1..).zip(&mut models) {
-            let (object, source) = builder.object(written, loaded, role, number);
+            let (object, source) = builder.object(written, loaded.clone(), role, number);
             table.push(object, source);
         }
     }
@@ -57,7 +57,7 @@ pub fn run<'a>(
     if overrides.measure_clips && !overrides.all_clips {
         builder.all_clips = true;
         for ((written, loaded), actor) in scene.actors.iter().zip(&all_models).zip(&mut table.objects) {
-            actor.clips.all = builder.object(written, loaded, Role::Actor, 1).0.clips.all;
+            actor.clips.all = builder.object(written, loaded.clone(), Role::Actor, 1).0.clips.all;
         }
     }
     table.assets.meshes = builder.shared.meshes;
@@ -74,6 +74,7 @@ struct ObjectBuilder<'a> {
 }
 
 /// What an object's `model` turned out to be.
+#[derive(Clone)]
 struct LoadedModel {
     model: Option<Arc<Model>>,
     /// The file from another tool that it came in.
