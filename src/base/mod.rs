@@ -9,6 +9,7 @@ pub mod ids;
 pub mod limits;
 pub mod math;
 pub mod names;
+pub mod panics;
 pub mod picture;
 pub mod sides;
 pub mod triangle_tree;

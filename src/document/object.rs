@@ -22,7 +22,7 @@ record! {
         /// The object's shape: a model, an entry of `models`, `builtin:humanoid`, or a JSON, glTF, GLB, FBX, OBJ or BVH
         /// file. Only an actor that has a `skeleton` may leave it out.
         "model" => model: InlineOrFile<Model>; hint IN_OBJECT,
-        /// An image that replaces the model's textures: a PNG, JPEG, GIF, BMP, TGA or WebP file, or a base64 data URL.
+        /// An image that replaces the model's textures: a PNG, JPEG, GIF, BMP, TGA, WebP or KTX2 file, or a base64 data URL.
         "texture" => texture: Option<Texture>; hint IN_OBJECT,
         /// Where the model's origin is, in metres. The model is scaled, then rotated, and then moved here.
         "position" => position: AlwaysWritten<PointOrMarker> = PointOrMarker::default(),

@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
 
+use super::ktx2::{Ktx2, is_ktx2};
 use crate::base::diagnostic::{Code, Finding};
 use crate::base::limits;
 use crate::base::picture::Picture;
@@ -19,39 +20,54 @@ fn format_of(bytes: &[u8], path: Option<&Path>) -> Option<ImageFormat> {
 }
 
 pub fn is_image(bytes: &[u8], path: &Path) -> bool {
-    format_of(bytes, Some(path)).is_some()
+    is_ktx2(bytes) || format_of(bytes, Some(path)).is_some()
 }
 
-/// The image's media type, such as `image/png`. `None` if the content does not say.
+/// The image's media type, such as `image/png`. `None` if the content does not say, and for KTX2, which few tools read.
 pub fn media_type(bytes: &[u8]) -> Option<&'static str> {
     format_of(bytes, None).map(|format| format.to_mime_type())
 }
 
 /// `what` names the image in messages.
 pub fn decode_image(bytes: &[u8], path: Option<&Path>, what: &str) -> Result<Picture, Finding> {
-    let unreadable = |cause: &dyn Display| {
-        Finding::error(Code::BadTexture, format!("{what} cannot be read: {cause}"))
-            .help("a texture is a whole PNG, JPEG, GIF, BMP, TGA or WebP image")
+    let image = if is_ktx2(bytes) {
+        let file = Ktx2::new(bytes).map_err(|cause| unreadable(what, cause))?;
+        check_size(file.dimensions(), what)?;
+        file.decode().map_err(|cause| unreadable(what, cause))?
+    } else {
+        let format = format_of(bytes, path).ok_or_else(|| unreadable(what, "it is not an image"))?;
+        decode_as(format, bytes, what)?
     };
-    let format = format_of(bytes, path).ok_or_else(|| unreadable(&"it is not an image"))?;
+    Ok(Picture::from_rgba(image.width(), image.height(), image.into_raw()))
+}
+
+fn decode_as(format: ImageFormat, bytes: &[u8], what: &str) -> Result<RgbaImage, Finding> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut decoder_limits = Limits::default();
     decoder_limits.max_alloc = Some(8 * u64::from(limits::TEXTURE_SIDE).pow(2));
     reader.limits(decoder_limits);
-    let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&cause))?;
-    let (width, height) = decoder.dimensions();
+    let mut decoder = reader.into_decoder().map_err(|cause| unreadable(what, cause))?;
+    check_size(decoder.dimensions(), what)?;
+    // A photograph is shown as editors and browsers show it.
+    let orientation = decoder.orientation().map_err(|cause| unreadable(what, cause))?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(what, cause))?;
+    image.apply_orientation(orientation);
+    Ok(image.into_rgba8())
+}
+
+fn check_size((width, height): (u32, u32), what: &str) -> Result<(), Finding> {
     if width.max(height) > limits::TEXTURE_SIDE {
         let message =
             format!("{what} is {width} by {height}, over the limit of {} a side", limits::TEXTURE_SIDE);
         return Err(Finding::error(Code::Limit, message));
     }
     if width.min(height) == 0 {
-        return Err(unreadable(&"it has no pixels"));
+        return Err(unreadable(what, "it has no pixels"));
     }
-    // A photograph is shown as editors and browsers show it.
-    let orientation = decoder.orientation().map_err(|cause| unreadable(&cause))?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(&cause))?;
-    image.apply_orientation(orientation);
-    let image = image.into_rgba8();
-    Ok(Picture::from_rgba(image.width(), image.height(), image.into_raw()))
+    Ok(())
+}
+
+fn unreadable(what: &str, cause: impl Display) -> Finding {
+    Finding::error(Code::BadTexture, format!("{what} cannot be read: {cause}"))
+        .help("a texture is a whole PNG, JPEG, GIF, BMP, TGA, WebP or KTX2 image")
 }

@@ -4,6 +4,7 @@
 mod data_url;
 mod disk;
 mod images;
+mod ktx2;
 mod missing;
 mod overlay;
 mod resolve;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::level::{self, LevelFile, gg2, iterami, windage, workadventure};
-use super::model::{self, Importer, bvh, fbx, gltf, obj};
+use super::model::{self, Importer, bvh, fbx, gltf, obj, vox};
 use super::{has_ending, refused};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::document::{Asset, Kind};
@@ -42,6 +42,11 @@ const BYTE_FORMATS: &[ByteFormat] = &[
         name: "FBX",
         signs: &[Sign::Signature(|file| fbx::is_text(file.opening))],
         reader: ByteReader::TextModel(fbx::read_text),
+    },
+    ByteFormat {
+        name: "VOX",
+        signs: &[Sign::Signature(|file| vox::is_vox(file.bytes)), Sign::Ending("vox")],
+        reader: ByteReader::BinaryModel(vox::read),
     },
     ByteFormat {
         name: "OBJ",

@@ -12,6 +12,7 @@ pub mod obj;
 mod stick_figure;
 mod unweighted;
 mod visibility;
+pub mod vox;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

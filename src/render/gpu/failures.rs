@@ -1,13 +1,8 @@
 //! Collects a device's failures, which wgpu reports to callbacks or by panicking.
 
-use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, Once, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-thread_local! {
-    /// Whether a panic on this thread will be reported as a failure, and so is not to be printed.
-    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
-}
+use crate::base::panics;
 
 #[derive(Default)]
 pub struct Failures {
@@ -34,28 +29,10 @@ impl Failures {
 
     /// Runs `poll`, and then checks. `Device::poll` has no error for a device that is lost meanwhile, and panics instead.
     pub fn catch_loss<T>(&self, poll: impl FnOnce() -> T) -> Result<T, String> {
-        hide_caught_panics();
-        IS_CATCHING.set(true);
-        let outcome = panic::catch_unwind(AssertUnwindSafe(poll));
-        IS_CATCHING.set(false);
+        let outcome = panics::catch(poll);
         self.check()?;
-        outcome.map_err(|payload| match payload.downcast::<String>() {
-            Ok(message) => *message,
-            Err(_) => "wgpu could not wait for it".into(),
-        })
+        outcome
     }
-}
-
-fn hide_caught_panics() {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let usual_hook = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if cfg!(panic = "abort") || !IS_CATCHING.get() {
-                usual_hook(info);
-            }
-        }));
-    });
 }
 
 #[cfg(test)]

@@ -248,9 +248,9 @@ fn a_missing_texture_is_a_warning_and_a_required_extension_an_error() {
     folder.write("my skin.png", png(1, &[RED]));
     assert_eq!(folder.open("model.gltf").unwrap().diagnostics().count(Severity::Warning), 0);
 
-    gltf.set("/extensionsRequired", json!(["KHR_mesh_quantization", "KHR_draco_mesh_compression"]));
+    gltf.set("/extensionsRequired", json!(["KHR_mesh_quantization", "EXT_texture_avif"]));
     let error = Loader::new().load_text(&gltf.text(), "model.gltf").unwrap_err().to_string();
-    assert!(error.contains("requires `KHR_draco_mesh_compression`, which"), "{error}");
+    assert!(error.contains("requires `EXT_texture_avif`, which"), "{error}");
 }
 
 #[test]

@@ -49,18 +49,15 @@ fn a_required_extension_that_changes_only_what_is_ignored_gives_a_note() {
         assert_noted(&scene, name);
     }
     assert_noted(&open(Gltf::card().set("/extensionsUsed", json!(["ACME_fur"]))), "are ignored: `ACME_fur`");
-    let with_fallback = open(Gltf::card().set("/extensionsUsed", json!(["KHR_draco_mesh_compression"])));
+    let with_fallback = open(Gltf::card().set("/extensionsUsed", json!(["EXT_texture_avif"])));
     assert_eq!(codes(with_fallback.diagnostics()), [""; 0]);
 }
 
 #[test]
 fn the_advice_for_a_refused_extension_fits_it() {
-    for (name, advice) in [
-        ("KHR_draco_mesh_compression", "compression off"),
-        ("EXT_meshopt_compression", "compression off"),
-        ("KHR_texture_basisu", "PNG"),
-        ("ACME_fur", "plain glTF"),
-    ] {
+    for (name, advice) in
+        [("KHR_gaussian_splatting", "to a mesh"), ("EXT_texture_avif", "PNG"), ("ACME_fur", "plain glTF")]
+    {
         let found = diagnostics_of(try_open(
             Gltf::card().set("/extensionsRequired", json!(["KHR_lights_punctual", name])),
         ));

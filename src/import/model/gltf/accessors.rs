@@ -1,21 +1,28 @@
-//! glTF's buffers, views and accessors: from bytes to numbers.
-
-use std::borrow::Cow;
-use std::cell::OnceCell;
-
-use percent_encoding::percent_decode_str;
+//! glTF's accessors: from bytes to numbers.
 
 use super::dialect::Value;
-use crate::files;
+use super::draco::DecodedMeshes;
+use super::views::Views;
+use crate::import::ImportResult;
 use crate::import::model::Importer;
-use crate::import::{ImportError, ImportResult};
 
 /// An accessor's `type`.
 #[derive(Clone, Copy)]
 pub struct ElementType {
     name: &'static str,
     /// How many numbers make one element.
-    width: usize,
+    pub width: usize,
+}
+
+impl ElementType {
+    /// The accessor's, which must be one of `types`.
+    pub fn of(accessor: Value, types: &[Self]) -> ImportResult<Self> {
+        let written = accessor.required("type")?;
+        match types.iter().find(|known| known.name == written.json.text()) {
+            Some(&known) => Ok(known),
+            None => written.refuse(&Vec::from_iter(types.iter().map(|known| known.name)).join(" or ")),
+        }
+    }
 }
 
 pub const SCALAR: ElementType = ElementType { name: "SCALAR", width: 1 };
@@ -32,6 +39,10 @@ pub struct Elements {
 }
 
 impl Elements {
+    pub fn new(numbers: Vec<f64>, width: usize) -> Self {
+        Self { numbers, width }
+    }
+
     pub fn count(&self) -> usize {
         self.numbers.len() / self.width
     }
@@ -86,26 +97,26 @@ struct Layout {
     count: usize,
 }
 
-/// A `reference` to any of these is a value that holds its index.
+/// A `reference` to an accessor or a view is a value that holds its index.
 pub struct Accessors<'a> {
     accessors: Vec<Value<'a>>,
-    views: Vec<Value<'a>>,
-    buffers: Vec<Value<'a>>,
-    /// Each buffer's bytes, which are read when they are first needed.
-    contents: Vec<OnceCell<Cow<'a, [u8]>>>,
-    binary_chunk: Option<&'a [u8]>,
+    views: Views<'a>,
+    pub draco_meshes: DecodedMeshes,
 }
 
 impl<'a> Accessors<'a> {
     pub fn new(root: Value<'a>, binary_chunk: Option<&'a [u8]>) -> ImportResult<Self> {
-        let buffers = root.list("buffers")?;
-        let contents = vec![OnceCell::new(); buffers.len()];
-        let views = root.list("bufferViews")?;
-        Ok(Self { accessors: root.list("accessors")?, views, buffers, contents, binary_chunk })
+        let views = Views::new(root, binary_chunk)?;
+        let draco_meshes = DecodedMeshes::new(root, views.count());
+        Ok(Self { accessors: root.list("accessors")?, views, draco_meshes })
+    }
+
+    pub fn written(&self, reference: Value) -> ImportResult<Value<'a>> {
+        reference.entry_in(&self.accessors).copied()
     }
 
     pub fn name_of(&self, reference: Value) -> Option<String> {
-        reference.entry_in(&self.accessors).ok()?.name()
+        self.written(reference).ok()?.name()
     }
 
     /// The accessor must be of one of `types`, and have `wanted_count` elements if that is given.
@@ -116,7 +127,7 @@ impl<'a> Accessors<'a> {
         wanted_count: Option<usize>,
         importer: &mut Importer,
     ) -> ImportResult<Elements> {
-        let accessor = *reference.entry_in(&self.accessors)?;
+        let accessor = self.written(reference)?;
         let layout @ Layout { component, width, count } = read_layout(accessor, types, wanted_count)?;
         let mut numbers = if accessor.get("bufferView").is_some() {
             self.unpack(accessor, layout, importer)?
@@ -184,42 +195,13 @@ impl<'a> Accessors<'a> {
 
     /// A view's bytes, and its stride, which is 0 if its elements are packed.
     pub fn view(&self, reference: Value, importer: &mut Importer) -> ImportResult<(&[u8], usize)> {
-        let view = reference.entry_in(&self.views)?;
-        let start = view.count_or("byteOffset", 0)?;
-        let length = view.required("byteLength")?.count()?;
-        let buffer = self.buffer(view.required("buffer")?, importer)?;
-        let Some(bytes) = buffer.get(start..).and_then(|rest| rest.get(..length)) else {
-            return Err(view.error("runs past the end of its buffer"));
-        };
-        Ok((bytes, view.count_or("byteStride", 0)?))
-    }
-
-    fn buffer(&self, reference: Value, importer: &mut Importer) -> ImportResult<&[u8]> {
-        let index = reference.index_in(&self.buffers)?;
-        if let Some(bytes) = self.contents[index].get() {
-            return Ok(bytes);
-        }
-        let buffer = self.buffers[index];
-        let bytes = match (buffer.get("uri"), self.binary_chunk) {
-            (Some(uri), _) => Cow::Owned(read_uri(uri, importer)?),
-            (None, Some(chunk)) if index == 0 => Cow::Borrowed(chunk),
-            (None, _) => return Err(buffer.error("has no `uri`, and no binary chunk")),
-        };
-        let length = buffer.required("byteLength")?.count()?;
-        if bytes.len() < length {
-            return Err(buffer.error(format_args!("should have {length} bytes, but has {}", bytes.len())));
-        }
-        Ok(self.contents[index].get_or_init(|| bytes))
+        self.views.read(reference, importer)
     }
 }
 
 fn read_layout(accessor: Value, types: &[ElementType], wanted_count: Option<usize>) -> ImportResult<Layout> {
-    let written_type = accessor.required("type")?;
+    let width = ElementType::of(accessor, types)?.width;
     let component = ComponentType::of(accessor)?;
-    let Some(&ElementType { width, .. }) = types.iter().find(|known| known.name == written_type.json.text())
-    else {
-        return written_type.refuse(&Vec::from_iter(types.iter().map(|known| known.name)).join(" or "));
-    };
     let written_count = accessor.required("count")?;
     let count = written_count.count()?;
     if let Some(wanted) = wanted_count
@@ -228,20 +210,4 @@ fn read_layout(accessor: Value, types: &[ElementType], wanted_count: Option<usiz
         return written_count.refuse(&format!("{wanted}, to match the data that goes with it"));
     }
     Ok(Layout { component, width, count })
-}
-
-fn read_uri(uri: Value, importer: &mut Importer) -> ImportResult<Vec<u8>> {
-    let text = uri.json.text();
-    if files::is_data_url(&text) {
-        return files::decode_data_url(&text)
-            .map_err(|cause| uri.error(format_args!("cannot be read: {cause}")));
-    }
-    let (_, bytes) =
-        importer.read_named(&file_names(&text)).map_err(|finding| ImportError::new(finding, &uri))?;
-    Ok(bytes)
-}
-
-/// The file names that a URI may mean: with its `%20`s decoded, or, from exporters that never encoded it, as it is.
-pub fn file_names(uri: &str) -> Vec<String> {
-    vec![percent_decode_str(uri).decode_utf8_lossy().into(), uri.to_owned()]
 }

@@ -18,9 +18,6 @@ enum Support {
     Unknown,
 }
 
-const MESH_COMPRESSION: Support = Support::Unreadable(
-    "export it again with mesh compression off, or decompress it with `gltf-transform copy`",
-);
 const IMAGE_FORMAT: Support = Support::Unreadable("export it again with PNG, JPEG or WebP textures");
 const SHADING: Support = Support::Reported("these extensions of materials are not drawn");
 const LIGHTS: Support = Support::Reported("the file's lights are not used");
@@ -31,13 +28,17 @@ const AVATAR: Support = Support::Reported("the avatar's expressions, springs and
 /// The first row that matches decides. A `*` stands for any ending.
 const EXTENSIONS: &[(&str, Support)] = &[
     ("EXT_mesh_gpu_instancing", Support::Followed),
+    ("EXT_meshopt_compression", Support::Followed),
     ("EXT_texture_webp", Support::Followed),
     ("KHR_animation_pointer", Support::Followed),
+    ("KHR_draco_mesh_compression", Support::Followed),
     ("KHR_materials_emissive_strength", Support::Followed),
     ("KHR_materials_pbrSpecularGlossiness", Support::Followed),
     ("KHR_materials_unlit", Support::Followed),
     ("KHR_mesh_quantization", Support::Followed),
+    ("KHR_meshopt_compression", Support::Followed),
     ("KHR_node_visibility", Support::Followed),
+    ("KHR_texture_basisu", Support::Followed),
     ("KHR_texture_transform", Support::Followed),
     ("AGI_stk_metadata", Support::Harmless),
     ("EXT_instance_features", Support::Harmless),
@@ -48,12 +49,8 @@ const EXTENSIONS: &[(&str, Support)] = &[
     ("KHR_node_hoverability", Support::Harmless),
     ("KHR_node_selectability", Support::Harmless),
     ("KHR_xmp*", Support::Harmless),
-    ("EXT_meshopt_compression", MESH_COMPRESSION),
-    ("KHR_draco_mesh_compression", MESH_COMPRESSION),
-    ("KHR_meshopt_compression", MESH_COMPRESSION),
     ("EXT_texture_astc", IMAGE_FORMAT),
     ("EXT_texture_avif", IMAGE_FORMAT),
-    ("KHR_texture_basisu", IMAGE_FORMAT),
     ("MSFT_texture_dds", IMAGE_FORMAT),
     ("KHR_gaussian_splatting*", Support::Unreadable("only faces are drawn, so convert the splats to a mesh")),
     ("MSFT_lod", Support::Reported("only the highest level of detail is drawn")),
@@ -90,6 +87,10 @@ fn support_of(name: &str) -> Support {
     let matches =
         |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start));
     EXTENSIONS.iter().find(|(pattern, _)| matches(pattern)).map_or(Support::Unknown, |&(_, support)| support)
+}
+
+pub fn is_required(root: Value, name: &str) -> bool {
+    root.list("extensionsRequired").unwrap_or_default().iter().any(|required| required.json.text() == name)
 }
 
 /// Refuses a file that cannot be read, and notes the extensions that are not followed.

@@ -2,8 +2,9 @@
 
 use glam::{DAffine2, DVec2, DVec3, Vec2};
 
-use super::accessors::{Accessors, file_names};
+use super::accessors::Accessors;
 use super::dialect::Value;
+use super::views::file_names;
 use crate::base::limits;
 use crate::base::math::srgb_from_linear;
 use crate::document::{Colour, Image, Mesh, Texture};

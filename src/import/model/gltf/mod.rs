@@ -5,16 +5,20 @@
 
 mod accessors;
 mod animation;
+mod attributes;
 mod channel_target;
 mod dialect;
+mod draco;
 mod extensions;
 mod glb;
 mod instancing;
 mod material;
+mod meshopt;
 mod morph_targets;
 mod nodes;
 mod primitive;
 mod vertex_alpha;
+mod views;
 
 use std::sync::Arc;
 

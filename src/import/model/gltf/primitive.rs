@@ -2,8 +2,10 @@
 
 use glam::DVec3;
 
-use super::accessors::{Accessors, ElementType, Elements, SCALAR, VEC2, VEC3, VEC4};
+use super::accessors::{Accessors, ElementType, Elements, VEC2, VEC3, VEC4};
+use super::attributes::{Attributes, has_faces};
 use super::dialect::Value;
+use super::draco::DracoPrimitive;
 use super::material::{Material, colour_from_linear};
 use super::morph_targets;
 use super::vertex_alpha::{self, AlphaGroup};
@@ -57,12 +59,15 @@ pub fn read(
             .leave_out("these meshes have a primitive without positions, which is not drawn", &instance.name);
         return Ok(None);
     };
-    let positions = accessors.read(positions, &[VEC3], None, importer)?;
-    let Some(triangles) = read_triangles(primitive, positions.count(), accessors, importer)? else {
+    if !has_faces(primitive)? {
         importer.warn_not_drawn(&instance.name);
         return Ok(None);
-    };
-    let vertices = Vertices::new(positions.count(), &triangles, accessors);
+    }
+    let draco = DracoPrimitive::read(primitive, positions, accessors, importer)?;
+    let source = Attributes { accessors, written: attributes, draco };
+    let positions = source.read("POSITION", &[VEC3], None, importer)?;
+    let triangles = source.read_triangles(primitive, positions.count(), importer)?;
+    let vertices = Vertices::new(positions.count(), &triangles, source);
 
     let material = match primitive.get("material") {
         Some(index) => index.entry_in(materials)?,
@@ -85,7 +90,7 @@ pub fn read(
 
     let morphs = vertices.read_morphs(primitive, &instance.morphs, importer)?;
     let skin = match instance.joints {
-        Some(joints) => vertices.read_skin(attributes, joints, &instance.name, importer)?,
+        Some(joints) => vertices.read_skin(joints, &instance.name, importer)?,
         None => None,
     };
     Ok(Some(Shape {
@@ -104,49 +109,9 @@ pub fn read(
     }))
 }
 
-/// `None` for points and lines.
-fn read_triangles(
-    primitive: Value,
-    vertex_count: usize,
-    accessors: &Accessors,
-    importer: &mut Importer,
-) -> ImportResult<Option<Vec<[usize; 3]>>> {
-    const TRIANGLES: usize = 4;
-    const TRIANGLE_STRIP: usize = 5;
-    const TRIANGLE_FAN: usize = 6;
-    let indices: Vec<usize> = match primitive.get("indices") {
-        None => (0..vertex_count).collect(),
-        Some(reference) => {
-            let indices = accessors.read(reference, &[SCALAR], None, importer)?.numbers;
-            if let Some(wrong) = indices.iter().find(|index| !(0.0..vertex_count as f64).contains(index)) {
-                return Err(
-                    reference.error(format_args!("names vertex {wrong}, but there are {vertex_count}"))
-                );
-            }
-            indices.into_iter().map(|index| index as usize).collect()
-        }
-    };
-    let runs = indices.windows(3);
-    let triangles: Vec<_> = match primitive.count_or("mode", TRIANGLES)? {
-        0..TRIANGLES => return Ok(None),
-        TRIANGLES if indices.len().is_multiple_of(3) => indices.as_chunks().0.to_vec(),
-        TRIANGLES => {
-            let count = indices.len();
-            return Err(
-                primitive.error(format_args!("has {count} corners, which do not make whole triangles"))
-            );
-        }
-        TRIANGLE_STRIP => runs.enumerate().map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]]).collect(),
-        TRIANGLE_FAN => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
-        _ => return primitive.required("mode")?.refuse("from 0 to 6"),
-    };
-    importer.spend(3 * triangles.len())?;
-    Ok(Some(triangles))
-}
-
 /// The vertices of one primitive. Primitives often share one list, and each uses a few.
 struct Vertices<'r, 'a> {
-    accessors: &'r Accessors<'a>,
+    attributes: Attributes<'r, 'a>,
     /// The file's index of each that is used, in order.
     used: Vec<usize>,
     /// For each of the file's, its index in `used`.
@@ -154,7 +119,7 @@ struct Vertices<'r, 'a> {
 }
 
 impl<'r, 'a> Vertices<'r, 'a> {
-    fn new(count: usize, triangles: &[[usize; 3]], accessors: &'r Accessors<'a>) -> Self {
+    fn new(count: usize, triangles: &[[usize; 3]], attributes: Attributes<'r, 'a>) -> Self {
         let mut used = triangles.as_flattened().to_vec();
         used.sort_unstable();
         used.dedup();
@@ -162,28 +127,34 @@ impl<'r, 'a> Vertices<'r, 'a> {
         for (new_index, &vertex) in (0..).zip(&used) {
             new_indices[vertex] = new_index;
         }
-        Self { accessors, used, new_indices }
+        Self { attributes, used, new_indices }
     }
 
-    /// An accessor that has an element for each of the file's vertices.
-    fn read(
-        &self,
-        reference: Value,
-        types: &[ElementType],
-        importer: &mut Importer,
-    ) -> ImportResult<Elements> {
-        self.accessors.read(reference, types, Some(self.new_indices.len()), importer)
+    /// An attribute that must be there. It has an element for each of the file's vertices.
+    fn read(&self, name: &str, types: &[ElementType], importer: &mut Importer) -> ImportResult<Elements> {
+        self.attributes.read(name, types, Some(self.new_indices.len()), importer)
     }
 
-    /// As `read`, for an optional field of `owner`.
+    /// As `read`, for an attribute that may be left out.
     fn attribute(
         &self,
-        owner: Value,
         name: &str,
         types: &[ElementType],
         importer: &mut Importer,
     ) -> ImportResult<Option<Elements>> {
-        owner.get(name).map(|reference| self.read(reference, types, importer)).transpose()
+        self.attributes.written.get(name).map(|_| self.read(name, types, importer)).transpose()
+    }
+
+    /// What a morph target adds to an attribute. Draco never holds these.
+    fn offsets(
+        &self,
+        target: Value,
+        name: &str,
+        types: &[ElementType],
+        importer: &mut Importer,
+    ) -> ImportResult<Option<Elements>> {
+        let Some(reference) = target.get(name) else { return Ok(None) };
+        self.attributes.accessors.read(reference, types, Some(self.new_indices.len()), importer).map(Some)
     }
 
     /// As `attribute`, with the morph targets added at their resting weights. Only positions follow a weight that changes.
@@ -195,12 +166,11 @@ impl<'r, 'a> Vertices<'r, 'a> {
         instance: &MeshInstance,
         importer: &mut Importer,
     ) -> ImportResult<Option<Elements>> {
-        let Some(mut elements) = self.attribute(primitive.required("attributes")?, name, types, importer)?
-        else {
+        let Some(mut elements) = self.attribute(name, types, importer)? else {
             return Ok(None);
         };
         for (target, morph) in primitive.list("targets")?.into_iter().zip(&instance.morphs) {
-            if let Some(offsets) = self.attribute(target, name, types, importer)?
+            if let Some(offsets) = self.offsets(target, name, types, importer)?
                 && offsets.numbers.iter().any(|&offset| offset != 0.0)
             {
                 elements.add(&offsets, morph.weight);
@@ -242,7 +212,7 @@ impl<'r, 'a> Vertices<'r, 'a> {
     ) -> ImportResult<Vec<Morph>> {
         let mut morphs = Vec::new();
         for (target, mut morph) in primitive.list("targets")?.into_iter().zip(defaults.iter().cloned()) {
-            if let Some(offsets) = self.attribute(target, "POSITION", &[VEC3], importer)? {
+            if let Some(offsets) = self.offsets(target, "POSITION", &[VEC3], importer)? {
                 let offsets = (0..).zip(self.used_of(&offsets).map(DVec3::from_slice));
                 morph.offsets = offsets.filter(|&(_, offset)| offset != DVec3::ZERO).collect();
             }
@@ -254,18 +224,15 @@ impl<'r, 'a> Vertices<'r, 'a> {
     /// `None` if the primitive has no weights.
     fn read_skin(
         &self,
-        attributes: Value,
         joints: &[SkinJoint],
         mesh_name: &str,
         importer: &mut Importer,
     ) -> ImportResult<Option<Skin>> {
         // Each set gives four joints and their weights to each vertex.
         let mut sets = Vec::new();
-        while let Some(indices) =
-            self.attribute(attributes, &format!("JOINTS_{}", sets.len()), &[VEC4], importer)?
-        {
-            let weights = attributes.required(&format!("WEIGHTS_{}", sets.len()))?;
-            sets.push((indices, self.read(weights, &[VEC4], importer)?));
+        while let Some(indices) = self.attribute(&format!("JOINTS_{}", sets.len()), &[VEC4], importer)? {
+            let weights = self.read(&format!("WEIGHTS_{}", sets.len()), &[VEC4], importer)?;
+            sets.push((indices, weights));
         }
         if !sets.iter().flat_map(|(_, weights)| &weights.numbers).any(|&weight| weight > 0.0) {
             return Ok(None);
@@ -279,9 +246,10 @@ impl<'r, 'a> Vertices<'r, 'a> {
                 sets.iter().flat_map(|(indices, weights)| indices.at(vertex).iter().zip(weights.at(vertex)));
             for (&joint, &weight) in pairs.filter(|&(_, &weight)| weight > 0.0) {
                 if !(0.0..joint_count as f64).contains(&joint) {
-                    return Err(
-                        attributes.error(format_args!("names joint {joint}, but its skin has {joint_count}"))
-                    );
+                    return Err(self
+                        .attributes
+                        .written
+                        .error(format_args!("names joint {joint}, but its skin has {joint_count}")));
                 }
                 skin.pairs.push((joint as usize, weight));
             }
