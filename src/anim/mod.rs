@@ -18,6 +18,7 @@
 //! `t` is the film's time in seconds, unless it is called *clip time*.
 
 mod blend;
+mod body_part;
 mod clip;
 mod curve;
 mod fade_span;
@@ -32,6 +33,7 @@ mod skin;
 mod timeline;
 
 pub use blend::Blend;
+pub use body_part::{BodyMap, BodyPart, Side};
 pub use clip::{Clip, Lag, ModelAxes, Rotation, Track};
 pub use curve::{Curve, Ease};
 pub use fade_span::FadeSpan;

@@ -6,7 +6,7 @@ use std::iter::successors;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::{Clip, parents_first};
+use super::{BodyMap, Clip, parents_first};
 use crate::base::ids::{BoneId, TiSlice, TiVec, ti_vec};
 use crate::base::math::{Transform, inverse, rotation_of};
 
@@ -50,6 +50,7 @@ pub struct Skeleton {
     /// Parents before children, so that forward kinematics is one pass.
     order: Vec<BoneId>,
     rest_matrices: TiVec<BoneId, RestMatrices>,
+    body_map: BodyMap,
 }
 
 impl Skeleton {
@@ -74,7 +75,17 @@ impl Skeleton {
             bones[bone].rest = local;
             rest_matrices[bone] = RestMatrices::new(bone_to_model);
         }
-        Self { bones, order, rest_matrices }
+        Self { bones, order, rest_matrices, body_map: BodyMap::new() }
+    }
+
+    /// The map must be empty, or have the hips and the four limbs.
+    pub fn with_body_map(self, body_map: BodyMap) -> Self {
+        Self { body_map, ..self }
+    }
+
+    /// Empty unless the skeleton says which bone is each part of a humanoid.
+    pub fn body_map(&self) -> &BodyMap {
+        &self.body_map
     }
 
     pub fn bones(&self) -> &TiSlice<BoneId, Bone> {

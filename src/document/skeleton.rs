@@ -26,6 +26,9 @@ record! {
         "bones" => bones: Bones; hint IN_SKELETON,
         /// For each vertex, up to four bones that move it, each with its weight. The default is the two nearest bones.
         "weights" => weights: Option<Located<Weights>>; hint IN_SKELETON,
+        /// For each body part, such as `hips` or `leftUpperArm`, the name of its bone. Without it, a humanoid's parts are
+        /// guessed from its bones' names and places.
+        "humanoid" => humanoid: Option<Located<Table<PartBone>>>,
         label: Group<Label>,
         format: Group<FormatVersion>,
         /// If this is set, there are no bones yet: they are to be fitted to the actor's model.
@@ -38,6 +41,13 @@ impl Skeleton {
     pub fn is_imported(&self) -> bool {
         self.bones.iter().any(|bone| matches!(bone.rest, Rest::Local(_)))
     }
+}
+
+/// The name of a body part's bone.
+type PartBone = Located<String>;
+
+impl TableEntry for PartBone {
+    const EXAMPLE: &str = r#"{"hips": "pelvis", "leftUpperArm": "arm.L"}"#;
 }
 
 impl Readable for Skeleton {

@@ -30,7 +30,12 @@ const BYTE_FORMATS: &[ByteFormat] = &[
     },
     ByteFormat {
         name: "GLB",
-        signs: &[Sign::Signature(|file| gltf::is_glb(file.bytes)), Sign::Ending("glb"), Sign::Ending("vrm")],
+        signs: &[
+            Sign::Signature(|file| gltf::is_glb(file.bytes)),
+            Sign::Ending("glb"),
+            Sign::Ending("vrm"),
+            Sign::Ending("vrma"),
+        ],
         reader: ByteReader::BinaryModel(gltf::read_glb),
     },
     ByteFormat {

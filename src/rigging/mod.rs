@@ -22,7 +22,10 @@ pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones, bind_by_heat};
 pub use fit::{FittedHumanoid, FittedJoint, NotFound, fit_humanoid};
 pub use gait::{Feet, MIN_SLIDE, Moment, Trace, Walker, steady_slide};
-pub use humanoid::{Humanoid, Side, recognise_humanoid};
+pub use humanoid::{
+    Humanoid, NEEDED_PARTS, Side, body_part_like, body_part_named, carrier_bone, misplaced_part,
+    recognise_humanoid,
+};
 pub use names::BoneNames;
 pub use retarget::{
     BindPose, MeshSkin, Performer, Retargeted, carry_loose_bones, needs_neutral_pose, retarget,

@@ -2,6 +2,7 @@
 
 pub mod auto_rig;
 mod bind_pose;
+mod body_map;
 mod bone_map;
 pub mod clips;
 pub mod mesh;

@@ -95,9 +95,8 @@ impl<'a> MotionBinder<'a> {
                 (Method::Retarget(source), source.bone_names().collect())
             }
             _ => {
-                // Only an imported rig is guessed at: its names were not the author's to choose.
                 let may_guess =
-                    source.is_none() && self.motion.space == Space::Model && self.rig.is_imported();
+                    source.is_none() && self.motion.space == Space::Model && self.rig.has_body_parts();
                 (Method::ByName { may_guess }, self.track_names())
             }
         };
@@ -379,6 +378,13 @@ impl<'a> MotionBinder<'a> {
         } else {
             format!("its morphs are {}", listed(self.body.morphs.iter().map(|(name, _)| name.as_str())))
         };
-        Finding::warning(Code::UnknownMorph, message).help(help)
+        // A motion without a model, such as a `.vrma`, is made for any actor, with or without its expressions.
+        let is_for_any_actor = self.source_model.is_some_and(Model::is_stick_figure);
+        let finding = if is_for_any_actor {
+            Finding::note(Code::UnknownMorph, message)
+        } else {
+            Finding::warning(Code::UnknownMorph, message)
+        };
+        finding.help(help)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::body_map;
 use crate::anim::{Clip, Skeleton, find_cycles};
 use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
@@ -22,13 +23,14 @@ impl Rig {
     pub fn new(written: Arc<document::Skeleton>, report: &mut Report) -> Self {
         let names = BoneNames::new(written.bones.iter().map(|bone| bone.name.value.as_str()));
         let parents = check_parents(TiSlice::from_ref(&written.bones), &names, report);
+        let body_map = body_map::resolve(&written, &names, &parents, report);
         let bones = written
             .bones
             .iter()
             .zip(parents)
             .map(|(bone, parent)| (bone.name.value.clone(), parent, bone.rest, bone.tail));
         Self {
-            skeleton: Skeleton::new(bones).into(),
+            skeleton: Skeleton::new(bones).with_body_map(body_map).into(),
             names,
             humanoid: OnceLock::new(),
             written: Some(written),
@@ -43,20 +45,25 @@ impl Rig {
         self.humanoid.get_or_init(|| Humanoid::at_rest(&self.skeleton)).as_ref()
     }
 
-    /// See [`Humanoid::facing_degrees`]. A hand-written rig faces +Z, but other tools' may face any way.
+    /// See [`Humanoid::facing_degrees`]. A hand-written rig without a map faces +Z, but other tools' may face any way.
     pub fn facing_degrees(&self, clip: Option<&Clip>) -> f64 {
-        if !self.is_imported() {
+        if !self.has_body_parts() {
             return 0.0;
         }
         self.humanoid().map_or(0.0, |humanoid| humanoid.facing_degrees(&self.skeleton, clip))
     }
 
-    /// A name may be loose. On an imported rig it may also say only what the bone is, as `hand_l` does.
+    /// A name may be loose. If the rig [has body parts](Self::has_body_parts), it may be one, as `hand_l` is.
     pub fn bone(&self, name: &str) -> Option<BoneId> {
         match self.names.find(name).only() {
-            None if self.is_imported() => self.humanoid()?.bones_for(&[name])[0],
+            None if self.has_body_parts() => self.humanoid()?.bones_for(&[name])[0],
             found => found,
         }
+    }
+
+    /// Whether its bones answer to the names of body parts. Other rigs' names were the author's to choose.
+    pub fn has_body_parts(&self) -> bool {
+        self.is_imported() || !self.skeleton.body_map().is_empty()
     }
 
     pub fn is_imported(&self) -> bool {

@@ -54,7 +54,7 @@ pub fn read(reader: &mut Reader, mut members: Members, are_points: bool) -> Opti
                 .add_for_field(Finding::warning(Code::UnknownField, "is ignored on lines and points"), &json);
         }
     }
-    for key in ["uvOrigin", "images", "morphWeights", "billboard"] {
+    for key in ["uvOrigin", "images", "morphWeights", "morphAliases", "billboard"] {
         members.remove(key);
     }
     let fields: ModelFields = reader.record(&members)?;

@@ -50,6 +50,8 @@ record! {
         "morphs" => morphs: Declared<MorphOffsets>,
         /// For each morph's name, its weight where no motion gives one. The default is `0`.
         "morphWeights" => morph_weights: Table<f64>,
+        /// For each morph's name, a second name by which a motion can drive it.
+        "morphAliases" => morph_aliases: Table<String>,
         /// With `lines`, each two vertices are a line. With `points`, each vertex is a square. Both are unlit, and have
         /// colours but no faces. The default is `faces`.
         "draw" => draw: Declared<Draw>,
@@ -69,6 +71,10 @@ impl TableEntry for FileName {
 
 impl TableEntry for f64 {
     const EXAMPLE: &str = r#"{"smile": 0.5}"#;
+}
+
+impl TableEntry for String {
+    const EXAMPLE: &str = r#"{"happy": "joy"}"#;
 }
 
 pub struct IsFromTop;
@@ -221,7 +227,7 @@ fn read_faced(reader: &mut Reader, mut members: Members) -> Option<Model> {
     Some(Model {
         name: fields.name,
         vertex_colours: read_vertex_colours(reader, &members, vertices.len()),
-        morphs: morphs::read(reader, &members, &fields.morph_weights, vertices.len()),
+        morphs: morphs::read(reader, &members, &fields.morph_weights, &fields.morph_aliases, vertices.len()),
         vertices,
         meshes,
         billboard: fields.billboard,

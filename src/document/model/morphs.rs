@@ -28,11 +28,12 @@ impl Described for MorphOffsets {
     }
 }
 
-/// Reads the `morphs` of a model with these `members`, and gives them their `weights`.
+/// Reads the `morphs` of a model with these `members`, and gives them their `weights` and `aliases`.
 pub fn read(
     reader: &mut Reader,
     members: &Members,
     weights: &[(Located<String>, f64)],
+    aliases: &[(Located<String>, String)],
     vertex_count: usize,
 ) -> Vec<Morph> {
     let mut morphs = Vec::new();
@@ -47,16 +48,26 @@ pub fn read(
         }
     }
     let index: NameIndex = NameIndex::new(morphs.iter().map(|morph| morph.name.as_str()));
-    for (name, weight) in weights {
-        if let Some(found) = index.find(&name.value).only() {
-            morphs[found].weight = *weight;
-        } else {
+    let mut find = |name: &Located<String>, morphs: &[Morph]| {
+        let found = index.find(&name.value).only();
+        if found.is_none() {
             let finding = Finding::warning(
                 Code::UnknownMorph,
                 format!("the model has no morph {}", quoted(&name.value)),
             );
             let suggestion = nearest(&name.value, morphs.iter().map(|morph| morph.name.as_str()));
             reader.report.add(index.explain(&name.value, "morphs", finding.suggest(suggestion)), &name.place);
+        }
+        found
+    };
+    for (name, weight) in weights {
+        if let Some(found) = find(name, &morphs) {
+            morphs[found].weight = *weight;
+        }
+    }
+    for (name, alias) in aliases {
+        if let Some(found) = find(name, &morphs) {
+            morphs[found].alias = Some(alias.clone());
         }
     }
     morphs
@@ -80,13 +91,16 @@ fn read_offsets(reader: &mut Reader, json: Json, vertex_count: usize) -> Vec<(u3
     offsets
 }
 
-/// Adds a model's `morphWeights` and `morphs` to its `entries`.
+/// Adds a model's `morphWeights`, `morphAliases` and `morphs` to its `entries`.
 pub fn write(morphs: &[Morph], entries: &mut Entries) {
     let weighted = morphs.iter().filter(|morph| morph.weight != 0.0);
     entries.push(
         "morphWeights",
         writer::object(weighted.map(|morph| (morph.name.as_str(), f64::write(&morph.weight)))),
     );
+    let aliases =
+        morphs.iter().map(|morph| (morph.name.as_str(), morph.alias.as_ref().and_then(String::write)));
+    entries.push("morphAliases", writer::object(aliases));
     entries.push(
         "morphs",
         writer::object(morphs.iter().map(|morph| (morph.name.as_str(), write_offsets(morph)))),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::bones::Bones;
 use super::graph::{Graph, MorphTarget, Node, NodeClip, round_rotation, round_vector};
 use super::merge::{Merged, merge};
-use super::{Importer, check_numbers, stick_figure, unweighted, visibility};
+use super::{Importer, avatar, check_numbers, expressions, stick_figure, unweighted, visibility};
 use crate::anim::{Ease, Rest, find_cycles, parents_first};
 use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::ids::TiVec;
@@ -22,6 +22,7 @@ pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Ass
     if let Some(cycle) = find_cycles(&parents).first() {
         return Err(ImportError::bad_model(format!("node {} is its own ancestor", cycle[0]), place));
     }
+    avatar::drop_wrong_body_parts(&mut graph, importer);
     let anchors = Bones::choose(&graph, &parents_first(&parents), place)?.anchors;
     unweighted::bind_to_nodes(&mut graph, &anchors, importer);
     let order = parents_first(&parents_of(&graph.nodes));
@@ -45,15 +46,17 @@ pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Ass
         graph.shapes.push(stick_figure::shape(&graph.nodes, &bones.node_to_model));
     }
 
-    let Merged { model, weights, morph_names, uses_fixed_bone } =
+    let Merged { mut model, weights, mut morph_names, uses_fixed_bone } =
         merge(graph.shapes, &graph.nodes, &bones, importer)?;
+    expressions::add_morphs(graph.expressions, &mut model.morphs, &mut morph_names, importer)?;
+    let humanoid = avatar::humanoid(&graph.body_parts, &bones, place);
     let mut bone_list = list_bones(&graph.nodes, &order, &bones, place);
     if uses_fixed_bone && !bone_list.is_empty() {
         let name = place.of(bones.fixed_name.clone());
         bone_list.push(Bone { name, parent: None, rest: Rest::Local(Transform::IDENTITY), tail: None });
     }
     let skeleton = (!bone_list.is_empty())
-        .then(|| Arc::new(Skeleton { bones: bone_list, weights, ..Skeleton::default() }));
+        .then(|| Arc::new(Skeleton { bones: bone_list, weights, humanoid, ..Skeleton::default() }));
 
     let mut clips = Vec::new();
     let mut clip_names = UniqueNames::in_model();

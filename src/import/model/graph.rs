@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::bones::Anchor;
+use super::expressions::Expression;
+use crate::anim::BodyPart;
 use crate::base::math::Transform;
 use crate::document::{Colour, Curves, Face, Keys, Mesh, Morph};
 
@@ -15,6 +17,9 @@ pub struct Graph {
     pub clips: Vec<NodeClip>,
     /// By node. One without an entry is shown whenever its parent is.
     pub visibility: BTreeMap<usize, NodeVisibility>,
+    /// The joint of each part of a humanoid, if the file says.
+    pub body_parts: BTreeMap<BodyPart, usize>,
+    pub expressions: Vec<Expression>,
 }
 
 impl Graph {

@@ -1,9 +1,11 @@
 //! Models and motions from other tools. Each format is read into a [`Graph`], which then becomes an [`Asset`].
 
 mod asset;
+mod avatar;
 mod bones;
 pub mod bvh;
 mod emission;
+mod expressions;
 pub mod fbx;
 pub mod gltf;
 mod graph;

@@ -1,16 +1,11 @@
 //! What a bone's name says about it, in any of the usual naming schemes.
 
+pub use crate::anim::Side;
 use crate::rigging::is_added_bone;
 use crate::rigging::names::without_namespace;
 
 /// The rest of a longer name is not read.
 const MAX_LETTERS: usize = 200;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Left,
-    Right,
-}
 
 impl Side {
     pub fn in_name(name: &str) -> Option<Self> {
@@ -61,17 +56,19 @@ pub enum Keyword {
     Neck,
     Chest,
     Spine,
+    /// The whole trunk, in a blocky figure.
+    Body,
 }
 
 /// The first that fits counts, so `LeftHandThumb` is a thumb and `LeftUpLeg` a thigh.
-const SPELLINGS: [(Keyword, &[&str]); 22] = [
+const SPELLINGS: [(Keyword, &[&str]); 23] = [
     (Keyword::Finger(0), &["thumb"]),
     (Keyword::Finger(1), &["index"]),
     (Keyword::Finger(2), &["middle", "mid"]),
     (Keyword::Finger(3), &["ring"]),
     (Keyword::Finger(4), &["pinky", "little"]),
     (Keyword::Toe, &["toe", "toes", "toebase", "ball"]),
-    (Keyword::Foot, &["foot", "ankle"]),
+    (Keyword::Foot, &["foot", "feet", "ankle"]),
     (Keyword::Shin, &["lowerleg", "lowleg", "downleg", "leglower", "shin", "calf", "knee", "tibia"]),
     (Keyword::Thigh, &["upperleg", "upleg", "legupper", "thigh", "femur"]),
     (Keyword::Leg, &["leg"]),
@@ -87,6 +84,7 @@ const SPELLINGS: [(Keyword, &[&str]); 22] = [
     (Keyword::Neck, &["neck", "lowerneck", "upperneck"]),
     (Keyword::Chest, &["chest", "torso", "thorax", "ribcage"]),
     (Keyword::Spine, &["spine", "abdomen", "waist", "lowerback", "upperback", "belly"]),
+    (Keyword::Body, &["body"]),
 ];
 
 /// Words for controls: bones that an animator pulls, which are not in the body.

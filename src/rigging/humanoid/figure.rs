@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::bone_names::{Keyword, ParsedName, Side};
-use crate::anim::{Skeleton, ancestors, find_cycles};
+use crate::anim::{BodyMap, Skeleton, ancestors, find_cycles};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
 use crate::rigging::BoneNames;
 
@@ -22,6 +22,8 @@ pub struct Figure {
     pub names: TiVec<BoneId, ParsedName>,
     /// The anatomical hierarchy: a foot's parent is its shin, even if the file hangs it from a control.
     pub parents: TiVec<BoneId, Option<BoneId>>,
+    /// The skeleton's own, which may be empty.
+    pub body_map: BodyMap,
 }
 
 impl Figure {
@@ -37,6 +39,7 @@ impl Figure {
             tails: bones.keys().map(posed_tail).collect(),
             names: bones.iter().map(|bone| ParsedName::new(&bone.name)).collect(),
             parents: bones.iter().map(|bone| bone.parent).collect(),
+            body_map: BodyMap::new(),
         };
         if let Some(parents) = figure.rigify_parents(skeleton) {
             figure.parents = parents;
@@ -44,6 +47,7 @@ impl Figure {
                 name.is_control |= !bone.name.starts_with(RIGIFY_DEFORMING);
             }
         }
+        figure.follow(skeleton.body_map());
         figure
     }
 

@@ -52,9 +52,22 @@ impl Limb {
             Some(&first) if kind == LimbKind::Arm && first != upper => Some(first),
             _ => None,
         };
-        let root = figure.heads[upper];
-        let middle = lower.map_or(root.midpoint(tip), |lower| figure.heads[lower]);
-        Self { clavicle, upper, lower, end, digits, joints: [root, middle, tip] }
+        Self { clavicle, upper, lower, end, digits, joints: joints(figure, bones, tip) }
+    }
+
+    /// A limb whose hand or foot is known to be `end`. It has no clavicle, and its digits are found by name.
+    pub(super) fn of_bones(
+        figure: &Figure,
+        kind: LimbKind,
+        bones: LongBones,
+        end: Option<BoneId>,
+        fork: BoneId,
+    ) -> Self {
+        let LongBones { upper, lower } = bones;
+        let tip = end.map(|end| figure.heads[end]).or_else(|| figure.tip(lower.unwrap_or(upper)));
+        let tip = tip.unwrap_or_else(|| guess_tip(figure, kind, bones, fork));
+        let digits = end.map_or(Vec::new(), |end| find_digits(figure, kind, end, figure.names[upper].side));
+        Self { clavicle: None, upper, lower, end, digits, joints: joints(figure, bones, tip) }
     }
 
     /// The shoulder or the hip.
@@ -91,6 +104,11 @@ impl Limb {
             None
         }
     }
+}
+
+fn joints(figure: &Figure, bones: LongBones, tip: DVec3) -> [DVec3; 3] {
+    let root = figure.heads[bones.upper];
+    [root, bones.lower.map_or(root.midpoint(tip), |lower| figure.heads[lower]), tip]
 }
 
 /// The limb's hand or foot, and where its last long bone ends.

@@ -1,7 +1,9 @@
 //! A human figure in a skeleton: which bones are its hips, spine, head and limbs. All points are in model space.
 //!
-//! `recognise` finds one, with `bone_names` and `limb_search`. `pairing` matches its bones to those of another.
+//! `recognise` finds one, with `bone_names` and `limb_search`, unless the skeleton has a `body_map`.
+//! `pairing` matches its bones to those of another.
 
+mod body_map;
 mod bone_names;
 mod figure;
 mod limb;
@@ -9,6 +11,7 @@ mod limb_search;
 mod pairing;
 mod recognise;
 
+pub use body_map::{NEEDED_PARTS, body_part_like, body_part_named, carrier_bone, misplaced_part};
 pub use bone_names::Side;
 pub use figure::Figure;
 use glam::{DMat3, DQuat, DVec3};

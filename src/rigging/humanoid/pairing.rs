@@ -14,6 +14,7 @@ impl Humanoid {
         pairs.extend(self.pair_spines(target));
         let mid_neck = self.neck.get(self.neck.len().saturating_sub(1) / 2).copied();
         pairs.extend(pair_present([mid_neck, self.head], [target.neck.first().copied(), target.head]));
+        pairs.extend(pair_present(self.face(), target.face()));
 
         let main_bones = |limb: &Limb| [limb.clavicle, Some(limb.upper), limb.lower, limb.end];
         for (from, to) in self.limbs().zip(target.limbs()) {
@@ -59,6 +60,11 @@ impl Humanoid {
 
     /// The bone that each name stands for, judged from the names alone. Names of the spine must come from the bottom up.
     pub fn bones_for(&self, names: &[&str]) -> Vec<Option<BoneId>> {
+        let guesses = self.guess_bones(names);
+        names.iter().zip(guesses).map(|(name, guess)| self.mapped_bone(name).or(guess)).collect()
+    }
+
+    fn guess_bones(&self, names: &[&str]) -> Vec<Option<BoneId>> {
         let names: Vec<_> = names.iter().map(|name| ParsedName::new(name)).collect();
         let scheme = NamingScheme::of(&names);
         let below_chest = self.spine.len().saturating_sub(usize::from(scheme.names_chest));

@@ -50,8 +50,11 @@ impl Humanoid {
         recognise_humanoid(skeleton, &[])
     }
 
-    /// `None` unless the figure has two arms and two legs, and is more or less standing.
+    /// `None` unless the figure has two arms and two legs, and is more or less standing. One with a map may be in any pose.
     pub fn find(figure: Figure) -> Option<Self> {
+        if !figure.body_map.is_empty() {
+            return Self::from_map(figure);
+        }
         if figure.heads.len() > MAX_BONES {
             return None;
         }
@@ -67,6 +70,7 @@ impl Humanoid {
     }
 
     fn from_limbs(mut figure: Figure, FoundLimbs { arms, legs }: FoundLimbs) -> Option<Self> {
+        join_roots(&mut figure, [arms[0].upper, arms[1].upper, legs[0].upper, legs[1].upper]);
         let chest = figure.common_ancestor(arms[0].upper, arms[1].upper)?;
         let pelvis = figure.common_ancestor(legs[0].upper, legs[1].upper)?;
         let hips = figure.common_ancestor(chest, pelvis)?;
@@ -158,6 +162,19 @@ impl Humanoid {
         let is_even =
             |[left, right]: &[Limb; 2]| (left.length() / right.length() - 1.0).abs() < MAX_ASYMMETRY;
         is_even(&self.arms) && is_even(&self.legs)
+    }
+}
+
+/// Hangs the limbs and the head from the trunk if each is a root, as in Minecraft's models.
+fn join_roots(figure: &mut Figure, limbs: [BoneId; 4]) {
+    let trunks = figure.named(&[Keyword::Hip, Keyword::Spine, Keyword::Chest, Keyword::Body], None);
+    let Some(&trunk) = trunks.first() else { return };
+    if limbs.iter().all(|&limb| figure.common_ancestor(limb, limbs[0]).is_some()) {
+        return;
+    }
+    for bone in limbs.into_iter().chain(figure.named(&[Keyword::Head], None).first().copied()) {
+        let root = figure.ancestors(bone).last().unwrap_or(bone);
+        figure.reparent(root, trunk);
     }
 }
 

@@ -78,6 +78,7 @@ impl BindPose {
             let tail = bone.tail.map(|tail| delta.apply(tail));
             (bone.name.clone(), bone.parent, Rest::Head(delta.apply(skeleton.head(id))), tail)
         }))
+        .with_body_map(skeleton.body_map().clone())
     }
 
     pub(super) fn skin(&self, at_rest: &[SkinPoint]) -> Vec<SkinPoint> {

@@ -4,6 +4,7 @@ mod acting;
 mod auto_rig;
 mod bind_pose;
 mod binding;
+mod body_map;
 mod camera;
 mod camera_moves;
 mod joins;

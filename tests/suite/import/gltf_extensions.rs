@@ -42,7 +42,7 @@ fn a_required_extension_that_changes_only_what_is_ignored_gives_a_note() {
         "EXT_lights_image_based",
         "KHR_materials_clearcoat",
         "KHR_materials_variants",
-        "VRMC_vrm",
+        "VRMC_node_constraint",
     ] {
         let scene = open(Gltf::card().set("/extensionsRequired", json!([name, "KHR_xmp_json_ld"])));
         assert_eq!(codes(scene.diagnostics()), ["left-out"]);

@@ -15,3 +15,4 @@ mod obj;
 mod refused;
 mod srt;
 mod vox;
+mod vrm;

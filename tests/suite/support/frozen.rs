@@ -14,6 +14,7 @@ pub const WITH_DEFAULTS: [&str; 2] = ["1/scene", "1/flat"];
 pub const NO_DEFAULTS: &[&str] = &[
     "1-no-defaults/acting",
     "1-no-defaults/auto-rig",
+    "1-no-defaults/avatar",
     "1-no-defaults/floors",
     "1-no-defaults/rigs",
     "1-no-defaults/scenery",

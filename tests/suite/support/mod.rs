@@ -7,6 +7,7 @@ pub mod mutation;
 pub mod sound;
 pub mod source_paths;
 pub mod text_fbx;
+pub mod vrm;
 
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};

@@ -23,7 +23,6 @@ const SHADING: Support = Support::Reported("these extensions of materials are no
 const LIGHTS: Support = Support::Reported("the file's lights are not used");
 const SOUND: Support = Support::Reported("the file's sounds are not played");
 const BEHAVIOUR: Support = Support::Reported("the file's physics and behaviour are not followed");
-const AVATAR: Support = Support::Reported("the avatar's expressions, springs and toon shading are not used");
 
 /// The first row that matches decides. A `*` stands for any ending.
 const EXTENSIONS: &[(&str, Support)] = &[
@@ -79,8 +78,16 @@ const EXTENSIONS: &[(&str, Support)] = &[
     ("OMI_collider", BEHAVIOUR),
     ("OMI_physics_*", BEHAVIOUR),
     ("CESIUM_RTC", Support::Reported("the model is not moved to its place on the Earth")),
-    ("VRM", AVATAR),
-    ("VRMC_*", AVATAR),
+    ("VRM", Support::Followed),
+    ("VRMC_vrm", Support::Followed),
+    ("VRMC_vrm_animation", Support::Followed),
+    ("VRMC_springBone*", Support::Followed),
+    ("VRMC_materials_*", Support::Followed),
+    (
+        "VRMC_node_constraint",
+        Support::Reported("bones that should copy or aim at others only follow their parents"),
+    ),
+    ("VRMC_*", BEHAVIOUR),
 ];
 
 fn support_of(name: &str) -> Support {

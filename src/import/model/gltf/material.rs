@@ -4,6 +4,7 @@ use glam::{DAffine2, DVec2, DVec3, Vec2};
 
 use super::accessors::Accessors;
 use super::dialect::Value;
+use super::toon::{self, ShaderProperties};
 use super::views::file_names;
 use crate::base::limits;
 use crate::base::math::srgb_from_linear;
@@ -32,6 +33,8 @@ pub struct Material {
     pub is_blended: bool,
     /// It is drawn in its glow, which vertex colours do not multiply.
     pub only_glows: bool,
+    /// It is one of VRM's, which ignore vertex colours. Its shading is painted in its texture, so it is drawn unlit.
+    pub is_toon: bool,
 }
 
 impl Default for Material {
@@ -45,6 +48,7 @@ impl Default for Material {
             least_alpha: 0.0,
             is_blended: false,
             only_glows: false,
+            is_toon: false,
         }
     }
 }
@@ -55,11 +59,13 @@ pub fn read_all(root: Value, accessors: &Accessors, importer: &mut Importer) -> 
         images.push(read_image(image, index, accessors, importer)?);
     }
     let lists = TextureLists { images, textures: root.list("textures")?, samplers: root.list("samplers")? };
+    let shaders = toon::read_all(root)?;
     let mut materials = Vec::new();
     for (index, written) in root.list("materials")?.into_iter().enumerate() {
         let name = written.name().unwrap_or_else(|| format!("material{index}"));
-        let material = Material::read(written, &name, &lists, importer)?;
-        if has_other_maps(written) {
+        let material =
+            Material::read(written, shaders.get(index).copied().flatten(), &name, &lists, importer)?;
+        if has_other_maps(written) && !material.is_toon {
             importer.leave_out(UNUSED_MAPS, &name);
         }
         if material.is_blended && material.template.texture.is_some() {
@@ -104,10 +110,20 @@ impl Material {
         uv.with_y(1.0 - uv.y).as_vec2()
     }
 
-    fn read(written: Value, name: &str, lists: &TextureLists, importer: &mut Importer) -> ImportResult<Self> {
+    fn read(
+        written: Value,
+        shader: Option<ShaderProperties>,
+        name: &str,
+        lists: &TextureLists,
+        importer: &mut Importer,
+    ) -> ImportResult<Self> {
         let (mut factor, mut texture) = base_colour(written)?;
+        if let Some(shader) = shader {
+            factor = shader.colour()?.unwrap_or(factor);
+        }
         let base = DVec3::from_slice(&factor);
-        let is_unlit = written.extension("KHR_materials_unlit").is_some();
+        let is_toon = shader.is_some() || written.extension("VRMC_materials_mtoon").is_some();
+        let is_unlit = is_toon || written.extension("KHR_materials_unlit").is_some();
         // The glow of an unlit material is there for viewers that lack the extension.
         let glow = if is_unlit && base != DVec3::ZERO { DVec3::ZERO } else { read_glow(written)? };
         let glow_texture = written.get("emissiveTexture");
@@ -127,27 +143,50 @@ impl Material {
 
         let colour = colour_from_linear(&factor);
         let mut material =
-            Self { tint: (colour != Colour::ONE).then_some(colour), only_glows, ..Self::default() };
+            Self { tint: (colour != Colour::ONE).then_some(colour), only_glows, is_toon, ..Self::default() };
         material.template.colour = Some(colour);
         material.template.double_sided = written.is_true("doubleSided");
         if only_glows || is_unlit {
             material.template.material.unlit = Some(true);
         }
-        let cutoff = material.set_alpha_mode(written, factor[3])?;
+        let cutoff = material.set_alpha_mode(written, shader, factor[3])?;
         if let Some(reference) = texture {
-            material.template.alpha_cutoff = (cutoff != DEFAULT_CUTOFF).then_some(cutoff);
             material.set_texture(reference, lists)?;
+        }
+        if let Some(shader) = shader {
+            material.follow_shader(shader, lists)?;
+        }
+        if material.template.texture.is_some() {
+            material.template.alpha_cutoff = (cutoff != DEFAULT_CUTOFF).then_some(cutoff);
         }
         Ok(material)
     }
 
+    fn follow_shader(&mut self, shader: ShaderProperties, lists: &TextureLists) -> ImportResult<()> {
+        self.template.double_sided = shader.is_double_sided()?.unwrap_or(self.template.double_sided);
+        if let Some(index) = shader.texture()
+            && !self.only_glows
+        {
+            self.set_image(index, lists)?;
+            self.uv_transform = shader.uv_transform()?.unwrap_or(self.uv_transform);
+        }
+        Ok(())
+    }
+
     /// `alpha` is the base colour's. Gives the alpha under which a texel is a hole.
-    fn set_alpha_mode(&mut self, written: Value, alpha: f64) -> ImportResult<f32> {
-        let Some(mode) = written.get("alphaMode") else { return Ok(0.0) };
-        match &*mode.json.text() {
+    fn set_alpha_mode(
+        &mut self,
+        written: Value,
+        shader: Option<ShaderProperties>,
+        alpha: f64,
+    ) -> ImportResult<f32> {
+        let of_material = written.get("alphaMode").map_or("OPAQUE".into(), |mode| mode.json.text());
+        match shader.and_then(ShaderProperties::alpha_mode).unwrap_or(&of_material) {
             "OPAQUE" => Ok(0.0),
             "MASK" => {
-                self.least_alpha = written.number_or("alphaCutoff", 0.5)?.max(0.0) / alpha.max(1e-9);
+                let of_shader = shader.map_or(Ok(None), ShaderProperties::cutoff)?;
+                let cutoff = of_shader.unwrap_or(written.number_or("alphaCutoff", 0.5)?);
+                self.least_alpha = cutoff.max(0.0) / alpha.max(1e-9);
                 Ok(self.least_alpha.min(2.0) as f32)
             }
             "BLEND" => {
@@ -156,12 +195,13 @@ impl Material {
                 self.template.material.opacity = (opacity < 1.0).then_some(opacity);
                 Ok(DEFAULT_CUTOFF)
             }
-            _ => mode.refuse("OPAQUE, MASK or BLEND"),
+            _ => written.required("alphaMode")?.refuse("OPAQUE, MASK or BLEND"),
         }
     }
 
-    fn set_texture(&mut self, reference: Value, lists: &TextureLists) -> ImportResult<()> {
-        let texture = reference.required("index")?.entry_in(&lists.textures)?;
+    /// `index` is that of a texture.
+    fn set_image(&mut self, index: Value, lists: &TextureLists) -> ImportResult<()> {
+        let texture = index.entry_in(&lists.textures)?;
         let extensions = ["EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif"];
         let in_extension = || extensions.into_iter().find_map(|name| texture.extension(name)?.get("source"));
         if let Some(source) = texture.get("source").or_else(in_extension) {
@@ -174,7 +214,11 @@ impl Material {
             }
             None => [Wrap::Repeat; 2],
         };
+        Ok(())
+    }
 
+    fn set_texture(&mut self, reference: Value, lists: &TextureLists) -> ImportResult<()> {
+        self.set_image(reference.required("index")?, lists)?;
         self.uv_set = reference.count_or("texCoord", 0)?;
         if let Some(transform) = reference.extension("KHR_texture_transform") {
             self.uv_set = transform.count_or("texCoord", self.uv_set)?;

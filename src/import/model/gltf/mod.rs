@@ -17,8 +17,10 @@ mod meshopt;
 mod morph_targets;
 mod nodes;
 mod primitive;
+mod toon;
 mod vertex_alpha;
 mod views;
+mod vrm;
 
 use std::sync::Arc;
 
@@ -64,6 +66,7 @@ fn read_graph(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer)
     for (index, camera) in root.list("cameras").unwrap_or_default().into_iter().enumerate() {
         importer.leave_out(UNUSED_CAMERAS, &camera.name().unwrap_or_else(|| format!("camera{index}")));
     }
+    vrm::read(root, &mut graph, importer)?;
     Ok(graph)
 }
 

@@ -75,7 +75,11 @@ pub fn read(
     };
     let uv_attribute = format!("TEXCOORD_{}", material.uv_set);
     let uvs = vertices.morphed_attribute(primitive, &uv_attribute, &[VEC2], instance, importer)?;
-    let colours = vertices.morphed_attribute(primitive, "COLOR_0", &[VEC3, VEC4], instance, importer)?;
+    let colours = if material.is_toon {
+        None
+    } else {
+        vertices.morphed_attribute(primitive, "COLOR_0", &[VEC3, VEC4], instance, importer)?
+    };
 
     let mut template = Mesh { name: Some(instance.name.clone()), ..material.template.clone() };
     if template.texture.is_some() && uvs.is_none() {
