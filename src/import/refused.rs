@@ -34,6 +34,12 @@ const FORMATS: &[RefusedFormat] = &[
         endings: &["blend", "blend1"],
         help: "open it in Blender, and choose File > Export > glTF 2.0",
     },
+    RefusedFormat {
+        name: "compressed Blockbench",
+        signatures: &[b"<lz>"],
+        endings: &[],
+        help: "open it in Blockbench, and save it again",
+    },
     RefusedFormat { name: "STL", signatures: &[], endings: &["stl"], help: THROUGH_BLENDER },
     RefusedFormat {
         name: "PLY",

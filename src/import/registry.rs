@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::level::{self, LevelFile, gg2, iterami, windage, workadventure};
-use super::model::{self, Importer, bvh, fbx, gltf, obj, vox};
+use super::model::{self, Importer, blockbench, bvh, fbx, gltf, obj, vox};
 use super::{has_ending, refused};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::document::{Asset, Kind};
@@ -71,6 +71,11 @@ const JSON_FORMATS: &[JsonFormat] = &[
         name: "Windage level",
         matches: windage::is_level,
         reader: JsonReader::Level(windage::read),
+    },
+    JsonFormat {
+        name: "Blockbench",
+        matches: blockbench::is_project,
+        reader: JsonReader::Model(blockbench::read),
     },
     JsonFormat { name: "rigreel", matches: |file| Kind::of(file).is_some(), reader: JsonReader::Document },
     JsonFormat {

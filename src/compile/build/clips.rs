@@ -29,8 +29,11 @@ fn by_name_or_number<'a>(mut names: impl ExactSizeIterator<Item = &'a str>, want
 
 /// The index in which to look for `wanted`. The start of `file#Armature|Walk` is no prefix that may be dropped.
 fn loose_index<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> NameIndex {
-    const FORMS: [NameForm; 3] =
-        [composed, caseless, |name| caseless(name.rsplit('|').next().unwrap_or(name))];
+    const FORMS: [NameForm; 3] = [composed, caseless, |name| {
+        // Blockbench calls its clips `animation.zombie.walk`.
+        let separator = if name.starts_with("animation.") { '.' } else { '|' };
+        caseless(name.rsplit(separator).next().unwrap_or(name))
+    }];
     if wanted.rsplit_once('|').is_some_and(|(prefix, _)| prefix.contains('#')) {
         NameIndex::new(names)
     } else {

@@ -116,6 +116,7 @@ fn motion(
     }
     Motion {
         duration: Some(clip.duration),
+        looping: !clip.plays_once,
         ease: Ease::Linear,
         space: Space::Local,
         tracks: clip.tracks.into_iter().map(track).collect(),

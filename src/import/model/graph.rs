@@ -131,6 +131,8 @@ pub struct NodeClip {
     pub name: String,
     /// In seconds.
     pub duration: f64,
+    /// It holds its end, and does not loop.
+    pub plays_once: bool,
     /// Each node that moves, and its keys.
     pub tracks: Vec<(usize, Curves)>,
     /// Each morph target that changes, and its weights.

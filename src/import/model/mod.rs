@@ -2,6 +2,7 @@
 
 mod asset;
 mod avatar;
+pub mod blockbench;
 mod bones;
 pub mod bvh;
 mod emission;
@@ -121,19 +122,23 @@ impl<'a> Importer<'a> {
     }
 }
 
-/// A texture named in the file at `place`. Exporters write the path on their own machine, so its last step is also
-/// looked for beside the model and in the usual folders.
+/// A texture named in the file at `place`.
 fn texture_file(name: &str, place: &Place) -> Texture {
+    Texture::Imported(place.of(Image::File(texture_file_names(name, place).into())).into())
+}
+
+/// Exporters write the path on their own machine, so its last step is also looked for beside the model and in the usual
+/// folders.
+fn texture_file_names(name: &str, place: &Place) -> [String; 5] {
     let last = last_step(name);
     let stem = place.path().file_stem().unwrap_or_default().to_string_lossy();
-    let names = [
+    [
         name.to_owned(),
         last.to_owned(),
         format!("textures/{last}"),
         format!("{stem}.fbm/{last}"),
         format!("../textures/{last}"),
-    ];
-    Texture::Imported(place.of(Image::File(names.into())).into())
+    ]
 }
 
 /// A number within the limit. `word` is a slice of the source's text.

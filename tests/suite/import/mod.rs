@@ -1,6 +1,7 @@
 //! Models and motions in other tools' formats.
 
 mod added_bones;
+mod blockbench;
 mod bvh;
 mod damaged;
 mod fbx;

@@ -55,7 +55,7 @@ pub fn read(source: &Source, importer: &mut Importer) -> ImportResult<Graph> {
             name: importer.file_stem(),
             duration: (bvh.frames.len() - 1) as f64 * bvh.frame_time,
             tracks: moving_joints.map(|(index, joint)| (index, curves(joint, &poser, upright))).collect(),
-            morphs: Vec::new(),
+            ..NodeClip::default()
         });
     }
     Ok(graph)

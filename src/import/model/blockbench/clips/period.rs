@@ -1,0 +1,63 @@
+//! Finds how long a clip must be, if Molang moves it for ever and it has no length of its own.
+
+use super::animator::Animator;
+use crate::import::ImportResult;
+use crate::import::model::Importer;
+use crate::import::model::blockbench::molang::Expression;
+
+/// No longer period is looked for, in seconds.
+pub const LONGEST: f64 = 60.0;
+/// The seconds between the times at which a period is tested. It is no round number, so that it meets each phase.
+const PROBE_STEP: f64 = 0.049_713;
+/// Values this close count as the same.
+const SAME: f64 = 1e-3;
+
+/// Each expression that uses the time, and whether it is an angle.
+pub struct Moving<'a>(Vec<(&'a Expression, bool)>);
+
+impl<'a> Moving<'a> {
+    /// Those that count after the last keys. `None` if there are none.
+    pub fn of(animators: &'a [Animator], weight: &'a Expression) -> Option<Self> {
+        let mut moving = vec![(weight, false)];
+        for animator in animators {
+            for (channel, is_angle) in
+                [(&animator.position, false), (&animator.rotation, true), (&animator.scale, false)]
+            {
+                moving
+                    .extend(channel.expressions(channel.keys.len()).map(|expression| (expression, is_angle)));
+            }
+        }
+        moving.retain(|(expression, _)| expression.uses_time);
+        (!moving.is_empty()).then_some(Self(moving))
+    }
+
+    /// The least time after which all of them repeat.
+    pub fn period(&self, importer: &mut Importer) -> ImportResult<Option<f64>> {
+        // People write rates in whole or half degrees a second, and times in ticks of 0.05 s.
+        let turns = (12..=7200).map(|half_degrees| 720.0 / f64::from(half_degrees));
+        let ticks = (2..=1200).map(|ticks| f64::from(ticks) / 20.0);
+        let mut candidates: Vec<_> = turns.chain(ticks).collect();
+        candidates.sort_by(f64::total_cmp);
+        for period in candidates {
+            if self.repeats_after(period, importer)? {
+                return Ok(Some(period));
+            }
+        }
+        Ok(None)
+    }
+
+    fn repeats_after(&self, period: f64, importer: &mut Importer) -> ImportResult<bool> {
+        for probe in 1..(LONGEST / PROBE_STEP) as u32 {
+            let t = f64::from(probe) * PROBE_STEP;
+            for &(expression, is_angle) in &self.0 {
+                importer.spend(1 + expression.cost / 4)?;
+                let change = expression.at(t + period) - expression.at(t);
+                let visible = if is_angle { (change + 180.0).rem_euclid(360.0) - 180.0 } else { change };
+                if visible.abs() > SAME {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+}
