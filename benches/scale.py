@@ -3,6 +3,7 @@
 
 Prints a Markdown table. Each scene is measured at two sizes, ten times apart; each time is the best of three.
 A second table, which WHAT calls `long`, gives the cost of one still from a long film, and of exporting one. It needs ffmpeg.
+A third, which WHAT calls `springs`, gives what springs add to a render of 50 actors, and to a still an hour into their film.
 """
 import json
 import math
@@ -12,9 +13,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+
+FIGURE = Path(__file__).resolve().parents[1] / "src/builtin/humanoid.json"
 
 
 def tube(rings: int, sides: int) -> Json:
@@ -76,6 +80,48 @@ def long_films() -> dict[str, Json]:
     }
 
 
+def dressed_figure() -> Json:
+    """The built-in figure with a tail, a ponytail and a cape, each of three bones. Each is named as its first bone is."""
+    figure: Json = json.loads(FIGURE.read_text())
+    model, skeleton = figure["model"], figure["skeleton"]
+    for name, parent, (y, z), (down, back), half_width in (("tail", "hips", (0.95, -0.14), (0.04, 0.17), 0.03),
+                                                           ("ponytail", "head", (1.74, -0.13), (0.1, 0.04), 0.03),
+                                                           ("cape", "chest", (1.45, -0.15), (0.35, 0.01), 0.22)):
+        bones = [name, f"{name}1", f"{name}2"]
+        first = len(model["vertices"])
+        for link, bone in enumerate(bones):
+            skeleton["bones"].append({"name": bone, "parent": [parent, *bones][link], "head": [0, y - link * down, z - link * back]})
+        for ring, bone in enumerate([parent, *bones]):
+            model["vertices"] += [[x, y - ring * down, z - ring * back] for x in (-half_width, half_width)]
+            skeleton["weights"] += [{bone: 1}] * 2
+        faces = [[corner, corner + 1, corner + 3, corner + 2] for corner in range(first, first + 6, 2)]
+        model["meshes"].append({"faces": faces, "color": "firebrick", "doubleSided": True})
+    return figure
+
+
+def print_springs(binary: str, folder: str) -> None:
+    """The scenes differ only in `springs`. They take turns, so that a busy machine slows each alike."""
+    figure = dressed_figure()
+    for part, value in (("model", figure["model"]), ("skeleton", figure["skeleton"]), ("walk", figure["clips"]["walk"])):
+        Path(folder, f"{part}.json").write_text(json.dumps(value))
+    walking = {"model": "model.json", "skeleton": "skeleton.json", "animation": "walk.json"}
+    planted = {**walking, "animation": None, "plant": True, "play": [{"clip": "walk.json", "speed": "auto"}]}
+    render = ["-q", "-o", "-"]
+    print("\n| 50 actors | No springs | Tails | Ponytails | Capes |\n|---|---|---|---|---|")
+    for job, fields, seconds, options in (("Walking for 10 s", walking, 10, render), ("Planted, for 10 s", planted, 10, render),
+                                          ("A still at 1 s", walking, 3600, ["--at", "1", *render]),
+                                          ("A still after an hour", walking, 3600, ["--at", "3595", *render])):
+        paths = []
+        for springs in ([], *([{"bone": bone}] for bone in ("tail", "ponytail", "cape"))):
+            scene = {**crowd(50), "duration": seconds}
+            scene["actors"] = [{**actor, **fields, "springs": springs} for actor in scene["actors"]]
+            paths.append(save(scene, folder, f"springs{len(paths)}.json"))
+        turns = [[measure(binary, "render", path, *options, runs=1)[0] for path in paths] for _ in range(9)]
+        plain, *sprung = (min(times) for times in zip(*turns, strict=True))
+        cells = " | ".join(f"{1000 * best:.0f} ms, {best / plain - 1:+.0%}" for best in sprung)
+        print(f"| {job} | {1000 * plain:.0f} ms | {cells} |", flush=True)
+
+
 def measure(*command: str, runs: int = 3) -> tuple[float, float]:
     """Seconds, and the peak resident megabytes."""
     def once() -> tuple[float, float]:
@@ -86,8 +132,8 @@ def measure(*command: str, runs: int = 3) -> tuple[float, float]:
     return min(once() for _ in range(runs))
 
 
-def save(scene: Json, folder: str) -> str:
-    path = os.path.join(folder, "scene.json")
+def save(scene: Json, folder: str, name: str = "scene.json") -> str:
+    path = os.path.join(folder, name)
     with open(path, "w") as file:
         json.dump(scene, file)
     return path
@@ -120,10 +166,12 @@ def print_long_films(binary: str, folder: str) -> None:
 
 def main(binary: str, *chosen: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        if growing := [what for what in chosen or SCENES if what != "long"]:
+        if growing := [what for what in chosen or SCENES if what not in ("long", "springs")]:
             print_growth(binary, folder, growing)
         if not chosen or "long" in chosen:
             print_long_films(binary, folder)
+        if not chosen or "springs" in chosen:
+            print_springs(binary, folder)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@
 //! 1. A [`Clip`] is sampled into a [`LocalPose`], and a [`Timeline`] blends several.
 //! 2. [`Skeleton::forward_kinematics`] takes that from local space to model space.
 //! 3. A [`Poser`] corrects it by inverse kinematics, for [`Planting`] and for constraints.
+//! 4. A [`SpringRig`] turns the bones that swing.
 //!
 //! The spaces are:
 //!
@@ -30,6 +31,7 @@ mod local_pose;
 mod planting;
 mod skeleton;
 mod skin;
+mod springs;
 mod timeline;
 
 pub use blend::Blend;
@@ -43,4 +45,5 @@ pub use local_pose::LocalPose;
 pub use planting::{FootPose, Jump, JumpSide, PlantedLeg, Planting};
 pub use skeleton::{Bone, Rest, Skeleton};
 pub use skin::{Influences, MAX_INFLUENCES, SkinPoint};
-pub use timeline::{Clock, Cue, Timeline};
+pub use springs::{BoxFace, Collider, Probe, SpringJoint, SpringRig, SprungBone, Swings};
+pub use timeline::{BoneSubset, Clock, Cue, Timeline};

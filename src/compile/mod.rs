@@ -52,6 +52,7 @@ fn run_passes(
     // 3. Names to ids.
     link::attachments::run(&mut table, report);
     link::constraints::run(&mut table, report);
+    let springs = link::springs::run(&table, report);
 
     // 4. Paths and timelines, and then the duration.
     bake::path::run(&mut table, report);
@@ -67,10 +68,11 @@ fn run_passes(
     assets.textures = mem::take(&mut cache.textures.all);
     let assets = Arc::new(assets);
 
-    // 5. Ground, and then footwork. They are slow, and mean nothing for a scene with errors.
+    // 5. Ground, footwork and springs. They are slow, and mean nothing for a scene with errors.
     if !report.has_errors() {
         bake::ground::run(&mut table, &assets, duration, report);
         bake::footwork::run(&mut table, &assets);
+        bake::springs::run(&mut table, &springs, &assets, duration, report);
     }
 
     // 6. The camera.

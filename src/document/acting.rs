@@ -3,7 +3,7 @@
 use super::auto_skeleton::ActorSkeleton;
 use super::field::*;
 use super::scene::FormatVersion;
-use super::{Motion, Sound};
+use super::{Motion, Sound, Springs};
 use crate::anim::FadeSpan;
 use crate::base::diagnostic::{Code, Finding};
 use crate::json::{Json, Located, Type, writer};
@@ -34,6 +34,9 @@ record! {
         /// Keeps each foot that is down where it landed. The hips sink if a leg needs it, and an actor that turns on the
         /// spot takes steps. The default is `false`.
         "plant" => plant: Option<PlaceIfTrue>; hint IN_ACTOR,
+        /// The bones that lag, swing and settle, as a tail, hair or a cape does. `true` plays the skeleton's own, which a VRM
+        /// has.
+        "springs" => springs: Option<Springs>; hint IN_ACTOR,
         /// A sound that plays each time a foot comes down. Its `t`, `until` and `fade` limit when the steps are heard.
         "footsteps" => footsteps: Option<FileOr<Sound>>; hint IN_ACTOR,
         format: Group<FormatVersion>,

@@ -52,6 +52,10 @@ impl<'a> Evaluator<'a> {
         Self { frame: self.frame.with_planting(is_planted), ..self }
     }
 
+    pub fn without_springs(self) -> Self {
+        Self { frame: self.frame.without_springs(), ..self }
+    }
+
     pub fn draw_list(&mut self, t: f64) -> &DrawList {
         self.draw_list_from(t, None)
     }
@@ -60,7 +64,7 @@ impl<'a> Evaluator<'a> {
     pub fn draw_list_from(&mut self, t: f64, camera: Option<CameraState>) -> &DrawList {
         let scene = self.scene;
         self.frame.set_time(t);
-        self.frame.prepare_planting();
+        self.frame.prepare_bakes();
         let camera = camera.unwrap_or_else(|| CameraState::in_frame(scene, &self.frame));
         let world_to_camera = camera.world_to_camera();
         let half_view = DVec2::new(scene.style.size.aspect(), 1.0) * camera.half_height();

@@ -10,11 +10,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::anim::{Blend, Cue, Planting, Poser};
+use super::swings::SwingCache;
+use crate::anim::{Blend, Cue, Planting, Poser, Swings};
 use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::{Bounds, inverse, rotation_of};
 use crate::draw::Assets;
-use crate::scene::{ConstraintKind, ModelPose, Objects, Target};
+use crate::scene::{ConstraintKind, ModelPose, Objects, Springs, Target};
 
 /// A scene's objects at one moment. Making one costs nothing, however many objects there are.
 pub struct Frame<'a> {
@@ -24,8 +25,18 @@ pub struct Frame<'a> {
     is_stepped: bool,
     /// False to ignore `plant`.
     is_planted: bool,
+    sprung: Sprung,
     solo: Option<Solo<'a>>,
     cache: RefCell<Cache>,
+    swings: RefCell<SwingCache>,
+}
+
+/// The actors whose `springs` have an effect.
+#[derive(Clone, Copy)]
+pub enum Sprung {
+    All,
+    AllBut(ObjectId),
+    None,
 }
 
 /// An actor that stands at the origin, hangs from nothing, and plays just this cue.
@@ -33,6 +44,8 @@ pub struct Frame<'a> {
 pub struct Solo<'a> {
     pub actor: ObjectId,
     pub cue: &'a Cue,
+    /// How its springs swing, by clip time.
+    pub swings: Option<&'a Swings>,
 }
 
 /// Which of an object's answers is wanted.
@@ -40,7 +53,7 @@ pub struct Solo<'a> {
 struct Query {
     /// The frame's time, or the earlier one whose pose `animFps` holds.
     t: f64,
-    /// A constraint's target is located without any constraints, so that two actors can look at each other.
+    /// A constraint's target is located without any constraints or springs, so that two actors can look at each other.
     with_constraints: bool,
 }
 
@@ -65,17 +78,26 @@ struct Cache {
 
 impl<'a> Frame<'a> {
     pub fn new(objects: &'a Objects, t: f64) -> Self {
-        Self { objects, t, is_stepped: true, is_planted: true, solo: None, cache: RefCell::default() }
+        Self {
+            objects,
+            t,
+            is_stepped: true,
+            is_planted: true,
+            sprung: Sprung::All,
+            solo: None,
+            cache: RefCell::default(),
+            swings: RefCell::default(),
+        }
     }
 
-    /// A frame that ignores `animFps`, for measuring the motion itself.
+    /// A frame that ignores `animFps` and `springs`, for measuring the motion itself.
     pub fn unstepped(objects: &'a Objects, t: f64) -> Self {
-        Self { is_stepped: false, ..Self::new(objects, t) }
+        Self { is_stepped: false, sprung: Sprung::None, ..Self::new(objects, t) }
     }
 
-    /// A frame that ignores `plant`, and so bakes nothing. Planting itself is baked from these.
+    /// A frame that ignores `plant` and `springs`, and so bakes nothing. Planting itself is baked from these.
     pub fn unplanted(objects: &'a Objects, t: f64) -> Self {
-        Self { is_planted: false, ..Self::new(objects, t) }
+        Self::new(objects, t).with_planting(false).without_springs()
     }
 
     /// Ignores `plant` unless `is_planted`.
@@ -83,8 +105,18 @@ impl<'a> Frame<'a> {
         Self { is_planted, ..self }
     }
 
+    pub fn without_springs(self) -> Self {
+        self.with_springs(Sprung::None)
+    }
+
+    pub fn with_springs(self, sprung: Sprung) -> Self {
+        Self { sprung, ..self }
+    }
+
     pub fn with_solo(objects: &'a Objects, t: f64, solo: Option<Solo<'a>>) -> Self {
-        Self { solo, ..Self::new(objects, t) }
+        // The film's swings say nothing of a clip that is played apart from it.
+        let sprung = if solo.is_some() { Sprung::None } else { Sprung::All };
+        Self { solo, sprung, ..Self::new(objects, t) }
     }
 
     pub fn time(&self) -> f64 {
@@ -95,17 +127,20 @@ impl<'a> Frame<'a> {
         self.objects
     }
 
-    /// Bakes the planting that this moment needs and that no other thread is baking, so that threads share the work.
-    pub(super) fn prepare_planting(&self) {
-        if !self.is_planted {
-            return;
-        }
+    /// Bakes the blocks that this moment needs and that no other thread is baking, so that threads share the work.
+    pub(super) fn prepare_bakes(&self) {
         for (id, actor) in self.objects.iter_enumerated().take_while(|(_, object)| object.is_actor()) {
-            if let Some(planting) = &actor.performance.planting
+            if self.is_planted
+                && let Some(planting) = &actor.performance.planting
                 && let Some(block) = Planting::block_at(actor.performance.pose_time(self.t))
                 && self.is_visible(id)
             {
                 planting.prepare(self.objects, block);
+            }
+            if let Some(springs) = self.springs(id)
+                && self.is_visible(id)
+            {
+                self.swings.borrow().prepare(self.objects, id, springs, actor.performance.pose_time(self.t));
             }
         }
     }
@@ -158,7 +193,7 @@ impl<'a> Frame<'a> {
         self.query_point(target, self.now())
     }
 
-    /// The object's bones in model space, after clips, planting and constraints.
+    /// The object's bones in model space, after clips, planting, constraints and springs.
     pub fn pose(&self, object: ObjectId) -> Arc<ModelPose> {
         self.query_pose(object, self.now())
     }
@@ -187,6 +222,16 @@ impl<'a> Frame<'a> {
 
     fn solo_cue(&self, object: ObjectId) -> Option<&'a Cue> {
         self.solo.filter(|solo| solo.actor == object).map(|solo| solo.cue)
+    }
+
+    /// The actor's springs, unless this frame ignores them.
+    fn springs(&self, actor: ObjectId) -> Option<&'a Springs> {
+        let springs = self.objects[actor].performance.springs.as_ref()?;
+        match self.sprung {
+            Sprung::All => Some(springs),
+            Sprung::AllBut(other) => (other != actor).then_some(springs),
+            Sprung::None => None,
+        }
     }
 
     fn query_parent_to_world(&self, object: ObjectId, query: Query) -> Option<DAffine3> {
@@ -262,13 +307,13 @@ impl<'a> Frame<'a> {
             return Arc::clone(self.cache.borrow_mut().empty_pose.get_or_insert_default());
         }
         let performance = &object.performance;
-        let solo_cue = self.solo_cue(id);
-        if self.is_stepped && solo_cue.is_none() {
+        let solo = self.solo.filter(|solo| solo.actor == id);
+        if self.is_stepped && solo.is_none() {
             query.t = performance.pose_time(query.t);
         }
         // Planting depends on where the actor is, and so on its holder's constraints.
         let is_planted_on_holder = performance.planting.is_some() && object.is_attached();
-        if performance.constraints.is_empty() && !is_planted_on_holder {
+        if performance.constraints.is_empty() && !is_planted_on_holder && self.springs(id).is_none() {
             query.with_constraints = false;
         }
         if let Some(known) = self.cache.borrow().poses.get(&query.key(id)) {
@@ -278,8 +323,8 @@ impl<'a> Frame<'a> {
         let spare = self.cache.borrow_mut().spare_poses.pop();
         let mut shared = spare.filter(|pose| Arc::strong_count(pose) == 1).unwrap_or_default();
         let pose = Arc::get_mut(&mut shared).expect("a spare pose has no other owner");
-        match solo_cue {
-            Some(cue) => object.pose_from_rest(pose, |local| cue.apply(&object.skeleton, query.t, local)),
+        match solo {
+            Some(solo) => self.solve_solo(solo, query.t, pose),
             None => self.solve(id, query, pose),
         }
         let mut cache = self.cache.borrow_mut();
@@ -291,7 +336,17 @@ impl<'a> Frame<'a> {
         shared
     }
 
-    /// The order is: clips and layers, forward kinematics, planting, aims of the trunk, reaches, aims of the limbs.
+    fn solve_solo(&self, Solo { actor, cue, swings }: Solo, t: f64, pose: &mut ModelPose) {
+        let object = &self.objects[actor];
+        object.pose_from_rest(pose, |local| cue.apply(&object.skeleton, t, local));
+        if let (Some(springs), Some(swings)) = (&object.performance.springs, swings) {
+            let mut poser =
+                Poser { skeleton: &object.skeleton, locals: &mut pose.local.bones, pose: &mut pose.bones };
+            springs.rig.apply(&mut poser, swings.at(t));
+        }
+    }
+
+    /// The order is: clips and layers, forward kinematics, planting, aims of the trunk, reaches, aims of the limbs, springs.
     fn solve(&self, id: ObjectId, query: Query, pose: &mut ModelPose) {
         let object = &self.objects[id];
         object.play_clips(query.t, pose);
@@ -324,6 +379,9 @@ impl<'a> Frame<'a> {
                     &mut poser,
                 );
             }
+        }
+        if let Some(springs) = self.springs(id) {
+            self.swings.borrow_mut().apply(self.objects, id, springs, query.t, &mut poser);
         }
     }
 }

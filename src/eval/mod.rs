@@ -8,10 +8,11 @@ mod lights;
 mod lines;
 mod pose;
 mod raycast;
+mod swings;
 
 pub(crate) use camera::CameraState;
 pub(crate) use draw_list::Evaluator;
-pub(crate) use frame::{Frame, Solo};
+pub(crate) use frame::{Frame, Solo, Sprung};
 pub(crate) use isolated::IsolatedActor;
 pub use pose::{Marker, Pose, PosedObject};
 pub(crate) use raycast::{Face, RayHit, Raycaster};

@@ -152,13 +152,13 @@ impl<'a> SampledFilm<'a> {
 
     /// The scene at `t`, posed as the samples are.
     pub fn frame(&self, t: f64) -> Frame<'a> {
-        self.scene.frame(t).with_planting(self.is_planted)
+        self.scene.frame(t).with_planting(self.is_planted).without_springs()
     }
 
     /// The frame at `t`, at the samples' size.
     pub fn draw_list(&self, t: f64) -> (CameraState, DrawList) {
         let camera = CameraState::in_frame(self.scene, &self.frame(t));
-        let mut evaluator = Evaluator::new(self.scene).with_planting(self.is_planted);
+        let mut evaluator = Evaluator::new(self.scene).with_planting(self.is_planted).without_springs();
         let mut list = evaluator.draw_list_from(t, Some(camera)).clone();
         list.view = list.view.resized(self.size);
         (camera, list)

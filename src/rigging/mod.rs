@@ -15,6 +15,7 @@ mod humanoid;
 mod names;
 mod retarget;
 mod root_motion;
+mod springs;
 mod support_points;
 
 pub use added_bones::{UNWEIGHTED_ENDING, VISIBILITY_ENDING, is_added_bone};
@@ -31,3 +32,6 @@ pub use retarget::{
     BindPose, MeshSkin, Performer, Retargeted, carry_loose_bones, needs_neutral_pose, retarget,
 };
 pub use root_motion::{extract_root_motion, moving_root};
+pub use springs::{
+    SkinnedFigure, SpringBake, SpringMoment, SpringSettings, Wearer, fit_springs, warm_up_samples,
+};

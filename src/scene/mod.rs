@@ -8,6 +8,7 @@ mod marker;
 mod object;
 mod performance;
 mod provenance;
+mod springs;
 mod surface;
 mod target;
 mod transform;
@@ -28,6 +29,7 @@ pub(crate) use self::performance::{
     ClipCatalogue, Constraint, ConstraintKind, NamedClip, Performance, footfalls,
 };
 pub(crate) use self::provenance::Provenance;
+pub(crate) use self::springs::{SpringLayout, Springs};
 pub(crate) use self::surface::{Billboard, Lines, MaterialOverride, Solidity};
 pub(crate) use self::target::Target;
 pub(crate) use self::transform::AnimatedTransform;

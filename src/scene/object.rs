@@ -88,7 +88,9 @@ impl Object {
 
     /// Whether its bones and morph targets stay as they are.
     pub fn is_rigid(&self) -> bool {
-        self.clips.played.is_empty() && self.performance.constraints.is_empty()
+        self.clips.played.is_empty()
+            && self.performance.constraints.is_empty()
+            && self.performance.springs.is_none()
     }
 
     /// Whether nothing about it ever moves.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Blocks, Objects, Target};
+use super::{Blocks, Objects, Springs, Target};
 use crate::anim::{Clip, FadeSpan, Planting, Timeline, TwoBones};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::json::Place;
@@ -21,12 +21,13 @@ pub struct Performance {
     pub footfalls: Option<Blocks<Vec<f64>>>,
     /// In the order in which they apply.
     pub constraints: Vec<Constraint>,
+    pub springs: Option<Springs>,
     /// Poses a second, if each pose is held until the next.
     pub pose_rate: Option<f64>,
 }
 
 impl Performance {
-    /// Whether the pose is more than one clip's.
+    /// Whether the pose is more than one clip's, springs aside.
     pub fn is_directed(&self) -> bool {
         self.timeline.is_some()
             || self.planting.is_some()

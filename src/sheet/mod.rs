@@ -15,6 +15,7 @@ mod sprite_framing;
 mod sprite_layout;
 mod sprite_renderer;
 mod sprite_selection;
+mod sprite_springs;
 mod sprites;
 
 use std::ops::RangeInclusive;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::anim::{Blend, Clip, Cue};
+use super::sprite_springs::solo_swings;
+use crate::anim::{Blend, Clip, Cue, Swings};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::{Bounds, rotation_from_degrees};
 use crate::eval::{Frame, Solo};
@@ -26,6 +27,7 @@ pub struct SpriteClip {
     pub world_to_pivot: DAffine3,
     actor: ObjectId,
     cue: Cue,
+    swings: Option<Swings>,
 }
 
 pub struct SpriteFrame {
@@ -51,7 +53,7 @@ impl SpriteClip {
             root_motion: extract_root_motion(skeleton, &clip),
             ..Cue::plain(Arc::clone(&clip), 0.0)
         };
-        let solo = Solo { actor, cue: &cue };
+        let solo = Solo { actor, cue: &cue, swings: None };
         let start = Frame::with_solo(&scene.objects, 0.0, Some(solo));
         let end = Frame::with_solo(&scene.objects, clip.duration, Some(solo));
         let bounds = start.posed_bounds(actor, &scene.assets).unwrap_or(Bounds::at(DVec3::ZERO));
@@ -66,12 +68,13 @@ impl SpriteClip {
         let pivot = start.model_to_world(actor).transform_point3(pivot_under(bounds));
         let world_to_pivot = DAffine3::from_quat(rotation_from_degrees(DVec3::Y * -facing))
             * DAffine3::from_translation(-pivot);
-        Self { name, frames, interval, world_to_pivot, actor, cue }
+        let swings = solo_swings(scene, solo, is_cycle, pivot.y);
+        Self { name, frames, interval, world_to_pivot, actor, cue, swings }
     }
 
     /// Makes a frame pose the actor by this clip. The frame's time is then clip time.
     pub fn solo(&self) -> Solo<'_> {
-        Solo { actor: self.actor, cue: &self.cue }
+        Solo { actor: self.actor, cue: &self.cue, swings: self.swings.as_ref() }
     }
 }
 

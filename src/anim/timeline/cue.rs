@@ -61,15 +61,20 @@ impl Cue {
 
     /// Samples the clip into `pose`, which must be at rest, without its root motion. The weight and mask play no part.
     pub fn apply(&self, skeleton: &Skeleton, t: f64, pose: &mut LocalPose) {
-        let (_, clip_time) = self.cycles_and_clip_time(self.unwrapped_time(t));
+        let (clip_time, travel) = self.clip_time_and_travel(t);
         pose.apply(&self.clip, clip_time);
-        let travel =
-            self.root_motion.as_ref().map_or(DVec3::ZERO, |travel| travel.sample(clip_time)) - self.shift;
         for (local, bone) in pose.bones.iter_mut().zip(skeleton.bones()) {
             if bone.parent.is_none() {
                 local.translation -= travel;
             }
         }
+    }
+
+    /// The clip time that plays at `t`, and what is then taken from the translation of each root.
+    pub(super) fn clip_time_and_travel(&self, t: f64) -> (f64, DVec3) {
+        let (_, clip_time) = self.cycles_and_clip_time(self.unwrapped_time(t));
+        let travel = self.root_motion.as_ref().map_or(DVec3::ZERO, |travel| travel.sample(clip_time));
+        (clip_time, travel - self.shift)
     }
 
     /// When the film first plays `clip_times`, cut to `film_times`. `None` unless it plays their middle in that time.

@@ -3,11 +3,13 @@
 //! Each cue is blended over the result of those before it, by its weight, so weights need not sum to one.
 
 mod cue;
+mod partial;
 #[cfg(test)]
 mod tests;
 
 pub use cue::{Clock, Cue};
 use glam::DVec3;
+pub use partial::BoneSubset;
 
 use super::{Blend, LocalPose, Skeleton};
 use crate::base::math::Transform;

@@ -86,7 +86,7 @@ fn measure(
     is_planted: bool,
 ) -> Vec<Subject> {
     let mut samples: Vec<Vec<Sample>> = batch.iter().map(|_| Vec::new()).collect();
-    let mut frame = Frame::new(objects, 0.0).with_planting(is_planted);
+    let mut frame = Frame::new(objects, 0.0).with_planting(is_planted).without_springs();
     for t in sample_times(&objects[batch[0]], length) {
         frame.set_time(t);
         for (&id, samples) in batch.iter().zip(&mut samples) {

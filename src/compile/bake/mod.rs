@@ -11,6 +11,8 @@ mod heading;
 mod joins;
 pub mod path;
 pub mod soundtrack;
+mod spring_motion;
+pub mod springs;
 pub mod timeline;
 pub mod voices;
 

@@ -4,4 +4,5 @@ pub mod attachments;
 pub mod constraints;
 pub mod lights;
 pub mod markers;
+pub mod springs;
 pub mod targets;

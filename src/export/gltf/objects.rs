@@ -54,7 +54,7 @@ impl<'a> ObjectWriter<'a> {
         let times = self.animation.sample_times(object.transform.curve_times());
         let model_node = self.add_model_node(&times)?;
         self.add_bone_nodes(model_node);
-        if object.performance.is_directed() {
+        if object.performance.is_directed() || object.performance.springs.is_some() {
             self.animate_all_bones(&times)?;
         } else if let Some(clip) = &object.performance.clip {
             self.animate_tracks(clip)?;

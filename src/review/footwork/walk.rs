@@ -90,7 +90,7 @@ impl<'a> Walk<'a> {
     }
 
     fn body_sample(&self, index: usize, front: DVec3) -> BodySample {
-        let frame = self.scene.frame(self.time(index)).with_planting(self.is_planted);
+        let frame = self.scene.frame(self.time(index)).with_planting(self.is_planted).without_springs();
         let model_to_world = self.trace.model_to_world[index];
         let legs = self.trace.samples.iter().map(|samples| &samples[index]);
         let leg_length = self.trace.feet.legs[0].length * self.trace.scale(index);

@@ -37,7 +37,7 @@ pub fn help(scene: &Scene, actor: ObjectId, edge: &StretchedEdge) -> String {
 /// A bone that carries just one end, and whose translation accounts for most of the growth. No weights would mend that.
 fn sliding_bone(scene: &Scene, actor: ObjectId, edge: &StretchedEdge) -> Option<BoneId> {
     let object = &scene.objects[actor];
-    let pose = scene.frame(edge.t).pose(actor);
+    let pose = scene.frame(edge.t).without_springs().pose(actor);
     object.bones().keys().find(|&bone| {
         let [carries_first, carries_second] = edge.bones.map(|end| object.skeleton.is_under(end, bone));
         carries_first != carries_second && slide(object, &pose, bone).length() > edge.growth() / 2.0

@@ -63,7 +63,7 @@ fn spread(times: &[f64], count: usize) -> impl Iterator<Item = f64> {
 /// Each pose that one of the actor's bones takes, after the time at which it first shows, in order.
 fn first_poses(film: &SampledFilm, actor: ObjectId) -> Vec<(f64, BonePose)> {
     let object = &film.scene.objects[actor];
-    let mut frame = film.scene.frame(0.0);
+    let mut frame = film.scene.frame(0.0).without_springs();
     let mut seen = HashSet::new();
     let mut firsts = Vec::new();
     for moment in film.moments_showing(actor).take_while(|_| !film.is_stopped()) {

@@ -13,6 +13,8 @@ mod long_walks;
 mod names;
 mod posing;
 mod retargeting;
+mod spring_limits;
+mod springs;
 mod storeys;
 mod strides;
 mod walking;

@@ -18,6 +18,7 @@ pub const NO_DEFAULTS: &[&str] = &[
     "1-no-defaults/floors",
     "1-no-defaults/rigs",
     "1-no-defaults/scenery",
+    "1-no-defaults/springs",
 ];
 
 pub fn frozen_path(name: &str) -> PathBuf {

@@ -6,6 +6,7 @@ pub mod frozen;
 pub mod mutation;
 pub mod sound;
 pub mod source_paths;
+pub mod springs;
 pub mod text_fbx;
 pub mod vrm;
 
