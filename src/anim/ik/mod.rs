@@ -28,6 +28,16 @@ pub struct TwoBones {
     pub bend_hint: DVec3,
 }
 
+impl TwoBones {
+    /// How [`Poser::reach`] turns the upper and the lower bone of a limb with this root, middle joint and tip.
+    pub fn turns(joints: [DVec3; 3], bend_hint: DVec3, target: DVec3) -> [DQuat; 2] {
+        let [root, middle, tip] = joints;
+        let [new_middle, new_tip] = bend(joints, bend_hint, target);
+        let upper = shortest_arc(middle - root, new_middle - root);
+        [upper, shortest_arc(upper * (tip - middle), new_tip - new_middle) * upper]
+    }
+}
+
 /// Edits a pose, and keeps its local-space and model-space forms in step.
 pub struct Poser<'a> {
     pub skeleton: &'a Skeleton,
@@ -55,31 +65,8 @@ impl Poser<'_> {
         let root = self.head(limb.upper);
         let middle = self.head(limb.lower);
         let tip = self.tip(limb);
-        let upper_length = root.distance(middle);
-        let lower_length = middle.distance(tip);
-
-        // The limb's axis is the line from its root to its tip, and its span is that line's length.
-        let axis = (tip - root).normalize_or(DVec3::NEG_Y);
-        let new_axis = (target - root).normalize_or(axis);
-        let span = root
-            .distance(target)
-            .min(upper_length + lower_length)
-            .max((upper_length - lower_length).abs())
-            .max(MIN_SPAN);
-
-        // The middle joint keeps to the side that it is on. The hint decides only when the limb is nearly straight.
-        let hint = self.carried(limb.upper, limb.bend_hint) * (HINT_STRENGTH * upper_length);
-        let side = (middle - root).reject_from_normalized(axis) + hint;
-        let new_side = (shortest_arc(axis, new_axis) * side)
-            .reject_from_normalized(new_axis)
-            .normalize_or(new_axis.any_orthonormal_vector());
-
-        // The law of cosines gives the middle joint's distance along the axis, and Pythagoras its distance from it.
-        let along = (span * span + upper_length * upper_length - lower_length * lower_length) / (2.0 * span);
-        let across = (upper_length * upper_length - along * along).max(0.0).sqrt();
-        let new_middle = root + new_axis * along + new_side * across;
-        let new_tip = root + new_axis * span;
-
+        let [new_middle, new_tip] =
+            bend([root, middle, tip], self.carried(limb.upper, limb.bend_hint), target);
         self.rotate(limb.upper, shortest_arc(middle - root, new_middle - root));
         let middle = self.head(limb.lower);
         self.rotate(limb.lower, shortest_arc(self.tip(limb) - middle, new_tip - middle));
@@ -127,6 +114,33 @@ impl Poser<'_> {
     fn parent_to_model(&self, bone: BoneId) -> DAffine3 {
         self.skeleton.parent(bone).map_or(DAffine3::IDENTITY, |parent| self.pose[parent])
     }
+}
+
+/// Where a limb's middle joint and tip go, for the tip to be as near as it can to `target`.
+fn bend([root, middle, tip]: [DVec3; 3], bend_hint: DVec3, target: DVec3) -> [DVec3; 2] {
+    let upper_length = root.distance(middle);
+    let lower_length = middle.distance(tip);
+
+    // The limb's axis is the line from its root to its tip, and its span is that line's length.
+    let axis = (tip - root).normalize_or(DVec3::NEG_Y);
+    let new_axis = (target - root).normalize_or(axis);
+    let span = root
+        .distance(target)
+        .min(upper_length + lower_length)
+        .max((upper_length - lower_length).abs())
+        .max(MIN_SPAN);
+
+    // The middle joint keeps to the side that it is on. The hint decides only when the limb is nearly straight.
+    let hint = bend_hint * (HINT_STRENGTH * upper_length);
+    let side = (middle - root).reject_from_normalized(axis) + hint;
+    let new_side = (shortest_arc(axis, new_axis) * side)
+        .reject_from_normalized(new_axis)
+        .normalize_or(new_axis.any_orthonormal_vector());
+
+    // The law of cosines gives the middle joint's distance along the axis, and Pythagoras its distance from it.
+    let along = (span * span + upper_length * upper_length - lower_length * lower_length) / (2.0 * span);
+    let across = (upper_length * upper_length - along * along).max(0.0).sqrt();
+    [root + new_axis * along + new_side * across, root + new_axis * span]
 }
 
 /// The least rotation from one direction to another, or the identity if either has no length.

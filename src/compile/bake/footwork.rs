@@ -12,7 +12,7 @@ use crate::compile::object_table::ObjectTable;
 use crate::draw::Assets;
 use crate::eval::Frame;
 use crate::rigging::{Feet, Moment, Walker};
-use crate::scene::{Blocks, ModelPose, Objects};
+use crate::scene::{Blocks, ModelPose, Object, Objects};
 
 pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>) {
     let stands_on_ground = |id: ObjectId| {
@@ -26,7 +26,10 @@ pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>) {
         if acting.plant.is_none() && acting.footsteps.is_none() {
             continue;
         }
-        let Some(feet) = source.feet.take() else { continue };
+        let Some(mut feet) = source.feet.take() else { continue };
+        if acting.plant.is_some() {
+            add_skin(&mut feet, &table.objects[actor], assets);
+        }
         let footwork = Arc::new(Footwork { actor, feet, floors: floors.clone() });
         let performance = &mut table.objects[actor].performance;
         if acting.plant.is_some() {
@@ -40,6 +43,20 @@ pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>) {
             }));
         }
     }
+}
+
+fn add_skin(feet: &mut Feet, actor: &Object, assets: &Assets) {
+    let vertices = actor.body.submeshes.iter().flat_map(|submesh| {
+        let mesh = &assets.meshes[submesh.mesh];
+        let joints = &actor.body.joints[submesh.joints.clone()];
+        mesh.skinned_vertices(mesh.rest_positions()).map(move |(point, weights)| {
+            weights.map(move |(joint, weight)| {
+                let joint = joints[joint];
+                (joint.bone, joint.inverse_bind.transform_point3(point.as_dvec3()), f64::from(weight))
+            })
+        })
+    });
+    feet.add_skin(&actor.skeleton, vertices);
 }
 
 /// What the bakes of one actor keep.

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::sole_skin::SoleSkin;
 use crate::anim::{Clip, Skeleton, SkinPoint, Track, TwoBones};
 use crate::base::ids::{BoneId, ti_vec};
 use crate::base::math::Bounds;
@@ -16,6 +17,8 @@ const STIFF_CONTACT_HEIGHT: f64 = 0.16;
 const MAX_STIFF_KEYS: usize = 3;
 /// A bone is near the floor if it is within this share of the skeleton's height from the lowest.
 const NEAR_FLOOR: f64 = 0.2;
+/// A point within this share of the leg's length from the foot's lowest is on the sole, even if it is above the ankle.
+const SOLE_THICKNESS: f64 = 0.1;
 
 pub struct Feet {
     /// At least one.
@@ -38,6 +41,7 @@ pub struct Leg {
     pub length: f64,
     /// The support points of the foot and toes, or their joints if they have no skin. At least one.
     pub(super) soles: Vec<SkinPoint>,
+    pub(super) skin: SoleSkin,
 }
 
 /// What a [`Leg`] is made from.
@@ -101,7 +105,14 @@ impl Leg {
             ankle,
             length: skeleton.head(thigh).distance(knee) + knee.distance(ankle),
             soles,
+            skin: SoleSkin::default(),
         }
+    }
+
+    /// The height below which a point of the foot can touch the floor.
+    pub(super) fn sole_top(&self) -> f64 {
+        let lowest = self.soles.iter().map(|(point, _)| point.y).fold(f64::INFINITY, f64::min);
+        self.ankle.y.max(lowest + SOLE_THICKNESS * self.length)
     }
 
     /// The foot, if it is a bone apart from the thigh and the shin, so that planting can turn it.

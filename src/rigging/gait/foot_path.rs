@@ -27,19 +27,27 @@ const ROLLING_CLEARANCE: f64 = 0.035;
 /// The same for a stiff foot.
 const STIFF_CLEARANCE: f64 = 0.08;
 
-/// The foot's pose at each sample of the trace. Only those that are `needed` mean anything.
+/// One foot at each sample of a trace.
+pub struct FootPath {
+    pub poses: Vec<FootPose>,
+    /// The height of the floor under it. A swing between two levels has the lower.
+    pub floors: Vec<f64>,
+}
+
+/// Only the samples that are `needed` mean anything.
 pub fn foot_path(
     trace: &Trace,
     leg_index: usize,
     pins: &[usize],
     needed: &Range<usize>,
     relief: Option<Relief>,
-) -> Vec<FootPose> {
+) -> FootPath {
     let leg = &trace.feet.legs[leg_index];
     let is_stiff = !trace.feet.rolls && leg.foot_bone().is_some();
     let foot = Foot { trace, leg, samples: &trace.samples[leg_index], pins, is_stiff, relief };
     let contacts = &trace.contacts[leg_index];
     let mut path = vec![FootPose::default(); trace.sample_count()];
+    let mut floors = vec![0.0; path.len()];
 
     // A swing also needs the nearest sample of the contact at each of its ends.
     let first = contacts.partition_point(|contact| contact.start <= needed.start).saturating_sub(1);
@@ -49,6 +57,9 @@ pub fn foot_path(
             [needed.start, needed.end - 1].map(|index| index.clamp(contact.start, contact.end - 1));
         let wanted = from..last + 1;
         path[wanted.clone()].copy_from_slice(&foot.stand(contact, &wanted));
+        for index in wanted {
+            floors[index] = foot.lowest(index, path[index]);
+        }
     }
 
     let guards = pins.iter().flat_map(|pin| [pin - pins::GUARD, pin + pins::GUARD]);
@@ -58,8 +69,20 @@ pub fn foot_path(
     let landings = contacts.iter().map(|contact| contact.start).chain([trace.sample_count()]);
     for swing in takeoffs.zip(landings).flat_map(|(start, end)| divided(start..end, &borders)) {
         foot.swing(&swing, &borders, needed, &mut path);
+        let ends = contacts_beside(&swing, &borders).into_iter().flatten();
+        let lower = ends.map(|index| floors[index]).fold(f64::INFINITY, f64::min);
+        for index in swing {
+            floors[index] = lower.min(foot.floor(index));
+        }
     }
-    path
+    FootPath { poses: path, floors }
+}
+
+/// The samples of contact before a swing and after it. At one of the `borders`, such as a jump or the film's start, a
+/// swing has no contact on that side.
+fn contacts_beside(swing: &Range<usize>, borders: &[usize]) -> [Option<usize>; 2] {
+    let is_open = |index: usize| borders.binary_search(&index).is_err();
+    [is_open(swing.start).then(|| swing.start - 1), is_open(swing.end).then_some(swing.end)]
 }
 
 struct Foot<'a> {
@@ -112,9 +135,17 @@ impl Foot<'_> {
 
     /// The height of the sole's lowest point above the floor that the actor is on at sample `floor_index`.
     fn height(&self, index: usize, pose: FootPose, floor_index: usize) -> f64 {
-        let lowest = self.soles(index, pose).map(|sole| sole.y).fold(f64::INFINITY, f64::min);
-        let under_ankle = self.samples[floor_index].ankle.with_y(self.trace.feet.floor);
-        lowest - self.trace.model_to_world[floor_index].transform_point3(under_ankle).y
+        self.lowest(index, pose) - self.floor(floor_index)
+    }
+
+    fn lowest(&self, index: usize, pose: FootPose) -> f64 {
+        self.soles(index, pose).map(|sole| sole.y).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The height of the floor that the actor is on.
+    fn floor(&self, index: usize) -> f64 {
+        let under_ankle = self.samples[index].ankle.with_y(self.trace.feet.floor);
+        self.trace.model_to_world[index].transform_point3(under_ankle).y
     }
 
     /// `pose`, raised or lowered to touch that floor.
@@ -243,12 +274,8 @@ impl Foot<'_> {
     }
 
     /// Carries the foot through the `needed` samples between two contacts, whose ends must be in `path` already.
-    ///
-    /// At one of the `borders`, such as a jump or the film's start, a swing has no contact on that side.
     fn swing(&self, swing: &Range<usize>, borders: &[usize], needed: &Range<usize>, path: &mut [FootPose]) {
-        let is_open = |index: usize| borders.binary_search(&index).is_err();
-        let before = is_open(swing.start).then(|| swing.start - 1);
-        let after = is_open(swing.end).then_some(swing.end);
+        let [before, after] = contacts_beside(swing, borders);
         let [takeoff, landing] = [before, after].map(|index| index.map(|index| path[index]));
         let [first_correction, last_correction] = [before, after].map(|index| self.correction(index, path));
         // Times are counted in samples from the takeoff.

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::feet::Leg;
 use super::foot_path::foot_path;
+use super::grip::{grip, grip_span};
 use super::trace::{Trace, divided};
 use crate::anim::{Jump, JumpSide, PlantedLeg, Planting};
 use crate::base::math::inverse;
@@ -26,23 +27,29 @@ pub fn bake_planting(
     block: Range<usize>,
     relief: Option<Relief>,
 ) -> Planting {
-    let needed = block.start.saturating_sub(CROUCH_REACH)..trace.sample_count().min(block.end + CROUCH_REACH);
-    let mut legs = Vec::new();
+    let span = grip_span(trace, pins, &block);
+    let needed = span.start.saturating_sub(CROUCH_REACH)..trace.sample_count().min(span.end + CROUCH_REACH);
+    let mut paths = Vec::new();
     let mut crouch = vec![0.0_f64; trace.sample_count()];
     for (leg_index, leg) in trace.feet.legs.iter().enumerate() {
         let Some(limb) = leg.limb else { continue };
-        let foot_poses = foot_path(trace, leg_index, &pins[leg_index], &needed, relief);
+        let path = foot_path(trace, leg_index, &pins[leg_index], &needed, relief);
         for index in needed.clone() {
             let world_to_model = inverse(trace.model_to_world[index]).unwrap_or_default();
-            let ankle = world_to_model.transform_point3(foot_poses[index].ankle);
+            let ankle = world_to_model.transform_point3(path.poses[index].ankle);
             crouch[index] =
                 crouch[index].max(crouch_to_reach(leg, trace.samples[leg_index][index].hip, ankle));
         }
-        legs.push(PlantedLeg { limb, foot_poses: foot_poses[block.clone()].to_vec() });
+        paths.push((leg_index, limb, path));
     }
     for part in divided(needed, &trace.jumps) {
         smooth_envelope(&mut crouch[part], CROUCH_REACH / 2);
     }
+    let planted = |(leg_index, limb, path): (usize, _, _)| PlantedLeg {
+        limb,
+        foot_poses: grip(trace, leg_index, &pins[leg_index], path, &crouch, &block),
+    };
+    let legs = paths.into_iter().map(planted).collect();
     let jumps = jumps_in(trace, &block);
     Planting { first: trace.first + block.start, legs, crouch: crouch[block].to_vec(), jumps }
 }

@@ -55,6 +55,25 @@ impl Actor {
         Self::new(clip, |_| DAffine3::IDENTITY)
     }
 
+    /// Gives each foot four corners. Those of the heel share their weight with the shin, so they slip unless they are held.
+    fn add_soles(&mut self) {
+        let weight = |bone, point, weight| {
+            (bone, self.skeleton.inverse_rest_matrix(bone).transform_point3(point), weight)
+        };
+        let corners = [[-0.04, -0.08, 0.5], [0.04, -0.08, 0.5], [-0.04, 0.15, 0.1], [0.04, 0.15, 0.1]];
+        let mut vertices = Vec::new();
+        for leg in &self.feet.legs {
+            for [x, z, share] in corners {
+                let point = dvec3(leg.ankle.x + x, 0.0, z);
+                vertices.push([
+                    weight(leg.foot, point, 1.0 - share),
+                    weight(leg.limb.unwrap().lower, point, share),
+                ]);
+            }
+        }
+        self.feet.add_skin(&self.skeleton, vertices.into_iter().map(IntoIterator::into_iter));
+    }
+
     fn pace(&self, is_planted: bool) -> Option<f64> {
         self.feet.pace(&self.skeleton, &self.clip, None, is_planted).map(|pace| (pace * 1e6).round() / 1e6)
     }
@@ -337,15 +356,16 @@ fn each_block_is_what_a_trace_of_the_whole_film_gives() {
         let position = dvec3(noise(t / 9.0, 1), 0.0, (t / 21.7).floor());
         DAffine3::from_translation(position) * DAffine3::from_rotation_y(3.0 * noise(t / 14.0, 2).max(0.0))
     };
-    for clip in [restless(1), rolling(restless(2)), rolling(restless(3))] {
-        let actor = Actor::new(clip, wandering);
+    for clip in [restless(1), rolling(restless(2)), rolling(restless(3)), rolling(walk(0.5, 0.3))] {
+        let mut actor = Actor::new(clip, wandering);
+        actor.add_soles();
         let mut trace =
             Trace::sampled(&actor.skeleton, &actor.feet, 0..11_000, Planting::STEP, |t| actor.moment(t));
         trace.jumps = find_jumps(&trace);
         let steady = [0, 1].map(|leg| steady_contacts(&trace, leg));
         let pins = [0, 1].map(|leg| find_pins(&trace, &steady[leg]));
         trace.contacts = [0, 1].map(|leg| split_contacts(&trace, leg, &steady[leg], &pins[leg])).into();
-        assert!(!trace.jumps.is_empty() && !pins.concat().is_empty());
+        assert!(!trace.jumps.is_empty() && (actor.clip.looping || !pins.concat().is_empty()));
 
         let whole = bake_planting(&trace, &pins, 0..7201, None);
         for number in 0..10 {

@@ -13,8 +13,6 @@ use crate::base::math::rotation_of;
 
 /// A longer span is sampled more sparsely.
 const MAX_STEPS: f64 = 150_000.0;
-/// A point within this share of the leg's length from the foot's lowest is on the sole, even if it is above the ankle.
-const SOLE_THICKNESS: f64 = 0.1;
 
 /// An actor at one moment.
 pub struct Moment {
@@ -35,6 +33,8 @@ pub struct LegSample {
     /// The points of the sole, in the same order in every sample.
     pub soles: Vec<DVec3>,
     lowest_sole: usize,
+    /// The matrices of the bones that move the leg's `skin`.
+    pub(super) bones: Vec<DAffine3>,
 }
 
 impl LegSample {
@@ -49,6 +49,7 @@ impl LegSample {
             is_mirrored: foot_from_rest.determinant() < 0.0,
             lowest_sole: (0..soles.len()).min_by(|&a, &b| soles[a].y.total_cmp(&soles[b].y)).unwrap_or(0),
             soles,
+            bones: leg.skin.matrices(pose),
         }
     }
 
@@ -187,8 +188,7 @@ pub(super) fn divided(range: Range<usize>, borders: &[usize]) -> Vec<Range<usize
 
 /// The foot's support points that can touch the floor, without repeats, each in its bone's space.
 fn underside(skeleton: &Skeleton, leg: &Leg) -> Vec<SkinPoint> {
-    let lowest = leg.soles.iter().map(|(point, _)| point.y).fold(f64::INFINITY, f64::min);
-    let top = leg.ankle.y.max(lowest + SOLE_THICKNESS * leg.length);
+    let top = leg.sole_top();
     let mut soles = Vec::new();
     for &sole in &leg.soles {
         if sole.0.y <= top && !soles.contains(&sole) {

@@ -1,12 +1,14 @@
 //! Works out one block of an actor's planting or footfalls, from only as much of the film as that block depends on.
 //!
-//! A foot's pose depends on the contact that it is in, or on the contacts at both ends of its swing. The trace grows until
-//! it holds those whole, which pins bound. So two blocks agree exactly on the sample that they share.
+//! A foot's pose depends on the contact that it is in, or on the contacts at both ends of its swing. Its grip depends on
+//! the other feet too, all through those contacts. The trace grows until it holds all of that whole, which pins bound. So
+//! two blocks agree exactly on the sample that they share.
 
 use std::ops::Range;
 
 use super::contacts::{split_contacts, steady_contacts};
 use super::feet::Feet;
+use super::grip::grip_span;
 use super::jumps::find_jumps;
 use super::pins::{self, find_pins};
 use super::planting::{CROUCH_REACH, Relief, bake_planting};
@@ -14,9 +16,9 @@ use super::trace::{Moment, Trace};
 use crate::anim::{Planting, Skeleton};
 
 /// A trace starts with this many samples more at each end, which is enough for an ordinary walk.
-const FIRST_MARGIN: usize = 180;
+const FIRST_MARGIN: usize = 270;
 /// A margin that is too short grows this many times as long.
-const GROWTH: usize = 4;
+const GROWTH: usize = 3;
 
 pub struct Walker<'a> {
     pub skeleton: &'a Skeleton,
@@ -74,12 +76,13 @@ impl<'a> Walker<'a> {
             let steady: Vec<_> = legs.clone().map(|leg| steady_contacts(&trace, leg)).collect();
             let pins: Vec<_> = steady.iter().map(|steady| find_pins(&trace, steady)).collect();
             let in_trace = block.start - traced.start..block.end - traced.start;
+            trace.contacts =
+                legs.clone().map(|leg| split_contacts(&trace, leg, &steady[leg], &pins[leg])).collect();
+            let span = grip_span(&trace, &pins, &in_trace);
             let has_start = traced.start == 0
-                || legs.clone().all(|leg| holds_start(&trace, &steady[leg], &pins[leg], in_trace.start));
-            let has_end = legs.clone().all(|leg| holds_end(&trace, &steady[leg], &pins[leg], in_trace.end));
+                || legs.clone().all(|leg| holds_start(&trace, &steady[leg], &pins[leg], span.start));
+            let has_end = legs.clone().all(|leg| holds_end(&trace, &steady[leg], &pins[leg], span.end));
             if has_start && has_end {
-                trace.contacts =
-                    legs.map(|leg| split_contacts(&trace, leg, &steady[leg], &pins[leg])).collect();
                 return Surroundings { trace, pins, block: in_trace };
             }
             if !has_start {

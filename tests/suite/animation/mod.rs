@@ -13,6 +13,7 @@ mod long_walks;
 mod names;
 mod posing;
 mod retargeting;
+mod soles;
 mod spring_limits;
 mod springs;
 mod storeys;
