@@ -1,8 +1,39 @@
 //! Finds where the built-in figure's bones go in a bare humanoid mesh.
+//!
+//! The mesh is drawn once along X and once along Z, into small maps of its thickness and depth. They do not show whether
+//! it is open, in pieces or overlaps itself, and the work that follows does not depend on its size. Thickness shows the
+//! groove where two limbs touch, which an outline hides. A figure is fitted to each view, and the better one is kept.
+//!
+//! In *view space*, the figure is one unit tall and stands on y = 0, x runs across it and z is depth. Every length in
+//! this module is therefore a share of its height. Which way along z it faces is decided last.
 
-use std::fmt;
+mod arm;
+mod arm_search;
+mod depth_map;
+mod extent;
+mod figure;
+mod fixed;
+mod grid;
+mod half;
+mod legs;
+mod neck;
+mod verdict;
 
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DVec3};
+
+use depth_map::DepthMap;
+use extent::Extent;
+use figure::Figure;
+use fixed::{FixedJoints, LIMBS, TRUNK};
+use grid::{best, ramp};
+use half::Half;
+use legs::Legs;
+pub use verdict::NotFound;
+
+/// What a view scores for the length over which two legs are apart in it. Full symmetry scores 1.
+const PARTING_SCORE: [(f64, f64); 2] = [(0.0, 0.0), (0.15, 0.3)];
+/// A view that scores this much less than the other is a side, and is not searched for arms, which takes most of the time.
+const CLEAR_LEAD: f64 = 0.3;
 
 /// One bone of the built-in figure, in the mesh's own space.
 #[derive(Clone, Debug)]
@@ -21,61 +52,73 @@ pub struct FittedHumanoid {
     pub joints: Vec<FittedJoint>,
 }
 
-/// What a mesh lacks to be a humanoid. It is displayed as a clause, such as "no arms were found".
-#[derive(Clone, Debug)]
-pub struct NotFound(&'static str);
-
-impl fmt::Display for NotFound {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
-/// Y is up. `fixed` names joints whose places are known, in the mesh's space; they are returned as they are given.
+/// Y is up. `fixed` names the joints whose places are known, in the mesh's space. They are returned as they are given,
+/// and guide the others. A fixed hand, foot or head also stands in for arms, legs or a head that cannot be found.
 pub fn fit_humanoid(
     vertices: &[DVec3],
     triangles: &[[u32; 3]],
     fixed: &[(&str, DVec3)],
 ) -> Result<FittedHumanoid, NotFound> {
-    let corners = || triangles.iter().flatten().map(|&corner| vertices[corner as usize]);
-    let (low, high) = (corners().fold(DVec3::MAX, DVec3::min), corners().fold(DVec3::MIN, DVec3::max));
-    let size = high - low;
-    if triangles.is_empty() || size.y <= 1.5 * size.x.min(size.z) {
-        return Err(NotFound("no upright trunk was found"));
+    let corners = triangles.iter().map(|triangle| triangle.map(|corner| vertices[corner as usize]));
+    let (extent, body) = Extent::of_body(corners.collect()).ok_or(NotFound::Trunk)?;
+    let mut views = [DVec3::Z, DVec3::X].map(|axis| View::new(axis, &extent, &body, fixed));
+    views.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let contenders = views.iter().filter(|view| view.score >= views[0].score - CLEAR_LEAD);
+    let figures = contenders.map(|view| (view, Figure::fit(&view.halves, &view.legs, &view.fixed)));
+    let (view, figure) = best(figures, |(view, figure)| view.score + figure.evidence.of_a_front_view())
+        .ok_or(NotFound::Trunk)?;
+    verdict::check(&figure.evidence, &extent, &view.fixed)?;
+    Ok(view.humanoid(&figure, fixed))
+}
+
+/// The mesh as it is seen along one axis.
+struct View {
+    axis: DVec3,
+    to_mesh: DAffine3,
+    halves: [Half; 2],
+    legs: Legs,
+    fixed: FixedJoints,
+    /// How much it looks like a front or a back before the arms are searched for.
+    score: f64,
+}
+
+impl View {
+    fn new(axis: DVec3, extent: &Extent, body: &[[DVec3; 3]], fixed: &[(&str, DVec3)]) -> Self {
+        let turn = DMat3::from_cols(DVec3::Y.cross(axis), DVec3::Y, axis);
+        let to_view = |point: DVec3| turn.transpose() * (point - extent.base) / extent.size.y;
+        let map = DepthMap::draw(body.iter().map(|triangle| triangle.map(to_view)));
+        let named: Vec<_> = fixed.iter().map(|&(name, point)| (name, to_view(point))).collect();
+        let midline = map.midline(fixed::middle_of_twins(&named));
+        let to_mesh = DAffine3::from_mat3_translation(turn * extent.size.y, extent.base)
+            * DAffine3::from_translation(DVec3::X * midline.x());
+        let (halves, fixed) = (map.halves(&midline), FixedJoints::new(&named, midline.x()));
+        let legs = Legs::find(&halves);
+        let score = midline.symmetry + ramp(legs.parting, PARTING_SCORE) + fixed.spread();
+        Self { axis, to_mesh, halves, legs, fixed, score }
     }
-    let facing = if size.x >= size.z { DVec3::Z } else { DVec3::X };
-    let left = DVec3::Y.cross(facing);
-    let floor = low.midpoint(high).with_y(low.y);
-    let place = |point: DVec3| floor + (left * point.x + DVec3::Y * point.y + facing * point.z) * size.y;
-    let shoulder = DVec3::new(0.1, 0.8, 0.0);
-    let reach = size.dot(left.abs()) / size.y / 2.0 - shoulder.x;
-    let arm = DVec3::new(reach, -(0.16 - reach * reach).max(0.0).sqrt(), 0.0);
-    let mut joints = Vec::new();
-    let mut add = |name: &'static str, head: DVec3, tail: Option<DVec3>| {
-        let given = fixed.iter().find(|(known, _)| *known == name);
-        joints.push(FittedJoint {
-            name,
-            head: given.map_or(place(head), |joint| joint.1),
-            tail: tail.map(place),
-        });
-    };
-    for (name, y) in [("hips", 0.54), ("spine", 0.6), ("chest", 0.7), ("neck", 0.82)] {
-        add(name, DVec3::Y * y, None);
+
+    fn humanoid(&self, figure: &Figure, fixed: &[(&str, DVec3)]) -> FittedHumanoid {
+        let Figure { trunk, crown, limbs, forward, .. } = figure;
+        let joint = |name: &'static str, head: DVec3, tail: Option<DVec3>, side: f64| {
+            let place = |point: DVec3| self.to_mesh.transform_point3(point.with_x(point.x * side));
+            let given = fixed.iter().find(|joint| joint.0 == name);
+            FittedJoint { name, head: given.map_or(place(head), |joint| joint.1), tail: tail.map(place) }
+        };
+        let mut joints = Vec::new();
+        for ((name, &head), tail) in TRUNK.into_iter().zip(trunk).zip([None, None, None, None, Some(*crown)])
+        {
+            joints.push(joint(name, head, tail, 1.0));
+        }
+        for (names, side) in LIMBS.into_iter().zip([*forward, -forward]) {
+            let limbs = &limbs[usize::from(side < 0.0)];
+            let ([shoulder, elbow, wrist, fingertip], [hip, knee, ankle, ball, toe_tip]) =
+                (limbs.arm, limbs.leg);
+            let heads = [shoulder, elbow, wrist, hip, knee, ankle, ball];
+            let tails = [None, None, Some(fingertip), None, None, None, Some(toe_tip)];
+            for ((name, head), tail) in names.into_iter().zip(heads).zip(tails) {
+                joints.push(joint(name, head, tail, side));
+            }
+        }
+        FittedHumanoid { facing: self.axis * *forward, joints }
     }
-    add("head", DVec3::Y * 0.87, Some(DVec3::Y));
-    for (x, names) in [
-        (1.0, ["arm_l", "forearm_l", "hand_l", "thigh_l", "shin_l", "foot_l", "toe_l"]),
-        (-1.0, ["arm_r", "forearm_r", "hand_r", "thigh_r", "shin_r", "foot_r", "toe_r"]),
-    ] {
-        let along_arm = |share: f64| (shoulder + arm * share) * DVec3::new(x, 1.0, 1.0);
-        let in_leg = |y: f64, z: f64| DVec3::new(0.053 * x, y, z);
-        add(names[0], along_arm(0.0), None);
-        add(names[1], along_arm(0.38), None);
-        add(names[2], along_arm(0.73), Some(along_arm(1.0)));
-        add(names[3], in_leg(0.51, 0.0), None);
-        add(names[4], in_leg(0.28, 0.0), None);
-        add(names[5], in_leg(0.05, 0.0), None);
-        add(names[6], in_leg(0.0, 0.07), Some(in_leg(0.0, 0.1)));
-    }
-    Ok(FittedHumanoid { facing, joints })
 }

@@ -7,6 +7,7 @@ mod binding;
 mod body_map;
 mod camera;
 mod camera_moves;
+mod fitting;
 mod joins;
 mod jumps;
 mod long_walks;
