@@ -111,7 +111,7 @@ def print_springs(binary: str, folder: str) -> None:
     for job, fields, seconds, options in (("Walking for 10 s", walking, 10, render), ("Planted, for 10 s", planted, 10, render),
                                           ("A still at 1 s", walking, 3600, ["--at", "1", *render]),
                                           ("A still after an hour", walking, 3600, ["--at", "3595", *render])):
-        paths = []
+        paths: list[str] = []
         for springs in ([], *([{"bone": bone}] for bone in ("tail", "ponytail", "cape"))):
             scene = {**crowd(50), "duration": seconds}
             scene["actors"] = [{**actor, **fields, "springs": springs} for actor in scene["actors"]]

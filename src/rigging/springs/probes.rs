@@ -155,9 +155,11 @@ fn pair(
             let count = (joint.mass / PROBE_SPACING).ceil() as u32;
             let shares = (1..=count).map(|number| f64::from(number) / f64::from(count));
             let reaches = |share: &f64| gap < REACH_MARGIN * (above + share * rod.head.distance(rod.tail));
-            joint
-                .probes
-                .extend(shares.filter(reaches).filter_map(|share| probe(rod, share, collider, grown)));
+            joint.probes.extend(
+                shares
+                    .filter(reaches)
+                    .filter_map(|share| probe(rod, share, collider, grown, figure.skeleton.head(bone))),
+            );
         }
         if rig.joints.iter().any(|joint| joint.probes.last().is_some_and(|probe| probe.collider == collider))
         {
@@ -173,17 +175,21 @@ fn hangs(joint: &SpringJoint, rod: &Rod) -> bool {
     -pull.normalize_or(DVec3::NEG_Y).y > HANGING_COSINE
 }
 
-/// The box is cut back to where the point is at rest, so that the rest pose touches nothing. `None` if little is left.
-fn probe(rod: &Rod, share: f64, collider: usize, mut bounds: Bounds) -> Option<Probe> {
+/// The box is cut back to where the point is at rest, so that the rest pose touches nothing. `None` if nothing is left.
+/// `core` is the head of the box's bone.
+fn probe(rod: &Rod, share: f64, collider: usize, mut bounds: Bounds, core: DVec3) -> Option<Probe> {
     let point = rod.head.lerp(rod.tail, share);
     let distance = |face: &BoxFace| face.distance(&bounds, point);
-    let furthest = |is_along: bool| {
+    let outward = |face: &BoxFace| face.sign * (point - core)[face.axis];
+    let best = |is_along: bool, measure: &dyn Fn(&BoxFace) -> f64| {
         let faces = BoxFace::all().filter(|face| (face.axis == rod.long_axis()) == is_along);
-        faces.max_by(|a, b| distance(a).total_cmp(&distance(b)))
+        faces.max_by(|a, b| measure(a).total_cmp(&measure(b)))
     };
-    // A rod turns, and cannot give way along its own length.
-    let (beside, along) = (furthest(false)?, furthest(true)?);
-    let home = if distance(&beside) < 0.0 && distance(&along) >= 0.0 { along } else { beside };
+    // A rod turns, and cannot give way along its own length, so a face beside it comes first.
+    let outside =
+        [best(false, &distance)?, best(true, &distance)?].into_iter().find(|face| distance(face) >= 0.0);
+    // A backpack can stretch a box far past the point, whose nearest face is then on the wrong side of the body.
+    let home = outside.or_else(|| best(false, &outward))?;
     if distance(&home) < 0.0 {
         let face = if home.sign > 0.0 { &mut bounds.max } else { &mut bounds.min };
         face[home.axis] = point[home.axis];

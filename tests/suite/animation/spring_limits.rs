@@ -61,6 +61,16 @@ fn a_cape_under_a_body_that_has_fallen_on_its_back_stays_there() {
 }
 
 #[test]
+fn a_part_that_sticks_out_through_a_cape_does_not_hold_it_forward() {
+    let path = json!({"path": [{"pos": [0, 0, 0]}, {"t": 10, "pos": [0, 0, 20]}]});
+    let plain = post(DVec3::new(0.0, 1.5, -0.25), DVec3::NEG_Y * 0.3, 4, json!({}), path);
+    let spike = json!({"box": [0.05, 0.05, 0.8], "at": [0, 0.9, -0.6], "bone": "body"});
+    let [plain, spiked] = [plain.clone(), edit(plain, &[("/model/parts/1", spike)])].map(film_of);
+    assert!(between(&plain, 4.0, "b0", "b4").z < -0.4);
+    assert_within(between(&spiked, 4.0, "b0", "b4"), between(&plain, 4.0, "b0", "b4"), 1e-3);
+}
+
+#[test]
 fn a_long_tail_lies_on_the_floor_that_its_actor_stands_on() {
     let limp = json!({"stiffness": 0, "gravity": 1});
     for level in [0.0, 3.0, -5.0] {
