@@ -8,7 +8,7 @@ use glam::{DQuat, DVec3};
 
 use super::field::*;
 use super::scene::{FormatVersion, Label};
-use super::{Asset, AutoSkeleton};
+use super::{Asset, AutoSkeleton, Spring};
 use crate::anim::Rest;
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::limits;
@@ -29,6 +29,8 @@ record! {
         /// For each body part, such as `hips` or `leftUpperArm`, the name of its bone. Without it, a humanoid's parts are
         /// guessed from its bones' names and places.
         "humanoid" => humanoid: Option<Located<Table<PartBone>>>,
+        /// The springs that an actor plays if it has `"springs": true`.
+        "springs" => springs: Vec<Spring>,
         label: Group<Label>,
         format: Group<FormatVersion>,
         /// If this is set, there are no bones yet: they are to be fitted to the actor's model.

@@ -42,7 +42,7 @@ pub fn run(table: &ObjectTable, report: &mut Report) -> Vec<LinkedSprings> {
 }
 
 fn own_springs<'a>(rig: &'a Rig, actor: &str, asked_at: &Place, report: &mut Report) -> &'a [Spring] {
-    let own: &[Spring] = rig.written.as_ref().map_or(&[], |_skeleton| &[]); //OWN
+    let own = rig.written.as_ref().map_or(&[][..], |skeleton| &skeleton.springs);
     if own.is_empty() {
         let message =
             format!("has no effect, because the model of {} has no springs of its own", quoted(actor));

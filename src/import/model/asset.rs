@@ -50,13 +50,14 @@ pub fn from_graph(mut graph: Graph, importer: &mut Importer) -> ImportResult<Ass
         merge(graph.shapes, &graph.nodes, &bones, importer)?;
     expressions::add_morphs(graph.expressions, &mut model.morphs, &mut morph_names, importer)?;
     let humanoid = avatar::humanoid(&graph.body_parts, &bones, place);
+    let springs = avatar::springs(&graph.springs, &model, &bones, place);
     let mut bone_list = list_bones(&graph.nodes, &order, &bones, place);
     if uses_fixed_bone && !bone_list.is_empty() {
         let name = place.of(bones.fixed_name.clone());
         bone_list.push(Bone { name, parent: None, rest: Rest::Local(Transform::IDENTITY), tail: None });
     }
     let skeleton = (!bone_list.is_empty())
-        .then(|| Arc::new(Skeleton { bones: bone_list, weights, humanoid, ..Skeleton::default() }));
+        .then(|| Arc::new(Skeleton { bones: bone_list, weights, humanoid, springs, ..Skeleton::default() }));
 
     let mut clips = Vec::new();
     let mut clip_names = UniqueNames::in_model();

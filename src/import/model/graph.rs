@@ -20,6 +20,16 @@ pub struct Graph {
     /// The joint of each part of a humanoid, if the file says.
     pub body_parts: BTreeMap<BodyPart, usize>,
     pub expressions: Vec<Expression>,
+    /// By joint. Each also covers the nodes below it.
+    pub springs: BTreeMap<usize, NodeSpring>,
+}
+
+/// As VRM gives it, with the forces in the model's units.
+#[derive(Clone, Copy, PartialEq)]
+pub struct NodeSpring {
+    pub stiffness: f64,
+    pub drag: f64,
+    pub gravity: f64,
 }
 
 impl Graph {

@@ -210,8 +210,26 @@ fn import_keeps_the_map_the_springs_and_the_expressions() {
     let skeleton = &old["actors"][0]["skeleton"];
     assert_eq!(*skeleton, new["actors"][0]["skeleton"]);
     assert_eq!(skeleton["humanoid"]["leftThumbMetacarpal"], bone_of("leftThumbMetacarpal"));
+    // The figure is 1.625 m in size.
+    assert_eq!(
+        skeleton["springs"],
+        json!([{"bone": bone_of("hair"), "stiffness": 0.8, "drag": 0.25, "gravity": 1.6}])
+    );
     let scene = load(&edit(old, &[("/actors/0/animation", showing("joy"))]));
     assert_near(morph_offset(&scene, 0.0), [0.0, 0.5, 1.0]);
+}
+
+#[test]
+fn the_files_springs_swing_its_hair_only_when_asked() {
+    let hair_end = |avatar: &Gltf, springs: bool| {
+        let scene =
+            folder_with(avatar).load(&json!({"actors": [{"model": "a.vrm", "springs": springs}]})).unwrap();
+        bone(&scene, 0.9, &bone_of("hairEnd"))
+    };
+    assert_near(hair_end(&version_0(), false), [0.0, 1.25, -0.25]);
+    let swung = hair_end(&version_0(), true);
+    assert!(swung[1] < 1.25 && swung[2] > -0.24, "gravity pulls it down and in: {swung:?}");
+    assert_near(hair_end(&version_1(), true), swung);
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub const NO_DEFAULTS: &[&str] = &[
     "1-no-defaults/auto-rig",
     "1-no-defaults/avatar",
     "1-no-defaults/floors",
+    "1-no-defaults/own-springs",
     "1-no-defaults/rigs",
     "1-no-defaults/scenery",
     "1-no-defaults/springs",

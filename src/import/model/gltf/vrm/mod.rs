@@ -6,6 +6,7 @@
 mod animation;
 mod expressions;
 mod humanoid;
+mod springs;
 mod turn;
 
 use super::dialect::Value;
@@ -26,6 +27,7 @@ pub fn read(root: Value, graph: &mut Graph, importer: &mut Importer) -> ImportRe
         turn::half_turn(graph);
         humanoid::read(avatar, graph, importer)?;
         expressions::read_version_0(avatar, &nodes_by_mesh, graph, importer)?;
+        springs::read_version_0(avatar, graph, importer)?;
         for annotation in first_person_only(avatar, "firstPersonFlag")? {
             if let Some(mesh) = index_below(annotation.get("mesh"), nodes_by_mesh.len())? {
                 importer.spend(nodes_by_mesh[mesh].len())?;
@@ -34,6 +36,9 @@ pub fn read(root: Value, graph: &mut Graph, importer: &mut Importer) -> ImportRe
         }
     } else if let Some(motion) = root.extension("VRMC_vrm_animation") {
         animation::read(motion, graph, importer)?;
+    }
+    if let Some(extension) = root.extension("VRMC_springBone") {
+        springs::read_version_1(extension, graph, importer)?;
     }
     Ok(())
 }
