@@ -130,6 +130,17 @@ mod tests {
     }
 
     #[test]
+    fn actors_and_reloads_share_one_automatic_rig() {
+        let mut project = Project::new();
+        let [before, after] = [1, 2].map(|x| {
+            let actor = json!({"model": "builtin:humanoid", "skeleton": "auto", "position": [x, 0, 0]});
+            project.write("scene.json", &json!({"actors": [actor, actor]}).to_string());
+            Loader::new().reload([project.path("scene.json")], &mut project.cache, &mut Vec::new()).unwrap()
+        });
+        assert!(Arc::ptr_eq(&before.objects[ObjectId(0)].body, &after.objects[ObjectId(1)].body));
+    }
+
+    #[test]
     fn a_changed_file_is_built_again_and_so_is_one_that_names_it() {
         let mut project = Project::new();
         let first = project.reload();

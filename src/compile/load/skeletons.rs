@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::cache::{FileCache, Resolved};
-use crate::base::diagnostic::Report;
+use crate::base::diagnostic::{Code, Finding, Report, nearest, quoted};
 use crate::document::{AutoSkeleton, InlineOrFile, Skeleton};
 use crate::json::same_word;
 
@@ -17,10 +17,16 @@ impl FileCache {
         report: &mut Report,
     ) -> Resolved<Arc<Skeleton>> {
         if let InlineOrFile::File(name) = written
-            && same_word(&name.value, AutoSkeleton::WORD)
+            && !name.value.contains('.')
+            && let Some(word) = nearest(&name.value, [AutoSkeleton::WORD])
             && !self.is_file(&name.value, &name.place)
         {
-            return Resolved::Found(Arc::new(AutoSkeleton::new(name.place.clone()).into()));
+            if same_word(&name.value, word) {
+                return Resolved::Found(Arc::new(AutoSkeleton::new(name.place.clone()).into()));
+            }
+            let message = format!("there is no file {}", quoted(&name.value));
+            report.add(Finding::error(Code::MissingFile, message).suggest(Some(word)), &name.place);
+            return Resolved::Broken;
         }
         match self.resolve(written, report) {
             Resolved::Found(skeleton) if skeleton.auto.as_ref().is_some_and(|auto| !auto.is_on) => {

@@ -5,5 +5,5 @@ mod heat;
 mod nearest;
 
 pub use bone_shape::BoneShape;
-pub use heat::bind_by_heat;
+pub use heat::{bind_by_heat, bind_figure};
 pub use nearest::NearestBones;

@@ -42,13 +42,15 @@ fn bones(scene: &Scene) -> Vec<(&str, [f64; 3])> {
     first_actor(scene, 0.0).bones()
 }
 
-fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+pub fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
 }
 
 #[test]
 fn the_bones_are_the_built_in_figures_and_its_walk_lowers_the_arms() {
-    let scene = load(&scene_of(figure(), json!({"animation": "builtin:humanoid#walk"})));
+    let joints = json!({"arm_l": [0.2, 1.45, 0], "forearm_l": [0.48, 1.45, 0], "hand_l": [0.74, 1.45, 0]});
+    let fields = json!({"skeleton": {"auto": true, "joints": joints}, "animation": "builtin:humanoid#walk"});
+    let scene = load(&scene_of(figure(), fields));
     assert_eq!(scene.diagnostics().to_string(), "");
     let builtin = load(&json!({"actors": [{"model": "builtin:humanoid"}]}));
     assert!(bones(&scene).iter().map(|bone| bone.0).eq(bones(&builtin).iter().map(|bone| bone.0)));

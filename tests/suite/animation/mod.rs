@@ -1,6 +1,7 @@
 //! Poses and camera moves over time.
 
 mod acting;
+mod auto_binding;
 mod auto_rig;
 mod bind_pose;
 mod binding;

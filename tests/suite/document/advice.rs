@@ -124,6 +124,7 @@ fn writing_what_is_suggested_leaves_nothing_to_say() {
         (figure(json!({"play": [{"animation": "walk"}]})), "animation", "clip"),
         (figure(json!({"clip": "walk"})), "clip", "animation"),
         (figure(json!({"path": [{"rotationY": 90}]})), "rotationY", "rotY"),
+        (figure(json!({"skeleton": "atuo"})), "atuo", "auto"),
         (figure(json!({"animation": "wlak"})), "wlak", "walk"),
         (figure(json!({"aim": [{"bone": "haed", "at": [0, 1, 2]}]})), "haed", "head"),
         (in_scene(json!({"audio": [{"path": "tone.wav"}]})), "path", "file"),

@@ -1,6 +1,7 @@
 //! Rigs a bare mesh. The result is an ordinary model and skeleton, with weights, which are built as any others are.
 
 mod joints;
+mod refine;
 mod rest_model;
 
 use std::path::Path;
@@ -12,14 +13,14 @@ use glam::{DAffine3, DMat3, DVec3};
 use self::joints::FixedJoints;
 pub use self::joints::bone_names;
 pub use self::rest_model::transform;
-use super::mesh::shown_triangles;
+use super::mesh::triangulate;
 use super::skeleton::Rig;
 use crate::anim::Influences;
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::ids::BoneId;
-use crate::document::{AutoSkeleton, Model, Skeleton, Weights};
+use crate::document::{AutoSkeleton, Mesh, Model, Skeleton, Weights};
 use crate::json::Place;
-use crate::rigging::{BoneShape, NotFound, bind_by_heat};
+use crate::rigging::{BoneNames, NotFound, bind_figure};
 
 /// All that decides how a model is rigged.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -61,8 +62,13 @@ impl AutoRigRequest {
 
     pub fn run(&self, report: &mut Report) -> AutoRigResult {
         let mut model = rest_model::new(&self.model, self.own_rig.as_ref().map(|rig| &***rig), report);
-        let triangles = shown_triangles(&model, &self.hidden_meshes, report);
-        let fitted = self.joints.fit(&model.vertices, &triangles)?;
+        let mut meshes = self.shown_meshes();
+        let fitted = self.joints.fit(&model.vertices, &triangles(&model, &meshes, report))?;
+
+        meshes.retain(|&mesh| !is_rigid(&model.meshes[mesh]));
+        let unsplit = triangles(&model, &meshes, report);
+        refine::run(&mut model, &meshes, &unsplit, report);
+        let skin = triangles(&model, &meshes, report);
 
         let facing = fitted.facing;
         let to_front = DMat3::from_cols(DVec3::Y.cross(facing), DVec3::Y, facing).transpose();
@@ -71,10 +77,25 @@ impl AutoRigRequest {
         let skeleton = || Skeleton { bones: joints::bones(&fitted, to_front, &place), ..Skeleton::default() };
 
         let rig = Rig::new(skeleton().into(), report);
-        let influences = bind_by_heat(&model.vertices, &triangles, &BoneShape::all(&rig.skeleton, |_| true));
+        let influences = bind_figure(&model.vertices, &skin, &rig.skeleton);
         let weights = Some(place.of(weights(&influences, &rig, &place)));
         Ok(RiggedModel { model: model.into(), skeleton: Skeleton { weights, ..skeleton() }.into(), facing })
     }
+
+    /// Lines and points are no surface to rig.
+    fn shown_meshes(&self) -> Vec<usize> {
+        let count = if self.model.lines.is_some() { 0 } else { self.model.meshes.len() };
+        (0..count).filter(|mesh| self.hidden_meshes.binary_search(mesh).is_err()).collect()
+    }
+}
+
+/// Whether it names the one bone that is to carry it.
+fn is_rigid(mesh: &Mesh) -> bool {
+    mesh.bone.as_ref().is_some_and(|name| BoneNames::new(bone_names()).find(&name.value).only().is_some())
+}
+
+fn triangles(model: &Model, meshes: &[usize], report: &mut Report) -> Vec<[u32; 3]> {
+    meshes.iter().flat_map(|&mesh| triangulate(model, &model.meshes[mesh], false, report).triangles).collect()
 }
 
 fn weights(influences: &[Influences<BoneId>], rig: &Rig, place: &Place) -> Weights {
@@ -104,8 +125,8 @@ pub fn report_result(result: &AutoRigResult, auto: &AutoSkeleton, subject: &str,
             let message = format!("{subject} cannot be rigged: {cause}");
             let new = if auto.is_implied { Finding::note } else { Finding::error };
             new(Code::CannotRig, message).help(
-                "a model must be a humanoid that stands with Y up, with a head, two arms and two legs; \
-                 `hide` any meshes that are not its body, or write a `skeleton` with `bones`",
+                "a model must be a humanoid that stands with Y up; `hide` any meshes that are not its body, \
+                 give `head`, `hand_l` and `foot_l` in `joints`, or write a `skeleton` with `bones`",
             )
         }
     };

@@ -11,6 +11,7 @@ use std::collections::HashSet;
 
 use glam::{DAffine3, DVec3, Vec3};
 
+pub use self::faces::triangulate;
 pub use self::hidden::hidden_meshes;
 pub use self::subdivide::count_after_split;
 use self::submesh::{SubmeshBuilder, WeightedModel};
@@ -64,15 +65,6 @@ pub fn load_textures(
         Some(mesh.alpha_cutoff.map_or(texture, |cutoff| cache.textures.with_alpha_cutoff(texture, cutoff)))
     };
     options.shown_meshes(model).map(load).collect()
-}
-
-/// The triangles of all but the `hidden_meshes`, by the model's vertex numbers.
-pub fn shown_triangles(model: &Model, hidden_meshes: &[usize], report: &mut Report) -> Vec<[u32; 3]> {
-    if model.lines.is_some() {
-        return Vec::new();
-    }
-    let shown = (0..model.meshes.len()).filter(|mesh| hidden_meshes.binary_search(mesh).is_err());
-    shown.flat_map(|mesh| faces::triangulate(model, &model.meshes[mesh], false, report).triangles).collect()
 }
 
 pub struct BodyBuilder<'a> {
@@ -204,7 +196,7 @@ impl<'a> BodyBuilder<'a> {
             self.report.add(finding.help("give the model `uvs`, or the mesh `faceUvs`"), &name.place);
         }
         let is_textured = self.options.has_object_texture || texture.is_some();
-        let mut source = faces::triangulate(self.model, mesh, is_textured, self.report);
+        let mut source = triangulate(self.model, mesh, is_textured, self.report);
         source.needs_normals = self.options.smooth || mesh.material.smooth == Some(true);
         let rigid_bone = mesh.bone.as_ref().and_then(|name| self.find_bone(name));
         let inverse_binds = mesh

@@ -14,13 +14,12 @@ use super::surface::{Edge, Surface};
 const MAX_DECAY: f64 = 9.0;
 /// Over one long edge, heat falls by less than it would over many short ones: by a factor of e at most this many times.
 const MAX_EDGE_DECAY: f64 = 2.0;
-const MIN_WEIGHT: f64 = 0.01;
-/// The residual that may be left, as a share of the heat supplied.
-const TOLERANCE: f64 = 1e-3;
+pub const MIN_WEIGHT: f64 = 0.01;
 const MAX_ITERATIONS: usize = 2000;
 
-/// Each point that the shape's bone weighs on, and the weight.
-pub fn weights(surface: &Surface, sources: &[HeatSource], shape: usize) -> Vec<(usize, f64)> {
+/// Each point that the shape's bone weighs on, and the weight. `tolerance` is the residual that may be left, as a share of
+/// the heat supplied.
+pub fn weights(surface: &Surface, sources: &[HeatSource], shape: usize, tolerance: f64) -> Vec<(usize, f64)> {
     let region = reachable_points(surface, sources, shape);
     let coupling = |point: usize| sources[point].rate * surface.areas[point];
     let share = |point: usize| {
@@ -41,7 +40,7 @@ pub fn weights(surface: &Surface, sources: &[HeatSource], shape: usize) -> Vec<(
     let mut temperatures: Vec<_> = region.iter().map(|&point| share(point)).collect();
     let supply: Vec<_> =
         region.iter().zip(&temperatures).map(|(&point, share)| coupling(point) * share).collect();
-    matrix.solve(&supply, &mut temperatures);
+    matrix.solve(&supply, &mut temperatures, tolerance);
     region.iter().copied().zip(temperatures).filter(|&(_, weight)| weight > MIN_WEIGHT).collect()
 }
 
@@ -79,12 +78,12 @@ struct Matrix {
 
 impl Matrix {
     /// Preconditioned conjugate gradients. `solution` starts as the first guess.
-    fn solve(&self, right_side: &[f64], solution: &mut [f64]) {
+    fn solve(&self, right_side: &[f64], solution: &mut [f64], tolerance: f64) {
         let mut residual: Vec<_> =
             right_side.iter().zip(self.multiply(solution)).map(|(wanted, got)| wanted - got).collect();
         let mut direction = self.precondition(&residual);
         let mut error = dot(&residual, &direction);
-        let allowed_error = TOLERANCE * TOLERANCE * dot(right_side, &self.precondition(right_side));
+        let allowed_error = tolerance * tolerance * dot(right_side, &self.precondition(right_side));
         for _ in 0..MAX_ITERATIONS {
             if error <= allowed_error {
                 break;

@@ -5,13 +5,17 @@
 //!
 //! `surface` builds the mesh's Laplacian, `sources` finds the bones that warm each point, and `diffusion` solves for one
 //! bone. In those, a *point* is an index into the welded surface, and a *shape* is an index into the bones' shapes.
+//! `figure` finds better sources for a mesh that is known to be a humanoid.
 
 mod diffusion;
+mod figure;
 mod sources;
 mod surface;
 
+pub use figure::bind_figure;
 use glam::DVec3;
 use rayon::prelude::*;
+use sources::HeatSource;
 use surface::Surface;
 
 use super::{BoneShape, NearestBones};
@@ -20,6 +24,8 @@ use crate::base::ids::BoneId;
 
 /// A bone that is up to this many times as far from a point as the nearest ties with it.
 const TIE: f64 = 1.0001;
+/// The solver's tolerance.
+const TOLERANCE: f64 = 1e-3;
 /// A leaf bone is this many times as long as the distance from its head to the centroid of its surface.
 const LEAF_LENGTH: f64 = 1.3;
 
@@ -33,7 +39,21 @@ pub fn bind_by_heat(
     let mut shapes = shapes.to_vec();
     aim_leaves(&surface, &mut shapes);
     let sources = sources::find(&surface, &shapes);
-    let solve = |shape| diffusion::weights(&surface, &sources, shape);
+    let mut by_point = weights_by_point(&surface, &sources, &shapes, TOLERANCE);
+    let or_nearest =
+        |(pairs, &position)| Influences::new(pairs).unwrap_or_else(|| NearestBones(&shapes).bind(position));
+    let influences: Vec<_> = by_point.iter_mut().zip(&surface.positions).map(or_nearest).collect();
+    surface.vertex_points.iter().map(|&point| influences[point]).collect()
+}
+
+/// Each point's bones, with their temperatures there.
+fn weights_by_point(
+    surface: &Surface,
+    sources: &[HeatSource],
+    shapes: &[BoneShape],
+    tolerance: f64,
+) -> Vec<Vec<(BoneId, f64)>> {
+    let solve = |shape| diffusion::weights(surface, sources, shape, tolerance);
     let by_shape: Vec<_> = (0..shapes.len()).into_par_iter().map(solve).collect();
 
     let mut by_point = vec![Vec::new(); surface.positions.len()];
@@ -42,10 +62,7 @@ pub fn bind_by_heat(
             by_point[point].push((shape.bone, weight));
         }
     }
-    let or_nearest =
-        |(pairs, &position)| Influences::new(pairs).unwrap_or_else(|| NearestBones(&shapes).bind(position));
-    let influences: Vec<_> = by_point.iter_mut().zip(&surface.positions).map(or_nearest).collect();
-    surface.vertex_points.iter().map(|&point| influences[point]).collect()
+    by_point
 }
 
 /// Most files do not say where a head, a hand or a toe ends. It is taken to run through the centroid of the surface that

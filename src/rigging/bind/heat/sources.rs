@@ -15,12 +15,12 @@ use crate::base::triangle_tree::TriangleTree;
 use crate::rigging::BoneShape;
 
 /// How strongly a bone heats the surface, against the spreading. The paper's `c` of 1 is softer than artists paint.
-const STRENGTH: f64 = 10.0;
+pub const STRENGTH: f64 = 10.0;
 /// The least that rate times area sums to over an island. A speck then stays nearly rigid, and takes far fewer
 /// iterations to solve.
 const MIN_ISLAND_COUPLING: f64 = 0.1;
 /// A bone that is inside another island counts as this many times as far.
-const OTHER_ISLAND_PENALTY: f64 = 4.0;
+pub const OTHER_ISLAND_PENALTY: f64 = 4.0;
 /// Only this many of the nearest bones are tried for a line of sight.
 const MAX_CANDIDATES: usize = 8;
 /// A point on a bone counts as this share of the mesh's radius away from it.
@@ -65,14 +65,21 @@ pub fn find(surface: &Surface, shapes: &[BoneShape]) -> Vec<HeatSource> {
     }
 
     copy_to_boneless_islands(surface, &islands, &enclosed, &is_enclosed, &mut sources);
-    for island in &islands {
+    warm_specks(surface, &islands, &mut sources);
+    sources
+}
+
+/// Raises the rates of each island that has any to [`MIN_ISLAND_COUPLING`].
+pub fn warm_specks(surface: &Surface, islands: &[Island], sources: &mut [HeatSource]) {
+    for island in islands {
         let coupling: f64 =
             island.points.iter().map(|&point| sources[point].rate * surface.areas[point]).sum();
-        for &point in &island.points {
-            sources[point].rate *= (MIN_ISLAND_COUPLING / coupling).max(1.0);
+        if coupling > 0.0 {
+            for &point in &island.points {
+                sources[point].rate *= (MIN_ISLAND_COUPLING / coupling).max(1.0);
+            }
         }
     }
-    sources
 }
 
 fn enclosed_shapes(island: &TriangleTree, shapes: &[BoneShape]) -> Vec<usize> {
