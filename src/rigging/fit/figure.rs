@@ -16,10 +16,11 @@ const SPINE_SHARES: [f64; 3] = [0.1, 0.34, 0.7];
 const NECK_LEAN: f64 = 0.03;
 /// The shortest head bone, for a head that is fixed above the mesh.
 const SHORTEST_HEAD: f64 = 0.05;
-/// The most that the chin, the hands and the knees, each or together, add to the feet's sign of which way is forward.
-const WEAK_SIGN: f64 = 0.009;
+/// The most that the chin, the hands and the knees each add to the feet's sign of which way is forward.
+const WEAK_SIGN: f64 = 0.004;
 /// A figure faces along the positive axis, as most do, unless the signs against that add up to more than this.
-const CLEAR_SIGN: f64 = 0.003;
+/// One weak sign is not enough: an apron or a belly can give it.
+const CLEAR_SIGN: f64 = 0.005;
 
 /// One side's joints, in its half's space.
 pub struct Limbs {
@@ -99,5 +100,5 @@ fn forward(halves: &[Half; 2], legs: &[Leg; 2], arms: &[[DVec3; 4]; 2], neck: f6
     let chin = midline_depth(halves, neck + (1.0 - neck) / 4.0, 2).zip(midline_depth(halves, neck, 2));
     let weak = [knees, hands, chin.map_or(0.0, |(chin, neck)| chin - neck)];
     let limited = |sign: f64| sign.clamp(-WEAK_SIGN, WEAK_SIGN);
-    if feet + limited(weak.map(limited).iter().sum()) < -CLEAR_SIGN { -1.0 } else { 1.0 }
+    if feet + weak.map(limited).iter().sum::<f64>() < -CLEAR_SIGN { -1.0 } else { 1.0 }
 }

@@ -156,6 +156,16 @@ fn a_figure_of_blocks_with_no_gap_or_groove_is_fitted() {
 }
 
 #[test]
+fn a_belly_does_not_turn_a_figure_without_toes_round() {
+    let figure = boxes(&[
+        ([0.0, 10.0, 0.0], [6.0, 8.0, 4.0]),
+        ([0.0, 4.0, 0.5], [8.0, 4.0, 5.0]),
+        ([1.5, 1.0, 0.5], [1.0, 2.0, 1.0]),
+    ]);
+    assert_eq!(load(&scene_of(figure, json!({}))).diagnostics().to_string(), "");
+}
+
+#[test]
 fn the_built_in_figure_gets_its_own_joints_back() {
     let own = load(&json!({"actors": [{"model": "builtin:humanoid"}]}));
     let fitted = load(&scene_of("builtin:humanoid".into(), json!({})));
