@@ -29,7 +29,7 @@ pub use humanoid::{
 };
 pub use names::BoneNames;
 pub use retarget::{
-    BindPose, MeshSkin, Performer, Retargeted, carry_loose_bones, needs_neutral_pose, retarget,
+    BindPose, MeshSkin, Performer, Retargeted, Skin, carry_loose_bones, needs_neutral_pose, retarget,
 };
 pub use root_motion::{extract_root_motion, moving_root};
 pub use springs::{

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::{Lines, MaterialOverride};
-use crate::anim::{LocalPose, SkinPoint};
+use crate::anim::{Influences, LocalPose, SkinPoint};
 use crate::base::ids::{BoneId, MeshId, TextureId, TiVec};
 use crate::base::math::Bounds;
 use crate::draw::Assets;
@@ -28,6 +28,8 @@ pub struct Body {
     pub rest_bounds: Option<Bounds>,
     /// Each vertex at rest, with the bone that moves it most. Empty without bones.
     pub skin: Vec<SkinPoint>,
+    /// All the weights of each of those. Both lists have each submesh's `model_vertices` in turn.
+    pub skin_weights: Vec<Influences<BoneId>>,
     /// The place of the skeleton's `weights`, if the body is bound by them.
     pub weights_place: Option<Place>,
     pub is_bound_by_heat: bool,

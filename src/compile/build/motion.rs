@@ -15,10 +15,11 @@ use crate::base::diagnostic::{
     Code, Finding, Report, Speller, UnmatchedBone, listed, listed_in_full, quoted,
 };
 use crate::base::ids::{BoneId, TiVec, ti_vec};
+use crate::base::limits;
 use crate::base::names::{NameIndex, NameMatch};
 use crate::document::{self, BoneMap, Model, Motion, Space};
 use crate::json::Place;
-use crate::rigging::{self, Humanoid, Performer, Retargeted};
+use crate::rigging::{self, Humanoid, Performer, Retargeted, Skin};
 use crate::scene::Body;
 
 #[derive(Default)]
@@ -67,7 +68,7 @@ pub struct MotionBinder<'a> {
     rig: &'a Rig,
     body: &'a Body,
     /// The models that came with the motion's skeleton and with the actor's.
-    source_model: Option<&'a Model>,
+    source_model: Option<&'a Arc<Model>>,
     target_model: Option<&'a Model>,
     /// The actor's name, for messages.
     actor: &'a str,
@@ -80,7 +81,7 @@ impl<'a> MotionBinder<'a> {
             length: found.motion.length(),
             rig,
             body: target.body,
-            source_model: found.model.as_deref(),
+            source_model: found.model.as_ref(),
             target_model: target.model,
             actor: target.actor,
         }
@@ -245,7 +246,7 @@ impl<'a> MotionBinder<'a> {
                 Err(suggestion) => unmatched.push((track.bone.value.clone(), suggestion.map(str::to_owned))),
             }
         }
-        let Retargeted { clip: retargeted, pairs, unused_bones, are_humanoids } =
+        let Retargeted { clip: retargeted, pairs, unused_bones, needless_bones, are_humanoids } =
             self.retarget_from_bind_poses(source, clip, &overrides);
         *clip = retargeted;
 
@@ -253,12 +254,19 @@ impl<'a> MotionBinder<'a> {
         if !unused_bones.is_empty()
             && let Some(first) = self.motion.tracks.first()
         {
-            let unused_bones: Vec<_> = unused_bones.iter().map(|&bone| source_names[bone]).collect();
-            report.add(self.unfollowed_bones(&unused_bones, are_humanoids), &first.bone.place.path());
+            let names = |is_needless: bool| -> Vec<_> {
+                let bones = unused_bones.iter().filter(|bone| needless_bones.contains(bone) == is_needless);
+                bones.map(|&bone| source_names[bone]).collect()
+            };
+            let findings =
+                [self.unfollowed_bones(&names(false), are_humanoids), self.needless_bones(&names(true))];
+            for finding in findings.into_iter().flatten() {
+                report.add(finding, &first.bone.place.path());
+            }
             let bones = self.rig.skeleton.bones();
             let unpaired = bones.keys().filter(|&bone| pairs.iter().all(|pair| pair.1 != bone));
             let mut speller = Speller::new(unpaired.map(|bone| bones[bone].name.as_str()));
-            for name in unused_bones {
+            for name in unused_bones.iter().map(|&bone| source_names[bone]) {
                 unmatched.push((name.to_owned(), speller.nearest(name, None).map(str::to_owned)));
             }
         }
@@ -274,19 +282,36 @@ impl<'a> MotionBinder<'a> {
     ) -> Retargeted {
         let source_pose = self.source_model.and_then(|model| source.bind_pose(model));
         let target_pose = self.target_model.and_then(|model| self.rig.bind_pose(model));
+        // No scene has counted this model's triangles, so its parts may be past all limits.
+        let modelled = self
+            .source_model
+            .filter(|model| {
+                (1..=limits::TRIANGLES).contains(&model.triangle_count()) && !model.is_stick_figure()
+            })
+            .map(Model::with_parts_built);
         let from = Performer {
             skeleton: &source.skeleton,
             bind_pose: source_pose.as_ref(),
-            is_modelled: self
-                .source_model
-                .is_some_and(|model| !model.meshes.is_empty() && !model.is_stick_figure()),
+            skin: &modelled.as_ref().map(|model| source.skin(model)).unwrap_or_default(),
+            is_modelled: modelled.is_some(),
         };
-        let to = Performer { bind_pose: target_pose.as_ref(), ..Performer::from(&*self.rig.skeleton) };
-        rigging::retarget(from, clip, to, &self.body.skin, overrides)
+        let to = Performer {
+            bind_pose: target_pose.as_ref(),
+            skin: &self.target_skin(),
+            ..Performer::from(&*self.rig.skeleton)
+        };
+        rigging::retarget(from, clip, to, overrides)
+    }
+
+    fn target_skin(&self) -> Skin {
+        let points = self.body.skin.iter().map(|&(point, _)| point);
+        let mut vertices = points.zip(self.body.skin_weights.iter().copied());
+        let sizes = self.body.submeshes.iter().map(|submesh| submesh.model_vertices.len());
+        Skin(sizes.map(|size| vertices.by_ref().take(size).collect()).collect())
     }
 
     /// `are_humanoids` is of the motion's skeleton and of the actor's.
-    fn unfollowed_bones(&self, names: &[&str], are_humanoids: [bool; 2]) -> Finding {
+    fn unfollowed_bones(&self, names: &[&str], are_humanoids: [bool; 2]) -> Option<Finding> {
         const NAMES_ONLY: &str = "so only names were matched; pair the bones in `boneMap`";
         let actor = quoted(self.actor);
         let help = match are_humanoids {
@@ -298,7 +323,15 @@ impl<'a> MotionBinder<'a> {
             [false, _] => format!("the motion was not recognised as a humanoid's, {NAMES_ONLY}"),
         };
         let message = format!("no bone of {actor} follows {}", listed_in_full(names.iter().copied()));
-        Finding::warning(Code::UnmatchedBone, message).help(help)
+        (!names.is_empty()).then(|| Finding::warning(Code::UnmatchedBone, message).help(help))
+    }
+
+    fn needless_bones(&self, names: &[&str]) -> Option<Finding> {
+        let message =
+            format!("no bone of {} follows {}", quoted(self.actor), listed_in_full(names.iter().copied()));
+        let help =
+            "nothing is lost: these are end sites, controls, or fingers or toes that the actor does not have";
+        (!names.is_empty()).then(|| Finding::note(Code::UnmatchedBone, message).help(help))
     }
 
     fn curve<V>(&self, keys: impl Iterator<Item = (f64, V)>, eases: &[(f64, Ease)]) -> Option<Curve<V>> {
@@ -379,7 +412,7 @@ impl<'a> MotionBinder<'a> {
             format!("its morphs are {}", listed(self.body.morphs.iter().map(|(name, _)| name.as_str())))
         };
         // A motion without a model, such as a `.vrma`, is made for any actor, with or without its expressions.
-        let is_for_any_actor = self.source_model.is_some_and(Model::is_stick_figure);
+        let is_for_any_actor = self.source_model.is_some_and(|model| model.is_stick_figure());
         let finding = if is_for_any_actor {
             Finding::note(Code::UnknownMorph, message)
         } else {

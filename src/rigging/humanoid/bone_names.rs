@@ -90,7 +90,8 @@ const SPELLINGS: [(Keyword, &[&str]); 23] = [
 /// Words for controls: bones that an animator pulls, which are not in the body.
 const CONTROLS: [&str; 9] = ["ik", "pole", "target", "ctrl", "control", "mch", "tweak", "vis", "wgt"];
 /// Words for helpers: bones that lie along a bone of the body, or mark its end.
-const HELPERS: [&str; 9] = ["end", "nub", "tip", "top", "roll", "slot", "socket", "share", "twist"];
+const HELPERS: [&str; 10] =
+    ["end", "nub", "tip", "top", "roll", "slot", "handslot", "socket", "share", "twist"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ParsedName {

@@ -61,7 +61,7 @@ impl TrunkCollider {
         let shoulder = deltas[arm.upper].apply(arm.root());
         let elbow = deltas[arm.upper].apply(arm.middle());
         let wrist = deltas[arm.last_long_bone()].apply(arm.tip());
-        let push_out = |point| self.push_out(point, deltas[self.bone]);
+        let push_out = |point| self.push_out(point, deltas);
 
         // For a small angle, the rotation vector about the shoulder that moves the point as it is pushed.
         let swing_for = |point: DVec3| {
@@ -70,7 +70,7 @@ impl TrunkCollider {
         let swing =
             DQuat::from_scaled_axis((swing_for(elbow) + swing_for(wrist)).clamp_length_max(MAX_SWING));
 
-        let swung = Delta::about(shoulder, shoulder, swing);
+        let swung = Delta::around(shoulder, swing);
         let elbow_push = push_out(swung.apply(elbow));
         let wrist_push = push_out(swung.apply(wrist));
         let max_slide = elbow_push.length().max(wrist_push.length()).min(MAX_SLIDE * arm.length());
@@ -79,7 +79,8 @@ impl TrunkCollider {
     }
 
     /// From a posed point straight out from the axis to the surface, in model space. Zero for a point outside.
-    fn push_out(&self, point: DVec3, trunk: Delta) -> DVec3 {
+    pub fn push_out(&self, point: DVec3, deltas: &TiSlice<BoneId, Delta>) -> DVec3 {
+        let trunk = deltas[self.bone];
         let from_base = self.trunk_to_model.inverse() * trunk.unapply(point) - self.base;
         let from_axis = from_base.with_y(0.0);
         // Both are shares of the cylinder's size, so the surface is at a radius of 1.
@@ -101,7 +102,7 @@ fn forearm_radius(arm: &Limb, skin: &[SkinPoint]) -> Option<f64> {
 }
 
 /// The value that this share of the values lie below. `None` if there are none.
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
+pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
     let mut values: Vec<_> = values.collect();
     let index = (values.len() as f64 * share) as usize;
     (index < values.len()).then(|| *values.select_nth_unstable_by(index, f64::total_cmp).1)

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::delta::Delta;
+use super::skin::Skin;
 use crate::anim::{Blend, Rest, Skeleton, SkinPoint};
 use crate::base::ids::{BoneId, TiSlice, TiVec, ti_vec};
 use crate::base::math::{inverse, rotation_of};
@@ -81,8 +82,8 @@ impl BindPose {
         .with_body_map(skeleton.body_map().clone())
     }
 
-    pub(super) fn skin(&self, at_rest: &[SkinPoint]) -> Vec<SkinPoint> {
-        at_rest.iter().map(|&(point, bone)| (self.0[bone].apply(point), bone)).collect()
+    pub(super) fn skin(&self, at_rest: &Skin) -> Skin {
+        at_rest.posed(|bone, point| self.0[bone].apply(point))
     }
 
     /// Whether the bone needs a track to hold this pose.

@@ -2,7 +2,17 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::base::ids::{BoneId, TiSlice};
+use crate::base::ids::{BoneId, TiSlice, TiVec};
+
+/// The delta of each bone of a skeleton.
+pub type Deltas = TiVec<BoneId, Delta>;
+
+/// Makes `change` follow the delta of each of `bones`.
+pub fn carry(deltas: &mut Deltas, bones: &[BoneId], change: Delta) {
+    for &bone in bones {
+        deltas[bone] = deltas[bone].followed_by(change);
+    }
+}
 
 /// A rigid transform from model space at rest to model space in a pose: a rotation about the origin, and then a
 /// translation. It is a skinning matrix without scale.
@@ -20,6 +30,15 @@ impl Delta {
         Self { rotation, translation: new_pivot - rotation * pivot }
     }
 
+    /// Rotates about a `pivot` that stays where it is.
+    pub fn around(pivot: DVec3, rotation: DQuat) -> Self {
+        Self::about(pivot, pivot, rotation)
+    }
+
+    pub fn shift(translation: DVec3) -> Self {
+        Self { translation, ..Self::IDENTITY }
+    }
+
     /// The entry of `deltas` for a bone's parent, or the identity for a root.
     pub fn of_parent(parent: Option<BoneId>, deltas: &TiSlice<BoneId, Self>) -> Self {
         parent.map_or(Self::IDENTITY, |parent| deltas[parent])
@@ -27,6 +46,13 @@ impl Delta {
 
     pub fn apply(self, point: DVec3) -> DVec3 {
         self.rotation * point + self.translation
+    }
+
+    /// The Y of [`Self::apply`], for a third of the work.
+    pub fn height_of(self, point: DVec3) -> f64 {
+        let [x, y, z, w] = self.rotation.to_array();
+        let turned = (x * y + w * z) * point.x - (x * x + z * z) * point.y + (y * z - w * x) * point.z;
+        point.y + 2.0 * turned + self.translation.y
     }
 
     pub fn unapply(self, point: DVec3) -> DVec3 {

@@ -23,7 +23,8 @@ pub fn carry_loose_bones(skeleton: &Skeleton, humanoid: &Humanoid, clip: &mut Cl
     }
     let order = parents_first(parents);
     let deltas_at = |t| reparented_deltas(skeleton, &skeleton.pose(clip, t), parents, &order);
-    for mut track in bake_tracks(skeleton, &loose, &sample_times(clip), deltas_at) {
+    let times = sample_times(clip);
+    for mut track in bake_tracks(skeleton, &loose, &times, |sample| deltas_at(times[sample])) {
         if let Some(replaced) = clip.tracks.iter().position(|old| old.bone == track.bone) {
             track.scale = scale_without_lag(clip.tracks.remove(replaced), clip.duration);
         }

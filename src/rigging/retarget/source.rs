@@ -3,7 +3,10 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::Performer;
+use super::delta::{Delta, Deltas};
+use super::flesh::{Flesh, Soles};
 use super::neutral_pose::ShortBone;
+use super::skin::Skin;
 use super::straightening::straightened;
 use super::tracks::sample_times;
 use crate::anim::{Blend, Clip, Skeleton};
@@ -27,10 +30,14 @@ const MIN_CALIBRATION_JUMP: f64 = 0.3;
 const CALIBRATION_JUMP_RATIO: f64 = 3.0;
 const KEYS_COMPARED: usize = 5;
 
+/// The floor is estimated from at most this many poses.
+const MAX_FLOOR_POSES: usize = 400;
+
 pub struct Source<'a> {
     pub skeleton: &'a Skeleton,
     /// See [`Performer::is_modelled`].
-    pub is_modelled: bool,
+    is_modelled: bool,
+    skin: &'a Skin,
     /// Each bone's head in model space, as it was bound, or else at rest.
     pub heads: TiVec<BoneId, DVec3>,
     clip: &'a Clip,
@@ -48,7 +55,7 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(performer: Performer<'a>, clip: &'a Clip) -> Self {
-        let Performer { skeleton, bind_pose, is_modelled } = performer;
+        let Performer { skeleton, bind_pose, skin, is_modelled } = performer;
         let unposed = bind_pose.map_or_else(|| skeleton.rest_pose(), |pose| pose.matrices(skeleton));
         let heads = unposed.iter().map(|matrix| matrix.translation).collect();
         let (mut reference, mut humanoid) = standing_pose(skeleton, unposed, clip);
@@ -61,6 +68,7 @@ impl<'a> Source<'a> {
         let mut source = Self {
             skeleton,
             is_modelled,
+            skin,
             heads,
             clip,
             times: sample_times(clip),
@@ -111,6 +119,26 @@ impl<'a> Source<'a> {
     /// The bone's rotation from the reference pose to `pose`, in model space.
     pub fn rotation(&self, pose: &TiSlice<BoneId, DAffine3>, bone: BoneId) -> DQuat {
         rotation_of(pose[bone].matrix3) * self.inverse_rotations[bone]
+    }
+
+    /// How each bone has moved from the reference pose, just as that is, to `pose`.
+    pub fn deltas(&self, pose: &TiSlice<BoneId, DAffine3>) -> Deltas {
+        let delta = |(from, to): (&DAffine3, &DAffine3)| {
+            let rotation = rotation_of(to.matrix3) * rotation_of(from.matrix3).inverse();
+            Delta::about(from.translation, to.translation, rotation)
+        };
+        self.reference.iter().zip(pose).map(delta).collect()
+    }
+
+    /// The flesh of its `humanoid`, in the reference pose.
+    pub fn flesh(&self, humanoid: &Humanoid) -> Flesh {
+        let skin = self.skin.posed(|bone, point| self.skeleton.posed_point(&self.reference, bone, point));
+        Flesh::new(humanoid, &skin, || {
+            // A modelled character stands on its floor. A capture's floor has to be found from the clip.
+            let count = if self.is_modelled { 0 } else { MAX_FLOOR_POSES };
+            let times = self.times.iter().step_by(self.times.len().div_ceil(MAX_FLOOR_POSES)).take(count);
+            Soles::new(humanoid, &times.map(|&t| self.deltas(&self.pose(t))).collect::<Vec<_>>())
+        })
     }
 
     /// The time of the second key, if the first is a *calibration frame*: the T-pose that many captures begin with.

@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DVec3, dvec3};
 
 use super::*;
 use crate::anim::fixtures::{assert_near, clip, curve, moved, rotated, track};
-use crate::anim::{Rest, Rotation, Track};
+use crate::anim::{Influences, Rest, Rotation, Track};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
 use crate::base::math::{Transform, mirrored};
 use crate::rigging::Humanoid;
@@ -28,7 +28,7 @@ fn heads(skeleton: &Skeleton, clip: &Clip, clip_time: f64) -> TiVec<BoneId, DVec
 
 /// The target's heads at the end of the clip.
 fn play_on(target: &Skeleton, clip: &Clip) -> TiVec<BoneId, DVec3> {
-    heads(target, &retarget(&Person::T_POSE.skeleton(), clip, target, &[], &[]).clip, clip.duration)
+    heads(target, &retarget(&Person::T_POSE.skeleton(), clip, target, &[]).clip, clip.duration)
 }
 
 #[track_caller]
@@ -52,7 +52,7 @@ fn with_axes(axes: impl Fn(BoneId) -> DMat3) -> Skeleton {
 #[test]
 fn a_skeleton_plays_its_clip_unchanged() {
     let person = Person::T_POSE.skeleton();
-    let retargeted = retarget(&person, &wave(), &person, &[], &[]);
+    let retargeted = retarget(&person, &wave(), &person, &[]);
     assert_waves(&heads(&person, &retargeted.clip, 0.5));
     assert_eq!(retargeted.are_humanoids, [true, true]);
     assert_eq!(retargeted.pairs.len(), person.bones().len());
@@ -66,7 +66,7 @@ fn arms_take_the_pose_of_the_source_however_they_rest() {
     assert_waves(&play_on(&Person { arm: DVec3::NEG_Y, ..Person::T_POSE }.skeleton(), &wave()));
 
     let target = Person::T_POSE.skeleton();
-    let lowered = retarget(&A_POSE.skeleton(), &clip([]), &target, &[], &[]).clip;
+    let lowered = retarget(&A_POSE.skeleton(), &clip([]), &target, &[]).clip;
     assert_near(heads(&target, &lowered, 0.0)[HAND_L], [0.56, 0.92, 0.0]);
 }
 
@@ -143,7 +143,7 @@ fn a_forearm_of_no_length_leaves_the_rest_of_the_arm_right() {
     assert_near(played[HAND_L], [0.2, 1.7, 0.0]);
 
     let target = Person::T_POSE.skeleton();
-    assert_waves(&heads(&target, &retarget(&stump, &wave(), &target, &[], &[]).clip, 0.0));
+    assert_waves(&heads(&target, &retarget(&stump, &wave(), &target, &[]).clip, 0.0));
 }
 
 #[test]
@@ -151,7 +151,9 @@ fn a_stout_trunk_pushes_a_hanging_arm_out_to_its_surface() {
     let source = Person { arm: DVec3::NEG_Y, ..Person::T_POSE }.skeleton();
     let target = Person::T_POSE.skeleton();
     let skin = [[0.3, 0.3], [0.3, -0.3], [-0.3, 0.3], [-0.3, -0.3]].map(|[x, z]| (dvec3(x, 1.0, z), HIPS));
-    let heads = heads(&target, &retarget(&source, &clip([]), &target, &skin, &[]).clip, 0.0);
+    let skin = Skin(vec![skin.map(|(point, bone)| (point, Influences::only(bone))).into()]);
+    let stout = Performer { skin: &skin, ..Performer::from(&target) };
+    let heads = heads(&target, &retarget(&source, &clip([]), stout, &[]).clip, 0.0);
     // The arm swings by its limit of 9°, and the shoulder slides until the elbow is out.
     let (sine, cosine) = libm::sincos(9.0_f64.to_radians());
     assert_near(heads[FOREARM_L], [0.3, 1.4 - 0.3 * cosine, 0.0]);
@@ -164,14 +166,14 @@ fn a_first_frame_that_is_only_a_t_pose_is_hidden() {
     let keys = [(0.0, [0.0; 3]), (0.04, [0.0, 0.0, 90.0]), (1.0, [0.0, 0.0, 90.0])];
     let raise = Track { rotation: Some(Rotation::Angles(curve(&keys))), ..track(UPPER_ARM_L) };
     let person = Person::T_POSE.skeleton();
-    let retargeted = retarget(&person, &clip([raise]), &person, &[], &[]);
+    let retargeted = retarget(&person, &clip([raise]), &person, &[]);
     assert_near(heads(&person, &retargeted.clip, 0.0)[HAND_L], [0.2, 2.0, 0.0]);
 }
 
 #[test]
 fn overrides_replace_the_pairs_that_were_found() {
     let person = Person::T_POSE.skeleton();
-    let pairs = retarget(&person, &wave(), &person, &[], &[(HAND_L, Some(HAND_R)), (FOOT_L, None)]).pairs;
+    let pairs = retarget(&person, &wave(), &person, &[(HAND_L, Some(HAND_R)), (FOOT_L, None)]).pairs;
     assert_eq!(pairs.iter().filter(|(from, to)| from != to).collect::<Vec<_>>(), [&(HAND_L, HAND_R)]);
     assert!([HAND_L, HAND_R, FOOT_L].iter().all(|&bone| !pairs.contains(&(bone, bone))));
 }
@@ -188,7 +190,7 @@ fn other_skeletons_are_paired_by_name_and_scaled_by_size() {
     let whale = skeleton([("Tail", Some(whale_root), -3.0 * DVec3::Z), ("rig:Root", None, DVec3::ZERO)]);
     let dart =
         Track { offset: Some(curve(&[(0.0, [0.0, 1.0, 0.0])])), ..rotated(fish_root, [0.0, 90.0, 0.0]) };
-    let retargeted = retarget(&fish, &clip([dart, rotated(fin, [10.0; 3])]), &whale, &[], &[]);
+    let retargeted = retarget(&fish, &clip([dart, rotated(fin, [10.0; 3])]), &whale, &[]);
     assert_eq!(retargeted.are_humanoids, [false, false]);
     assert_eq!(retargeted.pairs, [(fish_root, whale_root), (fish_tail, whale_tail)]);
     assert_eq!(retargeted.unused_bones, [fin]);

@@ -45,16 +45,17 @@ pub fn sample_times(clip: &Clip) -> Vec<f64> {
     times
 }
 
-/// A track for each of `bones`, with a key at each of `times`. `deltas_at` gives the delta of every bone of the skeleton.
+/// A track for each of `bones`, with a key at each of `times`. `deltas_at` gives the delta of every bone of the skeleton,
+/// from the number of a time.
 pub fn bake_tracks(
     skeleton: &Skeleton,
     bones: &[BoneId],
     times: &[f64],
-    deltas_at: impl Fn(f64) -> TiVec<BoneId, Delta>,
+    deltas_at: impl Fn(usize) -> TiVec<BoneId, Delta>,
 ) -> Vec<Track> {
     let mut keys = vec![Keys::default(); bones.len()];
-    for &t in times {
-        let deltas = deltas_at(t);
+    for (sample, &t) in times.iter().enumerate() {
+        let deltas = deltas_at(sample);
         for (&bone, keys) in bones.iter().zip(&mut keys) {
             let head = skeleton.head(bone);
             let parent = Delta::of_parent(skeleton.parent(bone), &deltas);

@@ -1,14 +1,14 @@
 //! Works out how the target's bones move, from one pose of the source.
 //!
-//! Between humanoids only rotations are copied, and the hips are then placed. Between other skeletons, each bone's
+//! Between humanoids only rotations are copied, and the hips are then moved. Between other skeletons, each bone's
 //! translation is copied too, scaled by their sizes. A `pose` here is the source's, in model space.
 
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::alignment::{Standing, alignments};
 use super::arm_clearance::TrunkCollider;
-use super::delta::Delta;
-use super::hips::HipPlacement;
+use super::delta::{Delta, Deltas, carry};
+use super::hips::HipTravel;
 use super::source::Source;
 use crate::anim::{Skeleton, SkinPoint, ancestors, parents_first};
 use crate::base::ids::{BoneId, TiSlice, TiVec, ti_vec};
@@ -35,7 +35,7 @@ pub struct Transfer<'a> {
 struct Humanoids<'a> {
     from: &'a Humanoid,
     to: &'a Humanoid,
-    hips: HipPlacement<'a>,
+    hips: HipTravel<'a>,
     trunk: Option<TrunkCollider>,
     /// The target's hips and their descendants.
     hips_subtree: Vec<BoneId>,
@@ -54,7 +54,7 @@ impl<'a> Transfer<'a> {
         let humanoids = source.humanoid.as_ref().zip(target_humanoid).map(|(from, to)| Humanoids {
             from,
             to,
-            hips: HipPlacement::new(source, from, to, skin),
+            hips: HipTravel::new(source, from, to),
             trunk: TrunkCollider::fit(to, skin),
             hips_subtree: to.figure.subtree(to.hips),
             arm_subtrees: to.arms.each_ref().map(|arm| to.figure.subtree(arm.upper)),
@@ -93,8 +93,22 @@ impl<'a> Transfer<'a> {
         self.leaders[bone].is_some() || self.parents[bone] != self.target.parent(bone)
     }
 
+    pub fn is_led(&self, bone: BoneId) -> bool {
+        self.leaders[bone].is_some()
+    }
+
+    /// For each bone of the target, the bone whose delta it has: itself, or its nearest ancestor that has a leader.
+    pub fn carriers(&self) -> TiVec<BoneId, Option<BoneId>> {
+        let carrier = |bone| ancestors(&self.parents, bone).find(|&above| self.is_led(above));
+        self.parents.keys().map(carrier).collect()
+    }
+
+    pub fn trunk_collider(&self) -> Option<&TrunkCollider> {
+        self.humanoids.as_ref()?.trunk.as_ref()
+    }
+
     /// The delta of each bone of the target.
-    pub fn deltas(&self, pose: &TiSlice<BoneId, DAffine3>) -> TiVec<BoneId, Delta> {
+    pub fn deltas(&self, pose: &TiSlice<BoneId, DAffine3>) -> Deltas {
         let mut deltas = ti_vec![Delta::IDENTITY; self.leaders.len()];
         for &bone in &self.order {
             let parent = Delta::of_parent(self.parents[bone], &deltas);
@@ -152,29 +166,20 @@ impl<'a> Transfer<'a> {
         pose[leader].translation - carried
     }
 
-    fn clear_arms(&self, humanoids: &Humanoids, deltas: &mut TiSlice<BoneId, Delta>) {
+    fn clear_arms(&self, humanoids: &Humanoids, deltas: &mut Deltas) {
         let Some(trunk) = &humanoids.trunk else { return };
         for (arm, subtree) in humanoids.to.arms.iter().zip(&humanoids.arm_subtrees) {
             if self.leaders[arm.upper].is_some() {
                 let correction = trunk.arm_correction(arm, deltas);
-                for &bone in subtree {
-                    deltas[bone] = deltas[bone].followed_by(correction);
-                }
+                carry(deltas, subtree, correction);
             }
         }
     }
 
-    fn place_hips(
-        &self,
-        humanoids: &Humanoids,
-        pose: &TiSlice<BoneId, DAffine3>,
-        deltas: &mut TiSlice<BoneId, Delta>,
-    ) {
+    fn place_hips(&self, humanoids: &Humanoids, pose: &TiSlice<BoneId, DAffine3>, deltas: &mut Deltas) {
         if self.leaders[humanoids.to.hips].is_some() {
             let translation = humanoids.hips.translation(pose, deltas);
-            for &bone in &humanoids.hips_subtree {
-                deltas[bone].translation += translation;
-            }
+            carry(deltas, &humanoids.hips_subtree, Delta::shift(translation));
         }
     }
 }

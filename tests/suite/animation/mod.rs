@@ -8,6 +8,7 @@ mod binding;
 mod body_map;
 mod camera;
 mod camera_moves;
+mod contacts;
 mod fitting;
 mod joins;
 mod jumps;

@@ -102,11 +102,12 @@ impl<'a> BodyBuilder<'a> {
             let (heaviest, _) = influences[*vertex as usize].pairs().max_by(|a, b| a.1.total_cmp(&b.1))?;
             Some((point(vertex), heaviest))
         };
-        let skin = if self.rig.skeleton.bones().is_empty() {
+        let skin: Vec<_> = if self.rig.skeleton.bones().is_empty() {
             Vec::new()
         } else {
             shown().filter_map(skin_point).collect()
         };
+        let skin_weights = shown().take(skin.len()).map(|&vertex| influences[vertex as usize]).collect();
 
         let mut joints = self.rest_joints();
         let weighted = WeightedModel {
@@ -137,6 +138,7 @@ impl<'a> BodyBuilder<'a> {
             is_stick_figure: model.is_stick_figure(),
             rest_bounds,
             skin,
+            skin_weights,
             weights_place: written_weights.map(|weights| weights.place.clone()),
             is_bound_by_heat: is_auto_bound || self.options.bind == Some(Bind::Heat),
             is_auto_rigged: self.options.is_auto_rigged,
