@@ -12,7 +12,7 @@ use super::build::skeleton::Rig;
 use super::build::triangle_limit::TriangleTally;
 use super::load::cache::{Content, FileCache};
 use crate::anim::Rest;
-use crate::base::diagnostic::{Diagnostics, Report, Severity};
+use crate::base::diagnostic::{Code, Diagnostics, Finding, Report, Severity, counted};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::math::Bounds;
@@ -124,7 +124,34 @@ fn rig(path: &Path, options: &RigOptions, cache: &mut FileCache, report: &mut Re
     let result =
         AutoRigRequest::new(&auto, &model, own_rig.as_ref(), hidden_meshes.clone(), report).run(report);
     auto_rig::report_result(&result, &auto, "the model", report);
-    finished(&result.ok()?, &hidden_meshes, options.height)
+    let rigged = result.ok()?;
+    if let Content::Asset(asset) = &content
+        && let Some(finding) = left_out(asset)
+    {
+        report.add(finding, &path);
+    }
+    finished(&rigged, &hidden_meshes, options.height)
+}
+
+/// `None` if the file has no bones or clips to lose.
+fn left_out(asset: &Asset) -> Option<Finding> {
+    let bone_count = asset.skeleton.as_ref().map_or(0, |skeleton| skeleton.bones.len());
+    let counts = [(bone_count, "bone", "bones"), (asset.clips.len(), "clip", "clips")];
+    let lost: Vec<_> = counts
+        .into_iter()
+        .filter(|kind| kind.0 > 0)
+        .map(|(count, one, many)| counted(count, one, many))
+        .collect();
+    if lost.is_empty() {
+        return None;
+    }
+    let finding =
+        Finding::note(Code::LeftOut, format!("the output leaves out the model's own {}", lost.join(" and ")));
+    Some(if asset.clips.is_empty() {
+        finding
+    } else {
+        finding.help("a scene can still play those clips on the rigged model, as `FILE#CLIP`")
+    })
 }
 
 fn finished(rigged: &RiggedModel, hidden_meshes: &[usize], height: Option<f64>) -> Option<Asset> {

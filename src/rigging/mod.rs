@@ -21,7 +21,7 @@ mod support_points;
 pub use added_bones::{UNWEIGHTED_ENDING, VISIBILITY_ENDING, is_added_bone};
 pub use bake::{bake, drop_repeats};
 pub use bind::{BoneShape, NearestBones, bind_by_heat, bind_figure};
-pub use fit::{FittedHumanoid, FittedJoint, NotFound, fit_humanoid};
+pub use fit::{FittedHumanoid, FittedJoint, NotFound, fit_humanoid, fitted_bone_names};
 pub use gait::{Feet, MIN_SLIDE, Moment, Trace, Walker, steady_slide};
 pub use humanoid::{
     Humanoid, NEEDED_PARTS, Side, body_part_like, body_part_named, carrier_bone, misplaced_part,

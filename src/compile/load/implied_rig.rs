@@ -4,10 +4,9 @@
 
 use super::cache::FileCache;
 use crate::base::diagnostic::Report;
-use crate::compile::build::auto_rig::bone_names;
 use crate::compile::build::skeleton::Rig;
 use crate::document::{self, Asset, AutoSkeleton, InlineOrFile, Motion, Skeleton};
-use crate::rigging::BoneNames;
+use crate::rigging::{BoneNames, fitted_bone_names};
 
 /// `asset` is the file from another tool that holds the actor's model.
 pub fn run(actor: &mut document::Object, asset: Option<&Asset>, cache: &mut FileCache, report: &mut Report) {
@@ -37,7 +36,7 @@ fn is_for_a_humanoid(motion: &Motion, cache: &mut FileCache, report: &mut Report
         // What is wrong with the skeleton is reported when the motion is bound.
         Some(skeleton) => Rig::new(skeleton, &mut Report::default()).humanoid().is_some(),
         None => {
-            let names = BoneNames::new(bone_names());
+            let names = BoneNames::new(fitted_bone_names());
             motion.tracks.iter().all(|track| names.find(&track.bone.value).only().is_some())
         }
     }

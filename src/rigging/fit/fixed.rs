@@ -11,6 +11,10 @@ pub const LIMBS: [[&str; 7]; 2] = [
     ["arm_r", "forearm_r", "hand_r", "thigh_r", "shin_r", "foot_r", "toe_r"],
 ];
 
+pub fn fitted_bone_names() -> impl Iterator<Item = &'static str> {
+    TRUNK.into_iter().chain(LIMBS.into_iter().flatten())
+}
+
 /// A joint that is nearer to the midline than this does not tell left from right.
 const ON_MIDLINE: f64 = 0.02;
 /// If a fixed joint is further than this from where it was found, the wrong thing was found, and its shape is not kept.
@@ -28,7 +32,7 @@ pub struct FixedLimbs {
 pub struct FixedJoints {
     /// In the order of `TRUNK`, with x measured from the midline.
     pub trunk: [Option<DVec3>; 5],
-    /// For each half, in its own space. A joint that is fixed on one side only is mirrored.
+    /// For each half, in its own space.
     pub limbs: [FixedLimbs; 2],
     /// 1 or -1 for the way along z that the figure faces, if a joint shows which side is its left.
     pub forward: Option<f64>,
@@ -47,8 +51,21 @@ pub fn middle_of_twins(named: &[(&str, DVec3)]) -> Option<f64> {
     (!middles.is_empty()).then(|| middles.iter().sum::<f64>() / middles.len() as f64)
 }
 
+/// The joints, and the twin of each that is fixed on one side only. The plane of symmetry is `middle` along `across`.
+pub fn with_twins(named: &[(&str, DVec3)], across: DVec3, middle: f64) -> Vec<(&'static str, DVec3)> {
+    let [left, right] = LIMBS;
+    let mirrored = |name: &str| {
+        let (_, twin) =
+            left.iter().zip(right).chain(right.iter().zip(left)).find(|(own, _)| **own == name)?;
+        find(named, twin).map(|point| point - across * 2.0 * (point.dot(across) - middle))
+    };
+    fitted_bone_names()
+        .filter_map(|name| Some((name, find(named, name).or_else(|| mirrored(name))?)))
+        .collect()
+}
+
 impl FixedJoints {
-    /// The joints are in view space.
+    /// The joints are in view space, with their twins.
     pub fn new(named: &[(&str, DVec3)], midline: f64) -> Self {
         let at =
             |name: &str, side: f64| find(named, name).map(|point| point.with_x((point.x - midline) * side));
@@ -58,8 +75,7 @@ impl FixedJoints {
         let forward = (leftwards.abs() > ON_MIDLINE).then(|| leftwards.signum());
         let left_half = usize::from(forward == Some(-1.0));
         let limbs = [(left_half, 1.0), (1 - left_half, -1.0)].map(|(own, side)| {
-            let joint =
-                |index: usize| at(LIMBS[own][index], side).or_else(|| at(LIMBS[1 - own][index], -side));
+            let joint = |index: usize| at(LIMBS[own][index], side);
             FixedLimbs { arm: [0, 1, 2].map(joint), leg: [3, 4, 5].map(joint), ball: joint(6) }
         });
         Self { trunk: TRUNK.map(|name| at(name, 1.0)), limbs, forward, leftwards }

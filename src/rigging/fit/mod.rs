@@ -24,6 +24,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use depth_map::DepthMap;
 use extent::Extent;
 use figure::Figure;
+pub use fixed::fitted_bone_names;
 use fixed::{FixedJoints, LIMBS, TRUNK};
 use grid::{best, ramp};
 use half::Half;
@@ -34,11 +35,14 @@ pub use verdict::NotFound;
 const PARTING_SCORE: [(f64, f64); 2] = [(0.0, 0.0), (0.15, 0.3)];
 /// A view that scores this much less than the other is a side, and is not searched for arms, which takes most of the time.
 const CLEAR_LEAD: f64 = 0.3;
+/// A figure whose midline is this near to an axis was modelled around that axis, and its twins are mirrored across it.
+const CENTRED: f64 = 0.02;
 
 /// One bone of the built-in figure, in the mesh's own space.
 #[derive(Clone, Debug)]
 pub struct FittedJoint {
     pub name: &'static str,
+    pub parent: Option<&'static str>,
     pub head: DVec3,
     /// Only the head, the hands and the toes have one.
     pub tail: Option<DVec3>,
@@ -53,7 +57,8 @@ pub struct FittedHumanoid {
 }
 
 /// Y is up. `fixed` names the joints whose places are known, in the mesh's space. They are returned as they are given,
-/// and guide the others. A fixed hand, foot or head also stands in for arms, legs or a head that cannot be found.
+/// with their twins mirrored unless those are given too, and guide the others.
+/// A fixed hand, foot or head also stands in for arms, legs or a head that cannot be found.
 pub fn fit_humanoid(
     vertices: &[DVec3],
     triangles: &[[u32; 3]],
@@ -68,7 +73,7 @@ pub fn fit_humanoid(
     let (view, figure) = best(figures, |(view, figure)| view.score + figure.evidence.of_a_front_view())
         .ok_or(NotFound::Trunk)?;
     verdict::check(&figure.evidence, &extent, &view.fixed)?;
-    Ok(view.humanoid(&figure, fixed))
+    Ok(view.humanoid(&figure))
 }
 
 /// The mesh as it is seen along one axis.
@@ -77,6 +82,8 @@ struct View {
     to_mesh: DAffine3,
     halves: [Half; 2],
     legs: Legs,
+    /// The fixed joints and their twins, in the mesh's space.
+    given: Vec<(&'static str, DVec3)>,
     fixed: FixedJoints,
     /// How much it looks like a front or a back before the arms are searched for.
     score: f64,
@@ -91,23 +98,36 @@ impl View {
         let midline = map.midline(fixed::middle_of_twins(&named));
         let to_mesh = DAffine3::from_mat3_translation(turn * extent.size.y, extent.base)
             * DAffine3::from_translation(DVec3::X * midline.x());
+        let middle = to_mesh.translation.dot(turn.x_axis);
+        let middle = if middle.abs() < CENTRED * extent.size.y { 0.0 } else { middle };
+        let given = fixed::with_twins(fixed, turn.x_axis, middle);
+        let named: Vec<_> = given.iter().map(|&(name, point)| (name, to_view(point))).collect();
         let (halves, fixed) = (map.halves(&midline), FixedJoints::new(&named, midline.x()));
         let legs = Legs::find(&halves);
         let score = midline.symmetry + ramp(legs.parting, PARTING_SCORE) + fixed.spread();
-        Self { axis, to_mesh, halves, legs, fixed, score }
+        Self { axis, to_mesh, halves, legs, given, fixed, score }
     }
 
-    fn humanoid(&self, figure: &Figure, fixed: &[(&str, DVec3)]) -> FittedHumanoid {
+    fn humanoid(&self, figure: &Figure) -> FittedHumanoid {
         let Figure { trunk, crown, limbs, forward, .. } = figure;
-        let joint = |name: &'static str, head: DVec3, tail: Option<DVec3>, side: f64| {
+        let joint = |name: &'static str,
+                     parent: Option<&'static str>,
+                     head: DVec3,
+                     tail: Option<DVec3>,
+                     side: f64| {
             let place = |point: DVec3| self.to_mesh.transform_point3(point.with_x(point.x * side));
-            let given = fixed.iter().find(|joint| joint.0 == name);
-            FittedJoint { name, head: given.map_or(place(head), |joint| joint.1), tail: tail.map(place) }
+            let given = self.given.iter().find(|joint| joint.0 == name);
+            FittedJoint {
+                name,
+                parent,
+                head: given.map_or(place(head), |joint| joint.1),
+                tail: tail.map(place),
+            }
         };
-        let mut joints = Vec::new();
+        let mut joints: Vec<FittedJoint> = Vec::new();
         for ((name, &head), tail) in TRUNK.into_iter().zip(trunk).zip([None, None, None, None, Some(*crown)])
         {
-            joints.push(joint(name, head, tail, 1.0));
+            joints.push(joint(name, joints.last().map(|below| below.name), head, tail, 1.0));
         }
         for (names, side) in LIMBS.into_iter().zip([*forward, -forward]) {
             let limbs = &limbs[usize::from(side < 0.0)];
@@ -115,8 +135,10 @@ impl View {
                 (limbs.arm, limbs.leg);
             let heads = [shoulder, elbow, wrist, hip, knee, ankle, ball];
             let tails = [None, None, Some(fingertip), None, None, None, Some(toe_tip)];
-            for ((name, head), tail) in names.into_iter().zip(heads).zip(tails) {
-                joints.push(joint(name, head, tail, side));
+            let [hips, _, chest, ..] = TRUNK;
+            let parents = [chest, names[0], names[1], hips, names[3], names[4], names[5]];
+            for (((name, parent), head), tail) in names.into_iter().zip(parents).zip(heads).zip(tails) {
+                joints.push(joint(name, Some(parent), head, tail, side));
             }
         }
         FittedHumanoid { facing: self.axis * *forward, joints }

@@ -141,3 +141,16 @@ fn large_faces_bend_and_no_crack_opens_where_a_small_one_meets_them() {
         );
     }
 }
+
+#[test]
+fn faces_that_would_take_too_many_cuts_are_left_whole() {
+    // Each has a long edge on one line, and so the corners of most of the others within it.
+    let corners = |i: u32| {
+        let (y, x) = (0.9 + f64::from(i) / 1000.0, 0.05 + f64::from(i) / 5000.0);
+        [[0.0, y, 0.105], [x, 1.2, 0.105], [0.0, y + 0.3005, 0.105]]
+    };
+    let mut model = figure(&[]);
+    model["vertices"] = json!(Vec::from_iter((0..300).flat_map(corners)));
+    model["faces"] = json!(Vec::from_iter((0..300).map(|i| [3 * i, 3 * i + 1, 3 * i + 2])));
+    assert_eq!(Rigged::new(&model).at_rest.len(), 900 + 8 * 8);
+}

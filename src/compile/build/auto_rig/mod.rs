@@ -10,8 +10,7 @@ use std::sync::Arc;
 use by_address::ByAddress;
 use glam::{DAffine3, DMat3, DVec3};
 
-use self::joints::FixedJoints;
-pub use self::joints::bone_names;
+use self::joints::WrittenJoints;
 pub use self::rest_model::transform;
 use super::mesh::triangulate;
 use super::skeleton::Rig;
@@ -20,7 +19,7 @@ use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::ids::BoneId;
 use crate::document::{AutoSkeleton, Mesh, Model, Skeleton, Weights};
 use crate::json::Place;
-use crate::rigging::{BoneNames, NotFound, bind_figure};
+use crate::rigging::{BoneNames, NotFound, bind_figure, fit_humanoid, fitted_bone_names};
 
 /// All that decides how a model is rigged.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -30,7 +29,7 @@ pub struct AutoRigRequest {
     own_rig: Option<ByAddress<Arc<Rig>>>,
     /// The indices of the meshes that are left out, in rising order.
     hidden_meshes: Vec<usize>,
-    joints: FixedJoints,
+    joints: WrittenJoints,
 }
 
 #[derive(Clone)]
@@ -56,14 +55,15 @@ impl AutoRigRequest {
             model: ByAddress(Arc::clone(model)),
             own_rig: own_rig.cloned().map(ByAddress),
             hidden_meshes,
-            joints: FixedJoints::new(&auto.joints, report),
+            joints: WrittenJoints::new(&auto.joints, report),
         }
     }
 
     pub fn run(&self, report: &mut Report) -> AutoRigResult {
         let mut model = rest_model::new(&self.model, self.own_rig.as_ref().map(|rig| &***rig), report);
         let mut meshes = self.shown_meshes();
-        let fitted = self.joints.fit(&model.vertices, &triangles(&model, &meshes, report))?;
+        let fitted =
+            fit_humanoid(&model.vertices, &triangles(&model, &meshes, report), &self.joints.points())?;
 
         meshes.retain(|&mesh| !is_rigid(&model.meshes[mesh]));
         let unsplit = triangles(&model, &meshes, report);
@@ -91,7 +91,9 @@ impl AutoRigRequest {
 
 /// Whether it names the one bone that is to carry it.
 fn is_rigid(mesh: &Mesh) -> bool {
-    mesh.bone.as_ref().is_some_and(|name| BoneNames::new(bone_names()).find(&name.value).only().is_some())
+    mesh.bone
+        .as_ref()
+        .is_some_and(|name| BoneNames::new(fitted_bone_names()).find(&name.value).only().is_some())
 }
 
 fn triangles(model: &Model, meshes: &[usize], report: &mut Report) -> Vec<[u32; 3]> {

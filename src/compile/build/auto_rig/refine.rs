@@ -2,6 +2,7 @@
 //!
 //! Whether an edge is split depends on the places of its ends alone, so the faces on its two sides agree.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use glam::{DVec3, Vec2};
@@ -20,8 +21,13 @@ const FINE: f64 = 0.05;
 const TRIANGLES: f64 = 10_000.0;
 /// A vertex is on an edge if it is within this share of the height from it.
 const ON_EDGE: f64 = 1e-5;
+/// The most cuts that are made, and the most boxes that are looked at for T-junctions: so many for any mesh, and so many
+/// more for each of its triangles. Many long faces that overlap along one line would take the square of their number.
+const MAX_CUTS: (usize, usize) = (30_000, 2);
+const MAX_SEARCH_STEPS: (usize, usize) = (1_000_000, 1_000);
 
-/// Splits the faces of `meshes` if they are coarse. `triangles` are theirs. New vertices come after the others.
+/// Splits the faces of `meshes` if they are coarse, unless that is too much work. `triangles` are theirs. New vertices
+/// come after the others.
 pub fn run(model: &mut Model, meshes: &[usize], triangles: &[[u32; 3]], report: &mut Report) {
     let edges = || {
         let ends = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
@@ -33,6 +39,7 @@ pub fn run(model: &mut Model, meshes: &[usize], triangles: &[[u32; 3]], report: 
         return;
     }
     let extent: f64 = edges().map(|[a, b]| a.distance_squared(b)).sum();
+    let allowed = |(base, each): (usize, usize)| base + each * triangles.len();
     let mut splitter = Splitter {
         junctions: AabbTree::new(ends_of_open_edges(edges), |&point| [point]),
         tolerance: ON_EDGE * height,
@@ -40,9 +47,13 @@ pub fn run(model: &mut Model, meshes: &[usize], triangles: &[[u32; 3]], report: 
         first_new: model.vertices.len() as u32,
         origins: Vec::new(),
         numbers: HashMap::new(),
+        cuts_left: allowed(MAX_CUTS),
+        steps_left: allowed(MAX_SEARCH_STEPS).into(),
     };
-    for &mesh in meshes {
-        model.meshes[mesh] = splitter.split_mesh(model, mesh, report);
+    let split: Option<Vec<_>> = meshes.iter().map(|&mesh| splitter.split_mesh(model, mesh, report)).collect();
+    let Some(split) = split else { return model.vertices.truncate(splitter.first_new as usize) };
+    for (&mesh, split) in meshes.iter().zip(split) {
+        model.meshes[mesh] = split;
     }
     splitter.extend_colours_and_morphs(model);
 }
@@ -81,18 +92,21 @@ struct Splitter {
     origins: Vec<([u32; 2], f64)>,
     /// The new vertices, by the lesser and the greater end of the edge that each split.
     numbers: HashMap<[u32; 2], u32>,
+    cuts_left: usize,
+    steps_left: Cell<usize>,
 }
 
 impl Splitter {
-    fn split_mesh(&mut self, model: &mut Model, mesh: usize, report: &mut Report) -> Mesh {
+    /// `None` if the cuts or the steps run out.
+    fn split_mesh(&mut self, model: &mut Model, mesh: usize, report: &mut Report) -> Option<Mesh> {
         let original = &model.meshes[mesh];
         let source = triangulate(model, original, false, report);
         let mut split =
             Mesh { corners: Vec::new(), corner_uvs: Vec::new(), faces: Vec::new(), ..original.clone() };
         for (vertices, surface) in source.triangles.iter().zip(&source.surfaces) {
             let whole = [0, 1, 2].map(|corner| Corner { vertex: vertices[corner], uv: surface.uvs[corner] });
-            let joined = self.split(vec![whole], &mut model.vertices, Self::cut_at_junction);
-            for triangle in self.split(joined, &mut model.vertices, Self::cut_longest_edge) {
+            let joined = self.split(vec![whole], &mut model.vertices, Self::cut_at_junction)?;
+            for triangle in self.split(joined, &mut model.vertices, Self::cut_longest_edge)? {
                 let first = split.corners.len();
                 split.corners.extend(triangle.map(|corner| corner.vertex));
                 if !original.corner_uvs.is_empty() {
@@ -102,7 +116,7 @@ impl Splitter {
                 split.faces.push(Face { corners: first..first + 3, colour });
             }
         }
-        split
+        Some(split)
     }
 
     /// Splits each triangle in two until `find_cut` finds nothing.
@@ -111,13 +125,14 @@ impl Splitter {
         mut pending: Vec<[Corner; 3]>,
         vertices: &mut Vec<DVec3>,
         find_cut: fn(&Self, [DVec3; 3]) -> Option<Cut>,
-    ) -> Vec<[Corner; 3]> {
+    ) -> Option<Vec<[Corner; 3]>> {
         let mut done = Vec::new();
         while let Some(mut triangle) = pending.pop() {
             let Some(cut) = find_cut(self, triangle.map(|corner| vertices[corner.vertex as usize])) else {
                 done.push(triangle);
                 continue;
             };
+            self.cuts_left = self.cuts_left.checked_sub(1)?;
             triangle.rotate_left(cut.corner);
             let [a, b, c] = triangle;
             let [from, to] = [a, b].map(|end| vertices[end.vertex as usize]);
@@ -131,7 +146,7 @@ impl Splitter {
             let middle = Corner { vertex, uv: a.uv.lerp(b.uv, share as f32) };
             pending.extend([[middle, b, c], [a, middle, c]]);
         }
-        done
+        (self.steps_left.get() > 0).then_some(done)
     }
 
     /// At a vertex of another face that lies within one of the edges. A sliver is left whole, as it would never be done.
@@ -153,7 +168,10 @@ impl Splitter {
             let share = (point - from).dot(to - from) / from.distance_squared(to);
             point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
         };
-        let near = self.junctions.search(|bounds| gap(bounds.centre()) <= bounds.radius() + self.tolerance);
+        let near = self.junctions.search(|bounds| {
+            self.steps_left.update(|steps| steps.saturating_sub(1));
+            self.steps_left.get() > 0 && gap(bounds.centre()) <= bounds.radius() + self.tolerance
+        });
         let is_within = |&point: &DVec3| {
             gap(point) <= self.tolerance
                 && point.distance(from).min(point.distance(to)) > 4.0 * self.tolerance
