@@ -13,7 +13,7 @@ use super::{Failure, signals};
 
 #[derive(Args)]
 pub struct ImportCommand {
-    /// A glTF, GLB, FBX, OBJ or BVH file, or a level
+    /// A glTF, GLB, FBX, OBJ, VRM, Blockbench, VOX or BVH file, or a level
     file: PathBuf,
     /// The scene to write [default: out/NAME.json]
     #[arg(short, long, value_name = "SCENE.json")]

@@ -15,7 +15,7 @@ pub const BUILTIN_PREFIX: &str = "builtin:";
 #[derive(Args)]
 pub struct Inputs {
     /// A scene file, a level, or the separate files of a scene (model, skeleton, motion, camera, texture) in any order. A
-    /// model may be glTF, GLB, FBX, OBJ or builtin:humanoid, and a motion may also be BVH
+    /// model may be glTF, GLB, FBX, OBJ, VRM, Blockbench, VOX or builtin:humanoid, and a motion may also be BVH or VRMA
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]

@@ -19,8 +19,8 @@ record! {
         /// The name by which `look`, `attach` and messages refer to the object. The default is its model's name, or else
         /// `actor1`, `prop1` and so on.
         "name" => name: Option<Name>,
-        /// The object's shape: a model, an entry of `models`, `builtin:humanoid`, or a JSON, glTF, GLB, FBX, OBJ or BVH
-        /// file. Only an actor that has a `skeleton` may leave it out.
+        /// The object's shape: a model, an entry of `models`, `builtin:humanoid`, or a JSON, glTF, GLB, FBX, OBJ, VRM,
+        /// Blockbench, VOX or BVH file. Only an actor that has a `skeleton` may leave it out.
         "model" => model: InlineOrFile<Model>; hint IN_OBJECT,
         /// An image that replaces the model's textures: a PNG, JPEG, GIF, BMP, TGA, WebP or KTX2 file, or a base64 data URL.
         "texture" => texture: Option<Texture>; hint IN_OBJECT,

@@ -31,7 +31,7 @@ impl Scene {
 }
 
 impl Loader {
-    /// Converts a glTF, GLB, FBX, OBJ or BVH file, or a level, to one `.json` scene that holds its textures and all its clips, and
+    /// Converts another tool's model or motion, or a level, to one `.json` scene that holds its textures and all its clips, and
     /// returns the file as it was loaded. The scene is written as [`Scene::export`] writes.
     pub fn import(&self, file: impl AsRef<Path>, scene: impl AsRef<Path>) -> Result<Scene> {
         check_extension(scene.as_ref(), "json")?;

@@ -143,6 +143,16 @@ impl Store {
         self.load.sought.iter().filter(|&path| seen.insert(path)).cloned().collect()
     }
 
+    /// How many times a path has been noted as sought, for [`Self::forget_sought_after`].
+    pub fn sought_count(&self) -> usize {
+        self.load.sought.len()
+    }
+
+    /// Says that the scene does not depend on what was sought after the first `count` times.
+    pub fn forget_sought_after(&mut self, count: usize) {
+        self.load.sought.truncate(count);
+    }
+
     /// One id for a file, by whatever path it is reached. A path that leads nowhere gets an id to itself.
     pub fn id(&mut self, path: &Path) -> FileId {
         if let Some(&id) = self.load.ids.get(path.as_os_str()) {

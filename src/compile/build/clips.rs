@@ -29,13 +29,21 @@ fn by_name_or_number<'a>(mut names: impl ExactSizeIterator<Item = &'a str>, want
 
 /// The index in which to look for `wanted`. The start of `file#Armature|Walk` is no prefix that may be dropped.
 fn loose_index<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> NameIndex {
-    const FORMS: [NameForm; 3] = [composed, caseless, |name| {
-        // Blockbench calls its clips `animation.zombie.walk`.
-        let separator = if name.starts_with("animation.") { '.' } else { '|' };
-        caseless(name.rsplit(separator).next().unwrap_or(name))
-    }];
+    const BLOCKBENCH_PREFIX: &str = "animation.";
+    const FORMS: [NameForm; 4] = [
+        composed,
+        caseless,
+        |name| caseless(name.rsplit('|').next().unwrap_or(name)),
+        |name| {
+            // Blockbench calls its clips `animation.zombie.walk`.
+            let separator = if name.starts_with(BLOCKBENCH_PREFIX) { '.' } else { '|' };
+            caseless(name.rsplit(separator).next().unwrap_or(name))
+        },
+    ];
     if wanted.rsplit_once('|').is_some_and(|(prefix, _)| prefix.contains('#')) {
         NameIndex::new(names)
+    } else if wanted.starts_with(BLOCKBENCH_PREFIX) {
+        NameIndex::with_forms(names, &FORMS[..3])
     } else {
         NameIndex::with_forms(names, &FORMS)
     }
@@ -293,4 +301,16 @@ fn looks_like_a_file(name: &str, clips: &ClipList) -> bool {
         || is_builtin(name.as_ref())
         || name.contains(['/', '\\'])
         || clips.0.is_empty() && name.parse::<usize>().is_err()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blockbench_clip_answers_to_its_last_word_but_not_to_another_creatures_name() {
+        let names = ["animation.zombie.walk", "animation.a|run"];
+        let found = ["Walk", "run", "animation.skeleton.walk"].map(|wanted| find_clip(&names, wanted));
+        assert_eq!(found, [Some(0), Some(1), None]);
+    }
 }

@@ -56,9 +56,11 @@ pub fn run<'a>(
     let mut builder = ObjectBuilder { report: &mut unreported, ..builder };
     if overrides.measure_clips && !overrides.all_clips {
         builder.all_clips = true;
+        let sought = builder.cache.store.sought_count();
         for ((written, loaded), actor) in scene.actors.iter().zip(&all_models).zip(&mut table.objects) {
             actor.clips.all = builder.object(written, loaded.clone(), Role::Actor, 1).0.clips.all;
         }
+        builder.cache.store.forget_sought_after(sought);
     }
     table.assets.meshes = builder.shared.meshes;
     Some(table)

@@ -230,6 +230,10 @@ fn the_files_springs_swing_its_hair_only_when_asked() {
     let swung = hair_end(&version_0(), true);
     assert!(swung[1] < 1.25 && swung[2] > -0.24, "gravity pulls it down and in: {swung:?}");
     assert_near(hair_end(&version_1(), true), swung);
+
+    let mut windy = version_0();
+    windy.set("/extensions/VRM/secondaryAnimation/boneGroups/0/gravityDir", json!({"x": 1, "y": 0, "z": 0}));
+    assert_noted(&folder_with(&windy).open("a.vrm").unwrap(), "only the downward part");
 }
 
 #[test]

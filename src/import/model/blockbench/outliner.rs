@@ -97,7 +97,9 @@ impl<'a> Walk<'a, '_> {
             {
                 self.add_element(element, holder)?
             } else if entry.is_object() {
-                self.add_group(self.groups.get(&uuid).copied().unwrap_or(entry), holder)?
+                // A group is placed once, so that repeated entries cannot multiply its fields.
+                let group = self.groups.remove(&uuid).unwrap_or(entry);
+                self.add_group(group, holder)?
             } else {
                 continue;
             };

@@ -81,7 +81,8 @@ const EXTENSIONS: &[(&str, Support)] = &[
     ("VRM", Support::Followed),
     ("VRMC_vrm", Support::Followed),
     ("VRMC_vrm_animation", Support::Followed),
-    ("VRMC_springBone*", Support::Followed),
+    ("VRMC_springBone", Support::Followed),
+    ("VRMC_springBone_*", Support::Reported("the springs' limits and extra colliders are not used")),
     ("VRMC_materials_*", Support::Followed),
     (
         "VRMC_node_constraint",

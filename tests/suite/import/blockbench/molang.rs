@@ -88,6 +88,7 @@ fn a_clip_without_a_length_lasts_until_its_molang_repeats() {
     for (molang, period) in [
         ("math.sin(q.anim_time * 70)", 360.0 / 70.0),
         ("math.sin(q.anim_time * 100) + math.cos(q.anim_time * 150)", 7.2),
+        ("math.sin(q.anim_time * 20) * 0.02", 18.0),
         ("math.mod(q.anim_time, 7) < 0.2", 7.0),
     ] {
         let duration = endless(molang).duration();

@@ -27,6 +27,7 @@ pub fn read_version_1(extension: Value, graph: &mut Graph, importer: &mut Import
                 joint.number_or("dragForce", 0.5)?,
                 upward,
             )?;
+            note_other_gravity(joint, upward, &graph.nodes[node].name, importer)?;
             // A spring covers the bones below its own.
             if index + 1 < joints.len() && above != Some(spring) {
                 graph.springs.entry(node).or_insert(spring);
@@ -47,11 +48,19 @@ pub fn read_version_0(avatar: Value, graph: &mut Graph, importer: &mut Importer)
             if let Some(node) = index_below(Some(root), graph.nodes.len())? {
                 graph.nodes[node].is_joint = true;
                 graph.springs.entry(node).or_insert(spring);
+                note_other_gravity(group, upward, &graph.nodes[node].name, importer)?;
             } else if root.number()? >= 0.0 {
                 let name = group.optional_text("comment")?.unwrap_or_else(|| format!("spring{number}"));
                 importer.leave_out(NO_NODE, &name);
             }
         }
+    }
+    Ok(())
+}
+
+fn note_other_gravity(written: Value, upward: f64, bone: &str, importer: &mut Importer) -> ImportResult<()> {
+    if written.number_or("gravityPower", 0.0)? > 0.0 && upward > -0.99 {
+        importer.leave_out("only the downward part of these springs' gravity is used", bone);
     }
     Ok(())
 }
