@@ -8,6 +8,7 @@ A third, which WHAT calls `springs`, gives what springs add to a render of 50 ac
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -100,7 +101,7 @@ def dressed_figure() -> Json:
 
 
 def print_springs(binary: str, folder: str) -> None:
-    """The scenes differ only in `springs`. They take turns, so that a busy machine slows each alike."""
+    """The scenes differ only in `springs`. They take turns, so that a busy machine slows each alike, and the median turn counts."""
     figure = dressed_figure()
     for part, value in (("model", figure["model"]), ("skeleton", figure["skeleton"]), ("walk", figure["clips"]["walk"])):
         Path(folder, f"{part}.json").write_text(json.dumps(value))
@@ -108,17 +109,19 @@ def print_springs(binary: str, folder: str) -> None:
     planted = {**walking, "animation": None, "plant": True, "play": [{"clip": "walk.json", "speed": "auto"}]}
     render = ["-q", "-o", "-"]
     print("\n| 50 actors | No springs | Tails | Ponytails | Capes |\n|---|---|---|---|---|")
-    for job, fields, seconds, options in (("Walking for 10 s", walking, 10, render), ("Planted, for 10 s", planted, 10, render),
-                                          ("A still at 1 s", walking, 3600, ["--at", "1", *render]),
-                                          ("A still after an hour", walking, 3600, ["--at", "3595", *render])):
+    for job, fields, seconds, options, turn_count in (("Walking for 10 s", walking, 10, render, 61),
+                                                      ("Planted, for 10 s", planted, 10, render, 11),
+                                                      ("A still at 1 s", walking, 3600, ["--at", "1", *render], 21),
+                                                      ("A still after an hour", walking, 3600, ["--at", "3595", *render], 21)):
         paths: list[str] = []
         for springs in ([], *([{"bone": bone}] for bone in ("tail", "ponytail", "cape"))):
             scene = {**crowd(50), "duration": seconds}
             scene["actors"] = [{**actor, **fields, "springs": springs} for actor in scene["actors"]]
             paths.append(save(scene, folder, f"springs{len(paths)}.json"))
-        turns = [[measure(binary, "render", path, *options, runs=1)[0] for path in paths] for _ in range(9)]
-        plain, *sprung = (min(times) for times in zip(*turns, strict=True))
-        cells = " | ".join(f"{1000 * best:.0f} ms, {best / plain - 1:+.0%}" for best in sprung)
+        turns = [[measure(binary, "render", path, *options, runs=1)[0] for path in paths] for _ in range(turn_count)]
+        plain = statistics.median(turn[0] for turn in turns)
+        ratios = (statistics.median(turn[index] / turn[0] for turn in turns) for index in range(1, len(paths)))
+        cells = " | ".join(f"{ratio - 1:+.0%}" for ratio in ratios)
         print(f"| {job} | {1000 * plain:.0f} ms | {cells} |", flush=True)
 
 

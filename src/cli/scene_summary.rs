@@ -1,7 +1,5 @@
 //! The summary of a loaded scene that `rigreel check` prints for a person to read.
 
-use std::collections::HashMap;
-
 use rigreel::{Pose, PosedObject, Review, Scene, Severity};
 
 use super::console::{counted, dimensions, escaped};
@@ -68,19 +66,9 @@ fn bounds_line([min, max]: [[f64; 3]; 2]) -> String {
     format!("  bounds: [{}] to [{}], {} m", joined(min, ", "), joined(max, ", "), joined(size, " x "))
 }
 
-/// Each clip's name, with its length and any travel.
-fn clip_entries(object: PosedObject) -> Vec<String> {
-    let details: HashMap<_, _> = object
-        .clip_details()
-        .into_iter()
-        .map(|(name, seconds, travel)| (name, [seconds, travel].map(rounded)))
-        .collect();
-    let entry = |name| match details.get(name) {
-        Some([seconds, 0.0]) => format!("{} ({seconds} s)", escaped(name)),
-        Some([seconds, travel]) => format!("{} ({seconds} s, travels {travel} m)", escaped(name)),
-        None => escaped(name),
-    };
-    object.clip_names().into_iter().map(entry).collect()
+fn clip_entry((name, seconds, travel): (&str, f64, f64)) -> String {
+    let entry = format!("{} {} s", escaped(name), rounded(seconds));
+    if rounded(travel) > 0.0 { format!("{entry} over {} m", rounded(travel)) } else { entry }
 }
 
 /// Lists the names within an object that a scene can use.
@@ -90,7 +78,8 @@ fn name_lines(object: PosedObject) -> Vec<String> {
         wrapped_list("  meshes", object.mesh_names().into_iter().map(escaped)),
         wrapped_list("  bones", object.bones().into_iter().map(|(name, _)| escaped(name))),
         wrapped_list("  morphs", object.morph_names().into_iter().map(escaped)),
-        wrapped_list("  clips", clip_entries(object).into_iter()),
+        wrapped_list("  clips", object.clip_names().into_iter().map(escaped)),
+        wrapped_list("  clip lengths", object.clip_details().into_iter().map(clip_entry)),
         wrapped_list("  bone map", object.bone_map().into_iter().map(pair)),
     ]
     .concat()

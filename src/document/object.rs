@@ -37,7 +37,7 @@ record! {
         "path" => path: Path; hint IN_OBJECT,
         /// Scales the model to this height at rest, in metres, and stands it on y = 0, before it is placed.
         "height" => height: Option<Located<Positive>>; hint IN_OBJECT,
-        /// The names of the model's meshes or parts that are left out.
+        /// The names of the model's meshes or parts that are left out. A `*` in a name stands for any text.
         "hide" => hide: OneOrList<Located<String>>; hint IN_OBJECT,
         /// The actor, prop or `actor/bone` that carries the object. Its position, rotation and scale are then relative
         /// to that holder.

@@ -129,7 +129,8 @@ impl<'a> Frame<'a> {
 
     /// Bakes the blocks that this moment needs and that no other thread is baking, so that threads share the work.
     pub(super) fn prepare_bakes(&self) {
-        for (id, actor) in self.objects.iter_enumerated().take_while(|(_, object)| object.is_actor()) {
+        let actors = || self.objects.iter_enumerated().take_while(|(_, object)| object.is_actor());
+        for (id, actor) in actors() {
             if self.is_planted
                 && let Some(planting) = &actor.performance.planting
                 && let Some(block) = Planting::block_at(actor.performance.pose_time(self.t))
@@ -137,6 +138,9 @@ impl<'a> Frame<'a> {
             {
                 planting.prepare(self.objects, block);
             }
+        }
+        // Springs need their actor's planting, so in one loop a thread would only wait for the other's.
+        for (id, actor) in actors() {
             if let Some(springs) = self.springs(id)
                 && self.is_visible(id)
             {

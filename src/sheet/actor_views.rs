@@ -87,7 +87,8 @@ impl<'a> ActorViews<'a> {
         let mut canvas = Canvas::from(figure.clone());
         let origin = list.view.centre().as_dvec2()
             + front_to_camera.translation.truncate() * DVec2::new(1.0, -1.0) * pixels_per_unit;
-        draw_rulers(&mut canvas, self.size, origin, pixels_per_unit);
+        // From above, +Z is at the bottom.
+        draw_rulers(&mut canvas, self.size, origin, pixels_per_unit, !viewpoint.shows_floor);
         canvas.paste_except(&figure, BACKGROUND);
         if viewpoint.shows_floor {
             let y = f64::from(self.size.height) / 2.0 + centre.y * pixels_per_unit + 0.5;

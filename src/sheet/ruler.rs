@@ -8,20 +8,21 @@ use crate::base::picture::Size;
 
 const INK: Rgba = [40, 44, 54, 255];
 /// The least distance between two numbers, in pixels.
-const MIN_SPACING: f64 = 36.0;
+const MIN_SPACING: f64 = 39.0;
 /// The lengths of a tick with a number and of one without, in pixels.
 const LONG_TICK: f64 = 6.0;
 const SHORT_TICK: f64 = 2.0;
 /// The side of a character of the built-in font, in pixels.
 const CHARACTER: i32 = 8;
 
-/// `origin` is the pixel that both rulers count from, in metres. They count up and to the right.
-pub fn draw_rulers(canvas: &mut Canvas, size: Size, origin: DVec2, pixels_per_metre: f64) {
+/// `origin` is the pixel that both rulers count from, in metres. They count to the right, and up unless `counts_down`.
+pub fn draw_rulers(canvas: &mut Canvas, size: Size, origin: DVec2, pixels_per_metre: f64, counts_down: bool) {
     let extent = DVec2::new(size.width.into(), size.height.into());
     // The numbers of the bottom ruler fit under the floor line, beside their ticks.
     let label_rise = SHORT_TICK as i32 + CHARACTER + 1;
-    for tick in ticks(extent.y - origin.y, extent.y, pixels_per_metre) {
-        let y = extent.y - tick.at;
+    let along_ruler = |y: f64| if counts_down { y } else { extent.y - y };
+    for tick in ticks(along_ruler(origin.y), extent.y, pixels_per_metre) {
+        let y = along_ruler(tick.at);
         canvas.draw_line([DVec2::new(0.0, y), DVec2::new(tick.length(), y)], 0, INK);
         let corner = IVec2::new(LONG_TICK as i32 + 2, y as i32 - CHARACTER / 2);
         if let Some(label) = &tick.label

@@ -123,7 +123,7 @@ class Stripped:
         if state is None:
             return np.inf
         # Rigging may have turned the skin. The joints are turned back with it, so a wrong facing counts as an error.
-        back = np.linalg.lstsq(np.array(state["actors"][0]["vertices"]), vertices, rcond=None)[0]
+        back = np.linalg.lstsq(np.array(state["actors"][0]["vertices"])[:len(vertices)], vertices, rcond=None)[0]
         fitted = bones(state["actors"][0])
         return float(100 * np.mean([np.linalg.norm(fitted[joint] @ back - at) for joint, at in joints.items()]))
 

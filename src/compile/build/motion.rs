@@ -315,7 +315,9 @@ impl<'a> MotionBinder<'a> {
         const NAMES_ONLY: &str = "so only names were matched; pair the bones in `boneMap`";
         let actor = quoted(self.actor);
         let help = match are_humanoids {
-            _ if self.rig.skeleton.bones().is_empty() => "give the actor a `skeleton`".to_owned(),
+            _ if self.rig.skeleton.bones().is_empty() => {
+                r#"give the actor a `skeleton`, which for a humanoid can be `"auto"`"#.to_owned()
+            }
             [true, true] => {
                 "the rest of the body plays; give these bones in `boneMap`, or `null` to drop them".to_owned()
             }

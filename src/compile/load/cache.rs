@@ -292,7 +292,12 @@ impl FileCache {
             },
         };
         let message = format!("must be {}, but {} is {found}", T::KIND.with_article(), quoted(&name.value));
-        report.add_for_field(Finding::error(Code::WrongPart, message), &name.place);
+        let mut finding = Finding::error(Code::WrongPart, message);
+        if T::KIND == Kind::Model && found == Kind::Scene.with_article() {
+            finding = finding
+                .help("copy that scene's actor into this one, or `rigreel export` it and name the GLB file");
+        }
+        report.add_for_field(finding, &name.place);
         None
     }
 

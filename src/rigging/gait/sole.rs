@@ -21,7 +21,7 @@ const PIVOT_RADIUS: f64 = 0.03;
 /// A foot is turned against its clip by at most this many radians. A clip that twists it further means to.
 const MAX_TWIST: f64 = 0.25;
 /// The same from one sample to the next.
-const MAX_TWIST_STEP: f64 = 0.01;
+const MAX_TWIST_STEP: f64 = 0.03;
 /// Moving the foot also turns the shin, and so moves the skin that they share. It is solved this many times at most.
 const MAX_PASSES: usize = 4;
 /// A pass that moves the foot by fewer metres than this is the last.

@@ -34,7 +34,7 @@ fn bounds_are_at_rest_and_as_placed_and_clips_have_their_length_and_travel() {
 
     let text = String::from_utf8(folder.succeed("check scene.json --no-watch").stdout).unwrap();
     assert!(text.contains("bounds: [6, 0, -2] to [14, 2, 2], 8 x 2 x 4 m"), "{text}");
-    assert!(text.contains("clips: tip (0.5 s), slide (2 s, travels 10 m), filed (3 s), lost"), "{text}");
+    assert!(text.contains("clip lengths: tip 0.5 s, slide 2 s over 10 m, filed 3 s"), "{text}");
 }
 
 #[test]

@@ -22,6 +22,11 @@ pub fn hidden_meshes(model: &Model, hide: &[Located<String>], report: &mut Repor
             hidden.insert(&names[found]);
             continue;
         }
+        let mut matching = names.iter().filter(|known| fits_wildcard(&name.value, known)).peekable();
+        if matching.peek().is_some() {
+            hidden.extend(matching);
+            continue;
+        }
         let help = if names.is_empty() {
             "it has no named meshes".to_owned()
         } else {
@@ -35,4 +40,29 @@ pub fn hidden_meshes(model: &Model, hide: &[Located<String>], report: &mut Repor
     let is_hidden =
         |&mesh: &usize| model.meshes[mesh].name.as_ref().is_some_and(|name| hidden.contains(name));
     (0..model.meshes.len()).filter(is_hidden).collect()
+}
+
+/// Whether `pattern` has a `*`, and is `name` once each of those is replaced by some text.
+fn fits_wildcard(pattern: &str, name: &str) -> bool {
+    let Some((start, after)) = pattern.split_once('*') else { return false };
+    let (middle, end) = after.rsplit_once('*').unwrap_or(("", after));
+    let between = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    between
+        .and_then(|text| middle.split('*').try_fold(text, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stands_for_any_text() {
+        for pattern in ["*", "helper-*", "*-eye", "h*-l-*", "helper-l-eye*", "**e*e*"] {
+            assert!(fits_wildcard(pattern, "helper-l-eye"), "{pattern}");
+        }
+        for pattern in ["helper", "joint-*", "*-l", "helper-l*l-eye", "*eye*l*"] {
+            assert!(!fits_wildcard(pattern, "helper-l-eye"), "{pattern}");
+        }
+    }
 }

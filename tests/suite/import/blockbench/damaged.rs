@@ -49,7 +49,9 @@ fn a_small_clip_cannot_ask_for_endless_baking() {
         animated(1.0, &spin),
         animated(1e4, &[lift(0.0, "linear", long)]),
     ] {
-        assert_eq!(codes(&diagnostics_of(try_open(&project))), ["limit"]);
+        let found = diagnostics_of(try_open(&project));
+        assert_eq!(codes(&found), ["limit"]);
+        assert!(first_of(&found).message().starts_with("the clip "), "{found}");
     }
 }
 

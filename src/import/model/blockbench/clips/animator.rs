@@ -102,9 +102,6 @@ impl Animator {
     }
 }
 
-/// A spin that needs more keys than this is far too fast to be seen.
-const MAX_TURN_KEYS_A_SECOND: f64 = 1000.0;
-
 /// What is interpolated between a channel's keys.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -139,8 +136,7 @@ fn bake<V: Blend>(
         }
         if kind == Kind::Angles {
             let change = channel.value_at(span, end) - channel.value_at(span, start);
-            let most = (end - start).max(1.0) * MAX_TURN_KEYS_A_SECOND;
-            parts = f64::max(parts, (change.abs().max_element() / MAX_DEGREES).min(most));
+            parts = f64::max(parts, change.abs().max_element() / MAX_DEGREES);
         }
         let value = |t: f64| {
             if kind == Kind::Quaternions {

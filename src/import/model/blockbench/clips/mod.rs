@@ -15,10 +15,11 @@ use super::format::Format;
 use super::molang::{Expression, FRAME_SECONDS, Molang};
 use super::outliner::{NodeKind, Outliner};
 use crate::anim::Blend;
+use crate::base::diagnostic::quoted;
 use crate::document::{Curves, Keys};
-use crate::import::ImportResult;
 use crate::import::model::Importer;
 use crate::import::model::graph::NodeClip;
+use crate::import::{ImportError, ImportResult};
 use crate::json::Type;
 use crate::rigging::bake;
 
@@ -116,7 +117,14 @@ impl Reader<'_> {
             importer.leave_out(DELAYS, &name);
         }
 
-        let mut tracks = self.bake(animators, &playback, importer)?;
+        // Baking fails only by passing the file's limit.
+        let mut tracks = self.bake(animators, &playback, importer).map_err(|_| {
+            let message = format!(
+                "the clip {} is too long or too fast to bake within this file's limit",
+                quoted(&name)
+            );
+            ImportError::over_limit(message, &animation)
+        })?;
         let speed = self.read_speed(animation, importer)?;
         for curves in tracks.values_mut() {
             let vector_times = curves.pos.iter_mut().chain(&mut curves.scale).map(|key| &mut key.0);
