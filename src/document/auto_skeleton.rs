@@ -81,6 +81,9 @@ impl Value for ActorSkeleton {
         if json.kind() != Type::Object {
             return InlineOrFile::<Skeleton>::read(reader, json);
         }
+        if AutoSkeleton::is_written_in(json) && !reader.format_is_known(json) {
+            return Some(InlineOrFile::Broken);
+        }
         Some(
             Skeleton::read_either(reader, json)
                 .map(Arc::new)

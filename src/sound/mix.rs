@@ -2,6 +2,7 @@
 
 use std::io;
 use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::blocks::Blocks;
@@ -17,7 +18,7 @@ pub struct Soundtrack {
 }
 
 /// Works out a film's voices as they are needed.
-pub trait Voices: Send + Sync {
+pub trait Voices: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// Whether the film has no sounds.
     fn is_empty(&self) -> bool;
 

@@ -9,6 +9,7 @@ mod wav;
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use symphonia::core::codecs::audio::AudioCodecParameters;
@@ -22,12 +23,12 @@ pub use self::ogg::first_damaged_page;
 use self::wav::WavFiles;
 
 /// The bytes of a sound file.
-pub trait Source: Read + Seek + Send + Sync {
+pub trait Source: Read + Seek + Send + Sync + UnwindSafe + RefUnwindSafe {
     /// The same bytes, with a separate position.
     fn duplicate(&self) -> Box<dyn Source>;
 }
 
-impl<T: Read + Seek + Clone + Send + Sync + 'static> Source for T {
+impl<T: Read + Seek + Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'static> Source for T {
     fn duplicate(&self) -> Box<dyn Source> {
         Box::new(self.clone())
     }
