@@ -161,7 +161,8 @@ class Schema:
             if isinstance(value, list):
                 for index, item in enumerate(value):
                     yield from walk(owner, shape.get("items"), item, (*steps, index))
-            elif isinstance(value, dict):
+            # An object that lacks a shape's required fields is of another choice, as a skeleton is no auto skeleton.
+            elif isinstance(value, dict) and all(key in value for key in shape.get("required", [])):
                 properties = shape.get("properties", {})
                 for key, member in value.items():
                     if key in properties:
