@@ -74,6 +74,11 @@ impl<K: Copy + Ord + From<usize> + Into<usize>> Influences<K> {
         (0..self.count).map(move |i| (usize::from(self.bones[i]).into(), self.weights[i].into()))
     }
 
+    /// The bone that has most of the weight, and its share.
+    pub fn heaviest(self) -> Option<(K, f64)> {
+        self.pairs().max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
     pub fn bones(&self) -> &[u16] {
         &self.bones[..self.count]
     }

@@ -160,7 +160,7 @@ impl<'a> Frame<'a> {
     /// The object, its holder, that one's holder, and so on up.
     fn ancestors(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
         successors(Some(object), |&object| {
-            if self.solo_cue(object).is_some() {
+            if self.solo_of(object).is_some() {
                 return None;
             }
             self.objects[object].holder_at(self.t)?.object()
@@ -170,7 +170,7 @@ impl<'a> Frame<'a> {
     /// What hangs from a hidden object is hidden too.
     pub fn is_visible(&self, object: ObjectId) -> bool {
         self.ancestors(object)
-            .all(|object| self.solo_cue(object).is_some() || !self.objects[object].is_hidden_by_path(self.t))
+            .all(|object| self.solo_of(object).is_some() || !self.objects[object].is_hidden_by_path(self.t))
     }
 
     /// From the space of the object's holder or set to world space. `None` if it has neither.
@@ -224,8 +224,8 @@ impl<'a> Frame<'a> {
         Query { t: self.t, with_constraints: true }
     }
 
-    fn solo_cue(&self, object: ObjectId) -> Option<&'a Cue> {
-        self.solo.filter(|solo| solo.actor == object).map(|solo| solo.cue)
+    fn solo_of(&self, object: ObjectId) -> Option<Solo<'a>> {
+        self.solo.filter(|solo| solo.actor == object)
     }
 
     /// The actor's springs, unless this frame ignores them.
@@ -251,7 +251,7 @@ impl<'a> Frame<'a> {
     }
 
     fn query_object_to_world(&self, object: ObjectId, query: Query) -> DAffine3 {
-        if self.solo_cue(object).is_some() {
+        if self.solo_of(object).is_some() {
             return DAffine3::from_scale(self.objects[object].transform.scale);
         }
         let local = self.objects[object].local_transform(query.t).matrix();
@@ -311,7 +311,7 @@ impl<'a> Frame<'a> {
             return Arc::clone(self.cache.borrow_mut().empty_pose.get_or_insert_default());
         }
         let performance = &object.performance;
-        let solo = self.solo.filter(|solo| solo.actor == id);
+        let solo = self.solo_of(id);
         if self.is_stepped && solo.is_none() {
             query.t = performance.pose_time(query.t);
         }

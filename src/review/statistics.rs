@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::base::math;
+
 /// The runs of indices below `count` that pass `test`. A run goes on across at most `max_gap` that do not.
 pub fn runs(count: usize, max_gap: usize, test: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
@@ -29,9 +31,8 @@ pub fn commonest<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<T> {
 }
 
 /// The upper of the middle two if there is an even number of values, and zero if there are none.
-pub fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(0.0)
+pub fn median(values: Vec<f64>) -> f64 {
+    math::median(values).unwrap_or(0.0)
 }
 
 #[cfg(test)]

@@ -63,7 +63,7 @@ impl Rig {
             for (bone, _) in influences.pairs() {
                 joints.entry(bone).or_insert(DAffine3::IDENTITY);
             }
-            if let Some((heaviest, _)) = influences.pairs().max_by(|a, b| a.1.total_cmp(&b.1)) {
+            if let Some((heaviest, _)) = influences.heaviest() {
                 points.push((joints[&heaviest].transform_point3(model.vertices[vertex as usize]), heaviest));
             }
         }

@@ -3,8 +3,9 @@
 use glam::{DVec2, DVec3};
 
 use super::arm_search::{ELBOW_SHARE, RoughArm, UPPER_ARM, USUAL_LENGTH, WRIST_SHARE};
-use super::grid::{PIXEL, index_of, median, middle_of, ramp};
+use super::grid::{PIXEL, index_of, middle_of, ramp};
 use super::half::Half;
+use crate::base::math::median;
 
 /// An arm's radius is measured if this many of its sections have both edges.
 const FEWEST_SECTIONS: usize = 5;

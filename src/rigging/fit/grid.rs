@@ -62,12 +62,6 @@ pub fn centre_of(pixel: IVec2) -> DVec2 {
     DVec2::new(middle_of(pixel.x), middle_of(pixel.y))
 }
 
-pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<_> = values.into_iter().collect();
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied()
-}
-
 /// The first of the items that have the highest score.
 pub fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f64) -> Option<T> {
     let scored = items.into_iter().map(|item| (score(&item), item));

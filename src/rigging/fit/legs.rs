@@ -2,8 +2,9 @@
 
 use glam::{DVec2, DVec3, IVec2};
 
-use super::grid::{PIXEL, best, index_of, median, middle_of, pixels, ramp};
+use super::grid::{PIXEL, best, index_of, middle_of, pixels, ramp};
 use super::half::{Half, LIMB_REACH, midline_depth};
+use crate::base::math::median;
 
 /// The rows in which legs are followed. No crotch is higher.
 const LEG_ROWS: i32 = 74;

@@ -6,8 +6,9 @@ use glam::IVec2;
 
 use super::extent::Extent;
 use super::fixed::FixedJoints;
-use super::grid::{ROWS, index_of, median};
+use super::grid::{ROWS, index_of};
 use super::half::Half;
+use crate::base::math::median;
 
 /// A mesh that is longer or wider than this is lying down, even if it holds a spear.
 const LONGEST: f64 = 2.6;

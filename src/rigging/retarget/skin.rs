@@ -25,5 +25,5 @@ impl Skin {
 
 /// The bone that has most of the weight, and its share.
 pub fn heaviest(weights: Influences<BoneId>) -> (BoneId, f64) {
-    weights.pairs().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    weights.heaviest().unwrap_or_default()
 }

@@ -99,7 +99,7 @@ impl<'a> BodyBuilder<'a> {
         let shown = || builders.iter().flat_map(|builder| &builder.model_vertices);
         let rest_bounds = Bounds::around(in_faces.map(point)).or_else(|| Bounds::around(shown().map(point)));
         let skin_point = |vertex: &u32| -> Option<SkinPoint> {
-            let (heaviest, _) = influences[*vertex as usize].pairs().max_by(|a, b| a.1.total_cmp(&b.1))?;
+            let (heaviest, _) = influences[*vertex as usize].heaviest()?;
             Some((point(vertex), heaviest))
         };
         let skin: Vec<_> = if self.rig.skeleton.bones().is_empty() {
