@@ -63,6 +63,7 @@ codes! {
         NoStride => "no-stride",
         NoUvs => "no-uvs",
         NotAScene => "not-a-scene",
+        OnTheSpot => "on-the-spot",
         OutsideRoot => "outside-root",
         Overridden => "overridden",
         RepeatedBone => "repeated-bone",

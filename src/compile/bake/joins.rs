@@ -6,7 +6,8 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::anim::{Clock, Cue, Skeleton};
+use super::on_the_spot::path_rests;
+use crate::anim::{Clock, Cue, Curve, Skeleton};
 use crate::base::ids::{BoneId, TiVec};
 use crate::base::math::Bounds;
 use crate::document;
@@ -22,6 +23,8 @@ const SLIGHT: f64 = 0.01;
 const NEAR: f64 = 0.25;
 /// A transition stays within this many of the skeleton's radii from the rest pose, which is as far as a body falls.
 const TRANSITION_REACH: f64 = 2.0;
+/// A clip changes the posture if the body sinks or rises by over this share of the skeleton's radius. A stride does not.
+const NEW_POSTURE: f64 = 0.1;
 /// A clip that is replaced within this many seconds of its end was meant to play once.
 const LATE_SECONDS: f64 = 0.05;
 
@@ -39,6 +42,11 @@ impl End {
     /// Where the body is drawn at this moment, apart from the cue's shift.
     fn shown(&self, cue: &Cue) -> DVec3 {
         self.point - cue.root_motion.as_ref().map_or(DVec3::ZERO, |travel| travel.sample(self.clip_time))
+    }
+
+    /// The mean height of these bones.
+    fn height(&self, bones: &[BoneId]) -> f64 {
+        bones.iter().map(|&bone| self.pose[bone].translation.y).sum::<f64>() / bones.len() as f64
     }
 
     /// How far the two poses differ, wherever they stand.
@@ -67,22 +75,25 @@ struct Following {
 struct Joiner<'a> {
     skeleton: &'a Skeleton,
     root: BoneId,
-    /// Where that bone is at rest.
+    /// That bone and all below it.
+    body: Vec<BoneId>,
+    /// Where the root is at rest.
     home: DVec3,
     radius: f64,
+    /// The positions of the actor's path.
+    path: Option<&'a Curve<DVec3>>,
 }
 
 /// `cues` are in the order of their starts.
-pub fn join(cues: &mut [WrittenCue], skeleton: &Skeleton) {
-    if cues.len() < 2 {
-        return;
-    }
+pub fn join(cues: &mut [WrittenCue], skeleton: &Skeleton, path: Option<&Curve<DVec3>>) {
     let sizes = skeleton.subtree_sizes();
     let travelling = cues.iter().filter(|(cue, _)| cue.root_motion.is_some());
     let root =
         travelling.filter_map(|(cue, _)| moving_root(skeleton, &cue.clip)).min_by_key(|&bone| sizes[bone]);
     let Some((root, bounds)) = root.zip(Bounds::around(skeleton.heads())) else { return };
-    let joiner = Joiner { skeleton, root, home: skeleton.head(root).with_y(0.0), radius: bounds.radius() };
+    let body = skeleton.bones().keys().filter(|&bone| skeleton.is_under(bone, root)).collect();
+    let home = skeleton.head(root).with_y(0.0);
+    let joiner = Joiner { skeleton, root, body, home, radius: bounds.radius(), path };
     joiner.leave_transitions_in_pose(cues);
     joiner.shift_to_meet(cues);
 }
@@ -102,15 +113,15 @@ impl Joiner<'_> {
     }
 
     /// For each cue, whether it is a *transition*, such as sitting down, which moves the body a short way to where the
-    /// next clip starts, or back to the rest pose.
+    /// next clip starts, or back to the rest pose, or to where it [settles](Self::settles).
     ///
     /// If the clips after it do not join up, an actor without a path has to carry on from there, so that is root motion.
     fn transitions(&self, cues: &[WrittenCue]) -> Vec<bool> {
         let mut transitions = vec![false; cues.len()];
         let mut next: Option<Following> = None;
         for (index, (cue, written)) in cues.iter().enumerate().rev() {
-            let Ends { entry, exit } = self.ends(cue);
-            let [entry, exit] = [entry.point, exit.point];
+            let ends = self.ends(cue);
+            let [entry, exit] = [ends.entry.point, ends.exit.point];
             let [entry_away, exit_away] = [entry, exit].map(|point| point.distance(self.home));
             let travels = cue.root_motion.is_some();
             let otherwise = if travels { exit_away.min(exit.distance(entry)) } else { exit_away };
@@ -120,10 +131,13 @@ impl Joiner<'_> {
             });
             let returns = index > 0 && exit_away < RETURNING * entry_away;
             let until = next.map_or(f64::INFINITY, |next| next.start);
+            let is_leading = |written: &document::Cue| {
+                (is_continued || returns) && may_be_transition(cue, written, until)
+                    || next.is_none() && self.settles(cue, written, &ends)
+            };
             let is_transition = travels
-                && (is_continued || returns)
                 && entry_away.max(exit_away) <= TRANSITION_REACH * self.radius
-                && written.is_some_and(|written| may_be_transition(cue, written, until));
+                && written.is_some_and(is_leading);
             let joins_up = is_transition || !travels && (is_continued || returns || next.is_none());
             let is_in_pose = is_transition || !travels;
             next = Some(Following { start: cue.span.start, entry, is_in_pose, joins_up });
@@ -132,15 +146,25 @@ impl Joiner<'_> {
         transitions
     }
 
-    /// A transition plays once and has no root motion, unless it has to undo that of the clip which led to its start.
+    /// Whether the last cue sits, falls or rises at the end of a path, which would otherwise hold the body on the spot.
+    fn settles(&self, cue: &Cue, written: &document::Cue, ends: &Ends) -> bool {
+        let rise = ends.exit.height(&self.body) - ends.entry.height(&self.body);
+        written.root_motion.is_none()
+            && rise.abs() > NEW_POSTURE * self.radius
+            && self.path.is_some_and(|path| path_rests(path, cue, f64::INFINITY))
+    }
+
+    /// A transition has no root motion, unless it has to undo that of the clip which led to its start. It plays once if
+    /// another clip follows.
     fn leave_transitions_in_pose(&self, cues: &mut [WrittenCue]) {
         let transitions = self.transitions(cues);
         // The exit of the last clip that moved the actor.
         let mut carried_to = self.home;
-        for ((cue, _), is_transition) in cues.iter_mut().zip(transitions) {
+        let last = cues.len() - 1;
+        for (index, ((cue, _), is_transition)) in cues.iter_mut().zip(transitions).enumerate() {
             let Ends { entry, exit } = self.ends(cue);
             if is_transition {
-                cue.looping = false;
+                cue.looping &= index == last;
                 if entry.point.distance(carried_to) < MEETING * carried_to.distance(self.home) {
                     cue.shift = self.home - entry.point;
                 } else {
@@ -155,8 +179,6 @@ impl Joiner<'_> {
 
     /// Shifts each clip that carries on from the end of the one before, and keeps that shift while the clips join.
     fn shift_to_meet(&self, cues: &mut [WrittenCue]) {
-        let body: Vec<_> =
-            self.skeleton.bones().keys().filter(|&bone| self.skeleton.is_under(bone, self.root)).collect();
         let mut exit = self.ends(&cues[0].0).exit;
         for index in 1..cues.len() {
             let (before, cue) = (&cues[index - 1].0, &cues[index].0);
@@ -165,7 +187,7 @@ impl Joiner<'_> {
             let jump = closing.length();
             let travels = before.root_motion.is_some() || cue.root_motion.is_some();
             let is_same_pose =
-                jump < NEAR * self.radius && entry.difference(&exit, &body) < SLIGHT * self.radius;
+                jump < NEAR * self.radius && entry.difference(&exit, &self.body) < SLIGHT * self.radius;
             let carries_on = travels && (entry.point.distance(exit.point) < MEETING * jump || is_same_pose);
             cues[index].0.shift = if jump < SLIGHT * self.radius {
                 DVec3::ZERO

@@ -9,6 +9,7 @@ mod framing;
 pub mod ground;
 mod heading;
 mod joins;
+mod on_the_spot;
 pub mod path;
 pub mod soundtrack;
 mod spring_motion;

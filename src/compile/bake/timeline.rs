@@ -6,7 +6,7 @@ use std::sync::Arc;
 use by_address::ByAddress;
 use glam::DVec3;
 
-use super::{joins, path};
+use super::{joins, on_the_spot, path};
 use crate::anim::{Clip, Clock, Cue, Curve, Timeline};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::{BoneId, TiVec};
@@ -94,7 +94,8 @@ impl<'a> TimelineBuilder<'a> {
             }
         }
         cues.sort_by(|a, b| a.0.span.start.total_cmp(&b.0.span.start));
-        joins::join(&mut cues, &self.object.skeleton);
+        joins::join(&mut cues, &self.object.skeleton, self.object.transform.position_curve.as_ref());
+        on_the_spot::report(&cues, self.object, report);
         Timeline::new(cues.into_iter().map(|(cue, _)| cue).collect(), layers)
     }
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use glam::DAffine3;
 
 use super::skeleton::Rig;
-use crate::anim::Influences;
+use crate::anim::{Influences, SkinPoint};
 use crate::base::diagnostic::Report;
 use crate::base::ids::BoneId;
+use crate::base::math::Bounds;
 use crate::document::{Mesh, Model};
 use crate::rigging::{BindPose, MeshSkin, Skin};
 
@@ -22,6 +23,13 @@ impl Rig {
         let weights = self.written_weights(model, &mut Report::default());
         let skins: Vec<_> = skinned().map(|mesh| self.mesh_skin(model, mesh, &weights)).collect();
         BindPose::find(&self.skeleton, &skins)
+    }
+
+    /// How tall the skin stands in this pose. `None` if there is no skin.
+    pub fn height_in(&self, pose: &BindPose, skin: &[SkinPoint]) -> Option<f64> {
+        let matrices = pose.matrices(&self.skeleton);
+        let posed = skin.iter().map(|&(point, bone)| self.skeleton.posed_point(&matrices, bone, point));
+        Bounds::around(posed).map(|bounds| bounds.max.y - bounds.min.y)
     }
 
     /// The skin of a model that is not drawn, but only lends its motion. Vertices without weights are left out.

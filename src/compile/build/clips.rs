@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::skeleton::Rig;
+use super::unknown_clip::{self, Elsewhere};
 use crate::anim::Blend;
-use crate::base::diagnostic::{Code, Finding, Locate, Report, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Locate, Report, quoted};
 use crate::base::names::{NameForm, NameIndex, caseless, composed};
 use crate::compile::load::builtin::is_builtin;
 use crate::compile::load::cache::{Content, FileCache, Resolved};
@@ -120,20 +122,13 @@ impl ClipList {
         if let Some(clip) = self.find(wanted) {
             return clip.clone();
         }
-        let known = if self.0.is_empty() {
-            format!("{owner} has no clips")
-        } else {
-            format!("the clips of {owner}, numbered from 0, are {}", listed(self.names()))
-        };
-        let suggestion = nearest(wanted, self.names());
-        let help = match suggestion {
-            Some(meant) => format!("did you mean {}? {known}", quoted(meant)),
-            None => known,
-        };
-        let message = format!("there is no clip {}", quoted(wanted));
-        let unknown = Finding::error(Code::UnknownClip, message).suggest(suggestion).help(help);
-        report.add(loose_index(self.names(), wanted).explain(wanted, "clips", unknown), place);
+        report.add(self.unknown(wanted, owner, None), place);
         InlineOrFile::Broken
+    }
+
+    fn unknown(&self, wanted: &str, owner: &str, elsewhere: Option<Elsewhere>) -> Finding {
+        let unknown = unknown_clip::finding(wanted, self, owner, elsewhere);
+        loose_index(self.names(), wanted).explain(wanted, "clips", unknown)
     }
 }
 
@@ -193,6 +188,8 @@ struct Scope {
 pub struct ClipFinder<'a> {
     pub cache: &'a mut FileCache,
     pub report: &'a mut Report,
+    /// The actor's, for advice. `None` if it is broken.
+    pub rig: Option<&'a Rig>,
 }
 
 impl ClipFinder<'_> {
@@ -239,7 +236,7 @@ impl ClipFinder<'_> {
             _ => {}
         }
         if !is_file && wanted.is_none() && !looks_like_a_file(file, &scope.clips) {
-            scope.clips.choose(file, &scope.owner, &name.place, self.report);
+            self.report_bare_name(name, scope);
             return None;
         }
         let file = name.place.of(file.to_owned());
@@ -256,6 +253,18 @@ impl ClipFinder<'_> {
         }
         let wanted = wanted.map_or_else(|| scope.clips.default_number().to_string(), str::to_owned);
         Some(scope.clips.choose(&wanted, &scope.owner, &name.place, self.report))
+    }
+
+    /// For a name that leads to no other clip and to no file.
+    fn report_bare_name(&mut self, name: &Located<String>, scope: &Scope) {
+        let finding = if scope.clips.find(&name.value).is_some() {
+            let message = format!("the clip {} names itself, so nothing plays", quoted(&name.value));
+            Finding::note(Code::UnknownClip, message).help("remove it from `clips`, or give it a motion")
+        } else {
+            let elsewhere = Elsewhere::find(name, &scope.clips, self.rig, self.cache);
+            scope.clips.unknown(&name.value, &scope.owner, elsewhere)
+        };
+        self.report.add(finding, &name.place);
     }
 
     fn clips_in(&mut self, content: &Content, name: &Located<String>) -> Option<FileClips> {
@@ -300,7 +309,7 @@ fn looks_like_a_file(name: &str, clips: &ClipList) -> bool {
     has_known_ending(name)
         || is_builtin(name.as_ref())
         || name.contains(['/', '\\'])
-        || clips.0.is_empty() && name.parse::<usize>().is_err()
+        || clips.0.is_empty() && name.contains('.')
 }
 
 #[cfg(test)]

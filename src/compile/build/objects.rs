@@ -7,21 +7,20 @@ use glam::DVec3;
 use super::auto_rig::{self, AutoRigRequest};
 use super::clips::{ClipFinder, ClipList};
 use super::mesh::{self, BodyOptions};
-use super::motion::BoundMotion;
+use super::motion::{BoundMotion, NeedlessTrackNotes};
 use super::shared::{MotionTarget, NO_RIG, SharedParts};
+use super::size::{bind_height, fit, rough_scale, shadow_radius};
 use super::skeleton::Rig;
 use super::skeleton_fit;
 use super::triangle_limit::{SplitTally, TriangleTally};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::TextureId;
-use crate::base::limits;
-use crate::base::math::{Bounds, Transform};
+use crate::base::math::Bounds;
 use crate::compile::link::markers::Markers;
 use crate::compile::load::cache::{FileCache, Resolved};
 use crate::compile::load::overrides::Overrides;
 use crate::compile::object_table::{ObjectSource, ObjectTable};
 use crate::document::{self, Asset, AutoSkeleton, Bind, InlineOrFile, Model, Motion, Texture};
-use crate::json::Located;
 use crate::scene::{
     AnimatedTransform, Billboard, Body, ClipCatalogue, NamedClip, Object, Performance, Provenance, Role,
 };
@@ -42,6 +41,7 @@ pub fn run<'a>(
         style,
         all_clips: overrides.all_clips,
         shared: SharedParts::default(),
+        needless_tracks: NeedlessTrackNotes::default(),
     };
     let all_models = builder.models(&Vec::from_iter(scene.actors.iter().chain(&scene.props)))?;
     let mut models = all_models.iter();
@@ -73,6 +73,7 @@ struct ObjectBuilder<'a> {
     /// The clips that are not played are bound too.
     all_clips: bool,
     shared: SharedParts,
+    needless_tracks: NeedlessTrackNotes,
 }
 
 /// What an object's `model` turned out to be.
@@ -137,7 +138,9 @@ impl ObjectBuilder<'_> {
         let around_bones = || Bounds::around(skeleton.heads());
         let bounds = body.rest_bounds.or_else(around_bones);
         let fit =
-            written.height.as_ref().zip(bounds).and_then(|(height, bounds)| fit(height, bounds, self.report));
+            written.height.as_ref().zip(bounds).and_then(|(height, bounds)| {
+                fit(height, bounds, bind_height(written, &motions), self.report)
+            });
         let object = Object {
             name,
             role,
@@ -317,6 +320,9 @@ impl ObjectBuilder<'_> {
                 catalogue.bone_map = Arc::clone(&motion.bone_map);
             }
         }
+        if let Some(note) = self.needless_tracks.note(target, &motions) {
+            self.report.add(note, &written.place);
+        }
         BoundClips { catalogue, motions }
     }
 
@@ -331,11 +337,9 @@ impl ObjectBuilder<'_> {
         if loaded.is_broken && matches!(clip, InlineOrFile::File(name) if !name.value.contains('.')) {
             return None;
         }
-        let found = ClipFinder { cache: self.cache, report: self.report }.find(
-            clip,
-            offered.clone(),
-            target.actor,
-        )?;
+        let mut finder =
+            ClipFinder { cache: self.cache, report: self.report, rig: target.rig.map(Arc::as_ref) };
+        let found = finder.find(clip, offered.clone(), target.actor)?;
         Some(self.shared.motion(found, target, &mut self.cache.build_memos, self.report))
     }
 }
@@ -346,37 +350,4 @@ fn named_clip(name: Option<&str>, motion: &BoundMotion) -> NamedClip {
         clip: Arc::clone(&motion.clip),
         written_tracks: Arc::clone(&motion.written_tracks),
     }
-}
-
-/// The scale that the model is drawn at, rounded to a power of two so that objects of about one size share a body.
-fn rough_scale(written: &document::Object, model: Option<&Arc<Model>>) -> f64 {
-    let fit = written.height.as_ref().zip(model).and_then(|(height, model)| {
-        let bounds = Bounds::around(model.vertices.iter().copied())?;
-        Some(height.value / (bounds.max.y - bounds.min.y))
-    });
-    let scale = fit.unwrap_or(1.0) * written.scale.map_or(1.0, |scale| scale.abs().max_element());
-    libm::exp2(libm::log2(scale).round()).clamp(1e-9, 1e9)
-}
-
-/// The transform that gives a model with these bounds this height, and stands it on y = 0.
-fn fit(height: &Located<f64>, bounds: Bounds, report: &mut Report) -> Option<Transform> {
-    let scale = height.value / (bounds.max.y - bounds.min.y);
-    if scale > limits::NUMBER {
-        let finding = Finding::error(Code::BadValue, "cannot be reached, because the model is flat");
-        report.add_for_field(finding.help("use `scale`"), &height.place);
-        return None;
-    }
-    Some(Transform {
-        scale: DVec3::splat(scale),
-        ..Transform::from_translation(DVec3::Y * -bounds.min.y * scale)
-    })
-}
-
-/// In model space. A `radius` of zero fits the model, but not as far as outstretched arms.
-fn shadow_radius(radius: f64, bounds: Option<Bounds>, fit: Option<Transform>) -> f64 {
-    if radius > 0.0 {
-        return radius / fit.map_or(1.0, |fit| fit.scale.x);
-    }
-    let size = bounds.map_or(DVec3::ONE, |bounds| bounds.max - bounds.min);
-    (0.75 * size.x.min(size.z)).max(0.35 * size.x.max(size.z).min(size.y)).max(0.3 * size.y)
 }

@@ -4,7 +4,7 @@ use super::builtin::is_builtin;
 use crate::import::has_ending;
 
 /// Those of the files that a clip or an entity can be in.
-const ENDINGS: [&str; 9] = ["json", "jsonc", "bbmodel", "bvh", "glb", "gltf", "fbx", "vrm", "vrma"];
+pub const ENDINGS: [&str; 9] = ["json", "jsonc", "bbmodel", "bvh", "glb", "gltf", "fbx", "vrm", "vrma"];
 /// A reference is split only at its first few `#`s, since each split asks the disk.
 const MAX_SPLITS: usize = 16;
 

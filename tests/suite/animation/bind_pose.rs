@@ -90,6 +90,26 @@ fn a_target_plays_as_it_was_bound_however_it_was_saved() {
 }
 
 #[test]
+fn height_is_that_of_the_bind_pose_when_a_retargeted_clip_stands_the_actor_up() {
+    let sized = |actor: Value, acting: Value| {
+        load(&face_on(with_fields(with_fields(actor, acting), json!({"height": 2}))))
+    };
+    let walk = "builtin:humanoid#walk";
+    for acting in [json!({"animation": walk}), json!({"play": [{"clip": walk}]})] {
+        let unposed = sized(saved(&[], DVec3::ZERO), acting.clone());
+        for character in posed_characters() {
+            assert_same_skin(&sized(character, acting.clone()), &unposed);
+        }
+    }
+    // Neither of these takes the figure out of its crouch.
+    for acting in [json!({}), json!({"play": [{"clip": walk, "mask": "hand_l"}]})] {
+        let [_, crouching] = posed_characters();
+        let [min, max] = first_actor(&sized(crouching, acting), 0.0).bounds().unwrap();
+        assert!((max[1] - min[1] - 2.0).abs() < 1e-5, "{min:?} to {max:?}");
+    }
+}
+
+#[test]
 fn a_source_plays_as_it_was_bound_however_it_was_saved() {
     let mut tracks = json!({});
     for (name, ..) in joints(DVec3::X, FLAT) {

@@ -8,7 +8,10 @@ use crate::support::*;
 /// A figure 2 tall, whose clips take a second each to move its `root` along Z.
 fn playing(play: Value, fields: Value) -> Scene {
     let clip = |from: f64, to: f64| json!({"ease": "linear", "tracks": {"root": [{"pos": [0, 0, from]}, {"t": 1, "pos": [0, 0, to]}]}});
+    let sit =
+        json!({"ease": "linear", "tracks": {"root": [{"pos": [0, 0, 0]}, {"t": 1, "pos": [0, -0.5, -0.4]}]}});
     let clips = json!({
+        "sit": sit,
         "stand": clip(0.0, 0.0), "down": clip(0.0, -0.4), "seated": clip(-0.4, -0.4), "up": clip(-0.4, 0.0),
         "perched": clip(-0.1, -0.1), "fall": clip(0.0, -1.5), "fallen": clip(-1.5, -1.5), "walk": clip(0.0, 3.0), "walk on": clip(3.0, 6.0),
     });
@@ -109,4 +112,62 @@ fn standing_up_undoes_sitting_down_whatever_plays_between() {
 fn still_poses_in_two_places_stay_apart() {
     let scene = playing(in_turn(&["walk", "stand", "seated"], json!({})), json!({}));
     assert_root_passes(&scene, &[(1.5, 3.0), (2.5, 2.6)]);
+}
+
+/// It moves until 1 s, and ends at z = 2.
+fn arriving() -> Value {
+    json!({"path": [{"pos": [0, 0, 0]}, {"t": 1, "pos": [0, 0, 2]}]})
+}
+
+#[test]
+fn sitting_down_at_the_end_of_a_path_plays_as_it_was_made() {
+    let walk = json!({"clip": "walk"});
+    let sit = |fields: Value| with_fields(json!({"t": 1, "clip": "sit", "loop": false}), fields);
+    for play in [
+        json!([walk, sit(json!({}))]),
+        json!([walk, sit(json!({"t": 0.8, "fade": 0.4}))]),
+        json!([sit(json!({}))]),
+    ] {
+        let scene = playing(play, arriving());
+        assert_near(bone(&scene, 3.0, "root"), [0.0, -0.5, 1.6]);
+        assert_near(first_actor(&scene, 3.0).position(), [0.0, 0.0, 2.0]);
+        assert_eq!(scene.diagnostics().to_string(), "");
+    }
+    let looping = playing(json!([walk, sit(json!({"loop": true}))]), arriving());
+    assert_near(bone(&looping, 2.5, "root"), [0.0, -0.25, 1.8]);
+}
+
+#[test]
+fn sitting_down_stays_on_the_spot_if_that_is_asked_for_or_the_path_moves_the_actor() {
+    for cue in [json!({"t": 1, "rootMotion": false}), json!({"t": 0})] {
+        let scene = playing(json!([with_fields(json!({"clip": "sit", "loop": false}), cue)]), arriving());
+        assert_near(bone(&scene, 3.0, "root"), [0.0, -0.5, 2.0]);
+        assert_eq!(scene.diagnostics().to_string(), "");
+    }
+}
+
+#[test]
+fn a_clip_that_travels_while_the_path_rests_gets_a_note() {
+    let after =
+        |cue: Value| playing(json!([{"clip": "walk"}, with_fields(json!({"t": 1}), cue)]), arriving());
+    for (clip, words) in [("walk", "travels 3 m"), ("down", "travels 0.4 m")] {
+        let scene = after(json!({"clip": clip, "loop": false}));
+        assert_root_passes(&scene, &[(1.5, 2.0)]);
+        assert_noted(&scene, words);
+        assert_eq!(codes_and_pointers(scene.diagnostics()), [("on-the-spot", Some("/actors/0/play/1"))]);
+    }
+    for (cue, z) in [
+        (json!({"clip": "walk", "rootMotion": true}), 3.5),
+        (json!({"clip": "walk", "rootMotion": false}), 2.0),
+        (json!({"clip": "walk", "speed": 0}), 2.0),
+        (json!({"clip": "stand"}), 2.0),
+    ] {
+        let scene = after(cue);
+        assert_root_passes(&scene, &[(1.5, z)]);
+        assert_eq!(scene.diagnostics().to_string(), "");
+    }
+    let waiting =
+        json!({"path": [{"pos": [0, 0, 0]}, {"t": 1, "pos": [0, 0, 0]}, {"t": 2, "pos": [0, 0, 3]}]});
+    let scene = playing(in_turn(&["walk", "walk"], json!({})), waiting);
+    assert_eq!(codes_and_pointers(scene.diagnostics()), [("on-the-spot", Some("/actors/0/play/0"))]);
 }

@@ -35,6 +35,7 @@ const CURES: &[(&str, &str, &str, &str)] = &[
     ("no-floor", "over a prop", "}]}", r#"}], "props": [{"model": "floor.json"}]}"#),
     ("no-uvs", "`uvs`", r#""faces""#, r#""uvs": [[0, 0], [1, 0], [0, 1]], "faces""#),
     ("not-a-scene", "`props`", r#""dependencies": {}"#, r#""props": [{"model": "box.json"}]"#),
+    ("on-the-spot", r#"`"rootMotion": true`"#, r#""loop""#, r#""rootMotion": true, "loop""#),
     ("outside-root", "inside that folder", "../box.json", "box.json"),
     ("repeated-bone", "its own name", r#""a", "head": [0, 1, 0]"#, r#""b", "head": [0, 1, 0]"#),
     ("repeated-key", "remove one", r#""box": 1, "#, ""),

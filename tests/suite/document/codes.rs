@@ -67,6 +67,8 @@ pub const INPUTS: &[(&str, &str)] = &[
     ("no-stride", r#"{"model": "box.json", "skeleton": "bone.json", "play": [{"clip": {}, "speed": "auto"}]}"#),
     ("no-uvs", r#"{"model": {"vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]]}, "texture": "dot.png"}"#),
     ("not-a-scene", r#"{"dependencies": {}}"#),
+    ("on-the-spot", r#"{"model": "box.json", "skeleton": "bone.json", "path": [{"pos": [0, 0, 0]}],
+        "play": [{"loop": false, "clip": {"tracks": {"root": [{"pos": [0, 0, 0]}, {"t": 1, "pos": [0, 0, 2]}]}}}]}"#),
     ("outside-root", r#"{"props": [{"model": "../box.json"}]}"#),
     ("overridden", r#"{"props": [{"model": "box.json"}], "world": {"background": "red"}, "camera": {"style": {"background": "blue"}}}"#),
     ("repeated-bone", r#"{"model": "box.json", "skeleton": {"bones": [{"name": "a", "head": [0, 0, 0]}, {"name": "a", "head": [0, 1, 0]}]}}"#),

@@ -2,6 +2,7 @@
 
 mod advice;
 mod authoring;
+mod clip_findings;
 mod codes;
 mod diagnostics;
 mod files;
