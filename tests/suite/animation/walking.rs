@@ -117,3 +117,14 @@ fn planting_short_legs_does_not_turn_the_trunk() {
             .all(|t| (across(&planted, t) - across(&free, t)).abs() < 1e-9)
     );
 }
+
+#[test]
+fn a_model_that_faces_backwards_is_turned_to_its_travel_by_its_scale() {
+    // Its nose is at -Z, so its left is at -X.
+    let bones = json!([{"name": "nose", "head": [0, 0, -1]}, {"name": "left", "head": [-1, 0, 0]}]);
+    let path = json!([{"pos": [0, 0, 0], "rotY": "auto"}, {"t": 2, "pos": [4, 0, 0]}]);
+    let actor = json!({"model": card(), "skeleton": {"bones": bones}, "scale": [-1, 1, -1], "path": path});
+    let scene = load(&face_on(actor));
+    assert_near(bone(&scene, 1.0, "nose"), [3.0, 0.0, 0.0]);
+    assert_near(bone(&scene, 1.0, "left"), [2.0, 0.0, -1.0]);
+}
