@@ -107,9 +107,10 @@ def print_springs(binary: str, folder: str) -> None:
         Path(folder, f"{part}.json").write_text(json.dumps(value))
     walking = {"model": "model.json", "skeleton": "skeleton.json", "animation": "walk.json"}
     planted = {**walking, "animation": None, "plant": True, "play": [{"clip": "walk.json", "speed": "auto"}]}
-    render = ["-q", "-o", "-"]
+    render, to_mp4 = ["-q", "-o", "-"], ["-q", "-o", os.path.join(folder, "springs.mp4")]
     print("\n| 50 actors | No springs | Tails | Ponytails | Capes |\n|---|---|---|---|---|")
-    for job, fields, seconds, options, turn_count in (("Walking for 10 s", walking, 10, render, 61),
+    for job, fields, seconds, options, turn_count in (("Walking for 10 s, to mp4", walking, 10, to_mp4, 15),
+                                                      ("Walking for 10 s", walking, 10, render, 61),
                                                       ("Planted, for 10 s", planted, 10, render, 11),
                                                       ("A still at 1 s", walking, 3600, ["--at", "1", *render], 21),
                                                       ("A still after an hour", walking, 3600, ["--at", "3595", *render], 21)):
