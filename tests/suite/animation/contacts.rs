@@ -92,13 +92,23 @@ fn times() -> impl Iterator<Item = f64> {
 /// An adult that moves into a pose in its first second, and holds that for another. Each of `angles` is of a bone, or of
 /// both with `@` for the side. Its left ankle stays over one spot, and its lowest point is at `height`.
 fn performer(angles: &[(&str, [f64; 3])], height: impl Fn(f64) -> f64) -> Value {
+    performer_from(&[], angles, height)
+}
+
+/// The same, starting with each bone of `pitches` turned about X.
+fn performer_from(
+    pitches: &[(&str, f64)],
+    angles: &[(&str, [f64; 3])],
+    height: impl Fn(f64) -> f64,
+) -> Value {
     let mut actor =
         with_fields(ADULT.actor(), json!({"animation": {"loop": false, "duration": 2, "tracks": {}}}));
     for &(name, [x, y, z]) in angles {
+        let start = pitches.iter().find(|pitch| pitch.0 == name).map_or(0.0, |pitch| pitch.1);
         for (side, sign) in [("r", -1.0), ("l", 1.0)] {
             let keys = times().map(|t| {
                 let share = t.min(1.0) * t.min(1.0) * (3.0 - 2.0 * t.min(1.0));
-                json!({"t": t, "rot": [x * share, sign * y * share, sign * z * share]})
+                json!({"t": t, "rot": [start + (x - start) * share, sign * y * share, sign * z * share]})
             });
             actor["animation"]["tracks"][name.replace('@', side)] = keys.collect();
         }
@@ -161,6 +171,12 @@ fn clapping() -> Value {
     performer(&angles, |_| 0.0)
 }
 
+/// The greatest change in the bone's velocity at any of the frames, in metres a frame.
+fn greatest_jolt(scene: &Scene, name: &str, frames: impl Iterator<Item = usize>) -> f64 {
+    let path: Vec<_> = times().map(|t| DVec3::from(bone(scene, t, name))).collect();
+    frames.map(|at| (path[at - 1] - 2.0 * path[at] + path[at + 1]).length()).fold(0.0, f64::max)
+}
+
 #[track_caller]
 fn assert_touch(scene: &Scene, bones: &[&str], allowed: f64) {
     for bone in bones {
@@ -191,10 +207,6 @@ fn hands_and_knees_both_reach_the_floor_with_short_arms_and_with_long() {
 
 #[test]
 fn on_the_way_down_nothing_hovers_sinks_or_pops() {
-    let greatest_jolt = |scene: &Scene, name: &str| {
-        let path: Vec<_> = times().map(|t| DVec3::from(bone(scene, t, name))).collect();
-        path.windows(3).map(|at| (at[0] - 2.0 * at[1] + at[2]).length()).fold(0.0, f64::max)
-    };
     for (number, source) in [lying(), on_all_fours(), squatting(), clapping()].iter().enumerate() {
         let own = load(&json!({"actors": [source]}));
         for build in [MASCOT, LANKY] {
@@ -204,7 +216,8 @@ fn on_the_way_down_nothing_hovers_sinks_or_pops() {
                 assert!(height.abs() < 0.01, "clip {number} is at {height} at {t}");
             }
             for (name, ..) in ADULT.pieces() {
-                let added = greatest_jolt(&played, &name) - greatest_jolt(&own, &name);
+                let jolt = |scene| greatest_jolt(scene, &name, 1..times().count() - 1);
+                let added = jolt(&played) - jolt(&own);
                 assert!(added < 0.04, "clip {number} jolts {name} by {added}");
             }
         }
@@ -219,6 +232,55 @@ fn a_planted_foot_stays_where_it_is() {
             let [least, most] = extent(&Vec::from_iter(times().map(|t| bone(&played, t, "foot_r"))));
             assert!(DVec3::from(least).distance(most.into()) < 0.008, "from {least:?} to {most:?}");
         }
+    }
+}
+
+#[test]
+fn long_thighs_do_not_push_the_feet_back_in_a_fall_from_the_knees() {
+    let prone = [("hips", [90.0, 0.0, 0.0]), ("shin_@", [0.0; 3]), ("foot_@", [90.0, 0.0, 0.0])];
+    let source = performer_from(&[("shin_@", 90.0), ("foot_@", 90.0)], &prone, |_| 0.0);
+    let played = play(&source, Build { thigh: 0.55, shin: 0.25, ..ADULT }.actor());
+    let [least, most] = extent(&Vec::from_iter(times().map(|t| bone(&played, t, "foot_l"))));
+    assert!(most[2] - least[2] < 0.02, "from {least:?} to {most:?}");
+    for t in times() {
+        let height = lowest(&vertices(&played, t));
+        assert!(height.abs() < 0.01, "it is at {height} at {t}");
+    }
+}
+
+#[test]
+fn a_big_head_does_not_throw_the_body_up_in_a_somersault() {
+    // The adult turns about its hips, and its head just brushes the floor.
+    let hips = times().map(|t| json!({"t": t, "rot": [240.0 * t, 0, 0], "pos": [0, -0.14, 0]}));
+    let [thigh, shin] = [-90, 90].map(|pitch| json!([{"rot": [pitch, 0, 0]}]));
+    let tracks = json!({"hips": Vec::from_iter(hips), "thigh_l": thigh, "thigh_r": thigh, "shin_l": shin, "shin_r": shin});
+    let animation = json!({"loop": false, "duration": 2, "ease": "linear", "tracks": tracks});
+    let played = play(&with_fields(ADULT.actor(), json!({"animation": animation})), MASCOT.actor());
+    // These frames are before the head is on the floor, and after.
+    let jolt = greatest_jolt(&played, "hips", (9..15).chain(23..30));
+    assert!(jolt < 0.04, "the hips jolt by {jolt}");
+    assert!(times().all(|t| lowest(&vertices(&played, t)) > -0.01));
+    assert!(lowest(&corners(&played, 0.75, "head")) < 0.03);
+}
+
+#[test]
+fn an_elbow_that_reaches_for_the_floor_does_not_turn_inside_out() {
+    for (arm, forearm) in [(10.0, -50.0), (0.0, -40.0)] {
+        let pitches = [
+            ("hips", 90.0),
+            ("foot_@", 90.0),
+            ("arm_@", arm),
+            ("forearm_@", forearm),
+            ("hand_@", -arm - forearm),
+        ];
+        let source =
+            performer_from(&pitches, &pitches.map(|(bone, pitch)| (bone, [pitch, 0.0, 0.0])), |_| 0.0);
+        let played = play(&source, Build { back: 0.25, arm: 0.42, ..ADULT }.actor());
+        let [shoulder, elbow, wrist] =
+            ["arm_l", "forearm_l", "hand_l"].map(|name| DVec3::from(bone(&played, 1.5, name)));
+        let bend = (wrist - elbow).normalize().cross((elbow - shoulder).normalize()).x;
+        assert!(bend > 0.2, "the sine of its bend is {bend}");
+        assert_touch(&played, &["hand_l", "hand_r"], 0.025);
     }
 }
 

@@ -13,6 +13,8 @@ use crate::rigging::retarget::flesh::{Flesh, Part};
 const RELEASE_SECONDS: f64 = 0.12;
 /// A planted foot holds its place this many times as stiffly.
 const GRIP: f64 = 1e5;
+/// A leg that lies flat keeps its foot where it is this many times as stiffly, since its knee has no room to bend.
+const FLAT_STIFFNESS: f64 = 100.0;
 /// A foot is moved by at most this share of the leg's length.
 const MAX_OFFSET: f64 = 0.4;
 /// A foot of up to this many times the source's length, for its leg, tips as the source's does.
@@ -26,11 +28,13 @@ const OVERTURNED: [f64; 2] = [100.0_f64.to_radians(), 175.0_f64.to_radians()];
 ///
 /// `slips` is how far the target's sole has moved since the last sample. The offsets are the least that cancel the
 /// difference, by least squares over the whole clip. So half of a slide is taken up before the foot lands, and half after.
+/// `flatness` is from 0 to 1, how far the leg lies flat on the floor. The slide is then taken up before or after that.
 pub fn offsets(
     samples: &Samples,
     touches: &[Touches],
     side: usize,
     slips: &[DVec3],
+    flatness: &[f64],
     leg_length: f64,
 ) -> Vec<DVec3> {
     // For the step that ends at each sample: how firmly it is held, and the change of offset that it asks for.
@@ -43,7 +47,7 @@ pub fn offsets(
         let change = (touches[index].slips[side] - slips[index]) * planted;
         steps[index] = (grip * RELEASE_SECONDS * RELEASE_SECONDS / seconds, change);
     }
-    let mut offsets = solve(samples, &steps);
+    let mut offsets = solve(samples, &steps, flatness);
     if samples.is_cycle {
         close_cycle(&mut offsets, &steps);
     }
@@ -51,13 +55,14 @@ pub fn offsets(
 }
 
 /// The normal equations are tridiagonal, and this is the Thomas algorithm.
-fn solve(samples: &Samples, steps: &[(f64, DVec3)]) -> Vec<DVec3> {
+fn solve(samples: &Samples, steps: &[(f64, DVec3)], flatness: &[f64]) -> Vec<DVec3> {
     // Each offset is a value, plus a share of the next offset.
     let mut rows: Vec<(DVec3, f64)> = Vec::new();
     for (index, pair) in steps.windows(2).enumerate() {
         let [(before, change_before), (after, change_after)] = [pair[0], pair[1]];
         let (value, share) = rows.last().copied().unwrap_or_default();
-        let pivot = (samples.span(index) + before * (1.0 - share) + after).max(f64::MIN_POSITIVE);
+        let cost = samples.span(index) * (1.0 + FLAT_STIFFNESS * flatness[index]);
+        let pivot = (cost + before * (1.0 - share) + after).max(f64::MIN_POSITIVE);
         rows.push((((change_before + value) * before - change_after * after) / pivot, after / pivot));
     }
     let mut offsets = vec![DVec3::ZERO; rows.len()];

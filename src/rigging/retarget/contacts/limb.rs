@@ -13,6 +13,8 @@ const STIFFNESS: f64 = 0.015;
 /// With its middle joint up to the first share of its length from its axis, a limb bends the natural way, even if it lies
 /// a little overstretched. From the second share it bends further as it lies.
 const STRAIGHT: [f64; 2] = [0.06, 0.15];
+/// See [`Chain::kept_bent`]. It is a share of the middle joint's distance from the axis.
+const MAX_UNBENDING: f64 = 0.5;
 
 pub struct Chain {
     /// Each is the bone that carries a joint, and the joint at rest: the root, the middle joint and the tip.
@@ -108,11 +110,19 @@ impl Chain {
         moved + way * (across - moved.length()) * growth / (growth + STRAIGHT[0] * self.length)
     }
 
-    /// Turns the upper bone about the root, and points the lower one at where the tip was.
-    pub fn swing_middle(&self, deltas: &mut Deltas, rotation: DQuat) {
+    /// A `goal` for the middle joint, held back from the axis. A joint that passed through that would flip.
+    pub fn kept_bent(&self, deltas: &Deltas, goal: DVec3) -> DVec3 {
         let [root, middle, tip] = self.joints(deltas);
+        let side = (middle - root).reject_from_normalized((tip - root).normalize_or_zero());
+        let outward = side.normalize_or_zero();
+        goal + outward * ((middle - goal).dot(outward) - MAX_UNBENDING * side.length()).max(0.0)
+    }
+
+    /// Points the upper bone at `goal`, and the lower one at where the tip was.
+    pub fn swing_middle(&self, deltas: &mut Deltas, goal: DVec3) {
         if !self.subtrees[1].is_empty() {
-            self.place(deltas, root + rotation * (middle - root), tip);
+            let tip = self.joints(deltas)[2];
+            self.place(deltas, goal, tip);
         }
     }
 

@@ -6,7 +6,7 @@
 //! 1. `feet` levels long feet, and `hands` joins the hands.
 //! 2. `trunk` nods the head and tilts the trunk, and `feet` finds the offsets that stop planted feet from sliding.
 //! 3. `trunk` lifts the body.
-//! 4. `resting` takes each limb to the floor, with the IK of `limb`.
+//! 4. `resting` takes the hands and feet to the floor, and then the elbows and knees, with the IK of `limb`.
 //!
 //! `samples` eases each contact in and out, and smooths the trunk's corrections. Every correction is the difference
 //! between the target and the scaled source, so it is zero where they agree.
@@ -38,6 +38,10 @@ use crate::rigging::Humanoid;
 const TURN_SMOOTHING: f64 = 0.15;
 const LIFT_SMOOTHING: f64 = 0.07;
 const ELBOW_SMOOTHING: f64 = 0.2;
+/// A body in the air starts to rise this many seconds before its head or chest would be in the floor.
+const VAULT_SECONDS: f64 = 0.35;
+/// A knee or an elbow is let go of over this many seconds before its limb is straight.
+const STRAIGHTENING_SECONDS: f64 = 0.3;
 
 /// The target's poses, with the source's contacts.
 pub struct Corrected {
@@ -107,17 +111,25 @@ impl<'a> Body<'a> {
     fn correct(&self, recording: &mut Recording) {
         self.turn_trunk(recording);
         let offsets = self.foot_offsets(recording);
+        let lifts = self.lifts(recording, &offsets);
         let Recording { samples, touches, poses } = recording;
-        let lifts = poses.each(|index, deltas| self.lift(deltas, &touches[index], offsets[index]));
-        let lifts = samples.smoothed(&lifts, LIFT_SMOOTHING);
         let bends = poses.each(|index, deltas| {
             self.shift(deltas, DVec3::Y * lifts[index]);
             self.elbow_bends(deltas, &touches[index])
         });
         let bends = samples.smoothed(&bends, ELBOW_SMOOTHING);
-        poses.each(|index, deltas| {
+        let mut placed = poses.each(|index, deltas| {
             self.bend_elbows(deltas, bends[index]);
-            self.rest_limbs(deltas, &touches[index], offsets[index]);
+            self.rest_ends(deltas, &touches[index], offsets[index])
+        });
+        for limb in 0..self.chains.len() {
+            let weights: Vec<_> = placed.iter().map(|limbs| limbs[limb].straightness).collect();
+            for (limbs, weight) in placed.iter_mut().zip(samples.eased(&weights, STRAIGHTENING_SECONDS)) {
+                limbs[limb].straightness = weight;
+            }
+        }
+        poses.each(|index, deltas| {
+            self.rest_middles(deltas, &touches[index], placed[index]);
             let settling = self.settling(deltas, &touches[index]);
             self.shift(deltas, DVec3::Y * settling);
         });
@@ -143,15 +155,36 @@ impl<'a> Body<'a> {
     fn foot_offsets(&self, Recording { samples, touches, poses }: &mut Recording) -> Vec<[DVec3; 2]> {
         let leg_length = self.humanoid.leg_length();
         let mut before = poses.get(0);
-        let slips = poses.each(|_, deltas| {
+        let legs = poses.each(|index, deltas| {
             let before = std::mem::replace(&mut before, deltas.clone());
-            Part::FEET.map(|foot| self.flesh.slip(foot, &before, deltas, SOLE_DEPTH * leg_length))
+            let touches = &touches[index];
+            [0, 1].map(|side| {
+                let slip = self.flesh.slip(Part::FEET[side], &before, deltas, SOLE_DEPTH * leg_length);
+                (slip, touches.now[Part::KNEES[side]] * (1.0 - self.knee_bearing(side, deltas, touches)))
+            })
         });
         let [left, right] = [0, 1].map(|side| {
-            let slips: Vec<_> = slips.iter().map(|slips| slips[side]).collect();
-            feet::offsets(samples, touches, side, &slips, leg_length)
+            let (slips, flatness): (Vec<_>, Vec<_>) = legs.iter().map(|legs| legs[side]).unzip();
+            feet::offsets(samples, touches, side, &slips, &flatness, leg_length)
         });
         left.into_iter().zip(right).map(Into::into).collect()
+    }
+
+    /// How far the whole body rises at each sample. It leaps over a big head, which would otherwise throw it up as it lands.
+    fn lifts(&self, recording: &mut Recording, offsets: &[[DVec3; 2]]) -> Vec<f64> {
+        let Recording { samples, touches, poses } = recording;
+        let (mut lifts, depths): (Vec<f64>, Vec<f64>) = poses
+            .each(|index, deltas| {
+                let heights = self.flesh.heights(deltas);
+                let depth = (-heights.least([Part::Chest, Part::Head])).max(0.0) * touches[index].grounded;
+                (self.lift(deltas, &heights, &touches[index], offsets[index]), depth)
+            })
+            .into_iter()
+            .unzip();
+        for (index, eased) in samples.eased(&depths, VAULT_SECONDS).into_iter().enumerate() {
+            lifts[index] += (eased - depths[index]) * (1.0 - touches[index].now.greatest(Part::ALL));
+        }
+        samples.smoothed(&lifts, LIFT_SMOOTHING)
     }
 
     /// The point between the hip joints.

@@ -18,6 +18,16 @@ const MAX_SWING: f64 = 35.0_f64.to_radians();
 /// A knee or an elbow is lowered only if it is bent by these many radians, since a straight one would bend backward.
 const BENT: [f64; 2] = [0.3, 0.9];
 
+/// A limb whose hand or foot has been put in place.
+#[derive(Clone, Copy, Default)]
+pub struct Placed {
+    /// How high the hand or foot should be, and how far it had to rise for that.
+    height: f64,
+    rise: f64,
+    /// From 0 to 1, how far the limb is too straight for its middle joint to be lowered.
+    pub straightness: f64,
+}
+
 impl Body<'_> {
     /// How much lower the arm can take its hand.
     pub(super) fn spare_reach(&self, arm: usize, deltas: &Deltas) -> f64 {
@@ -27,12 +37,13 @@ impl Body<'_> {
         })
     }
 
-    /// How much further each elbow would bend in [`Self::rest_limbs`].
+    /// How much further each elbow would bend as its arm goes to the floor.
     pub(super) fn elbow_bends(&self, deltas: &Deltas, touches: &Touches) -> DVec2 {
         let mut rested = deltas.clone();
         DVec2::from_array([0, 1].map(|arm| {
             self.chains[arm].as_ref().map_or(0.0, |chain| {
-                self.rest_limb(arm, chain, &mut rested, touches, DVec3::ZERO);
+                let placed = self.rest_end(arm, &mut rested, touches, DVec3::ZERO);
+                self.rest_middle(arm, &mut rested, touches, placed);
                 (chain.bend(&rested) - chain.bend(deltas)).max(0.0)
             })
         }))
@@ -48,23 +59,49 @@ impl Body<'_> {
     }
 
     /// `offsets` move the feet across the floor.
-    pub(super) fn rest_limbs(&self, deltas: &mut Deltas, touches: &Touches, offsets: [DVec3; 2]) {
-        for (limb, offset) in [DVec3::ZERO, DVec3::ZERO, offsets[0], offsets[1]].into_iter().enumerate() {
-            if let Some(chain) = &self.chains[limb] {
-                self.rest_limb(limb, chain, deltas, touches, offset);
-            }
+    pub(super) fn rest_ends(
+        &self,
+        deltas: &mut Deltas,
+        touches: &Touches,
+        offsets: [DVec3; 2],
+    ) -> [Placed; 4] {
+        let offsets = [DVec3::ZERO, DVec3::ZERO, offsets[0], offsets[1]];
+        [0, 1, 2, 3].map(|limb| self.rest_end(limb, deltas, touches, offsets[limb]))
+    }
+
+    pub(super) fn rest_end(
+        &self,
+        limb: usize,
+        deltas: &mut Deltas,
+        touches: &Touches,
+        offset: DVec3,
+    ) -> Placed {
+        let Some(chain) = &self.chains[limb] else { return Placed::default() };
+        let height = self.flesh.height(Part::End(limb), deltas);
+        let rise = touches.rise(Part::End(limb), height);
+        self.move_end(limb, chain, deltas, offset.with_y(rise));
+        let [root, middle, tip] = chain.joints(deltas);
+        let (upper, lower) = ((middle - root).normalize_or_zero(), (tip - middle).normalize_or_zero());
+        Placed { height: height + rise, rise, straightness: fade(upper.distance(lower), BENT) }
+    }
+
+    pub(super) fn rest_middles(&self, deltas: &mut Deltas, touches: &Touches, limbs: [Placed; 4]) {
+        for (limb, placed) in limbs.into_iter().enumerate() {
+            self.rest_middle(limb, deltas, touches, placed);
         }
     }
 
-    fn rest_limb(&self, limb: usize, chain: &Chain, deltas: &mut Deltas, touches: &Touches, offset: DVec3) {
-        let end = Part::End(limb);
-        let height = self.flesh.height(end, deltas);
-        let rise = touches.rise(end, height);
-        self.move_end(limb, chain, deltas, offset.with_y(rise));
-        let is_swung = self.rest_middle(chain, Part::Middle(limb), deltas, touches);
+    fn rest_middle(&self, limb: usize, deltas: &mut Deltas, touches: &Touches, placed: Placed) {
+        let Some(chain) = &self.chains[limb] else { return };
+        let rise = touches.rise(Part::Middle(limb), self.flesh.height(Part::Middle(limb), deltas));
+        let rise = if rise < 0.0 { rise * (1.0 - placed.straightness) } else { rise };
+        if rise != 0.0 {
+            raise_middle(chain, deltas, rise);
+        }
         // A hand is not settled with the body, so it makes up for what IK has missed and its elbow has changed.
-        if end.is_of_arm() && self.flesh.has(end) && (is_swung || rise != 0.0) {
-            let miss = height + rise - self.flesh.height(end, deltas);
+        let end = Part::End(limb);
+        if end.is_of_arm() && self.flesh.has(end) && (rise != 0.0 || placed.rise != 0.0) {
+            let miss = placed.height - self.flesh.height(end, deltas);
             self.move_end(limb, chain, deltas, DVec3::Y * miss);
         }
     }
@@ -78,19 +115,6 @@ impl Body<'_> {
         chain.reach(deltas, goal);
     }
 
-    /// Gives whether the joint had to move.
-    fn rest_middle(&self, chain: &Chain, part: Part, deltas: &mut Deltas, touches: &Touches) -> bool {
-        let rise = touches.rise(part, self.flesh.height(part, deltas));
-        let [root, middle, tip] = chain.joints(deltas);
-        let (upper, lower) = ((middle - root).normalize_or_zero(), (tip - middle).normalize_or_zero());
-        let rise = if rise < 0.0 { rise * (1.0 - fade(upper.distance(lower), BENT)) } else { rise };
-        if rise != 0.0 {
-            let swing = raising(middle - root, rise, MIN_LEVER * root.distance(middle));
-            chain.swing_middle(deltas, DQuat::from_scaled_axis(swing.clamp_length_max(MAX_SWING)));
-        }
-        rise != 0.0
-    }
-
     /// The last small lift, for what smoothing and IK have left: something touches the floor if anything should, and
     /// neither the trunk, the head nor a leg is in it.
     pub(super) fn settling(&self, deltas: &Deltas, touches: &Touches) -> f64 {
@@ -99,6 +123,15 @@ impl Body<'_> {
         let lowest = heights.least(Part::ALL.into_iter().filter(|part| !part.is_of_arm()));
         (-gap * touches.now.greatest(Part::ALL)).max(-lowest) * touches.grounded
     }
+}
+
+/// Swings the thigh or the upper arm. Its joint has to leave the floor at any cost, but reaches for it only while bent.
+fn raise_middle(chain: &Chain, deltas: &mut Deltas, rise: f64) {
+    let [root, middle, _] = chain.joints(deltas);
+    let swing = raising(middle - root, rise, MIN_LEVER * root.distance(middle));
+    let swung = root + DQuat::from_scaled_axis(swing.clamp_length_max(MAX_SWING)) * (middle - root);
+    let goal = if rise < 0.0 { chain.kept_bent(deltas, swung) } else { swung };
+    chain.swing_middle(deltas, goal);
 }
 
 /// The wrist after it rises, drawn in toward the shoulder if it would be out of reach.

@@ -21,7 +21,7 @@ impl Samples {
         (self.times[(index + 1).min(self.times.len() - 1)] - self.times[index.saturating_sub(1)]) / 2.0
     }
 
-    /// The weights, raised so that each takes at least `seconds` to rise from 0 to 1, and to fall again. The rise starts
+    /// The weights, raised so that each takes at least `seconds` to rise from 0, and to fall again. The rise starts
     /// very gently, since a straight limb's middle joint moves by the square root of a correction.
     pub fn eased(&self, weights: &[f64], seconds: f64) -> Vec<f64> {
         if weights.iter().all(|&weight| weight == weights[0]) {

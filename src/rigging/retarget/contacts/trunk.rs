@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 
 use super::Body;
 use super::limb::raising;
+use super::samples::fade;
 use super::touches::Touches;
 use crate::rigging::retarget::delta::{Delta, Deltas, carry};
 use crate::rigging::retarget::flesh::{Part, PerPart};
@@ -13,6 +14,9 @@ const MAX_NOD: f64 = 30.0_f64.to_radians();
 const MAX_TILT: f64 = 35.0_f64.to_radians();
 /// A lever stops turning as its level length falls below this share of its whole length.
 pub const MIN_LEVER: f64 = 0.5;
+/// A thigh can swing its knee out of the floor up to the first sine of its slope. From the second, that would push its foot
+/// along the floor.
+const LEVEL_THIGH: [f64; 2] = [0.3, 0.6];
 
 impl Body<'_> {
     /// The rotation vector that rests the head on the floor while the back or the chest lies there.
@@ -41,7 +45,7 @@ impl Body<'_> {
     /// The rotation vector that lets the upper body touch the floor, or clear it, while the lower body rests there.
     pub(super) fn tilt(&self, deltas: &Deltas, touches: &Touches) -> DVec3 {
         let heights = self.flesh.heights(deltas);
-        let lift = self.lower_body_lift(&heights, touches, [0.0; 2]);
+        let lift = self.lower_body_lift(deltas, &heights, touches, [0.0; 2]);
         let pelvis = self.pelvis(deltas);
         let [left, right] = self.humanoid.arms.each_ref().map(|arm| deltas[arm.upper].apply(arm.root()));
         let trunk = left.midpoint(right) - pelvis;
@@ -70,8 +74,13 @@ impl Body<'_> {
     }
 
     /// How far the whole body has to rise. Its feet are going to move across the floor by `offsets`.
-    pub(super) fn lift(&self, deltas: &Deltas, touches: &Touches, offsets: [DVec3; 2]) -> f64 {
-        let heights = self.flesh.heights(deltas);
+    pub(super) fn lift(
+        &self,
+        deltas: &Deltas,
+        heights: &PerPart<f64>,
+        touches: &Touches,
+        offsets: [DVec3; 2],
+    ) -> f64 {
         // A leg that swings out to its offset holds the hips lower, to a first approximation by this much.
         let swing_drops = [0, 1].map(|side| {
             self.chains[2 + side].as_ref().map_or(0.0, |leg| {
@@ -79,14 +88,48 @@ impl Body<'_> {
                 (ankle - hip + offsets[side] / 2.0).dot(offsets[side]) / leg.length
             })
         });
-        let lift = self.lower_body_lift(&heights, touches, swing_drops);
-        let lift = lift + self.upper_body_rise(deltas, &heights, lift, touches, |_| 1.0);
-        above_seat_and_knees(lift, &heights, touches) * touches.grounded
+        let lift = self.lower_body_lift(deltas, heights, touches, swing_drops);
+        let lift = lift + self.upper_body_rise(deltas, heights, lift, touches, |_| 1.0);
+        let lift = self.above_seat_and_knees(lift, deltas, heights, touches) * touches.grounded;
+        let clearance = (heights.least([Part::Seat, Part::Chest, Part::Head]) + lift).max(0.0);
+        let [depth, gap] = self.kneeling_errors(lift, deltas, touches, offsets);
+        lift + (depth - gap.min(clearance)) * touches.grounded
+    }
+
+    /// How far a knee that bears the body will be in the floor after a `lift`, once its foot has been put in place, and how
+    /// far one will be too high. The hips have to make up for both, since a thigh that swung would drag its foot.
+    fn kneeling_errors(
+        &self,
+        lift: f64,
+        deltas: &Deltas,
+        touches: &Touches,
+        offsets: [DVec3; 2],
+    ) -> [f64; 2] {
+        if touches.eased.greatest(Part::KNEES) == 0.0 {
+            return [0.0; 2];
+        }
+        let mut rested = deltas.clone();
+        self.shift(&mut rested, DVec3::Y * lift);
+        let (mut depth, mut gap) = (0.0_f64, 0.0_f64);
+        for (side, knee) in Part::KNEES.into_iter().enumerate() {
+            self.rest_end(2 + side, &mut rested, touches, offsets[side]);
+            let (height, bearing) =
+                (self.flesh.height(knee, &rested), self.knee_bearing(side, deltas, touches));
+            depth = depth.max(bearing * touches.eased[knee] * -height);
+            gap = gap.max(bearing * touches.now[knee] * (height - touches.goals[knee]));
+        }
+        [depth, gap]
     }
 
     /// Near the floor, the lower foot is as high as the source's. The body then comes down until all of the seat, knees and feet that
     /// should touch do, since a leg can always bend but cannot always stretch.
-    fn lower_body_lift(&self, heights: &PerPart<f64>, touches: &Touches, swing_drops: [f64; 2]) -> f64 {
+    fn lower_body_lift(
+        &self,
+        deltas: &Deltas,
+        heights: &PerPart<f64>,
+        touches: &Touches,
+        swing_drops: [f64; 2],
+    ) -> f64 {
         let mut heights = *heights;
         for (foot, drop) in Part::FEET.into_iter().zip(swing_drops) {
             heights[foot] += drop;
@@ -98,7 +141,29 @@ impl Body<'_> {
             let weight = if Part::FEET.contains(&part) { touches.now[part] } else { touches.eased[part] };
             weight * (touches.goals[part] - heights[part] - for_feet).min(0.0)
         });
-        above_seat_and_knees(for_feet + descents.least(Part::LOWER_BODY), &heights, touches)
+        self.above_seat_and_knees(for_feet + descents.least(Part::LOWER_BODY), deltas, &heights, touches)
+    }
+
+    /// The lift, raised to keep the seat out of the floor, and the knees that bear the body.
+    fn above_seat_and_knees(
+        &self,
+        lift: f64,
+        deltas: &Deltas,
+        heights: &PerPart<f64>,
+        touches: &Touches,
+    ) -> f64 {
+        let lift = lift.max(-heights[Part::Seat]);
+        let [left, right] = [0, 1].map(|side| {
+            self.knee_bearing(side, deltas, touches) * (-heights[Part::KNEES[side]] - lift).max(0.0)
+        });
+        lift + left.max(right)
+    }
+
+    /// From 0 to 1, how far a knee in the floor lifts the body. It does unless the body lies and its thigh can swing.
+    pub(super) fn knee_bearing(&self, side: usize, deltas: &Deltas, touches: &Touches) -> f64 {
+        let leg = &self.humanoid.legs[side];
+        let up_thigh = deltas[leg.upper].rotation * (leg.root() - leg.middle()).normalize_or_zero();
+        1.0 - touches.eased[Part::Seat] * fade(up_thigh.y, LEVEL_THIGH)
     }
 
     /// How far the upper body has to rise after a `lift`, with each part's need multiplied by its `gain`.
@@ -128,10 +193,4 @@ impl Body<'_> {
         let clearances = [Part::Chest, Part::Head].map(|part| -(heights[part] + lift) * gain(part));
         (descent + ascent).max(clearances[0]).max(clearances[1])
     }
-}
-
-/// The lift, raised to keep the seat out of the floor, and the knees too unless the body lies and its thighs can swing.
-fn above_seat_and_knees(lift: f64, heights: &PerPart<f64>, touches: &Touches) -> f64 {
-    let lift = lift.max(-heights[Part::Seat]);
-    lift + (1.0 - touches.eased[Part::Seat]) * (-heights.least(Part::KNEES) - lift).max(0.0)
 }
