@@ -40,5 +40,7 @@ pub const PALETTE: usize = 256;
 pub const LIGHTS: usize = 64;
 /// The length of a chain of objects, each attached to the next.
 pub const ATTACHMENTS: usize = 64;
+/// The beats of one script.
+pub const BEATS: usize = 10_000;
 /// The length of one decoded sound.
 pub const SOUND_SECONDS: usize = 3600;

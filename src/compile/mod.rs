@@ -2,6 +2,7 @@
 
 mod bake;
 mod build;
+mod edits;
 mod link;
 mod load;
 mod loader;
@@ -10,6 +11,9 @@ mod object_table;
 #[cfg(any(feature = "preview", test))]
 mod reload_cache;
 mod rigged_file;
+mod route;
+mod shots;
+mod speech;
 
 use std::mem;
 use std::sync::Arc;
@@ -98,6 +102,7 @@ fn run_passes(
         objects,
         assets,
         markers: table.markers.all,
+        beats: Vec::new(),
         camera,
         world,
         lights,

@@ -3,7 +3,9 @@
 use super::auto_skeleton::ActorSkeleton;
 use super::field::*;
 use super::scene::FormatVersion;
-use super::{Motion, Sound, Springs};
+use super::script::Scripted;
+use super::time::FilmTime;
+use super::{Motion, NamedTime, Sound, Springs};
 use crate::anim::FadeSpan;
 use crate::base::diagnostic::{Code, Finding};
 use crate::json::{Json, Located, Type, writer};
@@ -39,6 +41,7 @@ record! {
         "springs" => springs: Option<Springs>; hint IN_ACTOR,
         /// A sound that plays each time a foot comes down. Its `t`, `until` and `fade` limit when the steps are heard.
         "footsteps" => footsteps: Option<FileOr<Sound>>; hint IN_ACTOR,
+        scripted: Group<Scripted>,
         format: Group<FormatVersion>,
     }
 }
@@ -110,9 +113,9 @@ record! {
     /// When an entry of `play`, `aim`, `reach` or `audio` has an effect.
     impl FadeSpan {
         /// The time at which the entry starts, in seconds.
-        "t" => start: Seconds = 0.0,
+        "t" => start: FilmTime = 0.0,
         /// The time by which the entry has faded out and ended, in seconds. It must be after `t`.
-        "until" => until: Seconds = f64::INFINITY,
+        "until" => until: FilmTime = f64::INFINITY,
         /// The seconds that the entry takes to fade in, and to fade out at its end.
         "fade" => fade: Seconds<NotNegative> = 0.0,
     }
@@ -125,7 +128,8 @@ fn check_span(span: &mut FadeSpan, reader: &mut Reader, members: &Members) {
 
 /// The object's `until`, or `None` if that is not after its `t`.
 pub fn checked_until(start: f64, until: f64, reader: &mut Reader, members: &Members) -> Option<f64> {
-    if until > start {
+    // Named times are compared once they are known.
+    if until > start || NamedTime::is_placeholder(start) {
         return Some(until);
     }
     reader.refuse(members.get("until")?, Code::BadValue, &format!("a time after its `t` of {start}"))

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Style;
 use super::field::*;
 use super::scene::{FormatVersion, Label};
+use super::time::FilmTime;
+use super::{Framing, Style};
 use crate::anim::Ease;
-use crate::base::diagnostic::{Code, Finding};
+use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::limits;
 use crate::base::picture::Size;
 use crate::json::{Json, Type, writer};
@@ -47,7 +48,7 @@ record! {
     #[derive(Clone)]
     pub struct CameraKey as "cameraKey" {
         /// The key's time, in seconds. Only the first key may leave it out, and is then at 0.
-        "t" => t: KeyTime,
+        "t" => t: FilmTime<KeyTime>,
         /// Where the camera is, in metres. The default is the previous key's.
         "pos" => pos: Option<PointOrMarker>,
         /// What the camera looks at. The default is the previous key's.
@@ -67,9 +68,22 @@ record! {
         "follow" => follow: Option<Reference>,
         /// How dark the picture is at this key, where 1 is black. The default is `0`.
         "fade" => fade: Option<Share>,
+        framing: Group<Framing>,
         place: Here,
     }
     check check_direction;
+}
+
+impl Camera {
+    pub fn walk(&mut self, visitor: &mut dyn Visit) {
+        self.visit_fields(visitor, Origin::Scene);
+    }
+}
+
+impl CameraKey {
+    pub fn from_json(json: Json, report: &mut Report) -> Option<Self> {
+        Self::read(&mut Reader { report }, json)
+    }
 }
 
 fn check_direction(key: &mut CameraKey, reader: &mut Reader, members: &Members) {

@@ -2,6 +2,7 @@
 
 use super::field::*;
 use super::scene::Label;
+use super::time::FilmTime;
 use crate::anim::Ease;
 use crate::base::diagnostic::{Code, Finding};
 use crate::base::limits;
@@ -32,7 +33,7 @@ record! {
     /// from the light's own value. So the defaults below apply only where neither the light nor any key gives the field.
     pub struct LightKey as "lightKey" {
         /// The key's time, in seconds. Only the first key may leave it out, and is then at 0.
-        "t" => t: KeyTime,
+        "t" => t: FilmTime<KeyTime>,
         /// How the values change between this key and the next. The default is `linear`.
         "ease" => ease: Option<Ease>,
         values: Group<LightValues>,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use glam::{DAffine3, DVec3};
 
 use super::field::*;
-use super::{Acting, Model, Path, Texture};
+use super::{Acting, Model, Path, Seat, Texture};
 use crate::base::diagnostic::Fault;
 use crate::json::{Json, Located, Place, Type};
 use crate::scene::{Billboard, MaterialOverride, Scenery};
@@ -49,6 +49,8 @@ record! {
         "allow" => allow: OneOrList<Fault>,
         /// Turns the object's +Z to face the camera. `upright` turns it about Y alone. The default is the model's.
         "billboard" => billboard: Option<Billboard>,
+        /// Where an actor sits on the object. The default is found from its mesh.
+        "seat" => seat: Option<Seat>,
         material: Group<MaterialOverride>,
         scenery: Group<Scenery>,
         acting: Group<Acting>,

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::field::*;
+use super::time::FilmTime;
 use crate::anim::Ease;
 use crate::json::Json;
 
@@ -11,7 +12,7 @@ record! {
     #[derive(Default)]
     pub struct PathKey as "pathKey" {
         /// The key's time, in seconds. Only the first key may leave it out, and is then at 0.
-        "t" => t: KeyTime,
+        "t" => t: FilmTime<KeyTime>,
         /// The object's position, in metres. It replaces `position`.
         "pos" => pos: Option<PointOrMarker>,
         /// The object's heading, in degrees. It replaces the Y of the rotation. `auto` faces the way of travel from this
@@ -78,6 +79,17 @@ impl Value for Path {
     fn visit(path: &mut Self, visitor: &mut dyn Visit, origin: Origin) {
         for (_, point) in &mut path.pos {
             visitor.point(point, origin);
+        }
+        fn times<V>(keys: &mut Keys<V>) -> impl Iterator<Item = &mut f64> {
+            keys.iter_mut().map(|key| &mut key.0)
+        }
+        let vectors = times(&mut path.pos).chain(times(&mut path.rot)).chain(times(&mut path.scale));
+        for t in vectors
+            .chain(times(&mut path.rot_y))
+            .chain(times(&mut path.visible))
+            .chain(times(&mut path.eases))
+        {
+            visitor.time(t);
         }
     }
 }

@@ -6,8 +6,11 @@ use std::mem;
 use super::field::*;
 use super::light::Lights;
 use super::object::Prop;
+use super::script::Script;
+use super::time::FilmTime;
 use super::{Camera, Model, Object, Set, Sound, Subtitles, World};
 use crate::base::diagnostic::Fault;
+use crate::base::ids::ObjectId;
 use crate::json::{Located, writer};
 use crate::scene::Marker;
 
@@ -22,17 +25,22 @@ record! {
         "actors" => actors: Vec<Object>,
         /// The props are the objects without bones, such as floors, walls and things that are carried.
         "props" => props: Vec<Prop>,
+        /// What happens in the film, as a list of beats.
+        "script" => script: Script; hint IN_SCENE,
+        /// The motion files in which the script looks for the clips that an actor's model does not have.
+        "library" => library: OneOrList<FileName>,
         /// The camera that films the scene. The default is automatic.
         "camera" => camera: InlineOrFile<Camera>,
         /// The background, the sky, the sunlight and the fog.
         "world" => world: World = World::default(),
-        /// The length of the film, in seconds. The default is the last key, or one cycle of motion.
-        "duration" => duration: Option<Located<Seconds<Positive>>>; hint IN_SCENE,
+        /// The length of the film, in seconds. The default is shortly after the last beat, or else the last key, or one cycle
+        /// of motion.
+        "duration" => duration: Option<Located<FilmTime<Seconds<Positive>>>>; hint IN_SCENE,
         /// The number of frames in a second. The default is `30`.
         "fps" => fps: Option<FrameRate>; hint IN_SCENE,
         /// The point lights and spot lights. Any list, even an empty one, replaces the lamps of the sets.
         "lights" => lights: Option<Lights>; hint IN_SCENE,
-        /// The subtitles, as a list or an SRT file.
+        /// The subtitles, as an SRT file or a list. The list may name SRT files too.
         "subtitles" => subtitles: Subtitles; hint IN_SCENE,
         /// A TrueType or OpenType font for the subtitles. The default is a built-in pixel font.
         "font" => font: Option<FileName>; hint IN_SCENE,
@@ -78,6 +86,14 @@ impl Readable for Scene {
 impl Scene {
     pub fn walk(&mut self, visitor: &mut dyn Visit) {
         self.visit_fields(visitor, Origin::Scene);
+    }
+
+    /// Ids count the actors, and then the props.
+    pub fn object_mut(&mut self, ObjectId(index): ObjectId) -> &mut Object {
+        match index.checked_sub(self.actors.len()) {
+            Some(prop) => &mut self.props[prop],
+            None => &mut self.actors[index],
+        }
     }
 
     /// The text of a file that holds this scene. Numbers other than times have single precision.

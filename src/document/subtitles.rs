@@ -2,17 +2,18 @@
 
 use super::acting::checked_until;
 use super::field::*;
+use super::time::FilmTime;
 use crate::draw::CaptionRow;
-use crate::json::{Json, Located, Type};
+use crate::json::{Json, Located, Type, writer};
 
 record! {
     /// A subtitle is text that shows over the picture for a while.
     pub struct Subtitle as "subtitle" {
         /// The time at which the subtitle appears, in seconds.
-        "t" => t: Seconds = 0.0,
+        "t" => t: FilmTime = 0.0,
         /// The time at which the subtitle goes, in seconds. It must be after `t`. The default is `t` plus 1.5 s,
         /// plus 0.06 s for each character, or else the time at which the next subtitle appears, if that is sooner.
-        "until" => until: Option<Seconds>,
+        "until" => until: Option<FilmTime>,
         /// The subtitle's words, which wrap to the width of the picture.
         "text" => text: Located<String>,
         /// The colour of the text. The default is `white`.
@@ -36,37 +37,55 @@ words!(CaptionRow => CaptionRow: [
 ]);
 
 #[derive(Default)]
-pub enum Subtitles {
-    #[default]
-    None,
-    List(Vec<Subtitle>),
-    /// An SRT file.
-    File(Located<String>),
+pub struct Subtitles {
+    /// SRT files.
+    pub files: Vec<Located<String>>,
+    pub list: Vec<Subtitle>,
+}
+
+impl Subtitles {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.list.is_empty()
+    }
 }
 
 impl Value for Subtitles {
     type Output = Self;
 
     fn shape() -> Shape {
-        Subtitle::shape().list().or(FileName::shape())
+        Subtitle::shape().or(FileName::shape()).list().or(FileName::shape())
     }
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        match json.kind() {
-            Type::String => FileName::read(reader, json).map(Self::File),
-            _ => Some(Self::List(reader.items::<Subtitle>(json))),
+        if json.kind() == Type::String {
+            return Some(Self { files: vec![FileName::read(reader, json)?], list: Vec::new() });
         }
+        let mut subtitles = Self::default();
+        for item in reader.list(json)? {
+            // Any other text is more likely to be the words of a subtitle.
+            if item.kind() == Type::String && item.text().to_ascii_lowercase().ends_with(".srt") {
+                subtitles.files.extend(FileName::read(reader, item));
+            } else {
+                subtitles.list.extend(Subtitle::read(reader, item));
+            }
+        }
+        Some(subtitles)
     }
 
-    fn write(subtitles: &Self) -> Option<String> {
-        match subtitles {
-            Self::None => None,
-            Self::List(list) => Vec::<Subtitle>::write(list),
-            Self::File(name) => FileName::write(name),
+    fn write(Self { files, list }: &Self) -> Option<String> {
+        match (&files[..], &list[..]) {
+            ([file], []) => FileName::write(file),
+            _ => writer::list(
+                files.iter().filter_map(FileName::write).chain(list.iter().filter_map(Subtitle::write)),
+            ),
         }
     }
 
     fn fallback() -> Option<Self> {
-        Some(Self::None)
+        Some(Self::default())
+    }
+
+    fn visit(subtitles: &mut Self, visitor: &mut dyn Visit, origin: Origin) {
+        Vec::<Subtitle>::visit(&mut subtitles.list, visitor, origin);
     }
 }

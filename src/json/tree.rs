@@ -40,6 +40,8 @@ pub struct JsonFile {
     nodes: Vec<Node>,
     /// For a tree that was converted from another notation.
     original: Option<Original>,
+    /// For a tree that rigreel wrote itself: the place that all its values are said to be at.
+    origin: Option<Place>,
 }
 
 impl JsonFile {
@@ -47,18 +49,25 @@ impl JsonFile {
     pub fn parse(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
         let source = Source::new(path, bytes);
         let nodes = parser::parse(&source, report)?;
-        Some(Arc::new(Self { source, nodes, original: None }))
+        Some(Arc::new(Self { source, nodes, original: None, origin: None }))
     }
 
     /// As `parse`, for a file that is written as JavaScript is.
     pub fn parse_loosely(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Arc<Self>> {
         let source = Source::new(path, bytes);
         let nodes = parser::parse_loosely(&source, report)?;
-        Some(Arc::new(Self { source, nodes, original: None }))
+        Some(Arc::new(Self { source, nodes, original: None, origin: None }))
+    }
+
+    /// JSON that rigreel wrote for the value at `origin`. Messages about any of it point there.
+    pub fn generated(text: String, origin: &Place, report: &mut Report) -> Option<Arc<Self>> {
+        let source = Source::new(origin.path(), text.into_bytes());
+        let nodes = parser::parse(&source, report)?;
+        Some(Arc::new(Self { source, nodes, original: None, origin: Some(origin.clone()) }))
     }
 
     pub(super) fn converted(source: Source, nodes: Vec<Node>, original: Original) -> Arc<Self> {
-        Arc::new(Self { source, nodes, original: Some(original) })
+        Arc::new(Self { source, nodes, original: Some(original), origin: None })
     }
 
     pub fn path(&self) -> &Path {
@@ -84,6 +93,21 @@ impl<'a> Json<'a> {
 
     pub fn kind(self) -> Type {
         self.node().kind
+    }
+
+    /// The value that holds all of its file.
+    pub fn root(self) -> Self {
+        self.file.root()
+    }
+
+    /// Its number among its file's values.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// All the text of its file.
+    pub fn file_text(self) -> &'a str {
+        &self.file.source.text
     }
 
     /// Whether it is an array or an object.
@@ -153,6 +177,9 @@ impl<'a> Json<'a> {
 
 impl Locate for Json<'_> {
     fn locate(&self) -> Location {
+        if let Some(origin) = &self.file.origin {
+            return origin.locate();
+        }
         let mut pointer = String::new();
         let mut field = String::new();
         let mut at = self.file.root();
@@ -205,7 +232,18 @@ impl Place {
         }
     }
 
-    fn json(&self) -> Option<Json<'_>> {
+    /// The place of the value with this [index](Json::index) in the same file.
+    pub fn at_index(&self, index: u32) -> Option<Self> {
+        let Self::Value { file, .. } = self else { return None };
+        ((index as usize) < file.nodes.len()).then(|| Self::Value { file: Arc::clone(file), index })
+    }
+
+    /// Whether rigreel wrote the value, for a beat or a shot, and no person did.
+    pub fn is_generated(&self) -> bool {
+        matches!(self, Self::Value { file, .. } if file.origin.is_some())
+    }
+
+    pub fn json(&self) -> Option<Json<'_>> {
         if let Self::Value { file, index } = self { Some(Json { file, index: *index }) } else { None }
     }
 

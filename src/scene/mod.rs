@@ -8,6 +8,7 @@ mod marker;
 mod object;
 mod performance;
 mod provenance;
+mod script;
 mod springs;
 mod surface;
 mod target;
@@ -29,6 +30,7 @@ pub(crate) use self::performance::{
     ClipCatalogue, Constraint, ConstraintKind, NamedClip, Performance, footfalls,
 };
 pub(crate) use self::provenance::Provenance;
+pub(crate) use self::script::{Beat, Verb};
 pub(crate) use self::springs::{SpringLayout, Springs};
 pub(crate) use self::surface::{Billboard, Lines, MaterialOverride, Solidity};
 pub(crate) use self::target::Target;
@@ -51,6 +53,8 @@ pub struct Scene {
     pub(crate) world: World,
     pub(crate) lights: Vec<Light>,
     pub(crate) markers: Vec<Marker>,
+    /// One for each entry of `script`, in the same order.
+    pub(crate) beats: Vec<Beat>,
     pub(crate) captions: Box<dyn CaptionTrack>,
     pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,

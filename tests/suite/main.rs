@@ -8,6 +8,7 @@ mod layers;
 mod levels;
 mod output;
 mod render;
+mod script;
 mod support;
 mod tutorial;
 #[cfg(all(feature = "preview", target_os = "linux"))]

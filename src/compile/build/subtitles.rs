@@ -7,7 +7,7 @@ use super::world::colour_bytes;
 use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, decimal, listed, quoted};
 use crate::base::picture::Size;
 use crate::compile::load::cache::FileCache;
-use crate::document::{Scene, Subtitle, Subtitles};
+use crate::document::{Scene, Subtitle};
 use crate::draw::{CaptionText, TextSpan};
 use crate::import::srt;
 use crate::json::{Located, Place, Source};
@@ -41,15 +41,11 @@ impl Locate for Origin<'_> {
 }
 
 pub fn run(scene: &Scene, resolution: Size, cache: &mut FileCache, report: &mut Report) -> Captions {
-    let file;
-    let subtitles = match &scene.subtitles {
-        Subtitles::None => Vec::new(),
-        Subtitles::List(list) => list.iter().map(from_scene).collect(),
-        Subtitles::File(name) => {
-            file = cache.read_bytes(name, report).map(|(path, bytes)| srt::decode(&path, bytes, report));
-            file.as_ref().map_or(Vec::new(), |source| from_file(source, report))
-        }
-    };
+    let mut read =
+        |name| cache.read_bytes(name, report).map(|(path, bytes)| srt::decode(&path, bytes, report));
+    let files: Vec<_> = scene.subtitles.files.iter().filter_map(&mut read).collect();
+    let mut subtitles: Vec<_> = files.iter().flat_map(|source| from_file(source, report)).collect();
+    subtitles.extend(scene.subtitles.list.iter().map(from_scene));
     let font = match &scene.font {
         None => Some(Font::built_in(resolution)),
         Some(name) => read_font(name, resolution, cache, report),

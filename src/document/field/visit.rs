@@ -1,4 +1,4 @@
-//! Walks the names, points and lengths of a document.
+//! Walks the names, points, lengths and times of a document.
 
 use glam::DVec3;
 
@@ -24,4 +24,6 @@ pub trait Visit {
     fn direction(&mut self, _direction: &mut DVec3) {}
     /// A distance in the world, in metres.
     fn length(&mut self, _length: &mut f64) {}
+    /// A time of the film, in seconds. Those inside a clip are not walked.
+    fn time(&mut self, _t: &mut f64) {}
 }

@@ -37,6 +37,7 @@ pub fn add(views: [View; 3], fov: f64, builder: &mut LevelBuilder) {
         shake: None,
         follow: None,
         fade: None,
+        framing: Default::default(),
         place: builder.place.clone(),
     };
     let keys = (0..).zip(views).map(key).collect();

@@ -14,7 +14,7 @@ use super::cache::{Content, FileCache, reported};
 use crate::base::diagnostic::{Code, Finding, Report, listed_in_full, quoted};
 use crate::base::limits;
 use crate::compile::link::markers::Markers;
-use crate::document::{self, InlineOrFile, Kind, Set, Subtitles};
+use crate::document::{self, InlineOrFile, Kind, Set};
 use crate::files::Store;
 use crate::import::{LevelOptions, UniqueNames};
 use crate::json::Located;
@@ -161,7 +161,8 @@ fn report_left_out(set: &document::Scene, name: &Located<String>, report: &mut R
         ("camera", !matches!(set.camera, InlineOrFile::Absent)),
         ("duration", set.duration.is_some()),
         ("fps", set.fps.is_some()),
-        ("subtitles", !matches!(set.subtitles, Subtitles::None)),
+        ("subtitles", !set.subtitles.is_empty()),
+        ("script", !set.script.is_empty()),
         ("font", set.font.is_some()),
         ("allow", !set.allow.is_empty()),
     ];
