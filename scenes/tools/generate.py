@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes walk.json, tentacle.json, parts/, short/assets/, the levels' art and the built-in figure. Needs Python 3.9 and nothing else."""
+"""Writes walk.json, tentacle.json, parts/, short/assets/, the levels' art and src/builtin. Needs Python 3.9 and nothing else."""
 import sys
 from math import cos, pi
 from pathlib import Path
@@ -11,6 +11,7 @@ import gait  # noqa: E402
 import humanoid  # noqa: E402
 import levels  # noqa: E402
 import short  # noqa: E402
+from builtin.write import write_clips, write_models  # noqa: E402
 from kit import Mesh, ring, to_json  # noqa: E402
 
 SCENES = Path(__file__).resolve().parent.parent
@@ -68,6 +69,9 @@ def main():
     save("parts/motion.json", gait.motion())
     (SCENES / "parts/texture.png").write_bytes(texture.png())
     save("../src/builtin/humanoid.json", humanoid.actor())
+    (SCENES / "../src/builtin/regions.png").write_bytes(humanoid.regions().png())
+    write_models(to_json)
+    write_clips()
     short.write(SCENES / "short/assets")
     levels.write(SCENES)
 

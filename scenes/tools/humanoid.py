@@ -5,7 +5,7 @@ import figure
 import gait
 from figure import ANKLE_Y, BALL_Z, SKIN
 from gait import leg, sampled, turned, wave
-from kit import rgb, shade
+from kit import Image, rgb, shade
 
 SHIRT, TRIM, TROUSERS, BELT, SHOES = rgb("2f9c95"), rgb("f0ead8"), rgb("55597a"), rgb("5a3c28"), rgb("c8503c")
 SIDES = (("l", 1), ("r", -1))
@@ -32,6 +32,29 @@ def texture():
     image.paint(*figure.LEG, lambda x, y: shade(TROUSERS, 0.8 if x in (3, 12) or y > 28 else 1), 0.04)
     image.paint(*figure.BOOT, lambda x, y: TRIM if x < 3 or x > 12 else SHOES, 0.03)
     return image
+
+
+def regions():
+    """Which of an actor's `colors` each texel follows, and how. Its red is the part, from 1 to 5, or 0 for none.
+
+    Its green is the texel's shade of that part's colour, where 128 is the colour itself. Its blue is 255 for trim.
+    """
+    parts = [(1, SKIN, 0), (2, figure.HAIR, 0), (3, SHIRT, 0), (4, TROUSERS, 0), (5, SHOES, 0)]
+    image = texture()
+
+    def region(x, y):
+        texel = image.rows[y][x][:3]
+        is_shoe = x < 16 and y >= 52
+        for part, colour, trim in [*parts, (5 if is_shoe else 3, TRIM, 255)]:
+            factor = sum(texel) / sum(colour)
+            if 0.65 < factor < 1.15 and max(abs(a - b) for a, b in zip(texel, shade(colour, factor))) < 2:
+                return part, round(128 * factor), trim
+        # The lips are a darker skin.
+        return (1, 72, 0) if texel == rgb("96503f") else (0, 0, 0)
+
+    marked = Image(image.width, image.height)
+    marked.paint(0, 0, image.width, image.height, region)
+    return marked
 
 
 def running_foot(phase):
