@@ -12,6 +12,10 @@ pub const NESTING: usize = 128;
 pub const PICTURE_SIDE: u32 = 8192;
 /// The width or height of a texture, in texels.
 pub const TEXTURE_SIDE: u32 = 16384;
+/// The cells of all a scene's flipbooks. A texture that several of them cut alike counts once.
+pub const FLIPBOOK_CELLS: usize = 16_384;
+/// The texels of those cells.
+pub const FLIPBOOK_TEXELS: usize = 1 << 28;
 /// The frames of one film.
 pub const FRAMES: u32 = 1_000_000;
 /// The triangles of all actors and props together, so a shared model counts once for each use.

@@ -1,4 +1,4 @@
-//! `rigreel import`, `rigreel export` and `rigreel rig`.
+//! `rigreel import`, `rigreel expand`, `rigreel export` and `rigreel rig`.
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +31,29 @@ impl ImportCommand {
         let scene = if self.output.is_some() { import()? } else { keeping_old_scene(&output, import)? };
         let clips = scene.pose(0.0).actors().map(|actor| actor.clip_names().len()).sum();
         print_written(&output, &scene, &counted(clips, "clip"));
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct ExpandCommand {
+    /// The scene file
+    scene: PathBuf,
+    /// The scene to write [default: out/NAME.plain.json]
+    #[arg(short, long, value_name = "PLAIN.json")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    load_options: LoadOptions,
+}
+
+impl ExpandCommand {
+    pub fn run(&self) -> Result<(), Failure> {
+        let output = self.output.clone().unwrap_or_else(|| named_after(&self.scene, "plain.json"));
+        signals::protect(&output);
+        let expand =
+            || print_diagnostics(self.load_options.loader().expand(&self.scene, &output), Severity::Note);
+        let scene = if self.output.is_some() { expand()? } else { keeping_old_scene(&output, expand)? };
+        print_written(&output, &scene, &format!("{:.2} s", scene.duration()));
         Ok(())
     }
 }

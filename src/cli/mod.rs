@@ -51,6 +51,8 @@ enum Command {
     Test(test::TestCommand),
     /// Convert a model, motion or level from another tool to one editable scene
     Import(convert::ImportCommand),
+    /// Write a scene again with ordinary keys in place of its script, shots and named times
+    Expand(convert::ExpandCommand),
     /// Write a scene, with its skins, motion and camera, as binary glTF
     Export(convert::ExportCommand),
     /// Give a humanoid model bones and skin weights, and write it as binary glTF or as a scene
@@ -86,6 +88,7 @@ impl Command {
             Self::Preview(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Import(command) => command.run(),
+            Self::Expand(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Rig(command) => command.run(),
             Self::Contact(command) => command.run(),

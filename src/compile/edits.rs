@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::base::diagnostic::Report;
 use crate::base::ids::ObjectId;
-use crate::document::{self, EditedField};
+use crate::document::{self, CameraKey, EditedField};
 use crate::json::{JsonFile, Place};
 
 pub struct Edit {
@@ -45,6 +45,13 @@ impl Edits {
         self.set(owner, field, json!([item]), origin);
     }
 
+    /// As `append`, for an item that may not be needed.
+    pub fn extend(&mut self, owner: ObjectId, field: EditedField, item: Option<Value>, origin: &Place) {
+        if let Some(item) = item {
+            self.append(Some(owner), field, item, origin);
+        }
+    }
+
     /// Gives a field a value. For a field that [is appended to](EditedField::is_appended_to), that is a list of items.
     pub fn set(&mut self, owner: Option<ObjectId>, field: EditedField, value: Value, origin: &Place) {
         self.all.push(Edit { owner, field, value, origin: origin.clone() });
@@ -66,6 +73,26 @@ impl Edit {
         match self.owner {
             None => scene.edit(self.field, file.root(), report),
             Some(owner) => scene.object_mut(owner).edit(self.field, file.root(), report),
+        }
+    }
+}
+
+/// All that `expand` needs.
+pub struct Expansion {
+    pub edits: Edits,
+    /// The whole of the scene's file, and of the camera's if that is another.
+    pub scene: Option<Place>,
+    pub camera: Option<Place>,
+}
+
+impl ShotKey {
+    /// `written` are the camera's keys as they were.
+    pub fn read(&self, written: &[CameraKey], report: &mut Report) -> Option<CameraKey> {
+        match self {
+            Self::Written(index) => Some(written[*index].clone()),
+            Self::Made(key, origin) => {
+                CameraKey::from_json(JsonFile::generated(key.to_string(), origin, report)?.root(), report)
+            }
         }
     }
 }

@@ -3,18 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::load::cache::FileCache;
+use super::load::cache::{Content, FileCache};
 use super::load::fingerprint;
 use super::load::imported::Imported;
 use super::load::inputs::Input;
 use super::load::overrides::Overrides;
 #[cfg(any(feature = "preview", test))]
 use super::reload_cache::ReloadCache;
+use super::{Compiled, Expansion};
 use crate::base::diagnostic::{Report, Severity, quoted_path};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::Size;
-use crate::document;
+use crate::document::InlineOrFile;
 use crate::files::{Root, Store};
 use crate::scene::Scene;
 
@@ -119,8 +120,7 @@ impl Loader {
 
     /// Loads a scene file; or the separate parts of one, and models and motions from other tools, in any order.
     pub fn load(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scene> {
-        let (scene, _) = compile(file_inputs(paths)?, &self.overrides()?, &mut self.empty_cache()?)?;
-        Ok(scene)
+        Ok(compile(file_inputs(paths)?, &self.overrides()?, &mut self.empty_cache()?)?.scene)
     }
 
     /// As `load`, with what earlier loads left in `kept`. Sets `sought` to the files that were looked for, even on failure.
@@ -136,24 +136,37 @@ impl Loader {
         let mut cache = self.empty_cache()?;
         let compiled = kept.lend(&mut cache, |cache| compile(inputs, &overrides, cache));
         *sought = cache.store.sought();
-        Ok(compiled?.0)
+        Ok(compiled?.scene)
     }
 
     /// Loads `json` as if it were the contents of a file at `path`, which need not exist. Diagnostics name that
     /// file, and other files are looked for beside it.
     pub fn load_text(&self, json: &str, path: impl AsRef<Path>) -> Result<Scene> {
         let input = Input::Text(path.as_ref().to_owned(), json.as_bytes().into());
-        let (scene, _) = compile(vec![input], &self.overrides()?, &mut self.empty_cache()?)?;
-        Ok(scene)
+        Ok(compile(vec![input], &self.overrides()?, &mut self.empty_cache()?)?.scene)
     }
 
     /// The scene that a file from another tool gives alone, and all that the file holds.
     pub(crate) fn load_asset(&self, path: &Path) -> Result<(Scene, Imported)> {
         let overrides = self.overrides()?;
         let mut cache = self.empty_cache()?;
-        let (scene, document) = compile(vec![Input::File(path.to_owned())], &overrides, &mut cache)?;
+        let Compiled { scene, document, .. } =
+            compile(vec![Input::File(path.to_owned())], &overrides, &mut cache)?;
         let imported = Imported::new(path, document, &scene, &mut cache)?;
         Ok((scene, imported))
+    }
+
+    /// A scene, and what its script, shots and named times came to.
+    pub(crate) fn load_expansion(&self, path: &Path) -> Result<(Scene, Expansion)> {
+        let mut cache = self.empty_cache()?;
+        let Compiled { scene, document, edits } =
+            compile(vec![Input::File(path.to_owned())], &self.overrides()?, &mut cache)?;
+        let camera = match &document.camera {
+            InlineOrFile::File(name) => cache.open_named(name, &mut Report::default()),
+            _ => None,
+        };
+        let camera = if let Some(Content::Json(file)) = camera { Some(file.root().place()) } else { None };
+        Ok((scene, Expansion { edits, scene: document.place, camera }))
     }
 
     pub(crate) fn checked_root(&self) -> Result<Option<Root>> {
@@ -210,15 +223,10 @@ fn checked_size(option: &str, sides: Option<(u32, u32)>) -> Result<Option<Size>>
     })
 }
 
-/// The scene, and the document that it was built from.
-fn compile(
-    inputs: Vec<Input>,
-    overrides: &Overrides,
-    cache: &mut FileCache,
-) -> Result<(Scene, document::Scene)> {
+fn compile(inputs: Vec<Input>, overrides: &Overrides, cache: &mut FileCache) -> Result<Compiled> {
     let mut report = Report::default();
     let input_hash = fingerprint::input_hash(&inputs, overrides.clip.as_deref(), &cache.store);
-    let Some((scene, document)) = super::run_passes(inputs, overrides, cache, &mut report) else {
+    let Some(compiled) = super::run_passes(inputs, overrides, cache, &mut report) else {
         return Err(Error::input(report.finish()));
     };
 
@@ -230,7 +238,7 @@ fn compile(
     let mut files = cache.store.sought();
     files.retain(|path| cache.store.is_file(path));
     let fingerprint = fingerprint::fingerprint(&files, input_hash, &mut cache.store);
-    Ok((Scene { diagnostics, files, fingerprint, ..scene }, document))
+    Ok(Compiled { scene: Scene { diagnostics, files, fingerprint, ..compiled.scene }, ..compiled })
 }
 
 #[cfg(test)]

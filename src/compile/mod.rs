@@ -2,6 +2,7 @@
 
 mod bake;
 mod build;
+mod draft;
 mod edits;
 mod link;
 mod load;
@@ -12,6 +13,7 @@ mod object_table;
 mod reload_cache;
 mod rigged_file;
 mod route;
+mod script;
 mod shots;
 mod speech;
 
@@ -20,6 +22,10 @@ use std::sync::Arc;
 
 use self::bake::voices::SceneVoices;
 pub use self::build::clips::find_clip;
+use self::build::shared::SharedParts;
+use self::draft::ObjectPasses;
+use self::edits::Edits;
+pub use self::edits::{Expansion, ShotKey};
 use self::load::cache::FileCache;
 pub use self::load::imported::Imported;
 use self::load::inputs::Input;
@@ -32,24 +38,38 @@ pub use self::loader::UnsavedEdits;
 #[cfg(feature = "preview")]
 pub use self::reload_cache::ReloadCache;
 pub use self::rigged_file::{RigOptions, RiggedFile};
+use self::shots::Action;
 use crate::base::diagnostic::Report;
 use crate::document;
 use crate::scene::{Provenance, Scene};
 use crate::sound::Soundtrack;
 
-/// The scene, and the document that it was built from. With errors in the report, the scene is not to be used.
+/// What the passes make of the inputs.
+struct Compiled {
+    scene: Scene,
+    /// With what its script came to.
+    document: document::Scene,
+    edits: Edits,
+}
+
+/// With errors in the report, the scene is not to be used.
 fn run_passes(
     inputs: Vec<Input>,
     overrides: &Overrides,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Option<(Scene, document::Scene)> {
-    // 1. Files to one document, with its sets merged.
-    let (document, markers) = load::run(inputs, overrides.clip.as_deref(), cache, report)?;
-    let written_camera = cache.resolve(&document.camera, report).found().unwrap_or_default();
+) -> Option<Compiled> {
+    // 1. Files to one document, with its sets merged and its script turned into ordinary fields.
+    let (mut document, markers) = load::run(inputs, overrides.clip.as_deref(), cache, report)?;
+    let mut written_camera =
+        Arc::unwrap_or_clone(cache.resolve(&document.camera, report).found().unwrap_or_default());
+    let style = written_camera.style.clone();
+    let mut passes = ObjectPasses { overrides, style, markers, cache, shared: SharedParts::default() };
+    let mut edits = Edits::default();
+    let beats = script::run(&mut document, &mut written_camera, &mut passes, &mut edits, report)?;
 
     // 2. Skeletons, bodies and clips.
-    let mut table = build::objects::run(&document, markers, &written_camera.style, overrides, cache, report)?;
+    let mut table = passes.build(&document, overrides, report)?;
     let style = build::style::run(&written_camera, overrides);
     let captions = build::subtitles::run(&document, style.resolution, cache, report);
 
@@ -72,19 +92,29 @@ fn run_passes(
     assets.textures = mem::take(&mut cache.textures.all);
     let assets = Arc::new(assets);
 
-    // 5. Ground, footwork and springs. They are slow, and mean nothing for a scene with errors.
+    // 5. What rests on what, ground, footwork, springs and changes of holder. Most are slow, and mean nothing after an error.
+    bake::resting::run(&mut table, &assets, report);
     if !report.has_errors() {
         bake::ground::run(&mut table, &assets, duration, report);
         bake::footwork::run(&mut table, &assets);
         bake::springs::run(&mut table, &springs, &assets, duration, report);
+        bake::holders::run(&mut table);
     }
 
-    // 6. The camera.
+    // 6. The shots, and then the camera.
+    let (written_beats, aspect) = (&document.script, style.size.aspect());
+    let action =
+        Action { table: &table, assets: &assets, beats: &beats, written_beats, duration, fps, aspect };
+    edits.camera_keys = if report.has_errors() { None } else { shots::run(&written_camera, &action, report) };
+    if let Some(keys) = &edits.camera_keys {
+        written_camera.keys = keys.iter().filter_map(|key| key.read(&written_camera.keys, report)).collect();
+    }
     let camera = bake::camera::run(&written_camera, &table, &assets, duration, report);
 
     // 7. The sounds.
     let emitters =
         bake::soundtrack::run(&document.audio, &table, duration, overrides.decode_sounds, cache, report);
+    let passages = bake::passages::run(&document, &captions, &emitters);
 
     // No bake reads these. They come last so that a mistake in them does not hide what the bakes find.
     report.add_all(&world_report);
@@ -102,7 +132,8 @@ fn run_passes(
         objects,
         assets,
         markers: table.markers.all,
-        beats: Vec::new(),
+        beats,
+        passages,
         camera,
         world,
         lights,
@@ -116,5 +147,5 @@ fn run_passes(
         fingerprint: Default::default(),
         diagnostics: Default::default(),
     };
-    Some((scene, document))
+    Some(Compiled { scene, document, edits })
 }

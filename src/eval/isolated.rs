@@ -13,6 +13,7 @@ pub struct IsolatedActor<'a> {
     evaluator: Evaluator<'a>,
     solo: Option<Solo<'a>>,
     /// The actor, and all that hangs from it.
+    actor: ObjectId,
     members: Vec<ObjectId>,
 }
 
@@ -32,7 +33,7 @@ impl<'a> IsolatedActor<'a> {
         evaluator.frame = Frame::with_solo(&scene.objects, 0.0, solo);
         let is_member =
             |&object: &ObjectId| is_or_hangs_from(&scene.objects, object, &|holder| holder == actor);
-        Self { evaluator, solo, members: scene.objects.keys().filter(is_member).collect() }
+        Self { evaluator, solo, actor, members: scene.objects.keys().filter(is_member).collect() }
     }
 
     /// The corners of all that is drawn at this moment, in camera space.
@@ -40,7 +41,11 @@ impl<'a> IsolatedActor<'a> {
         let scene = self.evaluator.scene;
         let frame = Frame::with_solo(&scene.objects, t, self.solo);
         let mut points = Vec::new();
-        for &member in self.members.iter().filter(|&&member| frame.is_visible(member)) {
+        for &member in self
+            .members
+            .iter()
+            .filter(|&&member| frame.is_visible(member) && frame.is_or_hangs_from(member, self.actor))
+        {
             let object = &scene.objects[member];
             let placed = model_to_camera(object.billboard, frame.model_to_world(member), world_to_camera);
             for (vertices, triangles) in object.body.surfaces(&scene.assets, &frame.pose(member)) {
@@ -71,7 +76,9 @@ impl<'a> IsolatedActor<'a> {
         view.far = Some(4.0 * depth as f32);
         let pulled_back = DAffine3::from_translation(DVec3::Z * -2.0 * depth) * world_to_camera;
         evaluator.frame.set_time(t);
-        evaluator.set_objects(self.members.iter().copied(), pulled_back);
+        let is_held = |member: &ObjectId| evaluator.frame.is_or_hangs_from(*member, self.actor);
+        let members: Vec<_> = self.members.iter().copied().filter(is_held).collect();
+        evaluator.set_objects(members.into_iter(), pulled_back);
         evaluator.finish_draws();
         evaluator.ignore_shadows();
         &evaluator.list

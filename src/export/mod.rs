@@ -1,5 +1,6 @@
 //! Writes files for other tools, and editable scenes from theirs.
 
+mod expand;
 mod gltf;
 mod scene_json;
 
@@ -42,6 +43,18 @@ impl Loader {
             Imported::Level(level) => scene_json::of_level(*level, &mut store),
         };
         loaded.save(scene.as_ref(), text.as_bytes())?;
+        Ok(loaded)
+    }
+
+    /// Writes a scene file again without its `script`, its shots by intent and its named times, and with the ordinary keys,
+    /// cues and sounds that they come to. That gives the same frames, at the size that the scene was loaded for. The output
+    /// is written as [`Scene::export`] writes. Returns the scene as it was loaded.
+    pub fn expand(&self, scene: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<Scene> {
+        let output = output.as_ref();
+        check_extension(output, "json")?;
+        let (loaded, expansion) = self.load_expansion(scene.as_ref())?;
+        let text = expand::text(&expansion, &loaded.files, output, &Store::within(self.checked_root()?))?;
+        loaded.save(output, text.as_bytes())?;
         Ok(loaded)
     }
 

@@ -6,11 +6,7 @@ pub mod encoding;
 mod fences;
 mod keys;
 mod parser;
-#[cfg(any(feature = "preview", test))]
-#[cfg_attr(
-    not(feature = "preview"),
-    allow(dead_code, reason = "it is tested without the window that uses it")
-)]
+#[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "only the window makes most kinds of change"))]
 pub mod patch;
 mod source;
 pub mod strict;

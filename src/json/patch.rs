@@ -42,6 +42,13 @@ impl<'a> Node<'a> {
         self.json.items().map(|json| Self { json, saved: saved.next() }).collect()
     }
 
+    /// An object's keys and values.
+    pub fn members(self) -> impl Iterator<Item = (Json<'a>, Self)> {
+        self.json.members().map(move |(key, json)| {
+            (key, Self { json, saved: self.saved.and_then(|saved| saved.field(&key.text())) })
+        })
+    }
+
     pub fn list(self, name: &str) -> Vec<Self> {
         self.field(name).map_or(Vec::new(), Self::items)
     }

@@ -13,6 +13,7 @@ mod fixtures;
 mod gait;
 mod humanoid;
 mod names;
+mod proportions;
 mod retarget;
 mod root_motion;
 mod springs;
@@ -24,10 +25,11 @@ pub use bind::{BoneShape, NearestBones, bind_by_heat, bind_figure};
 pub use fit::{FittedHumanoid, FittedJoint, NotFound, fit_humanoid, fitted_bone_names};
 pub use gait::{Feet, MIN_SLIDE, Moment, Trace, Walker, steady_slide};
 pub use humanoid::{
-    Humanoid, NEEDED_PARTS, Side, body_part_like, body_part_named, carrier_bone, misplaced_part,
+    Humanoid, Limb, NEEDED_PARTS, Side, body_part_like, body_part_named, carrier_bone, misplaced_part,
     recognise_humanoid,
 };
 pub use names::BoneNames;
+pub use proportions::{PartKind, PlacedPose, PosedHead, Proportions, extreme_points};
 pub use retarget::{
     BindPose, MeshSkin, Performer, Retargeted, Skin, carry_loose_bones, needs_neutral_pose, retarget,
 };

@@ -174,6 +174,11 @@ impl Report {
         self.diagnostics.unmatched_bones.push(bone);
     }
 
+    /// For a pass that is run again, and finds them all again.
+    pub fn forget_unmatched_bones(&mut self) {
+        self.diagnostics.unmatched_bones.clear();
+    }
+
     /// Whether an error has been added.
     pub fn has_errors(&self) -> bool {
         self.tallies.keys().any(|&(_, severity)| severity == Severity::Error)

@@ -222,6 +222,13 @@ impl ClipFinder<'_> {
         Some(FoundMotion { motion, skeleton, model })
     }
 
+    /// The names of a file's clips.
+    pub fn names_in(&mut self, file: &Located<String>) -> Vec<String> {
+        let content = self.cache.open_named(file, self.report);
+        let clips = content.and_then(|content| self.clips_in(&content, file)).unwrap_or_default().clips;
+        clips.names().map(str::to_owned).collect()
+    }
+
     /// What a name stands for, which may be another name. If it names a file, that becomes the scope.
     fn follow(&mut self, name: &Located<String>, scope: &mut Scope) -> Option<InlineOrFile<Motion>> {
         let (file, wanted) = split_reference(&name.value, |file| self.cache.is_file(file, &name.place));

@@ -17,6 +17,7 @@ use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::TextureId;
 use crate::base::math::Bounds;
 use crate::compile::link::markers::Markers;
+use crate::compile::load::builtin;
 use crate::compile::load::cache::{FileCache, Resolved};
 use crate::compile::load::overrides::Overrides;
 use crate::compile::object_table::{ObjectSource, ObjectTable};
@@ -31,6 +32,7 @@ pub fn run<'a>(
     markers: Markers,
     style: &document::Style,
     overrides: &Overrides,
+    shared: &mut SharedParts,
     cache: &mut FileCache,
     report: &mut Report,
 ) -> Option<ObjectTable<'a>> {
@@ -40,7 +42,7 @@ pub fn run<'a>(
         report,
         style,
         all_clips: overrides.all_clips,
-        shared: SharedParts::default(),
+        shared,
         needless_tracks: NeedlessTrackNotes::default(),
     };
     let all_models = builder.models(&Vec::from_iter(scene.actors.iter().chain(&scene.props)))?;
@@ -62,7 +64,7 @@ pub fn run<'a>(
         }
         builder.cache.store.forget_sought_after(sought);
     }
-    table.assets.meshes = builder.shared.meshes;
+    table.assets.meshes = std::mem::take(&mut builder.shared.meshes);
     Some(table)
 }
 
@@ -72,7 +74,7 @@ struct ObjectBuilder<'a> {
     style: &'a document::Style,
     /// The clips that are not played are bound too.
     all_clips: bool,
-    shared: SharedParts,
+    shared: &'a mut SharedParts,
     needless_tracks: NeedlessTrackNotes,
 }
 
@@ -141,12 +143,22 @@ impl ObjectBuilder<'_> {
             written.height.as_ref().zip(bounds).and_then(|(height, bounds)| {
                 fit(height, bounds, bind_height(written, &motions), self.report)
             });
+        let (written_flipbooks, textures) = (&written.flipbooks, &mut self.cache.textures);
+        let flipbooks = mesh::flipbooks(
+            written_flipbooks,
+            loaded.model.as_deref(),
+            &body,
+            texture,
+            textures,
+            self.report,
+        );
         let object = Object {
             name,
             role,
             body,
             skeleton,
             texture,
+            flipbooks,
             material: written.material,
             billboard: written
                 .billboard
@@ -200,12 +212,25 @@ impl ObjectBuilder<'_> {
         let skeleton = asset.as_ref().and_then(|asset| asset.skeleton.clone());
         LoadedModel {
             is_broken: matches!(model, Resolved::Broken),
-            model: model.found(),
+            model: model.found().map(|model| self.coloured(model, written)),
             bundled_rig: skeleton
                 .map(|skeleton| self.shared.rig(skeleton, &mut self.cache.build_memos, self.report)),
             asset,
             is_auto_rigged: false,
         }
+    }
+
+    fn coloured(&mut self, model: Arc<Model>, written: &document::Object) -> Arc<Model> {
+        let Some(colours) = &written.acting.colours else { return model };
+        builtin::recoloured(&model, colours).unwrap_or_else(|| {
+            let finding = Finding::warning(
+                Code::UnknownField,
+                "is ignored, because the model is not the built-in figure",
+            );
+            self.report
+                .add_for_field(finding, &written.place.as_ref().and_then(|place| place.field("colors")));
+            model
+        })
     }
 
     /// `None` if nothing can be said about its bones.

@@ -21,8 +21,11 @@ impl MotionBinder<'_> {
     ) -> BoundMotion {
         let names = self.track_names();
         let mut assigned: HashMap<_, _> = pairs.iter().copied().collect();
-        let humanoid =
-            if may_guess { rigging::recognise_humanoid(&self.rig.skeleton, &self.body.skin) } else { None };
+        let humanoid = if may_guess && !names.is_empty() {
+            rigging::recognise_humanoid(&self.rig.skeleton, &self.body.skin)
+        } else {
+            None
+        };
         if let Some(humanoid) = &humanoid {
             self.assign_by_body_part(humanoid, &names, &mut assigned);
         }

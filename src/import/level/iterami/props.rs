@@ -139,7 +139,7 @@ fn prop(entity: &Entity, holder: &Holder, level_draw_range: Option<f64>) -> Obje
     Object {
         position: position.into(),
         rotation: spins(entity).then_some(entity.rotation),
-        attach: holder.prop_name.clone().map(|name| entity.place.of(name)),
+        attach: holder.prop_name.clone().map(|name| entity.place.of(name).into()),
         billboard: entity.is_billboard.then_some(Billboard::Upright),
         path: entity.drift.map(|drift| drift_path(drift, position, holder)).unwrap_or_default(),
         scenery: Scenery {

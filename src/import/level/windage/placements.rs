@@ -58,7 +58,8 @@ pub fn add_all(
         let Placement { written, mesh_name, model, prop, .. } = placement;
         let holder = written.place().of(builder.add_prop(&mesh_name, model, prop)?);
         if let Some(lamp) = written.get("light") {
-            let lamp = Light { attach: Some(holder.clone()), ..light::read_lamp(lamp.object()?, daylight)? };
+            let lamp =
+                Light { attach: Some(holder.clone().into()), ..light::read_lamp(lamp.object()?, daylight)? };
             builder.scene.lights.get_or_insert_default().push(lamp);
         }
         if let Some(sound) = written.get("sound") {
@@ -83,6 +84,9 @@ fn add_sound(
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     builder.scene.audio.push(Sound {
         file: Place::File(path.as_path().into()).of(file_name.into()),
+        text: None,
+        pitch: 1.0,
+        length: None,
         span: FadeSpan { start: 0.0, until: f64::INFINITY, fade: 0.0 },
         gain: gain.max(0.0),
         looping: true,

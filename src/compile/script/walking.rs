@@ -1,0 +1,347 @@
+//! `go` and `face`, and the way to wherever another verb needs the actor to be.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use serde_json::json;
+
+use super::actor::Posture;
+use super::clip_names::WALK;
+use super::director::{Director, Outcome, Task};
+use super::gaze::Priority;
+use super::movement::{Movement, Placing, across, bearing, turn_between};
+use crate::base::diagnostic::{Code, Finding, decimal, listed};
+use crate::base::ids::ObjectId;
+use crate::base::math::{Bounds, inverse};
+use crate::compile::route::{Disc, Goal, NoRoute};
+use crate::scene::Target;
+
+/// The speed of a life-size figure whose clip has no stride, in metres a second.
+const USUAL_SPEED: f64 = 1.2;
+/// The seconds in which a walk takes over from standing, and gives way to it.
+const WALK_FADE: f64 = 0.35;
+const STOP_FADE: f64 = 0.45;
+/// The gap that a life-size figure leaves between itself and a prop that it goes to, and an actor, in metres.
+const GAP_TO_PROP: f64 = 0.2;
+const GAP_TO_ACTOR: f64 = 0.55;
+/// How much further off it may stop, in metres, and how many metres it would walk to be a metre nearer.
+const FURTHEST_STOP: f64 = 1.6;
+pub const NEARNESS_COST: f64 = 8.0;
+/// Two actors collide if they are nearer than this share of their radii together.
+const TOUCHING: f64 = 0.85;
+/// How often a route is bent round someone who is moving, before the actor waits instead.
+const DETOURS: usize = 5;
+/// The seconds between the moments at which two actors' places are compared.
+const COLLISION_STEP: f64 = 0.1;
+
+#[derive(Clone, Copy)]
+pub enum Facing {
+    Onward,
+    Heading(f64),
+    Toward(DVec3),
+}
+
+#[derive(Clone, Copy)]
+pub struct Destination<'a> {
+    /// `None` to stay on the spot.
+    pub goal: Option<Goal<'a>>,
+    pub facing: Facing,
+}
+
+pub struct Arrival {
+    pub t: f64,
+    pub walk: Range<f64>,
+    /// See [`Task::slowing`].
+    pub slowing: f64,
+}
+
+impl Director<'_> {
+    pub(super) fn go(&mut self, task: &Task) -> Result<Outcome, Finding> {
+        let Some(focus) = &task.beat.focus else { return Ok(Outcome::until(task.start)) };
+        // Someone who is on their way is met where they stop.
+        let settled = focus
+            .target
+            .object()
+            .and_then(|other| self.actors.get(other))
+            .map_or(0.0, |other| other.free_at());
+        let t = task.start.max(settled);
+        let centre = self.locate(focus.target, t);
+        let arrival = match focus.target {
+            Target::Object(object) | Target::Bone { object, .. } => {
+                let object = self.props.get(&object).and_then(|prop| prop.holder()).unwrap_or(object);
+                let (within, cost) = self.cost_of_stopping_by(object, task.who, t);
+                let goal = Goal::Best { centre, within, cost: &cost };
+                self.approach(task, Destination { goal: Some(goal), facing: Facing::Toward(centre) }, 0.0)?
+            }
+            _ => self.approach(
+                task,
+                Destination { goal: Some(Goal::Point(centre)), facing: Facing::Onward },
+                0.0,
+            )?,
+        };
+        if let Target::Object(_) = focus.target {
+            self.gaze(
+                task.who,
+                focus,
+                (arrival.t - 1.2).max(task.start)..arrival.t + 1.0,
+                Priority::Passing,
+                task.place(),
+            );
+        }
+        Ok(Outcome { end: arrival.t, walk: arrival.walk, handover: None })
+    }
+
+    /// How far from the object's centre the actor may stop, and what each place to stop at costs.
+    fn cost_of_stopping_by(
+        &self,
+        object: ObjectId,
+        who: ObjectId,
+        t: f64,
+    ) -> (f64, impl Fn(DVec3) -> Option<f64> + use<>) {
+        let body = &self.actors[who].body;
+        let (furthest, height) = (body.scaled(FURTHEST_STOP), body.size.height);
+        let frame = self.frame(t);
+        let mut to_world = frame.model_to_world(object);
+        let mut bounds = frame.posed_bounds(object, self.assets).unwrap_or(Bounds::at(DVec3::ZERO));
+        let mut ideal = body.size.radius + body.scaled(GAP_TO_PROP);
+        let mut front = None;
+        let middle = if let Some(other) = self.actors.get(object) {
+            ideal = body.size.radius + other.body.size.radius + body.scaled(GAP_TO_ACTOR);
+            front = (other.posture != Posture::Standing).then(|| self.placing(object, t).heading);
+            Some(self.trunk(object, t))
+        } else {
+            self.props.get(&object).map(|prop| self.prop_centre(prop, t))
+        };
+        if let Some(middle) = middle {
+            (to_world, bounds) = (glam::DAffine3::IDENTITY, Bounds::at(middle));
+        }
+        let (to_model, world_bounds) = (inverse(to_world).unwrap_or_default(), bounds.transformed(to_world));
+        let cost = move |spot: DVec3| {
+            let nearest =
+                to_world.transform_point3(to_model.transform_point3(spot).clamp(bounds.min, bounds.max));
+            let gap = across(spot, nearest);
+            let is_on_its_storey = (-1.2 * height..0.3 * height).contains(&(spot.y - world_bounds.min.y));
+            let round = front
+                .zip(bearing(nearest, spot))
+                .map_or(0.0, |(front, to_spot)| turn_between(front, to_spot).abs());
+            (is_on_its_storey && gap > 0.0 && gap < ideal + furthest)
+                .then_some(NEARNESS_COST * (gap - ideal).abs() + (round - 50.0).max(0.0) / 25.0)
+        };
+        (across(world_bounds.min, world_bounds.max) / 2.0 + ideal + furthest, cost)
+    }
+
+    pub(super) fn face(&mut self, task: &Task) -> Result<Outcome, Finding> {
+        let Some(focus) = &task.beat.focus else { return Ok(Outcome::until(task.start)) };
+        if matches!(self.actors[task.who].posture, Posture::Seated(_)) {
+            return Ok(self.look(task));
+        }
+        let facing = Facing::Toward(self.locate(focus.target, task.start));
+        let arrival = self.approach(task, Destination { goal: None, facing }, 0.0)?;
+        // The head leads the body.
+        self.gaze(task.who, focus, task.start..arrival.t + 0.6, Priority::Passing, task.place());
+        Ok(Outcome::until(arrival.t))
+    }
+
+    /// Gets the actor to its feet and to the destination. `after` is the seconds that the beat needs once it is there.
+    pub(super) fn approach(
+        &mut self,
+        task: &Task,
+        destination: Destination,
+        after: f64,
+    ) -> Result<Arrival, Finding> {
+        let who = task.who;
+        let start = self.claim_body(who, task)?;
+        if let Some(cause) = self.actors[who].is_bound {
+            return Err(self.cannot(task, cause).help("remove that, and let the script move the actor"));
+        }
+        let rising = self.seconds_to_rise(who);
+        let mut discs = self.discs(who, start);
+        let standing_still = discs.len();
+        let mut wait = 0.0;
+        loop {
+            let is_first_try = discs.len() == standing_still;
+            let movement = match self.movement(task, destination, &discs) {
+                Err(finding) if is_first_try => return Err(finding),
+                movement => movement.ok(),
+            };
+            let mut obstacle = None;
+            if let Some(movement) = movement {
+                let slowing = task.slowing(wait + rising + movement.seconds + after)?;
+                let keys = movement.keys(start + (wait + rising) * slowing, slowing);
+                obstacle = self.collision(who, &keys);
+                if obstacle.is_none() {
+                    let risen = self.rise(who, start + wait * slowing, slowing, task.place());
+                    return Ok(self.walk(task, &movement, risen, slowing));
+                }
+            }
+            let all_still = self.actors.iter().map(|actor| actor.free_at()).fold(start, f64::max) - start;
+            match obstacle {
+                Some(disc) if discs.len() < standing_still + DETOURS => discs.push(disc),
+                _ if wait < all_still => {
+                    discs.truncate(standing_still);
+                    wait = (wait + 1.0).max(2.0 * wait).min(all_still);
+                }
+                _ => {
+                    let other =
+                        discs.last().filter(|_| !is_first_try).or(obstacle.as_ref()).map(|disc| disc.object);
+                    return Err(self.no_route(task, NoRoute::Blocked(Vec::from_iter(other))));
+                }
+            }
+        }
+    }
+
+    fn movement(
+        &mut self,
+        task: &Task,
+        destination: Destination,
+        discs: &[Disc],
+    ) -> Result<Movement, Finding> {
+        let actor = &self.actors[task.who];
+        let (from, size) = (actor.last(), actor.body.size);
+        let points = match destination.goal {
+            Some(goal) => self
+                .navigator
+                .route(size, from.position, goal, discs)
+                .map_err(|cause| self.no_route(task, cause))?,
+            None => vec![from.position],
+        };
+        let last_heading = match destination.facing {
+            Facing::Onward => None,
+            Facing::Heading(heading) => Some(heading),
+            Facing::Toward(point) => bearing(points[points.len() - 1], point),
+        };
+        let pace = if points.len() > 1 { self.pace(task) } else { None };
+        let speed = pace.unwrap_or(self.actors[task.who].body.scaled(USUAL_SPEED));
+        Ok(Movement::new(points, from.heading, last_heading, speed, size.radius))
+    }
+
+    fn pace(&self, task: &Task) -> Option<f64> {
+        let actor = &self.actors[task.who];
+        actor.clips.get(gait(task))?.pace(&self.table.objects[task.who], &actor.body)
+    }
+
+    fn walk(&mut self, task: &Task, movement: &Movement, start: f64, slowing: f64) -> Arrival {
+        let walk = start + movement.walk_start * slowing..start + movement.walk_end * slowing;
+        let speed = if movement.is_walked && self.pace(task).is_some() { json!("auto") } else { json!(1) };
+        let actor = &mut self.actors[task.who];
+        actor.follow(movement.keys(start, slowing), task.place());
+        if movement.is_walked {
+            let fields = json!({"speed": speed, "loop": true, "rootMotion": false});
+            actor.play(gait(task), walk.start, WALK_FADE * slowing.min(1.0), fields, task.place());
+            actor.idle(walk.end - STOP_FADE * slowing.min(1.0), STOP_FADE * slowing.min(1.0), task.place());
+        }
+        actor.engaged_until = start + movement.seconds * slowing;
+        let t = actor.engaged_until;
+        Arrival { t, walk: if movement.is_walked { walk } else { t..t }, slowing }
+    }
+
+    /// Turns an actor that stands idle to a heading, of its own accord. Gives the time at which it has turned.
+    pub(super) fn turn(&mut self, who: ObjectId, heading: f64, start: f64, task: &Task) -> f64 {
+        let actor = &mut self.actors[who];
+        let from = actor.last();
+        let movement =
+            Movement::new(vec![from.position], from.heading, Some(heading), 1.0, actor.body.size.radius);
+        actor.follow(movement.keys(start, 1.0), task.place());
+        start + movement.seconds
+    }
+
+    pub(super) fn can_turn(&self, who: ObjectId, t: f64) -> bool {
+        let actor = &self.actors[who];
+        actor.is_bound.is_none() && actor.posture == Posture::Standing && actor.free_at() <= t + 1e-3
+    }
+
+    /// The others, where they come to rest, and the props that lie about.
+    fn discs(&self, who: ObjectId, t: f64) -> Vec<Disc> {
+        let frame = self.frame(t);
+        let mut discs = self.prop_discs(who);
+        for other in self.others(who).filter(|&other| frame.is_visible(other) && !self.moves_by_itself(other))
+        {
+            let (radius, settled) =
+                (self.actors[other].body.size.radius, t.max(self.actors[other].free_at()));
+            let (feet, trunk) = (self.placing(other, settled).position, self.trunk(other, settled));
+            discs.push(Disc { object: other, centre: trunk, radius });
+            if feet != trunk {
+                discs.push(Disc { object: other, centre: feet, radius: radius / 2.0 });
+            }
+            if self.actors[other].posture == Posture::Lying {
+                discs.push(Disc { object: other, centre: trunk + 0.6 * (trunk - feet), radius });
+            }
+        }
+        discs
+    }
+
+    /// What rides on an actor is not in anyone's way.
+    fn others(&self, who: ObjectId) -> impl Iterator<Item = ObjectId> {
+        self.actors.keys().filter(move |&other| other != who && !self.table.objects[other].is_attached())
+    }
+
+    fn moves_by_itself(&self, actor: ObjectId) -> bool {
+        self.actors[actor].is_bound.is_some()
+            && (self.table.objects[actor].travels() || !self.actors[actor].is_played)
+    }
+
+    /// The first actor that someone who follows these keys, and then stands, would run into; and where.
+    fn collision(&self, who: ObjectId, keys: &[Placing]) -> Option<Disc> {
+        let (first, last) = (keys.first()?, keys.last()?);
+        let size = self.actors[who].body.size;
+        let moving: Vec<_> = self
+            .others(who)
+            .filter(|&other| self.moves_by_itself(other) || self.actors[other].free_at() > first.t)
+            .collect();
+        let end = moving.iter().map(|&other| self.actors[other].free_at()).fold(last.t, f64::max);
+        let times = (0..)
+            .map(|step| first.t + COLLISION_STEP * f64::from(step))
+            .take_while(|&t| t <= end && !moving.is_empty());
+        let mut times = times.take_while(|_| across(first.position, last.position) > 0.0);
+        times.find_map(|t| {
+            let next = keys.partition_point(|key| key.t < t).clamp(1, keys.len() - 1);
+            let [from, to] = [keys[next - 1], keys[next]];
+            let here = from.position.lerp(to.position, ((t - from.t) / (to.t - from.t)).min(1.0));
+            moving.iter().find_map(|&other| {
+                let (centre, radius) = (self.trunk(other, t), self.actors[other].body.size.radius);
+                // Two who start close together may part.
+                let least = (TOUCHING * (radius + size.radius))
+                    .min(0.95 * across(first.position, self.trunk(other, first.t)));
+                let touches = across(here, centre) < least && (here.y - centre.y).abs() < size.height / 2.0;
+                (touches && self.frame(t).is_visible(other)).then_some(Disc { object: other, centre, radius })
+            })
+        })
+    }
+
+    fn no_route(&self, task: &Task, cause: NoRoute) -> Finding {
+        let named = task.beat.to.or(task.beat.prop.filter(|_| task.beat.written.put.is_none()));
+        let goal = match (named, &task.beat.focus) {
+            (Some(object), _) => self.name(object),
+            (None, Some(focus)) => {
+                focus.target.object().map_or_else(|| focus.json.to_string(), |object| self.name(object))
+            }
+            (None, None) => "where it is needed".to_owned(),
+        };
+        let (cause, help) = match cause {
+            NoRoute::Blocked(objects) if !objects.is_empty() => {
+                let names = listed(objects.iter().map(|&object| self.table.objects[object].name.as_str()));
+                let verb = if objects.len() == 1 { "is" } else { "are" };
+                (
+                    format!("{names} {verb} in the way"),
+                    r#"make room, or give a prop `"solid": false`; `contact --plan` shows the set"#,
+                )
+            }
+            NoRoute::Blocked(_) => {
+                ("it cannot get near enough".to_owned(), "move the target nearer to where an actor can stand")
+            }
+            NoRoute::NoFloor => {
+                ("no floor leads there".to_owned(), "put a floor, stairs or a ramp between the two")
+            }
+            NoRoute::TooFar(area) => (
+                format!("none was found in {} square metres of floor", decimal(area, 0)),
+                "add a `go` to a place on the way",
+            ),
+        };
+        Finding::error(Code::NoRoute, format!("{} has no route to {goal}: {cause}", self.name(task.who)))
+            .help(help)
+    }
+}
+
+fn gait<'a>(task: &'a Task) -> &'a str {
+    task.beat.written.gait.as_ref().map_or(WALK, |gait| &gait.value)
+}
