@@ -16,6 +16,7 @@ pub enum EditedField {
     Play,
     Aim,
     Reach,
+    Flipbook,
     Duration,
     Subtitles,
     Audio,
@@ -32,6 +33,7 @@ impl EditedField {
             Self::Play => "play",
             Self::Aim => "aim",
             Self::Reach => "reach",
+            Self::Flipbook => "flipbook",
             Self::Duration => "duration",
             Self::Subtitles => "subtitles",
             Self::Audio => "audio",
@@ -40,7 +42,16 @@ impl EditedField {
 
     /// Whether an edit is a list of items that follow the written ones. Any other edit replaces the field.
     pub fn is_appended_to(self) -> bool {
-        matches!(self, Self::Path | Self::Play | Self::Aim | Self::Reach | Self::Subtitles | Self::Audio)
+        matches!(
+            self,
+            Self::Path
+                | Self::Play
+                | Self::Aim
+                | Self::Reach
+                | Self::Flipbook
+                | Self::Subtitles
+                | Self::Audio
+        )
     }
 }
 
@@ -62,6 +73,7 @@ impl Object {
             EditedField::Play => self.acting.play.extend(new.acting.play),
             EditedField::Aim => self.acting.aim.extend(new.acting.aim),
             EditedField::Reach => self.acting.reach.extend(new.acting.reach),
+            EditedField::Flipbook => self.flipbooks.extend(new.flipbooks),
             EditedField::Duration | EditedField::Subtitles | EditedField::Audio => {
                 unreachable!("the scene has it")
             }

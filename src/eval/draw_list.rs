@@ -145,8 +145,8 @@ impl<'a> Evaluator<'a> {
                 *far = depths.fold(*far, f32::max);
             }
         }
-        for submesh in &object.body.submeshes {
-            self.add_submesh(id, submesh, &pose, model_to_camera, first_matrix);
+        for index in 0..object.body.submeshes.len() {
+            self.add_submesh(id, index, &pose, model_to_camera, first_matrix);
         }
     }
 
@@ -173,16 +173,17 @@ impl<'a> Evaluator<'a> {
         Some(placed)
     }
 
-    /// `first_matrix` is where the object's skin matrices start in the list.
+    /// `index` is the submesh's. `first_matrix` is where the object's skin matrices start in the list.
     fn add_submesh(
         &mut self,
         id: ObjectId,
-        submesh: &Submesh,
+        index: usize,
         pose: &ModelPose,
         model_to_camera: DAffine3,
         first_matrix: usize,
     ) {
         let object = &self.scene.objects[id];
+        let submesh = &object.body.submeshes[index];
         let mesh = &self.scene.assets.meshes[submesh.mesh];
         let list = &mut self.list;
         let matrices = first_matrix + submesh.joints.start..first_matrix + submesh.joints.end;
@@ -201,7 +202,7 @@ impl<'a> Evaluator<'a> {
             object: Some(id),
             material,
             mesh: submesh.mesh,
-            texture: object.texture.or(submesh.texture),
+            texture: object.texture_at(index, self.frame.time()),
             matrices,
             morphed_start,
             mirrored: linear.determinant() < 0.0,

@@ -7,6 +7,7 @@ mod model;
 mod names;
 mod refused;
 mod registry;
+pub mod rhubarb;
 pub mod srt;
 
 use error::{ImportError, ImportResult};

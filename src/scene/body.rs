@@ -51,6 +51,8 @@ pub struct Joint {
 /// The faces that share a material, and so make one draw.
 pub struct Submesh {
     pub name: Option<String>,
+    /// Its index among the model's meshes, hidden ones too.
+    pub model_mesh: usize,
     pub mesh: MeshId,
     pub texture: Option<TextureId>,
     pub material: MaterialOverride,

@@ -1,6 +1,11 @@
 //! How a surface is drawn, and whether it is in the way.
 
+use std::sync::Arc;
+
 use glam::DVec3;
+
+use crate::anim::Curve;
+use crate::base::ids::TextureId;
 
 /// Whether an object turns its +Z to the camera.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,6 +33,29 @@ impl MaterialOverride {
             smooth: self.smooth.or(inner.smooth),
             solid: self.solid.or(inner.solid),
         }
+    }
+}
+
+/// A texture that has been cut into cells, of which one shows at a time.
+pub struct Flipbook {
+    /// The columns and rows.
+    pub grid: [u32; 2],
+    /// Along each row, from the top left.
+    pub cells: Arc<[TextureId]>,
+    /// The cell that shows from each time on. Without keys, the cells follow each other at `fps`.
+    pub keys: Option<Curve<usize>>,
+    pub fps: f64,
+}
+
+impl Flipbook {
+    pub fn cell_at(&self, t: f64) -> TextureId {
+        /// A film's frame that falls on the change of a cell shows the new one, however its time was rounded.
+        const ROUNDING: f64 = 1e-6;
+        let index = match &self.keys {
+            Some(keys) => *keys.held_at(t),
+            None => ((t * self.fps + ROUNDING).floor() as i64).rem_euclid(self.cells.len() as i64) as usize,
+        };
+        self.cells[index]
     }
 }
 

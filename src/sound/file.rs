@@ -38,6 +38,13 @@ impl SoundFile {
         Self { name, source: Box::new(source), sections: OnceLock::new(), skipped_at: None }
     }
 
+    /// For a file that is known to hold this many samples at the film's rate, and so need not be read to find out.
+    pub(super) fn of_length(name: String, source: impl Source + 'static, sample_count: usize) -> Self {
+        let resampler = Resampler { step: 1.0, old_count: sample_count };
+        let sections = OnceLock::from(Ok(vec![Section { samples: 0..sample_count, resampler }]));
+        Self { sections, ..Self::new(name, source) }
+    }
+
     /// Looks for damage in the header and in about as many samples as `budget` has, which are taken from it.
     pub fn check_start(&mut self, budget: &mut usize) -> io::Result<()> {
         let page = first_damaged_page(&*self.source).map_err(|cause| self.failure(cause))?;

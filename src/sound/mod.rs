@@ -4,11 +4,13 @@
 //! `decode` and `resample` make samples of those, `reader` does so from any point on, and `blocks` keeps what the mixer
 //! is using.
 
+mod babble;
 mod blocks;
 mod decode;
 mod file;
 #[cfg(any(feature = "sound", test))]
 pub mod live;
+mod loudness;
 mod mix;
 mod opus;
 mod packets;
@@ -18,7 +20,9 @@ mod resample;
 #[cfg(test)]
 mod testing;
 
+pub use babble::{Consonant, Syllable, Utterance, Vowel};
 pub use file::SoundFile;
+pub use loudness::LOUDNESS_STEP;
 pub use mix::{Soundtrack, Voice, Voices};
 pub use pcm::{Pcm, SAMPLE_BYTES};
 

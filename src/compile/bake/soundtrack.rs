@@ -6,7 +6,7 @@ use super::voices::{Emitter, Placement, Trigger};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::compile::link::targets;
 use crate::compile::load::cache::FileCache;
-use crate::compile::load::sounds::Sounds;
+use crate::compile::load::sounds::{Sounds, babble};
 use crate::compile::object_table::ObjectTable;
 use crate::document::Sound;
 
@@ -31,7 +31,9 @@ pub fn run(
     let mut sounds = Sounds::new(decodes_whole);
     let mut emitters = Vec::new();
     for (sound, trigger) in triggers {
-        let Some(file) = sounds.open(&sound.file, cache, report) else { continue };
+        let file =
+            if sound.is_babble() { babble(sound, report) } else { sounds.open(&sound.file, cache, report) };
+        let Some(file) = file else { continue };
         if is_duration_known && sound.span.start >= duration {
             report.add(never_heard(sound.span.start, duration), &sound.file.place);
         }

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::cache::{FileCache, reported};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::FileId;
+use crate::base::limits;
+use crate::document::Sound;
 use crate::files::{self, StreamedFile};
 use crate::json::Located;
-use crate::sound::{RATE, SoundFile};
+use crate::sound::{RATE, SoundFile, Utterance};
 
 /// Unless sounds are to be decoded whole, a load decodes this many samples of them in all.
 const CHECKED_SAMPLES: usize = 30 * RATE as usize;
@@ -47,6 +49,21 @@ impl Sounds {
         };
         self.opened.entry(key).or_insert_with(|| read(file, &mut self.budget, cache, report)).clone()
     }
+}
+
+/// The voice of a sound whose `file` is `builtin:babble`. `None` if the report says why.
+pub fn babble(sound: &Sound, report: &mut Report) -> Option<Arc<SoundFile>> {
+    let utterance = Utterance::new(sound.text.as_ref()?);
+    let utterance = match sound.length {
+        Some(seconds) => utterance.lasting(seconds),
+        None => utterance,
+    };
+    if utterance.seconds() > limits::SOUND_SECONDS as f64 {
+        let message = format!("this babble is over the limit of {} seconds", limits::SOUND_SECONDS);
+        report.add(Finding::error(Code::Limit, message).help("split it into several"), &sound.file.place);
+        return None;
+    }
+    Some(Arc::new(SoundFile::babble(utterance, sound.pitch)))
 }
 
 fn read(

@@ -12,6 +12,7 @@ use by_address::ByAddress;
 use super::cache::reported;
 use crate::base::diagnostic::{Code, Finding, Report, quoted_path};
 use crate::base::ids::{FileId, TextureId, TiVec};
+use crate::base::limits;
 use crate::base::picture::Picture;
 use crate::compile::memo::Memo;
 use crate::document::{self, Image};
@@ -36,6 +37,11 @@ pub struct Textures {
     decoded: HashMap<ImageKey, Result<TextureId, Finding>>,
     /// Another alpha cutoff makes another texture. These are by the original's id and the cutoff's bits.
     with_cutoff: HashMap<(TextureId, u32), TextureId>,
+    /// The cells of flipbooks, by the whole texture and the grid.
+    cells: HashMap<(TextureId, [u32; 2]), Arc<[TextureId]>>,
+    /// How many of those there are, and their texels in all.
+    cell_count: usize,
+    cell_texels: usize,
 }
 
 impl Textures {
@@ -137,6 +143,45 @@ impl Textures {
             self.all.push_and_get_key(texture.with_alpha_cutoff(cutoff))
         })
     }
+
+    /// A texture for each cell of a flipbook, along each row from the top left.
+    pub fn cells(&mut self, id: TextureId, grid: [u32; 2]) -> Result<Arc<[TextureId]>, Finding> {
+        if let Some(cells) = self.cells.get(&(id, grid)) {
+            return Ok(Arc::clone(cells));
+        }
+        let [columns, rows] = grid;
+        let Texture { width, height, .. } = self.all[id];
+        if columns > width || rows > height {
+            let message =
+                format!("a texture of {width}x{height} cannot be cut into a `grid` of {columns} by {rows}");
+            return Err(Finding::error(Code::BadValue, message).help("`grid` counts cells, across and down"));
+        }
+        self.cell_count += (columns * rows) as usize;
+        self.cell_texels += self.all[id].texels.len();
+        if self.cell_count > limits::FLIPBOOK_CELLS || self.cell_texels > limits::FLIPBOOK_TEXELS {
+            let (cells, texels) = (limits::FLIPBOOK_CELLS, limits::FLIPBOOK_TEXELS);
+            let message =
+                format!("the flipbooks are over the limit of {cells} cells or {texels} texels in all");
+            return Err(Finding::error(Code::Limit, message).help("use fewer cells, or smaller textures"));
+        }
+        let cut = |index: u32| {
+            let cell = cell_of(&self.all[id], grid, [index % columns, index / columns]);
+            self.all.push_and_get_key(cell)
+        };
+        let cells: Arc<[_]> = (0..columns * rows).map(cut).collect();
+        self.cells.insert((id, grid), Arc::clone(&cells));
+        Ok(cells)
+    }
+}
+
+/// Rows count from the top. If the grid does not divide the texture, cells differ in size by a texel.
+fn cell_of(whole: &Texture, [columns, rows]: [u32; 2], [column, row]: [u32; 2]) -> Texture {
+    let [left, right] = [column, column + 1].map(|edge| edge * whole.width / columns);
+    let [top, bottom] = [row, row + 1].map(|edge| whole.height - edge * whole.height / rows);
+    let lines = whole.texels.chunks_exact(whole.width as usize).take(top as usize).skip(bottom as usize);
+    let texels: Vec<u32> = lines.flat_map(|line| &line[left as usize..right as usize]).copied().collect();
+    let has_holes = texels.iter().any(|texel| texel >> 24 < 128);
+    Texture { width: right - left, height: top - bottom, texels, has_holes }
 }
 
 fn decode_named(bytes: &[u8], name: &Path) -> Result<Picture, Finding> {

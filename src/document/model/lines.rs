@@ -47,14 +47,14 @@ impl Lines {
 }
 
 pub fn read(reader: &mut Reader, mut members: Members, are_points: bool) -> Option<Model> {
-    for key in ["parts", "uvs", "meshes", "morphs", "faces", "faceUvs", "faceColors"] {
+    for key in ["parts", "uvs", "meshes", "morphs", "faces", "faceUvs", "faceColors", "flipbook"] {
         if let Some(json) = members.get(key) {
             reader
                 .report
                 .add_for_field(Finding::warning(Code::UnknownField, "is ignored on lines and points"), &json);
         }
     }
-    for key in ["uvOrigin", "images", "morphWeights", "morphAliases", "billboard"] {
+    for key in ["uvOrigin", "images", "morphWeights", "morphAliases", "billboard", "flipbook"] {
         members.remove(key);
     }
     let fields: ModelFields = reader.record(&members)?;

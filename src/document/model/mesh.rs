@@ -10,6 +10,7 @@ use super::lists::{CORNER, FACE, Faces, one_each, read_corners, rows};
 use crate::base::names::{NameIndex, NameMatch};
 use crate::document::Texture;
 use crate::document::field::*;
+use crate::document::material::{Flipbook, ModelFlipbook};
 use crate::draw::Wrap;
 use crate::json::{Json, Located, Place, Type, writer};
 use crate::scene::MaterialOverride;
@@ -61,6 +62,8 @@ record! {
         "repeat" => wrap: Option<Wrapping>; hint IN_MODEL,
         /// Whether the backs of the faces are drawn. The default is `false`.
         "doubleSided" => double_sided: Option<bool>; hint IN_MODEL,
+        /// Shows one cell of the texture at a time.
+        "flipbook" => flipbook: Option<ModelFlipbook>,
         material: Group<MaterialOverride>,
     }
 }
@@ -72,6 +75,7 @@ impl Surface {
             colour: self.colour.or(outer.colour),
             wrap: self.wrap.unwrap_or(outer.wrap),
             double_sided: self.double_sided.unwrap_or(outer.double_sided),
+            flipbook: self.flipbook.as_ref().or(outer.flipbook.as_ref()).cloned(),
             material: self.material.or(outer.material),
             ..Mesh::default()
         }
@@ -138,6 +142,7 @@ pub struct Mesh {
     pub alpha_cutoff: Option<f32>,
     pub wrap: [Wrap; 2],
     pub double_sided: bool,
+    pub flipbook: Option<Arc<Flipbook>>,
     pub material: MaterialOverride,
     /// The bone that carries it whole, whatever the weights say.
     pub bone: Option<Located<String>>,
@@ -260,6 +265,7 @@ pub fn write(mesh: &Mesh, with_uvs: bool, images: &mut ImageTable) -> String {
             colour: mesh.colour,
             wrap: (mesh.wrap != [Wrap::Clamp; 2]).then_some(mesh.wrap),
             double_sided: mesh.double_sided.then_some(true),
+            flipbook: mesh.flipbook.clone(),
             material: mesh.material,
         },
     });

@@ -4,12 +4,15 @@ mod shapes;
 mod sizes;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
+use by_address::ByAddress;
 use glam::{DVec2, DVec3};
 
 use self::shapes::{Geometry, sphere_bands};
 use self::sizes::{BoxSize, CylinderSize, PlaneSize, SphereSize, Taper};
 use super::field::*;
+use super::material::{Flipbook, ModelFlipbook};
 use super::skeleton::mirrored_name;
 use super::{Face, Mesh, Model};
 use crate::base::diagnostic::{Code, Finding};
@@ -47,6 +50,8 @@ record! {
         "mirror" => has_twin: bool = false,
         /// The name by which `hide` refers to the part.
         "name" => name: Option<Name>,
+        /// Shows one cell of the actor's or prop's `texture` at a time. The default is the model's.
+        "flipbook" => flipbook: Option<ModelFlipbook>,
         material: Group<MaterialOverride>,
     }
 }
@@ -172,6 +177,7 @@ impl Primitive {
         let mesh = Mesh {
             name: self.name.clone(),
             bone: self.bone.clone(),
+            flipbook: self.flipbook.as_ref().or(template.flipbook.as_ref()).cloned(),
             material: self.material.or(template.material),
             ..template.clone()
         };
@@ -212,13 +218,15 @@ struct MeshKey {
     opacity_bits: Option<u32>,
     smooth: Option<bool>,
     solid: Option<Solidity>,
+    flipbook: Option<ByAddress<Arc<Flipbook>>>,
 }
 
 impl MeshKey {
     fn of(mesh: &Mesh) -> Self {
         let MaterialOverride { unlit, opacity, smooth, solid } = mesh.material;
         let bone = mesh.bone.as_ref().map(|bone| bone.value.clone());
-        Self { name: mesh.name.clone(), bone, unlit, opacity_bits: opacity.map(f32::to_bits), smooth, solid }
+        let (opacity_bits, flipbook) = (opacity.map(f32::to_bits), mesh.flipbook.clone().map(ByAddress));
+        Self { name: mesh.name.clone(), bone, unlit, opacity_bits, smooth, solid, flipbook }
     }
 }
 

@@ -27,8 +27,10 @@ pub struct SubmeshMaterial {
 }
 
 impl SubmeshMaterial {
+    /// A flipbook stays at the cell with which the film starts.
     pub fn of(object: &Object, submesh: &Submesh) -> Self {
-        Self { texture: object.texture.or(submesh.texture), overrides: object.material.or(submesh.material) }
+        let index = object.body.submeshes.partition_point(|earlier| earlier.model_mesh < submesh.model_mesh);
+        Self { texture: object.texture_at(index, 0.0), overrides: object.material.or(submesh.material) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Binds a model to a skeleton, and cuts it into the submeshes that are drawn.
 
 mod faces;
+mod flipbooks;
 mod hidden;
 mod subdivide;
 mod submesh;
@@ -12,6 +13,7 @@ use std::collections::HashSet;
 use glam::{DAffine3, DVec3, Vec3};
 
 pub use self::faces::triangulate;
+pub use self::flipbooks::{find_mesh, flipbooks};
 pub use self::hidden::hidden_meshes;
 pub use self::subdivide::count_after_split;
 use self::submesh::{SubmeshBuilder, WeightedModel};
@@ -21,7 +23,7 @@ use crate::base::diagnostic::{Code, Finding, Report, nearest, quoted};
 use crate::base::ids::{BoneId, MeshId, TextureId};
 use crate::base::math::Bounds;
 use crate::compile::load::cache::FileCache;
-use crate::document::{Bind, Mesh, Model, Texture};
+use crate::document::{Bind, Model, Texture};
 use crate::draw;
 use crate::json::Located;
 use crate::rigging::bind_by_heat;
@@ -44,9 +46,9 @@ pub struct BodyOptions {
 }
 
 impl BodyOptions {
-    fn shown_meshes<'a>(&self, model: &'a Model) -> impl Iterator<Item = &'a Mesh> {
-        let meshes = model.meshes.iter().enumerate();
-        meshes.filter(|(index, _)| self.hidden_meshes.binary_search(index).is_err()).map(|(_, mesh)| mesh)
+    /// Their indices in the model.
+    fn shown_meshes(&self, model: &Model) -> impl Iterator<Item = usize> {
+        (0..model.meshes.len()).filter(|index| self.hidden_meshes.binary_search(index).is_err())
     }
 }
 
@@ -57,7 +59,8 @@ pub fn load_textures(
     cache: &mut FileCache,
     report: &mut Report,
 ) -> Vec<Option<TextureId>> {
-    let load = |mesh: &Mesh| {
+    let load = |index: usize| {
+        let mesh = &model.meshes[index];
         if options.has_object_texture {
             return None;
         }
@@ -187,7 +190,8 @@ impl<'a> BodyBuilder<'a> {
         builders
     }
 
-    fn submesh_builder(&mut self, mesh: &'a Mesh, texture: Option<TextureId>) -> SubmeshBuilder<'a> {
+    fn submesh_builder(&mut self, model_mesh: usize, texture: Option<TextureId>) -> SubmeshBuilder<'a> {
+        let mesh = &self.model.meshes[model_mesh];
         if mesh.corner_uvs.len() < mesh.corners.len()
             && let Some(Texture::Named(name)) = &mesh.texture
         {
@@ -206,7 +210,15 @@ impl<'a> BodyBuilder<'a> {
             .iter()
             .filter_map(|(name, bind)| Some((self.find_bone(name)?, *bind)))
             .collect();
-        SubmeshBuilder { mesh, texture, source, model_vertices: Vec::new(), rigid_bone, inverse_binds }
+        SubmeshBuilder {
+            mesh,
+            model_mesh,
+            texture,
+            source,
+            model_vertices: Vec::new(),
+            rigid_bone,
+            inverse_binds,
+        }
     }
 
     fn find_bone(&mut self, name: &Located<String>) -> Option<BoneId> {

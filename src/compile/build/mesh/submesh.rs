@@ -15,6 +15,8 @@ use crate::scene::{Joint, Submesh};
 /// A mesh of the model, triangulated but not yet weighted.
 pub struct SubmeshBuilder<'a> {
     pub mesh: &'a Mesh,
+    /// The index of `mesh` in the model.
+    pub model_mesh: usize,
     pub texture: Option<TextureId>,
     /// Its triangles use the model's vertex numbers.
     pub source: MeshSource,
@@ -111,6 +113,7 @@ impl WeightedModel<'_> {
         }
         let submesh = Submesh {
             name: builder.mesh.name.clone(),
+            model_mesh: builder.model_mesh,
             mesh,
             texture: builder.texture,
             material: builder.mesh.material,
