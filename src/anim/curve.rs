@@ -74,6 +74,12 @@ impl<K> Curve<K> {
         Self { wraps: self.keys[0].0 == 0.0 && period == Some(self.keys[self.keys.len() - 1].0), ..self }
     }
 
+    /// The same times and eases, with other values.
+    pub fn map<V>(&self, value: impl Fn(&K) -> V) -> Curve<V> {
+        let keys = self.keys.iter().map(|(t, key)| (*t, value(key))).collect();
+        Curve { keys, ease: self.ease, span_eases: self.span_eases.clone(), wraps: self.wraps }
+    }
+
     pub fn keys(&self) -> &[(f64, K)] {
         &self.keys
     }

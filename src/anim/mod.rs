@@ -40,7 +40,7 @@ pub use clip::{Clip, Lag, ModelAxes, Rotation, Track};
 pub use curve::{Curve, Ease};
 pub use fade_span::FadeSpan;
 pub use hierarchy::{ancestors, find_cycles, parents_first};
-pub use ik::{Poser, TwoBones};
+pub use ik::{AimRule, AimStyle, Poser, Turn, TwoBones};
 pub use local_pose::LocalPose;
 pub use planting::{FootPose, Jump, JumpSide, PlantedLeg, Planting};
 pub use skeleton::{Bone, Rest, Skeleton};

@@ -5,8 +5,8 @@ use super::field::*;
 use super::scene::FormatVersion;
 use super::script::Scripted;
 use super::time::FilmTime;
-use super::{Motion, NamedTime, Sound, Springs};
-use crate::anim::FadeSpan;
+use super::{FigureColours, Motion, NamedTime, Sound, Springs};
+use crate::anim::{Ease, FadeSpan};
 use crate::base::diagnostic::{Code, Finding};
 use crate::json::{Json, Located, Type, writer};
 
@@ -41,6 +41,8 @@ record! {
         "springs" => springs: Option<Springs>; hint IN_ACTOR,
         /// A sound that plays each time a foot comes down. Its `t`, `until` and `fade` limit when the steps are heard.
         "footsteps" => footsteps: Option<FileOr<Sound>>; hint IN_ACTOR,
+        /// The colours of the built-in figure.
+        "colors" => colours: Option<FigureColours>; hint IN_ACTOR,
         scripted: Group<Scripted>,
         format: Group<FormatVersion>,
     }
@@ -52,6 +54,8 @@ record! {
     /// apply in the order in which they are written.
     pub struct Cue as "cue" {
         span: Group<FadeSpan>,
+        /// The shape of the entry's fades. A `smooth` one starts and stops gently.
+        "ease" => ease: FadeEase = Ease::Linear,
         /// The motion to play. It may be anything that `animation` takes.
         "clip" => clip: Required<Clip>,
         /// The time within the clip at which it starts to play, in seconds.
@@ -61,9 +65,9 @@ record! {
         "speed" => speed: NumberOrAuto = Some(1.0),
         /// Whether the clip repeats. The default is the clip's `loop`.
         "loop" => looping: Option<bool>,
-        /// Whether the clip's travel moves the actor, across loops. If not, the clip plays on the spot. The default is
-        /// `true` without a `path`.
-        "rootMotion" => root_motion: Option<bool>,
+        /// Whether the clip's travel moves the actor, across loops. If not, the clip plays on the spot. With `keep`,
+        /// the clip is shown exactly as it was made. The default is `true` without a `path`.
+        "rootMotion" => root_motion: Option<RootMotion>,
         /// Makes the clip a layer that moves only these bones and all the bones below them.
         "mask" => mask: OneOrList<Located<String>>,
         /// Makes the clip a layer that adds its change from rest to the pose under it.
@@ -71,6 +75,13 @@ record! {
         place: Here,
     }
     check only_a_layer_ends;
+}
+
+impl Cue {
+    /// Whether the clip is shown exactly as it was made.
+    pub fn is_kept(&self) -> bool {
+        self.root_motion == Some(RootMotion::Kept)
+    }
 }
 
 fn only_a_layer_ends(cue: &mut Cue, reader: &mut Reader, members: &Members) {
@@ -91,10 +102,17 @@ record! {
     /// An entry of an actor's `aim` turns one bone toward a target.
     pub struct Aim as "aim" {
         span: Group<FadeSpan>,
+        /// The shape of the entry's fades. A `smooth` one starts and stops gently.
+        "ease" => ease: FadeEase = Ease::Linear,
         /// The name of the bone that turns.
         "bone" => bone: Located<String>,
         /// What the bone turns toward.
         "at" => target: Target,
+        /// The most that the bone turns from its animated pose, in degrees. The default is no limit.
+        "limit" => limit: Option<NotNegative>,
+        /// Measures the turn from the bone's rest on its posed parent, so that its own motion, such as a nod, goes on top.
+        /// The trunk and the head then turn by yaw and pitch, with no roll.
+        "add" => is_additive: bool = false,
     }
 }
 
@@ -102,6 +120,8 @@ record! {
     /// An entry of an actor's `reach` bends one limb to a target.
     pub struct Reach as "reach" {
         span: Group<FadeSpan>,
+        /// The shape of the entry's fades. A `smooth` one starts and stops gently.
+        "ease" => ease: FadeEase = Ease::Linear,
         /// The name of the bone at the end of the limb, such as a hand or a foot.
         "bone" => bone: Located<String>,
         /// Where that bone goes.
@@ -133,6 +153,42 @@ pub fn checked_until(start: f64, until: f64, reader: &mut Reader, members: &Memb
         return Some(until);
     }
     reader.refuse(members.get("until")?, Code::BadValue, &format!("a time after its `t` of {start}"))
+}
+
+/// The eases that a fade can have.
+pub struct FadeEase;
+
+words!(FadeEase => Ease: [("linear", Ease::Linear), ("smooth", Ease::Smooth)]);
+
+/// What becomes of a clip's travel.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RootMotion {
+    MovesActor,
+    Dropped,
+    /// It stays in the pose.
+    Kept,
+}
+
+const ROOT_MOTIONS: [(&str, RootMotion); 3] =
+    [("true", RootMotion::MovesActor), ("false", RootMotion::Dropped), ("keep", RootMotion::Kept)];
+
+impl Value for RootMotion {
+    type Output = Self;
+
+    fn shape() -> Shape {
+        shape_of_words(&ROOT_MOTIONS)
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
+        if json.text().starts_with(char::is_alphabetic) {
+            return reader.word(json, &ROOT_MOTIONS);
+        }
+        Some(if bool::read(reader, json)? { Self::MovesActor } else { Self::Dropped })
+    }
+
+    fn write(root_motion: &Self) -> Option<String> {
+        write_word(&ROOT_MOTIONS, root_motion)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

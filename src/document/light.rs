@@ -1,5 +1,6 @@
 //! Point lights and spot lights.
 
+use super::Attach;
 use super::field::*;
 use super::scene::Label;
 use super::time::FilmTime;
@@ -14,8 +15,9 @@ record! {
     pub struct Light as "light" {
         /// The kind of light. The default is `spot` if it has a `look` or an `angle`.
         "type" => kind: Option<LightKind>,
-        /// The actor, prop or `actor/bone` that carries the light. Its points are then relative to that holder.
-        "attach" => attach: Option<Reference>,
+        /// The actor, prop or `actor/bone` that carries the light. Its points are then relative to that holder. A
+        /// list of keys changes the holder during the film.
+        "attach" => attach: Option<Attach>,
         /// The share of the light that comes and goes.
         "flicker" => flicker: Share = 0.0,
         /// Keys that change the light over time.

@@ -6,10 +6,12 @@
 //! one run shows every mistake.
 
 mod acting;
+mod attach;
 mod auto_skeleton;
 mod camera;
 mod edits;
 mod field;
+mod figure;
 mod light;
 mod material;
 mod model;
@@ -31,16 +33,20 @@ mod subtitles;
 mod time;
 mod world;
 
-pub use acting::{Acting, Bind, BoneMap, Cue};
+pub use acting::{Acting, Aim, Bind, BoneMap, Cue, RootMotion};
+pub use attach::Attach;
 pub use auto_skeleton::AutoSkeleton;
 pub use camera::{Camera, CameraKey};
 pub use edits::EditedField;
-pub use field::{Colour, InlineOrFile, Keys, Kind, Origin, PointOrMarker, Readable, Target, Visit, schema};
+pub use field::{
+    Colour, InlineOrFile, Keys, Kind, Origin, PointOrMarker, Readable, Target, Visit, schema, split_offset,
+};
+pub use figure::FigureColours;
 pub use light::{Light, LightValues};
-pub use material::{Image, Texture};
+pub use material::{Flipbook, Image, Texture};
 pub use model::{Asset, Face, InverseBinds, Mesh, Model, Morph};
 pub use motion::{Curves, MorphCurve, Motion, Space, Track};
-pub use object::Object;
+pub use object::{Anchor, Object};
 pub use path::Path;
 pub use scene::Scene;
 pub use script::{Beat, Seat};
@@ -48,7 +54,7 @@ pub use set::Set;
 pub use shot::{CameraMove, Framing, ShotSize};
 pub use skeleton::{Bone, Skeleton, Weights};
 pub use sound::Sound;
-pub use speech::Speaking;
+pub use speech::{Mouth, Speaking};
 pub use spring::Spring;
 pub use springs::Springs;
 pub use style::{Palette, Style};

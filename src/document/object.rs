@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use glam::{DAffine3, DVec3};
 
 use super::field::*;
-use super::{Acting, Model, Path, Seat, Texture};
+use super::{Acting, Attach, Flipbook, Model, Path, Seat, Texture};
 use crate::base::diagnostic::Fault;
-use crate::json::{Json, Located, Place, Type};
+use crate::json::{Json, Located, Type};
 use crate::scene::{Billboard, MaterialOverride, Scenery};
 
 const IN_OBJECT: &str = "an entry of `actors` or `props`";
@@ -26,9 +26,11 @@ record! {
         "texture" => texture: Option<Texture>; hint IN_OBJECT,
         /// Where the model's origin is, in metres. The model is scaled, then rotated, and then moved here.
         "position" => position: AlwaysWritten<PointOrMarker> = PointOrMarker::default(),
-        /// With `ground`, each Y of the object's position and path is a height above the floor there. The default is
-        /// `absolute`.
-        "anchor" => anchor: Option<GroundAnchor>,
+        /// With `ground`, each Y of the object's position and path is a height above the floor there. With `feet`, it is
+        /// the level of the floor, and planted feet and springs find the real floor near it. The default is `absolute`.
+        "anchor" => anchor: Option<Located<Anchor>>,
+        /// The prop on top of which the object rests. Its position is then an offset from the middle of that top.
+        "on" => on: Option<Reference>,
         /// The object's rotation, in degrees about X, Y and Z. The default is none, or the facing of its marker.
         "rotation" => rotation: Option<DVec3>,
         /// The object's scale. One that mirrors the model keeps its faces pointing outward. The default is `1`.
@@ -40,8 +42,8 @@ record! {
         /// The names of the model's meshes or parts that are left out. A `*` in a name stands for any text.
         "hide" => hide: OneOrList<Located<String>>; hint IN_OBJECT,
         /// The actor, prop or `actor/bone` that carries the object. Its position, rotation and scale are then relative
-        /// to that holder.
-        "attach" => attach: Option<Reference>,
+        /// to that holder. A list of keys changes the holder during the film.
+        "attach" => attach: Option<Attach>,
         /// Draws a soft blob shadow under the object. It falls only on props and on actors without bones. A number is
         /// the blob's radius, and `true` fits it to the model. The default is `false`.
         "shadow" => shadow: Option<ShadowRadius>,
@@ -51,6 +53,8 @@ record! {
         "billboard" => billboard: Option<Billboard>,
         /// Where an actor sits on the object. The default is found from its mesh.
         "seat" => seat: Option<Seat>,
+        /// Shows one cell of the texture at a time, in place of any flipbook of the model. A list gives its meshes one each.
+        "flipbook" => flipbooks: OneOrMore<Flipbook>,
         material: Group<MaterialOverride>,
         scenery: Group<Scenery>,
         acting: Group<Acting>,
@@ -92,6 +96,10 @@ static PROP: LazyLock<Form> = LazyLock::new(|| {
 });
 
 impl Object {
+    pub fn has_anchor(&self, anchor: Anchor) -> bool {
+        self.anchor.as_ref().is_some_and(|written| written.value == anchor)
+    }
+
     pub fn walk(&mut self, visitor: &mut dyn Visit) {
         self.visit_fields(visitor, Origin::Scene);
     }
@@ -150,24 +158,29 @@ impl Value for Prop {
     }
 }
 
-/// The place where `ground` is asked for.
-pub struct GroundAnchor;
+/// What the floor has to do with an object's height. `absolute` is read as no anchor.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Anchor {
+    Ground,
+    Feet,
+}
 
-const ANCHORS: [(&str, bool); 2] = [("ground", true), ("absolute", false)];
+const ANCHORS: [(&str, Option<Anchor>); 3] =
+    [("ground", Some(Anchor::Ground)), ("absolute", None), ("feet", Some(Anchor::Feet))];
 
-impl Value for GroundAnchor {
-    type Output = Place;
+impl Value for Anchor {
+    type Output = Self;
 
     fn shape() -> Shape {
         shape_of_words(&ANCHORS)
     }
 
-    fn read(reader: &mut Reader, json: Json) -> Option<Place> {
-        reader.word(json, &ANCHORS)?.then(|| json.place())
+    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
+        reader.word(json, &ANCHORS)?
     }
 
-    fn write(_: &Place) -> Option<String> {
-        write_word(&ANCHORS, &true)
+    fn write(anchor: &Self) -> Option<String> {
+        write_word(&ANCHORS, &Some(*anchor))
     }
 }
 

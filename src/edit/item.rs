@@ -54,7 +54,11 @@ impl Item {
     pub fn of_light(scene: &Scene, light: usize) -> Option<Self> {
         let light = &scene.lights[light];
         let item = Self::containing(light.place.as_ref()?, Self::LIGHT_NAME)?;
-        if item.is_light() { Some(item) } else { Self::of_object(scene, light.holder?.object()?) }
+        if item.is_light() {
+            Some(item)
+        } else {
+            Self::of_object(scene, light.holder.as_ref()?.first?.object()?)
+        }
     }
 
     /// The item whose text holds this place.

@@ -100,8 +100,7 @@ impl Fixture {
         let scene = self.scene();
         let frame = scene.frame(0.0);
         let position = |light: &Light| {
-            let holder_to_world =
-                light.holder.map(|holder| frame.holder_to_world(holder)).unwrap_or_default();
+            let holder_to_world = frame.light_parent_to_world(light).unwrap_or_default();
             let position = holder_to_world.transform_point3(light.position.sample(0.0));
             position.to_array().map(|value| (value * 1e4).round() / 1e4)
         };

@@ -10,17 +10,24 @@ use crate::scene::{Light, Target};
 /// A spot light is at full strength inside this share of its angle.
 const HOT_SPOT: f64 = 0.6;
 
+impl Frame<'_> {
+    /// From the space that the light's points are in to world space. `None` if those are the same.
+    pub fn light_parent_to_world(&self, light: &Light) -> Option<DAffine3> {
+        self.carried_to_world(light.holder.as_ref()?)
+    }
+}
+
 /// `None` if it gives no light. `seed` tells its flicker from the others'.
 pub fn lamp(light: &Light, seed: u64, frame: &Frame, world_to_camera: DAffine3) -> Option<Lamp> {
     let t = frame.time();
     let flicker = 0.5 + 0.3 * noise(9.0 * t, 1000 + seed) + 0.2 * noise(23.0 * t, 2000 + seed);
     let intensity = light.intensity.sample(t) * (1.0 - light.flicker * flicker);
-    let holder = light.holder.and_then(Target::object);
+    let holder = light.holder.as_ref().and_then(|holders| holders.at(t)?.object());
     if intensity <= 0.0 || holder.is_some_and(|holder| !frame.is_visible(holder)) {
         return None;
     }
-    let holder_to_world = light.holder.map_or(DAffine3::IDENTITY, |holder| frame.holder_to_world(holder));
-    let position = holder_to_world.transform_point3(light.position.sample(t));
+    let parent_to_world = frame.light_parent_to_world(light).unwrap_or(DAffine3::IDENTITY);
+    let position = parent_to_world.transform_point3(light.position.sample(t));
     let point_light = Lamp {
         position: world_to_camera.transform_point3(position).as_vec3(),
         inverse_range: (1.0 / light.range.sample(t).max(1e-9)) as f32,
@@ -31,9 +38,9 @@ pub fn lamp(light: &Light, seed: u64, frame: &Frame, world_to_camera: DAffine3) 
     };
     let Some(cone) = &light.cone else { return Some(point_light) };
 
-    let ahead = if light.holder.is_some() { holder_to_world.matrix3.z_axis } else { DVec3::NEG_Y };
+    let ahead = parent_to_world.transform_vector3(light.ahead());
     let target = cone.look.sample_with(t, |&target| match target {
-        Target::Point(point) => holder_to_world.transform_point3(point),
+        Target::Point(point) => parent_to_world.transform_point3(point),
         _ => frame.locate(target).unwrap_or(position + ahead),
     });
     let direction = (target - position).normalize_or(DVec3::NEG_Y);

@@ -2,13 +2,13 @@
 
 use glam::DVec3;
 
-use super::Target;
+use super::{Holders, Target};
 use crate::anim::Curve;
 use crate::json::Place;
 
 pub struct Light {
-    /// What it is attached to. Its position, and a point that it looks at, are in that holder's space.
-    pub holder: Option<Target>,
+    /// What it is attached to. Its position, and a point that it looks at, are in its parent space.
+    pub holder: Option<Holders>,
     pub position: Curve<DVec3>,
     /// `None` for a point light.
     pub cone: Option<SpotCone>,
@@ -20,6 +20,17 @@ pub struct Light {
     pub flicker: f64,
     #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "it is how the window picks one"))]
     pub place: Option<Place>,
+}
+
+impl Light {
+    /// The way that it points in its parent space, if it has no `look`.
+    pub fn ahead(&self) -> DVec3 {
+        if self.holder.as_ref().is_some_and(|holders| holders.first.is_some()) {
+            DVec3::Z
+        } else {
+            DVec3::NEG_Y
+        }
+    }
 }
 
 pub struct SpotCone {

@@ -3,9 +3,11 @@
 mod blocks;
 mod body;
 mod camera;
+mod holders;
 mod light;
 mod marker;
 mod object;
+mod passage;
 mod performance;
 mod provenance;
 mod script;
@@ -23,16 +25,18 @@ use std::sync::Arc;
 pub(crate) use self::blocks::Blocks;
 pub(crate) use self::body::{Body, Joint, ModelPose, Submesh};
 pub(crate) use self::camera::{Camera, Subject};
+pub(crate) use self::holders::{Grip, Grips, HolderChange, Holders};
 pub(crate) use self::light::{Light, SpotCone};
 pub(crate) use self::marker::Marker;
-pub(crate) use self::object::{Object, Objects, Role, Scenery, is_or_hangs_from};
+pub(crate) use self::object::{Object, Objects, Role, Scenery, and_all_holders, is_or_hangs_from};
+pub(crate) use self::passage::{Passage, PassageContent};
 pub(crate) use self::performance::{
     ClipCatalogue, Constraint, ConstraintKind, NamedClip, Performance, footfalls,
 };
 pub(crate) use self::provenance::Provenance;
 pub(crate) use self::script::{Beat, Verb};
 pub(crate) use self::springs::{SpringLayout, Springs};
-pub(crate) use self::surface::{Billboard, Lines, MaterialOverride, Solidity};
+pub(crate) use self::surface::{Billboard, Flipbook, Lines, MaterialOverride, Solidity};
 pub(crate) use self::target::Target;
 pub(crate) use self::transform::AnimatedTransform;
 pub(crate) use self::world::{Style, World};
@@ -55,6 +59,7 @@ pub struct Scene {
     pub(crate) markers: Vec<Marker>,
     /// One for each entry of `script`, in the same order.
     pub(crate) beats: Vec<Beat>,
+    pub(crate) passages: Vec<Passage>,
     pub(crate) captions: Box<dyn CaptionTrack>,
     pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,

@@ -1,14 +1,16 @@
 //! An actor or a prop.
 
+use std::collections::HashSet;
+use std::iter::successors;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
 use super::{
-    AnimatedTransform, Billboard, Body, ClipCatalogue, MaterialOverride, ModelPose, Performance, Provenance,
-    Target,
+    AnimatedTransform, Billboard, Body, ClipCatalogue, Flipbook, Holders, MaterialOverride, ModelPose,
+    Performance, Provenance, Target,
 };
-use crate::anim::{Bone, Curve, LocalPose, Skeleton};
+use crate::anim::{Bone, LocalPose, Skeleton};
 use crate::base::ids::{BoneId, ObjectId, TextureId, TiSlice};
 use crate::base::math::{Transform, rotation_from_degrees};
 
@@ -37,6 +39,8 @@ pub struct Object {
     pub skeleton: Arc<Skeleton>,
     /// Replaces the textures of the body's submeshes.
     pub texture: Option<TextureId>,
+    /// The flipbook of each of the body's submeshes. Empty if none has one.
+    pub flipbooks: Vec<Option<Arc<Flipbook>>>,
     /// Overrides the materials of the body's submeshes.
     pub material: MaterialOverride,
     pub billboard: Billboard,
@@ -50,8 +54,8 @@ pub struct Object {
     pub transform: AnimatedTransform,
     /// For a prop of a set, from the level's space to world space.
     pub set_to_world: Option<DAffine3>,
-    /// The object or bone that it is attached to, from each key's time on. Holders form no cycle.
-    pub holder: Option<Curve<Target>>,
+    /// The object or bone that it is attached to at each time. The holders of one moment form no cycle.
+    pub holder: Option<Holders>,
     pub performance: Performance,
     pub clips: ClipCatalogue,
     pub provenance: Provenance,
@@ -71,6 +75,14 @@ pub struct Scenery {
 impl Object {
     pub fn bones(&self) -> &TiSlice<BoneId, Bone> {
         self.skeleton.bones()
+    }
+
+    /// The texture that the body's submesh of this index shows at `t`.
+    pub fn texture_at(&self, submesh: usize, t: f64) -> Option<TextureId> {
+        match self.flipbooks.get(submesh) {
+            Some(Some(flipbook)) => Some(flipbook.cell_at(t)),
+            _ => self.texture.or(self.body.submeshes[submesh].texture),
+        }
     }
 
     pub fn is_actor(&self) -> bool {
@@ -109,7 +121,7 @@ impl Object {
     }
 
     pub fn holder_at(&self, t: f64) -> Option<Target> {
-        Some(*self.holder.as_ref()?.held_at(t))
+        self.holder.as_ref()?.at(t)
     }
 
     /// The moment of its path that shows at `t`.
@@ -125,13 +137,15 @@ impl Object {
         self.transform.visibility.as_ref().is_some_and(|curve| curve.sample(self.path_time(t)) <= 0.0)
     }
 
-    /// From the object's space to that of its holder or set, or else to world space. It includes root motion.
+    /// From the object's space to its parent space: its holder's or its set's, or else the world's. It includes root motion.
     pub fn local_transform(&self, t: f64) -> Transform {
         let path_time = self.path_time(t);
         let scale = self.transform.scale_at(path_time);
         let rotation = rotation_from_degrees(self.transform.rotation_at(path_time) + self.scenery.spin * t);
         let mut translation = self.transform.position_at(path_time);
-        translation.y += self.transform.ground.as_ref().map_or(0.0, |ground| ground.sample(t));
+        if !self.transform.is_on_feet {
+            translation.y += self.transform.ground.as_ref().map_or(0.0, |ground| ground.sample(t));
+        }
         if let Some(timeline) = &self.performance.timeline {
             translation += rotation * (timeline.travel(t) * scale * self.fit_scale());
         }
@@ -161,9 +175,21 @@ impl Object {
 
 /// Whether `test` holds for this object, or for any that it hangs from at any time, however far up.
 pub fn is_or_hangs_from(objects: &Objects, object: ObjectId, test: &impl Fn(ObjectId) -> bool) -> bool {
-    let holders = objects[object].holder.iter().flat_map(Curve::keys);
-    test(object)
-        || holders
-            .filter_map(|(_, holder)| holder.object())
-            .any(|holder| is_or_hangs_from(objects, holder, test))
+    and_all_holders(objects, object).any(test)
+}
+
+/// The object, and then all that it hangs from at any time, however far up.
+pub fn and_all_holders(objects: &Objects, object: ObjectId) -> impl Iterator<Item = ObjectId> {
+    // Two objects may each hold the other, at different times.
+    let mut seen = HashSet::new();
+    let mut waiting = Vec::new();
+    successors(Some(object), move |&object| {
+        let holders = objects[object].holder.iter().flat_map(Holders::keys);
+        for holder in holders.filter_map(|(_, holder)| holder.object()) {
+            if seen.insert(holder) {
+                waiting.push(holder);
+            }
+        }
+        waiting.pop()
+    })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Blocks, Objects, Springs, Target};
-use crate::anim::{Clip, FadeSpan, Planting, Timeline, TwoBones};
+use crate::anim::{AimRule, Clip, Ease, FadeSpan, Planting, Timeline, TwoBones};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::json::Place;
 
@@ -59,8 +59,27 @@ pub fn footfalls(objects: &Objects, actor: ObjectId, span: Range<f64>) -> Vec<f6
 /// An entry of `aim` or `reach`.
 pub struct Constraint {
     pub span: FadeSpan,
+    /// The shape of its fades.
+    pub ease: Ease,
     pub target: Target,
     pub kind: ConstraintKind,
+    /// For an aim with `limit` or `add`.
+    pub aim_rule: Option<AimRule>,
+}
+
+impl Constraint {
+    pub fn weight(&self, t: f64) -> f64 {
+        self.ease.apply(self.span.weight(t))
+    }
+
+    /// Whether the two share their weight, as aims of one bone do if both have a rule.
+    pub fn cross_fades_with(&self, other: &Self) -> bool {
+        let ruled_bone = |constraint: &Self| match (&constraint.kind, constraint.aim_rule) {
+            (&ConstraintKind::Aim { bone, .. }, Some(_)) => Some(bone),
+            _ => None,
+        };
+        ruled_bone(self).is_some_and(|bone| ruled_bone(other) == Some(bone))
+    }
 }
 
 pub enum ConstraintKind {

@@ -17,8 +17,10 @@ pub struct AnimatedTransform {
     pub heading: Option<Curve<f64>>,
     /// Steps between 0 for hidden and 1 for shown.
     pub visibility: Option<Curve<f64>>,
-    /// The height of the floor under an anchored object. It is added to the position's Y.
+    /// The height of the floor under an anchored object.
     pub ground: Option<Curve<f64>>,
+    /// Whether `ground` is the position's Y, as with `"anchor": "feet"`. If not, it is added to that Y.
+    pub is_on_feet: bool,
     /// The times of the path's keys as they were written, in order. A steered heading has many more keys.
     pub key_times: Vec<f64>,
 }
@@ -35,6 +37,7 @@ impl Default for AnimatedTransform {
             heading: None,
             visibility: None,
             ground: None,
+            is_on_feet: false,
             key_times: Vec::new(),
         }
     }

@@ -2,8 +2,10 @@
 
 #[cfg(test)]
 mod tests;
+mod turn;
 
 use glam::{DAffine3, DQuat, DVec3};
+pub use turn::{AimRule, AimStyle, Turn};
 
 use super::{Blend, Skeleton};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
@@ -84,7 +86,7 @@ impl Poser<'_> {
     }
 
     /// Rotates the bone and its descendants about its head.
-    pub(super) fn rotate(&mut self, bone: BoneId, rotation: DQuat) {
+    pub fn rotate(&mut self, bone: BoneId, rotation: DQuat) {
         let parent = rotation_of(self.parent_to_model(bone).matrix3);
         let local = &mut self.locals[bone];
         local.rotation = (parent.inverse() * rotation * parent * local.rotation).normalize();
@@ -92,7 +94,7 @@ impl Poser<'_> {
     }
 
     /// Moves the bone and its descendants, unless its parent is scaled flat.
-    fn translate(&mut self, bone: BoneId, offset: DVec3) {
+    pub fn translate(&mut self, bone: BoneId, offset: DVec3) {
         let model_to_parent = inverse(self.parent_to_model(bone));
         self.locals[bone].translation +=
             model_to_parent.map_or(DVec3::ZERO, |matrix| matrix.transform_vector3(offset));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::anim::{Clip, Curve, FadeSpan, LocalPose, Skeleton};
+use crate::anim::{Clip, Curve, Ease, FadeSpan, LocalPose, Skeleton};
 use crate::base::ids::{BoneId, TiVec};
 
 /// Enough halvings of a span of time to exhaust an `f64`.
@@ -25,6 +25,8 @@ pub enum Clock {
 /// One entry of `play`.
 pub struct Cue {
     pub span: FadeSpan,
+    /// The shape of its fades, which is linear or smooth.
+    pub ease: Ease,
     pub clip: Arc<Clip>,
     pub clock: Clock,
     /// The clip time at the cue's start.
@@ -47,6 +49,7 @@ impl Cue {
     pub fn plain(clip: Arc<Clip>, start: f64) -> Self {
         Self {
             span: FadeSpan { start, until: f64::INFINITY, fade: 0.0 },
+            ease: Ease::Linear,
             clock: Clock::Rate(1.0),
             offset: 0.0,
             looping: clip.looping,
@@ -57,6 +60,10 @@ impl Cue {
             is_additive: false,
             clip,
         }
+    }
+
+    pub fn weight(&self, t: f64) -> f64 {
+        self.ease.apply(self.span.weight(t))
     }
 
     /// Samples the clip into `pose`, which must be at rest, without its root motion. The weight and mask play no part.
@@ -103,23 +110,23 @@ impl Cue {
         self.mask.get(bone) != Some(&false)
     }
 
-    /// How far root motion has carried the actor by `t`, in model space. `next` is the span of the cue that replaces it.
+    /// How far root motion has carried the actor by `t`, in model space. `next` is the cue that replaces it.
     ///
     /// Each step of the clock counts by the cue's weight, less that of the next, so that speed changes evenly in a fade.
-    pub(super) fn travel(&self, t: f64, next: Option<FadeSpan>) -> DVec3 {
+    pub(super) fn travel(&self, t: f64, next: Option<&Self>) -> DVec3 {
         if !self.moves_actor {
             return DVec3::ZERO;
         }
         let Some(root_motion) = &self.root_motion else { return DVec3::ZERO };
         let played = match &self.clock {
             Clock::Rate(_) => {
-                let seconds =
-                    self.span.weighted_seconds(t) - next.map_or(0.0, |next| next.weighted_seconds(t));
+                let weighted = |cue: &Self| cue.span.weighted_seconds(t, cue.ease);
+                let seconds = weighted(self) - next.map_or(0.0, weighted);
                 self.unwrapped_time(self.span.start + seconds.max(0.0))
             }
             Clock::Distance(walked, rate) => {
-                let weighted = |span| weighted_distance(walked, span, t);
-                self.offset + (weighted(self.span) - next.map_or(0.0, weighted)).max(0.0) * rate
+                let weighted = |cue: &Self| weighted_distance(walked, cue.span, cue.ease, t);
+                self.offset + (weighted(self) - next.map_or(0.0, weighted)).max(0.0) * rate
             }
         };
         let position = |unwrapped_time| {
@@ -164,7 +171,7 @@ impl Cue {
 }
 
 /// The distance walked up to `t`, with each step counted by the span's weight then, as if the span never ended.
-fn weighted_distance(walked: &Curve<f64>, span: FadeSpan, t: f64) -> f64 {
+fn weighted_distance(walked: &Curve<f64>, span: FadeSpan, ease: Ease, t: f64) -> f64 {
     if t <= span.start {
         return 0.0;
     }
@@ -175,5 +182,11 @@ fn weighted_distance(walked: &Curve<f64>, span: FadeSpan, t: f64) -> f64 {
     let faded = (t - span.start).min(span.fade);
     let samples = f64::from(FADE_SAMPLES);
     let at_cut = |cut: u32| walked.sample(span.start + faded * (f64::from(cut) + 0.5) / samples);
+    if ease == Ease::Smooth {
+        // Each cut counts by how much the weight rises there.
+        let weight = |cut: u32| ease.apply(faded / span.fade * f64::from(cut) / samples);
+        let now = walked.sample(t);
+        return (0..FADE_SAMPLES).map(|cut| (now - at_cut(cut)) * (weight(cut + 1) - weight(cut))).sum();
+    }
     (walked.sample(t) - (0..FADE_SAMPLES).map(at_cut).sum::<f64>() / samples) * faded / span.fade
 }

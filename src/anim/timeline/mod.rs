@@ -37,7 +37,7 @@ impl Timeline {
         let (mut over, mut total) = (f64::NEG_INFINITY, DVec3::ZERO);
         for (cue, next) in cues.iter().zip(cues.iter().skip(1)) {
             over = over.max(cue.span.start + cue.span.fade).max(next.span.start + next.span.fade);
-            total += cue.travel(over, Some(next.span));
+            total += cue.travel(over, Some(next));
             travelled.push((over, total));
         }
         Self { cues, layers, travelled }
@@ -59,7 +59,7 @@ impl Timeline {
         let done = self.travelled.partition_point(|&(over, _)| over <= t);
         let mut total = self.travelled[..done].last().map_or(DVec3::ZERO, |&(_, total)| total);
         for index in (done..self.cues.len()).take_while(|&index| self.cues[index].span.start <= t) {
-            total += self.cues[index].travel(t, self.cues.get(index + 1).map(|next| next.span));
+            total += self.cues[index].travel(t, self.cues.get(index + 1));
         }
         total
     }
@@ -67,12 +67,12 @@ impl Timeline {
     /// The cues that have begun by `t`, from the last that has full weight and so hides those before it.
     fn showing(&self, t: f64) -> &[Cue] {
         let begun = &self.cues[..self.cues.partition_point(|cue| cue.span.start <= t)];
-        &begun[begun.iter().rposition(|cue| cue.span.weight(t) == 1.0).unwrap_or(0)..]
+        &begun[begun.iter().rposition(|cue| cue.weight(t) == 1.0).unwrap_or(0)..]
     }
 }
 
 fn blend_cue(cue: &Cue, morphs: Morphs, skeleton: &Skeleton, t: f64, rest: &LocalPose, pose: &mut LocalPose) {
-    let weight = cue.span.weight(t);
+    let weight = cue.weight(t);
     if weight == 0.0 {
         return;
     }

@@ -55,7 +55,7 @@ impl BoneSubset {
         sampled: &mut Locals,
     ) {
         for cue in timeline.showing(t).iter().chain(&timeline.layers) {
-            let weight = cue.span.weight(t);
+            let weight = cue.weight(t);
             if weight == 0.0 {
                 continue;
             }

@@ -6,7 +6,7 @@ use crate::base::limits;
 use crate::compile::Overrides;
 use crate::compile::object_table::ObjectTable;
 use crate::document;
-use crate::scene::{Object, frame_count};
+use crate::scene::{Holders, Object, frame_count};
 use crate::text::Captions;
 
 const DEFAULT_FPS: f64 = 30.0;
@@ -24,6 +24,9 @@ pub fn run(
 ) -> (f64, f64) {
     let camera_keys = camera.keys.iter().map(|key| key.t);
     let light_keys = document.lights.iter().flatten().flat_map(|light| &light.keys).map(|key| key.t);
+    let light_holders = document.lights.iter().flatten().filter_map(|light| light.attach.as_ref());
+    let light_keys =
+        light_keys.chain(light_holders.flat_map(|attach| &attach.keys).map(|key| key.t + key.fade));
     let object_ends = table.objects.iter().filter(|object| !object.is_in_set()).map(last_time);
     let last = object_ends.chain(camera_keys).chain(light_keys).chain(captions.ends()).fold(0.0, f64::max);
     let duration = match &document.duration {
@@ -40,14 +43,15 @@ pub fn run(
     (duration, fps)
 }
 
-/// The end of the object's path, of its last constraint or layer, or of its last clip's first cycle.
+/// The end of the object's path, of its last change of holder, constraint or layer, or of its last clip's first cycle.
 pub(super) fn last_time(object: &Object) -> f64 {
     let performance = &object.performance;
     let cues = performance.timeline.iter().flat_map(|timeline| timeline.cues.iter().chain(&timeline.layers));
     let constraints =
         performance.constraints.iter().map(|constraint| span_end(&constraint.span, constraint.span.fade));
     let clip = performance.clip.as_ref().map(|clip| clip.duration);
-    let keys = object.transform.key_times.iter().copied();
+    let keys =
+        object.transform.key_times.iter().copied().chain(object.holder.iter().flat_map(Holders::times));
     keys.chain(clip).chain(cues.map(cue_end)).chain(constraints).fold(0.0, f64::max)
 }
 

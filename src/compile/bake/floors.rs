@@ -1,5 +1,6 @@
 //! Finds the floors over and under a point, for `ground` and `footwork`.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -7,7 +8,7 @@ use glam::DVec3;
 use crate::base::ids::ObjectId;
 use crate::draw::Assets;
 use crate::eval::{Frame, RayHit, Raycaster};
-use crate::scene::{Objects, Solidity, is_or_hangs_from};
+use crate::scene::{Object, Objects, Solidity, is_or_hangs_from};
 
 /// The height that is walked up in passing, in metres.
 pub const STEP: f64 = 0.6;
@@ -33,6 +34,24 @@ impl Floors {
         if first_solid.is_none() {
             raycaster = Raycaster::new(objects, assets, |material| material.opacity != Some(0.0));
         }
+        Self::among(raycaster, first_solid, objects, is_left_out)
+    }
+
+    /// For `"anchor": "feet"`: every prop that is solid, and every other that can be seen and is not `"solid": false`.
+    fn for_feet(objects: &Objects, assets: &Arc<Assets>) -> Self {
+        let raycaster = Raycaster::new(objects, assets, |material| match material.solid {
+            Some(solid) => solid != Solidity::None,
+            None => material.opacity != Some(0.0),
+        });
+        Self::among(raycaster, None, objects, |_| false)
+    }
+
+    fn among(
+        raycaster: Raycaster,
+        first_solid: Option<ObjectId>,
+        objects: &Objects,
+        is_left_out: impl Fn(ObjectId) -> bool,
+    ) -> Self {
         let is_unfit = |object: ObjectId| objects[object].is_actor() || is_left_out(object);
         let raycaster = raycaster.among(|object| !is_or_hangs_from(objects, object, &is_unfit)).into_owned();
         Self {
@@ -45,6 +64,25 @@ impl Floors {
     /// `objects` are those that the floors were found among.
     pub fn column(&self, objects: &Objects, at: DVec3, t: f64) -> Column {
         Column(self.raycaster.column(at.with_y(0.0), &Frame::unplanted(objects, t), |_| true))
+    }
+}
+
+/// The floors of each kind of anchor, found when an object first needs them.
+#[derive(Default)]
+pub struct SharedFloors {
+    for_ground: OnceCell<Arc<Floors>>,
+    for_feet: OnceCell<Arc<Floors>>,
+}
+
+impl SharedFloors {
+    /// `None` if the object is not anchored.
+    pub fn of(&self, object: &Object, objects: &Objects, assets: &Arc<Assets>) -> Option<Arc<Floors>> {
+        object.transform.ground.as_ref()?;
+        Some(Arc::clone(if object.transform.is_on_feet {
+            self.for_feet.get_or_init(|| Arc::new(Floors::for_feet(objects, assets)))
+        } else {
+            self.for_ground.get_or_init(|| Arc::new(Floors::new(objects, assets, |_| false)))
+        }))
     }
 }
 
@@ -70,7 +108,12 @@ impl Column {
 
     /// The highest floor that is within a step of the height `near`.
     pub fn floor_near(&self, near: f64) -> Option<f64> {
-        self.floors().rfind(|y| (y - near).abs() <= STEP)
+        self.floor_within(near, STEP)
+    }
+
+    /// The highest floor that is at most a step under the height `near`, and at most `rise` over it.
+    pub fn floor_within(&self, near: f64, rise: f64) -> Option<f64> {
+        self.floors().rfind(|y| (-STEP..=rise).contains(&(y - near)))
     }
 
     fn floors(&self) -> impl DoubleEndedIterator<Item = f64> {

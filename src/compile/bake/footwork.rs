@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::floors::{Column, Floors};
+use super::floors::{Column, Floors, STEP, SharedFloors};
 use crate::anim::{Curve, Planting};
 use crate::base::ids::ObjectId;
 use crate::compile::object_table::ObjectTable;
@@ -14,12 +14,13 @@ use crate::eval::Frame;
 use crate::rigging::{Feet, Moment, Walker};
 use crate::scene::{Blocks, ModelPose, Object, Objects};
 
+/// With `"anchor": "feet"`, a foot on a level path climbs this many metres at most, which is a kerb and not a seat.
+const KERB: f64 = 0.25;
+/// On a slope, it also climbs as far as the path does in this many seconds.
+const STRIDE_SECONDS: f64 = 0.6;
+
 pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>) {
-    let stands_on_ground = |id: ObjectId| {
-        table.sources[id].written.acting.plant.is_some() && table.objects[id].transform.ground.is_some()
-    };
-    let floors =
-        table.ids().any(stands_on_ground).then(|| Arc::new(Floors::new(&table.objects, assets, |_| false)));
+    let shared_floors = SharedFloors::default();
     for actor in table.ids() {
         let source = &mut table.sources[actor];
         let acting = &source.written.acting;
@@ -27,10 +28,12 @@ pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>) {
             continue;
         }
         let Some(mut feet) = source.feet.take() else { continue };
+        let mut floors = None;
         if acting.plant.is_some() {
             add_skin(&mut feet, &table.objects[actor], assets);
+            floors = shared_floors.of(&table.objects[actor], &table.objects, assets);
         }
-        let footwork = Arc::new(Footwork { actor, feet, floors: floors.clone() });
+        let footwork = Arc::new(Footwork { actor, feet, floors });
         let performance = &mut table.objects[actor].performance;
         if acting.plant.is_some() {
             let footwork = Arc::clone(&footwork);
@@ -87,8 +90,9 @@ impl Footwork {
         let (Some(floors), Some(ground)) = (&self.floors, &objects[self.actor].transform.ground) else {
             return self.walk(objects, |walker| walker.planting(block, None));
         };
+        let is_on_feet = objects[self.actor].transform.is_on_feet;
         let relief = |foot: DVec3, times: &[f64], landed: f64| {
-            let heights = floors_under(foot, times, ground, floors, objects);
+            let heights = floors_under(foot, times, ground, is_on_feet, floors, objects);
             heights.into_iter().map(|height| height - ground.sample(landed)).collect()
         };
         self.walk(objects, |walker| walker.planting(block, Some(&relief)))
@@ -100,12 +104,19 @@ fn floors_under(
     foot: DVec3,
     times: &[f64],
     ground: &Curve<f64>,
+    is_on_feet: bool,
     floors: &Floors,
     objects: &Objects,
 ) -> Vec<f64> {
     let height = |column: &Column, t: f64| {
         let level = ground.sample(t);
-        column.floor_near(level).unwrap_or(level)
+        let climb = |seconds: f64| (ground.sample(t + seconds) - level).abs();
+        let rise = if is_on_feet {
+            (KERB + climb(-STRIDE_SECONDS).max(climb(STRIDE_SECONDS))).min(STEP)
+        } else {
+            STEP
+        };
+        column.floor_within(level, rise).unwrap_or(level)
     };
     if floors.are_fixed {
         let column = floors.column(objects, foot, 0.0);

@@ -1,4 +1,4 @@
-//! Reads `"anchor": "ground"`, the paths and the floors. Sets the height of the floor under each anchored object.
+//! Reads `anchor`, the paths and the floors. Sets the height of the floor under each anchored object.
 
 use std::sync::Arc;
 
@@ -11,14 +11,24 @@ use crate::anim::{Curve, Ease};
 use crate::base::diagnostic::{Code, Finding, Report, decimal, quoted};
 use crate::base::ids::ObjectId;
 use crate::compile::object_table::ObjectTable;
+use crate::document::Anchor;
 use crate::draw::Assets;
+use crate::json::Place;
 use crate::scene::Role;
 
+const HAS_PARENT: &str = "it is attached, or is part of a set";
+
 pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64, report: &mut Report) {
+    for id in table.ids() {
+        if table.sources[id].written.has_anchor(Anchor::Feet) {
+            take_level_from_path(table, id, report);
+        }
+    }
     // Props go first, since an actor may stand on one.
     for role in [Role::Prop, Role::Actor] {
-        let is_due =
-            |id: ObjectId| table.objects[id].role == role && table.sources[id].written.anchor.is_some();
+        let is_due = |id: ObjectId| {
+            table.objects[id].role == role && table.sources[id].written.has_anchor(Anchor::Ground)
+        };
         if !table.ids().any(is_due) {
             continue;
         }
@@ -26,7 +36,7 @@ pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64, report:
         let due: Vec<_> =
             table.ids().filter(|&id| is_due(id)).map(|id| (id, marker_keys(table, id, report))).collect();
         let follow = |(id, markers): &(ObjectId, Vec<MarkerKey>)| {
-            if has_parent(table, *id) {
+            if why_floors_are_ignored(table, *id).is_some() {
                 None
             } else {
                 follow_floors(&table.objects, *id, &floors, markers, duration)
@@ -45,7 +55,7 @@ pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64, report:
                 }
                 Some(heights)
             } else {
-                report.add_for_field(no_floor(table, id, &floors), &table.sources[id].written.anchor);
+                report.add_for_field(no_floor(table, id, &floors), &anchor_place(table, id));
                 // With no floor, the object goes through the heights of the markers on its way.
                 Curve::new(markers.iter().map(|key| (key.t, key.height)), Ease::Linear)
             };
@@ -54,8 +64,33 @@ pub fn run(table: &mut ObjectTable, assets: &Arc<Assets>, duration: f64, report:
     }
 }
 
+fn take_level_from_path(table: &mut ObjectTable, id: ObjectId, report: &mut Report) {
+    if has_parent(table, id) {
+        report.add_for_field(no_effect(HAS_PARENT, "remove `anchor`"), &anchor_place(table, id));
+        return;
+    }
+    let transform = &mut table.objects[id].transform;
+    transform.is_on_feet = true;
+    transform.ground = match &transform.position_curve {
+        Some(positions) => Some(positions.map(|position| position.y)),
+        None => Curve::new([(0.0, transform.position.y)], Ease::Linear),
+    };
+}
+
 fn has_parent(table: &ObjectTable, id: ObjectId) -> bool {
-    table.objects[id].is_attached() || table.objects[id].is_in_set()
+    table.objects[id].holder_at(0.0).is_some() || table.objects[id].is_in_set()
+}
+
+/// Why the floor cannot give the object its height, if it cannot.
+fn why_floors_are_ignored(table: &ObjectTable, id: ObjectId) -> Option<&'static str> {
+    if table.sources[id].written.on.is_some() {
+        return Some("it rests `on` a prop");
+    }
+    has_parent(table, id).then_some(HAS_PARENT)
+}
+
+fn anchor_place(table: &ObjectTable, id: ObjectId) -> Option<Place> {
+    table.sources[id].written.anchor.as_ref().map(|anchor| anchor.place.clone())
 }
 
 /// The markers on the object's way, in order.
@@ -79,11 +114,8 @@ fn marker_keys(table: &ObjectTable, id: ObjectId, report: &mut Report) -> Vec<Ma
 
 fn no_floor(table: &ObjectTable, id: ObjectId, floors: &Floors) -> Finding {
     const NO_FLOOR: &str = "there is no floor over or under it";
-    let (cause, help) = if has_parent(table, id) {
-        (
-            "it is attached, or is part of a set",
-            "remove `anchor`, and give its height in its position".to_owned(),
-        )
+    let (cause, help) = if let Some(cause) = why_floors_are_ignored(table, id) {
+        (cause, "remove `anchor`, and give its height in its position".to_owned())
     } else if let Some(solid) = floors.first_solid {
         let name = quoted(&table.objects[solid].name);
         let advice = r#"give the prop that it stands on `"solid": "floor"`"#;
@@ -91,6 +123,10 @@ fn no_floor(table: &ObjectTable, id: ObjectId, floors: &Floors) -> Finding {
     } else {
         (NO_FLOOR, "move it over a prop or the `set`; any face of those that looks up is a floor".to_owned())
     };
+    no_effect(cause, &help)
+}
+
+fn no_effect(cause: &str, help: &str) -> Finding {
     Finding::warning(Code::NoFloor, format!("has no effect, because {cause}")).help(help)
 }
 
@@ -122,6 +158,6 @@ fn report_gap(table: &ObjectTable, id: ObjectId, gap: &StoreyGap, report: &mut R
     .occurring(gap.t..gap.t, Some(name.clone()));
     match &gap.marker {
         Some(place) => report.add(finding, place),
-        None => report.add(finding, &table.sources[id].written.anchor),
+        None => report.add(finding, &anchor_place(table, id)),
     }
 }

@@ -189,7 +189,8 @@ impl Joiner<'_> {
             let is_same_pose =
                 jump < NEAR * self.radius && entry.difference(&exit, &self.body) < SLIGHT * self.radius;
             let carries_on = travels && (entry.point.distance(exit.point) < MEETING * jump || is_same_pose);
-            cues[index].0.shift = if jump < SLIGHT * self.radius {
+            let is_kept = cues[index].1.is_some_and(document::Cue::is_kept);
+            cues[index].0.shift = if is_kept || jump < SLIGHT * self.radius {
                 DVec3::ZERO
             } else if carries_on {
                 closing

@@ -8,13 +8,17 @@ pub mod footwork;
 mod framing;
 pub mod ground;
 mod heading;
+pub mod holders;
 mod joins;
 mod on_the_spot;
+pub mod passages;
 pub mod path;
+pub mod resting;
 pub mod soundtrack;
 mod spring_motion;
 pub mod springs;
 pub mod timeline;
+pub mod top;
 pub mod voices;
 
 /// A film of up to this many seconds is cheap to follow whole.

@@ -7,7 +7,7 @@ use crate::anim::{Curve, Ease};
 use crate::base::diagnostic::Report;
 use crate::compile::link::markers::Markers;
 use crate::compile::object_table::{ObjectSource, ObjectTable};
-use crate::document::{Path, PointOrMarker};
+use crate::document::{Anchor, Path, PointOrMarker};
 use crate::rigging::bake;
 use crate::scene::{AnimatedTransform, Object};
 
@@ -35,7 +35,7 @@ fn transform(
     let mut locate = |point: &PointOrMarker| {
         let located = markers.locate(point, report);
         // The floor gives an anchored object its height, so a marker must not.
-        if written.anchor.is_some() { located.with_y(point.offset.y) } else { located }
+        if written.has_anchor(Anchor::Ground) { located.with_y(point.offset.y) } else { located }
     };
     let position = locate(&written.position);
     let position_keys: Vec<_> = path.pos.iter().map(|(t, point)| (*t, locate(point))).collect();
@@ -61,6 +61,7 @@ fn transform(
         scale_curve: curve(path, &path.scale),
         visibility: visibility(path),
         ground: None,
+        is_on_feet: false,
         key_times: key_times(path),
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::floors::Floors;
+use super::floors::SharedFloors;
 use super::spring_motion::{SpringMotion, stands};
-use crate::anim::{BoneSubset, Curve, SpringRig};
+use crate::anim::{BoneSubset, SpringRig};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::inverse;
@@ -15,7 +15,9 @@ use crate::compile::link::springs::LinkedSprings;
 use crate::compile::object_table::ObjectTable;
 use crate::draw::Assets;
 use crate::rigging::{SkinnedFigure, SpringSettings, Wearer, fit_springs, warm_up_samples};
-use crate::scene::{Blocks, Object, Objects, SpringLayout, Springs, Target, is_or_hangs_from};
+use crate::scene::{
+    Blocks, Holders, Object, Objects, SpringLayout, Springs, Target, and_all_holders, is_or_hangs_from,
+};
 
 pub fn run(
     table: &mut ObjectTable,
@@ -35,13 +37,7 @@ pub fn run(
         rigs.extend(rig.clone().map(|rig| (springs.actor, rig, wearer.map(|wearer| wearer.0))));
     }
 
-    let is_on_ground = |actor: ObjectId| {
-        is_or_hangs_from(&table.objects, actor, &|id| table.objects[id].transform.ground.is_some())
-    };
-    let floors = rigs
-        .iter()
-        .any(|rig| is_on_ground(rig.0))
-        .then(|| Arc::new(Floors::new(&table.objects, assets, |_| false)));
+    let shared_floors = SharedFloors::default();
     let sprung = SprungBones::new(rigs.iter().map(|(actor, rig, _)| (*actor, &**rig)));
     for (actor, rig, wearer) in rigs {
         let object = &table.objects[actor];
@@ -57,7 +53,8 @@ pub fn run(
             subset: BoneSubset::new(&object.skeleton, posed),
             follows_holders_springs: sprung.can_follow_holders(&table.objects, actor),
             stands: stands(object, Some(&rig)),
-            floors: floors.clone(),
+            floors: anchored_bearer(&table.objects, actor)
+                .and_then(|id| shared_floors.of(&table.objects[id], &table.objects, assets)),
         };
         let blocks =
             Blocks::new(move |objects: &Objects, block| motion.bake(objects, warm_up, layout.samples(block)));
@@ -65,9 +62,14 @@ pub fn run(
     }
 }
 
+/// The actor if it is anchored, or else the first anchored object that it ever hangs from.
+fn anchored_bearer(objects: &Objects, actor: ObjectId) -> Option<ObjectId> {
+    and_all_holders(objects, actor).find(|&id| objects[id].transform.ground.is_some())
+}
+
 /// The actor that this one is always attached to, and the matrix from this one's model space to that one's, at rest.
 fn wearer(objects: &Objects, actor: ObjectId) -> Option<(ObjectId, DAffine3)> {
-    let &[(_, holder)] = objects[actor].holder.as_ref()?.keys() else { return None };
+    let holder = objects[actor].holder.as_ref()?.only()?;
     let id = holder.object().filter(|&id| objects[id].is_actor())?;
     let fit = |object: &Object| object.fit.map_or(DAffine3::IDENTITY, |fit| fit.matrix());
     let holder_to_model = match holder {
@@ -162,7 +164,9 @@ impl SprungBones {
     /// Whether the actor hangs from a sprung bone, however far up.
     fn carry(&self, objects: &Objects, actor: ObjectId) -> bool {
         let is_sprung = |(_, holder): &(f64, Target)| matches!(*holder, Target::Bone { object, bone } if self.bones.contains(&(object, bone)));
-        is_or_hangs_from(objects, actor, &|id| objects[id].holder.iter().flat_map(Curve::keys).any(is_sprung))
+        is_or_hangs_from(objects, actor, &|id| {
+            objects[id].holder.iter().flat_map(Holders::keys).any(is_sprung)
+        })
     }
 
     /// A block needs several of its holder's blocks, so the work would multiply with each level. Only the second level

@@ -13,7 +13,7 @@ use crate::base::ids::{BoneId, TiVec};
 use crate::compile::build::skeleton::Rig;
 use crate::compile::link::targets;
 use crate::compile::object_table::{ObjectSource, ObjectTable};
-use crate::document;
+use crate::document::{self, RootMotion};
 use crate::rigging::{self, Feet};
 use crate::scene::Object;
 
@@ -119,13 +119,17 @@ impl<'a> TimelineBuilder<'a> {
         };
         Cue {
             span: written.span,
+            ease: written.ease,
             offset: written.offset,
             looping: written.looping.unwrap_or(clip.looping),
-            moves_actor: written.root_motion.unwrap_or(self.object.transform.position_curve.is_none()),
+            moves_actor: match written.root_motion {
+                Some(root_motion) => root_motion == RootMotion::MovesActor,
+                None => self.object.transform.position_curve.is_none(),
+            },
             shift: DVec3::ZERO,
             mask: self.mask(written, report),
             is_additive: written.is_additive,
-            root_motion: if written.mask.is_empty() { root_motion } else { None },
+            root_motion: if written.mask.is_empty() && !written.is_kept() { root_motion } else { None },
             clock,
             clip,
         }

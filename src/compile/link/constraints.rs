@@ -3,11 +3,12 @@
 use glam::DVec3;
 
 use super::targets;
-use crate::anim::TwoBones;
+use crate::anim::{AimRule, AimStyle, TwoBones};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::ids::BoneId;
 use crate::compile::build::skeleton::Rig;
 use crate::compile::object_table::ObjectTable;
+use crate::document;
 use crate::rigging::Humanoid;
 use crate::scene::{Constraint, ConstraintKind};
 
@@ -31,7 +32,11 @@ pub fn run(table: &mut ObjectTable, report: &mut Report) {
                 && let Some(target) = target
             {
                 let (order, kind) = aim(rig, bone);
-                constraints.push((order, Constraint { span: written.span, target, kind }));
+                let aim_rule = aim_rule(written, order);
+                constraints.push((
+                    order,
+                    Constraint { span: written.span, ease: written.ease, target, kind, aim_rule },
+                ));
             }
         }
         for written in &source.written.acting.reach {
@@ -44,13 +49,35 @@ pub fn run(table: &mut ObjectTable, report: &mut Report) {
                 continue;
             };
             if let Some(target) = target {
-                constraints.push((Order::Reach, Constraint { span: written.span, target, kind }));
+                constraints.push((
+                    Order::Reach,
+                    Constraint { span: written.span, ease: written.ease, target, kind, aim_rule: None },
+                ));
             }
+        }
+        if constraints.iter().any(|(_, constraint)| constraint.aim_rule.is_some()) {
+            constraints.sort_by_cached_key(|(_, constraint)| place_among_aims(rig, constraint));
         }
         constraints.sort_by_key(|&(order, _)| order);
         table.objects[id].performance.constraints =
             constraints.into_iter().map(|(_, constraint)| constraint).collect();
     }
+}
+
+/// Aims that cross-fade must be neighbours, so they are sorted by bone, parents first. A plain aim overrides them.
+fn place_among_aims(rig: &Rig, constraint: &Constraint) -> Option<(usize, BoneId, bool)> {
+    let ConstraintKind::Aim { bone, .. } = constraint.kind else { return None };
+    Some((rig.skeleton.ancestors(bone).count(), bone, constraint.aim_rule.is_none()))
+}
+
+fn aim_rule(written: &document::Aim, order: Order) -> Option<AimRule> {
+    let style = match (written.is_additive, order) {
+        (true, Order::TrunkAim) => AimStyle::Upright,
+        (true, _) => AimStyle::FromRest,
+        (false, _) if written.limit.is_some() => AimStyle::FromPose,
+        (false, _) => return None,
+    };
+    Some(AimRule { limit: written.limit.map_or(f64::INFINITY, f64::to_radians), style })
 }
 
 /// A limb's bone points along the limb, and any other the way that the body faces.

@@ -1,10 +1,12 @@
 //! Reads the document's `lights`. Gives the scene's, with their names resolved and a curve for each value.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
-use super::targets;
+use super::{attachments, targets};
 use crate::anim::{Curve, Ease};
 use crate::base::diagnostic::Report;
+use crate::base::math::Transform;
+use crate::compile::bake::holders::next_grips;
 use crate::compile::object_table::ObjectTable;
 use crate::document::{self, LightValues};
 use crate::scene::{Light, SpotCone, Target};
@@ -19,8 +21,8 @@ pub fn run(document: &document::Scene, table: &ObjectTable, report: &mut Report)
 fn light(written: &document::Light, table: &ObjectTable, report: &mut Report) -> Light {
     let look =
         curve(written, Target::Automatic, |key| targets::resolve(key.look.as_ref()?, "look", table, report));
-    Light {
-        holder: written.attach.as_ref().and_then(|name| targets::find(name, "attach", table, report)),
+    let mut light = Light {
+        holder: attachments::holders(written.attach.as_ref(), None, table, report),
         position: curve(written, DVec3::ZERO, |key| Some(table.markers.locate(key.pos.as_ref()?, report))),
         cone: written
             .is_spot()
@@ -30,7 +32,26 @@ fn light(written: &document::Light, table: &ObjectTable, report: &mut Report) ->
         range: curve(written, DEFAULT_RANGE, |key| key.range),
         flicker: written.flicker,
         place: written.place.clone(),
+    };
+    let changes = light.holder.iter().flat_map(|holders| &holders.changes);
+    let locals: Vec<_> = changes.map(|change| local_transform(&light, change.end())).collect();
+    if let Some(holders) = &mut light.holder {
+        for local in locals {
+            let grips = next_grips(&table.objects, holders, local);
+            holders.grips.push(grips);
+        }
     }
+    light
+}
+
+/// Where the light is in its parent space, with its +Z the way that it points.
+fn local_transform(light: &Light, t: f64) -> Transform {
+    let translation = light.position.sample(t);
+    let direction = match light.cone.as_ref().map(|cone| *cone.look.held_at(t)) {
+        Some(Target::Point(point)) => (point - translation).normalize_or(light.ahead()),
+        _ => light.ahead(),
+    };
+    Transform { translation, rotation: DQuat::from_rotation_arc(DVec3::Z, direction), scale: DVec3::ONE }
 }
 
 /// A curve through the keys that have the value. The light's initial value is a key at time 0, if those are all later.

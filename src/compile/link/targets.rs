@@ -5,14 +5,14 @@ use crate::base::ids::{BoneId, ObjectId};
 use crate::base::names::NameMatch;
 use crate::compile::build::skeleton::Rig;
 use crate::compile::object_table::ObjectTable;
-use crate::document::{self, PointOrMarker};
+use crate::document::{self, PointOrMarker, split_offset};
 use crate::json::Located;
 use crate::scene::Target;
 
 /// In `actor/bone`, the actor's name has at most this many parts between slashes, since each split costs a look-up.
 const MAX_OWNER_PARTS: usize = 32;
 
-/// A point, a marker, an object or a bone. `field` is the one that holds it, for messages.
+/// A point; or a marker, an object or a bone, which may have an offset. `field` is the one that holds it, for messages.
 pub fn resolve(
     target: &document::Target,
     field: &str,
@@ -23,13 +23,18 @@ pub fn resolve(
         document::Target::Point(point) => return Some(Target::Point(*point)),
         document::Target::Name(name) => name,
     };
-    // An object's name may begin with `@` too.
-    let names_an_object =
-        || name.value.split('/').next().is_some_and(|owner| table.by_name.contains_key(owner));
-    match PointOrMarker::parse(&name.value, &name.place) {
-        Some(marker) if !names_an_object() => Some(Target::Point(table.markers.locate(&marker, report))),
-        _ => find(name, field, table, report),
+    // An object's name may begin with `@` too, or end like an offset.
+    let shifted = if table.by_name.contains_key(&name.value) { None } else { split_offset(&name.value) };
+    let bare = shifted.map_or(name.value.as_str(), |(bare, _)| bare);
+    let names_an_object = || bare.split('/').next().is_some_and(|owner| table.by_name.contains_key(owner));
+    if let Some(marker) = PointOrMarker::parse(&name.value, &name.place)
+        && !names_an_object()
+    {
+        return Some(Target::Point(table.markers.locate(&marker, report)));
     }
+    let target = find(&name.place.of(bare.to_owned()), field, table, report)?;
+    let Some((_, offset)) = shifted else { return Some(target) };
+    Some(Target::Offset { object: target.object()?, bone: target.bone(), offset })
 }
 
 /// An actor or prop, else `actor/bone`, else the first actor's bone of that name.
@@ -154,7 +159,12 @@ fn unknown_target(name: &str, field: &str, table: &ObjectTable) -> Finding {
     };
     let known = if table.objects.is_empty() { "none".to_owned() } else { listed(object_names()) };
     let message = format!("`{field}` is {}, which is not an actor, a prop or a bone", quoted(name));
-    Finding::error(Code::UnknownLook, message)
-        .help(format!("give a name or \"actor/bone\"; the actors and props are {known}"))
-        .suggest(suggestion.as_deref())
+    let help = match split_offset(name) {
+        Some(_) => format!("`{field}` takes no offset"),
+        None if name.contains(['+', '[']) => {
+            "an offset is written like \"ada/head + [0, 0.1, 0]\"".to_owned()
+        }
+        None => format!("give a name or \"actor/bone\"; the actors and props are {known}"),
+    };
+    Finding::error(Code::UnknownLook, message).help(help).suggest(suggestion.as_deref())
 }

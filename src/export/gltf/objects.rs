@@ -16,7 +16,7 @@ use crate::anim::Clip;
 use crate::base::error::Result;
 use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::math::Transform;
-use crate::scene::{Joint, ModelPose, Object, Scene, Submesh};
+use crate::scene::{Holders, Joint, ModelPose, Object, Scene, Submesh};
 
 pub struct ObjectWriter<'a> {
     scene: &'a Scene,
@@ -51,7 +51,8 @@ impl<'a> ObjectWriter<'a> {
     pub fn write(mut self, meshes: &mut MeshTable, materials: &mut MaterialTable) -> Result<()> {
         let scene = self.scene;
         let object = self.object;
-        let times = self.animation.sample_times(object.transform.curve_times());
+        let changes = object.holder.iter().flat_map(Holders::times);
+        let times = self.animation.sample_times(object.transform.curve_times().chain(changes));
         let model_node = self.add_model_node(&times)?;
         self.add_bone_nodes(model_node);
         if object.performance.is_directed() || object.performance.springs.is_some() {

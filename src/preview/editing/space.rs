@@ -30,8 +30,8 @@ fn parent_to_world(item: &Item, scene: &Scene, frame: &Frame) -> Option<DAffine3
     if let Some(object) = item.object_in(scene) {
         return frame.parent_to_world(object);
     }
-    if let Some(holder) = scene.lights[item.light_in(scene)?].holder {
-        return Some(frame.holder_to_world(holder));
+    if let Some(parent_to_world) = frame.light_parent_to_world(&scene.lights[item.light_in(scene)?]) {
+        return Some(parent_to_world);
     }
     // A light does not record its set, but the objects from the same file do.
     let is_from_same_file =

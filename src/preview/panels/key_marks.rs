@@ -23,11 +23,12 @@ impl KeyMarks {
         marks
     }
 
-    /// The keys of every path but those of a set.
+    /// The keys of every path and the changes of holder, but those of a set.
     pub fn of_paths(scene: &Scene, columns: usize) -> Self {
         let mut marks = Self::empty(scene, columns);
         for object in scene.objects.iter().filter(|object| !object.is_in_set()) {
-            for &t in &object.transform.key_times {
+            let changes = object.holder.iter().flat_map(|holders| &holders.changes).map(|change| change.t);
+            for t in object.transform.key_times.iter().copied().chain(changes) {
                 marks.mark(t);
             }
         }

@@ -36,9 +36,8 @@ impl ShownFrame<'_> {
     /// Where one of the scene's lights is, in world space.
     pub fn light_position(&self, light: usize) -> DVec3 {
         let light = &self.scene.lights[light];
-        let holder_to_world =
-            light.holder.map_or(DAffine3::IDENTITY, |holder| self.frame.holder_to_world(holder));
-        holder_to_world.transform_point3(light.position.sample(self.frame.time()))
+        let parent_to_world = self.frame.light_parent_to_world(light).unwrap_or(DAffine3::IDENTITY);
+        parent_to_world.transform_point3(light.position.sample(self.frame.time()))
     }
 }
 

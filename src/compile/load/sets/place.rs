@@ -30,7 +30,17 @@ pub fn run(level: &mut document::Scene, set_to_world: DAffine3, report: &mut Rep
         scale: libm::cbrt(set_to_world.matrix3.determinant().abs()),
         report,
     };
+    // A lamp that has no holder at first is placed as one that never has.
+    let take_later =
+        |light: &mut document::Light| light.attach.take_if(|attach| attach.first_holder().is_none());
+    let later: Vec<_> = level.lights.iter_mut().flatten().map(take_later).collect();
     level.walk(&mut placer);
+    for (light, attach) in level.lights.iter_mut().flatten().zip(later) {
+        if let Some(mut attach) = attach {
+            attach.walk(&mut placer);
+            light.attach = Some(attach);
+        }
+    }
     level.world.sun.take_if(|sun| *sun == DVec3::ZERO);
 
     // A prop's points stay in the level's space, since its whole transform is carried to the world at each frame.

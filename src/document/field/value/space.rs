@@ -87,13 +87,17 @@ impl PointOrMarker {
     /// From `@name` or `@name + [x, y, z]`. `None` without the `@`.
     pub fn parse(text: &str, place: &Place) -> Option<Self> {
         let text = text.strip_prefix('@')?;
-        let shifted = text.rsplit_once('+').and_then(|(name, offset)| {
-            let offset = DVec3::from_array(serde_json::from_str(offset).ok()?);
-            (offset.abs().max_element() <= limits::NUMBER).then_some((name.trim_end(), offset))
-        });
-        let (name, offset) = shifted.unwrap_or((text, DVec3::ZERO));
+        let (name, offset) = split_offset(text).unwrap_or((text, DVec3::ZERO));
         Some(Self { marker: Some(place.of(name.to_owned())), offset })
     }
+}
+
+/// The two parts of `name + [x, y, z]`.
+pub fn split_offset(text: &str) -> Option<(&str, DVec3)> {
+    let (before, offset) = text.split_at(text.rfind('[')?);
+    let name = before.trim_end().strip_suffix('+')?.trim_end();
+    let offset = DVec3::from_array(serde_json::from_str(offset).ok()?);
+    (offset.abs().max_element() <= limits::NUMBER).then_some((name, offset))
 }
 
 impl Value for PointOrMarker {
@@ -129,7 +133,7 @@ impl Value for PointOrMarker {
 #[derive(Clone)]
 pub enum Target {
     Point(DVec3),
-    /// An actor, a prop, a bone or a marker.
+    /// An actor, a prop, a bone or a marker. It may end in an offset, as in `ada/head + [0, 0.1, 0]`.
     Name(Located<String>),
 }
 
@@ -162,7 +166,12 @@ impl Value for Target {
                 visitor.point(&mut point, origin);
                 *position = point.offset;
             }
-            Self::Name(name) => Reference::visit(name, visitor, origin),
+            Self::Name(name) => {
+                let length = split_offset(&name.value).map_or(name.value.len(), |(name, _)| name.len());
+                let offset = name.value.split_off(length);
+                Reference::visit(name, visitor, origin);
+                name.value.push_str(&offset);
+            }
         }
     }
 }
