@@ -71,7 +71,7 @@ record! {
         framing: Group<Framing>,
         place: Here,
     }
-    check check_direction;
+    check check_key;
 }
 
 impl Camera {
@@ -86,7 +86,31 @@ impl CameraKey {
     }
 }
 
-fn check_direction(key: &mut CameraKey, reader: &mut Reader, members: &Members) {
+fn check_key(key: &mut CameraKey, reader: &mut Reader, members: &Members) {
+    if key.framing.is_given() {
+        warn_of_idle_fields(key, reader, members);
+    } else {
+        check_direction(key, reader, members);
+    }
+}
+
+/// A shot aims the camera itself, and with `pos` it does not choose where the camera stands.
+fn warn_of_idle_fields(key: &CameraKey, reader: &mut Reader, members: &Members) {
+    let mut idle = vec![("look", "the shot aims the camera")];
+    if key.pos.is_some() {
+        idle.extend(["angle", "move"].map(|name| (name, "`pos` places the camera")));
+    } else {
+        idle.push(("follow", "the shot follows what it frames"));
+    }
+    for (name, reason) in idle {
+        if let Some(json) = members.get(name) {
+            let finding = Finding::warning(Code::Overridden, format!("is not used, because {reason}"));
+            reader.report.add_for_field(finding, &json);
+        }
+    }
+}
+
+fn check_direction(key: &CameraKey, reader: &mut Reader, members: &Members) {
     if let Some(PointOrMarker { marker: None, offset: position }) = key.pos
         && let Some(Target::Point(target)) = key.look
         && key.follow.is_none()

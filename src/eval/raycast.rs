@@ -36,6 +36,13 @@ pub struct RayHit {
     pub is_double_sided: bool,
 }
 
+/// A member that moves, and where it is at one moment.
+#[derive(Clone, Copy)]
+pub struct PlacedMember {
+    pub object: ObjectId,
+    placed: WorldBounds,
+}
+
 /// A triangle in world space.
 pub struct Face {
     /// Counter-clockwise from the front.
@@ -169,6 +176,42 @@ impl<'a> Raycaster<'a> {
         }
         hits.sort_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.object.cmp(&b.object)));
         hits
+    }
+
+    /// Whether a segment meets a member that never moves and that `counts`. It is much faster than `hits`.
+    pub fn is_blocked_by_fixed(
+        &self,
+        start: DVec3,
+        offset: DVec3,
+        frame: &Frame,
+        counts: &dyn Fn(ObjectId) -> bool,
+    ) -> bool {
+        let segment = Bounds::at(start).union(Bounds::at(start + offset));
+        self.fixed_members.search(|bounds| bounds.overlaps(segment)).any(|&(object, _)| {
+            self.fixed_bounds[object].is_some_and(|placed| {
+                counts(object) && self.is_blocked_by(&PlacedMember { object, placed }, start, offset, frame)
+            })
+        })
+    }
+
+    /// The members that move and are visible.
+    pub fn moving_members_at(&self, frame: &Frame) -> Vec<PlacedMember> {
+        let placed =
+            |&object: &ObjectId| Some(PlacedMember { object, placed: self.world_bounds(object, frame)? });
+        self.moving_members.iter().filter_map(placed).collect()
+    }
+
+    /// Whether a segment meets a rigid member. `frame` may be of any moment.
+    pub fn is_blocked_by(&self, member: &PlacedMember, start: DVec3, offset: DVec3, frame: &Frame) -> bool {
+        let WorldBounds { bounds, world_to_model } = member.placed;
+        let Some(collider) = &self.rigid_colliders[member.object] else { return false };
+        if !bounds.overlaps(Bounds::at(start).union(Bounds::at(start + offset))) {
+            return false;
+        }
+        let start = world_to_model.transform_point3(start);
+        let offset = world_to_model.transform_vector3(offset);
+        let trees = collider.get_or_init(|| self.collider(member.object, frame));
+        trees.iter().any(|tree| tree.blocks(start, offset))
     }
 
     /// The members that never move and may overlap a box in world space, and all those that move.

@@ -1,13 +1,46 @@
 //! Turns shots by intent into camera keys, and films what a script leaves uncovered.
+//!
+//! 1. `written` divides the film among the camera's keys, the `shot` beats and automatic cutting.
+//! 2. `events` and `cutting` turn each automatic stretch into shots, each with a few compositions to choose from.
+//! 3. `filming` takes the shots in order. For each, `samples` poses the subjects, and `search` tries places for the camera.
+//!    `layout`, `lens` and `operation` solve a place, and `sight` and `continuity` give it a cost.
+//! 4. `keys` writes the result.
+
+mod body;
+mod continuity;
+mod cutting;
+mod events;
+mod filming;
+mod keys;
+mod layout;
+mod lens;
+mod operation;
+mod samples;
+mod search;
+mod shot;
+mod sight;
+mod stage;
+mod written;
 
 use std::sync::Arc;
 
+use self::continuity::Neighbours;
+use self::cutting::Editor;
+use self::filming::Crew;
+use self::keys::{Effects, Ending};
+use self::search::Take;
+use self::shot::{Shot, Source};
+use self::stage::Stage;
+use self::written::Stretch;
 use super::edits::ShotKey;
 use super::object_table::ObjectTable;
 use crate::base::diagnostic::Report;
 use crate::document;
 use crate::draw::Assets;
-use crate::scene::Beat;
+use crate::scene::{Beat, Verb};
+
+/// No automatic shot has fewer seconds. That is still over one when its ends are rounded to frames.
+const SHORTEST_SHOT: f64 = 1.2;
 
 /// What is filmed. The objects are baked whole, and named times are resolved.
 pub struct Action<'a> {
@@ -22,7 +55,121 @@ pub struct Action<'a> {
     pub aspect: f64,
 }
 
+/// A written key with its own `pos` or `look`, by its index; or else a shot, before or after it is filmed.
+enum Entry<T> {
+    Key(usize),
+    Made(T),
+}
+
 /// The keys that take the place of the camera's. `None` if it has no shots and there is no script.
-pub fn run(_camera: &document::Camera, _action: &Action, _report: &mut Report) -> Option<Vec<ShotKey>> {
-    None
+pub fn run(camera: &document::Camera, action: &Action, report: &mut Report) -> Option<Vec<ShotKey>> {
+    if action.beats.is_empty() && !camera.keys.iter().any(|key| key.framing.is_given()) {
+        return None;
+    }
+    let stage = Stage::new(camera, action);
+    let shortest = SHORTEST_SHOT.max(1.0 + 1.0 / action.fps);
+    let stretches = written::stretches(camera, action, &stage, shortest, report);
+    if report.has_errors() || stretches.is_empty() {
+        return None;
+    }
+    let shots = plan(camera, action, &stage, stretches, shortest);
+    let takes = film(camera, action, &stage, &shots, shortest);
+    Some(write(camera, action, &takes))
+}
+
+/// Cuts the automatic stretches into shots.
+fn plan(
+    camera: &document::Camera,
+    action: &Action,
+    stage: &Stage,
+    stretches: Vec<Stretch>,
+    shortest: f64,
+) -> Vec<Entry<Shot>> {
+    let events = events::of(stage, action.beats);
+    let mut editor = None;
+    let mut entries = Vec::new();
+    for stretch in stretches {
+        match stretch {
+            Stretch::Key(index) => entries.push(Entry::Key(index)),
+            Stretch::Shot(shot) => entries.push(Entry::Made(shot)),
+            Stretch::Automatic(span) => {
+                let editor = editor.get_or_insert_with(|| Editor::new(stage, action.beats[0].place.clone()));
+                let shots = editor.shots(&events::segments(&events, span, shortest));
+                entries.extend(shots.into_iter().map(|shot| Entry::Made(Shot { fov: camera.fov, ..shot })));
+            }
+        }
+    }
+    entries
+}
+
+fn film(
+    camera: &document::Camera,
+    action: &Action,
+    stage: &Stage,
+    entries: &[Entry<Shot>],
+    shortest: f64,
+) -> Vec<Entry<Take>> {
+    let shots = entries.iter().filter_map(|entry| match entry {
+        Entry::Made(shot) => Some(shot),
+        Entry::Key(_) => None,
+    });
+    let mut crew = Crew::new(stage, shots, shortest);
+    let mut filmed: Vec<Entry<Take>> = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let shot = match entry {
+            Entry::Made(shot) => shot,
+            &Entry::Key(key) => {
+                filmed.push(Entry::Key(key));
+                continue;
+            }
+        };
+        let mut neighbours = Neighbours::default();
+        match filmed.last() {
+            Some(Entry::Made(take)) => {
+                (neighbours.before, neighbours.line) = (Some(take.last()), take.shot.line)
+            }
+            Some(&Entry::Key(key)) => {
+                neighbours.before = written::view_of(camera, key, action, stage, shot.span.start)
+            }
+            None => {}
+        }
+        neighbours.after = match entries.get(index + 1) {
+            _ if shot.source != Source::Automatic => None,
+            Some(Entry::Made(next)) if next.has_fixed_angle() => Some(crew.first_view(next)),
+            Some(&Entry::Key(key)) => written::view_of(camera, key, action, stage, shot.span.end),
+            _ => None,
+        };
+        for mut take in crew.film(shot.clone(), neighbours) {
+            if let Some(Entry::Made(before)) = filmed.last_mut()
+                && !take.shot.is_cut
+            {
+                filming::move_between(stage, before, &mut take);
+            }
+            filmed.push(Entry::Made(take));
+        }
+    }
+    filmed
+}
+
+fn write(camera: &document::Camera, action: &Action, entries: &[Entry<Take>]) -> Vec<ShotKey> {
+    let shot_beats = action.beats.iter().filter(|beat| beat.verb == Verb::Shot).map(|beat| beat.span.start);
+    let effects = Effects::new(camera, !action.beats.is_empty(), shot_beats);
+    let mut keys = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
+        match entry {
+            &Entry::Key(key) => keys.push(ShotKey::Written(key)),
+            Entry::Made(take) => {
+                let ending = match entries.get(index + 1) {
+                    Some(Entry::Made(next)) if !next.shot.is_cut => Ending::RunsOn,
+                    Some(&Entry::Key(key)) if !camera.keys[key].cut && take.shot.can_move_on() => {
+                        Ending::Leaves
+                    }
+                    Some(&Entry::Key(key)) if !camera.keys[key].cut => Ending::Jump,
+                    _ => Ending::Cut,
+                };
+                keys.extend(effects.keys_of(take, ending));
+            }
+        }
+    }
+    keys
 }

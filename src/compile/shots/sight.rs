@@ -1,0 +1,220 @@
+//! Judges what a camera can see through a shot. The costs are those of [`Composition::cost`].
+
+use glam::{DVec2, DVec3};
+
+use super::body::Body;
+use super::layout::Layout;
+use super::samples::Sample;
+use super::shot::{Angle, Composition, Shot, Subject};
+use super::stage::{Stage, View};
+use crate::base::ids::ObjectId;
+use crate::document::ShotSize;
+
+/// The camera touches something, or passes through it.
+const COLLISION: f64 = 200.0;
+const HIDDEN_FACE: f64 = 16.0;
+const HIDDEN_THING: f64 = 6.0;
+const HIDDEN_CHEST: f64 = 1.5;
+const HIDDEN_HIPS: f64 = 0.4;
+/// Each of the picture's test points that shows some of the set, or someone else, close to the camera.
+const SET_IN_FOREGROUND: f64 = 0.25;
+const ACTOR_IN_FOREGROUND: f64 = 0.6;
+const BACK_OF_HEAD: f64 = 1.5;
+const UNSEEN_SPEAKER: f64 = 12.0;
+/// A shot costs the mean of its samples, and this share of the worst one.
+const WORST_SHARE: f64 = 0.25;
+/// The camera keeps this many metres from any surface, or `CLEARANCE_SHARE` of its distance if that is less.
+const CLEARANCE: f64 = 0.15;
+const CLEARANCE_SHARE: f64 = 0.2;
+/// The foreground is what is nearer than this share of the subjects' distance.
+const FOREGROUND: f64 = 0.65;
+/// The set is tested again when the camera or a subject has moved this share of the distance between them.
+const MIN_MOVE: f64 = 0.015;
+
+/// Whether something that counts lies between two points.
+type Blocks<'a> = &'a dyn Fn([DVec3; 2], &dyn Fn(ObjectId) -> bool) -> bool;
+
+pub struct Sight<'a> {
+    pub stage: &'a Stage<'a>,
+    pub shot: &'a Shot,
+    pub layout: &'a Layout<'a>,
+    pub samples: &'a [Sample],
+}
+
+impl Sight<'_> {
+    /// It stops counting once the cost is `limit` or more.
+    pub fn cost(&self, views: &[View], limit: f64) -> f64 {
+        let mut cost = 0.0;
+        let judges: [fn(&Self, &[View], f64) -> f64; 3] =
+            [Self::facing_cost, Self::hiding_cost, Self::foreground_cost];
+        for judge in judges {
+            if cost < limit {
+                cost += judge(self, views, limit - cost);
+            }
+        }
+        cost
+    }
+
+    fn composition(&self) -> &Composition {
+        self.layout.composition
+    }
+
+    /// A written angle is left only to see the face, and not to make a better picture.
+    fn is_angle_given(&self) -> bool {
+        matches!(self.composition().angle, Angle::Given(_))
+    }
+
+    fn visible_subjects<'s>(&'s self, sample: &'s Sample) -> impl Iterator<Item = &'s Body> {
+        self.composition().subjects.iter().map(|&subject| sample.body(subject)).filter(|body| body.is_visible)
+    }
+
+    /// Faces should be turned toward the camera, and a speaker's must be.
+    fn facing_cost(&self, views: &[View], _limit: f64) -> f64 {
+        if self.is_angle_given() {
+            return 0.0;
+        }
+        let subjects = self.composition().subjects.len() as f64;
+        let mut total = 0.0;
+        for (sample, &view) in self.samples.iter().zip(views) {
+            let toward = |body: &Body| (view.position - body.focus()).normalize_or_zero();
+            for body in self.visible_subjects(sample) {
+                let cosine = body.head.map_or(1.0, |head| head.front.dot(toward(body)));
+                total += BACK_OF_HEAD * (0.1 - cosine).max(0.0) / subjects;
+            }
+            for (speaker, _) in self.shot.speakers.iter().filter(|(_, span)| span.contains(&sample.t)) {
+                let body = sample.body((*speaker).into());
+                let head_front = body.head.map_or(body.front, |head| head.front);
+                let cosine = (head_front.dot(toward(body)) - 0.1).min(body.front.dot(toward(body)));
+                let is_framed = self.composition().subjects.contains(&body.subject);
+                total += UNSEEN_SPEAKER * if is_framed { (-3.0 * cosine).clamp(0.0, 1.0) } else { 1.0 };
+            }
+        }
+        total / views.len() as f64
+    }
+
+    fn hiding_cost(&self, views: &[View], limit: f64) -> f64 {
+        let stage = self.stage;
+        let by_set: Blocks = &|[from, to], counts| stage.is_blocked_by_set(from, to, counts);
+        let mut total = 0.0;
+        let mut worst = 0.0;
+        let mut tested: Option<(usize, f64)> = None;
+        let cost = |total: f64, worst: f64| total / views.len() as f64 + WORST_SHARE * worst;
+        for (index, (sample, &view)) in self.samples.iter().zip(views).enumerate() {
+            let mut here = match tested {
+                Some((earlier, known)) if !self.has_moved(views, [earlier, index]) => known,
+                _ => {
+                    let from = tested.map_or(view.position, |(earlier, _)| views[earlier].position);
+                    let passes_through = from != view.position && by_set([from, view.position], &|_| true);
+                    let found =
+                        if passes_through { COLLISION } else { self.moment_cost(sample, view, by_set) };
+                    tested = Some((index, found));
+                    found
+                }
+            };
+            if let Some(surroundings) = &sample.surroundings {
+                let by_moving: Blocks =
+                    &|segment, counts| stage.is_blocked_by_moving(surroundings, segment, counts);
+                let is_crowded = surroundings.is_near_an_actor(view.position, self.clearance(view));
+                here += if is_crowded { COLLISION } else { self.moment_cost(sample, view, by_moving) };
+            }
+            total += here;
+            worst = f64::max(worst, here);
+            if cost(total, worst) >= limit {
+                break;
+            }
+        }
+        cost(total, worst)
+    }
+
+    fn has_moved(&self, views: &[View], [from, to]: [usize; 2]) -> bool {
+        let allowed = MIN_MOVE * views[to].position.distance(views[to].look);
+        let has_moved = |&subject: &Subject| {
+            let [before, after] = [from, to].map(|index| self.samples[index].body(subject));
+            before.is_visible != after.is_visible || before.focus().distance(after.focus()) > allowed
+        };
+        views[from].position.distance(views[to].position) > allowed
+            || self.composition().subjects.iter().any(has_moved)
+    }
+
+    fn clearance(&self, view: View) -> f64 {
+        CLEARANCE.min(CLEARANCE_SHARE * view.position.distance(view.look)).max(1.5 * self.stage.near)
+    }
+
+    fn moment_cost(&self, sample: &Sample, view: View, blocks: Blocks) -> f64 {
+        let camera = view.position;
+        let clearance = self.clearance(view);
+        if DVec3::AXES
+            .iter()
+            .any(|&axis| blocks([camera - axis * clearance, camera + axis * clearance], &|_| true))
+        {
+            return COLLISION;
+        }
+        let mut cost = 0.0;
+        for body in self.visible_subjects(sample) {
+            let weight = if body.subject == self.composition().subjects[0] { 1.0 } else { 0.5 };
+            cost += weight * self.subject_cost(body, camera, blocks);
+        }
+        cost
+    }
+
+    fn subject_cost(&self, body: &Body, camera: DVec3, blocks: Blocks) -> f64 {
+        let own = body.subject.object;
+        // An actor may stand in front of its own hand.
+        let hides_itself = body.subject.bone.is_some() && !self.stage.objects[own].is_rigid();
+        let hidden = |point: DVec3| f64::from(blocks([camera, point], &|other| hides_itself || other != own));
+        let Some(head) = body.head else { return HIDDEN_THING * hidden(body.focus()) };
+        let across = DVec3::Y.cross(camera - head.face).normalize_or_zero() * head.half_width.length();
+        let middle = head.centre.midpoint(head.face);
+        let face = [
+            middle - across,
+            middle + across,
+            middle + head.half_height / 2.0,
+            middle - head.half_height / 2.0,
+        ];
+        let mut cost = HIDDEN_FACE * face.into_iter().map(hidden).sum::<f64>() / face.len() as f64;
+        if let Some(trunk) = body.trunk
+            && !self.is_angle_given()
+        {
+            if self.layout.size >= ShotSize::MediumClose {
+                cost += HIDDEN_CHEST * hidden(trunk.top.lerp(trunk.bottom, 0.15));
+            }
+            if self.layout.size >= ShotSize::Full {
+                cost += HIDDEN_HIPS * hidden(trunk.bottom);
+            }
+        }
+        cost
+    }
+
+    /// Keeps the camera from looking through a doorway or past a pillar, or over a shoulder that was not asked for.
+    fn foreground_cost(&self, views: &[View], _limit: f64) -> f64 {
+        if self.is_angle_given() {
+            return 0.0;
+        }
+        let composition = self.composition();
+        let is_stray = |object: ObjectId| {
+            composition.over != Some(object)
+                && composition.subjects.iter().all(|subject| subject.object != object)
+        };
+        let tested = [0, views.len() / 2, views.len() - 1];
+        let mut total = 0.0;
+        for index in tested {
+            let view = views[index];
+            let projection = self.stage.projection(view);
+            let depth = FOREGROUND * view.position.distance(view.look);
+            for point in [-0.9, -0.45, 0.0, 0.45, 0.9]
+                .into_iter()
+                .flat_map(|x| [DVec2::new(x, -0.25), DVec2::new(x, 0.55)])
+            {
+                let end = projection.in_world(point, depth);
+                if self.stage.is_blocked_by_set(view.position, end, &is_stray) {
+                    total += SET_IN_FOREGROUND;
+                } else if let Some(surroundings) = &self.samples[index].surroundings
+                    && self.stage.is_blocked_by_moving(surroundings, [view.position, end], &is_stray)
+                {
+                    total += ACTOR_IN_FOREGROUND;
+                }
+            }
+        }
+        total / tested.len() as f64
+    }
+}
