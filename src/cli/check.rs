@@ -5,6 +5,7 @@ use rigreel::{Error, ErrorKind, Review, Scene, Severity};
 
 use super::console::{self, counted};
 use super::inputs::Inputs;
+use super::options::SizeOption;
 use super::{Failure, scene_summary};
 
 #[derive(Args)]
@@ -20,18 +21,14 @@ pub struct CheckCommand {
     /// Only load the files, without looking for faults in the film
     #[arg(long, conflicts_with = "deny")]
     no_watch: bool,
+    #[command(flatten)]
+    size: SizeOption,
 }
 
 impl CheckCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let scene = match self
-            .inputs
-            .options
-            .loader()
-            .decode_sounds(true)
-            .measure_clips(true)
-            .load(&self.inputs.paths)
-        {
+        let loader = self.size.apply(self.inputs.options.loader()).decode_sounds(true).measure_clips(true);
+        let scene = match loader.load(&self.inputs.paths) {
             Ok(scene) => scene,
             Err(error) => return self.fail_to_load(error),
         };

@@ -1,7 +1,25 @@
-//! The command line's names for the library's back ends and encoders.
+//! Options that several commands share, and the command line's names for the library's back ends and encoders.
 
 use clap::{Args, ValueEnum};
-use rigreel::{Backend, Encoder};
+use rigreel::{Backend, Encoder, Loader};
+
+use super::values;
+
+#[derive(Args)]
+pub struct SizeOption {
+    /// Override the size of the film's output, whose shape decides how shots are framed
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<(u32, u32)>,
+}
+
+impl SizeOption {
+    pub fn apply(&self, loader: Loader) -> Loader {
+        match self.size {
+            Some((width, height)) => loader.size(width, height),
+            None => loader,
+        }
+    }
+}
 
 #[derive(Args)]
 pub struct BackendOption {

@@ -6,6 +6,8 @@ use super::console::{counted, dimensions, escaped};
 
 /// The summary names this many actors and this many props.
 const MAX_LISTED_OBJECTS: usize = 12;
+/// It lists this many beats.
+const MAX_LISTED_BEATS: usize = 60;
 /// Lists of names are wrapped at about this many characters.
 const LINE_WIDTH: usize = 100;
 
@@ -23,6 +25,7 @@ pub fn to_text(scene: &Scene, review: Option<&Review>) -> String {
     lines.extend(object_lines("prop", pose.props()));
     lines
         .extend(wrapped_list("markers", pose.markers().map(|marker| format!("@{}", escaped(marker.name())))));
+    lines.extend(beat_lines(scene));
     lines.push(totals(scene, pose, review));
     lines.join("\n")
 }
@@ -55,6 +58,21 @@ fn object_lines<'a>(role: &str, objects: impl ExactSizeIterator<Item = PosedObje
     }
     if unlisted > 0 {
         lines.push(format!("and {}", counted(unlisted, &format!("more {role}"))));
+    }
+    lines
+}
+
+fn beat_lines(scene: &Scene) -> Vec<String> {
+    let count = scene.beats().len();
+    if count == 0 {
+        return Vec::new();
+    }
+    let mut lines = vec![format!("script: {}", counted(count, "beat"))];
+    for (number, (span, words)) in (1..).zip(scene.beats()).take(MAX_LISTED_BEATS) {
+        lines.push(format!("{number:>4} {:>6.2} to {:>6.2} s  {}", span.start, span.end, escaped(&words)));
+    }
+    if count > MAX_LISTED_BEATS {
+        lines.push(format!("and {}, which --json lists", counted(count - MAX_LISTED_BEATS, "more beat")));
     }
     lines
 }

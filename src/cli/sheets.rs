@@ -9,16 +9,18 @@ use rigreel::{ContactSheet, Picture, Scene, Severity, SpriteSheet};
 use super::console::{self, dimensions, escaped_path};
 use super::default_output::OutputKind;
 use super::inputs::{Inputs, print_diagnostics};
+use super::options::SizeOption;
 use super::{Failure, signals, values};
 
 #[derive(Args)]
 pub struct ContactCommand {
     #[command(flatten)]
     inputs: Inputs,
-    /// The picture to write [default: out/NAME.contact.png]
+    /// The picture to write [default: out/NAME.contact.png, or out/NAME.plan.png with --plan]
     #[arg(short, long, value_name = "OUT.png")]
     output: Option<PathBuf>,
-    /// How many moments to spread over the film, in addition to one for each cut [default: 12, or 6 with --views]
+    /// How many moments to spread over the film, in addition to one for each cut [default: 12 and those that show a
+    /// script's beats, or 6 with --views]
     #[arg(long, value_name = "N")]
     count: Option<u32>,
     /// Start at this time, in seconds
@@ -30,7 +32,7 @@ pub struct ContactCommand {
     /// How many moments are in a row
     #[arg(long, value_name = "N")]
     columns: Option<u32>,
-    /// The width of each small picture [default: about 320, or less if the sheet would be too large]
+    /// The width of each small picture, or of the map of --plan [default: about 320, or less if the sheet would be too large]
     #[arg(long, value_name = "PIXELS")]
     width: Option<u32>,
     /// Draw the actors' bones: red on the left, blue on the right
@@ -42,12 +44,19 @@ pub struct ContactCommand {
     /// The actor whose views to show; implies --views [default: the first actor]
     #[arg(long, value_name = "NAME")]
     actor: Option<String>,
+    /// Show the set from above, with a metre grid, the actors' routes and the cameras, in place of the film
+    #[arg(long, conflicts_with_all = ["views", "actor", "bones", "count", "columns"])]
+    plan: bool,
+    #[command(flatten)]
+    size: SizeOption,
 }
 
 impl ContactCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let output = self.inputs.output_or_default(self.output.as_deref(), OutputKind::Png, "contact.png")?;
-        let scene = self.inputs.load()?;
+        let extension = if self.plan { "plan.png" } else { "contact.png" };
+        let output = self.inputs.output_or_default(self.output.as_deref(), OutputKind::Png, extension)?;
+        let loader = self.size.apply(self.inputs.options.loader());
+        let scene = print_diagnostics(loader.load(&self.inputs.paths), Severity::Note)?;
         signals::protect(&output);
         let picture = self.sheet(&scene).write(&output)?;
         print_written(&escaped_path(&output), &picture);
@@ -68,6 +77,9 @@ impl ContactCommand {
         }
         if self.views || self.actor.is_some() {
             sheet = sheet.views(self.actor.as_deref());
+        }
+        if self.plan {
+            sheet = sheet.plan();
         }
         sheet
     }

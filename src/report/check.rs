@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 use crate::base::error::Error;
 use crate::eval::{Pose, PosedObject};
 use crate::review::{Review, ShotSummary};
-use crate::scene::Scene;
+use crate::scene::{Beat, Scene};
 
 impl Scene {
     /// Returns the JSON that `rigreel check --json` prints: the scene's diagnostics, and a summary of what was loaded.
@@ -32,6 +32,9 @@ impl Scene {
         report["summary"] = summary_json(self, pose);
         if let Some(review) = review {
             report["shots"] = review.shots().iter().map(|shot| shot_json(shot, pose)).collect();
+        }
+        if !self.beats.is_empty() {
+            report["script"] = self.beats.iter().map(|beat| beat_json(self, beat)).collect();
         }
         escape_for_terminal(&format!("{report:#}"))
     }
@@ -120,4 +123,14 @@ fn shot_json(shot: &ShotSummary, pose: Pose) -> Value {
         actors.push(json!({"name": actor.name(), "share": rounded(shot.share(index))}));
     }
     json!({"from": rounded(shot.span().start), "to": rounded(shot.span().end), "actors": actors})
+}
+
+fn beat_json(scene: &Scene, beat: &Beat) -> Value {
+    json!({
+        "name": beat.name,
+        "who": beat.who.map(|who| &scene.objects[who].name),
+        "verb": beat.verb.name(),
+        "from": rounded(beat.span.start),
+        "to": rounded(beat.span.end),
+    })
 }

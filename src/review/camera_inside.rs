@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::finding::FaultFinding;
 use super::phrases::{format_length, format_point, quoted_name};
-use super::posture::rough_pose;
 use super::remedies::making_double_sided;
 use super::samples::{SampledFilm, is_faded_out};
 use super::statistics::runs;
@@ -102,7 +101,9 @@ fn penetration_of(
 
 /// Whether a point is within twice the radius of the body, which leaves space for what planting may do.
 fn is_near(scene: &Scene, frame: &Frame, object: ObjectId, point: DVec3) -> bool {
-    let in_model = scene.objects[object].body.bounds(&scene.assets, &rough_pose(scene, frame, object));
+    // Each pass over a long film would bake the planting again.
+    let frame = Frame::unplanted(&scene.objects, frame.time());
+    let in_model = scene.objects[object].body.bounds(&scene.assets, &frame.pose(object));
     let in_world = in_model.map(|bounds| bounds.transformed(frame.model_to_world(object)));
     in_world.is_some_and(|bounds| bounds.centre().distance(point) < 2.0 * bounds.radius())
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use glam::DVec3;
 
+use super::posture::is_held_by;
 use crate::base::ids::ObjectId;
 use crate::eval::{Frame, RayHit, Raycaster};
-use crate::scene::{MaterialOverride, Object, Scene, Solidity, is_or_hangs_from};
+use crate::scene::{MaterialOverride, Object, Scene, Solidity};
 
 /// The floor under an actor is looked for at this many moments, for advice that must hold for the whole film.
 const BASE_PROBES: u32 = 200;
@@ -82,8 +83,7 @@ impl<'a> Floors<'a> {
     }
 
     fn column(&self, point: DVec3, frame: &Frame, walker: ObjectId) -> Vec<(f64, RayHit)> {
-        let is_not_carried =
-            |object| !is_or_hangs_from(&self.scene.objects, object, &|holder| holder == walker);
+        let is_not_carried = |object| !is_held_by(&self.scene.objects, object, walker, frame.time());
         self.raycaster.column(point, frame, is_not_carried)
     }
 

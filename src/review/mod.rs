@@ -4,20 +4,31 @@
 //! data share a folder and a line. A check would rather miss a fault than report a false one, so its thresholds are
 //! set where a person would notice.
 
+mod actors_collide;
 mod blank_frame;
 mod camera_inside;
+mod crosses_line;
+mod cut_off;
+mod face_hidden;
 mod finding;
 mod floors;
 mod footwork;
 mod frustum;
+mod heads;
 mod inside_out;
+mod jump_cut;
 mod keys;
+mod neck_twist;
 mod never_seen;
+mod out_of_reach;
+mod people;
 mod phrases;
+mod pose_pop;
 mod posture;
 mod remedies;
 mod rig_key;
 mod samples;
+mod script_advice;
 mod seeing_advice;
 mod shells;
 mod skin_stretch;
@@ -46,6 +57,14 @@ const CHECKS: &[Check] = &[
     footwork::check,
     keys::check,
     skin_stretch::check,
+    out_of_reach::check,
+    actors_collide::check,
+    neck_twist::check,
+    pose_pop::check,
+    cut_off::check,
+    face_hidden::check,
+    crosses_line::check,
+    jump_cut::check,
 ];
 
 impl Scene {
@@ -62,7 +81,8 @@ impl Scene {
             if film.is_stopped() {
                 break;
             }
-            for finding in check(&film) {
+            for mut finding in check(&film) {
+                script_advice::apply(self, &mut finding);
                 finding.add_unless_allowed(&mut report, self);
             }
         }

@@ -1,15 +1,17 @@
 //! Reads an actor's pose: where its hips are, which way it faces, and whether it sits or lies.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::iter::successors;
 
 use glam::{DAffine3, DVec3};
 
 use super::floors::{Clearance, Floors};
 use crate::anim::Skeleton;
 use crate::base::ids::{BoneId, ObjectId, TiSlice};
+use crate::base::math::Bounds;
 use crate::eval::Frame;
 use crate::rigging::{Feet, recognise_humanoid};
-use crate::scene::{ModelPose, Object, Scene};
+use crate::scene::{Object, Objects};
 
 /// Hips that are within this many hip heights over a surface are sitting or lying on it.
 pub const SEATED_GAP: f64 = 0.35;
@@ -89,14 +91,24 @@ impl Legs {
     }
 }
 
-/// The pose without planting, unless a constraint needs that. Planting moves the body little, and each pass over a long
-/// film bakes it again, which costs more than all else in the pass.
-pub fn rough_pose(scene: &Scene, frame: &Frame, id: ObjectId) -> Arc<ModelPose> {
-    let object = &scene.objects[id];
-    if object.performance.planting.is_none() || !object.performance.constraints.is_empty() {
-        return frame.pose(id);
+/// A box around the skin of each bone that has some, in model space at rest.
+pub fn skin_boxes(object: &Object) -> BTreeMap<BoneId, Bounds> {
+    let mut boxes = BTreeMap::new();
+    for &(point, bone) in &object.body.skin {
+        let bounds = boxes.entry(bone).or_insert(Bounds::at(point));
+        *bounds = bounds.union(Bounds::at(point));
     }
-    let mut pose = ModelPose::default();
-    object.play_clips(frame.time(), &mut pose);
-    Arc::new(pose)
+    boxes
+}
+
+/// The longest side of the model at rest, in metres. For a person, that is about the height.
+pub fn model_size(object: &Object, model_to_world: DAffine3) -> f64 {
+    let bounds = object.body.rest_bounds.or_else(|| Bounds::around(object.skeleton.heads()));
+    let scale = DVec3::from_array(DVec3::AXES.map(|axis| model_to_world.transform_vector3(axis).length()));
+    bounds.map_or(0.0, |bounds| ((bounds.max - bounds.min) * scale).max_element())
+}
+
+/// Whether the object is `holder`, or hangs from it at `t`, however far up.
+pub fn is_held_by(objects: &Objects, object: ObjectId, holder: ObjectId, t: f64) -> bool {
+    successors(Some(object), |&object| objects[object].holder_at(t)?.object()).any(|above| above == holder)
 }

@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
+use super::{Objects, Scene};
 use crate::base::ids::ObjectId;
 use crate::json::Place;
+
+/// A beat's summary has this many characters of its line.
+const SUMMARY_CHARS: usize = 40;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Verb {
@@ -68,4 +72,43 @@ pub struct Beat {
     /// The time at which a prop changes hands.
     pub handover: Option<f64>,
     pub place: Place,
+}
+
+impl Beat {
+    /// In a few words, such as `ada give key to bo`.
+    pub fn summary(&self, objects: &Objects) -> String {
+        let name = |object: ObjectId| objects[object].name.clone();
+        let mut words = Vec::new();
+        if !matches!(self.verb, Verb::Wait | Verb::Shot) {
+            words.extend(self.who.map(name));
+        }
+        words.push(self.verb.name().to_owned());
+        match &self.text {
+            Some(line) if self.verb == Verb::Say => words.push(format!("\"{}\"", start_of(line))),
+            Some(clip) => words.push(clip.clone()),
+            None => words.extend(self.object.map(name)),
+        }
+        if let (Verb::Give, Some(to)) = (self.verb, self.to) {
+            words.push(format!("to {}", name(to)));
+        }
+        words.join(" ")
+    }
+}
+
+/// On one line, and cut short if it is long.
+fn start_of(line: &str) -> String {
+    let line = Vec::from_iter(line.split_whitespace()).join(" ");
+    match line.char_indices().nth(SUMMARY_CHARS) {
+        Some((end, _)) => format!("{}...", line[..end].trim_end()),
+        None => line,
+    }
+}
+
+impl Scene {
+    /// Each beat of the scene's `script`, in order: its start and end in seconds, and a few words that say what happens.
+    ///
+    /// The words are for people, and may change between releases. [`Scene::check_json`] gives the parts one by one.
+    pub fn beats(&self) -> impl ExactSizeIterator<Item = (Range<f64>, String)> {
+        self.beats.iter().map(|beat| (beat.span.clone(), beat.summary(&self.objects)))
+    }
 }

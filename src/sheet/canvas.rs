@@ -95,6 +95,35 @@ impl Canvas {
         }
     }
 
+    /// Fills the pixels whose middles are between these corners.
+    pub fn fill(&mut self, min: DVec2, max: DVec2, colour: Rgba) {
+        self.fill_where(min, max, colour, |_| true);
+    }
+
+    pub fn fill_disc(&mut self, centre: DVec2, radius: f64, colour: Rgba) {
+        self.fill_where(centre - radius, centre + radius, colour, |point| point.distance(centre) <= radius);
+    }
+
+    pub fn fill_triangle(&mut self, [a, b, c]: [DVec2; 3], colour: Rgba) {
+        let is_inside = |point: DVec2| {
+            let sides = [[a, b], [b, c], [c, a]].map(|[from, to]| (to - from).perp_dot(point - from) >= 0.0);
+            sides == [true; 3] || sides == [false; 3]
+        };
+        self.fill_where(a.min(b).min(c), a.max(b).max(c), colour, is_inside);
+    }
+
+    fn fill_where(&mut self, min: DVec2, max: DVec2, colour: Rgba, is_inside: impl Fn(DVec2) -> bool) {
+        let size = DVec2::new(self.picture.width().into(), self.picture.height().into());
+        let [min, max] = [min, max].map(|corner| corner.round().max(DVec2::ZERO).min(size).as_ivec2());
+        for y in min.y..max.y {
+            for x in min.x..max.x {
+                if is_inside(IVec2::new(x, y).as_dvec2() + 0.5) {
+                    self.set_pixel(IVec2::new(x, y), colour);
+                }
+            }
+        }
+    }
+
     fn fill_square(&mut self, centre: IVec2, radius: i32, colour: Rgba) {
         for y in -radius..=radius {
             for x in -radius..=radius {
@@ -103,11 +132,15 @@ impl Canvas {
         }
     }
 
-    /// Does nothing for a position that is off the canvas.
+    /// Blends the colour over the pixel. Does nothing for a position that is off the canvas.
     fn set_pixel(&mut self, position: IVec2, colour: Rgba) {
         let Size { width, height } = self.picture.size();
         if (0..width as i32).contains(&position.x) && (0..height as i32).contains(&position.y) {
-            self.pixels_mut()[position.y as usize * width as usize + position.x as usize] = colour;
+            let pixel = &mut self.pixels_mut()[position.y as usize * width as usize + position.x as usize];
+            let [red, green, blue, alpha] = colour.map(u32::from);
+            for (channel, over) in pixel.iter_mut().zip([red, green, blue, 255]) {
+                *channel = ((over * alpha + u32::from(*channel) * (255 - alpha)) / 255) as u8;
+            }
         }
     }
 
@@ -115,6 +148,11 @@ impl Canvas {
         let size = self.picture.size();
         self.picture.reset(size)
     }
+}
+
+/// The pixels that [`Canvas::draw_text`] takes for one line.
+pub fn text_width(line: &str) -> i32 {
+    text::covered_pixels(line).map(|(x, _)| x + 1).max().unwrap_or(0)
 }
 
 /// The fractions of `direction` between which a line from `from` is inside a rectangle of this size at the origin.

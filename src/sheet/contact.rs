@@ -1,6 +1,6 @@
 //! The contact sheet: its options, and the choice of the frames that it shows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use super::actor_views::{ActorViews, VIEWPOINTS};
 use super::canvas::{Canvas, Rgba};
-use super::check_range;
 use super::contact_cell::{ContactCell, ShownFrame};
-use super::contact_layout::{ContactLayout, LABEL_HEIGHT};
+use super::contact_layout::{ContactLayout, LINE_HEIGHT};
+use super::{beat_frames, check_range, plan};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::base::picture::Picture;
@@ -26,9 +26,12 @@ const DEFAULT_COUNT_FOR_VIEWS: u32 = 6;
 
 const BACKGROUND: Rgba = [46, 46, 52, 255];
 const LABEL: Rgba = [235, 235, 235, 255];
+const BEAT_LABEL: Rgba = [150, 215, 255, 255];
 const CUT_LABEL: Rgba = [255, 214, 90, 255];
 
 /// Draws one picture of evenly spread frames of a film, and the first frame after each cut, labelled with their times.
+///
+/// For a scene with a script, it shows a frame of each beat, and the labels say what is happening.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ContactSheet<'a> {
@@ -42,6 +45,8 @@ pub struct ContactSheet<'a> {
     views: bool,
     /// The name of that actor. `None` for the first.
     actor: Option<String>,
+    /// Whether it shows the set from above, in place of all else.
+    plan: bool,
 }
 
 impl<'a> ContactSheet<'a> {
@@ -56,6 +61,7 @@ impl<'a> ContactSheet<'a> {
             bones: false,
             views: false,
             actor: None,
+            plan: false,
         }
     }
 
@@ -65,6 +71,8 @@ impl<'a> ContactSheet<'a> {
     }
 
     /// Sets the number of evenly spread frames, up to 400. The default is 12, or 6 with [`views`](Self::views).
+    ///
+    /// If it is set, a script's beats do not choose the frames.
     pub fn count(self, count: u32) -> Self {
         Self { count: Some(count), ..self }
     }
@@ -89,6 +97,13 @@ impl<'a> ContactSheet<'a> {
         Self { views: true, actor: actor.map(str::to_owned), ..self }
     }
 
+    /// Shows the set from above, with a metre grid, the actors' routes and the cameras, in place of the film.
+    ///
+    /// Only [`seconds`](Self::seconds) and [`width`](Self::width), which is then the map's, have an effect on it.
+    pub fn plan(self) -> Self {
+        Self { plan: true, ..self }
+    }
+
     /// Writes a `.png` file in the way that [`Scene::export`] writes, and returns the picture.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Picture> {
         check_extension(path.as_ref(), "png")?;
@@ -100,7 +115,14 @@ impl<'a> ContactSheet<'a> {
 
     fn draw(&self) -> Result<Picture> {
         let scene = self.scene;
-        let frames = self.shown_frames()?;
+        let frames = Span::Seconds(self.seconds.clone()).frame_times(scene, &mut Vec::new())?.frames;
+        if let Some(width) = self.width {
+            check_range("width", width, ContactLayout::MIN_CELL_WIDTH..=limits::PICTURE_SIDE)?;
+        }
+        if self.plan {
+            return plan::draw(scene, frames, self.width);
+        }
+        let frames = self.shown_frames(frames)?;
         let actor = if self.views { Some(scene.actor(self.actor.as_deref())?) } else { None };
         let layout = self.layout(frames.len() as u32)?;
         let advice = "leave out the width and the columns, lower the count, or take less of the film";
@@ -117,22 +139,27 @@ impl<'a> ContactSheet<'a> {
             let mut canvas = canvas.lock().unwrap_or_else(PoisonError::into_inner);
             for (index_in_stack, cell) in (0..).zip(stack) {
                 let [left, top] = layout.label_position(stack_index as u32, index_in_stack);
-                canvas.draw_text(&cell.label, IVec2::new(left as i32, top as i32), layout.cell.width, colour);
-                canvas.paste(&cell.picture, [left, top + LABEL_HEIGHT]);
+                for ((row, line), colour) in (0..).zip(&cell.label).zip([colour, BEAT_LABEL]) {
+                    let corner = IVec2::new(left as i32, (top + row * LINE_HEIGHT) as i32);
+                    canvas.draw_text(line, corner, layout.cell.width, colour);
+                }
+                canvas.paste(&cell.picture, [left, top + layout.label_lines * LINE_HEIGHT]);
             }
         };
         frames.par_iter().enumerate().for_each(draw_stack);
         Ok(canvas.into_inner().unwrap_or_else(PoisonError::into_inner).into_picture())
     }
 
-    /// The frames to show, in order and each once.
-    fn shown_frames(&self) -> Result<Vec<ShownFrame>> {
+    /// Those of `frames` to show, in order and each once.
+    fn shown_frames(&self, frames: Range<u32>) -> Result<Vec<ShownFrame>> {
         let count = self.count.unwrap_or(if self.views { DEFAULT_COUNT_FOR_VIEWS } else { DEFAULT_COUNT });
         check_range("count", count, 1..=MAX_COUNT)?;
-        let frames = Span::Seconds(self.seconds.clone()).frame_times(self.scene, &mut Vec::new())?.frames;
         let length = frames.len() as u32;
+        let shows_beats = self.count.is_none() && !self.views;
+        let of_beats = if shows_beats { beat_frames::choose(self.scene, &frames) } else { BTreeSet::new() };
+        let has_beat_within = |frames: Range<u32>| of_beats.range(frames).next().is_some();
 
-        let mut follows_cut = BTreeMap::new();
+        let mut follows_cut = BTreeMap::from_iter(of_beats.iter().map(|&number| (number, false)));
         for index in 0..count {
             // A film is shown to its last frame, but the end of an actor's cycle would repeat its start.
             let offset = if self.views {
@@ -140,11 +167,15 @@ impl<'a> ContactSheet<'a> {
             } else {
                 (index * (length - 1) + (count - 1) / 2) / (count - 1).max(1)
             };
-            follows_cut.insert(frames.start + offset, false);
+            let number = frames.start + offset;
+            let spacing = length / count;
+            if index == 0 || !has_beat_within(number.saturating_sub(spacing)..number + spacing) {
+                follows_cut.insert(number, false);
+            }
         }
         if !self.views {
-            for shot in self.scene.shots().iter().skip(1) {
-                if frames.contains(&shot.start) {
+            for shot in self.scene.shots().into_iter().skip(1) {
+                if frames.contains(&shot.start) && !has_beat_within(shot.clone()) {
                     follows_cut.insert(shot.start, true);
                 }
             }
@@ -153,16 +184,14 @@ impl<'a> ContactSheet<'a> {
     }
 
     fn layout(&self, frame_count: u32) -> Result<ContactLayout> {
-        if let Some(width) = self.width {
-            check_range("width", width, ContactLayout::MIN_CELL_WIDTH..=limits::PICTURE_SIDE)?;
-        }
         if let Some(columns) = self.columns {
             check_range("columns", columns, 1..=MAX_COUNT)?;
         }
         Ok(if self.views {
             ContactLayout::for_views(frame_count, VIEWPOINTS.len() as u32, self.width, self.columns)
         } else {
-            ContactLayout::for_film(frame_count, &self.scene.style, self.width, self.columns)
+            let label_lines = if self.scene.beats.is_empty() { 1 } else { 2 };
+            ContactLayout::for_film(frame_count, &self.scene.style, label_lines, self.width, self.columns)
         })
     }
 }

@@ -4,6 +4,7 @@ use image::RgbaImage;
 use image::imageops::{self, FilterType};
 
 use super::actor_views::{ActorViews, VIEWPOINTS, Viewpoint};
+use super::beat_frames;
 use super::bone_overlay::{Projection, draw_bones};
 use super::canvas::Canvas;
 use crate::base::diagnostic::decimal;
@@ -22,7 +23,8 @@ pub struct ShownFrame {
 
 pub struct ContactCell {
     pub picture: Picture,
-    pub label: String,
+    /// Its lines.
+    pub label: Vec<String>,
 }
 
 impl ContactCell {
@@ -43,7 +45,10 @@ impl ContactCell {
             }
         }
         let cut = if shown.follows_cut { "   cut" } else { "" };
-        let label = format!("{} s   frame {}{cut}", decimal(t, 2), shown.number);
+        let mut label = vec![format!("{} s   frame {}{cut}", decimal(t, 2), shown.number)];
+        if !scene.beats.is_empty() {
+            label.push(beat_frames::label(scene, t));
+        }
         Self { picture: canvas.into_picture(), label }
     }
 
@@ -58,7 +63,7 @@ impl ContactCell {
             }
             Self {
                 picture: canvas.into_picture(),
-                label: format!("{} s   {}", decimal(t, 2), viewpoint.name),
+                label: vec![format!("{} s   {}", decimal(t, 2), viewpoint.name)],
             }
         };
         VIEWPOINTS.iter().map(cell).collect()

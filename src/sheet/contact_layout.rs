@@ -7,8 +7,8 @@ use crate::base::limits;
 use crate::base::picture::Size;
 use crate::scene::Style;
 
-/// The height of the label above each cell.
-pub const LABEL_HEIGHT: u32 = 14;
+/// The height of each line of the label above a cell.
+pub const LINE_HEIGHT: u32 = 14;
 /// The gap between cells, and around them all.
 const GAP: u32 = 6;
 /// Unless the user says otherwise, a cell is about this wide.
@@ -22,6 +22,7 @@ const SHEET_ASPECT: f64 = 1.2;
 pub struct ContactLayout {
     /// The size of each picture, without its label.
     pub cell: Size,
+    pub label_lines: u32,
     /// At least 1.
     stack_count: u32,
     cells_per_stack: u32,
@@ -33,7 +34,13 @@ impl ContactLayout {
     pub const MIN_CELL_WIDTH: u32 = 16;
 
     /// Cells in the shape of the film, on a sheet that is about square. `width` and `columns` are the user's choices.
-    pub fn for_film(frame_count: u32, style: &Style, width: Option<u32>, columns: Option<u32>) -> Self {
+    pub fn for_film(
+        frame_count: u32,
+        style: &Style,
+        label_lines: u32,
+        width: Option<u32>,
+        columns: Option<u32>,
+    ) -> Self {
         let drawn_width = style.resolution.width;
         let best_width = if drawn_width <= 3 * USUAL_CELL_WIDTH / 2 {
             // A whole multiple of the film's pixels is clearest.
@@ -42,7 +49,7 @@ impl ContactLayout {
             6 * USUAL_CELL_WIDTH / 5
         };
         let cell = cell_size(width, best_width, style.size.aspect());
-        let layout = Self { cell, stack_count: frame_count, cells_per_stack: 1, columns: 1 };
+        let layout = Self { cell, label_lines, stack_count: frame_count, cells_per_stack: 1, columns: 1 };
         let best_columns = layout.columns_for_sheet_aspect();
         layout.with_columns(columns, best_columns).fitted(width, columns)
     }
@@ -50,7 +57,8 @@ impl ContactLayout {
     /// Square cells, with the stacks in one row if they fit. `width` and `columns` are the user's choices.
     pub fn for_views(frame_count: u32, view_count: u32, width: Option<u32>, columns: Option<u32>) -> Self {
         let cell = cell_size(width, 3 * USUAL_CELL_WIDTH / 4, 1.0);
-        let layout = Self { cell, stack_count: frame_count, cells_per_stack: view_count, columns: 1 };
+        let layout =
+            Self { cell, label_lines: 1, stack_count: frame_count, cells_per_stack: view_count, columns: 1 };
         layout.with_columns(columns, frame_count).fitted(width, columns)
     }
 
@@ -61,7 +69,7 @@ impl ContactLayout {
         [length(self.columns, self.column_pitch()), length(rows, self.row_pitch())]
     }
 
-    /// The top left of a cell's label. The picture is [`LABEL_HEIGHT`] below.
+    /// The top left of a cell's label. The picture is under its lines.
     pub fn label_position(&self, stack: u32, index_in_stack: u32) -> [u32; 2] {
         let column = stack % self.columns;
         let row = stack / self.columns * self.cells_per_stack + index_in_stack;
@@ -123,7 +131,7 @@ impl ContactLayout {
     }
 
     fn row_pitch(&self) -> u32 {
-        self.cell.height + LABEL_HEIGHT + GAP
+        self.cell.height + self.label_lines * LINE_HEIGHT + GAP
     }
 }
 
@@ -139,7 +147,13 @@ mod tests {
     use super::*;
 
     fn one_column(stack_count: u32, [width, height]: [u32; 2]) -> ContactLayout {
-        ContactLayout { cell: Size { width, height }, stack_count, cells_per_stack: 1, columns: 1 }
+        ContactLayout {
+            cell: Size { width, height },
+            label_lines: 1,
+            stack_count,
+            cells_per_stack: 1,
+            columns: 1,
+        }
     }
 
     #[test]

@@ -3,11 +3,13 @@
 //! `contact` and `sprites` hold the public options and the order of the work. Both paste cells on a `canvas`.
 
 mod actor_views;
+mod beat_frames;
 mod bone_overlay;
 mod canvas;
 mod contact;
 mod contact_cell;
 mod contact_layout;
+mod plan;
 mod ruler;
 mod sprite_atlas;
 mod sprite_clip;

@@ -46,10 +46,10 @@ pub fn draw_rulers(canvas: &mut Canvas, size: Size, origin: DVec2, pixels_per_me
     }
 }
 
-struct Tick {
+pub struct Tick {
     /// In pixels from the ruler's start.
-    at: f64,
-    label: Option<String>,
+    pub at: f64,
+    pub label: Option<String>,
 }
 
 impl Tick {
@@ -59,7 +59,7 @@ impl Tick {
 }
 
 /// Those of a ruler that is `length` pixels long, and has its zero at the pixel `zero`.
-fn ticks(zero: f64, length: f64, pixels_per_metre: f64) -> impl Iterator<Item = Tick> {
+pub fn ticks(zero: f64, length: f64, pixels_per_metre: f64) -> impl Iterator<Item = Tick> {
     let least = MIN_SPACING / pixels_per_metre;
     let power = libm::exp10(libm::log10(least).floor());
     // Each round step, with the number of parts that it is divided into.

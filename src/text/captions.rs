@@ -35,6 +35,11 @@ impl Captions {
         self.subtitles.is_empty()
     }
 
+    /// Each with the seconds in which it shows, in the order in which they were given.
+    pub fn subtitles(&self) -> &[(Range<f64>, Arc<CaptionText>)] {
+        &self.subtitles
+    }
+
     /// The time at which each subtitle goes, in seconds.
     pub fn ends(&self) -> impl Iterator<Item = f64> {
         self.subtitles.iter().map(|(span, _)| span.end)

@@ -104,8 +104,12 @@ fn time_span(subtitle: &Written, next: Option<&Written>) -> Range<f64> {
         Some(next) if next.t > subtitle.t && next.text.row == subtitle.text.row => next.t,
         _ => f64::INFINITY,
     };
-    let length = subtitle.text.plain().chars().count();
-    subtitle.t..replaced_at.min(subtitle.t + BASE_SECONDS + SECONDS_PER_CHARACTER * length as f64)
+    subtitle.t..replaced_at.min(end_of_reading(subtitle.t, &subtitle.text))
+}
+
+/// When someone who starts at `t` has read the text at leisure.
+pub fn end_of_reading(t: f64, text: &CaptionText) -> f64 {
+    t + BASE_SECONDS + SECONDS_PER_CHARACTER * text.plain().chars().count() as f64
 }
 
 fn check_text(Written { text, origin, .. }: &Written, font: &Font, report: &mut Report) {

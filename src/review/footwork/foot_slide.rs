@@ -98,7 +98,9 @@ fn steps_to_judge(walk: &Walk, explained: &[FaultFinding]) -> Vec<Step> {
             let body = &walk.body[middle(samples)];
             let t = walk.time(middle(samples));
             let is_explained = explained.iter().any(|finding| finding.span.contains(&t));
-            if body.is_visible && !is_explained && body.is_grounded() {
+            // Feet that bear no weight may be drawn in, or dangle.
+            let is_resting = || walk.is_on_the_spot(samples) && walk.is_seated(middle(samples));
+            if body.is_visible && !is_explained && body.is_grounded() && !is_resting() {
                 steps.push(Step::new(walk, leg, samples));
             }
         }

@@ -31,6 +31,7 @@ fn moving(walk: &Walk, run: &Range<usize>, index: usize, gap: Clearance) -> Stri
     let transform = &walk.object().transform;
     let tolerance = MIN_GAP * walk.body[index].leg_length;
     if let Some(ground) = &transform.ground
+        && !transform.is_on_feet
         && (ground.sample(walk.time(index)) - gap.level).abs() > tolerance
         && !is_anchor_floor(walk.scene, gap.floor)
         && let Some(advice) = making_a_floor(walk.scene, gap.floor)

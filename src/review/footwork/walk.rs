@@ -23,6 +23,8 @@ const TELEPORT_DISTANCE: f64 = 0.6;
 const MAX_SINKING: f64 = 1.5;
 /// A solid that is higher around the feet than this many leg lengths is something to stand in, such as a barrel.
 const MAX_BURIAL: f64 = 0.5;
+/// An origin that moves by fewer leg lengths than this stays on the spot.
+const MAX_SHUFFLE: f64 = 0.1;
 /// A floor carries the actor if their moves differ by less than this share of the actor's.
 const RIDING_TOLERANCE: f64 = 0.3;
 
@@ -90,7 +92,7 @@ impl<'a> Walk<'a> {
     }
 
     fn body_sample(&self, index: usize, front: DVec3) -> BodySample {
-        let frame = self.scene.frame(self.time(index)).with_planting(self.is_planted).without_springs();
+        let frame = Frame::unplanted(&self.scene.objects, self.time(index));
         let model_to_world = self.trace.model_to_world[index];
         let legs = self.trace.samples.iter().map(|samples| &samples[index]);
         let leg_length = self.trace.feet.legs[0].length * self.trace.scale(index);
@@ -162,6 +164,18 @@ impl<'a> Walk<'a> {
     /// The pelvis's move through these samples, in heading space.
     pub fn travel(&self, samples: &Range<usize>) -> DVec3 {
         samples.clone().map(|index| self.move_of(index, |at| self.body[at].pelvis)).sum()
+    }
+
+    /// Whether the origin stays where it is through these samples, so that any move is the clip's, as in sitting down.
+    pub fn is_on_the_spot(&self, samples: &Range<usize>) -> bool {
+        let moved = |index: usize| self.move_of(index, |at| self.trace.model_to_world[at].translation);
+        samples.clone().map(moved).sum::<DVec3>().length() < MAX_SHUFFLE * self.body[samples.start].leg_length
+    }
+
+    /// Whether the actor sits or lies on something.
+    pub fn is_seated(&self, index: usize) -> bool {
+        let frame = Frame::unplanted(&self.scene.objects, self.time(index));
+        self.rig.legs.seat(&self.object().skeleton, self.floors, &frame, self.actor).is_some()
     }
 
     /// Whether what the actor stands on goes with it.

@@ -40,6 +40,7 @@ fn finding(walk: &Walk, run: &Range<usize>) -> Option<FaultFinding> {
     let travel = walk.travel(run);
     if !walk.lasts(run, MIN_SECONDS)
         || stepping_direction(walk, run).dot(travel.normalize_or_zero()) > MIN_DELIBERATE_STEPPING
+        || walk.is_on_the_spot(run)
         || walk.is_riding(run)
     {
         return None;

@@ -40,18 +40,22 @@ pub fn check_path(scene: &Scene, id: ObjectId) -> Vec<FaultFinding> {
     let object = &scene.objects[id];
     let finding = |turn: Turn, field: &str| {
         let path = object.provenance.field(&["path"]);
-        let place = path.map(|path| path.key_field(turn.span.end, field).unwrap_or(path));
-        turn.finding(&format!("the path of {}", quoted_name(scene, id)), Some(id), place)
+        let key = path.as_ref().and_then(|path| path.key_field(turn.span.end, field));
+        // A script turns an actor the way that it means to.
+        if key.is_none() && !scene.beats.is_empty() {
+            return None;
+        }
+        Some(turn.finding(&format!("the path of {}", quoted_name(scene, id)), Some(id), key.or(path)))
     };
     let mut findings = Vec::new();
     if let Some(heading) = &object.transform.heading {
         for turn in long_turns(heading, scene.fps(), |angle| angle) {
-            findings.push(finding(turn, "rotY"));
+            findings.extend(finding(turn, "rotY"));
         }
     }
     if let Some(rotation) = &object.transform.rotation_curve {
         for turn in long_euler_turns(rotation, scene.fps()) {
-            findings.push(finding(turn, "rot"));
+            findings.extend(finding(turn, "rot"));
         }
     }
     findings

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::playback::Playback;
+use super::playback::{Playback, entry_in_play};
 use crate::anim::{Blend, Clip, Curve, Track};
 use crate::base::diagnostic::{Fault, decimal};
 use crate::base::ids::{BoneId, TiVec, ti_vec};
@@ -186,7 +186,7 @@ fn finding(playback: &Playback, pop: Pop, wrap_time: f64) -> FaultFinding {
 }
 
 fn help(playback: &Playback, pop: &Pop) -> String {
-    let entry = playback.entry_in_play();
+    let entry = entry_in_play(playback.object(), playback.cue);
     let stopping = match &entry {
         Some(entry) if entry.field("loop").is_some() => "make its `loop` in `play` false",
         Some(_) => r#"give its entry in `play` `"loop": false`"#,

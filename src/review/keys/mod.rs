@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use self::playback::Playback;
+pub use self::playback::entry_in_play;
 use super::finding::FaultFinding;
 use super::samples::SampledFilm;
 use crate::anim::Cue;

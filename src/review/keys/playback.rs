@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::anim::{Cue, Track};
 use crate::base::diagnostic::quoted;
 use crate::base::ids::ObjectId;
-use crate::json::Place;
+use crate::json::{Json, Place};
 use crate::review::phrases::quoted_name;
 use crate::scene::{NamedClip, Object, Scene};
 
@@ -20,7 +20,7 @@ pub struct Playback<'a> {
 }
 
 impl<'a> Playback<'a> {
-    /// The cues and then the layers, without those whose clip is a single pose.
+    /// The cues and then the layers, without those whose clip is a single pose or a script's own.
     pub fn of_cues(scene: &'a Scene, actor: ObjectId, cues: &'a [Cue], layers: &'a [Cue]) -> Vec<Self> {
         // A cue is replaced when the next has faded half in.
         let ends = cues.iter().skip(1).map(|next| next.span.start + next.span.fade / 2.0);
@@ -33,7 +33,19 @@ impl<'a> Playback<'a> {
         let played = &scene.objects[actor].clips.played;
         let named_clip = played.iter().find(|named| Arc::ptr_eq(&named.clip, &cue.clip))?;
         let span = cue.span.start.max(0.0)..end.min(scene.duration());
-        (cue.clip.duration > 0.0).then_some(Self { scene, actor, cue, span, named_clip })
+        let playback = Self { scene, actor, cue, span, named_clip };
+        (cue.clip.duration > 0.0 && !playback.is_scripts_own()).then_some(playback)
+    }
+
+    /// Whether a script chose to play the clip, and nobody wrote its keys, so that there is nothing to mend.
+    fn is_scripts_own(&self) -> bool {
+        let object = self.object();
+        let is_animation =
+            object.performance.clip.as_ref().is_some_and(|clip| Arc::ptr_eq(clip, &self.cue.clip));
+        !self.scene.beats.is_empty()
+            && self.named_clip.written_tracks.iter().all(|(_, place)| place.is_generated())
+            && !is_animation
+            && entry_in_play(object, self.cue).is_none()
     }
 
     pub fn object(&self) -> &'a Object {
@@ -56,17 +68,6 @@ impl<'a> Playback<'a> {
         Some(place.clone())
     }
 
-    /// The entry of `play` that starts when the cue does. `None` for the clip that `animation` names.
-    pub fn entry_in_play(&self) -> Option<Place> {
-        let play = self.object().provenance.place.as_ref()?.field("play")?;
-        let start = self.cue.span.start;
-        let is_layer = self.cue.is_additive || !self.cue.mask.is_empty();
-        (0..).map_while(|index| play.item(index)).find(|entry| {
-            let starts_with_it = entry.field("t").map_or(Some(0.0), |t| t.number()) == Some(start);
-            starts_with_it && (entry.field("mask").is_some() || entry.field("add").is_some()) == is_layer
-        })
-    }
-
     pub fn bone_name(&self, track: &Track) -> &'a str {
         &self.object().bones()[track.bone].name
     }
@@ -81,4 +82,23 @@ impl<'a> Playback<'a> {
         let clip = self.named_clip.name.as_deref().map_or("the motion".to_owned(), quoted);
         format!("{} in {clip} of {}", quoted(name), quoted_name(self.scene, self.actor))
     }
+}
+
+/// The entry of `play` that a person wrote for the cue. `None` for the clip that `animation` names, or one from a script.
+pub fn entry_in_play(object: &Object, cue: &Cue) -> Option<Place> {
+    let play = object.provenance.place.as_ref()?.field("play")?;
+    let is_layer = cue.is_additive || !cue.mask.is_empty();
+    let names_its_clip = |entry: &Place| {
+        let named = object.clips.played.iter().find(|named| Arc::ptr_eq(&named.clip, &cue.clip))?;
+        Some(entry.json()?.field("clip")?.text() == named.name.as_deref()?)
+    };
+    let is_it = |entry: &Place| {
+        let is_same_kind = (entry.field("mask").is_some() || entry.field("add").is_some()) == is_layer;
+        match entry.field("t").map_or(Some(0.0), |t| t.number()) {
+            Some(start) => is_same_kind && start == cue.span.start,
+            // Its time is a named one.
+            None => is_same_kind && names_its_clip(entry) == Some(true),
+        }
+    };
+    play.json()?.items().map(Json::place).find(is_it)
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::edges::slide;
 use crate::base::ids::{BoneId, ObjectId};
-use crate::review::posture::rough_pose;
+use crate::eval::Frame;
 use crate::review::samples::SampledFilm;
 use crate::scene::{ModelPose, Object};
 
@@ -63,12 +63,12 @@ fn spread(times: &[f64], count: usize) -> impl Iterator<Item = f64> {
 /// Each pose that one of the actor's bones takes, after the time at which it first shows, in order.
 fn first_poses(film: &SampledFilm, actor: ObjectId) -> Vec<(f64, BonePose)> {
     let object = &film.scene.objects[actor];
-    let mut frame = film.scene.frame(0.0).without_springs();
+    let mut frame = Frame::unplanted(&film.scene.objects, 0.0);
     let mut seen = HashSet::new();
     let mut firsts = Vec::new();
     for moment in film.moments_showing(actor).take_while(|_| !film.is_stopped()) {
         frame.set_time(moment.start);
-        let pose = rough_pose(film.scene, &frame, actor);
+        let pose = frame.pose(actor);
         for bone in object.bones().keys() {
             let rounded = rounded(object, &pose, bone);
             if seen.insert(rounded) {

@@ -45,7 +45,7 @@ fn detour(figure: &Figure, walls: &Raycaster, crossing: &Crossing) -> Option<[St
     let side = DVec3::Y.cross(forward);
     let length = (to - from).dot(forward);
 
-    let frame = figure.scene.frame(t);
+    let frame = figure.frame(t);
     let stance = figure.stance(&frame);
     let margin = (DETOUR_MARGIN * stance.height).max(2.0 * stance.half_width);
     let corners = walls.bounds(crossing.wall, &frame)?.corners().map(|corner| corner - from);

@@ -110,7 +110,7 @@ fn stances(figure: &Figure) -> Vec<Stance> {
     let mut times: Vec<_> = even.chain(keys).collect();
     times.sort_by(f64::total_cmp);
     times.dedup();
-    let mut frame = Frame::unstepped(&figure.scene.objects, 0.0);
+    let mut frame = figure.frame(0.0);
     let stance_at = |t: f64| {
         frame.set_time(t);
         figure.stance(&frame)
@@ -132,7 +132,7 @@ fn touches(
     if !from.is_visible || !to.is_visible {
         return touches;
     }
-    let frame = scene.frame(from.t);
+    let frame = Frame::unplanted(&scene.objects, from.t);
     for wall in walls.members_near(sweep.bounds()) {
         if is_or_hangs_from(&scene.objects, wall, &|holder| holder == figure.actor) {
             continue;
@@ -158,7 +158,8 @@ fn wall_move(scene: &Scene, wall: ObjectId, start: &Frame, stance: Stance) -> DV
     if scene.objects[wall].is_fixed() {
         return DVec3::ZERO;
     }
-    let Some(world_to_model) = inverse(scene.frame(stance.t).model_to_world(wall)) else {
+    let Some(world_to_model) = inverse(Frame::unplanted(&scene.objects, stance.t).model_to_world(wall))
+    else {
         return DVec3::ZERO;
     };
     let moved = stance.base - (start.model_to_world(wall) * world_to_model).transform_point3(stance.base);
@@ -194,7 +195,7 @@ fn is_jump(figure: &Figure, mut from: Stance, mut to: Stance) -> bool {
         return true;
     }
     for _ in 0..JUMP_HALVINGS {
-        let middle = figure.stance(&Frame::unstepped(&figure.scene.objects, from.t.midpoint(to.t)));
+        let middle = figure.stance(&figure.frame(from.t.midpoint(to.t)));
         if middle.base.distance(from.base) > middle.base.distance(to.base) {
             to = middle;
         } else {

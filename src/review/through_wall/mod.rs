@@ -61,7 +61,7 @@ fn may_move_itself(actor: &Object) -> bool {
 fn is_taking_a_seat(figure: &Figure, floors: &Floors, crossing: &Crossing) -> bool {
     let Some(legs) = &figure.legs else { return false };
     let is_seated_here = |t: f64| {
-        let frame = figure.scene.frame(t);
+        let frame = figure.frame(t);
         let stance = figure.stance(&frame);
         let is_near = [crossing.entry, crossing.exit]
             .iter()

@@ -8,7 +8,7 @@ use glam::DVec3;
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::Bounds;
 use crate::eval::Frame;
-use crate::review::posture::{Legs, rough_pose};
+use crate::review::posture::{Legs, skin_boxes};
 use crate::scene::{Object, Scene};
 
 /// The column moves from the actor's origin to its body as the body strays by these shares of its height. Less is sway.
@@ -54,21 +54,21 @@ impl<'a> Figure<'a> {
         if rest_bounds.max.y == rest_bounds.min.y {
             return None;
         }
-        let mut bone_boxes = BTreeMap::new();
-        for &(point, bone) in &object.body.skin {
-            let bounds = bone_boxes.entry(bone).or_insert(Bounds::at(point));
-            *bounds = bounds.union(Bounds::at(point));
-        }
-        Some(Self { scene, actor, legs: Legs::of(object), rest_bounds, bone_boxes })
+        Some(Self { scene, actor, legs: Legs::of(object), rest_bounds, bone_boxes: skin_boxes(object) })
     }
 
     pub fn object(&self) -> &'a Object {
         &self.scene.objects[self.actor]
     }
 
+    /// Planting moves the body little, and each pass over a long film would bake it again, so it is left out.
+    pub fn frame(&self, t: f64) -> Frame<'a> {
+        Frame::unstepped(&self.scene.objects, t).with_planting(false)
+    }
+
     pub fn stance(&self, frame: &Frame) -> Stance {
         let model_to_world = frame.model_to_world(self.actor);
-        let pose = rough_pose(self.scene, frame, self.actor);
+        let pose = frame.pose(self.actor);
         let skeleton = &self.object().skeleton;
         let at_rest = self.rest_bounds.transformed(model_to_world);
         let boxes = self.bone_boxes.iter().map(|(&bone, &bounds)| {

@@ -57,6 +57,53 @@ fn views_show_one_actor_from_three_sides_at_one_scale() {
     }
 }
 
+/// A figure walks from an X of -2 to 2 in a room with a green floor and a blue roof. The camera is at a Z of 2.
+fn room() -> Value {
+    let slab = |size: [f64; 3], at: [f64; 3], colour| json!({"model": {"parts": [{"box": size, "at": at, "color": colour}]}});
+    json!({
+        "camera": {"keys": [{"pos": [0, 1, 2], "look": [0, 1, 0]}]},
+        "actors": [{"model": "builtin:humanoid", "path": [{"pos": [-2, 0, 0]}, {"t": 4, "pos": [2, 0, 0]}]}],
+        "props": [
+            slab([200.0, 0.2, 200.0], [0.0, -0.1, 0.0], "lime"),
+            slab([200.0, 0.2, 200.0], [0.0, 2.6, 0.0], "blue"),
+            slab([200.0, 2.5, 0.1], [0.0, 1.25, -0.5], "white"),
+        ],
+    })
+}
+
+/// The middle and the size of the box round the pixels of this colour, left of the plan's list.
+fn box_of(plan: &RgbaImage, colour: [u8; 4]) -> [[f64; 2]; 2] {
+    let found = plan.enumerate_pixels().filter(|&(x, _, pixel)| x < 452 && pixel.0 == colour);
+    let [min, max] = extent(&Vec::from_iter(found.map(|(x, y, _)| [x.into(), y.into(), 0.0])));
+    [[0, 1].map(|axis| min[axis].midpoint(max[axis])), [0, 1].map(|axis| max[axis] - min[axis])]
+}
+
+#[test]
+fn a_plan_frames_the_action_under_the_roof() {
+    let folder = Folder::with(&room());
+    folder.succeed("contact scene.json --plan --width 400");
+    let plan = read_picture(&folder, "out/scene.plan.png");
+    let map = plan.view(52, 34, 400, 240);
+    let floor = map.pixels().filter(|&(_, _, pixel)| pixel[1] > pixel[2].saturating_add(60)).count();
+    assert!(floor > 400 * 240 * 3 / 4, "{floor} pixels of floor");
+
+    // The map is 4 m and its margins wide, which makes a metre about 69 pixels.
+    let [_, [route_length, _]] = box_of(&plan, [200, 25, 45, 255]);
+    let [[_, wall_y], [wall_length, _]] = box_of(&plan, [45, 48, 56, 255]);
+    let [[camera_x, camera_y], _] = box_of(&plan, [150, 95, 0, 255]);
+    assert!((270.0..345.0).contains(&route_length), "{route_length}");
+    assert!(wall_length > 395.0, "{wall_length}");
+    assert!((camera_x - 252.0).abs() < 3.0, "{camera_x}");
+    assert!((145.0..175.0).contains(&(camera_y - wall_y)), "{camera_y} and {wall_y}");
+}
+
+#[test]
+fn a_plan_needs_no_actors_and_takes_no_options_of_cells() {
+    let folder = Folder::with(&edit(room(), &[("/actors", json!([]))]));
+    folder.succeed("contact scene.json --plan --width 100 --size 90x160");
+    folder.run("contact scene.json --plan --count 3").expect(2, "--count");
+}
+
 /// The cells, in the order of the JSON's frames, and that JSON.
 fn sprites(folder: &Folder, arguments: &str) -> (Vec<RgbaImage>, Value) {
     folder.succeed(&format!("sprites {arguments} -o sheet.png"));
@@ -107,7 +154,7 @@ fn sprites_are_whole_distinct_and_as_large_as_fits() {
 
 #[test]
 fn feet_are_on_the_pivot_and_bones_are_on_the_body() {
-    let arguments = "builtin:humanoid --clips all --frames 2 --directions 4 --elevation 0 --bones head,hand_r --cell 40x96 --padding 3";
+    let arguments = "builtin:humanoid --clips idle,walk,run,wave --frames 2 --directions 4 --elevation 0 --bones head,hand_r --cell 40x96 --padding 3";
     let (cells, atlas) = sprites(&Folder::empty(), arguments);
     let frames = atlas["frames"].as_array().unwrap();
     let pivot = &atlas["meta"]["pivot"];

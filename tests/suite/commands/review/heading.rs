@@ -3,6 +3,14 @@
 use super::*;
 
 #[test]
+fn to_sit_down_at_the_end_of_a_path_is_not_to_walk_backwards() {
+    let sitting_down = json!({"tracks": {"hips": [{"pos": [0, 0, 0]}, {"t": 1.2, "pos": [0, -0.3, -0.4]}]}});
+    let play = json!([{"clip": "walk", "speed": "auto"}, {"t": 2, "clip": sitting_down, "loop": false, "fade": 0.2}]);
+    let arriving = path(&[(0.0, [0.0, 0.0, -2.3]), (2.0, [0.0, 0.0, 0.0])]);
+    Case::new("walks-backwards", &[arriving, ("/actors/0/play", play)]).assert_cured(&[]);
+}
+
+#[test]
 fn walking_back_without_turning() {
     let back = (
         "/actors/0/path",

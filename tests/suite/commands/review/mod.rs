@@ -1,11 +1,14 @@
 //! Each fault in a film: a good scene broken in that one way, a near miss, and the cure that each piece of advice gives.
 
+mod bodies;
+mod cut_off;
 mod faces;
 mod foot_slide;
 mod ground;
 mod heading;
 mod keys;
 mod reporting;
+mod script;
 mod skin;
 mod visibility;
 mod walls;
