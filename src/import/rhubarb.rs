@@ -53,7 +53,7 @@ pub fn read(path: &Path, bytes: Vec<u8>, report: &mut Report) -> Option<Vec<Mout
     let text = source.text.trim_start();
     if text.starts_with('<') {
         reader.read_xml(&source)?;
-    } else if text.starts_with(['{', '[', '/', '`']) {
+    } else if text.starts_with('[') || text.contains('{') {
         let file = JsonFile::parse(path, source.text.into_bytes(), reader.report)?;
         reader.read_json(file.root())?;
     } else {
@@ -129,9 +129,9 @@ impl CueReader<'_> {
             let row = line.trim_matches(is_padding);
             let (time, letter) = row.rsplit_once(is_padding).unwrap_or((row, ""));
             let time = time.trim_matches(is_padding);
-            let is_heading =
-                self.cues.is_empty() && shape_of(letter).is_none() && !time.starts_with(char::is_numeric);
-            if !row.is_empty() && !row.starts_with('#') && !is_heading {
+            let is_cue = shape_of(letter).or(shape_of(row)).is_some() || time.starts_with(char::is_numeric);
+            let may_be_skipped = self.cues.is_empty() || row.is_empty() || row.starts_with(['#', '`']);
+            if is_cue || !may_be_skipped {
                 self.add(time, None, letter, &Slice(source, line))?;
             }
         }

@@ -15,6 +15,9 @@ const OPENING_POWER: f64 = 0.7;
 const TOLERANCE: f64 = 0.14;
 /// There is a key at least every so many steps, which bounds the search for the others.
 const MAX_STEPS_BETWEEN_KEYS: usize = 50;
+/// A phrase's end moves to a pause that is within this many times the pause's length, and within these steps.
+const PAUSE_REACH: usize = 3;
+const MAX_PAUSE_DISTANCE: usize = 40;
 
 pub struct Recording {
     pub seconds: f64,
@@ -27,22 +30,22 @@ impl Recording {
         Ok(Self { seconds: sound.seconds()?, openings: openings(&sound.loudness()?) })
     }
 
-    /// Spreads the syllables over the time in which the voice is heard, each by its length.
+    /// Spreads the syllables over the time in which the voice is heard. A phrase ends at a pause, if one is near.
     pub fn align(&self, syllables: &mut [Syllable]) {
         let mut heard = Vec::from_iter((0..self.openings.len()).filter(|&step| self.openings[step] > 0.0));
         if heard.is_empty() {
             heard.extend(0..self.openings.len());
         }
-        let total: f64 = syllables.iter().map(|syllable| syllable.end - syllable.start).sum();
-        let time_after = |spoken: f64| {
-            let step = heard.get((spoken / total * heard.len() as f64) as usize);
-            step.map_or(self.seconds, |&step| step as f64 * LOUDNESS_STEP)
-        };
-        let mut spoken = 0.0;
-        for syllable in syllables {
-            let before = spoken;
-            spoken += syllable.end - syllable.start;
-            (syllable.start, syllable.end) = (time_after(before), time_after(spoken));
+        let mut steps = &heard[..];
+        let mut unspoken = spoken_seconds(syllables);
+        for phrase in syllables.chunk_by_mut(|earlier, later| later.start <= earlier.end) {
+            let length = spoken_seconds(phrase);
+            let even = ((length / unspoken * steps.len() as f64).round() as usize).min(steps.len());
+            let (in_phrase, later) = steps.split_at(pause_near(even, steps).unwrap_or(even));
+            let end = in_phrase.last().map(|last| last + 1).or(later.first().copied());
+            spread(phrase, in_phrase, end.map_or(self.seconds, |step| step as f64 * LOUDNESS_STEP));
+            steps = later;
+            unspoken -= length;
         }
     }
 
@@ -87,6 +90,38 @@ impl Recording {
             steps.push(worst);
             self.add_steps_between(worst, last, steps);
         }
+    }
+}
+
+fn spoken_seconds(syllables: &[Syllable]) -> f64 {
+    syllables.iter().map(|syllable| syllable.end - syllable.start).sum()
+}
+
+/// The index among the `heard` steps that follows the likeliest pause: a long one, and close to `index`.
+fn pause_near(index: usize, heard: &[usize]) -> Option<usize> {
+    if index == heard.len() {
+        return None;
+    }
+    let score = |next: usize| {
+        let pause = heard[next] - heard[next - 1] - 1;
+        (PAUSE_REACH * pause).saturating_sub(next.abs_diff(index))
+    };
+    let near = index.saturating_sub(MAX_PAUSE_DISTANCE).max(1)..heard.len().min(index + MAX_PAUSE_DISTANCE);
+    near.filter(|&next| score(next) > 0).max_by_key(|&next| score(next))
+}
+
+/// Gives each syllable its share of the `heard` steps, by its length. The last ends at `end`.
+fn spread(phrase: &mut [Syllable], heard: &[usize], end: f64) {
+    let total = spoken_seconds(phrase);
+    let time_after = |spoken: f64| {
+        let step = heard.get((spoken / total * heard.len() as f64).round() as usize);
+        step.map_or(end, |&step| step as f64 * LOUDNESS_STEP)
+    };
+    let mut spoken = 0.0;
+    for syllable in phrase {
+        let before = spoken;
+        spoken += syllable.end - syllable.start;
+        (syllable.start, syllable.end) = (time_after(before), time_after(spoken));
     }
 }
 

@@ -8,9 +8,12 @@ use crate::sound::Syllable;
 
 /// In the widths of a Latin letter. It is three or four rows of a vertical picture, and two of a wide one.
 const MAX_COLUMNS: usize = 48;
-/// A break after a sentence, or after a clause, is worth this many columns of unevenness.
-const SENTENCE_WORTH: usize = 20;
-const CLAUSE_WORTH: usize = 12;
+/// A break after a sentence, a clause or a long word is worth this many columns of unevenness.
+const SENTENCE_WORTH: usize = 30;
+const CLAUSE_WORTH: usize = 22;
+const LONG_WORD_WORTH: usize = 10;
+/// A word of fewer columns, such as "the" or "to", usually belongs with the next.
+const LONG_WORD: usize = 4;
 
 /// Each subtitle's words and its seconds within the line. It appears with its first syllable, or with the line.
 pub fn split<'a>(text: &'a str, syllables: &[Syllable], seconds: f64) -> Vec<(&'a str, Range<f64>)> {
@@ -66,6 +69,8 @@ fn opportunities(text: &str) -> Vec<Opportunity> {
             SENTENCE_WORTH
         } else if word.ends_with([',', ';', ':', '—', '、', '，']) {
             CLAUSE_WORTH
+        } else if word.width() >= LONG_WORD {
+            LONG_WORD_WORTH
         } else {
             0
         };
@@ -99,6 +104,7 @@ mod tests {
         );
         assert_eq!(words(&"word ".repeat(12)), ["word word word word word word"; 2]);
         assert_eq!(words(&"你好".repeat(15)).iter().map(|words| words.width()).collect::<Vec<_>>(), [30, 30]);
+        assert_eq!(words("So I had to walk all the way around the old park.")[0], "So I had to walk");
         assert!(words(" ").is_empty());
     }
 }
