@@ -132,7 +132,7 @@ def fall() -> Clip:
     clip.key(0.54, hips=(0, -0.46, -0.45), pelvis=(-20, 0, 0), spine=(14, 0, 0), chest=(9, 0, 0))
     clip.key(0.68, planted(), both(bent((-60, 0, 38), 35), roll=(-25, 4, 6)), hips=(0, -0.812, -0.56), pelvis=(-42, 0, 0), spine=(17, 0, 0),
              chest=(13, 0, 0), neck=(10, 0, 0), head=(14, 0, 0))
-    clip.key(0.78, hips=(0, -0.808, -0.6), pelvis=(-72, 0, 0))
+    clip.key(0.78, hips=(0, -0.827, -0.6), pelvis=(-72, 0, 0))
     clip.key(0.92, left(bent((-28, 0, 44), 35), foot=(0.16, 0.36, 0.17), roll=(-60, 10, 8)),
              right(bent((-20, 0, 36), 40), foot=(0.13, 0.27, 0.18), roll=(-55, 8, 8)),
              hips=(0, -0.838, -0.62), pelvis=(-94, 0, 0), spine=(4, 0, 0), chest=(2, 0, 0), neck=(8, 0, 0), head=(8, 0, 0))
