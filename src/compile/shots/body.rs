@@ -136,6 +136,7 @@ impl Body {
                     .iter()
                     .flat_map(|&half| [head.face + half, head.face - half]),
             );
+            points.extend([head.centre + head.half_width, head.centre - head.half_width]);
             return;
         }
         points.extend(&self.crown);
@@ -184,9 +185,9 @@ impl Body {
         let scale = match size {
             ShotSize::ExtremeClose => 0.8,
             ShotSize::Close => 1.0,
-            ShotSize::MediumClose => 1.1,
-            ShotSize::Medium => 1.2,
-            ShotSize::Full => 1.3,
+            ShotSize::MediumClose => 1.05,
+            ShotSize::Medium => 1.1,
+            ShotSize::Full => 1.2,
             ShotSize::Wide => 2.5,
         };
         points.extend(self.whole.iter().map(|&point| centre.lerp(point, scale)));

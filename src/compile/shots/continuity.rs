@@ -131,7 +131,7 @@ fn cut_cost(cut: Cut, surroundings: &Surroundings) -> f64 {
         facing_each_other([a.centre, a.front], [b.centre, b.front]) > MIN_FACING
             && cut.crosses([a.centre, b.centre], MIN_SIDE)
             && shows(cut.before, a)
-            && shows(cut.after, b)
+            && (shows(cut.after, a) || shows(cut.after, b))
     };
     let heads = surroundings.heads();
     let is_bad =

@@ -20,6 +20,8 @@ const FACE_TO_FACE: f64 = 1.7;
 const MAX_GROUP: usize = 10;
 /// The camera does not look over a head that is this many times the size of the speaker's.
 const MAX_HEAD_RATIO: f64 = 1.6;
+/// Nor does it if the sine of the slope between the two heads is this much.
+const MAX_SLOPE: f64 = 0.27;
 /// Someone who moves this share of their height during a line is followed in a wider shot.
 const MIN_TRAVEL: f64 = 0.3;
 /// A close shot of this many seconds pushes in.
@@ -53,6 +55,8 @@ pub struct Editor<'a> {
     stage: &'a Stage<'a>,
     /// Where messages point for a shot that has no beat.
     place: Place,
+    /// When the script is over.
+    end: f64,
     line: Option<[ObjectId; 2]>,
     /// The index in `EXCHANGE` of the next line's shot.
     progress: usize,
@@ -61,8 +65,8 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(stage: &'a Stage<'a>, place: Place) -> Self {
-        Self { stage, place, line: None, progress: 0, latest: None }
+    pub fn new(stage: &'a Stage<'a>, place: Place, end: f64) -> Self {
+        Self { stage, place, end, line: None, progress: 0, latest: None }
     }
 
     /// A shot for each segment. The stage must have an actor.
@@ -96,8 +100,17 @@ impl<'a> Editor<'a> {
 
         let mut cast = vec![who];
         cast.extend(segment.leads.iter().map(|event| event.who));
-        let cast = self.near(cast, IN_SIGHT, &segment.span);
+        let mut cast = self.near(cast, IN_SIGHT, &segment.span);
+        let is_closing = segment.span.start > 0.0 && segment.span.end == self.end;
         shot.compositions = match main {
+            Some(event) if is_closing && event.kind < Kind::Line && self.line.is_some() => {
+                shot.movement = Some(CameraMove::Pull);
+                cast.extend(self.line.into_iter().flatten());
+                vec![
+                    self.group(&self.near(cast, TOGETHER, &segment.span), Full, 0.0),
+                    acting(who, Medium, 2.0),
+                ]
+            }
             Some(event) if segment.span.start > 0.0 => self.for_event(event, segment, &cast, partner),
             _ => self.establishing(&cast, &segment.span),
         };
@@ -168,7 +181,7 @@ impl<'a> Editor<'a> {
         });
         let size = if is_moving { Full } else { Medium };
         match event.kind {
-            Kind::Handover => self.handover(event, cast),
+            Kind::Handover => self.handover(event, cast, &busy),
             _ if cast.len() > 1 => vec![self.group(cast, size, 0.0), acting(who, size, 2.0)],
             Kind::Walk => self.walk(event, &busy),
             Kind::Line if self.travels(who, span) => vec![acting(who, Medium, 0.0), acting(who, Full, 0.4)],
@@ -181,13 +194,20 @@ impl<'a> Editor<'a> {
                 let mut choices = vec![acting(who, size, 0.3), acting(who, Full, 1.2)];
                 if busy.len() > 1 {
                     choices.insert(0, self.group(&busy, size, 0.0));
+                } else if let Some(pair) = self.line.filter(|pair| pair.contains(&who)) {
+                    choices.push(self.group(
+                        &self.near(vec![who, pair[0], pair[1]], FACE_TO_FACE, span),
+                        size,
+                        0.6,
+                    ));
                 }
                 choices
             }
         }
     }
 
-    fn handover(&self, event: &Event, cast: &[ObjectId]) -> Vec<Composition> {
+    /// `busy` are those nearby who do something at the same time.
+    fn handover(&self, event: &Event, cast: &[ObjectId], busy: &[ObjectId]) -> Vec<Composition> {
         let with_prop = |actors: Vec<ObjectId>, size: ShotSize, cost: f64| {
             let mut composition = self.group(&actors, size, cost);
             composition.subjects.extend(event.beat.object.map(Subject::from));
@@ -197,7 +217,11 @@ impl<'a> Editor<'a> {
             composition
         };
         let mut actors = cast.to_vec();
-        actors.extend(event.beat.to.filter(|to| !cast.contains(to)));
+        for other in event.beat.to.into_iter().chain(busy.iter().copied()) {
+            if !actors.contains(&other) {
+                actors.push(other);
+            }
+        }
         vec![
             with_prop(actors.clone(), Medium, 0.0),
             with_prop(actors, Full, 1.5),
@@ -252,12 +276,15 @@ impl<'a> Editor<'a> {
         let surroundings = self.stage.surroundings(&self.stage.frame(t), &[listener, speaker]);
         let heads = surroundings.head_of(listener).zip(surroundings.head_of(speaker));
         self.stage.ortho.is_none()
-            && heads.is_some_and(|(listener, speaker)| listener.size < MAX_HEAD_RATIO * speaker.size)
+            && heads.is_some_and(|(listener, speaker)| {
+                let slope = (listener.centre - speaker.centre).normalize_or_zero().y.abs();
+                listener.size < MAX_HEAD_RATIO * speaker.size && slope < MAX_SLOPE
+            })
     }
 
     /// It favours the first one's face. A tall picture shows two people one behind the other.
     fn group(&self, actors: &[ObjectId], size: ShotSize, cost: f64) -> Composition {
-        let off_line = if self.stage.aspect < 1.0 { 38.0 } else { 70.0 };
+        let off_line = if self.stage.aspect < 1.0 { 38.0 } else { 62.0 };
         Composition {
             angle: Angle::Chosen { off_front: 30.0, off_line },
             shows_action: true,

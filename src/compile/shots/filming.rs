@@ -11,8 +11,11 @@ use super::stage::{Bulk, Stage, View};
 use crate::base::ids::ObjectId;
 use crate::document::ShotSize;
 
-/// An automatic shot of someone on the move is tried in halves if it costs this much, up to so many times over.
+/// An automatic shot of someone on the move is tried in halves if it costs this much.
 const POOR: f64 = 3.0;
+/// A written shot is only cut if it costs this much, which means that it loses its subject.
+const UNUSABLE: f64 = 8.0;
+/// The halves may be halved again, to this depth.
 const MAX_SPLITS: usize = 2;
 /// The halves are used if they cost this much less on average.
 const CUT_COST: f64 = 1.0;
@@ -76,9 +79,11 @@ impl<'a> Crew<'a> {
         let whole = search::run(self.stage, shot, &samples, neighbours);
         let shot = &whole.shot;
         let [start, end] = [0, samples.len() - 1].map(|index| samples[index].body(shot.subjects()[0]).bounds);
+        let is_automatic = shot.source == Source::Automatic;
         let may_split =
-            splits > 0 && shot.source == Source::Automatic && shot.length() >= 2.0 * self.shortest;
-        if may_split && whole.cost >= POOR && !start.overlaps(end) {
+            splits > 0 && (is_automatic || shot.movement.is_none()) && shot.length() >= 2.0 * self.shortest;
+        let tolerated = if is_automatic { POOR } else { UNUSABLE };
+        if may_split && whole.cost >= tolerated && !start.overlaps(end) {
             let mut first = shot.clone();
             let second = first.split_off(shot.span.start.midpoint(shot.span.end));
             let mut parts =

@@ -19,13 +19,17 @@ const SMOOTHING_PASSES: usize = 6;
 const FULL_BODY_ACTION: f64 = 0.13;
 /// The trunk's share in the way that a figure faces. The head has the rest.
 const TRUNK_WEIGHT: f64 = 0.4;
+/// An animal or a thing shows its shape from these degrees off its front.
+const OFF_THING: f64 = 40.0;
 /// The camera is behind a shoulder by this share of the gap between the two, and by at least so many of its head's size.
 const BEHIND_SHARE: f64 = 0.8;
 const BEHIND_HEADS: f64 = 4.0;
 /// The picture is at least this many times as high as the head that it looks past.
-const OVER_HEADS: f64 = 1.9;
+const OVER_HEADS: f64 = 1.7;
 /// The two heads of such a shot are this many half widths of the picture apart.
 const OVER_SEPARATION: f64 = 1.05;
+/// Its pitch stays within these degrees.
+const OVER_PITCH: [f64; 2] = [-12.0, 16.0];
 /// A camera that looks straight up or down has no level.
 pub const MAX_PITCH: f64 = 89.0;
 
@@ -51,7 +55,9 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn new(stage: &Stage, shot: &Shot, composition: &'a Composition, samples: &[Sample]) -> Self {
         let tracks = Vec::from_iter(composition.subjects.iter().map(|&subject| Track::new(samples, subject)));
-        let is_large_action = composition.shows_action && tracks[0].rises_or_falls();
+        // A prop among the subjects already says how far down the picture must go.
+        let has_prop = tracks.iter().any(|track| track.bodies[0].head.is_none());
+        let is_large_action = composition.shows_action && !has_prop && tracks[0].rises_or_falls();
         let size = if is_large_action { composition.size.max(ShotSize::Full) } else { composition.size };
         let has_figure = tracks.iter().any(|track| track.bodies[0].is_figure_at(size));
         let mut outlines =
@@ -68,14 +74,19 @@ impl<'a> Layout<'a> {
             None if has_figure => mean(figures.iter().map(|track| track.front(0.0))),
             None => DVec3::ZERO,
         };
-        let window = if has_figure { Window::for_figure(size) } else { Window::FOR_THING };
+        let window = if has_figure { Window::for_figures(size, figures.len()) } else { Window::FOR_THING };
         let mut layout = Self {
             composition,
             points: (0..samples.len())
                 .map(|i| outlines.iter().flat_map(|outline| &outline[i]).copied().collect())
                 .collect(),
-            followed: Cloud { points: cloud(&outlines, |i| anchors[i]), window, gaze },
-            whole: Cloud { points: cloud(&outlines, |_| centre), window, gaze },
+            followed: Cloud {
+                points: cloud(&outlines, |i| anchors[i]),
+                window,
+                gaze,
+                least_half_height: 0.0,
+            },
+            whole: Cloud { points: cloud(&outlines, |_| centre), window, gaze, least_half_height: 0.0 },
             anchors,
             centre,
             yaws: Vec::new(),
@@ -105,7 +116,10 @@ impl<'a> Layout<'a> {
             Angle::Chosen { off_line, .. } if is_pair => {
                 self.yaws = either_side(yaw_of(facing[1].focus() - facing[0].focus()), off_line);
             }
-            Angle::Chosen { off_front, .. } => self.yaws = either_side(front(TRUNK_WEIGHT), off_front),
+            Angle::Chosen { off_front, .. } => {
+                let is_person = facing[0].bodies[0].trunk.is_some();
+                self.yaws = either_side(front(TRUNK_WEIGHT), if is_person { off_front } else { OFF_THING });
+            }
         }
     }
 
@@ -122,10 +136,16 @@ impl<'a> Layout<'a> {
                 Bounds::around(own[0].iter().copied()).map_or(0.0, |bounds| bounds.max.y - bounds.min.y);
             self.lens = (0.55 * height / (gap + behind)).max(0.5 * OVER_HEADS * over_size / behind);
         }
+        // A written lens is usually a wide one, so the camera comes nearer to keep the subject large.
+        let behind = if chooses_lens { behind } else { BEHIND_HEADS / 2.0 * over_size };
+        self.followed.least_half_height = self.lens * (gap + behind);
+        self.whole.least_half_height = self.followed.least_half_height;
         let clearance = 1.15 * (subject_width / (gap + behind) + over_width / behind);
         let apart = (OVER_SEPARATION * self.lens * stage.aspect).max(clearance);
         self.yaws = either_side(yaw_of(along), libm::atan(apart * behind / gap).to_degrees());
-        self.pitch = (0.7 * libm::asin(along.y / gap).to_degrees() + 2.0).clamp(-12.0, 20.0);
+        // The faces are in the top half of the picture, so the camera looks lower than the line between them.
+        let pitch = 0.8 * libm::asin(along.y / gap) + libm::atan(0.4 * self.lens);
+        self.pitch = pitch.to_degrees().clamp(OVER_PITCH[0], OVER_PITCH[1]);
     }
 }
 
@@ -167,9 +187,10 @@ impl<'a> Track<'a> {
         self.bodies.iter().map(points_of).collect()
     }
 
-    /// Only the middle of a head in the foreground has to be in the picture.
+    /// Only the middle of a head in the foreground, at the height of its eyes, has to be in the picture.
     fn foreground_outline(&self) -> Outline {
-        let middle = |body: &Body| body.head.map_or(body.bounds.centre(), |head| head.centre);
+        let middle =
+            |body: &Body| body.head.map_or(body.bounds.centre(), |head| head.centre + 0.4 * head.half_height);
         self.bodies.iter().map(|&body| Vec::from_iter(self.counts(body).then(|| middle(body)))).collect()
     }
 

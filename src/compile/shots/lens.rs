@@ -29,14 +29,15 @@ impl Window {
     /// It leaves most of the subtitles' room clear.
     pub const FOR_THING: Self = Self { side: 0.9, top: 0.9, bottom: 0.72, is_for_figure: false };
 
-    pub fn for_figure(size: ShotSize) -> Self {
+    pub fn for_figures(size: ShotSize, count: usize) -> Self {
         let [side, top, bottom] = match size {
             ShotSize::ExtremeClose => [0.95, 0.96, 0.9],
             ShotSize::Close | ShotSize::MediumClose | ShotSize::Medium => [0.88, 0.85, 0.97],
             ShotSize::Full => [0.86, 0.83, 0.83],
             ShotSize::Wide => [0.8, 0.85, 0.85],
         };
-        Self { side, top, bottom, is_for_figure: true }
+        // People at the very edges of the picture look pushed out of it.
+        Self { side: if count > 1 { 0.8 } else { side }, top, bottom, is_for_figure: true }
     }
 }
 
@@ -47,6 +48,8 @@ pub struct Cloud {
     pub window: Window,
     /// Room is left on the side that this points to: up to `LEAD_ROOM` for a unit vector, and more for a longer one.
     pub gaze: DVec3,
+    /// The picture shows at least twice this height at the subjects' distance.
+    pub least_half_height: f64,
 }
 
 /// Where a camera goes, relative to the middle of the subjects.
@@ -73,6 +76,7 @@ impl Cloud {
         let to_bottom = reach(back * bottom - up);
         let distance = ((to_right + to_left) / (2.0 * side))
             .max((to_top + to_bottom) / (top + bottom))
+            .max(self.least_half_height / lens)
             .max(reach(back).max(0.0) + NEAR_MARGIN * stage.near);
 
         // One pair of planes has set the distance, and the camera may slide between the other pair.

@@ -22,6 +22,7 @@ mod sight;
 mod stage;
 mod written;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use self::continuity::Neighbours;
@@ -32,15 +33,17 @@ use self::search::Take;
 use self::shot::{Shot, Source};
 use self::stage::Stage;
 use self::written::Stretch;
-use super::edits::ShotKey;
+use super::edits::{ShotKey, rounded};
 use super::object_table::ObjectTable;
 use crate::base::diagnostic::Report;
 use crate::document;
-use crate::draw::Assets;
+use crate::draw::{Assets, Fog};
 use crate::scene::{Beat, Verb};
 
 /// No automatic shot has fewer seconds. That is still over one when its ends are rounded to frames.
 const SHORTEST_SHOT: f64 = 1.2;
+/// The last beat's shot goes on for these seconds after it.
+const AFTER_LAST_BEAT: f64 = 1.0;
 
 /// What is filmed. The objects are baked whole, and named times are resolved.
 pub struct Action<'a> {
@@ -53,6 +56,19 @@ pub struct Action<'a> {
     pub fps: f64,
     /// The picture's width over its height.
     pub aspect: f64,
+    pub fog: Option<Fog>,
+}
+
+impl Action<'_> {
+    /// A little after the last beat. Automatic shots up to then do not depend on the film's duration.
+    fn script_end(&self) -> Option<f64> {
+        self.beats.iter().map(|beat| rounded(beat.span.end + AFTER_LAST_BEAT)).reduce(f64::max)
+    }
+
+    /// The end of the film, or of the script if the film cuts that short.
+    fn end(&self) -> f64 {
+        self.script_end().map_or(self.duration, |end| end.max(self.duration))
+    }
 }
 
 /// A written key with its own `pos` or `look`, by its index; or else a shot, before or after it is filmed.
@@ -73,7 +89,10 @@ pub fn run(camera: &document::Camera, action: &Action, report: &mut Report) -> O
         return None;
     }
     let shots = plan(camera, action, &stage, stretches, shortest);
-    let takes = film(camera, action, &stage, &shots, shortest);
+    let mut takes = film(camera, action, &stage, &shots, shortest);
+    if let Some(Entry::Made(last)) = takes.last_mut() {
+        last.hold_until(action.duration);
+    }
     Some(write(camera, action, &takes))
 }
 
@@ -86,6 +105,7 @@ fn plan(
     shortest: f64,
 ) -> Vec<Entry<Shot>> {
     let events = events::of(stage, action.beats);
+    let script_end = action.script_end().unwrap_or(0.0);
     let mut editor = None;
     let mut entries = Vec::new();
     for stretch in stretches {
@@ -93,13 +113,34 @@ fn plan(
             Stretch::Key(index) => entries.push(Entry::Key(index)),
             Stretch::Shot(shot) => entries.push(Entry::Made(shot)),
             Stretch::Automatic(span) => {
-                let editor = editor.get_or_insert_with(|| Editor::new(stage, action.beats[0].place.clone()));
-                let shots = editor.shots(&events::segments(&events, span, shortest));
+                let editor = editor
+                    .get_or_insert_with(|| Editor::new(stage, action.beats[0].place.clone(), script_end));
+                let mut segments = Vec::new();
+                for span in split_at_script_end(span, action, shortest) {
+                    segments.extend(events::segments(&events, span, shortest));
+                }
+                let shots = editor.shots(&segments);
                 entries.extend(shots.into_iter().map(|shot| Entry::Made(Shot { fov: camera.fov, ..shot })));
             }
         }
     }
     entries
+}
+
+/// What the film has after the script gets a shot of its own, or is left out if it is too short for one.
+fn split_at_script_end(span: Range<f64>, action: &Action, shortest: f64) -> Vec<Range<f64>> {
+    let Some(end) = action.script_end().filter(|end| (span.start + shortest..span.end).contains(end)) else {
+        return vec![span];
+    };
+    let mut spans = vec![span.start..end, end..span.end];
+    if span.end - end < shortest {
+        spans.pop();
+        // A key that follows has to be met.
+        if span.end < action.end() {
+            spans[0].end = span.end;
+        }
+    }
+    spans
 }
 
 fn film(

@@ -15,7 +15,7 @@ use crate::document::ShotSize;
 /// The degrees by which the camera may go round from its best bearing, to either side.
 const TURNS: [f64; 12] = [0.0, 8.0, 16.0, 25.0, 35.0, 47.0, 60.0, 78.0, 100.0, 125.0, 150.0, 180.0];
 /// The degrees by which it may rise, and the factors by which its lens may widen, each with its cost.
-const TILTS: [(f64, f64); 5] = [(0.0, 0.0), (-8.0, 0.4), (10.0, 0.4), (22.0, 1.2), (42.0, 3.0)];
+const TILTS: [(f64, f64); 5] = [(0.0, 0.0), (-8.0, 0.4), (10.0, 0.4), (22.0, 1.6), (42.0, 5.0)];
 const WIDENINGS: [(f64, f64); 5] = [(1.0, 0.0), (1.3, 0.25), (1.7, 0.6), (2.3, 1.3), (3.5, 2.8)];
 /// Widening a lens that was written costs this many times as much.
 const WRITTEN_LENS: f64 = 12.0;
@@ -40,6 +40,13 @@ pub struct Take {
 impl Take {
     pub fn first(&self) -> View {
         self.views[0].1
+    }
+
+    pub fn hold_until(&mut self, t: f64) {
+        if t > self.shot.span.end {
+            self.views.push((t, self.last()));
+            self.shot.span.end = t;
+        }
     }
 
     pub fn last(&self) -> View {

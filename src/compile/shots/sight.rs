@@ -6,20 +6,30 @@ use super::body::Body;
 use super::layout::Layout;
 use super::samples::Sample;
 use super::shot::{Angle, Composition, Shot, Subject};
-use super::stage::{Stage, View};
+use super::stage::{Bulk, Stage, View};
 use crate::base::ids::ObjectId;
 use crate::document::ShotSize;
+use crate::eval::Projection;
 
 /// The camera touches something, or passes through it.
 const COLLISION: f64 = 200.0;
 const HIDDEN_FACE: f64 = 16.0;
+const OVER_A_WALL: f64 = 8.0;
 const HIDDEN_THING: f64 = 6.0;
 const HIDDEN_CHEST: f64 = 1.5;
 const HIDDEN_HIPS: f64 = 0.4;
 /// Each of the picture's test points that shows some of the set, or someone else, close to the camera.
 const SET_IN_FOREGROUND: f64 = 0.25;
 const ACTOR_IN_FOREGROUND: f64 = 0.6;
-const BACK_OF_HEAD: f64 = 1.5;
+/// Part of someone else is in front of the subjects, but not their face.
+const HEADLESS: f64 = 1.0;
+/// For each picture's height by which a head that is looked over takes more than `MAX_OVER_SHARE` of it.
+const LOOMING: f64 = 5.0;
+const MAX_OVER_SHARE: f64 = 0.75;
+/// Subjects that are wholly lost in the fog. They cost nothing until it hides `MAX_FOG` of them.
+const LOST_IN_FOG: f64 = 16.0;
+const MAX_FOG: f64 = 0.4;
+const BACK_OF_HEAD: f64 = 2.5;
 const UNSEEN_SPEAKER: f64 = 12.0;
 /// A shot costs the mean of its samples, and this share of the worst one.
 const WORST_SHARE: f64 = 0.25;
@@ -44,13 +54,12 @@ pub struct Sight<'a> {
 impl Sight<'_> {
     /// It stops counting once the cost is `limit` or more.
     pub fn cost(&self, views: &[View], limit: f64) -> f64 {
-        let mut cost = 0.0;
-        let judges: [fn(&Self, &[View], f64) -> f64; 3] =
-            [Self::facing_cost, Self::hiding_cost, Self::foreground_cost];
-        for judge in judges {
-            if cost < limit {
-                cost += judge(self, views, limit - cost);
-            }
+        let mut cost = self.fog_cost(views) + self.facing_cost(views);
+        if cost < limit {
+            cost += self.hiding_cost(views, limit - cost);
+        }
+        if cost < limit {
+            cost += self.foreground_cost(views);
         }
         cost
     }
@@ -68,8 +77,15 @@ impl Sight<'_> {
         self.composition().subjects.iter().map(|&subject| sample.body(subject)).filter(|body| body.is_visible)
     }
 
+    fn fog_cost(&self, views: &[View]) -> f64 {
+        let Some(fog) = self.stage.fog else { return 0.0 };
+        let furthest = views.iter().map(|view| view.position.distance(view.look)).fold(0.0, f64::max);
+        let share = 1.0 - (f64::from(fog.end) - furthest) * f64::from(fog.density);
+        LOST_IN_FOG * ((share - MAX_FOG) / (1.0 - MAX_FOG)).clamp(0.0, 1.0)
+    }
+
     /// Faces should be turned toward the camera, and a speaker's must be.
-    fn facing_cost(&self, views: &[View], _limit: f64) -> f64 {
+    fn facing_cost(&self, views: &[View]) -> f64 {
         if self.is_angle_given() {
             return 0.0;
         }
@@ -79,7 +95,9 @@ impl Sight<'_> {
             let toward = |body: &Body| (view.position - body.focus()).normalize_or_zero();
             for body in self.visible_subjects(sample) {
                 let cosine = body.head.map_or(1.0, |head| head.front.dot(toward(body)));
-                total += BACK_OF_HEAD * (0.1 - cosine).max(0.0) / subjects;
+                let weight =
+                    if body.subject == self.composition().subjects[0] { 1.0 } else { 0.3 / subjects };
+                total += BACK_OF_HEAD * weight * (0.1 - cosine).max(0.0);
             }
             for (speaker, _) in self.shot.speakers.iter().filter(|(_, span)| span.contains(&sample.t)) {
                 let body = sample.body((*speaker).into());
@@ -105,8 +123,11 @@ impl Sight<'_> {
                 _ => {
                     let from = tested.map_or(view.position, |(earlier, _)| views[earlier].position);
                     let passes_through = from != view.position && by_set([from, view.position], &|_| true);
-                    let found =
+                    let mut found =
                         if passes_through { COLLISION } else { self.moment_cost(sample, view, by_set) };
+                    if self.is_over_a_wall(sample, view.position) {
+                        found += OVER_A_WALL;
+                    }
                     tested = Some((index, found));
                     found
                 }
@@ -157,6 +178,16 @@ impl Sight<'_> {
         cost
     }
 
+    /// Whether the camera sees the main subject over the top of a wall, in a room that has no ceiling.
+    fn is_over_a_wall(&self, sample: &Sample, camera: DVec3) -> bool {
+        let body = sample.body(self.composition().subjects[0]);
+        let Some(head) = body.head else { return false };
+        let above_head = head.centre + DVec3::Y * head.size;
+        let is_other = |object: ObjectId| object != body.subject.object;
+        camera.y > above_head.y
+            && self.stage.is_blocked_by_set(above_head, camera.with_y(above_head.y), &is_other)
+    }
+
     fn subject_cost(&self, body: &Body, camera: DVec3, blocks: Blocks) -> f64 {
         let own = body.subject.object;
         // An actor may stand in front of its own hand.
@@ -186,7 +217,7 @@ impl Sight<'_> {
     }
 
     /// Keeps the camera from looking through a doorway or past a pillar, or over a shoulder that was not asked for.
-    fn foreground_cost(&self, views: &[View], _limit: f64) -> f64 {
+    fn foreground_cost(&self, views: &[View]) -> f64 {
         if self.is_angle_given() {
             return 0.0;
         }
@@ -200,6 +231,10 @@ impl Sight<'_> {
         for index in tested {
             let view = views[index];
             let projection = self.stage.projection(view);
+            if let Some(surroundings) = &self.samples[index].surroundings {
+                total +=
+                    surroundings.actors.iter().map(|bulk| self.intrusion_cost(bulk, projection)).sum::<f64>();
+            }
             let depth = FOREGROUND * view.position.distance(view.look);
             for point in [-0.9, -0.45, 0.0, 0.45, 0.9]
                 .into_iter()
@@ -216,5 +251,29 @@ impl Sight<'_> {
             }
         }
         total / tested.len() as f64
+    }
+
+    /// The cost of someone in front of the subjects who looms too large, or who shows without their head.
+    fn intrusion_cost(&self, bulk: &Bulk, projection: Projection) -> f64 {
+        let Some(head) = bulk.head else { return 0.0 };
+        let composition = self.composition();
+        if composition.over == Some(bulk.actor) {
+            return LOOMING * (projection.share(head.size, head.centre) - MAX_OVER_SHARE).max(0.0);
+        }
+        let camera = projection.camera;
+        let is_subject = composition.subjects.iter().any(|subject| subject.object == bulk.actor);
+        if is_subject
+            || projection.depth(head.centre) > projection.depth(camera.look)
+            || projection.shows(head.face)
+        {
+            return 0.0;
+        }
+        let middle = bulk.bounds.centre();
+        let half_width = 0.4 * (bulk.bounds.max - bulk.bounds.min).with_y(0.0).max_element();
+        let across = DVec3::Y.cross(camera.position - middle).normalize_or_zero() * half_width;
+        let is_shown = |share: f64| {
+            [across, -across].iter().any(|&side| projection.shows(middle.lerp(head.centre, share) + side))
+        };
+        if [0.0, 0.4, 0.8].into_iter().any(is_shown) { HEADLESS } else { 0.0 }
     }
 }

@@ -8,7 +8,7 @@ use super::Action;
 use crate::base::ids::ObjectId;
 use crate::base::math::{Bounds, inverse};
 use crate::document;
-use crate::draw::Assets;
+use crate::draw::{Assets, Fog};
 use crate::eval::{CameraState, Frame, PlacedMember, Projection, Raycaster};
 use crate::rigging::{PlacedPose, PosedHead, Proportions};
 use crate::scene::{Camera, Object, Objects};
@@ -37,6 +37,7 @@ pub struct Stage<'a> {
     pub aspect: f64,
     pub ortho: Option<f64>,
     pub near: f64,
+    pub fog: Option<Fog>,
     /// Objects that bend are too slow to trace, and are stood for by ellipsoids.
     rigid: Raycaster<'a>,
     /// Any moment gives the shape of a rigid object.
@@ -83,6 +84,7 @@ impl<'a> Stage<'a> {
             attached: with(|object| object.is_attached() && !object.is_actor()),
             aspect: action.aspect,
             ortho: camera.ortho,
+            fog: action.fog,
             near: camera.near.unwrap_or(Camera::DEFAULT_NEAR),
             rigid: opaque.among(|id| objects[id].is_rigid()),
             start: Frame::unplanted(objects, 0.0),

@@ -80,7 +80,7 @@ pub fn stretches(
         }
     }
     reader.stretches.extend(release.map(|start| (start, Stretch::Automatic(start..start))));
-    with_spans(reader.stretches, action.duration, shortest)
+    with_spans(reader.stretches, action.end(), shortest)
         .into_iter()
         .flat_map(|stretch| cut_at_jumps(stage, stretch))
         .collect()

@@ -5,7 +5,9 @@ use proptest::prelude::*;
 use rigreel::Scene;
 use serde_json::{Value, json};
 
-use crate::support::{codes_and_pointers, diagnostics_of, load, seeded, try_load, vertices, with_fields};
+use crate::support::{
+    codes_and_pointers, diagnostics_of, load, pixel, seeded, try_load, vertices, with_fields,
+};
 
 const LANDSCAPE: [u32; 2] = [96, 54];
 const PORTRAIT: [u32; 2] = [54, 96];
@@ -206,6 +208,13 @@ fn with_pos_the_camera_stays_there_and_zooms_to_the_size() {
 }
 
 #[test]
+fn the_camera_comes_closer_in_a_fog() {
+    let world = json!({"world": {"fog": ["#808080", 1, 6]}});
+    let scene = load(&keyed(json!([{"frame": "a", "shot": "wide"}]), world));
+    assert!(camera(&scene, 0.0).with_y(0.0).length() < 4.0 && shows(&scene, 0.0, 0, "foot_l"));
+}
+
+#[test]
 fn a_subject_that_jumps_is_cut_to() {
     let path = json!([{"pos": [0, 0, 0], "ease": "step"}, {"t": 2, "pos": [40, 0, 0]}]);
     let actors = json!({"actors": [{"name": "a", "model": "builtin:humanoid", "path": path}]});
@@ -249,6 +258,17 @@ fn a_talk_opens_wide_and_then_shows_each_speaker_from_one_side() {
 }
 
 #[test]
+fn the_duration_changes_no_automatic_shot() {
+    let natural = scripted(talk(), json!({}));
+    for duration in [5.0, 9.5, 20.0] {
+        let scene = scripted(talk(), json!({"duration": duration}));
+        for t in [1.0, 3.0, 4.5, 8.9] {
+            assert_eq!(camera(&scene, t), camera(&natural, t), "at {t} of {duration}");
+        }
+    }
+}
+
+#[test]
 fn a_shot_beat_holds_for_a_beat_and_then_until_someone_else_speaks() {
     let mut script = talk();
     script.insert(1, json!({"shot": "close", "frame": "a", "t": 2}));
@@ -262,11 +282,11 @@ fn a_shot_beat_holds_for_a_beat_and_then_until_someone_else_speaks() {
 #[test]
 fn keys_cover_a_script_from_the_first_that_places_the_camera() {
     let keys = json!([{"fade": 1}, {"t": 1}, {"t": 4, "pos": [0, 5, 9], "look": "a"}]);
-    let scene = scripted(talk(), json!({"camera": {"size": LANDSCAPE, "keys": keys}}));
+    let written = json!({"size": LANDSCAPE, "keys": keys});
+    let scene = scripted(talk(), json!({"world": {"background": "white"}, "camera": written}));
     assert_eq!(cuts(&scene), [2.0, 4.0]);
     assert_eq!(camera(&scene, 7.0), DVec3::new(0.0, 5.0, 9.0));
-    let is_black = |t: f64| scene.draw(t).rgba().chunks(4).all(|pixel| pixel[..3] == [0; 3]);
-    assert!(is_black(0.0) && !is_black(1.0));
+    assert_eq!([0.0, 1.0].map(|t| pixel(&scene.draw(t), 0, 0)), [[0; 3], [255; 3]]);
 }
 
 #[test]
