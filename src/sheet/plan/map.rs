@@ -15,7 +15,8 @@ const SURROUNDINGS: f64 = 3.0;
 /// It leaves this share of a height, and this share of its own size, round all that.
 const MARGIN: f64 = 0.4;
 const MARGIN_SHARE: f64 = 0.04;
-/// Its shorter side is at least this share of its longer one.
+/// Its shorter side is at least this many heights, and this share of its longer one.
+const MIN_SIDE: f64 = 2.0;
 const MIN_SQUARENESS: f64 = 0.6;
 
 pub struct Map {
@@ -31,13 +32,13 @@ pub struct Map {
 
 impl Map {
     pub fn around(scene: &Scene, action: &Action, width: Option<u32>) -> Self {
-        let props = Vec::from_iter(prop_bounds(scene, action).into_iter().map(|(_, bounds)| bounds));
-        let cameras = action.shots.iter().flat_map(|shot| shot.track.iter().copied());
-        let looks = action.shots.iter().map(|shot| shot.camera.look);
-        let walked = Bounds::around(action.points());
-        let core = walked
-            .or_else(|| Bounds::around(cameras.clone().chain(looks)))
-            .unwrap_or(Bounds::at(DVec3::ZERO));
+        let mut props = Vec::from_iter(prop_bounds(scene, action).into_iter().map(|(_, bounds)| bounds));
+        let is_flat = |prop: &Bounds| prop.max.y == prop.min.y;
+        // A floor would only add empty room.
+        if !props.iter().all(is_flat) {
+            props.retain(|prop| !is_flat(prop));
+        }
+        let core = Bounds::around(action.points()).unwrap_or_else(|| whole_set(scene, &props));
 
         let reach = SURROUNDINGS * action.height;
         let is_near = |point: DVec3| {
@@ -45,23 +46,18 @@ impl Map {
         };
         let starts = action.shots.iter().map(|shot| shot.camera.position);
         let near_cameras = starts.filter(|&point| is_near(point)).map(Bounds::at);
-        // A floor would only add empty room.
-        let near_props = props
-            .into_iter()
-            .filter(|prop| is_near(prop.min) && is_near(prop.max) && prop.max.y > prop.min.y);
+        let near_props = props.into_iter().filter(|prop| is_near(prop.min) && is_near(prop.max));
         let shown = near_cameras.chain(near_props).fold(core, Bounds::union);
 
         let extent = (shown.max - shown.min).xz() * (1.0 + 2.0 * MARGIN_SHARE) + 2.0 * MARGIN * action.height;
-        let extent = extent.max(DVec2::splat(MIN_SQUARENESS * extent.max_element()));
+        let extent =
+            extent.max(DVec2::splat((MIN_SQUARENESS * extent.max_element()).max(MIN_SIDE * action.height)));
         let pixels_per_metre =
             width.map_or(f64::from(USUAL_SIDE) / extent.max_element(), |width| f64::from(width) / extent.x);
         let [width, height] = (extent * pixels_per_metre)
             .to_array()
             .map(|side| (side.round() as u32).clamp(1, limits::PICTURE_SIDE));
-        let (cut, bottom) = match walked {
-            Some(walked) => (walked.max.y + action.height, walked.min.y - action.height / 2.0),
-            None => (cameras.map(|point| point.y).fold(core.min.y, f64::max), f64::NEG_INFINITY),
-        };
+        let (cut, bottom) = (core.max.y + action.height, core.min.y - action.height / 2.0);
         Self { size: Size { width, height }, centre: shown.centre().xz(), pixels_per_metre, cut, bottom }
     }
 
@@ -78,4 +74,12 @@ impl Map {
     pub fn contains(&self, pixel: DVec2) -> bool {
         pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(self.extent()).all()
     }
+}
+
+/// Stands for the routes in a scene without actors. It is as wide as the props, and as high as the markers or the ground.
+fn whole_set(scene: &Scene, props: &[Bounds]) -> Bounds {
+    let set = props.iter().copied().reduce(Bounds::union).unwrap_or(Bounds::at(DVec3::ZERO));
+    let ground = Bounds::at(DVec3::ZERO.max(set.min).min(set.max));
+    let floors = Bounds::around(scene.markers.iter().map(|marker| marker.position)).unwrap_or(ground);
+    Bounds { min: set.min.with_y(floors.min.y), max: set.max.with_y(floors.max.y) }
 }

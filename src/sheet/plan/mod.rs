@@ -43,6 +43,7 @@ pub fn draw(scene: &Scene, frames: Range<u32>, width: Option<u32>) -> Result<Pic
     set::draw_walls(&mut canvas, scene, &action, &map);
     let mut labels = Labels::new(map.size);
     marks::draw(&mut canvas, &mut labels, scene, &action, &map);
+    set::name_markers(&mut labels, scene, &map);
     set::name_props(&mut labels, scene, &action, &map);
     labels.draw(&mut canvas);
 

@@ -18,13 +18,14 @@ use crate::sheet::canvas::{Canvas, Rgba};
 const WASH: Rgba = [PAPER[0], PAPER[1], PAPER[2], 160];
 const WALL: Rgba = [45, 48, 56, 255];
 const LOW_SIDE: Rgba = [110, 114, 124, 255];
+const MARKER_INK: Rgba = [70, 60, 130, 255];
 /// A face is a side if the Y of its normal is less than this.
 const MAX_SIDE_SLOPE: f64 = 0.2;
 /// A lower side, as a share of an actor's height, is not drawn.
 const MIN_SIDE_HEIGHT: f64 = 0.02;
 /// A prop that is longer than this many heights may have nothing at its centre, as a ring of walls does not.
 const SPRAWLING: f64 = 2.0;
-/// The most props that are named. The ones that beats use come first, then the scene's own, and then those of its sets.
+/// The most markers, and the most props, that are named. Props that beats use come first, then the scene's own, and then those of its sets.
 const MAX_NAMES: usize = 40;
 
 /// A box in world space round each prop that has a place and shows.
@@ -145,4 +146,12 @@ fn point_on(scene: &Scene, action: &Action, prop: ObjectId, near: DVec3) -> DVec
     });
     let in_world = middles.map(|middle| model_to_world.transform_point3(middle));
     in_world.min_by(|a, b| a.distance(near).total_cmp(&b.distance(near))).unwrap_or(near)
+}
+
+pub fn name_markers(labels: &mut Labels, scene: &Scene, map: &Map) {
+    let on_map = scene.markers.iter().filter(|marker| map.contains(map.pixel(marker.position)));
+    for marker in on_map.take(MAX_NAMES) {
+        let label = Label { text: format!("@{}", marker.name), ink: MARKER_INK, ground: PAPER };
+        labels.add(label, map.pixel(marker.position), DVec2::ZERO);
+    }
 }

@@ -57,6 +57,23 @@ fn views_show_one_actor_from_three_sides_at_one_scale() {
     }
 }
 
+#[test]
+fn a_scripts_sheet_shows_its_shortest_beat_under_a_second_line_of_label() {
+    let script = json!([{"who": "a", "wait": 10.1}, {"say": "Hi.", "for": 0.3}, {"wait": 10}]);
+    let camera = json!({"size": [160, 120], "keys": [{"pos": [0, 1, 4], "look": [0, 1, 0]}]});
+    let actors = json!([{"name": "a", "model": "builtin:humanoid"}]);
+    let scene = json!({"fps": 10, "camera": camera, "actors": actors, "script": script});
+    let folder = Folder::with(&scene);
+    folder.succeed("contact scene.json --columns 1 --width 160");
+    let sheet = read_picture(&folder, "out/scene.contact.png");
+    let speaking = load(&scene).draw(10.2);
+    let cell = |row: u32| sheet.view(6, 34 + 154 * row, 160, 120).to_image();
+    let row = (0..sheet.height() / 154).find(|&row| cell(row).as_raw() == speaking.rgba()).unwrap();
+    assert!(
+        sheet.view(6, 20 + 154 * row, 160, 14).pixels().any(|(_, _, pixel)| pixel.0 == [150, 215, 255, 255])
+    );
+}
+
 /// A figure walks from an X of -2 to 2 in a room with a green floor and a blue roof. The camera is at a Z of 2.
 fn room() -> Value {
     let slab = |size: [f64; 3], at: [f64; 3], colour| json!({"model": {"parts": [{"box": size, "at": at, "color": colour}]}});
@@ -98,9 +115,12 @@ fn a_plan_frames_the_action_under_the_roof() {
 }
 
 #[test]
-fn a_plan_needs_no_actors_and_takes_no_options_of_cells() {
+fn a_plan_without_actors_shows_the_whole_set_and_takes_no_options_of_cells() {
     let folder = Folder::with(&edit(room(), &[("/actors", json!([]))]));
-    folder.succeed("contact scene.json --plan --width 100 --size 90x160");
+    folder.succeed("contact scene.json --plan --width 400 --size 90x160");
+    // The whole wall of 200 m shows, with a margin at each end.
+    let [_, [wall_length, _]] = box_of(&read_picture(&folder, "out/scene.plan.png"), [45, 48, 56, 255]);
+    assert!((360.0..380.0).contains(&wall_length), "{wall_length}");
     folder.run("contact scene.json --plan --count 3").expect(2, "--count");
 }
 
