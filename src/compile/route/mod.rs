@@ -28,9 +28,9 @@ use crate::base::ids::ObjectId;
 use crate::draw::Assets;
 use crate::scene::Objects;
 
-/// A search gives up after this many cells, which is 8,000 m² for a life-size figure.
+/// A search gives up after this many cells, which is about 10,000 m² for a life-size figure.
 const MAX_CELLS: usize = 800_000;
-/// In cells. It is 2 km for a life-size figure.
+/// In cells. It is about 2 km for a life-size figure.
 const MAX_DISTANCE: f64 = 20_000.0;
 /// In cells from the origin, so that a cell's coordinates fit in 32 bits.
 const MAX_COORDINATE: f64 = 1e9;
@@ -151,11 +151,21 @@ impl<'a> Navigator<'a> {
 
 /// `start` is on its floor.
 fn route_on(grid: &Grid, start: DVec3, goal: Goal, discs: &[Disc]) -> Result<Vec<DVec3>, NoRoute> {
-    let written = goal.point();
-    let goal = match goal {
-        Goal::Point(point) => Goal::Point(ends::floor_of_goal(grid, start, point).ok_or(NoRoute::NoFloor)?),
-        best @ Goal::Best { .. } => best,
-    };
+    let Goal::Point(point) = goal else { return route_to(grid, start, goal, discs) };
+    let end = ends::floor_of_goal(grid, start, point).ok_or(NoRoute::NoFloor)?;
+    route_to(grid, start, Goal::Point(end), discs).or_else(|reason| {
+        // The nearest floor may be a roof over the point, or the top of something that the point is inside.
+        let under = grid.terrain.floor_under(point + DVec3::Y * grid.limits.climb).or(grid.level);
+        let Some(under) = under.filter(|&under| under < end.y - grid.limits.climb) else {
+            return Err(reason);
+        };
+        route_to(grid, start, Goal::Point(point.with_y(under)), discs)
+            .map_err(|second| if matches!(reason, NoRoute::NoFloor) { second } else { reason })
+    })
+}
+
+/// `start` and a `Goal::Point` are on their floors.
+fn route_to(grid: &Grid, start: DVec3, goal: Goal, discs: &[Disc]) -> Result<Vec<DVec3>, NoRoute> {
     if let Goal::Point(end) = goal
         && end.distance(start) < 0.1 * grid.limits.cell
     {
@@ -171,16 +181,7 @@ fn route_on(grid: &Grid, start: DVec3, goal: Goal, discs: &[Disc]) -> Result<Vec
             Ok(points)
         }
         Err(Failure::GaveUp) => Err(too_far(&grid.limits)),
-        Err(Failure::ShutIn(border)) => {
-            Err(match obstruction::explain(&costs, start, goal, discs, &border) {
-                // The goal was inside something, and its top cannot be reached.
-                NoRoute::NoFloor => (written.and_then(|point| grid.footing_at(point)))
-                    .filter(|here| !costs.has_room(here))
-                    .and_then(|here| here.obstacle)
-                    .map_or(NoRoute::NoFloor, |object| NoRoute::Blocked(vec![object])),
-                reason => reason,
-            })
-        }
+        Err(Failure::ShutIn(border)) => Err(obstruction::explain(&costs, start, goal, discs, &border)),
     }
 }
 

@@ -11,6 +11,8 @@ const MAX_SPACING: f64 = 0.064;
 const CORNER_SIZES: [f64; 6] = [0.6, 0.42, 0.3, 0.2, 0.12, 0.06];
 /// A curve may cost this much more than its corner, as a share of the body's height.
 const CORNER_ALLOWANCE: f64 = 0.1;
+/// How far a corner may move to merge with the next, as a share of the body's height.
+const MERGING_REACH: f64 = 0.3;
 /// A line may cost this share more than the legs that it replaces, since the two are sampled at different points.
 const LINE_ALLOWANCE: f64 = 0.03;
 /// Heights are averaged this far each way, as a share of the body's height. It is about one tread.
@@ -19,6 +21,7 @@ const EVENING_REACH: f64 = 0.15;
 pub fn smoothed(costs: &Costs, way: &[DVec3]) -> Vec<DVec3> {
     // The second time, corners can move off the centres of cells.
     let corners = pulled(costs, &subdivided(costs.grid, &pulled(costs, way)));
+    let corners = merged(costs, &corners);
     let mut points =
         evenly_spaced(&subdivided(costs.grid, &rounded(costs, &corners)), costs.grid.limits.cell);
     even_out_heights(costs.grid, &mut points);
@@ -69,6 +72,36 @@ fn subdivided(grid: &Grid, corners: &[DVec3]) -> Vec<DVec3> {
         points.push(leg[1]);
     }
     points
+}
+
+/// Replaces two corners that are close together with one further out, which leaves room for a wider curve.
+fn merged(costs: &Costs, corners: &[DVec3]) -> Vec<DVec3> {
+    let mut kept: Vec<DVec3> = Vec::with_capacity(corners.len());
+    for &next in corners {
+        if let [.., before, first, second] = kept[..]
+            && let Some(corner) = common_corner(costs, [before, first, second, next])
+        {
+            kept.truncate(kept.len() - 2);
+            kept.push(corner);
+        }
+        kept.push(next);
+    }
+    kept
+}
+
+/// Where the first and the last of three legs would meet, if that is near the middle one and as clear.
+fn common_corner(costs: &Costs, [before, first, second, after]: [DVec3; 4]) -> Option<DVec3> {
+    let height = costs.grid.limits.height;
+    let (inward, outward) = ((first - before).xz().try_normalize()?, (after - second).xz().try_normalize()?);
+    let (between, sine) = ((second - first).xz(), inward.perp_dot(outward));
+    let (ahead, behind) = (between.perp_dot(outward) / sine, inward.perp_dot(between) / sine);
+    let is_near = |distance: f64| (0.0..=MERGING_REACH * height).contains(&distance);
+    if !is_near(ahead) || !is_near(behind) {
+        return None;
+    }
+    let corner = towards(costs.grid, first, first + (first - before), ahead)?;
+    let cost = costs.of_line(first, corner)? + costs.of_line(corner, second)?;
+    (cost <= costs.of_leg(first, second) + CORNER_ALLOWANCE * height).then_some(corner)
 }
 
 fn rounded(costs: &Costs, corners: &[DVec3]) -> Vec<DVec3> {
