@@ -69,7 +69,7 @@ pub fn of_syllables(syllables: &[Syllable]) -> Vec<MouthKey> {
 
 /// Each shape is reached just after its cue, and is held until just before the next.
 pub fn of_cues(cues: &[MouthCue]) -> Vec<MouthKey> {
-    let mut keys = Vec::new();
+    let mut keys = Vec::from_iter(cues.first().map(|first| MouthKey::rest(first.start)));
     for (cue, next) in cues.iter().zip(cues.iter().skip(1)) {
         let (viseme, amount) = match cue.shape {
             MouthShape::Idle => (Viseme::Rest, 0.0),
@@ -95,7 +95,10 @@ pub fn of_cues(cues: &[MouthCue]) -> Vec<MouthKey> {
 
 /// The keys of a line that lasts these seconds. They start and end at rest, so the mouth never jumps.
 pub fn within(keys: &[MouthKey], seconds: f64) -> Vec<MouthKey> {
-    let is_inside = |key: &&MouthKey| key.t > 0.0 && key.t < seconds - CHANGE_SECONDS / 2.0;
-    let inside = keys.iter().filter(is_inside).copied();
-    [MouthKey::rest(0.0)].into_iter().chain(inside).chain([MouthKey::rest(seconds)]).collect()
+    let last = seconds - CHANGE_SECONDS / 2.0;
+    let (inside, later) = keys.split_at(keys.partition_point(|key| key.t < last));
+    // Without this key, a shape that is held to the end would fade from its start.
+    let held = later.first().map(|&key| MouthKey { t: last, ..key });
+    let between = inside.iter().copied().chain(held).filter(|key| key.t > 0.0);
+    [MouthKey::rest(0.0)].into_iter().chain(between).chain([MouthKey::rest(seconds)]).collect()
 }
