@@ -20,8 +20,8 @@ const LEVEL: f64 = 0.866;
 /// The heights of one surface differ by at most this share of the prop's size, and by at most `MAX_BAND` metres.
 const BAND: f64 = 0.04;
 const MAX_BAND: f64 = 0.06;
-/// The middle may lie in a gap, such as that between two planks, if a cell of the top is within this many cells.
-const GAP_CELLS: f64 = 2.0;
+/// The middle may lie in a gap, such as that between two slats, if the top is within this many metres, or two cells.
+const MAX_GAP: f64 = 0.05;
 /// The metres between points, unless that would make over `MAX_POINTS`.
 const SPACING: f64 = 0.03;
 const MAX_POINTS: f64 = 2000.0;
@@ -147,10 +147,15 @@ impl Grid {
     /// The centre of the top's area, or if the top is not there, as with a desk round a corner, its nearest cell.
     fn middle(&self) -> Option<DVec3> {
         let centre = self.top_cells().sum::<DVec3>() / self.top_cells().count() as f64;
-        let offset = |cell: &DVec3| (*cell - centre).xz();
-        let nearest = self.top_cells().min_by(|a, b| offset(a).length().total_cmp(&offset(b).length()))?;
-        let around = self.top_cells().filter(|cell| (offset(cell) / self.cell_size).length() <= GAP_CELLS);
-        Some(around.map(|cell| cell.y).reduce(f64::max).map_or(nearest, |height| centre.with_y(height)))
+        let distance = |cell: &DVec3| (*cell - centre).xz().length();
+        let nearest = self.top_cells().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let two_cells = 2.0 * self.cell_size.max_element();
+        if distance(&nearest) > MAX_GAP.max(two_cells) {
+            return Some(nearest);
+        }
+        // The nearest cell may be in a groove.
+        let around = self.top_cells().filter(|cell| distance(cell) <= distance(&nearest) + two_cells);
+        Some(centre.with_y(around.map(|cell| cell.y).fold(nearest.y, f64::max)))
     }
 
     fn points(&self) -> Vec<DVec3> {
