@@ -103,8 +103,16 @@ fn run_passes(
 
     // 6. The shots, and then the camera.
     let (written_beats, aspect) = (&document.script, style.size.aspect());
-    let action =
-        Action { table: &table, assets: &assets, beats: &beats, written_beats, duration, fps, aspect };
+    let action = Action {
+        table: &table,
+        assets: &assets,
+        beats: &beats,
+        written_beats,
+        duration,
+        fps,
+        aspect,
+        fog: world.fog,
+    };
     edits.camera_keys = if report.has_errors() { None } else { shots::run(&written_camera, &action, report) };
     if let Some(keys) = &edits.camera_keys {
         written_camera.keys = keys.iter().filter_map(|key| key.read(&written_camera.keys, report)).collect();

@@ -46,6 +46,6 @@ fn each_step_of_the_tutorial_loads_without_a_diagnostic() {
         let loaded = Loader::new().load_text(&scene.to_string(), "scene.json");
         assert_eq!(codes(&diagnostics_of(loaded)), [""; 0], "{step}");
     }
-    assert_eq!(scene["actors"][1]["name"], "robot");
-    assert!(scene["subtitles"].is_array());
+    assert_eq!(scene["actors"][2]["name"], "robot");
+    assert_eq!(scene["camera"]["style"]["preset"], "ps1");
 }

@@ -66,6 +66,8 @@ pub struct Arm {
     pub palm: DVec3,
     /// From between the hip joints to the shoulder joint, with the actor facing +Z.
     pub shoulder: DVec3,
+    /// The arm's last joint, and where that is from the actor's origin.
+    pub end: (BoneId, DVec3),
 }
 
 pub fn side_index(side: Side) -> usize {
@@ -205,7 +207,9 @@ impl Arm {
             let skin = body.skin.iter().filter(|&&(_, bone)| is_of_hand(bone)).map(|&(point, _)| point);
             Some(Bounds::around(skin)?.centre() - skeleton.head(hand))
         });
+        let end = arm.end.unwrap_or(arm.last_long_bone());
         Self {
+            end: (end, stance.head(end)),
             root: arm.clavicle.unwrap_or(arm.upper),
             upper: arm.upper,
             lower: arm.lower,

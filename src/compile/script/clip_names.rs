@@ -1,5 +1,7 @@
 //! Chooses the clip that plays for each thing that a script asks of an actor.
 
+use std::path::Path;
+
 use crate::base::diagnostic::lower_case_words;
 use crate::compile::build::clips::find_clip;
 
@@ -42,15 +44,29 @@ const FILLERS: [&str; 10] =
 
 /// A file's clips, or a model's own.
 pub struct ClipSource {
-    /// What goes before a clip's name to refer to it: nothing for a model's own, or else `FILE#`.
-    prefix: String,
     names: Vec<String>,
+    /// For each name, what to write as a cue's `clip`.
+    references: Vec<String>,
     /// For each name, the words that say what it is.
     meanings: Vec<String>,
 }
 
 impl ClipSource {
-    pub fn new(prefix: String, names: Vec<String>) -> Self {
+    /// A model's own clips.
+    pub fn own(names: Vec<String>) -> Self {
+        Self::new(names.clone(), names)
+    }
+
+    /// A file of one clip also answers to its own name, since Mixamo calls every clip `mixamo.com`.
+    pub fn of_file(file: &str, mut names: Vec<String>) -> Self {
+        if names.len() == 1 {
+            names.extend(Path::new(file).file_stem().map(|stem| stem.to_string_lossy().into_owned()));
+            return Self::new(vec![file.to_owned(); names.len()], names);
+        }
+        Self::new(names.iter().map(|name| format!("{file}#{name}")).collect(), names)
+    }
+
+    fn new(references: Vec<String>, names: Vec<String>) -> Self {
         let mut words: Vec<_> = names.iter().map(|name| words_of(name)).collect();
         // In `Female_Idle` and `Female_Walk`, the first word is the model's name.
         while words.len() > 3 && words.iter().all(|of_one| of_one.len() > 1 && of_one[0] == words[0][0]) {
@@ -58,7 +74,7 @@ impl ClipSource {
                 of_one.remove(0);
             }
         }
-        Self { prefix, names, meanings: words.iter().map(|words| words.join(" ")).collect() }
+        Self { references, names, meanings: words.iter().map(|words| words.join(" ")).collect() }
     }
 
     fn by_name(&self, wanted: &str) -> Option<String> {
@@ -81,7 +97,7 @@ impl ClipSource {
     }
 
     fn reference(&self, index: usize) -> String {
-        format!("{}{}", self.prefix, self.names[index])
+        self.references[index].clone()
     }
 }
 
@@ -104,8 +120,9 @@ pub fn choose(wanted: &str, overrides: &ClipSource, sources: &[&ClipSource]) -> 
 mod tests {
     use super::*;
 
-    fn source(prefix: &str, names: &[&str]) -> ClipSource {
-        ClipSource::new(prefix.into(), names.iter().map(|&name| name.into()).collect())
+    fn source(file: &str, names: &[&str]) -> ClipSource {
+        let names = names.iter().map(|&name| name.into()).collect();
+        if file.is_empty() { ClipSource::own(names) } else { ClipSource::of_file(file, names) }
     }
 
     #[test]
@@ -118,7 +135,7 @@ mod tests {
     #[test]
     fn a_family_comes_whole_from_one_file_unless_it_is_overridden() {
         let own = source("", &["Sit_Chair_Down"]);
-        let library = source("a.glb#", &["Sitting_Enter", "Sitting_Idle_Loop", "Sitting_Exit"]);
+        let library = source("a.glb", &["Sitting_Enter", "Sitting_Idle_Loop", "Sitting_Exit"]);
         let found =
             [SIT_DOWN, SIT].map(|wanted| choose(wanted, &source("", &["sit"]), &[&own, &library]).unwrap());
         assert_eq!(found, ["a.glb#Sitting_Enter", "sit"]);

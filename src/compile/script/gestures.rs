@@ -50,7 +50,8 @@ impl Director<'_> {
         let is_free = actor.free_at() <= task.start + 1e-3 && actor.is_played;
         let is_whole = effect.moves_hips && (is_free || actor.body.human.is_none() && actor.is_played)
             || is_free && effect.moves_arms && actor.posture == Posture::Standing;
-        if is_whole {
+        let own_bones = clip.upper_body_bones(&self.table.objects[who], &actor.body);
+        if is_whole && own_bones.is_none() {
             return self.play_with_whole_body(task, name, effect, natural);
         }
         let span = task.start..task.start + task.fixed_length().unwrap_or(natural);
@@ -63,7 +64,7 @@ impl Director<'_> {
             Some(human) => Vec::from_iter(human.neck),
             None => object.bones().keys().filter(|&bone| object.skeleton.parent(bone).is_none()).collect(),
         };
-        let fields = json!({"mask": self.bone_names(who, mask), "loop": span.end - span.start > natural});
+        let fields = json!({"mask": self.bone_names(who, own_bones.unwrap_or(mask)), "loop": span.end - span.start > natural});
         self.actors[who].layer(LayerKind::Gesture, name, &span, CLIP_FADE, fields, task.place());
         if effect.turns_head && effect.moves_arms {
             self.look_away(who, span.clone(), task.place());
@@ -247,8 +248,13 @@ impl Director<'_> {
         {
             return;
         }
+        let empty = [Side::Left, Side::Right].into_iter().filter(|&side| actor.holds(side).is_none());
+        let arms: Vec<_> = empty.map(|side| human.arm(side).root).collect();
+        if arms.is_empty() {
+            return;
+        }
         let offset = talk.clip.duration * noise(7.0 * span.start, who.0 as u64).abs();
-        let fields = json!({"mask": self.bone_names(who, human.arms.iter().map(|arm| arm.root)), "loop": true, "offset": rounded(offset)});
+        let fields = json!({"mask": self.bone_names(who, arms), "loop": true, "offset": rounded(offset)});
         self.actors[who].layer(LayerKind::Talk, TALK, span, TALK_FADE, fields, task.place());
     }
 

@@ -31,6 +31,8 @@ const EFFORT_SECONDS: f64 = 0.3;
 pub const HOLD_SECONDS: f64 = 0.24;
 /// A prop may be this far out of reach, as a share of the actor's height. It slides the rest of the way.
 const SLACK: f64 = 0.05;
+/// A person's arm and trunk together, as a share of the height. A figure with less is allowed the difference as slack too.
+const USUAL_REACH: f64 = 0.58;
 /// The largest prop that is picked up, as a share of the actor's height.
 const LARGEST: f64 = 0.7;
 /// A seated actor reaches at most this many degrees round from its front.
@@ -256,7 +258,9 @@ impl<'a> Director<'a> {
             let from = |spot: DVec3| (spot + shoulder).with_y((spot + shoulder).y.max(at.y + MARGIN));
             let cost = |spot: DVec3| grip.cost(spot, at).filter(|_| is_clear(from(spot), at));
             let goal = Goal::Best { centre: at, within: grip.furthest(), cost: &cost };
-            self.approach(task, Destination { goal: Some(goal), facing: Facing::Toward(at) }, usual)?
+            let arrival =
+                self.approach(task, Destination { goal: Some(goal), facing: Facing::Toward(at) }, usual);
+            arrival.map_err(|finding| self.out_of_reach(task, &grip, at, is_clear).unwrap_or(finding))?
         };
         let focus = Focus { target: Target::Point(at), json: vector(at) };
         let span = arrival.t..arrival.t + usual * arrival.slowing;
@@ -268,6 +272,30 @@ impl<'a> Director<'a> {
             task.place(),
         );
         Ok((arrival, span))
+    }
+
+    /// The error for a point that the actor can get to within sight of, and still not reach.
+    fn out_of_reach(
+        &mut self,
+        task: &Task,
+        grip: &Grip,
+        at: DVec3,
+        is_clear: impl Fn(DVec3, DVec3) -> bool,
+    ) -> Option<Finding> {
+        let actor = &self.actors[task.who];
+        let cost = |spot: DVec3| {
+            is_clear(spot.with_y(at.y + MARGIN), at).then_some(SHORTFALL_COST * spot.distance(at))
+        };
+        let goal = Goal::Best { centre: at, within: 2.0 * grip.furthest(), cost: &cost };
+        let nearest =
+            *self.navigator.route(actor.body.size, actor.last().position, goal, &[]).ok()?.last()?;
+        let [up, away] = [at.y - nearest.y, across(nearest, at)].map(|metres| decimal(metres, 2));
+        let cause = format!(
+            "that is {up} m up and {away} m from the nearest place to stand, which is out of its reach"
+        );
+        grip.cost(nearest, at)
+            .is_none()
+            .then(|| self.cannot(task, &cause).help("move the place lower, or nearer to an edge"))
     }
 
     /// Whether the actor would rather reach for the point from where it is: it is seated or cannot move, and faces it.
@@ -307,7 +335,9 @@ impl<'a> Director<'a> {
         let body = &self.actors[who].body;
         let human = body.human.clone().expect("it has hands");
         let reach = human.arm(side).palm.length() + beyond_palm(self.props[&prop].radius);
-        Grip { human, side, reach, slack: SLACK * body.size.height }
+        let own_reach = human.arm(side).length + human.arm(side).shoulder.y;
+        let slack = SLACK * body.size.height + (USUAL_REACH * body.size.height - own_reach).max(0.0);
+        Grip { human, side, reach, slack }
     }
 
     /// The beat's prop, if the script may move it now.

@@ -73,12 +73,11 @@ impl Libraries {
         for file in &files {
             self.0.entry(file.value.clone()).or_insert_with(|| {
                 let names = ClipFinder { cache, report, rig: None }.names_in(file);
-                ClipSource::new(format!("{}#", file.value), names)
+                ClipSource::of_file(&file.value, names)
             });
         }
-        let overrides =
-            ClipSource::new(String::new(), acting.clips.iter().map(|clip| clip.0.clone()).collect());
-        let own = ClipSource::new(String::new(), part.object.clips.names.to_vec());
+        let overrides = ClipSource::own(acting.clips.iter().map(|clip| clip.0.clone()).collect());
+        let own = ClipSource::own(part.object.clips.names.to_vec());
         let sources: Vec<_> =
             [&own].into_iter().chain(files.iter().map(|file| &self.0[&file.value])).collect();
 
@@ -153,17 +152,21 @@ impl ScriptClip {
             |pose| skeleton.rotation_from_rest(pose, head).dot(skeleton.rotation_from_rest(&poses[0], head));
         let standing = DVec3::Y * human.pelvis_height;
         Effect {
-            moves_arms: human
-                .arms
-                .iter()
-                .filter_map(|arm| arm.hand.or(arm.lower))
-                .any(|hand| strays(hand, at(0, hand))),
+            moves_arms: human.arms.iter().any(|arm| strays(arm.end.0, arm.end.1)),
             moves_hips: (0..=last).any(|pose| pelvis(pose).distance(standing) > 2.0 * least),
             turns_head: poses.iter().any(|pose| turn(pose).abs() < libm::cos(HEAD_TURN.to_radians() / 2.0)),
             starts_down: is_down(0),
             ends_down: is_down(last),
             hips: [0, last].map(|pose| pelvis(pose).with_y(0.0)),
         }
+    }
+
+    /// The bones of a clip that was made for only some of a humanoid's upper body.
+    pub fn upper_body_bones(&self, object: &Object, body: &Body) -> Option<Vec<BoneId>> {
+        let thighs = body.human.as_ref()?.thighs;
+        let bones: Vec<_> = self.clip.tracks.iter().map(|track| track.bone).collect();
+        let moves_a_leg = |&bone: &BoneId| thighs.iter().any(|&thigh| object.skeleton.is_under(thigh, bone));
+        (!bones.is_empty() && !bones.iter().any(moves_a_leg)).then_some(bones)
     }
 
     /// The speed at which the clip walks, in metres a second.

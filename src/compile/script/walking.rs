@@ -18,6 +18,9 @@ use crate::scene::Target;
 
 /// The speed of a life-size figure whose clip has no stride, in metres a second.
 const USUAL_SPEED: f64 = 1.2;
+/// A walk that is slower than this share of that speed is played faster, by up to this factor.
+const LEAST_WALKING_SHARE: f64 = 0.8;
+const MOST_HURRY: f64 = 1.8;
 /// The seconds in which a walk takes over from standing, and gives way to it.
 const WALK_FADE: f64 = 0.35;
 const STOP_FADE: f64 = 0.45;
@@ -211,7 +214,9 @@ impl Director<'_> {
             Facing::Toward(point) => bearing(points[points.len() - 1], point),
         };
         let pace = if points.len() > 1 { self.pace(task) } else { None };
-        let speed = pace.unwrap_or(self.actors[task.who].body.scaled(USUAL_SPEED));
+        let usual = self.actors[task.who].body.scaled(USUAL_SPEED);
+        let least = if gait(task) == WALK { LEAST_WALKING_SHARE * usual } else { 0.0 };
+        let speed = pace.map_or(usual, |pace| least.clamp(pace, MOST_HURRY * pace));
         Ok(Movement::new(points, from.heading, last_heading, speed, size.radius))
     }
 

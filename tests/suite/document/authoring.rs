@@ -140,7 +140,7 @@ fn new_writes_a_short_scene_that_needs_no_other_file() {
     folder.succeed("check scene.json --strict --deny all");
     folder.succeed("render scene.json --to 0.2 --size 64x48");
     let scene = folder.open("scene.json").unwrap();
-    assert!(bone(&scene, 2.0, "hips")[2] - bone(&scene, 0.0, "hips")[2] > 2.0);
+    assert!(bone(&scene, 4.0, "hips")[2] - bone(&scene, 0.0, "hips")[2] > 2.0);
 
     folder.write("mine.json", "kept");
     folder.run("new mine").expect(1, "exists already");
@@ -177,10 +177,11 @@ fn every_field_is_described_in_the_schema_and_named_in_the_guide() {
 }
 
 #[test]
-fn the_guides_scene_is_faultless_and_the_duck_is_short() {
-    let text = GUIDE.split("```json").nth(1).unwrap().split("```").next().unwrap();
-    let scene = Loader::new().load_text(text, "guide.json").unwrap();
-    assert_eq!(scene.review().diagnostics().to_string(), "");
+fn the_guides_scenes_are_faultless_and_the_duck_is_short() {
+    for block in GUIDE.split("```json").skip(1) {
+        let scene = Loader::new().load_text(block.split("```").next().unwrap(), "guide.json").unwrap();
+        assert_eq!(scene.review().diagnostics().to_string(), "");
+    }
     assert!(include_str!("../../../scenes/duck.json").lines().count() < 60);
 }
 
