@@ -1,6 +1,7 @@
 //! Films the shots in order, so that each cuts well with the last. It adds shots where one camera cannot show enough.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::continuity::Neighbours;
 use super::operation::shifted;
@@ -21,6 +22,8 @@ const MAX_SPLITS: usize = 2;
 const CUT_COST: f64 = 1.0;
 /// A film has at most this many shots that are only there to show someone who takes no part.
 const MAX_CUTAWAYS: usize = 8;
+/// Such a shot may take this share of a line from its speaker.
+const MAX_LINE_LOST: f64 = 0.35;
 /// An actor is seen if it is this share of the picture's height.
 const MIN_SEEN_SHARE: f64 = 0.05;
 /// A move to other subjects takes this many seconds, or half of the shot before it if that is less.
@@ -106,10 +109,10 @@ impl<'a> Crew<'a> {
     /// Takes the end of a long automatic shot, to show an actor whom no shot has shown or is going to.
     fn cutaway(&mut self, shot: &mut Shot) -> Option<Shot> {
         let start = shot.span.end - self.shortest;
-        // A speaker keeps most of a line.
-        let kept = if shot.speakers.is_empty() { self.shortest } else { 1.5 * self.shortest };
-        if shot.source != Source::Automatic || self.cutaways == MAX_CUTAWAYS || start - shot.span.start < kept
-        {
+        let is_mostly_said =
+            |(_, line): &(ObjectId, Range<f64>)| line.end - start <= MAX_LINE_LOST * (line.end - line.start);
+        let has_time = start - shot.span.start >= self.shortest && shot.speakers.iter().all(is_mostly_said);
+        if shot.source != Source::Automatic || self.cutaways == MAX_CUTAWAYS || !has_time {
             return None;
         }
         let is_left_out = |&actor: &ObjectId| {

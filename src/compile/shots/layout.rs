@@ -58,7 +58,12 @@ impl<'a> Layout<'a> {
         // A prop among the subjects already says how far down the picture must go.
         let has_prop = tracks.iter().any(|track| track.bodies[0].head.is_none());
         let is_large_action = composition.shows_action && !has_prop && tracks[0].rises_or_falls();
-        let size = if is_large_action { composition.size.max(ShotSize::Full) } else { composition.size };
+        let size = match stage.ortho {
+            // Its height is fixed, so it shows as much of a figure as it can.
+            Some(_) => ShotSize::Full,
+            None if is_large_action => composition.size.max(ShotSize::Full),
+            None => composition.size,
+        };
         let has_figure = tracks.iter().any(|track| track.bodies[0].is_figure_at(size));
         let mut outlines =
             Vec::from_iter(tracks.iter().map(|track| track.outline(composition, size, has_figure)));

@@ -44,7 +44,9 @@ pub fn ways(stage: &Stage, shot: &Shot, layout: &Layout, setup: Setup) -> Vec<(f
     let followed = layout.followed.fit(stage, back, setup.lens);
     let still = vec![view(layout.centre, whole); anchors.len()];
     let track = Vec::from_iter(anchors.iter().map(|&anchor| view(anchor, followed)));
-    let still_cost = shrinking_cost(whole.distance / followed.distance, layout.size);
+    // A subject that comes toward a still camera starts out smaller than the middle of its way suggests.
+    let behind = anchors.iter().map(|&anchor| (layout.centre - anchor).dot(back)).fold(0.0, f64::max);
+    let still_cost = shrinking_cost((whole.distance + behind / 2.0) / followed.distance, layout.size);
 
     let mut ways = Vec::new();
     match shot.movement {

@@ -7,8 +7,9 @@ use crate::base::ids::ObjectId;
 
 /// The most seconds between samples, and so between the keys of a camera that moves.
 const STEP: f64 = 0.25;
-/// A shot of over ten minutes is sampled more thinly.
+/// A shot is sampled more thinly if it is over ten minutes long, or if its subjects would be posed more often than this.
 const MAX_STEPS: usize = 2400;
+const MAX_BODIES: usize = 20_000;
 /// What moves around the subjects is posed at about this many of a shot's samples, at most.
 const MAX_SURROUNDINGS: usize = 80;
 /// This many of the actors nearest to the subject are posed.
@@ -18,7 +19,7 @@ pub const INSTANT: f64 = 1e-6;
 
 pub struct Sample {
     pub t: f64,
-    /// One for each subject of any of the shot's compositions.
+    /// One for each subject of any of the shot's compositions, in order.
     bodies: Vec<Body>,
     /// The first and last samples always have it.
     pub surroundings: Option<Surroundings>,
@@ -26,15 +27,16 @@ pub struct Sample {
 
 impl Sample {
     pub fn body(&self, subject: Subject) -> &Body {
-        self.bodies.iter().find(|body| body.subject == subject).expect("each subject is sampled")
+        let index = self.bodies.binary_search_by_key(&subject, |body| body.subject);
+        &self.bodies[index.expect("each subject is sampled")]
     }
 }
 
 /// At least two, evenly spaced from the shot's start to its end.
 pub fn of(stage: &Stage, shot: &Shot) -> Vec<Sample> {
     let subjects = all_subjects(shot);
-    let posed = posed_actors(stage, shot, &subjects);
-    let steps = ((shot.length() / STEP).ceil() as usize).clamp(1, MAX_STEPS);
+    let posed = posed_actors(stage, shot);
+    let steps = ((shot.length() / STEP).ceil() as usize).min(MAX_BODIES / subjects.len()).clamp(1, MAX_STEPS);
     let stride = steps.div_ceil(MAX_SURROUNDINGS);
     let mut frame = stage.frame(shot.span.start);
     let mut samples = Vec::with_capacity(steps + 1);
@@ -57,19 +59,23 @@ fn all_subjects(shot: &Shot) -> Vec<Subject> {
         all.extend(&composition.subjects);
         all.extend(composition.over.map(Subject::from));
     }
-    all.sort_by_key(|subject| (subject.object, subject.bone));
+    all.sort();
     all.dedup();
     all
 }
 
-fn posed_actors(stage: &Stage, shot: &Shot, subjects: &[Subject]) -> Vec<ObjectId> {
+fn posed_actors(stage: &Stage, shot: &Shot) -> Vec<ObjectId> {
     let mut posed = stage.actors.clone();
     if posed.len() > MAX_BYSTANDERS {
         let t = shot.span.start;
         let centre = stage.origin(shot.subjects()[0].object, t);
         posed.sort_by_cached_key(|&actor| stage.origin(actor, t).distance(centre).to_bits());
         posed.truncate(MAX_BYSTANDERS);
-        posed.extend(subjects.iter().map(|subject| subject.object));
+        for composition in &shot.compositions {
+            posed.extend(
+                composition.main_subjects().iter().map(|subject| subject.object).chain(composition.over),
+            );
+        }
         posed.extend(shot.line.into_iter().flatten());
     }
     posed

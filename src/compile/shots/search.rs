@@ -9,7 +9,7 @@ use super::operation::{self, Setup};
 use super::samples::Sample;
 use super::shot::{Angle, Shot};
 use super::sight::Sight;
-use super::stage::{Stage, View};
+use super::stage::{Stage, Surroundings, View};
 use crate::document::ShotSize;
 
 /// The degrees by which the camera may go round from its best bearing, to either side.
@@ -26,8 +26,10 @@ const SLACK: f64 = 0.15;
 /// After this many places, the search ends if it has one that costs less than `FAIR`.
 const PATIENCE: usize = 60;
 const FAIR: f64 = 2.5;
-/// It ends in any case when the places times the samples come to this.
-const MAX_WORK: usize = 120_000;
+/// It ends in any case after this much work. A unit is one subject at one sample, seen from one place, and each
+/// `MOVERS_PER_UNIT` moving objects around it add as much again.
+const MAX_WORK: usize = 250_000;
+const MOVERS_PER_UNIT: usize = 40;
 
 /// A shot as it is filmed.
 pub struct Take {
@@ -79,10 +81,12 @@ pub fn run(stage: &Stage, shot: Shot, samples: &[Sample], neighbours: Neighbours
 fn best_views(stage: &Stage, shot: &Shot, samples: &[Sample], neighbours: Neighbours) -> (f64, Vec<View>) {
     let layouts = Vec::from_iter(shot.compositions.iter().map(|_| OnceCell::new()));
     let continuity = Continuity::new(stage, shot, samples, neighbours);
+    let movers = samples[0].surroundings.as_ref().map_or(0, Surroundings::count);
+    let work = samples.len() * shot.compositions[0].main_subjects().len() * (1 + movers / MOVERS_PER_UNIT);
     let mut least = f64::INFINITY;
     let mut best = Vec::new();
     for (tried, candidate) in candidates(shot).into_iter().enumerate() {
-        let is_tired = tried >= PATIENCE && least < FAIR || tried * samples.len() > MAX_WORK;
+        let is_tired = tried >= PATIENCE && least < FAIR || tried * work > MAX_WORK;
         if is_tired || candidate.cost + SLACK >= least && candidate.cost > 0.0 {
             break;
         }

@@ -10,8 +10,11 @@ use crate::document::{CameraMove, ShotSize};
 use crate::json::Place;
 use crate::scene::Target;
 
+/// No place shows every face of a crowd.
+const MAX_MAIN_SUBJECTS: usize = 10;
+
 /// An actor, a prop, or one bone.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Subject {
     pub object: ObjectId,
     pub bone: Option<BoneId>,
@@ -56,6 +59,11 @@ impl Composition {
             shows_action: false,
             cost,
         }
+    }
+
+    /// The subjects whose faces are kept clear. Any others are only kept in the picture.
+    pub fn main_subjects(&self) -> &[Subject] {
+        &self.subjects[..self.subjects.len().min(MAX_MAIN_SUBJECTS)]
     }
 }
 

@@ -26,6 +26,8 @@ const HEADLESS: f64 = 1.0;
 /// For each picture's height by which a head that is looked over takes more than `MAX_OVER_SHARE` of it.
 const LOOMING: f64 = 5.0;
 const MAX_OVER_SHARE: f64 = 0.75;
+/// The same for the head of a subject other than the main one.
+const MAX_PARTNER_SHARE: f64 = 0.42;
 /// Subjects that are wholly lost in the fog. They cost nothing until it hides `MAX_FOG` of them.
 const LOST_IN_FOG: f64 = 16.0;
 const MAX_FOG: f64 = 0.4;
@@ -74,7 +76,11 @@ impl Sight<'_> {
     }
 
     fn visible_subjects<'s>(&'s self, sample: &'s Sample) -> impl Iterator<Item = &'s Body> {
-        self.composition().subjects.iter().map(|&subject| sample.body(subject)).filter(|body| body.is_visible)
+        self.composition()
+            .main_subjects()
+            .iter()
+            .map(|&subject| sample.body(subject))
+            .filter(|body| body.is_visible)
     }
 
     fn fog_cost(&self, views: &[View]) -> f64 {
@@ -89,7 +95,7 @@ impl Sight<'_> {
         if self.is_angle_given() {
             return 0.0;
         }
-        let subjects = self.composition().subjects.len() as f64;
+        let subjects = self.composition().main_subjects().len() as f64;
         let mut total = 0.0;
         for (sample, &view) in self.samples.iter().zip(views) {
             let toward = |body: &Body| (view.position - body.focus()).normalize_or_zero();
@@ -154,7 +160,7 @@ impl Sight<'_> {
             before.is_visible != after.is_visible || before.focus().distance(after.focus()) > allowed
         };
         views[from].position.distance(views[to].position) > allowed
-            || self.composition().subjects.iter().any(has_moved)
+            || self.composition().main_subjects().iter().any(has_moved)
     }
 
     fn clearance(&self, view: View) -> f64 {
@@ -257,8 +263,12 @@ impl Sight<'_> {
     fn intrusion_cost(&self, bulk: &Bulk, projection: Projection) -> f64 {
         let Some(head) = bulk.head else { return 0.0 };
         let composition = self.composition();
+        let share = || projection.share(head.size, head.centre);
         if composition.over == Some(bulk.actor) {
-            return LOOMING * (projection.share(head.size, head.centre) - MAX_OVER_SHARE).max(0.0);
+            return LOOMING * (share() - MAX_OVER_SHARE).max(0.0);
+        }
+        if composition.subjects[1..].contains(&bulk.actor.into()) {
+            return LOOMING * (share() - MAX_PARTNER_SHARE).max(0.0);
         }
         let camera = projection.camera;
         let is_subject = composition.subjects.iter().any(|subject| subject.object == bulk.actor);

@@ -199,8 +199,8 @@ impl<'a> Stage<'a> {
         };
         // An ellipsoid is only rough, so one that holds the far point says nothing of it.
         let actor_blocks = |bulk: &Bulk| {
-            counts(bulk.actor)
-                && bulk.bounds.overlaps(segment)
+            bulk.bounds.overlaps(segment)
+                && counts(bulk.actor)
                 && bulk.ellipsoids.iter().any(|ellipsoid| ellipsoid.meets(from, to) && !ellipsoid.holds(to))
         };
         surroundings.actors.iter().any(actor_blocks) || surroundings.props.iter().any(prop_blocks)
@@ -208,6 +208,10 @@ impl<'a> Stage<'a> {
 }
 
 impl Surroundings {
+    pub fn count(&self) -> usize {
+        self.actors.len() + self.props.len()
+    }
+
     pub fn head_of(&self, actor: ObjectId) -> Option<PosedHead> {
         self.actors.iter().find(|bulk| bulk.actor == actor)?.head
     }

@@ -6,7 +6,7 @@ use rigreel::Scene;
 use serde_json::{Value, json};
 
 use crate::support::{
-    codes_and_pointers, diagnostics_of, load, pixel, seeded, try_load, vertices, with_fields,
+    bone, codes_and_pointers, diagnostics_of, load, pixel, seeded, try_load, vertices, with_fields,
 };
 
 const LANDSCAPE: [u32; 2] = [96, 54];
@@ -220,6 +220,27 @@ fn a_subject_that_jumps_is_cut_to() {
     let actors = json!({"actors": [{"name": "a", "model": "builtin:humanoid", "path": path}]});
     let scene = load(&keyed(json!([{"frame": "a"}]), actors));
     assert!([1.9, 2.0].iter().all(|&t| shows(&scene, t, 0, "head") && !shows(&scene, t, 0, "shin_l")));
+}
+
+#[test]
+fn a_shot_without_frame_holds_a_whole_crowd() {
+    let crowd = (0..100).map(|i| figure(&format!("a{i}"), f64::from(i % 10), f64::from(i / 10), 0.0));
+    let scene =
+        load(&keyed(json!([{"shot": "full"}]), json!({"duration": 1, "actors": Vec::from_iter(crowd)})));
+    assert!((0..100).all(|actor| shows(&scene, 0.0, actor, "head") && shows(&scene, 0.0, actor, "foot_l")));
+}
+
+#[test]
+fn an_orthographic_camera_follows_and_keeps_the_head_in_view() {
+    let path = json!([{"pos": [0, 0, 0]}, {"t": 4, "pos": [4, 0, 0]}]);
+    let camera = json!({"ortho": 1, "keys": [{"frame": "a", "angle": "front"}]});
+    let scene = load(
+        &json!({"actors": [{"name": "a", "model": "builtin:humanoid", "path": path}], "camera": camera}),
+    );
+    for t in [0.0, 2.0, 4.0] {
+        let offset = DVec3::from(bone(&scene, t, "head")) - DVec3::from(scene.pose(t).camera_look());
+        assert!(offset.x.abs() < 0.3 && (0.0..0.25).contains(&offset.y), "at {t}: {offset}");
+    }
 }
 
 #[test]
