@@ -54,7 +54,7 @@ fn a_head_that_looks_behind_is_given_a_limit() {
     assert_eq!(fault.pointer(), Some("/actors/0/aim"));
     let limit = ("/actors/0/aim/0/limit", value_after(fault.help().unwrap(), "\"limit\": "));
     assert_clean(&standing(&[behind.clone(), limit]));
-    assert_clean(&standing(&[behind, ("/actors/0/aim/0/bone", json!("hips"))]));
+    assert_clean(&standing(&[behind, ("/actors/0/aim/0/bone", json!("chest"))]));
     assert_clean(&standing(&[aim([3.0, 1.6, 0.0])]));
 }
 
@@ -83,10 +83,8 @@ fn a_walker_goes_through_a_bystander() {
 
 #[test]
 fn a_dash_between_two_samples_collides_and_a_jump_in_the_path_does_not() {
-    let case = Case::new(
-        "actors-collide",
-        &[bystander(0.0), path(&[(2.0, [0.0, 0.0, -1.0]), (2.1, [0.0, 0.0, 1.0])])],
-    );
+    let dash = path(&[(2.0, [0.0, 0.0, -1.0]), (2.1, [0.0, 0.0, 1.0])]);
+    let case = Case::new("actors-collide", &[bystander(0.0), dash, ("/actors/0/play", Value::Null)]);
     case.help("keep its path");
     case.assert_cured(&[("/actors/0/path/0/ease", json!("step"))]);
 }

@@ -81,7 +81,7 @@ fn assert_clean(edits: &[(&str, Value)]) {
     assert_eq!(Vec::from_iter(faults(edits).iter().map(Diagnostic::message)), [""; 0]);
 }
 
-/// Asserts that there is just this fault, and returns it. `slack` is how many seconds each end of its span may be out.
+/// Asserts that this is the only fault, and returns it. `slack` is how many seconds each end of its span may be out.
 #[track_caller]
 fn assert_fault(
     edits: &[(&str, Value)],
