@@ -45,6 +45,8 @@ pub struct Actor {
     /// Its keys, in order of time. The first is at 0.
     pub track: Vec<Placing>,
     pub posture: Posture,
+    /// The clip that last left it lying, if `get_up` does not start from there. It gets up by playing that backward.
+    pub undoes: Option<String>,
     /// From each time on, where its hips are from its origin, in world space and across the floor; and its eyes' height.
     pub stances: Vec<(f64, DVec3, f64)>,
     /// The times in which its whole body is doing something, in order.

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::body::{Human, yaw};
-use super::movement::bearing;
+use super::movement::{bearing, turn_between};
 use crate::anim::Side;
 
 /// The share of an arm's length that is reached without bending, and the most that is reached at all.
@@ -42,6 +42,8 @@ pub struct Reacher {
     pub arm_length: f64,
     /// `None` if it is seated.
     pub leg_length: Option<f64>,
+    /// See [`Human::lean_share`].
+    pub lean_share: f64,
 }
 
 impl Reacher {
@@ -53,6 +55,7 @@ impl Reacher {
             shoulder: yaw(heading) * arm.shoulder,
             arm_length: arm.length,
             leg_length: (!is_seated).then_some(human.leg_length),
+            lean_share: human.lean_share,
         }
     }
 
@@ -61,11 +64,10 @@ impl Reacher {
         let toward = (wrist - self.pelvis).with_y(0.0).normalize_or(DVec3::Z);
         let axis = DVec3::Y.cross(toward);
         let round = bearing(DVec3::ZERO, self.shoulder).zip(bearing(DVec3::ZERO, toward));
-        let twist = round
-            .map_or(0.0, |(from, to)| super::movement::turn_between(from, to))
-            .clamp(-MOST_TWIST, MOST_TWIST);
+        let twist = round.map_or(0.0, |(from, to)| turn_between(from, to)).clamp(-MOST_TWIST, MOST_TWIST);
         let leg_length = self.leg_length.unwrap_or(0.0);
-        let lean_count = (MOST_LEAN[usize::from(self.leg_length.is_none())] / LEAN_STEP) as u32;
+        let lean_share = if wrist.y > self.pelvis.y { self.lean_share } else { 1.0 };
+        let lean_count = (lean_share * MOST_LEAN[usize::from(self.leg_length.is_none())] / LEAN_STEP) as u32;
         let mut best: Option<(f64, Bend)> = None;
         for lean in (0..=lean_count).map(|step| LEAN_STEP * f64::from(step)) {
             let (sin, cos) = libm::sincos(lean.to_radians() / 2.0);

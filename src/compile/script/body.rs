@@ -20,6 +20,8 @@ const WIDEST: f64 = 0.26;
 const EYE_SHARE: f64 = 0.42;
 /// The least and the most flesh under a hip joint, as shares of the height.
 const SEAT_FLESH: [f64; 2] = [0.03, 0.09];
+/// The least height of a person's head joint, as a share of the height.
+const USUAL_NECK_HEIGHT: f64 = 0.8;
 /// The most that the middle of a hand is from its wrist, as a share of the arm's length.
 const FURTHEST_PALM: f64 = 0.3;
 
@@ -52,6 +54,8 @@ pub struct Human {
     pub leg_length: f64,
     /// How far the hip joints are above a seat.
     pub seat_flesh: f64,
+    /// The share of a person's lean that it can make over a table, before its head is in the way.
+    pub lean_share: f64,
 }
 
 pub struct Arm {
@@ -165,6 +169,7 @@ impl Human {
         let thighs = humanoid.legs.each_ref().map(|leg| leg.upper);
         let pelvis = stance.head(thighs[0]).midpoint(stance.head(thighs[1]));
         let leg = &humanoid.legs[0];
+        let neck_height = humanoid.head.map_or(height, |head| stance.head(head).y);
         let flesh = thigh_radius(stance, leg).unwrap_or(0.0);
         Self {
             hips: humanoid.hips,
@@ -172,6 +177,7 @@ impl Human {
             neck: humanoid.neck.first().copied().or(humanoid.head),
             arms: humanoid.arms.each_ref().map(|arm| Arm::measure(arm, stance, pelvis)),
             thighs,
+            lean_share: libm::pow(neck_height / height / USUAL_NECK_HEIGHT, 2.0).min(1.0),
             pelvis_height: pelvis.y,
             thigh_length: leg.root().distance(leg.middle()) * stance.scale,
             leg_length: humanoid.leg_length() * stance.scale,
@@ -202,18 +208,22 @@ impl Arm {
 
     fn measure(arm: &Limb, stance: &Stance, pelvis: DVec3) -> Self {
         let Object { skeleton, body, .. } = stance.object;
+        // Some rigs hang their fingers straight from the forearm.
+        let fingers =
+            skeleton.bones().keys().filter(|&bone| arm.lower.is_some() && skeleton.parent(bone) == arm.lower);
+        let hand = arm.end.or_else(|| fingers.max_by(|&a, &b| stance.head(b).y.total_cmp(&stance.head(a).y)));
         let palm = arm.end.and_then(|hand| {
             let is_of_hand = |bone| bone == hand || arm.digits.iter().flatten().any(|&digit| digit == bone);
             let skin = body.skin.iter().filter(|&&(_, bone)| is_of_hand(bone)).map(|&(point, _)| point);
             Some(Bounds::around(skin)?.centre() - skeleton.head(hand))
         });
-        let end = arm.end.unwrap_or(arm.last_long_bone());
+        let end = hand.unwrap_or(arm.last_long_bone());
         Self {
             end: (end, stance.head(end)),
             root: arm.clavicle.unwrap_or(arm.upper),
             upper: arm.upper,
             lower: arm.lower,
-            hand: arm.end,
+            hand,
             length: arm.length() * stance.scale,
             palm: palm.unwrap_or_default().clamp_length_max(FURTHEST_PALM * arm.length())
                 * stance.object.fit_scale(),

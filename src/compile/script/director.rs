@@ -1,6 +1,6 @@
 //! Takes the beats in order, and works out when each happens and where everyone is.
 //!
-//! The verbs are planned in `walking`, `sitting`, `handling`, `gestures` and `gaze`. They need no pose but those of single
+//! The verbs are planned in `walking`, `sitting`, `handling`, `playing`, `gestures` and `gaze`. They need no pose but those of single
 //! clips. What depends on the whole pose at some moment is left as a [`Sitting`] or a [`Grasp`], for `fit`.
 
 use std::collections::BTreeMap;
@@ -37,6 +37,8 @@ pub struct Task<'a> {
     pub beat: &'a LinkedBeat<'a>,
     pub who: ObjectId,
     pub start: f64,
+    /// It is only a first step of the beat, which `for` does not stretch.
+    pub is_step: bool,
 }
 
 impl Task<'_> {
@@ -45,7 +47,7 @@ impl Task<'_> {
     }
 
     pub fn fixed_length(&self) -> Option<f64> {
-        Some(self.beat.written.length.as_ref()?.value)
+        Some(self.beat.written.length.as_ref().filter(|_| !self.is_step)?.value)
     }
 
     /// How many times as long as is natural it takes, to fill its `for`.
@@ -128,7 +130,7 @@ impl Director<'_> {
         let (Some(who), false) = (beat.who, matches!(beat.written.verb, Verb::Wait | Verb::Shot)) else {
             return Ok(Outcome::until(start + length.or(beat.written.wait).unwrap_or(0.0)));
         };
-        let task = &Task { beat, who, start };
+        let task = &Task { beat, who, start, is_step: false };
         let outcome = match beat.written.verb {
             Verb::Go => self.go(task),
             Verb::Face => self.face(task),
@@ -161,7 +163,9 @@ impl Director<'_> {
 
     pub fn cannot(&self, task: &Task, cause: &str) -> Finding {
         let verb = task.beat.written.verb.name();
-        let prop = task.beat.prop.map_or(String::new(), |prop| {
+        let clip =
+            task.beat.written.clip.as_ref().map_or(String::new(), |clip| format!(" {}", quoted(&clip.value)));
+        let prop = task.beat.prop.map_or(clip, |prop| {
             format!("{} {}", if task.beat.written.verb == Verb::Sit { " on" } else { "" }, self.name(prop))
         });
         Finding::error(Code::CannotAct, format!("{} cannot {verb}{prop}: {cause}", self.name(task.who)))

@@ -17,6 +17,7 @@ mod gestures;
 mod handling;
 mod movement;
 mod names;
+mod playing;
 mod props;
 mod repertoire;
 mod seat;
@@ -222,7 +223,7 @@ fn plan(
     };
     let spoken: Vec<_> = lines.into_iter().zip(&beats).zip(&scene.script).filter_map(spoken).collect();
     if !scene.script.is_empty() {
-        speech::write(&spoken, table, end, edits, report);
+        speech::write(&spoken, table, edits, report);
     }
     let bodies = actors.into_iter().map(|actor| actor.body).collect();
     Some(Plan { beats, times, end, unfitted: Unfitted { bodies, props, sittings, grasps } })

@@ -37,7 +37,7 @@ fn implied_names(verb: Verb) -> &'static [&'static str] {
         Verb::Sit => &[WALK, SIT_DOWN, SIT, STAND_UP],
         Verb::Take | Verb::Put | Verb::Give => &[WALK, CARRY],
         Verb::Say => &[TALK],
-        Verb::Do => &[GET_UP],
+        Verb::Do => &[WALK, GET_UP],
         _ => &[],
     }
 }

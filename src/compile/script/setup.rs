@@ -61,6 +61,7 @@ pub fn actor(
         is_bound: bonds.into_iter().find(|bond| bond.0).map(|bond| bond.1),
         is_played,
         posture: Posture::Standing,
+        undoes: None,
         stances: Vec::new(),
         busy: Vec::new(),
         engaged_until: 0.0,

@@ -212,7 +212,7 @@ impl Director<'_> {
         match self.actors[who].posture {
             Posture::Standing => 0.0,
             Posture::Seated(_) => self.seconds_of(who, STAND_UP),
-            Posture::Lying => self.seconds_of(who, GET_UP),
+            Posture::Lying => self.seconds_of(who, self.actors[who].undoes.as_deref().unwrap_or(GET_UP)),
         }
     }
 
@@ -232,7 +232,14 @@ impl Director<'_> {
         };
         let actor = &mut self.actors[who];
         let fade = FADE * slowing.min(1.0);
-        actor.play(clip, start, fade, once(slowing), origin);
+        match actor.undoes.take() {
+            Some(fall) => {
+                let length = actor.clips.get(&fall).map_or(0.0, |fall| fall.clip.duration);
+                let backward = json!({"loop": false, "offset": rounded(length), "speed": rounded(-length / (span.end - start))});
+                actor.play(&fall, start, fade, backward, origin);
+            }
+            None => actor.play(clip, start, fade, once(slowing), origin),
+        }
         actor.idle(span.end - fade, fade, origin);
         actor.stances.push((start.midpoint(span.end), DVec3::ZERO, actor.body.eye_height));
         (actor.posture, actor.engaged_until) = (Posture::Standing, span.end);

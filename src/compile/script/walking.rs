@@ -256,7 +256,7 @@ impl Director<'_> {
     }
 
     /// The others, where they come to rest, and the props that lie about.
-    fn discs(&self, who: ObjectId, t: f64) -> Vec<Disc> {
+    pub(super) fn discs(&self, who: ObjectId, t: f64) -> Vec<Disc> {
         let frame = self.frame(t);
         let mut discs = self.prop_discs(who);
         for other in self.others(who).filter(|&other| frame.is_visible(other) && !self.moves_by_itself(other))

@@ -4,7 +4,7 @@ use crate::base::ids::BoneId;
 use crate::rigging::humanoid::{Figure, Humanoid, Limb};
 
 /// Whether no bone of the target could follow this unpaired bone of the source: it is an end site or a control, or a
-/// finger or a toe that the target does not have. `figure` is the source's.
+/// hand, a finger or a toe that the target does not have. `figure` is the source's.
 pub fn cannot_matter(
     bone: BoneId,
     figure: &Figure,
@@ -16,6 +16,9 @@ pub fn cannot_matter(
         return true;
     }
     let Some((from, to)) = humanoids else { return false };
+    if from.arms.iter().zip(&to.arms).any(|(arm, twin)| arm.end == Some(bone) && twin.end.is_none()) {
+        return true;
+    }
     let is_past_end = |limb: &Limb| limb.end.is_some_and(|end| from.figure.is_descendant(bone, end));
     let Some((limb, twin)) = from.limbs().zip(to.limbs()).find(|(limb, _)| is_past_end(limb)) else {
         return false;

@@ -160,3 +160,31 @@ fn clips_come_from_the_actor_and_then_from_a_library() {
     assert_eq!(hands_up(json!({})), [true, false]);
     assert_eq!(hands_up(json!({"clips": {"salute": raised("arm_r")}})), [false, true]);
 }
+
+#[test]
+fn an_actor_steps_clear_of_its_chair_before_it_falls() {
+    let actor = with_fields(figure("a", 0.0, 0.0), json!({"sit": "chair"}));
+    let scene = film(json!([actor]), vec![chair("chair", 0.45, 0.0)], json!([{"do": "fall"}]));
+    for name in ["head", "chest", "hips"] {
+        let at = joint(&scene, scene.duration(), 0, name);
+        assert!(at.y < 0.4 && at.x.abs().max(at.z.abs()) > 0.35, "{name} is at {at}");
+    }
+}
+
+#[test]
+fn a_fall_that_get_up_does_not_join_is_played_backward() {
+    let dive = json!({"loop": false, "tracks": {"hips": [{"rot": [0, 0, 0], "pos": [0, 0, 0]}, {"t": 1, "rot": [90, 0, 0], "pos": [0, -0.8, 0.9]}]}});
+    let actor = with_fields(figure("a", 0.0, 0.0), json!({"clips": {"dive": dive}}));
+    let scene = film(json!([actor]), Vec::new(), json!([{"do": "dive"}, {"stand": true}]));
+    assert!(longest_step(&scene, |t| pelvis(&scene, t, 0)) < 0.08);
+    assert!(pelvis(&scene, scene.duration(), 0).y > 0.85);
+}
+
+#[test]
+fn what_is_out_of_reach_is_an_error_that_gives_the_distance() {
+    let props = vec![block("table", [4.0, 0.8, 4.0], 0.0, 0.0), key(json!({"on": "table"}))];
+    let found =
+        diagnostics_of(try_load(&staged(json!([figure("a", 0.0, 4.0)]), props, json!([{"take": "key"}]))));
+    assert_eq!(codes_and_pointers(&found), [("cannot-act", Some("/script/0"))]);
+    assert!(first_of(&found).message().contains("0.84 m up and 2."), "{found}");
+}

@@ -86,7 +86,14 @@ impl Hand<'_> {
         let ahead = (at - (pelvis + shoulder / 2.0)).with_y(0.0).normalize_or(DVec3::Z);
         let wrist = at - self.hold(ahead) - ahead * self.arm.palm.length();
         let leg_length = seated_pelvis.is_none().then_some(self.human.leg_length);
-        let bend = Reacher { pelvis, shoulder, arm_length: self.arm.length, leg_length }.bend_to(wrist);
+        let bend = Reacher {
+            pelvis,
+            shoulder,
+            arm_length: self.arm.length,
+            leg_length,
+            lean_share: self.human.lean_share,
+        }
+        .bend_to(wrist);
 
         let fade = (span.end - span.start) * (1.0 - HOLD_SECONDS / 1.7) / 2.0;
         let mut correction = Correction::new(self.objects, actor);
