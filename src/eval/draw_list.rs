@@ -262,10 +262,11 @@ fn material(id: ObjectId, object: &Object, submesh: &Submesh, post: &PostEffects
         PostEffects::MIN_SOLID_ALPHA + if object.is_actor() { 64 } else { 0 } + (usize::from(id) % 64) as u8
     };
     let is_character = object.is_actor() && !object.bones().is_empty();
+    let is_carried = object.holder.as_ref().is_some_and(|holders| holders.only().is_some());
     Material {
         lit: overrides.unlit != Some(true) && !is_backdrop,
         smooth: overrides.smooth == Some(true),
-        shadowed: object.shadow_radius.is_none() && !is_backdrop && !object.is_attached() && !is_character,
+        shadowed: object.shadow_radius.is_none() && !is_backdrop && !is_carried && !is_character,
         fogged: !is_backdrop,
         opacity,
         alpha,

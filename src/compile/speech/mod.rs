@@ -72,13 +72,7 @@ impl SpokenLine<'_> {
 }
 
 /// Adds the subtitles, the sounds, and each actor's mouth and blinks. `lines` are in the script's order.
-pub fn write(
-    lines: &[SpokenLine],
-    table: &ObjectTable,
-    _duration: f64,
-    edits: &mut Edits,
-    report: &mut Report,
-) {
+pub fn write(lines: &[SpokenLine], table: &ObjectTable, edits: &mut Edits, report: &mut Report) {
     let mut by_speaker: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for spoken in lines {
         write_subtitles(spoken, edits);

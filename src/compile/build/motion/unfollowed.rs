@@ -48,8 +48,7 @@ impl NeedlessTrackNotes {
             return None;
         }
         let message = format!("no bone of {} follows {tracks}", quoted(target.actor));
-        let help =
-            "nothing is lost: these are end sites, controls, or fingers or toes that the actor does not have";
+        let help = "nothing is lost: these are end sites, controls, or hands, fingers or toes that the actor does not have";
         Some(Finding::note(Code::UnmatchedBone, message).help(help))
     }
 }
