@@ -85,7 +85,10 @@ impl Cut {
 
 /// The sine of a point's angle from a line, seen from above and about the line's middle. Its sign tells the side.
 pub fn side_of_line([start, end]: [DVec3; 2], point: DVec3) -> f64 {
-    level(end - start).cross(level(point - start.midpoint(end))).y
+    let offset = (point - start.midpoint(end)).with_y(0.0);
+    // Between the ends, a small step aside would otherwise be a large angle.
+    let distance = offset.length().max(start.distance(end) / 2.0).max(f64::MIN_POSITIVE);
+    level(end - start).cross(offset).y / distance
 }
 
 /// How squarely two heads face each other, seen from above: the lesser of their cosines. Each is a place and a front.

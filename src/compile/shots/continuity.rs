@@ -71,7 +71,11 @@ impl<'a> Continuity<'a> {
         };
         let mut cost = self.line_cost(first, last);
         match self.neighbours.before {
-            Some(before) if self.shot.is_cut => cost += cut_cost(cut(before, first), self.start),
+            Some(before) if self.shot.is_cut => {
+                // The first frame comes a little after the cut, when the camera may have moved.
+                let [now, soon] = [first, views[1]].map(|view| cut_cost(cut(before, view), self.start));
+                cost += now.max(soon);
+            }
             Some(before) => cost += cut(before, first).turn(first.look) / MOVE_DEGREES,
             None => {}
         }

@@ -96,7 +96,7 @@ impl<'a> Layout<'a> {
             centre,
             yaws: Vec::new(),
             pitch: usual_pitch(size, has_figure),
-            lens: shot.fov.map_or_else(|| usual_lens(size, stage.aspect), lens_of),
+            lens: shot.fov.map_or_else(|| usual_lens(size, stage), lens_of),
             size,
         };
         if let Some(over) = &over {

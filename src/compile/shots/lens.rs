@@ -100,8 +100,10 @@ impl Cloud {
 }
 
 /// Closer shots get longer lenses, so that faces keep their shape. A tall picture keeps some of its width.
-pub fn usual_lens(size: ShotSize, aspect: f64) -> f64 {
+pub fn usual_lens(size: ShotSize, stage: &Stage) -> f64 {
     let fov = match size {
+        // Here the lens only sets the distance, and the near plane of a far camera cuts through less.
+        _ if stage.ortho.is_some() => 20.0,
         ShotSize::ExtremeClose => 22.0,
         ShotSize::Close => 26.0,
         ShotSize::MediumClose => 30.0,
@@ -109,7 +111,7 @@ pub fn usual_lens(size: ShotSize, aspect: f64) -> f64 {
         ShotSize::Full => 40.0,
         ShotSize::Wide => 46.0,
     };
-    lens_of(fov) / aspect.min(1.0).sqrt()
+    lens_of(fov) / stage.aspect.min(1.0).sqrt()
 }
 
 /// The lens that shows `factor` times as much, or else the widest that is still good to look through.
