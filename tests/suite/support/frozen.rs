@@ -15,11 +15,19 @@ pub const NO_DEFAULTS: &[&str] = &[
     "1-no-defaults/acting",
     "1-no-defaults/auto-rig",
     "1-no-defaults/avatar",
+    "1-no-defaults/flipbooks",
     "1-no-defaults/floors",
+    "1-no-defaults/handling",
     "1-no-defaults/own-springs",
     "1-no-defaults/rigs",
     "1-no-defaults/scenery",
+    "1-no-defaults/script",
+    "1-no-defaults/seats",
+    "1-no-defaults/shot-beats",
+    "1-no-defaults/shots",
+    "1-no-defaults/speech",
     "1-no-defaults/springs",
+    "1-no-defaults/staging",
 ];
 
 pub fn frozen_path(name: &str) -> PathBuf {
