@@ -46,5 +46,7 @@ pub const LIGHTS: usize = 64;
 pub const ATTACHMENTS: usize = 64;
 /// The beats of one script.
 pub const BEATS: usize = 10_000;
+/// The time by which a script must have ended.
+pub const SCRIPT_SECONDS: f64 = 36_000.0;
 /// The length of one decoded sound.
 pub const SOUND_SECONDS: usize = 3600;

@@ -103,13 +103,15 @@ fn run_passes(
 
     // 6. The shots, and then the camera.
     let (written_beats, aspect) = (&document.script, style.size.aspect());
+    // A quick look at another rate must show the same shots.
+    let written_fps = document.fps.unwrap_or(bake::duration::DEFAULT_FPS);
     let action = Action {
         table: &table,
         assets: &assets,
         beats: &beats,
         written_beats,
         duration,
-        fps,
+        fps: written_fps,
         aspect,
         fog: world.fog,
     };

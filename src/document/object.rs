@@ -51,11 +51,11 @@ record! {
         "allow" => allow: OneOrList<Fault>,
         /// Turns the object's +Z to face the camera. `upright` turns it about Y alone. The default is the model's.
         "billboard" => billboard: Option<Billboard>,
-        /// Where an actor sits on the object. The default is found from its mesh.
-        "seat" => seat: Option<Seat>,
         /// Shows one cell of the texture at a time, in place of any flipbook of the model. A list gives its meshes one each.
         "flipbook" => flipbooks: OneOrMore<Flipbook>,
         material: Group<MaterialOverride>,
+        /// Where an actor sits on the prop. The default is found from its mesh.
+        "seat" => seat: Option<Seat>,
         scenery: Group<Scenery>,
         acting: Group<Acting>,
         /// For a prop of a set, from the set's space to world space.
@@ -81,10 +81,10 @@ record! {
     }
 }
 
-static ACTOR: LazyLock<Form> = LazyLock::new(|| Form {
-    name: "actor",
-    about: "An actor is an object with bones, which motions can move.",
-    fields: Object::form().fields_without(Scenery::form()),
+static ACTOR: LazyLock<Form> = LazyLock::new(|| {
+    let mut fields = Object::form().fields_without(Scenery::form());
+    fields.retain(|field| field.line.key != "seat");
+    Form { name: "actor", about: "An actor is an object with bones, which motions can move.", fields }
 });
 
 static PROP: LazyLock<Form> = LazyLock::new(|| {

@@ -23,7 +23,7 @@ record! {
         "with" => is_with_previous: bool = false,
         /// A fixed start, in seconds.
         "t" => t: Option<Located<FilmTime<Seconds<NotNegative>>>>,
-        /// A fixed length, in seconds.
+        /// A fixed length, in seconds. For a `shot`, it is how long the camera holds that, and the beat takes no time.
         "for" => length: Option<Located<Seconds<Positive>>>,
         /// Walks to a point, or to within reach of an actor or prop, and faces it.
         "go" => go: Option<Located<Target>>,
@@ -96,10 +96,14 @@ fn check_beat(beat: &mut Beat, reader: &mut Reader, members: &Members) {
     let finding = match verbs[..] {
         [Verb::Give] if !members.has("to") => Finding::error(Code::MissingField, "has `give`, but no `to`")
             .help("name the actor who gets the prop"),
+        [Verb::Wait] if members.has("for") => Finding::error(Code::BadValue, "has both `wait` and `for`")
+            .help("`wait` gives its length; remove `for`"),
         [verb] => {
             beat.verb = verb;
             return warn_of_idle_options(verb, reader, members);
         }
+        // That value has been refused already.
+        [] if members.get("stand").is_some_and(|stand| stand.kind() != Type::Bool) => return,
         [] => Finding::error(Code::MissingField, "has no verb")
             .help(format!("give it one of {}", listed_in_full(Verb::ALL.map(Verb::name)))),
         _ => {
@@ -117,7 +121,8 @@ fn warn_of_idle_options(verb: Verb, reader: &mut Reader, members: &Members) {
             let verbs = listed_in_full(verbs.iter().map(|verb| verb.name()));
             let finding =
                 Finding::warning(Code::UnknownField, format!("is ignored in a `{}` beat", verb.name()));
-            reader.report.add_for_field(finding.help(format!("it goes with {verbs}")), &json);
+            let instead = if (key, verb) == ("to", Verb::Put) { "; `put` takes `on`" } else { "" };
+            reader.report.add_for_field(finding.help(format!("it goes with {verbs}{instead}")), &json);
         }
     }
 }

@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 
 use super::field::*;
-use crate::base::diagnostic::{Code, Finding};
+use crate::base::diagnostic::{Code, Finding, quoted};
 use crate::base::limits;
 use crate::json::{Json, Place, Type};
 
@@ -85,11 +85,15 @@ impl<V: Value<Output = f64>> Value for FilmTime<V> {
                 reader.report.add_for_field(finding.help("give the time in seconds"), &json);
                 None
             }
-            None if may_have_beats && root.field("script").is_some() => reader.refuse(
-                json,
-                Code::WrongType,
-                r#"seconds, or a beat's time such as `"NAME.end + 0.5"`"#,
-            ),
+            None if may_have_beats && root.field("script").is_some() => {
+                let name = if text.contains(['.', ' ']) { "NAME" } else { &text };
+                let example = quoted(&format!("{name}.end + 0.5"));
+                reader.refuse(
+                    json,
+                    Code::WrongType,
+                    &format!("seconds, or a beat's start or end, such as {example}"),
+                )
+            }
             None => V::read(reader, json),
         }
     }

@@ -21,6 +21,9 @@ const ACTOR_FIELDS: [&str; 5] = ["sit", "library", "voice", "pitch", "mouth"];
 /// The fields whose text may be the same as a file's name, and is not one.
 const NOT_FILES: [&str; 13] =
     ["name", "text", "look", "at", "to", "attach", "follow", "on", "bone", "parent", "mesh", "mask", "hide"];
+/// The fields that name a folder, and those whose keys are the user's own names.
+const FOLDERS: [&str; 2] = ["meshes", "textures"];
+const TABLES: [&str; 2] = ["clips", "models"];
 
 /// `files` are all that the scene read. Their names are written as they are from the folder of `output`.
 pub fn text(expansion: &Expansion, files: &[PathBuf], output: &Path, store: &Store) -> Result<String> {
@@ -58,7 +61,7 @@ pub fn text(expansion: &Expansion, files: &[PathBuf], output: &Path, store: &Sto
     }
     let names = FileNames { scene: path, files, store, from: real_folder(path), to: real_folder(output) };
     if names.from != names.to {
-        change(&|patch| names.rebase(patch, patch.root))?;
+        change(&|patch| names.rebase(patch, patch.root, ""))?;
     }
     Ok(text)
 }
@@ -170,22 +173,25 @@ struct FileNames<'a> {
 }
 
 impl FileNames<'_> {
-    fn rebase(&self, patch: &mut Patch, node: Node) {
+    /// `field` is the key that the value, or the list that it is in, belongs to.
+    fn rebase(&self, patch: &mut Patch, node: Node, field: &str) {
         match node.json.kind() {
             Type::String => {
                 let name = node.json.text();
-                if Path::new(&*name).is_relative() && self.is_of_a_file(&name) {
+                if Path::new(&*name).is_relative() && self.is_of_a_file(&name, FOLDERS.contains(&field)) {
                     let folder =
                         pathdiff::diff_paths(&self.from, &self.to).unwrap_or_else(|| self.from.clone());
                     let folder = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
                     patch.replace(node, writer::text(&format!("{folder}/{name}")));
                 }
             }
-            Type::Array => node.items().into_iter().for_each(|item| self.rebase(patch, item)),
+            Type::Array => node.items().into_iter().for_each(|item| self.rebase(patch, item, field)),
             Type::Object => {
                 for (key, value) in node.members() {
-                    if !NOT_FILES.contains(&&*key.text()) {
-                        self.rebase(patch, value);
+                    if TABLES.contains(&field) {
+                        self.rebase(patch, value, "");
+                    } else if !NOT_FILES.contains(&&*key.text()) {
+                        self.rebase(patch, value, &key.text());
                     }
                 }
             }
@@ -194,13 +200,15 @@ impl FileNames<'_> {
     }
 
     /// Whether the name, or its part before a `#`, is that of a file that the scene read, or of a folder that holds one.
-    fn is_of_a_file(&self, name: &str) -> bool {
+    fn is_of_a_file(&self, name: &str, is_folder: bool) -> bool {
         let mut parts =
             name.match_indices('#').map(|(at, _)| &name[..at]).chain([name]).filter(|part| !part.is_empty());
         parts.any(|part| {
-            self.store
-                .find(part, self.scene)
-                .is_ok_and(|found| self.files.iter().any(|file| file.starts_with(&found)))
+            self.store.find(part, self.scene).is_ok_and(|found| {
+                self.files
+                    .iter()
+                    .any(|file| if is_folder { file.starts_with(&found) } else { *file == found })
+            })
         })
     }
 }

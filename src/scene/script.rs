@@ -91,7 +91,22 @@ impl Beat {
         if let (Verb::Give, Some(to)) = (self.verb, self.to) {
             words.push(format!("to {}", name(to)));
         }
+        if self.verb == Verb::Shot {
+            words.extend(self.framing());
+        }
         words.join(" ")
+    }
+
+    /// A shot's size and subjects, as they are written.
+    fn framing(&self) -> impl Iterator<Item = String> {
+        let written = |key: &str| {
+            let json = self.place.json()?.field(key)?;
+            let names = if json.is_container() { Vec::from_iter(json.items()) } else { vec![json] };
+            Some(Vec::from_iter(names.into_iter().map(|name| name.text())).join(", "))
+        };
+        [written("shot"), written("frame"), written("over").map(|over| format!("over {over}"))]
+            .into_iter()
+            .flatten()
     }
 }
 

@@ -9,7 +9,7 @@ use crate::document;
 use crate::scene::{Holders, Object, frame_count};
 use crate::text::Captions;
 
-const DEFAULT_FPS: f64 = 30.0;
+pub const DEFAULT_FPS: f64 = 30.0;
 /// The seconds that a scene lasts if nothing in it has a time.
 const STILL_DURATION: f64 = 1.0;
 

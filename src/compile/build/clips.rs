@@ -15,6 +15,8 @@ use crate::json::{JsonFile, Located};
 
 /// Names may lead from file to file, and could go round in a ring.
 const MAX_STEPS: usize = 16;
+/// The built-in figure's `idle`, `walk`, `run` and `wave`, which keep their numbers.
+const FIRST_BUILT_IN_CLIPS: usize = 4;
 /// A smaller change between keys is an exporter's rounding.
 const LEAST_CHANGE: f64 = 1e-4;
 
@@ -63,10 +65,17 @@ impl ClipList {
     /// The actor's own `clips`, and then its model's, unless the actor's end with those under other names.
     pub fn of_actor(actor: &document::Object, asset: Option<&Asset>) -> Self {
         let mut clips = actor.acting.clips.to_vec();
-        let of_model = asset.map(Self::of_asset).unwrap_or_default().0;
+        let mut of_model = asset.map(Self::of_asset).unwrap_or_default().0;
         let are_listed = clips.len() >= of_model.len()
             && clips.iter().rev().zip(of_model.iter().rev()).all(|(a, b)| is_same_clip(&a.1, &b.1));
         if !are_listed {
+            // Scenes that call their own `Jump` by any spelling must not get the built-in figure's instead.
+            if matches!(&actor.model, InlineOrFile::File(name) if is_builtin(name.value.as_ref())) {
+                let own: Vec<_> = clips.iter().map(|clip| caseless(&clip.0)).collect();
+                let mut acting = of_model.split_off(FIRST_BUILT_IN_CLIPS.min(of_model.len()));
+                acting.retain(|clip| !own.contains(&clip.0));
+                of_model.extend(acting);
+            }
             clips.extend(of_model);
         }
         Self(clips)

@@ -39,7 +39,7 @@ pub struct Actor {
     pub body: Body,
     pub clips: Repertoire,
     /// Why the script may not move it, as a clause such as "it has its own `path`".
-    pub is_bound: Option<&'static str>,
+    pub why_immobile: Option<&'static str>,
     /// Whether the script plays its clips. It does not if the actor has its own, other than layers.
     pub is_played: bool,
     /// Its keys, in order of time. The first is at 0.
@@ -55,6 +55,8 @@ pub struct Actor {
     pub engaged_until: f64,
     /// For the left and the right hand, the prop and since when.
     pub hands: [Option<(ObjectId, f64)>; 2],
+    /// When it last spoke.
+    pub last_line: Range<f64>,
     pub cues: Vec<(Value, Place)>,
     pub layers: Vec<(LayerKind, Value, Place)>,
     pub gazes: Vec<Gaze>,

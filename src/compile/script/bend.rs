@@ -19,6 +19,9 @@ const SQUAT_STEPS: u32 = 6;
 const SQUAT_EFFORT: f64 = 55.0;
 /// The most degrees by which the reaching shoulder is brought toward the point.
 const MOST_TWIST: f64 = 38.0;
+/// The shoulder stays this share of the arm's length above the wrist, or else sinks by no more than this share.
+const ABOVE_WRIST: f64 = 0.4;
+const SHOULDER_DROP: f64 = 0.1;
 /// A standing actor's hips go back by this share of the leg's length at a lean of 90 degrees, for balance.
 const COUNTERWEIGHT: f64 = 0.16;
 
@@ -68,6 +71,9 @@ impl Reacher {
         let leg_length = self.leg_length.unwrap_or(0.0);
         let lean_share = if wrist.y > self.pelvis.y { self.lean_share } else { 1.0 };
         let lean_count = (lean_share * MOST_LEAN[usize::from(self.leg_length.is_none())] / LEAN_STEP) as u32;
+        // What the hand goes to may lie on a table, which the trunk must stay above.
+        let upright = self.pelvis.y + self.shoulder.y - SHOULDER_DROP * self.arm_length;
+        let lowest_shoulder = upright.min(wrist.y + ABOVE_WRIST * self.arm_length);
         let mut best: Option<(f64, Bend)> = None;
         for lean in (0..=lean_count).map(|step| LEAN_STEP * f64::from(step)) {
             let (sin, cos) = libm::sincos(lean.to_radians() / 2.0);
@@ -80,6 +86,9 @@ impl Reacher {
                 // A straight leg cannot follow hips that go back, unless they sink too.
                 let back = COUNTERWEIGHT * (lean / 90.0 + 0.5 * squat);
                 let shift = -(toward * back + DVec3::Y * (MOST_SQUAT * squat + back * back)) * leg_length;
+                if (shoulder + shift).y < lowest_shoulder {
+                    continue;
+                }
                 let distance = (shoulder + shift).distance(wrist);
                 let effort = (lean + SQUAT_EFFORT * squat + (lean - 45.0).max(0.0)) / 70.0;
                 let cost = effort + 40.0 * (distance / self.arm_length - COMFORTABLE).max(0.0);

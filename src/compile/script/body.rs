@@ -22,11 +22,15 @@ const EYE_SHARE: f64 = 0.42;
 const SEAT_FLESH: [f64; 2] = [0.03, 0.09];
 /// The least height of a person's head joint, as a share of the height.
 const USUAL_NECK_HEIGHT: f64 = 0.8;
+/// The most that a hand reaches from its wrist, as a share of the height.
+const LARGEST_HAND: f64 = 0.22;
 /// The most that the middle of a hand is from its wrist, as a share of the arm's length.
 const FURTHEST_PALM: f64 = 0.3;
 
 pub struct Body {
     pub size: BodySize,
+    /// How far it reaches in front of its origin. For an animal, that is more than its radius.
+    pub ahead: f64,
     /// Metres for each unit of model space.
     pub scale: f64,
     /// How far the model's front is turned from +Z, in degrees.
@@ -64,6 +68,8 @@ pub struct Arm {
     pub upper: BoneId,
     pub lower: Option<BoneId>,
     pub hand: Option<BoneId>,
+    /// Whether the model itself has something large in this hand, such as a sword.
+    pub is_armed: bool,
     /// From the shoulder to the wrist.
     pub length: f64,
     /// From the wrist to the middle of the hand, in the space of what is attached to the hand.
@@ -120,7 +126,10 @@ impl Body {
         idle: Option<&Clip>,
     ) -> Self {
         let skeleton = &object.skeleton;
-        let own_scale = object.transform.scale_at(0.0);
+        // An actor may grow from nothing as it appears.
+        let scales = object.transform.scale_curve.iter().flat_map(|curve| curve.keys()).map(|key| key.1);
+        let own_scale =
+            scales.max_by(|a, b| a.y.abs().total_cmp(&b.y.abs())).unwrap_or(object.transform.scale);
         let front = rig.facing_degrees(idle);
         // Two negative scales turn a model round, which is how one that faces -Z is made to face +Z.
         let from_object = DAffine3::from_quat(yaw(-front)) * DAffine3::from_scale(own_scale);
@@ -144,6 +153,7 @@ impl Body {
         });
         Self {
             size: BodySize { radius: radius.max(0.05 * height), height },
+            ahead: if humanoid.is_some() { radius } else { bounds.max.z.max(radius) },
             scale: stance.scale,
             front,
             eye_height: head.map_or(bounds.centre().y, |(bone, rise)| stance.head(bone).y + rise),
@@ -175,7 +185,7 @@ impl Human {
             hips: humanoid.hips,
             spine: humanoid.spine.clone(),
             neck: humanoid.neck.first().copied().or(humanoid.head),
-            arms: humanoid.arms.each_ref().map(|arm| Arm::measure(arm, stance, pelvis)),
+            arms: humanoid.arms.each_ref().map(|arm| Arm::measure(arm, stance, pelvis, height)),
             thighs,
             lean_share: libm::pow(neck_height / height / USUAL_NECK_HEIGHT, 2.0).min(1.0),
             pelvis_height: pelvis.y,
@@ -206,7 +216,7 @@ impl Arm {
         self.lower.is_some() && self.hand.is_some()
     }
 
-    fn measure(arm: &Limb, stance: &Stance, pelvis: DVec3) -> Self {
+    fn measure(arm: &Limb, stance: &Stance, pelvis: DVec3, height: f64) -> Self {
         let Object { skeleton, body, .. } = stance.object;
         // Some rigs hang their fingers straight from the forearm.
         let fingers =
@@ -220,6 +230,10 @@ impl Arm {
         let end = hand.unwrap_or(arm.last_long_bone());
         Self {
             end: (end, stance.head(end)),
+            is_armed: hand.is_some_and(|hand| {
+                let is_far = |point: DVec3| point.distance(stance.head(hand)) > LARGEST_HAND * height;
+                stance.skin(|bone| skeleton.is_under(bone, hand)).any(is_far)
+            }),
             root: arm.clavicle.unwrap_or(arm.upper),
             upper: arm.upper,
             lower: arm.lower,

@@ -18,6 +18,7 @@ use super::sitting::Sitting;
 use super::times::BeatTimes;
 use crate::base::diagnostic::{Code, Finding, decimal, quoted};
 use crate::base::ids::{BoneId, ObjectId, TiVec};
+use crate::base::limits;
 use crate::compile::edits::{Edits, rounded};
 use crate::compile::object_table::ObjectTable;
 use crate::compile::route::Navigator;
@@ -50,18 +51,31 @@ impl Task<'_> {
         Some(self.beat.written.length.as_ref().filter(|_| !self.is_step)?.value)
     }
 
-    /// How many times as long as is natural it takes, to fill its `for`.
-    pub fn slowing(&self, natural: f64) -> Result<f64, Finding> {
-        match self.fixed_length() {
-            Some(length) if length < FASTEST * natural => {
-                let message =
-                    format!("this beat needs about {} s, so `for` cannot be {length}", decimal(natural, 1));
-                Err(Finding::error(Code::CannotAct, message).help("raise `for`, or leave it out"))
-            }
-            Some(length) if natural > 0.0 => Ok(length / natural),
-            _ => Ok(1.0),
+    /// How many times as long as is natural the rest of the beat takes from `start` on, to fill its `for`.
+    pub fn slowing(&self, start: f64, natural: f64) -> Result<f64, Finding> {
+        let Some(length) = self.fixed_length().filter(|_| natural > 0.0) else {
+            return check_time(start + natural).map(|()| 1.0);
+        };
+        let left = self.start + length - start;
+        if left < FASTEST * natural {
+            let needed = decimal(start - self.start + natural, 1);
+            let message = format!("this beat needs about {needed} s, so `for` cannot be {length}");
+            return Err(Finding::error(Code::CannotAct, message).help("raise `for`, or leave it out"));
         }
+        Ok(left / natural)
     }
+
+    pub fn prop(&self) -> ObjectId {
+        self.beat.prop.expect("the verb names a prop")
+    }
+}
+
+fn check_time(t: f64) -> Result<(), Finding> {
+    if t <= limits::SCRIPT_SECONDS {
+        return Ok(());
+    }
+    let message = format!("this beat would end after the limit of {} s for a script", limits::SCRIPT_SECONDS);
+    Err(Finding::error(Code::Limit, message).help("times are in seconds, and distances in metres"))
 }
 
 /// What came of a beat.
@@ -89,6 +103,8 @@ pub struct Director<'a> {
     pub sittings: Vec<Sitting>,
     pub grasps: Vec<Grasp>,
     pub edits: &'a mut Edits,
+    /// About beats that can be done, but were probably not meant.
+    pub notes: Vec<(Finding, Place)>,
 }
 
 impl Director<'_> {
@@ -126,10 +142,16 @@ impl Director<'_> {
     }
 
     fn plan(&mut self, beat: &LinkedBeat, start: f64, line_seconds: f64) -> Result<Outcome, Finding> {
-        let length = beat.written.length.as_ref().map(|length| length.value);
-        let (Some(who), false) = (beat.who, matches!(beat.written.verb, Verb::Wait | Verb::Shot)) else {
-            return Ok(Outcome::until(start + length.or(beat.written.wait).unwrap_or(0.0)));
-        };
+        // A shot's `for` is how long the camera holds it.
+        let length = beat
+            .written
+            .length
+            .as_ref()
+            .filter(|_| beat.written.verb != Verb::Shot)
+            .map(|length| length.value);
+        let least_end = start + length.or(beat.written.wait).unwrap_or(line_seconds);
+        check_time(least_end)?;
+        let Some(who) = beat.who else { return Ok(Outcome::until(least_end)) };
         let task = &Task { beat, who, start, is_step: false };
         let outcome = match beat.written.verb {
             Verb::Go => self.go(task),
@@ -142,8 +164,10 @@ impl Director<'_> {
             Verb::Put => self.put(task),
             Verb::Give => self.give(task),
             Verb::Say => Ok(self.say(task, line_seconds)),
-            Verb::Do | Verb::Wait | Verb::Shot => self.play_clip(task),
+            Verb::Do => self.play_clip(task),
+            Verb::Wait | Verb::Shot => Ok(Outcome::until(least_end)),
         }?;
+        check_time(outcome.end)?;
         Ok(Outcome { end: length.map_or(outcome.end, |length| start + length), ..outcome })
     }
 
@@ -185,7 +209,7 @@ impl Director<'_> {
     }
 
     pub fn placing(&self, actor: ObjectId, t: f64) -> Placing {
-        if self.actors[actor].is_bound.is_none() {
+        if self.actors[actor].why_immobile.is_none() {
             return self.actors[actor].placing_at(t);
         }
         placing_in(&self.frame(t), actor, self.actors[actor].body.front)
@@ -202,7 +226,7 @@ impl Director<'_> {
         let unscripted = frame.locate(target).unwrap_or_default();
         let Some(object) = target.object() else { return unscripted };
         if let Some(prop) = self.props.get(&object) {
-            return self.prop_centre(prop, t);
+            return self.prop_centre(prop, t) + target.offset();
         }
         match (self.actors.get(object), target) {
             (Some(actor), Target::Object(_)) => self.trunk(object, t) + DVec3::Y * actor.stance_at(t).1,
@@ -214,9 +238,8 @@ impl Director<'_> {
 
 pub fn placing_in(frame: &Frame, actor: ObjectId, front: f64) -> Placing {
     let to_world = frame.object_to_world(actor);
-    let object = &frame.objects()[actor];
-    // A negative scale turns the model, and not the actor.
-    let ahead = to_world.matrix3.z_axis * object.transform.scale_at(frame.time()).z.signum();
+    let ahead = frame.objects()[actor].local_transform(frame.time()).rotation * DVec3::Z;
+    let ahead = frame.parent_to_world(actor).map_or(ahead, |to_world| to_world.transform_vector3(ahead));
     let heading = libm::atan2(ahead.x, ahead.z).to_degrees() + front;
     Placing { t: frame.time(), position: to_world.translation, heading }
 }

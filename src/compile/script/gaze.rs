@@ -32,6 +32,8 @@ const SHORTEST: f64 = 0.35;
 pub enum Priority {
     Passing,
     Look,
+    /// A gesture has the head, unless the actor is in a talk.
+    Gesture,
     Dialogue,
     Action,
     /// A clip has the head.
@@ -95,13 +97,8 @@ impl Director<'_> {
         self.gaze(who, &focus, span, priority, origin);
     }
 
-    pub(super) fn look_away(&mut self, who: ObjectId, span: Range<f64>, origin: &Place) {
-        self.actors[who].gazes.push(Gaze {
-            span,
-            priority: Priority::Clip,
-            focus: None,
-            origin: origin.clone(),
-        });
+    pub(super) fn look_away(&mut self, who: ObjectId, span: Range<f64>, priority: Priority, origin: &Place) {
+        self.actors[who].gazes.push(Gaze { span, priority, focus: None, origin: origin.clone() });
     }
 
     /// Ends any `look_away` that had no end.

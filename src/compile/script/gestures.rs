@@ -11,7 +11,7 @@ use super::director::{Director, Outcome, Task};
 use super::gaze::Priority;
 use super::movement::{across, bearing, turn_between, turn_seconds};
 use crate::anim::Side;
-use crate::base::diagnostic::Finding;
+use crate::base::diagnostic::{Code, Finding};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::noise;
 use crate::compile::edits::rounded;
@@ -77,6 +77,15 @@ impl Director<'_> {
     pub(super) fn say(&mut self, task: &Task, seconds: f64) -> Outcome {
         let (who, origin) = (task.who, task.place());
         let span = task.start..task.start + seconds;
+        let last_line = std::mem::replace(&mut self.actors[who].last_line, span.clone());
+        if last_line.start < span.end && span.start < last_line.end - 1e-3 {
+            let finding =
+                Finding::note(Code::CannotAct, format!("{} says two lines at once", self.name(who)));
+            self.notes.push((
+                finding.help("give this beat another `who`, or remove its `with` or `t`"),
+                origin.clone(),
+            ));
+        }
         for other in self.hearers(who, span.start) {
             self.gaze_at_actor(
                 other,
@@ -143,7 +152,9 @@ impl Director<'_> {
         {
             return;
         }
-        let empty = [Side::Left, Side::Right].into_iter().filter(|&side| actor.holds(side).is_none());
+        let empty = [Side::Left, Side::Right]
+            .into_iter()
+            .filter(|&side| actor.holds(side).is_none() && !human.arm(side).is_armed);
         let arms: Vec<_> = empty.map(|side| human.arm(side).root).collect();
         if arms.is_empty() {
             return;

@@ -7,6 +7,7 @@
 //! 3. `fit` corrects the planned poses for the seats and props that there are.
 
 mod actor;
+mod avoidance;
 mod bend;
 mod body;
 mod clip_names;
@@ -14,17 +15,22 @@ mod director;
 mod fit;
 mod gaze;
 mod gestures;
+mod grip;
 mod handling;
 mod movement;
 mod names;
+mod no_route;
 mod playing;
 mod props;
+mod reaching;
 mod repertoire;
+mod resting_place;
 mod seat;
 mod setup;
 mod sitting;
 mod times;
 mod walking;
+mod writing;
 
 use std::sync::Arc;
 
@@ -39,16 +45,18 @@ use super::draft::{Draft, ObjectPasses};
 use super::edits::{Edit, Edits, rounded};
 use super::route::Navigator;
 use super::speech::{self, Speech, SpokenLine};
+use crate::anim::Clip;
 use crate::base::diagnostic::Report;
 use crate::base::ids::{ObjectId, TiVec};
 use crate::base::limits;
 use crate::document::{self, EditedField, InlineOrFile, NamedTime};
 use crate::eval::Raycaster;
+use crate::json::Located;
 use crate::rigging::{self, Humanoid};
-use crate::scene::{Beat, Solidity, is_or_hangs_from};
+use crate::scene::{Beat, MaterialOverride, Solidity, is_or_hangs_from};
 
 /// The seconds by which the film outlasts its last beat.
-const TAIL: f64 = 1.0;
+pub const TAIL: f64 = 1.0;
 
 /// What an actor needs for its part.
 struct Casting {
@@ -139,9 +147,9 @@ fn cast(scene: &document::Scene, draft: Draft, report: &mut Report) -> TiVec<Obj
     scene.actors.iter().enumerate().map(casting).collect()
 }
 
-fn repertoire(casting: &Casting, bound: &[Option<Arc<crate::anim::Clip>>]) -> Repertoire {
+fn repertoire(casting: &Casting, bound: &[Option<Arc<Clip>>]) -> Repertoire {
     let clips = casting.clips.iter().zip(&bound[casting.own_cues..]);
-    let entry = |((name, reference), clip): ((&String, &crate::json::Located<String>), &Option<_>)| {
+    let entry = |((name, reference), clip): ((&String, &Located<String>), &Option<_>)| {
         Some((name.clone(), ScriptClip { reference: reference.value.clone(), clip: clip.clone()? }))
     };
     Repertoire(clips.filter_map(entry).collect())
@@ -174,33 +182,37 @@ fn plan(
         return None;
     }
 
-    let handled = setup::handled_props(table, &linked);
-    let is_carried = |id: ObjectId| {
-        is_or_hangs_from(&table.objects, id, &|id| table.objects[id].is_actor() || handled.contains(&id))
-    };
-    let is_in_the_way = |material: crate::scene::MaterialOverride| {
-        material.solid != Some(Solidity::None) && material.opacity != Some(0.0)
-    };
-    let obstacles = Raycaster::new(&table.objects, assets, is_in_the_way).among(|id| !is_carried(id));
     let actor = |(id, casting): (ObjectId, &Casting)| {
         let clips = repertoire(casting, &table.sources[id].cue_clips);
         setup::actor(table, id, casting.humanoid.as_ref(), clips, casting.own_cues)
     };
+    let actors = cast.iter_enumerated().map(actor).collect();
+    let handled = setup::handled_props(table, &actors, &linked);
+    let is_carried = |id: ObjectId| {
+        is_or_hangs_from(&table.objects, id, &|id| table.objects[id].is_actor() || handled.contains(&id))
+    };
+    let is_in_the_way =
+        |material: MaterialOverride| material.solid != Some(Solidity::None) && material.opacity != Some(0.0);
+    let obstacles = Raycaster::new(&table.objects, assets, is_in_the_way).among(|id| !is_carried(id));
     let mut director = Director {
         table,
         assets,
         navigator: Navigator::new(&table.objects, assets, &is_carried),
         obstacles: &obstacles,
-        actors: cast.iter_enumerated().map(actor).collect(),
+        actors,
         props: Default::default(),
         sittings: Vec::new(),
         grasps: Vec::new(),
         edits,
+        notes: Vec::new(),
     };
     let seconds: Vec<_> = lines.iter().map(|line| line.as_ref().map_or(0.0, |line| line.seconds)).collect();
     let planned = director
         .begin(&handled, &seats)
         .and_then(|()| director.run(&scene.script, &linked, &seconds, &mut times));
+    for (note, place) in director.notes.drain(..) {
+        report.add(note, &place);
+    }
     let beats = planned.map_err(|(finding, place)| report.add(finding, &place)).ok()?;
 
     let natural_end = rounded(beats.iter().map(|beat| beat.span.end).fold(0.0, f64::max) + TAIL);
@@ -238,7 +250,7 @@ fn resolve_times(
 ) {
     // The camera may be in a file of its own, so it is walked apart from the scene.
     let written_camera = std::mem::take(&mut scene.camera);
-    if let Some(file) = scene.place.clone().filter(|_| !scene.script.is_empty()) {
+    if let Some(file) = scene.place.clone().filter(|place| place.field("script").is_some()) {
         edits.times.extend(times.resolve(&file, report, |resolver| scene.walk(resolver)));
     }
     scene.camera = written_camera;

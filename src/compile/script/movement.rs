@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::anim::Ease;
+use crate::anim::{Blend, Ease};
 
 /// The seconds that reaching full speed takes, and stopping too.
 const RAMP: f64 = 0.6;
@@ -146,7 +146,7 @@ impl Movement {
 }
 
 /// The value at a distance along the route, or at its nearer end.
-fn along<V: crate::anim::Blend>(distances: &[f64], values: &[V], distance: f64) -> V {
+fn along<V: Blend>(distances: &[f64], values: &[V], distance: f64) -> V {
     let next = distances.partition_point(|&other| other <= distance);
     if next == 0 || next == values.len() {
         return values[next.saturating_sub(1)];

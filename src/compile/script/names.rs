@@ -57,7 +57,11 @@ pub fn link<'a>(
         let beat = LinkedBeat {
             written,
             who,
-            to: written.to.as_ref().and_then(|name| object(name, Some(Role::Actor), table, report)),
+            to: written
+                .to
+                .as_ref()
+                .filter(|_| matches!(written.verb, Verb::Give | Verb::Say))
+                .and_then(|name| object(name, Some(Role::Actor), table, report)),
             prop: prop.and_then(|name| object(name, None, table, report)),
             focus: target.and_then(|target| focus(&target.value, written.verb, table, report)),
         };

@@ -7,12 +7,13 @@ use serde_json::json;
 
 use super::actor::{LayerKind, Posture};
 use super::body::yaw;
-use super::clip_names::GET_UP;
+use super::clip_names::{GET_UP, SIT, SIT_DOWN};
 use super::director::{Director, Outcome, Task};
+use super::gaze::Priority;
 use super::movement::{Placing, across};
 use super::repertoire::Effect;
 use super::walking::{Destination, Facing};
-use crate::base::diagnostic::Finding;
+use crate::base::diagnostic::{Code, Finding};
 use crate::base::ids::ObjectId;
 use crate::compile::route::Goal;
 use crate::eval::Frame;
@@ -32,19 +33,29 @@ impl Director<'_> {
         let (who, actor) = (task.who, &self.actors[task.who]);
         let name = task.beat.written.clip.as_ref().map_or("", |name| &name.value);
         let Some(clip) = actor.clips.get(name) else { return Ok(Outcome::until(task.start)) };
+        if [SIT, SIT_DOWN].contains(&name) && !matches!(actor.posture, Posture::Seated(_)) {
+            let message = format!("{} sits on nothing, because `do` only plays the clip", self.name(who));
+            self.notes.push((
+                Finding::note(Code::CannotAct, message).help(r#"write `"sit"` and the name of a prop"#),
+                task.place().clone(),
+            ));
+        }
         if name == GET_UP && actor.posture != Posture::Standing {
             return self.stand(task);
         }
         let effect = clip.effect(&self.table.objects[who], &actor.body);
         let natural = if clip.clip.duration > 0.0 { clip.clip.duration } else { POSE_SECONDS };
-        let is_free = actor.free_at() <= task.start + 1e-3 && actor.is_played;
+        let span = task.start..task.start + task.fixed_length().unwrap_or(natural);
+        let is_free = actor.is_played && !actor.is_busy_during(&span);
         let is_whole = effect.moves_hips && (is_free || actor.body.human.is_none() && actor.is_played)
-            || is_free && effect.moves_arms && actor.posture == Posture::Standing;
+            || is_free
+                && actor.free_at() <= task.start + 1e-3
+                && effect.moves_arms
+                && actor.posture == Posture::Standing;
         let own_bones = clip.upper_body_bones(&self.table.objects[who], &actor.body);
         if is_whole && own_bones.is_none() {
             return self.play_with_whole_body(task, name, effect, natural);
         }
-        let span = task.start..task.start + task.fixed_length().unwrap_or(natural);
         let object = &self.table.objects[who];
         let mask: Vec<_> = match &actor.body.human {
             Some(human) if effect.moves_arms || effect.moves_hips => {
@@ -57,7 +68,7 @@ impl Director<'_> {
         let fields = json!({"mask": self.bone_names(who, own_bones.unwrap_or(mask)), "loop": span.end - span.start > natural});
         self.actors[who].layer(LayerKind::Gesture, name, &span, CLIP_FADE, fields, task.place());
         if effect.turns_head && effect.moves_arms {
-            self.look_away(who, span.clone(), task.place());
+            self.look_away(who, span.clone(), Priority::Gesture, task.place());
         }
         Ok(Outcome::until(span.end))
     }
@@ -76,9 +87,12 @@ impl Director<'_> {
             start = self.rise(who, start, 1.0, origin);
             start = self.make_room(task, effect, start)?;
         }
-        let end = task
-            .fixed_length()
-            .map_or(start + natural, |length| (task.start + length).max(start + 2.0 * CLIP_FADE));
+        let shortest = natural.min(2.0 * CLIP_FADE);
+        let end = if task.fixed_length().is_some() {
+            start + shortest * task.slowing(start, shortest)?
+        } else {
+            start + natural
+        };
         let is_repeated =
             effect.starts_down == effect.ends_down && (effect.ends_down || end - start > natural);
         // Lying down at once takes longer than starting a gesture.
@@ -106,7 +120,7 @@ impl Director<'_> {
             let hips = yaw(actor.last().heading) * effect.hips[1];
             actor.stances.push((start.midpoint(end), hips, 0.15 * actor.body.size.height));
             actor.posture = Posture::Lying;
-            self.look_away(who, start..f64::INFINITY, origin);
+            self.look_away(who, start..f64::INFINITY, Priority::Clip, origin);
             return Ok(Outcome::until(end));
         }
         actor.idle(end - fade, fade, origin);
@@ -114,7 +128,12 @@ impl Director<'_> {
         actor.posture = Posture::Standing;
         self.look_again(who, end);
         if effect.turns_head || effect.moves_hips {
-            self.look_away(who, start..end, origin);
+            self.look_away(
+                who,
+                start..end,
+                if effect.moves_hips { Priority::Clip } else { Priority::Gesture },
+                origin,
+            );
         }
         Ok(Outcome::until(end))
     }
@@ -122,7 +141,7 @@ impl Director<'_> {
     /// The keys with which the actor's path follows a clip that ends somewhere else. `None` for one that does not.
     fn travel_keys(&self, who: ObjectId, name: &str, span: Range<f64>) -> Option<Vec<Placing>> {
         const KEYS_A_SECOND: f64 = 10.0;
-        let actor = self.actors.get(who).filter(|actor| actor.is_bound.is_none())?;
+        let actor = self.actors.get(who).filter(|actor| actor.why_immobile.is_none())?;
         let clip = &actor.clips.get(name)?.clip;
         let travel = rigging::extract_root_motion(&self.table.objects[who].skeleton, clip)?;
         let (from, cycle) = (actor.last(), travel.sample(clip.duration));
@@ -143,7 +162,7 @@ impl Director<'_> {
         let actor = &self.actors[task.who];
         let (here, size) = (actor.last(), actor.body.size);
         let hips = yaw(here.heading) * effect.hips[1];
-        if actor.is_bound.is_some() || start == 0.0 && effect.starts_down || hips.length() < size.radius {
+        if actor.why_immobile.is_some() || start == 0.0 && effect.starts_down || hips.length() < size.radius {
             return Ok(start);
         }
         let extent = hips + hips.normalize() * if effect.ends_down { size.height / 2.0 } else { size.radius };

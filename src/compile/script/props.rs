@@ -10,6 +10,7 @@ use crate::base::math::{Bounds, rotation_of};
 use crate::compile::route::Disc;
 use crate::draw::Assets;
 use crate::eval::Frame;
+use crate::scene::AnimatedTransform;
 
 /// A life-size figure carries a thing this high, and this far in front of it, in metres.
 const CARRIED_AT: DVec3 = DVec3::new(0.0, 1.1, 0.35);
@@ -33,6 +34,16 @@ pub struct Prop {
     /// Half its height, and half its diagonal across the floor, as it rests.
     pub half_height: f64,
     pub radius: f64,
+    /// The prop that it was put `on` and goes with, until it is taken itself.
+    pub support: Option<Support>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Support {
+    pub prop: ObjectId,
+    /// Of the prop on top, from the support's centre and before the support's rotation.
+    offset: DVec3,
+    rotation: DQuat,
 }
 
 impl Prop {
@@ -50,12 +61,18 @@ impl Prop {
             centre: now.inverse() * (centre - frame.object_to_world(id).translation),
             half_height: (bounds.max.y - bounds.min.y) / 2.0,
             radius: across(bounds.min, bounds.max) / 2.0,
+            support: None,
         }
     }
 
     /// When it last changes hands, and where that leaves it.
     pub fn last(&self) -> (f64, Whereabouts) {
         self.history[self.history.len() - 1]
+    }
+
+    /// The larger of its height and its diagonal across the floor.
+    pub fn size(&self) -> f64 {
+        2.0 * self.radius.max(self.half_height)
     }
 
     pub fn holder(&self) -> Option<ObjectId> {
@@ -72,6 +89,45 @@ impl Director<'_> {
                     + yaw(self.placing(holder, t).heading) * CARRIED_AT * self.actors[holder].body.scaled(1.0)
             }
         }
+    }
+
+    pub(super) fn rest_on(&mut self, top: ObjectId, prop: ObjectId) {
+        let (upper, lower) = (&self.props[&top], &self.props[&prop]);
+        let to_lower = lower.rotation.inverse();
+        let offset = to_lower * (self.prop_centre(upper, 0.0) - self.prop_centre(lower, 0.0));
+        let support = Support { prop, offset, rotation: to_lower * upper.rotation };
+        self.props.entry(top).and_modify(|top| top.support = Some(support));
+    }
+
+    /// Has a prop and all that is on it be somewhere else from `t` on.
+    pub(super) fn move_prop(&mut self, id: ObjectId, t: f64, to: Whereabouts, rotation: DQuat) {
+        self.props.entry(id).and_modify(|prop| {
+            prop.history.push((t, to));
+            prop.rotation = rotation;
+        });
+        let on_top = self
+            .props
+            .iter()
+            .filter_map(|(&top, prop)| Some((top, prop.support.filter(|support| support.prop == id)?)));
+        for (top, support) in Vec::from_iter(on_top) {
+            let to = match to {
+                Whereabouts::Resting(centre) => Whereabouts::Resting(centre + rotation * support.offset),
+                held => held,
+            };
+            self.move_prop(top, t, to, rotation * support.rotation);
+        }
+    }
+
+    /// Whether the object is an actor, or is moved by a beat or by its own keys.
+    pub(super) fn can_move(&self, id: ObjectId) -> bool {
+        let object = &self.table.objects[id];
+        let AnimatedTransform { position_curve, rotation_curve, heading, .. } = &object.transform;
+        let has_path = position_curve.is_some() || rotation_curve.is_some() || heading.is_some();
+        let hangs_from_what_moves = object
+            .holder_at(0.0)
+            .and_then(|holder| holder.object())
+            .is_some_and(|holder| self.can_move(holder));
+        self.props.contains_key(&id) || object.is_actor() || has_path || hangs_from_what_moves
     }
 
     /// The props that lie on the actor's floor.

@@ -76,7 +76,7 @@ impl Director<'_> {
         prop: ObjectId,
         origin: &Place,
     ) -> Result<(), Finding> {
-        if let Some(cause) = self.actors[who].is_bound {
+        if let Some(cause) = self.actors[who].why_immobile {
             return Err(self.cannot_sit(who, prop, cause).help("remove that, or `sit`"));
         }
         let spot = self.spot(who, prop, 0.0)?;
@@ -120,8 +120,8 @@ impl Director<'_> {
             return Err(cannot("it is not a humanoid")
                 .help(r#"give a bare mesh `"skeleton": "auto"`, or play a clip with `do`"#));
         };
-        if self.props.contains_key(&prop) || self.table.objects[prop].is_actor() {
-            return Err(cannot("a seat must be a prop that no beat moves"));
+        if self.can_move(prop) {
+            return Err(cannot("a seat must be a prop that stays where it is"));
         }
         let frame = self.frame(t);
         let help = r#"give the prop a `seat`, such as {"at": [0, 0.45, 0]}"#;
@@ -156,6 +156,11 @@ impl Director<'_> {
             let cause =
                 format!("its seat is {height} m high, and this actor needs one from {lowest} to {highest} m");
             return Err(cannot(&cause).help(format!("change the prop's `height` or `scale`; or {help}")));
+        }
+        let [from, to] = [feet, surface].map(|point| point.with_y(surface.y + actor.body.size.height / 3.0));
+        if let Some(hit) = self.obstacles.hits(from, to - from, &frame, |object| object != prop).first() {
+            return Err(cannot(&format!("{} is in the way", self.name(hit.object)))
+                .help(format!("turn or move the prop; or {help}")));
         }
         Ok(Spot {
             pelvis: surface + DVec3::Y * human.seat_flesh,
@@ -201,7 +206,7 @@ impl Director<'_> {
             return Ok(Outcome::until(task.start));
         }
         let start = self.claim_body(task.who, task)?;
-        Ok(Outcome::until(self.rise(task.who, start, task.slowing(seconds)?, task.place())))
+        Ok(Outcome::until(self.rise(task.who, start, task.slowing(start, seconds)?, task.place())))
     }
 
     fn seconds_of(&self, who: ObjectId, clip: &str) -> f64 {

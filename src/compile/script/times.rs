@@ -9,6 +9,10 @@ use crate::base::names::NameIndex;
 use crate::compile::edits::rounded;
 use crate::document::{self, BeatEdge, NamedTime, Visit};
 use crate::json::{Json, Place, Type};
+use crate::scene::Verb;
+
+/// The most later beats through which one `t` is followed.
+const MAX_FORWARD_STEPS: usize = 100;
 
 pub struct BeatTimes {
     names: NameIndex,
@@ -62,8 +66,8 @@ impl BeatTimes {
         let Some(written) = &script[number].t else { return Ok(None) };
         let fail = |finding| (finding, written.place.clone());
         let (mut t, mut offset) = (written.value, 0.0);
-        for _ in 0..script.len() {
-            let Some((time, _)) = NamedTime::behind(t, &written.place) else { break };
+        let mut visited = vec![number];
+        while let Some((time, _)) = NamedTime::behind(t, &written.place) {
             let other = self.number(&time).map_err(fail)?;
             offset += time.offset;
             if let Some(span) = &self.spans[other] {
@@ -71,26 +75,38 @@ impl BeatTimes {
                 break;
             }
             let length = if time.edge == BeatEdge::Start { Some(0.0) } else { fixed_length(&script[other]) };
-            let Some((start, length)) = script[other].t.as_ref().zip(length) else { break };
-            (t, offset) = (start.value, offset + length);
+            let name = quoted(&time.beat);
+            let (message, help) =
+                match (script[other].t.as_ref().filter(|_| !visited.contains(&other)), length) {
+                    (Some(start), Some(length)) if visited.len() <= MAX_FORWARD_STEPS => {
+                        (t, offset) = (start.value, offset + length);
+                        visited.push(other);
+                        continue;
+                    }
+                    (Some(_), Some(_)) => (
+                        format!("this time depends on over {MAX_FORWARD_STEPS} later beats"),
+                        "put the beats in their order",
+                    ),
+                    (Some(_), None) => (
+                        format!("the end of {name} is not known until this beat has been planned"),
+                        "give that beat a `for`, or move this one down",
+                    ),
+                    (None, _) => (
+                        format!(
+                            "these times run in a cycle: {name} waits for this beat, and this beat for it"
+                        ),
+                        "refer to an earlier beat, or move this one down",
+                    ),
+                };
+            return Err(fail(Finding::error(Code::TimeCycle, message).help(help)));
         }
-        match NamedTime::behind(t, &written.place) {
-            Some((time, _)) => {
-                let message = format!(
-                    "these times run in a cycle: {} waits for this beat, and this beat for it",
-                    quoted(&time.beat)
-                );
-                Err(fail(
-                    Finding::error(Code::TimeCycle, message)
-                        .help("refer to an earlier beat, or move this one down"),
-                ))
-            }
-            None if t + offset < 0.0 => {
+        match t + offset {
+            start if start < 0.0 => {
                 let message =
-                    format!("this beat would start at {} s, before the film does", decimal(t + offset, 2));
+                    format!("this beat would start at {} s, before the film does", decimal(start, 2));
                 Err(fail(Finding::error(Code::BadValue, message)))
             }
-            None => Ok(Some(rounded(t + offset))),
+            start => Ok(Some(rounded(start))),
         }
     }
 
@@ -111,6 +127,9 @@ impl BeatTimes {
 }
 
 fn fixed_length(beat: &document::Beat) -> Option<f64> {
+    if beat.verb == Verb::Shot {
+        return Some(0.0);
+    }
     beat.length.as_ref().map(|length| length.value).or(beat.wait)
 }
 

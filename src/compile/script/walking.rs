@@ -9,8 +9,8 @@ use super::actor::Posture;
 use super::clip_names::WALK;
 use super::director::{Director, Outcome, Task};
 use super::gaze::Priority;
-use super::movement::{Movement, Placing, across, bearing, turn_between};
-use crate::base::diagnostic::{Code, Finding, decimal, listed};
+use super::movement::{Movement, across, bearing, turn_between};
+use crate::base::diagnostic::Finding;
 use crate::base::ids::ObjectId;
 use crate::base::math::{Bounds, inverse};
 use crate::compile::route::{Disc, Goal, NoRoute};
@@ -30,12 +30,10 @@ const GAP_TO_ACTOR: f64 = 0.55;
 /// How much further off it may stop, in metres, and how many metres it would walk to be a metre nearer.
 const FURTHEST_STOP: f64 = 1.6;
 pub const NEARNESS_COST: f64 = 8.0;
-/// Two actors collide if they are nearer than this share of their radii together.
-const TOUCHING: f64 = 0.85;
+/// The metres that it would walk to be a metre nearer to the middle of a prop's side.
+const CORNER_COST: f64 = 1.5;
 /// How often a route is bent round someone who is moving, before the actor waits instead.
 const DETOURS: usize = 5;
-/// The seconds between the moments at which two actors' places are compared.
-const COLLISION_STEP: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub enum Facing {
@@ -106,10 +104,10 @@ impl Director<'_> {
         let frame = self.frame(t);
         let mut to_world = frame.model_to_world(object);
         let mut bounds = frame.posed_bounds(object, self.assets).unwrap_or(Bounds::at(DVec3::ZERO));
-        let mut ideal = body.size.radius + body.scaled(GAP_TO_PROP);
+        let mut ideal = body.ahead + body.scaled(GAP_TO_PROP);
         let mut front = None;
         let middle = if let Some(other) = self.actors.get(object) {
-            ideal = body.size.radius + other.body.size.radius + body.scaled(GAP_TO_ACTOR);
+            ideal = body.ahead + other.body.ahead + body.scaled(GAP_TO_ACTOR);
             front = (other.posture != Posture::Standing).then(|| self.placing(object, t).heading);
             Some(self.trunk(object, t))
         } else {
@@ -127,8 +125,11 @@ impl Director<'_> {
             let round = front
                 .zip(bearing(nearest, spot))
                 .map_or(0.0, |(front, to_spot)| turn_between(front, to_spot).abs());
-            (is_on_its_storey && gap > 0.0 && gap < ideal + furthest)
-                .then_some(NEARNESS_COST * (gap - ideal).abs() + (round - 50.0).max(0.0) / 25.0)
+            (is_on_its_storey && gap > 0.0 && gap < ideal + furthest).then_some(
+                NEARNESS_COST * (gap - ideal).abs()
+                    + CORNER_COST * across(nearest, world_bounds.centre())
+                    + (round - 50.0).max(0.0) / 25.0,
+            )
         };
         (across(world_bounds.min, world_bounds.max) / 2.0 + ideal + furthest, cost)
     }
@@ -154,7 +155,7 @@ impl Director<'_> {
     ) -> Result<Arrival, Finding> {
         let who = task.who;
         let start = self.claim_body(who, task)?;
-        if let Some(cause) = self.actors[who].is_bound {
+        if let Some(cause) = self.actors[who].why_immobile {
             return Err(self.cannot(task, cause).help("remove that, and let the script move the actor"));
         }
         let rising = self.seconds_to_rise(who);
@@ -169,7 +170,7 @@ impl Director<'_> {
             };
             let mut obstacle = None;
             if let Some(movement) = movement {
-                let slowing = task.slowing(wait + rising + movement.seconds + after)?;
+                let slowing = task.slowing(start, wait + rising + movement.seconds + after)?;
                 let keys = movement.keys(start + (wait + rising) * slowing, slowing);
                 obstacle = self.collision(who, &keys);
                 if obstacle.is_none() {
@@ -252,98 +253,7 @@ impl Director<'_> {
 
     pub(super) fn can_turn(&self, who: ObjectId, t: f64) -> bool {
         let actor = &self.actors[who];
-        actor.is_bound.is_none() && actor.posture == Posture::Standing && actor.free_at() <= t + 1e-3
-    }
-
-    /// The others, where they come to rest, and the props that lie about.
-    pub(super) fn discs(&self, who: ObjectId, t: f64) -> Vec<Disc> {
-        let frame = self.frame(t);
-        let mut discs = self.prop_discs(who);
-        for other in self.others(who).filter(|&other| frame.is_visible(other) && !self.moves_by_itself(other))
-        {
-            let (radius, settled) =
-                (self.actors[other].body.size.radius, t.max(self.actors[other].free_at()));
-            let (feet, trunk) = (self.placing(other, settled).position, self.trunk(other, settled));
-            discs.push(Disc { object: other, centre: trunk, radius });
-            if feet != trunk {
-                discs.push(Disc { object: other, centre: feet, radius: radius / 2.0 });
-            }
-            if self.actors[other].posture == Posture::Lying {
-                discs.push(Disc { object: other, centre: trunk + 0.6 * (trunk - feet), radius });
-            }
-        }
-        discs
-    }
-
-    /// What rides on an actor is not in anyone's way.
-    fn others(&self, who: ObjectId) -> impl Iterator<Item = ObjectId> {
-        self.actors.keys().filter(move |&other| other != who && !self.table.objects[other].is_attached())
-    }
-
-    fn moves_by_itself(&self, actor: ObjectId) -> bool {
-        self.actors[actor].is_bound.is_some()
-            && (self.table.objects[actor].travels() || !self.actors[actor].is_played)
-    }
-
-    /// The first actor that someone who follows these keys, and then stands, would run into; and where.
-    fn collision(&self, who: ObjectId, keys: &[Placing]) -> Option<Disc> {
-        let (first, last) = (keys.first()?, keys.last()?);
-        let size = self.actors[who].body.size;
-        let moving: Vec<_> = self
-            .others(who)
-            .filter(|&other| self.moves_by_itself(other) || self.actors[other].free_at() > first.t)
-            .collect();
-        let end = moving.iter().map(|&other| self.actors[other].free_at()).fold(last.t, f64::max);
-        let times = (0..)
-            .map(|step| first.t + COLLISION_STEP * f64::from(step))
-            .take_while(|&t| t <= end && !moving.is_empty());
-        let mut times = times.take_while(|_| across(first.position, last.position) > 0.0);
-        times.find_map(|t| {
-            let next = keys.partition_point(|key| key.t < t).clamp(1, keys.len() - 1);
-            let [from, to] = [keys[next - 1], keys[next]];
-            let here = from.position.lerp(to.position, ((t - from.t) / (to.t - from.t)).min(1.0));
-            moving.iter().find_map(|&other| {
-                let (centre, radius) = (self.trunk(other, t), self.actors[other].body.size.radius);
-                // Two who start close together may part.
-                let least = (TOUCHING * (radius + size.radius))
-                    .min(0.95 * across(first.position, self.trunk(other, first.t)));
-                let touches = across(here, centre) < least && (here.y - centre.y).abs() < size.height / 2.0;
-                (touches && self.frame(t).is_visible(other)).then_some(Disc { object: other, centre, radius })
-            })
-        })
-    }
-
-    fn no_route(&self, task: &Task, cause: NoRoute) -> Finding {
-        let named = task.beat.to.or(task.beat.prop.filter(|_| task.beat.written.put.is_none()));
-        let goal = match (named, &task.beat.focus) {
-            (Some(object), _) => self.name(object),
-            (None, Some(focus)) => {
-                focus.target.object().map_or_else(|| focus.json.to_string(), |object| self.name(object))
-            }
-            (None, None) => "where it is needed".to_owned(),
-        };
-        let (cause, help) = match cause {
-            NoRoute::Blocked(objects) if !objects.is_empty() => {
-                let names = listed(objects.iter().map(|&object| self.table.objects[object].name.as_str()));
-                let verb = if objects.len() == 1 { "is" } else { "are" };
-                (
-                    format!("{names} {verb} in the way"),
-                    r#"make room, or give a prop `"solid": false`; `contact --plan` shows the set"#,
-                )
-            }
-            NoRoute::Blocked(_) => {
-                ("it cannot get near enough".to_owned(), "move the target nearer to where an actor can stand")
-            }
-            NoRoute::NoFloor => {
-                ("no floor leads there".to_owned(), "put a floor, stairs or a ramp between the two")
-            }
-            NoRoute::TooFar(area) => (
-                format!("none was found in {} square metres of floor", decimal(area, 0)),
-                "add a `go` to a place on the way",
-            ),
-        };
-        Finding::error(Code::NoRoute, format!("{} has no route to {goal}: {cause}", self.name(task.who)))
-            .help(help)
+        actor.why_immobile.is_none() && actor.posture == Posture::Standing && actor.free_at() <= t + 1e-3
     }
 }
 

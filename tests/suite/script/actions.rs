@@ -188,3 +188,55 @@ fn what_is_out_of_reach_is_an_error_that_gives_the_distance() {
     assert_eq!(codes_and_pointers(&found), [("cannot-act", Some("/script/0"))]);
     assert!(first_of(&found).message().contains("0.84 m up and 2."), "{found}");
 }
+
+#[test]
+fn what_is_on_a_tray_goes_with_it_and_a_flat_thing_can_be_taken() {
+    let tray = json!({"name": "tray", "on": "table", "model": {"parts": [{"plane": 0.3}]}});
+    let props = vec![
+        block("table", [0.6, 0.8, 0.6], 0.0, 0.0),
+        block("shelf", [0.6, 0.9, 0.6], 3.0, 0.0),
+        tray,
+        key(json!({"on": "tray"})),
+    ];
+    let script = json!([{"take": "tray"}, {"put": "tray", "on": "shelf"}, {"take": "key"}]);
+    let scene = film(json!([figure("a", 0.0, 2.0)]), props, script);
+    assert!(longest_step(&scene, |t| prop(&scene, t, "key").into()) < 0.1);
+    assert!(
+        joint(&scene, scene.duration(), 0, "hand_r").distance(prop(&scene, scene.duration(), "key").into())
+            < 0.2
+    );
+}
+
+#[test]
+fn an_offset_counts_from_a_prop_that_is_handled() {
+    let script = json!([{"go": "key + [0, 0, -2]"}, {"take": "key"}]);
+    let scene = film(json!([figure("a", 2.0, 0.0)]), vec![key(json!({"position": [0, 0.04, 0]}))], script);
+    assert_near(first_actor(&scene, beats(&scene)[0][1]).position(), [0.0, 0.0, -2.0]);
+}
+
+#[test]
+fn an_actor_that_grows_or_appears_at_a_named_time_walks_and_is_walked_round() {
+    let growing = with_fields(figure("a", -2.0, 0.0), json!({"path": [{"scale": 0}, {"t": 1, "scale": 1}]}));
+    let appearing =
+        with_fields(figure("b", 0.0, 0.0), json!({"path": [{"t": "pause.end", "visible": true}]}));
+    let scene = film(
+        json!([growing, appearing]),
+        Vec::new(),
+        json!([{"wait": 1, "name": "pause"}, {"who": "a", "go": [2, 0, 0]}]),
+    );
+    let [start, end] = beats(&scene)[1];
+    assert!(end < 7.0 && pelvis(&scene, start.midpoint(end), 0).z.abs() > 0.4);
+}
+
+#[test]
+fn a_seated_actor_keeps_its_shoulders_over_the_table() {
+    let actor = with_fields(figure("a", 0.0, 0.0), json!({"sit": "chair"}));
+    let props = vec![
+        chair("chair", 0.3, 0.0),
+        block("table", [1.0, 0.75, 0.7], 0.0, 0.95),
+        key(json!({"on": "table"})),
+    ];
+    let scene = film(json!([actor]), props, json!([{"take": "key"}]));
+    let lowest = (0..scene.frame_count()).map(|frame| joint(&scene, f64::from(frame) / 30.0, 0, "head").y);
+    assert!(lowest.fold(f64::INFINITY, f64::min) > 0.85);
+}

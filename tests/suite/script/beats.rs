@@ -77,6 +77,11 @@ fn a_wrong_time_is_an_error_where_it_is_written() {
             "bad-value",
             "/script/1/t",
         ),
+        (
+            with_fields(with_subtitle(json!({"t": "late.end"})), json!({"script": []})),
+            "unknown-beat",
+            "/subtitles/0/t",
+        ),
         (cycle, "time-cycle", "/script/0/t"),
         (ring, "time-cycle", "/script/0/t"),
     ] {
@@ -88,7 +93,20 @@ fn a_wrong_time_is_an_error_where_it_is_written() {
 #[test]
 fn a_beat_that_cannot_be_done_is_an_error_at_that_beat_which_says_why() {
     let high = block("high", [1.0, 1.5, 1.0], 3.0, 3.0);
-    let props = || vec![chair("chair", 0.45, 0.0), high.clone(), key(json!({"position": [2, 0.04, -2]}))];
+    let hat = key(json!({"name": "hat", "attach": "b/head"}));
+    let cart = with_fields(
+        chair("cart", 0.45, 0.0),
+        json!({"path": [{"pos": [5, 0, 5]}, {"t": 9, "pos": [5, 0, 0]}]}),
+    );
+    let props = || {
+        vec![
+            chair("chair", 0.45, 0.0),
+            high.clone(),
+            hat.clone(),
+            cart.clone(),
+            key(json!({"position": [2, 0.04, -2]})),
+        ]
+    };
     for (script, place, words) in [
         (json!([{"who": "a"}]), "/script/0", "has no verb"),
         (json!([{"who": "a", "say": "Hi.", "do": "nod"}]), "/script/0", "has only one"),
@@ -108,6 +126,11 @@ fn a_beat_that_cannot_be_done_is_an_error_at_that_beat_which_says_why() {
             "`a` is sitting there",
         ),
         (json!([{"who": "a", "go": "b"}, {"face": "key", "with": true}]), "/script/1", "is busy until"),
+        (json!([{"who": "a", "go": [1, 0, 1], "for": 1e8}]), "/script/0", "limit of 36000 s"),
+        (json!([{"wait": 30_000}, {"wait": 30_000}]), "/script/1", "limit of 36000 s"),
+        (json!([{"wait": 1, "for": 4}]), "/script/0", "both"),
+        (json!([{"who": "a", "take": "hat"}]), "/script/0", "not a hand"),
+        (json!([{"who": "a", "sit": "cart"}]), "/script/0", "stays where it is"),
         (json!([{"who": "a", "go": [-8, 0, 8], "for": 0.5}]), "/script/0", "needs about"),
     ] {
         let found = refusal(&staged(json!([figure("a", -2.0, 2.0), figure("b", 2.0, 0.0)]), props(), script));
@@ -131,4 +154,48 @@ fn an_actor_with_its_own_path_can_talk_but_cannot_be_sent_anywhere() {
 #[test]
 fn too_many_beats_are_refused() {
     assert_eq!(refusal(&alone(vec![json!({"wait": 1}); 10_001].into())).0, "limit");
+}
+
+#[test]
+fn a_beat_ends_with_its_for_and_a_shot_takes_no_time() {
+    let scene = load(&alone(
+        json!([{"do": "wave", "for": 0.5}, {"shot": "close", "for": 2}, {"face": [5, 0, 0], "for": 1}]),
+    ));
+    assert_eq!(beats(&scene), [[0.0, 0.5], [0.5, 0.5], [0.5, 1.5]]);
+}
+
+#[test]
+fn a_set_cannot_name_the_beats_of_its_own_script() {
+    let folder = Folder::empty();
+    let flag = key(json!({"path": [{"t": "one.end", "visible": true}]}));
+    folder.write("set.json", json!({"props": [flag], "script": [{"wait": 1, "name": "one"}]}).to_string());
+    folder.write("scene.json", json!({"set": "set.json"}).to_string());
+    folder.run("check scene.json").expect(1, "the script of a set is left out");
+}
+
+#[test]
+fn an_actors_own_clip_is_not_hidden_by_a_built_in_one_of_another_case() {
+    let own = json!({"tracks": {"hips": [{"pos": [0, 5, 0]}]}});
+    for name in ["jump", "JUMP"] {
+        let scene = load(
+            &json!({"actors": [{"model": "builtin:humanoid", "clips": {"Jump": own}, "animation": name}]}),
+        );
+        assert!(bone(&scene, 0.0, "hips")[1] > 5.0);
+    }
+}
+
+#[test]
+fn a_beat_that_can_be_done_but_looks_wrong_gets_a_note() {
+    for (script, words) in [
+        (json!([{"say": "One."}, {"say": "Two.", "with": true}]), "two lines at once"),
+        (json!([{"do": "sit", "for": 1}]), "sits on nothing"),
+        (json!([{"put": "key", "on": [0, 1, 1]}]), "left in the air"),
+    ] {
+        let scene = try_load(&staged(
+            json!([figure("a", 0.0, 0.0)]),
+            vec![key(json!({"attach": "a/hand_r"}))],
+            script,
+        ));
+        assert_noted(&scene.unwrap(), words);
+    }
 }

@@ -6,17 +6,17 @@ use crate::support::*;
 
 const SCENE: &str = r#"// A remark.
 {"actors": [{"name": "a", "model": "builtin:humanoid", "sit": "chair", "voice": "babble", "library": "bob.json"},
-            {"name": "b", "model": "builtin:humanoid", "position": [2, 0, 1], "play": [{"clip": "bob.json", "add": true, "t": "hi.end"}]}],
- "props": [{"name": "chair", "model": "builtin:chair"}, {"model": "floor.json"},
-           {"name": "floor.json", "model": "builtin:cup", "position": [2, 0, 2]}],
+            {"name": "b", "model": "builtin:humanoid", "position": [2, 0, 1], "clips": {"look": "bob.json"}, "play": [{"clip": "look", "add": true, "t": "hi.end"}]}],
+ "props": [{"name": "chair", "model": "builtin:chair"}, {"model": "idle/floor.json"},
+           {"name": "bob.json", "model": "builtin:cup", "position": [2, 0, 2]}],
  "camera": "camera.json",
  "subtitles": "words.srt",
- "script": [{"who": "a", "say": "Hello.", "to": "b", "name": "hi"}, {"who": "b", "take": "floor.json"}, {"give": "floor.json", "to": "a"}]}"#;
+ "script": [{"who": "a", "say": "Hello.", "to": "b", "name": "hi"}, {"who": "b", "take": "bob.json"}, {"give": "bob.json", "to": "a"}]}"#;
 
 fn folder() -> Folder {
     let folder = Folder::empty();
     folder.write("film/scene.json", SCENE);
-    folder.write("film/floor.json", r#"{"parts": [{"plane": 9, "color": "green"}]}"#);
+    folder.write("film/idle/floor.json", r#"{"parts": [{"plane": 9, "color": "green"}]}"#);
     folder.write("film/bob.json", r#"{"tracks": {"head": [{"rot": [0, 0, 0]}, {"t": 1, "rot": [9, 0, 0]}, {"t": 2, "rot": [0, 0, 0]}]}}"#);
     folder.write("film/words.srt", "1\n00:00:03,000 --> 00:00:04,000\nLater\n");
     folder.write(
@@ -49,6 +49,6 @@ fn the_plain_scene_gives_the_same_frames_from_any_folder_and_keeps_its_remarks()
 fn a_scene_is_not_written_over_itself_and_a_model_is_not_expanded() {
     let folder = folder();
     folder.run("expand film/scene.json -o film/scene.json").expect(1, "own files");
-    folder.run("expand film/floor.json -o plain.json").expect(2, "takes a scene file");
+    folder.run("expand film/idle/floor.json -o plain.json").expect(2, "takes a scene file");
     assert_eq!(std::fs::read_to_string(folder.path("film/scene.json")).unwrap(), SCENE);
 }

@@ -88,7 +88,9 @@ impl Dice {
             (6, _) => json!({"do": CLIPS[self.roll(0..CLIPS.len())]}),
             _ => json!({"say": "I did not think that you would come.", "to": NAMES[1 - who]}),
         };
-        with_fields(json!({"who": NAMES[who], "with": self.roll(0..5) == 0}), fields)
+        // Two lines at once would rightly get a note.
+        let is_with = self.roll(0..4) == 0 && fields.get("say").is_none();
+        with_fields(json!({"who": NAMES[who], "with": is_with}), fields)
     }
 }
 

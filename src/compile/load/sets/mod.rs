@@ -3,6 +3,7 @@
 //! Reads the levels and scenes that `set` names. Sets the document's props, lights, sounds, world and camera, and gives
 //! the markers. Whatever the scene says itself comes before what a set says.
 
+mod named_times;
 mod place;
 mod rename;
 
@@ -138,7 +139,9 @@ fn read(
         Content::Json(file) if Kind::of(&file) == Some(Kind::Scene) => {
             let scene = super::assemble::read_scene(&file, cache, report)?;
             report_left_out(&scene, name, report);
-            return Some(document::Scene { camera: InlineOrFile::Absent, ..scene });
+            let mut scene = document::Scene { camera: InlineOrFile::Absent, ..scene };
+            named_times::refuse(&mut scene, report);
+            return Some(scene);
         }
         Content::Json(file) => Kind::of(&file).map_or("some other JSON", Kind::with_article),
         Content::Asset(_) => "a model",

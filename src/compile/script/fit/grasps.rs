@@ -14,7 +14,8 @@ use crate::compile::edits::{Edits, rounded, vector};
 use crate::compile::object_table::ObjectTable;
 use crate::compile::script::bend::{Bend, Reacher, STRETCHED};
 use crate::compile::script::body::{Arm, Body, Human};
-use crate::compile::script::handling::{Grasp, GraspResult, HOLD_SECONDS, beyond_palm};
+use crate::compile::script::grip::beyond_palm;
+use crate::compile::script::handling::{Grasp, GraspResult};
 use crate::compile::script::props::Prop;
 use crate::document::EditedField;
 use crate::eval::Frame;
@@ -23,6 +24,8 @@ use crate::scene::{Objects, Target};
 
 /// The keys of bending down, and of coming up again.
 const KEYS: u32 = 5;
+/// The share of a grasp for which the hand is at the prop.
+const STILL_SHARE: f64 = 0.14;
 /// The share of a standing actor's bend that the hips make. The spine makes the rest.
 const HIP_SHARE: f64 = 0.65;
 /// The seconds that a prop takes to settle in a hand, and where it is put.
@@ -95,7 +98,7 @@ impl Hand<'_> {
         }
         .bend_to(wrist);
 
-        let fade = (span.end - span.start) * (1.0 - HOLD_SECONDS / 1.7) / 2.0;
+        let fade = (span.end - span.start) * (1.0 - STILL_SHARE) / 2.0;
         let mut correction = Correction::new(self.objects, actor);
         let shares = (0..=KEYS).map(|step| f64::from(step) / f64::from(KEYS));
         let down = shares.clone().map(|share| (span.start + fade * share, share));
@@ -148,7 +151,7 @@ impl Hand<'_> {
             footing.restore(poser, |ankle| ankle);
         }
         // The lowest bone of the spine has the most of the trunk above it.
-        for (&bone, of_rest) in spine.iter().zip([if spine.len() > 1 { 0.8 } else { 1.15 }, 0.45]) {
+        for (&bone, of_rest) in spine.iter().zip([if spine.len() > 1 { 0.8 } else { 1.15 }, 0.35]) {
             poser.rotate(bone, part((1.0 - hip_share) * of_rest));
         }
     }

@@ -17,7 +17,7 @@ const MARGINS: [f64; 2] = [0.15, 0.1];
 /// The feet leave the floor for a seat that is higher than the clip's by this share of the leg's length.
 const DANGLING: f64 = 0.1;
 /// An actor that is still seated at the film's end stays so for these seconds more.
-const OVERRUN: f64 = 3600.0;
+const STAYING: f64 = 3600.0;
 
 pub fn fit(sitting: &Sitting, body: &Body, objects: &Objects, end: f64, edits: &mut Edits) {
     let Some(human) = &body.human else { return };
@@ -62,7 +62,7 @@ pub fn fit(sitting: &Sitting, body: &Body, objects: &Objects, end: f64, edits: &
         Some(up) => steps(up)
             .filter(|&(t, _)| t > seated_from + 1e-3)
             .for_each(|(t, share)| key(t, progress(1.0 - share))),
-        None => key(end.max(seated_from) + OVERRUN, 1.0),
+        None => key(end.max(seated_from) + STAYING, 1.0),
     }
     if let Some(cue) = correction.into_cue() {
         edits.append(Some(sitting.actor), EditedField::Play, cue, &sitting.origin);
