@@ -17,6 +17,7 @@ struct Cause {
     /// A finding whose place is in one of these fields of the actor is about what a person wrote there.
     fields: &'static [&'static str],
     verbs: &'static [Verb],
+    /// Empty if the check words its own help for a script.
     help: &'static str,
 }
 
@@ -31,11 +32,7 @@ fn cause_of(fault: Fault) -> Option<Cause> {
             MOVING,
             "start the actor on the floor, and give the beat a clip that leaves its feet there",
         ),
-        Fault::ThroughWall => (
-            &["path", "play", "animation"],
-            MOVING,
-            "before this beat, `go` to a point with more room; or move what is in the way",
-        ),
+        Fault::ThroughWall => (&["path", "play", "animation"], MOVING, ""),
         Fault::ActorsCollide => (
             &["path"],
             MOVING,
@@ -62,15 +59,21 @@ pub fn apply(scene: &Scene, finding: &mut FaultFinding) {
     let is_generated = finding.place.as_ref().is_some_and(Place::is_generated);
     if is_generated && matches!(finding.fault, Fault::NeverSeen | Fault::BlankFrame | Fault::CameraInside) {
         finding.help = "choose the shot here, with another `shot` size, `frame` or `angle`".into();
-    } else if let Some(actor) = finding.object
-        && let Some(cause) = cause_of(finding.fault)
-        && !is_written(scene, actor, finding, cause.fields)
-        && let Some(beat) =
-            last_beat(scene, actor, cause.verbs, finding.span.start.midpoint(finding.span.end))
-    {
+    } else if let Some(beat) = beat_at_fault(scene, finding) {
         finding.place = Some(beat.place.clone());
-        finding.help = cause.help.into();
+        if let Some(cause) = cause_of(finding.fault).filter(|cause| !cause.help.is_empty()) {
+            finding.help = cause.help.into();
+        }
     }
+}
+
+/// `None` unless a beat made what the finding is about.
+pub fn beat_at_fault<'a>(scene: &'a Scene, finding: &FaultFinding) -> Option<&'a Beat> {
+    let (actor, cause) = (finding.object?, cause_of(finding.fault)?);
+    if is_written(scene, actor, finding, cause.fields) {
+        return None;
+    }
+    last_beat(scene, actor, cause.verbs, finding.span.start.midpoint(finding.span.end))
 }
 
 fn is_written(scene: &Scene, actor: ObjectId, finding: &FaultFinding, fields: &[&str]) -> bool {

@@ -6,7 +6,7 @@ use crate::base::names::NameMatch;
 use crate::compile::build::skeleton::Rig;
 use crate::compile::object_table::ObjectTable;
 use crate::document::{self, PointOrMarker, split_offset};
-use crate::json::Located;
+use crate::json::{Located, same_word};
 use crate::scene::Target;
 
 /// In `actor/bone`, the actor's name has at most this many parts between slashes, since each split costs a look-up.
@@ -32,9 +32,24 @@ pub fn resolve(
     {
         return Some(Target::Point(table.markers.locate(&marker, report)));
     }
+    if let Some(marker) = marker_named(bare, table)
+        && matches(bare, table).is_empty()
+    {
+        let meant = format!("@{marker}{}", name.value.strip_prefix(bare).unwrap_or(""));
+        let message =
+            format!("`{field}` is {}, but a marker's name is written with `@`", quoted(&name.value));
+        report.add(Finding::error(Code::UnknownLook, message).suggest(Some(&meant)), &name.place);
+        return None;
+    }
     let target = find(&name.place.of(bare.to_owned()), field, table, report)?;
     let Some((_, offset)) = shifted else { return Some(target) };
     Some(Target::Offset { object: target.object()?, bone: target.bone(), offset })
+}
+
+/// The name or the kind of a marker, as that marker spells it.
+fn marker_named<'a>(name: &str, table: &'a ObjectTable) -> Option<&'a str> {
+    let mut words = table.markers.all.iter().flat_map(|marker| [marker.name.as_str(), marker.kind.as_str()]);
+    words.find(|word| !word.is_empty() && same_word(name, word))
 }
 
 /// An actor or prop, else `actor/bone`, else the first actor's bone of that name.

@@ -76,6 +76,15 @@ impl<'a> Costs<'a> {
         Some(rate)
     }
 
+    /// About the least that it costs a small actor to scramble up or down this far. For any other actor, steps cost little.
+    pub fn of_scramble(&self, rise: f64) -> f64 {
+        let limits = &self.grid.limits;
+        if limits.climb == limits.easy_climb {
+            return 0.0;
+        }
+        STEP_COST * limits.wanted_clearance * (rise.abs() - limits.height).max(0.0) / limits.climb
+    }
+
     /// Whether walls and ledges are far enough away.
     pub fn has_room(&self, footing: &Footing) -> bool {
         let limits = &self.grid.limits;

@@ -2,6 +2,11 @@
 
 use super::BodySize;
 
+/// A small actor scrambles up a step this high, in metres, so that it can use stairs that are built for people.
+const STAIR_RISE: f64 = 0.33;
+/// One that is under this height does not. It is half a metre, less some slack in how a body is measured.
+const LEAST_STAIR_CLIMBER: f64 = 0.47;
+
 /// In metres. The figures in brackets are for a body 1.8 m tall, with a radius of 0.25 m.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Limits {
@@ -11,6 +16,8 @@ pub struct Limits {
     pub cell: f64,
     /// The highest step (0.38).
     pub climb: f64,
+    /// The highest step that needs no scramble (0.38). A step of this height or more has the highest cost.
+    pub easy_climb: f64,
     /// The lowest ceiling (1.71).
     pub headroom: f64,
     /// The clearance from walls and ledges that is kept where there is room (0.36).
@@ -28,11 +35,13 @@ impl Limits {
         // A broad figure turns its shoulders in a doorway.
         let least_clearance = (0.65 * radius).min((0.2 * height).max(0.5 * radius)).max(0.095 * height);
         let cell = (least_clearance / 1.71).min((height / 15.0).max(radius / 6.0));
+        let easy_climb = 0.21 * height;
         Self {
             radius,
             height,
             cell,
-            climb: 0.21 * height,
+            climb: if height < LEAST_STAIR_CLIMBER { easy_climb } else { easy_climb.max(STAIR_RISE) },
+            easy_climb,
             headroom: 0.95 * height,
             wanted_clearance: radius + 0.06 * height,
             least_clearance,

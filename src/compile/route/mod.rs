@@ -1,8 +1,10 @@
 //! Finds the way that an actor walks, past props, sets and other actors.
 //!
 //! The `terrain` is cut into a `grid` of cells, a `tile` at a time, with any number of storeys in a cell. The `search` finds the
-//! cheapest way over the cells by the walk's `costs`, and `smoothing` straightens it. If there is none, `obstruction` says why.
+//! cheapest way over the cells by the walk's `costs`, and `smoothing` straightens it. If there is none, `obstruction` and
+//! `breaks` say why.
 
+mod breaks;
 mod costs;
 mod ends;
 mod grid;
@@ -19,6 +21,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 
+pub use self::breaks::{BreakKind, FloorBreak};
 use self::costs::Costs;
 use self::grid::{Grid, MAX_CACHE_BYTES};
 use self::limits::Limits;
@@ -75,6 +78,8 @@ impl Goal<'_> {
 pub enum NoRoute {
     /// What is in the way, the likeliest first. It may be empty.
     Blocked(Vec<ObjectId>),
+    /// The floor leads there, but for this.
+    Broken(FloorBreak),
     /// There is no floor at the goal, or none that leads there.
     NoFloor,
     /// The search gave up, after this many square metres of floor.
@@ -120,7 +125,7 @@ impl<'a> Navigator<'a> {
         let mut points = match self.terrain.floor_under(from + DVec3::Y * limits.climb) {
             Some(floor) => match route_on(self.grid(limits, None), from.with_y(floor), goal, discs) {
                 // In a scene with no floor, the actor may have walked onto a rug.
-                Err(NoRoute::NoFloor) if self.last_level.is_some() => {
+                Err(NoRoute::NoFloor | NoRoute::Broken(_)) if self.last_level.is_some() => {
                     route_on(self.grid(limits, self.last_level), from.with_y(floor), goal, discs)
                 }
                 result => result,
@@ -159,8 +164,9 @@ fn route_on(grid: &Grid, start: DVec3, goal: Goal, discs: &[Disc]) -> Result<Vec
         let Some(under) = under.filter(|&under| under < end.y - grid.limits.climb) else {
             return Err(reason);
         };
-        route_to(grid, start, Goal::Point(point.with_y(under)), discs)
-            .map_err(|second| if matches!(reason, NoRoute::NoFloor) { second } else { reason })
+        route_to(grid, start, Goal::Point(point.with_y(under)), discs).map_err(|second| {
+            if matches!(reason, NoRoute::NoFloor | NoRoute::Broken(_)) { second } else { reason }
+        })
     })
 }
 

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::costs::Costs;
 use super::grid::Footing;
 use super::search::search;
-use super::{Disc, Goal, MAX_CELLS, NoRoute};
+use super::{Disc, Goal, MAX_CELLS, NoRoute, breaks};
 use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
 
@@ -39,7 +39,7 @@ pub fn explain(costs: &Costs, start: DVec3, goal: Goal, discs: &[Disc], border: 
     if walls.len() >= 3 && is_inside(start) != is_inside(goal.centre()) {
         blocked_by(walls)
     } else {
-        NoRoute::NoFloor
+        breaks::first(grid, start, goal).map_or(NoRoute::NoFloor, NoRoute::Broken)
     }
 }
 

@@ -16,28 +16,28 @@ use super::ends::{self, Link};
 use super::grid::{Footing, Grid};
 
 /// The distance that is left counts this much more, which spares most of the search on open floors.
-const GREED: f64 = 1.2;
+pub const GREED: f64 = 1.2;
 /// The flood starts after this many cells.
 const CELLS_BEFORE_FLOOD: usize = 4000;
 /// The search takes this many cells for each that the flood takes.
 const CELLS_PER_FLOODED: usize = 3;
 /// Costs are whole numbers of these parts of a cell.
-const UNITS_PER_CELL: f64 = 1000.0;
-const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+pub const UNITS_PER_CELL: f64 = 1000.0;
+pub const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
 
 /// One storey of one cell.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Node {
+pub struct Node {
     cell: IVec2,
     height_bits: u32,
 }
 
 impl Node {
-    fn new(cell: IVec2, centre: &Footing) -> Self {
+    pub fn new(cell: IVec2, centre: &Footing) -> Self {
         Self { cell, height_bits: (centre.at.y as f32).to_bits() }
     }
 
-    fn at(self, grid: &Grid) -> DVec3 {
+    pub fn at(self, grid: &Grid) -> DVec3 {
         grid.centre(self.cell, f32::from_bits(self.height_bits).into())
     }
 }
@@ -152,7 +152,11 @@ impl<'a> Search<'a> {
 
     fn estimate(&self, state: State) -> u64 {
         let State::At(node) = state else { return 0 };
-        self.units(GREED * self.distance_left(node.at(self.costs.grid)))
+        let point = node.at(self.costs.grid);
+        // Without the scramble, a wide floor would be searched to its ends before the stairs.
+        self.units(
+            GREED * (self.distance_left(point) + self.costs.of_scramble(self.goal.centre().y - point.y)),
+        )
     }
 
     fn after_start(&self) -> Successors {

@@ -93,6 +93,22 @@ impl<'a> Terrain<'a> {
         self.floors_at(point).into_iter().filter(|&height| height <= point.y).max_by(f64::total_cmp)
     }
 
+    /// What has a face nearest in height to a point, within a square of this side round it.
+    pub fn object_near(&self, point: DVec3, side: f64) -> Option<ObjectId> {
+        let mut faces = Vec::new();
+        for (x, z) in [(0.0, 0.0), (-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
+            // Just past the corners, since a face may only touch the square.
+            let probe = point + DVec3::new(x, 0.0, z) * 0.51 * side;
+            for (raycaster, _) in &self.raycasters {
+                faces.extend(raycaster.column(probe, &self.frame, |_| true));
+            }
+        }
+        faces.retain(|(_, face)| face.is_front || face.is_double_sided);
+        let nearest =
+            faces.into_iter().min_by(|a, b| (a.0 - point.y).abs().total_cmp(&(b.0 - point.y).abs()));
+        nearest.map(|(_, face)| face.object)
+    }
+
     /// Whether a segment goes into an obstacle. It may come out of one.
     pub fn is_blocked(&self, from: DVec3, to: DVec3) -> bool {
         let obstacles = self.raycasters.iter().filter(|(_, is_obstacle)| *is_obstacle);

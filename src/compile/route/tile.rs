@@ -123,7 +123,7 @@ struct Edge {
 #[derive(Clone, Copy)]
 struct Step {
     area: Rectangle,
-    /// Its height, as a share of the highest step's.
+    /// Its height, as a share of the highest easy step's, and at most 1.
     share: f64,
 }
 
@@ -217,8 +217,9 @@ impl<'a> Heightfield<'a> {
         let mut highest: Option<Step> = None;
         for way in [IVec2::ZERO, IVec2::NEG_X, IVec2::NEG_Y, IVec2::X, IVec2::Y] {
             for piece in self.pieces_in(spot.cell + way).iter().filter(|piece| piece.floor.is_none()) {
-                let share = (piece.bounds.max.y - spot.height) / self.limits.climb;
-                if share <= 1.0 && share > highest.map_or(LEAST_STEP, |step| step.share) {
+                let rise = piece.bounds.max.y - spot.height;
+                let share = (rise / self.limits.easy_climb).min(1.0);
+                if rise <= self.limits.climb && share > highest.map_or(LEAST_STEP, |step| step.share) {
                     highest = Some(Step { area: Rectangle::of(piece), share });
                 }
             }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::{Field, Form, Members, Record};
 use crate::base::diagnostic::{Finding, decimal, listed_in_full, lower_case_words, nearest};
-use crate::document::Scene;
+use crate::document::{Beat, Scene};
 use crate::json::{Json, same_word};
 
 /// Other tools' words for our fields, which `nearest` would miss or mistake. The first field that fits is meant.
@@ -30,6 +30,20 @@ const SYNONYMS: &[(&[&str], &[&str])] = &[
     (&["radius", "distance"], &["range"]),
     (&["color"], &["background"]),
 ];
+
+/// The same, for the fields of a beat.
+const BEAT_SYNONYMS: &[(&[&str], &str)] = &[
+    (&["duration", "length", "seconds"], "for"),
+    (&["actor", "character", "speaker"], "who"),
+    (&["walk", "walkTo", "goTo", "moveTo"], "go"),
+    (&["text", "line", "dialogue", "speak"], "say"),
+    (&["play", "clip", "animation"], "do"),
+    (&["pause", "delay"], "wait"),
+    (&["pickUp", "grab"], "take"),
+];
+
+/// Keys with which a beat is written as a verb's name and its object.
+const VERB_HOLDERS: [&str; 4] = ["action", "verb", "type", "target"];
 
 /// Words in other tools' names for eases, and ours. The first row whose words are all there is meant.
 const EASES: &[(&[&str], &str)] = &[
@@ -67,6 +81,15 @@ static FIELDS_WITH_HOMES: LazyLock<Vec<&Field>> = LazyLock::new(|| {
 /// Adds help to the `finding` that an object with these `members` also has an unknown `key`, with this `value`.
 pub fn explain(finding: Finding, key: &str, value: Json, members: &Members) -> Finding {
     let form = members.form;
+    if form.name == Beat::form().name {
+        if let Some(ours) = beat_synonym(key, members) {
+            return finding.suggest(Some(ours));
+        }
+        if VERB_HOLDERS.iter().any(|word| same_word(key, word)) {
+            return finding
+                .help(r#"a beat's verb is the key, and its target is the value, as in `{"go": "door"}`"#);
+        }
+    }
     if same_word(key, "duration") && form.has("t") {
         return explain_duration(finding, value, members);
     }
@@ -95,6 +118,16 @@ pub fn meant_word<'a>(written: &str, words: impl Iterator<Item = &'a str> + Clon
     let has_word = |word: &&str| spaced.split(|c: char| !c.is_alphabetic()).any(|other| other == *word);
     let ease = EASES.iter().find(|(theirs, _)| theirs.iter().all(has_word));
     ease.and_then(|(_, ours)| words.clone().find(|word| word == ours)).or_else(|| nearest(written, words))
+}
+
+/// The field of a beat with these `members` for which `key` is another word.
+fn beat_synonym(key: &str, members: &Members) -> Option<&'static str> {
+    if same_word(key, "target") {
+        let takers = [("say", "to"), ("give", "to"), ("put", "on"), ("shot", "frame")];
+        return takers.into_iter().find(|(verb, _)| members.has(verb)).map(|(_, ours)| ours);
+    }
+    let row = BEAT_SYNONYMS.iter().find(|(theirs, _)| theirs.iter().any(|word| same_word(key, word)));
+    row.map(|&(_, ours)| ours)
 }
 
 /// For an object that starts at a time, where the scene's own `duration` cannot be what is meant.

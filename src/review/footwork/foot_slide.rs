@@ -42,6 +42,8 @@ struct Step {
     travel: DVec3,
     /// In metres, as the foot lands.
     leg_length: f64,
+    /// Whether the foot is down for long enough that this step alone is a fault if it slides.
+    is_long: bool,
 }
 
 impl Step {
@@ -62,7 +64,22 @@ impl Step {
             shown: if is_stride { steady_slide(&slips) } else { slide.length() },
             travel: walk.travel(samples),
             leg_length: walk.body[samples.start].leg_length,
+            is_long: walk.lasts(samples, LONG_STEP_SECONDS),
         }
+    }
+
+    /// A standing foot that slides is judged only while the actor is moved or turned. Any other shift is its clips' own.
+    fn parts_to_judge(self, walk: &Walk, leg: usize) -> Vec<Self> {
+        if !self.slides() || self.samples.len() < walk.trace.samples_in(STANDING_SECONDS) {
+            return vec![self];
+        }
+        let start = self.samples.start;
+        let moves = runs(self.samples.len(), 1, |index| walk.is_moved(start + index));
+        let part = |run: Range<usize>| Self {
+            is_long: true,
+            ..Self::new(walk, leg, &(start + run.start..start + run.end))
+        };
+        moves.into_iter().map(part).collect()
     }
 
     fn slides(&self) -> bool {
@@ -77,9 +94,12 @@ impl Step {
 /// No slide is reported in the time of a finding that is `explained` already.
 pub fn check(walk: &Walk, explained: &[FaultFinding]) -> Vec<FaultFinding> {
     let steps = steps_to_judge(walk, explained);
+    let pause = walk.trace.samples_in(STANDING_SECONDS);
+    let goes_on =
+        |a: &Step, b: &Step| a.travels(walk) == b.travels(walk) && b.samples.start < a.samples.end + pause;
     let mut findings = Vec::new();
     for run in runs(steps.len(), 1, |index| steps[index].slides()) {
-        for steps in steps[run].chunk_by(|a, b| a.travels(walk) == b.travels(walk)) {
+        for steps in steps[run].chunk_by(goes_on) {
             if is_steady(walk, steps)
                 && let Some(finding) = finding(walk, steps)
             {
@@ -101,7 +121,7 @@ fn steps_to_judge(walk: &Walk, explained: &[FaultFinding]) -> Vec<Step> {
             // Feet that bear no weight may be drawn in, or dangle.
             let is_resting = || walk.is_on_the_spot(samples) && walk.is_seated(middle(samples));
             if body.is_visible && !is_explained && body.is_grounded() && !is_resting() {
-                steps.push(Step::new(walk, leg, samples));
+                steps.extend(Step::new(walk, leg, samples).parts_to_judge(walk, leg));
             }
         }
     }
@@ -113,8 +133,7 @@ fn steps_to_judge(walk: &Walk, explained: &[FaultFinding]) -> Vec<Step> {
 fn is_steady(walk: &Walk, steps: &[Step]) -> bool {
     let net_slide: DVec3 = steps.iter().map(|step| step.slide).sum();
     let total_slide: f64 = steps.iter().map(|step| step.slide.length()).sum();
-    let is_long = steps.len() > walk.leg_count()
-        || steps.iter().any(|step| walk.lasts(&step.samples, LONG_STEP_SECONDS));
+    let is_long = steps.len() > walk.leg_count() || steps.iter().any(|step| step.is_long);
     net_slide.length() > MIN_NET_SHARE * total_slide && is_long
 }
 

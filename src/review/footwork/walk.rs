@@ -25,6 +25,8 @@ const MAX_SINKING: f64 = 1.5;
 const MAX_BURIAL: f64 = 0.5;
 /// An origin that moves by fewer leg lengths than this stays on the spot.
 const MAX_SHUFFLE: f64 = 0.1;
+/// A transform that changes by less between two samples is at rest.
+const REST_TOLERANCE: f64 = 1e-5;
 /// A floor carries the actor if their moves differ by less than this share of the actor's.
 const RIDING_TOLERANCE: f64 = 0.3;
 
@@ -170,6 +172,12 @@ impl<'a> Walk<'a> {
     pub fn is_on_the_spot(&self, samples: &Range<usize>) -> bool {
         let moved = |index: usize| self.move_of(index, |at| self.trace.model_to_world[at].translation);
         samples.clone().map(moved).sum::<DVec3>().length() < MAX_SHUFFLE * self.body[samples.start].leg_length
+    }
+
+    /// Whether the actor as a whole moves or turns from this sample to the next.
+    pub fn is_moved(&self, index: usize) -> bool {
+        let transforms = &self.trace.model_to_world;
+        !transforms[index].abs_diff_eq(transforms[(index + 1).min(transforms.len() - 1)], REST_TOLERANCE)
     }
 
     /// Whether the actor sits or lies on something.

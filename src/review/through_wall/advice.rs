@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::crossing::Crossing;
+use super::has_path;
 use super::stance::Figure;
 use crate::base::diagnostic::decimal;
 use crate::base::math::Bounds;
@@ -10,6 +11,7 @@ use crate::eval::Raycaster;
 use crate::review::floors::Floors;
 use crate::review::phrases::{format_point, quoted_name};
 use crate::review::remedies::{MAX_ANCHOR_STEP, anchoring};
+use crate::scene::Scene;
 
 /// A detour keeps this share of the actor's height from the wall's box.
 const DETOUR_MARGIN: f64 = 0.25;
@@ -31,6 +33,24 @@ pub fn help(figure: &Figure, walls: &Raycaster, floors: &Floors, crossing: &Cros
         Some(climbing) => format!("{going_round}; or to step up, {climbing}"),
         None => going_round,
     }
+}
+
+pub fn help_for_beat(scene: &Scene, crossing: &Crossing) -> String {
+    let (wall, t) = (&scene.objects[crossing.wall], crossing.span.start);
+    if !has_path(wall) {
+        return "before this beat, `go` to a point with more room; or move what is in the way".into();
+    }
+    let (name, time) = (quoted_name(scene, crossing.wall), decimal(t, 2));
+    let cure = if wall.transform.curve_times().any(|key| key > t) {
+        format!(
+            "move the keys of {name} earlier, or this beat later, so that it is out of the way at {time} s"
+        )
+    } else {
+        format!(
+            "{name} has stopped in the way, so change its keys, or first `go` to a point that leads round it"
+        )
+    };
+    format!(r#"routes ignore a prop with a `path`: {cure}; or give it `"solid": false`"#)
 }
 
 /// Two keys that pass the wall's box on its nearer side. `None` unless they fit between two of the path's keys.

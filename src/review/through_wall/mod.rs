@@ -16,10 +16,11 @@ use super::finding::FaultFinding;
 use super::floors::Floors;
 use super::phrases::{format_length, format_point, quoted_name};
 use super::samples::SampledFilm;
+use super::script_advice::beat_at_fault;
 use crate::base::diagnostic::Fault;
 use crate::base::ids::ObjectId;
 use crate::eval::Raycaster;
-use crate::scene::{Object, Solidity};
+use crate::scene::{Object, Scene, Solidity};
 
 /// A thinner wall, in metres, is reported as a single face.
 const MIN_REPORTED_THICKNESS: f64 = 0.005;
@@ -29,13 +30,16 @@ const SEATING_SECONDS: f64 = 1.5;
 const SEATING_RATE: f64 = 10.0;
 /// A seat reaches this share of the actor's height from where it sits.
 const SEAT_REACH: f64 = 0.5;
+/// The bottom and the top of the trunk, as shares of the actor's height.
+const TRUNK: [f64; 2] = [0.5, 0.7];
 
 pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
     let scene = film.scene;
     let walls =
         Raycaster::new(&scene.objects, &scene.assets, |material| material.solid == Some(Solidity::Full))
             .among(|wall| scene.objects[wall].is_rigid());
-    if walls.members.is_empty() {
+    let doors = unmarked_doors(scene);
+    if walls.members.is_empty() && doors.is_none() {
         return Vec::new();
     }
     let floors = Floors::new(scene);
@@ -44,12 +48,59 @@ pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
             return Vec::new();
         }
         let Some(figure) = Figure::of(scene, actor) else { return Vec::new() };
-        let crossings = crossing::find(&figure, &walls);
-        let faults = crossings.iter().filter(|crossing| !is_taking_a_seat(&figure, &floors, crossing));
-        faults.map(|crossing| finding(&figure, &walls, &floors, crossing)).collect()
+        let mut findings = Vec::new();
+        for crossing in faulty_crossings(&figure, &walls, &floors) {
+            findings.push(finding(&figure, &walls, &floors, &crossing));
+        }
+        if let Some(doors) = &doors
+            && scene.beats.iter().any(|beat| beat.who == Some(actor))
+        {
+            let crossings = faulty_crossings(&figure, doors, &floors);
+            let plain = crossings.iter().filter(|crossing| meets_trunk(&figure, doors, crossing));
+            let found = plain.map(|crossing| finding(&figure, doors, &floors, crossing));
+            findings.extend(found.filter(|found| beat_at_fault(scene, found).is_some()));
+        }
+        findings
     };
     let actors: Vec<_> = scene.actors().filter(|&actor| may_move_itself(&scene.objects[actor])).collect();
     actors.into_par_iter().flat_map_iter(check_actor).collect()
+}
+
+/// The opaque props that have no `solid`, and that a script's routes would go round but for their paths.
+fn unmarked_doors(scene: &Scene) -> Option<Raycaster<'_>> {
+    if scene.beats.is_empty() {
+        return None;
+    }
+    let is_door =
+        |prop: &Object| !prop.is_actor() && prop.is_rigid() && !prop.is_attached() && has_path(prop);
+    let unmarked = Raycaster::new(&scene.objects, &scene.assets, |material| {
+        material.solid.is_none() && material.opacity.is_none_or(|opacity| opacity >= 1.0)
+    });
+    Some(unmarked.among(|prop| is_door(&scene.objects[prop]))).filter(|doors| !doors.members.is_empty())
+}
+
+fn has_path(object: &Object) -> bool {
+    object.transform.curve_times().next().is_some()
+}
+
+fn faulty_crossings(figure: &Figure, walls: &Raycaster, floors: &Floors) -> Vec<Crossing> {
+    if walls.members.is_empty() {
+        return Vec::new();
+    }
+    let mut crossings = crossing::find(figure, walls);
+    crossings.retain(|crossing| !is_taking_a_seat(figure, floors, crossing));
+    crossings
+}
+
+/// Whether the prop covers the trunk's whole height, as a ball or a lift's floor does not.
+fn meets_trunk(figure: &Figure, props: &Raycaster, crossing: &Crossing) -> bool {
+    let frame = figure.frame(crossing.span.start);
+    let height = figure.stance(&frame).height;
+    let [bottom, top] = TRUNK.map(|share| crossing.entry.y + share * height);
+    crossing.top > bottom
+        && props
+            .bounds(crossing.wall, &frame)
+            .is_some_and(|bounds| bounds.min.y < bottom && bounds.max.y > top)
 }
 
 /// A clip may carry an actor as well as a path.
@@ -84,12 +135,16 @@ fn finding(figure: &Figure, walls: &Raycaster, floors: &Floors, crossing: &Cross
     if crossing.thickness() > MIN_REPORTED_THICKNESS {
         message += &format!(", for {}", format_length(crossing.thickness()));
     }
-    FaultFinding {
+    let mut finding = FaultFinding {
         fault: Fault::ThroughWall,
         object: Some(figure.actor),
         span: crossing.span.clone(),
         message,
         help: advice::help(figure, walls, floors, crossing),
         place: figure.object().provenance.field(&["path", "play", "animation"]),
+    };
+    if beat_at_fault(figure.scene, &finding).is_some() {
+        finding.help = advice::help_for_beat(figure.scene, crossing);
     }
+    finding
 }

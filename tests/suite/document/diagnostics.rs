@@ -198,3 +198,42 @@ fn duration_on_a_subtitle_or_a_play_entry_points_to_the_field_that_ends_it() {
         assert!(!help.contains("the fields here"), "{pointer}: {help}");
     }
 }
+
+/// The help for what a beat has under this key.
+fn help_for_beat(beat: Value, key: &str) -> String {
+    let scene = json!({"actors": [{"name": "ada", "model": "builtin:humanoid"}],
+                       "markers": [{"name": "exit", "position": [1, 0, 1]}], "script": [beat]});
+    let found = diagnostics_of(try_load(&scene));
+    let pointer = format!("/script/0/{key}");
+    let diagnostic = found.iter().find(|diagnostic| diagnostic.pointer() == Some(pointer.as_str()));
+    diagnostic.unwrap_or_else(|| panic!("{key}: {found}")).help().unwrap().to_owned()
+}
+
+#[test]
+fn other_words_for_a_beats_fields_lead_to_ours() {
+    let rows = [
+        (["duration", "length"], json!(2), "for"),
+        (["actor", "character"], json!("ada"), "who"),
+        (["walk", "goto"], json!("ada"), "go"),
+        (["move to", "walkTo"], json!([1, 0, 1]), "go"),
+        (["text", "line"], json!("Hello."), "say"),
+    ];
+    for (theirs, value, ours) in rows {
+        for key in theirs {
+            assert_eq!(help_for_beat(json!({key: value}), key), format!("did you mean `{ours}`?"));
+        }
+    }
+    for key in ["action", "target"] {
+        assert!(help_for_beat(json!({"action": "go", "target": "ada"}), key).contains(r#"{"go": "door"}"#));
+    }
+    assert_eq!(help_for_beat(json!({"say": "Hello.", "target": "ada"}), "target"), "did you mean `to`?");
+}
+
+#[test]
+fn a_markers_name_without_its_sign_is_given_one() {
+    assert_eq!(help_for_beat(json!({"go": "exit"}), "go"), "did you mean `@exit`?");
+    assert_eq!(
+        help_for_beat(json!({"look": "Exit + [0, 1, 0]"}), "look"),
+        "did you mean `@exit + [0, 1, 0]`?"
+    );
+}

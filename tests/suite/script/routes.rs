@@ -102,6 +102,17 @@ fn refusal(scene: &Value) -> String {
     error.unwrap_or_else(|| panic!("there is a route: {found}")).message().to_owned()
 }
 
+/// Asserts the size and the place of the break in the floor that a message gives, to about a cell.
+#[track_caller]
+fn assert_measures(message: &str, expected: [f64; 4]) {
+    let words = message.split_once(" has a ").unwrap().1.split([' ', ',', '[', ']']);
+    let numbers = Vec::from_iter(words.filter_map(|word| word.parse::<f64>().ok()));
+    assert!(
+        numbers[..4].iter().zip(expected).all(|(found, wanted)| (found - wanted).abs() < 0.15),
+        "{message}"
+    );
+}
+
 /// The walls of a room 4 m square round the origin, with a doorway in the middle of its +Z side.
 fn room(doorway: f64) -> Vec<Block> {
     let (width, x) = (2.0 - doorway / 2.0, 1.0 + doorway / 4.0);
@@ -278,7 +289,8 @@ fn a_hole_in_the_floor_is_crossed_by_its_bridge() {
     assert_ends_at(&way, [0.0, 0.0, -2.5]);
     assert!(way.iter().filter(|point| point.z.abs() < 1.0).all(|point| (point.x - 2.0).abs() < 0.25));
     let message = refusal(&without_floor([0.0, 0.0, 2.5], [0.0, 0.0, -2.5], props(&slabs[..2])));
-    assert!(!message.contains("block"), "{message}");
+    assert!(message.contains("`block0` has a gap of about "), "{message}");
+    assert_measures(&message, [2.0, 0.0, 0.0, 1.0]);
 }
 
 #[test]
@@ -349,4 +361,41 @@ fn a_goal_inside_a_prop_names_it() {
 fn a_goal_off_the_floor_or_very_far_away_is_refused() {
     refusal(&without_floor([0.0; 3], [9.0, 0.0, 0.0], vec![plane(4.0)]));
     refusal(&without_floor([0.0; 3], [90_000.0, 0.0, 0.0], Vec::new()));
+}
+
+#[test]
+fn a_step_or_a_drop_that_is_too_high_is_named_and_measured() {
+    let mut set = props(&stairs(3, 0.5, 0.6));
+    set.push(plane(5.0));
+    let (bottom, top) = ([0.0, 0.0, 1.5], [0.0, 1.5, -3.0]);
+    let up = refusal(&without_floor(bottom, top, set.clone()));
+    assert!(up.contains("`block0` has a step of 0.5 m") && up.ends_with("is 0.37 m"), "{up}");
+    assert_measures(&up, [0.5, 0.0, 0.0, 0.0]);
+    let down = refusal(&without_floor(top, bottom, set));
+    assert!(down.contains("`block2` has a drop of 0.5 m"), "{down}");
+    assert_measures(&down, [0.5, 0.0, 1.5, -1.2]);
+}
+
+fn shrunk(mut scene: Value, height: f64) -> Value {
+    scene["actors"][0]["height"] = json!(height);
+    scene
+}
+
+#[test]
+fn a_small_actor_climbs_stairs_that_a_tiny_one_cannot() {
+    let mut set = props(&stairs(2, 0.32, 0.3));
+    set.push(plane(2.0));
+    let scene = without_floor([0.0, 0.0, 0.6], [0.0, 0.64, -0.9], set);
+    assert_ends_at(&way(&shrunk(scene.clone(), 0.5)), [0.0, 0.64, -0.9]);
+    let message = refusal(&shrunk(scene, 0.44));
+    assert!(message.contains("step of 0.32 m") && message.ends_with("is 0.09 m"), "{message}");
+}
+
+#[test]
+fn low_furniture_is_no_short_cut_for_a_small_actor() {
+    for (height, top) in [(0.5, 0.15), (0.5, 0.3), (0.9, 0.3)] {
+        let bench = block([2.0, top, 0.5], 0.0, 0.0);
+        let way = way(&shrunk(walk([0.0, 0.0, 0.7], [0.0, 0.0, -0.7], props(&[bench])), height));
+        assert!(highest(&way) < 1e-6 && bench.gap(&way) > 0.05, "{height} m past {top} m");
+    }
 }

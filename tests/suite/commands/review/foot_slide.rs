@@ -54,3 +54,19 @@ fn planted_feet_are_judged_as_planted_in_a_long_film() {
     assert!(long.faults()[0].message().contains("shuffle along at 1.15 m/s"));
     long.assert_cured(&[path(&[(0.0, [0.0; 3]), (4.0, [0.0, 0.0, 1.0])])]);
 }
+
+#[test]
+fn a_slide_between_long_stands_has_its_own_time_and_speed() {
+    let keys = [(0.0, [0.0; 3]), (3.0, [0.0; 3]), (3.5, [0.0, 0.0, 0.4]), (8.0, [0.0, 0.0, 0.4])];
+    let found = idling(&[path(&keys), ("/duration", json!(8)), ("/fps", json!(1))]).faults();
+    let [fault] = &found[..] else { panic!("{found:#?}") };
+    let (span, speed) = (fault.span().unwrap(), number_after(fault.message(), "along at "));
+    assert!(span.start > 2.9 && span.end < 3.6 && (speed - 0.8).abs() < 0.1, "{}", fault.message());
+}
+
+#[test]
+fn a_clip_that_shifts_a_standing_foot_is_no_slide() {
+    let tracks = json!({"thigh_l": [{"t": 0, "rot": [0, 0, 0]}, {"t": 2, "rot": [0, 0, 0]}, {"t": 3, "rot": [0, 0, 17]}]});
+    let play = json!([{"clip": {"duration": 4, "tracks": tracks}}]);
+    idling(&[("/actors/0/play", play)]).assert_cured(&[path(&[(0.0, [0.0; 3]), (0.2, [0.0, 0.0, 0.01])])]);
+}

@@ -49,3 +49,28 @@ fn a_fault_in_what_a_beat_made_points_at_the_beat() {
     assert_eq!(fault.pointer(), Some("/script/1"));
     assert!(fault.help().unwrap().contains("beat"), "{fault:#?}");
 }
+
+#[test]
+fn a_door_that_opens_too_late_is_walked_through_unless_it_is_not_solid() {
+    let helps = |opens: f64, fields: Value| {
+        let door = json!({"name": "door", "model": "builtin:door", "position": [0.55, 0, 0],
+                          "path": [{"t": opens, "rotY": 0}, {"t": opens + 0.2, "rotY": 90}]});
+        let script = json!([{"who": "ada", "go": [1, 0, -1]}]);
+        let edits = [("/fps", json!(1)), ("/props/1", with_fields(door, fields)), ("/script", script)];
+        let found = faults_in(&load(&edit(errand(), &edits)));
+        let walls = found.iter().filter(|fault| fault.code() == "through-wall");
+        Vec::from_iter(walls.map(|fault| format!("{} {}", fault.pointer().unwrap(), fault.help().unwrap())))
+    };
+    for fields in [json!({}), json!({"solid": true})] {
+        let late = helps(2.0, fields.clone());
+        let [help] = &late[..] else { panic!("{fields}: {late:?}") };
+        assert!(
+            help.starts_with("/script/0") && help.contains("`door` earlier, or this beat later"),
+            "{help}"
+        );
+        assert_eq!(helps(0.0, fields), [""; 0]);
+    }
+    for fields in [json!({"solid": false}), json!({"opacity": 0.3}), json!({"scale": [1, 0.3, 1]})] {
+        assert_eq!(helps(2.0, fields), [""; 0]);
+    }
+}
