@@ -20,7 +20,7 @@ const SQUAT_EFFORT: f64 = 55.0;
 /// The most degrees by which the reaching shoulder is brought toward the point.
 const MOST_TWIST: f64 = 38.0;
 /// The shoulder stays this share of the arm's length above the wrist, or else sinks by no more than this share.
-const ABOVE_WRIST: f64 = 0.4;
+const ABOVE_WRIST: f64 = 0.15;
 const SHOULDER_DROP: f64 = 0.1;
 /// A standing actor's hips go back by this share of the leg's length at a lean of 90 degrees, for balance.
 const COUNTERWEIGHT: f64 = 0.16;

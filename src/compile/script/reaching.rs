@@ -22,6 +22,8 @@ use crate::scene::Target;
 /// The seconds that a hand takes to reach out and come back, and to do so from near the floor.
 pub const LEVEL_SECONDS: f64 = 1.72;
 const LOW_SECONDS: f64 = 2.44;
+/// An actor reaches from where it stands if that costs less than this many metres of walking.
+const NOT_WORTH_MOVING: f64 = 2.0;
 /// A seated actor reaches at most this many degrees round from its front.
 const SEATED_ARC: f64 = 100.0;
 
@@ -97,9 +99,12 @@ impl<'a> Director<'a> {
             let cost = |spot: DVec3| {
                 grip.cost(spot, at).filter(|_| in_the_way(grip.shoulder_over(spot, at), at).is_none())
             };
-            let goal = Goal::Best { centre: at, within: grip.furthest(), cost: &cost };
-            let arrival =
-                self.approach(task, Destination { goal: Some(goal), facing: Facing::Toward(at) }, usual);
+            // A route would not end between a chair and its table, where the actor may well be.
+            let is_near_enough =
+                cost(self.actors[who].last().position).is_some_and(|cost| cost < NOT_WORTH_MOVING);
+            let goal =
+                (!is_near_enough).then_some(Goal::Best { centre: at, within: grip.furthest(), cost: &cost });
+            let arrival = self.approach(task, Destination { goal, facing: Facing::Toward(at) }, usual);
             arrival.map_err(|finding| self.why_unreachable(task, &grip, at).unwrap_or(finding))?
         };
         let focus = Focus { target: Target::Point(at), json: vector(at) };
