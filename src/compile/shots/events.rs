@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::exits;
 use super::stage::Stage;
 use crate::base::ids::ObjectId;
 use crate::scene::{Beat, Verb};
@@ -17,6 +18,10 @@ const SHORT_MOVE: f64 = 1.8;
 const MAX_JOINED: f64 = 6.0;
 /// A segment of more seconds than this is cut into equal parts that are not.
 const MAX_SEGMENT: f64 = 9.0;
+/// It has at most this many parts. The last then takes all that is left.
+const MAX_PARTS: usize = 8;
+/// A walk does not take the camera from someone else's gesture of up to this many seconds.
+const SHORT_GESTURE: f64 = 3.0;
 /// The opening shot is this many seconds long, unless its segment would then be left with under `MIN_REST`.
 const OPENING: f64 = 2.5;
 const MIN_REST: f64 = 2.0;
@@ -29,6 +34,8 @@ const MAX_BORROWED: f64 = 0.25;
 /// From the least important to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
+    /// Staying behind while someone leaves. The beat is that of the one who leaves.
+    Staying,
     /// Turning, sitting, standing or reaching.
     Move,
     Gesture,
@@ -57,7 +64,8 @@ pub struct Segment<'a> {
 /// In order of their starts. What a hidden actor does is left out.
 pub fn of<'a>(stage: &Stage, beats: &'a [Beat]) -> Vec<Event<'a>> {
     let mut events = Vec::new();
-    for beat in beats {
+    let exits = exits::of(stage, beats);
+    for (index, beat) in beats.iter().enumerate() {
         let Some(who) = beat.who else { continue };
         let kind = match beat.verb {
             Verb::Look | Verb::Wait | Verb::Shot => continue,
@@ -72,14 +80,38 @@ pub fn of<'a>(stage: &Stage, beats: &'a [Beat]) -> Vec<Event<'a>> {
                 events.push(Event { kind, who, span, beat });
             }
         };
-        add(kind, beat.span.clone());
-        add(Kind::Walk, beat.walk.clone());
+        let exit = exits.get(&index);
+        let end = exit.map_or(beat.span.end, |exit| exit.t);
+        add(kind, beat.span.start..end);
+        add(Kind::Walk, beat.walk.start..beat.walk.end.min(end));
         if let Some(t) = beat.handover {
             add(Kind::Handover, (t - HANDOVER[0]).max(beat.span.start)..(t + HANDOVER[1]).min(beat.span.end));
         }
+        if let Some(exit) = exit {
+            events.push(Event { kind: Kind::Staying, who: exit.stayer, span: end..beat.span.end, beat });
+        }
     }
-    events.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
+    let by_start = |a: &Event, b: &Event| a.span.start.total_cmp(&b.span.start).then(a.kind.cmp(&b.kind));
+    events.sort_by(by_start);
+    let_gestures_finish(&mut events);
+    events.sort_by(by_start);
     events
+}
+
+/// A walk that starts during someone else's short gesture, and outlasts it, counts from the gesture's end.
+fn let_gestures_finish(events: &mut [Event]) {
+    let mut gesture = None;
+    for event in events {
+        match (event.kind, gesture) {
+            (Kind::Gesture, _) if event.span.end - event.span.start <= SHORT_GESTURE => {
+                gesture = Some((event.who, event.span.end));
+            }
+            (Kind::Walk, Some((who, end))) if who != event.who && event.span.contains(&end) => {
+                event.span.start = end;
+            }
+            _ => {}
+        }
+    }
 }
 
 /// They cover `span`, and each is at least `shortest` seconds long if `span` is.
@@ -253,7 +285,7 @@ fn in_parts(mut segment: Segment, shortest: f64) -> Vec<Segment> {
         (segment.length() / MAX_SEGMENT.max(2.0 * shortest)).ceil()
     };
     let length = segment.length() / count;
-    for _ in 1..count as usize {
+    for _ in 1..(count as usize).min(MAX_PARTS) {
         let rest = segment.split_off(segment.span.start + length);
         parts.push(std::mem::replace(&mut segment, rest));
     }

@@ -25,7 +25,9 @@ const OFF_THING: f64 = 40.0;
 const BEHIND_SHARE: f64 = 0.8;
 const BEHIND_HEADS: f64 = 4.0;
 /// The picture is at least this many times as high as the head that it looks past.
-const OVER_HEADS: f64 = 1.7;
+const OVER_HEADS: f64 = 2.1;
+/// To make room for that head, the subject becomes at most this many times smaller than its size asks.
+const MAX_OVER_WIDENING: f64 = 2.5;
 /// The two heads of such a shot are this many half widths of the picture apart.
 const OVER_SEPARATION: f64 = 1.05;
 /// Its pitch stays within these degrees.
@@ -139,7 +141,12 @@ impl<'a> Layout<'a> {
             let own = subject.outline(self.composition, self.size, true);
             let height =
                 Bounds::around(own[0].iter().copied()).map_or(0.0, |bounds| bounds.max.y - bounds.min.y);
-            self.lens = (0.55 * height / (gap + behind)).max(0.5 * OVER_HEADS * over_size / behind);
+            let for_subject = 0.55 * height / (gap + behind);
+            self.lens = (0.5 * OVER_HEADS * over_size / behind).max(for_subject);
+            // A subject that is hidden at first has no height.
+            if for_subject > 0.0 {
+                self.lens = self.lens.min(MAX_OVER_WIDENING * for_subject);
+            }
         }
         // A written lens is usually a wide one, so the camera comes nearer to keep the subject large.
         let behind = if chooses_lens { behind } else { BEHIND_HEADS / 2.0 * over_size };

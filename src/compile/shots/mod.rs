@@ -1,16 +1,23 @@
 //! Turns shots by intent into camera keys, and films what a script leaves uncovered.
 //!
-//! 1. `written` divides the film among the camera's keys, the `shot` beats and automatic cutting.
-//! 2. `events` and `cutting` turn each automatic stretch into shots, each with a few compositions to choose from.
+//! 1. `written` divides the film among the camera's keys, the `shot` beats and automatic cutting. `intent` reads a
+//!    written shot, and `holding` says when a `shot` beat ends.
+//! 2. `events` and `cutting` turn each automatic stretch into shots, and `choices` gives each a few compositions.
 //! 3. `filming` takes the shots in order. For each, `samples` poses the subjects, and `search` tries places for the camera.
-//!    `layout`, `lens` and `operation` solve a place, and `sight` and `continuity` give it a cost.
+//!    `layout`, `lens` and `operation` solve a place, and `sight`, `foreground` and `continuity` give it a cost.
 //! 4. `keys` writes the result.
 
 mod body;
+mod choices;
 mod continuity;
 mod cutting;
 mod events;
+mod exits;
 mod filming;
+mod foreground;
+mod groups;
+mod holding;
+mod intent;
 mod keys;
 mod layout;
 mod lens;
@@ -35,6 +42,7 @@ use self::stage::Stage;
 use self::written::Stretch;
 use super::edits::{ShotKey, rounded};
 use super::object_table::ObjectTable;
+use super::script::TAIL;
 use crate::base::diagnostic::Report;
 use crate::document;
 use crate::draw::{Assets, Fog};
@@ -42,8 +50,6 @@ use crate::scene::{Beat, Verb};
 
 /// No automatic shot has fewer seconds. That is still over one when its ends are rounded to frames.
 const SHORTEST_SHOT: f64 = 1.2;
-/// The last beat's shot goes on for these seconds after it.
-const AFTER_LAST_BEAT: f64 = 1.0;
 
 /// What is filmed. The objects are baked whole, and named times are resolved.
 pub struct Action<'a> {
@@ -62,7 +68,7 @@ pub struct Action<'a> {
 impl Action<'_> {
     /// A little after the last beat. Automatic shots up to then do not depend on the film's duration.
     fn script_end(&self) -> Option<f64> {
-        self.beats.iter().map(|beat| rounded(beat.span.end + AFTER_LAST_BEAT)).reduce(f64::max)
+        self.beats.iter().map(|beat| rounded(beat.span.end + TAIL)).reduce(f64::max)
     }
 
     /// The end of the film, or of the script if the film cuts that short.

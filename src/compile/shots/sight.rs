@@ -1,15 +1,14 @@
 //! Judges what a camera can see through a shot. The costs are those of [`Composition::cost`].
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use super::body::Body;
 use super::layout::Layout;
 use super::samples::Sample;
 use super::shot::{Angle, Composition, Shot, Subject};
-use super::stage::{Bulk, Stage, View};
+use super::stage::{Stage, View};
 use crate::base::ids::ObjectId;
 use crate::document::ShotSize;
-use crate::eval::Projection;
 
 /// The camera touches something, or passes through it.
 const COLLISION: f64 = 200.0;
@@ -18,28 +17,19 @@ const OVER_A_WALL: f64 = 8.0;
 const HIDDEN_THING: f64 = 6.0;
 const HIDDEN_CHEST: f64 = 1.5;
 const HIDDEN_HIPS: f64 = 0.4;
-/// Each of the picture's test points that shows some of the set, or someone else, close to the camera.
-const SET_IN_FOREGROUND: f64 = 0.25;
-const ACTOR_IN_FOREGROUND: f64 = 0.6;
-/// Part of someone else is in front of the subjects, but not their face.
-const HEADLESS: f64 = 1.0;
-/// For each picture's height by which a head that is looked over takes more than `MAX_OVER_SHARE` of it.
-const LOOMING: f64 = 5.0;
-const MAX_OVER_SHARE: f64 = 0.75;
-/// The same for the head of a subject other than the main one.
-const MAX_PARTNER_SHARE: f64 = 0.42;
 /// Subjects that are wholly lost in the fog. They cost nothing until it hides `MAX_FOG` of them.
 const LOST_IN_FOG: f64 = 16.0;
 const MAX_FOG: f64 = 0.4;
 const BACK_OF_HEAD: f64 = 2.5;
 const UNSEEN_SPEAKER: f64 = 12.0;
+/// The cost of a speaker of no size. It falls to nothing when the speaker is `MIN_SPEAKER_SHARE` of the picture's height.
+const SMALL_SPEAKER: f64 = 6.0;
+const MIN_SPEAKER_SHARE: f64 = 0.55;
 /// A shot costs the mean of its samples, and this share of the worst one.
 const WORST_SHARE: f64 = 0.25;
 /// The camera keeps this many metres from any surface, or `CLEARANCE_SHARE` of its distance if that is less.
 const CLEARANCE: f64 = 0.15;
 const CLEARANCE_SHARE: f64 = 0.2;
-/// The foreground is what is nearer than this share of the subjects' distance.
-const FOREGROUND: f64 = 0.65;
 /// The set is tested again when the camera or a subject has moved this share of the distance between them.
 const MIN_MOVE: f64 = 0.015;
 
@@ -66,12 +56,12 @@ impl Sight<'_> {
         cost
     }
 
-    fn composition(&self) -> &Composition {
+    pub fn composition(&self) -> &Composition {
         self.layout.composition
     }
 
     /// A written angle is left only to see the face, and not to make a better picture.
-    fn is_angle_given(&self) -> bool {
+    pub fn is_angle_given(&self) -> bool {
         matches!(self.composition().angle, Angle::Given(_))
     }
 
@@ -111,9 +101,20 @@ impl Sight<'_> {
                 let cosine = (head_front.dot(toward(body)) - 0.1).min(body.front.dot(toward(body)));
                 let is_framed = self.composition().subjects.contains(&body.subject);
                 total += UNSEEN_SPEAKER * if is_framed { (-3.0 * cosine).clamp(0.0, 1.0) } else { 1.0 };
+                total += self.smallness_cost(body, view);
             }
         }
         total / views.len() as f64
+    }
+
+    /// Keeps a line out of a shot that is wide only because its subjects are far apart. The opening is meant to be wide.
+    fn smallness_cost(&self, speaker: &Body, view: View) -> f64 {
+        if self.shot.span.start == 0.0 {
+            return 0.0;
+        }
+        let height = (speaker.bounds.max - speaker.bounds.min).max_element();
+        let share = self.stage.projection(view).share(height, speaker.focus());
+        SMALL_SPEAKER * (1.0 - share / (MIN_SPEAKER_SHARE * self.stage.aspect.min(1.0))).clamp(0.0, 1.0)
     }
 
     fn hiding_cost(&self, views: &[View], limit: f64) -> f64 {
@@ -220,70 +221,5 @@ impl Sight<'_> {
             }
         }
         cost
-    }
-
-    /// Keeps the camera from looking through a doorway or past a pillar, or over a shoulder that was not asked for.
-    fn foreground_cost(&self, views: &[View]) -> f64 {
-        if self.is_angle_given() {
-            return 0.0;
-        }
-        let composition = self.composition();
-        let is_stray = |object: ObjectId| {
-            composition.over != Some(object)
-                && composition.subjects.iter().all(|subject| subject.object != object)
-        };
-        let tested = [0, views.len() / 2, views.len() - 1];
-        let mut total = 0.0;
-        for index in tested {
-            let view = views[index];
-            let projection = self.stage.projection(view);
-            if let Some(surroundings) = &self.samples[index].surroundings {
-                total +=
-                    surroundings.actors.iter().map(|bulk| self.intrusion_cost(bulk, projection)).sum::<f64>();
-            }
-            let depth = FOREGROUND * view.position.distance(view.look);
-            for point in [-0.9, -0.45, 0.0, 0.45, 0.9]
-                .into_iter()
-                .flat_map(|x| [DVec2::new(x, -0.25), DVec2::new(x, 0.55)])
-            {
-                let end = projection.in_world(point, depth);
-                if self.stage.is_blocked_by_set(view.position, end, &is_stray) {
-                    total += SET_IN_FOREGROUND;
-                } else if let Some(surroundings) = &self.samples[index].surroundings
-                    && self.stage.is_blocked_by_moving(surroundings, [view.position, end], &is_stray)
-                {
-                    total += ACTOR_IN_FOREGROUND;
-                }
-            }
-        }
-        total / tested.len() as f64
-    }
-
-    /// The cost of someone in front of the subjects who looms too large, or who shows without their head.
-    fn intrusion_cost(&self, bulk: &Bulk, projection: Projection) -> f64 {
-        let Some(head) = bulk.head else { return 0.0 };
-        let composition = self.composition();
-        let share = || projection.share(head.size, head.centre);
-        if composition.over == Some(bulk.actor) {
-            return LOOMING * (share() - MAX_OVER_SHARE).max(0.0);
-        }
-        if composition.subjects[1..].contains(&bulk.actor.into()) {
-            return LOOMING * (share() - MAX_PARTNER_SHARE).max(0.0);
-        }
-        let camera = projection.camera;
-        let is_subject = composition.subjects.iter().any(|subject| subject.object == bulk.actor);
-        if is_subject
-            || projection.depth(head.centre) > projection.depth(camera.look)
-            || projection.shows(head.face)
-        {
-            return 0.0;
-        }
-        let middle = bulk.bounds.centre();
-        let half_width = 0.4 * (bulk.bounds.max - bulk.bounds.min).with_y(0.0).max_element();
-        let across = DVec3::Y.cross(camera.position - middle).normalize_or_zero() * half_width;
-        let is_shown = |share: f64| {
-            [across, -across].iter().any(|&side| projection.shows(middle.lerp(head.centre, share) + side))
-        };
-        if [0.0, 0.4, 0.8].into_iter().any(is_shown) { HEADLESS } else { 0.0 }
     }
 }
