@@ -188,7 +188,7 @@ fn rig_writes_the_skin_that_auto_gives_as_a_glb_and_as_a_scene() {
 #[test]
 fn rig_says_that_it_leaves_out_a_models_own_bones_and_clips() {
     let folder = Folder::holding("man.json", figure().to_string());
-    folder.run("rig builtin:humanoid").expect(0, "own 19 bones and 4 clips");
+    folder.run("rig builtin:humanoid").expect(0, "own 19 bones and 28 clips");
     assert!(!folder.succeed("rig man.json").stderr.contains("left-out"));
 }
 
