@@ -53,7 +53,10 @@ impl Value for Subtitles {
     type Output = Self;
 
     fn shape() -> Shape {
-        Subtitle::shape().or(FileName::shape()).list().or(FileName::shape())
+        Subtitle::shape()
+            .or(Shape::Pattern(r"\.[sS][rR][tT]$").titled("file name"))
+            .list()
+            .or(FileName::shape())
     }
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {

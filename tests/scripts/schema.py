@@ -52,6 +52,7 @@ BEYOND_A_SCHEMA = [
     r"nearer than its start",
     r"which is not a track with keys",
     r"frames, over the limit",
+    r"the last cell of the (`grid`|flipbook)",
 ]
 
 # The reader passes over these labels, whatever they hold. The schema gives their plain form, for an editor's sake.
