@@ -143,7 +143,10 @@ fn each_morph_of_the_face_shows_in_a_medium_shot() {
 fn the_figure_with_a_face_moves_as_the_plain_one_and_can_be_imported() {
     let plain = vertices(&playing("shrug"), 0.6);
     let scene = load(&json!({"actors": [{"model": FIGURES[1], "animation": "builtin:humanoid#shrug"}]}));
-    assert_eq!(vertices(&scene, 0.6)[..plain.len()], plain);
+    // The 60 vertices of the plain head are gone, and the rest keep their order.
+    let with_face = vertices(&scene, 0.6);
+    let body: Vec<_> = plain.iter().copied().filter(|vertex| with_face.contains(vertex)).collect();
+    assert_eq!((plain.len() - body.len(), &with_face[..body.len()]), (60, &body[..]));
 
     let folder = Folder::empty();
     folder.succeed("import builtin:humanoid-face --clip nod -o mine.json");
