@@ -16,6 +16,7 @@ is compared, and the run fails if the pictures differ by more than a little.
 """
 
 import argparse
+import ctypes.util
 import io
 import json
 import math
@@ -32,15 +33,21 @@ from multiprocessing.synchronize import Barrier
 from pathlib import Path
 from typing import Any
 
-import moderngl
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageColor
+from common import executable, print_header, print_row, run, seconds
+
+import scenes
+
+try:
+    import moderngl
+    import numpy as np
+    from numpy.typing import NDArray
+    from PIL import Image, ImageColor
+except ModuleNotFoundError as error:
+    sys.exit(f"this benchmark needs the Python package {error.name}; see benches/README.md")
 
 Json = dict[str, Any]
 Array = NDArray[Any]
 
-SCENES = ["walk", "hd", "dense", "crowd"]
 # A pixel differs if a channel is off by more than this, out of 255.
 CHANNEL_TOLERANCE = 8
 MOST_PIXELS_DIFFERING = 0.01
@@ -344,12 +351,6 @@ def time_llvmpipe(film: BakedFilm, processes: int, threads: int) -> tuple[float,
         return max(pool.map(Worker.draw, [range(first, film.frames, processes) for first in range(processes)]))
 
 
-def time_rigreel(binary: Path, scene: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run([binary, "render", scene, "--quiet", "-o", "-"], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
-
-
 def share_differing(binary: Path, scene: Path, film: BakedFilm, llvmpipe_frame: bytes) -> float:
     middle = film.frames // 2
     rigreel_frame = subprocess.check_output([binary, "render", scene, "--quiet", "--frames", f"{middle}..{middle + 1}", "-o", "-"])
@@ -358,10 +359,10 @@ def share_differing(binary: Path, scene: Path, film: BakedFilm, llvmpipe_frame: 
     return float((np.abs(ours - theirs).max(axis=2) > CHANNEL_TOLERANCE).mean())
 
 
-def compare(binary: Path, scene: Path, turns: int) -> str:
-    """One row of the table."""
+def compare(binary: Path, scene: Path, turns: int) -> None:
+    """Prints one row of the table."""
     exported = scene.with_suffix(".glb")
-    subprocess.run([binary, "export", scene, "-o", exported], stderr=subprocess.DEVNULL, check=True)
+    run([binary, "export", scene, "-o", exported])
     film = BakedFilm(json.loads(scene.read_text()), Glb(exported))
     cores = len(os.sched_getaffinity(0))
     llvmpipe_runs = []
@@ -369,7 +370,7 @@ def compare(binary: Path, scene: Path, turns: int) -> str:
     for _ in range(turns):
         llvmpipe_runs.append(time_llvmpipe(film, processes=1, threads=cores))
         llvmpipe_runs.append(time_llvmpipe(film, processes=cores, threads=0))
-        rigreel_runs.append(time_rigreel(binary, scene))
+        rigreel_runs.append(seconds([binary, "render", scene, "--quiet", "-o", "-"]))
 
     llvmpipe_seconds, middle_frame = min(llvmpipe_runs)
     differing = share_differing(binary, scene, film, middle_frame)
@@ -377,25 +378,24 @@ def compare(binary: Path, scene: Path, turns: int) -> str:
         sys.exit(f"{scene.stem}: {differing:.1%} of the pixels differ, so the two sides do not draw the same picture")
     ours = film.frames / min(rigreel_runs)
     theirs = film.frames / llvmpipe_seconds
-    return (
-        f"| `{scene.stem}` | {film.triangle_count():,} | {film.width}x{film.height} "
-        f"| {ours:.0f} | {theirs:.0f} | {ours / theirs:.1f} | {differing:.1%} |"
-    )
+    size = f"{film.width}x{film.height}"
+    print_row(f"`{scene.stem}`", f"{film.triangle_count():,}", size, f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.1f}", f"{differing:.1%}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("binary", type=Path, help="the rigreel program, built with --release")
-    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=SCENES, help="the scenes to draw (default: all)")
+    parser.add_argument("binary", type=executable, help="the rigreel program, built with --release")
+    parser.add_argument("--scenes", nargs="+", choices=scenes.SCENES, default=list(scenes.SCENES), help="the scenes to draw (default: all)")
     parser.add_argument("--turns", type=int, default=4, help="how many times each side draws each scene (default: 4)")
     arguments = parser.parse_args()
+    if not ctypes.util.find_library("EGL"):
+        sys.exit("this benchmark needs Mesa's EGL library; see benches/README.md")
 
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, Path(__file__).with_name("scenes.py"), folder], check=True)
-        print("| Scene | Triangles | Drawn at | rigreel, fps | llvmpipe, fps | Ratio | Pixels that differ |")
-        print("|---|---|---|---|---|---|---|", flush=True)
+        scenes.write(Path(folder))
+        print_header("Scene", "Triangles", "Drawn at", "rigreel, fps", "llvmpipe, fps", "Ratio", "Pixels that differ")
         for name in arguments.scenes:
-            print(compare(arguments.binary.resolve(), Path(folder, f"{name}.json"), arguments.turns), flush=True)
+            compare(arguments.binary, Path(folder, f"{name}.json"), arguments.turns)
 
 
 if __name__ == "__main__":

@@ -15,12 +15,14 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from common import REPOSITORY, require
+
 WIDTH = 1280
 HEIGHT = 880
 # The row of the screen, from the top, that is searched for the fog's colour.
 ROW = 300
 SAVES = 20
-SCENE = (Path(__file__).resolve().parent.parent / "scenes/walk.json").read_text()
+SCENE = (REPOSITORY / "scenes/walk.json").read_text()
 
 
 def time_saves(scene: Path, screen: mmap.mmap) -> Iterator[float]:
@@ -38,6 +40,7 @@ def time_saves(scene: Path, screen: mmap.mmap) -> Iterator[float]:
         time.sleep(0.5)
 
 
+require("Xvfb")
 with tempfile.TemporaryDirectory() as folder:
     scene = Path(folder, "walk.json")
     scene.write_text(SCENE)

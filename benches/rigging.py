@@ -9,11 +9,11 @@ The mesh is a figure of tubes in an A-pose. Each time is the best of five runs o
 import argparse
 import json
 import math
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from common import executable, seconds
 
 Point = tuple[float, float]
 
@@ -53,30 +53,25 @@ def figure(triangles: int) -> str:
     return "\n".join(lines) + "\n"
 
 
-def seconds(binary: Path, scene: Path, actors: list[dict[str, str]]) -> float:
+def pose_seconds(binary: Path, scene: Path, actors: list[dict[str, str]]) -> float:
     scene.write_text(json.dumps({"actors": actors}))
-    times = []
-    for _ in range(RUNS):
-        began = time.perf_counter()
-        subprocess.run([binary, "pose", scene], stdout=subprocess.DEVNULL, check=True)
-        times.append(time.perf_counter() - began)
-    return min(times)
+    return min(seconds([binary, "pose", scene]) for _ in range(RUNS))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path, help="the rigreel program")
+    parser.add_argument("binary", type=executable, help="the rigreel program")
     parser.add_argument("--triangles", type=int, default=TARGET_TRIANGLES)
     arguments = parser.parse_args()
-    binary = arguments.binary.resolve(strict=True)
+    binary = arguments.binary
     with tempfile.TemporaryDirectory() as folder:
         text = figure(arguments.triangles)
         Path(folder, "figure.obj").write_text(text)
         scene = Path(folder, "scene.json")
         actor = {"model": "figure.obj", "skeleton": "auto"}
-        bare = seconds(binary, scene, [{"model": "figure.obj"}])
-        one = seconds(binary, scene, [actor]) - bare
-        crowd = seconds(binary, scene, [actor] * 50) - bare
+        bare = pose_seconds(binary, scene, [{"model": "figure.obj"}])
+        one = pose_seconds(binary, scene, [actor]) - bare
+        crowd = pose_seconds(binary, scene, [actor] * 50) - bare
     print(f"{2 * text.count('f '):,} triangles: loading {bare:.3f} s; rigging and binding add {one:.3f} s, or {crowd:.3f} s for 50 actors")
     if arguments.triangles <= TARGET_TRIANGLES and one >= TARGET_SECONDS:
         sys.exit(f"that is over the target of {TARGET_SECONDS} s")

@@ -9,17 +9,18 @@ import json
 import math
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from common import REPOSITORY, best_cost, cost, print_header, print_row, require, run
+
 Json = dict[str, Any]
 
-FIGURE = Path(__file__).resolve().parents[1] / "src/builtin/humanoid.json"
+FIGURE = REPOSITORY / "src/builtin/humanoid.json"
+RUNS = 3
 
 
 def tube(rings: int, sides: int) -> Json:
@@ -108,7 +109,7 @@ def print_springs(binary: str, folder: str) -> None:
     walking = {"model": "model.json", "skeleton": "skeleton.json", "animation": "walk.json"}
     planted = {**walking, "animation": None, "plant": True, "play": [{"clip": "walk.json", "speed": "auto"}]}
     render, to_mp4 = ["-q", "-o", "-"], ["-q", "-o", os.path.join(folder, "springs.mp4")]
-    print("\n| 50 actors | No springs | Tails | Ponytails | Capes |\n|---|---|---|---|---|")
+    print_header("50 actors", "No springs", "Tails", "Ponytails", "Capes")
     for job, fields, seconds, options, turn_count in (("Walking for 10 s, to mp4", walking, 10, to_mp4, 15),
                                                       ("Walking for 10 s", walking, 10, render, 61),
                                                       ("Planted, for 10 s", planted, 10, render, 11),
@@ -119,21 +120,10 @@ def print_springs(binary: str, folder: str) -> None:
             scene = {**crowd(50), "duration": seconds}
             scene["actors"] = [{**actor, **fields, "springs": springs} for actor in scene["actors"]]
             paths.append(save(scene, folder, f"springs{len(paths)}.json"))
-        turns = [[measure(binary, "render", path, *options, runs=1)[0] for path in paths] for _ in range(turn_count)]
+        turns = [[cost([binary, "render", path, *options]).seconds for path in paths] for _ in range(turn_count)]
         plain = statistics.median(turn[0] for turn in turns)
         ratios = (statistics.median(turn[index] / turn[0] for turn in turns) for index in range(1, len(paths)))
-        cells = " | ".join(f"{ratio - 1:+.0%}" for ratio in ratios)
-        print(f"| {job} | {1000 * plain:.0f} ms | {cells} |", flush=True)
-
-
-def measure(*command: str, runs: int = 3) -> tuple[float, float]:
-    """Seconds, and the peak resident megabytes."""
-    def once() -> tuple[float, float]:
-        start = time.perf_counter()
-        # GNU time reports the child's own peak. `wait4` would count the memory that it shared with this process.
-        said = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
-        return time.perf_counter() - start, int(said.split()[-1]) / 1000
-    return min(once() for _ in range(runs))
+        print_row(job, f"{1000 * plain:.0f} ms", *(f"{ratio - 1:+.0%}" for ratio in ratios))
 
 
 def save(scene: Json, folder: str, name: str = "scene.json") -> str:
@@ -144,28 +134,29 @@ def save(scene: Json, folder: str, name: str = "scene.json") -> str:
 
 
 def print_growth(binary: str, folder: str, chosen: list[str]) -> None:
-    print("| Scene | Load | `check` | Render | Render's memory | `check`'s memory |\n|---|---|---|---|---|---|")
+    print_header("Scene", "Load", "`check`", "Render", "Render's memory", "`check`'s memory")
     for what in chosen:
         small, make = SCENES[what]
         for count in (small, 10 * small):
             scene = save(make(count), folder)
-            load, _ = measure(binary, "check", scene, "--no-watch")
-            check, check_peak = measure(binary, "check", scene)
-            render, render_peak = measure(binary, "render", scene, "-q", "-o", "-")
-            print(f"| {count:,} {what} | {load:.3f} s | {check:.2f} s | {render:.2f} s | {render_peak:.0f} MB | {check_peak:.0f} MB |", flush=True)
+            load, _ = best_cost([binary, "check", scene, "--no-watch"], RUNS)
+            check, check_peak = best_cost([binary, "check", scene], RUNS)
+            render, render_peak = best_cost([binary, "render", scene, "-q", "-o", "-"], RUNS)
+            print_row(f"{count:,} {what}", f"{load:.3f} s", f"{check:.2f} s", f"{render:.2f} s", f"{render_peak:.0f} MB", f"{check_peak:.0f} MB")
 
 
 def print_long_films(binary: str, folder: str) -> None:
+    require("ffmpeg")
     for name, source in (("step.wav", "sine=d=0.2"), ("music.flac", "anoisesrc=d=3600:r=44100:c=pink")):
-        subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-ac", "2", "-sample_fmt", "s16", name], cwd=folder, check=True)
-    print("\n| Job | Time | Memory |\n|---|---|---|")
+        run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-ac", "2", "-sample_fmt", "s16", Path(folder, name)])
+    print_header("Job", "Time", "Memory")
     for name, scene in long_films().items():
         late = str(0.9 * scene["duration"])
-        seconds, peak = measure(binary, "render", save(scene, folder), "--at", late, "-o", os.path.join(folder, "still.png"))
-        print(f"| A still from {name} | {seconds:.2f} s | {peak:.0f} MB |", flush=True)
+        seconds, peak = best_cost([binary, "render", save(scene, folder), "--at", late, "-o", Path(folder, "still.png")], RUNS)
+        print_row(f"A still from {name}", f"{seconds:.2f} s", f"{peak:.0f} MB")
     walk = save(film([walker(25, 1200)], 1200), folder)
-    seconds, peak = measure(binary, "export", walk, "-o", os.path.join(folder, "walk.glb"), runs=1)
-    print(f"| The export of a 20-minute planted walk | {seconds:.1f} s | {peak:.0f} MB |")
+    seconds, peak = cost([binary, "export", walk, "-o", Path(folder, "walk.glb")])
+    print_row("The export of a 20-minute planted walk", f"{seconds:.1f} s", f"{peak:.0f} MB")
 
 
 def main(binary: str, *chosen: str) -> None:

@@ -12,13 +12,16 @@ Each is drawn at its output size, so no time goes to scaling.
 import json
 import sys
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from common import REPOSITORY
+
 Json = dict[str, Any]
 
-WALK = Path(__file__).resolve().parents[1] / "scenes/walk.json"
+WALK = REPOSITORY / "scenes/walk.json"
 LOW_RESOLUTION = [320, 240]
 
 
@@ -115,22 +118,23 @@ def crowd() -> Json:
     return scene
 
 
-def main() -> None:
-    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
-        sys.exit(__doc__)
-    folder = Path(sys.argv[1])
+SCENES: dict[str, Callable[[], Json]] = {
+    "walk": lambda: corridor(600, LOW_RESOLUTION),
+    "hd": lambda: corridor(150, [1920, 1080]),
+    "dense": dense,
+    "crowd": crowd,
+}
+
+
+def write(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("model.json", "skeleton.json", "motion.json", "texture.png"):
         (folder / name).write_bytes((WALK.parent / "parts" / name).read_bytes())
-    scenes = {
-        "walk": corridor(600, LOW_RESOLUTION),
-        "hd": corridor(150, [1920, 1080]),
-        "dense": dense(),
-        "crowd": crowd(),
-    }
-    for name, scene in scenes.items():
-        (folder / f"{name}.json").write_text(json.dumps(scene, separators=(",", ":")))
+    for name, make in SCENES.items():
+        (folder / f"{name}.json").write_text(json.dumps(make(), separators=(",", ":")))
 
 
 if __name__ == "__main__":
-    main()
+    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
+        sys.exit(__doc__)
+    write(Path(sys.argv[1]))

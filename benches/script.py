@@ -13,9 +13,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from scale import measure
+from common import REPOSITORY, best_cost, print_header, print_row
 
-EXAMPLE = Path(__file__).resolve().parents[1] / "scenes/dialogue/scene.json"
+EXAMPLE = REPOSITORY / "scenes/dialogue/scene.json"
 RUNS = 5
 
 
@@ -35,7 +35,7 @@ def long_script(beat_count: int) -> dict[str, Any]:
 
 
 def main(binary: str) -> int:
-    print("| Script | Load | Memory |\n|---|---|---|")
+    print_header("Script", "Load", "Memory")
     passed = True
     with tempfile.TemporaryDirectory() as folder:
         jobs = [("`scenes/dialogue`", EXAMPLE, 0.3, 200)]
@@ -44,8 +44,8 @@ def main(binary: str) -> int:
             path.write_text(json.dumps(long_script(count)))
             jobs.append((f"{count:,} beats", path, seconds, megabytes))
         for name, path, allowed_seconds, allowed_megabytes in jobs:
-            taken, used = measure(binary, "pose", str(path), "--at", "0", runs=RUNS)
-            print(f"| {name} | {taken:.2f} s | {used:.0f} MB |", flush=True)
+            taken, used = best_cost([binary, "pose", path, "--at", "0"], RUNS)
+            print_row(name, f"{taken:.2f} s", f"{used:.0f} MB")
             passed = passed and taken < allowed_seconds and used < allowed_megabytes
     return int(not passed)
 
