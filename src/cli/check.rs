@@ -5,7 +5,7 @@ use rigreel::{Error, ErrorKind, Review, Scene, Severity};
 
 use super::console::{self, counted};
 use super::inputs::Inputs;
-use super::options::SizeOption;
+use super::options::SizeOptions;
 use super::{Failure, scene_summary};
 
 #[derive(Args)]
@@ -22,7 +22,7 @@ pub struct CheckCommand {
     #[arg(long, conflicts_with = "deny")]
     no_watch: bool,
     #[command(flatten)]
-    size: SizeOption,
+    size: SizeOptions,
 }
 
 impl CheckCommand {

@@ -3,20 +3,26 @@
 use clap::{Args, ValueEnum};
 use rigreel::{Backend, Encoder, Loader};
 
-use super::values;
+use super::values::{self, OutputSize};
 
 #[derive(Args)]
-pub struct SizeOption {
-    /// Override the size of the film's output, whose shape decides how shots are framed
-    #[arg(long, value_name = "WxH", value_parser = values::size)]
-    size: Option<(u32, u32)>,
+pub struct SizeOptions {
+    /// Override the size of the film's output, whose shape decides how shots are framed: a width and a height, or 720p,
+    /// 1080p, 4k, vertical or square
+    #[arg(long, value_name = "WxH", value_parser = values::output_size)]
+    size: Option<OutputSize>,
+    /// Make the size of the film's output N times the resolution at which it is drawn
+    #[arg(long, value_name = "N", conflicts_with = "size")]
+    scale: Option<u32>,
 }
 
-impl SizeOption {
+impl SizeOptions {
     pub fn apply(&self, loader: Loader) -> Loader {
-        match self.size {
-            Some((width, height)) => loader.size(width, height),
-            None => loader,
+        match (&self.size, self.scale) {
+            (Some(OutputSize::Pixels(width, height)), _) => loader.size(*width, *height),
+            (Some(OutputSize::Name(name)), _) => loader.named_size(name),
+            (None, Some(scale)) => loader.scale(scale),
+            (None, None) => loader,
         }
     }
 }

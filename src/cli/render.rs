@@ -16,7 +16,7 @@ use rigreel::{Film, Scene, Severity, Summary};
 use super::console::{self, counted, dimensions, escaped_path};
 use super::default_output::OutputKind;
 use super::inputs::{Inputs, print_diagnostics};
-use super::options::{BackendOption, EncoderName};
+use super::options::{BackendOption, EncoderName, SizeOptions};
 use super::{Failure, signals, values};
 
 const PROGRESS_STEPS: u64 = 1000;
@@ -53,9 +53,8 @@ pub struct RenderCommand {
     /// Override the scene's frame rate
     #[arg(long, value_name = "N", value_parser = values::fps)]
     fps: Option<f64>,
-    /// Override the size of the output
-    #[arg(long, value_name = "WxH", value_parser = values::size)]
-    size: Option<(u32, u32)>,
+    #[command(flatten)]
+    size: SizeOptions,
     /// Override the resolution at which frames are drawn, before they are scaled to the size
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     resolution: Option<(u32, u32)>,
@@ -111,12 +110,9 @@ impl RenderCommand {
     }
 
     fn load(&self) -> Result<Scene, Failure> {
-        let mut loader = self.inputs.options.loader().draft(self.draft);
+        let mut loader = self.size.apply(self.inputs.options.loader()).draft(self.draft);
         if let Some(fps) = self.fps {
             loader = loader.fps(fps);
-        }
-        if let Some((width, height)) = self.size {
-            loader = loader.size(width, height);
         }
         if let Some((width, height)) = self.resolution {
             loader = loader.resolution(width, height);

@@ -9,7 +9,7 @@ use rigreel::{ContactSheet, Picture, Scene, Severity, SpriteSheet};
 use super::console::{self, dimensions, escaped_path};
 use super::default_output::OutputKind;
 use super::inputs::{Inputs, print_diagnostics};
-use super::options::SizeOption;
+use super::options::SizeOptions;
 use super::{Failure, signals, values};
 
 #[derive(Args)]
@@ -48,7 +48,7 @@ pub struct ContactCommand {
     #[arg(long, conflicts_with_all = ["views", "actor", "bones", "count", "columns"])]
     plan: bool,
     #[command(flatten)]
-    size: SizeOption,
+    size: SizeOptions,
 }
 
 impl ContactCommand {

@@ -3,6 +3,15 @@
 use std::ops::Range;
 
 const MAX_SECONDS: f64 = 1e9;
+/// What may stand between a width and a height.
+const BY: [char; 3] = ['x', 'X', '×'];
+
+#[derive(Clone)]
+pub enum OutputSize {
+    Pixels(u32, u32),
+    /// The library knows the names, and refuses a wrong one.
+    Name(String),
+}
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
     match text.trim().trim_end_matches('s').parse::<f64>() {
@@ -25,7 +34,15 @@ pub fn fps(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn size(text: &str) -> Result<(u32, u32), &'static str> {
-    two_integers(text, &['x', 'X', '×']).ok_or("expected a width and a height, such as 640x480")
+    two_integers(text, &BY).ok_or("expected a width and a height, such as 640x480")
+}
+
+pub fn output_size(text: &str) -> Result<OutputSize, &'static str> {
+    if text.contains(BY) {
+        size(text).map(|(width, height)| OutputSize::Pixels(width, height))
+    } else {
+        Ok(OutputSize::Name(text.to_owned()))
+    }
 }
 
 /// Either end may be left out.

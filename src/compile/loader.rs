@@ -11,11 +11,11 @@ use super::load::overrides::Overrides;
 #[cfg(any(feature = "preview", test))]
 use super::reload_cache::ReloadCache;
 use super::{Compiled, Expansion};
-use crate::base::diagnostic::{Report, Severity, quoted_path};
+use crate::base::diagnostic::{Report, Severity, listed, quoted, quoted_path};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::Size;
-use crate::document::InlineOrFile;
+use crate::document::{InlineOrFile, NamedSize, OutputSize};
 use crate::files::{Root, Store};
 use crate::scene::Scene;
 
@@ -40,7 +40,8 @@ impl Scene {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Loader {
-    size: Option<(u32, u32)>,
+    size: Option<GivenSize>,
+    scale: Option<u32>,
     resolution: Option<(u32, u32)>,
     fps: Option<f64>,
     clip: Option<String>,
@@ -53,6 +54,13 @@ pub struct Loader {
     unsaved_edits: UnsavedEdits,
 }
 
+/// A size before it is checked.
+#[derive(Clone, Debug)]
+enum GivenSize {
+    Pixels(u32, u32),
+    Name(String),
+}
+
 impl Loader {
     /// A loader that takes each scene as it is written.
     pub fn new() -> Self {
@@ -61,7 +69,18 @@ impl Loader {
 
     /// Replaces the size of the output.
     pub fn size(self, width: u32, height: u32) -> Self {
-        Self { size: Some((width, height)), ..self }
+        Self { size: Some(GivenSize::Pixels(width, height)), ..self }
+    }
+
+    /// Replaces the size of the output with `720p`, `1080p`, `4k`, `vertical` or `square`. Unless a resolution is given
+    /// here or in the scene, each side is drawn at a quarter of that, or at an eighth for `4k`. Another name fails the load.
+    pub fn named_size(self, name: impl Into<String>) -> Self {
+        Self { size: Some(GivenSize::Name(name.into())), ..self }
+    }
+
+    /// Makes the size of the output this many times the resolution. The load fails if a size is given here too.
+    pub fn scale(self, scale: u32) -> Self {
+        Self { scale: Some(scale), ..self }
     }
 
     /// Replaces the resolution at which the scene is drawn.
@@ -101,8 +120,8 @@ impl Loader {
         Self { strict, ..self }
     }
 
-    /// Whether to trade looks for speed: the output is no larger than what is drawn, nor than 360 rows, and video is
-    /// encoded in haste. A size or a resolution that is given here still holds.
+    /// Whether to trade looks for speed: the output is no larger than what is drawn, and video is encoded in haste. At
+    /// most 360 rows are drawn, unless a named size chooses them. A size, a scale or a resolution that is given here still holds.
     pub fn draft(self, is_draft: bool) -> Self {
         Self { is_draft, ..self }
     }
@@ -192,9 +211,16 @@ impl Loader {
             let (least, most) = limits::FPS.into_inner();
             return Err(Error::usage(format!("the fps is {fps}, but must be from {least} to {most}")));
         }
+        if self.scale == Some(0) {
+            return Err(Error::usage("the scale is 0, but must be a whole number from 1"));
+        }
+        if self.scale.is_some() && self.size.is_some() {
+            return Err(Error::usage("a scale sets the size, so give only one of the two"));
+        }
         Ok(Overrides {
-            size: checked_size("size", self.size)?,
-            resolution: checked_size("resolution", self.resolution)?,
+            size: self.size.as_ref().map(checked_output_size).transpose()?,
+            scale: self.scale,
+            resolution: self.resolution.map(|sides| checked_size("resolution", sides)).transpose()?,
             fps: self.fps,
             clip: self.clip.clone(),
             all_clips: self.all_clips,
@@ -214,10 +240,23 @@ fn file_inputs(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<
     Ok(inputs)
 }
 
+fn checked_output_size(given: &GivenSize) -> Result<OutputSize> {
+    match given {
+        &GivenSize::Pixels(width, height) => checked_size("size", (width, height)).map(OutputSize::Pixels),
+        GivenSize::Name(name) => NamedSize::find(name).map(OutputSize::Named).ok_or_else(|| {
+            let help = match NamedSize::meant(name) {
+                Some(meant) => format!("did you mean {}?", quoted(meant)),
+                None => "for any other, give a width and a height, such as 640x480".to_owned(),
+            };
+            let names = listed(NamedSize::names());
+            Error::usage(format!("the size {} is not one of {names}; {help}", quoted(name)))
+        }),
+    }
+}
+
 /// `option` names the size in the message.
-fn checked_size(option: &str, sides: Option<(u32, u32)>) -> Result<Option<Size>> {
-    let Some((width, height)) = sides else { return Ok(None) };
-    Size::new(width, height).map(Some).ok_or_else(|| {
+fn checked_size(option: &str, (width, height): (u32, u32)) -> Result<Size> {
+    Size::new(width, height).ok_or_else(|| {
         let limit = limits::PICTURE_SIDE;
         Error::usage(format!("the {option} is {width}x{height}, but each side must be from 1 to {limit}"))
     })

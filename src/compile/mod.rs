@@ -70,7 +70,7 @@ fn run_passes(
 
     // 2. Skeletons, bodies and clips.
     let mut table = passes.build(&document, overrides, report)?;
-    let style = build::style::run(&written_camera, overrides);
+    let style = build::style::run(&written_camera, overrides, report);
     let captions = build::subtitles::run(&document, style.resolution, cache, report);
 
     // 3. Names to ids.

@@ -5,12 +5,10 @@ use std::sync::Arc;
 use super::field::*;
 use super::scene::{FormatVersion, Label};
 use super::time::FilmTime;
-use super::{Framing, Style};
+use super::{Framing, OutputSize, Style};
 use crate::anim::Ease;
 use crate::base::diagnostic::{Code, Finding, Report};
-use crate::base::limits;
-use crate::base::picture::Size;
-use crate::json::{Json, Type, writer};
+use crate::json::{Json, Type};
 
 record! {
     /// The camera says where the film is seen from, and how it is drawn.
@@ -20,8 +18,8 @@ record! {
         "keys" => keys: Keyed<CameraKey>,
         /// The vertical field of view, in degrees. The default is `50`.
         "fov" => fov: Option<Fov>,
-        /// The size of the output, in pixels. The view has the same shape. The default is `[640, 480]`.
-        "size" => size: Option<Size>,
+        /// The size of the output, in pixels or by a name. The view has the same shape. The default is `[640, 480]`.
+        "size" => size: Option<OutputSize>,
         /// The retro look of the picture.
         "style" => style: Style = Style::default(),
         /// How the camera moves between keys.
@@ -141,34 +139,5 @@ impl Value for Shake {
 
     fn write(strength: &f64) -> Option<String> {
         f64::write(strength)
-    }
-}
-
-impl Value for Size {
-    type Output = Self;
-
-    fn shape() -> Shape {
-        Shape::Whole(1..=limits::PICTURE_SIDE).times(2).titled("[width, height]")
-    }
-
-    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
-        let [width, height] = reader.numbers(json, "`[width, height]`")?;
-        if width.fract() == 0.0
-            && height.fract() == 0.0
-            && let Some(size) = Self::new(width as u32, height as u32)
-        {
-            return Some(size);
-        }
-        let limit = limits::PICTURE_SIDE;
-        let code = if width.max(height) > f64::from(limit) { Code::Limit } else { Code::BadValue };
-        let message = format!(
-            "is {width} by {height}, but each side must be a whole number from 1 to the limit of {limit}"
-        );
-        reader.report.add_for_field(Finding::error(code, message), &json);
-        None
-    }
-
-    fn write(size: &Self) -> Option<String> {
-        Some(writer::numbers([size.width, size.height]))
     }
 }

@@ -15,8 +15,8 @@ record! {
     #[derive(Clone, Default)]
     pub struct Style as "style" {
         /// The size at which the picture is drawn, in pixels, before it is scaled to the camera's `size`. The default is
-        /// about 240 rows.
-        "resolution" => resolution: Option<Size>; hint IN_STYLE,
+        /// about 240 rows, or a quarter of a named size (an eighth of `4k`).
+        "resolution" => resolution: Option<Located<Size>>; hint IN_STYLE,
         /// Whether textures and the scaled picture keep hard pixels. If not, both are filtered bilinearly. The default
         /// is `true`.
         "nearest" => nearest: Option<bool>; hint IN_STYLE,

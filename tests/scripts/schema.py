@@ -36,6 +36,8 @@ MISTAKES: list[tuple[Steps, Any]] = [
     (("actors", 0, "animation", "ease"), "bouncy"),
     (("actors", 0, "skeleton", "bones", 0), {"head": [0, 0, 0]}),
     (("camera", "fov"), 180),
+    (("camera", "size"), "hd"),
+    (("camera", "style"), {"resolution": "1080p"}),
     (("fps",), 0),
 ]
 

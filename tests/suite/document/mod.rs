@@ -13,3 +13,4 @@ mod mutation;
 mod properties;
 mod reading;
 mod reference;
+mod sizes;
