@@ -11,5 +11,6 @@ pub mod math;
 pub mod names;
 pub mod panics;
 pub mod picture;
+pub mod seek;
 pub mod sides;
 pub mod triangle_tree;

@@ -5,6 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{self, Path};
 use std::sync::Arc;
 
+use crate::base::seek;
+
 const CHUNK_BYTES: u64 = 128 << 10;
 
 /// A position in a file. The file is open only while a chunk is read, since a scene may have more sounds than a process
@@ -91,12 +93,7 @@ impl Read for StreamedFile {
 
 impl Seek for StreamedFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        self.position = seek::position_after(to, self.position, self.length)?;
         Ok(self.position)
     }
 }

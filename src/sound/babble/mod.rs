@@ -14,6 +14,7 @@ pub use self::letters::{Consonant, Vowel};
 use self::synthesis::SyllableSound;
 pub use self::utterance::{Syllable, Utterance};
 use super::{RATE, SoundFile, sample_at, time_of};
+use crate::base::seek;
 
 const HEADER_BYTES: usize = 44;
 /// It has one channel of 16 bits.
@@ -87,12 +88,7 @@ impl Read for BabbleFile {
 
 impl Seek for BabbleFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => (self.byte_count() as u64).checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        self.position = seek::position_after(to, self.position, self.byte_count() as u64)?;
         Ok(self.position)
     }
 }
