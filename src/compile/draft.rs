@@ -20,6 +20,7 @@ const DRAFT_SECONDS: f64 = 1.0;
 pub struct ObjectPasses<'a> {
     pub overrides: &'a Overrides,
     pub style: document::Style,
+    /// Each table takes them, and a draft gives them back.
     pub markers: Markers,
     pub cache: &'a mut FileCache,
     pub shared: SharedParts,
@@ -40,12 +41,12 @@ impl ObjectPasses<'_> {
         overrides: &Overrides,
         report: &mut Report,
     ) -> Option<ObjectTable<'d>> {
-        let markers = Markers { all: self.markers.all.clone(), is_incomplete: self.markers.is_incomplete };
+        let markers = mem::take(&mut self.markers);
         report.forget_unmatched_bones();
         build::objects::run(scene, markers, &self.style, overrides, &mut self.shared, self.cache, report)
     }
 
-    /// `None` if the scene has errors, before the work or after it.
+    /// `None` if the scene has errors, before the work or after it. No pass may be run after that.
     pub fn with_draft<T>(
         &mut self,
         scene: &document::Scene,
@@ -57,10 +58,8 @@ impl ObjectPasses<'_> {
         let assets = Arc::new(mem::take(&mut table.assets));
         // A warning about a draft may not hold for the whole scene, and is given again if it does.
         let mut findings = Report::default();
-        link::attachments::run(&mut table, &mut findings);
-        link::constraints::run(&mut table, &mut findings);
-        bake::path::run(&mut table, &mut findings);
-        bake::timeline::run(&mut table, &mut findings);
+        link::attachments_and_constraints(&mut table, &mut findings);
+        bake::paths_and_timelines(&mut table, &mut findings);
         bake::resting::run(&mut table, &assets, &mut findings);
         if findings.has_errors() {
             report.add_all(&findings);
@@ -70,6 +69,7 @@ impl ObjectPasses<'_> {
         }
         bake::ground::run(&mut table, &assets, DRAFT_SECONDS, &mut findings);
         let result = work(Draft { table: &table, assets: &assets, cache: self.cache }, report);
+        self.markers = mem::take(&mut table.markers);
         drop(table);
         self.shared.meshes = Arc::into_inner(assets).expect("nothing outlives a draft").meshes;
         result.filter(|_| !report.has_errors())

@@ -74,13 +74,11 @@ fn run_passes(
     let captions = build::subtitles::run(&document, style.resolution, cache, report);
 
     // 3. Names to ids.
-    link::attachments::run(&mut table, report);
-    link::constraints::run(&mut table, report);
+    link::attachments_and_constraints(&mut table, report);
     let springs = link::springs::run(&table, report);
 
     // 4. Paths and timelines, and then the duration.
-    bake::path::run(&mut table, report);
-    bake::timeline::run(&mut table, report);
+    bake::paths_and_timelines(&mut table, report);
     let (duration, fps) =
         bake::duration::run(&document, &written_camera, &table, &captions, overrides, report);
 

@@ -21,5 +21,14 @@ pub mod timeline;
 pub mod top;
 pub mod voices;
 
+use super::object_table::ObjectTable;
+use crate::base::diagnostic::Report;
+
 /// A film of up to this many seconds is cheap to follow whole.
 const SHORT_FILM: f64 = 60.0;
+
+/// The bakes that place and pose objects, which a script's drafts need too.
+pub fn paths_and_timelines(table: &mut ObjectTable, report: &mut Report) {
+    path::run(table, report);
+    timeline::run(table, report);
+}

@@ -32,6 +32,7 @@ mod times;
 mod walking;
 mod writing;
 
+use std::mem;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -47,7 +48,7 @@ use super::route::Navigator;
 use super::speech::{self, Speech, SpokenLine};
 use crate::anim::Clip;
 use crate::base::diagnostic::Report;
-use crate::base::ids::{ObjectId, TiVec};
+use crate::base::ids::{ObjectId, TiVec, ti_vec};
 use crate::base::limits;
 use crate::document::{self, EditedField, InlineOrFile, NamedTime};
 use crate::eval::Raycaster;
@@ -121,7 +122,16 @@ pub fn run(
 
 fn cast(scene: &document::Scene, draft: Draft, report: &mut Report) -> TiVec<ObjectId, Casting> {
     let table = draft.table;
-    let beats = names::link(&scene.script, table, report);
+    let mut done: TiVec<ObjectId, Vec<&document::Beat>> = ti_vec![Vec::new(); table.objects.len()];
+    let mut received = done.clone();
+    for beat in names::link(&scene.script, table, report) {
+        if let Some(who) = beat.who {
+            done[who].push(beat.written);
+        }
+        if let Some(to) = beat.to {
+            received[to].push(beat.written);
+        }
+    }
     let mut libraries = Libraries::default();
     let casting = |(index, written): (usize, &document::Object)| {
         let (id, object) = (ObjectId(index), &table.objects[ObjectId(index)]);
@@ -130,8 +140,8 @@ fn cast(scene: &document::Scene, draft: Draft, report: &mut Report) -> TiVec<Obj
             object,
             written,
             is_humanoid: humanoid.is_some(),
-            beats: beats.iter().filter(|beat| beat.who == Some(id)).map(|beat| beat.written).collect(),
-            receives: beats.iter().filter(|beat| beat.to == Some(id)).map(|beat| beat.written).collect(),
+            beats: mem::take(&mut done[id]),
+            receives: mem::take(&mut received[id]),
             place: &names::place_of(written),
         };
         let mut clips = libraries.choose(&part, scene, draft.cache, report);
@@ -249,7 +259,7 @@ fn resolve_times(
     report: &mut Report,
 ) {
     // The camera may be in a file of its own, so it is walked apart from the scene.
-    let written_camera = std::mem::take(&mut scene.camera);
+    let written_camera = mem::take(&mut scene.camera);
     if let Some(file) = scene.place.clone().filter(|place| place.field("script").is_some()) {
         edits.times.extend(times.resolve(&file, report, |resolver| scene.walk(resolver)));
     }
