@@ -52,6 +52,11 @@ pub fn direction_from_degrees(yaw: f64, pitch: f64) -> DVec3 {
     DVec3::new(sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch)
 }
 
+/// The degrees by which a direction is turned from +Z toward +X, from -180 to 180.
+pub fn yaw_of(direction: DVec3) -> f64 {
+    libm::atan2(direction.x, direction.z).to_degrees()
+}
+
 /// The rotation that a matrix makes, whatever its scale. An axis of no length is rebuilt from the others.
 ///
 /// A mirroring matrix is negated first, which gives the same result when it changes the axes of another rotation.

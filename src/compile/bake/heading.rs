@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::path::{Segment, jump_times, segments};
 use crate::anim::{Curve, Ease};
+use crate::base::math::yaw_of;
 use crate::document::Path;
 
 /// The seconds that a turn at a corner takes.
@@ -68,7 +69,7 @@ impl Steering {
     fn direction(&self, t: f64) -> Option<f64> {
         let index = self.segments.partition_point(|segment| segment.start <= t).saturating_sub(1);
         let offset = self.segments.get(index)?.offset;
-        Some(libm::atan2(offset.x, offset.z).to_degrees() - self.front)
+        Some(yaw_of(offset) - self.front)
     }
 
     /// Adds the keys of one stretch of `"auto"`, with its corners rounded by a moving average. A jump is no corner.

@@ -19,6 +19,7 @@ use super::times::BeatTimes;
 use crate::base::diagnostic::{Code, Finding, decimal, quoted};
 use crate::base::ids::{BoneId, ObjectId, TiVec};
 use crate::base::limits;
+use crate::base::math::yaw_of;
 use crate::compile::edits::{Edits, rounded};
 use crate::compile::object_table::ObjectTable;
 use crate::compile::route::Navigator;
@@ -240,7 +241,7 @@ pub fn placing_in(frame: &Frame, actor: ObjectId, front: f64) -> Placing {
     let to_world = frame.object_to_world(actor);
     let ahead = frame.objects()[actor].local_transform(frame.time()).rotation * DVec3::Z;
     let ahead = frame.parent_to_world(actor).map_or(ahead, |to_world| to_world.transform_vector3(ahead));
-    let heading = libm::atan2(ahead.x, ahead.z).to_degrees() + front;
+    let heading = yaw_of(ahead) + front;
     Placing { t: frame.time(), position: to_world.translation, heading }
 }
 

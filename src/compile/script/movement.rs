@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::anim::{Blend, Ease};
+use crate::base::math::yaw_of;
 
 /// The seconds that reaching full speed takes, and stopping too.
 const RAMP: f64 = 0.6;
@@ -30,7 +31,7 @@ pub struct Placing {
 
 /// The heading from one point toward another. `None` if one is over the other.
 pub fn bearing(from: DVec3, to: DVec3) -> Option<f64> {
-    (across(from, to) > 1e-6).then(|| libm::atan2(to.x - from.x, to.z - from.z).to_degrees())
+    (across(from, to) > 1e-6).then(|| yaw_of(to - from))
 }
 
 /// The distance across the floor.

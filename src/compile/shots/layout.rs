@@ -7,7 +7,7 @@ use super::lens::{Cloud, Window, lens_of, usual_lens};
 use super::samples::Sample;
 use super::shot::{Angle, Composition, Shot, Subject};
 use super::stage::Stage;
-use crate::base::math::Bounds;
+use crate::base::math::{Bounds, yaw_of};
 use crate::document::ShotSize;
 use crate::rigging::{PosedHead, extreme_points};
 
@@ -279,10 +279,6 @@ fn usual_pitch(size: ShotSize, has_figure: bool) -> f64 {
 
 fn either_side(yaw: f64, offset: f64) -> Vec<f64> {
     vec![yaw + offset, yaw - offset]
-}
-
-pub fn yaw_of(direction: DVec3) -> f64 {
-    libm::atan2(direction.x, direction.z).to_degrees()
 }
 
 fn mean(vectors: impl Iterator<Item = DVec3>) -> DVec3 {

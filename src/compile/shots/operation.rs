@@ -2,12 +2,12 @@
 
 use glam::{DVec2, DVec3};
 
-use super::layout::{Layout, yaw_of};
+use super::layout::Layout;
 use super::lens::{Fit, fov_of};
 use super::samples::Sample;
 use super::shot::Shot;
 use super::stage::{Stage, View};
-use crate::base::math::direction_from_degrees;
+use crate::base::math::{direction_from_degrees, yaw_of};
 use crate::document::{CameraMove, ShotSize};
 use crate::scene::Target;
 

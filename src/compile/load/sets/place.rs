@@ -5,6 +5,7 @@ use std::mem;
 use glam::{DAffine3, DVec3};
 
 use crate::base::diagnostic::Report;
+use crate::base::math::yaw_of;
 use crate::compile::link::markers::Markers;
 use crate::document::{self, Origin, PointOrMarker, Target, Visit};
 use crate::scene::Marker;
@@ -112,5 +113,5 @@ fn place_marker(marker: &mut Marker, set_to_world: DAffine3) {
     let (x, z) = libm::sincos(marker.facing.to_radians());
     let front = set_to_world.transform_vector3(DVec3::new(x, 0.0, z));
     marker.position = set_to_world.transform_point3(marker.position);
-    marker.facing = libm::atan2(front.x, front.z).to_degrees();
+    marker.facing = yaw_of(front);
 }
