@@ -13,4 +13,5 @@ pub mod panics;
 pub mod picture;
 pub mod seek;
 pub mod sides;
+pub mod simd;
 pub mod triangle_tree;

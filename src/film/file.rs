@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::format::FileFormat;
+use super::format::{FileFormat, speed_tip};
 use super::pipeline::RenderJob;
 use super::{Encoder, Film, Plan, Summary, sequence};
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{ErrorKind, Result};
 use crate::output::{
-    AtomicFile, Codec, ColourHistogram, FfmpegOptions, FfmpegSink, FilmSpec, GifSink, H264Sink, PngSink,
-    ShardLabel, is_written, probe_ffmpeg, refuse_to_overwrite_inputs,
+    AtomicFile, CellSink, Codec, ColourHistogram, FfmpegOptions, FfmpegSink, FilmSpec, GifSink, OpenH264Sink,
+    PngSink, ShardLabel, is_written, probe_ffmpeg, refuse_to_overwrite_inputs,
 };
 use crate::render::PreparedAssets;
 use crate::sound::Pcm;
@@ -102,10 +102,26 @@ impl<'a> FileWriter<'a> {
     }
 
     fn write_video(&self, codec: Codec, notes: &mut Vec<String>) -> Result<String> {
-        if self.job.film.encoder != Encoder::Builtin && self.try_ffmpeg(codec)? {
+        let encoder = self.job.film.encoder;
+        // This is several times as fast as x264, for as good a picture in as few bytes.
+        if codec == Codec::H264 && encoder != Encoder::Ffmpeg && CellSink::suits(&self.spec) {
+            let first_frame = self.job.times.frames.start;
+            self.job.run(&mut CellSink::start(
+                self.spec,
+                first_frame,
+                self.crf(),
+                self.sound(),
+                self.output,
+            )?)?;
+            return Ok("built-in H.264 for enlarged pixels".into());
+        }
+        if codec == Codec::H264 {
+            notes.extend(speed_tip(self.spec));
+        }
+        if encoder != Encoder::Builtin && self.try_ffmpeg(codec)? {
             return Ok(format!("ffmpeg {}", codec.encoder_name()));
         }
-        let mut sink = H264Sink::start(self.spec, self.crf(), self.sound(), self.output)?;
+        let mut sink = OpenH264Sink::start(self.spec, self.crf(), self.sound(), self.output)?;
         self.job.run(&mut sink)?;
         if let Some(note) = sink.quality_note() {
             notes.push(note);

@@ -6,7 +6,12 @@ use super::span::Span;
 use super::{Encoder, Film};
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
-use crate::output::{FilmSpec, GifSink, SequencePattern};
+use crate::base::picture::{Filter, Size};
+use crate::output::{CellSink, FilmSpec, GifSink, SequencePattern};
+
+/// Below this many pixels a frame, or this many frames, any encoder is quick enough.
+const SLOW_AREA: usize = 1280 * 720;
+const SLOW_FRAME_COUNT: u32 = 30;
 
 #[derive(PartialEq)]
 pub enum FileFormat {
@@ -72,4 +77,21 @@ impl FileFormat {
         }
         notes
     }
+}
+
+/// One line on how to write a large mp4 faster, if it misses the encoder for enlarged pixels and could take it.
+pub fn speed_tip(spec: FilmSpec) -> Option<String> {
+    let size = spec.size;
+    if CellSink::suits(&spec) || size.area() < SLOW_AREA || spec.frame_count < SLOW_FRAME_COUNT {
+        return None;
+    }
+    let quarter = Size::new(size.width / 4, size.height / 4)?;
+    let cure = if spec.filter != Filter::Nearest {
+        "with `\"nearest\": true` in the style, at 4 or 8 times the resolution".into()
+    } else if CellSink::suits(&FilmSpec { resolution: quarter, ..spec }) {
+        format!("at 4 or 8 times the resolution, as with `--resolution {quarter}`")
+    } else {
+        "at 4 or 8 times the resolution, as with `--scale 4` or `--size 1080p`".into()
+    };
+    Some(format!("an mp4 is written several times faster {cure}"))
 }

@@ -35,7 +35,7 @@ impl<'a> Join<'a> {
 
     /// Selects the encoder for the sound, which is AAC from either.
     ///
-    /// The default is [`Encoder::Auto`].
+    /// The default is [`Encoder::Auto`], which here uses ffmpeg whenever it is installed.
     pub fn encoder(self, encoder: Encoder) -> Self {
         Self { encoder, ..self }
     }

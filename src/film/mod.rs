@@ -42,12 +42,13 @@ impl Scene {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Encoder {
-    /// Uses ffmpeg if it is installed with the codec that is needed, and the built-in encoder otherwise.
+    /// Uses the built-in encoder if the size is a multiple of 4 times the resolution, where it is the faster. Otherwise it
+    /// uses ffmpeg, if that is installed with the codec that is needed.
     #[default]
     Auto,
     /// Uses the installed ffmpeg, and fails if there is none.
     Ffmpeg,
-    /// Uses the encoders that are part of this library: OpenH264 for the frames, and an AAC encoder for the sound.
+    /// Uses the encoders that are part of this library: H.264 for the frames, and AAC for the sound.
     Builtin,
 }
 

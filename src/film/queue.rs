@@ -9,7 +9,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use crate::base::error::{Error, Result};
-use crate::output::Sink;
+use crate::output::{Interrupt, Sink};
 
 /// The bytes of each encoded frame of one batch. Its memory is used again for later batches.
 pub type BatchBuffer = Vec<Vec<u8>>;
@@ -18,6 +18,7 @@ pub struct BatchQueue<'a> {
     state: Mutex<State<'a>>,
     /// Signalled when a buffer is freed, and when a worker fails.
     changed: Condvar,
+    interrupt: Interrupt,
     frame_count: u32,
     batch_length: u32,
 }
@@ -35,6 +36,7 @@ struct State<'a> {
 
 impl<'a> BatchQueue<'a> {
     pub fn new(sink: &'a mut dyn Sink, frame_count: u32, batch_length: u32, buffers: usize) -> Self {
+        let interrupt = sink.interrupt();
         let state = State {
             sink: Some(sink),
             free_buffers: vec![BatchBuffer::new(); buffers],
@@ -43,7 +45,7 @@ impl<'a> BatchQueue<'a> {
             frames_written: 0,
             first_error: None,
         };
-        Self { state: Mutex::new(state), changed: Condvar::new(), frame_count, batch_length }
+        Self { state: Mutex::new(state), changed: Condvar::new(), interrupt, frame_count, batch_length }
     }
 
     /// Waits for the next batch's frames and a buffer. `None` once all are claimed, or a worker has failed.
@@ -87,9 +89,10 @@ impl<'a> BatchQueue<'a> {
         Ok(())
     }
 
-    /// Stops every worker at its next claim. Only the first error is kept.
+    /// Stops every worker at its next claim, or where its encoder waits. Only the first error is kept.
     pub fn fail(&self, error: Error) {
         self.lock().first_error.get_or_insert(error);
+        (self.interrupt)();
         self.changed.notify_all();
     }
 

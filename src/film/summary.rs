@@ -39,7 +39,8 @@ impl Summary {
         &self.encoding
     }
 
-    /// Returns a message for the user on each way in which the output differs from what was asked for.
+    /// Returns a message for the user on each way in which the output differs from what was asked for, and any
+    /// tip on how to write it faster.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

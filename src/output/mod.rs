@@ -1,7 +1,7 @@
 //! Writes every file that the library makes. A film's frames go through one [`Sink`] for each type of file.
 //!
-//! A sink has two halves. Its [`FrameEncoder`]s do the heavy work, on every drawing thread at once and in any order.
-//! The sink itself is then handed their bytes one frame at a time, in order.
+//! A sink has two halves. Its [`FrameEncoder`]s do the heavy work, on every drawing thread at once. Frames are claimed
+//! in order, so an encoder may wait for an earlier one. The sink itself is then handed their bytes one frame at a time.
 
 mod atomic_file;
 pub mod file;
@@ -22,7 +22,7 @@ pub use paths::{
 pub use png::PngSink;
 pub use raw::RawSink;
 pub use shard::{Shard, ShardLabel, concatenate, concatenate_sound, concatenate_with_ffmpeg};
-pub use video::{Codec, FfmpegOptions, FfmpegSink, H264Sink, probe_ffmpeg};
+pub use video::{CellSink, Codec, FfmpegOptions, FfmpegSink, OpenH264Sink, probe_ffmpeg};
 
 use crate::base::error::Result;
 use crate::base::picture::{Filter, Picture, Scaler, Size};
@@ -47,6 +47,13 @@ impl FilmSpec {
         Scaler::new(self.resolution, self.size, self.filter)
     }
 
+    /// Whether each drawn pixel becomes a flat rectangle whose sides are multiples of `factor`.
+    pub fn is_enlarged_by_multiple_of(&self, factor: u32) -> bool {
+        self.filter == Filter::Nearest
+            && self.size.width.is_multiple_of(self.resolution.width * factor)
+            && self.size.height.is_multiple_of(self.resolution.height * factor)
+    }
+
     /// The size with each odd side rounded up, as 4:2:0 video needs.
     pub fn even_size(&self) -> Size {
         Size { width: self.size.width.next_multiple_of(2), height: self.size.height.next_multiple_of(2) }
@@ -59,6 +66,9 @@ pub trait FrameEncoder: Send {
     fn encode(&mut self, index: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()>;
 }
 
+/// Can be called from any thread, while the sink is in use.
+pub type Interrupt = Box<dyn Fn() + Sync>;
+
 /// Takes a film's encoded frames in order.
 pub trait Sink: Send {
     /// Each group of this many frames goes to one encoder, in order, so that it can code a frame against the last.
@@ -67,6 +77,11 @@ pub trait Sink: Send {
     }
 
     fn frame_encoder(&self) -> Box<dyn FrameEncoder>;
+
+    /// What to call when a frame will never be encoded, so that no encoder goes on waiting for it.
+    fn interrupt(&self) -> Interrupt {
+        Box::new(|| {})
+    }
 
     /// Takes the next frame, as one of this sink's encoders gave it.
     fn write(&mut self, bytes: &[u8]) -> Result<()>;

@@ -18,6 +18,7 @@ use shiguredo_mp4::demux::{Input, Mp4FileDemuxer};
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
 use crate::base::picture::Size;
+use crate::output::video::SPS_LEVEL_BYTE;
 
 /// A shard's label and index. Its file is open only while it is read, since a film may have more shards than a
 /// process may have files.
@@ -70,8 +71,14 @@ impl Shard {
     pub fn is_encoded_like(&self, other: &Self) -> bool {
         // Some versions of ffmpeg leave out the rest of the box, which only repeats what the parameter sets say.
         let [a, b] = [self, other].map(|shard| &shard.sample_entry.avcc_box);
+        // A shard's level depends on its bit rate, and the joined film gets its own.
+        let without_level = |set: &Vec<u8>| {
+            Vec::from_iter(
+                set.iter().take(SPS_LEVEL_BYTE).chain(set.iter().skip(SPS_LEVEL_BYTE + 1)).copied(),
+            )
+        };
         a.length_size_minus_one == b.length_size_minus_one
-            && a.sps_list == b.sps_list
+            && a.sps_list.iter().map(without_level).eq(b.sps_list.iter().map(without_level))
             && a.pps_list == b.pps_list
     }
 

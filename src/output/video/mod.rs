@@ -1,17 +1,20 @@
 //! mp4 and WebM, through an installed ffmpeg or through the codecs that are built in.
 
 mod aac;
+mod cells;
 mod edit_list;
 mod ffmpeg;
-mod h264;
+mod level;
 mod mp4;
+mod openh264;
 mod yuv;
 
 use std::num::NonZeroU32;
 
+pub use cells::CellSink;
 pub use ffmpeg::{Codec, FfmpegOptions, FfmpegSink, add_aac_sound, probe_ffmpeg};
-pub use h264::H264Sink;
-pub use mp4::Mp4Writer;
+pub use mp4::{Mp4Writer, SPS_LEVEL_BYTE};
+pub use openh264::OpenH264Sink;
 
 /// A length of time as containers count it: `count / per_second` seconds.
 #[derive(Clone, Copy)]

@@ -4,18 +4,31 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::num::NonZeroU32;
 
-use shiguredo_mp4::boxes::SampleEntry;
+use shiguredo_mp4::bitstream::h264::{H264SampleEntryConfig, LengthSize, build_avc1_box};
+use shiguredo_mp4::boxes::{MoovBox, SampleEntry};
 use shiguredo_mp4::mux::{Mp4FileMuxer, Mp4FileMuxerOptions, Sample, estimate_maximum_moov_box_size};
 use shiguredo_mp4::{Encode, TrackKind};
 
 use super::Ticks;
 use super::aac::{self, AacPacket, AacStream};
 use super::edit_list::skip_sound_delay;
+use super::level::LevelMeter;
+use crate::base::picture::Size;
 use crate::sound::{Pcm, RATE};
 
 const SOUND_TICKS_PER_SECOND: NonZeroU32 = NonZeroU32::new(RATE).unwrap();
 /// The length of a box's size and type.
 const BOX_HEADER_BYTES: usize = 8;
+/// A frame is stored as NAL units, each after its length, which takes this many bytes.
+pub const LENGTH_BYTES: usize = 4;
+/// Where `level_idc` is in a sequence parameter set.
+pub const SPS_LEVEL_BYTE: usize = 3;
+
+/// The description of the video track, from its sequence and picture parameter sets.
+pub fn video_sample_entry(sequence: &[Vec<u8>], picture: &[Vec<u8>]) -> io::Result<SampleEntry> {
+    let config = H264SampleEntryConfig { length_size: LengthSize::FourBytes };
+    build_avc1_box(sequence, picture, &config).map(SampleEntry::Avc1).map_err(io::Error::other)
+}
 
 pub struct Mp4Writer<'a> {
     file: BufWriter<File>,
@@ -24,6 +37,8 @@ pub struct Mp4Writer<'a> {
     frame_duration: Ticks,
     frame_count: u32,
     frames_written: u32,
+    /// `None` before the first frame.
+    level: Option<LevelMeter>,
     sound: Option<AacStream<'a>>,
 }
 
@@ -48,6 +63,7 @@ impl<'a> Mp4Writer<'a> {
             frame_duration: Ticks::of_frame(fps),
             frame_count,
             frames_written: 0,
+            level: None,
             sound,
         })
     }
@@ -63,6 +79,14 @@ impl<'a> Mp4Writer<'a> {
         is_key: bool,
         sample_entry: Option<SampleEntry>,
     ) -> io::Result<()> {
+        if let Some(SampleEntry::Avc1(entry)) = &sample_entry {
+            let size = Size { width: entry.visual.width.into(), height: entry.visual.height.into() };
+            let fps = f64::from(self.frame_duration.per_second.get()) / f64::from(self.frame_duration.count);
+            self.level = Some(LevelMeter::new(size, fps, entry.avcc_box.avc_profile_indication));
+        }
+        if let Some(level) = &mut self.level {
+            level.add_frame(bytes.len());
+        }
         self.append(TrackKind::Video, bytes, is_key, sample_entry, self.frame_duration)?;
         self.frames_written += 1;
         while let Some(packet) = self.next_due_packet()? {
@@ -84,15 +108,18 @@ impl<'a> Mp4Writer<'a> {
                 head = bytes.to_vec();
             }
         }
-        if self.sound.is_some() {
-            let mut index = boxes.moov_box().clone();
-            skip_sound_delay(&mut index);
-            self.replace_index(&head, &index.encode_to_vec().map_err(io::Error::other)?)?;
+        let mut index = boxes.moov_box().clone();
+        if let Some(level) = &self.level {
+            raise_level(&mut index, level.lowest());
         }
+        if self.sound.is_some() {
+            skip_sound_delay(&mut index);
+        }
+        self.replace_index(&head, &index.encode_to_vec().map_err(io::Error::other)?)?;
         self.file.flush()
     }
 
-    /// Puts `index` in the space that `head` has for it, or else at the end. The muxer itself writes no edit list.
+    /// Puts `index` in the space that `head` has for it, or else at the end. The muxer cannot be given an index to write.
     fn replace_index(&mut self, head: &[u8], index: &[u8]) -> io::Result<()> {
         let file_type_bytes = head.first_chunk().map_or(0, |&size| u32::from_be_bytes(size) as usize);
         let mut free_bytes = head.len() - file_type_bytes;
@@ -135,5 +162,19 @@ impl<'a> Mp4Writer<'a> {
         };
         self.bytes_written += bytes.len() as u64;
         self.muxer.append_sample(&sample).map_err(io::Error::other)
+    }
+}
+
+/// The level depends on the bit rate, so it is known only when every frame has been written.
+fn raise_level(index: &mut MoovBox, level: u8) {
+    for track in &mut index.trak_boxes {
+        for entry in &mut track.mdia_box.minf_box.stbl_box.stsd_box.entries {
+            let SampleEntry::Avc1(entry) = entry else { continue };
+            let config = &mut entry.avcc_box;
+            config.avc_level_indication = config.avc_level_indication.max(level);
+            for byte in config.sps_list.iter_mut().filter_map(|set| set.get_mut(SPS_LEVEL_BYTE)) {
+                *byte = config.avc_level_indication;
+            }
+        }
     }
 }

@@ -30,12 +30,19 @@ fn chroma_of(weights: [i32; 3], pixel: [u8; 4]) -> u16 {
     ((weighted_sum(weights, pixel) + (128 << 16) + 512) >> 10) as u16
 }
 
+/// One pixel's Y, Cb and Cr, and a zero.
+#[inline(always)]
+pub fn ycbcr_of(pixel: [u8; 4]) -> [u8; 4] {
+    let chroma = |weights| (weighted_sum(weights, pixel) + (257 << 15)) >> 16;
+    (i32::from(luma_of(pixel)) | chroma(CHROMA_WEIGHTS[0]) << 8 | chroma(CHROMA_WEIGHTS[1]) << 16)
+        .to_le_bytes()
+}
+
 /// Gives the Y plane, then Cb, then Cr, then any alpha.
 pub struct YuvEncoder {
     /// Runs first if the filter is bilinear.
     scaler: Option<Scaler>,
-    /// For each output column, the picture's column that it copies.
-    source_columns: Vec<usize>,
+    source_columns: Columns,
     /// For each output row, the picture's row that it copies.
     source_rows: Vec<usize>,
     has_alpha: bool,
@@ -43,6 +50,13 @@ pub struct YuvEncoder {
     converted: [ConvertedRow; 2],
     /// One row at the picture's width, with a chroma sample for each pixel.
     scratch: RowPlanes,
+}
+
+struct Columns {
+    /// For each output column, the picture's column that it copies.
+    sources: Vec<usize>,
+    /// How many times each column is copied, if that is the same for all.
+    scale: Option<u32>,
 }
 
 #[derive(Default)]
@@ -68,7 +82,14 @@ impl YuvEncoder {
         };
         Self {
             scaler,
-            source_columns: padded_sources(source_size.width, spec.size.width),
+            source_columns: Columns {
+                sources: padded_sources(source_size.width, spec.size.width),
+                scale: spec
+                    .size
+                    .width
+                    .is_multiple_of(source_size.width)
+                    .then_some(spec.size.width / source_size.width),
+            },
             source_rows: padded_sources(source_size.height, spec.size.height),
             has_alpha: spec.is_transparent,
             converted: Default::default(),
@@ -89,7 +110,7 @@ impl FrameEncoder for YuvEncoder {
             Some(scaler) => scaler.scale(picture),
             None => picture,
         };
-        let width = source_columns.len();
+        let width = source_columns.sources.len();
         let area = width * source_rows.len();
         bytes.resize(area * 3 / 2, 0);
         let (luma, chroma) = bytes.split_at_mut(area);
@@ -118,7 +139,7 @@ impl FrameEncoder for YuvEncoder {
         if *has_alpha {
             for &y in source_rows.iter() {
                 let pixels = picture.row(y);
-                bytes.extend(source_columns.iter().map(|&x| pixels[x][3]));
+                bytes.extend(source_columns.sources.iter().map(|&x| pixels[x][3]));
             }
         }
         Ok(())
@@ -131,7 +152,7 @@ impl ConvertedRow {
         &mut self,
         picture: &Picture,
         y: usize,
-        source_columns: &[usize],
+        source_columns: &Columns,
         scratch: &mut RowPlanes,
     ) -> &RowPlanes {
         if self.source_row != Some(y) {
@@ -143,10 +164,32 @@ impl ConvertedRow {
 }
 
 impl RowPlanes {
-    fn convert(&mut self, pixels: &[[u8; 4]], source_columns: &[usize], scratch: &mut Self) {
+    fn convert(&mut self, pixels: &[[u8; 4]], source_columns: &Columns, scratch: &mut Self) {
+        match source_columns.scale {
+            Some(2) => self.convert_repeating::<2, 1>(pixels),
+            Some(4) => self.convert_repeating::<4, 2>(pixels),
+            _ => self.convert_by_table(pixels, source_columns, scratch),
+        }
+    }
+
+    /// Gives what the table would, several times as fast.
+    fn convert_repeating<const LUMA: usize, const CHROMA: usize>(&mut self, pixels: &[[u8; 4]]) {
+        self.luma.resize(LUMA * pixels.len(), 0);
+        for (copies, &pixel) in self.luma.as_chunks_mut().0.iter_mut().zip(pixels) {
+            *copies = [luma_of(pixel); LUMA];
+        }
+        for (plane, weights) in self.chroma.iter_mut().zip(CHROMA_WEIGHTS) {
+            plane.resize(CHROMA * pixels.len(), 0);
+            for (copies, &pixel) in plane.as_chunks_mut().0.iter_mut().zip(pixels) {
+                *copies = [2 * chroma_of(weights, pixel); CHROMA];
+            }
+        }
+    }
+
+    fn convert_by_table(&mut self, pixels: &[[u8; 4]], source_columns: &Columns, scratch: &mut Self) {
         refill(&mut scratch.luma, pixels.iter().map(|&pixel| luma_of(pixel)));
-        refill(&mut self.luma, source_columns.iter().map(|&x| scratch.luma[x]));
-        let column_pairs = source_columns.as_chunks().0;
+        refill(&mut self.luma, source_columns.sources.iter().map(|&x| scratch.luma[x]));
+        let column_pairs = source_columns.sources.as_chunks().0;
         for ((unscaled, scaled), weights) in
             scratch.chroma.iter_mut().zip(&mut self.chroma).zip(CHROMA_WEIGHTS)
         {
@@ -199,6 +242,19 @@ mod tests {
             ([0, 0, 255], [32, 240, 118]),
         ] {
             assert_eq!(encoded(&[colour], 1, Size { width: 2, height: 2 }), [y, y, y, y, cb, cr]);
+        }
+    }
+
+    #[test]
+    fn each_pixel_fills_its_square_at_an_even_scale() {
+        for scale in [2, 4, 6] {
+            let bytes = encoded(&[[255, 0, 0], [0, 0, 255]], 2, Size { width: 2 * scale, height: scale });
+            let plane = |[left, right]: [u8; 2], side: u32| {
+                let side = side as usize;
+                [vec![left; side], vec![right; side]].concat().repeat(side)
+            };
+            let planes = [plane([63, 32], scale), plane([102, 240], scale / 2), plane([240, 118], scale / 2)];
+            assert_eq!(bytes, planes.concat());
         }
     }
 

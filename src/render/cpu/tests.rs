@@ -1,7 +1,6 @@
 //! The renderer against the reference, and the reference against the rules of coverage.
 
 use std::collections::BTreeMap;
-use std::mem::discriminant;
 
 use fearless_simd::Level;
 use glam::{Affine3, IVec2, IVec3, Quat, Vec2, Vec3};
@@ -14,6 +13,7 @@ use super::{Renderer, reference};
 use crate::anim::Influences;
 use crate::base::ids::{TiVec, ti_vec};
 use crate::base::picture::{Filter, Picture, Size};
+use crate::base::simd::available_levels;
 use crate::compile::Loader;
 use crate::draw::{
     Assets, Draw, DrawList, Fog, Lamp, Lighting, Material, Mesh, MeshSource, Morph, Shadow, Surface, Texture,
@@ -21,21 +21,11 @@ use crate::draw::{
 };
 use crate::eval::Evaluator;
 
-/// Every SIMD level that this processor has.
-fn levels() -> Vec<Level> {
-    let best = Level::new();
-    let mut levels = vec![best, Level::baseline()];
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    levels.extend(best.as_avx2().map(Level::Avx2));
-    levels.dedup_by_key(|level| discriminant(level));
-    levels
-}
-
 /// Draws the frame at every SIMD level: as one band, in the thinnest bands, and in parallel bands.
 fn assert_equals_reference(assets: &Assets, list: &DrawList) -> Picture {
     let expected = reference::draw(assets, list);
     let mut picture = Picture::EMPTY;
-    for level in levels() {
+    for level in available_levels() {
         for (one_band_pixels, parallel) in [(usize::MAX, false), (1, false), (2000, true)] {
             Renderer { level, one_band_pixels, ..Renderer::new(parallel) }.draw(assets, list, &mut picture);
             let wrong = picture.pixels().iter().zip(expected.pixels()).position(|(a, b)| a != b);

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use openh264::decoder::Decoder;
 use openh264::formats::YUVSource;
-use rigreel::{Encoder, Film, Loader, Scene};
+use rigreel::{Encoder, ErrorKind, Film, Loader, Scene};
 use serde_json::json;
 use shiguredo_mp4::boxes::SampleEntry;
 use shiguredo_mp4::demux::{Input, Mp4FileDemuxer};
@@ -61,10 +62,15 @@ fn decode_mp4(bytes: &[u8]) -> Vec<Vec<f64>> {
 
 #[test]
 fn the_builtin_mp4_has_every_frame_in_order_behind_its_index() {
-    let scene = walk_scene(320, 240);
+    for (width, height) in [(160, 120), (320, 240), (320, 480)] {
+        assert_builtin_mp4_is_whole(&walk_scene(width, height));
+    }
+}
+
+fn assert_builtin_mp4_is_whole(scene: &Scene) {
     let folder = Folder::empty();
     let write = |threads| {
-        Film::new(&scene)
+        Film::new(scene)
             .frames(10..75)
             .encoder(Encoder::Builtin)
             .threads(threads)
@@ -224,6 +230,7 @@ fn profile_position(mp4: &[u8]) -> usize {
 }
 
 const BASELINE_PROFILE: u8 = 66;
+const MAIN_PROFILE: u8 = 77;
 const HIGH_PROFILE: u8 = 100;
 
 #[test]
@@ -258,4 +265,99 @@ fn a_part_that_lacks_the_high_profiles_extra_fields_is_joined_with_them() {
     // 4:2:0, 8 bits for luma and for chroma, and no extended parameter sets.
     assert!(joined[start..start + length].ends_with(&[0xfd, 0xf8, 0xf8, 0]));
     assert_eq!(decode_mp4(&joined).len(), 15);
+}
+
+#[test]
+fn auto_takes_the_encoder_for_enlarged_pixels_at_a_multiple_of_4() {
+    let folder = Folder::with(&base());
+    folder.write("smooth.json", edited("/camera/style/nearest", json!(false)).to_string());
+    for (options, is_taken) in [
+        ("scene.json --scale 4", true),
+        ("scene.json --scale 8 --encoder builtin", true),
+        ("scene.json --resolution 3x1 --size 12x12", true),
+        ("scene.json --scale 2", false),
+        ("scene.json --scale 6", false),
+        ("scene.json --size 257x192", false),
+        ("smooth.json --scale 4", false),
+    ] {
+        let run = folder.succeed(&format!("render {options} -o a.mp4"));
+        assert_eq!(run.stderr.contains("enlarged pixels"), is_taken, "{options}: {}", run.stderr);
+        let bytes = folder.read("a.mp4");
+        assert!(!is_taken || bytes[profile_position(&bytes)] == MAIN_PROFILE);
+    }
+    if has_ffmpeg() {
+        let scene = walk_scene(320, 240);
+        for (encoder, words) in [(Encoder::Auto, "enlarged pixels"), (Encoder::Ffmpeg, "libx264")] {
+            let summary = Film::new(&scene).frames(0..2).encoder(encoder).write(folder.path("a.mp4")).unwrap();
+            assert!(summary.encoding().contains(words), "{summary:?}");
+        }
+    }
+}
+
+#[test]
+fn only_a_large_and_slow_mp4_gets_a_tip() {
+    let folder = Folder::with(&edited("/duration", json!(1)));
+    let tip = |options: &str| {
+        let stderr = folder.succeed(&format!("render scene.json {options} -o a.mp4")).stderr;
+        stderr.lines().find(|line| line.contains("times faster")).map(str::to_owned)
+    };
+    assert!(tip("--size 1280x720 --resolution 256x144").unwrap().contains("--resolution 320x180"));
+    assert_eq!(tip("--size 1280x720 --resolution 320x180"), None);
+    assert_eq!(tip("--size 1280x720 --resolution 256x144 --at 0"), None);
+    assert_eq!(tip("--scale 3"), None);
+}
+
+/// The level in the `avcC` box, which must be that of the parameter set in it.
+fn level_of(mp4: &[u8]) -> u8 {
+    let profile = profile_position(mp4);
+    assert_eq!(mp4[profile + 2], mp4[profile + 10]);
+    mp4[profile + 2]
+}
+
+#[test]
+fn the_level_is_the_lowest_for_the_size_and_the_frame_rate() {
+    let folder = Folder::with(&base());
+    for (options, wanted) in [
+        ("--size 1280x720 --resolution 320x180", 31),
+        ("--size 1920x1080 --resolution 480x270", 40),
+        ("--size 1920x1080 --resolution 480x270 --fps 60", 42),
+        ("--size 3840x2160 --resolution 480x270", 51),
+    ] {
+        folder.succeed(&format!("render scene.json {options} --frames 0..2 -o a.mp4"));
+        assert_eq!(level_of(&folder.read("a.mp4")), wanted, "{options}");
+    }
+}
+
+#[test]
+fn shards_of_enlarged_pixels_join_though_their_bit_rates_give_them_different_levels() {
+    let scene = walk_scene(320, 240);
+    let folder = Folder::empty();
+    let ranges = [("a.mp4", 0..1), ("b.mp4", 1..2), ("c.mp4", 2..198)];
+    let mut wanted = Vec::new();
+    for (name, frames) in ranges.clone() {
+        Film::new(&scene).crf(0).frames(frames).write(folder.path(name)).unwrap();
+        wanted.extend(decode_mp4(&folder.read(name)));
+    }
+    folder.succeed("join a.mp4 b.mp4 c.mp4 -o all.mp4");
+    let [first, last, joined] = ["a.mp4", "c.mp4", "all.mp4"].map(|name| level_of(&folder.read(name)));
+    assert!(first < last && joined == last, "{first}, {last}, {joined}");
+    assert!(decode_mp4(&folder.read("all.mp4")) == wanted);
+
+    Film::new(&scene).crf(1).frames(1..2).write(folder.path("b.mp4")).unwrap();
+    Film::new(&scene).crf(9).frames(0..1).write(folder.path("a.mp4")).unwrap();
+    folder.run("join a.mp4 b.mp4 c.mp4 -o all.mp4").expect(1, "different `--crf`");
+}
+
+#[test]
+fn a_failure_on_one_thread_stops_those_that_wait_for_its_frame() {
+    let scene = walk_scene(320, 240);
+    let folder = Folder::empty();
+    for threads in [2, 5, 16] {
+        let flag = AtomicBool::new(false);
+        let film = Film::new(&scene).threads(threads).cancel_on(&flag);
+        let written =
+            film.on_progress(|done| flag.store(done > 0.1, Ordering::Relaxed)).write(folder.path("a.mp4"));
+        assert_eq!(written.unwrap_err().kind(), ErrorKind::Cancelled);
+        assert_eq!(folder.list(""), [""; 0]);
+    }
 }

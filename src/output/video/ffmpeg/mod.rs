@@ -66,7 +66,7 @@ pub struct FfmpegOptions {
 impl FfmpegOptions {
     /// `docs/performance.md` has the measurements behind these. The cap on x264's quantiser keeps a busy picture
     /// from being given less quality than a calm one. `join` counts on there being no B-frames.
-    fn video_arguments(self) -> String {
+    fn video_arguments(self, spec: &FilmSpec) -> String {
         let crf = self.crf;
         // x264 takes 0 to mean lossless, which needs the High 4:4:4 profile. Common players refuse that.
         let lossy_crf = crf.max(1);
@@ -74,9 +74,14 @@ impl FfmpegOptions {
             Codec::H264 if self.is_draft => format!("-qp {lossy_crf} -preset ultrafast {MP4}"),
             Codec::H264 => {
                 let cap = lossy_crf + 2;
-                format!(
-                    "-crf {lossy_crf} -qmax {cap} -partitions none -weightp 0 -preset superfast -tune psnr -bf 0 {MP4}"
-                )
+                // At an even scale, edges are sharp and move by whole pixels. Deblocking, 8×8 transforms and fractions of
+                // a pixel then cost time and gain nothing, and CABAC is all that `ultrafast` lacks.
+                let tools = if spec.is_enlarged_by_multiple_of(2) {
+                    "-preset ultrafast -x264-params cabac=1"
+                } else {
+                    "-preset superfast -partitions none -weightp 0 -bf 0"
+                };
+                format!("-crf {lossy_crf} -qmax {cap} -tune psnr {tools} {MP4}")
             }
             Codec::Vp9 => {
                 let speed = if self.is_draft { 8 } else { 6 };
@@ -156,6 +161,8 @@ fn encoding_command(
     let rate = format!("{}/{}", frame.per_second, frame.count);
 
     let mut command = quiet_command();
+    // With sound, ffmpeg would otherwise hold eight raw frames more.
+    add_arguments(&mut command, "-thread_queue_size 1");
     add_arguments(&mut command, &format!("-f rawvideo {colour} -s {size} -framerate {rate} -i pipe:0"));
     if let Some(sound) = sound {
         add_sound_input(&mut command, sound, options.codec, output, cancel)?;
@@ -170,7 +177,7 @@ fn encoding_command(
         &mut command,
         &format!("-c:v {encoder} -threads {threads} {colour} -chroma_sample_location center"),
     );
-    add_arguments(&mut command, &options.video_arguments());
+    add_arguments(&mut command, &options.video_arguments(&spec));
     command.arg(file_url(&output.hidden_path()));
     Ok(command)
 }

@@ -1,4 +1,4 @@
-//! mp4 with no ffmpeg: OpenH264 for the frames.
+//! The built-in encoder for any size: OpenH264.
 //!
 //! Each group of frames starts with a key frame and has a new encoder, so groups are encoded in parallel and the file
 //! does not depend on the number of threads.
@@ -13,10 +13,9 @@ use openh264::encoder::{
     EncodedBitStream, Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig,
 };
 use openh264::formats::YUVSlices;
-use shiguredo_mp4::bitstream::h264::{H264SampleEntryConfig, LengthSize, build_avc1_box};
 use shiguredo_mp4::boxes::SampleEntry;
 
-use super::mp4::Mp4Writer;
+use super::mp4::{LENGTH_BYTES, Mp4Writer, video_sample_entry};
 use super::yuv::YuvEncoder;
 use crate::base::error::{Error, Result};
 use crate::base::picture::{Picture, Size};
@@ -35,10 +34,8 @@ const MIN_SIDE: u32 = 16;
 const KEY_FRAME: u8 = 5;
 const SEQUENCE_PARAMETERS: u8 = 7;
 const PICTURE_PARAMETERS: u8 = 8;
-/// An mp4 stores each NAL unit after its length, which takes this many bytes.
-const LENGTH_BYTES: usize = 4;
 
-pub struct H264Sink<'a> {
+pub struct OpenH264Sink<'a> {
     spec: FilmSpec,
     quantiser: u8,
     /// The coarsest quantiser that any frame encoder has had to use.
@@ -47,7 +44,7 @@ pub struct H264Sink<'a> {
     writer: Mp4Writer<'a>,
 }
 
-impl<'a> H264Sink<'a> {
+impl<'a> OpenH264Sink<'a> {
     pub fn start(spec: FilmSpec, crf: u8, sound: Option<Pcm<'a>>, output: &'a AtomicFile) -> Result<Self> {
         if !is_within_limits(spec.even_size()) {
             return Err(Error::failed(format!(
@@ -77,13 +74,13 @@ fn is_within_limits(Size { width, height }: Size) -> bool {
     width.max(height) <= MAX_LONG_SIDE && (MIN_SIDE..=MAX_SHORT_SIDE).contains(&width.min(height))
 }
 
-impl Sink for H264Sink<'_> {
+impl Sink for OpenH264Sink<'_> {
     fn group_length(&self) -> u32 {
         GROUP_LENGTH
     }
 
     fn frame_encoder(&self) -> Box<dyn FrameEncoder> {
-        Box::new(H264Encoder {
+        Box::new(OpenH264Encoder {
             spec: self.spec,
             quantiser: self.quantiser,
             coarsest_quantiser: Arc::clone(&self.coarsest_quantiser),
@@ -118,12 +115,10 @@ fn sample_entry(first_frame: &[u8]) -> Result<SampleEntry> {
         let units = nal_units(first_frame).filter(|&(unit_type, _)| unit_type == wanted);
         units.map(|(_, unit)| unit[LENGTH_BYTES..].to_vec()).collect()
     };
-    let config = H264SampleEntryConfig { length_size: LengthSize::FourBytes };
-    let entry = build_avc1_box(&units_of(SEQUENCE_PARAMETERS), &units_of(PICTURE_PARAMETERS), &config);
-    entry.map(SampleEntry::Avc1).map_err(encoder_failed)
+    video_sample_entry(&units_of(SEQUENCE_PARAMETERS), &units_of(PICTURE_PARAMETERS)).map_err(encoder_failed)
 }
 
-struct H264Encoder {
+struct OpenH264Encoder {
     spec: FilmSpec,
     /// The quantiser that each group starts with.
     quantiser: u8,
@@ -141,7 +136,7 @@ struct Session {
     quantiser: u8,
 }
 
-impl H264Encoder {
+impl OpenH264Encoder {
     fn start_session(&self, quantiser: u8) -> Result<Session> {
         // Of the modes that keep every frame, only this one takes the quantiser from the range without a warning.
         let config = EncoderConfig::new()
@@ -169,7 +164,7 @@ impl Session {
     }
 }
 
-impl FrameEncoder for H264Encoder {
+impl FrameEncoder for OpenH264Encoder {
     fn encode(&mut self, index: u32, picture: &mut Picture, bytes: &mut Vec<u8>) -> Result<()> {
         self.yuv.encode(index, picture, &mut self.planes)?;
         let planes = split_planes(&self.planes, self.spec.even_size());
