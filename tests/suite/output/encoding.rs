@@ -288,7 +288,8 @@ fn auto_takes_the_encoder_for_enlarged_pixels_at_a_multiple_of_4() {
     if has_ffmpeg() {
         let scene = walk_scene(320, 240);
         for (encoder, words) in [(Encoder::Auto, "enlarged pixels"), (Encoder::Ffmpeg, "libx264")] {
-            let summary = Film::new(&scene).frames(0..2).encoder(encoder).write(folder.path("a.mp4")).unwrap();
+            let summary =
+                Film::new(&scene).frames(0..2).encoder(encoder).write(folder.path("a.mp4")).unwrap();
             assert!(summary.encoding().contains(words), "{summary:?}");
         }
     }

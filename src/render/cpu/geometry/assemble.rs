@@ -12,7 +12,7 @@ use super::setup::DrawSetup;
 use super::vertex::{ProjectedLanes, project};
 use crate::draw::{Surface, UV_NUDGE};
 use crate::render::cpu::simd::{
-    Floats, Ints, LANES, Quad, floats, gather, inlined, ints, lane_numbers, scatter,
+    Floats, Ints, LANES, Quad, floats, gather, inlined, ints, lane_numbers, prefetch, scatter,
 };
 
 /// A [`Surface`] as words: three pairs of U and V, the colour, and the face.
@@ -33,6 +33,19 @@ pub fn add_triangles<S: Simd>(
     let mut padded_rest = [mesh_triangles[0]; LANES];
     padded_rest[..rest.len()].copy_from_slice(rest);
     for index in 0..mesh_triangles.len().div_ceil(LANES) {
+        // A large mesh is not in the cache, and its survivors are too scattered for the processor to guess.
+        for &next in full_registers.get(index + 1).into_iter().flatten() {
+            prefetch(
+                setup
+                    .mesh
+                    .surfaces
+                    .as_ptr()
+                    .wrapping_add(next as usize)
+                    .cast::<f32>()
+                    .wrapping_add(SURFACE_COLOUR_WORD)
+                    .cast(),
+            );
+        }
         write_register(simd, setup, positions, full_registers.get(index).unwrap_or(&padded_rest), out);
         let count = LANES.min(mesh_triangles.len() - index * LANES);
         out.records.commit(count);

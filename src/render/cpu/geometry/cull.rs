@@ -11,12 +11,14 @@ use glam::{Affine3, Vec3};
 use super::setup::DrawSetup;
 use super::vertex::OUTSIDE;
 use crate::draw::{Mesh, View};
-use crate::render::cpu::simd::{Ints, LANES, LookupTable, Mask, append_selected, ints, lane_numbers};
+use crate::render::cpu::simd::{Ints, LANES, LookupTable, Mask, Pairs, append_selected, inlined, ints, lane_numbers, pairs, words};
 
 /// Triangles are culled this many at a time, so that the survivors' data is still in the nearest cache.
 pub const CHUNK_TRIANGLES: usize = 512;
 /// The bit that is set in a surviving triangle's index if it crosses the near plane or leaves the guard band.
 pub const NEEDS_CLIPPING: i32 = i32::MIN;
+/// The sign bits of the two halves of a word.
+const BOTH_SIGNS: i32 = 0x8000_8000_u32 as i32;
 
 /// Whether the whole posed mesh is beyond one side of a view with perspective, or short of its near plane.
 pub fn is_out_of_view(mesh: &Mesh, matrices: &[Affine3], view: &View) -> bool {
@@ -60,33 +62,34 @@ pub fn list_survivors<S: Simd>(
     let cells = LookupTable::new(cells);
     let registers = &setup.mesh.corner_lanes[chunk.start / LANES..chunk.end.div_ceil(LANES)];
     let size = setup.view.resolution;
+    let size = pairs(ints(simd, (size.width | size.height << 16) as i32));
     let mut count = 0;
     // Only snapped vertices lie where their cells say, so only their facing and their area are known here.
     let is_unsnapped = Mask::splat(simd, !setup.view.vertex_snap);
     let is_double_sided = Mask::splat(simd, setup.mesh.double_sided);
-    for (at, corners) in (0..).step_by(LANES).zip(registers) {
-        let mut x = [ints(simd, 0); 3];
-        let mut y = [ints(simd, 0); 3];
-        for corner in 0..3 {
-            let cell = cells.look_up_stored(simd, bytemuck::cast_ref(&corners[corner]));
-            x[corner] = (cell << 16) >> 16;
-            y[corner] = cell >> 16;
-        }
-        let left = x[0].min(x[1]).min(x[2]);
-        let right = x[0].max(x[1]).max(x[2]);
-        let top = y[0].min(y[1]).min(y[2]);
-        let bottom = y[0].max(y[1]).max(y[2]);
-        let box_has_centre = left.max(0).simd_lt(right.min(size.width as i32))
-            & top.max(0).simd_lt(bottom.min(size.height as i32));
-        let area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
+    let corner = inlined(
+        #[inline(always)]
+        |vertices: &[u32; LANES]| pairs(cells.look_up_stored(simd, bytemuck::cast_ref(vertices))),
+    );
+    for (at, [a, b, c]) in (0..).step_by(LANES).zip(registers) {
+        let (a, b, c) = (corner(a), corner(b), corner(c));
+        let min = a.min(b).min(c);
+        let max = a.max(b).max(c);
+        // One less than the columns and the rows of centres that are in both the box and the picture.
+        let spare = max.min(size).saturating_sub(min.max(0) + 1);
+        let box_has_centre = (words(spare) & BOTH_SIGNS).simd_eq(0);
+        let edges = [b - a, c - b, a - c];
+        let area = cross(edges[0], edges[1]);
         let is_front = if setup.mirrored { area.simd_gt(0) } else { area.simd_lt(0) };
         let is_facing = is_front | (is_double_sided & area.simd_ne(0));
-        let may_show = box_has_centre & ((is_facing & !misses_only_centre(x, y, area)) | is_unsnapped);
-        let needs_clipping = left.simd_eq(OUTSIDE);
+        // An edge from one side of the guard band to the other is too long for its half of a word.
+        let is_too_large = (words(max - min) & BOTH_SIGNS).simd_ne(0);
+        let may_show = box_has_centre & ((is_facing & !misses_only_centre(edges, area)) | is_too_large | is_unsnapped);
+        let needs_clipping = (words(min) << 16).simd_eq(OUTSIDE << 16);
         let index = lane_numbers(simd) + (chunk.start + at) as i32;
         // If even the greatest row is `OUTSIDE`, all three corners are short of the near plane.
-        let survives = ((may_show & !needs_clipping) | (needs_clipping & bottom.simd_ne(OUTSIDE)))
-            & index.simd_lt(chunk.end as i32);
+        let is_beyond_near = (words(max) >> 16).simd_ne(OUTSIDE);
+        let survives = ((may_show & !needs_clipping) | (needs_clipping & is_beyond_near)) & index.simd_lt(chunk.end as i32);
         count += append_selected(
             needs_clipping.select(index | NEEDS_CLIPPING, index),
             survives,
@@ -101,13 +104,20 @@ pub fn list_survivors<S: Simd>(
 /// By Pick's theorem such a triangle meets just one pixel centre, in the middle of the edge that runs an odd way both
 /// across and down. By the top-left rule it covers that centre only if that is a left edge.
 #[inline(always)]
-fn misses_only_centre<S: Simd>(x: [Ints<S>; 3], y: [Ints<S>; 3], doubled_area: Ints<S>) -> Mask<S> {
-    let mut odd_edge_down = y[0] - y[2];
-    for from in 0..2 {
-        let across = x[from + 1] - x[from];
-        let down = y[from + 1] - y[from];
-        odd_edge_down = (across & down & 1).simd_eq(1).select(down, odd_edge_down);
+fn misses_only_centre<S: Simd>(edges: [Pairs<S>; 3], doubled_area: Ints<S>) -> Mask<S> {
+    const BOTH_ODD: i32 = 0x1_0001;
+    let mut odd_edge = words(edges[2]);
+    for edge in [words(edges[0]), words(edges[1])] {
+        odd_edge = (edge & BOTH_ODD).simd_eq(BOTH_ODD).select(edge, odd_edge);
     }
-    // An edge is on the right if it runs down in a clockwise triangle, or up in the other kind.
-    doubled_area.abs().simd_eq(1) & (odd_edge_down ^ doubled_area).simd_ge(0)
+    // An edge is on the right if it runs down in a clockwise triangle, or up in the other kind. A word's sign is its Y's.
+    doubled_area.abs().simd_eq(1) & (odd_edge ^ doubled_area).simd_ge(0)
+}
+
+/// `u.x * v.y - u.y * v.x`.
+#[inline(always)]
+fn cross<S: Simd>(u: Pairs<S>, v: Pairs<S>) -> Ints<S> {
+    let v = words(v).cast_unsigned();
+    let turned = pairs(((v >> 16) | (v << 16)).cast_signed()) * pairs(ints(u.simd, -1 << 16 | 1));
+    u.simd.pairwise_dot_product_i16x32(u, turned)
 }

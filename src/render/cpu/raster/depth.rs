@@ -16,11 +16,11 @@ pub const DEPTH_TIE: i32 = 16;
 
 /// What is done with the pixels of one block that a triangle covers.
 pub trait FragmentOp<S: Simd> {
-    /// `centres` are measured from the record's origin, and `id` is the screen triangle's.
+    /// `outside` is negative in each lane that is not covered. `centres` are measured from the record's origin, and `id` is the screen triangle's.
     fn apply(
         &self,
         block: &mut Block,
-        covered: Mask<S>,
+        outside: Ints<S>,
         centres: PixelCentres<S>,
         record: &ShadingRecord,
         id: i32,
@@ -35,15 +35,15 @@ impl<S: Simd> FragmentOp<S> for Opaque {
     fn apply(
         &self,
         block: &mut Block,
-        covered: Mask<S>,
+        outside: Ints<S>,
         centres: PixelCentres<S>,
         record: &ShadingRecord,
         id: i32,
     ) {
-        let (visible, depth) = test_depth(block, covered, centres, record);
+        let (visible, depth) = test_depth(block, outside, centres, record);
         // A whole store, since the next small triangle's load could not be forwarded from a masked one.
         let nearest = Ints::load_array_ref(depth.simd, &block.depths);
-        covered.select(depth, ints(depth.simd, 0)).max(nearest).store_array(&mut block.depths);
+        depth.max(nearest).store_array(&mut block.depths);
         replace_lanes(&mut block.ids, visible, ints(depth.simd, id));
     }
 }
@@ -62,12 +62,12 @@ impl<S: Simd> FragmentOp<S> for SeeThrough<'_> {
     fn apply(
         &self,
         block: &mut Block,
-        covered: Mask<S>,
+        outside: Ints<S>,
         centres: PixelCentres<S>,
         record: &ShadingRecord,
         id: i32,
     ) {
-        let (mut visible, depth) = test_depth(block, covered, centres, record);
+        let (mut visible, depth) = test_depth(block, outside, centres, record);
         if visible.all_false() {
             return;
         }
@@ -90,16 +90,17 @@ impl<S: Simd> FragmentOp<S> for SeeThrough<'_> {
 }
 
 /// The covered lanes that nothing is in front of, and the triangle's depth in the form of [`Block::depths`].
+/// That is negative where it does not cover, and so behind everything.
 #[inline(always)]
 fn test_depth<S: Simd>(
     block: &Block,
-    covered: Mask<S>,
+    outside: Ints<S>,
     centres: PixelCentres<S>,
     record: &ShadingRecord,
 ) -> (Mask<S>, Ints<S>) {
-    let depth: Ints<S> = centres.evaluate(&record.inverse_depth).bitcast();
+    let depth = centres.evaluate(&record.inverse_depth).bitcast::<Ints<S>>() | (outside & i32::MIN);
     let nearest = Ints::load_array_ref(depth.simd, &block.depths);
-    (covered & depth.simd_ge(nearest - DEPTH_TIE), depth)
+    (depth.simd_gt(nearest - (DEPTH_TIE + 1)), depth)
 }
 
 #[inline(always)]

@@ -6,6 +6,9 @@ use super::shader::ROUNDER;
 use crate::draw::{DrawList, Fog, Material};
 use crate::render::cpu::simd::{Floats, Ints, clamp_to, floats, ints};
 
+/// Added to each channel, this puts an opaque alpha in the byte above blue.
+const ALPHA_ABOVE: [f32; 3] = [0.0, 0.0, 255.0 * 256.0];
+
 /// A [`Fog`], or none.
 ///
 /// It is not an `Option`, because the compiler works out fog before it asks whether there is any. The stray bytes of a
@@ -36,10 +39,10 @@ pub struct FastFog {
     params: FogParams,
     /// The fog's colour as a pixel.
     pixel: i32,
-    /// The fog's colour plus [`ROUNDER`], so that one addition both finishes the blend and rounds it.
+    /// The fog's colour plus [`ROUNDER`] and [`ALPHA_ABOVE`], so that one addition both finishes the blend and rounds it.
     rounded_colour: [f32; 3],
     /// The bits of an inverse depth under which only fog shows, with a margin for rounding. Zero if there is none.
-    hidden_below: u32,
+    hidden_below: i32,
 }
 
 impl FastFog {
@@ -49,8 +52,8 @@ impl FastFog {
         Self {
             params,
             pixel: i32::from_le_bytes([r, g, b, 255]),
-            rounded_colour: params.colour.map(|channel| channel + ROUNDER),
-            hidden_below: if params.end > 0.0 { (0.999 / params.end).to_bits() } else { 0 },
+            rounded_colour: [0, 1, 2].map(|channel| params.colour[channel] + ROUNDER + ALPHA_ABOVE[channel]),
+            hidden_below: if params.end > 0.0 { (0.999 / params.end).to_bits() as i32 } else { 0 },
         }
     }
 
@@ -58,7 +61,9 @@ impl FastFog {
     #[inline(always)]
     pub fn hides_all<S: Simd>(&self, inverse_depth: Floats<S>) -> Option<Ints<S>> {
         let colour = ints(inverse_depth.simd, self.pixel);
-        if inverse_depth.to_bits().simd_lt(self.hidden_below).all_true() { Some(colour) } else { None }
+        // An inverse depth that has passed the depth test is not negative, so its bits sort as integers do.
+        let (low, high) = inverse_depth.bitcast::<Ints<S>>().split();
+        if low.max(high).simd_ge(self.hidden_below).any_true() { None } else { Some(colour) }
     }
 
     /// Tints the texels, blends the fog over them, and packs them as opaque pixels.
@@ -81,6 +86,6 @@ impl FastFog {
         let g = channels[1] + self.rounded_colour[1];
         let b = channels[2] + self.rounded_colour[2];
         let [r, g, b]: [Ints<S>; 3] = [r.bitcast(), g.bitcast(), b.bitcast()];
-        r | (g << 8) | (b << 16) | (255 << 24)
+        r | (g << 8) | (b << 16)
     }
 }

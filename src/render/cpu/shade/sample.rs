@@ -4,8 +4,11 @@ use std::ptr;
 
 use fearless_simd::prelude::*;
 
+use crate::base::limits;
 use crate::draw::{Texture, Wrap};
-use crate::render::cpu::simd::{Floats, Ints, LANES, LookupTable, clamp_to, inlined, ints};
+use crate::render::cpu::simd::{Floats, Ints, LANES, LookupTable, clamp_to, inlined, ints, pairs};
+
+const _: () = assert!(limits::TEXTURE_SIDE <= i16::MAX as u32);
 
 /// A texture, and how one mesh wraps it.
 #[derive(Clone, Copy)]
@@ -13,6 +16,8 @@ pub struct Sampler<'a> {
     pub texture: &'a Texture,
     pub texels: LookupTable<'a>,
     width: i32,
+    /// The last column in the low half, and the last row in the high half.
+    last_texel: i32,
     /// The width and the height, in texels.
     size: [f32; 2],
     /// For U and for V.
@@ -39,6 +44,7 @@ impl<'a> Sampler<'a> {
             texture,
             texels: LookupTable::new(bytemuck::cast_slice(&texture.texels)),
             width: texture.width as i32,
+            last_texel: (texture.width as i32 - 1) | (texture.height as i32 - 1) << 16,
             size: [texture.width as f32, texture.height as f32],
             wrap,
         }
@@ -53,9 +59,19 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     fn nearest_index<S: Simd>(&self, u: Floats<S>, v: Floats<S>) -> Ints<S> {
         let (x, y) = self.in_texels(u, v);
-        let x = clamp_to(x, self.size[0] - 1.0);
-        let y = clamp_to(y, self.size[1] - 1.0);
-        y.to_int::<Ints<S>>() * self.width + x.to_int::<Ints<S>>()
+        let whole = inlined(
+            #[inline(always)]
+            |at: Floats<S>, axis: usize| -> Ints<S> {
+                // What repeats is at most one texel too far, or NaN, whose low half converts to zero.
+                if self.wrap[axis] != Wrap::Repeat {
+                    clamp_to(at, self.size[axis]).to_int()
+                } else {
+                    at.to_int()
+                }
+            },
+        );
+        let texel = pairs((whole(x, 0) & 0xffff) | (whole(y, 1) << 16)).min(pairs(ints(u.simd, self.last_texel)));
+        u.simd.pairwise_dot_product_i16x32(texel, pairs(ints(u.simd, self.width << 16 | 1)))
     }
 
     /// The nearest texels, packed as the texture has them.

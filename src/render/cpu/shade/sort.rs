@@ -4,14 +4,17 @@
 //! sorting has many branches that a predictor could not guess. A block's least and greatest id say most of what is
 //! needed: if they are equal it shows one triangle, and if not, it very often shows just those two.
 
-use fearless_simd::i32x8;
+use std::array;
+
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x4, i32x8};
 
 use super::strip::Strip;
 use crate::render::cpu::geometry::ShadingRecord;
 use crate::render::cpu::raster::{Block, TILE_BLOCKS};
 use crate::render::cpu::simd::{
     Ints, LANES, LaneVec, LookupTable, Mask, append_selected, distinct_values, inlined, ints, lane_numbers,
+    transpose_quads,
 };
 
 /// What shows in a block. The background counts as a triangle.
@@ -60,9 +63,15 @@ impl BlockSorter {
         let padded_len = self.min_ids.len().max(strip.blocks.len() + 2 * LANES);
         self.min_ids.resize(padded_len, 0);
         self.max_ids.resize(padded_len, 0);
-        let outputs = self.min_ids.as_chunks_mut().0.iter_mut().zip(self.max_ids.as_chunks_mut().0);
-        for (blocks, (min_ids, max_ids)) in strip.blocks.chunks(LANES).zip(outputs) {
-            let (min, max) = id_ranges(simd, blocks);
+        let mut outputs = self.min_ids.as_chunks_mut().0.iter_mut().zip(self.max_ids.as_chunks_mut().0);
+        let (groups, rest) = strip.blocks.as_chunks();
+        for (blocks, (min_ids, max_ids)) in groups.iter().zip(&mut outputs) {
+            let (min, max) = id_ranges(simd, blocks.each_ref());
+            min.store_array(min_ids);
+            max.store_array(max_ids);
+        }
+        if let (Some(last), Some((min_ids, max_ids))) = (rest.last(), outputs.next()) {
+            let (min, max) = id_ranges(simd, array::from_fn(|index| rest.get(index).unwrap_or(last)));
             min.store_array(min_ids);
             max.store_array(max_ids);
         }
@@ -120,8 +129,9 @@ impl BlockSorter {
                 is_single.select(ints(simd, BlockKind::Single as i32), ints(simd, BlockKind::Pair as i32)),
             );
             let shader = shaders_of(min);
+            let other_shader = if singles == present { shader } else { shaders_of(max) };
             let lists = shader
-                .simd_eq(shaders_of(max))
+                .simd_eq(other_shader)
                 .select(shader * KINDS.len() as i32 + kinds, ints(simd, MIXED_LIST as i32));
             // The last three blocks of a tile are not listed.
             let listed = present & !(tiles * 0b1110);
@@ -168,36 +178,32 @@ impl BlockSorter {
     }
 }
 
-/// The least and the greatest id in each of up to a register of blocks, a block to a lane.
-///
-/// It is a tree of four rounds. Each halves the lanes that a block takes, and so fits twice the blocks in a register.
+/// The least and the greatest id in each of half a register of blocks, a block to a lane.
 #[inline(always)]
-fn id_ranges<S: Simd>(simd: S, blocks: &[Block]) -> (Ints<S>, Ints<S>) {
-    type MinMax<S> = (Ints<S>, Ints<S>);
-    let two_blocks = inlined(
+fn id_ranges<S: Simd>(simd: S, blocks: [&Block; LANES / 2]) -> (i32x8<S>, i32x8<S>) {
+    // First each block comes down to a quad, beside that of the block four further on.
+    let mut least = [f32x8::splat(simd, 0.0); 4];
+    let mut greatest = least;
+    for index in 0..4 {
+        let row = inlined(
+            #[inline(always)]
+            |y: usize| {
+                let load = |block: &Block| block.ids.as_chunks().0[y];
+                i32x4::load_array(simd, load(blocks[index]))
+                    .combine(i32x4::load_array(simd, load(blocks[index + 4])))
+            },
+        );
+        let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+        least[index] = a.min(b).min(c.min(d)).bitcast();
+        greatest[index] = a.max(b).max(c.max(d)).bitcast();
+    }
+    let columns = inlined(
         #[inline(always)]
-        |first: usize| {
-            let half = inlined(
-                #[inline(always)]
-                |block: usize, half: usize| {
-                    i32x8::from_slice(simd, &blocks[block.min(blocks.len() - 1)].ids[8 * half..][..8])
-                },
-            );
-            let upper = simd.combine_i32x8(half(first, 0), half(first + 1, 0));
-            let lower = simd.combine_i32x8(half(first, 1), half(first + 1, 1));
-            (upper.min(lower), upper.max(lower))
+        |quads| -> [i32x8<S>; 4] {
+            let [a, b, c, d] = transpose_quads(quads);
+            [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()]
         },
     );
-    let merge = inlined(
-        #[inline(always)]
-        |a: MinMax<S>, b: MinMax<S>| {
-            let (even_min, odd_min) = a.0.deinterleave(b.0);
-            let (even_max, odd_max) = a.1.deinterleave(b.1);
-            (even_min.min(odd_min), even_max.max(odd_max))
-        },
-    );
-    merge(
-        merge(merge(two_blocks(0), two_blocks(2)), merge(two_blocks(4), two_blocks(6))),
-        merge(merge(two_blocks(8), two_blocks(10)), merge(two_blocks(12), two_blocks(14))),
-    )
+    let ([a, b, c, d], [e, f, g, h]) = (columns(least), columns(greatest));
+    (a.min(b).min(c.min(d)), e.max(f).max(g.max(h)))
 }

@@ -10,8 +10,8 @@ mod real;
 
 pub use lane_vec::LaneVec;
 pub use lanes::{
-    Floats, Ints, LANES, Mask, Quad, append_selected, clamp_to, distinct_values, floats, gather, ints,
-    lane_numbers, scatter,
+    Floats, Ints, LANES, Mask, Pairs, Quad, append_selected, clamp_to, distinct_values, floats, gather, ints,
+    lane_numbers, pairs, scatter, transpose_quads, words,
 };
 pub use memory::{CacheAligned, LookupTable, prefetch};
 pub use real::{Real, Wide};

@@ -104,8 +104,7 @@ impl<S: Simd, Op: FragmentOp<S>> Rasteriser<'_, S, Op> {
             };
             let row_start = (first_in_blocks.y + row as i32) * self.stride + first_in_blocks.x;
             for block in &mut self.blocks[(row_start + start) as usize..(row_start + end) as usize] {
-                let covered = (values[0] | values[1] | values[2]).simd_ge(0);
-                self.op.apply(block, covered, centres, record, id as i32);
+                self.op.apply(block, values[0] | values[1] | values[2], centres, record, id as i32);
                 centres.x += STEP as f32;
                 for (values, edge) in values.iter_mut().zip(edges) {
                     *values += edge.across * STEP;

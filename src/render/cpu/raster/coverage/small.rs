@@ -225,7 +225,7 @@ impl<S: Simd, Op: FragmentOp<S>> Rasteriser<'_, S, Op> {
                     .relative_to(record);
             let block = &mut self.blocks
                 [lanes.first_block[lane] as u32 as usize + row * self.stride as usize + column];
-            self.op.apply(block, signs.simd_ge(0), centres, record, lanes.id[lane]);
+            self.op.apply(block, signs, centres, record, lanes.id[lane]);
         }
     }
 }
