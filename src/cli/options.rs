@@ -3,14 +3,14 @@
 use clap::{Args, ValueEnum};
 use rigreel::{Backend, Encoder, Loader};
 
-use super::values::{self, OutputSize};
+use super::values::{self, SizeArgument};
 
 #[derive(Args)]
 pub struct SizeOptions {
     /// Override the size of the film's output, whose shape decides how shots are framed: a width and a height, or 720p,
     /// 1080p, 4k, vertical or square
     #[arg(long, value_name = "WxH", value_parser = values::output_size)]
-    size: Option<OutputSize>,
+    size: Option<SizeArgument>,
     /// Make the size of the film's output N times the resolution at which it is drawn
     #[arg(long, value_name = "N", conflicts_with = "size")]
     scale: Option<u32>,
@@ -19,8 +19,8 @@ pub struct SizeOptions {
 impl SizeOptions {
     pub fn apply(&self, loader: Loader) -> Loader {
         match (&self.size, self.scale) {
-            (Some(OutputSize::Pixels(width, height)), _) => loader.size(*width, *height),
-            (Some(OutputSize::Name(name)), _) => loader.named_size(name),
+            (Some(SizeArgument::Pixels(width, height)), _) => loader.size(*width, *height),
+            (Some(SizeArgument::Name(name)), _) => loader.named_size(name),
             (None, Some(scale)) => loader.scale(scale),
             (None, None) => loader,
         }

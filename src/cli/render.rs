@@ -60,7 +60,7 @@ pub struct RenderCommand {
     resolution: Option<(u32, u32)>,
     #[command(flatten)]
     backend: BackendOption,
-    /// The encoder for an mp4; auto uses the built-in one at a scale of 4 or 8, and otherwise ffmpeg if it is installed
+    /// The encoder for an mp4; auto uses the built-in one if the scale is a multiple of 4, and otherwise ffmpeg if it is installed
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
     encoder: EncoderName,
     /// The quality of an mp4 or WebM, from 0 (best) to 51 [default: 20]

@@ -7,7 +7,7 @@ const MAX_SECONDS: f64 = 1e9;
 const BY: [char; 3] = ['x', 'X', '×'];
 
 #[derive(Clone)]
-pub enum OutputSize {
+pub enum SizeArgument {
     Pixels(u32, u32),
     /// The library knows the names, and refuses a wrong one.
     Name(String),
@@ -37,11 +37,11 @@ pub fn size(text: &str) -> Result<(u32, u32), &'static str> {
     two_integers(text, &BY).ok_or("expected a width and a height, such as 640x480")
 }
 
-pub fn output_size(text: &str) -> Result<OutputSize, &'static str> {
+pub fn output_size(text: &str) -> Result<SizeArgument, &'static str> {
     if text.contains(BY) {
-        size(text).map(|(width, height)| OutputSize::Pixels(width, height))
+        size(text).map(|(width, height)| SizeArgument::Pixels(width, height))
     } else {
-        Ok(OutputSize::Name(text.to_owned()))
+        Ok(SizeArgument::Name(text.to_owned()))
     }
 }
 

@@ -115,7 +115,7 @@ impl<'a> FileWriter<'a> {
             )?)?;
             return Ok("built-in H.264 for enlarged pixels".into());
         }
-        if codec == Codec::H264 {
+        if codec == Codec::H264 && encoder != Encoder::Ffmpeg {
             notes.extend(speed_tip(self.spec));
         }
         if encoder != Encoder::Builtin && self.try_ffmpeg(codec)? {

@@ -9,9 +9,8 @@ use crate::base::error::{Error, Result};
 use crate::base::picture::{Filter, Size};
 use crate::output::{CellSink, FilmSpec, GifSink, SequencePattern};
 
-/// Below this many pixels a frame, or this many frames, any encoder is quick enough.
+/// Below this many pixels a frame, any encoder is quick enough.
 const SLOW_AREA: usize = 1280 * 720;
-const SLOW_FRAME_COUNT: u32 = 30;
 
 #[derive(PartialEq)]
 pub enum FileFormat {
@@ -79,19 +78,29 @@ impl FileFormat {
     }
 }
 
-/// One line on how to write a large mp4 faster, if it misses the encoder for enlarged pixels and could take it.
+/// One line on how to write a large mp4 faster, if it misses the encoder for enlarged pixels.
 pub fn speed_tip(spec: FilmSpec) -> Option<String> {
-    let size = spec.size;
-    if CellSink::suits(&spec) || size.area() < SLOW_AREA || spec.frame_count < SLOW_FRAME_COUNT {
+    const TIP: &str =
+        "an mp4 is written several times faster if its size is a multiple of 4 times its resolution";
+    let FilmSpec { size, resolution, .. } = spec;
+    if CellSink::suits(&spec) || size.area() < SLOW_AREA {
         return None;
     }
-    let quarter = Size::new(size.width / 4, size.height / 4)?;
-    let cure = if spec.filter != Filter::Nearest {
-        "with `\"nearest\": true` in the style, at 4 or 8 times the resolution".into()
-    } else if CellSink::suits(&FilmSpec { resolution: quarter, ..spec }) {
-        format!("at 4 or 8 times the resolution, as with `--resolution {quarter}`")
-    } else {
-        "at 4 or 8 times the resolution, as with `--scale 4` or `--size 1080p`".into()
-    };
-    Some(format!("an mp4 is written several times faster {cure}"))
+    if spec.filter != Filter::Nearest {
+        return Some(format!("{TIP}, and its style has `\"nearest\": true`"));
+    }
+    let mut options = Vec::new();
+    // The nearest such scale keeps the look. It is 0, and left out, if the picture is hardly enlarged.
+    let scale = 4 * ((size.height / resolution.height + 2) / 4);
+    if let Some(size) = Size::new(scale * resolution.width, scale * resolution.height)
+        && CellSink::suits(&FilmSpec { size, ..spec })
+    {
+        options.push(format!("`--scale {scale}`"));
+    }
+    if let Some(resolution) = Size::new(size.width / 4, size.height / 4)
+        && CellSink::suits(&FilmSpec { resolution, ..spec })
+    {
+        options.push(format!("`--resolution {resolution}`"));
+    }
+    Some(if options.is_empty() { TIP.into() } else { format!("{TIP}, as with {}", options.join(" or ")) })
 }

@@ -132,7 +132,7 @@ fn difference(a: &Shard, b: &Shard) -> Option<String> {
     } else if a.label.all_frames != b.label.all_frames {
         Some(format!("they are parts of frames {:?} and {:?}", a.label.all_frames, b.label.all_frames))
     } else if !a.is_encoded_like(b) {
-        Some("they were made by different encoders, or with a different `--crf` or `--draft`".into())
+        Some("they were made by different encoders or versions of rigreel, or with a different `--crf` or `--draft`".into())
     } else {
         None
     }

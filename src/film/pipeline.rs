@@ -1,7 +1,7 @@
 //! The only frame loop.
 //!
-//! Each worker poses, draws and encodes whole batches of frames, which needs no coordination and keeps a frame in one
-//! core's cache. The queue hands the batches out, and puts them back in order.
+//! Each worker poses, draws and encodes whole batches of frames, which keeps a frame in one core's cache.
+//! The queue hands the batches out, and puts them back in order.
 
 use std::ops::Range;
 use std::thread;
@@ -22,6 +22,10 @@ const TOTAL_FRAME_BYTES: usize = 1 << 30;
 const BUFFER_BYTES_PER_WORKER: usize = 8 << 20;
 const MIN_BUFFERS_PER_WORKER: usize = 2;
 const MAX_BUFFERS_PER_WORKER: usize = 16;
+/// At 1080p, about this many frames of a chained sink can be coded at once, and they fit in 150 MB.
+const MAX_CHAINED_WORKERS: usize = 20;
+/// A chained sink's frames are small, and these let the other workers go on while one encodes a stretch of sound.
+const SPARE_CHAINED_BUFFERS: usize = 32;
 
 /// One drawing of some of a film's frames, into one sink.
 pub struct RenderJob<'a> {
@@ -51,7 +55,11 @@ impl<'a> RenderJob<'a> {
     /// Gives `sink` every frame, and finishes it.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<()> {
         let threads = self.film.threads.unwrap_or_else(core_count);
-        let Schedule { batch_length, workers, buffers } = self.schedule(threads, sink.group_length());
+        let Schedule { batch_length, workers, buffers } = if sink.is_chained() {
+            self.chained_schedule(threads)
+        } else {
+            self.schedule(threads, sink.group_length())
+        };
         // A lone worker shares out each frame's bands instead. Several must not: one that waited for its bands
         // could pick up another worker's loop, and wait in that for its own frame.
         let is_alone = workers == 1;
@@ -95,6 +103,16 @@ impl<'a> RenderJob<'a> {
         let batches = self.frame_count().div_ceil(batch_length) as usize;
         let workers = threads.min(batches).min(TOTAL_FRAME_BYTES / worker_bytes).max(1);
         Schedule { batch_length, workers, buffers: workers * buffers_per_worker }
+    }
+
+    /// A batch is one frame, since the next worker could not start on a longer one until it was all but done.
+    fn chained_schedule(&self, threads: usize) -> Schedule {
+        let style = &self.film.scene.style;
+        // An encoder's copy of a frame takes under a byte for each pixel of the output.
+        let worker_bytes = 4 * style.resolution.area() + style.size.area();
+        let most = MAX_CHAINED_WORKERS.min(TOTAL_FRAME_BYTES / worker_bytes).min(self.frame_count() as usize);
+        let workers = threads.min(most).max(1);
+        Schedule { batch_length: 1, workers, buffers: workers + SPARE_CHAINED_BUFFERS }
     }
 
     /// One worker's loop, which takes batches until there are none left.

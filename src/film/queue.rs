@@ -116,3 +116,44 @@ impl Drop for FailOnPanic<'_, '_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use super::*;
+    use crate::output::FrameEncoder;
+
+    struct InterruptedSink(Arc<AtomicBool>);
+
+    impl Sink for InterruptedSink {
+        fn frame_encoder(&self) -> Box<dyn FrameEncoder> {
+            unreachable!("the queue makes no encoders")
+        }
+
+        fn interrupt(&self) -> Interrupt {
+            let flag = Arc::clone(&self.0);
+            Box::new(move || flag.store(true, Ordering::Relaxed))
+        }
+
+        fn write(&mut self, _: &[u8]) -> Result<()> {
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_workers_panic_interrupts_the_encoders_and_is_the_error_that_is_kept() {
+        let flag = Arc::new(AtomicBool::new(false));
+        let mut sink = InterruptedSink(Arc::clone(&flag));
+        let queue = BatchQueue::new(&mut sink, 10, 1, 4);
+        let panic_while_working = || {
+            let _guard = FailOnPanic(&queue);
+            panic!("on purpose");
+        };
+        assert!(thread::scope(|scope| scope.spawn(panic_while_working).join()).is_err());
+        assert!(flag.load(Ordering::Relaxed) && queue.claim().is_none());
+        queue.fail(Error::failed("an encoder was interrupted"));
+        assert!(queue.into_result().unwrap_err().to_string().contains("panicked"));
+    }
+}

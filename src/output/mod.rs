@@ -76,6 +76,11 @@ pub trait Sink: Send {
         1
     }
 
+    /// Whether each frame is coded against the one before, whichever encoder had that.
+    fn is_chained(&self) -> bool {
+        false
+    }
+
     fn frame_encoder(&self) -> Box<dyn FrameEncoder>;
 
     /// What to call when a frame will never be encoded, so that no encoder goes on waiting for it.

@@ -1,8 +1,8 @@
 //! Finds the lowest H.264 level that a stream fits (annex A). A player may refuse a level that is above its own.
 
+use super::MACROBLOCK_PIXELS;
 use crate::base::picture::Size;
 
-const MACROBLOCK_PIXELS: u32 = 16;
 /// The bytes of a macroblock that is not compressed.
 const RAW_MACROBLOCK_BYTES: f64 = 384.0;
 const HIGH_PROFILE: u8 = 100;

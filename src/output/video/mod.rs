@@ -16,6 +16,9 @@ pub use ffmpeg::{Codec, FfmpegOptions, FfmpegSink, add_aac_sound, probe_ffmpeg};
 pub use mp4::{Mp4Writer, SPS_LEVEL_BYTE};
 pub use openh264::OpenH264Sink;
 
+/// The width and height of H.264's macroblocks.
+const MACROBLOCK_PIXELS: u32 = 16;
+
 /// A length of time as containers count it: `count / per_second` seconds.
 #[derive(Clone, Copy)]
 struct Ticks {

@@ -297,14 +297,19 @@ fn auto_takes_the_encoder_for_enlarged_pixels_at_a_multiple_of_4() {
 
 #[test]
 fn only_a_large_and_slow_mp4_gets_a_tip() {
-    let folder = Folder::with(&edited("/duration", json!(1)));
+    let folder = Folder::with(&base());
     let tip = |options: &str| {
-        let stderr = folder.succeed(&format!("render scene.json {options} -o a.mp4")).stderr;
+        let stderr = folder.succeed(&format!("render scene.json {options} --at 0 -o a.mp4")).stderr;
         stderr.lines().find(|line| line.contains("times faster")).map(str::to_owned)
     };
-    assert!(tip("--size 1280x720 --resolution 256x144").unwrap().contains("--resolution 320x180"));
-    assert_eq!(tip("--size 1280x720 --resolution 320x180"), None);
-    assert_eq!(tip("--size 1280x720 --resolution 256x144 --at 0"), None);
+    for (options, ending) in [
+        ("--size 1280x720 --resolution 256x144", "as with `--scale 4` or `--resolution 320x180`"),
+        ("--size 720p --resolution 1280x720", "as with `--resolution 320x180`"),
+        ("--size 1282x722 --resolution 128x72", "as with `--scale 12`"),
+    ] {
+        assert!(tip(options).unwrap().ends_with(ending), "{options}");
+    }
+    assert_eq!(tip("--size 720p"), None);
     assert_eq!(tip("--scale 3"), None);
 }
 
@@ -350,7 +355,7 @@ fn shards_of_enlarged_pixels_join_though_their_bit_rates_give_them_different_lev
 }
 
 #[test]
-fn a_failure_on_one_thread_stops_those_that_wait_for_its_frame() {
+fn cancelling_stops_the_threads_that_wait_for_a_frame() {
     let scene = walk_scene(320, 240);
     let folder = Folder::empty();
     for threads in [2, 5, 16] {

@@ -3,8 +3,9 @@
 //! A choice is by an estimate of its bits, in which a sixteenth of a step of luma counts as 1.
 
 use fearless_simd::prelude::*;
+use fearless_simd::u8x16;
 
-use super::band::{Band, Cells, Chroma, SIDE, Samples, load_cells};
+use super::band::{Band, Cells, Chroma, SIDE, Samples, absolute_difference, load_cells};
 use super::chroma::{self, ChromaCoder};
 use super::intra;
 use super::luma::{self, Lanes, LumaCoder};
@@ -20,11 +21,15 @@ const INTRA_COST: u32 = 10;
 const GOOD_MOTION_COST: u32 = 160;
 /// A macroblock that has not changed for this many frames is likely to last, so it is coded once more, finely.
 const SETTLED_AGE: u8 = 4;
+/// A macroblock is smooth if its [`detail`] is under this many steps of luma. More would spend bits on faint textures.
+const SMOOTH_STEPS: u32 = 8;
 
 /// The tables for a film's quantisers.
 pub struct Coders {
     usual: Coder,
     fine: Coder,
+    /// The [`detail`] under which a macroblock is smooth.
+    smooth_detail: u32,
 }
 
 struct Coder {
@@ -38,7 +43,16 @@ impl Coders {
             luma: LumaCoder::new(luma),
             chroma: ChromaCoder::new(quantisers.chroma(luma)),
         };
-        Self { usual: coder(quantisers.luma), fine: coder(quantisers.fine_luma) }
+        Self {
+            usual: coder(quantisers.luma),
+            fine: coder(quantisers.fine_luma),
+            smooth_detail: quantisers.luma.scale(0, 0) as u32 * SMOOTH_STEPS / 64,
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self, is_fine: bool) -> &Coder {
+        if is_fine { &self.fine } else { &self.usual }
     }
 }
 
@@ -61,6 +75,8 @@ struct Source<S: Simd> {
     predicted_vector: Vector,
     /// The vector that it would have if it were skipped.
     skip_vector: Vector,
+    /// Whether it has so little detail that errors would show as blotches. It then takes the fine quantisers.
+    is_smooth: bool,
 }
 
 /// A way to predict a macroblock.
@@ -73,8 +89,8 @@ struct Choice {
 }
 
 impl Choice {
-    /// It needs no neighbours, so it can always be used.
-    const LAST_RESORT: Self = Self {
+    /// It is right only for a frame's first macroblock. Anywhere else, its cost makes it lose to [`Analysis::try_intra`].
+    const GREY: Self = Self {
         prediction: Prediction::Intra { luma: Mode::Dc, chroma: Mode::Dc },
         vector: None,
         samples: intra::GREY,
@@ -92,7 +108,7 @@ impl Analysis<'_> {
         vectors: &mut [Option<Vector>],
         macroblocks: &mut [Macroblock],
     ) {
-        let mut choice = Choice::LAST_RESORT;
+        let mut choice = Choice::GREY;
         let mut above_left = None;
         for (column, macroblock) in macroblocks.iter_mut().enumerate() {
             let above_right = vectors.get(column + 1).copied().unwrap_or(above_left);
@@ -105,7 +121,7 @@ impl Analysis<'_> {
                 if choice.cost > GOOD_MOTION_COST {
                     self.try_intra(&source, &left, &mut choice);
                 }
-                macroblock.is_fine = self.is_fine(age);
+                macroblock.is_fine = source.is_smooth || self.has_settled(age);
                 self.quantise(&source, &mut choice, macroblock);
             }
             macroblock.prediction = choice.prediction;
@@ -126,13 +142,14 @@ impl Analysis<'_> {
             cells,
             luma: luma::of_cells(simd, &cells),
             chroma: chroma::of_cells(simd, &cells),
+            is_smooth: detail(simd, &cells) < self.coders.smooth_detail,
             predicted_vector,
             skip_vector: if is_skip_still { Vector::ZERO } else { predicted_vector },
         }
     }
 
     #[inline(always)]
-    fn is_fine(&self, age: u8) -> bool {
+    fn has_settled(&self, age: u8) -> bool {
         if self.is_key { age >= SETTLED_AGE } else { age == SETTLED_AGE }
     }
 
@@ -141,16 +158,16 @@ impl Analysis<'_> {
     fn try_motion<S: Simd>(&self, source: &Source<S>) -> (u8, Choice) {
         let Source { column, predicted_vector: predicted, skip_vector, .. } = *source;
         let simd = source.luma.simd;
-        let Some(window) = self.previous else { return (0, Choice::LAST_RESORT) };
+        let Some(window) = self.previous else { return (0, Choice::GREY) };
         let search = Search::new(simd, window, &source.cells, column * SIDE);
         let still = search.compare(Vector::ZERO);
         let age = if still.cost == 0 { window.ages[column].saturating_add(1) } else { 0 };
         if self.is_key {
-            return (age, Choice::LAST_RESORT);
+            return (age, Choice::GREY);
         }
         let moved = if predicted == Vector::ZERO { still } else { search.compare(predicted) };
         let as_skipped = if skip_vector == Vector::ZERO { still } else { moved };
-        if as_skipped.cost == 0 && as_skipped.vector == skip_vector && !self.is_fine(age) {
+        if as_skipped.cost == 0 && as_skipped.vector == skip_vector && !self.has_settled(age) {
             let samples = search.prediction(skip_vector);
             return (
                 age,
@@ -159,7 +176,7 @@ impl Analysis<'_> {
         }
         let vector = search.best([still, moved], predicted);
         let samples = search.prediction(vector);
-        let Coder { luma, chroma } = &self.coders.usual;
+        let Coder { luma, chroma } = self.coders.get(source.is_smooth);
         let cost = luma.cells_cost(source.luma, &samples.luma)
             + chroma.cost(simd, &source.chroma, &samples.chroma)
             + VECTOR_PART_COST * vector.parts_unlike(predicted);
@@ -171,7 +188,7 @@ impl Analysis<'_> {
     #[inline(always)]
     fn try_intra<S: Simd>(&self, source: &Source<S>, left: &Samples, choice: &mut Choice) {
         let simd = source.luma.simd;
-        let Coder { luma, chroma } = &self.coders.usual;
+        let Coder { luma, chroma } = self.coders.get(source.is_smooth);
         let horizontal = intra::horizontal(simd, left);
         let (vertical, above_mode) = match self.above {
             Some(above) => (intra::vertical(above, source.column * SIDE), Mode::Vertical),
@@ -206,7 +223,7 @@ impl Analysis<'_> {
     /// Fills the macroblock's levels, and turns the choice's samples into what a decoder gets.
     #[inline(always)]
     fn quantise<S: Simd>(&self, source: &Source<S>, choice: &mut Choice, macroblock: &mut Macroblock) {
-        let Coder { luma, chroma } = if macroblock.is_fine { &self.coders.fine } else { &self.coders.usual };
+        let Coder { luma, chroma } = self.coders.get(macroblock.is_fine);
         let samples = &mut choice.samples;
         chroma.code(source.luma.simd, &source.chroma, &mut samples.chroma, &mut macroblock.chroma);
         macroblock.luma = match choice.vector {
@@ -220,4 +237,17 @@ impl Analysis<'_> {
             choice.prediction = Prediction::Skipped;
         }
     }
+}
+
+/// The sum of the differences between each two cells that are side by side or one above the other.
+#[inline(always)]
+fn detail<S: Simd>(simd: S, cells: &Cells) -> u32 {
+    let rows: [[u8; 16]; SIDE] = bytemuck::cast(*cells);
+    let [_, b, c, d] = rows;
+    let mut to_right = rows;
+    for row in &mut to_right {
+        let next_cells = [4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 12, 13, 14, 15];
+        *row = u8x16::load_array(simd, *row).swizzle_dyn_within_blocks(next_cells).to_array();
+    }
+    absolute_difference(simd, &rows, &to_right) + absolute_difference(simd, &rows, &[b, c, d, d])
 }

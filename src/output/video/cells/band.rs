@@ -12,7 +12,6 @@ use crate::base::simd::inlined;
 pub const CELL_PIXELS: u32 = 4;
 /// The width and height of a macroblock, in cells.
 pub const SIDE: usize = 4;
-pub const MACROBLOCK_PIXELS: u32 = CELL_PIXELS * SIDE as u32;
 const CACHE_LINE_BYTES: usize = 64;
 
 /// The Y, Cb and Cr of one cell, and a zero.

@@ -6,6 +6,7 @@
 
 use std::hint::select_unpredictable;
 
+use super::bits::append_escaped;
 use super::quantiser::Quantiser;
 use super::tables::{AFTER_UNLIKELY, InitialValues, UNLIKELY_RANGES};
 
@@ -63,6 +64,8 @@ struct Interval {
     range: u64,
     /// How many bits of `low` are above the range's, and not yet written. A carry may be above them.
     pending: u32,
+    /// How many bins have narrowed it.
+    bins: u64,
 }
 
 impl Cabac {
@@ -76,7 +79,11 @@ impl Cabac {
                 *slot = if state < 64 { model(63 - state, 0) } else { model(state - 64, 1) };
             }
         }
-        Self { models, interval: Interval { low: 0, range: 510 << RANGE_SHIFT, pending: 0 }, bytes: header }
+        Self {
+            models,
+            interval: Interval { low: 0, range: 510 << RANGE_SHIFT, pending: 0, bins: 0 },
+            bytes: header,
+        }
     }
 
     /// The writer has its own copy of the interval, which the compiler can keep in registers.
@@ -89,14 +96,35 @@ impl Cabac {
     }
 
     /// Writes `end_of_slice_flag` and the stop bit, and gives the whole slice.
-    pub fn finish(mut self) -> Vec<u8> {
-        let Interval { low, range, pending } = self.interval;
+    pub fn finish(mut self) -> Slice {
+        let Interval { low, range, pending, bins } = self.interval;
         // The flag takes the last two values of the range. All of `low` is then written, ending in the stop bit.
         let low = (low + (range >> RANGE_SHIFT) - 2) | 1;
         let length = pending + RANGE_BITS;
         let byte_count = length.div_ceil(8);
         append(&mut self.bytes, low << (8 * byte_count - length), byte_count as usize);
-        self.bytes
+        Slice { bytes: self.bytes, bins: bins + 1 }
+    }
+}
+
+pub struct Slice {
+    bytes: Vec<u8>,
+    bins: u64,
+}
+
+impl Slice {
+    /// Appends the NAL unit of a frame of this many macroblocks.
+    ///
+    /// A decoder is promised at most 32/3 bins for each byte, and 96 more for each macroblock, so a very busy frame is
+    /// padded (section 9.3.4.6).
+    pub fn append_to(&self, macroblocks: usize, bytes: &mut Vec<u8>) {
+        const ESCAPED_ZERO_WORD: [u8; 3] = [0, 0, 3];
+        let least_length = (3 * self.bins.saturating_sub(96 * macroblocks as u64)).div_ceil(32) as usize;
+        let least_end = bytes.len() + least_length;
+        append_escaped(&self.bytes, bytes);
+        while bytes.len() < least_end {
+            bytes.extend(ESCAPED_ZERO_WORD);
+        }
     }
 }
 
@@ -138,9 +166,10 @@ impl BinWriter<'_> {
     #[inline(always)]
     pub fn put_bypass(&mut self, bits: u32, length: u32) {
         debug_assert!(length <= MAX_BYPASS_BINS && bits >> length == 0);
-        let Interval { low, range, pending } = &mut self.interval;
+        let Interval { low, range, pending, bins } = &mut self.interval;
         *low = (*low << length) + u64::from(bits) * (*range >> RANGE_SHIFT);
         *pending += length;
+        *bins += u64::from(length);
         self.flush();
     }
 
@@ -178,6 +207,7 @@ impl BinWriter<'_> {
         self.interval.range = range.wrapping_shl(shift);
         self.interval.low = self.interval.low.wrapping_shl(shift);
         self.interval.pending += shift;
+        self.interval.bins += 1;
         self.flush();
     }
 

@@ -2,10 +2,10 @@
 //!
 //! Each frame is one slice, and is predicted from the one before it.
 
-use super::band::MACROBLOCK_PIXELS;
 use super::bits::{BitWriter, append_escaped};
 use super::quantiser::Quantisers;
 use crate::base::picture::Size;
+use crate::output::video::MACROBLOCK_PIXELS;
 
 const FRAME_NUMBER_BITS: u32 = 4;
 const MAIN_PROFILE: u32 = 77;

@@ -4,9 +4,9 @@
 //! block, so if every prediction is flat in each cell too, luma never has to be enlarged: a macroblock's 256 pixels are
 //! 16 numbers. Chroma has 2×2 samples in a cell, and is coded in the usual way.
 //!
-//! Each band of a frame goes through three steps, which [`frame`] runs:
+//! Each band of a frame goes through three steps, which [`encoder`] runs:
 //!
-//! 1. The drawn pixels become cells.
+//! 1. [`stream`] turns the drawn pixels into cells.
 //! 2. [`analysis`] predicts each macroblock, by [`motion`] or [`intra`], and has [`luma`] and [`chroma`] quantise it.
 //! 3. [`syntax`] turns the macroblocks into bins, for [`cabac`].
 //!
@@ -18,13 +18,14 @@ mod bits;
 mod cabac;
 mod chain;
 mod chroma;
-mod frame;
+mod encoder;
 mod headers;
 mod intra;
 mod luma;
 mod macroblock;
 mod motion;
 mod quantiser;
+mod stream;
 mod syntax;
 mod tables;
 #[cfg(test)]
@@ -33,10 +34,11 @@ mod tests;
 use std::sync::Arc;
 
 use band::CELL_PIXELS;
-use frame::{CellEncoder, Stream};
+use encoder::CellEncoder;
 use headers::{KEY_SLICE, picture_parameters, sequence_parameters};
 use quantiser::Quantisers;
 use shiguredo_mp4::boxes::SampleEntry;
+use stream::Stream;
 
 use super::level;
 use super::mp4::{LENGTH_BYTES, Mp4Writer, video_sample_entry};
@@ -83,6 +85,10 @@ impl<'a> CellSink<'a> {
 }
 
 impl Sink for CellSink<'_> {
+    fn is_chained(&self) -> bool {
+        true
+    }
+
     fn frame_encoder(&self) -> Box<dyn FrameEncoder> {
         Box::new(CellEncoder::new(Arc::clone(&self.stream), *LEVEL))
     }

@@ -24,7 +24,7 @@ const SCALES: [[i32; 3]; 6] =
 #[derive(Clone, Copy)]
 pub struct Quantisers {
     pub luma: Quantiser,
-    /// For a macroblock that has stopped changing, whose error would be seen for many frames.
+    /// For a macroblock whose errors would be easy to see, because it is smooth or has stopped changing.
     pub fine_luma: Quantiser,
     /// `chroma_qp_index_offset`.
     pub chroma_offset: i32,

@@ -15,8 +15,8 @@ use crate::base::simd;
 use crate::output::video::yuv::ycbcr_of;
 
 const START_CODE: [u8; 4] = [0, 0, 0, 1];
-/// There is a key frame every five seconds, so this gives one in every ten frames.
-const FPS: f64 = 2.0;
+/// There is a key frame every five seconds, so this gives one in every 20 frames, by when `frame_num` has wrapped.
+const FPS: f64 = 4.0;
 const FRAMES: usize = 24;
 
 /// A film, and the crf to code it with.
@@ -157,9 +157,11 @@ fn reconstruction(stream: &Stream, index: u32, size: Size) -> Vec<u8> {
     planes
 }
 
-/// Each crf, on films of its own.
+/// Each crf on random films of its own, and then the extremes. Each has a number.
 fn cases(films_per_crf: u8) -> impl Iterator<Item = (u8, Case)> {
-    (0..52 * films_per_crf).map(|seed| (seed, Case::random(seed, seed % 52)))
+    let random = (0..52 * films_per_crf).map(|seed| Case::random(seed, seed % 52));
+    let fast = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, -1]].into_iter().map(accelerating_waves);
+    (0..).zip(random.chain(fast).chain([checkerboard()]))
 }
 
 #[test]
@@ -297,7 +299,7 @@ fn noise_moving_by([x_speed, y_speed]: [i32; 2]) -> Case {
     let noise = Pattern { side: 2, colours: (0..31 * 31).map(|_| random.random()).collect() };
     let resolution = Size { width: 96, height: 96 };
     let pictures =
-        (0..12).map(|frame| picture(resolution, |x, y| noise.at(x + x_speed * frame, y + y_speed * frame)));
+        (0..22).map(|frame| picture(resolution, |x, y| noise.at(x + x_speed * frame, y + y_speed * frame)));
     Case::new(resolution, [4, 4], 20, pictures.collect())
 }
 
@@ -305,9 +307,9 @@ fn noise_moving_by([x_speed, y_speed]: [i32; 2]) -> Case {
 fn a_still_picture_is_refined_once_and_then_costs_almost_nothing() {
     let case = noise_moving_by([0, 0]);
     let coded = case.coded(*LEVEL);
-    let large = Vec::from_iter((0..12).filter(|&index| coded.packets[index].len() > 30));
-    assert_eq!(large, [0, 4, 10]);
-    let [first, refined, next_key] = [0, 4, 10].map(|index| error_of(&case, &coded, index));
+    let large = Vec::from_iter((0..22).filter(|&index| coded.packets[index].len() > 30));
+    assert_eq!(large, [0, 4, 20]);
+    let [first, refined, next_key] = [0, 4, 20].map(|index| error_of(&case, &coded, index));
     assert!(refined < 0.6 * first && next_key < 0.6 * first, "{first}, {refined}, {next_key}");
 }
 
@@ -321,5 +323,59 @@ fn a_pan_costs_only_what_comes_into_view() {
             packets[5].len(),
             packets[0].len()
         );
+    }
+}
+
+/// Waves that move by a speed that grows, so that the search follows them to the longest vectors and beyond.
+fn accelerating_waves([x_direction, y_direction]: [i32; 2]) -> Case {
+    let resolution = Size { width: 160, height: 48 };
+    let wave = |at: i32, period: i32| ((at.rem_euclid(period) - period / 2).abs() * 500 / period) as u8;
+    let pictures = (0..FRAMES as i32).map(|frame| {
+        picture(resolution, |x, y| {
+            let across = wave(x + x_direction * 2 * frame * frame, 400);
+            [across, wave(y + y_direction * frame * frame / 3, 100), across]
+        })
+    });
+    Case::new(resolution, [4, 4], 10, pictures.collect())
+}
+
+fn checkerboard() -> Case {
+    let resolution = Size { width: 32, height: 32 };
+    let board = picture(resolution, |x, y| if (x + y) % 2 == 0 { [255, 0, 0] } else { [0, 0, 255] });
+    Case::new(resolution, [4, 4], 20, vec![board; FRAMES])
+}
+
+#[test]
+fn only_a_frame_with_too_many_bins_for_its_bytes_is_padded() {
+    let is_padded = |case: Case| case.coded(*LEVEL).packets[0].ends_with(&[0, 0, 3]);
+    assert!(is_padded(checkerboard()));
+    assert!(!is_padded(accelerating_waves([1, 1])));
+}
+
+#[test]
+fn key_frames_in_a_row_differ_though_they_are_in_different_shards() {
+    let case = checkerboard();
+    let [first, second, third] = [7, 8, 9].map(|first_frame| {
+        let stream = Stream::new(case.spec, first_frame, Quantisers::for_crf(case.crf));
+        let mut packet = Vec::new();
+        CellEncoder::new(stream.into(), *LEVEL)
+            .encode(0, &mut case.pictures[0].clone(), &mut packet)
+            .unwrap();
+        packet
+    });
+    assert!(first != second && second != third);
+}
+
+#[test]
+fn a_gradient_that_fades_has_no_blotches() {
+    let resolution = Size { width: 64, height: 64 };
+    let pictures = (1..=FRAMES as i32).map(|frame| {
+        picture(resolution, |x, y| [30, 60, 20].map(|base| ((base + (x + y) / 4) * frame / 24) as u8))
+    });
+    let case = Case::new(resolution, [4, 4], 20, pictures.collect());
+    let coded = case.coded(*LEVEL);
+    for index in 0..FRAMES {
+        let error = error_of(&case, &coded, index);
+        assert!(error < 0.5, "frame {index}: {error}");
     }
 }

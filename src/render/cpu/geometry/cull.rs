@@ -11,7 +11,9 @@ use glam::{Affine3, Vec3};
 use super::setup::DrawSetup;
 use super::vertex::OUTSIDE;
 use crate::draw::{Mesh, View};
-use crate::render::cpu::simd::{Ints, LANES, LookupTable, Mask, Pairs, append_selected, inlined, ints, lane_numbers, pairs, words};
+use crate::render::cpu::simd::{
+    Ints, LANES, LookupTable, Mask, Pairs, append_selected, ints, lane_numbers, pairs, words,
+};
 
 /// Triangles are culled this many at a time, so that the survivors' data is still in the nearest cache.
 pub const CHUNK_TRIANGLES: usize = 512;
@@ -59,7 +61,6 @@ pub fn list_survivors<S: Simd>(
     cells: &[i32],
     out: &mut [i32],
 ) -> usize {
-    let cells = LookupTable::new(cells);
     let registers = &setup.mesh.corner_lanes[chunk.start / LANES..chunk.end.div_ceil(LANES)];
     let size = setup.view.resolution;
     let size = pairs(ints(simd, (size.width | size.height << 16) as i32));
@@ -67,12 +68,12 @@ pub fn list_survivors<S: Simd>(
     // Only snapped vertices lie where their cells say, so only their facing and their area are known here.
     let is_unsnapped = Mask::splat(simd, !setup.view.vertex_snap);
     let is_double_sided = Mask::splat(simd, setup.mesh.double_sided);
-    let corner = inlined(
-        #[inline(always)]
-        |vertices: &[u32; LANES]| pairs(cells.look_up_stored(simd, bytemuck::cast_ref(vertices))),
-    );
-    for (at, [a, b, c]) in (0..).step_by(LANES).zip(registers) {
-        let (a, b, c) = (corner(a), corner(b), corner(c));
+    let cells = LookupTable::new(cells);
+    for (at, corners) in (0..).step_by(LANES).zip(registers) {
+        let corners = cells.check(simd, bytemuck::cast_slice(corners));
+        let a = pairs(corners.look_up(simd, 0));
+        let b = pairs(corners.look_up(simd, 1));
+        let c = pairs(corners.look_up(simd, 2));
         let min = a.min(b).min(c);
         let max = a.max(b).max(c);
         // One less than the columns and the rows of centres that are in both the box and the picture.
@@ -84,12 +85,14 @@ pub fn list_survivors<S: Simd>(
         let is_facing = is_front | (is_double_sided & area.simd_ne(0));
         // An edge from one side of the guard band to the other is too long for its half of a word.
         let is_too_large = (words(max - min) & BOTH_SIGNS).simd_ne(0);
-        let may_show = box_has_centre & ((is_facing & !misses_only_centre(edges, area)) | is_too_large | is_unsnapped);
+        let may_show =
+            box_has_centre & ((is_facing & !misses_only_centre(edges, area)) | is_too_large | is_unsnapped);
         let needs_clipping = (words(min) << 16).simd_eq(OUTSIDE << 16);
         let index = lane_numbers(simd) + (chunk.start + at) as i32;
         // If even the greatest row is `OUTSIDE`, all three corners are short of the near plane.
         let is_beyond_near = (words(max) >> 16).simd_ne(OUTSIDE);
-        let survives = ((may_show & !needs_clipping) | (needs_clipping & is_beyond_near)) & index.simd_lt(chunk.end as i32);
+        let survives = ((may_show & !needs_clipping) | (needs_clipping & is_beyond_near))
+            & index.simd_lt(chunk.end as i32);
         count += append_selected(
             needs_clipping.select(index | NEEDS_CLIPPING, index),
             survives,

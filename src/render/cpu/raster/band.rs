@@ -14,7 +14,7 @@ use crate::render::cpu::shade::{BlockPosition, BlockSorter, FastScratch, Strip, 
 use crate::render::cpu::simd::dispatch;
 
 /// Blocks are shaded and moved to the picture about this many at a time, in whole rows.
-const STRIP_BLOCKS: usize = 320;
+const STRIP_BLOCKS: usize = 640;
 
 /// Consecutive screen triangles that take one [`super::depth::FragmentOp`].
 pub struct TriangleRun {

@@ -98,7 +98,9 @@ fn test_depth<S: Simd>(
     centres: PixelCentres<S>,
     record: &ShadingRecord,
 ) -> (Mask<S>, Ints<S>) {
-    let depth = centres.evaluate(&record.inverse_depth).bitcast::<Ints<S>>() | (outside & i32::MIN);
+    let depth = outside
+        .simd_lt(0)
+        .select(ints(outside.simd, i32::MIN), centres.evaluate(&record.inverse_depth).bitcast::<Ints<S>>());
     let nearest = Ints::load_array_ref(depth.simd, &block.depths);
     (depth.simd_gt(nearest - (DEPTH_TIE + 1)), depth)
 }

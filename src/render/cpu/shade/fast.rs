@@ -19,11 +19,11 @@ use super::strip::Strip;
 use crate::render::cpu::geometry::ShadingRecord;
 use crate::render::cpu::raster::{BLOCK_SIDE, PixelCentres};
 use crate::render::cpu::simd::{
-    Floats, Ints, LANES, Quad, distinct_values, floats, gather, inlined, ints, lane_numbers,
+    Floats, Ints, LANES, Lookups, Quad, distinct_values, floats, gather, inlined, ints, lane_numbers,
 };
 
 /// How many blocks go through the three loops together.
-const CHUNK_BLOCKS: usize = 32;
+const CHUNK_BLOCKS: usize = 16;
 /// The texel of a draw that has no texture.
 const WHITE_TEXEL: i32 = -1;
 
@@ -37,7 +37,7 @@ pub(super) fn shade_blocks<S: Simd, const IS_PAIR: bool>(
 ) {
     let mut strip = pass.strip.reborrow();
     let StripPass { id_ranges, records, fog, .. } = *pass;
-    let scratch = &mut *pass.scratch.0;
+    let Chunk { pending: scratch, texels } = &mut *pass.scratch.0;
     for blocks in blocks.chunks(CHUNK_BLOCKS) {
         let mut unhidden = [0; CHUNK_BLOCKS];
         let mut count = 0;
@@ -53,18 +53,11 @@ pub(super) fn shade_blocks<S: Simd, const IS_PAIR: bool>(
                 count += 1;
             }
         }
-        let scratch = &mut scratch[..count];
-        if let Some(sampler) = sampler {
-            sampler.find_nearest_indices(
-                scratch,
-                #[inline(always)]
-                |pending| pending.uv(simd),
-                PendingPixels::texel_words,
-            );
-        }
-        for (pending, &block) in scratch.iter_mut().zip(&unhidden) {
+        let scratch = &scratch[..count];
+        let lookups = find_texels(simd, sampler, scratch, texels);
+        for (index, (pending, &block)) in scratch.iter().zip(&unhidden).enumerate() {
             let tint = RecordLanes::of_block::<IS_PAIR>(simd, records, id_ranges, &strip, block).tint();
-            strip.write_block(block, pending.finish(&fog, &sampler, tint));
+            strip.write_block(block, pending.finish(&fog, lookups, index, tint));
         }
     }
 }
@@ -84,7 +77,8 @@ pub(super) fn fill_tiles<S: Simd>(pass: &mut StripPass, tiles: &[i32], colour: I
 pub(super) fn shade_tiles<S: Simd>(simd: S, pass: &mut StripPass, tiles: &[i32], sampler: Option<Sampler>) {
     let mut strip = pass.strip.reborrow();
     let StripPass { id_ranges, records, fog, .. } = *pass;
-    let scratch = pass.scratch.0.as_chunks_mut::<BLOCK_SIDE>().0;
+    let Chunk { pending: scratch, texels } = &mut *pass.scratch.0;
+    let scratch = scratch.as_chunks_mut::<BLOCK_SIDE>().0;
     let columns: Floats<S> = lane_numbers(simd).to_float();
     for tiles in tiles.chunks(scratch.len()) {
         let mut unhidden = [0; CHUNK_BLOCKS / BLOCK_SIDE];
@@ -121,20 +115,17 @@ pub(super) fn shade_tiles<S: Simd>(simd: S, pass: &mut StripPass, tiles: &[i32],
             unhidden[count] = block;
             count += 1;
         }
-        let scratch = &mut scratch[..count];
-        if let Some(sampler) = sampler {
-            sampler.find_nearest_indices(
-                scratch.as_flattened_mut(),
-                #[inline(always)]
-                |pending| pending.uv(simd),
-                PendingPixels::texel_words,
-            );
-        }
-        for (rows, &block) in scratch.iter_mut().zip(&unhidden) {
+        let scratch = &scratch[..count];
+        let lookups = find_texels(simd, sampler, scratch.as_flattened(), texels);
+        for (index, (rows, &block)) in scratch.iter().zip(&unhidden).enumerate() {
             let tint = records[id_ranges.min[block] as u32 as usize].tint;
             let tint = [floats(simd, tint.x), floats(simd, tint.y), floats(simd, tint.z)];
-            for (row, pending) in rows.iter_mut().enumerate() {
-                strip.write_tile_row(block, row, pending.finish(&fog, &sampler, tint));
+            for (row, pending) in rows.iter().enumerate() {
+                strip.write_tile_row(
+                    block,
+                    row,
+                    pending.finish(&fog, lookups, index * BLOCK_SIDE + row, tint),
+                );
             }
         }
     }
@@ -153,8 +144,8 @@ pub(super) fn shade_mixed<'s, S: Simd>(
     let mut strip = pass.strip.reborrow();
     let simd = background.simd;
     let fog = pass.fog;
-    let scratch = &mut *pass.scratch.0;
-    for blocks in blocks.chunks(CHUNK_BLOCKS / 2) {
+    let Chunk { pending: scratch, texels: stored_texels } = &mut *pass.scratch.0;
+    for blocks in blocks.chunks(CHUNK_BLOCKS) {
         for (&block, pending) in blocks.iter().zip(&mut *scratch) {
             let (records, shaders) =
                 RecordLanes::gather(simd, pass.records, &strip.blocks[block as usize].ids);
@@ -165,7 +156,7 @@ pub(super) fn shade_mixed<'s, S: Simd>(
                 channel.store_array(stored);
             }
         }
-        for pending in &mut scratch[..blocks.len()] {
+        for (pending, stored) in scratch[..blocks.len()].iter().zip(&mut *stored_texels) {
             let (u, v) = pending.uv(simd);
             let shaders = Ints::load_array_ref(simd, &pending.shaders);
             let mut next_shader = distinct_values(shaders, shaders.simd_ne(BACKGROUND_SHADER).to_bitmask());
@@ -175,10 +166,10 @@ pub(super) fn shade_mixed<'s, S: Simd>(
                     texels = lanes.select(sampler.nearest(u, v), texels);
                 }
             }
-            texels.store_array(pending.texel_words());
+            texels.store_array(stored);
         }
-        for (&block, pending) in blocks.iter().zip(&mut *scratch) {
-            let texel = unpack_channels(Ints::load_array_ref(simd, pending.texel_words()));
+        for ((&block, pending), texels) in blocks.iter().zip(&*scratch).zip(&*stored_texels) {
+            let texel = unpack_channels(Ints::load_array_ref(simd, texels));
             let load = Floats::load_array_ref;
             let [r, g, b] = &pending.tint;
             let colours =
@@ -271,14 +262,38 @@ impl<S: Simd> RecordLanes<S> {
 
 /// Where a chunk of blocks waits between the loops.
 #[derive(Default)]
-pub struct FastScratch(Box<[PendingPixels; CHUNK_BLOCKS]>);
+pub struct FastScratch(Box<Chunk>);
+
+#[derive(Default)]
+#[repr(C)]
+struct Chunk {
+    pending: [PendingPixels; CHUNK_BLOCKS],
+    /// Where the second loop leaves the indices of the texels, or in [`shade_mixed`] the texels themselves.
+    texels: [[i32; LANES]; CHUNK_BLOCKS],
+}
+
+/// The second loop. It gives `None` if there is no texture.
+#[inline(always)]
+fn find_texels<'a, S: Simd>(
+    simd: S,
+    sampler: Option<Sampler<'a>>,
+    pending: &[PendingPixels],
+    indices: &'a mut [[i32; LANES]],
+) -> Option<Lookups<'a>> {
+    Some(sampler?.find_nearest(
+        simd,
+        pending,
+        #[inline(always)]
+        |pending| pending.uv(simd),
+        indices,
+    ))
+}
 
 /// A register of pixels between the loops.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 struct PendingPixels {
     depth: [f32; LANES],
-    /// The second loop replaces U: see [`Self::texel_words`].
     uv: [[f32; LANES]; 2],
     /// Only [`shade_mixed`] uses this, and `shaders`.
     tint: [[f32; LANES]; 3],
@@ -298,18 +313,18 @@ impl PendingPixels {
         (Floats::load_array_ref(simd, &self.uv[0]), Floats::load_array_ref(simd, &self.uv[1]))
     }
 
-    /// Where the second loop leaves the indices of the texels, or in [`shade_mixed`] the texels themselves.
+    /// The pixels' colours. `index` is their place in the chunk.
     #[inline(always)]
-    fn texel_words(&mut self) -> &mut [i32; LANES] {
-        bytemuck::cast_mut(&mut self.uv[0])
-    }
-
-    /// The pixels' colours, once the indices of their texels are known.
-    #[inline(always)]
-    fn finish<S: Simd>(&mut self, fog: &FastFog, sampler: &Option<Sampler>, tint: [Floats<S>; 3]) -> Ints<S> {
+    fn finish<S: Simd>(
+        &self,
+        fog: &FastFog,
+        lookups: Option<Lookups>,
+        index: usize,
+        tint: [Floats<S>; 3],
+    ) -> Ints<S> {
         let simd = tint[0].simd;
-        let texels = match sampler {
-            Some(sampler) => sampler.texels.look_up_stored(simd, self.texel_words()),
+        let texels = match lookups {
+            Some(lookups) => lookups.look_up(simd, index),
             None => ints(simd, WHITE_TEXEL),
         };
         fog.pixels(unpack_channels(texels), tint, Floats::load_array_ref(simd, &self.depth))

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use crate::base::limits;
 use crate::draw::{Texture, Wrap};
-use crate::render::cpu::simd::{Floats, Ints, LANES, LookupTable, clamp_to, inlined, ints, pairs};
+use crate::render::cpu::simd::{Floats, Ints, LANES, LookupTable, Lookups, clamp_to, inlined, ints, pairs};
 
 const _: () = assert!(limits::TEXTURE_SIDE <= i16::MAX as u32);
 
@@ -14,7 +14,7 @@ const _: () = assert!(limits::TEXTURE_SIDE <= i16::MAX as u32);
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
     pub texture: &'a Texture,
-    pub texels: LookupTable<'a>,
+    texels: LookupTable<'a>,
     width: i32,
     /// The last column in the low half, and the last row in the high half.
     last_texel: i32,
@@ -70,7 +70,8 @@ impl<'a> Sampler<'a> {
                 }
             },
         );
-        let texel = pairs((whole(x, 0) & 0xffff) | (whole(y, 1) << 16)).min(pairs(ints(u.simd, self.last_texel)));
+        let texel =
+            pairs((whole(x, 0) & 0xffff) | (whole(y, 1) << 16)).min(pairs(ints(u.simd, self.last_texel)));
         u.simd.pairwise_dot_product_i16x32(texel, pairs(ints(u.simd, self.width << 16 | 1)))
     }
 
@@ -80,21 +81,26 @@ impl<'a> Sampler<'a> {
         self.texels.look_up(self.nearest_index(u, v))
     }
 
-    /// Reads each item's `uv`, and writes the indices of the nearest texels to its `indices`. The commonest wraps get
-    /// copies of the loop that have no branch in them.
+    /// Finds the nearest texels for each item's `uv`, and keeps their indices in `indices`. The commonest wraps get copies
+    /// of the loop that have no branch in them.
     #[inline(always)]
-    pub fn find_nearest_indices<S: Simd, T>(
+    pub fn find_nearest<'b, S: Simd, T>(
         self,
-        items: &mut [T],
+        simd: S,
+        items: &[T],
         uv: impl Fn(&T) -> (Floats<S>, Floats<S>),
-        indices: impl Fn(&mut T) -> &mut [i32; LANES],
-    ) {
+        indices: &'b mut [[i32; LANES]],
+    ) -> Lookups<'b>
+    where
+        'a: 'b,
+    {
+        let indices = &mut indices[..items.len()];
         let mut find_with = inlined(
             #[inline(always)]
             |wrap: [Wrap; 2]| {
-                for item in &mut *items {
+                for (item, indices) in items.iter().zip(&mut *indices) {
                     let (u, v) = uv(item);
-                    Self { wrap, ..self }.nearest_index(u, v).store_array(indices(item));
+                    Self { wrap, ..self }.nearest_index(u, v).store_array(indices);
                 }
             },
         );
@@ -103,6 +109,7 @@ impl<'a> Sampler<'a> {
             [Wrap::Clamp, Wrap::Clamp] => find_with([Wrap::Clamp; 2]),
             other => find_with(other),
         }
+        self.texels.check(simd, indices)
     }
 
     /// `at` is in texels, along axis 0 for U or 1 for V.

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
-use super::{Ints, LANES, inlined};
+use super::{Ints, LANES, inlined, ints};
 
 /// Starts on a cache line, so that no register of it is split between two.
 #[repr(align(64))]
@@ -24,23 +24,40 @@ impl<'a> LookupTable<'a> {
     /// Panics if an index is out of range.
     #[inline(always)]
     pub fn look_up<S: Simd>(self, indices: Ints<S>) -> Ints<S> {
-        self.look_up_stored(indices.simd, &indices.to_array())
+        self.check(indices.simd, &[indices.to_array()]).look_up(indices.simd, 0)
     }
 
-    /// As [`Self::look_up`], for indices that are in memory already.
+    /// Panics if an index is out of range. One test for many registers is cheaper than one for each.
     #[inline(always)]
-    pub fn look_up_stored<S: Simd>(self, simd: S, indices: &[i32; LANES]) -> Ints<S> {
-        let count = u32::try_from(self.0.len()).unwrap_or(u32::MAX);
-        assert!(Ints::load_array_ref(simd, indices).cast_unsigned().simd_lt(count).all_true());
-        // Without this, each index would be extracted from the register, which is slower than loading it.
-        let indices = black_box(indices);
+    pub fn check<S: Simd>(self, simd: S, registers: &'a [[i32; LANES]]) -> Lookups<'a> {
+        let mut greatest = ints(simd, 0).cast_unsigned();
+        for indices in registers {
+            greatest = greatest.max(Ints::load_array_ref(simd, indices).cast_unsigned());
+        }
+        assert!(greatest.simd_lt(u32::try_from(self.0.len()).unwrap_or(u32::MAX)).all_true());
+        // Without this, each index might be extracted from a register, which is slower than loading it.
+        Lookups { words: self.0, registers: black_box(registers) }
+    }
+}
+
+/// Registers of indices that are known to be within a table.
+#[derive(Clone, Copy)]
+pub struct Lookups<'a> {
+    words: &'a [i32],
+    registers: &'a [[i32; LANES]],
+}
+
+impl Lookups<'_> {
+    #[inline(always)]
+    pub fn look_up<S: Simd>(self, simd: S, register: usize) -> Ints<S> {
+        let indices = &self.registers[register];
         let word = inlined(
             #[inline(always)]
             |lane: usize| {
-                // SAFETY: every index has just been compared with the length.
+                // SAFETY: only `LookupTable::check` makes this type, and it has compared every index with the length.
                 #[expect(unsafe_code)]
                 unsafe {
-                    *self.0.get_unchecked(indices[lane] as u32 as usize)
+                    *self.words.get_unchecked(indices[lane] as u32 as usize)
                 }
             },
         );

@@ -13,7 +13,7 @@ pub use lanes::{
     Floats, Ints, LANES, Mask, Pairs, Quad, append_selected, clamp_to, distinct_values, floats, gather, ints,
     lane_numbers, pairs, scatter, transpose_quads, words,
 };
-pub use memory::{CacheAligned, LookupTable, prefetch};
+pub use memory::{CacheAligned, LookupTable, Lookups, prefetch};
 pub use real::{Real, Wide};
 
 pub(crate) use crate::base::simd::dispatch;

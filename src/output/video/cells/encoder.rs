@@ -4,70 +4,19 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-use super::analysis::{Analysis, Coders};
-use super::band::{Band, CELL_PIXELS, Cell, Row, SIDE};
-use super::bits::append_escaped;
-use super::cabac::Cabac;
-use super::chain::{Chain, Frame};
-use super::headers::slice_header;
+use super::analysis::Analysis;
+use super::band::{Row, SIDE};
+use super::cabac::Slice;
+use super::chain::Frame;
 use super::macroblock::Macroblock;
 use super::motion::{MAX_VERTICAL, Window};
-use super::quantiser::Quantisers;
+use super::stream::Stream;
 use super::syntax::Syntax;
-use super::tables::{KEY_CONTEXTS, PREDICTED_CONTEXTS};
 use crate::base::error::Result;
 use crate::base::picture::Picture;
 use crate::base::simd::dispatch;
-use crate::output::video::yuv::ycbcr_of;
-use crate::output::{FilmSpec, FrameEncoder};
-
-/// A player can seek to a key frame, and there is one at least this often.
-const KEY_INTERVAL_SECONDS: f64 = 5.0;
-
-/// What all of a film's frame encoders share.
-pub struct Stream {
-    spec: FilmSpec,
-    /// The number in the whole film of this stream's first frame.
-    first_frame: u32,
-    quantisers: Quantisers,
-    coders: Coders,
-    pub chain: Chain,
-}
-
-impl Stream {
-    pub fn new(spec: FilmSpec, first_frame: u32, quantisers: Quantisers) -> Self {
-        let macroblocks = |pixels: u32| ((pixels / CELL_PIXELS) as usize).div_ceil(SIDE);
-        let chain = Chain::new(macroblocks(spec.size.width), macroblocks(spec.size.height));
-        Self { spec, first_frame, quantisers, coders: Coders::new(quantisers), chain }
-    }
-
-    /// Fills the band at this row with what was drawn. Cells past the picture's edge repeat the last.
-    #[inline(always)]
-    fn convert(&self, picture: &Picture, row: usize, band: &mut Band) {
-        let FilmSpec { resolution, size, .. } = self.spec;
-        let across = (size.width / resolution.width / CELL_PIXELS) as usize;
-        let down = (size.height / resolution.height / CELL_PIXELS) as usize;
-        for (y, Row { source, .. }) in (row * SIDE..).zip(&mut band.rows) {
-            let pixels = picture.row((y / down).min(resolution.height as usize - 1));
-            for (cell, &pixel) in source.iter_mut().zip(pixels) {
-                *cell = ycbcr_of(pixel);
-            }
-            widen(source, pixels.len(), across);
-        }
-    }
-}
-
-/// Repeats each of the first `count` cells this many `times`, and the last of them to the end.
-fn widen(cells: &mut [Cell], count: usize, times: usize) {
-    let last = cells[count - 1];
-    cells[count * times..].fill(last);
-    if times > 1 {
-        for index in (0..count).rev() {
-            let cell = cells[index];
-            cells[index * times..][..times].fill(cell);
-        }
-    }
-}
+use crate::output::FrameEncoder;
+use crate::output::video::mp4::LENGTH_BYTES;
 
 pub struct CellEncoder {
     stream: Arc<Stream>,
@@ -88,14 +37,10 @@ impl CellEncoder {
         picture: &Picture,
         frame: &Frame,
         previous: Option<&Frame>,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Slice> {
         let Self { stream, level, macroblocks } = self;
-        let Stream { spec, first_frame, quantisers, coders, chain } = &**stream;
-        let frames_since_key = index % (KEY_INTERVAL_SECONDS * spec.fps).max(1.0) as u32;
-        let is_key = frames_since_key == 0;
-        let header = slice_header(frames_since_key, (first_frame + index) % 2);
-        let mut cabac =
-            Cabac::start(header, if is_key { KEY_CONTEXTS } else { PREDICTED_CONTEXTS }, quantisers.luma);
+        let Stream { quantisers, coders, chain, .. } = &**stream;
+        let (mut cabac, is_key) = stream.start_slice(index);
         let mut syntax = Syntax::new(chain.columns, is_key, *quantisers);
         let mut vectors = vec![None; chain.columns];
         let mut previous_rows = Vec::with_capacity(chain.rows * SIDE);
@@ -144,9 +89,9 @@ impl FrameEncoder for CellEncoder {
             self.stream.chain.release(index - 1);
         }
         bytes.clear();
-        bytes.extend(0_u32.to_be_bytes());
-        append_escaped(&slice, bytes);
-        let (length, unit) = bytes.split_at_mut(size_of::<u32>());
+        bytes.resize(LENGTH_BYTES, 0);
+        slice.append_to(self.stream.chain.columns * self.stream.chain.rows, bytes);
+        let (length, unit) = bytes.split_at_mut(LENGTH_BYTES);
         length.copy_from_slice(&(unit.len() as u32).to_be_bytes());
         Ok(())
     }
