@@ -18,6 +18,8 @@ pub use openh264::OpenH264Sink;
 
 /// The width and height of H.264's macroblocks.
 const MACROBLOCK_PIXELS: u32 = 16;
+/// H.264's coarsest quantiser.
+const MAX_QUANTISER: u8 = 51;
 
 /// A length of time as containers count it: `count / per_second` seconds.
 #[derive(Clone, Copy)]

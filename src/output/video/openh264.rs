@@ -15,6 +15,7 @@ use openh264::encoder::{
 use openh264::formats::YUVSlices;
 use shiguredo_mp4::boxes::SampleEntry;
 
+use super::MAX_QUANTISER;
 use super::mp4::{LENGTH_BYTES, Mp4Writer, video_sample_entry};
 use super::yuv::YuvEncoder;
 use crate::base::error::{Error, Result};
@@ -23,7 +24,6 @@ use crate::output::{AtomicFile, FilmSpec, FrameEncoder, Sink};
 use crate::sound::Pcm;
 
 const GROUP_LENGTH: u32 = 30;
-const MAX_QUANTISER: u8 = 51;
 
 // OpenH264's limits on a frame, in pixels.
 const MAX_LONG_SIDE: u32 = 3840;

@@ -7,11 +7,13 @@ use glam::{Affine3, IVec2, IVec3, Quat, Vec2, Vec3};
 use proptest::prelude::{Rng, RngExt, any, proptest};
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 
+use super::geometry::grid::GUARD_BAND;
 use super::geometry::setup::DrawSetup;
 use super::job::Job;
 use super::{Renderer, reference};
 use crate::anim::Influences;
 use crate::base::ids::{TiVec, ti_vec};
+use crate::base::limits::TEXTURE_SIDE;
 use crate::base::picture::{Filter, Picture, Size};
 use crate::base::simd::available_levels;
 use crate::compile::Loader;
@@ -282,6 +284,55 @@ fn the_shipped_scenes_equal_the_reference() {
         let scene = Loader::new().resolution(width, height).load([path]).unwrap();
         for t in [0.0, 1.7, 4.9] {
             assert_equals_reference(&scene.assets, Evaluator::new(&scene).draw_list(t));
+        }
+    }
+}
+
+#[test]
+fn a_snapped_triangle_as_wide_as_the_guard_band_still_faces_the_right_way() {
+    let mut list = Random::new([0; 32]).empty_list();
+    list.view = View { focal: Vec2::ONE, near: 0.05, vertex_snap: true, ..list.view };
+    let centre = list.view.centre();
+    let on_screen = [Vec2::new(-1.0, 1.0), Vec2::ONE, Vec2::new(0.0, -1.0)].map(|corner| corner * GUARD_BAND);
+    let vertices = on_screen.map(|at| (Vec3::new(at.x - centre.x, centre.y - at.y, -1.0), Influences::RIGID));
+    let shown = [[0, 1, 2], [0, 2, 1]].map(|triangle| {
+        let mesh = Mesh::new(MeshSource {
+            vertices: vertices.into(),
+            triangles: vec![triangle],
+            surfaces: vec![Surface { colour: Vec3::ONE, ..Surface::default() }],
+            ..MeshSource::default()
+        });
+        let mut list = DrawList::new(list.view, list.lighting);
+        let assets = add_only_draw(&mut list, mesh, Affine3::IDENTITY);
+        assert_equals_reference(&assets, &list).pixels()[0] != list.background()
+    });
+    assert_eq!(shown, [true, false]);
+}
+
+#[test]
+fn the_widest_texture_equals_the_reference_at_huge_uvs() {
+    let random = &mut Random::new([1; 32]);
+    let mut rgba = vec![255; 4 * TEXTURE_SIDE as usize];
+    for texel in rgba.chunks_mut(4) {
+        random.0.fill_bytes(&mut texel[..3]);
+    }
+    for wrap in [Wrap::Repeat, Wrap::Mirror, Wrap::Clamp] {
+        for (extent, size) in [3.0, 4e7, f32::MAX]
+            .into_iter()
+            .flat_map(|extent| [(extent, [TEXTURE_SIDE, 1]), (extent, [1, TEXTURE_SIDE])])
+        {
+            let mut list = random.empty_list();
+            list.view = View { focal: Vec2::ONE, near: 0.05, texture_filter: Filter::Nearest, ..list.view };
+            let mut mesh = fan(Vec2::ZERO);
+            mesh.wrap = [wrap; 2];
+            mesh.double_sided = true;
+            for surface in &mut mesh.surfaces {
+                surface.uvs = [(); 3].map(|()| random.vector(1.0).truncate() * extent);
+            }
+            let mut assets = add_only_draw(&mut list, mesh, Affine3::IDENTITY);
+            let texture = Texture::new(&Picture::from_rgba(size[0], size[1], rgba.clone()));
+            list.draws[0].texture = Some(assets.textures.push_and_get_key(texture));
+            assert_equals_reference(&assets, &list);
         }
     }
 }

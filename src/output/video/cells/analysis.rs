@@ -22,7 +22,7 @@ const GOOD_MOTION_COST: u32 = 160;
 /// A macroblock that has not changed for this many frames is likely to last, so it is coded once more, finely.
 const SETTLED_AGE: u8 = 4;
 /// A macroblock is smooth if its [`detail`] is under this many steps of luma. More would spend bits on faint textures.
-const SMOOTH_STEPS: u32 = 8;
+const SMOOTH_STEPS: u32 = 7;
 
 /// The tables for a film's quantisers.
 pub struct Coders {

@@ -140,6 +140,18 @@ impl BinWriter<'_> {
         self.models.current[context % CONTEXTS] = self.code(self.models.current[context % CONTEXTS], bin);
     }
 
+    /// As [`Self::put`], for a bin that the caller branches on. Each branch gets shorter code for its own value.
+    #[inline(always)]
+    pub fn put_condition(&mut self, context: usize, bin: bool) -> bool {
+        if bin {
+            self.put(context, true);
+            true
+        } else {
+            self.put(context, false);
+            false
+        }
+    }
+
     /// As [`Self::put`], but quicker for a context in which this encoder seldom or never puts the other bin.
     #[inline(always)]
     pub fn put_usual(&mut self, context: usize, bin: bool) {
@@ -156,8 +168,11 @@ impl BinWriter<'_> {
     #[inline(always)]
     pub fn put_unary(&mut self, context: usize, count: u32, limit: u32) {
         let mut model = self.models.current[context % CONTEXTS];
-        for index in 0..limit.min(count + 1) {
-            model = self.code(model, index < count);
+        for _ in 0..count.min(limit) {
+            model = self.code(model, true);
+        }
+        if count < limit {
+            model = self.code(model, false);
         }
         self.models.current[context % CONTEXTS] = model;
     }
@@ -208,6 +223,7 @@ impl BinWriter<'_> {
         self.interval.low = self.interval.low.wrapping_shl(shift);
         self.interval.pending += shift;
         self.interval.bins += 1;
+
         self.flush();
     }
 

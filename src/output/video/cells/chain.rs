@@ -9,6 +9,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use super::band::Band;
 use crate::base::error::{Error, Result};
 
+/// A thread that has caught up lets the frame before get this many bands ahead, or it would be woken for each one.
+const HEAD_START: usize = 6;
+
 /// The frames that are being coded or predicted from.
 pub struct Chain {
     /// In macroblocks.
@@ -76,6 +79,9 @@ impl Frame {
     }
 
     pub fn wait_for(&self, row: usize) -> Result<&Band> {
+        if self.0[row].get().is_none() {
+            self.0[(row + HEAD_START).min(self.0.len() - 1)].wait();
+        }
         self.0[row].wait().as_ref().ok_or_else(abandoned)
     }
 }

@@ -24,7 +24,7 @@ const ROUNDING: i16 = 5;
 const DC_ROUNDING: i32 = 6;
 /// A level is worth the amount by which its size passes this. A block's AC levels are dropped unless they are worth more
 /// than its flags, and a macroblock's likewise.
-const WORTHLESS_SIZE: i16 = 10;
+const WORTHLESS_SIZE: i16 = 11;
 const BLOCK_FLAGS_WORTH: i16 = 2;
 const MACROBLOCK_FLAGS_WORTH: i16 = 8;
 /// A bound on a size there, so that all can be summed in 16 bits.

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 /// A cell's step is a quarter of a pixel's, so this much can be added to the crf at the quality that x264 gives.
-const LUMA_ABOVE_CRF: i32 = 6;
+const LUMA_ABOVE_CRF: i32 = 8;
 /// A chroma sample colours four pixels, so it is worth a finer step.
 const CHROMA_BELOW_LUMA: i32 = 5;
-const FINE_BELOW_USUAL: i32 = 9;
+const FINE_BELOW_USUAL: i32 = 11;
 /// At the lower end, a cell's step is 1.
 const LUMA_RANGE: RangeInclusive<i32> = 16..=51;
 /// At the lower end, a chroma coefficient's step is 1.

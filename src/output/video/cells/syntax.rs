@@ -299,8 +299,8 @@ fn write_cells(writer: &mut BinWriter, luma: &LumaLevels, mut pattern: u8, [left
     while pattern != 0 {
         for &cell in &QUADRANTS[pattern.trailing_zeros() as usize % 4] {
             let level = luma.levels[cell % 16];
-            writer.put(Category::LUMA.is_coded + offset([bit(to_left, cell), bit(over, cell)]), level != 0);
-            if level != 0 {
+            let context = Category::LUMA.is_coded + offset([bit(to_left, cell), bit(over, cell)]);
+            if writer.put_condition(context, level != 0) {
                 writer.put_usual(Category::LUMA.is_present, true);
                 writer.put_usual(Category::LUMA.is_last, true);
                 write_level(writer, [Category::LUMA.level + 1, Category::LUMA.level + 5], level);
@@ -359,9 +359,7 @@ fn write_block(
     let Some(last) = present.checked_ilog2() else { return };
     // The block's final coefficient has no flags, since the decoder gets there only if it is present.
     for position in 0..(last as usize + 1).min(category.coefficients - 1) {
-        let is_present = bit(present, position);
-        writer.put(category.is_present + position, is_present);
-        if is_present {
+        if writer.put_condition(category.is_present + position, bit(present, position)) {
             writer.put(category.is_last + position, position == last as usize);
         }
     }
@@ -382,8 +380,7 @@ fn write_block(
 #[inline(always)]
 fn write_level(writer: &mut BinWriter, [first, others]: [usize; 2], level: i16) {
     let size = u32::from(level.unsigned_abs());
-    writer.put(first, size > 1);
-    if size > 1 {
+    if writer.put_condition(first, size > 1) {
         writer.put_unary(others, size - 2, UNARY_LEVEL - 2);
     }
     if size < UNARY_LEVEL {

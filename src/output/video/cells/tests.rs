@@ -316,13 +316,11 @@ fn a_still_picture_is_refined_once_and_then_costs_almost_nothing() {
 #[test]
 fn a_pan_costs_only_what_comes_into_view() {
     for speed in [[1, 0], [-1, 1], [2, -2]] {
-        let packets = noise_moving_by(speed).coded(*LEVEL).packets;
-        assert!(
-            packets[5].len() < packets[0].len() / 4,
-            "{speed:?}: {} of {}",
-            packets[5].len(),
-            packets[0].len()
-        );
+        let mut case = noise_moving_by(speed);
+        let predicted = case.coded(*LEVEL).packets[5].len();
+        case.pictures.drain(..5);
+        let alone = case.coded(*LEVEL).packets[0].len();
+        assert!(predicted < alone / 4, "{speed:?}: {predicted} of {alone}");
     }
 }
 

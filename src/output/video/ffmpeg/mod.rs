@@ -13,8 +13,8 @@ pub use process::probe_ffmpeg;
 #[cfg(target_os = "linux")]
 use rustix::pipe::fcntl_setpipe_size;
 
-use super::Ticks;
 use super::yuv::YuvEncoder;
+use super::{MAX_QUANTISER, Ticks};
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
 use crate::output::{AtomicFile, FilmSpec, FrameEncoder, Sink};
@@ -23,6 +23,10 @@ use crate::sound::{Pcm, RATE};
 const BT709: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 /// An mp4 with its index first, so that it can play while it downloads.
 const MP4: &str = "-movflags +faststart -f mp4";
+const FOR_ANY_SCALE: &str = "-preset superfast -partitions none -weightp 0 -bf 0";
+/// Edges are then sharp and move by whole pixels, so deblocking, 8×8 transforms and fractions of a pixel gain nothing.
+/// Chroma is as sharp as luma, and is worth more bits.
+const FOR_EVEN_SCALES: &str = "-preset ultrafast -x264-params cabac=1:chroma-qp-offset=-2";
 /// A request to cancel is noticed each time that this much sound has been mixed.
 const SOUND_STEP_BYTES: u64 = 1 << 20;
 
@@ -73,15 +77,14 @@ impl FfmpegOptions {
         match self.codec {
             Codec::H264 if self.is_draft => format!("-qp {lossy_crf} -preset ultrafast {MP4}"),
             Codec::H264 => {
-                let cap = lossy_crf + 2;
-                // At an even scale, edges are sharp and move by whole pixels. Deblocking, 8×8 transforms and fractions of
-                // a pixel then cost time and gain nothing, and CABAC is all that `ultrafast` lacks.
-                let tools = if spec.is_enlarged_by_multiple_of(2) {
-                    "-preset ultrafast -x264-params cabac=1"
+                let rate = if spec.is_enlarged_by_multiple_of(4) {
+                    // At this scale, the look ahead that a crf needs would take a sixth of the time.
+                    format!("-qp {}", MAX_QUANTISER.min(lossy_crf + 3))
                 } else {
-                    "-preset superfast -partitions none -weightp 0 -bf 0"
+                    format!("-crf {lossy_crf} -qmax {}", lossy_crf + 2)
                 };
-                format!("-crf {lossy_crf} -qmax {cap} -tune psnr {tools} {MP4}")
+                let tools = if spec.is_enlarged_by_multiple_of(2) { FOR_EVEN_SCALES } else { FOR_ANY_SCALE };
+                format!("{rate} -tune psnr {tools} {MP4}")
             }
             Codec::Vp9 => {
                 let speed = if self.is_draft { 8 } else { 6 };
@@ -161,8 +164,10 @@ fn encoding_command(
     let rate = format!("{}/{}", frame.per_second, frame.count);
 
     let mut command = quiet_command();
-    // With sound, ffmpeg would otherwise hold eight raw frames more.
-    add_arguments(&mut command, "-thread_queue_size 1");
+    if sound.is_some() {
+        // With two inputs, ffmpeg 5 queues eight raw frames. With one, this option would add a slow queue.
+        add_arguments(&mut command, "-thread_queue_size 4");
+    }
     add_arguments(&mut command, &format!("-f rawvideo {colour} -s {size} -framerate {rate} -i pipe:0"));
     if let Some(sound) = sound {
         add_sound_input(&mut command, sound, options.codec, output, cancel)?;

@@ -44,7 +44,7 @@ pub(super) fn shade_lit<S: Simd>(
     kind: BlockKind,
     list: &[i32],
 ) {
-    const CHUNK_BLOCKS: usize = 16;
+    const CHUNK_BLOCKS: usize = 8;
     let mut strip = pass.strip.reborrow();
     let id_ranges = pass.id_ranges;
     let fragment_of = inlined(

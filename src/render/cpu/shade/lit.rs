@@ -112,9 +112,12 @@ impl<R: Real> Fragment<R> {
         for lamp in &list.lamps {
             let ray = offset_from(position, lamp.position);
             let squared_distance = dot(ray, ray);
+            let beyond_range = squared_distance * (lamp.inverse_range * lamp.inverse_range) + -OUT_OF_RANGE;
+            if beyond_range.is_positive() {
+                continue;
+            }
             // Positive where the surface faces away from the lamp.
             let away = dot(normal, ray);
-            let beyond_range = squared_distance * (lamp.inverse_range * lamp.inverse_range) + -OUT_OF_RANGE;
             if away.is_either_positive(beyond_range) {
                 continue;
             }
@@ -148,7 +151,11 @@ fn unshadowed_share<R: Real>(list: &DrawList, position: [R; 3]) -> R {
         // In radii.
         let height = dot_uniform(offset, list.lighting.up) * scale;
         // One less the square of the distance from the axis, in radii. A smoothstep of it gives the soft rim.
-        let inside = (one - dot(offset, offset) * (scale * scale) + height * height).clamp_to(1.0);
+        let inside = one - dot(offset, offset) * (scale * scale) + height * height;
+        if (inside * -1.0).is_positive() {
+            continue;
+        }
+        let inside = inside.clamp_to(1.0);
         let height_fade = (height * -4.0 + 2.0).clamp_to(1.0) * (height * 0.25 + 1.0).clamp_to(1.0);
         share = share * (one - inside * inside * (inside * -2.0 + 3.0) * height_fade * SHADOW_STRENGTH);
     }

@@ -23,6 +23,12 @@ pub trait Real:
     fn clamp_to(self, max: f32) -> Self;
     /// Whether one or the other is above zero in every lane. It only saves work, so it may always say no.
     fn is_either_positive(self, other: Self) -> bool;
+
+    /// Whether it is above zero in every lane. It too may always say no.
+    #[inline(always)]
+    fn is_positive(self) -> bool {
+        self.is_either_positive(self)
+    }
 }
 
 /// [`Floats`], as a [`Real`].
@@ -64,6 +70,10 @@ impl<S: Simd> Real for Wide<S> {
 
     #[inline(always)]
     fn clamp_to(self, max: f32) -> Self {
+        // Only on x86 does `max` turn NaN into its second operand.
+        if cfg!(target_arch = "x86_64") {
+            return Self(self.0.max(0.0).min(max));
+        }
         Self(self.0.simd_gt(0.0).select(self.0.min(max), self.splat(0.0).0))
     }
 
