@@ -55,16 +55,19 @@ async function check(browser, path) {
 
   for (const frame of FRAMES) {
     const shown = await video.evaluate(
-      async (element, [time, width, height]) => {
+      async (element, [start, width, height]) => {
+        // A frame from before the seek may still be presented.
         await new Promise((resolve) => {
-          element.requestVideoFrameCallback(resolve);
-          element.currentTime = time;
+          const wait = () => element.requestVideoFrameCallback((_, frame) => (holds(frame) ? resolve() : wait()));
+          const holds = ({ mediaTime }) => Math.abs(mediaTime - start) < 0.001;
+          wait();
+          element.currentTime = start + 0.01;
         });
         const context = new OffscreenCanvas(width, height).getContext('2d');
         context.drawImage(element, 0, 0, width, height);
         return new Uint8Array(context.getImageData(0, 0, width, height).data.buffer).toBase64();
       },
-      [(frame + 0.5) / FPS, WIDTH, HEIGHT],
+      [frame / FPS, WIDTH, HEIGHT],
     );
     const [before, own, after] = [-1, 0, 1].map((step) => psnr(Buffer.from(shown, 'base64'), drawn(frame + step)));
     console.log(`${path}, frame ${frame}: ${own.toFixed(1)} dB`);
@@ -72,6 +75,8 @@ async function check(browser, path) {
   }
 }
 
+// A seek that never shows its frame would otherwise wait for ever.
+setTimeout(() => assert.fail('Chromium did not finish'), 300_000).unref();
 const browser = await chromium.launch({ executablePath: '/usr/bin/chromium', args: ['--disable-background-networking'] });
 try {
   const joined = join(folder, 'joined.mp4');

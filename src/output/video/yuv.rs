@@ -5,6 +5,7 @@
 
 use crate::base::error::Result;
 use crate::base::picture::{Filter, Picture, Scaler, nearest_source};
+use crate::base::simd::{LEVEL, dispatch};
 use crate::output::{FilmSpec, FrameEncoder};
 
 // The rows of BT.709's matrix, times 219/255 for luma and 224/255 for chroma, in 16 fractional bits.
@@ -166,13 +167,14 @@ impl ConvertedRow {
 impl RowPlanes {
     fn convert(&mut self, pixels: &[[u8; 4]], source_columns: &Columns, scratch: &mut Self) {
         match source_columns.scale {
-            Some(2) => self.convert_repeating::<2, 1>(pixels),
-            Some(4) => self.convert_repeating::<4, 2>(pixels),
+            Some(2) => dispatch!(*LEVEL, _ => self.convert_repeating::<2, 1>(pixels)),
+            Some(4) => dispatch!(*LEVEL, _ => self.convert_repeating::<4, 2>(pixels)),
             _ => self.convert_by_table(pixels, source_columns, scratch),
         }
     }
 
     /// Gives what the table would, several times as fast.
+    #[inline(always)]
     fn convert_repeating<const LUMA: usize, const CHROMA: usize>(&mut self, pixels: &[[u8; 4]]) {
         self.luma.resize(LUMA * pixels.len(), 0);
         for (copies, &pixel) in self.luma.as_chunks_mut().0.iter_mut().zip(pixels) {
