@@ -91,7 +91,7 @@ def dimensions(size: tuple[int, int]) -> str:
 
 def render(bench: Bench, film: Film, size: tuple[int, int]) -> Command:
     shape = ["--size", dimensions(size), "--resolution", dimensions(film.resolution)]
-    return [bench.binary, "render", film.scene, "--quiet", "--fps", str(FPS), "--frames", f"0..{film.frames}", *shape]
+    return [bench.binary, "render", film.scene, "--quiet", "--fps", str(FPS), "--to", str(film.frames / FPS), *shape]
 
 
 def rigreel_route(bench: Bench, film: Film, name: str, file_name: str, *options: str) -> Route:
@@ -203,7 +203,7 @@ def print_short(bench: Bench) -> None:
     film = at_own_size(bench, SHORT)
     output = bench.folder / "draft.mp4"
     # A draft chooses its own size.
-    draft = Route("mp4, `--draft`", [bench.binary, "render", SHORT, "--quiet", "--frames", f"0..{film.frames}", "--draft", "-o", output], output)
+    draft = Route("mp4, `--draft`", [bench.binary, "render", SHORT, "--quiet", "--to", str(film.frames / FPS), "--draft", "-o", output], output)
     routes = [draft, *mp4_routes(bench, film)]
     print_header(*(route.name for route in routes))
     times = best_turns(seconds, [route.command for route in routes], bench.turns)
