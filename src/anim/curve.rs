@@ -2,37 +2,7 @@
 
 use glam::DVec4;
 
-use super::Blend;
-
-/// How a curve crosses the span between two keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ease {
-    Linear,
-    /// Smoothstep, which stops at each key.
-    #[default]
-    Smooth,
-    /// Holds until the next key.
-    Step,
-    /// Starts from a stop.
-    In,
-    /// Comes to a stop.
-    Out,
-    /// A cubic that runs on through keys and never overshoots them.
-    Spline,
-}
-
-impl Ease {
-    /// From the share `u` of a span's time to the share of its change. A spline needs more keys, so here it is linear.
-    pub fn apply(self, u: f64) -> f64 {
-        match self {
-            Self::Linear | Self::Spline => u,
-            Self::Step => 0.0,
-            Self::In => u * u,
-            Self::Out => u * (2.0 - u),
-            Self::Smooth => u * u * (3.0 - 2.0 * u),
-        }
-    }
-}
+use super::{Blend, Ease};
 
 /// At least one key, in order of time. Of two keys at one time, the later holds from that instant.
 ///

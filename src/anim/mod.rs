@@ -22,6 +22,7 @@ mod blend;
 mod body_part;
 mod clip;
 mod curve;
+mod ease;
 mod fade_span;
 #[cfg(test)]
 pub mod fixtures;
@@ -37,7 +38,8 @@ mod timeline;
 pub use blend::Blend;
 pub use body_part::{BodyMap, BodyPart, Side};
 pub use clip::{Clip, Lag, ModelAxes, Rotation, Track};
-pub use curve::{Curve, Ease};
+pub use curve::Curve;
+pub use ease::Ease;
 pub use fade_span::FadeSpan;
 pub use hierarchy::{ancestors, find_cycles, parents_first};
 pub use ik::{AimRule, AimStyle, Poser, Turn, TwoBones};

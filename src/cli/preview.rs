@@ -24,6 +24,9 @@ pub struct PreviewCommand {
     /// Open paused at this time, in seconds
     #[arg(long, value_name = "T", value_parser = values::seconds)]
     at: Option<f64>,
+    /// Open paused, with this actor or bone selected and ready to pose
+    #[arg(long, value_name = "ACTOR/BONE", requires = "paths")]
+    select: Option<String>,
     #[command(flatten)]
     backend: BackendOption,
     #[command(flatten)]
@@ -46,6 +49,9 @@ impl PreviewCommand {
         let mut preview = Preview::new(loader, &self.paths).backend(self.backend.get());
         if let Some(t) = self.at {
             preview = preview.at(t);
+        }
+        if let Some(name) = &self.select {
+            preview = preview.select(name);
         }
         let is_interrupted = signals::defer_to_window();
         preview.run()?;

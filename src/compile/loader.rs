@@ -137,6 +137,12 @@ impl Loader {
         Self { unsaved_edits, ..self }
     }
 
+    /// For other files than those that the clip was chosen for.
+    #[cfg(feature = "preview")]
+    pub(crate) fn without_clip(self) -> Self {
+        Self { clip: None, ..self }
+    }
+
     /// Loads a scene file; or the separate parts of one, and models and motions from other tools, in any order.
     pub fn load(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Scene> {
         Ok(compile(file_inputs(paths)?, &self.overrides()?, &mut self.empty_cache()?)?.scene)

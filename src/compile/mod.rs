@@ -26,6 +26,8 @@ use self::build::shared::SharedParts;
 use self::draft::ObjectPasses;
 use self::edits::Edits;
 pub use self::edits::{Expansion, ShotKey};
+#[cfg(any(feature = "preview", test))]
+pub use self::load::builtin::is_builtin;
 use self::load::cache::FileCache;
 pub use self::load::imported::Imported;
 use self::load::inputs::Input;
@@ -123,6 +125,7 @@ fn run_passes(
     let emitters =
         bake::soundtrack::run(&document.audio, &table, duration, overrides.decode_sounds, cache, report);
     let passages = bake::passages::run(&document, &captions, &emitters);
+    let schedule = bake::schedule::run(&document, &captions, &emitters);
 
     // No bake reads these. They come last so that a mistake in them does not hide what the bakes find.
     report.add_all(&world_report);
@@ -142,6 +145,7 @@ fn run_passes(
         markers: table.markers.all,
         beats,
         passages,
+        schedule,
         camera,
         world,
         lights,

@@ -30,6 +30,7 @@ record! {
         "ortho" => ortho: Option<ViewHeight>,
         label: Group<Label>,
         format: Group<FormatVersion>,
+        place: Option<Here>,
     }
 }
 

@@ -39,9 +39,13 @@ pub use attach::Attach;
 pub use auto_skeleton::AutoSkeleton;
 pub use camera::{Camera, CameraKey};
 pub use edits::EditedField;
+#[cfg(feature = "preview")]
+pub use field::NAMED_EASES;
 pub use field::{
     Colour, InlineOrFile, Keys, Kind, Origin, PointOrMarker, Readable, Target, Visit, schema, split_offset,
 };
+#[cfg(any(feature = "preview", test))]
+pub use field::{ease_source, written_ease};
 pub use figure::FigureColours;
 pub use light::{Light, LightValues};
 pub use material::{Flipbook, Image, Texture};

@@ -36,6 +36,7 @@ record! {
         /// bone's `rest`.
         "space" => space: Space = Space::Model,
         format: Group<FormatVersion>,
+        place: Option<Here>,
     }
     check fill_mirrored_tracks;
 }

@@ -33,6 +33,7 @@ record! {
         "springs" => springs: Vec<Spring>,
         label: Group<Label>,
         format: Group<FormatVersion>,
+        place: Option<Here>,
         /// If this is set, there are no bones yet: they are to be fitted to the actor's model.
         auto: Unwritten<Option<AutoSkeleton>>,
     }

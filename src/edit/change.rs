@@ -9,15 +9,12 @@ use super::format::{self, Format};
 use super::item::{Item, List};
 use super::open_file::OpenFile;
 use super::{fields, scene, windage};
-use crate::base::diagnostic::quoted;
 use crate::base::error::{Error, Result};
-use crate::json::patch::Node;
 
 /// A copy is put this far from its original, so that it shows.
 const COPY_OFFSET: DVec3 = DVec3::new(0.5, 0.0, 0.5);
 /// The least and the most that an edit goes to.
 const SCALE_LIMITS: [f64; 2] = [0.05, 100.0];
-const INTENSITY_LIMITS: [f64; 2] = [0.01, 10_000.0];
 
 /// Lengths are in the space that the item's position is in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,9 +31,6 @@ pub enum Change {
     Delete,
     /// Gives an object a lamp, or takes away those that it has.
     ToggleLamp,
-    RaiseLamp(f64),
-    /// Multiplies the intensity of a light, or of an object's lamps.
-    Brighten(f64),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +40,11 @@ pub enum NewItem {
     Light,
     /// For a Windage level: a placement of the mesh of this name, with all that its first placement has.
     Placement(String),
+    /// A model, by the name that the scene is to give its file.
+    Model {
+        file: String,
+        is_actor: bool,
+    },
 }
 
 /// Gives the item that is selected afterwards.
@@ -57,8 +56,6 @@ pub fn apply(file: &mut OpenFile, item: &Item, change: Change) -> Result<Option<
             if item.is_light() { format.turn_light(entry, by) } else { format.turn_object(entry, by, from) }
         })?,
         Change::Scale(ratio) => scale(file, format, item, ratio)?,
-        Change::RaiseLamp(by) => raise_lamps(file, format, item, by)?,
-        Change::Brighten(ratio) => brighten(file, format, item, ratio)?,
         Change::ToggleLamp => {
             let had_lamps = remove_lamps(file, format, item)?;
             if !had_lamps {
@@ -77,8 +74,8 @@ pub fn apply(file: &mut OpenFile, item: &Item, change: Change) -> Result<Option<
 /// Adds an item on the ground at this point.
 pub fn add(file: &mut OpenFile, new_item: &NewItem, at: DVec3) -> Result<Item> {
     let list = match new_item {
-        NewItem::Box => List::Props,
-        NewItem::Figure => List::Actors,
+        NewItem::Box | NewItem::Model { is_actor: false, .. } => List::Props,
+        NewItem::Figure | NewItem::Model { .. } => List::Actors,
         NewItem::Light => List::Lights,
         NewItem::Placement(_) => List::Placements,
     };
@@ -87,6 +84,7 @@ pub fn add(file: &mut OpenFile, new_item: &NewItem, at: DVec3) -> Result<Item> {
         let entry = match new_item {
             NewItem::Box => scene::new_box(patch.root, at),
             NewItem::Figure => scene::new_figure(patch.root, at),
+            NewItem::Model { file, .. } => scene::new_model(patch.root, file, at),
             NewItem::Light => NewEntry {
                 name: Item::LIGHT_NAME.to_owned(),
                 source: format.light_source(at + DVec3::Y * NEW_LIGHT_HEIGHT),
@@ -94,7 +92,12 @@ pub fn add(file: &mut OpenFile, new_item: &NewItem, at: DVec3) -> Result<Item> {
             },
             NewItem::Placement(mesh) => windage::new_placement(patch, mesh, at),
         };
-        let index = patch.add_items(patch.root, list.field(), slice::from_ref(&entry.source));
+        let sources = slice::from_ref(&entry.source);
+        let index = patch.root.list(list.field()).len();
+        match patch.root.field(list.field()) {
+            Some(entries) => patch.add_lines(entries, sources),
+            None => _ = patch.add_items(patch.root, list.field(), sources),
+        }
         Ok((index, entry))
     })?;
     let item = Item { file: file.path.clone(), list, index, name: entry.name };
@@ -122,36 +125,6 @@ fn scale(file: &mut OpenFile, format: &dyn Format, item: &Item, ratio: f64) -> R
         }
         Ok(())
     })
-}
-
-fn raise_lamps(file: &mut OpenFile, format: &dyn Format, item: &Item, by: f64) -> Result<()> {
-    patch_entry(file, item, |entry| {
-        let offset = entry.upward_offset(by);
-        for lamp in lights_of(entry, format)? {
-            fields::move_position(entry.patch, lamp, format.light_position_field(), offset);
-        }
-        Ok(())
-    })
-}
-
-fn brighten(file: &mut OpenFile, format: &dyn Format, item: &Item, ratio: f64) -> Result<()> {
-    patch_entry(file, item, |entry| {
-        for lamp in lights_of(entry, format)? {
-            let intensity = lamp.field("intensity").and_then(Node::number).unwrap_or(1.0);
-            let ratio = limited_ratio(ratio, intensity, INTENSITY_LIMITS);
-            fields::multiply(entry.patch, lamp, "intensity", 1.0, ratio);
-        }
-        Ok(())
-    })
-}
-
-/// A light itself, or an object's lamps, of which there must be one at least.
-fn lights_of<'a>(entry: &Entry<'_, 'a>, format: &dyn Format) -> Result<Vec<Node<'a>>> {
-    let lights = if entry.item.is_light() { vec![entry.node] } else { format.lamps(entry) };
-    if lights.is_empty() {
-        return Err(Error::failed(format!("{} has no lamp; give it one first", quoted(&entry.item.name))));
-    }
-    Ok(lights)
 }
 
 /// Says whether the item had any. Each goes in a patch of its own, since neighbours share their commas.

@@ -29,10 +29,15 @@ pub fn move_position(patch: &mut Patch, owner: Node, name: &str, by: DVec3) {
         None => {}
     }
     for position in key_positions {
-        match position.vector() {
-            Some(point) => patch.vector(position, point + by),
-            None => move_marker_offset(patch, position, by),
-        }
+        move_point(patch, position, by);
+    }
+}
+
+/// Moves three numbers, or an offset from a marker.
+pub fn move_point(patch: &mut Patch, position: Node, by: DVec3) {
+    match position.vector() {
+        Some(point) => patch.vector(position, point + by),
+        None => move_marker_offset(patch, position, by),
     }
 }
 
@@ -46,7 +51,7 @@ pub fn move_look(patch: &mut Patch, owner: Node, by: DVec3) {
 }
 
 /// Rewrites `@name` or `@name + [x, y, z]`. Any other text is left alone.
-fn move_marker_offset(patch: &mut Patch, position: Node, by: DVec3) {
+pub fn move_marker_offset(patch: &mut Patch, position: Node, by: DVec3) {
     if by == DVec3::ZERO {
         return;
     }

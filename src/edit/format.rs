@@ -9,6 +9,7 @@ use super::open_file::OpenFile;
 use super::scene::{self, SceneFile};
 use super::windage::{self, WindageLevel};
 use crate::base::error::Result;
+use crate::json::Json;
 use crate::json::patch::Node;
 
 /// An object here is an actor, a prop or a placement, and a lamp is a light that travels with an object.
@@ -43,22 +44,22 @@ pub fn of_list(file: &OpenFile, list: List) -> Result<&'static dyn Format> {
     let is_windage = match list {
         List::Actors | List::Props => false,
         List::Placements => true,
-        List::Lights => file.read(is_windage_level)?,
+        List::Lights => file.read(|root| is_windage_level(root.json))?,
     };
     if is_windage { Ok(&WindageLevel) } else { Ok(&SceneFile) }
 }
 
 /// What can be added to the file that has this root.
 pub fn new_items(root: Node) -> Vec<NewItem> {
-    if scene::has_contents(root) {
+    if scene::has_contents(root.json) {
         scene::new_items()
-    } else if windage::has_version(root) {
+    } else if windage::has_version(root.json) {
         windage::new_items(root)
     } else {
         Vec::new()
     }
 }
 
-fn is_windage_level(root: Node) -> bool {
+pub fn is_windage_level(root: Json) -> bool {
     windage::has_version(root) && !scene::has_contents(root)
 }

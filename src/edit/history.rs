@@ -8,39 +8,57 @@ use std::path::Path;
 use super::item::Item;
 use super::open_file::OpenFile;
 
-const UNDO_DEPTH: usize = 64;
+const UNDO_DEPTH: usize = 500;
 
-/// What takes one file, and the selection, to the state before or after an edit.
+/// What takes the files, and the selection, to the state before or after an edit.
 pub struct Step {
+    splices: Vec<Splice>,
+    selection: Option<Item>,
+}
+
+struct Splice {
     /// An index into the editor's open files.
     file: usize,
     /// The bytes of the file's text that `text` replaces.
     range: Range<usize>,
     text: String,
-    selection: Option<Item>,
 }
 
 impl Step {
-    /// The step from `new_text` back to `old_text`.
-    pub fn back_to(file: usize, old_text: &str, new_text: &str, old_selection: Option<Item>) -> Self {
+    /// The step back to `old_texts`, each of which comes with the index of its file.
+    pub fn back_to(old_texts: &[(usize, String)], files: &[OpenFile], old_selection: Option<Item>) -> Self {
+        let splices =
+            old_texts.iter().map(|(file, old_text)| Splice::back_to(*file, old_text, &files[*file].text));
+        Self { splices: splices.collect(), selection: old_selection }
+    }
+
+    /// Takes the step, and gives its opposite.
+    fn apply(self, files: &mut [OpenFile], selection: &mut Option<Item>) -> Self {
+        Self {
+            splices: self.splices.into_iter().map(|splice| splice.apply(files)).collect(),
+            selection: mem::replace(selection, self.selection),
+        }
+    }
+}
+
+impl Splice {
+    fn back_to(file: usize, old_text: &str, new_text: &str) -> Self {
         let start = common_bytes(old_text.chars(), new_text.chars());
         let tail = common_bytes(old_text[start..].chars().rev(), new_text[start..].chars().rev());
         Self {
             file,
             range: start..new_text.len() - tail,
             text: old_text[start..old_text.len() - tail].to_owned(),
-            selection: old_selection,
         }
     }
 
-    /// Takes the step, and gives its opposite.
-    fn apply(self, files: &mut [OpenFile], selection: &mut Option<Item>) -> Self {
+    /// Gives its opposite.
+    fn apply(self, files: &mut [OpenFile]) -> Self {
         let text = &mut files[self.file].text;
         let opposite = Self {
             file: self.file,
             range: self.range.start..self.range.start + self.text.len(),
             text: text[self.range.clone()].to_owned(),
-            selection: mem::replace(selection, self.selection),
         };
         text.replace_range(self.range, &self.text);
         opposite
@@ -89,13 +107,14 @@ impl History {
 
     /// Drops all that refers to a file that has been taken out of the open files, where it was at `index`.
     pub fn forget_file(&mut self, index: usize, path: &Path) {
-        self.undo_steps.retain(|step| step.file != index);
-        self.redo_steps.retain(|step| step.file != index);
         for step in self.undo_steps.iter_mut().chain(&mut self.redo_steps) {
-            if step.file > index {
-                step.file -= 1;
+            step.splices.retain(|splice| splice.file != index);
+            for splice in step.splices.iter_mut().filter(|splice| splice.file > index) {
+                splice.file -= 1;
             }
             step.selection.take_if(|item| item.file == path);
         }
+        self.undo_steps.retain(|step| !step.splices.is_empty());
+        self.redo_steps.retain(|step| !step.splices.is_empty());
     }
 }

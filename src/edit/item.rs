@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::base::diagnostic::Locate;
 use crate::base::ids::ObjectId;
 use crate::json::{Place, same_word};
 use crate::scene::Scene;
@@ -63,7 +62,7 @@ impl Item {
 
     /// The item whose text holds this place.
     fn containing(place: &Place, name: &str) -> Option<Self> {
-        let pointer = place.locate().pointer?;
+        let pointer = place.json()?.pointer()?;
         let mut segments = pointer.split('/').skip(1);
         let field = segments.next()?;
         let index = segments.next()?.parse().ok()?;
@@ -73,11 +72,6 @@ impl Item {
 
     pub fn is_light(&self) -> bool {
         self.list == List::Lights
-    }
-
-    /// Whether both are written in the same place, whatever they are called.
-    pub fn is_same_entry(&self, other: &Self) -> bool {
-        self.file == other.file && self.list == other.list && self.index == other.index
     }
 
     /// The item's object in a loaded scene, whose objects keep the order in which they are written.

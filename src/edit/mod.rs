@@ -1,26 +1,43 @@
 //! Edits a scene file or a Windage level as text, with undo. It needs no window.
+//!
+//! An edit looks at a loaded [`Scene`](crate::Scene) to see how things stand and where they are written, and then patches
+//! the text through a [`Transaction`]. The scene must have been loaded from the text as it is before the edit.
 
+mod address;
+pub mod camera;
 mod change;
+pub mod clips;
 mod entry;
+mod euler;
 mod fields;
 mod format;
 mod history;
 mod item;
+pub mod keys;
+pub mod light;
+pub mod models;
+pub mod motion;
 mod open_file;
+pub mod placement;
+pub mod pose;
 mod scene;
+pub mod skeleton;
 #[cfg(test)]
 mod tests;
+mod transaction;
+mod value;
 mod windage;
 
 use std::mem;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use glam::DVec3;
-
+pub use self::address::Address;
 pub use self::change::{Change, NewItem};
 use self::history::{History, Step};
 pub use self::item::Item;
 use self::open_file::OpenFile;
+pub use self::transaction::Transaction;
+pub use self::value::NewValue;
 use crate::base::error::{Error, Result};
 use crate::compile::UnsavedEdits;
 
@@ -29,79 +46,87 @@ use crate::compile::UnsavedEdits;
 pub struct Editor {
     files: Vec<OpenFile>,
     history: History,
-    /// The last step is a drag that is still going on.
-    is_dragging: bool,
+    /// The last thing done was an edit that made a step.
+    has_fresh_step: bool,
     pub selection: Option<Item>,
 }
 
 impl Editor {
-    /// Changes the selected item, and says whether its file is now any different.
-    pub fn apply(&mut self, change: Change) -> Result<bool> {
-        let item = self.selection.clone().ok_or_else(|| Error::failed("click something first"))?;
-        self.record(&item.file, |file| change::apply(file, &item, change))
+    /// Runs `edit` as one step. If it fails or changes nothing, there is no step.
+    pub fn edit<T>(&mut self, edit: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+        self.has_fresh_step = false;
+        let mut transaction = Transaction::new(&mut self.files, self.selection.clone());
+        let outcome = edit(&mut transaction);
+        let (old_texts, selection) = transaction.finish();
+        if outcome.is_err() {
+            // An edit of several patches may fail after the first.
+            for (file, text) in old_texts {
+                self.files[file].text = text;
+            }
+        } else if !old_texts.is_empty() {
+            let old_selection = mem::replace(&mut self.selection, selection);
+            self.history.record(Step::back_to(&old_texts, &self.files, old_selection));
+            self.has_fresh_step = true;
+        }
+        outcome
     }
 
-    /// Moves the selected item, in one step however often the move is revised. `by` is from where the drag began.
-    pub fn drag(&mut self, by: DVec3, is_first: bool) -> Result<()> {
-        if self.is_dragging && !is_first {
+    /// Whether the last thing done was an edit that changed a file.
+    pub fn has_fresh_step(&self) -> bool {
+        self.has_fresh_step
+    }
+
+    /// Undoes the edit that was just made, if it changed anything, and leaves nothing to redo. A drag does this before
+    /// each edit but its first, and so is one step.
+    pub fn take_back(&mut self) {
+        if self.has_fresh_step {
             self.undo();
             self.history.forget_last_undone();
         }
-        self.is_dragging = self.apply(Change::Move(by))?;
-        Ok(())
+    }
+
+    /// Opens a file that is not on the disk until it is saved.
+    pub fn create(&mut self, path: PathBuf, text: String) {
+        self.files.push(OpenFile::unsaved(path, text));
     }
 
     /// What can be added to this file. Nothing can, unless it is a scene file or a Windage level.
     pub fn new_items(&mut self, path: &Path) -> Vec<NewItem> {
-        let Ok(index) = self.open(path) else { return Vec::new() };
+        let Ok(index) = OpenFile::find_or_read(&mut self.files, path) else { return Vec::new() };
         self.files[index].read(format::new_items).unwrap_or_default()
-    }
-
-    /// Adds an item on the ground at a point in the file's own space, and selects it.
-    pub fn add(&mut self, path: &Path, new_item: &NewItem, at: DVec3) -> Result<bool> {
-        self.record(path, |file| change::add(file, new_item, at).map(Some))
     }
 
     /// Says whether there was anything to undo.
     pub fn undo(&mut self) -> bool {
-        let has_undone = self.history.undo(&mut self.files, &mut self.selection);
-        if has_undone {
-            self.is_dragging = false;
-        }
-        has_undone
+        self.has_fresh_step = false;
+        self.history.undo(&mut self.files, &mut self.selection)
     }
 
     /// Says whether there was anything to redo.
     pub fn redo(&mut self) -> bool {
-        let has_redone = self.history.redo(&mut self.files, &mut self.selection);
-        if has_redone {
-            self.is_dragging = false;
-        }
-        has_redone
+        self.has_fresh_step = false;
+        self.history.redo(&mut self.files, &mut self.selection)
     }
 
-    /// Whether any file differs from what is saved.
+    /// Whether any file has edits that are not saved.
     pub fn is_dirty(&self) -> bool {
         self.files.iter().any(OpenFile::is_dirty)
     }
 
     pub fn unsaved_edits(&self) -> UnsavedEdits {
-        self.dirty_files().map(|file| (file.path.clone(), file.bytes().into())).collect()
+        self.unsaved_files().map(|file| (file.path.clone(), file.bytes().into())).collect()
     }
 
     /// The quoted paths of the edited files that another program has changed meanwhile.
     pub fn conflicts(&self) -> Vec<String> {
-        self.dirty_files().filter(|file| file.has_changed_on_disk()).map(OpenFile::quoted_path).collect()
+        self.unsaved_files().filter(|file| file.has_changed_on_disk()).map(OpenFile::quoted_path).collect()
     }
 
     /// Closes the files that have changed on disk and have no unsaved edits, and forgets their history.
     pub fn close_outdated_files(&mut self) {
         let is_outdated = |file: &OpenFile| !file.is_dirty() && file.has_changed_on_disk();
         while let Some(index) = self.files.iter().position(is_outdated) {
-            let path = self.files.remove(index).path;
-            self.history.forget_file(index, &path);
-            self.selection.take_if(|item| item.file == path);
-            self.is_dragging = false;
+            self.close(index);
         }
     }
 
@@ -118,49 +143,33 @@ impl Editor {
     /// Saves every edited file, whatever another program has done to it.
     pub fn overwrite(&mut self) -> Result<()> {
         for file in &mut self.files {
-            if file.is_dirty() {
+            if file.is_unsaved() {
                 file.save()?;
             }
         }
         Ok(())
     }
 
-    fn dirty_files(&self) -> impl Iterator<Item = &OpenFile> {
-        self.files.iter().filter(|file| file.is_dirty())
+    /// Writes one file under another name, and closes it without saving it under its own. `named_files` are those that
+    /// it may name, and the copy names them from its own folder.
+    pub fn save_as(&mut self, path: &Path, new_path: &Path, named_files: &[PathBuf]) -> Result<()> {
+        let index = OpenFile::find_or_read(&mut self.files, path)?;
+        let mut copy = self.files[index].clone();
+        copy.patch(|patch| models::rename_from_folder(patch, path, new_path, named_files))?;
+        copy.path = new_path.to_owned();
+        copy.save()?;
+        self.close(index);
+        Ok(())
     }
 
-    /// The file's index in `files`. It is read if it is not yet open.
-    fn open(&mut self, path: &Path) -> Result<usize> {
-        if let Some(index) = self.files.iter().position(|file| file.path == path) {
-            return Ok(index);
-        }
-        self.files.push(OpenFile::read_from(path)?);
-        Ok(self.files.len() - 1)
+    fn unsaved_files(&self) -> impl Iterator<Item = &OpenFile> {
+        self.files.iter().filter(|file| file.is_unsaved())
     }
 
-    /// Runs `edit`, which gives the next selection, as one step. If it fails or changes nothing, there is no step.
-    fn record(
-        &mut self,
-        path: &Path,
-        edit: impl FnOnce(&mut OpenFile) -> Result<Option<Item>>,
-    ) -> Result<bool> {
-        self.is_dragging = false;
-        let index = self.open(path)?;
-        let file = &mut self.files[index];
-        let old_text = file.text.clone();
-        let selection = match edit(file) {
-            Ok(selection) => selection,
-            Err(error) => {
-                // An edit of several patches may fail after the first.
-                file.text = old_text;
-                return Err(error);
-            }
-        };
-        if file.text == old_text {
-            return Ok(false);
-        }
-        let old_selection = mem::replace(&mut self.selection, selection);
-        self.history.record(Step::back_to(index, &old_text, &file.text, old_selection));
-        Ok(true)
+    fn close(&mut self, index: usize) {
+        let path = self.files.remove(index).path;
+        self.history.forget_file(index, &path);
+        self.selection.take_if(|item| item.file == path);
+        self.has_fresh_step = false;
     }
 }

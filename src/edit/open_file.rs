@@ -8,6 +8,7 @@ use crate::json::encoding::TextEncoding;
 use crate::json::patch::{self, Node, Patch};
 use crate::{files, output};
 
+#[derive(Clone)]
 pub struct OpenFile {
     pub path: PathBuf,
     /// With the file's own line endings and byte order mark.
@@ -15,14 +16,31 @@ pub struct OpenFile {
     /// The text as it was last read or written.
     saved_text: String,
     encoding: TextEncoding,
+    /// It has never been saved, and `saved_text` is what it began as.
+    is_new: bool,
 }
 
 impl OpenFile {
+    /// A file that is not on the disk.
+    pub fn unsaved(path: PathBuf, text: String) -> Self {
+        let (text, encoding) = TextEncoding::decode(text.into_bytes());
+        Self { path, saved_text: text.clone(), text, encoding, is_new: true }
+    }
+
+    /// The file's index in `files`. It is read if it is not yet there.
+    pub fn find_or_read(files: &mut Vec<Self>, path: &Path) -> Result<usize> {
+        if let Some(index) = files.iter().position(|file| file.path == path) {
+            return Ok(index);
+        }
+        files.push(Self::read_from(path)?);
+        Ok(files.len() - 1)
+    }
+
     /// Refuses a file that would not be saved as the same bytes.
-    pub fn read_from(path: &Path) -> Result<Self> {
+    fn read_from(path: &Path) -> Result<Self> {
         let bytes = files::read(path).map_err(|finding| Error::failed(finding.message()))?;
         let (text, encoding) = TextEncoding::decode(bytes.clone());
-        let file = Self { path: path.to_owned(), saved_text: text.clone(), text, encoding };
+        let file = Self { path: path.to_owned(), saved_text: text.clone(), text, encoding, is_new: false };
         if file.bytes() != bytes {
             return Err(Error::failed(format!(
                 "{} has bytes that are not text, which a save would lose; save it as UTF-8 first",
@@ -45,8 +63,16 @@ impl OpenFile {
         self.text != self.saved_text
     }
 
-    /// Whether another program has changed or removed the file.
+    /// Whether the disk lacks it as it now is.
+    pub fn is_unsaved(&self) -> bool {
+        self.is_new || self.is_dirty()
+    }
+
+    /// Whether another program has changed or removed the file, or has made one of a new file's name.
     pub fn has_changed_on_disk(&self) -> bool {
+        if self.is_new {
+            return self.path.exists();
+        }
         files::read(&self.path).ok() != Some(self.encoding.encode(&self.saved_text))
     }
 
@@ -67,6 +93,7 @@ impl OpenFile {
     pub fn save(&mut self) -> Result<()> {
         output::file::save(&self.path, &self.bytes())?;
         self.saved_text.clone_from(&self.text);
+        self.is_new = false;
         Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! What is particular to a scene file. Its angles are in degrees, and a lamp is an entry of `lights` that names its
 //! object in `attach`.
 
+use std::path::Path;
+
 use glam::DVec3;
 
 use super::change::NewItem;
@@ -12,8 +14,8 @@ use super::open_file::OpenFile;
 use crate::base::diagnostic::quoted;
 use crate::base::error::{Error, Result};
 use crate::import::UniqueNames;
-use crate::json::patch::{Node, Patch, vector_source};
-use crate::json::writer;
+use crate::json::patch::{Node, Patch, member_source, vector_source};
+use crate::json::{Json, writer};
 
 pub struct SceneFile;
 
@@ -99,7 +101,7 @@ impl Format for SceneFile {
 }
 
 /// Whether the file with this root has actors, props or a set, as only a scene file does.
-pub fn has_contents(root: Node) -> bool {
+pub fn has_contents(root: Json) -> bool {
     ["actors", "props", "set"].into_iter().any(|name| root.field(name).is_some())
 }
 
@@ -112,7 +114,12 @@ pub fn new_box(root: Node, position: DVec3) -> NewEntry {
 }
 
 pub fn new_figure(root: Node, position: DVec3) -> NewEntry {
-    new_object(root, "figure", position, r#""model": "builtin:humanoid", "animation": "idle""#)
+    new_object(root, "figure", position, r#""model": "builtin:humanoid""#)
+}
+
+pub fn new_model(root: Node, file: &str, position: DVec3) -> NewEntry {
+    let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+    new_object(root, &stem, position, &member_source("model", &writer::text(file)))
 }
 
 /// `other_fields` is JSON without its braces.

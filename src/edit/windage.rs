@@ -14,10 +14,13 @@ use super::item::{Item, List};
 use super::open_file::OpenFile;
 use crate::base::error::Result;
 use crate::json::patch::{Node, Patch, vector_source};
-use crate::json::writer;
+use crate::json::{Json, writer};
 
 /// A yaw within this many radians of a whole turn is zero, since rounding leaves a trace of each turn.
 const YAW_TOLERANCE: f64 = 1e-5;
+
+/// Metres.
+pub const DEFAULT_LIGHT_RANGE: f64 = 8.0;
 
 pub struct WindageLevel;
 
@@ -27,7 +30,7 @@ impl Format for WindageLevel {
     }
 
     fn default_light_range(&self) -> f64 {
-        8.0
+        DEFAULT_LIGHT_RANGE
     }
 
     fn light_source(&self, position: DVec3) -> String {
@@ -69,7 +72,7 @@ impl Format for WindageLevel {
 }
 
 /// Whether the file with this root gives its version as a Windage level does.
-pub fn has_version(root: Node) -> bool {
+pub fn has_version(root: Json) -> bool {
     root.field("formatVersion").is_some()
 }
 

@@ -47,11 +47,11 @@ impl CameraState {
                 .position
                 .sample_with(t, |&target| frame.locate(target).unwrap_or(automatic.position)),
             look: camera.look.sample_with(t, |&target| frame.locate(target).unwrap_or(automatic.look)),
-            fov: camera.fov.sample(t),
+            fov: camera.fov_at(t),
             near: camera.near.unwrap_or(automatic.near),
             roll: camera.roll.sample(t),
             ortho: camera.ortho,
-            fade: camera.fade.sample(t),
+            fade: camera.fade.sample(t).clamp(0.0, 1.0),
             fog: true,
         };
         let shake = camera.shake.sample(t);

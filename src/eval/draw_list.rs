@@ -22,6 +22,9 @@ pub struct Evaluator<'a> {
     blended: Vec<(f64, Draw)>,
     /// For each object, whether another hangs from it, aims at it or reaches for it.
     is_target: TiVec<ObjectId, bool>,
+    /// What the window's outliner has turned off.
+    pub hidden_objects: Vec<ObjectId>,
+    pub hidden_lights: Vec<usize>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -44,12 +47,26 @@ impl<'a> Evaluator<'a> {
             fog: world.fog,
         };
         let list = DrawList { post: world.post.clone(), ..DrawList::new(view, lighting) };
-        Self { scene, frame: scene.frame(0.0), list, blended: Vec::new(), is_target: targets(&scene.objects) }
+        Self {
+            scene,
+            frame: scene.frame(0.0),
+            list,
+            blended: Vec::new(),
+            is_target: targets(&scene.objects),
+            hidden_objects: Vec::new(),
+            hidden_lights: Vec::new(),
+        }
     }
 
     /// Ignores `plant` unless `is_planted`.
     pub fn with_planting(self, is_planted: bool) -> Self {
         Self { frame: self.frame.with_planting(is_planted), ..self }
+    }
+
+    /// See [`Frame::with_solo_in_place`].
+    #[cfg(feature = "preview")]
+    pub fn with_solo_in_place(self, solo: Option<super::Solo<'a>>) -> Self {
+        Self { frame: Frame::with_solo_in_place(&self.scene.objects, 0.0, solo), ..self }
     }
 
     pub fn without_springs(self) -> Self {
@@ -80,7 +97,11 @@ impl<'a> Evaluator<'a> {
         list.post.fade = camera.fade as f32;
         list.post.captions = scene.captions.at(t);
 
-        let lights = scene.lights.iter().zip(0..);
+        let lights = scene
+            .lights
+            .iter()
+            .zip(0..)
+            .filter(|&(_, index)| !self.hidden_lights.contains(&(index as usize)));
         list.lamps.clear();
         list.lamps.extend(
             lights.filter_map(|(light, seed)| lights::lamp(light, seed, &self.frame, world_to_camera)),
@@ -101,7 +122,7 @@ impl<'a> Evaluator<'a> {
         self.list.morphed_positions.clear();
         self.list.shadows.clear();
         for object in objects {
-            if self.frame.is_visible(object) {
+            if self.frame.is_visible(object) && !self.hidden_objects.contains(&object) {
                 self.add_object(object, world_to_camera);
             }
         }

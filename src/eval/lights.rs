@@ -33,7 +33,7 @@ pub fn lamp(light: &Light, seed: u64, frame: &Frame, world_to_camera: DAffine3) 
         inverse_range: (1.0 / light.range.sample(t).max(1e-9)) as f32,
         direction: world_to_camera.transform_vector3(DVec3::Z).as_vec3(),
         cone_cosine: -2.0,
-        colour: (light.colour.sample(t) * intensity).as_vec3(),
+        colour: (light.colour.sample(t).max(DVec3::ZERO) * intensity).as_vec3(),
         cone_sharpness: 1.0,
     };
     let Some(cone) = &light.cone else { return Some(point_light) };
@@ -44,8 +44,9 @@ pub fn lamp(light: &Light, seed: u64, frame: &Frame, world_to_camera: DAffine3) 
         _ => frame.locate(target).unwrap_or(position + ahead),
     });
     let direction = (target - position).normalize_or(DVec3::NEG_Y);
-    let [edge, hot_spot] =
-        [1.0, HOT_SPOT].map(|share| libm::cos(share * cone.angle.sample(t).to_radians() / 2.0));
+    // An ease may overshoot.
+    let angle = cone.angle.sample(t).clamp(f64::MIN_POSITIVE, 180.0);
+    let [edge, hot_spot] = [1.0, HOT_SPOT].map(|share| libm::cos(share * angle.to_radians() / 2.0));
     Some(Lamp {
         direction: world_to_camera.transform_vector3(direction).as_vec3(),
         cone_cosine: edge as f32,

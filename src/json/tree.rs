@@ -175,11 +175,15 @@ impl<'a> Json<'a> {
     }
 }
 
-impl Locate for Json<'_> {
-    fn locate(&self) -> Location {
-        if let Some(origin) = &self.file.origin {
-            return origin.locate();
-        }
+impl Json<'_> {
+    /// Its JSON Pointer. `None` unless the file's own text is JSON that holds it there.
+    #[cfg(any(feature = "preview", test))]
+    pub fn pointer(self) -> Option<String> {
+        (self.file.origin.is_none() && self.file.original.is_none()).then(|| self.pointer_and_field().0)
+    }
+
+    /// The field is the nearest name above it, with any indices after that, as in `keys[2]`.
+    fn pointer_and_field(self) -> (String, String) {
         let mut pointer = String::new();
         let mut field = String::new();
         let mut at = self.file.root();
@@ -199,6 +203,16 @@ impl Locate for Json<'_> {
                 at = value;
             }
         }
+        (pointer, field)
+    }
+}
+
+impl Locate for Json<'_> {
+    fn locate(&self) -> Location {
+        if let Some(origin) = &self.file.origin {
+            return origin.locate();
+        }
+        let (pointer, field) = self.pointer_and_field();
         let field = (!field.is_empty()).then_some(field);
         if let Some(original) = &self.file.original {
             let span = &original.spans[self.index as usize];

@@ -6,38 +6,25 @@ use std::sync::Arc;
 use eframe::egui::{CentralPanel, Color32, Context, Panel, Theme, Ui, ViewportCommand};
 
 use super::Preview;
-use super::editing::{self, EditMode};
-use super::panels::{sidebar, timeline, toolbars};
+use super::editing::{self, Editing};
+use super::latency::LatencyLog;
+use super::message::Status;
+use super::panels::{inspector, menu_bar, outliner, problems, shortcuts, status_bar};
+use super::selection::Selection;
 #[cfg(feature = "sound")]
 use super::speaker::Speaker;
+use super::timeline::{self, Timeline};
 use super::transport::Transport;
-use super::viewport::{self, Layers, Overlays};
-use super::workers::{Loaded, ReloadWorker, RenderWorker, ReviewWorker};
+use super::viewport::{self, Layers, ViewOptions};
+use super::workers::{DialogWorker, ReloadWorker, RenderWorker, ReviewWorker};
 use crate::base::diagnostic::{Diagnostics, Severity, counted, printable};
 use crate::base::error::{Error, ErrorKind};
 use crate::edit::Editor;
-use crate::eval::{CameraState, Frame};
 use crate::render::Backend;
 use crate::scene::Scene;
 
-/// The last thing that happened, for the bottom line.
-#[derive(Default)]
-pub struct Status {
-    pub text: String,
-    pub is_error: bool,
-}
-
-impl Status {
-    pub fn info(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_error: false }
-    }
-
-    pub fn error(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_error: true }
-    }
-}
-
 pub struct App {
+    pub context: Context,
     pub reload: ReloadWorker,
     /// The files that are open: a scene, or the separate files that make one.
     pub paths: Vec<PathBuf>,
@@ -46,19 +33,26 @@ pub struct App {
     /// Why the files as they now are do not load.
     pub load_error: Option<Error>,
     pub review: ReviewWorker,
-    pub edit_mode: EditMode,
-    /// The title as it was last sent to the window system.
-    shown_title: String,
+    pub editor: Editor,
+    pub editing: Editing,
+    pub selection: Selection,
+    /// What the command line asked to select, until a scene has loaded.
+    pub wanted_selection: Option<String>,
     pub transport: Transport,
     #[cfg(feature = "sound")]
     speaker: Speaker,
-    /// Replaces the scene's camera.
-    pub free_camera: Option<CameraState>,
-    pub overlays: Overlays,
+    pub view: ViewOptions,
+    pub timeline: Timeline,
+    pub outliner: outliner::Outliner,
+    pub shows_shortcuts: bool,
     pub backend: Backend,
     pub layers: Layers,
     pub render: RenderWorker,
+    pub dialog: DialogWorker,
     pub status: Status,
+    pub latency: LatencyLog,
+    /// The title as it was last sent to the window system.
+    shown_title: String,
 }
 
 impl eframe::App for App {
@@ -70,38 +64,51 @@ impl eframe::App for App {
 impl App {
     pub fn new(preview: Preview, context: &Context) -> Self {
         set_style(context);
+        let paused_at = preview.paused_at.or(preview.selected.as_ref().map(|_| 0.0));
         Self {
+            context: context.clone(),
             reload: ReloadWorker::start(preview.loader, preview.paths, context.clone()),
             paths: Vec::new(),
             scene: None,
             load_error: None,
             review: ReviewWorker::default(),
-            edit_mode: EditMode::default(),
-            shown_title: String::new(),
-            transport: Transport::new(preview.paused_at),
+            editor: Editor::default(),
+            editing: Editing::default(),
+            selection: Selection::Nothing,
+            wanted_selection: preview.selected,
+            transport: Transport::new(paused_at),
             #[cfg(feature = "sound")]
             speaker: Speaker::default(),
-            free_camera: None,
-            overlays: Overlays::default(),
+            view: ViewOptions::default(),
+            timeline: Timeline::default(),
+            outliner: outliner::Outliner::default(),
+            shows_shortcuts: false,
             backend: preview.backend,
             layers: Layers::new(),
             render: RenderWorker::new(),
+            dialog: DialogWorker::default(),
             status: Status::default(),
+            latency: LatencyLog::from_environment(),
+            shown_title: String::new(),
         }
     }
 
-    /// One pass over the whole window.
+    /// One pass over the whole window. Input comes first, so that the picture of the same pass can show what it did.
     pub fn show(&mut self, ui: &mut Ui) {
-        let context = &ui.ctx().clone();
-        self.poll_workers(context);
-        self.open_dropped_files(context);
-        self.handle_keys(context);
-        self.advance_playhead(context);
+        self.latency.start_pass();
+        self.poll_workers();
+        self.open_dropped_files();
+        self.handle_keys();
+        self.follow_operation();
+        self.advance_playhead();
         #[cfg(feature = "sound")]
         self.play_sound();
         self.show_panels(ui);
-        editing::prompt::show(context, self);
-        self.update_title(context);
+        shortcuts::show(self);
+        editing::prompt::show(self);
+        self.finish_idle_gesture();
+        self.update_title();
+        self.latency.end_pass(self.reload.is_behind());
     }
 
     /// The diagnostics of the files as they now are.
@@ -109,25 +116,10 @@ impl App {
         self.load_error.as_ref().map(Error::diagnostics).or(self.scene.as_deref().map(Scene::diagnostics))
     }
 
-    /// The scene at the playhead.
-    pub fn frame<'a>(&self, scene: &'a Scene) -> Frame<'a> {
-        scene.frame(self.transport.time(scene))
-    }
-
-    /// The camera that the picture is from: the free camera if it is in use, or else the scene's at the playhead.
-    pub fn camera(&self, scene: &Scene) -> CameraState {
-        self.camera_in(scene, &self.frame(scene))
-    }
-
-    /// As `camera`, for a caller who has the frame already.
-    pub fn camera_in(&self, scene: &Scene, frame: &Frame) -> CameraState {
-        self.free_camera.unwrap_or_else(|| CameraState::in_frame(scene, frame))
-    }
-
     /// The title counts what is wrong, which then shows even when the window is behind a text editor.
     pub fn title(&self) -> String {
         let name = self.paths.first().and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy();
-        let unsaved_mark = if self.edit_mode.editor.is_dirty() { "*" } else { "" };
+        let unsaved_mark = if self.editor.is_dirty() { "*" } else { "" };
         let problems = match self.diagnostics().and_then(worst_problems) {
             Some(problems) => format!(" ({problems})"),
             None => String::new(),
@@ -135,9 +127,12 @@ impl App {
         format!("{unsaved_mark}{}{problems} - rigreel", printable(&name))
     }
 
-    fn poll_workers(&mut self, context: &Context) {
+    fn poll_workers(&mut self) {
         while let Some(loaded) = self.reload.poll() {
-            self.accept(loaded, context);
+            self.accept(loaded);
+        }
+        if let Some((purpose, paths)) = self.dialog.poll() {
+            self.use_chosen_files(purpose, paths);
         }
         if let Some(outcome) = self.render.poll() {
             self.status = match outcome {
@@ -149,65 +144,15 @@ impl App {
             };
         }
         if self.render.was_signalled() {
-            context.send_viewport_cmd(ViewportCommand::Close);
+            self.context.send_viewport_cmd(ViewportCommand::Close);
         }
     }
 
-    fn accept(&mut self, loaded: Loaded, context: &Context) {
-        let is_another_scene = self.paths.first() != loaded.paths.first();
-        self.paths = loaded.paths;
-        if is_another_scene {
-            let stem = self.paths.first().and_then(|path| path.file_stem()).unwrap_or_default();
-            self.render.film_path = format!("out/{}.mp4", stem.to_string_lossy());
-            self.free_camera = None;
-            self.edit_mode.editor = Editor::default();
-        }
-        self.edit_mode.editor.close_outdated_files();
-
-        match loaded.scene {
-            Ok(scene) => {
-                let scene = Arc::new(scene);
-                self.review = ReviewWorker::start(Arc::clone(&scene), context.clone());
-                self.scene = Some(scene);
-                self.load_error = None;
-                self.layers.forget_scene();
-                if !loaded.is_for_edit {
-                    self.status = Status::info(if is_another_scene { "Loaded" } else { "Reloaded" });
-                }
-            }
-            Err(error) => {
-                self.load_error = Some(error);
-                self.status = Status::error("The files do not load; the panel says why");
-            }
-        }
-        if let Some(path) = self.edit_mode.editor.conflicts().first() {
-            self.status = Status::error(format!(
-                "{path} has changed on disk; this still shows your edits, and Save will ask which to keep"
-            ));
-        }
-        if let Some(cause) = loaded.watch_error {
-            self.status = Status::error(format!("Saves cannot be watched ({cause}); press F5 to reload"));
-        }
-    }
-
-    fn open_dropped_files(&mut self, context: &Context) {
-        let dropped: Vec<_> = context
-            .input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-        if dropped.is_empty() {
-            return;
-        }
-        if self.edit_mode.editor.is_dirty() {
-            self.status = Status::error("Save or undo your edits before opening another file");
-        } else {
-            self.reload.open_dropped(dropped);
-        }
-    }
-
-    fn advance_playhead(&mut self, context: &Context) {
+    fn advance_playhead(&mut self) {
         if let Some(scene) = &self.scene
-            && let Some(wait) = self.transport.advance(context.input(|input| input.time), scene)
+            && let Some(wait) = self.transport.advance(self.context.input(|input| input.time), scene)
         {
-            context.request_repaint_after(wait);
+            self.context.request_repaint_after(wait);
         }
     }
 
@@ -223,29 +168,38 @@ impl App {
         }
     }
 
+    /// Each panel keeps its size whatever it shows, so that the picture does too.
     fn show_panels(&mut self, ui: &mut Ui) {
-        Panel::top("tools").show(ui, |ui| toolbars::show_view_tools(ui, self));
-        if self.edit_mode.is_on {
-            Panel::top("edit").show(ui, |ui| editing::toolbar::show(ui, self));
-        }
-        Panel::bottom("output").show(ui, |ui| toolbars::show_output_tools(ui, self));
-        Panel::bottom("time").show(ui, |ui| {
-            toolbars::show_transport_tools(ui, self);
-            timeline::show(ui, self);
+        let room = ui.available_size();
+        Panel::top("menus").show(ui, |ui| menu_bar::show(ui, self));
+        Panel::bottom("status").exact_size(28.0).show(ui, |ui| status_bar::show(ui, self));
+        Panel::bottom("timeline")
+            .resizable(true)
+            .default_size(0.29 * room.y)
+            .size_range(90.0..=(0.6 * room.y).max(90.0))
+            .show(ui, |ui| timeline::show(ui, self));
+        let widths = 110.0..=(0.3 * room.x).max(110.0);
+        Panel::left("outliner")
+            .default_size(210.0)
+            .size_range(widths.clone())
+            .show(ui, |ui| outliner::show(ui, self));
+        Panel::right("inspector").default_size(290.0).size_range(widths).show(ui, |ui| {
+            let height = ui.available_height();
+            Panel::bottom("problems")
+                .resizable(true)
+                .default_size(0.33 * height)
+                .size_range(40.0..=(0.8 * height).max(40.0))
+                .show(ui, |ui| problems::show(ui, self));
+            inspector::show(ui, self);
         });
-        let widest = 0.35 * ui.available_width();
-        Panel::right("findings")
-            .default_size(290.0)
-            .size_range(widest.min(150.0)..=widest)
-            .show(ui, |ui| sidebar::show(ui, self));
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, self));
     }
 
-    fn update_title(&mut self, context: &Context) {
+    fn update_title(&mut self) {
         let title = self.title();
         if title != self.shown_title && !self.paths.is_empty() {
             self.shown_title.clone_from(&title);
-            context.send_viewport_cmd(ViewportCommand::Title(title));
+            self.context.send_viewport_cmd(ViewportCommand::Title(title));
         }
     }
 }

@@ -1,7 +1,10 @@
 //! The playhead. It shows whole frames only, so what is seen is a frame of the film.
+//!
+//! While it is paused it may be past the end, since a key there is how a film gets longer.
 
 use std::time::Duration;
 
+use crate::base::limits;
 use crate::scene::Scene;
 
 pub const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
@@ -12,7 +15,7 @@ pub fn film_length(scene: &Scene) -> f64 {
 }
 
 pub struct Transport {
-    /// In the scene's seconds. It is kept when a reload shortens the film, in case the next one lengthens it.
+    /// In the scene's seconds.
     playhead: f64,
     /// The window's time at the last advance, while playing.
     advanced_at: Option<f64>,
@@ -40,7 +43,7 @@ impl Transport {
     /// The number of the frame that shows, from 0.
     pub fn frame_number(&self, scene: &Scene) -> u32 {
         // A playhead that was put on a frame must not be a hair before it.
-        ((self.playhead * scene.fps() + 1e-6) as u32).min(scene.frame_count() - 1)
+        ((self.playhead * scene.fps() + 1e-6) as u32).min(limits::FRAMES)
     }
 
     /// The time of the frame that shows, in seconds.
@@ -50,26 +53,26 @@ impl Transport {
 
     /// Playing from the last frame starts again at the first.
     pub fn play_or_pause(&mut self, scene: &Scene) {
-        if !self.is_playing && self.frame_number(scene) == scene.frame_count() - 1 {
+        if !self.is_playing && self.frame_number(scene) >= scene.frame_count() - 1 {
             self.playhead = 0.0;
         }
         self.is_playing = !self.is_playing;
         self.advanced_at = None;
     }
 
-    /// Pauses at this frame, or at the nearer end.
-    pub fn seek(&mut self, frame_number: i64, scene: &Scene) {
+    pub fn pause(&mut self) {
         self.is_playing = false;
-        self.playhead = frame_number.clamp(0, i64::from(scene.frame_count()) - 1) as f64 / scene.fps();
     }
 
-    /// Pauses this many frames on. While looping, it goes round from either end to the other.
+    /// Pauses at this frame.
+    pub fn seek(&mut self, frame_number: i64, scene: &Scene) {
+        self.pause();
+        self.playhead = frame_number.clamp(0, limits::FRAMES.into()) as f64 / scene.fps();
+    }
+
+    /// Pauses this many frames on.
     pub fn step(&mut self, frames: i64, scene: &Scene) {
-        let mut frame_number = i64::from(self.frame_number(scene)) + frames;
-        if self.is_looping {
-            frame_number = frame_number.rem_euclid(scene.frame_count().into());
-        }
-        self.seek(frame_number, scene);
+        self.seek(i64::from(self.frame_number(scene)) + frames, scene);
     }
 
     /// Goes this many places up the list of speeds.
@@ -89,7 +92,7 @@ impl Transport {
 
         let length = film_length(scene);
         if self.playhead >= length && !self.is_looping {
-            self.seek(i64::MAX, scene);
+            self.seek(i64::from(scene.frame_count()) - 1, scene);
             return None;
         }
         self.playhead %= length;

@@ -28,11 +28,23 @@ pub struct Camera {
     pub near: Option<f64>,
     /// What the automatic camera frames. Empty if no key needs it.
     pub subjects: Vec<Subject>,
+    /// Where it is written. `None` if it is not.
+    #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "the window adds keys there"))]
+    pub place: Option<Place>,
 }
 
 impl Camera {
     pub const DEFAULT_FOV: f64 = 50.0;
     pub const DEFAULT_NEAR: f64 = 0.05;
+
+    /// The field of view, in degrees. An ease that overshoots is stopped short of 0 and 180.
+    pub fn fov_at(&self, t: f64) -> f64 {
+        let held = *self.fov.held_at(t);
+        match self.fov.sample(t) {
+            fov if fov > 0.0 && fov < 180.0 => fov,
+            fov => fov.clamp(held.min(1.0), held.max(179.0)),
+        }
+    }
 
     /// The place of the key that governs this moment.
     pub fn key_at(&self, t: f64) -> Option<Place> {

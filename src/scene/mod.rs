@@ -10,6 +10,7 @@ mod object;
 mod passage;
 mod performance;
 mod provenance;
+mod schedule;
 mod script;
 mod springs;
 mod surface;
@@ -33,7 +34,8 @@ pub(crate) use self::passage::{Passage, PassageContent};
 pub(crate) use self::performance::{
     ClipCatalogue, Constraint, ConstraintKind, NamedClip, Performance, footfalls,
 };
-pub(crate) use self::provenance::Provenance;
+pub(crate) use self::provenance::{Provenance, SkeletonSource};
+pub(crate) use self::schedule::{Schedule, Scheduled};
 pub(crate) use self::script::{Beat, Verb};
 pub(crate) use self::springs::{SpringLayout, Springs};
 pub(crate) use self::surface::{Billboard, Flipbook, Lines, MaterialOverride, Solidity};
@@ -60,6 +62,8 @@ pub struct Scene {
     /// One for each entry of `script`, in the same order.
     pub(crate) beats: Vec<Beat>,
     pub(crate) passages: Vec<Passage>,
+    #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "only the window reads it"))]
+    pub(crate) schedule: Schedule,
     pub(crate) captions: Box<dyn CaptionTrack>,
     pub(crate) soundtrack: Arc<Soundtrack>,
     pub(crate) style: Style,

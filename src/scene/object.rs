@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3};
 
 use super::{
     AnimatedTransform, Billboard, Body, ClipCatalogue, Flipbook, Holders, MaterialOverride, ModelPose,
-    Performance, Provenance, Target,
+    Performance, Provenance, SkeletonSource, Target,
 };
 use crate::anim::{Bone, LocalPose, Skeleton};
 use crate::base::ids::{BoneId, ObjectId, TextureId, TiSlice};
@@ -37,6 +37,8 @@ pub struct Object {
     pub role: Role,
     pub body: Arc<Body>,
     pub skeleton: Arc<Skeleton>,
+    #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "the window moves joints there"))]
+    pub skeleton_source: SkeletonSource,
     /// Replaces the textures of the body's submeshes.
     pub texture: Option<TextureId>,
     /// The flipbook of each of the body's submeshes. Empty if none has one.

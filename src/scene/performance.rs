@@ -111,4 +111,7 @@ pub struct NamedClip {
     pub clip: Arc<Clip>,
     /// The bone and the place of each track whose keys a person wrote. Empty for an imported or retargeted clip.
     pub written_tracks: Arc<[(BoneId, Place)]>,
+    /// Where its motion is written. `None` for an imported or retargeted clip.
+    #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "the window sets keys there"))]
+    pub place: Option<Place>,
 }

@@ -1,5 +1,7 @@
 //! Where things were written, for the faults that are found after loading.
 
+use glam::DVec3;
+
 use crate::base::diagnostic::Fault;
 use crate::json::Place;
 
@@ -10,6 +12,20 @@ pub struct Provenance {
     pub place: Option<Place>,
     /// The faults that its `allow` lists.
     pub allowed: Vec<Fault>,
+}
+
+/// Where an actor's bones come from.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "only the window reads the fields"))]
+pub enum SkeletonSource {
+    /// They are the model's own, or there are none.
+    Model,
+    Written(Place),
+    /// They were fitted, and the model was turned to +Z from the way that it was `facing`.
+    Auto {
+        place: Place,
+        facing: DVec3,
+    },
 }
 
 impl Provenance {

@@ -119,6 +119,7 @@ mod tests {
     #[test]
     fn clips_of_one_name_are_numbered_around_the_names_that_are_taken() {
         let clips = ["walk", "walk", "walk_2", "", "animation", "walk"].map(|name| NamedClip {
+            place: None,
             name: Some(name.to_owned()),
             clip: Default::default(),
             written_tracks: Default::default(),

@@ -14,6 +14,7 @@ const BISECTIONS: u32 = 60;
 const FADE_SAMPLES: u32 = 32;
 
 /// What advances a cue's clip.
+#[derive(Clone)]
 pub enum Clock {
     /// Seconds of the clip in each second of the film. Below zero, it plays backward.
     Rate(f64),
@@ -23,6 +24,7 @@ pub enum Clock {
 }
 
 /// One entry of `play`.
+#[derive(Clone)]
 pub struct Cue {
     pub span: FadeSpan,
     /// The shape of its fades, which is linear or smooth.
@@ -137,11 +139,24 @@ impl Cue {
     }
 
     /// The clip time at `t`, as if the clip neither looped nor ended.
-    fn unwrapped_time(&self, t: f64) -> f64 {
+    pub fn unwrapped_time(&self, t: f64) -> f64 {
         match &self.clock {
             Clock::Rate(rate) => self.offset + (t - self.span.start) * rate,
             Clock::Distance(walked, rate) => {
                 self.offset + (walked.sample(t) - walked.sample(self.span.start)) * rate
+            }
+        }
+    }
+
+    /// When the film reaches an unwrapped time. For one that it never reaches, it is when the clip stops.
+    #[cfg(any(feature = "preview", test))]
+    pub fn time_reaching(&self, unwrapped_time: f64) -> f64 {
+        let start = self.span.start;
+        match &self.clock {
+            Clock::Rate(0.0) => start,
+            Clock::Rate(rate) => start + (unwrapped_time - self.offset) / rate,
+            Clock::Distance(walked, _) => {
+                self.film_time(unwrapped_time, 1.0, start..walked.times().fold(start, f64::max))
             }
         }
     }

@@ -89,6 +89,7 @@ pub fn run(
         } else {
             Vec::new()
         },
+        place: camera.place.clone(),
     }
 }
 

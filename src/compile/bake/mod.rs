@@ -14,6 +14,7 @@ mod on_the_spot;
 pub mod passages;
 pub mod path;
 pub mod resting;
+pub mod schedule;
 pub mod soundtrack;
 mod spring_motion;
 pub mod springs;

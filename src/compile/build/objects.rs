@@ -24,6 +24,7 @@ use crate::compile::object_table::{ObjectSource, ObjectTable};
 use crate::document::{self, Asset, AutoSkeleton, Bind, InlineOrFile, Model, Motion, Texture};
 use crate::scene::{
     AnimatedTransform, Billboard, Body, ClipCatalogue, NamedClip, Object, Performance, Provenance, Role,
+    SkeletonSource,
 };
 
 /// `None` if there are too many triangles.
@@ -88,8 +89,8 @@ struct LoadedModel {
     bundled_rig: Option<Arc<Rig>>,
     /// It could not be read, and may have had bones and clips.
     is_broken: bool,
-    /// `model` and `bundled_rig` are what `"skeleton": "auto"` made of it.
-    is_auto_rigged: bool,
+    /// With `Auto`, `model` and `bundled_rig` are what `"skeleton": "auto"` made of it.
+    skeleton_source: SkeletonSource,
 }
 
 /// An actor's clips, bound to its skeleton.
@@ -157,6 +158,7 @@ impl ObjectBuilder<'_> {
             role,
             body,
             skeleton,
+            skeleton_source: loaded.skeleton_source.clone(),
             texture,
             flipbooks,
             material: written.material,
@@ -216,7 +218,7 @@ impl ObjectBuilder<'_> {
             bundled_rig: skeleton
                 .map(|skeleton| self.shared.rig(skeleton, &mut self.cache.build_memos, self.report)),
             asset,
-            is_auto_rigged: false,
+            skeleton_source: SkeletonSource::Model,
         }
     }
 
@@ -238,7 +240,12 @@ impl ObjectBuilder<'_> {
         match self.cache.actor_skeleton(&written.acting.skeleton, self.report) {
             Resolved::Found(skeleton) => match &skeleton.auto {
                 Some(auto) => self.auto_rig(auto, written, loaded, name),
-                None => Some(self.shared.rig(skeleton, &mut self.cache.build_memos, self.report)),
+                None => {
+                    if let Some(place) = &skeleton.place {
+                        loaded.skeleton_source = SkeletonSource::Written(place.clone());
+                    }
+                    Some(self.shared.rig(skeleton, &mut self.cache.build_memos, self.report))
+                }
             },
             Resolved::Absent if loaded.is_broken && matches!(written.model, InlineOrFile::File(_)) => None,
             Resolved::Absent => Some(Arc::clone(loaded.bundled_rig.as_ref().unwrap_or(&NO_RIG))),
@@ -268,7 +275,7 @@ impl ObjectBuilder<'_> {
         let Ok(rigged) = result else { return auto.is_implied.then(|| Arc::clone(&NO_RIG)) };
         loaded.model = Some(rigged.model);
         loaded.bundled_rig = Some(self.shared.rig(rigged.skeleton, memos, self.report));
-        loaded.is_auto_rigged = true;
+        loaded.skeleton_source = SkeletonSource::Auto { place: auto.place.clone(), facing: rigged.facing };
         loaded.bundled_rig.clone()
     }
 
@@ -301,11 +308,12 @@ impl ObjectBuilder<'_> {
         rig: Option<&Arc<Rig>>,
     ) -> Arc<Body> {
         let model = loaded.model.as_ref();
-        let is_bound_as_asked = loaded.is_auto_rigged && written.acting.bind == Some(Bind::Heat);
+        let is_auto_rigged = matches!(loaded.skeleton_source, SkeletonSource::Auto { .. });
+        let is_bound_as_asked = is_auto_rigged && written.acting.bind == Some(Bind::Heat);
         let options = BodyOptions {
             has_object_texture: written.texture.is_some(),
             bind: if is_bound_as_asked { None } else { written.acting.bind },
-            is_auto_rigged: loaded.is_auto_rigged,
+            is_auto_rigged,
             hidden_meshes: model
                 .map_or(Vec::new(), |model| mesh::hidden_meshes(model, &written.hide, self.report)),
             smooth: written.material.smooth == Some(true),
@@ -374,5 +382,6 @@ fn named_clip(name: Option<&str>, motion: &BoundMotion) -> NamedClip {
         name: name.map(str::to_owned).or_else(|| motion.clip.name.clone()),
         clip: Arc::clone(&motion.clip),
         written_tracks: Arc::clone(&motion.written_tracks),
+        place: motion.place.clone(),
     }
 }

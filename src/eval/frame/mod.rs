@@ -33,6 +33,8 @@ pub struct Frame<'a> {
     is_planted: bool,
     sprung: Sprung,
     solo: Option<Solo<'a>>,
+    /// False to leave the solo actor where the film has it.
+    is_solo_at_origin: bool,
     /// Changes of holder after this time are ignored.
     last_change: f64,
     /// How many grips wait on this frame.
@@ -105,6 +107,7 @@ impl<'a> Frame<'a> {
             is_planted: true,
             sprung: Sprung::All,
             solo: None,
+            is_solo_at_origin: true,
             last_change: f64::INFINITY,
             nested_grips: 0,
             cache: RefCell::default(),
@@ -141,6 +144,12 @@ impl<'a> Frame<'a> {
         }
         // The film's swings and changes of holder say nothing of a clip that is played apart from it.
         Self { solo, sprung: Sprung::None, last_change: 0.0, ..Self::new(objects, t) }
+    }
+
+    /// The film, but that one actor plays just this cue.
+    #[cfg(feature = "preview")]
+    pub fn with_solo_in_place(objects: &'a Objects, t: f64, solo: Option<Solo<'a>>) -> Self {
+        Self { solo, is_solo_at_origin: false, ..Self::new(objects, t) }
     }
 
     pub fn time(&self) -> f64 {

@@ -21,7 +21,7 @@ impl Frame<'_> {
     }
 
     pub(super) fn query_object_to_world(&self, object: ObjectId, query: Query) -> DAffine3 {
-        if self.solo_of(object).is_some() {
+        if self.is_solo_at_origin && self.solo_of(object).is_some() {
             return DAffine3::from_scale(self.objects[object].transform.scale);
         }
         let local = self.objects[object].local_transform(query.t).matrix();

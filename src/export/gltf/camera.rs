@@ -36,7 +36,7 @@ pub fn add_camera(glb: &mut GlbBuilder, animation: &mut FilmAnimation, scene: &S
     if first.ortho.is_none() {
         let pointer = format!("/cameras/{camera}/perspective/yfov");
         let target = json!({"path": "pointer", "extensions": {ANIMATION_POINTER: {"pointer": pointer}}});
-        let fov_at = |t| vec![scene.camera.fov.sample(t).to_radians()];
+        let fov_at = |t| vec![scene.camera.fov_at(t).to_radians()];
         let zooms = animation.add_numbers(glb, target, &[first.fov.to_radians()], &times, fov_at)?;
         if zooms {
             glb.use_extension(ANIMATION_POINTER);

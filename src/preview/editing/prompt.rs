@@ -1,23 +1,30 @@
 //! Saves the edits, and asks first whenever they or another program's changes would be lost.
 
-use eframe::egui::{Context, Id, Modal, ViewportCommand};
+use std::path::PathBuf;
 
+use eframe::egui::{Id, Modal, ViewportCommand};
+
+use crate::base::diagnostic::{listed, quoted_path};
 use crate::base::error::Result;
 use crate::edit::Editor;
-use crate::preview::app::{App, Status};
+use crate::preview::app::App;
+use crate::preview::message::{self, Status};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum AfterSaving {
-    StayOpen,
+/// What happens once the edits have been saved or dropped.
+#[derive(Clone, PartialEq)]
+pub enum Sequel {
+    Stay,
     Close,
+    New,
+    Open(Vec<PathBuf>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Prompt {
-    /// Asks whether to save before the window closes.
-    Closing,
+    /// Asks whether to save before the scene is left.
+    Leaving(Sequel),
     /// Asks whether to save over another program's changes.
-    Overwriting(AfterSaving),
+    Overwriting(Sequel),
 }
 
 #[derive(Clone, Copy)]
@@ -28,55 +35,48 @@ enum Answer {
 }
 
 /// Holds the window open while there are unsaved edits, and shows the prompt if there is one.
-pub fn show(context: &Context, app: &mut App) {
-    if context.input(|input| input.viewport().close_requested()) && app.edit_mode.editor.is_dirty() {
-        context.send_viewport_cmd(ViewportCommand::CancelClose);
-        app.edit_mode.prompt = Some(Prompt::Closing);
+pub fn show(app: &mut App) {
+    if app.context.input(|input| input.viewport().close_requested()) && app.editor.is_dirty() {
+        app.context.send_viewport_cmd(ViewportCommand::CancelClose);
+        app.finish_gesture();
+        app.editing.prompt = Some(Prompt::Leaving(Sequel::Close));
     }
-    let Some(prompt) = app.edit_mode.prompt else { return };
-    let Some(answer) = ask(context, prompt, &app.edit_mode.editor) else { return };
-    app.edit_mode.prompt = None;
+    let Some(prompt) = app.editing.prompt.clone() else { return };
+    let Some(answer) = ask(app, &prompt) else { return };
+    app.editing.prompt = None;
     match (answer, prompt) {
-        (Answer::KeepEdits, Prompt::Closing) => save_or_ask(context, app, AfterSaving::Close),
-        (Answer::KeepEdits, Prompt::Overwriting(after)) => {
-            let outcome = app.edit_mode.editor.overwrite();
-            finish_saving(context, app, outcome, after);
+        (Answer::KeepEdits, Prompt::Leaving(sequel)) => app.save_or_ask(sequel),
+        (Answer::KeepEdits, Prompt::Overwriting(sequel)) => app.save_with(Editor::overwrite, sequel),
+        (Answer::DiscardEdits, Prompt::Leaving(sequel) | Prompt::Overwriting(sequel)) => {
+            app.editor = Editor::default();
+            app.editing.forget_scene();
+            app.timeline.selected.clear();
+            app.status = Status::default();
+            app.send_edits();
+            app.go_on(sequel);
         }
-        (Answer::DiscardEdits, Prompt::Closing) => discard_edits(context, app, AfterSaving::Close),
-        (Answer::DiscardEdits, Prompt::Overwriting(after)) => discard_edits(context, app, after),
         (Answer::GoBack, _) => {}
     }
 }
 
-/// Saves the edits, unless another program has changed their files.
-pub fn save_or_ask(context: &Context, app: &mut App, after: AfterSaving) {
-    if app.edit_mode.editor.conflicts().is_empty() {
-        let outcome = app.edit_mode.editor.save();
-        finish_saving(context, app, outcome, after);
-    } else {
-        app.edit_mode.prompt = Some(Prompt::Overwriting(after));
-    }
-}
-
 /// `None` until the user answers.
-fn ask(context: &Context, prompt: Prompt, editor: &Editor) -> Option<Answer> {
-    let question = match prompt {
-        Prompt::Closing => "There are unsaved edits.".to_owned(),
+fn ask(app: &App, prompt: &Prompt) -> Option<Answer> {
+    let (question, labels) = match prompt {
+        Prompt::Leaving(Sequel::Close) => {
+            ("There are unsaved edits.".to_owned(), ["Save and close", "Close without saving"])
+        }
+        Prompt::Leaving(_) => ("There are unsaved edits.".to_owned(), ["Save them first", "Drop my edits"]),
         Prompt::Overwriting(_) => {
-            format!("Another program has changed {}.", editor.conflicts().join(" and "))
+            let paths = app.editor.conflicts().join(" and ");
+            (format!("Another program has changed {paths}."), ["Overwrite it", "Drop my edits"])
         }
     };
-    let labels = match prompt {
-        Prompt::Closing => ["Save and close", "Close without saving", "Go back"],
-        Prompt::Overwriting(_) => ["Overwrite it", "Drop my edits", "Go back"],
-    };
     let mut clicked = None;
-    let modal = Modal::new(Id::unique("question")).show(context, |ui| {
-        ui.label(question);
+    let modal = Modal::new(Id::unique("question")).show(&app.context, |ui| {
+        ui.label(message::styled(ui, &question, ui.visuals().text_color()));
         ui.horizontal(|ui| {
-            for (label, answer) in
-                labels.into_iter().zip([Answer::KeepEdits, Answer::DiscardEdits, Answer::GoBack])
-            {
+            let answers = [Answer::KeepEdits, Answer::DiscardEdits, Answer::GoBack];
+            for (label, answer) in labels.into_iter().chain(["Go back"]).zip(answers) {
                 if ui.button(label).clicked() {
                     clicked.get_or_insert(answer);
                 }
@@ -86,19 +86,51 @@ fn ask(context: &Context, prompt: Prompt, editor: &Editor) -> Option<Answer> {
     if modal.should_close() { clicked.or(Some(Answer::GoBack)) } else { clicked }
 }
 
-fn finish_saving(context: &Context, app: &mut App, outcome: Result<()>, after: AfterSaving) {
-    app.reload.set_unsaved_edits(app.edit_mode.editor.unsaved_edits());
-    match (outcome, after) {
-        (Ok(()), AfterSaving::Close) => context.send_viewport_cmd(ViewportCommand::Close),
-        (Ok(()), AfterSaving::StayOpen) => app.status = Status::info("Saved"),
-        (Err(error), _) => app.status = Status::error(error.to_string()),
+impl App {
+    pub fn leave_scene(&mut self, sequel: Sequel) {
+        if self.editor.is_dirty() {
+            self.editing.prompt = Some(Prompt::Leaving(sequel));
+        } else {
+            self.go_on(sequel);
+        }
     }
-}
 
-fn discard_edits(context: &Context, app: &mut App, after: AfterSaving) {
-    app.edit_mode.editor = Editor::default();
-    app.show_edits();
-    if after == AfterSaving::Close {
-        context.send_viewport_cmd(ViewportCommand::Close);
+    /// Saves the edits, unless another program has changed their files.
+    pub fn save_or_ask(&mut self, sequel: Sequel) {
+        if self.editor.conflicts().is_empty() {
+            self.save_with(Editor::save, sequel);
+        } else {
+            self.editing.prompt = Some(Prompt::Overwriting(sequel));
+        }
+    }
+
+    fn save_with(&mut self, save: fn(&mut Editor) -> Result<()>, sequel: Sequel) {
+        let paths: Vec<_> = self
+            .editor
+            .unsaved_edits()
+            .into_iter()
+            .map(|(path, _)| path.to_string_lossy().into_owned())
+            .collect();
+        let outcome = save(&mut self.editor);
+        self.send_edits();
+        self.status = match (&outcome, self.paths.first()) {
+            (Err(error), _) => Status::error(error.to_string()),
+            (Ok(()), Some(open)) if paths.is_empty() => {
+                Status::info(format!("{} has no unsaved edits", quoted_path(open)))
+            }
+            (Ok(()), _) => Status::info(format!("Saved {}", listed(paths.iter().map(String::as_str)))),
+        };
+        if outcome.is_ok() {
+            self.go_on(sequel);
+        }
+    }
+
+    fn go_on(&mut self, sequel: Sequel) {
+        match sequel {
+            Sequel::Stay => {}
+            Sequel::Close => self.context.send_viewport_cmd(ViewportCommand::Close),
+            Sequel::New => self.new_scene(),
+            Sequel::Open(paths) => self.open(paths),
+        }
     }
 }

@@ -1,7 +1,8 @@
-//! The panels around the picture.
+//! The panels around the picture, apart from the timeline.
 
-mod bone_tree;
-pub mod key_marks;
-pub mod sidebar;
-pub mod timeline;
-pub mod toolbars;
+pub mod inspector;
+pub mod menu_bar;
+pub mod outliner;
+pub mod problems;
+pub mod shortcuts;
+pub mod status_bar;

@@ -1,9 +1,13 @@
 //! The window's behaviour, driven through egui_kittest with no display.
 
-mod edit_mode;
+mod arranging;
 mod panels;
 mod playback;
+mod posing;
 mod reloading;
 mod rendering;
+mod rigging;
+mod saving;
+mod timeline;
 mod viewport;
 mod window;

@@ -14,8 +14,9 @@ use crate::preview::viewport::BoneRef;
 fn a_save_keeps_the_time_the_view_and_the_selected_bone() {
     let mut window = Window::open(&card_scene());
     window.press(&[Key::End, Key::F]);
-    window.click("root");
-    let camera = window.app().free_camera;
+    window.select("root");
+    window.press(&[Key::Z]);
+    let camera = window.app().view.free_camera;
 
     let mut changed = card_scene_with("/world", "background", json!("red"));
     changed["actors"][0]["skeleton"]["bones"].as_array_mut().unwrap().reverse();
@@ -24,9 +25,9 @@ fn a_save_keeps_the_time_the_view_and_the_selected_bone() {
     window.wait_until(|app| app.layers.picture.pixels()[0] == [255, 0, 0, 255]);
 
     assert_eq!(window.frame_number(), 59);
-    assert_eq!(window.app().free_camera, camera);
+    assert_eq!(window.app().view.free_camera, camera);
     let root = BoneRef { object: ObjectId(0), bone: BoneId(0) };
-    assert_eq!(window.app().overlays.selected_bone_in(window.scene()), Some(root));
+    assert_eq!(window.app().selection.bone_in(window.scene()), Some(root));
 }
 
 #[test]

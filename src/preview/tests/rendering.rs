@@ -14,18 +14,17 @@ fn set_film_path(window: &mut Window, name: &str) {
 fn the_buttons_save_the_view_as_a_still_and_the_film_whole() {
     let mut window = Window::open(&card_scene());
     set_film_path(&mut window, "out/take.gif");
-    window.press(&[Key::ArrowRight, Key::F]);
-    window.click("Save still");
+    window.press(&[Key::ArrowRight, Key::F, Key::Z, Key::F12]);
     window.wait_until(|app| app.status.text.ends_with("take-t0.033.png"));
     assert!(window.read_file("out/take-t0.033.png") == window.picture().to_png());
 
-    window.click("Render film");
+    window.click("Render to");
     window.wait_until(|app| app.status.text.ends_with("take.gif"));
     Film::new(window.scene()).write(window.path("wanted.gif")).unwrap();
     assert!(window.read_file("out/take.gif") == window.read_file("wanted.gif"));
 
     set_film_path(&mut window, "take.avi");
-    window.click("Render film");
+    window.click("Render to");
     window.wait_until(|app| app.status.is_error && app.status.text.contains("must end in"));
 }
 
@@ -33,7 +32,7 @@ fn the_buttons_save_the_view_as_a_still_and_the_film_whole() {
 fn a_long_render_leaves_the_window_alive_and_can_be_cancelled_or_closed() {
     let mut window = Window::open(&card_scene_with("", "duration", json!(30_000)));
     set_film_path(&mut window, "out/long.gif");
-    window.click("Render film");
+    window.click("Render to");
     window.wait_until(|app| app.render.progress() > Some(0.0));
     window.press(&[Key::ArrowRight]);
     assert_eq!(window.frame_number(), 1);
@@ -41,7 +40,7 @@ fn a_long_render_leaves_the_window_alive_and_can_be_cancelled_or_closed() {
     window.wait_until(|app| app.status.text.starts_with("Cancelled"));
     assert!(!window.path("out").exists());
 
-    window.click("Render film");
+    window.click("Render to");
     window.wait_until(|app| app.render.progress() > Some(0.0));
     drop(window.harness);
     assert!(!window.folder.path().join("out").exists());

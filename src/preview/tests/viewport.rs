@@ -1,6 +1,7 @@
 //! The picture, the free camera and the overlays.
 
-use eframe::egui::{Event, Key, OutputCommand, PointerButton, Shape, vec2};
+use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Shape, vec2};
+use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::window::{Window, card_scene, card_scene_with};
@@ -35,22 +36,23 @@ fn the_free_camera_orbits_pans_and_zooms_and_its_key_gives_the_same_view() {
     let mut window = Window::open(&card_scene());
     let middle = window.rect_of("Picture").center();
     window.drag(PointerButton::Primary, middle, middle + vec2(-50.0, 30.0));
-    let orbited = window.app().free_camera.unwrap();
+    let orbited = window.app().view.free_camera.unwrap();
     assert!(orbited.position.x > 0.0);
     assert!(orbited.position.y > 0.0);
     assert!((orbited.position.length() - 4.0).abs() < 1e-9);
 
     window.drag(PointerButton::Secondary, middle, middle + vec2(40.0, 0.0));
-    let panned = window.app().free_camera.unwrap();
+    let panned = window.app().view.free_camera.unwrap();
     assert!(panned.look.x < 0.0);
     assert!((panned.position - panned.look).abs_diff_eq(orbited.position, 1e-9));
 
     window.harness.event(Event::Zoom(2.0));
     window.harness.run_steps(2);
-    let zoomed = window.app().free_camera.unwrap();
+    let zoomed = window.app().view.free_camera.unwrap();
     assert!((zoomed.position.distance(panned.look) - 2.0).abs() < 1e-6);
 
-    window.harness.key_down(Key::K);
+    window.press(&[Key::Z]);
+    window.harness.key_down_modifiers(Modifiers::SHIFT, Key::K);
     window.harness.step();
     let [OutputCommand::CopyText(key)] = &window.harness.output().platform_output.commands[..] else {
         panic!("nothing was copied")
@@ -68,31 +70,73 @@ fn frame_all_finds_what_is_out_of_view() {
         Window::open(&card_scene_with("/actors/0", "path", json!([{"t": 0, "pos": [90, 0, 0]}])));
     let lit_pixels = |window: &Window| window.picture().pixels().iter().filter(|pixel| pixel[0] > 0).count();
     assert_eq!(lit_pixels(&window), 0);
-    window.click("Frame all");
+    window.type_keys("Z F");
     assert!((400..1600).contains(&lit_pixels(&window)), "{}", lit_pixels(&window));
 }
 
 #[test]
 fn frame_all_lifts_fog_that_would_hide_everything() {
     let mut window = Window::open(&card_scene_with("/world", "fog", json!(["#000000", 0, 1])));
-    for (button, shows_card) in [("Frame all", true), ("Fog", false), ("Fog", true), ("Free camera", false)] {
-        window.click(button);
-        assert_eq!(window.picture().pixels()[24 * 64 + 32][0] > 0, shows_card, "{button}");
+    for (item, shows_card) in [
+        ("Film's Look", false),
+        ("Frame All", true),
+        ("Fog in", false),
+        ("Fog in", true),
+        ("Free or Scene", false),
+    ] {
+        window.click_menu("View", item);
+        assert_eq!(window.picture().pixels()[24 * 64 + 32][0] > 0, shows_card, "{item}");
     }
 }
 
 #[test]
-fn overlays_label_the_bones_the_keys_of_a_path_and_the_heat_map() {
+fn the_working_view_is_sharp_and_evenly_lit_whatever_the_film_is() {
+    let mut scene = card_scene_with("/world", "fog", json!(["#000000", 0, 1]));
+    scene["world"]["ambient"] = json!(0);
+    let mut window = Window::open(&scene);
+    window.press(&[Key::C]);
+    let (picture, area) = (window.picture(), window.rect_of("Picture"));
+    assert_eq!(
+        [picture.width(), picture.height()],
+        [area.width(), area.height()].map(|side| side.round() as u32)
+    );
+    // The card's right edge is where the overlays take it to be.
+    let edge = window.place_of(DVec3::X) - area.min;
+    let brightness = |x: f32| picture.pixels()[edge.y as usize * picture.width() as usize + x as usize][0];
+    assert!(brightness(edge.x - 2.0) > 120 && brightness(edge.x + 2.0) < 60);
+}
+
+#[test]
+fn the_front_side_and_top_views_have_no_perspective_until_they_are_orbited() {
     let mut window = Window::open(&card_scene());
-    let in_sidebar = times_painted(&window, "tip");
-    let on_ruler = times_painted(&window, "2 s");
-    for label in ["Bones", "Paths", "tip"] {
-        window.click(label);
+    for (key, direction) in [("1", DVec3::Z), ("1", DVec3::NEG_Z), ("3", DVec3::X), ("7", DVec3::Y)] {
+        window.type_keys(key);
+        assert_eq!(window.app().view.free_camera.unwrap().position, direction * 4.0);
+        assert!(window.place_of(DVec3::ONE).distance(window.place_of(DVec3::ONE - direction)) < 1e-3);
     }
-    window.harness.remove_cursor();
-    window.harness.run_steps(2);
-    assert_eq!(times_painted(&window, "tip"), in_sidebar + 1);
-    assert_eq!(times_painted(&window, "2 s"), on_ruler + 1);
+    let corner = window.rect_of("Picture").lerp_inside([0.1, 0.2]);
+    window.drag(PointerButton::Primary, corner, corner + vec2(0.0, -40.0));
+    assert_eq!(window.app().view.free_camera.unwrap().ortho, None);
+}
+
+#[test]
+fn only_the_bone_under_the_pointer_is_labelled() {
+    let mut window = Window::open(&card_scene());
+    window.press(&[Key::B]);
+    let labels = |window: &Window| ["root", "tip"].map(|name| times_painted(window, name));
+    let [root, tip] = labels(&window);
+    window.hover(window.place_of_joint("tip"));
+    assert_eq!((root, labels(&window)), (0, [0, tip + 1]));
+}
+
+#[test]
+fn onion_skins_a_trail_and_the_weights_are_of_what_is_chosen() {
+    let mut window = Window::open(&card_scene());
+    window.type_keys("O T H");
+    assert!(!window.app().layers.has_onion_skins() && window.app().layers.trail.is_empty());
+    window.select("tip");
+    assert!(window.app().layers.has_onion_skins());
+    assert_eq!(window.app().layers.trail.last(), Some(&(30, DVec3::X * 1.5)));
     assert_eq!(times_painted(&window, "tip: 0 to 1"), 1);
 }
 

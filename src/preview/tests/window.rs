@@ -8,6 +8,7 @@ use std::{fs, thread};
 use eframe::egui::{DroppedFile, Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use glam::DVec3;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -15,6 +16,9 @@ use crate::base::picture::Picture;
 use crate::compile::Loader;
 use crate::preview::Preview;
 use crate::preview::app::App;
+use crate::preview::selection::Selection;
+use crate::preview::viewport::gizmo::{Gizmo, Grip};
+use crate::preview::viewport::{Pivot, Projection};
 use crate::scene::Scene;
 
 /// A wait longer than this is a hang.
@@ -46,6 +50,14 @@ pub fn card_scene_with(pointer: &str, field: &str, value: Value) -> Value {
     scene
 }
 
+/// The built-in figure, `hero`, with no motion, seen from the front.
+pub fn figure_scene() -> Value {
+    json!({
+        "camera": {"keys": [{"t": 0, "pos": [0, 1, 3], "look": [0, 1, 0]}]},
+        "actors": [{"name": "hero", "model": "builtin:humanoid"}],
+    })
+}
+
 #[derive(Debug)]
 struct DroppedPath(PathBuf);
 
@@ -68,15 +80,26 @@ pub struct Window {
 impl Window {
     /// Opens `scene` as `scene.json` in a new folder, paused at the start, and waits for its first load.
     pub fn open(scene: &Value) -> Self {
+        Self::open_with(scene, |preview| preview.at(0.0))
+    }
+
+    /// The figure in the front view, opened as `--select` would with this bone.
+    pub fn posing(bone: &str) -> Self {
+        let mut window = Self::open_with(&figure_scene(), |preview| preview.select(format!("hero/{bone}")));
+        window.type_keys("1");
+        window
+    }
+
+    fn open_with(scene: &Value, options: impl FnOnce(Preview) -> Preview) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("scene.json");
         fs::write(&path, scene.to_string()).unwrap();
-        let preview = Preview::new(Loader::new(), [path]).at(0.0);
+        let preview = options(Preview::new(Loader::new(), [path]));
         let show = move |ui: &mut Ui, app: &mut Option<App>| {
             app.get_or_insert_with(|| App::new(preview.clone(), ui.ctx())).show(ui)
         };
         let harness = Harness::builder()
-            .with_size([900.0, 600.0])
+            .with_size([1280.0, 880.0])
             .with_step_dt(0.1)
             .with_max_steps(50)
             .build_ui_state(show, None);
@@ -109,6 +132,42 @@ impl Window {
     /// Where the widget with this label is.
     pub fn rect_of(&self, label: &str) -> Rect {
         self.harness.get_by_label(label).rect()
+    }
+
+    /// The value at a JSON Pointer in the scene that shows, saved or not.
+    pub fn written(&self, pointer: &str) -> Value {
+        let text = self.scene().provenance.place.as_ref().unwrap().json().unwrap().raw();
+        serde_json::from_str::<Value>(text).unwrap().pointer(pointer).cloned().unwrap_or_default()
+    }
+
+    /// Where a joint of the first actor shows, in world space.
+    pub fn joint(&self, name: &str) -> DVec3 {
+        let bone = Selection::named(self.scene(), name).unwrap().bone_in(self.scene()).unwrap();
+        self.app().with_frame(self.scene(), |frame| frame.bone_heads(bone.object)[bone.bone])
+    }
+
+    /// Where a point of the world is in the window.
+    pub fn place_of(&self, point: DVec3) -> Pos2 {
+        self.projection().to_window(point).unwrap()
+    }
+
+    pub fn place_of_joint(&self, name: &str) -> Pos2 {
+        self.place_of(self.joint(name))
+    }
+
+    /// The far end of an arm of the gizmo.
+    pub fn place_of_grip(&self, grip: Grip) -> Pos2 {
+        let app = self.app();
+        let pivot = Pivot::of_selection(app, self.scene()).unwrap();
+        Gizmo::new(app.view.gizmo(&app.selection), pivot, self.projection()).unwrap().segments(grip)[0][1]
+    }
+
+    pub fn x_of_time(&self, t: f64) -> f32 {
+        self.app().timeline.axis.unwrap().x(t)
+    }
+
+    fn projection(&self) -> Projection {
+        Projection::new(self.app().camera(self.scene()), self.app().view.picture_rect)
     }
 
     /// The path of a file in the window's folder.
@@ -145,18 +204,73 @@ impl Window {
         self.harness.run_steps(2);
     }
 
+    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.harness.run_steps(2);
+    }
+
+    /// Presses the keys of these names, which have spaces between them.
+    pub fn type_keys(&mut self, names: &str) {
+        self.press(&Vec::from_iter(names.split(' ').map(|name| Key::from_name(name).unwrap())));
+    }
+
+    /// Types into a field. A number replaces the one that is there.
+    #[track_caller]
+    pub fn enter(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.harness.event(Event::Text(text.into()));
+        self.type_keys("Enter");
+    }
+
+    /// Chooses an actor or a bone, as `--select` names it.
+    pub fn select(&mut self, name: &str) {
+        let selection = Selection::named(self.scene(), name).unwrap();
+        self.app_mut().select(selection);
+        self.harness.run_steps(2);
+    }
+
+    #[track_caller]
+    pub fn click_menu(&mut self, menu: &str, item: &str) {
+        self.click(menu);
+        self.harness.get_by_label_contains(item).click();
+        self.harness.run_steps(2);
+    }
+
+    pub fn hover(&mut self, place: Pos2) {
+        self.harness.event(Event::PointerMoved(place));
+        self.harness.run_steps(2);
+        self.app_mut().catch_up();
+    }
+
+    /// It waits afterwards, so that two are not taken for a double click.
+    pub fn click_at(&mut self, place: Pos2) {
+        self.drag(PointerButton::Primary, place, place);
+        self.harness.run_steps(4);
+    }
+
+    #[track_caller]
     pub fn click(&mut self, label: &str) {
         self.harness.get_by_label(label).click();
         self.harness.run_steps(2);
     }
 
     pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        self.drag_with(button, &[from, to]);
+    }
+
+    pub fn drag_through(&mut self, places: &[Pos2]) {
+        self.drag_with(PointerButton::Primary, places);
+    }
+
+    fn drag_with(&mut self, button: PointerButton, places: &[Pos2]) {
         let button_event =
             |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
-        self.harness.event(Event::PointerMoved(from));
-        self.harness.event(button_event(from, true));
-        self.harness.event(Event::PointerMoved(to));
-        self.harness.event(button_event(to, false));
+        self.harness.event(Event::PointerMoved(places[0]));
+        self.harness.event(button_event(places[0], true));
+        for &place in &places[1..] {
+            self.harness.event(Event::PointerMoved(place));
+        }
+        self.harness.event(button_event(places[places.len() - 1], false));
         self.harness.run_steps(2);
     }
 

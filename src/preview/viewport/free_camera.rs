@@ -5,7 +5,9 @@ use std::f64::consts::FRAC_PI_2;
 use eframe::egui::{PointerButton, Response, Ui};
 use glam::{DVec2, DVec3};
 
-use super::ShownFrame;
+use super::options::Overlay;
+use super::shown::ShownFrame;
+use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
 use crate::eval::{CameraState, Frame};
 use crate::preview::app::App;
@@ -18,22 +20,72 @@ const STEEPEST_PITCH: f64 = FRAC_PI_2 - 0.01;
 /// Scrolling by this many points zooms by a factor of e.
 const SCROLL_PER_ZOOM: f64 = 300.0;
 
+/// A view straight along one of the world's axes, without perspective.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AxisView {
+    Front,
+    Side,
+    Top,
+}
+
+/// The free camera. It starts from the scene's view, level and not faded.
+fn current(app: &App, scene: &Scene) -> CameraState {
+    app.view.free_camera.unwrap_or_else(|| CameraState { roll: 0.0, fade: 0.0, ..app.camera(scene) })
+}
+
+pub fn toggle(app: &mut App, scene: &Scene) {
+    app.view.free_camera = if app.view.free_camera.is_some() { None } else { Some(current(app, scene)) };
+}
+
+/// Only the film's look has fog.
+pub fn toggle_fog(app: &mut App, scene: &Scene) {
+    let camera = current(app, scene);
+    app.view.free_camera = Some(CameraState { fog: !camera.fog, ..camera });
+    if !app.view.shows(Overlay::FilmLook) {
+        app.view.toggle(Overlay::FilmLook);
+    }
+}
+
 /// Any drag or scroll takes over from the scene's camera, starting from its view.
 pub fn follow_pointer(ui: &Ui, app: &mut App, shown: &ShownFrame, response: &Response) {
-    let drag = response.drag_delta() / shown.rect.height().max(1.0);
+    let drag = response.drag_delta() / shown.projection.rect.height().max(1.0);
     let drag = DVec2::new(drag.x.into(), drag.y.into());
     if drag != DVec2::ZERO {
-        let camera = app.camera_in(shown.scene, &shown.frame);
+        let camera = current(app, shown.scene);
         let is_orbit =
             response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
-        app.free_camera = Some(if is_orbit { orbit(camera, drag) } else { pan(camera, drag) });
+        // Turning away from an axis brings the scene's perspective back.
+        let ortho = shown.scene.camera.ortho.and(camera.ortho);
+        app.view.free_camera =
+            Some(if is_orbit { orbit(CameraState { ortho, ..camera }, drag) } else { pan(camera, drag) });
     }
     let factor = ui.input(|input| {
         libm::exp(f64::from(input.smooth_scroll_delta.y) / SCROLL_PER_ZOOM) * f64::from(input.zoom_delta())
     });
     if response.hovered() && factor != 1.0 {
-        app.free_camera = Some(zoom(app.camera_in(shown.scene, &shown.frame), factor));
+        app.view.free_camera = Some(zoom(current(app, shown.scene), factor));
     }
+}
+
+/// From where it is already, the view goes to the other end of the axis.
+pub fn look_along(app: &mut App, scene: &Scene, view: AxisView) {
+    let camera = current(app, scene);
+    let axis = match view {
+        AxisView::Front => DVec3::Z,
+        AxisView::Side => DVec3::X,
+        AxisView::Top => DVec3::Y,
+    };
+    let offset = camera.position - camera.look;
+    let direction =
+        if camera.ortho.is_some() && offset.normalize_or_zero().dot(axis) > 0.999 { -axis } else { axis };
+    let position = camera.look + direction * offset.length().max(1e-3);
+    let ortho = camera.ortho.unwrap_or(view_height(camera));
+    app.view.free_camera = Some(CameraState { position, ortho: Some(ortho), ..camera });
+}
+
+/// At the point that is looked at, in metres.
+fn view_height(camera: CameraState) -> f64 {
+    camera.ortho.unwrap_or_else(|| 2.0 * camera.position.distance(camera.look) * camera.half_height())
 }
 
 pub fn orbit(camera: CameraState, drag: DVec2) -> CameraState {
@@ -49,9 +101,8 @@ pub fn orbit(camera: CameraState, drag: DVec2) -> CameraState {
 
 /// The point that is looked at follows the pointer.
 fn pan(camera: CameraState, drag: DVec2) -> CameraState {
-    let view_height = 2.0 * camera.position.distance(camera.look) * camera.half_height();
     let camera_to_world = camera.world_to_camera().matrix3.transpose();
-    let shift = camera_to_world * DVec3::new(-drag.x, drag.y, 0.0) * view_height;
+    let shift = camera_to_world * DVec3::new(-drag.x, drag.y, 0.0) * view_height(camera);
     CameraState { position: camera.position + shift, look: camera.look + shift, ..camera }
 }
 
@@ -62,35 +113,47 @@ fn zoom(camera: CameraState, factor: f64) -> CameraState {
     CameraState {
         position: camera.look + direction * distance,
         near: camera.near.min(distance / 4.0),
+        ortho: camera.ortho.map(|height| (height / factor).clamp(1e-6, 1e9)),
         ..camera
     }
 }
 
-/// Takes in every actor and prop, from the direction of `camera`. Fog that would hide any of them is lifted.
-pub fn frame_all(camera: CameraState, scene: &Scene, frame: &Frame) -> CameraState {
-    let bounds = match world_bounds(scene, frame) {
-        Some(bounds) if bounds.radius().is_normal() => bounds,
-        _ => return camera,
+/// Takes in every actor and prop.
+pub fn frame_all(app: &mut App, scene: &Scene) {
+    frame_objects(app, scene, scene.objects.keys().collect());
+}
+
+/// Takes in the chosen object, or the one whose part is chosen, or else everything.
+pub fn frame_selection(app: &mut App, scene: &Scene) {
+    match app.selection.object_in(scene) {
+        Some(object) => frame_objects(app, scene, vec![object]),
+        None => frame_all(app, scene),
+    }
+}
+
+/// The view keeps its direction. Fog that would hide any of the objects is lifted.
+fn frame_objects(app: &mut App, scene: &Scene, objects: Vec<ObjectId>) {
+    let camera = current(app, scene);
+    let bounds = app.with_frame(scene, |frame| world_bounds(scene, frame, &objects));
+    let Some(bounds) = bounds.filter(|bounds| bounds.radius().is_normal()) else {
+        app.view.free_camera = Some(camera);
+        return;
     };
     let framed = CameraState::around(bounds.centre(), bounds.radius(), camera.fov, scene.style.size.aspect());
     let direction = (camera.position - camera.look).normalize_or(DVec3::Z);
     let distance = framed.position.distance(framed.look);
     let fog = camera.fog && scene.world.fog.is_none_or(|fog| distance + bounds.radius() < f64::from(fog.end));
-    CameraState { position: framed.look + direction * distance, fog, ..framed }
+    let ortho = camera.ortho.map(|_| view_height(framed));
+    app.view.free_camera =
+        Some(CameraState { position: framed.look + direction * distance, fog, ortho, ..framed });
 }
 
-/// A box around every object but the backdrops.
-fn world_bounds(scene: &Scene, frame: &Frame) -> Option<Bounds> {
-    let mut corners = Vec::new();
-    for (id, object) in scene.objects.iter_enumerated() {
-        if !object.scenery.is_backdrop
-            && let Some(bounds) = frame.posed_bounds(id, &scene.assets)
-        {
-            let model_to_world = frame.model_to_world(id);
-            corners.extend(bounds.corners().map(|corner| model_to_world.transform_point3(corner)));
-        }
-    }
-    Bounds::around(corners)
+/// A box around the objects, but for any backdrops.
+fn world_bounds(scene: &Scene, frame: &Frame, objects: &[ObjectId]) -> Option<Bounds> {
+    let solid = objects.iter().filter(|&&id| !scene.objects[id].scenery.is_backdrop);
+    solid
+        .filter_map(|&id| Some(frame.posed_bounds(id, &scene.assets)?.transformed(frame.model_to_world(id))))
+        .reduce(Bounds::union)
 }
 
 /// The view as an entry for a camera's `keys`, to about a ten-thousandth of its distance.

@@ -1,143 +1,119 @@
-//! The overlays that are lines and words: paths, bones, edit mode's handles, markers, and the heat map's legend.
+//! The overlays that are lines and words: paths, the camera, a joint's trail, markers, and the heat map's legend.
 
-use eframe::egui::{Align2, Color32, Painter, Rect, vec2};
+use eframe::egui::{Align2, Color32, Painter, Rect, Stroke, vec2};
 use glam::{DAffine3, DVec3};
 
-use super::ShownFrame;
-use super::overlays::{BONE_COLOUR, BoneRef, CAMERA_COLOUR, PATH_COLOUR};
+use super::handles::{path_point, shows_camera_path, shows_path};
+use super::options::{CAMERA_COLOUR, Overlay, PATH_COLOUR};
 use super::pen::{LABEL_FONT, Pen};
+use super::shown::ShownFrame;
 use super::surface_overlays::HEAT_COLOURS;
 use crate::base::diagnostic::printable;
+use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
-use crate::edit::Item;
 use crate::eval::CameraState;
 use crate::preview::app::App;
-use crate::rigging::Side;
+use crate::preview::selection::Selection;
 use crate::scene::Scene;
 
 const MARKER_COLOUR: Color32 = Color32::from_rgb(240, 150, 240);
-const LIGHT_COLOUR: Color32 = BONE_COLOUR;
-const SELECTED_COLOUR: Color32 = Color32::WHITE;
-/// The camera's path is drawn as this many straight segments.
-const CAMERA_PATH_SEGMENTS: u32 = 200;
-/// The box around a selected light, from its position, in metres.
-const LIGHT_BOUNDS: Bounds = Bounds { min: DVec3::splat(-0.15), max: DVec3::splat(0.15) };
+const EARLIER_COLOUR: Color32 = Color32::from_rgb(255, 120, 105);
+const LATER_COLOUR: Color32 = Color32::from_rgb(120, 240, 145);
+/// A path is drawn as about this many straight segments, and at least one between two keys.
+const PATH_SEGMENTS: usize = 200;
+/// The depth of the pyramid that stands for the camera, in points.
+const CAMERA_SIZE: f64 = 36.0;
 
-/// Labels that are painted first have first claim on the space.
-pub fn paint(painter: &Painter, app: &App, shown: &ShownFrame, camera: CameraState) {
+pub fn paint(painter: &Painter, app: &App, shown: &ShownFrame) {
     let scene = shown.scene;
-    let selected_bone = app.overlays.selected_bone_in(scene);
-    let pen = &mut Pen::new(painter, shown.rect, camera);
-    if let Some(BoneRef { object, bone }) = selected_bone {
-        paint_legend(painter, shown.rect, &scene.objects[object].bones()[bone].name);
+    let pen = &mut Pen::new(painter, shown.projection);
+    if let Selection::Bone(_, name) = &app.selection
+        && app.view.shows(Overlay::Weights)
+    {
+        paint_legend(painter, shown.area, name);
     }
-    if app.overlays.shows_paths {
-        paint_object_paths(pen, scene);
-        if app.free_camera.is_some() {
-            paint_camera_path(pen, scene);
-            paint_scene_camera(pen, shown);
-        }
+    for id in scene.objects.keys().filter(|&id| shows_path(app, shown, id)) {
+        paint_path(pen, shown, id);
     }
-    if app.overlays.shows_bones {
-        paint_bones(pen, shown, selected_bone);
+    if shows_camera_path(app) {
+        paint_camera_path(pen, scene);
     }
-    if app.edit_mode.is_on {
-        paint_handles(pen, shown, app.edit_mode.editor.selection.as_ref());
+    if app.view.free_camera.is_some() {
+        paint_scene_camera(pen, shown, app.selection == Selection::Camera);
     }
-    if app.overlays.shows_paths || app.edit_mode.is_on {
+    for pair in app.layers.trail.windows(2) {
+        pen.line(pair[0].1, pair[1].1, if pair[0].0 < 0 { EARLIER_COLOUR } else { LATER_COLOUR });
+    }
+    for &(_, point) in &app.layers.trail {
+        pen.dot(point, 1.8, Color32::WHITE);
+    }
+    if let Selection::Object(_) | Selection::Mesh(..) = app.selection
+        && let Some(id) = app.selection.object_in(scene).filter(|&id| scene.objects[id].bones().is_empty())
+        && let Some(bounds) = shown.frame.posed_bounds(id, &scene.assets)
+    {
+        paint_box(pen, bounds, shown.frame.model_to_world(id));
+    }
+    if app.view.shows(Overlay::Paths) {
         for marker in &scene.markers {
-            pen.dot(marker.position, MARKER_COLOUR);
+            pen.dot(marker.position, 3.0, MARKER_COLOUR);
             pen.label(marker.position, &format!("@{}", marker.name), MARKER_COLOUR);
         }
     }
 }
 
-fn paint_object_paths(pen: &mut Pen, scene: &Scene) {
-    let mut painted = Vec::new();
-    for object in scene.objects.iter().filter(|object| !object.is_in_set()) {
-        let Some(path) = &object.transform.position_curve else { continue };
-        let keys = path.keys();
-        // An actor and its shadow, say, share one path.
-        if painted.contains(&keys) {
-            continue;
-        }
-        painted.push(keys);
-        for pair in keys.windows(2) {
-            pen.line(pair[0].1, pair[1].1, PATH_COLOUR);
-        }
-        for &(t, position) in keys {
-            pen.dot(position, PATH_COLOUR);
-            pen.label(position, &format!("{} s", (t * 100.0).round() / 100.0), PATH_COLOUR);
-        }
+fn paint_path(pen: &Pen, shown: &ShownFrame, id: ObjectId) {
+    let object = &shown.scene.objects[id];
+    let Some(path) = &object.transform.position_curve else { return };
+    let parent_to_world = shown.frame.parent_to_world(id).unwrap_or_default();
+    let steps = (PATH_SEGMENTS / path.keys().len()).clamp(1, 16) as u32;
+    let mut points = Vec::new();
+    for pair in path.keys().windows(2) {
+        let (start, end) = (pair[0].0, pair[1].0);
+        let times = (0..=steps).map(|step| start + (end - start) * f64::from(step) / f64::from(steps));
+        points.extend(times.map(|t| parent_to_world.transform_point3(path_point(object, t))));
     }
+    pen.polyline(points, PATH_COLOUR);
 }
 
-/// Where the scene's camera goes in the whole film, with a dot at each key.
+/// Where the scene's camera goes in each shot.
 fn paint_camera_path(pen: &Pen, scene: &Scene) {
-    let mut frame = scene.frame(0.0);
-    let mut position_at = |t| {
-        frame.set_time(t);
-        CameraState::in_frame(scene, &frame).position
-    };
-    let time_of = |index| scene.duration() * f64::from(index) / f64::from(CAMERA_PATH_SEGMENTS);
-    let mut points: Vec<_> = (0..=CAMERA_PATH_SEGMENTS).map(|index| position_at(time_of(index))).collect();
-    points.dedup();
-    for pair in points.windows(2) {
-        pen.line(pair[0], pair[1], CAMERA_COLOUR);
-    }
-    for t in scene.camera.position.times() {
-        pen.dot(position_at(t), CAMERA_COLOUR);
+    let mut frame = scene.frame(0.0).with_planting(false).without_springs();
+    let stride = (scene.frame_count() as usize).div_ceil(PATH_SEGMENTS);
+    for shot in scene.shots() {
+        let times = shot
+            .clone()
+            .step_by(stride)
+            .chain([shot.end - 1])
+            .map(|frame_number| scene.time_of(frame_number));
+        let end = (shot.end == scene.frame_count()).then(|| scene.duration());
+        let position_at = |t| {
+            frame.set_time(t);
+            CameraState::in_frame(scene, &frame).position
+        };
+        pen.polyline(times.chain(end).map(position_at).collect(), CAMERA_COLOUR);
     }
 }
 
-/// Where the scene's camera is now, and what it looks at.
-fn paint_scene_camera(pen: &mut Pen, shown: &ShownFrame) {
+/// Where the scene's camera is now, and which way it looks.
+fn paint_scene_camera(pen: &Pen, shown: &ShownFrame, is_chosen: bool) {
     let camera = CameraState::in_frame(shown.scene, &shown.frame);
     // From its own place, the camera would be a smear across the picture.
-    if camera.position != pen.camera.position {
-        pen.line(camera.position, camera.look, CAMERA_COLOUR.gamma_multiply(0.6));
-        pen.dot(camera.position, Color32::WHITE);
-        pen.label(camera.position, "camera", CAMERA_COLOUR);
+    if shown.projection.to_window(camera.position).is_none() {
+        return;
     }
-}
-
-fn paint_bones(pen: &mut Pen, shown: &ShownFrame, selected: Option<BoneRef>) {
-    let mut named_heads = Vec::new();
-    for (id, object) in shown.scene.objects.iter_enumerated() {
-        let heads = shown.frame.bone_heads(id);
-        for ((bone_id, bone), &head) in object.bones().iter_enumerated().zip(&heads) {
-            if let Some(parent) = bone.parent {
-                let [red, green, blue] = Side::colour_of(&bone.name);
-                pen.line(heads[parent], head, Color32::from_rgb(red, green, blue));
-            }
-            if selected == Some(BoneRef { object: id, bone: bone_id }) {
-                // The selected bone's name must find a place, so it goes first.
-                named_heads.insert(0, (head, &bone.name, SELECTED_COLOUR));
-            } else {
-                named_heads.push((head, &bone.name, BONE_COLOUR));
-            }
-        }
+    let depth = CAMERA_SIZE * shown.projection.metres_per_point(camera.position);
+    let half_height = libm::tan(camera.fov.to_radians() / 2.0).min(2.0);
+    let corner = DVec3::new(half_height * shown.scene.style.size.aspect(), half_height, -1.0) * depth;
+    let camera_to_world = camera.world_to_camera().inverse();
+    let corners = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
+        .map(|(x, y)| camera_to_world.transform_point3(corner * DVec3::new(x, y, 1.0)));
+    let stroke = Stroke::new(1.2, CAMERA_COLOUR);
+    for (index, &corner) in corners.iter().enumerate() {
+        pen.plain_line(camera.position, corner, stroke);
+        pen.plain_line(corner, corners[(index + 1) % corners.len()], stroke);
     }
-    for &(head, _, colour) in &named_heads {
-        pen.dot(head, colour);
-    }
-    for (head, name, colour) in named_heads {
-        pen.label(head, name, colour);
-    }
-}
-
-/// A dot for each light, which has nothing else to click on, and a box around the selected item.
-fn paint_handles(pen: &Pen, shown: &ShownFrame, selection: Option<&Item>) {
-    for light in 0..shown.scene.lights.len() {
-        pen.dot(shown.light_position(light), LIGHT_COLOUR);
-    }
-    let Some(item) = selection else { return };
-    if let Some(object) = item.object_in(shown.scene)
-        && let Some(bounds) = shown.frame.posed_bounds(object, &shown.scene.assets)
-    {
-        paint_box(pen, bounds, shown.frame.model_to_world(object));
-    } else if let Some(light) = item.light_in(shown.scene) {
-        paint_box(pen, LIGHT_BOUNDS, DAffine3::from_translation(shown.light_position(light)));
+    if is_chosen {
+        pen.plain_line(camera.position, camera.look, Stroke::new(1.0, CAMERA_COLOUR.gamma_multiply(0.5)));
     }
 }
 
@@ -147,7 +123,7 @@ fn paint_box(pen: &Pen, bounds: Bounds, to_world: DAffine3) {
     for (index, &corner) in corners.iter().enumerate() {
         for axis_bit in [1, 2, 4] {
             if index & axis_bit == 0 {
-                pen.line(corner, corners[index | axis_bit], SELECTED_COLOUR);
+                pen.line(corner, corners[index | axis_bit], Color32::WHITE);
             }
         }
     }

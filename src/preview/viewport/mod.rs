@@ -1,45 +1,54 @@
-//! The middle of the window: the picture, at a whole zoom and on whole pixels, with its overlays.
+//! The middle of the window: the picture, with its overlays and its gizmo.
+//!
+//! The film's view is shown at a whole zoom and on whole pixels. The working view fills the viewport, with the film's frame
+//! marked on it.
 
 pub mod free_camera;
+pub mod gizmo;
+mod grid;
+pub mod handles;
 mod layers;
 mod line_overlays;
-mod overlays;
+mod onion_skins;
+mod options;
 mod pen;
-pub mod projection;
+mod pointer;
+mod projection;
+mod shown;
 pub mod surface_overlays;
+mod working_view;
 
-use eframe::egui::{Align2, Color32, FontId, Label, Rect, RichText, Role, Sense, Ui, Vec2, WidgetInfo, vec2};
-use glam::{DAffine3, DVec3};
+use std::time::Duration;
 
-use self::layers::LayerInputs;
+use eframe::egui::{
+    Align2, Color32, FontId, Label, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2,
+};
+
+pub use self::free_camera::AxisView;
+use self::gizmo::Gizmo;
+use self::handles::Handles;
 pub use self::layers::Layers;
-pub use self::overlays::{BONE_COLOUR, BoneRef, CAMERA_COLOUR, Overlays, PATH_COLOUR, SelectedBone};
-use super::app::{App, Status};
-use super::editing;
+pub use self::options::{
+    AXIS_COLOURS, BONE_COLOUR, BoneRef, CAMERA_COLOUR, LIGHT_COLOUR, Overlay, PATH_COLOUR, Part, ViewOptions,
+};
+pub use self::projection::Projection;
+pub use self::shown::Pivot;
+use self::shown::{ShownFrame, SoloPose};
+use super::app::App;
+use super::message::{self, Status};
+use super::selection::Selection;
+use crate::base::diagnostic::quoted;
 use crate::base::picture::{Filter, Size};
-use crate::eval::{CameraState, Frame};
+use crate::eval::Frame;
 use crate::render::Backend;
 use crate::scene::{Scene, Style};
 
-/// The colour around the picture.
+/// The colour around the film's picture.
 const SURROUND_COLOUR: Color32 = Color32::from_gray(14);
-
-/// What the viewport shows in one pass. Picking, the camera and every overlay ask the same frame.
-pub struct ShownFrame<'a> {
-    pub scene: &'a Scene,
-    pub frame: Frame<'a>,
-    /// Where the picture is in the window, in points.
-    pub rect: Rect,
-}
-
-impl ShownFrame<'_> {
-    /// Where one of the scene's lights is, in world space.
-    pub fn light_position(&self, light: usize) -> DVec3 {
-        let light = &self.scene.lights[light];
-        let parent_to_world = self.frame.light_parent_to_world(light).unwrap_or(DAffine3::IDENTITY);
-        parent_to_world.transform_point3(light.position.sample(self.frame.time()))
-    }
-}
+const ERROR_COLOUR: Color32 = Color32::from_rgb(130, 28, 28);
+const MODE_COLOUR: Color32 = Color32::from_rgb(28, 70, 110);
+/// The working view leaves this share of the viewport outside the film's frame.
+const FRAME_MARGIN: f32 = 0.04;
 
 pub fn show(ui: &mut Ui, app: &mut App) {
     let (area, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
@@ -49,23 +58,77 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         paint_placeholder(ui, area, app);
         return;
     };
-    let size = picture_size(&scene.style, longest_texture_side(ui));
-    let rect = picture_rect(size, area, ui.pixels_per_point());
-    let shown = ShownFrame { scene: &scene, frame: app.frame(&scene), rect };
-
-    let is_dragging_item = app.edit_mode.is_on && editing::pointer::follow(app, &shown, &response);
-    if !is_dragging_item {
-        free_camera::follow_pointer(ui, app, &shown, &response);
+    if app.editing.operation.is_none() {
+        with_shown_frame(ui, app, &scene, area, |app, shown| pointer::follow(ui, app, shown, &response));
     }
-
-    let camera = app.camera_in(&scene, &shown.frame);
-    update_layers(ui, app, &shown, camera, size);
-    let painter = ui.painter_at(rect);
-    app.layers.paint(&painter, rect);
-    line_overlays::paint(&painter, app, &shown, camera);
-    if app.load_error.is_some() {
-        show_load_error_banner(ui, area);
+    // The pointer may have changed the view, the selection or the scene itself.
+    if let Some(scene) = app.scene.clone() {
+        with_shown_frame(ui, app, &scene, area, |app, shown| paint(ui, app, shown, &response));
+        if let Selection::Clip(..) = app.selection {
+            app.context.request_repaint_after(Duration::from_secs_f64((0.5 / scene.fps()).min(0.1)));
+        }
     }
+    show_banners(ui, app, area);
+}
+
+fn with_shown_frame(
+    ui: &Ui,
+    app: &mut App,
+    scene: &Scene,
+    area: Rect,
+    work: impl FnOnce(&mut App, &ShownFrame),
+) {
+    let rect = if app.view.is_working_view() {
+        frame_rect(scene.style.size, area)
+    } else {
+        picture_rect(picture_size(&scene.style, longest_texture_side(ui)), area, ui.pixels_per_point())
+    };
+    app.view.picture_rect = rect;
+    let projection = Projection::new(app.camera(scene), rect);
+    let t = app.transport.time(scene);
+    SoloPose::lend(SoloPose::of(app, scene), scene, |solo| {
+        work(
+            app,
+            &ShownFrame {
+                scene,
+                frame: Frame::with_solo_in_place(&scene.objects, t, solo),
+                projection,
+                area,
+            },
+        );
+    });
+}
+
+fn paint(ui: &Ui, app: &mut App, shown: &ShownFrame, response: &Response) {
+    // If the GPU cannot draw the picture, the CPU does in the next pass.
+    if let Err(error) = layers::update(ui, app, shown) {
+        app.backend = Backend::Cpu;
+        app.status = Status::error(error.to_string());
+        ui.ctx().request_repaint();
+    }
+    let painter = ui.painter_at(shown.area);
+    if app.view.is_working_view() {
+        painter.rect_filled(shown.area, 0.0, working_view::BACKGROUND);
+        grid::paint(&painter, &shown.projection);
+        app.layers.paint(&painter, shown.area);
+        let edge = Stroke::new(1.0, Color32::from_white_alpha(45));
+        painter.rect_stroke(shown.projection.rect, 0.0, edge, StrokeKind::Outside);
+    } else {
+        app.layers.paint(&painter, shown.projection.rect);
+    }
+    let handles = Handles::of(app, shown);
+    let gizmo = Gizmo::of(app, shown);
+    let is_idle = app.editing.operation.is_none() && !response.dragged();
+    let hovered = response
+        .hover_pos()
+        .filter(|_| is_idle)
+        .and_then(|at| pointer::target_at(&handles, gizmo.as_ref(), at));
+    line_overlays::paint(&painter, app, shown);
+    if let Some(gizmo) = &gizmo {
+        gizmo.paint(&painter, app, hovered.as_ref().and_then(pointer::Target::grip));
+    }
+    handles.paint(&painter, app, shown, hovered.as_ref().and_then(pointer::Target::handle));
+    grid::paint_axes(&painter, &shown.projection, shown.area);
 }
 
 fn longest_texture_side(ui: &Ui) -> u32 {
@@ -93,43 +156,43 @@ fn picture_rect(size: Size, area: Rect, pixels_per_point: f32) -> Rect {
     Rect::from_min_size((area_in_pixels.center() - zoomed / 2.0).round(), zoomed) / pixels_per_point
 }
 
-/// If the GPU cannot draw the picture, the CPU does in the next pass.
-fn update_layers(ui: &Ui, app: &mut App, shown: &ShownFrame, camera: CameraState, size: Size) {
-    let wireframe_size = if app.overlays.shows_wireframe {
-        let largest = Vec2::splat(longest_texture_side(ui) as f32);
-        let on_screen = (shown.rect.size() * ui.pixels_per_point()).min(largest).round();
-        Size::new(on_screen.x as u32, on_screen.y as u32)
-    } else {
-        None
-    };
-    let inputs = LayerInputs {
-        t: shown.frame.time(),
-        camera,
-        backend: app.backend,
-        heat_map_bone: app.overlays.selected_bone_in(shown.scene),
-        wireframe_size,
-    };
-    if let Err(error) = app.layers.update(ui.ctx(), shown.scene, inputs, size) {
-        app.backend = Backend::Cpu;
-        app.status = Status::error(error.to_string());
-        ui.ctx().request_repaint();
-    }
+/// What the film would show of the working view.
+fn frame_rect(size: Size, area: Rect) -> Rect {
+    let size = vec2(size.width as f32, size.height as f32);
+    Rect::from_center_size(
+        area.center(),
+        size * (area.size() / size).min_elem().max(0.0) * (1.0 - FRAME_MARGIN),
+    )
 }
 
 /// What shows until a scene has loaded.
 fn paint_placeholder(ui: &Ui, area: Rect, app: &App) {
     let text = if app.load_error.is_some() {
         "Waiting for a save that loads"
+    } else if app.paths.is_empty() {
+        "Drop a scene or a model here, or use the File and Add menus"
     } else {
-        "Drop a scene here, or its parts"
+        "Loading..."
     };
     let font = FontId::proportional(16.0);
     ui.painter().text(area.center(), Align2::CENTER_CENTER, text, font, ui.visuals().text_color());
 }
 
-fn show_load_error_banner(ui: &mut Ui, area: Rect) {
+/// They lie over the picture, and so do not shrink it.
+fn show_banners(ui: &mut Ui, app: &App, area: Rect) {
+    let (text, colour) = match &app.selection {
+        _ if app.load_error.is_some() => {
+            ("The files do not load as they are. This is the last good scene.".to_owned(), ERROR_COLOUR)
+        }
+        Selection::Clip(_, name) => {
+            (format!("Browsing the clip {}. Esc goes back to the film.", quoted(name)), MODE_COLOUR)
+        }
+        _ if app.view.is_rigging => {
+            ("Editing the skeleton at rest: drag its joints. E goes back to posing.".to_owned(), MODE_COLOUR)
+        }
+        _ => return,
+    };
     let banner = Rect::from_min_size(area.min, vec2(area.width(), 22.0));
-    ui.painter().rect_filled(banner, 0.0, Color32::from_rgb(130, 28, 28));
-    let text = RichText::new("The files do not load as they are. This is the last good scene.");
-    ui.put(banner, Label::new(text.color(Color32::WHITE)).truncate());
+    ui.painter().rect_filled(banner, 0.0, colour);
+    ui.place(banner, Label::new(message::styled(ui, &text, Color32::WHITE)).truncate().selectable(false));
 }

@@ -3,11 +3,10 @@
 use std::mem;
 
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Vec2, vec2};
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
-use super::projection::camera_to_picture;
+use super::projection::Projection;
 use crate::base::diagnostic::printable;
-use crate::eval::CameraState;
 
 pub const LABEL_FONT: FontId = FontId::proportional(11.0);
 /// More labels than this could not be read.
@@ -22,27 +21,39 @@ const LABEL_PLACES: [(Align2, Vec2); 4] = [
 
 pub struct Pen<'a> {
     painter: &'a Painter,
-    /// Where the picture is in the window.
-    rect: Rect,
-    pub camera: CameraState,
-    world_to_camera: DAffine3,
+    projection: Projection,
     /// Where there are labels already.
     labels: Vec<Rect>,
 }
 
 impl<'a> Pen<'a> {
-    pub fn new(painter: &'a Painter, rect: Rect, camera: CameraState) -> Self {
-        Self { painter, rect, camera, world_to_camera: camera.world_to_camera(), labels: Vec::new() }
+    pub fn new(painter: &'a Painter, projection: Projection) -> Self {
+        Self { painter, projection, labels: Vec::new() }
     }
 
-    /// The line is clipped to the near plane, and has a dark edge so that it shows on any colour.
+    /// It has a dark edge, so that it shows on any colour.
     pub fn line(&self, from: DVec3, to: DVec3, colour: Color32) {
-        let mut nearer = self.world_to_camera.transform_point3(to);
-        let mut farther = self.world_to_camera.transform_point3(from);
+        self.polyline(vec![from, to], colour);
+    }
+
+    pub fn polyline(&self, mut points: Vec<DVec3>, colour: Color32) {
+        points.dedup();
+        for stroke in [Stroke::new(3.2, Color32::from_black_alpha(130)), Stroke::new(1.5, colour)] {
+            for pair in points.windows(2) {
+                self.plain_line(pair[0], pair[1], stroke);
+            }
+        }
+    }
+
+    /// The line is clipped to the near plane, unless the view has no perspective.
+    pub fn plain_line(&self, from: DVec3, to: DVec3, stroke: Stroke) {
+        let Projection { camera, world_to_camera, .. } = self.projection;
+        let mut nearer = world_to_camera.transform_point3(to);
+        let mut farther = world_to_camera.transform_point3(from);
         if farther.z > nearer.z {
             mem::swap(&mut nearer, &mut farther);
         }
-        let near_z = -self.camera.near;
+        let near_z = if camera.ortho.is_some() { f64::INFINITY } else { -camera.near };
         let is_visible = farther.z < near_z && nearer.is_finite() && farther.is_finite();
         if !is_visible {
             return;
@@ -50,14 +61,12 @@ impl<'a> Pen<'a> {
         if nearer.z > near_z {
             nearer = farther.lerp(nearer, (near_z - farther.z) / (nearer.z - farther.z));
         }
-        let ends = [self.camera_to_window(nearer), self.camera_to_window(farther)];
-        self.painter.line_segment(ends, Stroke::new(3.5, Color32::from_black_alpha(150)));
-        self.painter.line_segment(ends, Stroke::new(1.5, colour));
+        self.painter.line_segment([nearer, farther].map(|end| self.projection.camera_to_window(end)), stroke);
     }
 
-    pub fn dot(&self, point: DVec3, colour: Color32) {
+    pub fn dot(&self, point: DVec3, radius: f32, colour: Color32) {
         if let Some(centre) = self.world_to_window(point) {
-            self.painter.circle(centre, 3.0, colour, Stroke::new(1.0, Color32::BLACK));
+            self.painter.circle(centre, radius, colour, Stroke::new(1.0, Color32::BLACK));
         }
     }
 
@@ -77,15 +86,13 @@ impl<'a> Pen<'a> {
         }
     }
 
-    fn camera_to_window(&self, point: DVec3) -> Pos2 {
-        let offset = camera_to_picture(self.camera, point) * f64::from(self.rect.height()) / 2.0;
-        self.rect.center() + vec2(offset.x as f32, -offset.y as f32)
-    }
-
-    /// `None` if the point is not in the picture.
+    /// `None` if the point is not in the viewport.
     fn world_to_window(&self, point: DVec3) -> Option<Pos2> {
-        let in_camera = self.world_to_camera.transform_point3(point);
-        let in_window = self.camera_to_window(in_camera);
-        (-in_camera.z >= self.camera.near && self.rect.contains(in_window)).then_some(in_window)
+        self.projection.to_window(point).filter(|&place| self.painter.clip_rect().contains(place))
     }
+}
+
+pub fn distance_to_segment(point: Pos2, [from, to]: [Pos2; 2]) -> f32 {
+    let share = (point - from).dot(to - from) / from.distance_sq(to).max(1e-6);
+    point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::overlays::BoneRef;
+use super::options::BoneRef;
 use crate::base::ids::{BoneId, MeshId, ObjectId, TextureId, ti_vec};
 use crate::base::picture::{Filter, Picture, Size};
 use crate::draw::{Assets, Draw, DrawList, Lighting, Material, Mesh, PostEffects, Surface, Texture, View};

@@ -8,6 +8,7 @@ use std::{mem, thread};
 use eframe::egui::Context;
 
 use super::file_watcher::FileWatcher;
+use crate::base::content_hash::Fingerprint;
 use crate::base::error::Result;
 use crate::compile::{InputKind, Loader, ReloadCache, UnsavedEdits};
 use crate::document::Kind;
@@ -24,22 +25,37 @@ pub struct Loaded {
     pub scene: Result<Scene>,
     /// Why saves will go unnoticed, if they will.
     pub watch_error: Option<String>,
-    /// An edit in the window asked for this load.
+    /// The window itself asked for this load, or caused it by saving.
     pub is_for_edit: bool,
+    /// How many of the window's requests it answers.
+    requests: u64,
 }
 
 enum Message {
     /// These paths have changed on disk. With none, anything may have.
     Changed(Vec<PathBuf>),
     Dropped(Vec<PathBuf>),
-    Edited(UnsavedEdits),
+    Request(Request),
     Stop,
+}
+
+/// A change that the window may have to wait for.
+enum Request {
+    Open(Vec<PathBuf>),
+    Edit(UnsavedEdits),
+    BindAllClips(bool),
 }
 
 /// The window's end of the loading thread. Dropping it ends the thread.
 pub struct ReloadWorker {
     messages: Sender<Message>,
     results: Receiver<Loaded>,
+    /// How many requests have been sent, and how many have been answered by a load that was taken.
+    requested: u64,
+    answered: u64,
+    /// A load that answers fewer requests than this is of files that are no longer open.
+    opened: u64,
+    binds_all_clips: bool,
 }
 
 impl ReloadWorker {
@@ -56,18 +72,32 @@ impl ReloadWorker {
             inbox,
             has_new_edits: false,
             has_disk_changed: false,
+            requests: 0,
+            last_fingerprint: None,
         };
         thread::spawn(move || reloader.run(&outbox, &context));
-        Self { messages, results }
+        Self { messages, results, requested: 0, answered: 0, opened: 0, binds_all_clips: false }
     }
 
     pub fn open_dropped(&self, paths: Vec<PathBuf>) {
         send(&self.messages, Message::Dropped(paths));
     }
 
+    pub fn open(&mut self, paths: Vec<PathBuf>) {
+        self.request(Request::Open(paths));
+        self.opened = self.requested;
+    }
+
     /// Loads these in place of their files from now on.
-    pub fn set_unsaved_edits(&self, edits: UnsavedEdits) {
-        send(&self.messages, Message::Edited(edits));
+    pub fn set_unsaved_edits(&mut self, edits: UnsavedEdits) {
+        self.request(Request::Edit(edits));
+    }
+
+    /// Whether loads bind the clips that are not played too. That is slower, so it is on only while one is browsed.
+    pub fn bind_all_clips(&mut self, is_on: bool) {
+        if mem::replace(&mut self.binds_all_clips, is_on) != is_on {
+            self.request(Request::BindAllClips(is_on));
+        }
     }
 
     pub fn reload_now(&self) {
@@ -75,8 +105,32 @@ impl ReloadWorker {
     }
 
     /// The oldest load that has finished and has not been taken.
-    pub fn poll(&self) -> Option<Loaded> {
-        self.results.try_recv().ok()
+    pub fn poll(&mut self) -> Option<Loaded> {
+        let loaded = self.results.try_iter().find(|loaded| loaded.requests >= self.opened)?;
+        self.answered = loaded.requests;
+        Some(loaded)
+    }
+
+    /// As `poll`, but waits until the deadline. `None` at once if every request has been answered.
+    pub fn wait(&mut self, deadline: Instant) -> Option<Loaded> {
+        while self.is_behind() {
+            let loaded =
+                self.results.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()?;
+            if loaded.requests >= self.opened {
+                self.answered = loaded.requests;
+                return Some(loaded);
+            }
+        }
+        None
+    }
+
+    pub fn is_behind(&self) -> bool {
+        self.answered < self.requested
+    }
+
+    fn request(&mut self, request: Request) {
+        self.requested += 1;
+        send(&self.messages, Message::Request(request));
     }
 }
 
@@ -105,6 +159,9 @@ struct Reloader {
     has_new_edits: bool,
     /// A watched file or folder has changed since the last load.
     has_disk_changed: bool,
+    requests: u64,
+    /// That of the last load, if it succeeded.
+    last_fingerprint: Option<Fingerprint>,
 }
 
 impl Reloader {
@@ -141,11 +198,16 @@ impl Reloader {
             scene = self.load(&mut sought);
             has_new_folder = self.watcher.watch(&sought);
         }
+        // A save of the window's own edits gives the scene that it shows already.
+        let fingerprint = scene.as_ref().ok().map(|scene| scene.fingerprint);
+        let is_unchanged =
+            mem::replace(&mut self.last_fingerprint, fingerprint) == fingerprint && fingerprint.is_some();
         Loaded {
+            requests: self.requests,
             paths: self.paths.clone(),
             scene,
             watch_error: has_new_folder.err(),
-            is_for_edit: mem::take(&mut self.has_new_edits),
+            is_for_edit: mem::take(&mut self.has_new_edits) || is_unchanged,
         }
     }
 
@@ -183,8 +245,17 @@ impl Reloader {
                 self.paths = paths_after_drop(&self.paths, paths);
                 Ok(true)
             }
-            Message::Edited(edits) => {
-                self.loader = self.loader.clone().unsaved_edits(edits);
+            Message::Request(request) => {
+                let loader = mem::take(&mut self.loader);
+                self.loader = match request {
+                    Request::Open(paths) => {
+                        self.paths = paths;
+                        loader.without_clip()
+                    }
+                    Request::Edit(edits) => loader.unsaved_edits(edits),
+                    Request::BindAllClips(is_on) => loader.measure_clips(is_on),
+                };
+                self.requests += 1;
                 self.has_new_edits = true;
                 Ok(true)
             }

@@ -9,6 +9,7 @@ mod body_map;
 mod camera;
 mod camera_moves;
 mod contacts;
+mod eases;
 mod fitting;
 mod joins;
 mod jumps;

@@ -38,7 +38,7 @@ pub struct RiggedModel {
     pub model: Arc<Model>,
     pub skeleton: Arc<Skeleton>,
     /// The way that the original faced.
-    facing: DVec3,
+    pub facing: DVec3,
 }
 
 pub type AutoRigResult = Result<RiggedModel, NotFound>;

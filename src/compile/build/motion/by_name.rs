@@ -64,6 +64,7 @@ impl MotionBinder<'_> {
         BoundMotion {
             bone_map: bone_map.into(),
             written_tracks: written_tracks.into(),
+            place: if self.motion.space == Space::Model { self.motion.place.clone() } else { None },
             unmatched,
             ..BoundMotion::default()
         }

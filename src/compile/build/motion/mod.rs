@@ -27,6 +27,8 @@ pub struct BoundMotion {
     pub bone_map: Arc<[(String, BoneId)]>,
     /// The bone and the place of each track whose keys a person wrote.
     pub written_tracks: Arc<[(BoneId, Place)]>,
+    /// Where the motion is written, if its keys are along the model's axes and pair by name.
+    pub place: Option<Place>,
     /// The height of the actor's bind pose in model space, if the clip stands it in that pose and not in its saved one.
     pub bind_height: Option<f64>,
     /// The names of the tracks that move no bone, each with the bone that was probably meant.

@@ -2,6 +2,7 @@
 
 mod collections;
 mod colour;
+mod ease;
 mod numbers;
 mod space;
 mod text;
@@ -11,6 +12,8 @@ use std::sync::Arc;
 
 pub use collections::*;
 pub use colour::*;
+#[cfg(any(feature = "preview", test))]
+pub use ease::*;
 pub use numbers::*;
 pub use space::*;
 pub use text::*;

@@ -1,7 +1,6 @@
 //! Text, names, and words from a fixed list.
 
 use super::Value;
-use crate::anim::Ease;
 use crate::base::diagnostic::{Code, Fault};
 use crate::document::field::{Origin, Reader, Shape, Visit};
 use crate::json::{Json, Located, Type, writer};
@@ -124,14 +123,5 @@ pub fn write_word<T: PartialEq>(choices: &[(&str, T)], value: &T) -> Option<Stri
     let &(word, _) = choices.iter().find(|(_, meaning)| meaning == value)?;
     Some(if is_flag(word) { word.to_owned() } else { writer::text(word) })
 }
-
-words!(Ease => Ease: [
-    ("smooth", Ease::Smooth),
-    ("linear", Ease::Linear),
-    ("step", Ease::Step),
-    ("in", Ease::In),
-    ("out", Ease::Out),
-    ("spline", Ease::Spline),
-]);
 
 words!(Fault => Fault: Fault::CODES[..]);

@@ -1,0 +1,95 @@
+//! Lists of keys: a bone's track, a path, the camera's keys and a light's, and the lists of cues, subtitles and sounds.
+
+mod arrange;
+mod channel;
+mod times;
+mod write;
+
+pub use self::arrange::{delete, paste, retime};
+#[cfg(feature = "preview")]
+pub use self::channel::ChannelKey;
+pub use self::channel::{Channel, CurveStyle};
+pub use self::times::{KeyTimes, key_time};
+pub use self::write::{NewKey, first_keys, write};
+use super::address::Address;
+use super::fields;
+use super::transaction::Transaction;
+use super::value::NewValue;
+use crate::base::error::Result;
+use crate::json::{Place, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ListKind {
+    /// The keys of a bone or of a morph, in clip time.
+    Track,
+    Path,
+    Light,
+    Camera,
+    /// Cues, subtitles or sounds. They may have an `until`, and their order is the author's.
+    Entries,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct KeyList {
+    pub address: Address,
+    pub kind: ListKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct KeyRef {
+    pub list: KeyList,
+    pub index: usize,
+}
+
+impl KeyList {
+    /// `None` unless a person wrote a list there.
+    pub fn at(place: &Place, kind: ListKind) -> Option<Self> {
+        let is_list = place.json()?.kind() == Type::Array;
+        Some(Self { address: Address::of(place).ok().filter(|_| is_list)?, kind })
+    }
+
+    pub fn key(&self, index: usize) -> KeyRef {
+        KeyRef { list: self.clone(), index }
+    }
+
+    /// The motion that holds a track.
+    fn motion(&self) -> Address {
+        self.address.parent().parent()
+    }
+}
+
+impl KeyRef {
+    /// The entry that has the field at `place`. `None` unless that is an object in a list.
+    pub fn of_entry_with(place: &Place) -> Option<Self> {
+        let entry = Address::of(place).ok()?.parent();
+        Some(KeyList { address: entry.parent(), kind: ListKind::Entries }.key(entry.index()?))
+    }
+
+    pub fn address(&self) -> Address {
+        self.list.address.child(&self.index.to_string())
+    }
+
+    /// Moves the point in one of its fields, unless that names a target.
+    pub fn move_point(&self, transaction: &mut Transaction, field: &str, by: glam::DVec3) -> Result<()> {
+        transaction.patch(&self.address(), |patch, key| {
+            if let Some(point) = key.field(field) {
+                fields::move_point(patch, point, by);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Sets one field of each of these keys.
+pub fn set_all(transaction: &mut Transaction, keys: &[KeyRef], field: &str, value: &NewValue) -> Result<()> {
+    for (list, indices) in arrange::by_list(keys.iter().map(|key| (key, ()))) {
+        transaction.patch(&list.address, |patch, node| {
+            let items = node.items();
+            for key in indices.iter().filter_map(|&(index, ())| items.get(index)) {
+                value.write(patch, *key, field);
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
