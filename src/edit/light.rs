@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::address::Address;
 use super::keys::{self, KeyTimes, NewKey};
 use super::transaction::Transaction;
-use super::value::{NewValue, list_in, number_of};
+use super::value::{NewValue, list_in, number_of, vector_of};
 use super::{format, windage};
 use crate::base::error::{Error, Result};
 use crate::json::{Json, Place};
@@ -50,7 +50,7 @@ impl<'a> LightEdit<'a> {
     pub fn move_by(&self, transaction: &mut Transaction, by: DVec3) -> Result<()> {
         if self.is_in_windage_level() {
             // The loaded position may have been put into another space.
-            let old = self.written.and_then(|light| super::value::vector_of(light.field("position")?));
+            let old = self.written.and_then(|light| vector_of(light.field("position")?));
             return self.set(transaction, "position", NewValue::Vector(old.unwrap_or_default() + by));
         }
         self.set(transaction, "pos", NewValue::Point { at: self.position() + by, by })

@@ -5,6 +5,7 @@ use glam::{DMat3, DVec3};
 use super::address::Address;
 use super::transaction::Transaction;
 use super::value::NewValue;
+use crate::anim::Bone;
 use crate::base::diagnostic::quoted;
 use crate::base::error::{Error, Result};
 use crate::base::ids::BoneId;
@@ -109,7 +110,7 @@ pub fn write_out(transaction: &mut Transaction, actor: &Object) -> Result<()> {
         ));
     }
     let list = new_skeleton(transaction, actor)?;
-    let source = |(id, bone): (BoneId, &crate::anim::Bone)| {
+    let source = |(id, bone): (BoneId, &Bone)| {
         bone_source(actor, &bone.name, bone.parent, actor.skeleton.head(id), bone.tail)
     };
     let sources: Vec<_> = actor.bones().iter_enumerated().map(source).collect();

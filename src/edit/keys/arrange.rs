@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use super::times::{KeyTimes, key_time};
 use super::{KeyList, KeyRef, ListKind};
 use crate::base::error::Result;
-use crate::edit::motion;
 use crate::edit::transaction::Transaction;
+use crate::edit::{NewValue, motion};
 use crate::json::patch::Node;
 use crate::json::{Type, is_user_field, same_word};
 
@@ -162,7 +162,7 @@ fn clear_covered_fields(
         Ok(())
     })?;
     for (index, name) in covered_fields {
-        transaction.set(&list.key(index).address(), &name, &crate::edit::NewValue::Absent)?;
+        transaction.set(&list.key(index).address(), &name, &NewValue::Absent)?;
     }
     Ok(covered_keys)
 }

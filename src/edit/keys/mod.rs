@@ -11,6 +11,8 @@ pub use self::channel::ChannelKey;
 pub use self::channel::{Channel, CurveStyle};
 pub use self::times::{KeyTimes, key_time};
 pub use self::write::{NewKey, first_keys, write};
+use glam::DVec3;
+
 use super::address::Address;
 use super::fields;
 use super::transaction::Transaction;
@@ -70,7 +72,7 @@ impl KeyRef {
     }
 
     /// Moves the point in one of its fields, unless that names a target.
-    pub fn move_point(&self, transaction: &mut Transaction, field: &str, by: glam::DVec3) -> Result<()> {
+    pub fn move_point(&self, transaction: &mut Transaction, field: &str, by: DVec3) -> Result<()> {
         transaction.patch(&self.address(), |patch, key| {
             if let Some(point) = key.field(field) {
                 fields::move_point(patch, point, by);

@@ -89,6 +89,23 @@ impl<'a> Anatomy<'a> {
         if carries_body || self.limb_ending_in(bone).is_some() { None } else { skeleton.parent(bone) }
     }
 
+    /// Whether the joint is the far end of its parent, and not on a branch of it, as a thigh is of the hips.
+    pub fn continues_parent(&self, bone: BoneId) -> bool {
+        let skeleton = &self.actor.skeleton;
+        let deforms = Self::deforming_bones(self.actor);
+        let is_sibling = |other: BoneId| {
+            other != bone && deforms[other] && skeleton.parent(other) == skeleton.parent(bone)
+        };
+        let is_on_axis = |humanoid: &Humanoid| {
+            let is_in_limb = humanoid.limbs().any(|limb| limb.lower == Some(bone));
+            is_in_limb
+                || humanoid.spine.contains(&bone)
+                || humanoid.neck.contains(&bone)
+                || humanoid.head == Some(bone)
+        };
+        self.humanoid.as_ref().is_some_and(is_on_axis) || !skeleton.bones().keys().any(is_sibling)
+    }
+
     /// Whether the bone hangs from a control and not from its limb. Loading then moves it with its limb, with no keys.
     pub fn is_carried(&self, bone: BoneId) -> bool {
         let is_loose =

@@ -18,8 +18,9 @@ use super::euler::{angles_after_turn, angles_near, to_hundredths, turn_about};
 use super::keys::KeyTimes;
 use super::motion::{BONE_FIELDS, WrittenMotion};
 use super::transaction::Transaction;
-use crate::anim::Poser;
-use crate::base::error::Result;
+use crate::anim::{Blend, Poser};
+use crate::base::diagnostic::quoted;
+use crate::base::error::{Error, Result};
 use crate::base::ids::{BoneId, ObjectId, TiSlice, TiVec};
 use crate::base::math::{Transform, inverse, rotation_from_degrees, rotation_of};
 use crate::scene::{ModelPose, Object, Scene};
@@ -111,6 +112,13 @@ impl<'a> PoseEdit<'a> {
         let Some(parent) = anatomy.swung_by(bone) else {
             return self.move_joint(transaction, bone, offset, pins_feet);
         };
+        // A branch lies close beside its parent's joint, so a small pull would whirl the whole body.
+        if !anatomy.continues_parent(bone) {
+            let [bone, parent] = [bone, parent].map(|bone| quoted(&self.actor.bones()[bone].name));
+            return Err(Error::failed(format!(
+                "{bone} is fixed to {parent}; turn it by its rings, or drag the next joint"
+            )));
+        }
         let arm = self.pose.bones[bone].translation - self.pose.bones[parent].translation;
         let pulled = arm + self.offset_from_world(offset);
         self.repose(transaction, &anatomy, |poser| {
@@ -173,7 +181,7 @@ impl<'a> PoseEdit<'a> {
         let mut values = Vec::new();
         for bone in old.keys().filter(|&bone| !anatomy.is_carried(bone)) {
             let (old, new) = (old[bone], new[bone]);
-            if crate::anim::Blend::distance_to(old.rotation, new.rotation) > LEAST_CHANGE {
+            if old.rotation.distance_to(new.rotation) > LEAST_CHANGE {
                 let start = self.value(bone, "rot");
                 let angles = angles_near(self.keyed_rotation(bone, start, old.rotation, new.rotation), start);
                 values.push(BoneValue { bone, field: "rot", value: to_hundredths(angles) });

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::PoseEdit;
 use crate::anim::Lag;
+use crate::base::diagnostic::quoted;
 use crate::base::error::{Error, Result};
 use crate::base::ids::BoneId;
 use crate::base::math::mirrored;
@@ -15,7 +16,7 @@ use crate::edit::motion::{self, BONE_FIELDS, WrittenMotion, WrittenTrack};
 use crate::edit::transaction::Transaction;
 use crate::edit::value::NewValue;
 use crate::json::patch::member_source;
-use crate::json::writer;
+use crate::json::{Type, writer};
 
 pub struct BoneValue {
     pub bone: BoneId,
@@ -94,14 +95,11 @@ impl PoseEdit<'_> {
         transaction.patch(&tracks, |patch, tracks| {
             for (name, keys) in &by_track {
                 match tracks.member(name) {
-                    Some(list) if list.json.kind() == crate::json::Type::Array => {
+                    Some(list) if list.json.kind() == Type::Array => {
                         keys::write(patch, list, keys, self.times)
                     }
                     _ => {
-                        return Err(Error::failed(format!(
-                            "the track {} holds no keys",
-                            crate::base::diagnostic::quoted(name)
-                        )));
+                        return Err(Error::failed(format!("the track {} holds no keys", quoted(name))));
                     }
                 }
             }

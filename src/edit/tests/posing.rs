@@ -115,8 +115,8 @@ fn a_layer_changes_nothing_else_of_a_scripted_actor() {
 #[test]
 fn a_new_bone_leaves_the_other_keyed_poses_as_they_were() {
     let mut fixture = figure(json!({}));
-    fixture.turn("upper_arm_l", 0.5, DVec3::Z, 80.0);
-    fixture.turn("upper_arm_l", 1.5, DVec3::Z, -20.0);
+    fixture.turn("arm_l", 0.5, DVec3::Z, 80.0);
+    fixture.turn("arm_l", 1.5, DVec3::Z, -20.0);
     let before = [0.0, 0.5, 1.5].map(|t| fixture.joint("hand_l", t));
     fixture.turn("forearm_l", 1.0, DVec3::Z, 60.0);
     assert_eq!([0.0, 0.5, 1.5].map(|t| fixture.joint("hand_l", t)), before);
@@ -146,7 +146,7 @@ fn a_foot_goes_where_it_is_dragged_with_its_knee_forward_and_its_sole_level() {
 fn pinned_feet_stay_as_the_hips_sink_and_a_pulled_elbow_swings_its_upper_arm() {
     let mut fixture = figure(json!({}));
     let [hips, foot, shoulder, elbow] =
-        ["hips", "foot_r", "upper_arm_l", "forearm_l"].map(|name| fixture.joint(name, 0.0));
+        ["hips", "foot_r", "arm_l", "forearm_l"].map(|name| fixture.joint(name, 0.0));
     fixture.pose("hips", 0.0, |transaction, pose, bone| {
         pose.pull_joint(transaction, bone, DVec3::Y * -0.2, true)
     });
@@ -158,6 +158,16 @@ fn pinned_feet_stay_as_the_hips_sink_and_a_pulled_elbow_swings_its_upper_arm() {
         pose.pull_joint(transaction, bone, shoulder + DVec3::X - elbow, false)
     });
     assert_near(fixture.joint("forearm_l", 0.0), shoulder + DVec3::X * shoulder.distance(elbow));
+
+    let refusal = fixture.try_edit(|transaction, scene| {
+        PoseEdit::new(scene, FIRST, None, 0.0).pull_joint(
+            transaction,
+            bone(scene, "thigh_l"),
+            DVec3::Z,
+            false,
+        )
+    });
+    assert!(refusal.unwrap_err().to_string().contains("is fixed to `hips`"));
 }
 
 #[test]
@@ -165,7 +175,7 @@ fn a_pose_is_mirrored_pasted_and_reset_even_over_a_clip() {
     for fields in [json!({}), json!({"animation": "run"})] {
         let mut fixture = figure(fields);
         let unposed = fixture.joint("hand_l", 0.3);
-        fixture.turn("upper_arm_l", 0.0, DVec3::new(0.6, 0.0, 0.8), 70.0);
+        fixture.turn("arm_l", 0.0, DVec3::new(0.6, 0.0, 0.8), 70.0);
         fixture.turn("chest", 0.0, DVec3::Y, 25.0);
         let [left, right] = ["hand_l", "hand_r"].map(|name| fixture.joint(name, 0.0));
         let stored = PoseEdit::new(&fixture.scene(), FIRST, None, 0.0).copy();

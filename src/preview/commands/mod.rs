@@ -3,7 +3,7 @@
 mod keyboard;
 mod perform;
 
-use eframe::egui::{Key, KeyboardShortcut, Modifiers};
+use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::editing::Tool;
 use super::viewport::{AxisView, Overlay};
@@ -194,9 +194,13 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
 }
 
 impl Action {
-    pub fn shortcut(self) -> Option<KeyboardShortcut> {
+    /// Its first key, as the system writes that.
+    pub fn key_name(self, context: &Context) -> Option<String> {
         let &(modifiers, key) = all().find(|command| command.action == self)?.keys.first()?;
-        Some(KeyboardShortcut::new(modifiers, key))
+        Some(match key {
+            Key::OpenBracket | Key::CloseBracket => key.symbol_or_name().to_owned(),
+            _ => context.format_shortcut(&KeyboardShortcut::new(modifiers, key)),
+        })
     }
 
     fn of_key(modifiers: Modifiers, key: Key) -> Option<Self> {

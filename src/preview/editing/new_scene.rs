@@ -12,6 +12,7 @@ use crate::edit::models::file_name;
 use crate::json::writer::{self, Field};
 use crate::preview::app::App;
 use crate::preview::message::Status;
+use crate::preview::transport::Transport;
 use crate::scene::{Object, Scene, SkeletonSource};
 
 const EMPTY_SCENE: &str = "{\n  \"actors\": []\n}\n";
@@ -22,7 +23,7 @@ impl App {
             unused_path(&self.paths.first().map_or(PathBuf::from("scene"), |open| beside(open, "scene")));
         self.start_afresh(Vec::new());
         self.open_unsaved(path, EMPTY_SCENE.to_owned());
-        self.transport = crate::preview::transport::Transport::new(Some(0.0));
+        self.transport = Transport::new(Some(0.0));
     }
 
     /// The path of the scene file, which is made if need be. `None` if it cannot be, and the status then says why.

@@ -8,7 +8,7 @@ use eframe::egui::{Area, Id, Key, Order, PointerButton, Pos2, Sense};
 use super::transform::{Tool, Transform};
 use crate::preview::app::App;
 use crate::preview::message::Status;
-use crate::preview::timeline::KeyDrag;
+use crate::preview::timeline::{KeyDrag, SelectedKeys};
 
 pub struct Operation {
     pub kind: OperationKind,
@@ -146,7 +146,7 @@ impl App {
         self.cancel_gesture();
     }
 
-    fn keys_before_operation(&self) -> Option<crate::preview::timeline::SelectedKeys> {
+    fn keys_before_operation(&self) -> Option<SelectedKeys> {
         match &self.editing.operation.as_ref()?.kind {
             OperationKind::Keys(drag) => Some(drag.selected.clone()),
             OperationKind::Transform(_) => None,

@@ -1,5 +1,7 @@
 //! The commands that set keys: of bones, paths, lights and the camera.
 
+use glam::DVec3;
+
 use crate::base::error::{Error, Result};
 use crate::base::ids::BoneId;
 use crate::edit::light::LightEdit;
@@ -119,7 +121,7 @@ impl App {
 
     pub fn set_camera_key(&mut self, scene: &Scene) {
         let view = self.camera(scene);
-        let to_millimetres = |point: glam::DVec3| {
+        let to_millimetres = |point: DVec3| {
             let steps = 1e3 / view.position.distance(view.look).clamp(0.1, 1.0);
             Some((point * steps).round() / steps)
         };

@@ -76,7 +76,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 }
 
 pub fn menu_item(ui: &mut Ui, app: &mut App, action: Action) {
-    let keys = action.shortcut().map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default();
+    let keys = action.key_name(ui.ctx()).unwrap_or_default();
     let item = Button::new(label(action)).shortcut_text(keys).selected(app.is_on(action) == Some(true));
     if ui.add(item).clicked() {
         app.perform(action);
@@ -85,14 +85,11 @@ pub fn menu_item(ui: &mut Ui, app: &mut App, action: Action) {
 
 /// A button that performs `action`, and is lit while that is on. Its tip gives the command's name and key.
 pub fn action_button(ui: &mut Ui, app: &mut App, button: Button, action: Action) {
-    let (name, shortcut) = match action {
-        Action::UseGizmo(_) => ("The gizmo to use", Action::NextGizmo.shortcut()),
-        _ => (label(action), action.shortcut()),
+    let (name, keyed) = match action {
+        Action::UseGizmo(_) => ("The gizmo to use", Action::NextGizmo),
+        _ => (label(action), action),
     };
-    let tip = match shortcut {
-        Some(shortcut) => format!("{name} ({})", ui.ctx().format_shortcut(&shortcut)),
-        None => name.to_owned(),
-    };
+    let tip = keyed.key_name(ui.ctx()).map_or(name.to_owned(), |key| format!("{name} ({key})"));
     if ui.add(button.selected(app.is_on(action) == Some(true))).on_hover_text(tip).clicked() {
         app.perform(action);
     }

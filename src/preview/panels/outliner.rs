@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use eframe::egui::{
-    Align2, Color32, FontId, Rect, Role, ScrollArea, Sense, Shape, Stroke, TextEdit, Ui, WidgetInfo, vec2,
+    Align2, Color32, FontId, Id, Rect, Role, ScrollArea, Sense, Shape, Stroke, TextEdit, Ui, WidgetInfo, vec2,
 };
 
 use crate::anim::Bone;
@@ -272,7 +272,7 @@ fn show_line(ui: &Ui, app: &mut App, line: &Line, index: usize, rect: Rect) {
     }
 }
 
-fn show_eye(ui: &Ui, app: &mut App, part: &Part, rect: Rect, id: eframe::egui::Id, name: &str) {
+fn show_eye(ui: &Ui, app: &mut App, part: &Part, rect: Rect, id: Id, name: &str) {
     let is_hidden = app.view.hidden.contains(part);
     let response = ui.interact(rect, id.with("eye"), Sense::CLICK);
     response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, !is_hidden, format!("Show {name}")));

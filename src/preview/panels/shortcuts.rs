@@ -1,6 +1,6 @@
 //! The overlay that lists every key, and what the mouse does.
 
-use eframe::egui::{Align2, Grid, KeyboardShortcut, ScrollArea, Ui, Window};
+use eframe::egui::{Align2, Grid, ScrollArea, Ui, Window};
 
 use crate::preview::app::App;
 use crate::preview::commands::MENUS;
@@ -73,10 +73,8 @@ fn column(ui: &mut Ui, index: usize, contents: impl FnOnce(&mut Ui)) {
 fn show_menu_keys(ui: &mut Ui, menu: usize) {
     let (name, commands) = MENUS[menu];
     let context = ui.ctx().clone();
-    let lines = commands.iter().filter_map(|command| {
-        let &(modifiers, key) = command.keys.first()?;
-        Some((context.format_shortcut(&KeyboardShortcut::new(modifiers, key)), command.label))
-    });
+    let lines =
+        commands.iter().filter_map(|command| Some((command.action.key_name(&context)?, command.label)));
     show_section(ui, name, lines);
 }
 

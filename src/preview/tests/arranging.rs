@@ -4,7 +4,7 @@ use eframe::egui::{Key, Modifiers, PointerButton, vec2};
 use glam::DVec3;
 use serde_json::json;
 
-use super::window::{Window, card_scene, card_scene_with};
+use super::window::{Window, card_scene, card_scene_with, figure_scene};
 use crate::base::ids::ObjectId;
 use crate::eval::CameraState;
 use crate::preview::selection::Selection;
@@ -69,6 +69,26 @@ fn a_key_of_a_path_is_dragged_along_the_ground_and_a_click_goes_to_its_time() {
     assert_eq!(
         window.written("/actors/0/path"),
         json!([{"t": 0, "pos": [0, 3, 0]}, {"t": 2, "pos": [1.5, 3, -1]}])
+    );
+}
+
+#[test]
+fn a_walk_is_made_to_keep_pace_with_its_path_and_to_plant_its_feet() {
+    let mut scene = figure_scene();
+    scene["actors"][0]["animation"] = json!("walk");
+    let mut window = Window::open(&scene);
+    window.click("hero");
+    window.type_keys("I");
+    window.enter("Frame number", "60");
+    window.type_keys("G Z 2 Enter");
+    for switch in ["Face along the path", "Keep pace with the path", "Plant the feet"] {
+        window.click(switch);
+    }
+    let path = json!([{"t": 0, "pos": [0, 0, 0], "rotY": "auto"}, {"t": 2, "pos": [0, 0, 2]}]);
+    let play = json!([{"t": 0, "speed": "auto", "clip": "walk"}]);
+    assert_eq!(
+        window.written("/actors/0"),
+        json!({"name": "hero", "model": "builtin:humanoid", "path": path, "play": play, "plant": true})
     );
 }
 

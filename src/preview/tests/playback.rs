@@ -22,7 +22,7 @@ fn keys_and_buttons_step_through_the_frames() {
     window.harness.key_press_modifiers(Modifiers::SHIFT, Key::ArrowRight);
     window.press(&[Key::ArrowLeft]);
     assert!(window.harness.query_by_label_contains("of 60   0.30 s").is_some());
-    window.click("⏭");
+    window.click("End");
     assert_eq!(window.frame_number(), 59);
 }
 

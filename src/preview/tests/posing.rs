@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, vec2};
 use glam::DVec3;
 use serde_json::json;
 
@@ -48,12 +48,12 @@ fn select_names_an_actor_or_a_bone_and_says_what_it_cannot_find() {
 
 #[test]
 fn r_an_axis_a_number_and_enter_set_a_key_at_the_playhead() {
-    let mut window = Window::posing("upper_arm_l");
+    let mut window = Window::posing("arm_l");
     window.press_with(Modifiers::SHIFT, Key::ArrowRight);
     window.type_keys("R Z 9 9 Backspace 0 Period 5 Minus Minus Enter");
     assert_eq!(
         window.written(TRACKS),
-        json!({"upper_arm_l": [{"t": 0, "rot": [0, 0, 0]}, {"t": 0.3333, "rot": [0, 0, 90.5]}]})
+        json!({"arm_l": [{"t": 0, "rot": [0, 0, 0]}, {"t": 0.3333, "rot": [0, 0, 90.5]}]})
     );
 
     // The arm's own X now points up.
@@ -67,7 +67,7 @@ fn r_an_axis_a_number_and_enter_set_a_key_at_the_playhead() {
     window.type_keys("R X 4 5 Escape");
     assert_eq!(window.written(""), before);
     window.type_keys("S 2 Enter");
-    assert_eq!(window.written(&format!("{TRACKS}/upper_arm_l/1/scale")), json!([2, 2, 2]));
+    assert_eq!(window.written(&format!("{TRACKS}/arm_l/1/scale")), json!([2, 2, 2]));
 }
 
 #[test]
@@ -86,20 +86,20 @@ fn g_follows_the_pointer_and_a_click_confirms_it_without_choosing_anything() {
 
 #[test]
 fn a_ring_turns_the_bone_in_one_step_and_builds_no_model_again() {
-    let mut window = Window::posing("upper_arm_l");
+    let mut window = Window::posing("arm_l");
     let (centre, body) =
-        (window.place_of_joint("upper_arm_l"), Arc::clone(&window.scene().objects[ObjectId(0)].body));
-    let on_ring = |degrees: f32| centre + eframe::egui::Vec2::angled(-degrees.to_radians()) * 52.0;
+        (window.place_of_joint("arm_l"), Arc::clone(&window.scene().objects[ObjectId(0)].body));
+    let on_ring = |degrees: f32| centre + Vec2::angled(-degrees.to_radians()) * 52.0;
     let camera = window.app().view.free_camera;
     window.drag_through(&[on_ring(45.0), on_ring(80.0), on_ring(135.0)]);
-    assert_eq!(window.written(TRACKS), json!({"upper_arm_l": [{"t": 0, "rot": [0, 0, 90]}]}));
+    assert_eq!(window.written(TRACKS), json!({"arm_l": [{"t": 0, "rot": [0, 0, 90]}]}));
     assert_eq!(window.app().view.free_camera, camera);
     assert!(Arc::ptr_eq(&body, &window.scene().objects[ObjectId(0)].body));
 
     window.press_with(Modifiers::COMMAND, Key::Z);
     assert!(!window.app().editor.is_dirty());
     window.press_with(Modifiers::COMMAND, Key::Y);
-    assert_eq!(window.written(&format!("{TRACKS}/upper_arm_l/0/rot")), json!([0, 0, 90]));
+    assert_eq!(window.written(&format!("{TRACKS}/arm_l/0/rot")), json!([0, 0, 90]));
 }
 
 #[test]
@@ -126,16 +126,13 @@ fn an_arrow_moves_a_joint_along_its_axis_alone() {
 #[test]
 fn a_hand_that_is_dragged_takes_its_arm_along_and_a_right_click_cancels() {
     let mut window = Window::posing("hips");
-    let (start, shoulder) = (window.place_of_joint("hand_l"), window.joint("upper_arm_l"));
+    let (start, shoulder) = (window.place_of_joint("hand_l"), window.joint("arm_l"));
     let target = start + vec2(40.0, -60.0);
     window.drag(PointerButton::Primary, start, target);
     assert_eq!(window.app().selection, bone("hand_l"));
     assert!(window.place_of_joint("hand_l").distance(target) < 1.0);
-    assert_eq!(window.joint("upper_arm_l"), shoulder);
-    assert_eq!(
-        Vec::from_iter(window.written(TRACKS).as_object().unwrap().keys()),
-        ["forearm_l", "upper_arm_l"]
-    );
+    assert_eq!(window.joint("arm_l"), shoulder);
+    assert_eq!(Vec::from_iter(window.written(TRACKS).as_object().unwrap().keys()), ["arm_l", "forearm_l"]);
 
     let posed = window.written("");
     let button = |pos: Pos2, button, pressed| Event::PointerButton {
@@ -154,7 +151,7 @@ fn a_hand_that_is_dragged_takes_its_arm_along_and_a_right_click_cancels() {
 
 #[test]
 fn a_pose_is_copied_pasted_mirrored_and_reset() {
-    let mut window = Window::posing("upper_arm_l");
+    let mut window = Window::posing("arm_l");
     let at_rest = window.joint("hand_l");
     window.type_keys("R Z 7 0 Enter");
     let raised = window.joint("hand_l");

@@ -1,8 +1,8 @@
 //! The stretch of time that the timeline shows, and the ruler above it.
 
 use eframe::egui::{
-    Align2, Color32, FontId, Painter, Rangef, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo,
-    pos2, vec2,
+    Align2, Color32, FontId, Painter, PointerButton, Rangef, Rect, Response, Role, Sense, Shape, Stroke, Ui,
+    WidgetInfo, pos2, vec2,
 };
 
 use crate::base::diagnostic::{Diagnostic, decimal};
@@ -63,11 +63,8 @@ impl TimeAxis {
     /// Ctrl and the wheel zoom about the pointer, as the wheel alone does with `wheel_zooms`. Shift and the wheel, or a
     /// drag of the middle button, scrolls.
     pub fn navigate(&mut self, ui: &Ui, response: &Response, fps: f64, wheel_zooms: bool) {
-        let mut shift = if response.dragged_by(eframe::egui::PointerButton::Middle) {
-            response.drag_delta().x
-        } else {
-            0.0
-        };
+        let mut shift =
+            if response.dragged_by(PointerButton::Middle) { response.drag_delta().x } else { 0.0 };
         if let Some(pointer) = response.hover_pos() {
             let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
             shift += scroll.x;
@@ -112,7 +109,7 @@ pub fn show_ruler(ui: &Ui, app: &mut App, scene: &Scene, rect: Rect, axis: &mut 
     let response = ui.interact(rect, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
     axis.navigate(ui, &response, scene.fps(), true);
     if let Some(pointer) = response.interact_pointer_pos()
-        && !response.dragged_by(eframe::egui::PointerButton::Middle)
+        && !response.dragged_by(PointerButton::Middle)
     {
         app.transport.seek(
             (axis.time(pointer.x.clamp(rect.left(), rect.right() - 1.0)) * scene.fps()).round() as i64,

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use eframe::egui::{
-    Align2, Color32, Painter, PointerButton, Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui,
-    UiBuilder, WidgetInfo, pos2,
+    Align2, Color32, Painter, PointerButton, Pos2, Rect, Response, RichText, Role, Sense, Stroke, StrokeKind,
+    Ui, UiBuilder, Vec2, WidgetInfo, pos2, vec2,
 };
 use glam::DVec3;
 
@@ -131,7 +131,7 @@ fn show_choices(ui: &mut Ui, view: &mut CurveView, name: &str, channels: &[(Fiel
         ui.horizontal(|ui| {
             for (axis, name) in ["X", "Y", "Z"].into_iter().enumerate() {
                 let mut is_shown = !view.is_hidden[axis];
-                ui.checkbox(&mut is_shown, eframe::egui::RichText::new(name).color(AXIS_COLOURS[axis]));
+                ui.checkbox(&mut is_shown, RichText::new(name).color(AXIS_COLOURS[axis]));
                 view.is_hidden[axis] = !is_shown;
             }
         });
@@ -214,7 +214,7 @@ impl Graph<'_> {
             };
             let (from, to) = (self.place(&pair[0], component), self.place(&pair[1], component));
             for which in [0, 2] {
-                let place = from + (to - from) * eframe::egui::vec2(handles[which], handles[which + 1]);
+                let place = from + (to - from) * vec2(handles[which], handles[which + 1]);
                 grips.push((
                     Grip::Handle { key: self.rows.key_ref(self.id(&pair[0])), handles, which, from, to },
                     place,
@@ -266,7 +266,7 @@ impl Graph<'_> {
             return;
         };
         if response.dragged() {
-            if response.drag_started() || response.drag_delta() != eframe::egui::Vec2::ZERO {
+            if response.drag_started() || response.drag_delta() != Vec2::ZERO {
                 self.apply(app, response, &drag.grip, pressed_at, pointer);
             }
             app.timeline.curves.drag = Some(drag);
@@ -394,7 +394,7 @@ impl Graph<'_> {
                 if let Some((key, component)) =
                     response.hover_pos().and_then(|pointer| self.point_at(pointer))
                 {
-                    let place = self.place(key, component) + eframe::egui::vec2(9.0, -4.0);
+                    let place = self.place(key, component) + vec2(9.0, -4.0);
                     painter.text(
                         place,
                         Align2::LEFT_BOTTOM,

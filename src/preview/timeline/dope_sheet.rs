@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use eframe::egui::scroll_area::ScrollSource;
 use eframe::egui::{
-    Align, Align2, Color32, Painter, PointerButton, Pos2, Rect, Response, Role, ScrollArea, Sense, Shape,
-    Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, pos2, vec2,
+    Align, Align2, Color32, FontId, Painter, PointerButton, Pos2, Rect, Response, Role, ScrollArea, Sense,
+    Shape, Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, pos2, vec2,
 };
 
 use super::axis::{FONT, TimeAxis};
@@ -15,6 +16,7 @@ use crate::preview::app::App;
 use crate::preview::commands::Action;
 use crate::preview::editing::{Operation, OperationKind, Tool};
 use crate::preview::panels::{inspector, menu_bar};
+use crate::preview::selection::Selection;
 use crate::scene::Scene;
 
 // Lengths are in points.
@@ -28,10 +30,9 @@ pub const SELECTED_COLOUR: Color32 = Color32::WHITE;
 
 pub fn show(ui: &mut Ui, app: &mut App, scene: &Scene, body: Rect, axis: &mut TimeAxis) {
     let mut ui = ui.new_child(UiBuilder::new().max_rect(body));
-    let scroll_area = ScrollArea::vertical().auto_shrink(false).scroll_source(
-        eframe::egui::scroll_area::ScrollSource::MOUSE_WHEEL
-            | eframe::egui::scroll_area::ScrollSource::SCROLL_BAR,
-    );
+    let scroll_area = ScrollArea::vertical()
+        .auto_shrink(false)
+        .scroll_source(ScrollSource::MOUSE_WHEEL | ScrollSource::SCROLL_BAR);
     scroll_area.min_scrolled_height(0.0).show(&mut ui, |ui| {
         let height = (app.rows().rows.len() as f32 * ROW_HEIGHT).max(body.height());
         let (all, _) = ui.allocate_exact_size(vec2(body.width(), height), Sense::hover());
@@ -179,7 +180,7 @@ impl Sheet<'_> {
     fn select(&self, app: &mut App, row: &Row, keys: Vec<KeyId>, is_added: bool) {
         if !is_added {
             app.timeline.selected.clear();
-            if let Some(selection @ crate::preview::selection::Selection::Bone(..)) = &row.selection {
+            if let Some(selection @ Selection::Bone(..)) = &row.selection {
                 app.select_keeping_keys(selection.clone());
                 app.timeline.revealed = Some(selection.clone());
             }
@@ -259,7 +260,7 @@ impl Sheet<'_> {
             start,
             Align2::LEFT_CENTER,
             printable(&row.name),
-            eframe::egui::FontId::proportional(12.0),
+            FontId::proportional(12.0),
             colour,
         );
         let response = ui.interact(rect, ui.scope_id().with(("row", index)), Sense::CLICK);

@@ -1,5 +1,7 @@
 //! The commands on keys: selecting, copying, pasting, deleting and easing them, and going from one to the next.
 
+use eframe::egui::Id;
+
 use super::rows::{KeyId, ListClock, Rows};
 use crate::anim::Ease;
 use crate::document::{ease_source, written_ease};
@@ -125,7 +127,7 @@ impl App {
     }
 
     /// `None` leaves the keys with the ease of their motion, path or camera.
-    pub fn set_ease(&mut self, id: eframe::egui::Id, ease: Option<Ease>) {
+    pub fn set_ease(&mut self, id: Id, ease: Option<Ease>) {
         let rows = self.rows();
         let keys = easable(&rows, self.timeline.selected.in_rows(&rows));
         let keys: Vec<_> = keys.into_iter().map(|key| rows.key_ref(key)).collect();

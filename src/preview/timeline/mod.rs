@@ -21,6 +21,7 @@ pub use self::rows::Rows;
 pub use self::selected::SelectedKeys;
 use super::app::App;
 use super::editing::OperationKind;
+use super::selection::Selection;
 use crate::base::ids::{BoneId, ObjectId};
 use crate::scene::Scene;
 
@@ -39,7 +40,7 @@ pub struct Timeline {
     /// Where a box that selects keys was begun.
     box_corner: Option<Pos2>,
     /// What the dope sheet last scrolled to.
-    revealed: Option<super::selection::Selection>,
+    revealed: Option<Selection>,
     curves: curves::CurveView,
     rows: Option<(RowInputs, Arc<Rows>)>,
 }

@@ -8,6 +8,7 @@ use eframe::egui::Color32;
 use crate::anim::{Clock, Cue, Ease};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::document::written_ease;
+use crate::edit::clips;
 use crate::edit::keys::{CurveStyle, KeyList, KeyRef, KeyTimes, ListKind};
 use crate::edit::motion::WrittenMotion;
 use crate::json::{Json, Place};
@@ -262,7 +263,7 @@ impl Builder<'_> {
         let mut entry_of = |cue: &Cue, is_layer: bool| {
             let fits = |&(key, t): &(KeyId, f64)| {
                 (t - cue.span.start).abs() < 1e-3
-                    && self.rows.json(key).is_some_and(is_layer_entry) == is_layer
+                    && self.rows.json(key).is_some_and(clips::is_layer) == is_layer
             };
             Some(entries.remove(entries.iter().position(fits)?).0)
         };
@@ -340,8 +341,4 @@ impl Builder<'_> {
             }
         }
     }
-}
-
-fn is_layer_entry(cue: Json) -> bool {
-    cue.field("mask").is_some() || cue.field("add").is_some_and(|flag| flag.text() == "true")
 }

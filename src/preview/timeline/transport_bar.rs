@@ -13,14 +13,14 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         ui.horizontal(|ui| {
             let label = if app.transport.is_playing() { "Pause" } else { "Play" };
             action_button(ui, app, Button::new(label).min_size([52.0, 0.0].into()), Action::PlayOrPause);
-            action_button(ui, app, Button::new("⏮"), Action::Seek(0));
-            action_button(ui, app, Button::new("⏪"), Action::SeekKey(-1));
-            action_button(ui, app, Button::new("⏩"), Action::SeekKey(1));
-            action_button(ui, app, Button::new("⏭"), Action::SeekEnd);
+            action_button(ui, app, Button::new("Start"), Action::Seek(0));
+            action_button(ui, app, Button::new("< Key"), Action::SeekKey(-1));
+            action_button(ui, app, Button::new("Key >"), Action::SeekKey(1));
+            action_button(ui, app, Button::new("End"), Action::SeekEnd);
             action_button(ui, app, Button::new("Repeat"), Action::ToggleLoop);
             speed_menu(ui, &mut app.transport.speed);
             ui.separator();
-            action_button(ui, app, Button::new("Key"), Action::SetKey);
+            action_button(ui, app, Button::new("Set key"), Action::SetKey);
             action_button(ui, app, Button::new("Curves"), Action::ToggleCurves);
             action_button(ui, app, Button::new("Fit"), Action::FitTimeline);
             ui.separator();

@@ -126,7 +126,10 @@ pub fn frame_all(app: &mut App, scene: &Scene) {
 /// Takes in the chosen object, or the one whose part is chosen, or else everything.
 pub fn frame_selection(app: &mut App, scene: &Scene) {
     match app.selection.object_in(scene) {
-        Some(object) => frame_objects(app, scene, vec![object]),
+        Some(object) => {
+            frame_objects(app, scene, vec![object]);
+            close_in(app, scene, object);
+        }
         None => frame_all(app, scene),
     }
 }
@@ -146,6 +149,33 @@ fn frame_objects(app: &mut App, scene: &Scene, objects: Vec<ObjectId>) {
     let ortho = camera.ortho.map(|_| view_height(framed));
     app.view.free_camera =
         Some(CameraState { position: framed.look + direction * distance, fog, ortho, ..framed });
+}
+
+/// Moves in until the object's vertices fill the film's frame. A sphere around its box leaves it small.
+fn close_in(app: &mut App, scene: &Scene, object: ObjectId) {
+    const MARGIN: f64 = 1.25;
+    let camera = current(app, scene);
+    let points = app.with_frame(scene, |frame| {
+        let to_camera = camera.world_to_camera() * frame.model_to_world(object);
+        let vertices = scene.objects[object].body.skinned_vertices(&scene.assets, &frame.pose(object));
+        Vec::from_iter(vertices.into_iter().flatten().map(|vertex| to_camera.transform_point3(vertex)))
+    });
+    let Some(centre) = Bounds::around(points.iter().copied()).map(|bounds| bounds.centre()) else { return };
+    let half_height = |offset: DVec3| MARGIN * offset.y.abs().max(offset.x.abs() / scene.style.size.aspect());
+    let slope = libm::tan(camera.fov.to_radians() / 2.0);
+    let needed = |point: &DVec3| {
+        half_height(*point - centre) / slope + if camera.ortho.is_some() { 0.0 } else { point.z - centre.z }
+    };
+    let distance = points.iter().map(needed).fold(0.0, f64::max);
+    if distance.is_normal() {
+        let look = camera.world_to_camera().inverse().transform_point3(centre);
+        // Without perspective, moving in would only cut the object with the near plane.
+        let ortho = camera.ortho.map(|_| 2.0 * distance * slope);
+        let offset = camera.position - camera.look;
+        let position = look + if ortho.is_some() { offset } else { offset.normalize_or(DVec3::Z) * distance };
+        app.view.free_camera =
+            Some(CameraState { position, look, ortho, near: camera.near.min(distance / 8.0), ..camera });
+    }
 }
 
 /// A box around the objects, but for any backdrops.

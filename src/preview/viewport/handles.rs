@@ -4,7 +4,7 @@ use eframe::egui::{Color32, Painter, Pos2, Stroke};
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::options::{BoneRef, CAMERA_COLOUR, LIGHT_COLOUR, Overlay, PATH_COLOUR, Part};
-use super::pen::Pen;
+use super::pen::{Pen, distance_to_segment};
 use super::projection::Projection;
 use super::shown::{ShownFrame, light_position};
 use crate::base::diagnostic::decimal;
@@ -17,12 +17,12 @@ use crate::json::{Place, Type};
 use crate::preview::app::App;
 use crate::preview::selection::Selection;
 use crate::rigging::Side;
-use crate::scene::Target;
+use crate::scene::{Object, Target};
 
 /// The pointer takes hold of a dot within this many points.
 const REACH: f32 = 8.0;
 /// Dots this many points apart are at one place, as far as the pointer can tell.
-const OVERLAP: f32 = 3.0;
+const OVERLAP: f32 = 5.0;
 
 pub struct Handle {
     /// In world space.
@@ -48,6 +48,7 @@ pub struct KeyPoint {
 }
 
 pub struct Handles {
+    /// From front to back.
     all: Vec<Handle>,
     projection: Projection,
     selection: Selection,
@@ -90,10 +91,13 @@ impl Handles {
                 format!("light {}", light + 1),
             );
         }
+        // Where dots overlap, the nearest is the one that shows, and that the pointer takes.
+        let depth = |handle: &Handle| -handle.position.dot(shown.projection.backward());
+        handles.all.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
         handles
     }
 
-    /// The handle under the pointer, with its distance. Of several at one place, it is the chosen one, or else the first.
+    /// The handle under the pointer, with its distance. Of several at one place, it is the chosen one, or else the nearest.
     pub fn at(&self, pointer: Pos2) -> Option<(&Handle, f32)> {
         let near = self.near(pointer);
         near.iter().find(|(handle, _)| handle.selection == self.selection).or(near.first()).copied()
@@ -119,7 +123,7 @@ impl Handles {
             if let Some(parent) = shown.scene.objects[actor].skeleton.parent(bone.bone)
                 && let Some(start) = handle.parent.and_then(|start| self.projection.to_window(start))
             {
-                candidates.push((super::pen::distance_to_segment(pointer, [start, joint]) + 0.01, parent));
+                candidates.push((distance_to_segment(pointer, [start, joint]) + 0.01, parent));
             }
             nearest =
                 candidates.into_iter().chain(nearest).min_by(|a: &(f32, BoneId), b| a.0.total_cmp(&b.0));
@@ -130,12 +134,12 @@ impl Handles {
     /// Only the one under the pointer is labelled, apart from the keys of what is chosen.
     pub fn paint(&self, painter: &Painter, app: &App, shown: &ShownFrame, hovered: Option<&Handle>) {
         let pen = &mut Pen::new(painter, shown.projection);
-        for handle in &self.all {
+        for handle in self.all.iter().rev() {
             if let Some(parent) = handle.parent {
                 pen.line(parent, handle.position, handle.colour.gamma_multiply(0.85));
             }
         }
-        for handle in &self.all {
+        for handle in self.all.iter().rev() {
             let Some(centre) = self.projection.to_window(handle.position) else { continue };
             let is_chosen = handle.selection == app.selection && handle.point.is_none();
             let is_hovered = hovered.is_some_and(|hovered| std::ptr::eq(hovered, handle));
@@ -157,7 +161,7 @@ impl Handles {
         }
     }
 
-    /// The nearest handle in reach, and those that lie at its place, in the order in which they were added.
+    /// The nearest handle in reach, and those that lie at its place, from front to back.
     fn near(&self, pointer: Pos2) -> Vec<(&Handle, f32)> {
         let placed = || {
             self.all.iter().filter_map(|handle| Some((handle, self.projection.to_window(handle.position)?)))
@@ -277,7 +281,7 @@ fn keys_with(shown: &ShownFrame, list: &Place, field: &str) -> Vec<(usize, f64)>
 }
 
 /// Where an object's path is at `t`, in its parent's space and on any floor that it is anchored to.
-pub fn path_point(object: &crate::scene::Object, t: f64) -> DVec3 {
+pub fn path_point(object: &Object, t: f64) -> DVec3 {
     let transform = &object.transform;
     let floor =
         transform.ground.as_ref().filter(|_| !transform.is_on_feet).map_or(0.0, |ground| ground.sample(t));

@@ -7,6 +7,7 @@ use super::handles::{Handle, Handles};
 use super::shown::{Pivot, ShownFrame};
 use super::{free_camera, layers};
 use crate::base::ids::ObjectId;
+use crate::base::math::Bounds;
 use crate::edit::keys::{KeyList, ListKind};
 use crate::preview::app::App;
 use crate::preview::editing::{Operation, OperationKind, Subject, Tool, Transform};
@@ -138,7 +139,7 @@ fn take_hold(ui: &Ui, app: &mut App, shown: &ShownFrame, pointer: Pos2) -> bool 
 /// A floor or a wall fills the view, and a drag on it is meant to look around.
 fn is_dragged_by_body(shown: &ShownFrame, id: ObjectId) -> bool {
     let object = &shown.scene.objects[id];
-    let is_small = |bounds: crate::base::math::Bounds| {
+    let is_small = |bounds: Bounds| {
         let bounds = bounds.transformed(shown.frame.model_to_world(id));
         bounds.radius()
             < shown.projection.metres_per_point(bounds.centre()) * f64::from(shown.area.height()) / 2.0

@@ -15,7 +15,7 @@ use crate::eval::{CameraState, Evaluator, Frame, Solo};
 use crate::preview::app::App;
 use crate::preview::editing::Tool;
 use crate::preview::selection::Selection;
-use crate::scene::Scene;
+use crate::scene::{Scene, Submesh};
 
 /// Picking, the gizmo and every overlay ask the same frame.
 pub struct ShownFrame<'a> {
@@ -92,9 +92,8 @@ impl App {
             let Part::Mesh(object_name, mesh_name) = part else { continue };
             list.draws.retain(|draw| {
                 let Some(object) = draw.object.map(|id| &scene.objects[id]) else { return true };
-                let is_drawn = |submesh: &crate::scene::Submesh| {
-                    submesh.mesh == draw.mesh && submesh.name.as_ref() == Some(mesh_name)
-                };
+                let is_drawn =
+                    |submesh: &Submesh| submesh.mesh == draw.mesh && submesh.name.as_ref() == Some(mesh_name);
                 object.name != *object_name || !object.body.submeshes.iter().any(is_drawn)
             });
         }

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 
 use super::ShownFrame;
 use crate::base::ids::ObjectId;
+use crate::base::math::Bounds;
 use crate::base::picture::{Picture, Size};
 use crate::draw::{DrawList, Lighting, PostEffects};
 
@@ -74,6 +75,6 @@ pub fn image_of(picture: &Picture) -> ColorImage {
 
 fn is_floor(shown: &ShownFrame, id: ObjectId) -> bool {
     let object = &shown.scene.objects[id];
-    let top = |bounds: crate::base::math::Bounds| bounds.transformed(shown.frame.model_to_world(id)).max.y;
+    let top = |bounds: Bounds| bounds.transformed(shown.frame.model_to_world(id)).max.y;
     object.bones().is_empty() && object.body.rest_bounds.is_some_and(|bounds| top(bounds) < FLOOR_TOP)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Color32, DragValue, Id, Label, RichText, Sense, Stroke, Ui, vec2};
+use eframe::egui::{Align2, Color32, DragValue, FontId, Id, Label, RichText, Sense, Stroke, Ui, vec2};
 use glam::DVec3;
 
 use crate::base::diagnostic::printable;
@@ -53,14 +53,8 @@ fn keyed_line<T>(ui: &mut Ui, label: &str, is_keyed: Option<bool>, contents: imp
     let row = ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let (rect, _) = ui.allocate_exact_size(vec2(LABEL_WIDTH, 18.0), Sense::hover());
-        let font = eframe::egui::FontId::proportional(12.5);
-        ui.painter().text(
-            rect.left_center(),
-            eframe::egui::Align2::LEFT_CENTER,
-            label,
-            font,
-            ui.visuals().text_color(),
-        );
+        let font = FontId::proportional(12.5);
+        ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, label, font, ui.visuals().text_color());
         if let Some(is_keyed) = is_keyed {
             let fill = if is_keyed { BONE_COLOUR } else { Color32::TRANSPARENT };
             ui.painter().circle(

@@ -6,8 +6,9 @@ use glam::DVec3;
 use super::fields::{self, DEGREES, FACTOR, METRES};
 use crate::base::diagnostic::counted;
 use crate::base::ids::ObjectId;
+use crate::edit::keys::KeyTimes;
 use crate::edit::placement::Placement;
-use crate::edit::{Address, NewValue};
+use crate::edit::{Address, NewValue, clips};
 use crate::preview::app::App;
 use crate::preview::commands::Action;
 use crate::preview::editing::Moment;
@@ -65,6 +66,38 @@ pub fn show(ui: &mut Ui, app: &mut App, scene: &Scene, id: ObjectId) {
         "Turns it to face the way that it goes",
     ) {
         app.edit(|transaction, moment| placed(moment, id, false).face_along_path(transaction, is_on));
+    }
+    show_walking(ui, app, scene, id);
+}
+
+fn show_walking(ui: &mut Ui, app: &mut App, scene: &Scene, id: ObjectId) {
+    let actor = &scene.objects[id];
+    let Some(keeps_pace) = clips::keeps_pace(actor, app.transport.time(scene), KeyTimes::in_scene(scene))
+    else {
+        return;
+    };
+    if let Some(is_on) =
+        fields::switch(ui, "Keep pace with the path", keeps_pace, "The clip plays as fast as the actor goes")
+    {
+        app.timeline.selected.clear();
+        app.edit(|transaction, Moment { scene, t }| {
+            clips::keep_pace(transaction, &scene.objects[id], is_on, t, KeyTimes::in_scene(scene))
+        });
+    }
+    if let Some(is_on) = fields::switch(
+        ui,
+        "Plant the feet",
+        actor.performance.planting.is_some(),
+        "Each foot stays where it lands",
+    ) {
+        let value = if is_on { NewValue::flag(true) } else { NewValue::Absent };
+        app.edit(|transaction, moment| {
+            transaction.set(
+                &Address::of_any(moment.scene.objects[id].provenance.place.as_ref())?,
+                "plant",
+                &value,
+            )
+        });
     }
 }
 
