@@ -6,15 +6,17 @@ use super::address::Address;
 use super::keys::{self, KeyTimes, NewKey};
 use super::transaction::Transaction;
 use super::value::NewValue;
+use crate::anim::Curve;
 use crate::base::error::Result;
+use crate::eval::CameraState;
 use crate::json::patch::Node;
-use crate::scene::Scene;
+use crate::scene::{Scene, Target};
 
 /// The fields that would place or aim the camera in some other way than by the key's `pos` and `look`.
 const SHOT_FIELDS: [&str; 5] = ["shot", "frame", "over", "angle", "move"];
 
-/// What a key is to say. What is `None` stays as it would be without the key.
-#[derive(Clone, Copy, Default)]
+/// What a key is to say. A point that is `None` repeats that of the key before.
+#[derive(Clone, Copy)]
 pub struct View {
     /// In world space.
     pub position: Option<DVec3>,
@@ -22,18 +24,37 @@ pub struct View {
     pub fov: Option<f64>,
 }
 
-/// The other keys keep their views, even those that repeat the key before.
-pub fn set_key(transaction: &mut Transaction, scene: &Scene, t: f64, view: View) -> Result<()> {
+impl View {
+    /// The scene's own. A point that follows something is left to go on following it.
+    pub fn at(scene: &Scene, t: f64) -> Self {
+        let now = CameraState::at(scene, t);
+        let is_fixed =
+            |curve: &Curve<Target>| matches!(curve.held_at(t), Target::Point(_) | Target::Automatic);
+        Self {
+            position: is_fixed(&scene.camera.position).then_some(now.position),
+            look: is_fixed(&scene.camera.look).then_some(now.look),
+            fov: Some(now.fov),
+        }
+    }
+}
+
+/// The camera's list of keys, which is added if need be, with the camera itself.
+pub(super) fn key_list(transaction: &mut Transaction, scene: &Scene) -> Result<Address> {
     let camera = match scene.camera.place.as_ref().and_then(|place| Address::of(place).ok()) {
         Some(camera) => camera,
         None => transaction.field_or(&Address::of_any(scene.provenance.place.as_ref())?, "camera", "{}")?,
     };
-    let list = transaction.field_or(&camera, "keys", "[]")?;
+    transaction.field_or(&camera, "keys", "[]")
+}
+
+/// The other keys keep their views, even those that repeat the key before.
+pub fn set_key(transaction: &mut Transaction, scene: &Scene, t: f64, view: View) -> Result<()> {
+    let list = key_list(transaction, scene)?;
     let times = KeyTimes::in_scene(scene);
     let points = [("pos", view.position), ("look", view.look)];
     let fields: Vec<_> =
         points.iter().filter(|(_, point)| point.is_some()).map(|&(field, _)| field).collect();
-    let existing = spell_out_next_key(transaction, &list, t, &fields, times)?;
+    let existing = spell_out_next_key(transaction, scene, &list, t, &fields)?;
 
     let mut values: Vec<_> =
         points.into_iter().filter_map(|(field, point)| Some((field, NewValue::Vector(point?)))).collect();
@@ -61,11 +82,12 @@ pub fn set_key(transaction: &mut Transaction, scene: &Scene, t: f64, view: View)
 /// Writes into the key after `t` what it now repeats of these fields. Gives the index of the key at `t`, if there is one.
 fn spell_out_next_key(
     transaction: &mut Transaction,
+    scene: &Scene,
     list: &Address,
     t: f64,
     fields: &[&str],
-    times: KeyTimes,
 ) -> Result<Option<usize>> {
+    let times = KeyTimes::in_scene(scene);
     transaction.patch(list, |patch, list| {
         let items = list.items();
         let mut timed: Vec<_> = items.iter().filter_map(|&key| Some((times.of(key.json)?, key))).collect();
@@ -73,9 +95,13 @@ fn spell_out_next_key(
         let (earlier, later) =
             timed.split_at(timed.partition_point(|&(time, _)| time <= t + times.tolerance));
         let is_shot = |key: Node| SHOT_FIELDS.iter().any(|field| key.field(field).is_some());
-        if let Some(&(_, next)) = later.first().filter(|&&(_, next)| !is_shot(next)) {
+        if let Some(&(next_time, next)) = later.first().filter(|&&(_, next)| !is_shot(next)) {
             for &field in fields.iter().filter(|field| next.field(field).is_none()) {
                 let Some(&(_, giver)) = earlier.iter().rfind(|(_, key)| key.field(field).is_some()) else {
+                    // No key gives it, so it is automatic.
+                    let view = CameraState::at(scene, next_time);
+                    NewValue::Vector(if field == "pos" { view.position } else { view.look })
+                        .write(patch, next, field);
                     continue;
                 };
                 let is_followed_anew = next.field("follow").is_some();

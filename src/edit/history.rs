@@ -75,6 +75,8 @@ fn common_bytes(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) ->
 pub struct History {
     undo_steps: VecDeque<Step>,
     redo_steps: Vec<Step>,
+    /// What could be redone until the last step was recorded.
+    displaced_steps: Vec<Step>,
 }
 
 impl History {
@@ -84,7 +86,7 @@ impl History {
         if self.undo_steps.len() > UNDO_DEPTH {
             self.undo_steps.pop_front();
         }
-        self.redo_steps.clear();
+        self.displaced_steps = mem::take(&mut self.redo_steps);
     }
 
     /// Says whether there was anything to undo.
@@ -101,8 +103,10 @@ impl History {
         true
     }
 
-    pub fn forget_last_undone(&mut self) {
-        self.redo_steps.pop();
+    /// Undoes the step that was just recorded, as if it never had been.
+    pub fn take_back(&mut self, files: &mut [OpenFile], selection: &mut Option<Item>) {
+        self.undo(files, selection);
+        self.redo_steps = mem::take(&mut self.displaced_steps);
     }
 
     /// Drops all that refers to a file that has been taken out of the open files, where it was at `index`.

@@ -76,12 +76,11 @@ impl Editor {
         self.has_fresh_step
     }
 
-    /// Undoes the edit that was just made, if it changed anything, and leaves nothing to redo. A drag does this before
+    /// Undoes the edit that was just made, if it changed anything, as if it never had been. A drag does this before
     /// each edit but its first, and so is one step.
     pub fn take_back(&mut self) {
-        if self.has_fresh_step {
-            self.undo();
-            self.history.forget_last_undone();
+        if mem::take(&mut self.has_fresh_step) {
+            self.history.take_back(&mut self.files, &mut self.selection);
         }
     }
 

@@ -85,6 +85,16 @@ impl WrittenMotion {
         add_layer(transaction, actor)
     }
 
+    /// Whether it is written inside the actor, and so is played by no other.
+    pub fn belongs_to(&self, actor: &Object) -> bool {
+        let owner = actor.provenance.place.as_ref().filter(|owner| owner.path() == self.place.path());
+        let spans = owner
+            .and_then(Place::json)
+            .zip(self.place.json())
+            .map(|(owner, motion)| (owner.span(), motion.span()));
+        spans.is_some_and(|(owner, motion)| owner.contains(&motion.start))
+    }
+
     pub fn length(&self) -> f64 {
         self.cue.clip.duration
     }
@@ -207,19 +217,35 @@ pub fn add_layer(transaction: &mut Transaction, actor: &Object) -> Result<Addres
     Ok(transaction.push(&play, layer)?.child("clip"))
 }
 
-/// Lengthens a written `duration` to the last key. If `moved_from` is at the old end, it may shorten it too.
+/// The latest clip times that an edit has taken keys from, and put keys at.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    pub left: f64,
+    pub reached: f64,
+}
+
+impl Reach {
+    /// That of an edit which moved no key away.
+    pub fn to(reached: f64) -> Self {
+        Self { left: f64::NEG_INFINITY, reached }
+    }
+}
+
+/// Lengthens a written `duration` to a key that was put past it, or shortens it if the keys at its end have left.
 pub(super) fn fit_duration(
     transaction: &mut Transaction,
     motion: &Address,
-    moved_from: f64,
+    reach: Reach,
     times: KeyTimes,
 ) -> Result<()> {
     transaction.patch(motion, |patch, node| {
         if let Some(duration) = node.field("duration")
             && let Some(seconds) = duration.number()
         {
-            let last = key_times(node.json, times).into_iter().fold(0.0, f64::max);
-            let has_end_moved = (moved_from - seconds).abs() <= times.tolerance;
+            // Its author may have cut it short of its last keys.
+            let is_played = |&t: &f64| t < seconds.max(reach.reached) + 1e-3;
+            let last = key_times(node.json, times).into_iter().filter(is_played).fold(0.0, f64::max);
+            let has_end_moved = (reach.left - seconds).abs() <= times.tolerance;
             if last > seconds + 1e-3 || has_end_moved && last < seconds - 1e-3 {
                 patch.number(duration, last);
             }

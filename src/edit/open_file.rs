@@ -1,11 +1,12 @@
 //! A file that is being edited: its text now, and its text as it was saved.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
 use crate::json::encoding::TextEncoding;
-use crate::json::patch::{self, Node, Patch};
+use crate::json::patch::{self, Node, ParseCache, Patch};
 use crate::{files, output};
 
 #[derive(Clone)]
@@ -18,13 +19,14 @@ pub struct OpenFile {
     encoding: TextEncoding,
     /// It has never been saved, and `saved_text` is what it began as.
     is_new: bool,
+    parsed: RefCell<ParseCache>,
 }
 
 impl OpenFile {
     /// A file that is not on the disk.
     pub fn unsaved(path: PathBuf, text: String) -> Self {
         let (text, encoding) = TextEncoding::decode(text.into_bytes());
-        Self { path, saved_text: text.clone(), text, encoding, is_new: true }
+        Self { path, saved_text: text.clone(), text, encoding, is_new: true, parsed: RefCell::default() }
     }
 
     /// The file's index in `files`. It is read if it is not yet there.
@@ -40,7 +42,14 @@ impl OpenFile {
     fn read_from(path: &Path) -> Result<Self> {
         let bytes = files::read(path).map_err(|finding| Error::failed(finding.message()))?;
         let (text, encoding) = TextEncoding::decode(bytes.clone());
-        let file = Self { path: path.to_owned(), saved_text: text.clone(), text, encoding, is_new: false };
+        let file = Self {
+            path: path.to_owned(),
+            saved_text: text.clone(),
+            text,
+            encoding,
+            is_new: false,
+            parsed: RefCell::default(),
+        };
         if file.bytes() != bytes {
             return Err(Error::failed(format!(
                 "{} has bytes that are not text, which a save would lose; save it as UTF-8 first",
@@ -79,14 +88,19 @@ impl OpenFile {
     /// Parses the text, and asks `question` of its root.
     pub fn read<T>(&self, question: impl FnOnce(Node) -> T) -> Result<T> {
         let (_, answer) =
-            patch::apply(&self.path, &self.text, &self.saved_text, |patch| Ok(question(patch.root)))?;
+            patch::apply(&self.path, &self.text, &self.saved_text, &mut self.parsed.borrow_mut(), |patch| {
+                Ok(question(patch.root))
+            })?;
         Ok(answer)
     }
 
     /// Parses the text, and makes the changes that `change` asks for. None is made if it fails.
     pub fn patch<T>(&mut self, change: impl FnOnce(&mut Patch) -> Result<T>) -> Result<T> {
-        let (text, result) = patch::apply(&self.path, &self.text, &self.saved_text, change)?;
-        self.text = text;
+        let (text, result) =
+            patch::apply(&self.path, &self.text, &self.saved_text, self.parsed.get_mut(), change)?;
+        if let Some(text) = text {
+            self.text = text;
+        }
         Ok(result)
     }
 

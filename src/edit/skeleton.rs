@@ -22,6 +22,9 @@ const NEW_BONE_SHARE: f64 = 0.3;
 
 /// Fits the built-in figure's bones to the model.
 pub fn fit_automatically(transaction: &mut Transaction, actor: &Object) -> Result<()> {
+    if matches!(actor.skeleton_source, SkeletonSource::Auto { .. }) && actor.provenance.has("skeleton") {
+        return Ok(());
+    }
     transaction.set(
         &Address::of_any(actor.provenance.place.as_ref())?,
         "skeleton",
@@ -104,6 +107,9 @@ pub fn delete_bone(transaction: &mut Transaction, actor: &Object, bone: BoneId) 
 
 /// Writes the bones that were fitted, or that came with the model, into the scene. The skin is then bound by heat.
 pub fn write_out(transaction: &mut Transaction, actor: &Object) -> Result<()> {
+    if matches!(actor.skeleton_source, SkeletonSource::Written(_)) || actor.bones().is_empty() {
+        return Ok(());
+    }
     if matches!(actor.skeleton_source, SkeletonSource::Auto { facing, .. } if facing != DVec3::Z) {
         return Err(Error::failed(
             "this model was turned to face +Z; `rigreel rig` writes it out with its bones",

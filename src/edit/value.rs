@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::fields;
 use crate::base::diagnostic::decimal;
+pub use crate::json::patch::number_of;
 use crate::json::patch::{Node, Patch, number_source, vector_source};
 use crate::json::{Json, Type, writer};
 
@@ -71,10 +72,6 @@ impl NewValue {
 
 pub fn rounded(number: f64) -> f64 {
     decimal(number, PLACES).parse().unwrap_or(number)
-}
-
-pub fn number_of(json: Json) -> Option<f64> {
-    json.text().trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// Three numbers, or one that stands for all three.

@@ -36,11 +36,15 @@ pub fn text(expansion: &Expansion, files: &[PathBuf], output: &Path, store: &Sto
     };
     let path = expansion.scene.as_ref().map_or(Path::new(""), Place::path);
     let mut text = with_times(root, 0..root.file_text().len(), expansion);
+    let mut parsed = patch::ParseCache::default();
     let mut change = |change: &dyn Fn(&mut Patch)| -> Result<()> {
-        (text, ()) = patch::apply(path, &text, &text, |patch| {
+        let (changed, ()) = patch::apply(path, &text, &text, &mut parsed, |patch| {
             change(patch);
             Ok(())
         })?;
+        if let Some(changed) = changed {
+            text = changed;
+        }
         Ok(())
     };
     if let Some(keys) = &expansion.edits.camera_keys {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use eframe::egui::{CentralPanel, Color32, Context, Panel, Theme, Ui, ViewportCommand};
+use eframe::egui::{CentralPanel, Color32, Context, Panel, SurrenderFocusOn, Theme, Ui, ViewportCommand};
 
 use super::Preview;
 use super::editing::{self, Editing};
@@ -179,11 +179,7 @@ impl App {
             .size_range(90.0..=(0.6 * room.y).max(90.0))
             .show(ui, |ui| timeline::show(ui, self));
         let widths = 110.0..=(0.3 * room.x).max(110.0);
-        Panel::left("outliner")
-            .default_size(210.0)
-            .size_range(widths.clone())
-            .show(ui, |ui| outliner::show(ui, self));
-        Panel::right("inspector").default_size(290.0).size_range(widths).show(ui, |ui| {
+        Panel::right("inspector").default_size(290.0).size_range(widths.clone()).show(ui, |ui| {
             let height = ui.available_height();
             Panel::bottom("problems")
                 .resizable(true)
@@ -192,6 +188,11 @@ impl App {
                 .show(ui, |ui| problems::show(ui, self));
             inspector::show(ui, self);
         });
+        // After the inspector, so that a number which is being typed goes to what was chosen before a click here.
+        Panel::left("outliner")
+            .default_size(210.0)
+            .size_range(widths)
+            .show(ui, |ui| outliner::show(ui, self));
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, self));
     }
 
@@ -206,6 +207,8 @@ impl App {
 
 fn set_style(context: &Context) {
     context.set_theme(Theme::Dark);
+    // A number that is being typed must be taken before the click that ends it does anything else.
+    context.options_mut(|options| options.input_options.surrender_focus_on = SurrenderFocusOn::Presses);
     // The default grey is too dim for file names and advice.
     context.all_styles_mut(|style| {
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);

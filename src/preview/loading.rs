@@ -19,6 +19,10 @@ impl App {
         } else {
             self.paths = loaded.paths;
         }
+        if !loaded.is_for_edit {
+            // The gesture's addresses are those of the text as it was.
+            self.abandon_gesture();
+        }
         if self.editing.gesture.is_none() {
             self.editor.close_outdated_files();
         }

@@ -11,7 +11,7 @@ use crate::rigging::{BoneNames, recognise_humanoid};
 use crate::scene::{Object, Scene};
 
 /// A part of an object goes by its name, so that it stays chosen through a reload that adds or moves parts.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Selection {
     Nothing,
     Camera,

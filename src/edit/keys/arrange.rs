@@ -1,13 +1,14 @@
-//! Moves keys in time, pastes them and deletes them. A list of keys stays in order of time.
+//! Moves keys in time, adds them and deletes them. A list of keys stays in order of time.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::times::{KeyTimes, key_time};
 use super::{KeyList, KeyRef, ListKind};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::edit::NewValue;
+use crate::edit::motion::{self, Reach};
 use crate::edit::transaction::Transaction;
-use crate::edit::{NewValue, motion};
-use crate::json::patch::Node;
+use crate::json::patch::{Node, Patch};
 use crate::json::{Type, is_user_field, same_word};
 
 /// Keys this many seconds apart are at one time, but for the rounding of what is written.
@@ -36,44 +37,41 @@ pub fn retime(
     times: KeyTimes,
 ) -> Result<Vec<KeyRef>> {
     let lists = by_list(moves.iter().map(|(key, t)| (key, *t)));
-    // Each motion, and the latest time that one of its keys has left.
-    let mut motions = HashMap::new();
+    let mut motions: HashMap<_, Reach> = HashMap::new();
     let mut moved = Vec::new();
-    for (list, moves) in lists {
-        let latest = set_times(transaction, list, &moves, times)?;
+    for ((list, moves), reach) in lists.iter().zip(set_times(transaction, &lists, times)?) {
         if list.kind == ListKind::Track {
-            let known = motions.entry(list.motion()).or_insert(latest);
-            *known = latest.max(*known);
+            let known = motions.entry(list.motion()).or_insert(reach);
+            *known = Reach { left: known.left.max(reach.left), reached: known.reached.max(reach.reached) };
         }
         moved.extend(settle(transaction, list, moves.iter().map(|&(index, _)| index).collect(), times)?);
     }
-    for (motion, latest) in motions {
-        motion::fit_duration(transaction, &motion, latest, times)?;
+    for (motion, reach) in motions {
+        motion::fit_duration(transaction, &motion, reach, times)?;
     }
     Ok(moved)
 }
 
-/// Adds keys to lists, each from its JSON and at a new time, and says where they then are.
-pub fn paste(
+/// Adds keys to a list, each at a time and from its JSON, and says where they then are.
+pub(super) fn add(
     transaction: &mut Transaction,
-    keys: &[(KeyRef, f64, String)],
+    list: &KeyList,
+    keys: &[(f64, String)],
     times: KeyTimes,
 ) -> Result<Vec<KeyRef>> {
-    let mut pasted = Vec::new();
-    for (list, keys) in by_list(keys.iter().map(|(key, t, source)| (key, (*t, source)))) {
-        let sources: Vec<_> = keys.iter().map(|&(_, (_, source))| source.clone()).collect();
-        let first = transaction.patch(&list.address, |patch, node| {
-            patch.add_lines(node, &sources);
-            Ok(node.items().len())
-        })?;
-        let moves: Vec<_> = (first..).zip(keys.iter().map(|&(_, (t, _))| t)).collect();
-        set_times(transaction, list, &moves, times)?;
-        pasted.extend(settle(transaction, list, (first..first + keys.len()).collect(), times)?);
-        if list.kind == ListKind::Track {
-            motion::fit_duration(transaction, &list.motion(), f64::NEG_INFINITY, times)?;
+    let first = transaction.patch(&list.address, |patch, node| {
+        if node.json.kind() != Type::Array {
+            return Err(Error::failed("those keys cannot go there, since it is no longer a list of keys"));
         }
+        patch.add_lines(node, &Vec::from_iter(keys.iter().map(|(_, source)| source.clone())));
+        Ok(node.items().len())
+    })?;
+    let moves = (first..).zip(keys.iter().map(|&(t, _)| t)).collect();
+    let reach = set_times(transaction, &[(list, moves)], times)?[0];
+    if list.kind == ListKind::Track {
+        motion::fit_duration(transaction, &list.motion(), Reach::to(reach.reached), times)?;
     }
-    Ok(pasted)
+    settle(transaction, list, (first..first + keys.len()).collect(), times)
 }
 
 /// A list that is left empty goes too, unless something needs it.
@@ -90,30 +88,40 @@ pub fn delete(transaction: &mut Transaction, keys: &[KeyRef]) -> Result<()> {
     Ok(())
 }
 
-/// Gives the latest of their old times.
+/// Gives the reach of each list's keys. Lists of one file share a patch, since each patch costs a reading of the file.
 fn set_times(
     transaction: &mut Transaction,
-    list: &KeyList,
-    moves: &[(usize, f64)],
+    lists: &[(&KeyList, Vec<(usize, f64)>)],
     times: KeyTimes,
-) -> Result<f64> {
-    transaction.patch(&list.address, |patch, node| {
-        let items = node.items();
-        let mut latest = f64::NEG_INFINITY;
-        for &(index, t) in moves {
-            let Some(&key) = items.get(index) else { continue };
-            let Some(old) = times.of(key.json) else { continue };
-            latest = latest.max(old);
-            if key_time(old) == key_time(t) {
-                continue;
+) -> Result<Vec<Reach>> {
+    let mut reaches = Vec::new();
+    for of_one_file in lists.chunk_by(|a, b| a.0.address.file == b.0.address.file) {
+        transaction.patch(&of_one_file[0].0.address, |patch, _| {
+            for (list, moves) in of_one_file {
+                let items = patch.root.at(&list.address.pointer).map_or(Vec::new(), Node::items);
+                reaches.push(set_times_in(patch, &items, moves, times));
             }
+            Ok(())
+        })?;
+    }
+    Ok(reaches)
+}
+
+fn set_times_in(patch: &mut Patch, items: &[Node], moves: &[(usize, f64)], times: KeyTimes) -> Reach {
+    let mut reach = Reach::to(0.0);
+    for &(index, t) in moves {
+        let Some((&key, old)) = items.get(index).and_then(|key| Some((key, times.of(key.json)?))) else {
+            continue;
+        };
+        reach = Reach { left: reach.left.max(old), reached: reach.reached.max(t) };
+        if key_time(old) != key_time(t) {
             times.set(patch, key, "t", t);
             if let Some(until) = key.field("until").and_then(|until| times.value(until.json)) {
                 times.set(patch, key, "until", until + t - old);
             }
         }
-        Ok(latest)
-    })
+    }
+    reach
 }
 
 /// Clears the way for the keys that have arrived, and sorts the list.
@@ -125,7 +133,7 @@ fn settle(
 ) -> Result<Vec<KeyRef>> {
     if list.kind != ListKind::Entries {
         let covered = clear_covered_fields(transaction, list, &arrived, times)?;
-        arrived = arrived.iter().map(|&index| index - covered.range(..index).count()).collect();
+        arrived = renumbered(&arrived, &covered);
         remove_items(transaction, list, covered)?;
         let order = sort(transaction, list, times)?;
         arrived = (0..order.len()).filter(|&index| arrived.contains(&order[index])).collect();
@@ -145,11 +153,13 @@ fn clear_covered_fields(
     transaction.patch(&list.address, |_, node| {
         let items = node.items();
         let key_times: Vec<_> = items.iter().map(|key| times.of(key.json).unwrap_or(f64::NAN)).collect();
+        let mut newcomers: Vec<_> =
+            arrived.iter().filter_map(|&index| Some((*key_times.get(index)?, index))).collect();
+        newcomers.sort_by(|a, b| a.0.total_cmp(&b.0));
         for index in (0..items.len()).filter(|index| !arrived.contains(index)) {
-            let is_at_its_time = |&&other: &&usize| {
-                key_times.get(other).is_some_and(|t| (t - key_times[index]).abs() < SAME_TIME)
-            };
-            let Some(&newcomer) = arrived.iter().find(is_at_its_time) else { continue };
+            let t = key_times[index];
+            let nearest = newcomers.get(newcomers.partition_point(|&(other, _)| other < t - SAME_TIME));
+            let Some(&(_, newcomer)) = nearest.filter(|&&(other, _)| other < t + SAME_TIME) else { continue };
             let (covered, kept): (Vec<_>, Vec<_>) =
                 value_names(items[index]).partition(|name| items[newcomer].field(name).is_some());
             // A camera key gives every value, if only by repeating the one before.
@@ -172,16 +182,14 @@ fn value_names(key: Node) -> impl Iterator<Item = String> {
     names.filter(|name| !is_user_field(name) && !same_word(name, "t") && !same_word(name, "ease"))
 }
 
-/// The keys change places, and what lies between them stays. Gives the old index of the key at each place.
+/// Gives the old index of the key at each place.
 fn sort(transaction: &mut Transaction, list: &KeyList, times: KeyTimes) -> Result<Vec<usize>> {
     let order = transaction.patch(&list.address, |patch, node| {
         let items = node.items();
         let key_times: Vec<_> = items.iter().map(|key| times.of(key.json).unwrap_or(0.0)).collect();
         let mut order: Vec<_> = (0..items.len()).collect();
         order.sort_by(|&a, &b| key_times[a].total_cmp(&key_times[b]));
-        for (place, &index) in order.iter().enumerate().filter(|&(place, &index)| place != index) {
-            patch.replace(items[place], patch.source(items[index]).to_owned());
-        }
+        patch.reorder(&items, &order);
         Ok(order)
     })?;
     // Only the first key may leave out its time.
@@ -210,9 +218,15 @@ fn remove_items(transaction: &mut Transaction, list: &KeyList, mut indices: BTre
             }
             Ok(())
         })?;
-        indices = indices.difference(&now).map(|&index| index - now.range(..index).count()).collect();
+        indices = renumbered(&(&indices - &now), &now);
     }
     Ok(())
+}
+
+/// The indices that these elements have once some others have been removed.
+fn renumbered(indices: &BTreeSet<usize>, removed: &BTreeSet<usize>) -> BTreeSet<usize> {
+    let removed = Vec::from_iter(removed);
+    indices.iter().map(|&index| index - removed.partition_point(|&&other| other < index)).collect()
 }
 
 fn remove_if_empty(transaction: &mut Transaction, list: &KeyList) -> Result<()> {

@@ -2,13 +2,15 @@
 
 mod arrange;
 mod channel;
+mod paste;
 mod times;
 mod write;
 
-pub use self::arrange::{delete, paste, retime};
+pub use self::arrange::{delete, retime};
 #[cfg(feature = "preview")]
 pub use self::channel::ChannelKey;
 pub use self::channel::{Channel, CurveStyle};
+pub use self::paste::{CopiedKey, ListName, paste};
 pub use self::times::{KeyTimes, key_time};
 pub use self::write::{NewKey, first_keys, write};
 use glam::DVec3;

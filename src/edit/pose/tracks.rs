@@ -12,7 +12,7 @@ use crate::base::ids::BoneId;
 use crate::base::math::mirrored;
 use crate::edit::address::Address;
 use crate::edit::keys::{self, Channel, NewKey};
-use crate::edit::motion::{self, BONE_FIELDS, WrittenMotion, WrittenTrack};
+use crate::edit::motion::{self, BONE_FIELDS, Reach, WrittenMotion, WrittenTrack};
 use crate::edit::transaction::Transaction;
 use crate::edit::value::NewValue;
 use crate::json::patch::member_source;
@@ -113,7 +113,7 @@ impl PoseEdit<'_> {
         {
             transaction.set(&motion, "loop", &NewValue::flag(false))?;
         }
-        motion::fit_duration(transaction, &motion, f64::NEG_INFINITY, self.times)
+        motion::fit_duration(transaction, &motion, Reach::to(self.clip_time()), self.times)
     }
 
     fn keys_by_track(&self, values: &[BoneValue]) -> BTreeMap<&str, Vec<NewKey>> {

@@ -46,6 +46,19 @@ fn a_camera_key_gives_its_view_and_leaves_those_of_the_other_keys() {
 }
 
 #[test]
+fn a_later_key_that_was_automatic_keeps_its_view_and_its_comment() {
+    let text = format!(
+        "{{\"props\": [{}], \"camera\": {{\"keys\": [{{}}, {{\n\"t\": 4 // end\n}}]}}}}",
+        crate_at(json!([0, 0, 0]))
+    );
+    let mut fixture = Fixture::of(text);
+    let later = CameraState::at(&fixture.scene(), 4.0);
+    fixture.edit(|transaction, scene| camera::set_key(transaction, scene, 2.0, VIEW));
+    assert_near(CameraState::at(&fixture.scene(), 4.0).position, later.position);
+    assert!(fixture.text().contains("// end"));
+}
+
+#[test]
 fn an_object_gets_keys_once_it_has_a_path_unless_the_whole_path_is_changed() {
     let mut fixture = Fixture::of(json!({"props": [crate_at(json!([1, 0, 0]))]}).to_string());
     fn at(scene: &Scene, t: f64) -> Placement<'_> {

@@ -208,6 +208,17 @@ fn a_drag_is_one_step() {
 }
 
 #[test]
+fn an_edit_that_is_taken_back_leaves_what_could_be_redone() {
+    let mut level = Fixture::new(LEVEL, 0);
+    let moved = level.apply(&[EAST]).to_owned();
+    level.editor.undo();
+    level.apply(&[WEST]);
+    level.editor.take_back();
+    assert!(level.editor.redo());
+    assert_eq!(level.text(), moved);
+}
+
+#[test]
 fn a_lamp_travels_with_its_placement() {
     let mut level = Fixture::new(LEVEL, 0);
     level.edit(|transaction, scene| {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{FIRST, Fixture};
 use crate::edit::NewValue;
-use crate::edit::keys::{self, KeyList, KeyTimes, ListKind};
+use crate::edit::keys::{self, CopiedKey, KeyList, KeyTimes, ListKind, ListName};
 use crate::scene::Scene;
 
 const BOX: &str = r#""model": {"parts": [{"box": 1}]}"#;
@@ -51,6 +51,30 @@ fn a_key_that_passes_another_changes_places_with_it_and_comments_stay() {
         fixture.text(),
         with_path("\n{\"t\": 1, \"pos\": [2, 0, 0]}, // first\n{\"pos\": [1.0, 0, 0], \"t\": 2} /* last */")
     );
+}
+
+#[test]
+fn a_comment_on_the_line_of_a_key_goes_with_it() {
+    let mut fixture = Fixture::of(with_path("\n{\"t\": 0}, // contact\n{\"t\": 1}\n"));
+    fixture.retime(&["path"], ListKind::Path, &[(0, 2.0)]);
+    assert_eq!(fixture.text(), with_path("\n{\"t\": 1},\n{\"t\": 2} // contact\n"));
+}
+
+#[test]
+fn a_key_is_pasted_into_the_cycle_that_plays_and_into_a_track_that_has_gone() {
+    let motion = json!({"duration": 1, "tracks": {"chest": [{"t": 3, "rot": [0, 0, 0]}]}});
+    let mut fixture = Fixture::of(
+        json!({"actors": [{"name": "a", "model": "builtin:humanoid", "animation": motion}]}).to_string(),
+    );
+    let copy = |delay| CopiedKey {
+        list: ListName::Bone("a".into(), "head".into()),
+        source: r#"{"t": 9}"#.into(),
+        delay,
+    };
+    fixture.edit(|transaction, scene| keys::paste(transaction, scene, 1.5, &[0.0, 0.5, 0.7].map(copy)));
+    assert_eq!(fixture.value("/actors/0/animation/tracks/head"), json!([{"t": 0.2}, {"t": 0.5}, {"t": 1}]));
+    // The motion was cut short of its last key on purpose.
+    assert_eq!(fixture.value("/actors/0/animation/duration"), 1);
 }
 
 #[test]
@@ -106,8 +130,12 @@ fn a_motion_is_as_long_as_its_keys_have_been_scaled_to_and_keeps_a_track_that_is
 fn keys_are_pasted_in_order_and_given_an_ease() {
     let mut fixture = Fixture::of(with_path(r#"{"pos": [1, 0, 0]}, {"t": 2, "pos": [2, 0, 0]}"#));
     fixture.edit(|transaction, scene| {
-        let copy = (list(scene, &["path"], ListKind::Path).key(0), 1.0, r#"{"pos": [1, 0, 0]}"#.to_owned());
-        let pasted = keys::paste(transaction, &[copy], KeyTimes::in_scene(scene))?;
+        let copy = CopiedKey {
+            list: ListName::Path("prop1".into()),
+            source: r#"{"pos": [1, 0, 0]}"#.into(),
+            delay: 0.5,
+        };
+        let pasted = keys::paste(transaction, scene, 0.5, &[copy])?;
         keys::set_all(transaction, &pasted, "ease", &NewValue::Text("step".into()))
     });
     assert_eq!(

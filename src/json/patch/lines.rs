@@ -1,4 +1,6 @@
-//! Adds children to a list or an object, each on a line of its own where the file is laid out so.
+//! Adds and reorders the children of a list or an object, each on a line of its own where the file is laid out so.
+
+use std::ops::Range;
 
 use super::{Node, Patch};
 use crate::json::writer;
@@ -30,6 +32,33 @@ impl Patch<'_> {
     pub fn insert_before(&mut self, element: Node, source: &str) {
         let start = element.json.span().start;
         self.insert(start, format!("{source}{}", self.separator_before(start)));
+    }
+
+    /// Puts into each element's place the one whose index `order` gives. A comment at the end of an element's line goes
+    /// with it, if each that moves ends a line.
+    pub fn reorder(&mut self, elements: &[Node], order: &[usize]) {
+        let moves: Vec<_> =
+            order.iter().copied().enumerate().filter(|(place, index)| place != index).collect();
+        let comments: Option<Vec<_>> = moves
+            .iter()
+            .map(|&(place, index)| {
+                Some((self.end_of_line(elements[place])?, self.end_of_line(elements[index])?))
+            })
+            .collect();
+        for (place, index) in moves {
+            self.replace(elements[place], self.source(elements[index]).to_owned());
+        }
+        for (to, from) in comments.unwrap_or_default() {
+            self.splices.push((to, self.text[from].to_owned()));
+        }
+    }
+
+    /// What follows an element and its comma on their line. `None` unless that is a comment or nothing.
+    fn end_of_line(&self, element: Node) -> Option<Range<usize>> {
+        let end = element.json.span().end;
+        let start = end + usize::from(self.text[end..].starts_with(','));
+        let rest = self.rest_of_line(start);
+        (rest.trim().is_empty() || rest.trim_start().starts_with("//")).then_some(start..start + rest.len())
     }
 
     /// A comma, and then a line break if the child at `start` begins a line.

@@ -2,6 +2,7 @@
 
 mod lines;
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ pub struct Node<'a> {
     saved: Option<Json<'a>>,
 }
 
-fn number(json: Json) -> Option<f64> {
+pub fn number_of(json: Json) -> Option<f64> {
     json.text().trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
@@ -74,7 +75,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn number(self) -> Option<f64> {
-        number(self.json)
+        number_of(self.json)
     }
 
     pub fn vector(self) -> Option<DVec3> {
@@ -108,6 +109,27 @@ pub struct Patch<'a> {
     pub root: Node<'a>,
     /// Each is some bytes of `text`, and what replaces them.
     splices: Vec<(Range<usize>, String)>,
+    /// Where each container starts that has been added to.
+    grown: HashSet<usize>,
+}
+
+/// The last few texts that were parsed. A run of patches reads the saved text each time, and many leave the text as it is.
+#[derive(Clone, Default)]
+pub struct ParseCache(Vec<(String, Arc<JsonFile>)>);
+
+impl ParseCache {
+    /// The saved text, the text before an edit, and the text as it is.
+    const SIZE: usize = 3;
+
+    fn get(&mut self, path: &Path, text: &str) -> Option<Arc<JsonFile>> {
+        let entry = match self.0.iter().position(|(known, _)| known == text) {
+            Some(index) => self.0.remove(index),
+            None => (text.to_owned(), parse(path, text)?),
+        };
+        self.0.truncate(Self::SIZE - 1);
+        self.0.insert(0, entry);
+        Some(Arc::clone(&self.0[0].1))
+    }
 }
 
 /// Parsing drops a byte order mark and carriage returns, which would move every offset.
@@ -120,21 +142,25 @@ fn parse(path: &Path, text: &str) -> Option<Arc<JsonFile>> {
     if report.has_errors() { None } else { file }
 }
 
-/// `text` with the changes that `change` makes, and what `change` returned. `saved` is the text that is on disk.
+/// `text` with the changes that `change` makes, if it makes any, and what `change` returned. `saved` is the text on disk.
 pub fn apply<T>(
     path: &Path,
     text: &str,
     saved: &str,
+    cache: &mut ParseCache,
     change: impl FnOnce(&mut Patch) -> Result<T>,
-) -> Result<(String, T)> {
-    let now = parse(path, text).ok_or_else(|| {
+) -> Result<(Option<String>, T)> {
+    let now = cache.get(path, text).ok_or_else(|| {
         Error::failed(format!("{} is not JSON as it stands; mend it first", quoted_path(path)))
     })?;
-    let saved = if text == saved { Some(Arc::clone(&now)) } else { parse(path, saved) };
+    let saved = cache.get(path, saved);
     let root = Node { json: now.root(), saved: saved.as_ref().map(JsonFile::root) };
-    let mut patch = Patch { text, root, splices: Vec::new() };
+    let mut patch = Patch { text, root, splices: Vec::new(), grown: HashSet::new() };
     let result = change(&mut patch)?;
     let mut splices = patch.splices;
+    if splices.is_empty() {
+        return Ok((None, result));
+    }
     splices.sort_by_key(|(range, _)| range.start);
     let mut changed = String::new();
     let mut done = 0;
@@ -142,7 +168,7 @@ pub fn apply<T>(
         changed.extend([&text[done.min(range.start)..range.start], &new]);
         done = done.max(range.end);
     }
-    Ok((changed + &text[done..], result))
+    Ok((Some(changed + &text[done..]), result))
 }
 
 impl<'a> Patch<'a> {
@@ -158,10 +184,10 @@ impl<'a> Patch<'a> {
     /// A value that comes back to what is saved gets its old spelling back.
     pub fn number(&mut self, node: Node, value: f64) {
         let source = match node.saved {
-            Some(saved) if number(saved).is_some_and(|number| is_same(number, value)) => {
+            Some(saved) if number_of(saved).is_some_and(|number| is_same(number, value)) => {
                 saved.raw().to_owned()
             }
-            _ if number(node.json) == Some(value) => node.json.raw().to_owned(),
+            _ if number_of(node.json) == Some(value) => node.json.raw().to_owned(),
             _ => number_source(value),
         };
         self.replace(node, source);
@@ -267,14 +293,16 @@ impl<'a> Patch<'a> {
 
     /// Adds a child. It is laid out as the last one is, and goes after any comment on that one's line.
     fn append(&mut self, container: Node, source: &str) {
+        let is_first = self.grown.insert(container.json.span().start);
         let Some(last) = Self::children(container).pop() else {
-            return self.insert(container.json.span().start + 1, source.to_owned());
+            let separator = if is_first { "" } else { ", " };
+            return self.insert(container.json.span().start + 1, format!("{separator}{source}"));
         };
         let gap = self.gap_before(last.start);
         let starts_line = gap.contains(['\n', '\r']);
         let trailing_comma = self.comma_after(last.end);
         let mut at = trailing_comma.map_or(last.end, |comma| comma + 1);
-        if trailing_comma.is_none() {
+        if trailing_comma.is_none() && is_first {
             self.insert(at, ",".to_owned());
         }
         let rest_of_line = self.rest_of_line(at);
@@ -283,7 +311,9 @@ impl<'a> Patch<'a> {
         }
         let before = if starts_line { gap } else { " " };
         let after = if trailing_comma.is_some() { "," } else { "" };
-        self.insert(at, format!("{before}{source}{after}"));
+        // The comma after a child that this patch has added goes after any comment too.
+        let comma = if trailing_comma.is_none() && !is_first { "," } else { "" };
+        self.insert(at, format!("{comma}{before}{source}{after}"));
     }
 
     /// Takes out an element, or the member with this value. Comments beside it stay.

@@ -3,27 +3,19 @@
 use std::mem;
 
 use crate::base::diagnostic::{counted, quoted};
+use crate::edit::keys::CopiedKey;
 use crate::edit::pose::{PoseEdit, StoredPose};
+use crate::json::writer;
 use crate::preview::app::App;
 use crate::preview::message::Status;
-use crate::preview::timeline::CopiedKeys;
 use crate::scene::Scene;
 
 #[derive(Default)]
 pub enum Clipboard {
     #[default]
     Empty,
-    Keys(CopiedKeys),
+    Keys(Vec<CopiedKey>),
     Pose(StoredPose),
-}
-
-impl Clipboard {
-    /// Keys belong to the rows that they came from, but a pose can go to another scene.
-    pub fn forget_keys(&mut self) {
-        if let Self::Keys(_) = self {
-            *self = Self::Empty;
-        }
-    }
 }
 
 impl App {
@@ -31,7 +23,7 @@ impl App {
     pub fn copy(&mut self, scene: &Scene) {
         let text = if let Some(keys) = self.copy_selected_keys() {
             self.status = Status::info(format!("Copied {}", counted(keys.len(), "key", "keys")));
-            let text = keys.to_json();
+            let text = writer::row(keys.iter().map(|key| key.source.clone()));
             self.editing.clipboard = Clipboard::Keys(keys);
             text
         } else if let Some(actor) = self.selection.actor_in(scene) {

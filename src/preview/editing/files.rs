@@ -65,13 +65,23 @@ impl App {
 
     /// Edits to the files that the scene names, such as a motion, are saved in those.
     fn save_as(&mut self, path: &Path) {
-        let path = if path.extension().is_some() { path.to_owned() } else { path.with_extension("json") };
+        // The dialog has asked before replacing only the name that it gave.
+        let is_name_confirmed = path.extension().is_some();
+        let path = if is_name_confirmed { path.to_owned() } else { path.with_extension("json") };
         let Some((old_path, scene)) = self.ensure_scene_file().zip(self.scene.clone()) else { return };
-        if scene
-            .files()
-            .any(|file| file != old_path && models::file_name(file, &path) == models::file_name(&path, &path))
-        {
+        let is_chosen = |file: &Path| models::file_name(file, &path) == models::file_name(&path, &path);
+        if is_chosen(&old_path) {
+            return self.save_or_ask(Sequel::Stay);
+        }
+        if scene.files().any(is_chosen) {
             self.status = Status::error(format!("{} is one of this scene's own files", quoted_path(&path)));
+            return;
+        }
+        if !is_name_confirmed && path.exists() {
+            self.status = Status::error(format!(
+                "{} exists already; choose it by that name to replace it",
+                quoted_path(&path)
+            ));
             return;
         }
         if let Err(error) = self.editor.save_as(&old_path, &path, &scene.files) {

@@ -12,6 +12,7 @@ mod posing;
 pub mod prompt;
 mod rigging;
 mod space;
+mod target;
 mod transform;
 
 use std::sync::Arc;
@@ -73,7 +74,6 @@ impl Editing {
     pub fn forget_scene(&mut self) {
         self.gesture = None;
         self.operation = None;
-        self.clipboard.forget_keys();
     }
 }
 
@@ -117,6 +117,10 @@ impl App {
             return Some(());
         }
         self.finish_gesture();
+        // Another program's save may have gone unnoticed, and the scene must be that of the text which is to be patched.
+        if !self.editor.is_dirty() && !self.paths.is_empty() {
+            self.send_edits();
+        }
         self.catch_up();
         if self.load_error.is_some() {
             self.status = Status::error("The files do not load; mend them or undo before you edit");
@@ -162,16 +166,21 @@ impl App {
     }
 
     pub fn cancel_gesture(&mut self) {
+        self.catch_up();
+        self.abandon_gesture();
+        self.catch_up();
+        self.status = Status::default();
+    }
+
+    /// Takes the gesture's edit back, and does not wait for the load.
+    pub fn abandon_gesture(&mut self) {
+        let Some(gesture) = self.editing.gesture.take() else { return };
         self.editing.operation = None;
         self.context.stop_dragging();
-        self.catch_up();
-        let Some(gesture) = self.editing.gesture.take() else { return };
         if gesture.has_edited {
             self.editor.take_back();
         }
         self.send_edits();
-        self.catch_up();
-        self.status = Status::default();
     }
 
     /// A field's gesture ends with the drag that makes it, or at once if the value was typed.

@@ -36,12 +36,13 @@ impl App {
         }
     }
 
-    /// Its keys in the motion under the playhead go too, so that they are not left unmatched.
+    /// Its keys in the actor's own motion under the playhead go too, so that they are not left unmatched.
     pub fn delete_bone(&mut self, scene: &Scene) {
         let t = self.transport.time(scene);
         let deleted = self.edit_skeleton(|transaction, actor, bone| {
             let Some(bone) = bone else { return Ok(None) };
-            if let Some(motion) = WrittenMotion::at(actor, Some(bone), t)
+            if let Some(motion) =
+                WrittenMotion::at(actor, Some(bone), t).filter(|motion| motion.belongs_to(actor))
                 && let Some(track) = motion.track(bone).filter(|track| track.mirror_phase.is_none())
                 && let Some((list, json)) = KeyList::at(&track.keys, ListKind::Track).zip(track.keys.json())
             {

@@ -41,7 +41,7 @@ fn select_names_an_actor_or_a_bone_and_says_what_it_cannot_find() {
     for name in ["hero/hand_l", "Hero/LeftHand", "hand_l"] {
         assert_eq!(Selection::named(&scene, name).unwrap(), bone("hand_l"));
     }
-    for (name, cause) in [("hero/hnd_l", "did you mean `hand_l`?"), ("her/hand_l", "no actor `her`")] {
+    for (name, cause) in [("hero/hedd", "has no bone `hedd`"), ("her/hand_l", "no actor `her`")] {
         assert!(Selection::named(&scene, name).unwrap_err().to_string().contains(cause), "{name}");
     }
 }
@@ -198,6 +198,32 @@ fn the_inspector_sets_keys_and_makes_a_cycle() {
     assert!(window.written(&format!("{TRACKS}/thigh_l/1/rot/1")).as_f64().unwrap() > 10.0);
     window.press_with(Modifiers::COMMAND, Key::Z);
     assert_eq!(window.written(&format!("{TRACKS}/thigh_l")), keys);
+}
+
+#[test]
+fn a_number_that_is_left_by_a_click_goes_to_the_bone_and_the_frame_that_it_was_typed_for() {
+    for elsewhere in ["chest", "Timeline"] {
+        let mut window = Window::posing("head");
+        window.click("Rotation X");
+        window.harness.event(Event::Text("45".into()));
+        window.click_at(window.rect_of(elsewhere).center());
+        assert_eq!(window.written(TRACKS), json!({"head": [{"t": 0, "rot": [45, 0, 0]}]}), "{elsewhere}");
+    }
+}
+
+#[test]
+fn a_save_by_another_program_ends_a_turn_that_is_under_way() {
+    let mut window = Window::posing("head");
+    window.type_keys("R");
+    let mut theirs = figure_scene();
+    theirs["actors"]
+        .as_array_mut()
+        .unwrap()
+        .insert(0, json!({"name": "newcomer", "model": "builtin:humanoid"}));
+    window.write_file("scene.json", &theirs);
+    window.wait_until(|app| app.editing.operation.is_none());
+    window.type_keys("9 Enter");
+    assert_eq!(window.written(""), theirs);
 }
 
 #[test]

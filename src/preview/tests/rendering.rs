@@ -30,7 +30,7 @@ fn the_buttons_save_the_view_as_a_still_and_the_film_whole() {
 
 #[test]
 fn a_long_render_leaves_the_window_alive_and_can_be_cancelled_or_closed() {
-    let mut window = Window::open(&card_scene_with("", "duration", json!(30_000)));
+    let mut window = Window::open(&card_scene_with("", "duration", json!(8_000)));
     set_film_path(&mut window, "out/long.gif");
     window.click("Render to");
     window.wait_until(|app| app.render.progress() > Some(0.0));

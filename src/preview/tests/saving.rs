@@ -100,6 +100,9 @@ fn opening_another_scene_asks_about_the_edits() {
 #[test]
 fn save_as_leaves_the_old_file_and_goes_on_in_the_new() {
     let mut window = Window::edited();
+    window.write_file("taken.json", "theirs");
+    window.choose(DialogPurpose::SaveAs, "taken");
+    assert_eq!(window.read_file("taken.json"), b"theirs");
     window.choose(DialogPurpose::SaveAs, "take 2");
     assert_eq!(window.scene_on_disk(), card_scene().to_string());
     assert_eq!(window.app().title(), "take 2.json - rigreel");

@@ -1,6 +1,6 @@
 //! The picture, the free camera and the overlays.
 
-use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Shape, vec2};
+use eframe::egui::{Event, Key, Modifiers, PointerButton, Shape, vec2};
 use glam::DVec3;
 use serde_json::{Value, json};
 
@@ -52,11 +52,8 @@ fn the_free_camera_orbits_pans_and_zooms_and_its_key_gives_the_same_view() {
     assert!((zoomed.position.distance(panned.look) - 2.0).abs() < 1e-6);
 
     window.press(&[Key::Z]);
-    window.harness.key_down_modifiers(Modifiers::SHIFT, Key::K);
-    window.harness.step();
-    let [OutputCommand::CopyText(key)] = &window.harness.output().platform_output.commands[..] else {
-        panic!("nothing was copied")
-    };
+    window.press_with(Modifiers::SHIFT, Key::K);
+    let key = window.app().status.text.split('`').nth(1).unwrap();
     let pasted = card_scene_with("/camera", "keys", json!([serde_json::from_str::<Value>(key).unwrap()]));
     assert_eq!(load(&pasted).draw(0.0), *window.picture());
 

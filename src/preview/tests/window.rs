@@ -191,7 +191,7 @@ impl Window {
         let started = Instant::now();
         while !is_done(self.app()) {
             assert!(started.elapsed() < LONGEST_WAIT, "stuck at: {}", self.app().status.text);
-            thread::sleep(Duration::from_millis(2));
+            thread::sleep(Duration::from_millis(8));
             self.harness.step();
         }
         self.harness.run_steps(2);

@@ -2,31 +2,15 @@
 
 use eframe::egui::Id;
 
-use super::rows::{KeyId, ListClock, Rows};
+use super::rows::{KeyId, Rows};
 use crate::anim::Ease;
 use crate::document::{ease_source, written_ease};
 use crate::edit::NewValue;
-use crate::edit::keys::{self, KeyRef, KeyTimes, ListKind};
-use crate::json::writer;
+use crate::edit::keys::{self, CopiedKey, ListKind};
 use crate::preview::app::App;
 use crate::preview::message::Status;
 use crate::preview::selection::Selection;
 use crate::scene::Scene;
-
-pub struct CopiedKeys {
-    /// Each key's list, its JSON, its seconds after the first of them, and its list's clock.
-    keys: Vec<(KeyRef, String, f64, ListClock)>,
-}
-
-impl CopiedKeys {
-    pub fn len(&self) -> usize {
-        self.keys.len()
-    }
-
-    pub fn to_json(&self) -> String {
-        writer::row(self.keys.iter().map(|(_, source, ..)| source.clone()))
-    }
-}
 
 /// The ease of the span after a key: its own, or else that of its list.
 pub fn ease_of(rows: &Rows, key: KeyId) -> Ease {
@@ -71,34 +55,22 @@ impl App {
         }
     }
 
-    pub fn copy_selected_keys(&mut self) -> Option<CopiedKeys> {
+    pub fn copy_selected_keys(&mut self) -> Option<Vec<CopiedKey>> {
         let rows = self.rows();
         let keys = self.timeline.selected.in_rows(&rows);
         let first = keys.iter().map(|&key| rows.time(key)).reduce(f64::min)?;
         let copy = |&key: &KeyId| {
-            Some((
-                rows.key_ref(key),
-                rows.json(key)?.raw().to_owned(),
-                rows.time(key) - first,
-                rows.lists[key.list].clock.clone(),
-            ))
+            let source = rows.json(key)?.raw().to_owned();
+            Some(CopiedKey { list: rows.lists[key.list].name.clone(), source, delay: rows.time(key) - first })
         };
-        Some(CopiedKeys { keys: keys.iter().filter_map(copy).collect() })
+        Some(keys.iter().filter_map(copy).collect())
     }
 
     /// They go into the rows that they came from, with the first of them at the playhead.
-    pub fn paste_keys(&mut self, copied: &CopiedKeys) {
-        let pasted = self.edit(|transaction, moment| {
-            let place = |(key, source, delay, clock): &(KeyRef, String, f64, ListClock)| {
-                (key.clone(), clock.list_time(snapped(moment.t + delay, moment.scene.fps())), source.clone())
-            };
-            keys::paste(
-                transaction,
-                &Vec::from_iter(copied.keys.iter().map(place)),
-                KeyTimes::in_scene(moment.scene),
-            )
-        });
-        if let Some(keys) = pasted {
+    pub fn paste_keys(&mut self, copied: &[CopiedKey]) {
+        if let Some(keys) =
+            self.edit(|transaction, moment| keys::paste(transaction, moment.scene, moment.t, copied))
+        {
             self.timeline.selected = keys.into_iter().collect();
         }
     }
@@ -141,10 +113,4 @@ impl App {
             self.timeline.selected.clear();
         }
     }
-}
-
-/// The time of the nearest frame if `t` differs from that only by the rounding of written times, or else `t`.
-fn snapped(t: f64, fps: f64) -> f64 {
-    let frame = (t * fps).round() / fps;
-    if (frame - t).abs() < 5e-4 { frame } else { t }
 }

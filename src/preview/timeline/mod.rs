@@ -16,7 +16,6 @@ use eframe::egui::{Pos2, Rect, Sense, Ui};
 pub use self::axis::TimeAxis;
 use self::axis::TimeWindow;
 pub use self::key_drag::KeyDrag;
-pub use self::key_edits::CopiedKeys;
 pub use self::rows::Rows;
 pub use self::selected::SelectedKeys;
 use super::app::App;

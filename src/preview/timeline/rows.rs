@@ -9,7 +9,7 @@ use crate::anim::{Clock, Cue, Ease};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::document::written_ease;
 use crate::edit::clips;
-use crate::edit::keys::{CurveStyle, KeyList, KeyRef, KeyTimes, ListKind};
+use crate::edit::keys::{CurveStyle, KeyList, KeyRef, KeyTimes, ListName};
 use crate::edit::motion::WrittenMotion;
 use crate::json::{Json, Place};
 use crate::preview::selection::Selection;
@@ -60,7 +60,9 @@ pub struct KeyId {
 
 pub struct TimedList {
     pub list: KeyList,
+    pub name: ListName,
     pub place: Place,
+    elements: Vec<Place>,
     /// The film's time of each element. It is NaN for one that is no key.
     pub times: Vec<f64>,
     pub clock: ListClock,
@@ -132,7 +134,7 @@ impl Rows {
     }
 
     pub fn json(&self, key: KeyId) -> Option<Json<'_>> {
-        self.lists[key.list].place.json()?.items().nth(key.index)
+        self.lists[key.list].elements.get(key.index)?.json()
     }
 
     /// The row of what is chosen. An object's is that of its path.
@@ -152,20 +154,21 @@ impl Builder<'_> {
     fn add_list(
         &mut self,
         place: Option<Place>,
-        kind: ListKind,
+        name: ListName,
         clock: ListClock,
         style: CurveStyle,
     ) -> Option<usize> {
         let place = place?;
-        let list = KeyList::at(&place, kind)?;
+        let list = KeyList::at(&place, name.kind())?;
         let time = |key| self.times.of(key).map_or(f64::NAN, |t| clock.film_time(t));
         let times = place.json()?.items().map(time).collect();
-        self.rows.lists.push(TimedList { list, place, times, clock, style });
+        let elements = place.json()?.items().map(Json::place).collect();
+        self.rows.lists.push(TimedList { list, name, place, elements, times, clock, style });
         Some(self.rows.lists.len() - 1)
     }
 
-    fn add_field(&mut self, owner: Option<&Place>, field: &str, kind: ListKind) -> Option<usize> {
-        self.add_list(owner?.field(field), kind, ListClock::default(), STRAIGHT)
+    fn add_field(&mut self, owner: Option<&Place>, field: &str, name: ListName) -> Option<usize> {
+        self.add_list(owner?.field(field), name, ListClock::default(), STRAIGHT)
     }
 
     fn add_camera(&mut self) {
@@ -177,7 +180,7 @@ impl Builder<'_> {
         let mut row = Row::new("Camera", 0, CAMERA_COLOUR, Some(Selection::Camera));
         row.lists.extend(self.add_list(
             camera.and_then(|place| place.field("keys")),
-            ListKind::Camera,
+            ListName::Camera,
             ListClock::default(),
             style,
         ));
@@ -195,8 +198,8 @@ impl Builder<'_> {
         self.add_lanes(Row::new("Beats", 0, BEAT_COLOUR, None), bars.collect());
     }
 
-    fn add_scheduled(&mut self, name: &str, colour: Color32, all: &[Scheduled], field: &str) {
-        let list = self.add_field(self.scene.provenance.place.as_ref(), field, ListKind::Entries);
+    fn add_scheduled(&mut self, name: &str, colour: Color32, all: &[Scheduled], field: &'static str) {
+        let list = self.add_field(self.scene.provenance.place.as_ref(), field, ListName::OfScene(field));
         let bar = |scheduled: &Scheduled| {
             let Range { start, end } = scheduled.span;
             let seconds = scheduled.sound.as_ref().and_then(|sound| sound.seconds().ok());
@@ -234,7 +237,11 @@ impl Builder<'_> {
     fn add_object(&mut self, id: ObjectId, is_active: bool) {
         let object = &self.scene.objects[id];
         let mut row = Row::new(&object.name, 0, PATH_COLOUR, Some(Selection::Object(id)));
-        row.lists.extend(self.add_field(object.provenance.place.as_ref(), "path", ListKind::Path));
+        row.lists.extend(self.add_field(
+            object.provenance.place.as_ref(),
+            "path",
+            ListName::Path(object.name.clone()),
+        ));
         let clips = self.clip_bars(id);
         if is_active || !row.lists.is_empty() || !clips.is_empty() {
             self.rows.rows.push(row);
@@ -257,7 +264,8 @@ impl Builder<'_> {
                 entry: None,
             }));
         };
-        let list = self.add_field(actor.provenance.place.as_ref(), "play", ListKind::Entries);
+        let list =
+            self.add_field(actor.provenance.place.as_ref(), "play", ListName::Cues(actor.name.clone()));
         // A cue does not know its entry, but the written ones are first, and keep their order within each kind.
         let mut entries: Vec<_> = list.into_iter().flat_map(|list| self.rows.keys_in(list)).collect();
         let mut entry_of = |cue: &Cue, is_layer: bool| {
@@ -311,7 +319,7 @@ impl Builder<'_> {
                 }
                 Some(track) => row.lists.extend(self.add_list(
                     Some(track.keys.clone()),
-                    ListKind::Track,
+                    ListName::Bone(actor.name.clone(), row.name.clone()),
                     clock.clone(),
                     motion.style(),
                 )),
@@ -322,7 +330,12 @@ impl Builder<'_> {
         }
         for (name, keys) in motion.morphs() {
             let mut row = Row::new(name, 2, CLIP_COLOUR, None);
-            row.lists.extend(self.add_list(Some(keys), ListKind::Track, clock.clone(), motion.style()));
+            row.lists.extend(self.add_list(
+                Some(keys),
+                ListName::Morph(actor.name.clone(), row.name.clone()),
+                clock.clone(),
+                motion.style(),
+            ));
             rows.push(row);
         }
         let mut summary = Row::new("all bones", 1, BONE_COLOUR, None);
@@ -334,7 +347,7 @@ impl Builder<'_> {
 
     fn add_lights(&mut self) {
         for (index, light) in self.scene.lights.iter().enumerate() {
-            if let Some(list) = self.add_field(light.place.as_ref(), "keys", ListKind::Light) {
+            if let Some(list) = self.add_field(light.place.as_ref(), "keys", ListName::Light(index)) {
                 let row =
                     Row::new(format!("light {}", index + 1), 0, LIGHT_COLOUR, Some(Selection::Light(index)));
                 self.rows.rows.push(Row { lists: vec![list], ..row });

@@ -16,7 +16,7 @@ use crate::preview::commands::Action;
 use crate::preview::editing::Moment;
 use crate::preview::panels::menu_bar::action_button;
 use crate::preview::selection::Selection;
-use crate::scene::{Scene, Target};
+use crate::scene::Scene;
 
 pub fn show_scene(ui: &mut Ui, app: &mut App, scene: &Scene) {
     let name = app.paths.first().and_then(|path| path.file_name()).unwrap_or_default();
@@ -55,14 +55,7 @@ pub fn show_camera(ui: &mut Ui, app: &mut App, scene: &Scene) {
     let tolerance = KeyTimes::in_scene(scene).tolerance;
     let keys = &scene.camera.keys;
     let is_keyed = (!keys.is_empty()).then(|| keys.iter().any(|(time, _)| (time - t).abs() <= tolerance));
-    // An automatic camera would go on moving under a key that gave only one value.
-    let is_automatic = *scene.camera.position.held_at(t) == Target::Automatic;
-    let fov = Some(now.fov);
-    let kept = if is_automatic {
-        camera::View { position: Some(now.position), look: Some(now.look), fov }
-    } else {
-        camera::View { fov, ..Default::default() }
-    };
+    let kept = camera::View::at(scene, t);
     let changes = [
         fields::vector(ui, "Position", now.position, METRES, is_keyed)
             .map(|(id, point)| (id, camera::View { position: Some(point), ..kept })),
@@ -87,6 +80,7 @@ pub fn show_light(ui: &mut Ui, app: &mut App, scene: &Scene, index: usize) {
         &(index + 1).to_string(),
     );
     if let Some((id, position)) = fields::vector(ui, "Position", edit.position(), METRES, None) {
+        app.timeline.selected.clear();
         app.revise(id, |transaction, Moment { scene, t }| {
             let old = LightEdit::new(scene, index, t);
             old.move_by(transaction, position - old.position())
@@ -125,6 +119,7 @@ pub fn show_light(ui: &mut Ui, app: &mut App, scene: &Scene, index: usize) {
         );
     }
     if let Some((id, field, value)) = changes.into_iter().flatten().next() {
+        app.timeline.selected.clear();
         app.revise(id, |transaction, Moment { scene, t }| {
             LightEdit::new(scene, index, t).set(transaction, field, value)
         });
