@@ -141,7 +141,7 @@ fn open_scrub_save_a_broken_file_and_then_one_with_an_unmatched_bone() {
     screen.wait_for("scene.json - rigreel", RED);
 
     screen
-        .xdotool("mousemove 200 825 sleep 0.2 mousedown 1 sleep 0.2 mousemove 1000 825 sleep 0.2 mouseup 1");
+        .xdotool("mousemove 200 635 sleep 0.2 mousedown 1 sleep 0.2 mousemove 1000 635 sleep 0.2 mouseup 1");
     screen.wait_for("scene.json - rigreel", BLUE);
 
     folder.write("scene.json", "{\"actors\": [");
