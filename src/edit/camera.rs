@@ -27,7 +27,7 @@ pub struct View {
 impl View {
     /// The scene's own. A point that follows something is left to go on following it.
     pub fn at(scene: &Scene, t: f64) -> Self {
-        let now = CameraState::at(scene, t);
+        let now = CameraState::steady(scene, &scene.frame(t));
         let is_fixed =
             |curve: &Curve<Target>| matches!(curve.held_at(t), Target::Point(_) | Target::Automatic);
         Self {
@@ -99,7 +99,7 @@ fn spell_out_next_key(
             for &field in fields.iter().filter(|field| next.field(field).is_none()) {
                 let Some(&(_, giver)) = earlier.iter().rfind(|(_, key)| key.field(field).is_some()) else {
                     // No key gives it, so it is automatic.
-                    let view = CameraState::at(scene, next_time);
+                    let view = CameraState::steady(scene, &scene.frame(next_time));
                     NewValue::Vector(if field == "pos" { view.position } else { view.look })
                         .write(patch, next, field);
                     continue;

@@ -38,11 +38,18 @@ impl CameraState {
     }
 
     pub fn in_frame(scene: &Scene, frame: &Frame) -> Self {
+        let steady = Self::steady(scene, frame);
+        let shake = scene.camera.shake.sample(frame.time());
+        if shake > 0.0 { steady.shaken(frame.time(), shake) } else { steady }
+    }
+
+    /// Before any shake.
+    pub fn steady(scene: &Scene, frame: &Frame) -> Self {
         let camera = &scene.camera;
         let t = frame.time();
         let (centre, radius) = sphere_around_subjects(scene, frame);
         let automatic = Self::around(centre, radius, camera.framing_fov, scene.style.size.aspect());
-        let steady = Self {
+        Self {
             position: camera
                 .position
                 .sample_with(t, |&target| frame.locate(target).unwrap_or(automatic.position)),
@@ -53,9 +60,7 @@ impl CameraState {
             ortho: camera.ortho,
             fade: camera.fade.sample(t).clamp(0.0, 1.0),
             fog: true,
-        };
-        let shake = camera.shake.sample(t);
-        if shake > 0.0 { steady.shaken(t, shake) } else { steady }
+        }
     }
 
     /// A slow sway with a tremor on it, as from a hand.

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use eframe::egui::{CentralPanel, Color32, Context, Panel, SurrenderFocusOn, Theme, Ui, ViewportCommand};
+use eframe::egui::{
+    CentralPanel, Color32, Context, Panel, RawInput, SurrenderFocusOn, Theme, Ui, ViewportCommand,
+};
 
 use super::Preview;
 use super::editing::{self, Editing};
+use super::input_queue::InputQueue;
 use super::latency::LatencyLog;
 use super::message::Status;
 use super::panels::{inspector, menu_bar, outliner, problems, shortcuts, status_bar};
@@ -51,6 +54,7 @@ pub struct App {
     pub dialog: DialogWorker,
     pub status: Status,
     pub latency: LatencyLog,
+    input_queue: InputQueue,
     /// The title as it was last sent to the window system.
     shown_title: String,
 }
@@ -58,6 +62,13 @@ pub struct App {
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.show(ui);
+    }
+
+    fn raw_input_hook(&mut self, context: &Context, input: &mut RawInput) {
+        self.input_queue.ration(&mut input.events);
+        if !self.input_queue.is_empty() {
+            context.request_repaint();
+        }
     }
 }
 
@@ -89,6 +100,7 @@ impl App {
             dialog: DialogWorker::default(),
             status: Status::default(),
             latency: LatencyLog::from_environment(),
+            input_queue: InputQueue::default(),
             shown_title: String::new(),
         }
     }

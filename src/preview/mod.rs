@@ -3,6 +3,7 @@
 mod app;
 mod commands;
 mod editing;
+mod input_queue;
 mod latency;
 mod launch;
 mod loading;

@@ -10,7 +10,7 @@ impl App {
         // Escape and Enter take the focus from a field before this sees them.
         let had_focus = self.editing.had_focus;
         let is_in_widget = had_focus || self.context.egui_wants_keyboard_input();
-        if self.editing.prompt.is_some() || self.context.any_popup_open() {
+        if self.editing.prompt.is_some() || self.editing.had_popup {
             return;
         }
         let (events, held) = self.context.input(|input| (input.events.clone(), input.modifiers));

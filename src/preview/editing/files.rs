@@ -63,7 +63,7 @@ impl App {
         }
     }
 
-    /// Edits to the files that the scene names, such as a motion, are saved in those.
+    /// Edits to the files that the scene names, such as a motion, stay unsaved: the old scene shares those files.
     fn save_as(&mut self, path: &Path) {
         // The dialog has asked before replacing only the name that it gave.
         let is_name_confirmed = path.extension().is_some();
@@ -96,6 +96,11 @@ impl App {
         self.send_edits();
         self.reload.open(paths);
         self.catch_up();
-        self.save_or_ask(Sequel::Stay);
+        let rest = if self.editor.is_dirty() {
+            ". The edits to the files that it names are not saved yet"
+        } else {
+            ""
+        };
+        self.status = Status::info(format!("Saved {}{rest}", quoted_path(&path)));
     }
 }

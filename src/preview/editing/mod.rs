@@ -51,6 +51,8 @@ pub struct Editing {
     pub new_bone_name: String,
     /// A widget had the keyboard at the end of the last pass.
     pub had_focus: bool,
+    /// A menu or a list was open at the end of the last pass.
+    pub had_popup: bool,
 }
 
 pub struct Gesture {
@@ -190,6 +192,7 @@ impl App {
             self.finish_gesture();
             self.context.request_repaint();
         }
+        self.editing.had_popup = self.context.any_popup_open();
         self.editing.had_focus = self.context.egui_wants_keyboard_input();
     }
 

@@ -119,16 +119,26 @@ impl App {
         self.edit_pose(|transaction, posed| motion::add_layer(transaction, posed.actor).map(drop));
     }
 
+    /// The film's own view is keyed as it is written: a camera that follows something goes on following it.
     pub fn set_camera_key(&mut self, scene: &Scene) {
-        let view = self.camera(scene);
-        let to_millimetres = |point: DVec3| {
-            let steps = 1e3 / view.position.distance(view.look).clamp(0.1, 1.0);
-            Some((point * steps).round() / steps)
+        let t = self.transport.time(scene);
+        let (own, seen) = (camera::View::at(scene, t), self.camera(scene));
+        let view = match self.view.free_camera {
+            Some(_) => {
+                camera::View { position: Some(seen.position), look: Some(seen.look), fov: Some(seen.fov) }
+            }
+            None => own,
         };
-        let view = camera::View {
-            position: to_millimetres(view.position),
-            look: to_millimetres(view.look),
-            fov: Some(view.fov),
+        let steps = 1e3 / seen.position.distance(seen.look).clamp(0.1, 1.0);
+        let to_millimetres = |point: Option<DVec3>| Some((point? * steps).round() / steps);
+        let view =
+            camera::View { position: to_millimetres(view.position), look: to_millimetres(view.look), ..view };
+        let message = if scene.provenance.has("script") {
+            "The camera has a key here. It holds until the next key or `shot`, in place of the script's automatic shots"
+        } else if self.view.free_camera.is_some() && (own.position.is_none() || own.look.is_none()) {
+            "The camera has a key here, at which it follows nothing. C shows the film's view"
+        } else {
+            "The camera has a key here. C shows the film's view"
         };
         self.timeline.selected.clear();
         if self.ensure_scene_file().is_some()
@@ -137,7 +147,7 @@ impl App {
                 .is_some()
             && self.status.text.is_empty()
         {
-            self.status = Status::info("The camera has a key here. C shows the film's view");
+            self.status = Status::info(message);
         }
     }
 }

@@ -107,8 +107,17 @@ impl<'a> Screen<'a> {
 
     #[track_caller]
     fn wait_for(&self, title: &str, colour: [u8; 3]) {
+        self.wait_until(|| (self.title().as_str(), self.colour()) == (title, colour));
+    }
+
+    fn click(&self, x: u32, y: u32) {
+        self.xdotool(&format!("mousemove {x} {y} sleep 0.5 click 1 sleep 0.5"));
+    }
+
+    #[track_caller]
+    fn wait_until(&self, is_done: impl Fn() -> bool) {
         let started = Instant::now();
-        while (self.title().as_str(), self.colour()) != (title, colour) {
+        while !is_done() {
             assert!(started.elapsed() < TIMEOUT, "stuck at {:?} and {:?}", self.title(), self.colour());
             std::thread::sleep(Duration::from_millis(20));
         }
@@ -156,6 +165,45 @@ fn open_scrub_save_a_broken_file_and_then_one_with_an_unmatched_bone() {
     screen.xdotool("search --class rigreel windowfocus --sync key Home");
     screen.wait_for("scene.json (1 unmatched bone) - rigreel", RED);
     assert!(window.0.try_wait().unwrap().is_none());
+}
+
+#[test]
+fn a_wave_is_made_from_nothing_with_the_mouse_and_keys_and_saved() {
+    let folder = Folder::new();
+    let Some(screen) = Screen::start(&folder) else { return skip("Xvfb or xdotool is not installed") };
+    let Some(_window) = screen.open_window("preview") else { return };
+    screen.wait_until(|| screen.colour() != [0; 3]);
+    screen.xdotool("search --class rigreel windowfocus --sync");
+
+    // Add, Figure.
+    screen.click(88, 13);
+    screen.click(100, 40);
+    screen.wait_until(|| screen.title() == "*scene.json - rigreel");
+    // In the outliner: Bones, and then the right arm.
+    screen.click(70, 135);
+    screen.click(85, 297);
+    // The ruler at 0.5 s, 1 s and 1.5 s.
+    for (x, degrees) in [(352, "minus 1 5 0"), (536, "4 0"), (720, "minus 4 0")] {
+        screen.click(x, 635);
+        screen.xdotool(&format!("mousemove 600 100 key r z {degrees} Return"));
+    }
+    screen.xdotool("key ctrl+s");
+    screen.wait_until(|| screen.title() == "scene.json - rigreel");
+
+    let arm_angle = |t: f64| {
+        let pose = folder.succeed(&format!("pose scene.json --at {t}")).json();
+        let bones = pose["actors"][0]["bones"].as_array().unwrap();
+        let place = |name: &str, axis: usize| {
+            bones.iter().find(|bone| bone["name"] == name).unwrap()["position"][axis].as_f64().unwrap()
+        };
+        let along = |axis| place("hand_r", axis) - place("arm_r", axis);
+        libm::atan2(-along(0), -along(1)).to_degrees()
+    };
+    let rest = arm_angle(0.0);
+    assert!(rest.abs() < 15.0, "{rest}");
+    for (t, raised) in [(0.5, 150.0), (1.0, 110.0), (1.5, 150.0)] {
+        assert!((arm_angle(t) - rest - raised).abs() < 0.1, "{} at {t}", arm_angle(t));
+    }
 }
 
 #[test]
