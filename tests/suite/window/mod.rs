@@ -169,7 +169,7 @@ fn open_scrub_save_a_broken_file_and_then_one_with_an_unmatched_bone() {
 
 #[test]
 fn a_wave_is_made_from_nothing_with_the_mouse_and_keys_and_saved() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let Some(screen) = Screen::start(&folder) else { return skip("Xvfb or xdotool is not installed") };
     let Some(_window) = screen.open_window("preview") else { return };
     screen.wait_until(|| screen.colour() != [0; 3]);
