@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+#[cfg(any(test, feature = "preview"))]
 pub use self::lines::member_source;
 use super::{Json, JsonFile, Type, same_word, writer};
 use crate::base::diagnostic::{Report, decimal, quoted_path};
