@@ -1,13 +1,15 @@
-"""What the benchmarks share: running and timing programs, choosing sections, and printing Markdown tables."""
+"""What the benchmarks share: running and timing programs, a screen for the window, choosing sections, and printing Markdown tables."""
 
 import argparse
 import json
 import math
+import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -17,6 +19,8 @@ Job = TypeVar("Job")
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 GNU_TIME = "/usr/bin/time"
+SCREEN_WIDTH = 1280
+SCREEN_HEIGHT = 880
 
 
 def require(*programs: str | Path) -> None:
@@ -38,6 +42,27 @@ def seconds(command: Command) -> float:
     start = time.perf_counter()
     run(command)
     return time.perf_counter() - start
+
+
+@contextmanager
+def running(process: "subprocess.Popen[Any]") -> Iterator[None]:
+    try:
+        yield
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@contextmanager
+def virtual_screen(folder: str) -> Iterator[tuple[dict[str, str], Path]]:
+    """Gives the environment of a program that is to use it, and the file that ends with its pixels, as blue, green, red and a spare."""
+    require("Xvfb")
+    server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{SCREEN_WIDTH}x{SCREEN_HEIGHT}x24",
+                               "-fbdir", folder], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    assert server.stdout is not None
+    with running(server):
+        display = {"DISPLAY": ":" + server.stdout.readline().strip(), "WAYLAND_DISPLAY": "", "WINIT_X11_SCALE_FACTOR": "1"}
+        yield {**os.environ, **display}, Path(folder, "Xvfb_screen0")
 
 
 class Cost(NamedTuple):

@@ -7,7 +7,6 @@ It needs Xvfb and xdotool. The model is the built-in figure unless one is named.
 patching the text, loading the scene from it and drawing the picture, and not the display's own delay.
 """
 import json
-import os
 import re
 import statistics
 import subprocess
@@ -16,10 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import require
+from common import SCREEN_HEIGHT, SCREEN_WIDTH, require, running, virtual_screen
 
-WIDTH = 1280
-HEIGHT = 880
 # The gizmo's X ring, as the screen's file has it: blue, green and red.
 RING = bytes([85, 80, 245])
 # The rows and columns of the screen that the viewport covers.
@@ -31,9 +28,9 @@ STEPS = 100
 def find_ring(screen: Path) -> tuple[int, int]:
     """Waits for the gizmo, and gives the highest point of its X ring."""
     for _ in range(300):
-        pixels = screen.read_bytes()[-4 * WIDTH * HEIGHT:]
+        pixels = screen.read_bytes()[-4 * SCREEN_WIDTH * SCREEN_HEIGHT:]
         for y in ROWS:
-            offset = pixels[4 * (y * WIDTH + COLUMNS.start):4 * (y * WIDTH + COLUMNS.stop)].find(RING)
+            offset = pixels[4 * (y * SCREEN_WIDTH + COLUMNS.start):4 * (y * SCREEN_WIDTH + COLUMNS.stop)].find(RING)
             if offset >= 0:
                 return COLUMNS.start + offset // 4, y
         time.sleep(0.2)
@@ -49,25 +46,17 @@ def drag(x: int, y: int, environment: dict[str, str]) -> None:
 def main() -> None:
     if len(sys.argv) not in (2, 4):
         sys.exit(__doc__)
-    require("Xvfb", "xdotool")
+    require("xdotool")
     model, bone = (str(Path(sys.argv[2]).resolve()), sys.argv[3]) if sys.argv[2:] else ("builtin:humanoid", "arm_l")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, virtual_screen(folder) as (environment, screen):
         scene = Path(folder, "scene.json")
         scene.write_text(json.dumps({"actors": [{"name": "actor", "model": model}]}))
-        server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24",
-                                   "-fbdir", folder], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-        assert server.stdout is not None
-        environment = {**os.environ, "DISPLAY": ":" + server.stdout.readline().strip(), "WAYLAND_DISPLAY": "",
-                       "WINIT_X11_SCALE_FACTOR": "1", "RIGREEL_TIME_EDITS": "1"}
+        environment["RIGREEL_TIME_EDITS"] = "1"
         log = Path(folder, "log")
         with log.open("w") as output:
             window = subprocess.Popen([sys.argv[1], "preview", scene, "--select", f"actor/{bone}"], env=environment, stderr=output)
-        try:
-            drag(*find_ring(Path(folder, "Xvfb_screen0")), environment)
-        finally:
-            for process in (window, server):
-                process.terminate()
-                process.wait()
+        with running(window):
+            drag(*find_ring(screen), environment)
         times = [float(figure) for figure in re.findall(r"edit shown after ([\d.]+) ms", log.read_text())]
     if not times:
         sys.exit("the drag made no edit")

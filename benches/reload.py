@@ -6,7 +6,6 @@
 It needs Xvfb. The save changes the fog's colour, and the screen is read from Xvfb's frame buffer.
 """
 import mmap
-import os
 import statistics
 import subprocess
 import sys
@@ -15,10 +14,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import REPOSITORY, require
+from common import REPOSITORY, SCREEN_HEIGHT, SCREEN_WIDTH, running, virtual_screen
 
-WIDTH = 1280
-HEIGHT = 880
 # The row of the screen, from the top, that is searched for the fog's colour.
 ROW = 300
 SAVES = 20
@@ -27,12 +24,12 @@ SCENE = (REPOSITORY / "scenes/walk.json").read_text()
 
 def time_saves(scene: Path, screen: mmap.mmap) -> Iterator[float]:
     """Yields the milliseconds from each save until its colour is on the screen."""
-    start = len(screen) - 4 * WIDTH * (HEIGHT - ROW)
+    start = len(screen) - 4 * SCREEN_WIDTH * (SCREEN_HEIGHT - ROW)
     for save in range(SAVES + 1):
         colour = bytes([250, 3, 10 + save])
         began = time.perf_counter()
         scene.write_text(SCENE.replace("#2b4147", "#" + colour.hex()))
-        while colour[::-1] not in screen[start:start + 4 * WIDTH]:
+        while colour[::-1] not in screen[start:start + 4 * SCREEN_WIDTH]:
             if time.perf_counter() - began > 30:
                 sys.exit("the picture never changed")
             time.sleep(0.001)
@@ -40,21 +37,10 @@ def time_saves(scene: Path, screen: mmap.mmap) -> Iterator[float]:
         time.sleep(0.5)
 
 
-require("Xvfb")
-with tempfile.TemporaryDirectory() as folder:
+with tempfile.TemporaryDirectory() as folder, virtual_screen(folder) as (environment, screen):
     scene = Path(folder, "walk.json")
     scene.write_text(SCENE)
-    server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{WIDTH}x{HEIGHT}x24",
-                               "-fbdir", folder], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-    assert server.stdout is not None
-    environment = {**os.environ, "DISPLAY": ":" + server.stdout.readline().strip(), "WAYLAND_DISPLAY": ""}
-    window = subprocess.Popen([sys.argv[1], "preview", scene, "--at", "0"], env=environment)
-    try:
-        with open(Path(folder, "Xvfb_screen0"), "rb") as file:
-            # The first includes opening the window.
-            _, *times = time_saves(scene, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        print(f"{SAVES} saves: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
-    finally:
-        for process in (window, server):
-            process.terminate()
-            process.wait()
+    with running(subprocess.Popen([sys.argv[1], "preview", scene, "--at", "0"], env=environment)), screen.open("rb") as file:
+        # The first includes opening the window.
+        _, *times = time_saves(scene, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    print(f"{SAVES} saves: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")

@@ -42,7 +42,7 @@ mod draw;
 #[cfg(any(feature = "preview", test))]
 #[cfg_attr(
     not(feature = "preview"),
-    allow(dead_code, reason = "it is tested without the window that uses it")
+    allow(dead_code, unused_imports, reason = "it is tested without the window that uses it")
 )]
 mod edit;
 mod eval;

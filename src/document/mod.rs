@@ -39,13 +39,13 @@ pub use attach::Attach;
 pub use auto_skeleton::AutoSkeleton;
 pub use camera::{Camera, CameraKey};
 pub use edits::EditedField;
-#[cfg(feature = "preview")]
-pub use field::NAMED_EASES;
+#[cfg(any(feature = "preview", test))]
+pub use field::written_ease;
 pub use field::{
     Colour, InlineOrFile, Keys, Kind, Origin, PointOrMarker, Readable, Target, Visit, schema, split_offset,
 };
-#[cfg(any(feature = "preview", test))]
-pub use field::{ease_source, written_ease};
+#[cfg(feature = "preview")]
+pub use field::{NAMED_EASES, ease_source};
 pub use figure::FigureColours;
 pub use light::{Light, LightValues};
 pub use material::{Flipbook, Image, Texture};

@@ -8,6 +8,7 @@ use eframe::egui::{
 };
 
 use super::Preview;
+use super::commands::KeyboardHolders;
 use super::editing::{self, Editing};
 use super::input_queue::InputQueue;
 use super::latency::LatencyLog;
@@ -54,6 +55,7 @@ pub struct App {
     pub dialog: DialogWorker,
     pub status: Status,
     pub latency: LatencyLog,
+    pub keyboard_holders: KeyboardHolders,
     input_queue: InputQueue,
     /// The title as it was last sent to the window system.
     shown_title: String,
@@ -100,6 +102,7 @@ impl App {
             dialog: DialogWorker::default(),
             status: Status::default(),
             latency: LatencyLog::from_environment(),
+            keyboard_holders: KeyboardHolders::default(),
             input_queue: InputQueue::default(),
             shown_title: String::new(),
         }
@@ -119,6 +122,7 @@ impl App {
         shortcuts::show(self);
         editing::prompt::show(self);
         self.finish_idle_gesture();
+        self.keyboard_holders = KeyboardHolders::now(&self.context);
         self.update_title();
         self.latency.end_pass(self.reload.is_behind());
     }

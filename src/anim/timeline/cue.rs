@@ -149,7 +149,7 @@ impl Cue {
     }
 
     /// When the film reaches an unwrapped time. For one that it never reaches, it is when the clip stops.
-    #[cfg(any(feature = "preview", test))]
+    #[cfg(feature = "preview")]
     pub fn time_reaching(&self, unwrapped_time: f64) -> f64 {
         let start = self.span.start;
         match &self.clock {

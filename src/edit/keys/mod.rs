@@ -84,6 +84,14 @@ impl KeyRef {
     }
 }
 
+/// Sets when an entry ends.
+pub fn set_until(transaction: &mut Transaction, entry: &KeyRef, t: f64, times: KeyTimes) -> Result<()> {
+    transaction.patch(&entry.address(), |patch, node| {
+        times.set(patch, node, "until", t);
+        Ok(())
+    })
+}
+
 /// Sets one field of each of these keys.
 pub fn set_all(transaction: &mut Transaction, keys: &[KeyRef], field: &str, value: &NewValue) -> Result<()> {
     for (list, indices) in arrange::by_list(keys.iter().map(|key| (key, ()))) {

@@ -67,7 +67,10 @@ pub fn write(patch: &mut Patch, list: Node, keys: &[NewKey], times: KeyTimes) {
             Slot::New(t) => {
                 let is_earlier = |key: &Node| times.of(key.json).is_some_and(|other| other <= t);
                 let next = items.iter().rposition(is_earlier).map_or(0, |index| index + 1);
-                let fields = values.iter().map(|key| (key.field, key.value.source()));
+                // With the ease of the key before, a run of stepped keys stays stepped.
+                let ease = items[..next].last().and_then(|key| key.field("ease"));
+                let ease = ("ease", ease.map(|ease| patch.source(ease).to_owned()));
+                let fields = values.iter().map(|key| (key.field, key.value.source())).chain([ease]);
                 new_keys
                     .entry(next)
                     .or_default()

@@ -18,6 +18,9 @@ use crate::edit::value::NewValue;
 use crate::json::patch::member_source;
 use crate::json::{Type, writer};
 
+/// A layer's earliest pose is reached in this many seconds, so that the film before that stays as it was.
+const LEAD_IN: f64 = 0.5;
+
 pub struct BoneValue {
     pub bone: BoneId,
     /// One of [`BONE_FIELDS`].
@@ -117,7 +120,12 @@ impl PoseEdit<'_> {
     }
 
     fn keys_by_track(&self, values: &[BoneValue]) -> BTreeMap<&str, Vec<NewKey>> {
-        let other_times = self.motion.as_ref().map_or(Vec::new(), |motion| motion.key_times(self.times));
+        let mut other_times = self.motion.as_ref().map_or(Vec::new(), |motion| motion.key_times(self.times));
+        let is_layer = self.motion.as_ref().map_or(!self.actor.is_rigid(), |motion| motion.cue.is_additive);
+        let is_earliest = other_times.iter().all(|&t| t > self.clip_time() - self.times.tolerance);
+        if is_layer && is_earliest && self.clip_time() > 2.0 * LEAD_IN {
+            other_times.push(self.clip_time() - LEAD_IN);
+        }
         let is_mirrored = |bone| self.track(bone).is_some_and(|track| track.mirror_phase.is_some());
         let mut by_track: BTreeMap<_, Vec<_>> = BTreeMap::new();
         // Where a bone and its mirror come to one key, the bone's own value counts.

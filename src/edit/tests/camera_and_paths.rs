@@ -46,6 +46,18 @@ fn a_camera_key_gives_its_view_and_leaves_those_of_the_other_keys() {
 }
 
 #[test]
+fn a_key_of_the_films_own_view_goes_on_following_and_keeps_no_shake() {
+    let mut prop = crate_at(json!([0, 0, 0]));
+    prop["path"] = json!([{"pos": [0, 0, 0]}, {"t": 4, "pos": [8, 0, 0]}]);
+    let keys = json!([{"pos": [0, 1, 4], "follow": "crate", "look": [0, 1, 0], "shake": 0.3}]);
+    let mut fixture = Fixture::of(json!({"props": [prop], "camera": {"keys": keys}}).to_string());
+    let before = CameraState::at(&fixture.scene(), 3.0);
+    fixture.edit(|transaction, scene| camera::set_key(transaction, scene, 1.0, View::at(scene, 1.0)));
+    assert_eq!(fixture.value("/camera/keys/1"), json!({"t": 1, "look": [0, 1, 0]}));
+    assert_eq!(CameraState::at(&fixture.scene(), 3.0), before);
+}
+
+#[test]
 fn a_later_key_that_was_automatic_keeps_its_view_and_its_comment() {
     let text = format!(
         "{{\"props\": [{}], \"camera\": {{\"keys\": [{{}}, {{\n\"t\": 4 // end\n}}]}}}}",

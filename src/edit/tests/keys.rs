@@ -61,6 +61,17 @@ fn a_comment_on_the_line_of_a_key_goes_with_it() {
 }
 
 #[test]
+fn the_comments_above_a_key_go_with_it() {
+    let mut fixture =
+        Fixture::of(with_path("\n  // down\n  // low\n  {\"t\": 0},\n  /*\n  // */\n  {\"t\": 1}\n"));
+    fixture.retime(&["path"], ListKind::Path, &[(0, 2.0)]);
+    assert_eq!(
+        fixture.text(),
+        with_path("\n  {\"t\": 1},\n  /*\n  // */\n  // down\n  // low\n  {\"t\": 2}\n")
+    );
+}
+
+#[test]
 fn a_key_is_pasted_into_the_cycle_that_plays_and_into_a_track_that_has_gone() {
     let motion = json!({"duration": 1, "tracks": {"chest": [{"t": 3, "rot": [0, 0, 0]}]}});
     let mut fixture = Fixture::of(
@@ -154,7 +165,7 @@ proptest! {
     fn any_keys_can_be_moved_and_then_deleted_in_any_layout(
         chosen in prop::collection::btree_set(0..8_usize, 1..8),
         shift in 0..6_usize,
-        separator in prop::sample::select(vec![",", ", ", ",\n  ", ", // why\r\n", " /* why */ ,"]),
+        separator in prop::sample::select(vec![",", ", ", ",\n  ", ", // why\r\n", ",\n// why\n", " /* why */ ,"]),
     ) {
         let keys: Vec<_> = (0..8).map(|i| json!({"t": i, "pos": [i, 0, 0]}).to_string()).collect();
         let text = with_path(&keys.join(separator));

@@ -218,6 +218,24 @@ fn a_loop_stays_closed_and_a_mirrored_bone_is_keyed_in_its_original() {
 }
 
 #[test]
+fn a_late_key_over_a_clip_leaves_the_film_before_it_as_it_was() {
+    let mut fixture = figure(json!({"animation": "builtin:walk"}));
+    let before = fixture.joint("hand_l", 7.5);
+    fixture.turn("arm_l", 8.0, DVec3::Z, 80.0);
+    assert_near(fixture.joint("hand_l", 7.5), before);
+}
+
+#[test]
+fn a_new_key_has_the_ease_of_the_one_before() {
+    let keys = json!([{"t": 0, "rot": [0, 0, 0], "ease": "step"}, {"t": 2, "rot": [0, 0, 0]}]);
+    let mut fixture = figure(json!({"animation": {"loop": false, "tracks": {"head": keys}}}));
+    for (t, index, ease) in [(1.0, 1, json!("step")), (3.0, 3, json!(null))] {
+        fixture.turn("head", t, DVec3::Y, 30.0);
+        assert_eq!(fixture.value(&format!("/actors/0/animation/tracks/head/{index}/ease")), ease);
+    }
+}
+
+#[test]
 fn a_lone_pose_stops_looping_when_a_later_key_lengthens_it() {
     let mut fixture = figure(json!({"animation": {"tracks": {"hips": [{"pos": [0, 1, 0]}]}}}));
     let start = fixture.joint("hips", 0.0);

@@ -30,12 +30,12 @@ impl Patch<'_> {
 
     /// Adds an element before this one, laid out as that is.
     pub fn insert_before(&mut self, element: Node, source: &str) {
-        let start = element.json.span().start;
+        let start = self.with_comments_above(element).start;
         self.insert(start, format!("{source}{}", self.separator_before(start)));
     }
 
-    /// Puts into each element's place the one whose index `order` gives. A comment at the end of an element's line goes
-    /// with it, if each that moves ends a line.
+    /// Puts into each element's place the one whose index `order` gives. The comment lines above an element go with it, as
+    /// does a comment at the end of its line, if each that moves ends a line.
     pub fn reorder(&mut self, elements: &[Node], order: &[usize]) {
         let moves: Vec<_> =
             order.iter().copied().enumerate().filter(|(place, index)| place != index).collect();
@@ -46,11 +46,27 @@ impl Patch<'_> {
             })
             .collect();
         for (place, index) in moves {
-            self.replace(elements[place], self.source(elements[index]).to_owned());
+            let [to, from] = [place, index].map(|index| self.with_comments_above(elements[index]));
+            self.splices.push((to, self.text[from].to_owned()));
         }
         for (to, from) in comments.unwrap_or_default() {
             self.splices.push((to, self.text[from].to_owned()));
         }
+    }
+
+    /// The element's span, from the first of the `//` lines that stand straight above it.
+    fn with_comments_above(&self, element: Node) -> Range<usize> {
+        let mut span = element.json.span();
+        while self.gap_before(span.start).contains(['\n', '\r']) {
+            let before = self.text[..span.start].trim_end();
+            let line = before.rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
+            // The line may be the end of a block comment.
+            if !line.starts_with("//") || line.contains("*/") {
+                break;
+            }
+            span.start = before.len() - line.len();
+        }
+        span
     }
 
     /// What follows an element and its comma on their line. `None` unless that is a comment or nothing.

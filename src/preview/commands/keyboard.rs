@@ -1,16 +1,28 @@
 //! Reads the keys that were pressed, in the order in which they were.
 
-use eframe::egui::{Event, Key, Modifiers};
+use eframe::egui::{Context, Event, Key, Modifiers};
 
 use super::Action;
 use crate::preview::app::App;
 
+/// What had the keyboard at the end of the last pass. Escape and Enter take it from them before the keys are read here.
+#[derive(Default)]
+pub struct KeyboardHolders {
+    pub widget: bool,
+    /// A menu or a list.
+    popup: bool,
+}
+
+impl KeyboardHolders {
+    pub fn now(context: &Context) -> Self {
+        Self { widget: context.egui_wants_keyboard_input(), popup: context.any_popup_open() }
+    }
+}
+
 impl App {
     pub fn handle_keys(&mut self) {
-        // Escape and Enter take the focus from a field before this sees them.
-        let had_focus = self.editing.had_focus;
-        let is_in_widget = had_focus || self.context.egui_wants_keyboard_input();
-        if self.editing.prompt.is_some() || self.editing.had_popup {
+        let is_in_widget = self.keyboard_holders.widget || self.context.egui_wants_keyboard_input();
+        if self.editing.prompt.is_some() || self.keyboard_holders.popup {
             return;
         }
         let (events, held) = self.context.input(|input| (input.events.clone(), input.modifiers));

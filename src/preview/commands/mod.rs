@@ -5,6 +5,7 @@ mod perform;
 
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 
+pub use self::keyboard::KeyboardHolders;
 use super::editing::Tool;
 use super::viewport::{AxisView, Overlay};
 use crate::render::Backend;

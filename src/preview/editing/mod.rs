@@ -49,10 +49,6 @@ pub struct Editing {
     /// The feet stay where they are when the hips move.
     pub pins_feet: bool,
     pub new_bone_name: String,
-    /// A widget had the keyboard at the end of the last pass.
-    pub had_focus: bool,
-    /// A menu or a list was open at the end of the last pass.
-    pub had_popup: bool,
 }
 
 pub struct Gesture {
@@ -192,8 +188,6 @@ impl App {
             self.finish_gesture();
             self.context.request_repaint();
         }
-        self.editing.had_popup = self.context.any_popup_open();
-        self.editing.had_focus = self.context.egui_wants_keyboard_input();
     }
 
     pub fn undo(&mut self) {

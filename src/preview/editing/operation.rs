@@ -8,6 +8,7 @@ use eframe::egui::{Area, Id, Key, Order, PointerButton, Pos2, Sense};
 use super::transform::{Tool, Transform};
 use crate::preview::app::App;
 use crate::preview::message::Status;
+use crate::preview::selection::Selection;
 use crate::preview::timeline::{KeyDrag, SelectedKeys};
 
 pub struct Operation {
@@ -53,13 +54,15 @@ impl App {
         self.steer_operation();
     }
 
-    /// It is of the keys that are selected, if there are any that this tool suits.
+    /// It is of the keys that are selected, if this tool suits them and the pointer is not over the viewport.
     pub fn start_typed_operation(&mut self, tool: Tool) {
         if self.begin_gesture(Operation::id()).is_none() {
             return;
         }
         let pointer = self.context.pointer_latest_pos();
-        let kind = if !self.timeline.selected.is_empty() && tool != Tool::Turn {
+        let is_for_viewport =
+            self.selection != Selection::Nothing && pointer.is_some_and(|at| self.view.area.contains(at));
+        let kind = if !self.timeline.selected.is_empty() && tool != Tool::Turn && !is_for_viewport {
             KeyDrag::of_selected(self, tool, pointer).map(OperationKind::Keys)
         } else {
             Transform::of_selection(self, tool, pointer)

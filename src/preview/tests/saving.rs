@@ -113,6 +113,19 @@ fn save_as_leaves_the_old_file_and_goes_on_in_the_new() {
 }
 
 #[test]
+fn save_as_does_not_write_a_file_that_the_old_scene_shares() {
+    let motion = card_scene()["actors"][0]["animation"].to_string();
+    let mut window = Window::open(&card_scene_with("/actors/0", "animation", json!("bend.json")));
+    window.write_file("bend.json", &motion);
+    window.wait_until(|app| app.scene.is_some());
+    window.select("tip");
+    window.type_keys("R Z 5 Enter");
+    window.choose(DialogPurpose::SaveAs, "take 2");
+    assert_eq!(window.read_file("bend.json"), motion.as_bytes());
+    assert_eq!(window.app().title(), "*take 2.json - rigreel");
+}
+
+#[test]
 fn a_new_scene_takes_a_model_and_is_saved_under_a_name_that_is_free() {
     let mut window = Window::open(&card_scene());
     window.write_file("art/wedge.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");

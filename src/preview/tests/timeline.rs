@@ -109,7 +109,7 @@ fn keys_in_two_files_move_in_one_step() {
 }
 
 #[test]
-fn a_subtitle_is_dragged_by_its_bar() {
+fn a_subtitle_is_dragged_by_its_bar_and_reworded() {
     let mut window =
         Window::open(&card_scene_with("", "subtitles", json!([{"t": 0.5, "until": 1.5, "text": "Hello"}])));
     window.drag(
@@ -118,6 +118,49 @@ fn a_subtitle_is_dragged_by_its_bar() {
         window.place_in_row("Subtitles", 1.3),
     );
     assert_eq!(window.written("/subtitles/0"), json!({"t": 0.8, "until": 1.8, "text": "Hello"}));
+
+    window.enter("Lasts", "0.5");
+    window.enter("Text", " \"you\"");
+    assert_eq!(window.written("/subtitles/0"), json!({"t": 0.8, "until": 1.3, "text": "Hello \"you\""}));
+}
+
+#[test]
+fn a_cue_has_fields() {
+    let mut scene = figure_scene();
+    scene["actors"][0]["play"] = json!([{"t": 0.5, "clip": "walk"}]);
+    let mut window = Window::open(&scene);
+    window.click_at(window.place_in_row("clips", 1.0));
+    window.enter("Speed", "2");
+    window.enter("Fade", "0.25");
+    assert_eq!(
+        window.written("/actors/0/play/0"),
+        json!({"t": 0.5, "clip": "walk", "speed": 2, "fade": 0.25})
+    );
+}
+
+#[test]
+fn over_the_viewport_a_typed_move_is_of_the_bone_and_not_of_its_keys() {
+    let mut window = Window::keyed();
+    window.click_at(window.place_in_row("head", 0.5));
+    window.hover(window.rect_of("Picture").center());
+    window.type_keys("G Y 1 Enter");
+    assert_eq!(window.times_of(HEAD), [0.0, 0.5, 1.0]);
+    assert_eq!(window.written(&format!("{HEAD}/0/pos")), json!([0, 1, 0]));
+}
+
+#[test]
+fn a_key_is_deleted_from_a_later_cycle_of_a_loop_that_keeps_pace_with_a_path() {
+    let mut scene = figure_scene();
+    let keys = Value::from_iter([0.0, 0.5, 1.0].map(|t| json!({"t": t, "rot": [0, 0, 0]})));
+    let travel = json!([{"t": 0, "pos": [0, 0, 0]}, {"t": 1, "pos": [0, 0, 1]}]);
+    let clip = json!({"ease": "linear", "tracks": {"hips": travel, "head": keys}});
+    scene["actors"][0]["play"] = json!([{"clip": clip, "speed": "auto"}]);
+    scene["actors"][0]["path"] = json!([{"pos": [0, 0, 0]}, {"t": 2, "pos": [0, 0, 2]}]);
+    let mut window = Window::open(&scene);
+    window.select("head");
+    window.click_at(window.place_in_row("head", 1.5));
+    window.type_keys("Delete");
+    assert_eq!(window.times_of("/actors/0/play/0/clip/tracks/head"), [0.0, 1.0]);
 }
 
 #[test]

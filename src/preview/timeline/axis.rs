@@ -108,13 +108,13 @@ impl TimeAxis {
 pub fn show_ruler(ui: &Ui, app: &mut App, scene: &Scene, rect: Rect, axis: &mut TimeAxis) {
     let response = ui.interact(rect, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
     axis.navigate(ui, &response, scene.fps(), true);
-    if response.is_pointer_button_down_on() && app.editing.had_focus {
+    if response.is_pointer_button_down_on() && app.keyboard_holders.widget {
         ui.ctx().request_repaint();
     }
     if let Some(pointer) = response.interact_pointer_pos()
         && !response.dragged_by(PointerButton::Middle)
         // A number that is being typed is for the frame that shows now.
-        && !app.editing.had_focus
+        && !app.keyboard_holders.widget
     {
         app.transport.seek(
             (axis.time(pointer.x.clamp(rect.left(), rect.right() - 1.0)) * scene.fps()).round() as i64,

@@ -176,11 +176,11 @@ impl Sheet<'_> {
         keys.iter().all(|&key| app.timeline.selected.contains(self.rows, key))
     }
 
-    /// A bone's key chooses that bone. Another object's does not choose it, since that would move the rows.
+    /// A key of a bone or of the camera chooses that. An object's does not choose it, since that would move the rows.
     fn select(&self, app: &mut App, row: &Row, keys: Vec<KeyId>, is_added: bool) {
         if !is_added {
             app.timeline.selected.clear();
-            if let Some(selection @ Selection::Bone(..)) = &row.selection {
+            if let Some(selection @ (Selection::Bone(..) | Selection::Camera)) = &row.selection {
                 app.select_keeping_keys(selection.clone());
                 app.timeline.revealed = Some(selection.clone());
             }
@@ -314,28 +314,21 @@ impl Sheet<'_> {
 
     /// A loop's keys come round again, and are marked there but cannot be taken hold of.
     fn paint_later_cycles(&self, painter: &Painter, row: &Row, rect: Rect) {
-        let Some(cycle) = &row.cycle else { return };
-        let period = cycle.end - cycle.start;
-        if ((period * self.axis.points_per_second()) as f32) < LEAST_CYCLE {
+        let Some(list) = row.lists.first().map(|&list| &self.rows.lists[list]) else { return };
+        let Some(period) = list.style.period else { return };
+        let [first, last] = [self.axis.across.min, self.axis.across.max]
+            .map(|x| (list.clock.list_time(self.axis.time(x)) / period) as i64);
+        if (last - first) as f32 * LEAST_CYCLE > self.axis.across.span() {
             return;
         }
-        let [first, last] = [self.axis.across.min, self.axis.across.max]
-            .map(|x| ((self.axis.time(x) - cycle.start) / period) as i64);
-        let mut offsets: Vec<_> = self
-            .rows
-            .keys_of(row)
-            .map(|(_, t)| (self.axis.x(t) - self.axis.x(cycle.start)).round() as i32)
-            .collect();
-        offsets.sort_unstable();
-        offsets.dedup();
-        for number in first.max(1)..=last {
-            let start = self.axis.x(cycle.start + period * number as f64);
-            for &offset in &offsets {
-                painter.circle_filled(
-                    pos2(start + offset as f32, rect.center().y),
-                    1.8,
-                    row.colour.gamma_multiply(0.45),
-                );
+        let mut keys: Vec<_> = self.rows.keys_of(row).map(|(_, t)| t).collect();
+        keys.sort_by(f64::total_cmp);
+        keys.dedup_by_key(|t| self.axis.x(*t).round());
+        for cycle in first.max(1)..=last {
+            for &t in &keys {
+                let again = list.clock.film_time(list.clock.list_time(t) + period * cycle as f64);
+                let centre = pos2(self.axis.x(again), rect.center().y);
+                painter.circle_filled(centre, 1.8, row.colour.gamma_multiply(0.45));
             }
         }
     }

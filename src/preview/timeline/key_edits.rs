@@ -84,10 +84,7 @@ impl App {
         let rows = self.rows();
         let now = self.transport.time(scene);
         let keys = rows.row_of(&self.selection).into_iter().flat_map(|row| {
-            // A later cycle of a loop has the keys of the one that is shown.
-            let now = row.cycle.as_ref().map_or(now, |cycle| {
-                cycle.start + (now - cycle.start + 1e-6).rem_euclid(cycle.end - cycle.start)
-            });
+            let now = row.lists.first().map_or(now, |&list| rows.lists[list].in_shown_cycle(now));
             rows.keys_of(row).filter(move |(_, t)| (t - now).abs() * scene.fps() < 0.5)
         });
         let keys: Vec<_> = keys.map(|(key, _)| key).collect();

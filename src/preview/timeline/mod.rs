@@ -16,7 +16,7 @@ use eframe::egui::{Pos2, Rect, Sense, Ui};
 pub use self::axis::TimeAxis;
 use self::axis::TimeWindow;
 pub use self::key_drag::KeyDrag;
-pub use self::rows::Rows;
+pub use self::rows::{KeyId, Rows};
 pub use self::selected::SelectedKeys;
 use super::app::App;
 use super::editing::OperationKind;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::Color32;
 
-use crate::anim::{Clock, Cue, Ease};
+use crate::anim::{Cue, Ease};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::document::written_ease;
 use crate::edit::clips;
@@ -39,8 +39,6 @@ pub struct Row {
     /// Indices of the lists whose keys it shows.
     pub lists: Vec<usize>,
     pub bars: Vec<Bar>,
-    /// For a motion that loops: the film's times of the cycle that its keys are shown in.
-    pub cycle: Option<Range<f64>>,
 }
 
 /// Something that lasts for a while.
@@ -86,9 +84,20 @@ impl ListClock {
     }
 }
 
+impl TimedList {
+    /// The film's time in the cycle whose keys are shown, for a time in a later cycle of a loop.
+    pub fn in_shown_cycle(&self, t: f64) -> f64 {
+        let list_time = self.clock.list_time(t) + 1e-6;
+        match self.style.period {
+            Some(period) if list_time > period => self.clock.film_time(list_time % period),
+            _ => t,
+        }
+    }
+}
+
 impl Row {
     fn new(name: impl Into<String>, depth: u8, colour: Color32, selection: Option<Selection>) -> Self {
-        Self { name: name.into(), depth, colour, selection, lists: Vec::new(), bars: Vec::new(), cycle: None }
+        Self { name: name.into(), depth, colour, selection, lists: Vec::new(), bars: Vec::new() }
     }
 }
 
@@ -306,9 +315,6 @@ impl Builder<'_> {
             return self.rows.rows.extend(chosen.map(bone_row));
         };
         let clock = ListClock { cue: Some((Arc::new(motion.cue.clone()), motion.first_cycle())) };
-        let is_steady = matches!(motion.cue.clock, Clock::Rate(rate) if rate > 0.0);
-        let cycle =
-            motion.period().filter(|_| is_steady).map(|period| clock.film_time(0.0)..clock.film_time(period));
         let mut rows = Vec::new();
         for bone in actor.bones().keys() {
             let mut row = bone_row(bone);
@@ -340,9 +346,7 @@ impl Builder<'_> {
         }
         let mut summary = Row::new("all bones", 1, BONE_COLOUR, None);
         summary.lists = rows.iter().flat_map(|row| row.lists.clone()).collect();
-        self.rows
-            .rows
-            .extend([summary].into_iter().chain(rows).map(|row| Row { cycle: cycle.clone(), ..row }));
+        self.rows.rows.extend([summary].into_iter().chain(rows));
     }
 
     fn add_lights(&mut self) {

@@ -53,6 +53,7 @@ const FRAME_MARGIN: f32 = 0.04;
 pub fn show(ui: &mut Ui, app: &mut App) {
     let (area, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Picture"));
+    app.view.area = area;
     ui.painter().rect_filled(area, 0.0, SURROUND_COLOUR);
     let Some(scene) = app.scene.clone() else {
         paint_placeholder(ui, area, app);

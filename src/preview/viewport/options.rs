@@ -62,6 +62,8 @@ pub struct ViewOptions {
     other_gizmo: Tool,
     /// Where the film's frame was in the window at the last pass.
     pub picture_rect: Rect,
+    /// Where the whole viewport was.
+    pub area: Rect,
 }
 
 impl Default for ViewOptions {
@@ -75,6 +77,7 @@ impl Default for ViewOptions {
             bone_gizmo: Tool::Turn,
             other_gizmo: Tool::Move,
             picture_rect: Rect::from_min_size(Default::default(), vec2(640.0, 480.0)),
+            area: Rect::NOTHING,
         }
     }
 }

@@ -53,7 +53,7 @@ pub fn written_ease(owner: Json) -> Option<Ease> {
     Ease::read(&mut Reader { report: &mut crate::base::diagnostic::Report::default() }, owner.field("ease")?)
 }
 
-#[cfg(any(feature = "preview", test))]
+#[cfg(feature = "preview")]
 pub fn ease_source(ease: Ease) -> String {
     Ease::write(&ease).unwrap_or_default()
 }

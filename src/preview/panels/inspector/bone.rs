@@ -2,7 +2,7 @@
 
 use eframe::egui::{Button, Ui};
 
-use super::fields::{self, DEGREES, FACTOR, METRES, Unit};
+use super::fields::{self, DEGREES, FACTOR, METRES, SECONDS};
 use crate::base::diagnostic::quoted;
 use crate::base::ids::ObjectId;
 use crate::edit::keys::KeyTimes;
@@ -90,8 +90,7 @@ pub fn show_motion(ui: &mut Ui, app: &mut App, scene: &Scene, id: ObjectId) {
     fields::heading(ui, kind, &motion.name.clone().unwrap_or(format!("in {file}")));
 
     let least = motion.least_length(KeyTimes::in_scene(scene));
-    let seconds = Unit { speed: 0.01, decimals: 3, range: least..=1e5 };
-    let lengthened = fields::number(ui, "Length", motion.length(), seconds)
+    let lengthened = fields::number(ui, "Length", motion.length(), SECONDS.within(least..=1e5))
         .map(|(id, length)| (id, motion.cue.looping, length));
     let tip = "Repeats the motion. Each track gets a key at the end that matches its start";
     let looped = fields::switch(ui, "Loop", motion.cue.looping, tip)

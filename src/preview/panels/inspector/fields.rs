@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Align2, Color32, DragValue, FontId, Id, Label, RichText, Sense, Stroke, Ui, vec2};
+use eframe::egui::{
+    Align2, Color32, DragValue, FontId, Id, Key, Label, RichText, Sense, Stroke, TextEdit, Ui, vec2,
+};
 use glam::DVec3;
 
 use crate::base::diagnostic::printable;
@@ -23,6 +25,7 @@ pub struct Unit {
 
 pub const METRES: Unit = Unit { speed: 0.005, decimals: 3, range: -1e6..=1e6 };
 pub const DEGREES: Unit = Unit { speed: 0.5, decimals: 1, range: -1e6..=1e6 };
+pub const SECONDS: Unit = Unit { speed: 0.01, decimals: 3, range: 0.0..=1e5 };
 pub const FACTOR: Unit = Unit { speed: 0.01, decimals: 2, range: -1e4..=1e4 };
 
 impl Unit {
@@ -124,6 +127,20 @@ pub fn number_box(
     }
     let is_different = (new - value).abs() > 0.51 * libm::exp10(-(unit.decimals as f64));
     (response.changed() && is_different).then_some((response.id, new))
+}
+
+/// The new text is given when the box is left, unless by Escape.
+pub fn text(ui: &mut Ui, label: &str, value: &str) -> Option<(Id, String)> {
+    let id = ui.scope_id().with((label, value));
+    let mut typed = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.to_owned());
+    let response =
+        line(ui, label, |ui| ui.add(TextEdit::singleline(&mut typed).id(id)).accessible_name(label));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed));
+        return None;
+    }
+    let is_confirmed = response.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape));
+    (is_confirmed && typed != value).then_some((id, typed))
 }
 
 /// The new state, if it was clicked.

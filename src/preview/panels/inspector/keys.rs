@@ -2,11 +2,12 @@
 
 use eframe::egui::{ComboBox, Id, Ui};
 
+use super::entry;
 use super::fields::{self, FACTOR, Unit};
 use crate::anim::Ease;
 use crate::base::diagnostic::counted;
 use crate::document::NAMED_EASES;
-use crate::edit::keys::{self, KeyTimes};
+use crate::edit::keys::{self, KeyTimes, ListKind};
 use crate::preview::app::App;
 use crate::preview::timeline::key_edits::{easable, ease_of};
 use crate::scene::Scene;
@@ -36,6 +37,12 @@ pub fn show(ui: &mut Ui, app: &mut App, scene: &Scene) {
             app.timeline.selected = keys.into_iter().collect();
         }
         return;
+    }
+
+    if let [key] = selected[..]
+        && rows.lists[key.list].list.kind == ListKind::Entries
+    {
+        return entry::show(ui, app, &rows, key);
     }
 
     let mut eases = easable(&rows, selected).into_iter().map(|key| ease_of(&rows, key));

@@ -1,6 +1,7 @@
 //! The number fields and switches of whatever is chosen.
 
 mod bone;
+mod entry;
 mod fields;
 pub mod keys;
 mod object;

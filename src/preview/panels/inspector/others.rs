@@ -43,6 +43,7 @@ pub fn show_scene(ui: &mut Ui, app: &mut App, scene: &Scene) {
         app.revise(id, |transaction, moment| {
             transaction.set(&Address::of_any(moment.scene.provenance.place.as_ref())?, field, &value)
         });
+        app.timeline.fit();
     }
     ui.add_space(6.0);
     fields::note(ui, "Click an actor, and then one of its joints, to pose it. F1 lists the keys.");
