@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::address::Address;
 use super::keys::{self, KeyTimes, NewKey};
 use super::transaction::Transaction;
-use super::value::NewValue;
+use super::value::{NewValue, vector_of};
 use crate::anim::Curve;
 use crate::base::error::Result;
 use crate::eval::CameraState;
@@ -52,12 +52,10 @@ pub fn set_key(transaction: &mut Transaction, scene: &Scene, t: f64, view: View)
     let list = key_list(transaction, scene)?;
     let times = KeyTimes::in_scene(scene);
     let points = [("pos", view.position), ("look", view.look)];
-    let fields: Vec<_> =
-        points.iter().filter(|(_, point)| point.is_some()).map(|&(field, _)| field).collect();
+    let fields: Vec<_> = points.into_iter().filter_map(|(field, point)| Some((field, point?))).collect();
     let existing = spell_out_next_key(transaction, scene, &list, t, &fields)?;
 
-    let mut values: Vec<_> =
-        points.into_iter().filter_map(|(field, point)| Some((field, NewValue::Vector(point?)))).collect();
+    let mut values: Vec<_> = fields.iter().map(|&(field, point)| (field, NewValue::Vector(point))).collect();
     if let Some(fov) = view.fov {
         let is_usual = (fov - scene.camera.framing_fov).abs() < 0.005;
         values.push(("fov", if is_usual { NewValue::Absent } else { NewValue::Number(fov) }));
@@ -79,13 +77,14 @@ pub fn set_key(transaction: &mut Transaction, scene: &Scene, t: f64, view: View)
     })
 }
 
-/// Writes into the key after `t` what it now repeats of these fields. Gives the index of the key at `t`, if there is one.
+/// Writes into the key after `t` what it now repeats of those fields that change.
+/// Gives the index of the key at `t`, if there is one.
 fn spell_out_next_key(
     transaction: &mut Transaction,
     scene: &Scene,
     list: &Address,
     t: f64,
-    fields: &[&str],
+    fields: &[(&str, DVec3)],
 ) -> Result<Option<usize>> {
     let times = KeyTimes::in_scene(scene);
     transaction.patch(list, |patch, list| {
@@ -96,7 +95,7 @@ fn spell_out_next_key(
             timed.split_at(timed.partition_point(|&(time, _)| time <= t + times.tolerance));
         let is_shot = |key: Node| SHOT_FIELDS.iter().any(|field| key.field(field).is_some());
         if let Some(&(next_time, next)) = later.first().filter(|&&(_, next)| !is_shot(next)) {
-            for &field in fields.iter().filter(|field| next.field(field).is_none()) {
+            for &(field, point) in fields.iter().filter(|(field, _)| next.field(field).is_none()) {
                 let Some(&(_, giver)) = earlier.iter().rfind(|(_, key)| key.field(field).is_some()) else {
                     // No key gives it, so it is automatic.
                     let view = CameraState::steady(scene, &scene.frame(next_time));
@@ -104,6 +103,10 @@ fn spell_out_next_key(
                         .write(patch, next, field);
                     continue;
                 };
+                let given = giver.field(field).and_then(|value| vector_of(value.json));
+                if given == Some(point) && (field != "pos" || giver.field("follow").is_none()) {
+                    continue;
+                }
                 let is_followed_anew = next.field("follow").is_some();
                 let names: &[_] =
                     if field == "pos" && !is_followed_anew { &["pos", "follow"] } else { &[field] };

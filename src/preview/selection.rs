@@ -36,7 +36,9 @@ impl Selection {
                 Some(found) => found,
                 None => {
                     let first = scene.actor(None)?;
-                    if find_bone(&scene.objects[first], name).is_none() {
+                    // A loose match would take a misspelt actor for a bone's prefix.
+                    let is_exact = scene.objects[first].bones().iter().any(|bone| bone.name == name);
+                    if (name.contains('/') && !is_exact) || find_bone(&scene.objects[first], name).is_none() {
                         scene.actor(name.split('/').next())?;
                     }
                     (first, name)

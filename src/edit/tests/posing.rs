@@ -219,7 +219,7 @@ fn a_loop_stays_closed_and_a_mirrored_bone_is_keyed_in_its_original() {
 
 #[test]
 fn a_late_key_over_a_clip_leaves_the_film_before_it_as_it_was() {
-    let mut fixture = figure(json!({"animation": "builtin:walk"}));
+    let mut fixture = figure(json!({"animation": "walk"}));
     let before = fixture.joint("hand_l", 7.5);
     fixture.turn("arm_l", 8.0, DVec3::Z, 80.0);
     assert_near(fixture.joint("hand_l", 7.5), before);

@@ -8,7 +8,7 @@ use super::window::{Window, card_scene, card_scene_with};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::picture::Size;
 use crate::compile::Loader;
-use crate::eval::Evaluator;
+use crate::eval::{CameraState, Evaluator};
 use crate::preview::viewport::{BoneRef, surface_overlays};
 use crate::scene::Scene;
 
@@ -55,7 +55,13 @@ fn the_free_camera_orbits_pans_and_zooms_and_its_key_gives_the_same_view() {
     window.press_with(Modifiers::SHIFT, Key::K);
     let key = window.app().status.text.split('`').nth(1).unwrap();
     let pasted = card_scene_with("/camera", "keys", json!([serde_json::from_str::<Value>(key).unwrap()]));
-    assert_eq!(load(&pasted).draw(0.0), *window.picture());
+    let pasted = load(&pasted);
+    // The key is rounded to a millimetre, which can move an edge across a pixel's centre.
+    let CameraState { position, look, .. } = CameraState::at(&pasted, 0.0);
+    assert!(position.abs_diff_eq(zoomed.position, 5e-4) && look.abs_diff_eq(zoomed.look, 5e-4));
+    window.app_mut().view.free_camera = Some(CameraState { position, look, ..zoomed });
+    window.harness.run_steps(2);
+    assert_eq!(pasted.draw(0.0), *window.picture());
 
     window.click("Free camera");
     assert_eq!(*window.picture(), window.scene().draw(0.0));

@@ -36,7 +36,7 @@ fn speed_menu(ui: &mut Ui, speed: &mut f64) {
                 ui.selectable_value(speed, choice, format!("{choice}×"));
             }
         });
-    menu.response.accessible_name("Speed").on_hover_text("The speed of playback");
+    menu.response.accessible_name("Playback speed").on_hover_text("The speed of playback");
 }
 
 fn frame_field(ui: &mut Ui, app: &mut App) {
