@@ -24,15 +24,17 @@ struct Uniforms {
     // The depth of the far plane in an orthographic view. Zero for a view with perspective.
     far: f32,
     affine: u32,
-    // These three are indices of texels in `frame_data`.
+    lights_vertices: u32,
+    // These four are indices of texels in `frame_data`.
     first_lamp: u32,
     first_shadow: u32,
-    end_of_shadows: u32,
+    first_map: u32,
+    end_of_maps: u32,
 }
 
 @group(0) @binding(0) var<uniform> uniforms: Uniforms;
-// Three texels for each matrix, one for each row. After the matrices come the lamps, three texels each, and then the
-// shadows and the positions of morphed meshes, one each. A texture holds any number of bones on any adapter, where a
+// Three texels for each matrix, one for each row. After the matrices come the lamps, the blob shadows, the shadow maps
+// and the positions of morphed meshes. A texture holds any number of bones on any adapter, where a
 // uniform buffer holds a few hundred and OpenGL ES has no storage buffers in the vertex stage.
 @group(0) @binding(1) var frame_data: texture_2d<f32>;
 // The draw's texture. The bottom row comes first.
@@ -49,40 +51,61 @@ struct Vertex {
     // The vertex's index before the mesh was split at its seams, by which its morphed position is found.
     @location(5) mesh_vertex: u32,
     @location(6) normal: vec3f,
+    // Only for vertex lighting.
+    @location(7) face_normal: vec3f,
 }
 
 // One draw.
 struct Instance {
     // Counted in matrices from the start of `frame_data`.
-    @location(7) first_matrix: u32,
-    // For U and for V: 0 to clamp, or one of the constants below.
-    @location(8) wrap: vec2u,
+    @location(8) first_matrix: u32,
     // The texel of `frame_data` at which the morphed positions start. Zero if the mesh is not morphed.
     @location(9) first_position: u32,
     // The alpha to write, in the low byte, and the flags below.
     @location(10) material: u32,
+    // For a caster, the texel at which its map starts.
+    @location(11) shadow_map: u32,
+    // For U and for V: 0 to clamp, or one of the constants below.
+    @location(12) wrap: vec2u,
+    @location(13) uv_offset: vec2f,
+    // Then the opacity.
+    @location(14) tint: vec4f,
 }
 
 const LIT = 256u;
 const SMOOTH = 512u;
 const SHADOWED = 1024u;
 const FOGGED = 2048u;
+const ADDITIVE = 4096u;
+
+const TEXELS_PER_LAMP = 4u;
 
 const REPEAT = vec2u(1u);
 const MIRROR = vec2u(2u);
 
-// The share of the light that a shadow takes at its centre.
+// The share of the light that a blob shadow takes at its centre.
 const SHADOW_STRENGTH = 0.65;
 
 struct Varyings {
-    @builtin(position) clip_position: vec4f,
+    // A fading object is drawn twice, and must have the same depths each time.
+    @builtin(position) @invariant clip_position: vec4f,
     @location(0) position: vec3f,
     // U and V, each times the third component. That is the depth if textures are affine, which cancels the perspective.
     @location(1) uv: vec3f,
-    @location(2) colour: vec3f,
+    // Then the opacity.
+    @location(2) colour: vec4f,
     @location(3) @interpolate(flat, either) wrap: vec2u,
     @location(4) normal: vec3f,
     @location(5) @interpolate(flat, either) material: u32,
+    // That of the lamps that are worked out at the corners.
+    @location(6) lamplight: vec3f,
+}
+
+struct Skinned {
+    position: vec3f,
+    // The face's, unless the material is smooth.
+    normal: vec3f,
+    face_normal: vec3f,
 }
 
 fn load_frame_data(index: u32) -> vec4f {
@@ -94,14 +117,16 @@ fn normalize_or_zero(direction: vec3f) -> vec3f {
     return select(vec3f(0.0), normalize(direction), dot(direction, direction) > 0.0);
 }
 
-@vertex
-fn vertex_main(vertex: Vertex, instance: Instance) -> Varyings {
+fn skin(vertex: Vertex, instance: Instance) -> Skinned {
+    let is_smooth = (instance.material & SMOOTH) != 0u;
+    let model_normal = select(vertex.face_normal, vertex.normal, is_smooth);
     var model_position = vec4f(vertex.position, 1.0);
     if instance.first_position != 0u {
         model_position = load_frame_data(instance.first_position + vertex.mesh_vertex);
     }
     var position = vec3f(0.0);
     var normal = vec3f(0.0);
+    var face_normal = vec3f(0.0);
     for (var i = 0; i < 4; i++) {
         if vertex.weights[i] > 0.0 {
             let first_row = 3u * (instance.first_matrix + vertex.bones[i]);
@@ -110,13 +135,20 @@ fn vertex_main(vertex: Vertex, instance: Instance) -> Varyings {
             let z = load_frame_data(first_row + 2u);
             let moved = vec3f(dot(x, model_position), dot(y, model_position), dot(z, model_position));
             position += moved * vertex.weights[i];
-            if (instance.material & SMOOTH) != 0u {
+            if is_smooth || uniforms.lights_vertices != 0u {
                 let cofactors = mat3x3f(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz));
-                normal += normalize_or_zero(vertex.normal * cofactors) * vertex.weights[i];
+                normal += normalize_or_zero(model_normal * cofactors) * vertex.weights[i];
+                face_normal += vertex.face_normal * cofactors * vertex.weights[i];
             }
         }
     }
+    return Skinned(position, normal, face_normal);
+}
 
+@vertex
+fn vertex_main(vertex: Vertex, instance: Instance) -> Varyings {
+    let skinned = skin(vertex, instance);
+    let position = skinned.position;
     let depth = -position.z;
     let is_orthographic = uniforms.far > 0.0;
     let w = select(depth, 1.0, is_orthographic);
@@ -128,8 +160,14 @@ fn vertex_main(vertex: Vertex, instance: Instance) -> Varyings {
     }
     // The depth buffer has 1 at the near plane, which clips there, and 0 infinitely far away, or at the far plane.
     let clip_z = select(uniforms.near, (uniforms.far - depth) / (uniforms.far - uniforms.near), is_orthographic);
-    let uv = vec3f(vertex.uv, 1.0) * select(1.0, max(depth, uniforms.near), uniforms.affine != 0u && !is_orthographic);
-    return Varyings(vec4f(clip_xy, clip_z, w), position, uv, vertex.colour, instance.wrap, normal, instance.material);
+    let uv_scale = select(1.0, max(depth, uniforms.near), uniforms.affine != 0u && !is_orthographic);
+    let uv = vec3f(vertex.uv + instance.uv_offset, 1.0) * uv_scale;
+    let colour = vec4f(vertex.colour, 1.0) * instance.tint;
+    var lamplight = vec3f(0.0);
+    if uniforms.lights_vertices != 0u {
+        lamplight = lamplight_at_corner(skinned);
+    }
+    return Varyings(vec4f(clip_xy, clip_z, w), position, uv, colour, instance.wrap, skinned.normal, instance.material, lamplight);
 }
 
 // `at` may be one texel outside the texture.
@@ -154,27 +192,61 @@ fn sample_texture(uv: vec2f, wrap: vec2u) -> vec4f {
     return mix(below, above, share.y);
 }
 
-// The ambient light, the sun and the lamps. `normal` is a unit vector.
-fn light(position: vec3f, normal: vec3f) -> vec3f {
-    let cosine = dot(normal, uniforms.sun);
-    var sum = vec3f(uniforms.ambient + (1.0 - uniforms.ambient) * select(0.0, min(cosine, 1.0), cosine > 0.0));
-    for (var at = uniforms.first_lamp; at < uniforms.first_shadow; at += 3u) {
-        // The fourth components are one over the range, the cosine at the cone's edge, and the cone's sharpness.
-        let lamp_position = load_frame_data(at);
-        let lamp_axis = load_frame_data(at + 1u);
-        let lamp_colour = load_frame_data(at + 2u);
-        let ray = position - lamp_position.xyz;
-        let nearness = saturate(1.0 - length(ray) * lamp_position.w);
-        let cone = saturate((dot(normalize_or_zero(ray), lamp_axis.xyz) - lamp_axis.w) * lamp_colour.w);
-        sum += lamp_colour.rgb * (saturate(-dot(normal, normalize_or_zero(ray))) * nearness * nearness * cone);
+// The light that the lamp at this texel gives a point, and then its distance. `normal` is a unit vector.
+fn lamp_light(at: u32, position: vec3f, normal: vec3f) -> vec4f {
+    // The fourth components are one over the range, the cosine at the cone's edge, and the cone's sharpness.
+    let lamp_position = load_frame_data(at);
+    let lamp_axis = load_frame_data(at + 1u);
+    let lamp_colour = load_frame_data(at + 2u);
+    let ray = position - lamp_position.xyz;
+    let nearness = saturate(1.0 - length(ray) * lamp_position.w);
+    let cone = saturate((dot(normalize_or_zero(ray), lamp_axis.xyz) - lamp_axis.w) * lamp_colour.w);
+    let cosine = saturate(-dot(normal, normalize_or_zero(ray)));
+    return vec4f(lamp_colour.rgb * (cosine * nearness * nearness * cone), length(ray));
+}
+
+fn casts_shadows(lamp_at: u32) -> bool {
+    return load_frame_data(lamp_at + 3u).x > 0.0;
+}
+
+// The light of the lamps that cast no shadows, on the side that is seen.
+fn lamplight_at_corner(corner: Skinned) -> vec3f {
+    let view = select(corner.position, vec3f(0.0, 0.0, -1.0), uniforms.far > 0.0);
+    let normal = normalize_or_zero(corner.normal) * select(1.0, -1.0, dot(corner.face_normal, view) > 0.0);
+    var sum = vec3f(0.0);
+    for (var at = uniforms.first_lamp; at < uniforms.first_shadow; at += TEXELS_PER_LAMP) {
+        if !casts_shadows(at) {
+            sum += lamp_light(at, corner.position, normal).rgb;
+        }
     }
     return sum;
 }
 
-// The share of the light that the shadows leave.
+// The ambient light, the sun and the lamps. `normal` is a unit vector.
+fn light(fragment: Varyings, normal: vec3f) -> vec3f {
+    let tested = unsnapped(fragment.position, normal, fragment.clip_position.xy);
+    let bias = select(1.0, SMOOTH_BIAS, (fragment.material & SMOOTH) != 0u);
+    let cosine = dot(normal, uniforms.sun);
+    var sunlight = 0.0;
+    if cosine > 0.0 {
+        sunlight = min(cosine, 1.0) * sun_visibility(tested, cosine / length(uniforms.sun), bias);
+    }
+    var sum = vec3f(uniforms.ambient + (1.0 - uniforms.ambient) * sunlight) + fragment.lamplight;
+    for (var at = uniforms.first_lamp; at < uniforms.first_shadow; at += TEXELS_PER_LAMP) {
+        if casts_shadows(at) {
+            let own = lamp_light(at, fragment.position, normal);
+            sum += own.rgb * lamp_visibility(f32((at - uniforms.first_lamp) / TEXELS_PER_LAMP), tested, normal, own.w, bias);
+        } else if uniforms.lights_vertices == 0u {
+            sum += lamp_light(at, fragment.position, normal).rgb;
+        }
+    }
+    return sum;
+}
+
+// The share of the light that the blob shadows leave.
 fn unshadowed_share(position: vec3f) -> f32 {
     var share = 1.0;
-    for (var at = uniforms.first_shadow; at < uniforms.end_of_shadows; at++) {
+    for (var at = uniforms.first_shadow; at < uniforms.first_map; at++) {
         // Its centre, and one over its radius.
         let shadow = load_frame_data(at);
         let offset = (position - shadow.xyz) * shadow.w;
@@ -196,17 +268,17 @@ fn shade(fragment: Varyings) -> vec4f {
     }
     let uv = select(fragment.uv.xy, fragment.uv.xy / fragment.uv.z, uniforms.affine != 0u);
     let base = sample_texture(uv, fragment.wrap);
-    var colour = base.rgb * fragment.colour;
+    var colour = base.rgb * fragment.colour.rgb;
     if (fragment.material & LIT) != 0u {
-        colour *= light(fragment.position, normal);
+        colour *= light(fragment, normal);
     }
     if (fragment.material & SHADOWED) != 0u {
         colour *= unshadowed_share(fragment.position);
     }
     colour = saturate(colour);
     if uniforms.fog_density > 0.0 && (fragment.material & FOGGED) != 0u {
-        let visibility = saturate((uniforms.fog_end + fragment.position.z) * uniforms.fog_density);
-        colour = mix(uniforms.fog_colour, colour, visibility);
+        let clarity = saturate((uniforms.fog_end + fragment.position.z) * uniforms.fog_density);
+        colour = mix(select(uniforms.fog_colour, vec3f(0.0), (fragment.material & ADDITIVE) != 0u), colour, clarity);
     }
     return vec4f(round(colour * 255.0) / 255.0, base.a);
 }
@@ -214,6 +286,31 @@ fn shade(fragment: Varyings) -> vec4f {
 @fragment
 fn fragment_opaque(fragment: Varyings) -> @location(0) vec4f {
     return vec4f(shade(fragment).rgb, f32(fragment.material & 255u) / 255.0);
+}
+
+// The colour times its weight, and the share of what is behind that it takes away.
+fn premultiplied(colour: vec3f, weight: f32, is_additive: bool) -> vec4f {
+    return vec4f(colour * weight, select(weight, 0.0, is_additive));
+}
+
+// The alpha that stands for how much a premultiplied colour covers.
+fn coverage_code(colour: vec4f) -> vec4f {
+    return vec4f(min(max(max(colour.r, colour.g), max(colour.b, colour.a)) / 2.0, 127.0 / 255.0));
+}
+
+fn weighted(fragment: Varyings) -> vec4f {
+    let colour = shade(fragment);
+    return premultiplied(colour.rgb, colour.a * fragment.colour.a, (fragment.material & ADDITIVE) != 0u);
+}
+
+@fragment
+fn fragment_weighted(fragment: Varyings) -> @location(0) vec4f {
+    return weighted(fragment);
+}
+
+@fragment
+fn fragment_coverage(fragment: Varyings) -> @location(0) vec4f {
+    return coverage_code(weighted(fragment));
 }
 
 // Apart from `fragment_opaque`, because a shader that can discard loses the early depth test.

@@ -42,6 +42,14 @@ pub const LEVEL_BYTES: usize = 64 << 20;
 pub const PALETTE: usize = 256;
 /// The lights of one scene.
 pub const LIGHTS: usize = 64;
+/// The lights of one scene that cast shadows.
+pub const SHADOWED_LIGHTS: usize = 8;
+/// The particles that are alive at once.
+pub const PARTICLES: usize = 200_000;
+/// The props that all of a scene's arrays make.
+pub const ARRAY_COPIES: usize = 100_000;
+/// The values in the path keys of those props. Each copy has its own.
+pub const ARRAY_KEY_VALUES: usize = 2_000_000;
 /// The length of a chain of objects, each attached to the next.
 pub const ATTACHMENTS: usize = 64;
 /// The beats of one script.

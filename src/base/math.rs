@@ -96,15 +96,26 @@ pub fn linear_from_srgb(srgb: f64) -> f64 {
 /// Smooth value noise in -1..1 that changes about once for each unit of `t`. Each `seed` gives another.
 pub fn noise(t: f64, seed: u64) -> f64 {
     let knot = |index: f64| {
-        // The finaliser of SplitMix64.
-        let mut bits = (index as i64 as u64).wrapping_add((seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        let bits = multiplied_bits(
+            (index as i64 as u64).wrapping_add((seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)),
+        );
         (bits >> 32) as f64 / f64::from(1_u32 << 31) - 1.0
     };
     let before = t.floor();
     let u = t - before;
     knot(before) + (knot(before + 1.0) - knot(before)) * u * u * (3.0 - 2.0 * u)
+}
+
+/// The finaliser of SplitMix64: each bit of the result depends on every bit that is given.
+pub fn mixed_bits(bits: u64) -> u64 {
+    let bits = multiplied_bits(bits);
+    bits ^ bits >> 31
+}
+
+/// All of that finaliser but its last step, which only the low half needs.
+fn multiplied_bits(bits: u64) -> u64 {
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb)
 }
 
 /// An axis-aligned box around at least one point.

@@ -33,6 +33,13 @@ pub fn print_note(message: &str) {
     print_labelled("note", AnsiColor::BrightGreen, message);
 }
 
+/// `output` is what leaves them out, with its article.
+pub fn print_left_out(output: &str, effects: &[&str]) {
+    if !effects.is_empty() {
+        print_note(&format!("{output} leaves out these effects of the scene: {}", effects.join(", ")));
+    }
+}
+
 pub fn print_diagnostics(diagnostics: &Diagnostics, at_least: Severity) {
     write_to_stderr(&diagnostics.to_text(at_least, true));
 }

@@ -73,6 +73,7 @@ impl ExportCommand {
         let scene = self.inputs.load()?;
         signals::protect(&output);
         scene.export(&output)?;
+        console::print_left_out("a GLB file", &scene.left_out_of_export());
         print_written(&output, &scene, &format!("{:.2} s", scene.duration()));
         Ok(())
     }

@@ -129,7 +129,9 @@ impl SpritesCommand {
         let output = self.inputs.output_or_default(self.output.as_deref(), OutputKind::Png, "sprites.png")?;
         let scene = self.load()?;
         signals::protect(&output);
-        let picture = self.sheet(&scene).write(&output)?;
+        let sheet = self.sheet(&scene);
+        let picture = sheet.write(&output)?;
+        console::print_left_out("a sprite sheet", &sheet.left_out());
         print_written(&format!("{} and its JSON", escaped_path(&output)), &picture);
         Ok(())
     }

@@ -81,14 +81,21 @@ fn run_passes(
 
     // 4. Paths and timelines, and then the duration.
     bake::paths_and_timelines(&mut table, report);
+    let particles = build::particles::run(&document, &table, cache, report);
     let (duration, fps) =
-        bake::duration::run(&document, &written_camera, &table, &captions, overrides, report);
+        bake::duration::run(&document, &written_camera, &table, &captions, &particles, overrides, report);
 
     // Planting keeps the assets, so they are finished first. A mistake in the world must not hide what the bakes find.
     let mut world_report = Report::default();
     let mut assets = mem::take(&mut table.assets);
-    let world =
-        build::world::run(&document.world, &written_camera.style, &mut assets, cache, &mut world_report);
+    let world = build::world::run(
+        &document.world,
+        &written_camera.style,
+        style.size.aspect(),
+        &mut assets,
+        cache,
+        &mut world_report,
+    );
     assets.textures = mem::take(&mut cache.textures.all);
     let assets = Arc::new(assets);
 
@@ -102,7 +109,7 @@ fn run_passes(
     }
 
     // 6. The shots, and then the camera.
-    let (written_beats, aspect) = (&document.script, style.size.aspect());
+    let (written_beats, aspect) = (&document.script, world.aspect_inside_letterbox(style.size));
     // A quick look at another rate must show the same shots.
     let written_fps = document.fps.unwrap_or(bake::duration::DEFAULT_FPS);
     let action = Action {
@@ -113,19 +120,22 @@ fn run_passes(
         duration,
         fps: written_fps,
         aspect,
+        open_height: world.inside_letterbox().y,
         fog: world.fog,
     };
     edits.camera_keys = if report.has_errors() { None } else { shots::run(&written_camera, &action, report) };
     if let Some(keys) = &edits.camera_keys {
-        written_camera.keys = keys.iter().filter_map(|key| key.read(&written_camera.keys, report)).collect();
+        let made: Vec<_> = keys.iter().filter_map(|key| key.read(&written_camera.keys, report)).collect();
+        shots::report_lost_dissolves(&written_camera.keys, &made, report);
+        written_camera.keys = made;
     }
     let camera = bake::camera::run(&written_camera, &table, &assets, duration, report);
 
     // 7. The sounds.
-    let emitters =
+    let sources =
         bake::soundtrack::run(&document.audio, &table, duration, overrides.decode_sounds, cache, report);
-    let passages = bake::passages::run(&document, &captions, &emitters);
-    let schedule = bake::schedule::run(&document, &captions, &emitters);
+    let passages = bake::passages::run(&document, &captions, &sources);
+    let schedule = bake::schedule::run(&document, &captions, &particles, &sources);
 
     // No bake reads these. They come last so that a mistake in them does not hide what the bakes find.
     report.add_all(&world_report);
@@ -133,7 +143,7 @@ fn run_passes(
 
     let objects = Arc::new(table.objects);
     let voices = SceneVoices {
-        emitters,
+        sources,
         objects: Arc::clone(&objects),
         listener: camera.position.clone(),
         duration,
@@ -149,6 +159,7 @@ fn run_passes(
         camera,
         world,
         lights,
+        emitters: particles,
         captions: Box::new(captions),
         soundtrack: Arc::new(Soundtrack { voices: Box::new(voices) }),
         style,

@@ -1,17 +1,20 @@
 //! The actors and props while the passes fill them in.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use glam::DVec3;
 
 use super::build::skeleton::Rig;
 use super::link::markers::Markers;
 use crate::anim::Clip;
+use crate::base::diagnostic::Finding;
 use crate::base::ids::{ObjectId, TiVec};
 use crate::base::names::NameIndex;
 use crate::document;
 use crate::draw::Assets;
 use crate::rigging::Feet;
-use crate::scene::Object;
+use crate::scene::{Object, Target};
 
 pub struct ObjectTable<'a> {
     /// These go into the scene: the actors, and then the props.
@@ -20,9 +23,13 @@ pub struct ObjectTable<'a> {
     pub sources: TiVec<ObjectId, ObjectSource<'a>>,
     pub by_name: HashMap<String, Vec<ObjectId>>,
     names: OnceLock<NameIndex<ObjectId>>,
+    /// The target that a name gave in a field, and what was said about it. Each copy in an array asks for the same.
+    pub found_targets: Mutex<HashMap<(String, String), FoundTarget>>,
     pub assets: Assets,
     pub markers: Markers,
 }
+
+pub type FoundTarget = (Option<Target>, Option<Finding>);
 
 pub struct ObjectSource<'a> {
     pub written: &'a document::Object,
@@ -32,6 +39,8 @@ pub struct ObjectSource<'a> {
     pub cue_clips: Vec<Option<Arc<Clip>>>,
     /// Set by `bake::timeline`, for an actor that needs them, and taken by `bake::footwork`.
     pub feet: Option<Feet>,
+    /// For a copy in an `array`, how far it is from the prop, along the prop's own axes.
+    pub array_offset: DVec3,
 }
 
 impl<'a> ObjectTable<'a> {
@@ -41,6 +50,7 @@ impl<'a> ObjectTable<'a> {
             sources: TiVec::new(),
             by_name: HashMap::new(),
             names: OnceLock::new(),
+            found_targets: Mutex::default(),
             assets: Assets::default(),
             markers,
         }

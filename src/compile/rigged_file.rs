@@ -114,7 +114,7 @@ fn rig(path: &Path, options: &RigOptions, cache: &mut FileCache, report: &mut Re
     let own_rig = own_skeleton.map(|skeleton| Arc::new(Rig::new(skeleton, report)));
 
     let hide: Vec<_> = options.hide.iter().map(|name| place.of(name.clone())).collect();
-    let hidden_meshes = mesh::hidden_meshes(&model, &hide, report);
+    let hidden_meshes = mesh::hidden_meshes(&model, &hide, &[], report);
     // Only to report those that cannot be read.
     let shown = BodyOptions { hidden_meshes: hidden_meshes.clone(), ..BodyOptions::default() };
     mesh::load_textures(&model, &shown, cache, report);

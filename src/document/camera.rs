@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::field::*;
 use super::scene::{FormatVersion, Label};
 use super::time::FilmTime;
@@ -65,8 +67,12 @@ record! {
         /// An actor or prop that the camera follows. `pos` is then relative to it, and turns with it. A later key that
         /// gives `pos` must give `follow` again to keep following.
         "follow" => follow: Option<Reference>,
-        /// How dark the picture is at this key, where 1 is black. The default is `0`.
+        /// How far the picture has faded at this key, where 1 is black, or all `fadeColor`. The default is `0`.
         "fade" => fade: Option<Share>,
+        /// The colour that `fade` goes to. Later keys keep it, until one has neither this nor a `fade`. The default is `black`.
+        "fadeColor" => fade_colour: Option<Colour>,
+        /// Makes the key a `cut`, after which the old shot runs on, and blends into the new one over this many seconds.
+        "dissolve" => dissolve: Option<Seconds<Positive>>,
         framing: Group<Framing>,
         place: Here,
     }
@@ -80,12 +86,19 @@ impl Camera {
 }
 
 impl CameraKey {
+    /// What it fades to, if that of the key before is `previous`.
+    pub fn fade_colour_after(&self, previous: DVec3) -> DVec3 {
+        let kept = if self.fade.is_some_and(|fade| fade > 0.0) { previous } else { DVec3::ZERO };
+        self.fade_colour.map_or(kept, |colour| colour.as_dvec3())
+    }
+
     pub fn from_json(json: Json, report: &mut Report) -> Option<Self> {
         Self::read(&mut Reader { report }, json)
     }
 }
 
 fn check_key(key: &mut CameraKey, reader: &mut Reader, members: &Members) {
+    key.cut |= key.dissolve.is_some();
     if key.framing.is_given() {
         warn_of_idle_fields(key, reader, members);
     } else {

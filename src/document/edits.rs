@@ -81,12 +81,14 @@ impl Object {
     }
 }
 
-fn append_path(path: &mut Path, Path { pos, rot_y, rot, scale, visible, eases }: Path) {
+fn append_path(path: &mut Path, Path { pos, rot_y, rot, scale, visible, opacity, tint, eases }: Path) {
     path.pos.extend(pos);
     path.rot_y.extend(rot_y);
     path.rot.extend(rot);
     path.scale.extend(scale);
     path.visible.extend(visible);
+    path.opacity.extend(opacity);
+    path.tint.extend(tint);
     path.eases.extend(eases);
 }
 

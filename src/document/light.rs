@@ -20,6 +20,8 @@ record! {
         "attach" => attach: Option<Attach>,
         /// The share of the light that comes and goes.
         "flicker" => flicker: Share = 0.0,
+        /// Whether the light casts shadows, and so does not pass through walls. The default is `false`.
+        "shadows" => shadows: Option<PlaceIfTrue>,
         /// Keys that change the light over time.
         "keys" => keys: Keyed<LightKey>,
         label: Group<Label>,

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::field::*;
 use super::time::{FilmTime, NamedTime};
 use crate::base::diagnostic::{Code, Finding};
+use crate::draw::BlendMode;
 use crate::json::{Json, Located, writer};
 use crate::scene::{Billboard, MaterialOverride, Solidity};
 
@@ -22,12 +25,20 @@ record! {
         /// Whether the surface is a floor to stand on and a wall that nobody should walk through. `floor` makes it only
         /// a floor. The default is `false`.
         "solid" => solid: Option<Solidity>,
+        /// With `add`, the surface's colour is added to what is behind it. With `alpha`, its texture's partial alpha is used,
+        /// and not only its holes. The default is `normal`.
+        "blend" => blend: Option<BlendMode>,
+        /// Moves the texture by this much in each second, and repeats it. The default is `[0, 0]`.
+        "scroll" => scroll: Option<Vec2>,
+        /// Whether the surface casts shadows. The default is `true`, unless it is unlit, additive or less than half opaque.
+        "castShadow" => casts_shadow: Option<bool>,
     }
 }
 
 pub struct IsSmooth;
 
 words!(IsSmooth => bool: [("flat", false), ("smooth", true)]);
+words!(BlendMode => BlendMode: [("normal", BlendMode::Normal), ("alpha", BlendMode::Alpha), ("add", BlendMode::Add)]);
 words!(Solidity => Solidity: [("true", Solidity::Full), ("floor", Solidity::Floor), ("false", Solidity::None)]);
 words!(Billboard => Billboard: [("true", Billboard::Facing), ("upright", Billboard::Upright), ("false", Billboard::Off)]);
 
@@ -99,7 +110,7 @@ impl Value for CellGrid {
     }
 }
 
-/// The flipbook of a model, a mesh or a part. A model knows nothing of the scene that it is in.
+/// The flipbook of a model, a mesh, a part or an emitter, which knows nothing of the film's beats.
 pub struct ModelFlipbook;
 
 impl Value for ModelFlipbook {
@@ -118,8 +129,9 @@ impl Value for ModelFlipbook {
         } else {
             return Some(flipbook.into());
         };
-        let finding = Finding::error(Code::BadValue, format!("{problem}, but is inside a model"));
-        reader.report.add_for_field(finding.help("move it to the actor or prop"), &json);
+        let finding =
+            Finding::error(Code::BadValue, format!("{problem}, but is inside a model or an emitter"));
+        reader.report.add_for_field(finding.help("only the `flipbook` of an actor or prop may"), &json);
         None
     }
 

@@ -17,7 +17,7 @@ record! {
     /// A motion moves an actor's bones and morphs over time.
     #[derive(Clone)]
     pub struct Motion as "motion" {
-        /// For each bone's name, the bone's keys, or another track to mirror.
+        /// For each bone's name, the bone's keys, or another track to mirror or to copy.
         "tracks" => tracks: Tracks; hint IN_MOTION,
         /// The seconds in one cycle. A looping motion repeats after this time, and any other stops there. The default is
         /// the last key's time.
@@ -38,7 +38,7 @@ record! {
         format: Group<FormatVersion>,
         place: Option<Here>,
     }
-    check fill_mirrored_tracks;
+    check fill_copied_tracks;
 }
 
 impl Default for Motion {
@@ -94,18 +94,22 @@ record! {
 
 record! {
     /// A mirrored track copies another bone's keys, mirrored across X.
-    #[derive(Clone)]
     pub struct MirroredTrack as "mirroredTrack" {
         /// The name of the track to copy.
         "mirror" => original: Located<String>,
         /// The share of the cycle by which the copy comes later, such as 0.5 for the other leg of a walk.
         "phase" => phase: f64 = 0.0,
     }
-    check wrap_phase;
 }
 
-fn wrap_phase(track: &mut MirroredTrack, _: &mut Reader, _: &Members) {
-    track.phase = track.phase.rem_euclid(1.0);
+record! {
+    /// A copied track repeats another bone's keys, as each bone of a tail follows the one before.
+    pub struct CopiedTrack as "copiedTrack" {
+        /// The name of the track to copy. That may be a copy too, and their phases then add up.
+        "copy" => original: Located<String>,
+        /// The share of the cycle by which the copy comes later.
+        "phase" => phase: f64 = 0.0,
+    }
 }
 
 record! {
@@ -125,30 +129,44 @@ record! {
 pub struct Track {
     pub bone: Located<String>,
     pub curves: Curves,
-    /// For a copy of another track. `curves` are mirrored already, but the phase, in 0..=1, is still to be applied.
-    pub mirror: Option<MirroredTrack>,
+    /// For a copy of another track. `curves` are mirrored already, but its lag is still to be applied.
+    pub copy: Option<TrackCopy>,
 }
 
-/// A table of tracks. The mirrored ones come last, and have no keys until the motion is checked.
+#[derive(Clone)]
+pub struct TrackCopy {
+    original: Located<String>,
+    is_mirrored: bool,
+    /// In 0..=1.
+    phase: f64,
+    /// The same, from the track that has the keys.
+    pub lag: f64,
+}
+
+/// A table of tracks. The copies come last, and have no keys until the motion is checked.
 pub struct Tracks;
 
 impl Value for Tracks {
     type Output = Vec<Track>;
 
     fn shape() -> Shape {
-        Curves::shape().or(MirroredTrack::shape()).table()
+        Curves::shape().or(MirroredTrack::shape()).or(CopiedTrack::shape()).table()
     }
 
     fn read(reader: &mut Reader, json: Json) -> Option<Vec<Track>> {
         let mut entries = reader.table(json, r#"{"bone": [keys]}"#);
         entries.retain(|(bone, keys)| !is_user_field(&bone.text()) || keys.kind() == Type::Array);
-        entries.sort_by_cached_key(|&(_, value)| is_mirror(value));
+        entries.sort_by_cached_key(|&(_, value)| is_copy(value));
         Some(entries.into_iter().filter_map(|(bone, value)| read_track(reader, bone, value)).collect())
     }
 
     fn write(tracks: &Vec<Track>) -> Option<String> {
-        let text = |track: &Track| {
-            track.mirror.as_ref().map_or_else(|| Curves::write(&track.curves), MirroredTrack::write)
+        let text = |track: &Track| match track.copy.clone() {
+            None => Curves::write(&track.curves),
+            Some(TrackCopy { original, phase, is_mirrored: true, .. }) => {
+                MirroredTrack::write(&MirroredTrack { original, phase })
+            }
+            Some(TrackCopy { original, phase, .. }) => CopiedTrack::write(&CopiedTrack { original, phase }),
         };
         writer::object(tracks.iter().map(|track| (track.bone.value.as_str(), text(track))))
     }
@@ -159,47 +177,85 @@ impl Value for Tracks {
 }
 
 /// An object with a key's fields is not one: it is a lone key that lacks its brackets, and is better told so.
-fn is_mirror(json: Json) -> bool {
+fn is_copy(json: Json) -> bool {
     json.kind() == Type::Object && !json.members().any(|(key, _)| BoneKey::form().has(&key.text()))
 }
 
 fn read_track(reader: &mut Reader, bone: Json, json: Json) -> Option<Track> {
     let bone = Located::<String>::read(reader, bone)?;
-    Some(if is_mirror(json) {
-        Track { bone, curves: Curves::default(), mirror: Some(MirroredTrack::read(reader, json)?) }
+    if !is_copy(json) {
+        return Some(Track { bone, curves: Curves::read(reader, json)?, copy: None });
+    }
+    let is_mirrored = json.field("copy").is_none() || json.field("mirror").is_some();
+    let (original, phase) = if is_mirrored {
+        MirroredTrack::read(reader, json).map(|track| (track.original, track.phase))?
     } else {
-        Track { bone, curves: Curves::read(reader, json)?, mirror: None }
+        CopiedTrack::read(reader, json).map(|track| (track.original, track.phase))?
+    };
+    let phase = phase.rem_euclid(1.0);
+    Some(Track {
+        bone,
+        curves: Curves::default(),
+        copy: Some(TrackCopy { original, is_mirrored, phase, lag: phase }),
     })
 }
 
-/// Gives each mirrored track its keys, and drops those that can have none.
-fn fill_mirrored_tracks(motion: &mut Motion, reader: &mut Reader, _: &Members) {
-    let copies = motion.tracks.split_off(motion.tracks.partition_point(|track| track.mirror.is_none()));
-    if copies.is_empty() {
+/// Gives each copy its keys, and drops those that can have none.
+fn fill_copied_tracks(motion: &mut Motion, reader: &mut Reader, _: &Members) {
+    let keyed_count = motion.tracks.partition_point(|track| track.copy.is_none());
+    if keyed_count == motion.tracks.len() {
         return;
     }
-    let originals: NameIndex = NameIndex::new(motion.tracks.iter().map(|track| track.bone.value.as_str()));
-    let mut filled = Vec::new();
-    for copy in copies {
-        let Some(MirroredTrack { original, .. }) = &copy.mirror else { continue };
+    let names = |tracks: &[Track]| -> NameIndex {
+        NameIndex::new(tracks.iter().map(|track| track.bone.value.as_str()))
+    };
+    let (keyed, all) = (names(&motion.tracks[..keyed_count]), names(&motion.tracks));
+    // For each track, its copies.
+    let mut copies = vec![Vec::new(); motion.tracks.len()];
+    for (index, track) in motion.tracks.iter().enumerate() {
+        if let Some(TrackCopy { original, .. }) = &track.copy
+            && motion.space == Space::Model
+            && let Some(found) = keyed.find(&original.value).only().or(all.find(&original.value).only())
+        {
+            copies[found].push(index);
+        }
+    }
+    let mut is_filled = vec![false; motion.tracks.len()];
+    let mut ready = Vec::from_iter(0..keyed_count);
+    while let Some(original) = ready.pop() {
+        is_filled[original] = true;
+        for &index in &copies[original] {
+            let [from, to] =
+                motion.tracks.get_disjoint_mut([original, index]).expect("a track with keys copies another");
+            let Some(copy) = &mut to.copy else { continue };
+            to.curves = if copy.is_mirrored { from.curves.mirrored() } else { from.curves.clone() };
+            copy.lag =
+                from.copy.as_ref().map_or(copy.phase, |earlier| (earlier.lag + copy.phase).rem_euclid(1.0));
+            ready.push(index);
+        }
+    }
+    for (track, _) in motion.tracks.iter().zip(&is_filled).filter(|(_, is_filled)| !**is_filled) {
+        let Some(TrackCopy { original, .. }) = &track.copy else { continue };
         if motion.space == Space::Local {
             let message = "needs keys along the model's axes, not `\"space\": \"local\"`";
             reader.report.add_for_field(Finding::error(Code::BadValue, message), &original.place);
-        } else if let Some(index) = originals.find(&original.value).only() {
-            filled.push(Track { curves: motion.tracks[index].curves.mirrored(), ..copy });
-        } else if let Some(message) = originals.ambiguity(&original.value, "tracks") {
+        } else if let Some(message) = keyed.ambiguity(&original.value, "tracks") {
             reader.report.add(Finding::error(Code::BadValue, message), &original.place);
         } else {
-            reader.report.add_for_field(unknown_track(&original.value, &motion.tracks), &original.place);
+            reader.report.add_for_field(
+                unknown_track(&original.value, &motion.tracks[..keyed_count]),
+                &original.place,
+            );
         }
     }
-    motion.tracks.extend(filled);
+    let mut is_filled = is_filled.into_iter();
+    motion.tracks.retain(|_| is_filled.next() == Some(true));
 }
 
 fn unknown_track(name: &str, tracks: &[Track]) -> Finding {
     let known = || tracks.iter().map(|track| track.bone.value.as_str());
     let help = if tracks.is_empty() {
-        "write one side's keys first".to_owned()
+        "write one track's keys first; tracks cannot copy or mirror each other in a ring".to_owned()
     } else {
         format!("the tracks with keys are {}", listed(known()))
     };

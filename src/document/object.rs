@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, IVec3};
 
 use super::field::*;
 use super::{Acting, Attach, Flipbook, Model, Path, Seat, Texture};
 use crate::base::diagnostic::Fault;
-use crate::json::{Json, Located, Type};
+use crate::json::{Json, Located, Type, writer};
 use crate::scene::{Billboard, MaterialOverride, Scenery};
 
 const IN_OBJECT: &str = "an entry of `actors` or `props`";
@@ -35,12 +35,17 @@ record! {
         "rotation" => rotation: Option<DVec3>,
         /// The object's scale. One that mirrors the model keeps its faces pointing outward. The default is `1`.
         "scale" => scale: Option<Scale>,
-        /// Keys that move, turn, scale or hide the object over time.
+        /// Keys that move, turn, scale, fade, tint or hide the object over time.
         "path" => path: Path; hint IN_OBJECT,
         /// Scales the model to this height at rest, in metres, and stands it on y = 0, before it is placed.
         "height" => height: Option<Located<Positive>>; hint IN_OBJECT,
         /// The names of the model's meshes or parts that are left out. A `*` in a name stands for any text.
         "hide" => hide: OneOrList<Located<String>>; hint IN_OBJECT,
+        /// The names of the only meshes or parts that are kept. A `*` in a name stands for any text. The default is all.
+        "only" => only: OneOrList<Located<String>>; hint IN_OBJECT,
+        /// The point of the model that is at `position`, and that the object turns about, such as a door's hinge. The default
+        /// is the model's origin.
+        "pivot" => pivot: Option<DVec3>; hint IN_OBJECT,
         /// The actor, prop or `actor/bone` that carries the object. Its position, rotation and scale are then relative
         /// to that holder. A list of keys changes the holder during the film.
         "attach" => attach: Option<Attach>,
@@ -56,6 +61,8 @@ record! {
         material: Group<MaterialOverride>,
         /// Where an actor sits on the prop. The default is found from its mesh.
         "seat" => seat: Option<Seat>,
+        /// Repeats the prop in rows.
+        "array" => array: Option<Array>,
         scenery: Group<Scenery>,
         acting: Group<Acting>,
         /// For a prop of a set, from the set's space to world space.
@@ -81,9 +88,41 @@ record! {
     }
 }
 
+record! {
+    /// An array makes copies of a prop, along the prop's own axes. The copies of `post` are named `post.2`, `post.3` and so on.
+    pub struct Array as "array" {
+        /// How many there are along X, Y and Z, with the prop itself.
+        "count" => count: ArrayCounts,
+        /// The distance from each to the next along X, Y and Z, in metres. The default is the prop's size.
+        "step" => step: Option<DVec3>,
+        place: Here,
+    }
+}
+
+pub struct ArrayCounts;
+
+type ArrayCount = Whole<1, 1_000_000_000>;
+
+impl Value for ArrayCounts {
+    type Output = IVec3;
+
+    fn shape() -> Shape {
+        ArrayCount::shape().times(3).titled("[x, y, z]")
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<IVec3> {
+        let [x, y, z] = reader.tuple(json, "`[x, y, z]`")?.map(|json| ArrayCount::read(reader, json));
+        Some(IVec3::new(x? as i32, y? as i32, z? as i32))
+    }
+
+    fn write(counts: &IVec3) -> Option<String> {
+        Some(writer::row(counts.to_array().map(|count| count.to_string())))
+    }
+}
+
 static ACTOR: LazyLock<Form> = LazyLock::new(|| {
     let mut fields = Object::form().fields_without(Scenery::form());
-    fields.retain(|field| field.line.key != "seat");
+    fields.retain(|field| !["seat", "array"].contains(&field.line.key));
     Form { name: "actor", about: "An actor is an object with bones, which motions can move.", fields }
 });
 

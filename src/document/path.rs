@@ -24,6 +24,10 @@ record! {
         "scale" => scale: Option<Scale>,
         /// Makes the object appear or vanish. Before the first key that gives this, the object is the opposite.
         "visible" => visible: Option<bool>,
+        /// Fades the object, and what it carries. At 0 it is hidden.
+        "opacity" => opacity: Option<Share>,
+        /// A colour that multiplies the object's own.
+        "tint" => tint: Option<Colour>,
         /// How the values change between this key and the next. `spline` gives a curved path. The default is `linear`.
         "ease" => ease: Option<Ease>,
     }
@@ -38,7 +42,16 @@ pub struct Path {
     pub rot: Keys<DVec3>,
     pub scale: Keys<DVec3>,
     pub visible: Keys<bool>,
+    pub opacity: Keys<f64>,
+    pub tint: Keys<Colour>,
     pub eases: Eases,
+}
+
+impl Path {
+    pub fn value_count(&self) -> usize {
+        let Self { pos, rot_y, rot, scale, visible, opacity, tint, eases: _ } = self;
+        pos.len() + rot_y.len() + rot.len() + scale.len() + visible.len() + opacity.len() + tint.len()
+    }
 }
 
 impl Value for Path {
@@ -50,24 +63,28 @@ impl Value for Path {
 
     fn read(reader: &mut Reader, json: Json) -> Option<Self> {
         let mut path = Self::default();
-        reader.keys(json, |PathKey { t, pos, rot_y, rot, scale, visible, ease }| {
+        reader.keys(json, |PathKey { t, pos, rot_y, rot, scale, visible, opacity, tint, ease }| {
             push_key(&mut path.pos, t, pos);
             push_key(&mut path.rot_y, t, rot_y);
             push_key(&mut path.rot, t, rot);
             push_key(&mut path.scale, t, scale);
             push_key(&mut path.visible, t, visible);
+            push_key(&mut path.opacity, t, opacity);
+            push_key(&mut path.tint, t, tint);
             push_key(&mut path.eases, t, ease);
         });
         Some(path)
     }
 
-    fn write(Self { pos, rot_y, rot, scale, visible, eases }: &Self) -> Option<String> {
+    fn write(Self { pos, rot_y, rot, scale, visible, opacity, tint, eases }: &Self) -> Option<String> {
         KeyMerger::new(|t| PathKey { t, ..PathKey::default() })
             .with(pos, |key| &mut key.pos)
             .with(rot_y, |key| &mut key.rot_y)
             .with(rot, |key| &mut key.rot)
             .with(scale, |key| &mut key.scale)
             .with(visible, |key| &mut key.visible)
+            .with(opacity, |key| &mut key.opacity)
+            .with(tint, |key| &mut key.tint)
             .with(eases, |key| &mut key.ease)
             .into_text()
     }
@@ -87,6 +104,8 @@ impl Value for Path {
         for t in vectors
             .chain(times(&mut path.rot_y))
             .chain(times(&mut path.visible))
+            .chain(times(&mut path.opacity))
+            .chain(times(&mut path.tint))
             .chain(times(&mut path.eases))
         {
             visitor.time(t);

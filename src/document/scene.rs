@@ -8,7 +8,7 @@ use super::light::Lights;
 use super::object::Prop;
 use super::script::Script;
 use super::time::FilmTime;
-use super::{Camera, Model, Object, Set, Sound, Subtitles, World};
+use super::{Camera, Emitter, Model, Object, Set, Sound, Subtitles, Title, World};
 use crate::base::diagnostic::Fault;
 use crate::base::ids::ObjectId;
 use crate::json::{Located, writer};
@@ -42,7 +42,11 @@ record! {
         "lights" => lights: Option<Lights>; hint IN_SCENE,
         /// The subtitles, as an SRT file or a list. The list may name SRT files too.
         "subtitles" => subtitles: Subtitles; hint IN_SCENE,
-        /// A TrueType or OpenType font for the subtitles. The default is a built-in pixel font.
+        /// The titles and credits, which are text or images over the picture.
+        "titles" => titles: Vec<Title>; hint IN_SCENE,
+        /// The emitters of particles, such as fire, smoke and rain.
+        "particles" => particles: Vec<Emitter>; hint IN_SCENE,
+        /// A TrueType or OpenType font for the subtitles and titles. The default is a built-in pixel font.
         "font" => font: Option<FileName>; hint IN_SCENE,
         /// The sounds that are mixed into the film.
         "audio" => audio: OneOrMore<FileOr<Sound>>; hint IN_SCENE,

@@ -12,7 +12,7 @@ const IN_STYLE: &str = "the camera's `style`";
 
 record! {
     /// The camera's style gives the picture its retro look.
-    #[derive(Clone, Default)]
+    #[derive(Clone)]
     pub struct Style as "style" {
         /// The size at which the picture is drawn, in pixels, before it is scaled to the camera's `size`. The default is
         /// about 240 rows, or a quarter of a named size (an eighth of `4k`).
@@ -42,8 +42,28 @@ record! {
         "outline" => outline: Option<OutlineColour>; hint IN_STYLE,
         /// The number of times a second that poses change. Paths and the camera stay smooth. The default is every frame.
         "animFps" => pose_rate: Option<Positive>; hint IN_STYLE,
+        /// Adds black bars that leave a picture of this width over height, such as 2.35.
+        "letterbox" => letterbox: Option<AspectRatio>; hint IN_STYLE,
+        /// A colour that multiplies the whole picture. The default is `white`.
+        "tint" => tint: Option<Colour>,
+        /// How strong the picture's colours are, where 0 is grey.
+        "saturation" => saturation: Single<Saturation> = 1.0; hint IN_STYLE,
+        /// How much darker the picture's corners are, where 1 is black.
+        "vignette" => vignette: Single<Share> = 0.0; hint IN_STYLE,
+        /// With `vertex`, the lights that cast no shadows are worked out only at the corners of each face, as consoles did.
+        "lighting" => lights_vertices: LightsVertices = false; hint IN_STYLE,
     }
 }
+
+impl Default for Style {
+    fn default() -> Self {
+        Self::defaults().expect("a style has no required field")
+    }
+}
+
+pub struct LightsVertices;
+
+words!(LightsVertices => bool: [("pixel", false), ("vertex", true)]);
 
 pub struct IsPs1;
 

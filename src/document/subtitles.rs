@@ -1,10 +1,12 @@
 //! Subtitles.
 
+use glam::Vec2;
+
 use super::acting::checked_until;
 use super::field::*;
 use super::time::FilmTime;
 use crate::draw::CaptionRow;
-use crate::json::{Json, Located, Type, writer};
+use crate::json::{Json, Located, Type, same_word, writer};
 
 record! {
     /// A subtitle is text that shows over the picture for a while.
@@ -18,14 +20,79 @@ record! {
         "text" => text: Located<String>,
         /// The colour of the text. The default is `white`.
         "color" => colour: Option<Colour>,
-        /// How high in the picture the subtitle is.
-        "place" => row: CaptionRow = CaptionRow::Bottom,
+        /// How high in the picture the subtitle is, or where its middle is, from `[0, 0]` at the top left to `[1, 1]`.
+        "place" => at: CaptionPlace = CaptionPlace::Row(CaptionRow::Bottom),
+        /// Multiplies the size of the font.
+        "size" => size: Single<TextSize> = 1.0,
+        /// The colour of the line around the letters, or `null` for none. The default is black, or white around dark text.
+        "edge" => edge: Option<WrittenEdge>,
+        place: Here,
     }
-    check check_until;
+    check check_subtitle;
 }
 
-fn check_until(subtitle: &mut Subtitle, reader: &mut Reader, members: &Members) {
+fn check_subtitle(subtitle: &mut Subtitle, reader: &mut Reader, members: &Members) {
     subtitle.until = subtitle.until.and_then(|until| checked_until(subtitle.t, until, reader, members));
+    read_null_edge(&mut subtitle.edge, members);
+}
+
+#[derive(Clone, Copy)]
+pub enum CaptionPlace {
+    Row(CaptionRow),
+    /// Shares of the picture, from its top left.
+    Point(Vec2),
+}
+
+impl Value for CaptionPlace {
+    type Output = Self;
+
+    fn shape() -> Shape {
+        CaptionRow::shape().or(Share::shape().times(2).titled("[x, y]"))
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
+        if json.kind() != Type::Array {
+            return CaptionRow::read(reader, json).map(Self::Row);
+        }
+        let [x, y] = reader.tuple(json, "`[x, y]`")?.map(|json| Single::<Share>::read(reader, json));
+        Some(Self::Point(Vec2::new(x?, y?)))
+    }
+
+    fn write(place: &Self) -> Option<String> {
+        match place {
+            Self::Row(row) => CaptionRow::write(row),
+            Self::Point(point) => Vec2::write(point),
+        }
+    }
+}
+
+/// The colour of the line around letters, or `None` for no line.
+#[derive(Clone, Copy)]
+pub struct WrittenEdge(pub Option<Colour>);
+
+impl Value for WrittenEdge {
+    type Output = Self;
+
+    fn shape() -> Shape {
+        Nullable::<Colour>::shape()
+    }
+
+    fn read(reader: &mut Reader, json: Json) -> Option<Self> {
+        Nullable::<Colour>::read(reader, json).map(Self)
+    }
+
+    fn write(Self(colour): &Self) -> Option<String> {
+        Nullable::<Colour>::write(colour)
+    }
+}
+
+/// For any other field, `null` is the same as leaving it out.
+pub fn read_null_edge(edge: &mut Option<WrittenEdge>, members: &Members) {
+    let is_null_edge =
+        |(key, value): (Json, Json)| same_word(&key.text(), "edge") && value.kind() == Type::Null;
+    if edge.is_none() && members.owner.members().any(is_null_edge) {
+        *edge = Some(WrittenEdge(None));
+    }
 }
 
 words!(CaptionRow => CaptionRow: [

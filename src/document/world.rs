@@ -21,6 +21,8 @@ record! {
         "sun" => sun: Option<SunDirection>; hint IN_WORLD,
         /// The strength of the sun, where 0 leaves only the ambient light. The default is `1`.
         "sunlight" => sunlight: Option<Share>,
+        /// Whether the sun casts shadows. The default is `false`.
+        "shadows" => shadows: Option<bool>; hint IN_WORLD,
         /// The fog's colour, and the depths at which it starts and is complete, in metres along the view axis. It
         /// thickens linearly between them.
         "fog" => fog: Option<Fog>; hint IN_WORLD,

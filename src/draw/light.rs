@@ -39,6 +39,8 @@ pub struct Lamp {
     pub colour: Vec3,
     /// How fast the light rises, from 0 to 1, as the cosine of the angle to the axis rises above `cone_cosine`.
     pub cone_sharpness: f32,
+    /// It may still have no shadow map, if nothing is in its way.
+    pub casts_shadows: bool,
 }
 
 /// A soft, dark disc on whatever lies under a point.

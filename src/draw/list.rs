@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Affine3, Vec2};
 
-use super::{Lamp, Lighting, Material, Mesh, PostEffects, Shadow, Texture};
+use super::{Casting, Lamp, Lighting, Material, Mesh, Particle, PostEffects, Shadow, ShadowMap, Texture};
 use crate::base::ids::{MeshId, ObjectId, TextureId, TiVec};
 use crate::base::picture::{Filter, Size};
 
@@ -13,6 +13,8 @@ use crate::base::picture::{Filter, Size};
 pub struct Assets {
     pub meshes: TiVec<MeshId, Mesh>,
     pub textures: TiVec<TextureId, Texture>,
+    /// Whether the lamps that cast no shadows are worked out at the corners of each triangle, and not at each pixel.
+    pub lights_vertices: bool,
 }
 
 /// One frame. Everything is in camera space: X right, Y up, looking along -Z.
@@ -28,6 +30,10 @@ pub struct DrawList {
     pub morphed_positions: Vec<f32>,
     pub lamps: Vec<Lamp>,
     pub shadows: Vec<Shadow>,
+    /// The sun's come first.
+    pub shadow_maps: Vec<ShadowMap>,
+    /// From back to front. They are drawn among the blended draws.
+    pub particles: Vec<Particle>,
     pub post: PostEffects,
 }
 
@@ -42,8 +48,22 @@ impl DrawList {
             morphed_positions: Vec::new(),
             lamps: Vec::new(),
             shadows: Vec::new(),
+            shadow_maps: Vec::new(),
+            particles: Vec::new(),
             post: PostEffects::default(),
         }
+    }
+
+    pub fn has_sun_shadows(&self) -> bool {
+        self.shadow_maps.first().is_some_and(|map| map.lamp.is_none())
+    }
+
+    /// Leaves the draws under the ambient light and the sun alone, with no shadows, particles or post effects.
+    pub fn remove_effects(&mut self) {
+        self.lamps.clear();
+        self.shadow_maps.clear();
+        self.particles.clear();
+        self.post = PostEffects::default();
     }
 
     /// The pixel where nothing is drawn. Its alpha is zero if [`PostEffects::reads_alpha`].
@@ -67,6 +87,9 @@ pub struct Draw {
     pub morphed_start: Option<usize>,
     /// Whether the matrices reflect the mesh, so that its front faces run clockwise.
     pub mirrored: bool,
+    pub casting: Casting,
+    /// For a blended draw, how many of the list's particles are drawn before it.
+    pub particles_behind: usize,
 }
 
 /// How camera space maps to pixels, and how textures are sampled.

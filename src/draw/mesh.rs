@@ -116,6 +116,8 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     pub morphs: Vec<Morph>,
     pub double_sided: bool,
+    /// Whether all that faces up is level with its top, as on a plane or a box. Light from above then shades none of that.
+    pub is_flat_topped: bool,
     /// For U and for V.
     pub wrap: [Wrap; 2],
     /// The sorted index of each of [`MeshSource::vertices`].
@@ -154,6 +156,7 @@ impl Mesh {
             Vec::new()
         };
         Self {
+            is_flat_topped: is_flat_topped(&vertices, at_rest, &triangles, double_sided),
             corner_lanes: triangles.chunks(MAX_LANES).map(corner_lanes).collect(),
             positions,
             weights,
@@ -309,6 +312,20 @@ impl SortedVertices {
             .collect();
         Self { positions, weights, groups, bone_bounds, sorted_indices }
     }
+}
+
+fn is_flat_topped(
+    vertices: &[(Vec3, Influences)],
+    positions: Positions,
+    triangles: &[[u32; 3]],
+    double_sided: bool,
+) -> bool {
+    let top = vertices.iter().map(|(position, _)| position.y).fold(f32::MIN, f32::max);
+    triangles.iter().all(|corners| {
+        let [a, b, c] = corners.map(|corner| positions.at(corner as usize));
+        let rise = (b - a).cross(c - a).y;
+        rise == 0.0 || rise < 0.0 && !double_sided || [a.y, b.y, c.y] == [top; 3]
+    })
 }
 
 /// One entry of [`Mesh::corner_lanes`], from up to a register of triangles.

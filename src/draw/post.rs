@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Caption;
+use glam::{Vec2, Vec3};
+
+use super::{DrawList, ShownCaption};
 
 #[derive(Clone, Default)]
 pub struct PostEffects {
@@ -10,13 +12,37 @@ pub struct PostEffects {
     pub is_transparent: bool,
     /// The colour of a line of one pixel around each object.
     pub outline: Option<[u8; 3]>,
-    /// How far the picture has faded to black, in 0..=1.
+    pub dissolve: Option<Arc<Dissolve>>,
+    pub grade: Option<Grade>,
+    /// How far the picture has faded, in 0..=1.
     pub fade: f32,
+    /// What it fades to, times `fade`.
+    pub fade_colour: Vec3,
     /// `None` keeps eight bits in each channel.
     pub colour_limit: Option<ColourLimit>,
     /// Whether the reduction to `colour_limit` is dithered.
     pub dither: bool,
-    pub captions: Vec<Arc<Caption>>,
+    /// The shares of the width and of the height that each black bar takes.
+    pub bars: Vec2,
+    pub captions: Vec<ShownCaption>,
+}
+
+/// The shot before a cut, while it is still blended with the one after.
+pub struct Dissolve {
+    /// It has the same resolution, and no dissolve of its own.
+    pub old_shot: DrawList,
+    /// How much of it shows, in 0..=1.
+    pub share: f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Grade {
+    /// 0 is grey, and 1 changes nothing.
+    pub saturation: f32,
+    /// It multiplies each colour, after the saturation.
+    pub tint: Vec3,
+    /// How much of their light the corners lose, in 0..=1.
+    pub vignette: f32,
 }
 
 impl PostEffects {

@@ -34,12 +34,21 @@ pub struct WrittenMotion {
 
 pub struct WrittenTrack {
     pub bone: BoneId,
-    /// Its list of keys. For a mirrored track, that is its original's.
+    /// Its list of keys. For a mirrored or copied track, that is its original's.
     pub keys: Place,
     /// The name of the track with that list.
     pub name: String,
-    /// For a mirrored track, the share of the cycle by which it lags.
-    pub mirror_phase: Option<f64>,
+    /// For a mirrored or copied track, the share of the cycle by which it lags.
+    pub copy_phase: Option<f64>,
+    /// Its values are those of its keys, mirrored.
+    pub is_mirrored: bool,
+}
+
+impl WrittenTrack {
+    /// What it does with another track's keys.
+    pub fn verb(&self) -> &'static str {
+        if self.is_mirrored { "mirrors" } else { "copies" }
+    }
 }
 
 impl WrittenMotion {
@@ -162,7 +171,7 @@ impl WrittenMotion {
     ) -> Result<()> {
         let address = Address::of(&self.place)?;
         let length = key_time(length);
-        let own_tracks = || self.tracks.iter().filter(|track| track.mirror_phase.is_none());
+        let own_tracks = || self.tracks.iter().filter(|track| track.copy_phase.is_none());
         let mut ends = Vec::new();
         for track in own_tracks() {
             if let Some(period) = self.period()
@@ -271,11 +280,25 @@ fn key_times(motion: Json, times: KeyTimes) -> Vec<f64> {
     lists.flat_map(|(_, keys)| keys.items()).filter_map(|key| times.of(key)).collect()
 }
 
-fn written_tracks(actor: &Object, clip: &NamedClip, motion: Json) -> Vec<WrittenTrack> {
+fn written_tracks<'a>(actor: &Object, clip: &NamedClip, motion: Json<'a>) -> Vec<WrittenTrack> {
     let members: Vec<_> =
         tables(motion, &["tracks"]).map(|(name, value)| (name, name.text(), value)).collect();
     let track_names: NameIndex = NameIndex::new(members.iter().map(|(_, name, _)| name.as_ref()));
     let bone_names = BoneNames::new(actor.bones().iter().map(|bone| bone.name.as_str()));
+    // A copy may be of a copy.
+    let original_of = |track: Json<'a>| {
+        let (mut track, mut phase, mut is_mirrored) = (track, 0.0, false);
+        for _ in 0..members.len() {
+            let original = track_names.find(&track.field("mirror").or(track.field("copy"))?.text()).only()?;
+            phase += track.field("phase").and_then(number_of).unwrap_or(0.0);
+            is_mirrored ^= track.field("mirror").is_some();
+            track = members[original].2;
+            if track.kind() == Type::Array {
+                return Some((original, phase, is_mirrored));
+            }
+        }
+        None
+    };
     let mut tracks = Vec::new();
     for (key, name, value) in &members {
         if value.kind() == Type::Array {
@@ -285,21 +308,20 @@ fn written_tracks(actor: &Object, clip: &NamedClip, motion: Json) -> Vec<Written
                     bone,
                     keys: value.place(),
                     name: name.to_string(),
-                    mirror_phase: None,
+                    copy_phase: None,
+                    is_mirrored: false,
                 });
             }
-        } else if let Some(original) =
-            value.field("mirror").and_then(|name| track_names.find(&name.text()).only())
-        {
+        } else if let Some((original, phase, is_mirrored)) = original_of(*value) {
             let mapped = actor.clips.bone_map.iter().find(|(track, _)| track == name).map(|&(_, bone)| bone);
             let Some(bone) = mapped.or_else(|| bone_names.find(name).only()) else { continue };
             let (_, name, keys) = &members[original];
-            let phase = value.field("phase").and_then(number_of).unwrap_or(0.0).rem_euclid(1.0);
             tracks.push(WrittenTrack {
                 bone,
                 keys: keys.place(),
                 name: name.to_string(),
-                mirror_phase: Some(phase),
+                copy_phase: Some(phase.rem_euclid(1.0)),
+                is_mirrored,
             });
         }
     }

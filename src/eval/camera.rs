@@ -26,7 +26,7 @@ pub struct CameraState {
     pub roll: f64,
     /// The height of the view, if it has no perspective.
     pub ortho: Option<f64>,
-    /// Toward black, from 0 to 1.
+    /// From 0 to 1.
     pub fade: f64,
     /// False only for a free camera that would see nothing else.
     pub fog: bool,
@@ -43,12 +43,36 @@ impl CameraState {
         if shake > 0.0 { steady.shaken(frame.time(), shake) } else { steady }
     }
 
+    /// The shot that ends at the time `cut`, as it would go on: following what it followed, and moving as it last moved.
+    pub fn past_cut(scene: &Scene, frame: &Frame, cut: f64) -> Self {
+        const INSTANT: f64 = 1e-3;
+        let cuts = &scene.camera.cuts;
+        let end = cut.next_down();
+        let mut view = Self::keyed_at(scene, frame, end);
+        if cuts.partition_point(|&other| other <= end - INSTANT)
+            == cuts.partition_point(|&other| other <= end)
+        {
+            let before = Self::keyed_at(scene, frame, end - INSTANT);
+            let instants = (frame.time() - cut) / INSTANT;
+            view.position += (view.position - before.position) * instants;
+            view.look += (view.look - before.look) * instants;
+        }
+        let shake = scene.camera.shake.sample(end);
+        if shake > 0.0 { view.shaken(frame.time(), shake) } else { view }
+    }
+
     /// Before any shake.
     pub fn steady(scene: &Scene, frame: &Frame) -> Self {
+        Self::keyed_at(scene, frame, frame.time())
+    }
+
+    /// As the keys have it at `t`, with what they name where the frame has it.
+    fn keyed_at(scene: &Scene, frame: &Frame, t: f64) -> Self {
         let camera = &scene.camera;
-        let t = frame.time();
         let (centre, radius) = sphere_around_subjects(scene, frame);
-        let automatic = Self::around(centre, radius, camera.framing_fov, scene.style.size.aspect());
+        let aspect = scene.world.aspect_inside_letterbox(scene.style.size);
+        let automatic =
+            Self::around(centre, radius / scene.world.inside_letterbox().y, camera.framing_fov, aspect);
         Self {
             position: camera
                 .position

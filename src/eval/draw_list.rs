@@ -1,12 +1,14 @@
 //! Turns a frame into the draw list that a renderer is given.
 
-use glam::{DAffine3, DMat3, DVec2, DVec3, Vec2, Vec3};
+use glam::{Affine3, DAffine3, DMat3, DVec2, DVec3, Vec2, Vec3};
 
-use super::{CameraState, Frame, lights, lines};
+use super::material::{KeyedColour, casting, material};
+use super::particles::Particles;
+use super::{CameraState, Frame, lights, lines, shadows};
 use crate::base::ids::{MeshId, ObjectId, TiVec};
-use crate::base::math::Transform;
-use crate::draw::{Draw, DrawList, Lighting, Material, PostEffects, View};
-use crate::scene::{Billboard, ModelPose, Object, Objects, Scene, Submesh, Target};
+use crate::base::math::{Bounds, Transform};
+use crate::draw::{BlendMode, Casting, Dissolve, Draw, DrawList, Lighting, Material, View};
+use crate::scene::{Billboard, Effect, ModelPose, Object, Objects, Scene, Target};
 
 /// There is no far plane, so this need only be beyond any set.
 const SKY_RADIUS: f64 = 1e7;
@@ -20,6 +22,9 @@ pub struct Evaluator<'a> {
     pub(super) list: DrawList,
     /// The draws that are not opaque, each with its Z in camera space.
     blended: Vec<(f64, Draw)>,
+    particles: Particles,
+    /// Whether the scene has particles or additive surfaces.
+    has_glows: bool,
     /// For each object, whether another hangs from it, aims at it or reaches for it.
     is_target: TiVec<ObjectId, bool>,
     /// What the window's outliner has turned off.
@@ -52,6 +57,8 @@ impl<'a> Evaluator<'a> {
             frame: scene.frame(0.0),
             list,
             blended: Vec::new(),
+            particles: Particles::default(),
+            has_glows: !scene.effects_among(&[Effect::Particles, Effect::AdditiveBlending]).is_empty(),
             is_target: targets(&scene.objects),
             hidden_objects: Vec::new(),
             hidden_lights: Vec::new(),
@@ -82,7 +89,28 @@ impl<'a> Evaluator<'a> {
         let scene = self.scene;
         self.frame.set_time(t);
         self.frame.prepare_bakes();
-        let camera = camera.unwrap_or_else(|| CameraState::in_frame(scene, &self.frame));
+        let own_camera = || CameraState::in_frame(scene, &self.frame);
+        let span = scene.camera.dissolve_at(t).filter(|_| camera.is_none_or(|camera| camera == own_camera()));
+        let camera = camera.unwrap_or_else(own_camera);
+        self.list.post.dissolve = None;
+        if let Some(span) = span {
+            self.fill_list(CameraState::past_cut(scene, &self.frame, span.start));
+            let share = ((span.end - t) / (span.end - span.start)) as f32;
+            self.list.post.dissolve = Some(Dissolve { old_shot: self.list.clone(), share }.into());
+        }
+        self.fill_list(camera);
+
+        let post = &mut self.list.post;
+        post.fade = camera.fade as f32;
+        post.fade_colour =
+            scene.camera.fade_colour.sample(t).clamp(DVec3::ZERO, DVec3::splat(camera.fade)).as_vec3();
+        post.captions = scene.captions.at(t);
+        &self.list
+    }
+
+    /// Sets all but the post effects.
+    fn fill_list(&mut self, camera: CameraState) {
+        let scene = self.scene;
         let world_to_camera = camera.world_to_camera();
         let half_view = DVec2::new(scene.style.size.aspect(), 1.0) * camera.half_height();
 
@@ -93,9 +121,6 @@ impl<'a> Evaluator<'a> {
         list.lighting.fog = if camera.fog { scene.world.fog } else { None };
         list.lighting.sun = world_to_camera.transform_vector3(scene.world.sun).as_vec3();
         list.lighting.up = world_to_camera.matrix3.y_axis.as_vec3();
-
-        list.post.fade = camera.fade as f32;
-        list.post.captions = scene.captions.at(t);
 
         let lights = scene
             .lights
@@ -111,8 +136,16 @@ impl<'a> Evaluator<'a> {
         if let Some(mesh) = scene.world.sky {
             self.add_sky(mesh, world_to_camera, half_view);
         }
+        let focus = camera.position.distance(camera.look);
+        if !scene.emitters.is_empty() {
+            self.particles.fill(&mut self.list, &scene.emitters, &self.frame, world_to_camera, focus);
+        }
         self.finish_draws();
-        &self.list
+        self.list.shadow_maps.clear();
+        if scene.world.has_sun_shadows || self.list.lamps.iter().any(|lamp| lamp.casts_shadows) {
+            let sun = scene.world.has_sun_shadows.then_some(scene.world.sun);
+            shadows::add_maps(&mut self.list, &scene.assets, sun, world_to_camera, focus);
+        }
     }
 
     /// Replaces the list's draws with the opaque ones of these objects. `finish_draws` adds the rest.
@@ -131,7 +164,11 @@ impl<'a> Evaluator<'a> {
     pub(super) fn finish_draws(&mut self) {
         // From the back to the front.
         self.blended.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.list.draws.extend(self.blended.drain(..).map(|(_, draw)| draw));
+        for (z, draw) in self.blended.drain(..) {
+            let particles_behind =
+                self.list.particles.partition_point(|particle| f64::from(particle.centre.z) < z);
+            self.list.draws.push(Draw { particles_behind, ..draw });
+        }
         if self.list.shadows.is_empty() {
             self.ignore_shadows();
         }
@@ -153,10 +190,12 @@ impl<'a> Evaluator<'a> {
         let first_matrix = list.matrices.len();
         list.matrices
             .extend(object.body.skin_matrices(&pose).map(|skin| (model_to_camera * skin).as_affine3()));
+        let opacity = self.frame.keyed_opacity(id);
         let needs_bounds = object.shadow_radius.is_some() || list.view.far.is_some();
         if needs_bounds && let Some(bounds) = object.body.bounds(&self.scene.assets, &pose) {
             if let Some(radius) = object.shadow_radius
-                && let Some(shadow) = lights::shadow(bounds, radius, model_to_world, world_to_camera)
+                && let Some(shadow) =
+                    lights::shadow(bounds, radius * opacity, model_to_world, world_to_camera)
             {
                 list.shadows.push(shadow);
             }
@@ -166,8 +205,35 @@ impl<'a> Evaluator<'a> {
                 *far = depths.fold(*far, f32::max);
             }
         }
-        for index in 0..object.body.submeshes.len() {
-            self.add_submesh(id, index, &pose, model_to_camera, first_matrix);
+        let keyed = KeyedColour { opacity: opacity as f32, tint: self.frame.keyed_tint(id).as_vec3() };
+        let mut fading = Vec::new();
+        for (index, submesh) in object.body.submeshes.iter().enumerate() {
+            let draw = self.submesh_draw(id, index, &pose, model_to_camera, first_matrix, keyed);
+            if !draw.material.is_blended() {
+                self.list.draws.push(draw);
+            } else if object.material.or(submesh.material).is_opaque() {
+                fading.push(draw);
+            } else if draw.material.opacity > 0.0
+                && let Some(first) = self.scene.assets.meshes[draw.mesh].bone_bounds.first()
+            {
+                let matrix = self.list.matrices[draw.matrices.start + first.bone];
+                let centre = matrix.transform_point3(first.bounds.centre().as_vec3());
+                let reach = if self.has_glows {
+                    sheet_reach(first.bounds, matrix, self.list.lighting.up)
+                } else {
+                    0.0
+                };
+                self.blended.push(((centre.z - reach).into(), draw));
+            }
+        }
+        // With its depths drawn first, a solid thing fades as a whole, and does not show its own inside.
+        let depths = fading.iter().map(|draw| Draw {
+            material: Material { blend: BlendMode::DepthOnly, ..draw.material },
+            casting: Casting::None,
+            ..draw.clone()
+        });
+        for draw in depths.chain(fading.iter().cloned()) {
+            self.blended.push((model_to_camera.transform_point3(object.centre).z, draw));
         }
     }
 
@@ -195,14 +261,15 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `index` is the submesh's. `first_matrix` is where the object's skin matrices start in the list.
-    fn add_submesh(
+    fn submesh_draw(
         &mut self,
         id: ObjectId,
         index: usize,
         pose: &ModelPose,
         model_to_camera: DAffine3,
         first_matrix: usize,
-    ) {
+        keyed: KeyedColour,
+    ) -> Draw {
         let object = &self.scene.objects[id];
         let submesh = &object.body.submeshes[index];
         let mesh = &self.scene.assets.meshes[submesh.mesh];
@@ -218,8 +285,8 @@ impl<'a> Evaluator<'a> {
             ),
             None => mesh.morph(&pose.local.morphs, &mut list.morphed_positions),
         };
-        let material = material(id, object, submesh, &list.post);
-        let draw = Draw {
+        let material = material(id, object, submesh, keyed, self.frame.time(), &list.post);
+        Draw {
             object: Some(id),
             material,
             mesh: submesh.mesh,
@@ -227,15 +294,8 @@ impl<'a> Evaluator<'a> {
             matrices,
             morphed_start,
             mirrored: linear.determinant() < 0.0,
-        };
-        if material.opacity == 1.0 {
-            list.draws.push(draw);
-        } else if material.opacity > 0.0
-            && let Some(first) = mesh.bone_bounds.first()
-        {
-            let matrix = list.matrices[draw.matrices.start + first.bone];
-            let centre = matrix.transform_point3(first.bounds.centre().as_vec3());
-            self.blended.push((centre.z.into(), draw));
+            casting: casting(object, submesh, &material),
+            particles_behind: 0,
         }
     }
 
@@ -258,6 +318,15 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// How far a thin, level mesh reaches behind its middle, and 0 for any other. Water is sorted by its far side, so that it is
+/// drawn before the flames and the beams that stand in it.
+fn sheet_reach(bounds: Bounds, to_camera: Affine3, up: Vec3) -> f32 {
+    let half_size = ((bounds.max - bounds.min) / 2.0).as_vec3();
+    let reach_along = |axis: Vec3| (to_camera.matrix3.transpose() * axis).abs().dot(half_size);
+    let depth = reach_along(Vec3::Z);
+    if reach_along(up) < 0.1 * depth { depth } else { 0.0 }
+}
+
 fn targets(objects: &Objects) -> TiVec<ObjectId, bool> {
     let mut is_target: TiVec<ObjectId, _> = vec![false; objects.len()].into();
     for object in objects {
@@ -268,30 +337,6 @@ fn targets(objects: &Objects) -> TiVec<ObjectId, bool> {
         }
     }
     is_target
-}
-
-fn material(id: ObjectId, object: &Object, submesh: &Submesh, post: &PostEffects) -> Material {
-    let overrides = object.material.or(submesh.material);
-    let is_backdrop = object.scenery.is_backdrop;
-    let opacity = overrides.opacity.unwrap_or(1.0);
-    let alpha = if !post.reads_alpha() {
-        255
-    } else if opacity < 1.0 {
-        (opacity * 127.5).round() as u8
-    } else {
-        // Actors outrank props, so that it is they that are outlined.
-        PostEffects::MIN_SOLID_ALPHA + if object.is_actor() { 64 } else { 0 } + (usize::from(id) % 64) as u8
-    };
-    let is_character = object.is_actor() && !object.bones().is_empty();
-    let is_carried = object.holder.as_ref().is_some_and(|holders| holders.only().is_some());
-    Material {
-        lit: overrides.unlit != Some(true) && !is_backdrop,
-        smooth: overrides.smooth == Some(true),
-        shadowed: object.shadow_radius.is_none() && !is_backdrop && !is_carried && !is_character,
-        fogged: !is_backdrop,
-        opacity,
-        alpha,
-    }
 }
 
 /// A billboard keeps its place and size, and turns its +Z to the camera.

@@ -21,8 +21,9 @@ impl Frame<'_> {
 pub fn lamp(light: &Light, seed: u64, frame: &Frame, world_to_camera: DAffine3) -> Option<Lamp> {
     let t = frame.time();
     let flicker = 0.5 + 0.3 * noise(9.0 * t, 1000 + seed) + 0.2 * noise(23.0 * t, 2000 + seed);
-    let intensity = light.intensity.sample(t) * (1.0 - light.flicker * flicker);
     let holder = light.holder.as_ref().and_then(|holders| holders.at(t)?.object());
+    let opacity = holder.map_or(1.0, |holder| frame.keyed_opacity(holder));
+    let intensity = light.intensity.sample(t) * (1.0 - light.flicker * flicker) * opacity;
     if intensity <= 0.0 || holder.is_some_and(|holder| !frame.is_visible(holder)) {
         return None;
     }
@@ -35,6 +36,7 @@ pub fn lamp(light: &Light, seed: u64, frame: &Frame, world_to_camera: DAffine3) 
         cone_cosine: -2.0,
         colour: (light.colour.sample(t).max(DVec3::ZERO) * intensity).as_vec3(),
         cone_sharpness: 1.0,
+        casts_shadows: light.casts_shadows,
     };
     let Some(cone) = &light.cone else { return Some(point_light) };
 

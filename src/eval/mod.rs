@@ -7,8 +7,11 @@ mod frame;
 mod isolated;
 mod lights;
 mod lines;
+mod material;
+mod particles;
 mod pose;
 mod raycast;
+mod shadows;
 mod swings;
 
 pub(crate) use camera::CameraState;

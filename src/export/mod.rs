@@ -13,7 +13,7 @@ use crate::compile::{Imported, Loader, RigOptions, RiggedFile};
 use crate::files::Store;
 use crate::import::has_ending;
 use crate::output::{self, check_extension, refuse_to_overwrite_inputs};
-use crate::scene::Scene;
+use crate::scene::{Effect, Scene};
 
 impl Scene {
     /// Writes a `.glb` file with the meshes, textures and skins, the camera, and all the motion as one animation.
@@ -22,6 +22,21 @@ impl Scene {
     pub fn export(&self, path: impl AsRef<Path>) -> Result<()> {
         check_extension(path.as_ref(), "glb")?;
         self.save(path.as_ref(), &gltf::write(self)?)
+    }
+
+    /// The effects that the scene uses and [`Self::export`] leaves out, each in a word or two.
+    pub fn left_out_of_export(&self) -> Vec<&'static str> {
+        self.effects_among(&[
+            Effect::Particles,
+            Effect::CastShadows,
+            Effect::AdditiveBlending,
+            Effect::Scrolling,
+            Effect::KeyedColours,
+            Effect::Titles,
+            Effect::Dissolves,
+            Effect::Letterbox,
+            Effect::Grading,
+        ])
     }
 
     pub(crate) fn save(&self, path: &Path, bytes: &[u8]) -> Result<()> {

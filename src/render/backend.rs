@@ -70,7 +70,12 @@ impl PreparedAssets {
             #[cfg(feature = "gpu")]
             Self::Gpu(uploads) => BackendRenderer::Gpu(gpu::Renderer::new(Arc::clone(uploads))),
         };
-        Renderer { backend, picture: Picture::EMPTY, pending_effects: VecDeque::new() }
+        Renderer {
+            backend,
+            picture: Picture::EMPTY,
+            old_shot: Picture::EMPTY,
+            pending_effects: VecDeque::new(),
+        }
     }
 }
 
@@ -86,6 +91,8 @@ pub struct Renderer {
     /// The post effects of each frame in flight, oldest first.
     pending_effects: VecDeque<PostEffects>,
     picture: Picture,
+    /// The other picture of a dissolve.
+    old_shot: Picture,
 }
 
 impl Renderer {
@@ -96,10 +103,13 @@ impl Renderer {
 
     /// Starts a frame. At most [`PreparedAssets::frames_in_flight`] may be waiting to be taken.
     pub fn submit(&mut self, list: &DrawList) -> Result<()> {
-        match &mut self.backend {
-            BackendRenderer::Cpu(renderer, assets) => renderer.draw(assets, list, &mut self.picture),
-            #[cfg(feature = "gpu")]
-            BackendRenderer::Gpu(renderer) => renderer.submit(list)?,
+        let old_shot = list.post.dissolve.as_ref().map(|dissolve| (&dissolve.old_shot, &mut self.old_shot));
+        for (list, picture) in [(list, &mut self.picture)].into_iter().chain(old_shot) {
+            match &mut self.backend {
+                BackendRenderer::Cpu(renderer, assets) => renderer.draw(assets, list, picture),
+                #[cfg(feature = "gpu")]
+                BackendRenderer::Gpu(renderer) => renderer.submit(list)?,
+            }
         }
         self.pending_effects.push_back(list.post.clone());
         Ok(())
@@ -107,13 +117,15 @@ impl Renderer {
 
     /// Waits for the oldest frame in flight, and applies its post effects.
     pub fn take(&mut self) -> Result<&mut Picture> {
+        let effects = self.pending_effects.pop_front().unwrap_or_default();
         #[cfg(feature = "gpu")]
         if let BackendRenderer::Gpu(renderer) = &mut self.backend {
             renderer.take(&mut self.picture)?;
+            if effects.dissolve.is_some() {
+                renderer.take(&mut self.old_shot)?;
+            }
         }
-        if let Some(effects) = self.pending_effects.pop_front() {
-            post::apply(&effects, &mut self.picture);
-        }
+        post::apply(&effects, &mut self.picture, &mut self.old_shot);
         Ok(&mut self.picture)
     }
 
@@ -127,7 +139,12 @@ impl Renderer {
 /// Draws one frame on the CPU, with its post effects.
 pub fn draw_once(assets: &Assets, list: &DrawList) -> Picture {
     let mut picture = Picture::EMPTY;
-    cpu::Renderer::new(true).draw(assets, list, &mut picture);
-    post::apply(&list.post, &mut picture);
+    let mut old_shot = Picture::EMPTY;
+    let mut renderer = cpu::Renderer::new(true);
+    renderer.draw(assets, list, &mut picture);
+    if let Some(dissolve) = &list.post.dissolve {
+        renderer.draw(assets, &dissolve.old_shot, &mut old_shot);
+    }
+    post::apply(&list.post, &mut picture, &mut old_shot);
     picture
 }

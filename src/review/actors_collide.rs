@@ -103,8 +103,7 @@ pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
 
 /// A ghost may be walked through.
 fn can_collide(object: &Object) -> bool {
-    !object.provenance.allowed.contains(&Fault::ActorsCollide)
-        && object.material.opacity.is_none_or(|opacity| opacity == 1.0)
+    !object.provenance.allowed.contains(&Fault::ActorsCollide) && object.material.is_opaque()
 }
 
 /// Those from each of these times to the next. A person has at most one in each, so a heap of people costs no more.

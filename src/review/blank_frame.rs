@@ -3,6 +3,8 @@
 use std::mem;
 use std::ops::Range;
 
+use glam::Vec2;
+
 use super::finding::FaultFinding;
 use super::phrases::quoted_name;
 use super::samples::{MIN_VISIBLE_PIXELS, SampledFilm, SampledFrame};
@@ -37,7 +39,7 @@ pub enum Blank {
 }
 
 impl Blank {
-    /// A title card is not blank. The list is left without its fade, palette and captions.
+    /// A title card is not blank. The list is left without the effects that would hide a blank picture, or make one.
     pub fn judge(scene: &Scene, list: &mut DrawList) -> Option<Self> {
         let post = mem::take(&mut list.post);
         if !post.captions.is_empty() {
@@ -46,7 +48,14 @@ impl Blank {
         if post.fade >= 1.0 {
             return Some(Self::FadedOut);
         }
-        list.post = PostEffects { fade: 0.0, colour_limit: None, ..post };
+        list.post = PostEffects {
+            fade: 0.0,
+            colour_limit: None,
+            dissolve: None,
+            grade: None,
+            bars: Vec2::ZERO,
+            ..post
+        };
 
         // A sixteenth of the pixels is enough to clear nearly every picture.
         let full_view = list.view;

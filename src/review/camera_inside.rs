@@ -32,9 +32,7 @@ struct Penetration {
 
 pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
     let scene = film.scene;
-    let raycaster = Raycaster::new(&scene.objects, &scene.assets, |material| {
-        material.opacity.is_none_or(|opacity| opacity == 1.0)
-    });
+    let raycaster = Raycaster::new(&scene.objects, &scene.assets, |material| material.is_opaque());
     let depth_at = |moment: &Range<f64>| {
         let frame = film.frame(moment.start);
         let found = penetration(film, &raycaster, &frame, &CameraState::in_frame(scene, &frame))?;

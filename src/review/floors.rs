@@ -119,8 +119,7 @@ fn nearest_floor(column: &[(f64, RayHit)], point: DVec3, max_above: f64) -> Opti
 }
 
 fn bears_weight(material: MaterialOverride) -> bool {
-    material.opacity.is_none_or(|opacity| opacity == 1.0)
-        || material.solid.is_some_and(|solidity| solidity != Solidity::None)
+    material.is_opaque() || material.solid.is_some_and(|solidity| solidity != Solidity::None)
 }
 
 fn can_be_stood_on(object: &Object) -> bool {

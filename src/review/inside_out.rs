@@ -34,7 +34,7 @@ fn objects_by_body(scene: &Scene) -> Vec<Vec<ObjectId>> {
     let mut group_of_body = HashMap::new();
     let mut groups: Vec<Vec<ObjectId>> = Vec::new();
     for (id, object) in scene.objects.iter_enumerated() {
-        if object.is_in_set() || object.scenery.is_backdrop {
+        if object.is_in_set() || object.copy_of.is_some() || object.scenery.is_backdrop {
             continue;
         }
         let group = *group_of_body.entry(Arc::as_ptr(&object.body)).or_insert(groups.len());

@@ -36,7 +36,7 @@ fn is_solid(object: &Object) -> bool {
 /// How to make a floor of something that `anchor` passes over. `None` for an actor or a set's prop, which cannot be one.
 pub fn making_a_floor(scene: &Scene, floor: ObjectId) -> Option<String> {
     let object = &scene.objects[floor];
-    if object.is_actor() || object.is_in_set() {
+    if object.is_actor() || object.is_in_set() || object.copy_of.is_some() {
         return None;
     }
     Some(format!(r#"give {} `"solid": "floor"`"#, quoted_name(scene, floor)))

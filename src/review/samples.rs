@@ -199,7 +199,7 @@ impl<'a> SampledFilm<'a> {
             return PixelCounts::new();
         }
         let mut translucent: Vec<_> =
-            list.draws.iter().filter(|draw| draw.material.opacity < 1.0).cloned().collect();
+            list.draws.iter().filter(|draw| draw.material.is_blended()).cloned().collect();
         list.draws.retain(is_opaque);
         let mut counts = self.count_pixels(&list);
         if translucent.is_empty() {
@@ -241,7 +241,7 @@ pub fn is_faded_out(camera: &CameraState) -> bool {
 }
 
 pub fn is_opaque(draw: &Draw) -> bool {
-    draw.material.opacity == 1.0
+    !draw.material.is_blended()
 }
 
 /// Whether fog hides even the nearest point of a box in camera space.

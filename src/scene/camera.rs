@@ -1,5 +1,9 @@
 //! The camera, with its names resolved.
 
+use std::ops::Range;
+
+use glam::DVec3;
+
 use super::Target;
 use crate::anim::Curve;
 use crate::base::ids::{BoneId, ObjectId};
@@ -14,8 +18,12 @@ pub struct Camera {
     /// Degrees.
     pub roll: Curve<f64>,
     pub shake: Curve<f64>,
-    /// Darkness, from 0 to 1.
+    /// From 0 to 1.
     pub fade: Curve<f64>,
+    /// What it fades to, times `fade`.
+    pub fade_colour: Curve<DVec3>,
+    /// The seconds of each dissolve, from its cut on. They are in order, and do not overlap.
+    pub dissolves: Vec<Range<f64>>,
     /// The height of the view in metres, if it is orthographic.
     pub ortho: Option<f64>,
     /// The time and place of each key that was written, in order.
@@ -44,6 +52,12 @@ impl Camera {
             fov if fov > 0.0 && fov < 180.0 => fov,
             fov => fov.clamp(held.min(1.0), held.max(179.0)),
         }
+    }
+
+    pub fn dissolve_at(&self, t: f64) -> Option<&Range<f64>> {
+        self.dissolves[..self.dissolves.partition_point(|span| span.start <= t)]
+            .last()
+            .filter(|span| t < span.end)
     }
 
     /// The place of the key that governs this moment.

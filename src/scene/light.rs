@@ -18,6 +18,7 @@ pub struct Light {
     pub range: Curve<f64>,
     /// The share of its intensity that it may lose, from 0 to 1.
     pub flicker: f64,
+    pub casts_shadows: bool,
     #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "it is how the window picks one"))]
     pub place: Option<Place>,
 }

@@ -3,6 +3,8 @@
 mod blocks;
 mod body;
 mod camera;
+mod effects;
+mod emitter;
 mod holders;
 mod light;
 mod marker;
@@ -26,6 +28,8 @@ use std::sync::Arc;
 pub(crate) use self::blocks::Blocks;
 pub(crate) use self::body::{Body, Joint, ModelPose, Submesh};
 pub(crate) use self::camera::{Camera, Subject};
+pub(crate) use self::effects::Effect;
+pub(crate) use self::emitter::{Emission, Emitter, ParticleLook, ParticleMotion, ParticleSource};
 pub(crate) use self::holders::{Grip, Grips, HolderChange, Holders};
 pub(crate) use self::light::{Light, SpotCone};
 pub(crate) use self::marker::Marker;
@@ -58,11 +62,11 @@ pub struct Scene {
     pub(crate) camera: Camera,
     pub(crate) world: World,
     pub(crate) lights: Vec<Light>,
+    pub(crate) emitters: Vec<Emitter>,
     pub(crate) markers: Vec<Marker>,
     /// One for each entry of `script`, in the same order.
     pub(crate) beats: Vec<Beat>,
     pub(crate) passages: Vec<Passage>,
-    #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "only the window reads it"))]
     pub(crate) schedule: Schedule,
     pub(crate) captions: Box<dyn CaptionTrack>,
     pub(crate) soundtrack: Arc<Soundtrack>,

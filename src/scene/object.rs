@@ -35,6 +35,8 @@ impl Role {
 pub struct Object {
     pub name: String,
     pub role: Role,
+    /// The prop whose `array` made it. It has that prop's `provenance`.
+    pub copy_of: Option<ObjectId>,
     pub body: Arc<Body>,
     pub skeleton: Arc<Skeleton>,
     #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "the window moves joints there"))]
@@ -51,7 +53,7 @@ pub struct Object {
     pub scenery: Scenery,
     /// The centre of the rest bounds, in model space.
     pub centre: DVec3,
-    /// From model space to the object's space: the scale and lift that give it its `height`.
+    /// From model space to the object's space: the scale and lift that give it its `height`, and the shift to its `pivot`.
     pub fit: Option<Transform>,
     pub transform: AnimatedTransform,
     /// For a prop of a set, from the level's space to world space.
@@ -137,6 +139,19 @@ impl Object {
     /// Whether its own path hides it. A holder may hide it too.
     pub fn is_hidden_by_path(&self, t: f64) -> bool {
         self.transform.visibility.as_ref().is_some_and(|curve| curve.sample(self.path_time(t)) <= 0.0)
+            || self.keyed_opacity(t) == 0.0
+    }
+
+    /// In 0..=1. It multiplies the opacity of each surface.
+    pub fn keyed_opacity(&self, t: f64) -> f64 {
+        self.transform.opacity.as_ref().map_or(1.0, |curve| curve.sample(self.path_time(t)).clamp(0.0, 1.0))
+    }
+
+    pub fn keyed_tint(&self, t: f64) -> DVec3 {
+        self.transform
+            .tint
+            .as_ref()
+            .map_or(DVec3::ONE, |curve| curve.sample(self.path_time(t)).clamp(DVec3::ZERO, DVec3::ONE))
     }
 
     /// From the object's space to its parent space: its holder's or its set's, or else the world's. It includes root motion.

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 
 use crate::anim::Curve;
 use crate::base::ids::TextureId;
+use crate::draw::BlendMode;
 
 /// Whether an object turns its +Z to the camera.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,6 +24,10 @@ pub struct MaterialOverride {
     pub opacity: Option<f32>,
     pub smooth: Option<bool>,
     pub solid: Option<Solidity>,
+    pub blend: Option<BlendMode>,
+    /// U and V a second.
+    pub scroll: Option<Vec2>,
+    pub casts_shadow: Option<bool>,
 }
 
 impl MaterialOverride {
@@ -32,7 +37,21 @@ impl MaterialOverride {
             opacity: self.opacity.or(inner.opacity),
             smooth: self.smooth.or(inner.smooth),
             solid: self.solid.or(inner.solid),
+            blend: self.blend.or(inner.blend),
+            scroll: self.scroll.or(inner.scroll),
+            casts_shadow: self.casts_shadow.or(inner.casts_shadow),
         }
+    }
+
+    /// Whether nothing shows through it, but for the holes in its texture.
+    pub fn is_opaque(&self) -> bool {
+        self.opacity.is_none_or(|opacity| opacity == 1.0)
+            && self.blend.unwrap_or_default() == BlendMode::Normal
+    }
+
+    /// Whether it shows, and is more than a glow.
+    pub fn is_tangible(&self) -> bool {
+        self.opacity != Some(0.0) && self.blend != Some(BlendMode::Add)
     }
 }
 
@@ -56,6 +75,14 @@ impl Flipbook {
             None => ((t * self.fps + ROUNDING).floor() as i64).rem_euclid(self.cells.len() as i64) as usize,
         };
         self.cells[index]
+    }
+
+    /// For a particle of this age, which has `lived` a share of its life, in 0..1.
+    pub fn cell_in_life(&self, age: f32, lived: f32) -> TextureId {
+        if self.keys.is_some() || self.fps > 0.0 {
+            return self.cell_at(age.into());
+        }
+        self.cells[((lived * self.cells.len() as f32) as usize).min(self.cells.len() - 1)]
     }
 }
 

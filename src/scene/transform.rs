@@ -1,4 +1,4 @@
-//! An object's own position, rotation, scale and visibility through time.
+//! An object's own position, rotation, scale, visibility and colour through time.
 
 use glam::DVec3;
 
@@ -17,6 +17,8 @@ pub struct AnimatedTransform {
     pub heading: Option<Curve<f64>>,
     /// Steps between 0 for hidden and 1 for shown.
     pub visibility: Option<Curve<f64>>,
+    pub opacity: Option<Curve<f64>>,
+    pub tint: Option<Curve<DVec3>>,
     /// The height of the floor under an anchored object.
     pub ground: Option<Curve<f64>>,
     /// Whether `ground` is the position's Y, as with `"anchor": "feet"`. If not, it is added to that Y.
@@ -36,6 +38,8 @@ impl Default for AnimatedTransform {
             scale_curve: None,
             heading: None,
             visibility: None,
+            opacity: None,
+            tint: None,
             ground: None,
             is_on_feet: false,
             key_times: Vec::new(),
@@ -48,7 +52,8 @@ impl AnimatedTransform {
     pub fn curve_times(&self) -> impl Iterator<Item = f64> {
         let vectors = [&self.position_curve, &self.rotation_curve, &self.scale_curve].into_iter().flatten();
         let uneven_ground = self.ground.iter().filter(|ground| ground.keys().len() > 1);
-        let numbers = [&self.heading, &self.visibility].into_iter().flatten().chain(uneven_ground);
+        let numbers =
+            [&self.heading, &self.visibility, &self.opacity].into_iter().flatten().chain(uneven_ground);
         vectors.flat_map(Curve::times).chain(numbers.flat_map(Curve::times))
     }
 

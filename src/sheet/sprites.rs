@@ -17,12 +17,13 @@ use crate::base::diagnostic::{quoted, quoted_path};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::{Picture, Size};
-use crate::draw::{ColourLimit, PostEffects, Texture};
+use crate::draw::{ColourLimit, Grade, PostEffects, Texture};
 use crate::files;
 use crate::output::{
     AtomicFile, OutputKind, check_extension, refuse_to_overwrite, refuse_to_overwrite_inputs,
 };
 use crate::rigging::recognise_humanoid;
+use crate::scene::Effect;
 use crate::scene::Scene;
 
 const TRANSPARENT: Rgba = [0; 4];
@@ -227,10 +228,26 @@ impl<'a> SpriteSheet<'a> {
         Ok((canvas.into_inner().unwrap_or_else(PoisonError::into_inner).into_picture(), atlas.to_json()))
     }
 
+    /// The effects that the scene uses and a sprite sheet leaves out, each in a word or two.
+    pub fn left_out(&self) -> Vec<&'static str> {
+        self.scene.effects_among(&[
+            Effect::Particles,
+            Effect::CastShadows,
+            Effect::KeyedColours,
+            Effect::Titles,
+            Effect::Dissolves,
+            Effect::Letterbox,
+            Effect::Vignette,
+        ])
+    }
+
     /// The scene's effects, with a transparent background and this sheet's outline and palette.
     fn post_effects(&self) -> Result<PostEffects> {
         let mut post = self.scene.world.post.clone();
         post.is_transparent = true;
+        // These belong to the film's frame.
+        post.bars = Default::default();
+        post.grade = post.grade.map(|grade| Grade { vignette: 0.0, ..grade });
         post.outline = self.outline.or(post.outline);
         if let Some(path) = &self.palette {
             post.colour_limit = Some(ColourLimit::Palette(read_palette(path)?));

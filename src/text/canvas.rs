@@ -1,7 +1,7 @@
 //! Gathers a caption's glyphs, and gives them the edge that keeps them legible on any background.
 
 use crate::base::math::linear_from_srgb;
-use crate::draw::CaptionImage;
+use crate::draw::{CaptionImage, Edge};
 
 /// Below this relative luminance, a colour's contrast with black is under 3 to 1, which is WCAG's least for large text.
 const DARK_LUMINANCE: f64 = 0.1;
@@ -50,8 +50,13 @@ impl Canvas {
         }
     }
 
-    /// The glyphs, over a black or white copy that is `edge_width` pixels fatter.
-    pub fn into_image(mut self, edge_width: usize) -> CaptionImage {
+    /// The glyphs, over a copy in the edge's colour that is `edge_width` pixels fatter.
+    pub fn into_image(mut self, edge: Edge, edge_width: usize) -> CaptionImage {
+        let edge_colours = match edge {
+            Edge::None => return CaptionImage { width: self.width, pixels: self.pixels },
+            Edge::Automatic => [[0; 3], [255; 3]],
+            Edge::Colour(colour) => [colour; 2],
+        };
         for coverage in &mut self.coverage_by_edge {
             if coverage.iter().any(|&value| value > 0) {
                 for row in coverage.chunks_mut(self.width) {
@@ -63,9 +68,10 @@ impl Canvas {
         let [black_edge, white_edge] = self.coverage_by_edge;
         for ((pixel, black), white) in self.pixels.iter_mut().zip(black_edge).zip(white_edge) {
             let coverage = u32::from(pixel[3]);
-            let edge = if white > black { 255 } else { 0 };
-            let [r, g, b, _] =
-                pixel.map(|channel| ((u32::from(channel) * coverage + edge * (255 - coverage)) / 255) as u8);
+            let edge = edge_colours[usize::from(white > black)].map(u32::from);
+            let [r, g, b] = [0, 1, 2].map(|channel| {
+                ((u32::from(pixel[channel]) * coverage + edge[channel] * (255 - coverage)) / 255) as u8
+            });
             *pixel = [r, g, b, black.max(white)];
         }
         CaptionImage { width: self.width, pixels: self.pixels }

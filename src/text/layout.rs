@@ -1,4 +1,4 @@
-//! Lays out a subtitle: wrapped to the picture's width, with its lines aligned one under another.
+//! Lays out a subtitle or a title: wrapped to the picture's width, with its lines aligned one under another.
 
 use std::ops::Range;
 
@@ -7,38 +7,75 @@ use unicode_normalization::UnicodeNormalization;
 use super::canvas::{Canvas, Ink};
 use super::outline_font::OutlineFont;
 use super::paragraph::{Line, Paragraph};
-use super::{GlyphPixel, is_invisible, pixel_font};
+use super::{GlyphPixel, Title, is_invisible, pixel_font};
 use crate::base::picture::Size;
 use crate::draw::{CaptionColumn, CaptionImage, CaptionText};
 
 /// The share of the picture's width that a line may take.
 const WIDEST_LINE: f64 = 0.9;
+/// Credits may be this many pictures tall, and may have this many pixels.
+const ROLL_PICTURES: usize = 200;
+const ROLL_PIXELS: usize = 1 << 26;
 
 enum Typeface {
     Pixel {
         /// Each pixel of the font is this many of the picture's, across and down.
         scale: usize,
     },
-    Outline(Box<OutlineFont>),
+    Outline(OutlineFont),
 }
 
 /// A font at the size that suits one resolution.
 pub struct Font {
     typeface: Typeface,
     resolution: Size,
+    /// Times the size of a subtitle.
+    size: f32,
+    /// The most rows of pixels that a caption may have.
+    max_height: usize,
 }
 
 impl Font {
     pub fn built_in(resolution: Size) -> Self {
         let scale = ((resolution.height as usize + 100) / 240).max(1);
-        Self { typeface: Typeface::Pixel { scale }, resolution }
+        Self {
+            typeface: Typeface::Pixel { scale },
+            resolution,
+            size: 1.0,
+            max_height: resolution.height as usize,
+        }
     }
 
     /// `None` if the bytes are not a TrueType or OpenType font.
     pub fn from_file(bytes: Vec<u8>, resolution: Size) -> Option<Self> {
         let pixels_per_em = (resolution.height as f32 / 16.0).max(10.0);
         let font = OutlineFont::new(bytes, pixels_per_em)?;
-        Some(Self { typeface: Typeface::Outline(Box::new(font)), resolution })
+        Some(Self { typeface: Typeface::Outline(font), ..Self::built_in(resolution) })
+    }
+
+    /// The pixel font keeps whole pixels.
+    pub fn sized(&self, size: f32) -> Self {
+        let typeface = match &self.typeface {
+            &Typeface::Pixel { scale } => {
+                Typeface::Pixel { scale: ((scale as f32 * size).round() as usize).max(1) }
+            }
+            Typeface::Outline(font) => Typeface::Outline(font.scaled(size)),
+        };
+        Self { typeface, size, ..*self }
+    }
+
+    pub fn for_title(&self, title: &Title) -> Self {
+        let mut font = self.sized(title.text.style.size);
+        if title.rolls {
+            font.max_height =
+                (ROLL_PICTURES * self.max_height).min(ROLL_PIXELS / self.resolution.width as usize);
+        }
+        font
+    }
+
+    /// The largest that a caption may be.
+    pub(super) fn room(&self) -> Size {
+        Size { height: self.max_height as u32, ..self.resolution }
     }
 
     /// The characters that the font lacks, in order of code point, each once.
@@ -54,14 +91,17 @@ impl Font {
     pub fn fits_picture(&self, caption: &CaptionText) -> bool {
         let normal = NormalText::new(caption);
         let paragraphs = self.paragraphs(&normal.text);
-        let fits = |line_count: usize| self.height_of(line_count) < self.resolution.height as usize;
+        let fits = |line_count: usize| self.height_of(line_count) < self.max_height;
         fits(paragraphs.iter().map(|(_, paragraph)| self.most_lines_of(paragraph)).sum())
             || fits(self.wrap(&paragraphs).len())
     }
 
-    /// Lines that could not fit in the picture are left out.
-    pub(super) fn draw(&self, caption: &CaptionText) -> CaptionImage {
+    /// Lines that could not fit in the picture are left out. If a count is `typed`, only that many characters show.
+    pub(super) fn draw(&self, caption: &CaptionText, typed: Option<usize>) -> CaptionImage {
         let normal = NormalText::new(caption);
+        let shown_bytes = typed
+            .and_then(|count| normal.text.char_indices().nth(count))
+            .map_or(usize::MAX, |(byte, _)| byte);
         let paragraphs = self.paragraphs(&normal.text);
         let lines = self.wrap(&paragraphs);
         let widths: Vec<_> = lines.iter().map(|(_, line)| self.width_of(line)).collect();
@@ -80,10 +120,12 @@ impl Font {
             self.draw_line(line, |pixel| {
                 let x = left.wrapping_add_signed(pixel.x as isize);
                 let y = top.wrapping_add_signed(pixel.y as isize);
-                canvas.plot(x, y, pixel.coverage, normal.ink_at(start + pixel.byte));
+                if start + pixel.byte < shown_bytes {
+                    canvas.plot(x, y, pixel.coverage, normal.ink_at(start + pixel.byte));
+                }
             });
         }
-        canvas.into_image(self.edge_width())
+        canvas.into_image(caption.style.edge, self.edge_width())
     }
 
     /// In pixels, and above zero.
@@ -96,10 +138,13 @@ impl Font {
 
     /// The width of the edge around each glyph, in pixels.
     fn edge_width(&self) -> usize {
-        match self.typeface {
-            Typeface::Pixel { scale } => scale,
-            Typeface::Outline(_) => (self.resolution.height as usize / 240).max(1),
-        }
+        // As thick as their strokes, it would swamp large letters.
+        let thinning = (self.size / 2.0).ceil() / self.size.max(1.0);
+        let in_proportion = match self.typeface {
+            Typeface::Pixel { scale } => scale as f32,
+            Typeface::Outline(_) => (self.resolution.height / 240).max(1) as f32 * self.size,
+        };
+        ((in_proportion * thinning).round() as usize).max(1)
     }
 
     /// The height of a caption, in pixels.
@@ -141,7 +186,7 @@ impl Font {
 
     /// So many lines overflow the picture.
     fn line_count_limit(&self) -> usize {
-        self.resolution.height as usize / self.line_height() + 1
+        self.max_height / self.line_height() + 1
     }
 
     /// As much of the text as could show. Each paragraph comes with the byte at which it starts.

@@ -7,9 +7,11 @@ mod outline_font;
 mod paragraph;
 mod pixel_font;
 mod pixel_symbols;
+mod title;
 
 pub use captions::Captions;
 pub use layout::Font;
+pub use title::Title;
 use unicode_normalization::UnicodeNormalization;
 
 /// A pixel that a glyph touches, counted from the top left of its line.

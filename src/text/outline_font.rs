@@ -14,13 +14,18 @@ const LINE_SPACING: f32 = 1.35;
 /// A glyph that is more than this many ems wide or tall is taken for damage, and is not drawn.
 const LARGEST_GLYPH: f32 = 16.0;
 
+/// A face at one size.
 pub struct OutlineFont {
+    face: Arc<Face>,
+    pixels_per_em: f32,
+}
+
+struct Face {
     /// Only its caches change, and a panic leaves those whole.
     shaper: AssertUnwindSafe<harfrust::Font>,
     /// One for each script and direction so far. Making a plan takes longer than shaping a line with it.
     plans: Mutex<Vec<Arc<ShapePlan>>>,
     rasteriser: fontdue::Font,
-    pixels_per_em: f32,
 }
 
 /// A glyph's origin, in pixels from the top left of its line.
@@ -38,12 +43,16 @@ impl OutlineFont {
         let settings = fontdue::FontSettings { scale: pixels_per_em, ..Default::default() };
         let rasteriser = fontdue::Font::from_bytes(bytes.as_slice(), settings).ok()?;
         let shaper = AssertUnwindSafe(harfrust::Font::new(bytes, 0)?);
-        Some(Self { shaper, plans: Mutex::default(), rasteriser, pixels_per_em })
+        Some(Self { face: Face { shaper, plans: Mutex::default(), rasteriser }.into(), pixels_per_em })
+    }
+
+    pub fn scaled(&self, factor: f32) -> Self {
+        Self { face: Arc::clone(&self.face), pixels_per_em: self.pixels_per_em * factor }
     }
 
     /// Whether the shaper finds a glyph. It reads symbol and Mac Roman tables too, and builds a letter from its accents.
     pub fn has_glyph(&self, c: char) -> bool {
-        let font = ShaperFont::new(&self.shaper);
+        let font = ShaperFont::new(&self.face.shaper);
         let is_mapped = |c: char| font.nominal_glyph(c.into()).is_some_and(|glyph| glyph != GlyphId::NOTDEF);
         is_mapped(c) || c.nfd().all(is_mapped)
     }
@@ -65,7 +74,7 @@ impl OutlineFont {
 
     /// Returns the line's width in pixels.
     fn place_glyphs(&self, line: &Line, mut visit: impl FnMut(PlacedGlyph)) -> usize {
-        let pixels_per_unit = self.pixels_per_em / self.rasteriser.units_per_em();
+        let pixels_per_unit = self.pixels_per_em / self.face.rasteriser.units_per_em();
         let mut pen_x = 0.0;
         for run in line.runs() {
             let direction =
@@ -91,19 +100,23 @@ impl OutlineFont {
         buffer.push_str(run);
         buffer.guess_segment_properties();
         let plan = self.plan_for(&buffer);
-        harfrust::shape(&ShaperFont::new(&self.shaper), &mut buffer, ShapeOptions::new().plan(Some(&plan)))
-            .expect("the buffer is new, and the plan has its script and direction");
+        harfrust::shape(
+            &ShaperFont::new(&self.face.shaper),
+            &mut buffer,
+            ShapeOptions::new().plan(Some(&plan)),
+        )
+        .expect("the buffer is new, and the plan has its script and direction");
         buffer
     }
 
     fn plan_for(&self, buffer: &Buffer) -> Arc<ShapePlan> {
         let (direction, script) = (buffer.direction(), buffer.script());
-        let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut plans = self.face.plans.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(plan) = plans.iter().find(|plan| plan.direction() == direction && plan.script() == script)
         {
             return Arc::clone(plan);
         }
-        let plan = Arc::new(ShapePlan::new(&self.shaper, direction, script, None, &[]));
+        let plan = Arc::new(ShapePlan::new(&self.face.shaper, direction, script, None, &[]));
         plans.push(Arc::clone(&plan));
         plan
     }
@@ -112,7 +125,7 @@ impl OutlineFont {
         if !self.is_drawable(placed.glyph) {
             return;
         }
-        let (metrics, bitmap) = self.rasteriser.rasterize_indexed(placed.glyph, self.pixels_per_em);
+        let (metrics, bitmap) = self.face.rasteriser.rasterize_indexed(placed.glyph, self.pixels_per_em);
         let left = placed.x.saturating_add(metrics.xmin);
         let top = placed.y - metrics.ymin - metrics.height as i32;
         for (index, coverage) in bitmap.into_iter().enumerate() {
@@ -126,10 +139,10 @@ impl OutlineFont {
 
     /// A damaged font may name a glyph that it lacks, or a vast one.
     fn is_drawable(&self, glyph: u16) -> bool {
-        if glyph >= self.rasteriser.glyph_count() {
+        if glyph >= self.face.rasteriser.glyph_count() {
             return false;
         }
-        let metrics = self.rasteriser.metrics_indexed(glyph, self.pixels_per_em);
+        let metrics = self.face.rasteriser.metrics_indexed(glyph, self.pixels_per_em);
         metrics.width.max(metrics.height) as f32 <= LARGEST_GLYPH * self.pixels_per_em
     }
 }

@@ -60,7 +60,7 @@ BEYOND_A_SCHEMA = [
 # The reader passes over these labels, whatever they hold. The schema gives their plain form, for an editor's sake.
 UNREAD = {
     *(f"{owner}.format" for owner in ("actor", "camera", "model", "motion", "skeleton")),
-    *(f"{owner}.name" for owner in ("camera", "light", "scene", "skeleton")),
+    *(f"{owner}.name" for owner in ("camera", "emitter", "light", "scene", "skeleton")),
 }
 
 

@@ -1,8 +1,12 @@
 //! Reads the document's camera and the posed objects. Gives the scene's camera, with every key filled in.
 
+use std::ops::Range;
+
+use glam::DVec3;
+
 use super::framing;
 use crate::anim::{Curve, Ease};
-use crate::base::diagnostic::Report;
+use crate::base::diagnostic::{Code, Finding, Report};
 use crate::compile::link::targets;
 use crate::compile::object_table::ObjectTable;
 use crate::document::{self, CameraKey};
@@ -19,6 +23,8 @@ struct Key {
     roll: f64,
     shake: f64,
     fade: f64,
+    /// What it fades to, and what the next key does unless it says.
+    fade_colour: DVec3,
 }
 
 impl Key {
@@ -31,6 +37,7 @@ impl Key {
             roll: 0.0,
             shake: 0.0,
             fade: 0.0,
+            fade_colour: DVec3::ZERO,
         }
     }
 }
@@ -79,6 +86,8 @@ pub fn run(
         roll: number(|key| key.roll),
         shake: number(|key| key.shake),
         fade: number(|key| key.fade),
+        fade_colour: curve(&keys, camera.ease, &eases, |key| key.fade_colour * key.fade),
+        dissolves: dissolves(&written, &cuts, report),
         ortho: camera.ortho,
         keys: written.iter().map(|key| (key.t, key.place.clone())).collect(),
         cuts,
@@ -120,7 +129,35 @@ fn filled_in(key: &CameraKey, previous: Key, fov: f64, table: &ObjectTable, repo
         roll: key.roll.unwrap_or(if key.cut { 0.0 } else { previous.roll }),
         shake: key.shake.unwrap_or(if key.cut { 0.0 } else { previous.shake }),
         fade: key.fade.unwrap_or(0.0),
+        fade_colour: key.fade_colour_after(previous.fade_colour),
     }
+}
+
+/// The seconds of each dissolve, in order.
+fn dissolves(written: &[&CameraKey], cuts: &[f64], report: &mut Report) -> Vec<Range<f64>> {
+    let mut spans = Vec::new();
+    for (index, key) in written.iter().enumerate() {
+        let Some(seconds) = key.dissolve else { continue };
+        let next_cut = cuts.get(cuts.partition_point(|&cut| cut <= key.t)).map_or(f64::INFINITY, |&cut| cut);
+        let place = key.place.field("dissolve").unwrap_or(key.place.clone());
+        if index == 0 {
+            let finding =
+                Finding::warning(Code::Overridden, "the first key has no shot before it to dissolve from");
+            report.add(finding.help("to come up from black, use `fade`"), &place);
+            continue;
+        }
+        if next_cut < key.t + seconds {
+            report.add(
+                Finding::note(
+                    Code::Overridden,
+                    "this dissolve is shortened, so that it ends by the next cut",
+                ),
+                &place,
+            );
+        }
+        spans.push(key.t..next_cut.min(key.t + seconds));
+    }
+    spans
 }
 
 /// A key is a cut if it says so, or if the view changes at it in no time.

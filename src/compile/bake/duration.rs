@@ -6,7 +6,8 @@ use crate::base::limits;
 use crate::compile::Overrides;
 use crate::compile::object_table::ObjectTable;
 use crate::document;
-use crate::scene::{Holders, Object, frame_count};
+use crate::json::Place;
+use crate::scene::{Emitter, Holders, Object, frame_count};
 use crate::text::Captions;
 
 pub const DEFAULT_FPS: f64 = 30.0;
@@ -19,16 +20,27 @@ pub fn run(
     camera: &document::Camera,
     table: &ObjectTable,
     captions: &Captions,
+    emitters: &[Emitter],
     overrides: &Overrides,
     report: &mut Report,
 ) -> (f64, f64) {
-    let camera_keys = camera.keys.iter().map(|key| key.t);
+    let camera_keys = camera.keys.iter().map(|key| key.t + key.dissolve.unwrap_or(0.0));
     let light_keys = document.lights.iter().flatten().flat_map(|light| &light.keys).map(|key| key.t);
     let light_holders = document.lights.iter().flatten().filter_map(|light| light.attach.as_ref());
     let light_keys =
         light_keys.chain(light_holders.flat_map(|attach| &attach.keys).map(|key| key.t + key.fade));
     let object_ends = table.objects.iter().filter(|object| !object.is_in_set()).map(last_time);
-    let last = object_ends.chain(camera_keys).chain(light_keys).chain(captions.ends()).fold(0.0, f64::max);
+    // Those of sets come after the scene's own.
+    let written = document.place.as_ref().and_then(|place| place.field("particles"));
+    let own_count = written.as_ref().and_then(Place::json).map_or(0, |list| list.items().count());
+    let emitter_ends =
+        emitters.iter().take(own_count).map(|emitter| emitter.span().end).filter(|end| end.is_finite());
+    let last = object_ends
+        .chain(emitter_ends)
+        .chain(camera_keys)
+        .chain(light_keys)
+        .chain(captions.ends())
+        .fold(0.0, f64::max);
     let duration = match &document.duration {
         Some(duration) => duration.value,
         None if last > 0.0 => last,
@@ -36,7 +48,7 @@ pub fn run(
     };
     let fps = overrides.fps.or(document.fps).unwrap_or(DEFAULT_FPS);
     check_frame_count(document, duration, fps, report);
-    if table.objects.is_empty() && captions.is_empty() && !report.has_errors() {
+    if table.objects.is_empty() && captions.is_empty() && emitters.is_empty() && !report.has_errors() {
         let message = "the scene has no actors or props, so only its background shows";
         report.add(Finding::note(Code::EmptyScene, message), &document.place);
     }

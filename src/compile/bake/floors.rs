@@ -32,7 +32,7 @@ impl Floors {
         });
         let first_solid = raycaster.members.first().copied();
         if first_solid.is_none() {
-            raycaster = Raycaster::new(objects, assets, |material| material.opacity != Some(0.0));
+            raycaster = Raycaster::new(objects, assets, |material| material.is_tangible());
         }
         Self::among(raycaster, first_solid, objects, is_left_out)
     }
@@ -41,7 +41,7 @@ impl Floors {
     fn for_feet(objects: &Objects, assets: &Arc<Assets>) -> Self {
         let raycaster = Raycaster::new(objects, assets, |material| match material.solid {
             Some(solid) => solid != Solidity::None,
-            None => material.opacity != Some(0.0),
+            None => material.is_tangible(),
         });
         Self::among(raycaster, None, objects, |_| false)
     }

@@ -4,15 +4,15 @@
 use std::iter::repeat_n;
 use std::sync::Arc;
 
-use super::voices::Emitter;
+use super::voices::SoundSource;
 use crate::compile::build::subtitles::end_of_reading;
 use crate::document;
 use crate::json::Place;
 use crate::scene::{Passage, PassageContent};
 use crate::text::Captions;
 
-/// `emitters` must start with one for each entry of `audio`, as they do in a scene without errors.
-pub fn run(document: &document::Scene, captions: &Captions, emitters: &[Emitter]) -> Vec<Passage> {
+/// `sources` must start with one for each entry of `audio`, as they do in a scene without errors.
+pub fn run(document: &document::Scene, captions: &Captions, sources: &[SoundSource]) -> Vec<Passage> {
     let listed = &document.subtitles.list;
     let file = document.subtitles.files.first().map(|name| name.place.clone());
     let places = repeat_n(file, captions.subtitles().len().saturating_sub(listed.len()))
@@ -22,9 +22,9 @@ pub fn run(document: &document::Scene, captions: &Captions, emitters: &[Emitter]
         let content = PassageContent::Subtitle(span.start..span.end.min(end_of_reading(span.start, text)));
         passages.push(Passage { content, place });
     }
-    for (sound, emitter) in document.audio.iter().zip(emitters) {
+    for (sound, source) in document.audio.iter().zip(sources) {
         if !sound.looping && sound.span.until.is_infinite() {
-            let content = PassageContent::Sound { start: sound.span.start, file: Arc::clone(&emitter.sound) };
+            let content = PassageContent::Sound { start: sound.span.start, file: Arc::clone(&source.sound) };
             passages.push(Passage { content, place: Some(sound.file.place.clone()) });
         }
     }

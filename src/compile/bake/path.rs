@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::heading;
 use crate::anim::{Curve, Ease};
 use crate::base::diagnostic::Report;
+use crate::base::math::rotation_from_degrees;
 use crate::compile::link::markers::Markers;
 use crate::compile::object_table::{ObjectSource, ObjectTable};
 use crate::document::{Anchor, Path, PointOrMarker};
@@ -32,10 +33,16 @@ fn transform(
     let starting_at = path.pos.first().and_then(|(_, point)| markers.find(point, report));
     let marker_facing = standing_at.or(starting_at).map(|marker| marker.facing);
 
+    let turn = rotation_from_degrees(
+        written.rotation.or(marker_facing.map(|facing| DVec3::Y * facing)).unwrap_or_default(),
+    );
+    let array_offset = turn * source.array_offset;
     let mut locate = |point: &PointOrMarker| {
         let located = markers.locate(point, report);
         // The floor gives an anchored object its height, so a marker must not.
-        if written.has_anchor(Anchor::Ground) { located.with_y(point.offset.y) } else { located }
+        let located =
+            if written.has_anchor(Anchor::Ground) { located.with_y(point.offset.y) } else { located };
+        if object.copy_of.is_some() { located + array_offset } else { located }
     };
     let position = locate(&written.position);
     let position_keys: Vec<_> = path.pos.iter().map(|(t, point)| (*t, locate(point))).collect();
@@ -60,13 +67,15 @@ fn transform(
         rotation_curve: curve(path, &path.rot),
         scale_curve: curve(path, &path.scale),
         visibility: visibility(path),
+        opacity: curve(path, &path.opacity),
+        tint: curve(path, &Vec::from_iter(path.tint.iter().map(|&(t, tint)| (t, tint.as_dvec3())))),
         ground: None,
         is_on_feet: false,
         key_times: key_times(path),
     }
 }
 
-fn curve(path: &Path, keys: &[(f64, DVec3)]) -> Option<Curve<DVec3>> {
+fn curve<V: Copy>(path: &Path, keys: &[(f64, V)]) -> Option<Curve<V>> {
     Some(Curve::new(keys.iter().copied(), Ease::Linear)?.eased(&path.eases))
 }
 
@@ -75,7 +84,12 @@ fn key_times(path: &Path) -> Vec<f64> {
         keys.iter().map(|key| key.0)
     }
     let vectors = times(&path.rot).chain(times(&path.scale)).chain(times(&path.pos));
-    let mut all: Vec<_> = vectors.chain(times(&path.rot_y)).chain(times(&path.visible)).collect();
+    let mut all: Vec<_> = vectors
+        .chain(times(&path.rot_y))
+        .chain(times(&path.visible))
+        .chain(times(&path.opacity))
+        .chain(times(&path.tint))
+        .collect();
     all.sort_by(f64::total_cmp);
     all
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::voices::{Emitter, Placement, Trigger};
+use super::voices::{Placement, SoundSource, Trigger};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::compile::link::targets;
 use crate::compile::load::cache::FileCache;
@@ -17,7 +17,7 @@ pub fn run(
     decodes_whole: bool,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Vec<Emitter> {
+) -> Vec<SoundSource> {
     let mut triggers = Vec::from_iter(
         audio.iter().map(|sound| (sound, if sound.looping { Trigger::Loop } else { Trigger::Once })),
     );
@@ -29,7 +29,7 @@ pub fn run(
     // An earlier error may have cut the film short.
     let is_duration_known = !report.has_errors();
     let mut sounds = Sounds::new(decodes_whole);
-    let mut emitters = Vec::new();
+    let mut sources = Vec::new();
     for (sound, trigger) in triggers {
         let file =
             if sound.is_babble() { babble(sound, report) } else { sounds.open(&sound.file, cache, report) };
@@ -38,9 +38,9 @@ pub fn run(
             report.add(never_heard(sound.span.start, duration), &sound.file.place);
         }
         let placement = placement(sound, table, report);
-        emitters.push(Emitter { sound: file, span: sound.span, gain: sound.gain, trigger, placement });
+        sources.push(SoundSource { sound: file, span: sound.span, gain: sound.gain, trigger, placement });
     }
-    emitters
+    sources
 }
 
 fn placement(sound: &Sound, table: &ObjectTable, report: &mut Report) -> Option<Placement> {

@@ -20,7 +20,7 @@ const MEASURES_PER_SECOND: f64 = 30.0;
 const MAX_MEASURES: f64 = 20_000.0;
 
 /// A sound as the scene gives it.
-pub struct Emitter {
+pub struct SoundSource {
     pub sound: Arc<SoundFile>,
     pub span: FadeSpan,
     pub gain: f64,
@@ -45,7 +45,7 @@ pub struct Placement {
 }
 
 pub struct SceneVoices {
-    pub emitters: Vec<Emitter>,
+    pub sources: Vec<SoundSource>,
     pub objects: Arc<TiVec<ObjectId, Object>>,
     /// The camera's position.
     pub listener: Curve<Target>,
@@ -65,20 +65,20 @@ struct Measured {
 
 impl Voices for SceneVoices {
     fn is_empty(&self) -> bool {
-        *self.is_silent.get_or_init(|| !self.emitters.iter().any(|emitter| self.may_sound(emitter)))
+        *self.is_silent.get_or_init(|| !self.sources.iter().any(|source| self.may_sound(source)))
     }
 
     fn during(&self, seconds: Range<f64>) -> io::Result<Vec<Voice>> {
         let mut voices = Vec::new();
         let mut placed = Vec::new();
-        for emitter in self.emitters.iter().filter(|emitter| emitter.span.start < seconds.end) {
-            for (span, gain) in self.playings(emitter, &seconds)? {
-                if let Some(placement) = emitter.placement {
+        for source in self.sources.iter().filter(|source| source.span.start < seconds.end) {
+            for (span, gain) in self.playings(source, &seconds)? {
+                if let Some(placement) = source.placement {
                     let measures =
                         self.measures_around(span.start.max(seconds.start)..span.until.min(seconds.end));
                     placed.push(Measured { voice: voices.len(), placement, measures, keys: Vec::new() });
                 }
-                voices.push(Voice { sound: Arc::clone(&emitter.sound), span, gain, distance_gain: None });
+                voices.push(Voice { sound: Arc::clone(&source.sound), span, gain, distance_gain: None });
             }
         }
         self.measure_distances(&mut placed, seconds);
@@ -91,22 +91,22 @@ impl Voices for SceneVoices {
 
 impl SceneVoices {
     /// Only a short film is searched for footfalls, since a shard must not pay for the whole of a long one.
-    fn may_sound(&self, emitter: &Emitter) -> bool {
-        let Trigger::Footfalls(actor) = emitter.trigger else { return true };
+    fn may_sound(&self, source: &SoundSource) -> bool {
+        let Trigger::Footfalls(actor) = source.trigger else { return true };
         let has_footfall = |second: u32| {
             let start = f64::from(second);
             let landings = footfalls(&self.objects, actor, start..self.duration.min(start + 1.0));
-            landings.into_iter().any(|t| emitter.span.weight(t) > 0.0)
+            landings.into_iter().any(|t| source.span.weight(t) > 0.0)
         };
         self.duration > SHORT_FILM || (0..self.duration.ceil() as u32).any(has_footfall)
     }
 
-    /// The span and the gain of each of the emitter's voices within `seconds`.
-    fn playings(&self, emitter: &Emitter, seconds: &Range<f64>) -> io::Result<Vec<(FadeSpan, f64)>> {
-        let Emitter { span, gain, .. } = *emitter;
-        let length = emitter.sound.seconds()?;
+    /// The span and the gain of each of the source's voices within `seconds`.
+    fn playings(&self, source: &SoundSource, seconds: &Range<f64>) -> io::Result<Vec<(FadeSpan, f64)>> {
+        let SoundSource { span, gain, .. } = *source;
+        let length = source.sound.seconds()?;
         let ending_by = |end: f64| vec![(FadeSpan { until: span.until.min(end), ..span }, gain)];
-        let mut playings = match emitter.trigger {
+        let mut playings = match source.trigger {
             Trigger::Once => ending_by(span.start + length),
             Trigger::Loop => ending_by(self.duration),
             Trigger::Footfalls(actor) => {

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::array;
 use super::auto_rig::{self, AutoRigRequest};
 use super::clips::{ClipFinder, ClipList};
 use super::mesh::{self, BodyOptions};
 use super::motion::{BoundMotion, NeedlessTrackNotes};
 use super::shared::{MotionTarget, NO_RIG, SharedParts};
-use super::size::{bind_height, fit, rough_scale, shadow_radius};
+use super::size::{about_pivot, bind_height, fit, rough_scale, shadow_radius};
 use super::skeleton::Rig;
 use super::skeleton_fit;
 use super::triangle_limit::{SplitTally, TriangleTally};
 use crate::base::diagnostic::{Code, Finding, Report, quoted};
-use crate::base::ids::TextureId;
+use crate::base::ids::{ObjectId, TextureId};
 use crate::base::math::Bounds;
 use crate::compile::link::markers::Markers;
 use crate::compile::load::builtin;
@@ -27,7 +28,7 @@ use crate::scene::{
     SkeletonSource,
 };
 
-/// `None` if there are too many triangles.
+/// `None` if there are too many triangles or copies.
 pub fn run<'a>(
     scene: &'a document::Scene,
     markers: Markers,
@@ -37,6 +38,9 @@ pub fn run<'a>(
     cache: &mut FileCache,
     report: &mut Report,
 ) -> Option<ObjectTable<'a>> {
+    if !array::admit(&scene.props, report) {
+        return None;
+    }
     let mut table = ObjectTable::new(markers);
     let mut builder = ObjectBuilder {
         cache,
@@ -55,8 +59,20 @@ pub fn run<'a>(
         }
     }
     // This comes last, since a file's faults are reported only when it is first read.
-    let mut unreported = Report::default();
+    let (report, mut unreported) = (builder.report, Report::default());
     let mut builder = ObjectBuilder { report: &mut unreported, ..builder };
+    // Copies follow all that is written, which so keeps its ids.
+    for (index, written) in (scene.actors.len()..).zip(&scene.props) {
+        let original = ObjectId(index);
+        for (array_offset, number) in array::offsets(written, &table.objects[original], report).zip(2..) {
+            let (object, source) = builder.object(written, all_models[index].clone(), Role::Prop, 1);
+            let name = format!("{}.{number}", table.objects[original].name);
+            table.push(
+                Object { name, copy_of: Some(original), ..object },
+                ObjectSource { array_offset, ..source },
+            );
+        }
+    }
     if overrides.measure_clips && !overrides.all_clips {
         builder.all_clips = true;
         let sought = builder.cache.store.sought_count();
@@ -83,6 +99,8 @@ struct ObjectBuilder<'a> {
 #[derive(Clone)]
 struct LoadedModel {
     model: Option<Arc<Model>>,
+    /// The model before its parts were built, if any of those runs `along` a bone.
+    unbuilt: Option<Arc<Model>>,
     /// The file from another tool that it came in.
     asset: Option<Arc<Asset>>,
     /// The skeleton that came with it.
@@ -113,6 +131,19 @@ impl ObjectBuilder<'_> {
         let name =
             written.name.clone().or_else(model_name).unwrap_or_else(|| format!("{}{number}", role.name()));
         let rig = self.rig(written, &mut loaded, &name);
+        if let Some((unbuilt, rig)) = loaded.unbuilt.as_ref().zip(rig.as_ref()) {
+            if matches!(loaded.skeleton_source, SkeletonSource::Auto { .. }) {
+                let message = format!(
+                    "`along` does not place the parts of {}, since its bones are fitted to them",
+                    quoted(&name)
+                );
+                let finding = Finding::warning(Code::Overridden, message)
+                    .help("write the bones, or place each part with `at`");
+                self.report.add(finding, &written.place);
+            } else {
+                loaded.model = Some(self.shared.model_along_bones(unbuilt, rig, self.report));
+            }
+        }
         let skeleton = Arc::clone(&rig.as_ref().unwrap_or(&NO_RIG).skeleton);
         if matches!(written.model, InlineOrFile::Absent) && !skeleton.bones().is_empty() {
             let message = format!("{} has no `model`, so it is not drawn", quoted(&name));
@@ -144,6 +175,7 @@ impl ObjectBuilder<'_> {
             written.height.as_ref().zip(bounds).and_then(|(height, bounds)| {
                 fit(height, bounds, bind_height(written, &motions), self.report)
             });
+        let fit = written.pivot.map(|pivot| about_pivot(pivot, fit)).or(fit);
         let (written_flipbooks, textures) = (&written.flipbooks, &mut self.cache.textures);
         let flipbooks = mesh::flipbooks(
             written_flipbooks,
@@ -156,6 +188,7 @@ impl ObjectBuilder<'_> {
         let object = Object {
             name,
             role,
+            copy_of: None,
             body,
             skeleton,
             skeleton_source: loaded.skeleton_source.clone(),
@@ -181,7 +214,10 @@ impl ObjectBuilder<'_> {
             clips: catalogue,
             provenance: Provenance { place: written.place.clone(), allowed: written.allow.clone() },
         };
-        (object, ObjectSource { written, rig, cue_clips: clips.collect(), feet: None })
+        (
+            object,
+            ObjectSource { written, rig, cue_clips: clips.collect(), feet: None, array_offset: DVec3::ZERO },
+        )
     }
 
     /// The model of each object, with its parts built. Triangles are counted before they are made, so `None` comes at once.
@@ -190,7 +226,11 @@ impl ObjectBuilder<'_> {
         let mut tally = TriangleTally::default();
         for written in objects {
             let loaded = self.model(written);
-            let count = loaded.model.as_ref().map_or(0, |model| model.triangle_count());
+            let count = loaded
+                .model
+                .as_ref()
+                .map_or(0, |model| model.triangle_count())
+                .saturating_mul(array::count(written));
             if !tally.admit(count, &written.place, self.report) {
                 return None;
             }
@@ -199,9 +239,16 @@ impl ObjectBuilder<'_> {
         let mut tally = SplitTally::default();
         for (written, loaded) in objects.iter().zip(&mut models) {
             let Some(model) = &mut loaded.model else { continue };
+            loaded.unbuilt = model.has_parts_along_bones().then(|| Arc::clone(model));
             *model = model.with_parts_built();
             if self.style.is_ps1
-                && !tally.admit(model, rough_scale(written, Some(model)), &written.place, self.report)
+                && !tally.admit(
+                    model,
+                    rough_scale(written, Some(model)),
+                    array::count(written),
+                    &written.place,
+                    self.report,
+                )
             {
                 return None;
             }
@@ -218,6 +265,7 @@ impl ObjectBuilder<'_> {
             bundled_rig: skeleton
                 .map(|skeleton| self.shared.rig(skeleton, &mut self.cache.build_memos, self.report)),
             asset,
+            unbuilt: None,
             skeleton_source: SkeletonSource::Model,
         }
     }
@@ -267,7 +315,7 @@ impl ObjectBuilder<'_> {
         }
         let model = loaded.model.as_ref()?;
         // Unknown names are reported when the body is built.
-        let hidden = mesh::hidden_meshes(model, &written.hide, &mut Report::default());
+        let hidden = mesh::hidden_meshes(model, &written.hide, &written.only, &mut Report::default());
         let request = AutoRigRequest::new(auto, model, loaded.bundled_rig.as_ref(), hidden, self.report);
         let memos = &mut self.cache.build_memos;
         let result = self.shared.auto_rig(request, memos, self.report);
@@ -314,8 +362,9 @@ impl ObjectBuilder<'_> {
             has_object_texture: written.texture.is_some(),
             bind: if is_bound_as_asked { None } else { written.acting.bind },
             is_auto_rigged,
-            hidden_meshes: model
-                .map_or(Vec::new(), |model| mesh::hidden_meshes(model, &written.hide, self.report)),
+            hidden_meshes: model.map_or(Vec::new(), |model| {
+                mesh::hidden_meshes(model, &written.hide, &written.only, self.report)
+            }),
             smooth: written.material.smooth == Some(true),
             subdivision_scale: self.style.is_ps1.then(|| rough_scale(written, model).to_bits()),
         };

@@ -82,6 +82,7 @@ pub struct SharedParts {
     pub meshes: TiVec<MeshId, Mesh>,
     auto_rigs: HashMap<AutoRigRequest, AutoRigResult>,
     rigs: HashMap<Identity<document::Skeleton>, Arc<Rig>>,
+    models_along_bones: HashMap<(Identity<Model>, Identity<Rig>), Arc<Model>>,
     bodies: HashMap<BodyKey, Arc<Body>>,
     motions: HashMap<MotionKey, Arc<BoundMotion>>,
 }
@@ -109,6 +110,19 @@ impl SharedParts {
             memos.rigs.get_or_make(key.clone(), report, |report| Rig::new(skeleton, report).into())
         });
         Arc::clone(rig)
+    }
+
+    /// The model with its parts built, of which some run along these bones.
+    pub fn model_along_bones(
+        &mut self,
+        unbuilt: &Arc<Model>,
+        rig: &Arc<Rig>,
+        report: &mut Report,
+    ) -> Arc<Model> {
+        let built = self.models_along_bones.entry((identity(unbuilt), identity(rig)));
+        Arc::clone(
+            built.or_insert_with(|| unbuilt.with_parts_along(&mut |name| rig.ends_of(name, report)).into()),
+        )
     }
 
     /// `bundled_rig` is the skeleton that came with the model.

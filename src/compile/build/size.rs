@@ -1,4 +1,4 @@
-//! Works out the scale that an object's `height` asks for, and the size of its shadow.
+//! Works out the scale that an object's `height` asks for, where its `pivot` puts it, and the size of its shadow.
 
 use std::sync::Arc;
 
@@ -50,6 +50,12 @@ pub fn fit(
         scale: DVec3::splat(scale),
         ..Transform::from_translation(DVec3::Y * -bounds.min.y * scale)
     })
+}
+
+/// As `fit`, but with this point of the model at the origin.
+pub fn about_pivot(pivot: DVec3, fit: Option<Transform>) -> Transform {
+    let scale = fit.map_or(DVec3::ONE, |fit| fit.scale);
+    Transform { scale, ..Transform::from_translation(-pivot * scale) }
 }
 
 /// In model space. A `radius` of zero fits the model, but not as far as outstretched arms.

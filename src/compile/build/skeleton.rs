@@ -2,12 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
+use glam::DVec3;
+
 use super::body_map;
 use crate::anim::{Clip, Skeleton, find_cycles};
 use crate::base::diagnostic::{Code, Finding, Report, Speller, listed, quoted};
 use crate::base::ids::{BoneId, TiSlice, TiVec};
 use crate::base::names::NameMatch;
 use crate::document;
+use crate::json::Located;
 use crate::rigging::{BoneNames, Humanoid};
 
 /// A skeleton and what compiling needs to know about it. The default has no bones.
@@ -59,6 +62,32 @@ impl Rig {
             None if self.has_body_parts() => self.humanoid()?.bones_for(&[name])[0],
             found => found,
         }
+    }
+
+    /// The bone's head, and its tail or else its first child's head, for a part that runs `along` it. A name that is no bone
+    /// is reported when the part is bound.
+    pub fn ends_of(&self, name: &Located<String>, report: &mut Report) -> Option<[DVec3; 2]> {
+        let bones = self.skeleton.bones();
+        if bones.is_empty() {
+            let finding =
+                Finding::warning(Code::UnknownBone, "is ignored, because the model has no bones here");
+            report.add_for_field(finding.help("give it to an actor with a `skeleton`"), &name.place);
+        }
+        let bone = self.names.find(&name.value).only()?;
+        let head = self.skeleton.head(bone);
+        let children = bones
+            .keys()
+            .filter(|&child| bones[child].parent == Some(bone))
+            .map(|child| self.skeleton.head(child));
+        let end = bones[bone].tail.into_iter().chain(children).find(|&end| end != head);
+        if end.is_none() {
+            let message = format!("names {}, which has no length", quoted(&name.value));
+            report.add_for_field(
+                Finding::error(Code::BadValue, message).help("give the bone a `tail`"),
+                &name.place,
+            );
+        }
+        Some([head, end?])
     }
 
     /// Whether its bones answer to the names of body parts. Other rigs' names were the author's to choose.

@@ -1,14 +1,15 @@
-//! Reads `subtitles`, `font` and `duration`. Gives the subtitles with the seconds in which they show, and reports those
+//! Reads `subtitles`, `font` and `duration`. Gives the subtitles, and the titles, with the seconds in which they show, and reports those
 //! that cannot be shown whole. It draws none of them.
 
 use std::ops::Range;
 
+use super::titles;
 use super::world::colour_bytes;
 use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, decimal, listed, quoted};
 use crate::base::picture::Size;
 use crate::compile::load::cache::FileCache;
-use crate::document::{Scene, Subtitle};
-use crate::draw::{CaptionText, TextSpan};
+use crate::document::{CaptionPlace, Colour, Scene, Subtitle, WrittenEdge};
+use crate::draw::{CaptionStyle, CaptionText, Edge, TextSpan};
 use crate::import::srt;
 use crate::json::{Located, Place, Source};
 use crate::text::{Captions, Font};
@@ -50,7 +51,7 @@ pub fn run(scene: &Scene, resolution: Size, cache: &mut FileCache, report: &mut 
         None => Some(Font::built_in(resolution)),
         Some(name) => read_font(name, resolution, cache, report),
     };
-    let Some(font) = font else { return Captions::new(Font::built_in(resolution), []) };
+    let Some(font) = font else { return Captions::new(Font::built_in(resolution), [], Vec::new()) };
     let spans: Vec<_> =
         (0..subtitles.len()).map(|index| time_span(&subtitles[index], subtitles.get(index + 1))).collect();
     for subtitle in &subtitles {
@@ -59,14 +60,34 @@ pub fn run(scene: &Scene, resolution: Size, cache: &mut FileCache, report: &mut 
     if let Some(duration) = &scene.duration {
         note_late_subtitles(&subtitles, &spans, duration.value, report);
     }
-    Captions::new(font, spans.into_iter().zip(subtitles.into_iter().map(|subtitle| subtitle.text)))
+    let titles = titles::run(scene, &font, cache, report);
+    Captions::new(font, spans.into_iter().zip(subtitles.into_iter().map(|subtitle| subtitle.text)), titles)
 }
 
 fn from_scene(subtitle: &Subtitle) -> Written<'_> {
-    let colour = subtitle.colour.map_or(CaptionText::DEFAULT_COLOUR, colour_bytes);
-    let spans = vec![TextSpan { text: subtitle.text.value.clone(), colour }];
-    let text = CaptionText { spans, row: subtitle.row, ..CaptionText::default() };
+    let text = caption_text(&subtitle.text.value, subtitle.colour, subtitle.at, subtitle.size, subtitle.edge);
     Written { t: subtitle.t, until: subtitle.until, text, origin: Origin::Scene(&subtitle.text.place) }
+}
+
+pub fn caption_text(
+    words: &str,
+    colour: Option<Colour>,
+    at: CaptionPlace,
+    size: f32,
+    edge: Option<WrittenEdge>,
+) -> CaptionText {
+    let spans = vec![TextSpan {
+        text: words.to_owned(),
+        colour: colour.map_or(CaptionText::DEFAULT_COLOUR, colour_bytes),
+    }];
+    let edge = edge.map_or(Edge::Automatic, |WrittenEdge(colour)| {
+        colour.map_or(Edge::None, |colour| Edge::Colour(colour_bytes(colour)))
+    });
+    let (row, point) = match at {
+        CaptionPlace::Row(row) => (row, None),
+        CaptionPlace::Point(point) => (Default::default(), Some(point)),
+    };
+    CaptionText { spans, row, style: CaptionStyle { size, edge, point }, ..CaptionText::default() }
 }
 
 fn from_file<'a>(source: &'a Source, report: &mut Report) -> Vec<Written<'a>> {
@@ -101,7 +122,13 @@ fn time_span(subtitle: &Written, next: Option<&Written>) -> Range<f64> {
         return subtitle.t..until;
     }
     let replaced_at = match next {
-        Some(next) if next.t > subtitle.t && next.text.row == subtitle.text.row => next.t,
+        Some(next)
+            if next.t > subtitle.t
+                && (next.text.row, next.text.style.point)
+                    == (subtitle.text.row, subtitle.text.style.point) =>
+        {
+            next.t
+        }
         _ => f64::INFINITY,
     };
     subtitle.t..replaced_at.min(end_of_reading(subtitle.t, &subtitle.text))
@@ -112,7 +139,7 @@ pub fn end_of_reading(t: f64, text: &CaptionText) -> f64 {
     t + BASE_SECONDS + SECONDS_PER_CHARACTER * text.plain().chars().count() as f64
 }
 
-fn check_text(Written { text, origin, .. }: &Written, font: &Font, report: &mut Report) {
+pub fn check_glyphs(text: &CaptionText, origin: &dyn Locate, font: &Font, report: &mut Report) {
     let missing = font.missing_characters(text);
     if !missing.is_empty() {
         let missing: Vec<_> = missing.iter().map(|&c| format!("{c} (U+{:04X})", u32::from(c))).collect();
@@ -120,7 +147,11 @@ fn check_text(Written { text, origin, .. }: &Written, font: &Font, report: &mut 
         let help = "give the scene a `font` that has them";
         report.add(Finding::warning(Code::MissingGlyph, message).help(help), origin);
     }
-    if !font.fits_picture(text) {
+}
+
+fn check_text(Written { text, origin, .. }: &Written, font: &Font, report: &mut Report) {
+    check_glyphs(text, origin, font, report);
+    if !font.sized(text.style.size).fits_picture(text) {
         let message = format!("the subtitle {} is too long to fit the picture", quoted(&text.plain()));
         report.add(Finding::warning(Code::LeftOut, message).help("split it into several"), origin);
     }

@@ -36,11 +36,18 @@ pub struct SplitTally {
 }
 
 impl SplitTally {
-    /// Adds a model that is drawn at this scale, and says whether the total is still within the limit.
-    pub fn admit(&mut self, model: &Arc<Model>, scale: f64, place: &dyn Locate, report: &mut Report) -> bool {
+    /// Adds copies of a model that is drawn at this scale, and says whether the total is still within the limit.
+    pub fn admit(
+        &mut self,
+        model: &Arc<Model>,
+        scale: f64,
+        copies: usize,
+        place: &dyn Locate,
+        report: &mut Report,
+    ) -> bool {
         let most = limits::TRIANGLES.saturating_sub(self.total);
         let count = self.counts.entry((ByAddress(Arc::clone(model)), scale.to_bits()));
-        self.total += *count.or_insert_with(|| count_after_split(model, scale, most));
+        self.total += copies * *count.or_insert_with(|| count_after_split(model, scale, most));
         if self.total > limits::TRIANGLES {
             let message = "`ps1` splits large faces, and with these the scene is over the limit of 20 million triangles";
             let help = "join large models into one, as `parts`, or remove `preset`";

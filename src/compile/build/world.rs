@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec3};
 
 use super::sky;
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::compile::load::cache::FileCache;
 use crate::document;
 use crate::document::{Colour, Palette};
-use crate::draw::{Assets, ColourLimit, Fog, PostEffects};
+use crate::draw::{Assets, ColourLimit, Fog, Grade, PostEffects};
 use crate::json::Located;
 use crate::scene::World;
 
@@ -17,9 +17,11 @@ const DEFAULT_BACKGROUND: [u8; 3] = [0x07, 0x08, 0x0c];
 const DEFAULT_AMBIENT: f64 = 0.55;
 const DEFAULT_SUN: DVec3 = DVec3::new(0.3, 1.0, 0.4);
 
+/// `aspect` is that of the output.
 pub fn run(
     world: &document::World,
     style: &document::Style,
+    aspect: f64,
     assets: &mut Assets,
     cache: &mut FileCache,
     report: &mut Report,
@@ -37,7 +39,18 @@ pub fn run(
     let dither = style.dither.unwrap_or(style.is_ps1);
     let depth = style.colour_depth.or((style.is_ps1 || dither).then_some(15)).filter(|&bits| bits < 24);
     let palette = style.palette.as_ref().and_then(|written| palette(written, cache, report));
+    assets.lights_vertices = style.lights_vertices;
+    let is_graded = style.tint.is_some() || style.saturation != 1.0 || style.vignette > 0.0;
+    let grade = Grade {
+        saturation: style.saturation,
+        tint: style.tint.unwrap_or(Vec3::ONE),
+        vignette: style.vignette,
+    };
+    let open = style
+        .letterbox
+        .map_or(DVec2::ONE, |wanted| DVec2::new(wanted / aspect, aspect / wanted).min(DVec2::ONE));
     World {
+        has_sun_shadows: world.shadows == Some(true),
         background: background.unwrap_or_default(),
         sky,
         affine: style.affine.unwrap_or(style.is_ps1),
@@ -48,6 +61,8 @@ pub fn run(
                 .map(ColourLimit::Palette)
                 .or(depth.map(|bits| ColourLimit::Bits([(bits + 1) / 3, bits.div_ceil(3), bits / 3]))),
             dither,
+            grade: is_graded.then_some(grade),
+            bars: ((1.0 - open) / 2.0).as_vec2(),
             ..PostEffects::default()
         },
         ambient: world.ambient.unwrap_or(DEFAULT_AMBIENT) as f32,

@@ -4,7 +4,8 @@ use glam::{DQuat, DVec3};
 
 use super::{attachments, targets};
 use crate::anim::{Curve, Ease};
-use crate::base::diagnostic::Report;
+use crate::base::diagnostic::{Code, Finding, Report};
+use crate::base::limits;
 use crate::base::math::Transform;
 use crate::compile::bake::holders::next_grips;
 use crate::compile::object_table::ObjectTable;
@@ -15,6 +16,17 @@ const DEFAULT_RANGE: f64 = 10.0;
 const DEFAULT_ANGLE: f64 = 45.0;
 
 pub fn run(document: &document::Scene, table: &ObjectTable, report: &mut Report) -> Vec<Light> {
+    if let Some(place) = document
+        .lights
+        .iter()
+        .flatten()
+        .filter_map(|light| light.shadows.as_ref())
+        .nth(limits::SHADOWED_LIGHTS)
+    {
+        let message =
+            format!("this takes the lights that cast shadows over the limit of {}", limits::SHADOWED_LIGHTS);
+        report.add(Finding::error(Code::Limit, message).help("remove `shadows` from the dimmest"), place);
+    }
     document.lights.iter().flatten().map(|written| light(written, table, report)).collect()
 }
 
@@ -31,6 +43,7 @@ fn light(written: &document::Light, table: &ObjectTable, report: &mut Report) ->
         intensity: curve(written, 1.0, |key| key.intensity),
         range: curve(written, DEFAULT_RANGE, |key| key.range),
         flicker: written.flicker,
+        casts_shadows: written.shadows.is_some(),
         place: written.place.clone(),
     };
     let changes = light.holder.iter().flat_map(|holders| &holders.changes);

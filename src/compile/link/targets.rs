@@ -1,10 +1,12 @@
 //! Resolves the names of actors, props and bones, for the passes that meet them.
 
+use std::sync::PoisonError;
+
 use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::names::NameMatch;
 use crate::compile::build::skeleton::Rig;
-use crate::compile::object_table::ObjectTable;
+use crate::compile::object_table::{FoundTarget, ObjectTable};
 use crate::document::{self, PointOrMarker, split_offset};
 use crate::json::{Located, same_word};
 use crate::scene::Target;
@@ -54,31 +56,41 @@ fn marker_named<'a>(name: &str, table: &'a ObjectTable) -> Option<&'a str> {
 
 /// An actor or prop, else `actor/bone`, else the first actor's bone of that name.
 pub fn find(name: &Located<String>, field: &str, table: &ObjectTable, report: &mut Report) -> Option<Target> {
-    let matches = matches(&name.value, table);
+    let mut found = table.found_targets.lock().unwrap_or_else(PoisonError::into_inner);
+    let (target, finding) = found
+        .entry((name.value.clone(), field.to_owned()))
+        .or_insert_with(|| search(&name.value, field, table));
+    if let Some(finding) = finding {
+        report.add(finding.clone(), &name.place);
+    }
+    *target
+}
+
+fn search(name: &str, field: &str, table: &ObjectTable) -> FoundTarget {
+    let matches = matches(name, table);
     let Some(&(owner, target)) = matches.first() else {
         // A skeleton or a set that could not be read may well have it.
-        if table.sources.iter().all(|source| source.rig.is_some()) && !table.markers.is_incomplete {
-            report.add(explain(&name.value, table, unknown_target(&name.value, field, table)), &name.place);
-        }
-        return None;
+        let is_certain =
+            table.sources.iter().all(|source| source.rig.is_some()) && !table.markers.is_incomplete;
+        return (None, is_certain.then(|| explain(name, table, unknown_target(name, field, table))));
     };
-    if matches.len() > 1 {
-        let owner = &table.objects[owner].name;
-        let help = match target {
-            Target::Bone { .. } if !name.value.contains('/') => {
-                format!("write {} to choose", quoted(&format!("{owner}/{}", name.value)))
-            }
-            _ => "give each actor and prop its own `name`".to_owned(),
-        };
-        let message = format!(
-            "{} fits {} actors or props; the first, {}, is used",
-            quoted(&name.value),
-            matches.len(),
-            quoted(owner)
-        );
-        report.add(Finding::note(Code::AmbiguousLook, message).help(help), &name.place);
+    if matches.len() == 1 {
+        return (Some(target), None);
     }
-    Some(target)
+    let owner = &table.objects[owner].name;
+    let help = match target {
+        Target::Bone { .. } if !name.contains('/') => {
+            format!("write {} to choose", quoted(&format!("{owner}/{name}")))
+        }
+        _ => "give each actor and prop its own `name`".to_owned(),
+    };
+    let message = format!(
+        "{} fits {} actors or props; the first, {}, is used",
+        quoted(name),
+        matches.len(),
+        quoted(owner)
+    );
+    (Some(target), Some(Finding::note(Code::AmbiguousLook, message).help(help)))
 }
 
 /// One of this actor's own bones.
@@ -161,7 +173,8 @@ fn explain(name: &str, table: &ObjectTable, mut unknown: Finding) -> Finding {
 }
 
 fn unknown_target(name: &str, field: &str, table: &ObjectTable) -> Finding {
-    let object_names = || table.objects.iter().map(|object| object.name.as_str());
+    let object_names =
+        || table.objects.iter().filter(|object| object.copy_of.is_none()).map(|object| object.name.as_str());
     let suggestion = match name.split_once('/') {
         None => {
             let bones = table.objects.iter().flat_map(|object| object.bones()).map(|bone| bone.name.as_str());

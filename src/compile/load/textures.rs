@@ -39,7 +39,9 @@ pub struct Textures {
     with_cutoff: HashMap<(TextureId, u32), TextureId>,
     /// The cells of flipbooks, by the whole texture and the grid.
     cells: HashMap<(TextureId, [u32; 2]), Arc<[TextureId]>>,
-    /// How many of those there are, and their texels in all.
+    /// The images of titles.
+    pictures: HashMap<TextureId, Arc<Picture>>,
+    /// How many cells there are, and their texels in all.
     cell_count: usize,
     cell_texels: usize,
 }
@@ -131,6 +133,11 @@ impl Textures {
             Ok(self.all.push_and_get_key(Texture::new(&picture)))
         });
         id.clone()
+    }
+
+    /// One for each texture, however many titles show it.
+    pub fn picture(&mut self, id: TextureId) -> Arc<Picture> {
+        Arc::clone(self.pictures.entry(id).or_insert_with(|| self.all[id].picture().into()))
     }
 
     /// The same texture, with holes where alpha is under `cutoff`.

@@ -37,9 +37,8 @@ impl<'a> Terrain<'a> {
     ) -> Self {
         let solid = Raycaster::new(objects, assets, |material| material.solid == Some(Solidity::Full));
         let floors = Raycaster::new(objects, assets, |material| material.solid == Some(Solidity::Floor));
-        let unmarked = Raycaster::new(objects, assets, |material| {
-            material.solid.is_none() && material.opacity != Some(0.0)
-        });
+        let unmarked =
+            Raycaster::new(objects, assets, |material| material.solid.is_none() && material.is_tangible());
 
         let marked = solid.members.iter().chain(&floors.members);
         let mut marked_sets: Vec<_> = marked.filter_map(|&member| objects[member].set_to_world).collect();

@@ -50,6 +50,7 @@ use crate::anim::Clip;
 use crate::base::diagnostic::Report;
 use crate::base::ids::{ObjectId, TiVec, ti_vec};
 use crate::base::limits;
+use crate::compile::build::titles;
 use crate::document::{self, EditedField, InlineOrFile, NamedTime};
 use crate::eval::Raycaster;
 use crate::json::Located;
@@ -202,7 +203,7 @@ fn plan(
         is_or_hangs_from(&table.objects, id, &|id| table.objects[id].is_actor() || handled.contains(&id))
     };
     let is_in_the_way =
-        |material: MaterialOverride| material.solid != Some(Solidity::None) && material.opacity != Some(0.0);
+        |material: MaterialOverride| material.solid != Some(Solidity::None) && material.is_tangible();
     let obstacles = Raycaster::new(&table.objects, assets, is_in_the_way).among(|id| !is_carried(id));
     let mut director = Director {
         table,
@@ -225,7 +226,16 @@ fn plan(
     }
     let beats = planned.map_err(|(finding, place)| report.add(finding, &place)).ok()?;
 
-    let natural_end = rounded(beats.iter().map(|beat| beat.span.end).fold(0.0, f64::max) + TAIL);
+    let title_end = |title: &document::Title| {
+        let mut end = title.until.unwrap_or(title.t);
+        if NamedTime::is_placeholder(end) {
+            times.resolve(&title.place, &mut Report::default(), |resolver| resolver.time(&mut end));
+        }
+        if title.until.is_some() { end } else { end + titles::usual_seconds(title) }
+    };
+    let last_beat_end = beats.iter().map(|beat| beat.span.end).fold(0.0, f64::max);
+    let ends_of_titles = scene.titles.iter().filter(|_| scene.duration.is_none()).map(title_end);
+    let natural_end = rounded(ends_of_titles.fold(last_beat_end + TAIL, f64::max));
     let mut written_end = scene.duration.as_ref().map_or(0.0, |duration| duration.value);
     if let Some(duration) =
         scene.duration.as_ref().filter(|duration| NamedTime::is_placeholder(duration.value))

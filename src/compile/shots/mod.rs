@@ -35,6 +35,7 @@ use std::sync::Arc;
 use self::continuity::Neighbours;
 use self::cutting::Editor;
 use self::filming::Crew;
+pub use self::keys::report_lost_dissolves;
 use self::keys::{Effects, Ending};
 use self::search::Take;
 use self::shot::{Shot, Source};
@@ -62,6 +63,8 @@ pub struct Action<'a> {
     pub fps: f64,
     /// The picture's width over its height.
     pub aspect: f64,
+    /// The share of the picture's height that a letterbox leaves. Shots are composed for that part, whose shape `aspect` is.
+    pub open_height: f64,
     pub fog: Option<Fog>,
 }
 
@@ -200,7 +203,7 @@ fn film(
 
 fn write(camera: &document::Camera, action: &Action, entries: &[Entry<Take>]) -> Vec<ShotKey> {
     let shot_beats = action.beats.iter().filter(|beat| beat.verb == Verb::Shot).map(|beat| beat.span.start);
-    let effects = Effects::new(camera, !action.beats.is_empty(), shot_beats);
+    let effects = Effects::new(camera, !action.beats.is_empty(), action.open_height, shot_beats);
     let mut keys = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         match entry {

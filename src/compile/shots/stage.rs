@@ -74,7 +74,7 @@ impl<'a> Stage<'a> {
             |test: fn(&Object) -> bool| Vec::from_iter(objects.keys().filter(|&id| test(&objects[id])));
         let actors = with(Object::is_actor);
         let opaque = Raycaster::new(objects, action.assets, |material| {
-            material.opacity.is_none_or(|opacity| opacity >= MIN_OPACITY)
+            material.opacity.is_none_or(|opacity| opacity >= MIN_OPACITY) && material.is_tangible()
         });
         Self {
             objects,

@@ -25,7 +25,7 @@ impl Kind {
     /// The fields that no other kind has.
     fn distinctive_keys(self) -> &'static [&'static str] {
         match self {
-            Self::Scene => &["actors", "props", "world", "camera", "subtitles", "set"],
+            Self::Scene => &["actors", "props", "world", "camera", "subtitles", "set", "titles", "particles"],
             Self::Actor => &["model", "skeleton", "animation"],
             Self::Model => &["vertices", "faces", "parts"],
             Self::Skeleton => &["bones", "weights", "auto"],

@@ -15,7 +15,7 @@ use self::mesh::{FaceLists, ImageTable, MeshFields, MeshReader, Surface};
 pub use self::morphs::Morph;
 use self::morphs::MorphOffsets;
 use super::field::*;
-use super::primitives::{Parts, Primitive};
+use super::primitives::{BoneEnds, Parts, Primitive};
 use super::scene::FormatVersion;
 use super::{Motion, Skeleton, Texture};
 use crate::base::names::NameIndex;
@@ -138,11 +138,20 @@ impl Model {
     /// `None` if it has no parts to build.
     fn whole(&self) -> Option<&Arc<Self>> {
         let unbuilt = self.unbuilt.as_ref()?;
-        Some(unbuilt.whole.get_or_init(|| {
-            let mut whole = Self { unbuilt: None, ..self.clone() };
-            unbuilt.parts.append_to(&mut whole);
-            whole.into()
-        }))
+        Some(unbuilt.whole.get_or_init(|| self.with_parts_along(&mut |_| None).into()))
+    }
+
+    pub fn has_parts_along_bones(&self) -> bool {
+        self.unbuilt.as_ref().is_some_and(|unbuilt| unbuilt.parts.has_any_along_bones())
+    }
+
+    /// As `with_parts_built`, for the bones of one skeleton.
+    pub fn with_parts_along(&self, ends_of: &mut BoneEnds) -> Self {
+        let mut whole = Self { unbuilt: None, ..self.clone() };
+        if let Some(unbuilt) = &self.unbuilt {
+            unbuilt.parts.append_to(&mut whole, ends_of);
+        }
+        whole
     }
 }
 

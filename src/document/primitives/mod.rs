@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use by_address::ByAddress;
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use self::shapes::{Geometry, sphere_bands};
 use self::sizes::{BoxSize, CylinderSize, PlaneSize, SphereSize, Taper};
@@ -18,6 +18,7 @@ use super::{Face, Mesh, Model};
 use crate::base::diagnostic::{Code, Finding};
 use crate::base::limits;
 use crate::base::math::{mirrored, rotation_from_degrees};
+use crate::draw::BlendMode;
 use crate::json::{Json, Located, writer};
 use crate::scene::{MaterialOverride, Solidity};
 
@@ -26,7 +27,7 @@ record! {
     pub struct Primitive as "part" {
         /// Makes the part a box of this size. One number makes a cube.
         "box" => cuboid: Option<BoxSize>,
-        /// Makes the part a cylinder of this size, which stands along Y.
+        /// Makes the part a cylinder of this size, which stands along Y. One number is its radius, and half its height.
         "cylinder" => cylinder: Option<CylinderSize>,
         /// Makes the part a sphere of this radius, or an ellipsoid of this size.
         "sphere" => sphere: Option<SphereSize>,
@@ -46,9 +47,12 @@ record! {
         "uv" => uv: UvRectangle = [0.0, 0.0, 1.0, 1.0],
         /// The bone that carries the whole part. The default is the nearest bones.
         "bone" => bone: Option<Located<String>>,
+        /// A bone that carries the part, which then runs from the bone's head to its `tail` or its first child. That sets the
+        /// part's height, or a plane's depth, and `at` is then an offset.
+        "along" => along: Option<Located<String>>,
         /// Adds the part's twin across X, with left and right swapped in its `bone` and its `name`.
         "mirror" => has_twin: bool = false,
-        /// The name by which `hide` refers to the part.
+        /// The name by which `hide` and `only` refer to the part.
         "name" => name: Option<Name>,
         /// Shows one cell of the actor's or prop's `texture` at a time. The default is the model's.
         "flipbook" => flipbook: Option<ModelFlipbook>,
@@ -76,6 +80,9 @@ impl Value for UvRectangle {
     }
 }
 
+/// Gives the two ends of the bone of a name, in model space, if it has them.
+pub type BoneEnds<'a> = dyn FnMut(&Located<String>) -> Option<[DVec3; 2]> + 'a;
+
 /// A model's parts as they are written. A few bytes make thousands of faces, so those are counted before they are made.
 pub struct Parts {
     primitives: Vec<Primitive>,
@@ -102,12 +109,16 @@ impl Parts {
         Some(parts)
     }
 
+    pub fn has_any_along_bones(&self) -> bool {
+        self.primitives.iter().any(|primitive| primitive.along.is_some())
+    }
+
     /// Makes their vertices and faces, after those that the model has.
-    pub fn append_to(&self, model: &mut Model) {
+    pub fn append_to(&self, model: &mut Model, ends_of: &mut BoneEnds) {
         let written_vertices = model.vertices.len();
         let mut mesh_indices = HashMap::new();
         for primitive in &self.primitives {
-            for part in primitive.build(&self.template, self.uvs_from_top) {
+            for part in primitive.build(&self.template, self.uvs_from_top, ends_of) {
                 part.append_to(model, &mut mesh_indices);
             }
         }
@@ -163,11 +174,12 @@ impl Primitive {
     }
 
     /// The part and then any twin, or nothing if it has no shape.
-    fn build(&self, template: &Mesh, uvs_from_top: bool) -> Vec<BuiltPart> {
+    fn build(&self, template: &Mesh, uvs_from_top: bool, ends_of: &mut BoneEnds) -> Vec<BuiltPart> {
         let Some(mut geometry) = self.centred_geometry() else { return Vec::new() };
         let rotation = rotation_from_degrees(self.rotation);
+        let ends = self.along.as_ref().and_then(ends_of);
         for point in &mut geometry.points {
-            *point = self.centre + rotation * *point;
+            *point = self.centre + ends.map_or(rotation * *point, |ends| self.between(ends, *point));
         }
         let [left, v0, right, v1] = self.uv;
         let (bottom, top) = if uvs_from_top { (1.0 - v1, 1.0 - v0) } else { (v0, v1) };
@@ -176,7 +188,7 @@ impl Primitive {
         }
         let mesh = Mesh {
             name: self.name.clone(),
-            bone: self.bone.clone(),
+            bone: self.bone.as_ref().or(self.along.as_ref()).cloned(),
             flipbook: self.flipbook.as_ref().or(template.flipbook.as_ref()).cloned(),
             material: self.material.or(template.material),
             ..template.clone()
@@ -186,6 +198,18 @@ impl Primitive {
             parts.push(parts[0].twin());
         }
         parts
+    }
+
+    /// Where a point of the centred shape goes, if that runs between two others. Its width stays as near to X as it can.
+    fn between(&self, [start, end]: [DVec3; 2], point: DVec3) -> DVec3 {
+        let upright = match (self.plane, self.cuboid.or(self.cylinder).or(self.sphere)) {
+            (Some(size), _) => DVec3::new(point.x, point.z / size.z * start.distance(end), 0.0),
+            (_, size) => point.with_y(point.y / size.map_or(1.0, |size| size.y) * start.distance(end)),
+        };
+        let up = (end - start).normalize();
+        let right = DVec3::X.reject_from_normalized(up).try_normalize().unwrap_or(up.cross(DVec3::Z));
+        start.midpoint(end)
+            + DMat3::from_cols(right, up, right.cross(up)) * (rotation_from_degrees(self.rotation) * upright)
     }
 
     fn centred_geometry(&self) -> Option<Geometry> {
@@ -218,15 +242,30 @@ struct MeshKey {
     opacity_bits: Option<u32>,
     smooth: Option<bool>,
     solid: Option<Solidity>,
+    blend: Option<BlendMode>,
+    scroll_bits: Option<[u32; 2]>,
+    casts_shadow: Option<bool>,
     flipbook: Option<ByAddress<Arc<Flipbook>>>,
 }
 
 impl MeshKey {
     fn of(mesh: &Mesh) -> Self {
-        let MaterialOverride { unlit, opacity, smooth, solid } = mesh.material;
+        let MaterialOverride { unlit, opacity, smooth, solid, blend, scroll, casts_shadow } = mesh.material;
         let bone = mesh.bone.as_ref().map(|bone| bone.value.clone());
         let (opacity_bits, flipbook) = (opacity.map(f32::to_bits), mesh.flipbook.clone().map(ByAddress));
-        Self { name: mesh.name.clone(), bone, unlit, opacity_bits, smooth, solid, flipbook }
+        let scroll_bits = scroll.map(|scroll| scroll.to_array().map(f32::to_bits));
+        Self {
+            name: mesh.name.clone(),
+            bone,
+            unlit,
+            opacity_bits,
+            smooth,
+            solid,
+            blend,
+            scroll_bits,
+            casts_shadow,
+            flipbook,
+        }
     }
 }
 

@@ -55,10 +55,17 @@ impl Value for CylinderSize {
     type Output = DVec3;
 
     fn shape() -> Shape {
-        Positive::shape().times(2).titled("[radius, height]").or(full_size())
+        Positive::shape()
+            .times(2)
+            .titled("[radius, height]")
+            .or(full_size())
+            .or(Positive::shape().titled("radius"))
     }
 
     fn read(reader: &mut Reader, json: Json) -> Option<DVec3> {
+        if json.kind() == Type::Number {
+            return SphereSize::read(reader, json);
+        }
         let wanted = "`[radius, height]` or `[width, height, depth]`";
         Some(match read_numbers::<Positive>(reader, json, [2, 3], wanted)?[..] {
             [radius, height] => DVec3::new(2.0 * radius, height, 2.0 * radius),

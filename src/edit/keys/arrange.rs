@@ -234,14 +234,15 @@ fn remove_if_empty(transaction: &mut Transaction, list: &KeyList) -> Result<()> 
         let Some(node) = patch.root.at(&list.address.pointer) else { return Ok(()) };
         let is_this = |member: &Node| member.json.index() == node.json.index();
         let Some((name, _)) = owner.members().find(|(_, member)| is_this(member)) else { return Ok(()) };
-        let is_mirrored = owner.members().any(|(_, track)| {
+        let is_copied = owner.members().any(|(_, track)| {
             track.json.kind() == Type::Object
                 && track
                     .field("mirror")
+                    .or(track.field("copy"))
                     .is_some_and(|original| same_word(&original.json.text(), &name.text()))
         });
         let is_blank = patch.source(node).trim_matches(['[', ']']).trim().is_empty();
-        if is_blank && !is_mirrored {
+        if is_blank && !is_copied {
             patch.remove(owner, node);
         }
         Ok(())

@@ -29,7 +29,7 @@ pub enum ListKind {
     Path,
     Light,
     Camera,
-    /// Cues, subtitles or sounds. They may have an `until`, and their order is the author's.
+    /// Cues, subtitles, titles, emitters or sounds. They may have an `until`, and their order is the author's.
     Entries,
 }
 
@@ -63,9 +63,10 @@ impl KeyList {
 }
 
 impl KeyRef {
-    /// The entry that has the field at `place`. `None` unless that is an object in a list.
+    /// The entry at `place`, or the one that has the field there. `None` unless that is in a list.
     pub fn of_entry_with(place: &Place) -> Option<Self> {
-        let entry = Address::of(place).ok()?.parent();
+        let address = Address::of(place).ok()?;
+        let entry = if place.json()?.kind() == Type::Object { address } else { address.parent() };
         Some(KeyList { address: entry.parent(), kind: ListKind::Entries }.key(entry.index()?))
     }
 

@@ -116,7 +116,7 @@ fn track(
     let motion = WrittenMotion::at(actor, bone, t).ok_or_else(|| {
         Error::failed(format!("{} has no motion here that takes keys; set one first", quoted(&actor.name)))
     })?;
-    let own_track = bone.and_then(|bone| motion.track(bone)).filter(|track| track.mirror_phase.is_none());
+    let own_track = bone.and_then(|bone| motion.track(bone)).filter(|track| track.copy_phase.is_none());
     let name = own_track.map_or(name, |track| &track.name);
     let table = transaction.field_or(&Address::of(&motion.place)?, table, "{}")?;
     transaction.patch(&table, |patch, table| {

@@ -51,7 +51,7 @@ impl PoseEdit<'_> {
     /// Makes the twin of each keyed bone under `top` a mirror of it, which lags by a share of the cycle.
     pub fn link_twins(&self, transaction: &mut Transaction, top: BoneId, phase: f64) -> Result<()> {
         let mut pairs = self.twins_under(top)?;
-        pairs.retain(|&(bone, _)| self.track(bone).is_some_and(|track| track.mirror_phase.is_none()));
+        pairs.retain(|&(bone, _)| self.track(bone).is_some_and(|track| track.copy_phase.is_none()));
         let Some(motion) = self.motion.as_ref().filter(|_| !pairs.is_empty()) else {
             return Err(Error::failed("this limb has no keys of its own to mirror; pose it first"));
         };
@@ -62,7 +62,7 @@ impl PoseEdit<'_> {
                 ("mirror", original),
                 ("phase", (phase != 0.0).then(|| phase.to_string())),
             ]);
-            let own_track = self.track(twin).filter(|track| track.mirror_phase.is_none());
+            let own_track = self.track(twin).filter(|track| track.copy_phase.is_none());
             let name = own_track.map_or(&self.actor.bones()[twin].name, |track| &track.name);
             transaction.patch(&tracks, |patch, tracks| {
                 match tracks.member(name) {
@@ -126,7 +126,7 @@ impl PoseEdit<'_> {
         if is_layer && is_earliest && self.clip_time() > 2.0 * LEAD_IN {
             other_times.push(self.clip_time() - LEAD_IN);
         }
-        let is_mirrored = |bone| self.track(bone).is_some_and(|track| track.mirror_phase.is_some());
+        let is_mirrored = |bone| self.track(bone).is_some_and(|track| track.copy_phase.is_some());
         let mut by_track: BTreeMap<_, Vec<_>> = BTreeMap::new();
         // Where a bone and its mirror come to one key, the bone's own value counts.
         let (mirrors, originals): (Vec<_>, Vec<_>) = values.iter().partition(|value| is_mirrored(value.bone));
@@ -173,7 +173,7 @@ impl PoseEdit<'_> {
     /// The time in the list of keys that moves the bone.
     fn time_in_track(&self, bone: BoneId) -> f64 {
         let length = self.motion.as_ref().map_or(0.0, WrittenMotion::length);
-        match self.track(bone).and_then(|track| track.mirror_phase) {
+        match self.track(bone).and_then(|track| track.copy_phase) {
             Some(phase) if phase > 0.0 && length > 0.0 => {
                 let tolerance = self.times.tolerance;
                 let lag = Lag { seconds: phase * length, period: length };
@@ -185,9 +185,9 @@ impl PoseEdit<'_> {
 
     /// Between a mirrored bone's value and its original's, either way. Any other bone's stays as it is.
     fn across(&self, bone: BoneId, field: &str, value: DVec3) -> DVec3 {
-        match (self.track(bone).and_then(|track| track.mirror_phase), field) {
-            (Some(_), "rot") => -mirrored(value),
-            (Some(_), "pos") => mirrored(value),
+        match (self.track(bone).is_some_and(|track| track.is_mirrored), field) {
+            (true, "rot") => -mirrored(value),
+            (true, "pos") => mirrored(value),
             _ => value,
         }
     }

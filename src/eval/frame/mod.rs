@@ -152,6 +152,11 @@ impl<'a> Frame<'a> {
         Self { solo, is_solo_at_origin: false, ..Self::new(objects, t) }
     }
 
+    /// Another moment, posed in the same way.
+    pub fn at(&self, t: f64) -> Self {
+        Self { t, cache: RefCell::default(), swings: RefCell::default(), ..*self }
+    }
+
     pub fn time(&self) -> f64 {
         self.t
     }
@@ -194,6 +199,16 @@ impl<'a> Frame<'a> {
     pub fn is_visible(&self, object: ObjectId) -> bool {
         self.ancestors(object, self.t)
             .all(|object| self.solo_of(object).is_some() || !self.objects[object].is_hidden_by_path(self.t))
+    }
+
+    /// What hangs from an object fades with it.
+    pub fn keyed_opacity(&self, object: ObjectId) -> f64 {
+        let keyed = self.ancestors(object, self.t).filter(|&object| self.solo_of(object).is_none());
+        keyed.map(|object| self.objects[object].keyed_opacity(self.t)).product()
+    }
+
+    pub fn keyed_tint(&self, object: ObjectId) -> DVec3 {
+        if self.solo_of(object).is_some() { DVec3::ONE } else { self.objects[object].keyed_tint(self.t) }
     }
 
     /// From the space that the object's position is in to world space. `None` if those are the same.

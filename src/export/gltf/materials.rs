@@ -63,7 +63,7 @@ impl MaterialTable {
             let index = self.texture_index(glb, scene, texture, mesh.wrap);
             entry["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": index});
         }
-        if opacity < 1.0 {
+        if !material.overrides.is_opaque() {
             entry["alphaMode"] = "BLEND".into();
         } else if material.texture.is_some_and(|texture| scene.assets.textures[texture].has_holes) {
             entry["alphaMode"] = "MASK".into();

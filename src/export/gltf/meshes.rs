@@ -25,6 +25,7 @@ struct MeshKey {
     unlit: Option<bool>,
     opacity_bits: Option<u32>,
     smooth: Option<bool>,
+    is_opaque: bool,
 }
 
 impl MeshTable {
@@ -44,6 +45,7 @@ impl MeshTable {
             unlit: material.overrides.unlit,
             opacity_bits: material.overrides.opacity.map(f32::to_bits),
             smooth: material.overrides.smooth,
+            is_opaque: material.overrides.is_opaque(),
         };
         *self.written.entry(key).or_insert_with(|| add_mesh(glb, materials, scene, object, submesh, material))
     }

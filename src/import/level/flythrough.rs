@@ -37,6 +37,8 @@ pub fn add(views: [View; 3], fov: f64, builder: &mut LevelBuilder) {
         shake: None,
         follow: None,
         fade: None,
+        fade_colour: None,
+        dissolve: None,
         framing: Default::default(),
         place: builder.place.clone(),
     };

@@ -103,11 +103,8 @@ fn motion(
     morph_names: &HashMap<MorphTarget, String>,
     place: &Place,
 ) -> Motion {
-    let track = |(node, curves)| Track {
-        bone: bones.located_name(node, place),
-        curves: tidied(curves),
-        mirror: None,
-    };
+    let track =
+        |(node, curves)| Track { bone: bones.located_name(node, place), curves: tidied(curves), copy: None };
     let mut morphs = Vec::new();
     for (target, mut keys) in clip.morphs {
         if let Some(name) = morph_names.get(&target) {

@@ -43,7 +43,7 @@ impl App {
             let Some(bone) = bone else { return Ok(None) };
             if let Some(motion) =
                 WrittenMotion::at(actor, Some(bone), t).filter(|motion| motion.belongs_to(actor))
-                && let Some(track) = motion.track(bone).filter(|track| track.mirror_phase.is_none())
+                && let Some(track) = motion.track(bone).filter(|track| track.copy_phase.is_none())
                 && let Some((list, json)) = KeyList::at(&track.keys, ListKind::Track).zip(track.keys.json())
             {
                 keys::delete(

@@ -84,7 +84,11 @@ impl Outliner {
         let mut lines = vec![Line::leaf("Camera", 0.0, Selection::Camera, None)];
         let groups = [
             (Branch::Actors, "Actors", Vec::from_iter(scene.actors())),
-            (Branch::Props, "Props", scene.props().collect()),
+            (
+                Branch::Props,
+                "Props",
+                scene.props().filter(|&id| scene.objects[id].copy_of.is_none()).collect(),
+            ),
         ];
         for (branch, name, objects) in groups {
             if self.add_heading(&mut lines, branch, name, objects.len(), 0.0) {

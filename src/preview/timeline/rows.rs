@@ -108,12 +108,16 @@ impl Rows {
         builder.add_camera();
         builder.add_beats();
         builder.add_scheduled("Subtitles", SUBTITLE_COLOUR, &scene.schedule.subtitles, "subtitles");
+        builder.add_scheduled("Titles", SUBTITLE_COLOUR, &scene.schedule.titles, "titles");
+        builder.add_scheduled("Particles", BEAT_COLOUR, &scene.schedule.particles, "particles");
         builder.add_scheduled("Sound", SOUND_COLOUR, &scene.schedule.sounds, "audio");
         if let Some(id) = active {
             builder.add_object(id, true);
             builder.add_motion(id, bone, t);
         }
-        for id in scene.objects.keys().filter(|&id| Some(id) != active && !scene.objects[id].is_in_set()) {
+        for id in scene.objects.keys().filter(|&id| {
+            Some(id) != active && !scene.objects[id].is_in_set() && scene.objects[id].copy_of.is_none()
+        }) {
             builder.add_object(id, false);
         }
         builder.add_lights();
@@ -319,9 +323,13 @@ impl Builder<'_> {
         for bone in actor.bones().keys() {
             let mut row = bone_row(bone);
             match motion.track(bone) {
-                Some(track) if track.mirror_phase.is_some() => {
+                Some(track) if track.copy_phase.is_some() => {
                     let span = motion.cue.span.start..motion.cue.span.until;
-                    row.bars.push(Bar { span, label: format!("mirrors {}", track.name), entry: None });
+                    row.bars.push(Bar {
+                        span,
+                        label: format!("{} {}", track.verb(), track.name),
+                        entry: None,
+                    });
                 }
                 Some(track) => row.lists.extend(self.add_list(
                     Some(track.keys.clone()),

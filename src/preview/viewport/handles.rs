@@ -291,6 +291,7 @@ pub fn path_point(object: &Object, t: f64) -> DVec3 {
 pub fn shows_path(app: &App, shown: &ShownFrame, id: ObjectId) -> bool {
     let object = &shown.scene.objects[id];
     object.transform.position_curve.is_some()
+        && object.copy_of.is_none()
         && !app.view.is_rigging
         && (app.selection == Selection::Object(id) || app.view.shows(Overlay::Paths) && !object.is_in_set())
 }

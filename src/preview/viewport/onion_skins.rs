@@ -42,6 +42,7 @@ fn alone(mut list: DrawList, object: ObjectId) -> DrawList {
             list.view.resized(Size { width: size.width.div_ceil(2), height: size.height.div_ceil(2) });
     }
     list.draws.retain(|draw| draw.object == Some(object));
+    list.remove_effects();
     list.lighting = Lighting { fog: None, ..list.lighting };
     list.post = PostEffects { is_transparent: true, ..PostEffects::default() };
     list

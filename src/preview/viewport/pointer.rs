@@ -159,5 +159,6 @@ fn object_at(ui: &Ui, app: &App, shown: &ShownFrame, pointer: Pos2) -> Option<Ob
     );
     let share = (pointer - rect.min) / rect.size();
     let pixel = |share: f32, side: u32| ((share * side as f32) as usize).min(side as usize - 1);
-    ids.object_at(pixel(share.x, ids.size().width), pixel(share.y, ids.size().height))
+    let object = ids.object_at(pixel(share.x, ids.size().width), pixel(share.y, ids.size().height))?;
+    Some(shown.scene.objects[object].copy_of.unwrap_or(object))
 }

@@ -49,6 +49,7 @@ pub fn heat_map(scene: &Scene, list: &DrawList, BoneRef { object, bone }: BoneRe
     let assets = Assets {
         meshes: body.submeshes.iter().map(weight_mesh).collect(),
         textures: ti_vec![Texture::new(&gradient)],
+        ..Assets::default()
     };
     let mut picture = Picture::EMPTY;
     Renderer::new(true).draw(&assets, &heat_map_list(list, object, body), &mut picture);
@@ -108,6 +109,8 @@ fn heat_map_list(list: &DrawList, object: ObjectId, body: &Body) -> DrawList {
         lighting: Lighting { ambient: 0.7, sun: Vec3::Z, fog: None, ..list.lighting },
         draws,
         lamps: Vec::new(),
+        shadow_maps: Vec::new(),
+        particles: Vec::new(),
         post: PostEffects::default(),
         ..list.clone()
     }

@@ -1,5 +1,7 @@
 //! The free camera's own look: at the screen's resolution, evenly lit, and without the film's effects.
 
+use std::mem;
+
 use eframe::egui::{Color32, ColorImage};
 use glam::{Vec2, Vec3};
 
@@ -7,7 +9,7 @@ use super::ShownFrame;
 use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
 use crate::base::picture::{Picture, Size};
-use crate::draw::{DrawList, Lighting, PostEffects};
+use crate::draw::{DrawList, Lighting};
 
 const GREY: [u8; 3] = [52, 55, 60];
 pub const BACKGROUND: Color32 = Color32::from_rgb(GREY[0], GREY[1], GREY[2]);
@@ -45,9 +47,11 @@ pub fn restyle(list: &mut DrawList, shown: &ShownFrame, size: Size) {
     list.view.affine = false;
     list.lighting =
         Lighting { background: GREY, ambient: AMBIENT, sun: HEADLIGHT, fog: None, ..list.lighting };
-    list.lamps.clear();
+    // Particles stay, since they are placed in this view too.
+    let particles = mem::take(&mut list.particles);
+    list.remove_effects();
+    list.particles = particles;
     list.shadows.clear();
-    list.post = PostEffects::default();
     list.draws
         .retain(|draw| draw.object.is_some_and(|object| !shown.scene.objects[object].scenery.is_backdrop));
     for draw in &mut list.draws {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::shade::{ShadePath, Shader};
-use crate::draw::{Assets, DrawList};
+use super::shadow_maps::DepthMaps;
+use crate::draw::{Assets, DrawList, Particle};
 
 /// The kind of id that each pixel is given in place of its colour. An id is never zero.
 #[derive(Clone, Copy)]
@@ -36,6 +37,10 @@ pub struct Job<'a> {
     pub list: &'a DrawList,
     /// If set, the frame is an id buffer, and nothing is shaded.
     pub id_kind: Option<IdKind>,
+    /// If so, only depths are drawn.
+    pub is_shadow_map: bool,
+    /// The texels of the list's shadow maps, unless nothing is shaded.
+    pub depth_maps: &'a DepthMaps,
     /// The first is the background's.
     pub shaders: Vec<Shader<'a>>,
     /// For each draw, an index into `shaders`.
@@ -48,7 +53,37 @@ impl<'a> Job<'a> {
     pub fn new(level: Level, assets: &'a Assets, list: &'a DrawList, id_kind: Option<IdKind>) -> Self {
         let (shaders, shader_of_draw) = Shader::for_frame(assets, list);
         let is_all_fast = shaders[1..].iter().all(|shader| shader.path == ShadePath::Fast);
-        Self { level, assets, list, id_kind, shaders, shader_of_draw, is_all_fast }
+        let depth_maps = DepthMaps::NONE;
+        Self {
+            level,
+            assets,
+            list,
+            id_kind,
+            is_shadow_map: false,
+            depth_maps,
+            shaders,
+            shader_of_draw,
+            is_all_fast,
+        }
+    }
+
+    /// The camera of `list` is the light.
+    pub fn for_shadow_map(level: Level, assets: &'a Assets, list: &'a DrawList) -> Self {
+        Self { is_shadow_map: true, ..Self::new(level, assets, list, None) }
+    }
+
+    pub fn is_shaded(&self) -> bool {
+        self.id_kind.is_none() && !self.is_shadow_map
+    }
+
+    /// Whether the batch has a [`super::geometry::Receiver`] for each record.
+    pub fn has_receivers(&self) -> bool {
+        self.is_shaded() && self.list.has_sun_shadows()
+    }
+
+    /// An id buffer has none.
+    pub fn particles(&self) -> &'a [Particle] {
+        if self.is_shaded() { &self.list.particles } else { &[] }
     }
 
     #[inline]
@@ -58,7 +93,7 @@ impl<'a> Job<'a> {
 
     /// The indices of the solid draws, and then of those that are blended.
     pub fn passes(&self) -> [Range<usize>; 2] {
-        let solid_count = self.list.draws.iter().take_while(|draw| draw.material.opacity == 1.0).count();
+        let solid_count = self.list.draws.iter().take_while(|draw| !draw.material.is_blended()).count();
         [0..solid_count, solid_count..self.list.draws.len()]
     }
 }

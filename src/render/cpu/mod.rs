@@ -10,7 +10,9 @@
 //! 1. [`geometry`] skins, culls, clips and sets up each draw's triangles, into a [`Batch`].
 //! 2. [`raster`] finds the pixels that each triangle covers. A pixel keeps only the nearest one's depth and id.
 //! 3. [`shade`] turns the ids into colours.
-//! 4. [`raster`] blends any translucent draws over those colours.
+//! 4. [`raster`] blends any translucent draws and particles over those colours.
+//!
+//! Before those, [`shadow_maps`] draws the depths that each light sees.
 //!
 //! Steps 2 to 4 work on a [`Band`] of rows that fits in the processor's cache. Every step works on sixteen values
 //! at a time, and [`simd`] has the rules for such code.
@@ -21,9 +23,12 @@ mod raster;
 #[cfg(test)]
 mod reference;
 mod shade;
+mod shadow_maps;
 mod simd;
 #[cfg(test)]
 mod tests;
+
+use std::mem;
 
 use fearless_simd::Level;
 use geometry::{Batch, Geometry};
@@ -31,9 +36,10 @@ pub use job::IdKind;
 use job::Job;
 use raster::{BLOCK_SIDE, Band, TriangleRun};
 use rayon::prelude::*;
+use shadow_maps::DepthMaps;
 
 use crate::base::picture::Picture;
-use crate::draw::{Assets, DrawList};
+use crate::draw::{Assets, BlendMode, Draw, DrawList};
 
 /// A picture of up to this many pixels is drawn as one band. A larger one is drawn in bands of half as many.
 const ONE_BAND_PIXELS: usize = 1 << 17;
@@ -54,6 +60,7 @@ pub struct Renderer {
     /// For each band, the indices of the batch's triangles that touch it, in order.
     bins: Vec<Vec<u32>>,
     band: Band,
+    depth_maps: DepthMaps,
 }
 
 impl Renderer {
@@ -67,6 +74,7 @@ impl Renderer {
             batch: Batch::default(),
             bins: Vec::new(),
             band: Band::default(),
+            depth_maps: DepthMaps::default(),
         }
     }
 
@@ -77,7 +85,12 @@ impl Renderer {
 
     /// Draws the list into `picture`, which takes its resolution. Post effects are not applied.
     pub fn draw(&mut self, assets: &Assets, list: &DrawList, picture: &mut Picture) {
-        let job = Job::new(self.level, assets, list, self.id_kind);
+        let mut depth_maps = mem::take(&mut self.depth_maps);
+        if self.id_kind.is_none() {
+            let Self { level, geometry, batch, band, .. } = self;
+            depth_maps.draw(*level, assets, list, geometry, batch, &mut band.block_list);
+        }
+        let job = Job { depth_maps: &depth_maps, ..Job::new(self.level, assets, list, self.id_kind) };
         let pixels = picture.reset(list.view.resolution);
         self.batch.clear();
         if pixels.len() <= self.one_band_pixels {
@@ -85,6 +98,7 @@ impl Renderer {
         } else {
             self.draw_in_bands(&job, pixels);
         }
+        self.depth_maps = depth_maps;
     }
 
     /// Setting up and rasterising take turns, so only the shading records pile up.
@@ -148,16 +162,20 @@ impl Renderer {
 
 /// Appends one draw's triangles to `batch`, and to the last of `runs` or a new one.
 fn add_draw(job: &Job, draw: usize, geometry: &mut Geometry, batch: &mut Batch, runs: &mut Vec<TriangleRun>) {
+    let Draw { material, particles_behind, .. } = job.list.draws[draw];
+    if material.blend == BlendMode::DepthOnly && !job.is_shaded() {
+        return;
+    }
     let first = batch.triangles.len();
     geometry.set_up(job, draw, batch);
     let triangles = batch.triangles_from(first);
     let see_through_shader = job.shader(draw).is_see_through().then_some(job.shader_of_draw[draw]);
     if let Some(last) = runs.last_mut()
-        && last.see_through_shader == see_through_shader
+        && (last.see_through_shader, last.particles_behind) == (see_through_shader, particles_behind)
     {
         last.triangles.end = triangles.end;
     } else if !triangles.is_empty() {
-        runs.push(TriangleRun { triangles, see_through_shader });
+        runs.push(TriangleRun { triangles, see_through_shader, particles_behind });
     }
 }
 

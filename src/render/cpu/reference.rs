@@ -1,7 +1,7 @@
 //! The scalar reference: what every pixel must be, worked out one at a time, with no SIMD, bands, blocks, deferred
 //! shading or early rejection.
 //!
-//! It shares clipping, the scalar set-up and the lit path's arithmetic with the renderer. Those have tests against
+//! It shares clipping, the scalar set-up and the arithmetic of light, shadows and blending with the renderer. Those have tests against
 //! values worked out on paper.
 
 use fearless_simd::Level;
@@ -9,14 +9,18 @@ use glam::{Affine3, IVec2, Vec2, Vec3, Vec4};
 
 use super::geometry::grid::{HALF_PIXEL, PIXEL, ProjectedVertex, doubled_area};
 use super::geometry::setup::{DrawSetup, nudged_uvs, planes_through};
-use super::geometry::{Batch, Plane, ScreenTriangle, ShadingRecord, clip};
+use super::geometry::{Batch, Plane, Receiver, ScreenTriangle, ShadingRecord, clip};
 use super::job::Job;
 use super::raster::depth::DEPTH_TIE;
+use super::raster::particles::depth_bits;
+use super::shade::blend::{blend_particle, place_in_particle};
+use super::shade::cascade::{Cascade, Darkening, ReceivingPoint};
 use super::shade::shader::ROUNDER;
-use super::shade::{FogParams, Fragment};
+use super::shade::{FogParams, Fragment, PixelInputs};
+use super::shadow_maps::{DepthMaps, as_draw_list};
 use super::simd::Real;
 use crate::base::picture::{Filter, Picture, Size};
-use crate::draw::{Assets, DrawList, Material, Wrap};
+use crate::draw::{Assets, BlendMode, DrawList, Particle, PostEffects, Texture, Wrap};
 
 /// The frame, before any post effects.
 pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
@@ -27,36 +31,118 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
     // The bits of the nearest inverse depth at each pixel.
     let mut depths = vec![0; size.area()];
 
-    let job = Job::new(Level::baseline(), assets, list, None);
+    let depth_maps = draw_shadow_maps(assets, list);
+    let job = Job { depth_maps: &depth_maps, ..Job::new(Level::baseline(), assets, list, None) };
+    let mut particles = list.particles.iter().enumerate().peekable();
     for (draw_index, draw) in list.draws.iter().enumerate() {
+        while let Some((_, particle)) = particles.next_if(|&(index, _)| index < draw.particles_behind) {
+            draw_particle(&job, particle, &depths, colours);
+        }
         let setup = DrawSetup::new(&job, draw_index);
         let batch = set_up(&setup);
-        for triangle in batch.triangles.iter() {
-            let record = &batch.records[triangle.record as usize];
-            for pixel in pixels_around(triangle.corners, size) {
-                let index = (pixel.y * size.width as i32 + pixel.x) as usize;
-                let centre = pixel.as_vec2() + 0.5 - record.origin;
-                let depth = evaluate(record.inverse_depth, centre).to_bits() as i32;
-                if !covers(triangle.corners, pixel) || depth < depths[index] - DEPTH_TIE {
-                    continue;
-                }
-                let colour = match batch.varyings.get(record.varyings as usize) {
-                    None => shade_fast(&setup, record, centre),
-                    Some(varyings) => {
-                        let fragment = Fragment::new(record, varyings, centre.x, centre.y);
-                        shade_lit(&setup, list, &draw.material, fragment, colours[index])
-                    }
-                };
-                let Some(colour) = colour else { continue };
+        for (pixel, record) in covered_pixels(&batch, size) {
+            let index = (pixel.y * size.width as i32 + pixel.x) as usize;
+            let depth = depth_at(&batch.records[record], pixel);
+            if depth < depths[index] - DEPTH_TIE {
+                continue;
+            }
+            let colour = if setup.needs_varyings {
+                shade_lit(&job, &setup, &batch, record, pixel, colours[index])
+            } else {
+                shade_fast(&job, &setup, &batch, record, pixel)
+            };
+            let Some(colour) = colour else { continue };
+            let is_depth_only = draw.material.blend == BlendMode::DepthOnly;
+            if !is_depth_only {
                 colours[index] = colour;
-                let is_blended = draw.material.opacity < 1.0;
-                if !is_blended {
-                    depths[index] = depths[index].max(depth);
-                }
+            }
+            if !draw.material.is_blended() || is_depth_only {
+                depths[index] = depths[index].max(depth);
             }
         }
     }
+    for (_, particle) in particles {
+        draw_particle(&job, particle, &depths, colours);
+    }
     picture
+}
+
+fn draw_shadow_maps(assets: &Assets, list: &DrawList) -> DepthMaps {
+    let mut maps = DepthMaps::default();
+    maps.reset(&list.shadow_maps);
+    for (index, map) in list.shadow_maps.iter().enumerate() {
+        let from_light = as_draw_list(assets, list, map);
+        let job = Job::for_shadow_map(Level::baseline(), assets, &from_light);
+        for draw in 0..from_light.draws.len() {
+            let setup = DrawSetup::new(&job, draw);
+            let batch = set_up(&setup);
+            for (pixel, record) in covered_pixels(&batch, map.view.resolution) {
+                if setup.needs_varyings
+                    && surface_texel(&job, &setup, fragment_at(&batch, record, pixel).uv().into()).w < 127.5
+                {
+                    continue;
+                }
+                let word = maps.get(index, map).index(pixel);
+                let nearest = &mut bytemuck::cast_slice_mut::<_, i32>(maps.blocks_mut(index))[word];
+                *nearest = depth_at(&batch.records[record], pixel).max(*nearest);
+            }
+        }
+    }
+    maps
+}
+
+fn draw_particle(job: &Job, particle: &Particle, depths: &[i32], colours: &mut [[u8; 4]]) {
+    let view = &job.list.view;
+    let Some(screen) = particle.on_screen(view) else { return };
+    let width = view.resolution.width as usize;
+    for (index, pixel) in colours.iter_mut().enumerate() {
+        let place = place_in_particle(&screen, [index % width, index / width].map(|at| at as f32 + 0.5));
+        if place.iter().all(|at| (-0.5..0.5).contains(at)) && depths[index] <= depth_bits(view, screen.depth)
+        {
+            let texture = particle.texture.map(|texture| &job.assets.textures[texture]);
+            let texel = sample(
+                texture,
+                [Wrap::Clamp; 2],
+                view.texture_filter,
+                Vec2::from(place) * screen.uv_scale + 0.5,
+            );
+            let [r, g, b, alpha] = *pixel;
+            let (colour, code) =
+                blend_particle(particle, screen.opacity, texel.into(), [r, g, b].map(f32::from));
+            let [r, g, b] = colour.map(rounded);
+            *pixel = [r, g, b, stacked_alpha(job.list, alpha, rounded(code))];
+        }
+    }
+}
+
+/// Each with the index of its triangle's record, in the order of the triangles.
+fn covered_pixels(batch: &Batch, size: Size) -> impl Iterator<Item = (IVec2, usize)> {
+    batch.triangles.iter().flat_map(move |triangle| {
+        let pixels = pixels_around(triangle.corners, size).filter(|&pixel| covers(triangle.corners, pixel));
+        pixels.map(|pixel| (pixel, triangle.record as usize))
+    })
+}
+
+fn depth_at(record: &ShadingRecord, pixel: IVec2) -> i32 {
+    evaluate(record.inverse_depth, pixel.as_vec2() + 0.5 - record.origin).to_bits() as i32
+}
+
+fn fragment_at(batch: &Batch, record: usize, pixel: IVec2) -> Fragment<f32> {
+    let record = &batch.records[record];
+    let centre = pixel.as_vec2() + 0.5 - record.origin;
+    Fragment::new(record, &batch.varyings[record.varyings as usize], centre.x, centre.y)
+}
+
+fn stacked_alpha(list: &DrawList, under: u8, over: u8) -> u8 {
+    if !list.post.is_transparent || under.max(over) >= PostEffects::MIN_SOLID_ALPHA {
+        return under.max(over);
+    }
+    let (under, over) = (u32::from(under), u32::from(over));
+    (under + over - ((under * over * 516 + (1 << 15)) >> 16)) as u8
+}
+
+fn rounded(channel: f32) -> u8 {
+    (channel + ROUNDER - ROUNDER) as u8
 }
 
 /// The triangles of one draw. The batch has no record for the background.
@@ -94,22 +180,24 @@ fn add_unclipped(setup: &DrawSetup, [a, b, c]: [ProjectedVertex; 3], mesh_triang
     let uv_plane = |axis: usize| {
         plane(uvs[0][axis] * a.inverse_depth, uvs[1][axis] * b.inverse_depth, uvs[2][axis] * c.inverse_depth)
     };
-    let mut record = ShadingRecord {
+    let sunlight = setup.sunlight([a.camera, b.camera, c.camera], area > 0);
+    let record = ShadingRecord {
         origin: a.screen.as_vec2() / PIXEL as f32,
         inverse_depth: plane(a.inverse_depth, b.inverse_depth, c.inverse_depth),
         uv: [uv_plane(0), uv_plane(1)],
-        tint: setup.tint([a.camera, b.camera, c.camera], area > 0, surface),
+        tint: setup.tint(sunlight, surface),
         shader: 0,
         varyings: out.varyings.len() as u32,
     };
-    if setup.needs_varyings {
-        let (uv, varyings) = setup.unclipped_varyings([a, b, c], mesh_triangle);
-        record.uv = uv;
-        out.varyings.push(varyings);
-    }
     let corners = if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] };
     out.triangles.push(ScreenTriangle { corners, record: out.records.len() as u32, id: 0 });
     out.records.push(record);
+    if setup.needs_varyings {
+        out.add_lit_planes(out.records.len() - 1, setup.unclipped_lit_planes([a, b, c], mesh_triangle));
+    }
+    let Plane { value, across, down } = record.inverse_depth;
+    let value = value - record.origin.x * across - record.origin.y * down;
+    out.receivers.push(Receiver { inverse_depth: Plane { value, across, down }, sunlight });
 }
 
 /// Every pixel of the picture that a triangle's bounds touch.
@@ -135,9 +223,11 @@ fn evaluate(plane: Plane, centre: Vec2) -> f32 {
 }
 
 /// The pixel of a draw that has no varyings. `None` in a hole of the texture.
-fn shade_fast(setup: &DrawSetup, record: &ShadingRecord, centre: Vec2) -> Option<[u8; 4]> {
+fn shade_fast(job: &Job, setup: &DrawSetup, batch: &Batch, index: usize, pixel: IVec2) -> Option<[u8; 4]> {
+    let record = &batch.records[index];
+    let centre = pixel.as_vec2() + 0.5 - record.origin;
     let depth = 1.0 / evaluate(record.inverse_depth, centre);
-    let texel = sample(setup, Vec2::from(record.uv.map(|plane| evaluate(plane, centre))) * depth);
+    let texel = surface_texel(job, setup, Vec2::from(record.uv.map(|plane| evaluate(plane, centre))) * depth);
     let mut colour = texel.truncate() * record.tint;
     let mut offset = Vec3::splat(ROUNDER);
     if let Some(fog) = setup.lighting.fog {
@@ -145,32 +235,72 @@ fn shade_fast(setup: &DrawSetup, record: &ShadingRecord, centre: Vec2) -> Option
         colour = (colour - fog_colour) * ((fog.end - depth) * fog.density).clamp_to(1.0);
         offset += fog_colour;
     }
-    let [r, g, b] = (colour + offset - ROUNDER).to_array().map(|channel| channel as u8);
+    let mut colour = (colour + offset - ROUNDER).to_array();
+    if job.has_receivers() {
+        let centre = (pixel.as_vec2() + 0.5).into();
+        let point =
+            ReceivingPoint::new(bytemuck::cast(batch.receivers[index]), centre, setup.lighting.sun.length());
+        if is_in_sun_shadow(job, &point) {
+            colour = Darkening::new(setup.lighting).apply(colour, point.sunlight, point.depth);
+        }
+    }
+    let [r, g, b] = colour.map(rounded);
     (texel.w >= 127.5).then_some([r, g, b, 255])
+}
+
+fn is_in_sun_shadow(job: &Job, point: &ReceivingPoint<f32>) -> bool {
+    let cascades = Cascade::all(job.list, job.depth_maps);
+    let mut serving = cascades.iter().rev().filter(|cascade| cascade.depths.contains(&point.depth));
+    let is_hidden = serving.find_map(|cascade| {
+        let (at, threshold) = cascade.locate(point);
+        let is_inside = (0..2).all(|axis| (0.0..cascade.size[axis]).contains(&at[axis]));
+        is_inside.then(|| {
+            f32::from_bits(cascade.map.words[cascade.map.index(Vec2::from(at).as_ivec2())] as u32) > threshold
+        })
+    });
+    is_hidden == Some(true)
 }
 
 /// The pixel of a draw that has varyings, over the pixel that is there already. `None` in a hole of the texture.
 fn shade_lit(
+    job: &Job,
     setup: &DrawSetup,
-    list: &DrawList,
-    material: &Material,
-    fragment: Fragment<f32>,
+    batch: &Batch,
+    index: usize,
+    pixel: IVec2,
     [r, g, b, under_alpha]: [u8; 4],
 ) -> Option<[u8; 4]> {
-    let texel = sample(setup, fragment.uv().into());
-    let fog = FogParams::for_material(list, material);
-    let [r, g, b] = fragment
-        .colour(list, material, &fog, texel.truncate().into(), [r, g, b].map(f32::from))
-        .map(|channel| (channel + ROUNDER - ROUNDER) as u8);
-    let alpha = if material.opacity < 1.0 { under_alpha.max(material.alpha) } else { material.alpha };
-    (texel.w >= 127.5).then_some([r, g, b, alpha])
+    let material = &job.list.draws[setup.draw as usize].material;
+    let record = &batch.records[index];
+    let centre = pixel.as_vec2() + 0.5;
+    let lamplight = batch.lamplight.get(record.varyings as usize);
+    let inputs = PixelInputs {
+        centre: centre.into(),
+        depth_maps: job.depth_maps,
+        lamplight: lamplight.map(|planes| planes.map(|plane| evaluate(plane, centre - record.origin))),
+    };
+    let fragment = fragment_at(batch, index, pixel);
+    let texel = surface_texel(job, setup, fragment.uv().into());
+    let fog = FogParams::for_material(job.list, material);
+    let (colour, code) =
+        fragment.colour(job.list, material, &fog, &inputs, texel.into(), [r, g, b].map(f32::from));
+    let [r, g, b] = colour.map(rounded);
+    let own_alpha = code.map_or(material.alpha, rounded);
+    let alpha =
+        if material.is_blended() { stacked_alpha(job.list, under_alpha, own_alpha) } else { own_alpha };
+    (texel.w >= 127.5 || material.blend.uses_texture_alpha()).then_some([r, g, b, alpha])
 }
 
-/// Red, green, blue and alpha in 0..=255. White if the draw has no texture.
-fn sample(setup: &DrawSetup, uv: Vec2) -> Vec4 {
-    let Some(texture) = setup.texture else { return Vec4::splat(255.0) };
+fn surface_texel(job: &Job, setup: &DrawSetup, uv: Vec2) -> Vec4 {
+    let wrap = job.list.draws[setup.draw as usize].material.wrap(setup.mesh.wrap);
+    sample(setup.texture, wrap, setup.view.texture_filter, uv)
+}
+
+/// Red, green, blue and alpha in 0..=255. White if there is no texture.
+fn sample(texture: Option<&Texture>, wrap: [Wrap; 2], filter: Filter, uv: Vec2) -> Vec4 {
+    let Some(texture) = texture else { return Vec4::splat(255.0) };
     let size = IVec2::new(texture.width as i32, texture.height as i32);
-    let wrapped = |axis: usize| match setup.mesh.wrap[axis] {
+    let wrapped = |axis: usize| match wrap[axis] {
         Wrap::Clamp => uv[axis],
         Wrap::Repeat => uv[axis] - uv[axis].floor(),
         Wrap::Mirror => (uv[axis] - (uv[axis] * 0.5 + 0.5).floor() * 2.0).abs(),
@@ -179,35 +309,16 @@ fn sample(setup: &DrawSetup, uv: Vec2) -> Vec4 {
     let at = Vec2::new(at.x.clamp_to(size.x as f32), at.y.clamp_to(size.y as f32));
     let texel =
         |at: IVec2| Vec4::from(texture.texels[(at.y * size.x + at.x) as usize].to_le_bytes().map(f32::from));
-    if setup.view.texture_filter == Filter::Nearest {
+    if filter == Filter::Nearest {
         return texel(at.as_ivec2().min(size - 1));
     }
     let upper_right = (at + 0.5).floor().as_ivec2();
     let share = (at + 0.5).fract();
     let corner = |left: i32, below: i32| {
         let at = upper_right - IVec2::new(left, below);
-        let repeats = setup.mesh.wrap.map(|wrap| wrap == Wrap::Repeat).into();
+        let repeats = wrap.map(|wrap| wrap == Wrap::Repeat).into();
         texel(IVec2::select(repeats, at.rem_euclid(size), at.clamp(IVec2::ZERO, size - 1)))
     };
     let lerp = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
     lerp(lerp(corner(1, 1), corner(0, 1), share.x), lerp(corner(1, 0), corner(0, 0), share.x), share.y)
-}
-
-impl Real for f32 {
-    fn splat(self, value: f32) -> Self {
-        value
-    }
-
-    fn sqrt(self) -> Self {
-        f32::sqrt(self)
-    }
-
-    fn clamp_to(self, max: f32) -> Self {
-        if self > 0.0 { self.min(max) } else { 0.0 }
-    }
-
-    /// Never skips a lamp, so that the renderer's skipping is checked.
-    fn is_either_positive(self, _: Self) -> bool {
-        false
-    }
 }

@@ -12,14 +12,14 @@ use super::geometry::setup::DrawSetup;
 use super::job::Job;
 use super::{Renderer, reference};
 use crate::anim::Influences;
-use crate::base::ids::{TiVec, ti_vec};
+use crate::base::ids::ti_vec;
 use crate::base::limits::TEXTURE_SIDE;
 use crate::base::picture::{Filter, Picture, Size};
 use crate::base::simd::available_levels;
 use crate::compile::Loader;
 use crate::draw::{
-    Assets, Draw, DrawList, Fog, Lamp, Lighting, Material, Mesh, MeshSource, Morph, Shadow, Surface, Texture,
-    View, Wrap,
+    Assets, BlendMode, Casting, Draw, DrawList, Fog, Lamp, Lighting, Material, Mesh, MeshSource, Morph,
+    Particle, Shadow, ShadowMap, Surface, Texture, View, Wrap,
 };
 use crate::eval::Evaluator;
 
@@ -84,10 +84,58 @@ impl Random {
         let [lit, smooth, shadowed, fogged, is_default] = [(); 5].map(|()| self.flag());
         let opacity = self.one_of(&[1.0, 0.4]);
         let alpha = self.one_of(&[255, 50, 130]);
+        let blend = self.one_of(&[
+            BlendMode::Normal,
+            BlendMode::Normal,
+            BlendMode::Alpha,
+            BlendMode::Add,
+            BlendMode::DepthOnly,
+        ]);
+        let tint = if self.flag() { Vec3::ONE } else { self.vector(1.0).abs() };
+        let uv_offset = [(); 2].map(|()| self.flag().then(|| self.vector(2.0).x));
         if is_default {
             Material::default()
         } else {
-            Material { lit, smooth, shadowed, fogged, opacity, alpha }
+            Material { lit, smooth, shadowed, fogged, opacity, blend, alpha, tint, uv_offset }
+        }
+    }
+
+    /// From less than a pixel to more than the picture.
+    fn particle(&mut self, assets: &Assets) -> Particle {
+        let size = self.one_of(&[0.01, 0.3, 5.0]);
+        Particle {
+            centre: self.vector(1.5) + Vec3::NEG_Z,
+            up: self.vector(1.0).truncate().normalize_or(Vec2::Y),
+            size: self.vector(size).abs().truncate(),
+            colour: self.vector(1.0).abs(),
+            opacity: self.vector(1.0).x.abs(),
+            is_additive: self.flag(),
+            texture: assets.textures.keys().nth(self.below(6) as usize),
+        }
+    }
+
+    /// It looks at the draws from any side, so that it shades them in patches.
+    fn shadow_map(&mut self, list: &DrawList, lamp: Option<usize>) -> ShadowMap {
+        let turn = Affine3::from_quat(Quat::from_scaled_axis(self.vector(3.0)));
+        let resolution = Size { width: 1 + self.below(70), height: 1 + self.below(70) };
+        let far = lamp.is_none().then_some(20.0);
+        let focal = Vec2::splat(self.one_of(&[8.0, 30.0]));
+        let mut casters = list.draws.clone();
+        for caster in &mut casters {
+            caster.casting = self.one_of(&[Casting::VisibleFaces, Casting::BothSides]);
+        }
+        ShadowMap {
+            lamp,
+            camera_to_light: Affine3::from_translation(Vec3::NEG_Z * 3.0)
+                * turn
+                * Affine3::from_translation(Vec3::Z * 2.0),
+            view: View { resolution, focal, near: 0.05, far, vertex_snap: false, affine: false, ..list.view },
+            depths: if lamp.is_some() {
+                0.0..f32::MAX
+            } else {
+                self.one_of(&[0.0, 1.5])..self.one_of(&[2.0, 50.0])
+            },
+            casters,
         }
     }
 
@@ -167,10 +215,11 @@ fn closed_box(random: &mut Random, cuts: i32) -> Mesh {
     Mesh::new(source)
 }
 
-/// Four draws of random meshes, materials and textures, under random light.
+/// Four draws of random meshes, materials and textures, under random light, with shadows and particles.
 fn random_frame(random: &mut Random) -> (Assets, DrawList) {
-    let mut assets = Assets::default();
+    let mut assets = Assets { lights_vertices: random.flag(), ..Assets::default() };
     let mut list = random.empty_list();
+    list.post.is_transparent = random.flag();
     if random.flag() {
         list.view.affine = random.flag();
         list.view.far = (random.below(3) == 0).then_some(20.0);
@@ -185,6 +234,7 @@ fn random_frame(random: &mut Random) -> (Assets, DrawList) {
                 cone_cosine: 0.3,
                 colour,
                 cone_sharpness: 4.0,
+                casts_shadows: random.flag(),
             });
         }
         list.shadows.push(Shadow { centre: random.vector(2.0), inverse_radius: 0.4 });
@@ -206,9 +256,22 @@ fn random_frame(random: &mut Random) -> (Assets, DrawList) {
             morphed_start: assets.meshes[mesh]
                 .morph(&[random.one_of(&[0.0, 0.0, 0.7])], &mut list.morphed_positions),
             mirrored: random.flag(),
+            ..Draw::default()
         });
     }
-    list.draws.sort_by_key(|draw| draw.material.opacity < 1.0);
+    list.draws.sort_by_key(|draw| draw.material.is_blended());
+    let lamp = list.lamps.iter().position(|lamp| lamp.casts_shadows);
+    for lamp in [None, lamp] {
+        for _ in 0..random.one_of(&[0, 0, 1, 2]) {
+            list.shadow_maps.push(random.shadow_map(&list, lamp));
+        }
+    }
+    list.particles = (0..random.one_of(&[0, 20])).map(|_| random.particle(&assets)).collect();
+    let mut behind = 0;
+    for draw in list.draws.iter_mut().filter(|draw| draw.material.is_blended()) {
+        behind = list.particles.len().min(behind + random.below(10) as usize);
+        draw.particles_behind = behind;
+    }
     (assets, list)
 }
 
@@ -228,7 +291,7 @@ fn fan(hub: Vec2) -> Mesh {
 fn add_only_draw(list: &mut DrawList, mesh: Mesh, model_to_camera: Affine3) -> Assets {
     list.matrices.push(model_to_camera);
     list.draws.push(Draw { matrices: 0..1, ..Draw::default() });
-    Assets { meshes: ti_vec![mesh], textures: TiVec::new() }
+    Assets { meshes: ti_vec![mesh], ..Assets::default() }
 }
 
 fn config() -> Config {

@@ -1,4 +1,4 @@
-//! The wgpu renderer. It draws offscreen, so it needs no display, and `shaders/scene.wgsl` does all the arithmetic.
+//! The wgpu renderer. It draws offscreen, so it needs no display, and the WGSL in `shaders` does all the arithmetic.
 //!
 //! Meshes and textures go to the adapter once, as [`Uploads`]. Each frame then sends only its matrices, lights and
 //! morphed positions, and reads its pixels back.
@@ -7,8 +7,10 @@ mod device;
 mod failures;
 mod frame_buffers;
 mod frame_data;
+mod passes;
 mod pipelines;
 mod renderer;
+mod shadow_atlas;
 mod uploads;
 
 #[cfg(feature = "preview")]

@@ -8,6 +8,8 @@ use std::time::Duration;
 use super::Uploads;
 use super::device::Gpu;
 use super::frame_buffers::{BufferSizes, FrameBuffers};
+use super::frame_data::FrameData;
+use super::passes::Passes;
 use crate::base::error::Result;
 use crate::base::picture::Picture;
 use crate::draw::DrawList;
@@ -52,16 +54,19 @@ impl Renderer {
     /// Starts to draw a frame, and does not wait for it.
     pub fn submit(&mut self, list: &DrawList) -> Result<()> {
         let gpu = self.uploads.gpu;
-        let sizes = BufferSizes::for_frame(list);
+        let mut data = FrameData::new(&self.uploads, list);
+        let sizes = BufferSizes::for_frame(list, &data);
         let reusable = self.spare.pop().filter(|buffers| buffers.can_hold(sizes));
         let buffers = match reusable {
             Some(buffers) => buffers,
             None => FrameBuffers::new(gpu, sizes)?,
         };
-        buffers.upload(&self.uploads, list);
+        buffers.upload(gpu, &mut data);
 
         let mut commands = gpu.device.create_command_encoder(&Default::default());
-        buffers.record_draws(&self.uploads, list, &mut commands);
+        let passes = Passes { uploads: &self.uploads, buffers: &buffers, list };
+        passes.record_shadow_maps(&data.atlas, &mut commands);
+        passes.record_picture(&mut commands);
         buffers.record_readback(&mut commands);
         let submission = gpu.queue.submit([commands.finish()]);
 

@@ -1,6 +1,7 @@
 //! A scene's meshes and textures on the adapter, uploaded once.
 
 use bytemuck::Zeroable;
+use glam::Vec3;
 use wgpu::{BufferUsages, TextureUsages};
 
 use super::device::Gpu;
@@ -16,7 +17,8 @@ pub struct Uploads {
     pub(super) meshes: TiVec<MeshId, Option<UploadedMesh>>,
     pub(super) textures: TiVec<TextureId, UploadedTexture>,
     /// Bound for a draw that has no texture.
-    pub(super) white: UploadedTexture,
+    white: UploadedTexture,
+    pub(super) lights_vertices: bool,
 }
 
 pub(super) struct UploadedMesh {
@@ -38,13 +40,21 @@ impl Uploads {
     /// Fails if there is no adapter, or if anything is beyond its limits.
     pub fn new(assets: &Assets) -> Result<Self> {
         let gpu = Gpu::shared()?;
-        let meshes = assets.meshes.iter().map(|mesh| upload_mesh(gpu, mesh)).collect::<Result<_>>()?;
+        let meshes = assets
+            .meshes
+            .iter()
+            .map(|mesh| upload_mesh(gpu, mesh, assets.lights_vertices))
+            .collect::<Result<_>>()?;
         let textures =
             assets.textures.iter().map(|texture| upload_texture(gpu, texture)).collect::<Result<_>>()?;
         let white =
             upload_texture(gpu, &Texture { width: 1, height: 1, texels: vec![u32::MAX], has_holes: false })?;
         gpu.check()?;
-        Ok(Self { gpu, meshes, textures, white })
+        Ok(Self { gpu, meshes, textures, white, lights_vertices: assets.lights_vertices })
+    }
+
+    pub(super) fn texture(&self, id: Option<TextureId>) -> &UploadedTexture {
+        id.map_or(&self.white, |id| &self.textures[id])
     }
 
     pub fn adapter_name(&self) -> String {
@@ -74,7 +84,18 @@ fn gpu_vertices(mesh: &Mesh) -> (Vec<Vertex>, Vec<u32>) {
     (vertices.collect(), indices)
 }
 
-fn upload_mesh(gpu: &Gpu, mesh: &Mesh) -> Result<Option<UploadedMesh>> {
+/// The same, with three vertices for each triangle, which have its normal.
+fn with_face_normals(vertices: &[Vertex], indices: &[u32]) -> (Vec<Vertex>, Vec<u32>) {
+    let corners = indices.as_chunks::<3>().0.iter().flat_map(|triangle| {
+        let corners = triangle.map(|index| vertices[index as usize]);
+        let [a, b, c] = corners.map(|corner| Vec3::from(corner.position));
+        corners
+            .map(|corner| Vertex { face_normal: (b - a).cross(c - a).normalize_or_zero().into(), ..corner })
+    });
+    (corners.collect(), (0..indices.len() as u32).collect())
+}
+
+fn upload_mesh(gpu: &Gpu, mesh: &Mesh, needs_face_normals: bool) -> Result<Option<UploadedMesh>> {
     if mesh.triangles.is_empty() {
         return Ok(None);
     }
@@ -84,7 +105,10 @@ fn upload_mesh(gpu: &Gpu, mesh: &Mesh) -> Result<Option<UploadedMesh>> {
         gpu.queue.write_buffer(&buffer, 0, bytes);
         Ok(buffer)
     };
-    let (vertices, indices) = gpu_vertices(mesh);
+    let (mut vertices, mut indices) = gpu_vertices(mesh);
+    if needs_face_normals {
+        (vertices, indices) = with_face_normals(&vertices, &indices);
+    }
     Ok(Some(UploadedMesh {
         vertices: upload(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX)?,
         indices: upload(bytemuck::cast_slice(&indices), BufferUsages::INDEX)?,
@@ -101,11 +125,6 @@ fn upload_texture(gpu: &Gpu, texture: &Texture) -> Result<UploadedTexture> {
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
     let uploaded = gpu.create_texture(width, height, COLOUR_FORMAT, usage);
     gpu.write_texture(&uploaded, bytemuck::cast_slice(texels));
-    let resource = wgpu::BindingResource::TextureView(&uploaded.create_view(&Default::default()));
-    let bind_group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout: &gpu.pipelines.texture_layout,
-        entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
-    });
+    let bind_group = gpu.pipelines.bind_texture(&uploaded.create_view(&Default::default()));
     Ok(UploadedTexture { bind_group, has_holes })
 }

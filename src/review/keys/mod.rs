@@ -25,7 +25,9 @@ pub fn check(film: &SampledFilm) -> Vec<FaultFinding> {
     let mut findings = Vec::new();
     // A clip has each kind of fault once, however many play it.
     let mut reported = HashSet::new();
-    for (id, object) in scene.objects.iter_enumerated().filter(|(_, object)| !object.is_in_set()) {
+    for (id, object) in
+        scene.objects.iter_enumerated().filter(|(_, object)| !object.is_in_set() && object.copy_of.is_none())
+    {
         let single_cue = object.performance.clip.clone().map(|clip| Cue::plain(clip, 0.0));
         let playbacks = match &object.performance.timeline {
             Some(timeline) => Playback::of_cues(scene, id, &timeline.cues, &timeline.layers),

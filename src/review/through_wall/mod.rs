@@ -74,7 +74,7 @@ fn unmarked_doors(scene: &Scene) -> Option<Raycaster<'_>> {
     let is_door =
         |prop: &Object| !prop.is_actor() && prop.is_rigid() && !prop.is_attached() && has_path(prop);
     let unmarked = Raycaster::new(&scene.objects, &scene.assets, |material| {
-        material.solid.is_none() && material.opacity.is_none_or(|opacity| opacity >= 1.0)
+        material.solid.is_none() && material.is_opaque()
     });
     Some(unmarked.among(|prop| is_door(&scene.objects[prop]))).filter(|doors| !doors.members.is_empty())
 }

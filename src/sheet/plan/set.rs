@@ -8,7 +8,7 @@ use super::map::Map;
 use super::{INK, PAPER};
 use crate::base::ids::ObjectId;
 use crate::base::math::Bounds;
-use crate::draw::{Lighting, PostEffects, View};
+use crate::draw::{Lighting, View};
 use crate::eval::{CameraState, Evaluator, Frame};
 use crate::render;
 use crate::scene::{Billboard, Camera, Scene};
@@ -57,8 +57,7 @@ pub fn draw_from_above(scene: &Scene, action: &Action, map: &Map) -> Canvas {
     let [background @ .., _] = PAPER;
     let sun = Vec3::new(-0.4, 0.5, 1.0).normalize();
     list.lighting = Lighting { background, ambient: 0.5, sun, up: Vec3::Z, fog: None };
-    list.post = PostEffects::default();
-    list.lamps.clear();
+    list.remove_effects();
     list.draws.retain(|draw| draw.object.is_some());
     let mut canvas = Canvas::from(render::draw_once(&scene.assets, &list));
     canvas.fill(DVec2::ZERO, map.extent(), WASH);

@@ -15,11 +15,12 @@ use crate::support::*;
 const TIMES: [f64; 5] = [0.0, 0.375, 0.75, 1.0, 1.375];
 
 /// The fields that say what a thing is, and have no effect on the film.
-const LABELS: [&str; 12] = [
+const LABELS: [&str; 13] = [
     "actor.format",
     "autoSkeleton.format",
     "camera.format",
     "camera.name",
+    "emitter.name",
     "light.name",
     "model.format",
     "motion.format",

@@ -5,6 +5,7 @@ mod authoring;
 mod clip_findings;
 mod codes;
 mod diagnostics;
+mod dressing;
 mod files;
 mod frozen;
 mod limits;

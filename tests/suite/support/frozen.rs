@@ -15,6 +15,8 @@ pub const NO_DEFAULTS: &[&str] = &[
     "1-no-defaults/acting",
     "1-no-defaults/auto-rig",
     "1-no-defaults/avatar",
+    "1-no-defaults/dressing",
+    "1-no-defaults/effects",
     "1-no-defaults/flipbooks",
     "1-no-defaults/floors",
     "1-no-defaults/handling",
@@ -28,6 +30,8 @@ pub const NO_DEFAULTS: &[&str] = &[
     "1-no-defaults/speech",
     "1-no-defaults/springs",
     "1-no-defaults/staging",
+    "1-no-defaults/surfaces",
+    "1-no-defaults/titles",
 ];
 
 pub fn frozen_path(name: &str) -> PathBuf {

@@ -40,7 +40,7 @@ pub fn scenes_in(folder: &str) -> Vec<PathBuf> {
 
 /// The example scenes in `scenes/` and in its folders.
 pub fn examples() -> Vec<PathBuf> {
-    let films = ["short", "iterami", "windage", "gg2", "workadventure"]
+    let films = ["short", "campfire", "iterami", "windage", "gg2", "workadventure"]
         .map(|name| repository(&format!("scenes/{name}/scene.json")));
     [scenes_in("scenes"), films.into()].concat()
 }

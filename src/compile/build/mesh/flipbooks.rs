@@ -45,7 +45,10 @@ pub fn flipbooks(
         all.push(pair.and_then(|(flipbook, texture)| {
             let key = ptr::from_ref(flipbook);
             with_texture.insert(key);
-            built.entry((key, texture)).or_insert_with(|| build(flipbook, texture, textures, report)).clone()
+            built
+                .entry((key, texture))
+                .or_insert_with(|| self::flipbook(flipbook, texture, textures, report))
+                .clone()
         }));
     }
     for flipbook in body.submeshes.iter().filter_map(chosen) {
@@ -78,7 +81,7 @@ pub fn find_mesh<'a>(name: &Located<String>, body: &'a Body, report: &mut Report
 }
 
 /// `None` if the report says why.
-fn build(
+pub fn flipbook(
     written: &document::Flipbook,
     texture: TextureId,
     textures: &mut Textures,

@@ -1,4 +1,4 @@
-//! Finds the meshes that an object's `hide` names.
+//! Finds the meshes that an object's `hide` and `only` leave out.
 
 use std::collections::HashSet;
 
@@ -8,23 +8,41 @@ use crate::base::names::NameIndex;
 use crate::document::Model;
 use crate::json::Located;
 
-/// The indices of the meshes with these names, in rising order.
-pub fn hidden_meshes(model: &Model, hide: &[Located<String>], report: &mut Report) -> Vec<usize> {
-    if hide.is_empty() {
-        return Vec::new();
+/// The indices of the meshes that `hide` names, and of those that `only` does not if it names any, in rising order.
+pub fn hidden_meshes(
+    model: &Model,
+    hide: &[Located<String>],
+    only: &[Located<String>],
+    report: &mut Report,
+) -> Vec<usize> {
+    let hidden = named_meshes(model, hide, "hide", report);
+    let kept = named_meshes(model, only, "keep", report);
+    let is_hidden = |mesh: &usize| hidden.contains(mesh) || !only.is_empty() && !kept.contains(mesh);
+    (0..model.meshes.len()).filter(is_hidden).collect()
+}
+
+/// Their indices. `verb` says what is to be done with them.
+fn named_meshes(
+    model: &Model,
+    wanted: &[Located<String>],
+    verb: &str,
+    report: &mut Report,
+) -> HashSet<usize> {
+    if wanted.is_empty() {
+        return HashSet::new();
     }
     let names = mesh_names(model);
     let known = || names.iter().map(String::as_str);
     let index: NameIndex = NameIndex::new(known());
-    let mut hidden = HashSet::new();
-    for name in hide {
+    let mut found_names = HashSet::new();
+    for name in wanted {
         if let Some(found) = index.find(&name.value).only() {
-            hidden.insert(&names[found]);
+            found_names.insert(&names[found]);
             continue;
         }
         let mut matching = names.iter().filter(|known| fits_wildcard(&name.value, known)).peekable();
         if matching.peek().is_some() {
-            hidden.extend(matching);
+            found_names.extend(matching);
             continue;
         }
         let help = if names.is_empty() {
@@ -32,14 +50,14 @@ pub fn hidden_meshes(model: &Model, hide: &[Located<String>], report: &mut Repor
         } else {
             format!("its meshes are {}", listed(known()))
         };
-        let message = format!("the model has no mesh {} to hide", quoted(&name.value));
+        let message = format!("the model has no mesh {} to {verb}", quoted(&name.value));
         let unknown =
             Finding::warning(Code::UnknownMesh, message).help(help).suggest(nearest(&name.value, known()));
         report.add(index.explain(&name.value, "meshes", unknown), &name.place);
     }
-    let is_hidden =
-        |&mesh: &usize| model.meshes[mesh].name.as_ref().is_some_and(|name| hidden.contains(name));
-    (0..model.meshes.len()).filter(is_hidden).collect()
+    let is_named =
+        |&mesh: &usize| model.meshes[mesh].name.as_ref().is_some_and(|name| found_names.contains(name));
+    (0..model.meshes.len()).filter(is_named).collect()
 }
 
 /// Whether `pattern` has a `*`, and is `name` once each of those is replaced by some text.

@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use glam::{DAffine3, DVec3, Vec3};
 
 pub use self::faces::triangulate;
-pub use self::flipbooks::{find_mesh, flipbooks};
+pub use self::flipbooks::{find_mesh, flipbook, flipbooks};
 pub use self::hidden::hidden_meshes;
 pub use self::subdivide::count_after_split;
 use self::submesh::{SubmeshBuilder, WeightedModel};

@@ -51,7 +51,7 @@ impl MotionBinder<'_> {
                 }
             };
             clip.tracks.push(self.track(track, bone, &self.rig.skeleton));
-            if self.motion.space == Space::Model && track.mirror.is_none() {
+            if self.motion.space == Space::Model && track.copy.is_none() {
                 written_tracks.push((bone, track.bone.place.clone()));
             }
             if !claims.is_empty() {

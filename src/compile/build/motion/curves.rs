@@ -29,7 +29,7 @@ impl MotionBinder<'_> {
         };
         let quaternions =
             || self.curve(curves.quat.iter().copied(), &curves.eases).map(Rotation::Quaternions);
-        let lag = match track.mirror.as_ref().map(|mirror| mirror.phase) {
+        let lag = match track.copy.as_ref().map(|copy| copy.lag) {
             Some(phase) if phase > 0.0 && self.length > 0.0 => {
                 Some(Lag { seconds: phase * self.length, period: self.length })
             }

@@ -41,5 +41,5 @@ fn track((bone, turns, offsets): StoredTrack, place: &Place) -> Track {
         pos: offsets.into_iter().map(offset).collect(),
         ..Curves::default()
     };
-    Track { bone: place.of(bone.to_owned()), curves, mirror: None }
+    Track { bone: place.of(bone.to_owned()), curves, copy: None }
 }

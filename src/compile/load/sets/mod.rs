@@ -1,6 +1,6 @@
 //! Merges each `set` into the scene's document.
 //!
-//! Reads the levels and scenes that `set` names. Sets the document's props, lights, sounds, world and camera, and gives
+//! Reads the levels and scenes that `set` names. Sets the document's props, lights, particles, sounds, world and camera, and gives
 //! the markers. Whatever the scene says itself comes before what a set says.
 
 mod named_times;
@@ -155,7 +155,7 @@ fn read(
 
 /// Names all that a scene has and does not give to another as a set.
 fn report_left_out(set: &document::Scene, name: &Located<String>, report: &mut Report) {
-    const LENT: &str = "a scene lends only its props, lights, sound, markers and world";
+    const LENT: &str = "a scene lends only its props, lights, particles, sound, markers and world";
     if !set.actors.is_empty() || !set.sets.is_empty() {
         let message = format!("the actors and sets of {} are left out; {LENT}", quoted(&name.value));
         report.add(Finding::warning(Code::LeftOut, message), &name.place);
@@ -165,6 +165,7 @@ fn report_left_out(set: &document::Scene, name: &Located<String>, report: &mut R
         ("duration", set.duration.is_some()),
         ("fps", set.fps.is_some()),
         ("subtitles", !set.subtitles.is_empty()),
+        ("titles", !set.titles.is_empty()),
         ("script", !set.script.is_empty()),
         ("font", set.font.is_some()),
         ("allow", !set.allow.is_empty()),
@@ -199,6 +200,7 @@ fn merge_level(
         .props
         .extend(level.props.into_iter().filter(|prop| !(settings.has_sky && prop.scenery.is_backdrop)));
     scene.audio.extend(level.audio);
+    scene.particles.extend(level.particles);
     let lamps = level.lights.unwrap_or_default();
     if !settings.has_lights {
         scene.lights.get_or_insert_default().extend(lamps);
@@ -234,6 +236,7 @@ fn merge_world(world: &mut document::World, level: &document::World, settings: &
         world.sunlight = world.sunlight.or(level.sunlight);
     }
     world.ambient = world.ambient.or(level.ambient);
+    world.shadows = world.shadows.or(level.shadows);
 }
 
 fn keep_strongest_lamps(scene: &mut document::Scene, report: &mut Report) {

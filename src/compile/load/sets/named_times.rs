@@ -7,7 +7,7 @@ use crate::json::Place;
 pub fn refuse(set: &mut document::Scene, report: &mut Report) {
     let Some(file) = set.place.clone().filter(|place| place.field("script").is_some()) else { return };
     // These are left out too.
-    (set.actors, set.script, set.subtitles, set.duration) = Default::default();
+    (set.actors, set.script, set.subtitles, set.titles, set.duration) = Default::default();
     set.walk(&mut Refusal { file, report });
 }
 

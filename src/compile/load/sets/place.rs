@@ -5,7 +5,7 @@ use std::mem;
 use glam::{DAffine3, DVec3};
 
 use crate::base::diagnostic::Report;
-use crate::base::math::yaw_of;
+use crate::base::math::{rotation_of, yaw_of};
 use crate::compile::link::markers::Markers;
 use crate::document::{self, Origin, PointOrMarker, Target, Visit};
 use crate::scene::Marker;
@@ -22,6 +22,12 @@ pub fn run(level: &mut document::Scene, set_to_world: DAffine3, report: &mut Rep
         let values = light.keys.iter_mut().map(|key| &mut key.values).chain([&mut light.initial]);
         for look in values.filter_map(|values| values.look.as_mut()) {
             resolve_marker(look, &props, &markers, report);
+        }
+    }
+    for emitter in level.particles.iter_mut().filter(|emitter| !emitter.is_weather()) {
+        resolve_marker(emitter.pos.get_or_insert(Target::Point(DVec3::ZERO)), &props, &markers, report);
+        if let (Some(velocity), None) = (&mut emitter.velocity, &emitter.attach) {
+            *velocity = rotation_of(set_to_world.matrix3) * *velocity;
         }
     }
     markers.is_incomplete = false;

@@ -102,6 +102,11 @@ ranges! {
     Fov: (Excluded(0.0), Excluded(180.0)), "above 0 and below 180 degrees";
     /// The whole angle of a cone, in degrees.
     ConeAngle: (Excluded(0.0), Included(180.0)), "above 0 and at most 180 degrees";
+    /// Half the angle of a cone, in degrees.
+    HalfAngle: 0.0..=180.0, "from 0 to 180 degrees";
+    TextSize: 0.1..=16.0, "from 0.1 to 16";
+    AspectRatio: 0.1..=10.0, "a width over a height, from 0.1 to 10";
+    Saturation: 0.0..=4.0, "from 0 to 4";
     NearDistance: 1e-9.., "at least 1e-9";
     ViewHeight: 1e-9.., "a height of at least 1e-9";
     FrameRate: limits::FPS, &format!("from {} to {}", limits::FPS.start(), limits::FPS.end());

@@ -87,6 +87,7 @@ pub struct Entity {
     pub colours: Vec<DVec4>,
     pub mode: DrawMode,
     pub texture: Option<String>,
+    pub is_texture_animated: bool,
     /// Multiplies the UVs.
     texture_repeat: DVec2,
     /// U and V for each vertex in turn, from the image's top left. They go round again for further vertices.
@@ -118,6 +119,7 @@ impl Entity {
             colours: Vec::new(),
             mode: DrawMode::TriangleFan,
             texture: None,
+            is_texture_animated: false,
             texture_repeat: DVec2::ONE,
             uvs: vec![1.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0],
             alpha: 1.0,
@@ -149,6 +151,7 @@ impl Entity {
                 .optional_text("texture-id")?
                 .or(written.optional_text("texture")?)
                 .or(self.texture),
+            is_texture_animated: written.flag_or("texture-animated", self.is_texture_animated)?,
             texture_repeat: DVec2::new(
                 repeat("x")?.unwrap_or(self.texture_repeat.x),
                 repeat("y")?.unwrap_or(self.texture_repeat.y),

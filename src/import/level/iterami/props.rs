@@ -1,6 +1,6 @@
 //! Turns iterami's characters and entities into props, in metres and seconds.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec2};
 
 use super::character::Character;
 use super::contents::Contents;
@@ -21,6 +21,7 @@ use crate::scene::{Billboard, Lines, MaterialOverride, Scenery, Solidity};
 
 /// The game's window is about this many pixels tall, which gives a point's size in the world.
 const WINDOW_HEIGHT: f64 = 1000.0;
+const SCROLL_TEXELS_A_TICK: f64 = 0.1;
 
 pub fn add_all(contents: Contents, builder: &mut LevelBuilder) -> ImportResult<()> {
     let Contents { level, revision, characters, entities, .. } = &contents;
@@ -49,7 +50,14 @@ pub fn add_all(contents: Contents, builder: &mut LevelBuilder) -> ImportResult<(
         };
         let holder = if entity.is_sky { &sky } else { &holders[entity.character] };
         let mut prop = prop(entity, holder, draw_range);
-        let model = model(entity, holder, prop.position.offset, texture, &shading);
+        if let Some((_, width)) = texture
+            && entity.is_texture_animated
+        {
+            prop.material.scroll =
+                Some(Vec2::X * (SCROLL_TEXELS_A_TICK * TICKS_A_SECOND / f64::from(width)) as f32);
+        }
+        let model =
+            model(entity, holder, prop.position.offset, texture.map(|(texture, _)| texture), &shading);
         if entity.collides && !entity.is_sky && model.lines.is_none() {
             prop.material.solid = Some(Solidity::Full);
         }

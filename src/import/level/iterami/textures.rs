@@ -17,8 +17,8 @@ pub struct Textures<'v> {
     /// Of the `data_urls`.
     names: NameIndex,
     folder: PathBuf,
-    /// By name. `None` for one that is missing.
-    loaded: BTreeMap<String, Option<Texture>>,
+    /// By name, each with its width. `None` for one that is missing.
+    loaded: BTreeMap<String, Option<(Texture, u32)>>,
 }
 
 impl<'v> Textures<'v> {
@@ -33,8 +33,8 @@ impl<'v> Textures<'v> {
         }
     }
 
-    /// `None` if it is missing, or is the game's default, which is plain white.
-    pub fn get(&mut self, name: &str, builder: &mut LevelBuilder) -> ImportResult<Option<Texture>> {
+    /// With its width in texels. `None` if it is missing, or is the game's default, which is plain white.
+    pub fn get(&mut self, name: &str, builder: &mut LevelBuilder) -> ImportResult<Option<(Texture, u32)>> {
         if ["default", "default.png"].contains(&name.to_ascii_lowercase().as_str())
             && self.data_url(name).is_none()
         {
@@ -51,7 +51,7 @@ impl<'v> Textures<'v> {
         Some(self.data_urls[self.names.find(name).only()?])
     }
 
-    fn load(&self, name: &str, builder: &mut LevelBuilder) -> ImportResult<Option<Texture>> {
+    fn load(&self, name: &str, builder: &mut LevelBuilder) -> ImportResult<Option<(Texture, u32)>> {
         builder.spend_on_search()?;
         let image = if let Some(url) = self.data_url(name) {
             files::decode_data_url(&url.text()?)
@@ -63,8 +63,8 @@ impl<'v> Textures<'v> {
             };
             builder.read_file(&path)?
         };
-        builder.spend_on_image(&image)?;
-        Ok(Some(builder.texture(name, image)))
+        let width = builder.spend_on_image(&image)?.map_or(1, |size| size.x as u32);
+        Ok(Some((builder.texture(name, image), width)))
     }
 
     pub fn warn_of_missing(&self, builder: &mut LevelBuilder) {

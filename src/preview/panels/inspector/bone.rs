@@ -42,13 +42,13 @@ pub fn show(ui: &mut Ui, app: &mut App, scene: &Scene, BoneRef { object, bone }:
     if let Some(is_on) = fields::switch(ui, "Pin the feet", app.editing.pins_feet, tip) {
         app.editing.pins_feet = is_on;
     }
-    if let Some(track) = pose
-        .motion
-        .as_ref()
-        .and_then(|motion| motion.track(bone))
-        .filter(|track| track.mirror_phase.is_some())
+    if let Some(track) =
+        pose.motion.as_ref().and_then(|motion| motion.track(bone)).filter(|track| track.copy_phase.is_some())
     {
-        fields::note(ui, &format!("This bone mirrors {}, which takes its keys.", quoted(&track.name)));
+        fields::note(
+            ui,
+            &format!("This bone {} {}, which takes its keys.", track.verb(), quoted(&track.name)),
+        );
     }
     let is_constrained = actor.performance.constraints.iter().any(|constraint| {
         constraint.weight(t) > 0.0

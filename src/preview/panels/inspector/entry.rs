@@ -1,4 +1,4 @@
-//! The subtitle, sound or cue whose bar is selected.
+//! The subtitle, title, emitter, sound or cue whose bar is selected.
 
 use eframe::egui::Ui;
 
@@ -18,6 +18,8 @@ pub fn show(ui: &mut Ui, app: &mut App, rows: &Rows, key: KeyId) {
             vec![("Speed", "speed", 1.0, FACTOR), ("Offset", "offset", 0.0, SECONDS.within(-1e5..=1e5)), fade]
         }
         ListName::OfScene("audio") => vec![("Gain", "gain", 1.0, FACTOR.within(0.0..=100.0)), fade],
+        ListName::OfScene("titles") => vec![fade],
+        ListName::OfScene("particles") => vec![("Scale", "scale", 1.0, FACTOR.within(0.01..=1e3))],
         _ => Vec::new(),
     };
     let mut change = None;
@@ -36,8 +38,8 @@ pub fn show(ui: &mut Ui, app: &mut App, rows: &Rows, key: KeyId) {
         app.revise(id, |transaction, _| transaction.set(&key_ref.address(), field, &value));
     }
 
-    let has_end =
-        entry.field("until").is_some() || rows.lists[key.list].name == ListName::OfScene("subtitles");
+    let has_end = entry.field("until").is_some()
+        || matches!(rows.lists[key.list].name, ListName::OfScene("subtitles" | "titles"));
     let bar = rows.rows.iter().flat_map(|row| &row.bars).find(|bar| bar.entry == Some(key));
     if let Some(span) = bar.map(|bar| &bar.span).filter(|span| has_end && span.end.is_finite())
         && let Some((id, seconds)) =

@@ -50,6 +50,9 @@ pub fn add_triangles<S: Simd>(
         let count = LANES.min(mesh_triangles.len() - index * LANES);
         out.records.commit(count);
         out.triangles.commit(count);
+        if setup.has_receivers {
+            out.receivers.commit(count);
+        }
     }
 }
 
@@ -91,6 +94,13 @@ fn write_register<S: Simd>(
 
     let zero = floats(simd, 0.0);
     let records = bytemuck::cast_mut::<_, [[Quad; 4]; LANES]>(out.records.spare());
+    let origin = [a.x * (1.0 / PIXEL as f32), a.y * (1.0 / PIXEL as f32)];
+    let inverse_depth = solver.plane(a.inverse_depth, b.inverse_depth, c.inverse_depth);
+    // The words of a `ShadingRecord`, in order.
+    scatter([origin[0], origin[1], inverse_depth[0], inverse_depth[1]], 0, records);
+    if setup.needs_only_depth {
+        return scatter([inverse_depth[2], zero, zero, zero], 1, records);
+    }
     let surfaces: &[SurfaceWords] = bytemuck::cast_slice::<Surface, _>(&setup.mesh.surfaces);
     let mut u = [zero; 3];
     let mut v = [zero; 3];
@@ -113,20 +123,23 @@ fn write_register<S: Simd>(
             |lane| [quad_at(&surfaces[mesh_triangles[lane] as u32 as usize], SURFACE_COLOUR_WORD)],
         )[0]
     };
-    let inverse_depth = solver.plane(a.inverse_depth, b.inverse_depth, c.inverse_depth);
-    let light = face_light(simd, setup, camera, area);
-
-    // The words of a `ShadingRecord`, in order.
-    scatter(
-        [a.x * (1.0 / PIXEL as f32), a.y * (1.0 / PIXEL as f32), inverse_depth[0], inverse_depth[1]],
-        0,
-        records,
-    );
+    let sunlight = face_sunlight(simd, setup, camera, area);
+    let light = sunlight * (1.0 - setup.lighting.ambient) + setup.lighting.ambient;
     scatter([inverse_depth[2], colour[0] * light, colour[1] * light, colour[2] * light], 1, records);
     if setup.texture.is_some() {
         scatter([u[0], u[1], u[2], v[0]], 2, records);
     }
     scatter([v[1], v[2], ints(simd, setup.shader as i32).bitcast(), zero], 3, records);
+    if setup.has_receivers {
+        let [value, across, down] = inverse_depth;
+        let at_top_left = value - origin[0] * across - origin[1] * down;
+        let sunlight = if setup.needs_varyings { zero } else { sunlight };
+        scatter(
+            [at_top_left, across, down, sunlight],
+            0,
+            bytemuck::cast_mut::<_, [[Quad; 1]; LANES]>(out.receivers.spare()),
+        );
+    }
 }
 
 #[inline(always)]
@@ -173,9 +186,9 @@ impl<S: Simd> PlaneSolver<S> {
     }
 }
 
-/// The factor by which [`DrawSetup::tint`] scales a colour. The corners are in camera space.
+/// As [`DrawSetup::sunlight`]. The corners are in camera space.
 #[inline(always)]
-fn face_light<S: Simd>(
+fn face_sunlight<S: Simd>(
     simd: S,
     setup: &DrawSetup,
     [a, b, c]: [[Floats<S>; 3]; 3],
@@ -188,10 +201,9 @@ fn face_light<S: Simd>(
     let y = u[2] * v[0] - v[2] * u[0];
     let z = u[0] * v[1] - v[0] * u[1];
     let sun = setup.lighting.sun;
-    let ambient = setup.lighting.ambient;
     let cosine = (x * sun.x + y * sun.y + z * sun.z) / (x * x + y * y + z * z).sqrt();
     let cosine = area.simd_gt(0.0).select(-cosine, cosine);
-    cosine.simd_gt(0.0).select(cosine.min(1.0), floats(simd, 0.0)) * (1.0 - ambient) + ambient
+    cosine.simd_gt(0.0).select(cosine.min(1.0), floats(simd, 0.0))
 }
 
 /// Writes the words of a register of [`super::ScreenTriangle`]s, each made clockwise. Those that
@@ -207,7 +219,7 @@ fn write_screen_triangles<S: Simd>(
 ) {
     let clockwise = area.simd_gt(0.0);
     let anticlockwise = area.simd_lt(0.0);
-    let is_facing = if setup.mesh.double_sided {
+    let is_facing = if setup.is_double_sided {
         clockwise | anticlockwise
     } else if setup.mirrored {
         clockwise

@@ -62,6 +62,24 @@ pub struct Varyings {
     pub colour: [Plane; 3],
 }
 
+/// What the sun's shadows need to know of a triangle on the fast path.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub struct Receiver {
+    /// One over depth, from the picture's top left.
+    pub inverse_depth: Plane,
+    /// How squarely it faces the sun, times the sun's strength. It is zero on the lit path, which tests for itself.
+    pub sunlight: f32,
+}
+
+/// What a triangle on the lit path has beside its record.
+pub struct LitPlanes {
+    pub uv: [Plane; 2],
+    pub varyings: Varyings,
+    /// The lamps' light in each channel, over `w`, if it is worked out at the corners.
+    pub lamplight: Option<[Plane; 3]>,
+}
+
 /// Where a triangle is on the screen. A clipped triangle may become several of these, which share one record.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -92,6 +110,10 @@ pub struct Batch {
     /// In the order in which they are drawn.
     pub triangles: LaneVec<ScreenTriangle>,
     pub varyings: Vec<Varyings>,
+    /// One for each of `varyings`, or empty.
+    pub lamplight: Vec<[Plane; 3]>,
+    /// One for each record, if the sun casts shadows.
+    pub receivers: LaneVec<Receiver>,
 }
 
 impl Batch {
@@ -101,6 +123,20 @@ impl Batch {
         self.records.push(ShadingRecord::default());
         self.triangles.clear();
         self.varyings.clear();
+        self.lamplight.clear();
+        self.receivers.clear();
+        self.receivers.push(Receiver::default());
+    }
+
+    /// Puts the record at this index on the lit path.
+    #[inline(always)]
+    pub fn add_lit_planes(&mut self, record: usize, planes: LitPlanes) {
+        self.records[record].uv = planes.uv;
+        self.records[record].varyings = self.varyings.len() as u32;
+        self.varyings.push(planes.varyings);
+        if let Some(lamplight) = planes.lamplight {
+            self.lamplight.push(lamplight);
+        }
     }
 
     /// The indices of the screen triangles from `first` on.

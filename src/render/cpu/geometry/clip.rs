@@ -6,7 +6,7 @@
 
 use glam::{DVec3, DVec4, IVec2, Vec3};
 
-use super::batch::{Batch, Plane, ScreenTriangle, ShadingRecord};
+use super::batch::{Batch, Plane, Receiver, ScreenTriangle, ShadingRecord};
 use super::grid::{GUARD_BAND, Grid, PIXEL, doubled_area, project_to_pixels};
 use super::setup::{DrawSetup, nudged_uvs};
 use crate::draw::View;
@@ -40,19 +40,15 @@ pub fn add_triangle(setup: &DrawSetup, corners: [Vec3; 3], mesh_triangle: usize,
     };
     let surface = &setup.mesh.surfaces[mesh_triangle];
     let uvs = nudged_uvs(surface);
-    let mut record = ShadingRecord {
+    let sunlight = setup.sunlight(corners, clockwise);
+    let record = ShadingRecord {
         origin,
         inverse_depth: plane_over_w(corners.map(|corner| setup.view.far.map_or(1.0, |far| far + corner.z))),
         uv: [plane_over_w(uvs.map(|uv| uv.x)), plane_over_w(uvs.map(|uv| uv.y))],
-        tint: setup.tint(corners, clockwise, surface),
+        tint: setup.tint(sunlight, surface),
         shader: setup.shader,
         varyings: out.varyings.len() as u32,
     };
-    if setup.needs_varyings {
-        let (uv, varyings) = setup.varyings(corners, clockwise, mesh_triangle, plane_over_w);
-        record.uv = uv;
-        out.varyings.push(varyings);
-    }
     // Seen all but edge on, a triangle's depth can overflow, and processors disagree on the sign of NaN.
     let Plane { value, across, down } = record.inverse_depth;
     if !((value.abs() + across.abs() + down.abs()) * GUARD_BAND).is_finite() {
@@ -62,6 +58,13 @@ pub fn add_triangle(setup: &DrawSetup, corners: [Vec3; 3], mesh_triangle: usize,
     let record_index = out.records.len();
     let id = setup.pixel_id(record_index, mesh_triangle);
     out.records.push(record);
+    if setup.needs_varyings {
+        out.add_lit_planes(record_index, setup.lit_planes(corners, clockwise, mesh_triangle, plane_over_w));
+    }
+    if setup.has_receivers {
+        let sunlight = if setup.needs_varyings { 0.0 } else { sunlight };
+        out.receivers.push(Receiver { inverse_depth: true_inverse_depth(corners, setup.view), sunlight });
+    }
     for last in 2..polygon.count {
         let [p, q, r] = [0, last - 1, last].map(|corner| polygon.on_screen(corner));
         let corners = if clockwise { [p, q, r] } else { [p, r, q] };
@@ -69,6 +72,17 @@ pub fn add_triangle(setup: &DrawSetup, corners: [Vec3; 3], mesh_triangle: usize,
             out.triangles.push(ScreenTriangle { corners, record: record_index as u32, id });
         }
     }
+}
+
+/// The plane of one over depth, from the picture's top left, as if no corner were snapped. A triangle that reaches behind
+/// the camera magnifies that snapping, and its shadows would swim.
+fn true_inverse_depth(corners: [Vec3; 3], view: &View) -> Plane {
+    let [a, b, c] = corners.map(|corner| corner.as_dvec3());
+    let normal = (b - a).cross(c - a);
+    let normal = normal / normal.dot(a);
+    let slope = normal.with_y(-normal.y).truncate() / view.focal.as_dvec2();
+    let value = -normal.z - slope.dot(view.centre().as_dvec2());
+    Plane { value: value as f32, across: slope.x as f32, down: slope.y as f32 }
 }
 
 /// A point of camera space as (X × w, Y × w, w, depth), where X and Y are in pixels, and w is the depth, or 1 in an

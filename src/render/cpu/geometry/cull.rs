@@ -67,7 +67,7 @@ pub fn list_survivors<S: Simd>(
     let mut count = 0;
     // Only snapped vertices lie where their cells say, so only their facing and their area are known here.
     let is_unsnapped = Mask::splat(simd, !setup.view.vertex_snap);
-    let is_double_sided = Mask::splat(simd, setup.mesh.double_sided);
+    let is_double_sided = Mask::splat(simd, setup.is_double_sided);
     let cells = LookupTable::new(cells);
     for (at, corners) in (0..).step_by(LANES).zip(registers) {
         let corners = cells.check(simd, bytemuck::cast_slice(corners));

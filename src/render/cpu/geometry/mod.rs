@@ -18,7 +18,7 @@ pub mod setup;
 mod tests;
 mod vertex;
 
-pub use batch::{Batch, Plane, ScreenTriangle, ShadingRecord, Varyings};
+pub use batch::{Batch, Plane, Receiver, ScreenTriangle, ShadingRecord, Varyings};
 use cull::{CHUNK_TRIANGLES, NEEDS_CLIPPING};
 use glam::Vec3;
 use grid::ProjectedVertex;
@@ -118,10 +118,7 @@ fn add_id_and_varyings(
             |corner| ProjectedVertex::new(corner, setup.view),
         )
     {
-        let record = &mut out.records[triangle.record as usize];
-        let (uv, varyings) = setup.unclipped_varyings([a, b, c], mesh_triangle);
-        record.uv = uv;
-        record.varyings = out.varyings.len() as u32;
-        out.varyings.push(varyings);
+        let record = triangle.record as usize;
+        out.add_lit_planes(record, setup.unclipped_lit_planes([a, b, c], mesh_triangle));
     }
 }

@@ -5,11 +5,11 @@
 
 use glam::{Affine3, Mat3, Vec2, Vec3};
 
-use super::batch::{Plane, Varyings};
+use super::batch::{LitPlanes, Plane};
 use super::grid::{PIXEL, ProjectedVertex, doubled_area};
-use crate::draw::{Lighting, Mesh, Positions, Surface, Texture, UV_NUDGE, View};
+use crate::draw::{Casting, Lamp, Lighting, Material, Mesh, Positions, Surface, Texture, UV_NUDGE, View};
 use crate::render::cpu::job::{IdKind, Job};
-use crate::render::cpu::shade::ShadePath;
+use crate::render::cpu::shade::{ShadePath, lamplight_at_corner};
 use crate::render::cpu::simd::map3;
 
 /// One draw, with its indices resolved.
@@ -31,6 +31,13 @@ pub struct DrawSetup<'a> {
     normals: Vec<Vec3>,
     pub lighting: &'a Lighting,
     pub mirrored: bool,
+    pub is_double_sided: bool,
+    pub has_receivers: bool,
+    /// It is in a shadow map, and has no holes.
+    pub needs_only_depth: bool,
+    material: &'a Material,
+    /// The frame's lamps, if they are worked out at the corners.
+    corner_lamps: Option<&'a [Lamp]>,
 }
 
 impl<'a> DrawSetup<'a> {
@@ -40,9 +47,9 @@ impl<'a> DrawSetup<'a> {
         let texture = draw.texture.map(|texture| &assets.textures[texture]);
         let mesh = &assets.meshes[draw.mesh];
         let matrices = &list.matrices[draw.matrices.clone()];
-        let is_shaded = id_kind.is_none();
+        let is_shaded = job.is_shaded();
         Self {
-            // An id buffer needs varyings only to find the holes in a texture.
+            // An id buffer or a shadow map needs varyings only to find the holes in a texture.
             needs_varyings: job.shader(draw_index).path == ShadePath::Lit
                 && (is_shaded || texture.is_some_and(|texture| texture.has_holes)),
             normals: if draw.material.smooth && is_shaded {
@@ -60,13 +67,18 @@ impl<'a> DrawSetup<'a> {
             id_kind,
             lighting: &list.lighting,
             mirrored: draw.mirrored,
+            is_double_sided: mesh.double_sided || job.is_shadow_map && draw.casting == Casting::BothSides,
+            has_receivers: job.has_receivers(),
+            needs_only_depth: job.is_shadow_map && texture.is_none(),
+            material: &draw.material,
+            corner_lamps: (assets.lights_vertices && is_shaded).then_some(&list.lamps),
         }
     }
 
     /// Whether a triangle with this [`doubled_area`] survives back-face culling. Only the area's sign matters.
     #[inline(always)]
     pub fn is_facing(&self, area: i64) -> bool {
-        (area != 0) & (((area > 0) == self.mirrored) | self.mesh.double_sided)
+        (area != 0) & (((area > 0) == self.mirrored) | self.is_double_sided)
     }
 
     /// What a triangle writes to the pixels that it covers. `record` is the index of its shading record.
@@ -74,28 +86,33 @@ impl<'a> DrawSetup<'a> {
         self.id_kind.map_or(record as u32, |kind| kind.id(self.draw, mesh_triangle as u32))
     }
 
-    /// The triangle's colour under the ambient light and the sun, on the side that is seen. The corners are in camera
-    /// space, and `clockwise` says how they run on the screen.
+    /// The triangle's colour under the ambient light and the sun.
     #[inline(always)]
-    pub fn tint(&self, [a, b, c]: [Vec3; 3], clockwise: bool, surface: &Surface) -> Vec3 {
+    pub fn tint(&self, sunlight: f32, surface: &Surface) -> Vec3 {
+        surface.colour * (self.lighting.ambient + (1.0 - self.lighting.ambient) * sunlight)
+    }
+
+    /// How squarely the side that is seen faces the sun, times the sun's strength. The corners are in camera space, and
+    /// `clockwise` says how they run on the screen.
+    #[inline(always)]
+    pub fn sunlight(&self, [a, b, c]: [Vec3; 3], clockwise: bool) -> f32 {
         let normal = (b - a).cross(c - a);
         let cosine = normal.dot(self.lighting.sun) / normal.length();
         let cosine = if clockwise { -cosine } else { cosine };
         // The normal of a sliver can vanish, and the cosine is then NaN.
-        let sunlight = if cosine > 0.0 { cosine.min(1.0) } else { 0.0 };
-        surface.colour * (self.lighting.ambient + (1.0 - self.lighting.ambient) * sunlight)
+        if cosine > 0.0 { cosine.min(1.0) } else { 0.0 }
     }
 
     /// The planes of U and V, and the other varyings, of a triangle with these corners in camera space. `plane_over_w`
     /// takes a value at each corner, and gives the plane of that value over `w`.
     #[inline(always)]
-    pub fn varyings(
+    pub fn lit_planes(
         &self,
         corners: [Vec3; 3],
         clockwise: bool,
         mesh_triangle: usize,
         plane_over_w: impl Fn([f32; 3]) -> Plane,
-    ) -> ([Plane; 2], Varyings) {
+    ) -> LitPlanes {
         let surface = &self.mesh.surfaces[mesh_triangle];
         let vertices = map3(self.mesh.triangles[mesh_triangle], |vertex| vertex as usize);
         let [a, b, c] = corners;
@@ -105,6 +122,8 @@ impl<'a> DrawSetup<'a> {
         // Smooth normals are turned round if it is the back of the triangle that is seen.
         let side = if normals.iter().sum::<Vec3>().dot(face_normal) < 0.0 { -1.0 } else { 1.0 };
         let uvs = nudged_uvs(surface);
+        let uv_offset = Vec2::from(self.material.uv_offset.map(Option::unwrap_or_default));
+        let surface_colour = surface.colour * self.material.tint;
         let is_affine = self.view.affine && self.view.far.is_none();
         let [at_a, at_b, at_c] = map3(
             [0, 1, 2],
@@ -113,8 +132,8 @@ impl<'a> DrawSetup<'a> {
                 let at = corners[corner];
                 let normal = normals[corner] * side;
                 let uv_scale = if is_affine { (-at.z).max(self.view.near) } else { 1.0 };
-                let uv = uvs[corner] * uv_scale;
-                let colour = surface.colour * self.mesh.colours.get(vertices[corner]).unwrap_or(&Vec3::ONE);
+                let uv = (uvs[corner] + uv_offset) * uv_scale;
+                let colour = surface_colour * self.mesh.colours.get(vertices[corner]).unwrap_or(&Vec3::ONE);
                 // U and V, and then the fields of `Varyings` in order.
                 [
                     uv.x, uv.y, 1.0, uv_scale, at.x, at.y, at.z, normal.x, normal.y, normal.z, colour.x,
@@ -127,21 +146,23 @@ impl<'a> DrawSetup<'a> {
             *plane = plane_over_w([at_a[index], at_b[index], at_c[index]]);
         }
         let [u, v, rest @ ..] = planes;
-        ([u, v], bytemuck::cast(rest))
+        let mut lamplight = None;
+        if let Some(lamps) = self.corner_lamps {
+            let [a, b, c] =
+                [0, 1, 2].map(|corner| lamplight_at_corner(lamps, corners[corner], normals[corner] * side));
+            lamplight = Some([0, 1, 2].map(|channel| plane_over_w([a[channel], b[channel], c[channel]])));
+        }
+        LitPlanes { uv: [u, v], varyings: bytemuck::cast(rest), lamplight }
     }
 
-    /// As [`Self::varyings`], for a triangle that needs no clipping and has an area.
+    /// As [`Self::lit_planes`], for a triangle that needs no clipping and has an area.
     #[inline(always)]
-    pub fn unclipped_varyings(
-        &self,
-        corners: [ProjectedVertex; 3],
-        mesh_triangle: usize,
-    ) -> ([Plane; 2], Varyings) {
+    pub fn unclipped_lit_planes(&self, corners: [ProjectedVertex; 3], mesh_triangle: usize) -> LitPlanes {
         let area = doubled_area(map3(corners, |corner| corner.screen));
         let plane = planes_through(corners, area);
         let inverse_w =
             map3(corners, |corner| if self.view.far.is_some() { 1.0 } else { corner.inverse_depth });
-        self.varyings(
+        self.lit_planes(
             map3(corners, |corner| corner.camera),
             area > 0,
             mesh_triangle,

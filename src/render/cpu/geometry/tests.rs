@@ -51,7 +51,10 @@ impl OneTriangle {
         let mut list = DrawList::new(VIEW, lighting);
         list.matrices.push(Affine3::IDENTITY);
         list.draws.push(Draw { texture: Some(TextureId(0)), matrices: 0..1, ..Draw::default() });
-        Self { assets: Assets { meshes: ti_vec![mesh], textures: ti_vec![texture] }, list }
+        Self {
+            assets: Assets { meshes: ti_vec![mesh], textures: ti_vec![texture], ..Assets::default() },
+            list,
+        }
     }
 
     /// As the SIMD stages set it up, and as the reference does.

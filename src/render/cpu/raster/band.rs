@@ -8,9 +8,12 @@ use std::ops::Range;
 use super::block_buffer::{BLOCK_SIDE, BlockBuffer, copy_to_pixels};
 use super::coverage::{BlockList, Rasteriser};
 use super::depth::{Opaque, SeeThrough};
+use super::particles;
 use crate::render::cpu::geometry::Batch;
 use crate::render::cpu::job::Job;
-use crate::render::cpu::shade::{BlockPosition, BlockSorter, FastScratch, Strip, shade_strip};
+use crate::render::cpu::shade::{
+    BlockPosition, BlockSorter, FastScratch, Shader, ShadowedBlocks, Strip, shade_strip,
+};
 use crate::render::cpu::simd::dispatch;
 
 /// Blocks are shaded and moved to the picture about this many at a time, in whole rows.
@@ -23,6 +26,8 @@ pub struct TriangleRun {
     /// An index into the job's shaders, if the triangles have holes or are blended. Opaque triangles need no shader
     /// yet, so those of many draws share a run.
     pub see_through_shader: Option<u32>,
+    /// As [`crate::draw::Draw::particles_behind`].
+    pub particles_behind: usize,
 }
 
 /// The buffers of a band that is being drawn. Each band goes through `begin`, `rasterise` and `finish`.
@@ -32,7 +37,8 @@ pub struct Band {
     scratch: FastScratch,
     /// For each block of one strip, at the buffer's width.
     block_positions: Vec<BlockPosition>,
-    block_list: Box<BlockList>,
+    pub block_list: Box<BlockList>,
+    shadowed: ShadowedBlocks,
 }
 
 impl Default for Band {
@@ -43,6 +49,7 @@ impl Default for Band {
             scratch: FastScratch::default(),
             block_positions: Vec::new(),
             block_list: Box::new([0; _]),
+            shadowed: ShadowedBlocks::default(),
         }
     }
 }
@@ -61,22 +68,17 @@ impl Band {
     /// Draws the triangles that are both in `runs` and in `bin`, which holds indices into the batch's, in order.
     pub fn rasterise(&mut self, job: &Job, batch: &Batch, runs: &[TriangleRun], bin: &[u32]) {
         let Self { buffer, block_list, .. } = self;
-        for TriangleRun { triangles, see_through_shader } in runs {
+        for TriangleRun { triangles, see_through_shader, .. } in runs {
             let position_in_bin = |triangle| bin.partition_point(|&binned| binned < triangle);
             let indices = &bin[position_in_bin(triangles.start)..position_in_bin(triangles.end)];
             if indices.is_empty() {
                 continue;
             }
             if let Some(shader) = *see_through_shader {
-                let op = SeeThrough {
-                    shader: &job.shaders[shader as usize],
-                    list: job.list,
-                    varyings: &batch.varyings,
-                    is_id_buffer: job.id_kind.is_some(),
-                };
-                dispatch!(job.level, simd => Rasteriser::new(simd, op, batch, buffer).fill(indices, block_list));
+                let op = SeeThrough { shader: &job.shaders[shader as usize], job, batch };
+                dispatch!(job.level, simd => Rasteriser::new(simd, op, batch, buffer.target()).fill(indices, block_list));
             } else {
-                dispatch!(job.level, simd => Rasteriser::new(simd, Opaque, batch, buffer).fill(indices, block_list));
+                dispatch!(job.level, simd => Rasteriser::new(simd, Opaque, batch, buffer.target()).fill(indices, block_list));
             }
         }
     }
@@ -91,10 +93,10 @@ impl Band {
         blended: &[TriangleRun],
         bin: &[u32],
     ) {
-        let Self { buffer, sorter, scratch, block_positions, .. } = &mut *self;
+        let Self { buffer, sorter, scratch, block_positions, shadowed, .. } = &mut *self;
         // With nothing to blend, each strip is finished and cleared while it is still in the nearest cache.
-        let is_last_pass = blended.is_empty();
-        let is_shaded = job.id_kind.is_none();
+        let is_last_pass = blended.is_empty() && job.particles().is_empty();
+        let is_shaded = job.is_shaded();
         let stride = buffer.stride();
         let width = buffer.width;
         let first_row = buffer.rows.start as usize;
@@ -108,8 +110,16 @@ impl Band {
                 is_last_pass && is_shaded && pixels.len() == blocks.len() * BLOCK_SIDE * BLOCK_SIDE;
             if is_shaded {
                 let pixels = if is_direct { pixels.as_chunks_mut().0 } else { &mut [] };
-                let strip = Strip { blocks, stride, top: top as f32, positions: block_positions, pixels };
-                shade_strip(job, batch, strip, sorter, scratch);
+                let mut strip = Strip { blocks, stride, top: top as f32, positions: block_positions, pixels };
+                let has_sun_shadows =
+                    job.has_receivers() && job.shaders.iter().any(Shader::is_darkened_afterward);
+                if has_sun_shadows {
+                    dispatch!(job.level, simd => shadowed.find(simd, job, &batch.receivers, &strip));
+                }
+                shade_strip(job, batch, strip.reborrow(), sorter, scratch);
+                if has_sun_shadows {
+                    dispatch!(job.level, simd => shadowed.darken(simd, job, &mut strip));
+                }
             }
             if is_last_pass && !is_direct {
                 dispatch!(job.level, simd => copy_to_pixels(simd, blocks, pixels, width));
@@ -119,9 +129,26 @@ impl Band {
             }
         }
         if !is_last_pass {
-            self.rasterise(job, batch, blended, bin);
+            self.blend(job, batch, blended, bin);
             dispatch!(job.level, simd => copy_to_pixels(simd, &self.buffer.blocks, pixels, width));
             bytemuck::fill_zeroes(&mut self.buffer.blocks);
+        }
+    }
+
+    /// Draws the blended runs and the particles, from back to front.
+    fn blend(&mut self, job: &Job, batch: &Batch, runs: &[TriangleRun], bin: &[u32]) {
+        let particles = job.particles();
+        let mut drawn = 0;
+        for runs in runs.chunk_by(|a, b| a.particles_behind == b.particles_behind).chain([&[][..]]) {
+            let behind = runs
+                .first()
+                .map_or(particles.len(), |run| run.particles_behind.clamp(drawn, particles.len()));
+            if behind > drawn {
+                let target = self.buffer.target();
+                dispatch!(job.level, simd => particles::draw(simd, job, &particles[drawn..behind], target));
+            }
+            drawn = behind;
+            self.rasterise(job, batch, runs, bin);
         }
     }
 }

@@ -8,7 +8,9 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
+use glam::IVec2;
 
+use super::coverage::Target;
 use crate::render::cpu::geometry::{Plane, ShadingRecord};
 use crate::render::cpu::simd::{Floats, LANES, inlined};
 
@@ -51,6 +53,16 @@ impl BlockBuffer {
     /// The number of blocks in one row.
     pub fn stride(&self) -> usize {
         self.width.div_ceil(BLOCK_SIDE)
+    }
+
+    #[inline(always)]
+    pub fn target(&mut self) -> Target<'_, Block> {
+        Target {
+            stride: self.stride() as i32,
+            first: IVec2::new(0, self.rows.start as i32),
+            end: IVec2::new(self.width as i32, self.rows.end as i32),
+            blocks: &mut self.blocks,
+        }
     }
 }
 

@@ -7,6 +7,8 @@ mod band;
 mod block_buffer;
 mod coverage;
 pub mod depth;
+pub mod particles;
 
 pub use band::{Band, TriangleRun};
 pub use block_buffer::{BLOCK_SIDE, Block, PixelCentres, TILE_BLOCKS};
+pub use coverage::{BlockList, Rasteriser, Target};

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::shader::ROUNDER;
-use crate::draw::{DrawList, Fog, Material};
+use crate::draw::{BlendMode, DrawList, Fog, Material};
 use crate::render::cpu::simd::{Floats, Ints, clamp_to, floats, ints};
 
 /// Added to each channel, this puts an opaque alpha in the byte above blue.
@@ -29,7 +29,9 @@ impl FogParams {
 
     /// The frame's fog, if the material takes it.
     pub fn for_material(list: &DrawList, material: &Material) -> Self {
-        if material.fogged { Self::new(list.lighting.fog) } else { Self::default() }
+        let fog = if material.fogged { Self::new(list.lighting.fog) } else { Self::default() };
+        // What is behind has its fog already, so added light only fades.
+        if material.blend == BlendMode::Add { Self { colour: [0.0; 3], ..fog } } else { fog }
     }
 }
 

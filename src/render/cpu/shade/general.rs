@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::fast::{FastFragment, RecordLanes};
 use super::fog::FastFog;
-use super::lit::{Fragment, interpolate};
+use super::lit::{Fragment, PixelInputs, interpolate};
 use super::shader::{ShadePath, Shader};
 use super::sort::BlockKind;
 use super::strip::Strip;
@@ -79,7 +79,11 @@ pub(super) fn shade_lit<S: Simd>(
             }
         }
         for (&block, &texel) in chunk[..count].iter().zip(&texels) {
-            let colours = shader.lit_pixels(job.list, &fragment_of(&strip, block), texel, ints(simd, 0));
+            let centres = PixelCentres::of_block(simd, strip.first_centre(block));
+            let ids = Ints::load_array_ref(simd, &strip.blocks[block].ids);
+            let inputs = PixelInputs::new(job, batch, centres, ids, u16::MAX.into());
+            let colours =
+                shader.lit_pixels(job.list, &fragment_of(&strip, block), &inputs, texel, ints(simd, 0));
             strip.write_block(block, colours);
         }
         if count < CHUNK_BLOCKS {
@@ -132,7 +136,8 @@ fn mixed_lit_pixels<S: Simd>(
     }
     let (Wide(u), Wide(v)): (Wide<S>, _) = merged.uv();
     // The draw is not blended, so any value will do for what is under it.
-    shader.lit_pixels(job.list, &merged, shader.texel(u, v), ids)
+    let inputs = PixelInputs::new(job, batch, centres, ids, lanes.to_bitmask());
+    shader.lit_pixels(job.list, &merged, &inputs, shader.texel(u, v), ids)
 }
 
 /// The blocks of a list, with each tile as its four.

@@ -6,11 +6,15 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
+use super::blend::blend;
 use super::fog::FogParams;
-use crate::draw::{DrawList, Material};
-use crate::render::cpu::geometry::{Plane, ShadingRecord, Varyings};
+use super::shadow::{lamp_visibility, sun_visibility, unsnapped};
+use crate::draw::{BlendMode, DrawList, Lamp, Material, ShadowMap};
+use crate::render::cpu::geometry::{Batch, Plane, ShadingRecord, Varyings};
+use crate::render::cpu::job::Job;
 use crate::render::cpu::raster::PixelCentres;
-use crate::render::cpu::simd::{Real, Wide};
+use crate::render::cpu::shadow_maps::DepthMaps;
+use crate::render::cpu::simd::{Ints, Real, Wide, distinct_values, floats};
 
 /// The share of the light that a shadow takes at its centre.
 const SHADOW_STRENGTH: f32 = 0.65;
@@ -21,6 +25,50 @@ const OUT_OF_RANGE: f32 = 1.001;
 /// `w`.
 #[derive(Clone, Copy)]
 pub struct Fragment<R>(pub [R; 13]);
+
+/// What only cast shadows and vertex lighting need, beside a fragment.
+pub struct PixelInputs<'a, R> {
+    /// From the picture's top left.
+    pub centre: [R; 2],
+    pub depth_maps: &'a DepthMaps,
+    /// The light of the lamps that are worked out at the corners, over `w`.
+    pub lamplight: Option<[R; 3]>,
+}
+
+impl<'a, S: Simd> PixelInputs<'a, Wide<S>> {
+    /// `centres` are from the picture's top left. `lanes` has a bit for each of the `ids` that is on the lit path.
+    #[inline(always)]
+    pub fn new(job: &Job<'a>, batch: &Batch, centres: PixelCentres<S>, ids: Ints<S>, lanes: u64) -> Self {
+        let mut lamplight = None;
+        if job.assets.lights_vertices {
+            lamplight = Some(Wide(centres.x).out_of_line(
+                #[inline(always)]
+                || {
+                    let mut light = [Wide(floats(ids.simd, 0.0)); 3];
+                    let mut next_id = distinct_values(ids, lanes);
+                    while let Some((id, id_lanes)) = next_id() {
+                        let record = &batch.records[id];
+                        for (light, plane) in light.iter_mut().zip(&batch.lamplight[record.varyings as usize])
+                        {
+                            light.0 = id_lanes.select(centres.relative_to(record).evaluate(plane), light.0);
+                        }
+                    }
+                    light
+                },
+            ));
+        }
+        Self { centre: [Wide(centres.x), Wide(centres.y)], depth_maps: job.depth_maps, lamplight }
+    }
+}
+
+/// The light of the lamps that cast no shadows.
+pub fn lamplight_at_corner(lamps: &[Lamp], position: Vec3, normal: Vec3) -> Vec3 {
+    let light = |lamp: &Lamp| {
+        let incidence = Incidence::of(lamp, position.into(), normal.into(), 1.0 / normal.length())?;
+        Some(lamp.colour * incidence.strength)
+    };
+    lamps.iter().filter(|lamp| !lamp.casts_shadows).filter_map(light).sum()
+}
 
 /// A triangle's fragment at a register of pixels. `centres` are measured from the record's origin, and `varyings` are
 /// the whole batch's.
@@ -67,23 +115,24 @@ impl<R: Real> Fragment<R> {
     }
 
     /// The pixel's colour, from its texel and from the colour that is `under` it already. Channels are in 0..=255, and
-    /// are not rounded.
+    /// are not rounded. A draw that uses its texture's alpha also gives the code of its coverage.
     #[inline(always)]
     pub fn colour(
         &self,
         list: &DrawList,
         material: &Material,
         fog: &FogParams,
-        texel: [R; 3],
+        inputs: &PixelInputs<R>,
+        texel: [R; 4],
         under: [R; 3],
-    ) -> [R; 3] {
+    ) -> ([R; 3], Option<R>) {
         let one = self.0[Self::INVERSE_W].splat(1.0);
         let w = one / self.0[Self::INVERSE_W];
         let position = self.vector(Self::POSITION, w);
         let base = self.vector(Self::COLOUR, w);
-        let light = if material.lit { self.light(list, position, w) } else { [one; 3] };
+        let light = if material.lit { self.light(list, material, inputs, position, w) } else { [one; 3] };
         let unshadowed = if material.shadowed { unshadowed_share(list, position) } else { one };
-        let mut colour = texel;
+        let mut colour = under;
         for channel in 0..3 {
             let mut value = (texel[channel] * base[channel] * light[channel] * unshadowed).clamp_to(255.0);
             if fog.is_on {
@@ -91,55 +140,125 @@ impl<R: Real> Fragment<R> {
                 value =
                     (value + -fog_value) * ((position[2] + fog.end) * fog.density).clamp_to(1.0) + fog_value;
             }
-            colour[channel] = if material.opacity < 1.0 {
-                under[channel] + (value - under[channel]) * material.opacity
-            } else {
-                value
-            };
+            colour[channel] = value;
         }
-        colour
+        if material.blend.uses_texture_alpha() {
+            let weight = texel[3] * (material.opacity / 255.0);
+            let (colour, code) = blend(colour, weight, material.blend == BlendMode::Add, under);
+            return (colour, Some(code));
+        }
+        if material.opacity < 1.0 {
+            colour = blend(colour, one.splat(material.opacity), false, under).0;
+        }
+        (colour, None)
     }
 
     /// The ambient light, the sun and the lamps, in each channel. 1 leaves a colour as it is.
     #[inline(always)]
-    fn light(&self, list: &DrawList, position: [R; 3], w: R) -> [R; 3] {
-        let one = w.splat(1.0);
-        let lighting = &list.lighting;
+    fn light(
+        &self,
+        list: &DrawList,
+        material: &Material,
+        inputs: &PixelInputs<R>,
+        position: [R; 3],
+        w: R,
+    ) -> [R; 3] {
         let normal = self.vector(Self::NORMAL, w);
-        let inverse_normal_length = one / dot(normal, normal).sqrt();
-        let sunlight = (dot_uniform(normal, lighting.sun) * inverse_normal_length).clamp_to(1.0);
-        let mut light = [sunlight * (1.0 - lighting.ambient) + lighting.ambient; 3];
-        for lamp in &list.lamps {
-            let ray = offset_from(position, lamp.position);
-            let squared_distance = dot(ray, ray);
-            let beyond_range = squared_distance * (lamp.inverse_range * lamp.inverse_range) + -OUT_OF_RANGE;
-            if beyond_range.is_positive() {
-                continue;
-            }
-            // Positive where the surface faces away from the lamp.
-            let away = dot(normal, ray);
-            if away.is_either_positive(beyond_range) {
-                continue;
-            }
-            let distance = squared_distance.sqrt();
-            let nearness = (one - distance * lamp.inverse_range).clamp_to(1.0);
-            let inverse_distance = one / distance;
-            let cone = ((dot_uniform(ray, lamp.direction) * inverse_distance + -lamp.cone_cosine)
-                * lamp.cone_sharpness)
-                .clamp_to(1.0);
-            let cosine = (away * inverse_normal_length * inverse_distance * -1.0).clamp_to(1.0);
-            let strength = cosine * nearness * nearness * cone;
-            light = [
-                light[0] + strength * lamp.colour.x,
-                light[1] + strength * lamp.colour.y,
-                light[2] + strength * lamp.colour.z,
-            ];
+        if list.shadow_maps.is_empty() && inputs.lamplight.is_none() {
+            return light_at::<R, false>(list, material, inputs, position, normal, w);
         }
-        light
+        w.out_of_line(
+            #[inline(always)]
+            || light_at::<R, true>(list, material, inputs, position, normal, w),
+        )
     }
 }
 
-/// The share of the light that the shadows leave. Each is an upright cylinder with a soft rim, which fades out half a
+/// Without `USES_INPUTS`, it leaves out cast shadows and vertex lighting.
+#[inline(always)]
+fn light_at<R: Real, const USES_INPUTS: bool>(
+    list: &DrawList,
+    material: &Material,
+    inputs: &PixelInputs<R>,
+    position: [R; 3],
+    normal: [R; 3],
+    w: R,
+) -> [R; 3] {
+    let lighting = &list.lighting;
+    let inverse_normal_length = w.splat(1.0) / dot(normal, normal).sqrt();
+    let has_maps = USES_INPUTS && !list.shadow_maps.is_empty();
+    let tested = if has_maps { unsnapped(list, position, normal, inputs.centre) } else { position };
+    let bias = if material.smooth { ShadowMap::SMOOTH_BIAS } else { 1.0 };
+
+    let mut sunlight = (dot_uniform(normal, lighting.sun) * inverse_normal_length).clamp_to(1.0);
+    if has_maps && list.has_sun_shadows() && !(sunlight * -1.0 + f32::MIN_POSITIVE).is_positive() {
+        let cosine = sunlight * (1.0 / lighting.sun.length());
+        sunlight = sunlight * sun_visibility(list, inputs.depth_maps, tested, cosine, bias);
+    }
+    let mut light = [sunlight * (1.0 - lighting.ambient) + lighting.ambient; 3];
+    let from_corners = if USES_INPUTS { inputs.lamplight } else { None };
+    if let Some(lamplight) = from_corners {
+        light = [light[0] + lamplight[0] * w, light[1] + lamplight[1] * w, light[2] + lamplight[2] * w];
+    }
+    for (index, lamp) in list.lamps.iter().enumerate() {
+        if from_corners.is_some() && !lamp.casts_shadows {
+            continue;
+        }
+        let Some(Incidence { mut strength, distance }) =
+            Incidence::of(lamp, position, normal, inverse_normal_length)
+        else {
+            continue;
+        };
+        if has_maps && lamp.casts_shadows {
+            let [x, y, z] = normal;
+            let normal = [x * inverse_normal_length, y * inverse_normal_length, z * inverse_normal_length];
+            strength =
+                strength * lamp_visibility(list, inputs.depth_maps, index, [tested, normal], distance, bias);
+        }
+        light = [
+            light[0] + strength * lamp.colour.x,
+            light[1] + strength * lamp.colour.y,
+            light[2] + strength * lamp.colour.z,
+        ];
+    }
+    light
+}
+
+/// How a lamp's light falls on a point, if nothing is in its way.
+struct Incidence<R> {
+    /// The share of the lamp's colour that the point gets.
+    strength: R,
+    distance: R,
+}
+
+impl<R: Real> Incidence<R> {
+    /// `None` only saves work: it means no light.
+    #[inline(always)]
+    fn of(lamp: &Lamp, position: [R; 3], normal: [R; 3], inverse_normal_length: R) -> Option<Self> {
+        let one = inverse_normal_length.splat(1.0);
+        let ray = offset_from(position, lamp.position);
+        let squared_distance = dot(ray, ray);
+        let beyond_range = squared_distance * (lamp.inverse_range * lamp.inverse_range) + -OUT_OF_RANGE;
+        if beyond_range.is_positive() {
+            return None;
+        }
+        // Positive where the surface faces away from the lamp.
+        let away = dot(normal, ray);
+        if away.is_either_positive(beyond_range) {
+            return None;
+        }
+        let distance = squared_distance.sqrt();
+        let nearness = (one - distance * lamp.inverse_range).clamp_to(1.0);
+        let inverse_distance = one / distance;
+        let cone = ((dot_uniform(ray, lamp.direction) * inverse_distance + -lamp.cone_cosine)
+            * lamp.cone_sharpness)
+            .clamp_to(1.0);
+        let cosine = (away * inverse_normal_length * inverse_distance * -1.0).clamp_to(1.0);
+        Some(Self { strength: cosine * nearness * nearness * cone, distance })
+    }
+}
+
+/// The share of the light that the blob shadows leave. Each is an upright cylinder with a soft rim, which fades out half a
 /// radius above its centre and four radii below.
 #[inline(always)]
 fn unshadowed_share<R: Real>(list: &DrawList, position: [R; 3]) -> R {
@@ -163,13 +282,13 @@ fn unshadowed_share<R: Real>(list: &DrawList, position: [R; 3]) -> R {
 }
 
 #[inline(always)]
-fn dot<R: Real>([a, b, c]: [R; 3], [x, y, z]: [R; 3]) -> R {
+pub fn dot<R: Real>([a, b, c]: [R; 3], [x, y, z]: [R; 3]) -> R {
     a * x + b * y + c * z
 }
 
 /// The dot product with a vector that is the same in every lane.
 #[inline(always)]
-fn dot_uniform<R: Real>([x, y, z]: [R; 3], other: Vec3) -> R {
+pub fn dot_uniform<R: Real>([x, y, z]: [R; 3], other: Vec3) -> R {
     x * other.x + y * other.y + z * other.z
 }
 
@@ -184,7 +303,7 @@ mod tests {
 
     use super::*;
     use crate::base::picture::{Filter, Size};
-    use crate::draw::{Fog, Lamp, Lighting, Shadow, View};
+    use crate::draw::{Fog, Lighting, Shadow, View};
 
     /// Ten units in front of the camera.
     const AHEAD: Vec3 = Vec3::new(0.0, 0.0, -10.0);
@@ -204,13 +323,17 @@ mod tests {
     }
 
     /// The colour of a surface that is a grey of 200 in full light: a texel of 250 times a colour of 0.8. What is under
-    /// it is a red of 100.
+    /// it is a red of 100, and the texel's alpha is 0.8.
     fn colour(list: &DrawList, material: Material, position: Vec3, normal: Vec3) -> Vec3 {
         let [x, y, z] = position.to_array();
         let values = [0.0, 0.0, 1.0, 1.0, x, y, z, normal.x, normal.y, normal.z, 0.8, 0.8, 0.8];
         let fragment = Fragment(values.map(|value| value / -z));
         let fog = FogParams::for_material(list, &material);
-        fragment.colour(list, &material, &fog, [250.0; 3], [100.0, 0.0, 0.0]).into()
+        let inputs = PixelInputs { centre: [0.5; 2], depth_maps: DepthMaps::NONE, lamplight: None };
+        fragment
+            .colour(list, &material, &fog, &inputs, [250.0, 250.0, 250.0, 204.0], [100.0, 0.0, 0.0])
+            .0
+            .into()
     }
 
     /// As `colour`, with the default material, facing the camera.
@@ -226,6 +349,7 @@ mod tests {
             cone_cosine: -2.0,
             colour,
             cone_sharpness: 1.0,
+            casts_shadows: false,
         }
     }
 
@@ -332,6 +456,19 @@ mod tests {
         assert_colour(wall(&list, Vec3::Z * -25.0), [100.0, 0.0, 240.0]);
         let unfogged = Material { fogged: false, ..Material::default() };
         assert_colour(colour(&list, unfogged, Vec3::Z * -25.0, Vec3::Z), [200.0; 3]);
+    }
+
+    #[test]
+    fn alpha_and_add_use_the_texels_alpha_and_fog_only_dims_what_is_added() {
+        let mut list = frame(1.0);
+        let with = |list: &DrawList, blend| {
+            colour(list, Material { blend, opacity: 0.5, ..Material::default() }, AHEAD, Vec3::Z)
+        };
+        // The weight is 0.5 × 0.8, which gives 80 of the 200.
+        assert_colour(with(&list, BlendMode::Alpha), [140.0, 80.0, 80.0]);
+        assert_colour(with(&list, BlendMode::Add), [180.0, 80.0, 80.0]);
+        list.lighting.fog = Some(Fog { colour: [0, 0, 255], end: 15.0, density: 0.1 });
+        assert_colour(with(&list, BlendMode::Add), [140.0, 40.0, 40.0]);
     }
 
     #[test]

@@ -4,14 +4,18 @@
 //! slow for the common case. So [`sort`] first lists a [`Strip`]'s blocks by shader and by [`BlockKind`], and each list
 //! goes to a loop that is made for it: those of [`fast`] for most draws, and those of [`general`] for the rest.
 
+pub mod blend;
+pub mod cascade;
 mod fast;
 mod fog;
 mod general;
 mod lit;
 mod sample;
 pub mod shader;
+mod shadow;
 mod sort;
 mod strip;
+mod sun_shadow;
 
 pub use fast::FastScratch;
 use fearless_simd::prelude::*;
@@ -20,11 +24,13 @@ use fog::FastFog;
 pub use fog::FogParams;
 #[cfg(test)]
 pub use lit::Fragment;
-pub use lit::interpolate;
+pub use lit::{PixelInputs, interpolate, lamplight_at_corner};
+pub use sample::{Sampler, unpack_channels};
 pub use shader::{ShadePath, Shader};
 pub use sort::BlockSorter;
 use sort::{BlockKind, IdRanges};
 pub use strip::{BlockPosition, Strip};
+pub use sun_shadow::ShadowedBlocks;
 
 use super::geometry::{Batch, ShadingRecord};
 use super::job::Job;

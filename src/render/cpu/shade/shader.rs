@@ -5,10 +5,10 @@
 use fearless_simd::prelude::*;
 
 use super::fog::FogParams;
-use super::lit::Fragment;
+use super::lit::{Fragment, PixelInputs};
 use super::sample::{Sampler, unpack_channels};
 use crate::base::picture::Filter;
-use crate::draw::{Assets, Draw, DrawList, Material};
+use crate::draw::{Assets, Draw, DrawList, Material, PostEffects};
 use crate::render::cpu::geometry::{ShadingRecord, Varyings};
 use crate::render::cpu::raster::PixelCentres;
 use crate::render::cpu::simd::{Floats, Ints, Wide, floats, ints};
@@ -55,7 +55,7 @@ impl ShadePath {
 pub struct Shader<'a> {
     pub path: ShadePath,
     pub sampler: Option<Sampler<'a>>,
-    material: Material,
+    pub material: Material,
     fog: FogParams,
     filter: Filter,
 }
@@ -86,9 +86,9 @@ impl<'a> Shader<'a> {
     fn for_draw(assets: &'a Assets, list: &DrawList, draw: &Draw) -> Self {
         Self {
             path: ShadePath::for_draw(assets, list, draw),
-            sampler: draw
-                .texture
-                .map(|texture| Sampler::new(&assets.textures[texture], assets.meshes[draw.mesh].wrap)),
+            sampler: draw.texture.map(|texture| {
+                Sampler::new(&assets.textures[texture], draw.material.wrap(assets.meshes[draw.mesh].wrap))
+            }),
             material: draw.material,
             fog: FogParams::for_material(list, &draw.material),
             filter: list.view.texture_filter,
@@ -96,7 +96,12 @@ impl<'a> Shader<'a> {
     }
 
     pub fn is_blended(&self) -> bool {
-        self.material.opacity < 1.0
+        self.material.is_blended()
+    }
+
+    /// Whether its loops leave out the sun's shadows.
+    pub fn is_darkened_afterward(&self) -> bool {
+        matches!(self.path, ShadePath::Fast | ShadePath::Bilinear)
     }
 
     /// Whether anything behind a triangle can show, by blending or through holes in the texture.
@@ -137,22 +142,47 @@ impl<'a> Shader<'a> {
         &self,
         list: &DrawList,
         fragment: &Fragment<Wide<S>>,
-        [r, g, b, _]: [Floats<S>; 4],
+        inputs: &PixelInputs<Wide<S>>,
+        [r, g, b, a]: [Floats<S>; 4],
         under: Ints<S>,
     ) -> Ints<S> {
         let [under_r, under_g, under_b, _] = unpack_channels(under);
-        let [r, g, b] = fragment.colour(
+        let (colour, code) = fragment.colour(
             list,
             &self.material,
             &self.fog,
-            [Wide(r), Wide(g), Wide(b)],
+            inputs,
+            [Wide(r), Wide(g), Wide(b), Wide(a)],
             [Wide(under_r), Wide(under_g), Wide(under_b)],
         );
-        let [r, g, b]: [Ints<S>; 3] =
-            [(r.0 + ROUNDER).bitcast(), (g.0 + ROUNDER).bitcast(), (b.0 + ROUNDER).bitcast()];
-        let material_alpha = ints(r.simd, self.material.alpha.into());
-        let alpha =
-            if self.is_blended() { ((under >> 24) & 255).max(material_alpha) } else { material_alpha };
-        (r & 255) | (g << 8) | (b << 16) | (alpha << 24)
+        let own_alpha = match code {
+            Some(code) => rounded(code),
+            None => ints(r.simd, self.material.alpha.into()),
+        };
+        packed(colour, if self.is_blended() { stacked_alpha(list, under, own_alpha) } else { own_alpha })
     }
+}
+
+/// The alpha code of the pixels `under`, once something with the code `over` is blended onto them.
+#[inline(always)]
+pub fn stacked_alpha<S: Simd>(list: &DrawList, under: Ints<S>, over: Ints<S>) -> Ints<S> {
+    let under = (under >> 24) & 255;
+    if !list.post.is_transparent {
+        return under.max(over);
+    }
+    // Multiplying by 516 and shifting divides by 127.
+    let covered = under + over - ((under * over * 516 + (1 << 15)) >> 16);
+    under.max(over).simd_lt(i32::from(PostEffects::MIN_SOLID_ALPHA)).select(covered, under.max(over))
+}
+
+#[inline(always)]
+pub fn rounded<S: Simd>(channel: Wide<S>) -> Ints<S> {
+    (channel.0 + ROUNDER).bitcast::<Ints<S>>() & 255
+}
+
+/// Rounds the channels, and packs them as pixels with the low byte of `alpha`.
+#[inline(always)]
+pub fn packed<S: Simd>([r, g, b]: [Wide<S>; 3], alpha: Ints<S>) -> Ints<S> {
+    let [g, b]: [Ints<S>; 2] = [(g.0 + ROUNDER).bitcast(), (b.0 + ROUNDER).bitcast()];
+    rounded(r) | (g << 8) | (b << 16) | (alpha << 24)
 }

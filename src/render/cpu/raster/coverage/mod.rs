@@ -14,7 +14,7 @@ use fearless_simd::prelude::*;
 use glam::IVec2;
 pub use small::BlockList;
 
-use super::block_buffer::{BLOCK_SIDE, Block, BlockBuffer};
+use super::block_buffer::BLOCK_SIDE;
 use super::depth::FragmentOp;
 use crate::render::cpu::geometry::{Batch, ScreenTriangle, ShadingRecord};
 use crate::render::cpu::simd::LANES;
@@ -22,30 +22,37 @@ use crate::render::cpu::simd::LANES;
 /// The pixels from one block to the next.
 const STEP: i32 = BLOCK_SIDE as i32;
 
-/// Draws triangles of one batch into one band, with one fragment operation.
-pub struct Rasteriser<'a, S, Op> {
+/// The blocks that are drawn into: a band of the picture, or a shadow map.
+pub struct Target<'a, B> {
+    pub blocks: &'a mut [B],
+    /// The number of blocks in one row.
+    pub stride: i32,
+    /// The first pixel, in the picture.
+    pub first: IVec2,
+    /// One past the last pixel, across and down.
+    pub end: IVec2,
+}
+
+/// Draws triangles of one batch into one target, with one fragment operation.
+pub struct Rasteriser<'a, S: Simd, Op: FragmentOp<S>> {
     simd: S,
     op: Op,
     records: &'a [ShadingRecord],
     triangles: &'a [ScreenTriangle],
-    blocks: &'a mut [Block],
-    /// The number of blocks in one row.
+    // These four are the target's.
+    blocks: &'a mut [Op::Block],
     stride: i32,
-    /// The band's first pixel, in the picture.
     first: IVec2,
-    /// One past the band's last pixel, across and down.
     end: IVec2,
 }
 
 impl<'a, S: Simd, Op: FragmentOp<S>> Rasteriser<'a, S, Op> {
     #[inline(always)]
-    pub fn new(simd: S, op: Op, batch: &'a Batch, buffer: &'a mut BlockBuffer) -> Self {
-        let first = IVec2::new(0, buffer.rows.start as i32);
-        let stride = buffer.stride() as i32;
-        let end = IVec2::new(buffer.width as i32, buffer.rows.end as i32);
+    pub fn new(simd: S, op: Op, batch: &'a Batch, target: Target<'a, Op::Block>) -> Self {
+        let Target { blocks, stride, first, end } = target;
         let records = &batch.records[..];
         let triangles = &batch.triangles[..];
-        Self { simd, op, records, triangles, blocks: &mut buffer.blocks, stride, first, end }
+        Self { simd, op, records, triangles, blocks, stride, first, end }
     }
 
     /// Draws the batch's triangles that have these indices, in this order. `block_list` is scratch memory.

@@ -1,11 +1,16 @@
-//! Applies the post effects to a drawn picture: outlines, transparency, the fade, fewer colours, and subtitles, in
-//! that order.
+//! Applies the post effects to a drawn picture: outlines, transparency, a dissolve, the grade, the fade, fewer colours, the
+//! letterbox, and captions, in that order.
+
+mod captions;
+mod grade;
 
 use std::array;
 use std::hint::black_box;
 
+use glam::Vec2;
+
 use crate::base::picture::Picture;
-use crate::draw::{Caption, CaptionColumn, CaptionRow, ColourLimit, PostEffects};
+use crate::draw::{ColourLimit, PostEffects};
 
 /// What to add to each pixel of a square of four by four, row by row, before its colours are reduced.
 type Dither = [[i32; 4]; 4];
@@ -14,23 +19,23 @@ type Dither = [[i32; 4]; 4];
 const DITHER: Dither = [[-4, 0, -3, 1], [2, -2, 3, -1], [-3, 1, -4, 0], [3, -1, 2, -2]];
 /// A palette's colours are further apart than 5-bit ones, and need this many times the dither.
 const PALETTE_DITHER_SCALE: i32 = 4;
-/// Captions stay a twentieth of the picture from its sides.
-const CAPTION_MARGIN_DIVISOR: usize = 20;
 
-pub fn apply(effects: &PostEffects, picture: &mut Picture) {
+/// `old_shot` is the drawn picture of the effects' dissolve, if they have one.
+pub fn apply(effects: &PostEffects, picture: &mut Picture, old_shot: &mut Picture) {
     let size = picture.size();
     let width = size.width as usize;
     let pixels = picture.reset(size);
-    if let Some(colour) = effects.outline {
-        draw_outlines(pixels, width, colour);
+    resolve_alpha(effects, pixels, width);
+    if let Some(dissolve) = &effects.dissolve {
+        let old_pixels = old_shot.reset(size);
+        resolve_alpha(effects, old_pixels, width);
+        grade::dissolve(pixels, old_pixels, dissolve.share);
     }
-    if effects.reads_alpha() {
-        for pixel in &mut *pixels {
-            decode_alpha(pixel, effects.is_transparent);
-        }
+    if let Some(grade) = effects.grade {
+        grade::apply(grade, pixels, width);
     }
     if effects.fade > 0.0 {
-        fade(pixels, effects.fade);
+        grade::fade(pixels, effects.fade, effects.fade_colour);
     }
     let dither = if effects.dither { DITHER } else { Dither::default() };
     match &effects.colour_limit {
@@ -38,12 +43,33 @@ pub fn apply(effects: &PostEffects, picture: &mut Picture) {
         Some(ColourLimit::Bits(bits)) => reduce_to_bits(pixels, width, *bits, dither),
         Some(ColourLimit::Palette(palette)) => reduce_to_palette(pixels, width, palette, dither),
     }
-    for row in [CaptionRow::Top, CaptionRow::Middle, CaptionRow::Bottom] {
-        for column in [CaptionColumn::Left, CaptionColumn::Centre, CaptionColumn::Right] {
-            let captions = effects.captions.iter().map(|caption| &**caption);
-            let captions = captions.filter(|caption| caption.row == row && caption.column == column);
-            draw_captions(pixels, width, captions, row, column);
+    if effects.bars != Vec2::ZERO {
+        draw_bars(pixels, width, effects.bars);
+    }
+    captions::draw(&effects.captions, pixels, width);
+}
+
+/// Uses the codes that were drawn as alpha, and leaves straight alpha.
+fn resolve_alpha(effects: &PostEffects, pixels: &mut [[u8; 4]], width: usize) {
+    if let Some(colour) = effects.outline {
+        draw_outlines(pixels, width, colour);
+    }
+    if effects.reads_alpha() {
+        for pixel in pixels {
+            decode_alpha(pixel, effects.is_transparent);
         }
+    }
+}
+
+fn draw_bars(pixels: &mut [[u8; 4]], width: usize, shares: Vec2) {
+    const BLACK: [u8; 4] = [0, 0, 0, 255];
+    let height = pixels.len() / width;
+    let columns = ((shares.x * width as f32).round() as usize).min(width);
+    let rows = (shares.y * height as f32).round() as usize;
+    for (y, row) in pixels.chunks_mut(width).enumerate() {
+        let bar = if y < rows || y + rows >= height { width } else { columns };
+        row[..bar].fill(BLACK);
+        row[width - bar..].fill(BLACK);
     }
 }
 
@@ -73,16 +99,6 @@ fn decode_alpha(pixel: &mut [u8; 4], is_transparent: bool) {
         }
     }
     pixel[3] = alpha as u8;
-}
-
-/// `darkness` is in 0..=1.
-fn fade(pixels: &mut [[u8; 4]], darkness: f32) {
-    let brightness = ((1.0 - darkness) * 256.0).round() as u32;
-    for pixel in pixels {
-        for channel in &mut pixel[..3] {
-            *channel = ((u32::from(*channel) * brightness + 128) >> 8) as u8;
-        }
-    }
 }
 
 fn reduce_to_bits(pixels: &mut [[u8; 4]], width: usize, bits: [u32; 3], dither: Dither) {
@@ -180,47 +196,4 @@ impl<'a> PaletteMatcher<'a> {
         }
         pixel[..3].copy_from_slice(&self.palette[cached.1]);
     }
-}
-
-/// Draws the captions of one of the nine places, one under another. Those that find no space are not laid out.
-fn draw_captions<'a>(
-    pixels: &mut [[u8; 4]],
-    width: usize,
-    captions: impl Iterator<Item = &'a Caption> + Clone,
-    row: CaptionRow,
-    column: CaptionColumn,
-) {
-    let height = pixels.len() / width;
-    let scanlines =
-        captions.flat_map(|caption| caption.image.pixels.chunks(caption.image.width)).take(height);
-    let spare_height = height - scanlines.clone().count();
-    let top = match row {
-        CaptionRow::Top => (height / CAPTION_MARGIN_DIVISOR).min(spare_height),
-        CaptionRow::Middle => spare_height / 2,
-        CaptionRow::Bottom => spare_height.saturating_sub(height / CAPTION_MARGIN_DIVISOR),
-    };
-    for (picture_line, caption_line) in pixels.chunks_mut(width).skip(top).zip(scanlines) {
-        let spare_width = width.saturating_sub(caption_line.len());
-        let left = match column {
-            CaptionColumn::Left => (width / CAPTION_MARGIN_DIVISOR).min(spare_width),
-            CaptionColumn::Centre => spare_width / 2,
-            CaptionColumn::Right => spare_width.saturating_sub(width / CAPTION_MARGIN_DIVISOR),
-        };
-        for (under, over) in picture_line.iter_mut().skip(left).zip(caption_line) {
-            if over[3] > 0 {
-                composite(over, under);
-            }
-        }
-    }
-}
-
-/// The "over" operator, for straight alpha. The alpha of `over` must be above zero.
-fn composite(over: &[u8; 4], under: &mut [u8; 4]) {
-    let over_weight = 255 * u32::from(over[3]);
-    let under_weight = u32::from(under[3]) * u32::from(255 - over[3]);
-    let total = over_weight + under_weight;
-    for (under, &over) in under[..3].iter_mut().zip(over) {
-        *under = ((u32::from(over) * over_weight + u32::from(*under) * under_weight) / total) as u8;
-    }
-    under[3] = (total / 255) as u8;
 }
