@@ -3,6 +3,7 @@
 
 threads   Raw frames of each benchmark scene and of scenes/short, by thread count and SIMD level.
 stills    One PNG of scenes/walk.json, and one of a chain of 60 figures that each depend on the one before.
+effects   What sun shadows add to a frame of walk and of crowd, and what 5,000 particles add to walk, on one thread.
 gpu       Raw frames of each benchmark scene with `--backend gpu`, which needs a build with that feature.
 
 With --against, the two programs take turns. Each row is then followed by the other program's figures, and by how many times
@@ -30,6 +31,13 @@ from common import (
 import scenes
 
 CHAIN_LENGTH = 60
+PARTICLE_COUNT = 5000
+# Each keeps PARTICLE_COUNT alive, in front of walk's camera.
+EMITTERS: dict[str, scenes.Json] = {
+    "raindrops": {"preset": "rain", "rate": PARTICLE_COUNT},
+    "sparks": {"preset": "sparks", "rate": PARTICLE_COUNT, "pos": "watchman"},
+    "discs of 5 cm": {"rate": PARTICLE_COUNT, "pos": "watchman", "box": 1.5, "size": 0.05, "opacity": 0.5},
+}
 
 
 @dataclass
@@ -101,13 +109,29 @@ def print_stills(bench: Bench, other: Path | None) -> None:
         print_times(bench, other, name, [Render([scene, "--at", "1", "-o", bench.folder / "still.png"])], milliseconds)
 
 
+def print_effects(bench: Bench, _: Path | None) -> None:
+    print_header("Scene", "Effect", "A frame without it", "With it", "Added", "Times as long")
+    changes = [(name, "sun shadows", {"world": scenes.SCENES[name]()["world"] | {"shadows": True}}) for name in ("walk", "crowd")]
+    for label, emitter in EMITTERS.items():
+        changes.append(("walk", f"{PARTICLE_COUNT:,} {label}", {"particles": [emitter]}))
+    for name, effect, fields in changes:
+        changed = bench.folder / "effect.json"
+        changed.write_text(json.dumps(scenes.SCENES[name]() | fields))
+        renders = [raw_frames(bench, scene, "--threads", "1") for scene in (bench.folder / f"{name}.json", changed)]
+        load = Render([changed, "--frames", "0..1", "--threads", "1", "-o", "-"])
+        *wholes, loading = best_turns(seconds, [render.command(bench.binary) for render in [*renders, load]], bench.turns)
+        plain, with_effect = (1000 * (whole - loading) / max(1, renders[0].frames - 1) for whole in wholes)
+        times = (f"{taken:.2f} ms" for taken in (plain, with_effect, with_effect - plain))
+        print_row(f"`{name}`", effect, *times, f"{with_effect / plain:.2f}")
+
+
 def print_gpu(bench: Bench, other: Path | None) -> None:
     print_header("Back end", *(f"`{name}`" for name in scenes.SCENES))
     renders = [raw_frames(bench, bench.folder / f"{name}.json", "--backend", "gpu") for name in scenes.SCENES]
     print_times(bench, other, "`gpu`", renders, frames_a_second)
 
 
-SECTIONS = {"threads": print_threads, "stills": print_stills, "gpu": print_gpu}
+SECTIONS = {"threads": print_threads, "stills": print_stills, "effects": print_effects, "gpu": print_gpu}
 
 
 def main() -> None:
