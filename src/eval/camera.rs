@@ -38,9 +38,7 @@ impl CameraState {
     }
 
     pub fn in_frame(scene: &Scene, frame: &Frame) -> Self {
-        let steady = Self::steady(scene, frame);
-        let shake = scene.camera.shake.sample(frame.time());
-        if shake > 0.0 { steady.shaken(frame.time(), shake) } else { steady }
+        Self::steady(scene, frame).shaken(frame.time(), scene.camera.shake.sample(frame.time()))
     }
 
     /// The shot that ends at the time `cut`, as it would go on: following what it followed, and moving as it last moved.
@@ -57,8 +55,7 @@ impl CameraState {
             view.position += (view.position - before.position) * instants;
             view.look += (view.look - before.look) * instants;
         }
-        let shake = scene.camera.shake.sample(end);
-        if shake > 0.0 { view.shaken(frame.time(), shake) } else { view }
+        view.shaken(frame.time(), scene.camera.shake.sample(end))
     }
 
     /// Before any shake.
@@ -89,6 +86,9 @@ impl CameraState {
 
     /// A slow sway with a tremor on it, as from a hand.
     fn shaken(self, t: f64, shake: f64) -> Self {
+        if shake <= 0.0 {
+            return self;
+        }
         let wander = |seed: u64| shake * (0.7 * noise(1.3 * t, seed) + 0.3 * noise(5.1 * t, seed + 100));
         let offset = |seed: u64| {
             DVec3::new(wander(seed), wander(seed + 1), wander(seed + 2)) * self.position.distance(self.look)

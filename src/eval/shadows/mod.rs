@@ -135,10 +135,8 @@ fn bounds_of(draw: &Draw, list: &DrawList, assets: &Assets, camera_to_world: DMa
     boxes.reduce(Bounds::union).filter(|bounds| (bounds.max - bounds.min).is_finite())
 }
 
-/// A box around the turned box. It is quicker than transforming its corners.
 fn turned(bounds: Bounds, rotation: DMat3) -> Bounds {
-    let (centre, reach) = (rotation * bounds.centre(), rotation.abs() * (bounds.max - bounds.min) / 2.0);
-    Bounds { min: centre - reach, max: centre + reach }
+    bounds.transformed(DAffine3::from_mat3(rotation))
 }
 
 /// From the world's axes to those of a view whose +Z is `back`, a unit vector.
