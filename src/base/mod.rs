@@ -12,6 +12,7 @@ pub mod names;
 pub mod panics;
 pub mod picture;
 pub mod seek;
+pub mod shells;
 pub mod sides;
 pub mod simd;
 pub mod triangle_tree;

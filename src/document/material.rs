@@ -30,7 +30,7 @@ record! {
         "blend" => blend: Option<BlendMode>,
         /// Moves the texture by this much in each second, and repeats it. The default is `[0, 0]`.
         "scroll" => scroll: Option<Vec2>,
-        /// Whether the surface casts shadows. The default is `true`, unless it is unlit, additive or less than half opaque.
+        /// Whether the surface casts shadows. The default is `true`, unless it is unlit, additive or has an `opacity` under 1.
         "castShadow" => casts_shadow: Option<bool>,
     }
 }

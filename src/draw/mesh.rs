@@ -7,6 +7,7 @@
 use std::array;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
@@ -14,9 +15,13 @@ use glam::{DVec3, Vec2, Vec3};
 use super::Wrap;
 use crate::anim::{Influences, MAX_INFLUENCES};
 use crate::base::math::Bounds;
+use crate::base::shells;
 
 /// Per-vertex arrays have this many spare entries, so that the widest SIMD load at the last vertex is in range.
 pub const MAX_LANES: usize = 16;
+
+/// A mesh with more triangles is not searched for solids, which would take longer than a short film could save.
+const MOST_SEARCHED_TRIANGLES: usize = 20_000;
 
 /// The UVs and the colour of one triangle.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -122,6 +127,7 @@ pub struct Mesh {
     pub wrap: [Wrap; 2],
     /// The sorted index of each of [`MeshSource::vertices`].
     pub sorted_indices: Vec<u32>,
+    solid_faces: OnceLock<Vec<i32>>,
 }
 
 impl Mesh {
@@ -170,11 +176,36 @@ impl Mesh {
             double_sided,
             wrap,
             sorted_indices,
+            solid_faces: OnceLock::new(),
         }
     }
 
     pub fn vertex_count(&self) -> usize {
         self.sorted_indices.len()
+    }
+
+    /// For each triangle, -1 if it is the outside of a closed, rigid solid, and otherwise 0. The back of such a face cannot
+    /// be seen from outside the solid. It is empty if there are none.
+    pub fn solid_faces(&self) -> &[i32] {
+        self.solid_faces.get_or_init(|| {
+            let mut faces = Vec::new();
+            if self.bone_bounds.len() > 1 || self.triangles.len() > MOST_SEARCHED_TRIANGLES {
+                return faces;
+            }
+            let vertices: Vec<_> =
+                (0..self.vertex_count()).map(|vertex| self.rest_positions().at(vertex).as_dvec3()).collect();
+            let triangles: Vec<_> =
+                self.triangles.iter().map(|corners| corners.map(|at| at as usize)).collect();
+            let shells = shells::find(&vertices, &triangles).into_iter();
+            for face in shells
+                .filter(|shell| shell.is_closed && shell.reversed.is_empty())
+                .flat_map(|shell| shell.forward)
+            {
+                faces.resize(triangles.len(), 0);
+                faces[face] = -1;
+            }
+            faces
+        })
     }
 
     pub fn rest_positions(&self) -> Positions<'_> {

@@ -58,9 +58,10 @@ impl Particle {
         let size = true_size.max(Vec2::ONE);
         let stretch = size / lengths;
         let [across, up] = [across * stretch.x, up * stretch.y];
-        let reach = (across.abs() + up.abs()) * 0.5;
-        let first = (centre - reach).as_ivec2().max(IVec2::ZERO);
-        let end = (centre + reach + 1.0).min(2.0 * view.centre()).as_ivec2();
+        // The margins are for rounding.
+        let reach = (across.abs() + up.abs()) * 0.5001 + 0.01;
+        let first = (centre - reach + 0.5).as_ivec2().max(IVec2::ZERO);
+        let end = (centre + reach + 0.5).min(2.0 * view.centre()).as_ivec2();
         let inverse_area = 1.0 / across.perp_dot(up);
         if !(first.cmplt(end).all() && inverse_area.is_normal()) {
             return None;

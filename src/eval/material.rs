@@ -6,7 +6,7 @@ use crate::base::ids::ObjectId;
 use crate::draw::{BlendMode, Casting, Material, PostEffects};
 use crate::scene::{Object, Submesh};
 
-/// Unless it is told to, a surface that is less opaque than this casts no shadow.
+/// A fading object casts no shadow once it is less opaque than this, unless it is told to.
 const LEAST_CASTING_OPACITY: f32 = 0.5;
 
 /// What an object's path does to all its surfaces.
@@ -53,10 +53,11 @@ pub fn material(
 }
 
 pub fn casting(object: &Object, submesh: &Submesh, material: &Material) -> Casting {
-    let by_default =
-        material.lit && material.blend != BlendMode::Add && material.opacity >= LEAST_CASTING_OPACITY;
-    if object.scenery.is_backdrop || !object.material.or(submesh.material).casts_shadow.unwrap_or(by_default)
-    {
+    let overrides = object.material.or(submesh.material);
+    // Water and glass let the light through.
+    let is_solid = overrides.opacity.is_none_or(|opacity| opacity >= 1.0) && material.blend != BlendMode::Add;
+    let by_default = material.lit && is_solid && material.opacity >= LEAST_CASTING_OPACITY;
+    if object.scenery.is_backdrop || !overrides.casts_shadow.unwrap_or(by_default) {
         Casting::None
     } else if is_character(object) {
         Casting::VisibleFaces

@@ -30,7 +30,6 @@ mod rig_key;
 mod samples;
 mod script_advice;
 mod seeing_advice;
-mod shells;
 mod skin_stretch;
 mod statistics;
 mod through_wall;

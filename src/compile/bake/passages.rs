@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use super::voices::SoundSource;
-use crate::compile::build::subtitles::end_of_reading;
+use crate::compile::build::caption_text::end_of_reading;
 use crate::document;
 use crate::json::Place;
 use crate::scene::{Passage, PassageContent};

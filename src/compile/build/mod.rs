@@ -5,6 +5,7 @@ pub mod auto_rig;
 mod bind_pose;
 mod body_map;
 mod bone_map;
+pub mod caption_text;
 pub mod clips;
 pub mod mesh;
 mod motion;

@@ -3,20 +3,16 @@
 
 use std::ops::Range;
 
+use super::caption_text::{caption_text, check_glyphs, end_of_reading};
 use super::titles;
-use super::world::colour_bytes;
-use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, decimal, listed, quoted};
+use crate::base::diagnostic::{Code, Finding, Locate, Location, Report, decimal, quoted};
 use crate::base::picture::Size;
 use crate::compile::load::cache::FileCache;
-use crate::document::{CaptionPlace, Colour, Scene, Subtitle, WrittenEdge};
-use crate::draw::{CaptionStyle, CaptionText, Edge, TextSpan};
+use crate::document::{Scene, Subtitle};
+use crate::draw::CaptionText;
 use crate::import::srt;
 use crate::json::{Located, Place, Source};
 use crate::text::{Captions, Font};
-
-/// A subtitle without `until` stays for these seconds, unless the next comes first.
-const BASE_SECONDS: f64 = 1.5;
-const SECONDS_PER_CHARACTER: f64 = 0.06;
 
 /// A subtitle from the scene or from a file.
 struct Written<'a> {
@@ -69,27 +65,6 @@ fn from_scene(subtitle: &Subtitle) -> Written<'_> {
     Written { t: subtitle.t, until: subtitle.until, text, origin: Origin::Scene(&subtitle.text.place) }
 }
 
-pub fn caption_text(
-    words: &str,
-    colour: Option<Colour>,
-    at: CaptionPlace,
-    size: f32,
-    edge: Option<WrittenEdge>,
-) -> CaptionText {
-    let spans = vec![TextSpan {
-        text: words.to_owned(),
-        colour: colour.map_or(CaptionText::DEFAULT_COLOUR, colour_bytes),
-    }];
-    let edge = edge.map_or(Edge::Automatic, |WrittenEdge(colour)| {
-        colour.map_or(Edge::None, |colour| Edge::Colour(colour_bytes(colour)))
-    });
-    let (row, point) = match at {
-        CaptionPlace::Row(row) => (row, None),
-        CaptionPlace::Point(point) => (Default::default(), Some(point)),
-    };
-    CaptionText { spans, row, style: CaptionStyle { size, edge, point }, ..CaptionText::default() }
-}
-
 fn from_file<'a>(source: &'a Source, report: &mut Report) -> Vec<Written<'a>> {
     let written = |cue: srt::Cue<'a>| Written {
         t: cue.start,
@@ -132,21 +107,6 @@ fn time_span(subtitle: &Written, next: Option<&Written>) -> Range<f64> {
         _ => f64::INFINITY,
     };
     subtitle.t..replaced_at.min(end_of_reading(subtitle.t, &subtitle.text))
-}
-
-/// When someone who starts at `t` has read the text at leisure.
-pub fn end_of_reading(t: f64, text: &CaptionText) -> f64 {
-    t + BASE_SECONDS + SECONDS_PER_CHARACTER * text.plain().chars().count() as f64
-}
-
-pub fn check_glyphs(text: &CaptionText, origin: &dyn Locate, font: &Font, report: &mut Report) {
-    let missing = font.missing_characters(text);
-    if !missing.is_empty() {
-        let missing: Vec<_> = missing.iter().map(|&c| format!("{c} (U+{:04X})", u32::from(c))).collect();
-        let message = format!("the font has no {}", listed(missing.iter().map(String::as_str)));
-        let help = "give the scene a `font` that has them";
-        report.add(Finding::warning(Code::MissingGlyph, message).help(help), origin);
-    }
 }
 
 fn check_text(Written { text, origin, .. }: &Written, font: &Font, report: &mut Report) {

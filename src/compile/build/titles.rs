@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::subtitles::{caption_text, check_glyphs, end_of_reading};
+use super::caption_text::{caption_text, check_glyphs, end_of_reading};
 use crate::base::diagnostic::{Code, Finding, Report, decimal, quoted};
 use crate::compile::load::cache::FileCache;
 use crate::document;

@@ -131,6 +131,17 @@ fn a_light_is_chosen_by_its_dot_moved_and_changed() {
 }
 
 #[test]
+fn a_click_on_a_copy_in_an_array_moves_the_whole_array() {
+    let posts = json!([{"model": {"parts": [{"box": 0.3}]}, "position": [-1, 1.4, 0],
+        "array": {"count": [3, 1, 1], "step": [1, 0, 0]}}]);
+    let mut window = Window::open(&card_scene_with("", "props", posts));
+    window.type_keys("1");
+    window.click_at(window.place_of(DVec3::new(1.0, 1.4, 0.0)));
+    window.type_keys("G Z 2 Enter");
+    assert_eq!(window.written("/props/0/position"), json!([-1, 1.4, 2]));
+}
+
+#[test]
 fn with_nothing_chosen_the_inspector_has_the_length_of_the_film() {
     let mut window = Window::open(&card_scene());
     window.enter("Duration", "5");

@@ -125,6 +125,22 @@ fn a_subtitle_is_dragged_by_its_bar_and_reworded() {
 }
 
 #[test]
+fn a_title_and_an_emitter_are_dragged_by_their_bars_and_have_fields() {
+    let mut scene = card_scene_with("", "titles", json!([{"t": 0.5, "until": 1.5, "text": "Act one"}]));
+    scene["particles"] = json!([{"preset": "fire", "t": 0.5, "until": 1.5}]);
+    let mut window = Window::open(&scene);
+    for (row, field) in [("Titles", "Fade"), ("Particles", "Scale")] {
+        window.drag(PointerButton::Primary, window.place_in_row(row, 1.0), window.place_in_row(row, 1.3));
+        window.enter(field, "0.25");
+    }
+    assert_eq!(window.written("/titles/0"), json!({"t": 0.8, "until": 1.8, "text": "Act one", "fade": 0.25}));
+    assert_eq!(
+        window.written("/particles/0"),
+        json!({"preset": "fire", "t": 0.8, "until": 1.8, "scale": 0.25})
+    );
+}
+
+#[test]
 fn a_cue_has_fields() {
     let mut scene = figure_scene();
     scene["actors"][0]["play"] = json!([{"t": 0.5, "clip": "walk"}]);

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
+use super::depth_maps::DepthMaps;
+use super::geometry::grid::Scissor;
 use super::shade::{ShadePath, Shader};
-use super::shadow_maps::DepthMaps;
+use super::sun_shadow::cascade::Cascade;
 use crate::draw::{Assets, DrawList, Particle};
 
 /// The kind of id that each pixel is given in place of its colour. An id is never zero.
@@ -39,7 +41,10 @@ pub struct Job<'a> {
     pub id_kind: Option<IdKind>,
     /// If so, only depths are drawn.
     pub is_shadow_map: bool,
-    /// The texels of the list's shadow maps, unless nothing is shaded.
+    pub scissor: Scissor,
+    /// The sun's maps, if any draw leaves their test to [`super::sun_shadow`].
+    pub cascades: Vec<Cascade>,
+    /// The texels of the list's shadow maps, once they have been drawn.
     pub depth_maps: &'a DepthMaps,
     /// The first is the background's.
     pub shaders: Vec<Shader<'a>>,
@@ -53,14 +58,16 @@ impl<'a> Job<'a> {
     pub fn new(level: Level, assets: &'a Assets, list: &'a DrawList, id_kind: Option<IdKind>) -> Self {
         let (shaders, shader_of_draw) = Shader::for_frame(assets, list);
         let is_all_fast = shaders[1..].iter().all(|shader| shader.path == ShadePath::Fast);
-        let depth_maps = DepthMaps::NONE;
+        let has_receivers = id_kind.is_none() && shaders.iter().any(Shader::has_face_tints);
         Self {
             level,
             assets,
             list,
             id_kind,
             is_shadow_map: false,
-            depth_maps,
+            scissor: Scissor::of(&list.view),
+            cascades: if has_receivers { Cascade::all(list) } else { Vec::new() },
+            depth_maps: DepthMaps::NONE,
             shaders,
             shader_of_draw,
             is_all_fast,
@@ -74,11 +81,6 @@ impl<'a> Job<'a> {
 
     pub fn is_shaded(&self) -> bool {
         self.id_kind.is_none() && !self.is_shadow_map
-    }
-
-    /// Whether the batch has a [`super::geometry::Receiver`] for each record.
-    pub fn has_receivers(&self) -> bool {
-        self.is_shaded() && self.list.has_sun_shadows()
     }
 
     /// An id buffer has none.

@@ -12,11 +12,12 @@
 //! 3. [`shade`] turns the ids into colours.
 //! 4. [`raster`] blends any translucent draws and particles over those colours.
 //!
-//! Before those, [`shadow_maps`] draws the depths that each light sees.
+//! Before step 3, [`shadow_maps`] draws the depths that each light sees, and [`sun_shadow`] tests the pixels.
 //!
 //! Steps 2 to 4 work on a [`Band`] of rows that fits in the processor's cache. Every step works on sixteen values
 //! at a time, and [`simd`] has the rules for such code.
 
+mod depth_maps;
 mod geometry;
 mod job;
 mod raster;
@@ -25,10 +26,9 @@ mod reference;
 mod shade;
 mod shadow_maps;
 mod simd;
+mod sun_shadow;
 #[cfg(test)]
 mod tests;
-
-use std::mem;
 
 use fearless_simd::Level;
 use geometry::{Batch, Geometry};
@@ -36,7 +36,8 @@ pub use job::IdKind;
 use job::Job;
 use raster::{BLOCK_SIDE, Band, TriangleRun};
 use rayon::prelude::*;
-use shadow_maps::DepthMaps;
+use shade::Shader;
+use shadow_maps::MapRenderer;
 
 use crate::base::picture::Picture;
 use crate::draw::{Assets, BlendMode, Draw, DrawList};
@@ -60,7 +61,7 @@ pub struct Renderer {
     /// For each band, the indices of the batch's triangles that touch it, in order.
     bins: Vec<Vec<u32>>,
     band: Band,
-    depth_maps: DepthMaps,
+    map_renderer: MapRenderer,
 }
 
 impl Renderer {
@@ -74,7 +75,7 @@ impl Renderer {
             batch: Batch::default(),
             bins: Vec::new(),
             band: Band::default(),
-            depth_maps: DepthMaps::default(),
+            map_renderer: MapRenderer::default(),
         }
     }
 
@@ -85,25 +86,20 @@ impl Renderer {
 
     /// Draws the list into `picture`, which takes its resolution. Post effects are not applied.
     pub fn draw(&mut self, assets: &Assets, list: &DrawList, picture: &mut Picture) {
-        let mut depth_maps = mem::take(&mut self.depth_maps);
-        if self.id_kind.is_none() {
-            let Self { level, geometry, batch, band, .. } = self;
-            depth_maps.draw(*level, assets, list, geometry, batch, &mut band.block_list);
-        }
-        let job = Job { depth_maps: &depth_maps, ..Job::new(self.level, assets, list, self.id_kind) };
+        let job = Job::new(self.level, assets, list, self.id_kind);
         let pixels = picture.reset(list.view.resolution);
         self.batch.clear();
         if pixels.len() <= self.one_band_pixels {
-            self.draw_as_one_band(&job, pixels);
+            self.draw_as_one_band(job, pixels);
         } else {
-            self.draw_in_bands(&job, pixels);
+            self.draw_in_bands(job, pixels);
         }
-        self.depth_maps = depth_maps;
     }
 
     /// Setting up and rasterising take turns, so only the shading records pile up.
-    fn draw_as_one_band(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
-        let Self { geometry, batch, bins, band, .. } = self;
+    fn draw_as_one_band(&mut self, frame: Job, pixels: &mut [[u8; 4]]) {
+        let Self { geometry, batch, bins, band, map_renderer, .. } = self;
+        let job = &frame;
         let [solid, blended] = job.passes();
         bins.resize_with(1, Vec::new);
         let bin = &mut bins[0];
@@ -126,12 +122,21 @@ impl Renderer {
             add_draw(job, draw, geometry, batch, &mut runs);
         }
         bin_all(bin, batch);
-        band.finish(job, batch, pixels, &runs, bin);
+        band.locate_in_cascades(job, batch);
+        if job.is_shaded() {
+            draw_shadow_maps(job, batch, band, map_renderer);
+        }
+        band.finish(&Job { depth_maps: &map_renderer.maps, ..frame }, batch, pixels, &runs, bin);
     }
 
     /// Every triangle is set up first, and each band then draws those that touch it.
-    fn draw_in_bands(&mut self, job: &Job, pixels: &mut [[u8; 4]]) {
-        let Self { geometry, batch, bins, band, .. } = self;
+    fn draw_in_bands(&mut self, frame: Job, pixels: &mut [[u8; 4]]) {
+        let Self { geometry, batch, bins, band, map_renderer, .. } = self;
+        if frame.is_shaded() {
+            map_renderer.begin(&frame, &[]);
+            map_renderer.finish(&frame, &[]);
+        }
+        let job = &Job { depth_maps: &map_renderer.maps, ..frame };
         let [solid, blended] = job.passes().map(|draws| {
             let mut runs = Vec::new();
             for draw in draws {
@@ -148,6 +153,7 @@ impl Renderer {
             let top = index * band_rows;
             band.begin(job, top as u32..(top + pixels.len() / width) as u32);
             band.rasterise(job, batch, &solid, &bins[index]);
+            band.locate_in_cascades(job, batch);
             band.finish(job, batch, pixels, &blended, &bins[index]);
         };
         if self.parallel {
@@ -158,6 +164,20 @@ impl Renderer {
             }
         }
     }
+}
+
+/// Draws as much of the maps as the pixels of `band`, which is the whole picture, will read.
+fn draw_shadow_maps(job: &Job, batch: &Batch, band: &mut Band, map_renderer: &mut MapRenderer) {
+    let mut scissors = Vec::new();
+    if !job.cascades.is_empty() && !job.shaders.iter().any(Shader::tests_sun_maps) {
+        scissors = band.sun_shadow.scissors(job);
+    }
+    if map_renderer.begin(job, &scissors) {
+        map_renderer.summarise(job, &scissors);
+        band.test_occluders(job, batch, &map_renderer.maps);
+        scissors = band.sun_shadow.scissors(job);
+    }
+    map_renderer.finish(job, &scissors);
 }
 
 /// Appends one draw's triangles to `batch`, and to the last of `runs` or a new one.

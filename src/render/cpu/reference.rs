@@ -7,18 +7,20 @@
 use fearless_simd::Level;
 use glam::{Affine3, IVec2, Vec2, Vec3, Vec4};
 
-use super::geometry::grid::{HALF_PIXEL, PIXEL, ProjectedVertex, doubled_area};
+use super::depth_maps::{DepthMaps, MapLayout};
+use super::geometry::grid::{HALF_PIXEL, PIXEL, ProjectedVertex, Scissor, doubled_area};
 use super::geometry::setup::{DrawSetup, nudged_uvs, planes_through};
-use super::geometry::{Batch, Plane, Receiver, ScreenTriangle, ShadingRecord, clip};
+use super::geometry::{Batch, Plane, ScreenTriangle, ShadingRecord, clip};
 use super::job::Job;
 use super::raster::depth::DEPTH_TIE;
 use super::raster::particles::depth_bits;
 use super::shade::blend::{blend_particle, place_in_particle};
-use super::shade::cascade::{Cascade, Darkening, ReceivingPoint};
 use super::shade::shader::ROUNDER;
 use super::shade::{FogParams, Fragment, PixelInputs};
-use super::shadow_maps::{DepthMaps, as_draw_list};
+use super::shadow_maps::as_draw_list;
 use super::simd::Real;
+use super::sun_shadow::cascade::ReceivingPoint;
+use super::sun_shadow::tag;
 use crate::base::picture::{Filter, Picture, Size};
 use crate::draw::{Assets, BlendMode, DrawList, Particle, PostEffects, Texture, Wrap};
 
@@ -40,7 +42,8 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
         }
         let setup = DrawSetup::new(&job, draw_index);
         let batch = set_up(&setup);
-        for (pixel, record) in covered_pixels(&batch, size) {
+        for (pixel, triangle) in covered_pixels(&batch, size) {
+            let record = triangle.record as usize;
             let index = (pixel.y * size.width as i32 + pixel.x) as usize;
             let depth = depth_at(&batch.records[record], pixel);
             if depth < depths[index] - DEPTH_TIE {
@@ -49,7 +52,8 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
             let colour = if setup.needs_varyings {
                 shade_lit(&job, &setup, &batch, record, pixel, colours[index])
             } else {
-                shade_fast(&job, &setup, &batch, record, pixel)
+                let is_shadowed = is_in_sun_shadow(&job, &batch, triangle, pixel, depths[index].max(depth));
+                shade_fast(&job, &setup, &batch.records[record], pixel, is_shadowed)
             };
             let Some(colour) = colour else { continue };
             let is_depth_only = draw.material.blend == BlendMode::DepthOnly;
@@ -69,21 +73,23 @@ pub fn draw(assets: &Assets, list: &DrawList) -> Picture {
 
 fn draw_shadow_maps(assets: &Assets, list: &DrawList) -> DepthMaps {
     let mut maps = DepthMaps::default();
-    maps.reset(&list.shadow_maps);
-    for (index, map) in list.shadow_maps.iter().enumerate() {
+    maps.lay_out(&list.shadow_maps);
+    for (index, (map, layout)) in list.shadow_maps.iter().zip(MapLayout::all(&list.shadow_maps)).enumerate() {
         let from_light = as_draw_list(assets, list, map);
         let job = Job::for_shadow_map(Level::baseline(), assets, &from_light);
         for draw in 0..from_light.draws.len() {
             let setup = DrawSetup::new(&job, draw);
             let batch = set_up(&setup);
-            for (pixel, record) in covered_pixels(&batch, map.view.resolution) {
+            for (pixel, triangle) in covered_pixels(&batch, map.view.resolution) {
+                let record = triangle.record as usize;
                 if setup.needs_varyings
                     && surface_texel(&job, &setup, fragment_at(&batch, record, pixel).uv().into()).w < 127.5
                 {
                     continue;
                 }
-                let word = maps.get(index, map).index(pixel);
-                let nearest = &mut bytemuck::cast_slice_mut::<_, i32>(maps.blocks_mut(index))[word];
+                let word = layout.index(pixel) - layout.index(IVec2::ZERO);
+                let blocks = maps.target(index, Scissor::of(&map.view)).blocks;
+                let nearest = &mut bytemuck::cast_slice_mut::<_, i32>(blocks)[word];
                 *nearest = depth_at(&batch.records[record], pixel).max(*nearest);
             }
         }
@@ -115,11 +121,11 @@ fn draw_particle(job: &Job, particle: &Particle, depths: &[i32], colours: &mut [
     }
 }
 
-/// Each with the index of its triangle's record, in the order of the triangles.
-fn covered_pixels(batch: &Batch, size: Size) -> impl Iterator<Item = (IVec2, usize)> {
+/// Each with its triangle, in the order of the triangles.
+fn covered_pixels(batch: &Batch, size: Size) -> impl Iterator<Item = (IVec2, &ScreenTriangle)> {
     batch.triangles.iter().flat_map(move |triangle| {
         let pixels = pixels_around(triangle.corners, size).filter(|&pixel| covers(triangle.corners, pixel));
-        pixels.map(|pixel| (pixel, triangle.record as usize))
+        pixels.map(move |pixel| (pixel, triangle))
     })
 }
 
@@ -171,7 +177,7 @@ pub fn set_up(setup: &DrawSetup) -> Batch {
 
 fn add_unclipped(setup: &DrawSetup, [a, b, c]: [ProjectedVertex; 3], mesh_triangle: usize, out: &mut Batch) {
     let area = doubled_area([a.screen, b.screen, c.screen]);
-    if !setup.is_facing(area) {
+    if !setup.is_facing(area, mesh_triangle) {
         return;
     }
     let surface = &setup.mesh.surfaces[mesh_triangle];
@@ -187,17 +193,15 @@ fn add_unclipped(setup: &DrawSetup, [a, b, c]: [ProjectedVertex; 3], mesh_triang
         uv: [uv_plane(0), uv_plane(1)],
         tint: setup.tint(sunlight, surface),
         shader: 0,
-        varyings: out.varyings.len() as u32,
+        varyings: setup.shadowed_share(sunlight).to_bits(),
     };
     let corners = if area > 0 { [a.screen, b.screen, c.screen] } else { [a.screen, c.screen, b.screen] };
-    out.triangles.push(ScreenTriangle { corners, record: out.records.len() as u32, id: 0 });
+    let id = setup.shadowing_sun.map_or(0, |strength| tag::of_triangle(sunlight, strength) as u32);
+    out.triangles.push(ScreenTriangle { corners, record: out.records.len() as u32, id });
     out.records.push(record);
     if setup.needs_varyings {
         out.add_lit_planes(out.records.len() - 1, setup.unclipped_lit_planes([a, b, c], mesh_triangle));
     }
-    let Plane { value, across, down } = record.inverse_depth;
-    let value = value - record.origin.x * across - record.origin.y * down;
-    out.receivers.push(Receiver { inverse_depth: Plane { value, across, down }, sunlight });
 }
 
 /// Every pixel of the picture that a triangle's bounds touch.
@@ -223,42 +227,44 @@ fn evaluate(plane: Plane, centre: Vec2) -> f32 {
 }
 
 /// The pixel of a draw that has no varyings. `None` in a hole of the texture.
-fn shade_fast(job: &Job, setup: &DrawSetup, batch: &Batch, index: usize, pixel: IVec2) -> Option<[u8; 4]> {
-    let record = &batch.records[index];
+fn shade_fast(
+    job: &Job,
+    setup: &DrawSetup,
+    record: &ShadingRecord,
+    pixel: IVec2,
+    is_shadowed: bool,
+) -> Option<[u8; 4]> {
     let centre = pixel.as_vec2() + 0.5 - record.origin;
     let depth = 1.0 / evaluate(record.inverse_depth, centre);
     let texel = surface_texel(job, setup, Vec2::from(record.uv.map(|plane| evaluate(plane, centre))) * depth);
-    let mut colour = texel.truncate() * record.tint;
+    let share = if is_shadowed { f32::from_bits(record.varyings) } else { 1.0 };
+    let mut colour = texel.truncate() * (record.tint * share);
     let mut offset = Vec3::splat(ROUNDER);
     if let Some(fog) = setup.lighting.fog {
         let fog_colour = Vec3::from(fog.colour.map(f32::from));
         colour = (colour - fog_colour) * ((fog.end - depth) * fog.density).clamp_to(1.0);
         offset += fog_colour;
     }
-    let mut colour = (colour + offset - ROUNDER).to_array();
-    if job.has_receivers() {
-        let centre = (pixel.as_vec2() + 0.5).into();
-        let point =
-            ReceivingPoint::new(bytemuck::cast(batch.receivers[index]), centre, setup.lighting.sun.length());
-        if is_in_sun_shadow(job, &point) {
-            colour = Darkening::new(setup.lighting).apply(colour, point.sunlight, point.depth);
-        }
-    }
-    let [r, g, b] = colour.map(rounded);
+    let [r, g, b] = (colour + offset - ROUNDER).to_array().map(rounded);
     (texel.w >= 127.5).then_some([r, g, b, 255])
 }
 
-fn is_in_sun_shadow(job: &Job, point: &ReceivingPoint<f32>) -> bool {
-    let cascades = Cascade::all(job.list, job.depth_maps);
-    let mut serving = cascades.iter().rev().filter(|cascade| cascade.depths.contains(&point.depth));
-    let is_hidden = serving.find_map(|cascade| {
-        let (at, threshold) = cascade.locate(point);
-        let is_inside = (0..2).all(|axis| (0.0..cascade.size[axis]).contains(&at[axis]));
-        is_inside.then(|| {
-            f32::from_bits(cascade.map.words[cascade.map.index(Vec2::from(at).as_ivec2())] as u32) > threshold
-        })
-    });
-    is_hidden == Some(true)
+/// `nearest` is what the depth buffer holds once the triangle has been drawn.
+fn is_in_sun_shadow(job: &Job, batch: &Batch, triangle: &ScreenTriangle, pixel: IVec2, nearest: i32) -> bool {
+    let Some(slant) = tag::slant(triangle.id as i32) else { return false };
+    let centre = pixel.as_vec2() + 0.5;
+    let inverse_depth = if triangle.id as i32 & tag::CLIPPED == 0 {
+        f32::from_bits(nearest as u32)
+    } else {
+        evaluate(batch.true_depths[triangle.record as usize], centre)
+    };
+    let point = ReceivingPoint { centre: centre.into(), depth: 1.0 / inverse_depth };
+    job.cascades.iter().filter(|cascade| cascade.depths.contains(&point.depth)).any(|cascade| {
+        let [x, y, height] = cascade.locate(&point);
+        let is_inside = (0.0..cascade.size.x).contains(&x) && (0.0..cascade.size.y).contains(&y);
+        let texel = || job.depth_maps.words()[cascade.layout.index(Vec2::new(x, y).as_ivec2())];
+        is_inside && f32::from_bits(texel() as u32) > cascade.threshold(height, point.depth, slant)
+    })
 }
 
 /// The pixel of a draw that has varyings, over the pixel that is there already. `None` in a hole of the texture.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fearless_simd::Level;
-use glam::{Affine3, IVec2, IVec3, Quat, Vec2, Vec3};
+use glam::{Affine3, DVec3, IVec2, IVec3, Quat, Vec2, Vec3};
 use proptest::prelude::{Rng, RngExt, any, proptest};
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
 
@@ -347,6 +347,24 @@ fn the_shipped_scenes_equal_the_reference() {
         let scene = Loader::new().resolution(width, height).load([path]).unwrap();
         for t in [0.0, 1.7, 4.9] {
             assert_equals_reference(&scene.assets, Evaluator::new(&scene).draw_list(t));
+        }
+    }
+}
+
+/// The corridor is drawn occluders first. With a lower sun, light gets in at its end.
+#[test]
+fn the_shipped_scenes_equal_the_reference_with_sun_shadows() {
+    for (name, sun) in
+        [("walk", [-0.35, 0.6, 0.75]), ("walk", [0.05, 0.12, 1.0]), ("tentacle", [0.6, 0.6, 0.5])]
+    {
+        let path = format!("{}/scenes/{name}.json", env!("CARGO_MANIFEST_DIR"));
+        let mut scene = Loader::new().resolution(318, 238).load([path]).unwrap();
+        (scene.world.has_sun_shadows, scene.world.sun) = (true, DVec3::from(sun).normalize());
+        for t in [0.0, 1.7, 4.9] {
+            let mut evaluator = Evaluator::new(&scene);
+            let list = evaluator.draw_list(t);
+            assert!(list.has_sun_shadows());
+            assert_equals_reference(&scene.assets, list);
         }
     }
 }

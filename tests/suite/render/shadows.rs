@@ -45,13 +45,26 @@ fn what_casts_by_default_can_be_changed_either_way() {
         (json!({"castShadow": false}), false),
         (json!({"unlit": true}), false),
         (json!({"blend": "add"}), false),
-        (json!({"opacity": 0.3}), false),
-        (json!({"opacity": 0.7}), true),
+        (json!({"opacity": 0.7}), false),
+        (json!({"opacity": 0.7, "castShadow": true}), true),
+        (json!({"path": [{"t": 0, "pos": [0, 1, 0], "opacity": 0.7}]}), true),
+        (json!({"path": [{"t": 0, "pos": [0, 1, 0], "opacity": 0.3}]}), false),
         (json!({"unlit": true, "castShadow": true}), true),
     ] {
         let roof = with_fields(roofed(&[])["props"][1].clone(), fields.clone());
         let picture = load(&roofed(&[("/props/1", roof)])).draw(0.0);
         assert_eq!(floor_at(&picture, -1.0), if casts { SHADED } else { SUNLIT }, "{fields}");
+    }
+}
+
+/// The sun is behind the upper faces of the second box, which still shade what is inside it.
+#[test]
+fn a_box_shades_its_inside_whichever_way_its_faces_are_wound() {
+    let corners = Vec::from_iter((0..8).map(|corner| [0, 1, 2].map(|axis| (corner >> axis & 1) * 60 - 30)));
+    let outward = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    for faces in [outward, outward.map(|[a, b, c, d]| [d, c, b, a])] {
+        let room = json!({"model": {"vertices": corners, "faces": faces}});
+        assert_eq!(floor_at(&load(&roofed(&[("/props/1", room)])).draw(0.0), 1.0), SHADED, "{faces:?}");
     }
 }
 

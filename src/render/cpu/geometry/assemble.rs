@@ -7,13 +7,14 @@
 use fearless_simd::prelude::*;
 
 use super::batch::Batch;
-use super::grid::PIXEL;
+use super::grid::{PIXEL, doubled_areas};
 use super::setup::DrawSetup;
-use super::vertex::{ProjectedLanes, project};
+use super::vertex::{ProjectedLanes, gather_corners, project};
 use crate::draw::{Surface, UV_NUDGE};
 use crate::render::cpu::simd::{
-    Floats, Ints, LANES, Quad, floats, gather, inlined, ints, lane_numbers, prefetch, scatter,
+    Floats, Ints, LANES, Quad, Wide, floats, gather, inlined, ints, lane_numbers, prefetch, scatter,
 };
+use crate::render::cpu::sun_shadow::tag;
 
 /// A [`Surface`] as words: three pairs of U and V, the colour, and the face.
 type SurfaceWords = [f32; 10];
@@ -50,9 +51,6 @@ pub fn add_triangles<S: Simd>(
         let count = LANES.min(mesh_triangles.len() - index * LANES);
         out.records.commit(count);
         out.triangles.commit(count);
-        if setup.has_receivers {
-            out.receivers.commit(count);
-        }
     }
 }
 
@@ -65,30 +63,31 @@ fn write_register<S: Simd>(
     mesh_triangles: &[i32; LANES],
     out: &mut Batch,
 ) {
-    let [[ax, ay, az, _], [bx, by, bz, _], [cx, cy, cz, _]] = gather(
-        simd,
-        #[inline(always)]
-        |lane| {
-            let [a, b, c] = setup.mesh.triangles[mesh_triangles[lane] as u32 as usize];
-            [positions[a as usize][0], positions[b as usize][0], positions[c as usize][0]]
-        },
-    );
-    let camera = [[ax, ay, az], [bx, by, bz], [cx, cy, cz]];
+    let camera = gather_corners(simd, setup, positions, mesh_triangles);
     let a = project(simd, camera[0], setup.view);
     let b = project(simd, camera[1], setup.view);
     let c = project(simd, camera[2], setup.view);
     let to_b = [b.x - a.x, b.y - a.y];
     let to_c = [c.x - a.x, c.y - a.y];
-    let area = doubled_area(simd, to_b, to_c);
+    let area = doubled_areas(simd, to_b, to_c);
     let solver = PlaneSolver::new(simd, to_b, to_c, area);
 
-    let first_record = out.records.len();
+    let mut sunlight = floats(simd, 0.0);
+    if !setup.needs_only_depth {
+        sunlight = face_sunlight(simd, setup, camera, area);
+    }
+    let record = lane_numbers(simd) + out.records.len() as i32;
+    let (mut id, mut shadowed_share) = (record, floats(simd, 0.0));
+    if let Some(strength) = setup.shadowing_sun {
+        id |= tag::of_triangles(sunlight, strength);
+        shadowed_share = setup.shadowed_share(Wide(sunlight)).0;
+    }
     write_screen_triangles(
         simd,
         setup,
         [a, b, c],
         area,
-        first_record,
+        [record, id],
         bytemuck::cast_mut(out.triangles.spare()),
     );
 
@@ -123,23 +122,12 @@ fn write_register<S: Simd>(
             |lane| [quad_at(&surfaces[mesh_triangles[lane] as u32 as usize], SURFACE_COLOUR_WORD)],
         )[0]
     };
-    let sunlight = face_sunlight(simd, setup, camera, area);
     let light = sunlight * (1.0 - setup.lighting.ambient) + setup.lighting.ambient;
     scatter([inverse_depth[2], colour[0] * light, colour[1] * light, colour[2] * light], 1, records);
     if setup.texture.is_some() {
         scatter([u[0], u[1], u[2], v[0]], 2, records);
     }
-    scatter([v[1], v[2], ints(simd, setup.shader as i32).bitcast(), zero], 3, records);
-    if setup.has_receivers {
-        let [value, across, down] = inverse_depth;
-        let at_top_left = value - origin[0] * across - origin[1] * down;
-        let sunlight = if setup.needs_varyings { zero } else { sunlight };
-        scatter(
-            [at_top_left, across, down, sunlight],
-            0,
-            bytemuck::cast_mut::<_, [[Quad; 1]; LANES]>(out.receivers.spare()),
-        );
-    }
+    scatter([v[1], v[2], ints(simd, setup.shader as i32).bitcast(), shadowed_share], 3, records);
 }
 
 #[inline(always)]
@@ -151,16 +139,6 @@ fn quad_at(words: &SurfaceWords, first: usize) -> Quad {
 #[inline(always)]
 fn over_depth<S: Simd>(coordinate: Floats<S>, corner: ProjectedLanes<S>) -> Floats<S> {
     (coordinate + UV_NUDGE) * corner.inverse_depth
-}
-
-/// As [`super::grid::doubled_area`], from two sides in whole subpixels. It is exact in 64 bits, and then rounded once.
-#[inline(always)]
-fn doubled_area<S: Simd>(simd: S, [ux, uy]: [Floats<S>; 2], [vx, vy]: [Floats<S>; 2]) -> Floats<S> {
-    let (ux_low, ux_high) = ux.widen();
-    let (uy_low, uy_high) = uy.widen();
-    let (vx_low, vx_high) = vx.widen();
-    let (vy_low, vy_high) = vy.widen();
-    simd.narrow_f64x8(ux_low * vy_low - uy_low * vx_low, ux_high * vy_high - uy_high * vx_high)
 }
 
 /// As [`super::setup::planes_through`]. It holds the two sides from the first corner, over the doubled area.
@@ -207,14 +185,14 @@ fn face_sunlight<S: Simd>(
 }
 
 /// Writes the words of a register of [`super::ScreenTriangle`]s, each made clockwise. Those that
-/// [`DrawSetup::is_facing`] would refuse shrink to a point. `first_record` is the index of the first lane's record.
+/// [`DrawSetup::is_facing`] would refuse shrink to a point.
 #[inline(always)]
 fn write_screen_triangles<S: Simd>(
     simd: S,
     setup: &DrawSetup,
     [a, b, c]: [ProjectedLanes<S>; 3],
     area: Floats<S>,
-    first_record: usize,
+    [record, id]: [Ints<S>; 2],
     out: &mut [[Quad; 2]; LANES],
 ) {
     let clockwise = area.simd_gt(0.0);
@@ -234,7 +212,6 @@ fn write_screen_triangles<S: Simd>(
                 .bitcast()
         },
     );
-    let record: Floats<S> = (lane_numbers(simd) + first_record as i32).bitcast();
     scatter([word(a.x, a.x), word(a.y, a.y), word(b.x, c.x), word(b.y, c.y)], 0, out);
-    scatter([word(c.x, b.x), word(c.y, b.y), record, record], 1, out);
+    scatter([word(c.x, b.x), word(c.y, b.y), record.bitcast(), id.bitcast()], 1, out);
 }

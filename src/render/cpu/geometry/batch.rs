@@ -37,7 +37,8 @@ pub struct ShadingRecord {
     pub uv: [Plane; 2],
     /// An index into the job's shaders.
     pub shader: u32,
-    /// An index into [`Batch::varyings`], if the draw needs those.
+    /// An index into [`Batch::varyings`], if the draw needs those. Otherwise it is the bits of a float: the share of `tint`
+    /// that the sun's shadow leaves.
     pub varyings: u32,
 }
 
@@ -62,16 +63,6 @@ pub struct Varyings {
     pub colour: [Plane; 3],
 }
 
-/// What the sun's shadows need to know of a triangle on the fast path.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(16))]
-pub struct Receiver {
-    /// One over depth, from the picture's top left.
-    pub inverse_depth: Plane,
-    /// How squarely it faces the sun, times the sun's strength. It is zero on the lit path, which tests for itself.
-    pub sunlight: f32,
-}
-
 /// What a triangle on the lit path has beside its record.
 pub struct LitPlanes {
     pub uv: [Plane; 2],
@@ -88,7 +79,8 @@ pub struct ScreenTriangle {
     pub corners: [IVec2; 3],
     /// An index into [`Batch::records`].
     pub record: u32,
-    /// What it writes to the pixels that it covers: the same as `record`, unless the frame is an id buffer.
+    /// What it writes to the pixels that it covers: `record`, with any [`crate::render::cpu::sun_shadow::tag`], unless
+    /// the frame is an id buffer.
     pub id: u32,
 }
 
@@ -112,8 +104,9 @@ pub struct Batch {
     pub varyings: Vec<Varyings>,
     /// One for each of `varyings`, or empty.
     pub lamplight: Vec<[Plane; 3]>,
-    /// One for each record, if the sun casts shadows.
-    pub receivers: LaneVec<Receiver>,
+    /// At the index of each record that is tagged as clipped: one over its depth, from the picture's top left, as if no
+    /// corner were snapped. A triangle that reaches behind the camera magnifies that snapping, and its shadows would swim.
+    pub true_depths: Vec<Plane>,
 }
 
 impl Batch {
@@ -124,8 +117,7 @@ impl Batch {
         self.triangles.clear();
         self.varyings.clear();
         self.lamplight.clear();
-        self.receivers.clear();
-        self.receivers.push(Receiver::default());
+        self.true_depths.clear();
     }
 
     /// Puts the record at this index on the lit path.

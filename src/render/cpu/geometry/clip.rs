@@ -6,10 +6,11 @@
 
 use glam::{DVec3, DVec4, IVec2, Vec3};
 
-use super::batch::{Batch, Plane, Receiver, ScreenTriangle, ShadingRecord};
+use super::batch::{Batch, Plane, ScreenTriangle, ShadingRecord};
 use super::grid::{GUARD_BAND, Grid, PIXEL, doubled_area, project_to_pixels};
 use super::setup::{DrawSetup, nudged_uvs};
 use crate::draw::View;
+use crate::render::cpu::sun_shadow::tag;
 
 /// Each of the five planes adds at most one corner to a convex polygon. The rest allows for rounding.
 const MAX_CORNERS: usize = 16;
@@ -22,7 +23,7 @@ pub fn add_triangle(setup: &DrawSetup, corners: [Vec3; 3], mesh_triangle: usize,
     let cofactors = [b.cross(c), c.cross(a), a.cross(b)];
     let determinant = a.dot(cofactors[0]);
     let clockwise = determinant > 0.0;
-    if !determinant.is_normal() || !setup.is_facing(if clockwise { 1 } else { -1 }) {
+    if !determinant.is_normal() || !setup.is_facing(if clockwise { 1 } else { -1 }, mesh_triangle) {
         return;
     }
     let mut polygon = Polygon::new(homogeneous_corners);
@@ -47,7 +48,7 @@ pub fn add_triangle(setup: &DrawSetup, corners: [Vec3; 3], mesh_triangle: usize,
         uv: [plane_over_w(uvs.map(|uv| uv.x)), plane_over_w(uvs.map(|uv| uv.y))],
         tint: setup.tint(sunlight, surface),
         shader: setup.shader,
-        varyings: out.varyings.len() as u32,
+        varyings: setup.shadowed_share(sunlight).to_bits(),
     };
     // Seen all but edge on, a triangle's depth can overflow, and processors disagree on the sign of NaN.
     let Plane { value, across, down } = record.inverse_depth;
@@ -56,14 +57,20 @@ pub fn add_triangle(setup: &DrawSetup, corners: [Vec3; 3], mesh_triangle: usize,
     }
 
     let record_index = out.records.len();
-    let id = setup.pixel_id(record_index, mesh_triangle);
+    let mut id = setup.pixel_id(record_index, mesh_triangle);
     out.records.push(record);
     if setup.needs_varyings {
         out.add_lit_planes(record_index, setup.lit_planes(corners, clockwise, mesh_triangle, plane_over_w));
     }
-    if setup.has_receivers {
-        let sunlight = if setup.needs_varyings { 0.0 } else { sunlight };
-        out.receivers.push(Receiver { inverse_depth: true_inverse_depth(corners, setup.view), sunlight });
+    if let Some(strength) = setup.shadowing_sun
+        && sunlight > 0.0
+    {
+        id |= tag::of_triangle(sunlight, strength) as u32;
+        if setup.view.vertex_snap {
+            id |= tag::CLIPPED as u32;
+            out.true_depths.resize(record_index, Plane::default());
+            out.true_depths.push(true_inverse_depth(corners, setup.view));
+        }
     }
     for last in 2..polygon.count {
         let [p, q, r] = [0, last - 1, last].map(|corner| polygon.on_screen(corner));
@@ -74,8 +81,7 @@ pub fn add_triangle(setup: &DrawSetup, corners: [Vec3; 3], mesh_triangle: usize,
     }
 }
 
-/// The plane of one over depth, from the picture's top left, as if no corner were snapped. A triangle that reaches behind
-/// the camera magnifies that snapping, and its shadows would swim.
+/// See [`Batch::true_depths`].
 fn true_inverse_depth(corners: [Vec3; 3], view: &View) -> Plane {
     let [a, b, c] = corners.map(|corner| corner.as_dvec3());
     let normal = (b - a).cross(c - a);

@@ -8,11 +8,13 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use glam::{Affine3, Vec3};
 
+use super::grid::{PIXEL, Scissor, doubled_areas};
 use super::setup::DrawSetup;
-use super::vertex::OUTSIDE;
+use super::vertex::{OUTSIDE, gather_corners, project};
 use crate::draw::{Mesh, View};
 use crate::render::cpu::simd::{
-    Ints, LANES, LookupTable, Mask, Pairs, append_selected, ints, lane_numbers, pairs, words,
+    Floats, Ints, LANES, LookupTable, Mask, Pairs, Quad, append_selected, floats, inlined, ints,
+    lane_numbers, pairs, words,
 };
 
 /// Triangles are culled this many at a time, so that the survivors' data is still in the nearest cache.
@@ -62,8 +64,9 @@ pub fn list_survivors<S: Simd>(
     out: &mut [i32],
 ) -> usize {
     let registers = &setup.mesh.corner_lanes[chunk.start / LANES..chunk.end.div_ceil(LANES)];
-    let size = setup.view.resolution;
-    let size = pairs(ints(simd, (size.width | size.height << 16) as i32));
+    let Scissor { first, end } = setup.scissor;
+    let first = pairs(ints(simd, first.x | first.y << 16));
+    let end = pairs(ints(simd, end.x | end.y << 16));
     let mut count = 0;
     // Only snapped vertices lie where their cells say, so only their facing and their area are known here.
     let is_unsnapped = Mask::splat(simd, !setup.view.vertex_snap);
@@ -76,8 +79,8 @@ pub fn list_survivors<S: Simd>(
         let c = pairs(corners.look_up(simd, 2));
         let min = a.min(b).min(c);
         let max = a.max(b).max(c);
-        // One less than the columns and the rows of centres that are in both the box and the picture.
-        let spare = max.min(size).saturating_sub(min.max(0) + 1);
+        // One less than the columns and the rows of centres that are in both the box and the scissor.
+        let spare = max.min(end).saturating_sub(min.max(first) + 1);
         let box_has_centre = (words(spare) & BOTH_SIGNS).simd_eq(0);
         let edges = [b - a, c - b, a - c];
         let area = cross(edges[0], edges[1]);
@@ -100,6 +103,77 @@ pub fn list_survivors<S: Simd>(
         );
     }
     count
+}
+
+/// Moves to the front of `survivors` those that face the right way and, if they are tiny, touch a centre, and counts them.
+/// Without snapping, [`list_survivors`] can tell neither, and a shadow map has many such triangles. `survivors` has a
+/// register of spare places after the first `count`, and `positions` are the mesh's vertices in camera space.
+#[inline(always)]
+pub fn keep_covering<S: Simd>(
+    simd: S,
+    setup: &DrawSetup,
+    positions: &[[Quad; 1]],
+    survivors: &mut [i32],
+    count: usize,
+) -> usize {
+    let mut kept = 0;
+    for start in (0..count).step_by(LANES) {
+        let is_present = lane_numbers(simd).simd_lt((count - start) as i32);
+        let entries = is_present.select(Ints::from_slice(simd, &survivors[start..][..LANES]), ints(simd, 0));
+        let mesh_triangles = entries & !NEEDS_CLIPPING;
+        let camera = gather_corners(simd, setup, positions, &mesh_triangles.to_array());
+        let (a, b, c) = (
+            project(simd, camera[0], setup.view),
+            project(simd, camera[1], setup.view),
+            project(simd, camera[2], setup.view),
+        );
+        let (x, y) = ([a.x, b.x, c.x], [a.y, b.y, c.y]);
+        let area = doubled_areas(simd, [b.x - a.x, b.y - a.y], [c.x - a.x, c.y - a.y]);
+        let is_front = if setup.mirrored { area.simd_gt(0.0) } else { area.simd_lt(0.0) };
+        let mut shows_back = Mask::splat(simd, setup.is_double_sided);
+        if !setup.solid_faces.is_empty() {
+            shows_back = LookupTable::new(setup.solid_faces).look_up(mesh_triangles).simd_eq(0);
+        }
+        let is_facing = is_front | shows_back;
+        let survives = is_present & ((is_facing & !misses_all_centres(x, y, area)) | entries.simd_lt(0));
+        kept += append_selected(entries, survives, &mut survivors[kept..]);
+    }
+    kept
+}
+
+/// Whether a triangle is tiny, and has no pixel centre inside it or on an edge. Its corners are in whole subpixels.
+#[inline(always)]
+fn misses_all_centres<S: Simd>(x: [Floats<S>; 3], y: [Floats<S>; 3], area: Floats<S>) -> Mask<S> {
+    /// A tiny triangle's box has at most this many centres across and down. Its edge values are exact as floats.
+    const SIDE: usize = 3;
+    const STEP: f32 = PIXEL as f32;
+    let simd = area.simd;
+    let first_centre = inlined(
+        #[inline(always)]
+        |[a, b, c]: [Floats<S>; 3]| ((a.min(b).min(c) * (1.0 / STEP) - 0.5).ceil() + 0.5) * STEP,
+    );
+    let (left, top) = (first_centre(x), first_centre(y));
+    let reach = (x[0].max(x[1]).max(x[2]) - left).max(y[0].max(y[1]).max(y[2]) - top);
+    let sign = area.simd_lt(0.0).select(floats(simd, -1.0), floats(simd, 1.0));
+    let mut edges = [[area; 3]; 3];
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+        let (across, down) = ((y[from] - y[to]) * sign, (x[to] - x[from]) * sign);
+        edges[from] = [across * (left - x[from]) + down * (top - y[from]), across * STEP, down * STEP];
+    }
+    let mut innermost = floats(simd, -1.0);
+    for _ in 0..SIDE {
+        let mut values = [edges[0][0], edges[1][0], edges[2][0]];
+        for _ in 0..SIDE {
+            innermost = innermost.max(values[0].min(values[1]).min(values[2]));
+            for (value, [_, across, _]) in values.iter_mut().zip(edges) {
+                *value += across;
+            }
+        }
+        for [start, _, down] in &mut edges {
+            *start += *down;
+        }
+    }
+    reach.simd_lt(SIDE as f32 * STEP) & innermost.simd_lt(0.0)
 }
 
 /// Whether a triangle with corners on whole pixels has the least area, half a pixel, and covers no centre.

@@ -7,7 +7,8 @@ use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2, Vec3};
 
 use crate::draw::View;
-use crate::render::cpu::simd::Ints;
+use crate::render::cpu::raster::BLOCK_SIDE;
+use crate::render::cpu::simd::{Floats, Ints};
 
 pub const SUBPIXEL_BITS: u32 = 8;
 /// One pixel, in subpixels.
@@ -35,12 +36,41 @@ impl Grid {
     }
 }
 
+/// The pixels that are to be drawn.
+#[derive(Clone, Copy)]
+pub struct Scissor {
+    pub first: IVec2,
+    /// One past the last, across and down.
+    pub end: IVec2,
+}
+
+impl Scissor {
+    pub fn of(View { resolution, .. }: &View) -> Self {
+        Self { first: IVec2::ZERO, end: IVec2::new(resolution.width as i32, resolution.height as i32) }
+    }
+
+    /// The rasteriser needs one that starts at a block's corner.
+    pub fn out_to_blocks(self) -> Self {
+        Self { first: self.first & -(BLOCK_SIDE as i32), ..self }
+    }
+}
+
 /// Twice a triangle's area. Positive if its corners run clockwise on the screen.
 #[inline(always)]
 pub fn doubled_area([a, b, c]: [IVec2; 3]) -> i64 {
     let u = b.wrapping_sub(a).as_i64vec2();
     let v = c.wrapping_sub(a).as_i64vec2();
     (u.x * v.y).wrapping_sub(u.y * v.x)
+}
+
+/// As [`doubled_area`], from two sides in whole subpixels. It is exact in 64 bits, and then rounded once.
+#[inline(always)]
+pub fn doubled_areas<S: Simd>(simd: S, [ux, uy]: [Floats<S>; 2], [vx, vy]: [Floats<S>; 2]) -> Floats<S> {
+    let (ux_low, ux_high) = ux.widen();
+    let (uy_low, uy_high) = uy.widen();
+    let (vx_low, vx_high) = vx.widen();
+    let (vy_low, vy_high) = vy.widen();
+    simd.narrow_f64x8(ux_low * vy_low - uy_low * vx_low, ux_high * vy_high - uy_high * vx_high)
 }
 
 /// How many pixel centres lie before a coordinate, which is the index of the first pixel whose centre does not.

@@ -18,7 +18,7 @@ pub mod setup;
 mod tests;
 mod vertex;
 
-pub use batch::{Batch, Plane, Receiver, ScreenTriangle, ShadingRecord, Varyings};
+pub use batch::{Batch, Plane, ScreenTriangle, ShadingRecord, Varyings};
 use cull::{CHUNK_TRIANGLES, NEEDS_CLIPPING};
 use glam::Vec3;
 use grid::ProjectedVertex;
@@ -55,9 +55,12 @@ impl Geometry {
         for first in (0..mesh.triangles.len()).step_by(CHUNK_TRIANGLES) {
             let chunk = first..mesh.triangles.len().min(first + CHUNK_TRIANGLES);
             let is_last = chunk.end == mesh.triangles.len();
-            count += dispatch!(job.level, simd => {
-                cull::list_survivors(simd, setup, chunk, &vertices.cells, &mut survivors[count..])
-            });
+            let listed = &mut survivors[count..];
+            let mut added = dispatch!(job.level, simd => cull::list_survivors(simd, setup, chunk, &vertices.cells, listed));
+            if job.is_shadow_map {
+                added = dispatch!(job.level, simd => cull::keep_covering(simd, setup, &vertices.positions, listed, added));
+            }
+            count += added;
             // What does not fill a register waits for the next chunk.
             let ready = if is_last { count } else { count / LANES * LANES };
             add_survivors(job, setup, vertices, &survivors[..ready], out);

@@ -6,11 +6,11 @@
 use glam::{Affine3, Mat3, Vec2, Vec3};
 
 use super::batch::{LitPlanes, Plane};
-use super::grid::{PIXEL, ProjectedVertex, doubled_area};
+use super::grid::{PIXEL, ProjectedVertex, Scissor, doubled_area};
 use crate::draw::{Casting, Lamp, Lighting, Material, Mesh, Positions, Surface, Texture, UV_NUDGE, View};
 use crate::render::cpu::job::{IdKind, Job};
 use crate::render::cpu::shade::{ShadePath, lamplight_at_corner};
-use crate::render::cpu::simd::map3;
+use crate::render::cpu::simd::{Real, map3};
 
 /// One draw, with its indices resolved.
 pub struct DrawSetup<'a> {
@@ -20,6 +20,7 @@ pub struct DrawSetup<'a> {
     /// From model space to camera space, for each bone.
     pub matrices: &'a [Affine3],
     pub view: &'a View,
+    pub scissor: Scissor,
     pub texture: Option<&'a Texture>,
     /// The draw's index in its list.
     pub draw: u32,
@@ -32,7 +33,10 @@ pub struct DrawSetup<'a> {
     pub lighting: &'a Lighting,
     pub mirrored: bool,
     pub is_double_sided: bool,
-    pub has_receivers: bool,
+    /// [`Mesh::solid_faces`], if their backs would be drawn only to be hidden by their fronts. Otherwise it is empty.
+    pub solid_faces: &'a [i32],
+    /// The sun's strength, if the triangles' ids are to be tagged for its shadows.
+    pub shadowing_sun: Option<f32>,
     /// It is in a shadow map, and has no holes.
     pub needs_only_depth: bool,
     material: &'a Material,
@@ -48,6 +52,10 @@ impl<'a> DrawSetup<'a> {
         let mesh = &assets.meshes[draw.mesh];
         let matrices = &list.matrices[draw.matrices.clone()];
         let is_shaded = job.is_shaded();
+        let is_double_sided = mesh.double_sided || job.is_shadow_map && draw.casting == Casting::BothSides;
+        let needs_only_depth = job.is_shadow_map && texture.is_none();
+        // A lamp may be inside a solid, but the sun cannot be.
+        let hides_own_back = needs_only_depth && list.view.far.is_some() && draw.morphed_start.is_none();
         Self {
             // An id buffer or a shadow map needs varyings only to find the holes in a texture.
             needs_varyings: job.shader(draw_index).path == ShadePath::Lit
@@ -61,15 +69,18 @@ impl<'a> DrawSetup<'a> {
             positions: mesh.positions_in(&list.morphed_positions, draw.morphed_start),
             matrices,
             view: &list.view,
+            scissor: job.scissor,
             texture,
             draw: draw_index as u32,
             shader: job.shader_of_draw[draw_index],
             id_kind,
             lighting: &list.lighting,
             mirrored: draw.mirrored,
-            is_double_sided: mesh.double_sided || job.is_shadow_map && draw.casting == Casting::BothSides,
-            has_receivers: job.has_receivers(),
-            needs_only_depth: job.is_shadow_map && texture.is_none(),
+            is_double_sided,
+            solid_faces: if is_double_sided && hides_own_back { mesh.solid_faces() } else { &[] },
+            shadowing_sun: (!job.cascades.is_empty() && job.shader(draw_index).has_face_tints())
+                .then(|| list.lighting.sun.length()),
+            needs_only_depth,
             material: &draw.material,
             corner_lamps: (assets.lights_vertices && is_shaded).then_some(&list.lamps),
         }
@@ -77,8 +88,9 @@ impl<'a> DrawSetup<'a> {
 
     /// Whether a triangle with this [`doubled_area`] survives back-face culling. Only the area's sign matters.
     #[inline(always)]
-    pub fn is_facing(&self, area: i64) -> bool {
-        (area != 0) & (((area > 0) == self.mirrored) | self.is_double_sided)
+    pub fn is_facing(&self, area: i64, mesh_triangle: usize) -> bool {
+        let shows_back = self.is_double_sided && self.solid_faces.get(mesh_triangle) != Some(&-1);
+        (area != 0) & (((area > 0) == self.mirrored) | shows_back)
     }
 
     /// What a triangle writes to the pixels that it covers. `record` is the index of its shading record.
@@ -90,6 +102,13 @@ impl<'a> DrawSetup<'a> {
     #[inline(always)]
     pub fn tint(&self, sunlight: f32, surface: &Surface) -> Vec3 {
         surface.colour * (self.lighting.ambient + (1.0 - self.lighting.ambient) * sunlight)
+    }
+
+    /// The share of that colour that is left in the sun's shadow.
+    #[inline(always)]
+    pub fn shadowed_share<R: Real>(&self, sunlight: R) -> R {
+        let direct = sunlight * (1.0 - self.lighting.ambient);
+        sunlight.splat(1.0) - (direct / (direct + self.lighting.ambient)).clamp_to(1.0)
     }
 
     /// How squarely the side that is seen faces the sun, times the sun's strength. The corners are in camera space, and

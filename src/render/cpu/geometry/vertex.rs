@@ -9,7 +9,7 @@ use glam::{Affine3, Vec3};
 use super::grid::{GUARD_BAND, Grid, centres_before};
 use super::setup::DrawSetup;
 use crate::draw::View;
-use crate::render::cpu::simd::{Floats, LANES, Mask, Quad, floats, ints, scatter};
+use crate::render::cpu::simd::{Floats, LANES, Mask, Quad, floats, gather, ints, scatter};
 
 /// As a cell's column, it says that the vertex is short of the near plane or outside the guard band. As its row too, it
 /// says that the vertex is short of the near plane. It is less than any real column or row.
@@ -110,6 +110,25 @@ fn skin<S: Simd>(simd: S, setup: &DrawSetup, bones: &[u16], start: usize) -> [Fl
         }
     }
     sum
+}
+
+/// X, Y and Z of each corner of a register of the mesh's triangles. `positions` are [`Vertices::positions`].
+#[inline(always)]
+pub fn gather_corners<S: Simd>(
+    simd: S,
+    setup: &DrawSetup,
+    positions: &[[Quad; 1]],
+    mesh_triangles: &[i32; LANES],
+) -> [[Floats<S>; 3]; 3] {
+    let [[ax, ay, az, _], [bx, by, bz, _], [cx, cy, cz, _]] = gather(
+        simd,
+        #[inline(always)]
+        |lane| {
+            let [a, b, c] = setup.mesh.triangles[mesh_triangles[lane] as u32 as usize];
+            [positions[a as usize][0], positions[b as usize][0], positions[c as usize][0]]
+        },
+    );
+    [[ax, ay, az], [bx, by, bz], [cx, cy, cz]]
 }
 
 /// A register of vertices on the screen. The other fields mean nothing in a lane where `is_inside` is false.

@@ -9,12 +9,12 @@ use super::block_buffer::{BLOCK_SIDE, BlockBuffer, copy_to_pixels};
 use super::coverage::{BlockList, Rasteriser};
 use super::depth::{Opaque, SeeThrough};
 use super::particles;
+use crate::render::cpu::depth_maps::DepthMaps;
 use crate::render::cpu::geometry::Batch;
 use crate::render::cpu::job::Job;
-use crate::render::cpu::shade::{
-    BlockPosition, BlockSorter, FastScratch, Shader, ShadowedBlocks, Strip, shade_strip,
-};
+use crate::render::cpu::shade::{BlockPosition, BlockSorter, FastScratch, Strip, shade_strip};
 use crate::render::cpu::simd::dispatch;
+use crate::render::cpu::sun_shadow::{SunShadow, TaggedBand, tag};
 
 /// Blocks are shaded and moved to the picture about this many at a time, in whole rows.
 const STRIP_BLOCKS: usize = 640;
@@ -30,15 +30,16 @@ pub struct TriangleRun {
     pub particles_behind: usize,
 }
 
-/// The buffers of a band that is being drawn. Each band goes through `begin`, `rasterise` and `finish`.
+/// The buffers of a band that is being drawn. Each band goes through `begin`, `rasterise`, `locate_in_cascades`
+/// and `finish`.
 pub struct Band {
     buffer: BlockBuffer,
     sorter: BlockSorter,
     scratch: FastScratch,
     /// For each block of one strip, at the buffer's width.
     block_positions: Vec<BlockPosition>,
-    pub block_list: Box<BlockList>,
-    shadowed: ShadowedBlocks,
+    block_list: Box<BlockList>,
+    pub sun_shadow: SunShadow,
 }
 
 impl Default for Band {
@@ -49,7 +50,7 @@ impl Default for Band {
             scratch: FastScratch::default(),
             block_positions: Vec::new(),
             block_list: Box::new([0; _]),
-            shadowed: ShadowedBlocks::default(),
+            sun_shadow: SunShadow::default(),
         }
     }
 }
@@ -83,6 +84,26 @@ impl Band {
         }
     }
 
+    /// Finds where what has been rasterised is in the sun's maps.
+    pub fn locate_in_cascades(&mut self, job: &Job, batch: &Batch) {
+        if !job.cascades.is_empty() {
+            let band = TaggedBand { target: self.buffer.target(), true_depths: &batch.true_depths };
+            dispatch!(job.level, simd => self.sun_shadow.locate(simd, job, &band));
+        }
+    }
+
+    /// Settles the pixels that are in shadow already, in maps that are still unfinished.
+    pub fn test_occluders(&mut self, job: &Job, batch: &Batch, maps: &DepthMaps) {
+        if self.sun_shadow.is_mostly_hidden(maps) {
+            self.test_sun(job, batch, maps);
+        }
+    }
+
+    fn test_sun(&mut self, job: &Job, batch: &Batch, maps: &DepthMaps) {
+        let band = TaggedBand { target: self.buffer.target(), true_depths: &batch.true_depths };
+        dispatch!(job.level, simd => self.sun_shadow.test(simd, &job.cascades, maps, &band));
+    }
+
     /// Shades what has been rasterised, blends the `blended` runs over it, and writes the band's `pixels`. It leaves
     /// the buffer clear for the next band.
     pub fn finish(
@@ -93,7 +114,10 @@ impl Band {
         blended: &[TriangleRun],
         bin: &[u32],
     ) {
-        let Self { buffer, sorter, scratch, block_positions, shadowed, .. } = &mut *self;
+        if !job.cascades.is_empty() {
+            self.test_sun(job, batch, job.depth_maps);
+        }
+        let Self { buffer, sorter, scratch, block_positions, sun_shadow, .. } = &mut *self;
         // With nothing to blend, each strip is finished and cleared while it is still in the nearest cache.
         let is_last_pass = blended.is_empty() && job.particles().is_empty();
         let is_shaded = job.is_shaded();
@@ -104,22 +128,21 @@ impl Band {
         let strip_height = block_rows * BLOCK_SIDE;
         let strips =
             buffer.blocks.chunks_mut(block_rows * stride).zip(pixels.chunks_mut(strip_height * width));
-        for (top, (blocks, pixels)) in (first_row..).step_by(strip_height).zip(strips) {
+        for (number, (blocks, pixels)) in strips.enumerate() {
+            let top = first_row + number * strip_height;
             // Colours can go straight to the picture only if no block overhangs its edge.
             let is_direct =
                 is_last_pass && is_shaded && pixels.len() == blocks.len() * BLOCK_SIDE * BLOCK_SIDE;
             if is_shaded {
                 let pixels = if is_direct { pixels.as_chunks_mut().0 } else { &mut [] };
-                let mut strip = Strip { blocks, stride, top: top as f32, positions: block_positions, pixels };
-                let has_sun_shadows =
-                    job.has_receivers() && job.shaders.iter().any(Shader::is_darkened_afterward);
-                if has_sun_shadows {
-                    dispatch!(job.level, simd => shadowed.find(simd, job, &batch.receivers, &strip));
+                let mut shadowed: &[u16] = &[];
+                if !job.cascades.is_empty() {
+                    dispatch!(job.level, simd => tag::remove(simd, blocks));
+                    shadowed = &sun_shadow.shadowed[number * block_positions.len()..];
                 }
-                shade_strip(job, batch, strip.reborrow(), sorter, scratch);
-                if has_sun_shadows {
-                    dispatch!(job.level, simd => shadowed.darken(simd, job, &mut strip));
-                }
+                let strip =
+                    Strip { blocks, stride, top: top as f32, positions: block_positions, pixels, shadowed };
+                shade_strip(job, batch, strip, sorter, scratch);
             }
             if is_last_pass && !is_direct {
                 dispatch!(job.level, simd => copy_to_pixels(simd, blocks, pixels, width));

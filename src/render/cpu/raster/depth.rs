@@ -7,10 +7,10 @@ use fearless_simd::prelude::*;
 
 use super::block_buffer::{Block, PixelCentres};
 use crate::draw::BlendMode;
+use crate::render::cpu::depth_maps::DepthBlock;
 use crate::render::cpu::geometry::{Batch, ShadingRecord, Varyings};
 use crate::render::cpu::job::Job;
 use crate::render::cpu::shade::{PixelInputs, Shader, interpolate};
-use crate::render::cpu::shadow_maps::DepthBlock;
 use crate::render::cpu::simd::{Ints, LANES, Mask, ints};
 
 /// Depths this many floats apart count as equal, so that the later draw wins a tie, whatever the rounding.

@@ -17,9 +17,9 @@ use super::sample::{Sampler, unpack_channels};
 use super::sort::IdRanges;
 use super::strip::Strip;
 use crate::render::cpu::geometry::ShadingRecord;
-use crate::render::cpu::raster::{BLOCK_SIDE, PixelCentres};
+use crate::render::cpu::raster::{BLOCK_SIDE, PixelCentres, TILE_BLOCKS};
 use crate::render::cpu::simd::{
-    Floats, Ints, LANES, Lookups, Quad, distinct_values, floats, gather, inlined, ints, lane_numbers,
+    Floats, Ints, LANES, Lookups, Mask, Quad, distinct_values, floats, gather, inlined, ints, lane_numbers,
 };
 
 /// How many blocks go through the three loops together.
@@ -56,7 +56,8 @@ pub(super) fn shade_blocks<S: Simd, const IS_PAIR: bool>(
         let scratch = &scratch[..count];
         let lookups = find_texels(simd, sampler, scratch, texels);
         for (index, (pending, &block)) in scratch.iter().zip(&unhidden).enumerate() {
-            let tint = RecordLanes::of_block::<IS_PAIR>(simd, records, id_ranges, &strip, block).tint();
+            let tint = RecordLanes::of_block::<IS_PAIR>(simd, records, id_ranges, &strip, block)
+                .tint(strip.shadowed.get(block).copied());
             strip.write_block(block, pending.finish(&fog, lookups, index, tint));
         }
     }
@@ -118,9 +119,14 @@ pub(super) fn shade_tiles<S: Simd>(simd: S, pass: &mut StripPass, tiles: &[i32],
         let scratch = &scratch[..count];
         let lookups = find_texels(simd, sampler, scratch.as_flattened(), texels);
         for (index, (rows, &block)) in scratch.iter().zip(&unhidden).enumerate() {
-            let tint = records[id_ranges.min[block] as u32 as usize].tint;
-            let tint = [floats(simd, tint.x), floats(simd, tint.y), floats(simd, tint.z)];
+            let record = RecordLanes::splat(simd, &records[id_ranges.min[block] as u32 as usize]);
+            let shadowed = strip.shadowed.get(block..).and_then(<[_]>::first_chunk).copied();
+            let has_edge = shadowed.is_some_and(|blocks| blocks != [0; _] && blocks != [u16::MAX; _]);
+            let mut tint = record.tint(shadowed.map(|blocks| blocks[0]));
             for (row, pending) in rows.iter().enumerate() {
+                if has_edge {
+                    tint = record.tint(shadowed.map(|blocks| tile_row(blocks, row)));
+                }
                 strip.write_tile_row(
                     block,
                     row,
@@ -129,6 +135,12 @@ pub(super) fn shade_tiles<S: Simd>(simd: S, pass: &mut StripPass, tiles: &[i32],
             }
         }
     }
+}
+
+/// From a bit for each pixel of each of a tile's blocks, to one for each pixel of one of its rows.
+#[inline(always)]
+fn tile_row(blocks: [u16; TILE_BLOCKS], row: usize) -> u16 {
+    blocks.iter().rfold(0, |bits, block| bits << BLOCK_SIDE | block >> (row * BLOCK_SIDE) & 0xf)
 }
 
 /// Shades blocks of many triangles, in a frame where every draw takes the fast path. `sampler_of` is given the index of
@@ -152,7 +164,8 @@ pub(super) fn shade_mixed<'s, S: Simd>(
             let fragment = records.interpolate(strip.first_centre(block as usize));
             pending.store(fragment.depth, fragment.uv);
             shaders.store_array(&mut pending.shaders);
-            for (channel, stored) in fragment.tint.iter().zip(&mut pending.tint) {
+            let tint = records.tint(strip.shadowed.get(block as usize).copied());
+            for (channel, stored) in tint.iter().zip(&mut pending.tint) {
                 channel.store_array(stored);
             }
         }
@@ -180,8 +193,9 @@ pub(super) fn shade_mixed<'s, S: Simd>(
     }
 }
 
-/// The first fourteen words of each lane's [`ShadingRecord`], which are all that the fast path needs.
-pub struct RecordLanes<S: Simd>([Floats<S>; 14]);
+/// The words of each lane's [`ShadingRecord`].
+#[derive(Clone, Copy)]
+pub struct RecordLanes<S: Simd>([Floats<S>; 16]);
 
 /// A register of pixels on the fast path, before their texels are known.
 #[derive(Clone, Copy)]
@@ -189,14 +203,13 @@ pub struct FastFragment<S: Simd> {
     inverse_depth: Floats<S>,
     pub depth: Floats<S>,
     pub uv: [Floats<S>; 2],
-    pub tint: [Floats<S>; 3],
 }
 
 impl<S: Simd> RecordLanes<S> {
     /// One record in every lane.
     #[inline(always)]
     fn splat(simd: S, record: &ShadingRecord) -> Self {
-        let mut words = [floats(simd, 0.0); 14];
+        let mut words = [floats(simd, 0.0); 16];
         for (lanes, &word) in words.iter_mut().zip(bytemuck::cast_ref::<_, [f32; 16]>(record)) {
             *lanes = floats(simd, word);
         }
@@ -228,25 +241,28 @@ impl<S: Simd> RecordLanes<S> {
     /// For any block. It also gives the index of each lane's shader.
     #[inline(always)]
     pub fn gather(simd: S, records: &[ShadingRecord], ids: &[i32; LANES]) -> (Self, Ints<S>) {
-        let [[x, y, z0, z1], [z2, r, g, b], [u0, u1, u2, v0], [v1, v2, shader, _]] = gather(
+        let [[x, y, z0, z1], [z2, r, g, b], [u0, u1, u2, v0], [v1, v2, shader, share]] = gather(
             simd,
             #[inline(always)]
             |lane| bytemuck::cast::<_, [Quad; 4]>(records[ids[lane] as u32 as usize]),
         );
-        (Self([x, y, z0, z1, z2, r, g, b, u0, u1, u2, v0, v1, v2]), shader.bitcast())
+        (Self([x, y, z0, z1, z2, r, g, b, u0, u1, u2, v0, v1, v2, shader, share]), shader.bitcast())
     }
 
+    /// `shadowed` has a bit for each lane that is in the sun's shadow.
     #[inline(always)]
-    fn tint(self) -> [Floats<S>; 3] {
-        let [_, _, _, _, _, r, g, b, ..] = self.0;
-        [r, g, b]
+    pub fn tint(self, shadowed: Option<u16>) -> [Floats<S>; 3] {
+        let [_, _, _, _, _, r, g, b, .., shadowed_share] = self.0;
+        let Some(lanes) = shadowed else { return [r, g, b] };
+        let share = Mask::from_bitmask(r.simd, lanes.into()).select(shadowed_share, floats(r.simd, 1.0));
+        [r * share, g * share, b * share]
     }
 
     /// Evaluates the planes over the block whose top left pixel has its centre here.
     #[inline(always)]
     pub fn interpolate(&self, first_centre: [f32; 2]) -> FastFragment<S> {
-        let [origin_x, origin_y, z0, z1, z2, r, g, b, u0, u1, u2, v0, v1, v2] = self.0;
-        let centres = PixelCentres::of_block(r.simd, first_centre);
+        let [origin_x, origin_y, z0, z1, z2, _, _, _, u0, u1, u2, v0, v1, v2, ..] = self.0;
+        let centres = PixelCentres::of_block(z0.simd, first_centre);
         let x = centres.x - origin_x;
         let y = centres.y - origin_y;
         let evaluate = inlined(
@@ -256,7 +272,7 @@ impl<S: Simd> RecordLanes<S> {
         let inverse_depth = evaluate(z0, z1, z2);
         let depth = floats(x.simd, 1.0) / inverse_depth;
         let uv = [evaluate(u0, u1, u2) * depth, evaluate(v0, v1, v2) * depth];
-        FastFragment { inverse_depth, depth, uv, tint: [r, g, b] }
+        FastFragment { inverse_depth, depth, uv }
     }
 }
 

@@ -14,7 +14,7 @@ use super::{StripPass, background};
 use crate::render::cpu::geometry::Batch;
 use crate::render::cpu::job::Job;
 use crate::render::cpu::raster::{PixelCentres, TILE_BLOCKS};
-use crate::render::cpu::simd::{Ints, LANES, Mask, Wide, distinct_values, floats, inlined, ints};
+use crate::render::cpu::simd::{Floats, Ints, LANES, Mask, Wide, distinct_values, floats, inlined, ints};
 
 /// Shades a list of [`ShadePath::Bilinear`]. One loop will do, since four texels are enough to keep the processor busy.
 #[inline(always)]
@@ -27,7 +27,9 @@ pub(super) fn shade_bilinear<S: Simd>(
 ) {
     for block in each_block(kind, list) {
         let records = RecordLanes::of_block::<true>(simd, pass.records, pass.id_ranges, &pass.strip, block);
-        let colours = fast_pixels(shader, &records.interpolate(pass.strip.first_centre(block)), &pass.fog);
+        let tint = records.tint(pass.strip.shadowed.get(block).copied());
+        let colours =
+            fast_pixels(shader, &records.interpolate(pass.strip.first_centre(block)), tint, &pass.fog);
         pass.strip.write_block(block, colours);
     }
 }
@@ -101,6 +103,7 @@ pub(super) fn shade_mixed<S: Simd>(simd: S, pass: &mut StripPass, job: &Job, bat
         let centres = PixelCentres::of_block(simd, first_centre);
         let (records, shaders) = RecordLanes::gather(simd, &batch.records, ids);
         let fast_fragment = records.interpolate(first_centre);
+        let tint = records.tint(pass.strip.shadowed.get(block).copied());
         let mut next_shader = distinct_values(shaders, u16::MAX.into());
         let mut colours = ints(simd, 0);
         while let Some((shader, lanes)) = next_shader() {
@@ -108,7 +111,7 @@ pub(super) fn shade_mixed<S: Simd>(simd: S, pass: &mut StripPass, job: &Job, bat
             let shaded = match shader.path {
                 ShadePath::Background => background(simd, job),
                 ShadePath::Lit => mixed_lit_pixels(job, batch, shader, ids, lanes, centres),
-                ShadePath::Fast | ShadePath::Bilinear => fast_pixels(shader, &fast_fragment, &pass.fog),
+                ShadePath::Fast | ShadePath::Bilinear => fast_pixels(shader, &fast_fragment, tint, &pass.fog),
             };
             colours = lanes.select(shaded, colours);
         }
@@ -147,8 +150,13 @@ fn each_block(kind: BlockKind, list: &[i32]) -> impl Iterator<Item = usize> {
 }
 
 #[inline(always)]
-fn fast_pixels<S: Simd>(shader: &Shader, fragment: &FastFragment<S>, fog: &FastFog) -> Ints<S> {
-    fog.pixels(shader.texel(fragment.uv[0], fragment.uv[1]), fragment.tint, fragment.depth)
+fn fast_pixels<S: Simd>(
+    shader: &Shader,
+    fragment: &FastFragment<S>,
+    tint: [Floats<S>; 3],
+    fog: &FastFog,
+) -> Ints<S> {
+    fog.pixels(shader.texel(fragment.uv[0], fragment.uv[1]), tint, fragment.depth)
 }
 
 /// The fragment of the record at this index. `centres` are measured from the picture's top left.

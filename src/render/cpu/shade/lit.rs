@@ -10,10 +10,10 @@ use super::blend::blend;
 use super::fog::FogParams;
 use super::shadow::{lamp_visibility, sun_visibility, unsnapped};
 use crate::draw::{BlendMode, DrawList, Lamp, Material, ShadowMap};
+use crate::render::cpu::depth_maps::DepthMaps;
 use crate::render::cpu::geometry::{Batch, Plane, ShadingRecord, Varyings};
 use crate::render::cpu::job::Job;
 use crate::render::cpu::raster::PixelCentres;
-use crate::render::cpu::shadow_maps::DepthMaps;
 use crate::render::cpu::simd::{Ints, Real, Wide, distinct_values, floats};
 
 /// The share of the light that a shadow takes at its centre.

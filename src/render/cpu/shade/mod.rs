@@ -5,7 +5,6 @@
 //! goes to a loop that is made for it: those of [`fast`] for most draws, and those of [`general`] for the rest.
 
 pub mod blend;
-pub mod cascade;
 mod fast;
 mod fog;
 mod general;
@@ -15,7 +14,6 @@ pub mod shader;
 mod shadow;
 mod sort;
 mod strip;
-mod sun_shadow;
 
 pub use fast::FastScratch;
 use fearless_simd::prelude::*;
@@ -30,7 +28,6 @@ pub use shader::{ShadePath, Shader};
 pub use sort::BlockSorter;
 use sort::{BlockKind, IdRanges};
 pub use strip::{BlockPosition, Strip};
-pub use sun_shadow::ShadowedBlocks;
 
 use super::geometry::{Batch, ShadingRecord};
 use super::job::Job;

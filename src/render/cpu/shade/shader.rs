@@ -99,9 +99,14 @@ impl<'a> Shader<'a> {
         self.material.is_blended()
     }
 
-    /// Whether its loops leave out the sun's shadows.
-    pub fn is_darkened_afterward(&self) -> bool {
+    /// Whether its light is worked out once for each triangle.
+    pub fn has_face_tints(&self) -> bool {
         matches!(self.path, ShadePath::Fast | ShadePath::Bilinear)
+    }
+
+    /// Whether its loops read the sun's maps, wherever they may.
+    pub fn tests_sun_maps(&self) -> bool {
+        self.path == ShadePath::Lit && self.material.lit
     }
 
     /// Whether anything behind a triangle can show, by blending or through holes in the texture.

@@ -2,11 +2,8 @@
 
 use super::lit::{dot, dot_uniform};
 use crate::draw::{DrawList, LEAST_SHADOW_COSINE, ShadowMap};
-use crate::render::cpu::shadow_maps::DepthMaps;
+use crate::render::cpu::depth_maps::{DEPTH_ROUNDING, DepthMaps};
 use crate::render::cpu::simd::Real;
-
-/// This share of a depth allows for its rounding.
-pub const DEPTH_ROUNDING: f32 = 4e-6;
 
 /// 1 where the sun reaches a point of camera space, and 0 where it does not. `cosine` is between the surface's normal and
 /// the way to the sun, and `bias` is 1 or [`ShadowMap::SMOOTH_BIAS`].
@@ -30,7 +27,7 @@ pub fn sun_visibility<R: Real>(
         let [x, y, z] = in_light_space(map, position);
         let (focal, centre) = (map.view.focal.x, map.view.centre());
         let at = [x * focal + centre.x, y * -focal + centre.y];
-        let Some(nearest) = R::look_up(&texels.get(index, map), at, [too_near, too_far]) else { continue };
+        let Some(nearest) = texels.look_up(index, at, [too_near, too_far]) else { continue };
         let slant = (one / cosine).clamp_to(1.0 / LEAST_SHADOW_COSINE) * bias;
         let raised = z + (pixel_bias(list, position) + 1.0 / focal) * slant + far * (1.0 + DEPTH_ROUNDING);
         visible = visible * (one - nearest.exceeds(raised.clamp_to(f32::MAX)));
@@ -65,7 +62,7 @@ pub fn lamp_visibility<R: Real>(
         }
         let scale = one.splat(-map.view.focal.x) / z;
         let at = [x * scale + map.view.centre().x, y * scale * -1.0 + map.view.centre().y];
-        let Some(nearest) = R::look_up(&texels.get(index, map), at, [z, z]) else { continue };
+        let Some(nearest) = texels.look_up(index, at, [z, z]) else { continue };
         visible = visible * (one - (nearest * z * -1.0).exceeds(one));
     }
     visible

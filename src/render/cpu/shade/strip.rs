@@ -4,11 +4,10 @@
 //! over them, or if a block overhangs the picture's edge. The colours then replace the blocks' ids, to be
 //! copied later.
 
-use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
 use crate::render::cpu::raster::{BLOCK_SIDE, Block, TILE_BLOCKS};
-use crate::render::cpu::simd::{Ints, LANES, inlined, prefetch};
+use crate::render::cpu::simd::{Ints, LANES, prefetch};
 
 /// One row of a block's pixels.
 pub type PixelQuad = [[u8; 4]; BLOCK_SIDE];
@@ -44,6 +43,8 @@ pub struct Strip<'a> {
     pub positions: &'a [BlockPosition],
     /// The picture's pixels for just these blocks if the strip is direct, and otherwise empty.
     pub pixels: &'a mut [PixelQuad],
+    /// For each block, a bit for each pixel that is in the sun's shadow. It is empty if the sun casts none.
+    pub shadowed: &'a [u16],
 }
 
 impl Strip<'_> {
@@ -79,23 +80,6 @@ impl Strip<'_> {
         for (row, colours) in [first, second, third, fourth].into_iter().enumerate() {
             self.pixels[first_quad + row * self.stride] = bytemuck::cast(colours.to_array().map(i32::to_le));
         }
-    }
-
-    /// The colours of a block that has been written.
-    #[inline(always)]
-    pub fn read_block<S: Simd>(&self, simd: S, block: usize) -> Ints<S> {
-        if !self.is_direct() {
-            return Ints::load_array_ref(simd, &self.blocks[block].ids);
-        }
-        let first_quad = self.positions[block].first_quad as usize;
-        let row = inlined(
-            #[inline(always)]
-            |row: usize| {
-                let words: [i32; BLOCK_SIDE] = bytemuck::cast(self.pixels[first_quad + row * self.stride]);
-                i32x4::load_array(simd, words.map(i32::from_le))
-            },
-        );
-        row(0).combine(row(1)).combine(row(2).combine(row(3)))
     }
 
     /// Writes one row of pixels of the tile that starts at `block`. The strip must be direct.

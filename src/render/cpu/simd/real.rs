@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use fearless_simd::prelude::*;
 
 use super::{Floats, LookupTable, floats, ints};
-use crate::render::cpu::shadow_maps::DepthMap;
+use crate::render::cpu::depth_maps::MapLayout;
 
 /// A float, or one for each lane. Both must give the same bits.
 pub trait Real:
@@ -24,9 +24,8 @@ pub trait Real:
     fn clamp_to(self, max: f32) -> Self;
     /// 1 if it is the greater, and otherwise 0.
     fn exceeds(self, other: Self) -> Self;
-    /// The texel at a point of the map. It is 0 outside the map, and where one of `unwanted` is above zero. `None` may
-    /// stand for 0 in every lane.
-    fn look_up(map: &DepthMap, at: [Self; 2], unwanted: [Self; 2]) -> Option<Self>;
+    /// See [`crate::render::cpu::depth_maps::DepthMaps::look_up`].
+    fn look_up(words: &[i32], map: &MapLayout, at: [Self; 2], unwanted: [Self; 2]) -> Option<Self>;
     /// Runs `work` in a function of its own, so that code which seldom runs takes no registers from the rest.
     fn out_of_line<T>(self, work: impl FnOnce() -> T) -> T;
     /// Whether one or the other is above zero in every lane. It only saves work, so it may always say no.
@@ -56,11 +55,11 @@ impl Real for f32 {
         f32::from(self > other)
     }
 
-    fn look_up(map: &DepthMap, [x, y]: [Self; 2], unwanted: [Self; 2]) -> Option<Self> {
+    fn look_up(words: &[i32], map: &MapLayout, [x, y]: [Self; 2], unwanted: [Self; 2]) -> Option<Self> {
         let is_inside = (0.0..map.size.x as f32).contains(&x) && (0.0..map.size.y as f32).contains(&y);
         let is_wanted = is_inside && !unwanted.iter().any(|&value| value > 0.0);
         Some(if is_wanted {
-            f32::from_bits(map.words[map.index([x as i32, y as i32].into())] as u32)
+            f32::from_bits(words[map.index([x as i32, y as i32].into())] as u32)
         } else {
             0.0
         })
@@ -128,7 +127,12 @@ impl<S: Simd> Real for Wide<S> {
     }
 
     #[inline(always)]
-    fn look_up(map: &DepthMap, [Self(x), Self(y)]: [Self; 2], [first, second]: [Self; 2]) -> Option<Self> {
+    fn look_up(
+        words: &[i32],
+        map: &MapLayout,
+        [Self(x), Self(y)]: [Self; 2],
+        [first, second]: [Self; 2],
+    ) -> Option<Self> {
         let is_inside =
             x.simd_ge(0.0) & x.simd_lt(map.size.x as f32) & y.simd_ge(0.0) & y.simd_lt(map.size.y as f32);
         let is_wanted = is_inside & !(first.0.simd_gt(0.0) | second.0.simd_gt(0.0));
@@ -137,7 +141,7 @@ impl<S: Simd> Real for Wide<S> {
         }
         let zero = ints(x.simd, 0);
         let index = map.indices(x.to_int(), y.to_int());
-        let texels = LookupTable::new(map.words).look_up(is_wanted.select(index, zero));
+        let texels = LookupTable::new(words).look_up(is_wanted.select(index, zero));
         Some(Self(is_wanted.select(texels, zero).bitcast()))
     }
 

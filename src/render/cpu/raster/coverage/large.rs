@@ -74,8 +74,8 @@ impl<S: Simd, Op: FragmentOp<S>> Rasteriser<'_, S, Op> {
     #[inline(always)]
     fn fill_region(&mut self, record: &ShadingRecord, id: u32, edges: [Edge; 3], first: IVec2, end: IVec2) {
         let simd = self.simd;
-        let size_in_blocks = (end - first + STEP - 1) / STEP;
-        let first_in_blocks = (first - self.first) / STEP;
+        let size_in_blocks = (end - first + STEP - 1) >> STEP.ilog2();
+        let first_in_blocks = (first - self.first) >> STEP.ilog2();
         let (span_starts, span_ends) = spans(simd, edges, size_in_blocks.x);
         let lane_column = lane_numbers(simd) & 3;
         let lane_row = lane_numbers(simd) >> 2;
@@ -85,25 +85,31 @@ impl<S: Simd, Op: FragmentOp<S>> Rasteriser<'_, S, Op> {
             *values = lane_column * edge.across + lane_row * edge.down + edge.start;
         }
         let first_centres = PixelCentres::of_block(simd, (first.as_vec2() + 0.5).into()).relative_to(record);
+        // What each row starts from is worked out for all at once, since a thin triangle has few blocks in a row.
+        let (pixels_across, pixels_down) = (span_starts * STEP, lane_numbers(simd) * STEP);
+        let mut edge_offsets = [pixels_down; 3];
+        for (offsets, edge) in edge_offsets.iter_mut().zip(edges) {
+            *offsets = pixels_across * edge.across + pixels_down * edge.down;
+        }
+        let centre_offsets: [Floats<S>; 2] = [pixels_across.to_float(), pixels_down.to_float()];
+        let row_starts = (lane_numbers(simd) + first_in_blocks.y) * self.stride + first_in_blocks.x;
+        let (block_starts, block_ends) = (row_starts + span_starts, row_starts + span_ends);
         // A bit for each row of blocks that has a span.
         let mut rows =
             (span_starts.simd_lt(span_ends) & lane_numbers(simd).simd_lt(size_in_blocks.y)).to_bitmask();
         while rows != 0 {
             let row = rows.trailing_zeros() as usize % LANES;
             rows &= rows - 1;
-            let start = span_starts[row];
-            let end = span_ends[row];
-            let pixels_down = row as i32 * STEP;
             let mut values = first_values;
-            for (values, edge) in values.iter_mut().zip(edges) {
-                *values += edge.across * STEP * start + edge.down * pixels_down;
+            for (values, offsets) in values.iter_mut().zip(&edge_offsets) {
+                *values += offsets[row];
             }
             let mut centres = PixelCentres {
-                x: first_centres.x + (start * STEP) as f32,
-                y: first_centres.y + pixels_down as f32,
+                x: first_centres.x + centre_offsets[0][row],
+                y: first_centres.y + centre_offsets[1][row],
             };
-            let row_start = (first_in_blocks.y + row as i32) * self.stride + first_in_blocks.x;
-            for block in &mut self.blocks[(row_start + start) as usize..(row_start + end) as usize] {
+            for block in &mut self.blocks[block_starts[row] as u32 as usize..block_ends[row] as u32 as usize]
+            {
                 self.op.apply(block, values[0] | values[1] | values[2], centres, record, id as i32);
                 centres.x += STEP as f32;
                 for (values, edge) in values.iter_mut().zip(edges) {

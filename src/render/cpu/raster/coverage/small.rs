@@ -120,7 +120,7 @@ impl<S: Simd, Op: FragmentOp<S>> Rasteriser<'_, S, Op> {
             edges,
             peaks,
             first_centre: [left.to_float::<Floats<S>>() + 0.5, top.to_float::<Floats<S>>() + 0.5],
-            first_block: ((top - self.first.y) >> 2) * self.stride + (left >> 2),
+            first_block: ((top - self.first.y) >> 2) * self.stride + ((left - self.first.x) >> 2),
             columns: (right - left + (STEP - 1)) >> 2,
             rows: (bottom - top + (STEP - 1)) >> 2,
             record: record.bitcast(),
