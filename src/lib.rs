@@ -67,17 +67,17 @@ mod text;
 pub use base::diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
 pub use base::error::{Error, ErrorKind};
 pub use base::picture::Picture;
-pub use compile::{Loader, RigOptions};
+pub use compile::{Fixes, Loader, RigOptions};
 pub use document::schema;
 pub use eval::{Marker, Pose, PosedObject};
 pub use film::{Encoder, Film, Join, Summary};
 pub use golden::{Comparison, Golden};
 #[cfg(feature = "preview")]
 pub use preview::Preview;
-pub use render::Backend;
+pub use render::{Backend, Pass};
 pub use review::{Review, ShotSummary};
 pub use scene::Scene;
-pub use sheet::{ContactSheet, SpriteSheet};
+pub use sheet::{ContactSheet, SpriteFormat, SpriteSheet};
 
 /// Compiles the README's example.
 #[cfg(doctest)]

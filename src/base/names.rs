@@ -111,6 +111,16 @@ pub fn caseless(name: &str) -> String {
     name.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
 }
 
+/// Whether `pattern` has a `*`, and is `name` once each of those is replaced by some text.
+pub fn fits_wildcard(pattern: &str, name: &str) -> bool {
+    let Some((start, after)) = pattern.split_once('*') else { return false };
+    let (middle, end) = after.rsplit_once('*').unwrap_or(("", after));
+    let between = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    between
+        .and_then(|text| middle.split('*').try_fold(text, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -124,5 +134,15 @@ mod tests {
         assert_eq!(names.find("STRASSE"), NameMatch::Loose(2));
         assert_eq!(names.find("Door"), NameMatch::Loose(3));
         assert_eq!(names.find("tete"), NameMatch::None);
+    }
+
+    #[test]
+    fn a_star_stands_for_any_text() {
+        for pattern in ["*", "helper-*", "*-eye", "h*-l-*", "helper-l-eye*", "**e*e*"] {
+            assert!(fits_wildcard(pattern, "helper-l-eye"), "{pattern}");
+        }
+        for pattern in ["helper", "joint-*", "*-l", "helper-l*l-eye", "*eye*l*"] {
+            assert!(!fits_wildcard(pattern, "helper-l-eye"), "{pattern}");
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! `rigreel check`.
 
 use clap::Args;
-use rigreel::{Error, ErrorKind, Review, Scene, Severity};
+use rigreel::{Diagnostic, Error, ErrorKind, Fixes, Loader, Review, Scene, Severity};
 
-use super::console::{self, counted};
-use super::inputs::Inputs;
+use super::console::{self, counted, escaped, escaped_path};
+use super::inputs::{Inputs, STDIN, read_stdin};
 use super::options::SizeOptions;
-use super::{Failure, scene_summary};
+use super::{Failure, json_report, scene_summary, signals};
 
 #[derive(Args)]
 pub struct CheckCommand {
@@ -15,6 +15,9 @@ pub struct CheckCommand {
     /// Print the result as JSON, whether or not the scene passes
     #[arg(long)]
     json: bool,
+    /// First correct the misspelt fields and names that leave no doubt, in place; with -, print the corrected scene
+    #[arg(long)]
+    fix: bool,
     /// Fail on faults in the film with this code, such as foot-slide, or on `all`, unless the scene allows them
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     deny: Vec<String>,
@@ -27,17 +30,18 @@ pub struct CheckCommand {
 
 impl CheckCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let loader = self.size.apply(self.inputs.options.loader()).decode_sounds(true).measure_clips(true);
+        let (loader, fixes) = if self.fix { self.apply_fixes()? } else { (self.inputs.loader()?, None) };
+        let loader = self.size.apply(loader).decode_sounds(true).measure_clips(true);
         let scene = match loader.load(&self.inputs.paths) {
             Ok(scene) => scene,
-            Err(error) => return self.fail_to_load(error),
+            Err(error) => return self.fail_to_load(error, fixes.as_ref()),
         };
         let review = if self.no_watch { None } else { Some(self.review(&scene)?) };
         let diagnostics = review.as_ref().map_or(scene.diagnostics(), Review::diagnostics);
         // The scene has loaded, so any error is a fault that was denied.
         let denied = diagnostics.count(Severity::Error);
         if self.json {
-            console::print_result(scene.check_json(review.as_ref()))?;
+            print_json(scene.check_json(review.as_ref()), fixes.as_ref())?;
             return if denied == 0 { Ok(()) } else { Err(Failure::Silent) };
         }
         console::print_diagnostics(diagnostics, Severity::Note);
@@ -47,12 +51,50 @@ impl CheckCommand {
                 counted(denied, "fault")
             )));
         }
+        if self.fix && self.reads_stdin() {
+            return Ok(());
+        }
         console::print_result(scene_summary::to_text(&scene, review.as_ref()))
     }
 
-    fn fail_to_load(&self, error: Error) -> Result<(), Failure> {
+    fn reads_stdin(&self) -> bool {
+        self.inputs.paths.iter().any(|path| path == STDIN)
+    }
+
+    /// Saves or prints the corrected files, and gives a loader that reads them.
+    fn apply_fixes(&self) -> Result<(Loader, Option<Fixes>), Failure> {
+        let mut loader = self.inputs.options.loader();
+        let fixes = if self.reads_stdin() {
+            if self.inputs.paths.len() > 1 {
+                return Err(Failure::Usage("`--fix` takes `-` only as the one input".into()));
+            }
+            let text = read_stdin()?;
+            let fixes = loader.clone().file(STDIN, &text[..]).fix([STDIN])?;
+            let text = fixes.contents(STDIN).unwrap_or(&text);
+            if !self.json {
+                console::print_bytes(text)?;
+            }
+            loader = loader.file(STDIN, text);
+            fixes
+        } else {
+            let fixes = loader.fix(&self.inputs.paths)?;
+            signals::protect(&self.inputs.paths[0]);
+            fixes.save()?;
+            fixes
+        };
+        if !self.json {
+            let mut fixed = Vec::from_iter(fixes.diagnostics().iter());
+            fixed.sort_by_key(|fixed| (fixed.file(), fixed.line(), fixed.column()));
+            for diagnostic in fixed {
+                console::print_status(&fixed_line(diagnostic));
+            }
+        }
+        Ok((loader, Some(fixes)))
+    }
+
+    fn fail_to_load(&self, error: Error, fixes: Option<&Fixes>) -> Result<(), Failure> {
         if self.json && error.kind() == ErrorKind::Input {
-            console::print_result(error.check_json())?;
+            print_json(error.check_json(), fixes)?;
             return Err(Failure::Silent);
         }
         console::print_diagnostics(error.diagnostics(), Severity::Note);
@@ -66,4 +108,17 @@ impl CheckCommand {
         }
         Ok(review)
     }
+}
+
+fn fixed_line(fixed: &Diagnostic) -> String {
+    let file = fixed.file().map(escaped_path).unwrap_or_default();
+    let meant = escaped(fixed.suggestion().unwrap_or_default());
+    format!("Fixed {file}:{}, with `{meant}`: {}", fixed.line().unwrap_or(1), fixed.message())
+}
+
+fn print_json(report: String, fixes: Option<&Fixes>) -> Result<(), Failure> {
+    let Some(fixes) = fixes else { return console::print_result(report) };
+    let mut report = json_report::parsed(&report);
+    report["fixed"] = json_report::diagnostics_json(fixes.diagnostics());
+    json_report::print(&report)
 }

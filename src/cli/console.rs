@@ -3,7 +3,7 @@
 //! A command's result goes to standard output. Everything else goes to standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::AnsiColor;
@@ -13,8 +13,12 @@ use super::Failure;
 
 /// Prints a line to standard output.
 pub fn print_result(text: impl Display) -> Result<(), Failure> {
-    let mut stdout = BufWriter::new(io::stdout().lock());
-    writeln!(stdout, "{text}").and_then(|()| stdout.flush()).map_err(|cause| match cause.kind() {
+    print_bytes(format!("{text}\n").as_bytes())
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|cause| match cause.kind() {
         io::ErrorKind::BrokenPipe => Failure::Silent,
         _ => Failure::Failed(format!("cannot write to standard output: {cause}")),
     })

@@ -8,7 +8,7 @@ use rigreel::{Loader, RigOptions, Scene, Severity};
 use super::console::{self, counted, escaped_path};
 use super::default_output::{OutputKind, named_after};
 use super::earlier_import::keeping_old_scene;
-use super::inputs::{Inputs, LoadOptions, print_diagnostics};
+use super::inputs::{Inputs, LoadOptions, clip_names, print_diagnostics, with_stdin};
 use super::{Failure, signals};
 
 #[derive(Args)]
@@ -26,8 +26,8 @@ impl ImportCommand {
     pub fn run(&self) -> Result<(), Failure> {
         let output = OutputKind::Import.choose(self.output.as_deref(), named_after(&self.file, "json"))?;
         signals::protect(&output);
-        let import =
-            || print_diagnostics(self.load_options.loader().import(&self.file, &output), Severity::Note);
+        let loader = with_stdin(self.load_options.loader(), &[&self.file])?;
+        let import = || print_diagnostics(loader.import(&self.file, &output), Severity::Note);
         let scene = if self.output.is_some() { import()? } else { keeping_old_scene(&output, import)? };
         let clips = scene.pose(0.0).actors().map(|actor| actor.clip_names().len()).sum();
         print_written(&output, &scene, &counted(clips, "clip"));
@@ -50,8 +50,8 @@ impl ExpandCommand {
     pub fn run(&self) -> Result<(), Failure> {
         let output = self.output.clone().unwrap_or_else(|| named_after(&self.scene, "plain.json"));
         signals::protect(&output);
-        let expand =
-            || print_diagnostics(self.load_options.loader().expand(&self.scene, &output), Severity::Note);
+        let loader = with_stdin(self.load_options.loader(), &[&self.scene])?;
+        let expand = || print_diagnostics(loader.expand(&self.scene, &output), Severity::Note);
         let scene = if self.output.is_some() { expand()? } else { keeping_old_scene(&output, expand)? };
         print_written(&output, &scene, &format!("{:.2} s", scene.duration()));
         Ok(())
@@ -65,11 +65,28 @@ pub struct ExportCommand {
     /// The file to write [default: out/NAME.glb]
     #[arg(short, long, value_name = "OUT.glb")]
     output: Option<PathBuf>,
+    /// Write one actor for a game engine, with these clips, or `all`, as named animations; a * stands for any text
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', conflicts_with = "clip")]
+    clips: Vec<String>,
+    /// The actor whose clips to write [default: the first actor]
+    #[arg(long, value_name = "NAME", requires = "clips")]
+    actor: Option<String>,
 }
 
 impl ExportCommand {
     pub fn run(&self) -> Result<(), Failure> {
         let output = self.inputs.output_or_default(self.output.as_deref(), OutputKind::Export, "glb")?;
+        if !self.clips.is_empty() {
+            let scene = self.inputs.load_all_clips()?;
+            signals::protect(&output);
+            let names = scene.export_clips(&output, self.actor.as_deref(), clip_names(&self.clips))?;
+            console::print_status(&format!(
+                "Wrote {}: one actor, {}",
+                escaped_path(&output),
+                counted(names.len(), "clip")
+            ));
+            return Ok(());
+        }
         let scene = self.inputs.load()?;
         signals::protect(&output);
         scene.export(&output)?;
@@ -106,7 +123,7 @@ pub struct RigCommand {
 impl RigCommand {
     pub fn run(&self) -> Result<(), Failure> {
         let output = OutputKind::Export.choose(self.output.as_deref(), named_after(&self.model, "glb"))?;
-        let mut loader = Loader::new().strict(self.strict);
+        let mut loader = with_stdin(Loader::new().strict(self.strict), &[&self.model])?;
         if let Some(root) = &self.root {
             loader = loader.root(root);
         }

@@ -1,5 +1,6 @@
 //! The arguments that name a scene's files and say how to load them.
 
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -11,11 +12,17 @@ use super::{Failure, console};
 /// An input that starts with this names a model that is part of the library, not a file.
 pub const BUILTIN_PREFIX: &str = "builtin:";
 
+/// The input that is read from standard input.
+pub const STDIN: &str = "-";
+/// The library refuses a file of this size, and says what the limit is.
+const TOO_MANY_BYTES: u64 = (512 << 20) + 1;
+
 /// The files of one scene.
 #[derive(Args)]
 pub struct Inputs {
     /// A scene file, a level, or the separate files of a scene (model, skeleton, motion, camera, texture) in any order. A
-    /// model may be glTF, GLB, FBX, OBJ, VRM, Blockbench, VOX or builtin:humanoid, and a motion may also be BVH or VRMA
+    /// model may be glTF, GLB, FBX, OBJ, VRM, Blockbench, VOX or builtin:humanoid, and a motion may also be BVH or VRMA. With -,
+    /// a file is read from standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -25,7 +32,18 @@ pub struct Inputs {
 impl Inputs {
     /// Loads the scene, and prints all its diagnostics.
     pub fn load(&self) -> Result<Scene, Failure> {
-        print_diagnostics(self.options.loader().load(&self.paths), Severity::Note)
+        print_diagnostics(self.loader()?.load(&self.paths), Severity::Note)
+    }
+
+    /// It reads standard input if that is an input, and so must be called only once.
+    pub fn loader(&self) -> Result<Loader, Failure> {
+        with_stdin(self.options.loader(), &self.paths)
+    }
+
+    /// Loads the scene with all its actors' clips, and with no regard to `--clip`.
+    pub fn load_all_clips(&self) -> Result<Scene, Failure> {
+        let loader = with_stdin(self.options.loader_without_clip().all_clips(true), &self.paths)?;
+        print_diagnostics(loader.load(&self.paths), Severity::Warning)
     }
 
     /// The output that the user gave, or else the default for the first input.
@@ -62,13 +80,37 @@ impl LoadOptions {
         loader
     }
 
-    pub fn loader_without_clip(&self) -> Loader {
+    fn loader_without_clip(&self) -> Loader {
         let mut loader = Loader::new().strict(self.strict);
         if let Some(root) = &self.root {
             loader = loader.root(root);
         }
         loader
     }
+}
+
+/// Gives the loader all of standard input, if one of `paths` stands for that. Files that it names are looked for from the
+/// working folder.
+pub fn with_stdin(loader: Loader, paths: &[impl AsRef<Path>]) -> Result<Loader, Failure> {
+    if !paths.iter().any(|path| path.as_ref() == STDIN) {
+        return Ok(loader);
+    }
+    Ok(loader.file(STDIN, read_stdin()?))
+}
+
+pub fn read_stdin() -> Result<Vec<u8>, Failure> {
+    if io::stdin().is_terminal() {
+        return Err(Failure::Usage("`-` reads a scene from standard input; pipe one to it".into()));
+    }
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(TOO_MANY_BYTES).read_to_end(&mut bytes);
+    read.map_err(|cause| Failure::Failed(format!("cannot read standard input: {cause}")))?;
+    Ok(bytes)
+}
+
+/// The clips of a `--clips`, as the library takes them: an empty list is all of them.
+pub fn clip_names(given: &[String]) -> &[String] {
+    if given == ["all"] { &[] } else { given }
 }
 
 /// Prints a load's diagnostics of at least this severity, whether or not it succeeded, and passes its result on.

@@ -10,6 +10,7 @@ mod earlier_import;
 mod failure;
 mod inputs;
 mod join;
+mod json_report;
 mod new;
 mod options;
 mod pose;
@@ -43,7 +44,7 @@ enum Command {
     Join(join::JoinCommand),
     /// Report every problem in a scene and in its film, and sum up what was loaded
     Check(check::CheckCommand),
-    /// Print where everything is at one moment, as JSON
+    /// Print where everything is, as JSON, with a line for each moment
     Pose(pose::PoseCommand),
     /// Play a scene in a window, and reload it whenever it is saved
     Preview(preview::PreviewCommand),
@@ -53,7 +54,7 @@ enum Command {
     Import(convert::ImportCommand),
     /// Write a scene again with ordinary keys in place of its script, shots and named times
     Expand(convert::ExpandCommand),
-    /// Write a scene, with its skins, motion and camera, as binary glTF
+    /// Write a scene with its skins, motion and camera, or one actor with its clips, as binary glTF
     Export(convert::ExportCommand),
     /// Give a humanoid model bones and skin weights, and write it as binary glTF or as a scene
     Rig(convert::RigCommand),

@@ -1,7 +1,9 @@
 //! Options that several commands share, and the command line's names for the library's back ends and encoders.
 
+use std::ops::Range;
+
 use clap::{Args, ValueEnum};
-use rigreel::{Backend, Encoder, Loader};
+use rigreel::{Backend, Encoder, Film, Loader};
 
 use super::values::{self, SizeArgument};
 
@@ -23,6 +25,33 @@ impl SizeOptions {
             (Some(SizeArgument::Name(name)), _) => loader.named_size(name),
             (None, Some(scale)) => loader.scale(scale),
             (None, None) => loader,
+        }
+    }
+}
+
+/// Which frames of the film are wanted.
+#[derive(Args)]
+pub struct SpanOptions {
+    /// Start at this time, in seconds
+    #[arg(long, value_name = "T", value_parser = values::seconds, conflicts_with = "frames")]
+    from: Option<f64>,
+    /// Stop before this time, in seconds
+    #[arg(long, value_name = "T", value_parser = values::seconds, conflicts_with = "frames")]
+    to: Option<f64>,
+    /// Take frames A up to but not including B
+    #[arg(long, value_name = "A..B", value_parser = values::frames)]
+    frames: Option<Range<u32>>,
+}
+
+impl SpanOptions {
+    pub fn is_given(&self) -> bool {
+        self.from.is_some() || self.to.is_some() || self.frames.is_some()
+    }
+
+    pub fn apply<'a>(&self, film: Film<'a>) -> Film<'a> {
+        match &self.frames {
+            Some(frames) => film.frames(frames.clone()),
+            None => film.seconds(self.from.unwrap_or(0.0)..self.to.unwrap_or(f64::INFINITY)),
         }
     }
 }

@@ -1,17 +1,27 @@
 //! `rigreel pose`.
 
 use clap::Args;
+use rigreel::{Film, Severity};
 
-use super::inputs::Inputs;
+use super::inputs::{Inputs, print_diagnostics};
+use super::options::{SizeOptions, SpanOptions};
 use super::{Failure, console, values};
 
 #[derive(Args)]
 pub struct PoseCommand {
     #[command(flatten)]
     inputs: Inputs,
-    /// The time of the pose, in seconds
-    #[arg(long, value_name = "T", value_parser = values::seconds, allow_negative_numbers = true, default_value = "0")]
-    at: f64,
+    /// The times of the poses, in seconds [default: 0, or each frame of a range]
+    #[arg(long, value_name = "T,...", value_delimiter = ',', value_parser = values::seconds, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["from", "to", "frames"])]
+    at: Vec<f64>,
+    #[command(flatten)]
+    span: SpanOptions,
+    /// Override the scene's frame rate
+    #[arg(long, value_name = "N", value_parser = values::fps)]
+    fps: Option<f64>,
+    #[command(flatten)]
+    size: SizeOptions,
     /// Also print each actor's skinned vertices, in the model's order
     #[arg(long)]
     vertices: bool,
@@ -19,6 +29,16 @@ pub struct PoseCommand {
 
 impl PoseCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        console::print_result(self.inputs.load()?.pose_json(self.at, self.vertices))
+        let mut loader = self.size.apply(self.inputs.loader()?);
+        if let Some(fps) = self.fps {
+            loader = loader.fps(fps);
+        }
+        let scene = print_diagnostics(loader.load(&self.inputs.paths), Severity::Note)?;
+        let times = match &self.at[..] {
+            [] if self.span.is_given() => self.span.apply(Film::new(&scene)).times()?,
+            [] => vec![0.0],
+            times => times.to_vec(),
+        };
+        times.into_iter().try_for_each(|t| console::print_result(scene.pose_json(t, self.vertices)))
     }
 }

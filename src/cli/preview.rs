@@ -10,7 +10,7 @@ use rigreel::{Preview, Severity};
 
 use super::inputs::LoadOptions;
 #[cfg(feature = "preview")]
-use super::inputs::{BUILTIN_PREFIX, print_diagnostics};
+use super::inputs::{BUILTIN_PREFIX, STDIN, print_diagnostics};
 use super::options::BackendOption;
 #[cfg(feature = "preview")]
 use super::signals;
@@ -36,6 +36,9 @@ pub struct PreviewCommand {
 impl PreviewCommand {
     #[cfg(feature = "preview")]
     pub fn run(&self) -> Result<(), Failure> {
+        if self.paths.iter().any(|path| path == STDIN) {
+            return Err(Failure::Usage("the window watches and saves files, so it cannot take `-`".into()));
+        }
         let loader = self.load_options.loader();
         if !self.paths.is_empty() {
             let loaded = print_diagnostics(loader.load(&self.paths), Severity::Note);

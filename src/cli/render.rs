@@ -9,15 +9,16 @@ use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
-use rigreel::{Film, Scene, Severity, Summary};
+use rigreel::{Error, Film, Loader, Pass, Scene, Severity, Summary};
+use serde_json::{Value, json};
 
 use super::console::{self, counted, dimensions, escaped_path};
 use super::default_output::OutputKind;
 use super::inputs::{Inputs, print_diagnostics};
-use super::options::{BackendOption, EncoderName, SizeOptions};
-use super::{Failure, signals, values};
+use super::options::{BackendOption, EncoderName, SizeOptions, SpanOptions};
+use super::{Failure, json_report, signals, values};
 
 const PROGRESS_STEPS: u64 = 1000;
 
@@ -32,21 +33,23 @@ pub struct RenderCommand {
     #[arg(long, value_name = "T", value_parser = values::seconds, allow_negative_numbers = true)]
     #[arg(conflicts_with_all = ["from", "to", "frames", "shard"])]
     at: Option<f64>,
-    /// Start at this time, in seconds
-    #[arg(long, value_name = "T", value_parser = values::seconds, conflicts_with = "frames")]
-    from: Option<f64>,
-    /// Stop before this time, in seconds
-    #[arg(long, value_name = "T", value_parser = values::seconds, conflicts_with = "frames")]
-    to: Option<f64>,
-    /// Render frames A up to but not including B
-    #[arg(long, value_name = "A..B", value_parser = values::frames)]
-    frames: Option<Range<u32>>,
+    #[command(flatten)]
+    span: SpanOptions,
     /// Render the Ith of N equal shards, counting from 1, for `rigreel join` [default output: out/NAME.I-of-N.mp4]
     #[arg(long, value_name = "I/N", value_parser = values::shard)]
     shard: Option<(u32, u32)>,
     /// Keep an output that already exists; for a PNG sequence, render only the missing frames
     #[arg(long)]
     skip_existing: bool,
+    /// Draw each pixel's depth, its object's id or its normal, in place of its colour
+    #[arg(long, value_enum, ignore_case = true)]
+    pass: Option<PassName>,
+    /// The distances, in metres, that the depth pass draws as white and as black [default: chosen from the whole film]
+    #[arg(long, value_name = "NEAR,FAR", value_parser = values::depths, requires = "pass")]
+    depth_range: Option<Range<f64>>,
+    /// Print the result as JSON, whether or not the render succeeds
+    #[arg(long)]
+    json: bool,
     /// Render quickly, at a small size and a lower quality
     #[arg(long)]
     draft: bool,
@@ -74,31 +77,74 @@ pub struct RenderCommand {
     quiet: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum PassName {
+    Depth,
+    Id,
+    Normal,
+}
+
 impl RenderCommand {
     pub fn run(&self) -> Result<(), Failure> {
+        if self.json {
+            let mut report = json_report::start();
+            let outcome = self.render_into(&mut report);
+            return json_report::finish(report, outcome);
+        }
         let started = Instant::now();
         let output = self.output_path()?;
         let is_raw = output == Path::new("-");
         if is_raw && io::stdout().is_terminal() {
             return Err(Failure::Usage("`-o -` writes raw frames; pipe them to a program or a file".into()));
         }
-        let scene = self.load()?;
-
-        let bar = if self.quiet { ProgressBar::hidden() } else { progress_bar() };
-        let film =
-            self.film(&scene).on_progress(|done| bar.set_position((done * PROGRESS_STEPS as f64) as u64));
-        let written = if is_raw {
-            film.write_raw(unbuffered_stdout())
-        } else {
-            film.cancel_on(signals::defer()).write(&output)
-        };
-        bar.finish_and_clear();
-        let summary = written?;
+        let at_least = if self.quiet { Severity::Warning } else { Severity::Note };
+        let scene = print_diagnostics(self.loader()?.load(&self.inputs.paths), at_least)?;
+        let summary = self.write(&scene, &output)?;
         if !self.quiet {
             let name = if is_raw { "standard output".into() } else { escaped_path(&output) };
             print_summary(&summary, &name, started.elapsed());
         }
         Ok(())
+    }
+
+    /// Renders, and adds what would be printed to the JSON.
+    fn render_into(&self, report: &mut Value) -> Result<(), Failure> {
+        let started = Instant::now();
+        let output = self.output_path()?;
+        if output == Path::new("-") {
+            return Err(Failure::Usage("`--json` and `-o -` would both write to standard output".into()));
+        }
+        let scene = json_report::add_diagnostics(report, self.loader()?.load(&self.inputs.paths))?;
+        let summary = self.write(&scene, &output)?;
+        report["output"] = output.to_string_lossy().into();
+        report["frames"] = summary.frames().into();
+        report["fps"] = scene.fps().into();
+        report["size"] = json!(summary.size());
+        report["bytes"] = summary.bytes().into();
+        report["encoding"] = summary.encoding().into();
+        report["renderer"] = summary.renderer().into();
+        report["notes"] = summary.notes().into();
+        report["seconds"] = (started.elapsed().as_millis() as f64 / 1000.0).into();
+        if self.pass == Some(PassName::Id) {
+            let pose = scene.pose(0.0);
+            let objects = pose.actors().chain(pose.props());
+            report["ids"] =
+                objects.map(|object| json!({"name": object.name(), "color": object.id_colour()})).collect();
+        }
+        Ok(())
+    }
+
+    fn write(&self, scene: &Scene, output: &Path) -> Result<Summary, Error> {
+        let bar = if self.quiet || self.json { ProgressBar::hidden() } else { progress_bar() };
+        let film =
+            self.film(scene).on_progress(|done| bar.set_position((done * PROGRESS_STEPS as f64) as u64));
+        let written = if output == Path::new("-") {
+            film.write_raw(unbuffered_stdout())
+        } else {
+            film.cancel_on(signals::defer()).write(output)
+        };
+        bar.finish_and_clear();
+        written
     }
 
     fn output_path(&self) -> Result<PathBuf, Failure> {
@@ -109,16 +155,15 @@ impl RenderCommand {
         self.inputs.output_or_default(self.output.as_deref(), OutputKind::Mp4, &extension)
     }
 
-    fn load(&self) -> Result<Scene, Failure> {
-        let mut loader = self.size.apply(self.inputs.options.loader()).draft(self.draft);
+    fn loader(&self) -> Result<Loader, Failure> {
+        let mut loader = self.size.apply(self.inputs.loader()?).draft(self.draft);
         if let Some(fps) = self.fps {
             loader = loader.fps(fps);
         }
         if let Some((width, height)) = self.resolution {
             loader = loader.resolution(width, height);
         }
-        let at_least = if self.quiet { Severity::Warning } else { Severity::Note };
-        print_diagnostics(loader.load(&self.inputs.paths), at_least)
+        Ok(loader)
     }
 
     fn film<'a>(&self, scene: &'a Scene) -> Film<'a> {
@@ -135,13 +180,17 @@ impl RenderCommand {
         if let Some(threads) = self.threads {
             film = film.threads(threads);
         }
-        if let Some(t) = self.at {
-            film.at(t)
-        } else if let Some(frames) = &self.frames {
-            film.frames(frames.clone())
-        } else {
-            film.seconds(self.from.unwrap_or(0.0)..self.to.unwrap_or(f64::INFINITY))
+        if let Some(pass) = self.pass {
+            film = film.pass(match pass {
+                PassName::Depth => Pass::Depth,
+                PassName::Id => Pass::Id,
+                PassName::Normal => Pass::Normal,
+            });
         }
+        if let Some(depths) = &self.depth_range {
+            film = film.depth_range(depths.clone());
+        }
+        if let Some(t) = self.at { film.at(t) } else { self.span.apply(film) }
     }
 }
 

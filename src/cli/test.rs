@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rigreel::{Comparison, Golden, Scene, Severity};
+use serde_json::{Value, json};
 
 use super::console::{self, counted, escaped_path};
-use super::inputs::{LoadOptions, print_diagnostics};
+use super::inputs::{LoadOptions, STDIN, print_diagnostics, with_stdin};
 use super::options::BackendOption;
-use super::{Failure, signals, values};
+use super::{Failure, json_report, signals, values};
 
 #[derive(Args)]
 pub struct TestCommand {
@@ -34,6 +35,9 @@ pub struct TestCommand {
     /// A frame passes with up to this percentage of its pixels changed [default: 0, or 1 on the GPU]
     #[arg(long, value_name = "PERCENT", value_parser = values::percentage)]
     max_changed: Option<f64>,
+    /// Print the result as JSON, whether or not the scenes pass
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     backend: BackendOption,
     #[command(flatten)]
@@ -43,6 +47,9 @@ pub struct TestCommand {
 impl TestCommand {
     pub fn run(&self) -> Result<(), Failure> {
         self.refuse_shared_folders()?;
+        if self.json {
+            return self.run_as_json();
+        }
         let mut failed = 0;
         let mut advice = "";
         for path in &self.scenes {
@@ -65,8 +72,46 @@ impl TestCommand {
         Err(Failure::Failed(format!("{failed} of {} failed{advice}", counted(self.scenes.len(), "scene"))))
     }
 
+    fn run_as_json(&self) -> Result<(), Failure> {
+        let mut entries = Vec::new();
+        for path in &self.scenes {
+            let mut entry =
+                json!({"scene": path.to_string_lossy(), "ok": false, "diagnostics": [], "frames": []});
+            match self.test_into(&mut entry, path) {
+                Ok(()) => {}
+                Err(Failure::Failed(message)) => entry["error"] = message.into(),
+                Err(failure) => return Err(failure),
+            }
+            entries.push(entry);
+        }
+        let outcome =
+            if entries.iter().all(|entry| entry["ok"] == true) { Ok(()) } else { Err(Failure::Silent) };
+        json_report::finish(json!({"ok": true, "scenes": entries}), outcome)
+    }
+
+    /// As `test`, with the results added to the scene's entry in the JSON.
+    fn test_into(&self, entry: &mut Value, path: &Path) -> Result<(), Failure> {
+        let scene = json_report::add_diagnostics(
+            entry,
+            with_stdin(self.load_options.loader(), &[path])?.load([path]),
+        )?;
+        let folder = self.folder_for(path);
+        signals::protect(&folder.join("frames.json"));
+        entry["golden"] = folder.to_string_lossy().into();
+        let golden = self.golden_for(&scene, &folder);
+        let frames: Vec<_> = if self.update {
+            golden.update()?.into_iter().map(|t| json!({"t": t, "ok": true, "stored": true})).collect()
+        } else {
+            golden.compare()?.iter().map(comparison_json).collect()
+        };
+        entry["ok"] = frames.iter().all(|frame| frame["ok"] == true).into();
+        entry["frames"] = frames.into();
+        Ok(())
+    }
+
     /// The folder that holds a scene's goldens.
     fn folder_for(&self, scene: &Path) -> PathBuf {
+        let scene = if scene == STDIN { Path::new("stdin") } else { scene };
         let parent = self.golden.clone().unwrap_or_else(|| scene.with_file_name("golden"));
         parent.join(scene.file_stem().unwrap_or_default())
     }
@@ -92,7 +137,10 @@ impl TestCommand {
     /// Compares or stores one scene's frames. Returns whether every frame passed.
     fn test(&self, path: &Path) -> Result<bool, Failure> {
         let name = escaped_path(path);
-        let scene = print_diagnostics(self.load_options.loader().load([path]), Severity::Warning)?;
+        let scene = print_diagnostics(
+            with_stdin(self.load_options.loader(), &[path])?.load([path]),
+            Severity::Warning,
+        )?;
         let folder = self.folder_for(path);
         signals::protect(&folder.join("frames.json"));
         let golden = self.golden_for(&scene, &folder);
@@ -129,6 +177,16 @@ impl TestCommand {
         }
         golden
     }
+}
+
+fn comparison_json(comparison: &Comparison) -> Value {
+    json!({
+        "t": comparison.time(),
+        "ok": comparison.passed(),
+        "changed": comparison.changed(),
+        "message": comparison.failure(),
+        "difference": comparison.difference().map(Path::to_string_lossy),
+    })
 }
 
 fn describe_passed(comparisons: &[Comparison]) -> String {

@@ -58,6 +58,28 @@ pub fn shard(text: &str) -> Result<(u32, u32), &'static str> {
     two_integers(text, &['/']).ok_or("expected which part of how many, such as 1/4")
 }
 
+pub fn pixel(text: &str) -> Result<(u32, u32), &'static str> {
+    two_integers(text, &[',']).ok_or("expected whole pixels across and down, such as 32,56")
+}
+
+pub fn depths(text: &str) -> Result<Range<f64>, &'static str> {
+    let range = text
+        .split_once(',')
+        .and_then(|(near, far)| Some(near.trim().parse().ok()?..far.trim().parse().ok()?));
+    range.ok_or("expected two distances in metres, such as 2,20")
+}
+
+/// Without a name, a layer is named after its first mesh.
+pub fn layer(text: &str) -> Result<(String, Vec<String>), &'static str> {
+    let (name, meshes) = text.split_once('=').map_or((None, text), |(name, meshes)| (Some(name), meshes));
+    let meshes: Vec<_> = meshes.split(',').map(str::to_owned).collect();
+    if meshes.iter().any(String::is_empty) {
+        return Err("expected the names of meshes, such as Sword or arms=Sword,Shield");
+    }
+    let words = meshes[0].split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| !word.is_empty());
+    Ok((name.map_or_else(|| Vec::from_iter(words).join("_"), str::to_owned), meshes))
+}
+
 pub fn colour(text: &str) -> Result<[u8; 3], &'static str> {
     let colour =
         csscolorparser::parse(text).map_err(|_| "expected a CSS colour, such as black or '#203040'")?;

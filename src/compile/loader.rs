@@ -98,7 +98,8 @@ impl Loader {
         Self { clip: Some(name_or_number.into()), ..self }
     }
 
-    /// Whether to check and prepare the clips that are not played too, for [`SpriteSheet::clips`](crate::SpriteSheet::clips).
+    /// Whether to check and prepare the clips that are not played too, for [`SpriteSheet::clips`](crate::SpriteSheet::clips)
+    /// and [`Scene::export_clips`].
     pub fn all_clips(self, all_clips: bool) -> Self {
         Self { all_clips, ..self }
     }
@@ -129,6 +130,14 @@ impl Loader {
     /// Refuses any file that is named in a scene, a model or a level and is not in this folder, links followed.
     pub fn root(self, folder: impl AsRef<Path>) -> Self {
         Self { root: Some(folder.as_ref().to_owned()), ..self }
+    }
+
+    /// Reads `contents` in place of the file at `path`, which need not exist. It may be given to [`Loader::load`], or be named
+    /// by another file.
+    pub fn file(mut self, path: impl AsRef<Path>, contents: impl Into<Arc<[u8]>>) -> Self {
+        self.unsaved_edits.retain(|(earlier, _)| earlier != path.as_ref());
+        self.unsaved_edits.push((path.as_ref().to_owned(), contents.into()));
+        self
     }
 
     /// Reads edits that are not yet saved in place of their files.
@@ -205,6 +214,10 @@ impl Loader {
     pub(super) fn empty_cache(&self) -> Result<FileCache> {
         let mut store = Store::within(self.checked_root()?);
         for (path, bytes) in &self.unsaved_edits {
+            if bytes.len() as u64 > limits::FILE_BYTES {
+                let (name, limit) = (quoted_path(path), limits::FILE_BYTES >> 20);
+                return Err(Error::failed(format!("{name} is over the limit of {limit} MiB for one file")));
+            }
             store.insert(path, Arc::clone(bytes));
         }
         Ok(FileCache::new(store))

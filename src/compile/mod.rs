@@ -2,8 +2,10 @@
 
 mod bake;
 mod build;
+mod clip_choice;
 mod draft;
 mod edits;
+mod fixes;
 mod link;
 mod load;
 mod loader;
@@ -23,9 +25,11 @@ use std::sync::Arc;
 use self::bake::voices::SceneVoices;
 pub use self::build::clips::find_clip;
 use self::build::shared::SharedParts;
+pub use self::clip_choice::{distinct_names, select_clips};
 use self::draft::ObjectPasses;
 use self::edits::Edits;
 pub use self::edits::{Expansion, ShotKey};
+pub use self::fixes::Fixes;
 #[cfg(any(feature = "preview", test))]
 pub use self::load::builtin::is_builtin;
 use self::load::cache::FileCache;

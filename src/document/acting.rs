@@ -126,6 +126,8 @@ record! {
         "bone" => bone: Located<String>,
         /// Where that bone goes.
         "to" => target: Target,
+        /// What the elbow or the knee points toward. The default is the side that the motion bends it to.
+        "pole" => pole: Option<Target>,
     }
 }
 

@@ -18,6 +18,8 @@ record! {
     pub struct Camera as "camera" {
         /// Where the camera is and what it looks at, over time. With no keys, it frames the action by itself.
         "keys" => keys: Keyed<CameraKey>,
+        /// A glTF file whose camera gives the keys, as `file.glb` or `file.glb#name`.
+        "from" => from: Option<FileName>,
         /// The vertical field of view, in degrees. The default is `50`.
         "fov" => fov: Option<Fov>,
         /// The size of the output, in pixels or by a name. The view has the same shape. The default is `[640, 480]`.

@@ -5,7 +5,7 @@ use super::field::*;
 use super::scene::Label;
 use super::time::FilmTime;
 use crate::anim::Ease;
-use crate::base::diagnostic::{Code, Finding};
+use crate::base::diagnostic::{Code, Finding, Report};
 use crate::base::limits;
 use crate::json::{Json, writer};
 
@@ -13,6 +13,8 @@ record! {
     /// A light shines from one point, in all directions or in a cone.
     #[derive(Default)]
     pub struct Light as "light" {
+        /// A glTF file whose lights take the place of this one, as `file.glb` or `file.glb#name`.
+        "from" => from: Option<FileName>,
         /// The kind of light. The default is `spot` if it has a `look` or an `angle`.
         "type" => kind: Option<LightKind>,
         /// The actor, prop or `actor/bone` that carries the light. Its points are then relative to that holder. A
@@ -29,6 +31,7 @@ record! {
         initial: Group<LightValues>,
         place: Option<Here>,
     }
+    check check_light;
     holder attach;
 }
 
@@ -72,7 +75,24 @@ pub enum LightKind {
 
 words!(LightKind => LightKind: [("point", LightKind::Point), ("spot", LightKind::Spot)]);
 
+/// The file says where its lights are.
+fn check_light(light: &mut Light, reader: &mut Reader, members: &Members) {
+    if light.from.is_none() {
+        return;
+    }
+    for json in ["type", "attach", "keys", "pos", "look"].into_iter().filter_map(|name| members.get(name)) {
+        reader.report.add_for_field(
+            Finding::warning(Code::Overridden, "is not used, because `from` places the lights"),
+            &json,
+        );
+    }
+}
+
 impl Light {
+    pub fn from_json(json: Json, report: &mut Report) -> Option<Self> {
+        Self::read(&mut Reader { report }, json)
+    }
+
     pub fn is_spot(&self) -> bool {
         let is_aimed = |values: &LightValues| values.look.is_some() || values.angle.is_some();
         match self.kind {

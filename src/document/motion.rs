@@ -6,7 +6,7 @@ use super::Skeleton;
 use super::field::*;
 use super::scene::FormatVersion;
 use crate::anim::Ease;
-use crate::base::diagnostic::{Code, Finding, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, listed, quoted};
 use crate::base::math::mirrored;
 use crate::base::names::NameIndex;
 use crate::json::{Json, Located, Type, is_user_field, writer};
@@ -261,7 +261,7 @@ fn unknown_track(name: &str, tracks: &[Track]) -> Finding {
     };
     Finding::error(Code::BadValue, format!("is {}, which is not a track with keys", quoted(name)))
         .help(help)
-        .suggest(nearest(name, known()))
+        .correct(name, known)
 }
 
 /// The keys of one bone, as one curve for each field.

@@ -331,7 +331,11 @@ fn targets(objects: &Objects) -> TiVec<ObjectId, bool> {
     let mut is_target: TiVec<ObjectId, _> = vec![false; objects.len()].into();
     for object in objects {
         let holders = object.holder.iter().flat_map(|curve| curve.keys()).map(|&(_, holder)| holder);
-        let aimed_at = object.performance.constraints.iter().map(|constraint| constraint.target);
+        let aimed_at = object
+            .performance
+            .constraints
+            .iter()
+            .flat_map(|constraint| [constraint.target].into_iter().chain(constraint.pole));
         for target in holders.chain(aimed_at).filter_map(Target::object) {
             is_target[target] = true;
         }

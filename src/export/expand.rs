@@ -19,9 +19,9 @@ use crate::json::{Json, Place, Type, writer};
 const SCENE_FIELDS: [&str; 2] = ["script", "library"];
 const ACTOR_FIELDS: [&str; 5] = ["sit", "library", "voice", "pitch", "mouth"];
 /// The fields whose text may be the same as a file's name, and is not one.
-const NOT_FILES: [&str; 14] = [
+const NOT_FILES: [&str; 15] = [
     "name", "text", "size", "look", "at", "to", "attach", "follow", "on", "bone", "parent", "mesh", "mask",
-    "hide",
+    "hide", "pole",
 ];
 /// The fields that name a folder, and those whose keys are the user's own names.
 const FOLDERS: [&str; 2] = ["meshes", "textures"];

@@ -9,7 +9,7 @@ use std::path::Path;
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::compile::{Imported, Loader, RigOptions, RiggedFile};
+use crate::compile::{Fixes, Imported, Loader, RigOptions, RiggedFile, distinct_names, select_clips};
 use crate::files::Store;
 use crate::import::has_ending;
 use crate::output::{self, check_extension, refuse_to_overwrite_inputs};
@@ -22,6 +22,27 @@ impl Scene {
     pub fn export(&self, path: impl AsRef<Path>) -> Result<()> {
         check_extension(path.as_ref(), "glb")?;
         self.save(path.as_ref(), &gltf::write(self)?)
+    }
+
+    /// Writes a `.glb` file of one actor, for a game engine. The actor stands at the origin with what it carries, its meshes have
+    /// normals, and each of its `clips` is an animation of that name. `None` is the first actor.
+    ///
+    /// Clips are named as for [`SpriteSheet::clips`](crate::SpriteSheet::clips), so the scene must have been loaded with
+    /// [`Loader::all_clips`]. The file is written as [`Self::export`] writes. Returns the names of the animations.
+    pub fn export_clips(
+        &self,
+        path: impl AsRef<Path>,
+        actor: Option<&str>,
+        clips: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Vec<String>> {
+        check_extension(path.as_ref(), "glb")?;
+        let actor = self.actor(actor)?;
+        let selected =
+            select_clips(&self.objects[actor], Some(&Vec::from_iter(clips.into_iter().map(Into::into))))?;
+        let named = distinct_names(&selected).into_iter().zip(selected);
+        let clips = Vec::from_iter(named.filter_map(|(name, clip)| Some((name, clip?))));
+        self.save(path.as_ref(), &gltf::write_character(self, actor, &clips)?)?;
+        Ok(clips.into_iter().map(|(name, _)| name).collect())
     }
 
     /// The effects that the scene uses and [`Self::export`] leaves out, each in a word or two.
@@ -43,6 +64,13 @@ impl Scene {
         refuse_to_overwrite_inputs(self.files(), [path.to_owned()])?;
         check_size(bytes.len())?;
         output::file::write(path, bytes)
+    }
+}
+
+impl Fixes {
+    /// Replaces each file that has changed, whole or not at all. A read-only file is an error.
+    pub fn save(&self) -> Result<()> {
+        self.files.iter().try_for_each(|(path, bytes)| output::file::save(path, bytes))
     }
 }
 

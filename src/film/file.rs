@@ -160,8 +160,16 @@ impl<'a> FileWriter<'a> {
     /// If the finished mp4 is a shard, adds what `join` needs.
     fn label_shard(&self) -> Result<()> {
         let Some(all_frames) = self.job.times.all_shards_frames.clone() else { return Ok(()) };
+        let film = self.job.film;
+        let mut scene_fingerprint = film.scene.fingerprint;
+        if let Some(pass) = film.pass {
+            // So that shards of different passes are not joined.
+            let hash = crc32fast::hash(format!("{pass:?} {:?}", film.depths()).as_bytes());
+            scene_fingerprint.contents.exact ^= hash;
+            scene_fingerprint.contents.normalised ^= hash;
+        }
         let label = ShardLabel {
-            scene_fingerprint: self.job.film.scene.fingerprint,
+            scene_fingerprint,
             fps: self.spec.fps,
             resolution: self.spec.resolution,
             frames: self.job.times.frames.clone(),

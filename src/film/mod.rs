@@ -3,6 +3,7 @@
 mod file;
 mod format;
 mod join;
+mod pass;
 mod pipeline;
 mod queue;
 mod sequence;
@@ -12,6 +13,7 @@ mod summary;
 use std::fmt;
 use std::io::Write;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
 pub use join::Join;
@@ -21,10 +23,10 @@ pub use summary::Summary;
 
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
-use crate::base::picture::Picture;
+use crate::base::picture::{Filter, Picture};
 use crate::eval::{CameraState, Evaluator};
 use crate::output::{FilmSpec, RawSink};
-use crate::render::{self, Backend, PreparedAssets};
+use crate::render::{self, Backend, Pass, PreparedAssets};
 use crate::scene::Scene;
 
 const MAX_THREADS: usize = 1024;
@@ -65,6 +67,9 @@ pub struct Film<'a> {
     skips_existing: bool,
     /// Replaces the scene's camera.
     camera: Option<CameraState>,
+    pass: Option<Pass>,
+    depth_range: Option<Range<f64>>,
+    measured_depths: OnceLock<Range<f32>>,
     backend: Backend,
     encoder: Encoder,
     crf: Option<u8>,
@@ -90,6 +95,9 @@ impl<'a> Film<'a> {
             shard: None,
             skips_existing: false,
             camera: None,
+            pass: None,
+            depth_range: None,
+            measured_depths: OnceLock::new(),
             backend: Backend::Cpu,
             encoder: Encoder::Auto,
             crf: None,
@@ -138,6 +146,17 @@ impl<'a> Film<'a> {
         Self { camera, ..self }
     }
 
+    /// Draws depths, ids or normals in place of the colours. Only [`Backend::Cpu`] can.
+    pub fn pass(self, pass: Pass) -> Self {
+        Self { pass: Some(pass), ..self }
+    }
+
+    /// Sets the depths, in metres, that [`Pass::Depth`] draws as white and as black. By default they are chosen from the whole
+    /// film, and a note gives them.
+    pub fn depth_range(self, depths: Range<f64>) -> Self {
+        Self { depth_range: Some(depths), ..self }
+    }
+
     /// Selects the renderer that draws the frames. The default is [`Backend::Cpu`].
     pub fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
@@ -168,6 +187,12 @@ impl<'a> Film<'a> {
     /// Makes the render fail with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) soon after `flag` becomes true.
     pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
         Self { cancel: Cancel::on(flag), ..self }
+    }
+
+    /// Returns the time of each frame that the options select, in seconds. It fails as writing them would, if there is none.
+    pub fn times(&self) -> Result<Vec<f64>> {
+        let times = self.plan()?.times;
+        Ok((0..times.frames.len() as u32).map(|index| times.time(index)).collect())
     }
 
     /// Writes the frames one after another as 8-bit RGBA, at the scene's output size, top row first and with no header.
@@ -203,12 +228,14 @@ impl<'a> Film<'a> {
         if let Some((index, count)) = self.shard {
             times = times.shard(index, count)?;
         }
+        self.check_pass(&mut notes)?;
         let style = &self.scene.style;
         let spec = FilmSpec {
             resolution: style.resolution,
             size: style.size,
-            filter: style.filter,
-            is_transparent: self.scene.world.post.is_transparent,
+            // A blend of two ids or two depths would be a third.
+            filter: if self.pass.is_some() { Filter::Nearest } else { style.filter },
+            is_transparent: self.scene.world.post.is_transparent && self.pass.is_none(),
             fps: self.scene.fps(),
             frame_count: times.frames.len() as u32,
         };

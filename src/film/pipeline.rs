@@ -14,7 +14,7 @@ use super::span::FrameTimes;
 use crate::base::error::{Error, Result};
 use crate::eval::Evaluator;
 use crate::output::{FrameEncoder, Sink};
-use crate::render::PreparedAssets;
+use crate::render::{PassRenderer, PreparedAssets};
 
 /// Huge frames get fewer workers, so that all those in flight stay near this many bytes.
 const TOTAL_FRAME_BYTES: usize = 1 << 30;
@@ -119,11 +119,18 @@ impl<'a> RenderJob<'a> {
     fn work(&self, queue: &BatchQueue, encoder: &mut dyn FrameEncoder, is_alone: bool) -> Result<()> {
         let mut evaluator = Evaluator::new(self.film.scene);
         let mut renderer = self.assets.renderer(is_alone);
+        let mut pass_renderer =
+            self.film.pass.map(|pass| PassRenderer::new(pass, self.film.depths(), is_alone));
         while let Some((batch, mut buffer)) = queue.claim() {
             buffer.resize_with(batch.len(), Vec::new);
             let mut next_to_submit = batch.start;
             for (index, bytes) in batch.clone().zip(&mut buffer) {
                 self.film.cancel.check()?;
+                if let Some(renderer) = &mut pass_renderer {
+                    let list = evaluator.draw_list_from(self.times.time(index), self.film.camera);
+                    encoder.encode(index, renderer.draw(&self.film.scene.assets, list), bytes)?;
+                    continue;
+                }
                 // Raw frames leave in the memory that they were drawn in, and it comes back here, still in the cache.
                 renderer.recycle(bytes);
                 while next_to_submit < batch.end.min(index + self.assets.frames_in_flight()) {

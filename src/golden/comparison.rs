@@ -1,7 +1,7 @@
 //! The result of comparing one frame with its golden, and its words.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::difference::Difference;
 use crate::base::diagnostic::{printable, quoted};
@@ -37,6 +37,16 @@ impl Comparison {
     /// The share of the pixels that changed, from 0 to 1. Without a golden, it is 1.
     pub fn changed(&self) -> f64 {
         self.changed
+    }
+
+    /// Why the frame failed, in words. `None` if it passed.
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
+    }
+
+    /// The picture of the difference that was written, if the frame differs from a golden.
+    pub fn difference(&self) -> Option<&Path> {
+        self.picture.as_deref()
     }
 }
 

@@ -12,5 +12,6 @@ pub mod srt;
 
 use error::{ImportError, ImportResult};
 pub use level::{LevelFiles, LevelOptions};
+pub use model::gltf::{LightShape, StagedCamera, StagedLight, Staging, read_staging};
 pub use names::{UniqueNames, has_ending};
 pub use registry::{Content, model_formats, read};

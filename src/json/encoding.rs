@@ -31,7 +31,6 @@ impl TextEncoding {
     }
 
     /// encoding_rs writes neither UTF-16 nor UTF-32.
-    #[cfg(any(feature = "preview", test))]
     pub fn encode(self, text: &str) -> Vec<u8> {
         match self {
             Self::Utf8 => text.into(),

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::converted::Original;
 use super::{Source, parser, same_word};
-use crate::base::diagnostic::{Locate, Location, Report, quoted};
+use crate::base::diagnostic::{Locate, Location, Report, Word, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -179,11 +179,11 @@ impl Json<'_> {
     /// Its JSON Pointer. `None` unless the file's own text is JSON that holds it there.
     #[cfg(any(feature = "preview", test))]
     pub fn pointer(self) -> Option<String> {
-        (self.file.origin.is_none() && self.file.original.is_none()).then(|| self.pointer_and_field().0)
+        (self.file.origin.is_none() && self.file.original.is_none()).then(|| self.path_from_root().0)
     }
 
-    /// The field is the nearest name above it, with any indices after that, as in `keys[2]`.
-    fn pointer_and_field(self) -> (String, String) {
+    /// Its pointer; the nearest name above it, with any indices after that, as in `keys[2]`; and, if it is a key, its object.
+    fn path_from_root(self) -> (String, String, Option<Self>) {
         let mut pointer = String::new();
         let mut field = String::new();
         let mut at = self.file.root();
@@ -200,25 +200,38 @@ impl Json<'_> {
                 let Some((key, value)) = at.members().find(|(_, value)| holds_self(value)) else { break };
                 field = key.text().into_owned();
                 pointer += &format!("/{}", field.replace('~', "~0").replace('/', "~1"));
+                if key.index == self.index {
+                    return (pointer, field, Some(at));
+                }
                 at = value;
             }
         }
-        (pointer, field)
+        (pointer, field, None)
     }
 }
+
+/// A longer string is never fixed, and nor is a key of an object that has more.
+const MAX_WORD_BYTES: usize = 256;
+const MAX_WORD_KEYS: usize = 512;
 
 impl Locate for Json<'_> {
     fn locate(&self) -> Location {
         if let Some(origin) = &self.file.origin {
             return origin.locate();
         }
-        let (pointer, field) = self.pointer_and_field();
+        let (pointer, field, owner) = self.path_from_root();
         let field = (!field.is_empty()).then_some(field);
         if let Some(original) = &self.file.original {
             let span = &original.spans[self.index as usize];
             return Location { field, ..original.source.locate(span.start as usize..span.end as usize) };
         }
-        Location { pointer: Some(pointer), field, ..self.file.source.locate(self.span()) }
+        let is_word = self.kind() == Type::String && self.raw().len() <= MAX_WORD_BYTES;
+        let keys_of = |owner: Self| {
+            Vec::from_iter(owner.members().take(MAX_WORD_KEYS + 1).map(|(key, _)| key.text().into_owned()))
+        };
+        let word = is_word.then(|| Word { text: self.text().into_owned(), keys: owner.map(keys_of) });
+        let word = word.filter(|word| word.keys.as_ref().is_none_or(|keys| keys.len() <= MAX_WORD_KEYS));
+        Location { pointer: Some(pointer), field, word, ..self.file.source.locate(self.span()) }
     }
 }
 

@@ -1,7 +1,6 @@
 //! Writes or removes one whole file in one call.
 
 use std::fs;
-#[cfg(any(feature = "preview", test))]
 use std::io::Write;
 use std::path::Path;
 
@@ -17,7 +16,6 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// As `write`, for a user's own work: a read-only file is refused, and the bytes reach the disk before the name does.
-#[cfg(any(feature = "preview", test))]
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     let output = AtomicFile::new(path)?;
     if path.metadata().is_ok_and(|old| old.permissions().readonly()) {

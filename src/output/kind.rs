@@ -20,6 +20,7 @@ pub enum OutputKind {
     #[cfg(feature = "preview")]
     Mp4,
     SpriteAtlas,
+    SpriteFrames,
     GoldenManifest,
 }
 
@@ -48,6 +49,7 @@ impl OutputKind {
             #[cfg(feature = "preview")]
             Self::Mp4 => "an mp4",
             Self::SpriteAtlas => "the JSON of one of rigreel's sprite sheets",
+            Self::SpriteFrames => "the Godot resource of one of rigreel's sprite sheets",
             Self::GoldenManifest => "a list of golden frames",
         }
     }
@@ -59,6 +61,9 @@ impl OutputKind {
             #[cfg(feature = "preview")]
             Self::Mp4 => head.get(4..8) == Some(b"ftyp"),
             Self::SpriteAtlas => read_json(file)?["meta"]["app"] == "rigreel",
+            Self::SpriteFrames => {
+                file.lines().map_while(io::Result::ok).any(|line| line.contains(r#""app": "rigreel""#))
+            }
             // The list is one line, so a merge conflict in it starts the file.
             Self::GoldenManifest if head.starts_with(b"<<<<<<<") => true,
             Self::GoldenManifest => read_json(file)?

@@ -16,7 +16,7 @@ pub struct IdBuffer {
 impl IdBuffer {
     pub fn draw(assets: &Assets, list: &DrawList, kind: IdKind) -> Self {
         let mut picture = Picture::EMPTY;
-        Renderer::for_ids(kind).draw(assets, list, &mut picture);
+        Renderer::for_ids(kind, true).draw(assets, list, &mut picture);
         Self { objects: list.draws.iter().map(|draw| draw.object).collect(), picture }
     }
 

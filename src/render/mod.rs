@@ -5,6 +5,7 @@ pub mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod id_buffer;
+mod passes;
 mod post;
 
 pub use backend::{Backend, PreparedAssets, Renderer, draw_once};
@@ -12,3 +13,4 @@ pub use cpu::IdKind;
 #[cfg(feature = "preview")]
 pub use gpu::DRIVER_ADVICE;
 pub use id_buffer::IdBuffer;
+pub use passes::{Pass, PassRenderer, depths, id_colour, normal_map};

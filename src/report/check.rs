@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::measurements::Travels;
 use super::{escape_for_terminal, rounded};
-use crate::base::diagnostic::{Diagnostic, Diagnostics, Severity, UnmatchedBone};
+use crate::base::diagnostic::{Diagnostic, Diagnostics, Fix, Severity, UnmatchedBone};
 use crate::base::error::Error;
 use crate::eval::{Pose, PosedObject};
 use crate::review::{Review, ShotSummary};
@@ -50,6 +50,13 @@ impl Error {
     }
 }
 
+impl Diagnostics {
+    /// Returns the list that `rigreel check --json` prints as `"diagnostics"`.
+    pub fn to_json(&self) -> String {
+        escape_for_terminal(&Value::from_iter(self.iter().map(diagnostic_json)).to_string())
+    }
+}
+
 /// The fields that a report has whether or not the scene loaded.
 fn diagnostics_json(is_ok: bool, diagnostics: &Diagnostics) -> Value {
     json!({
@@ -75,6 +82,7 @@ fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
         ("to", diagnostic.span().map(|span| rounded(span.end)).into()),
         ("suggestion", diagnostic.suggestion().into()),
         ("help", diagnostic.help().into()),
+        ("patch", diagnostic.fix().map(Fix::to_patch).into()),
         ("repeats", if repeats > 0 { repeats.into() } else { Value::Null }),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_null()).collect()

@@ -16,6 +16,11 @@ use crate::scene::ModelPose;
 pub(super) type Travels = HashMap<ByAddress<Arc<Clip>>, DVec3>;
 
 impl<'a> PosedObject<'a> {
+    /// The red, green and blue that [`Pass::Id`](crate::Pass::Id) draws it in.
+    pub fn id_colour(&self) -> [u8; 3] {
+        crate::render::id_colour(self.id)
+    }
+
     /// The least and the greatest corner of the box in the world around its model in the rest pose, placed as it is at
     /// this moment. `None` if it has no model.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {

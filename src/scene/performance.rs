@@ -65,6 +65,8 @@ pub struct Constraint {
     pub kind: ConstraintKind,
     /// For an aim with `limit` or `add`.
     pub aim_rule: Option<AimRule>,
+    /// For a reach, what its middle joint points toward.
+    pub pole: Option<Target>,
 }
 
 impl Constraint {

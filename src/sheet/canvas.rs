@@ -26,14 +26,19 @@ impl From<Picture> for Canvas {
 
 impl Canvas {
     /// Fails if a side is over the limit. `advice` then tells the user how to make the sheet smaller.
-    pub fn new([width, height]: [u64; 2], background: Rgba, advice: &str) -> Result<Self> {
+    pub fn checked_size([width, height]: [u64; 2], advice: &str) -> Result<Size> {
         let saturated = |side: u64| u32::try_from(side).unwrap_or(u32::MAX);
-        let Some(size) = Size::new(saturated(width), saturated(height)) else {
+        Size::new(saturated(width), saturated(height)).ok_or_else(|| {
             let limit = limits::PICTURE_SIDE;
-            return Err(Error::usage(format!(
+            Error::usage(format!(
                 "the sheet would be {width}x{height}, over the limit of {limit} a side; {advice}"
-            )));
-        };
+            ))
+        })
+    }
+
+    /// It fails as [`Self::checked_size`] does.
+    pub fn new(size: [u64; 2], background: Rgba, advice: &str) -> Result<Self> {
+        let size = Self::checked_size(size, advice)?;
         let mut picture = Picture::EMPTY;
         picture.reset(size).fill(background);
         Ok(Self { picture })

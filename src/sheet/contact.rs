@@ -37,6 +37,8 @@ const CUT_LABEL: Rgba = [255, 214, 90, 255];
 pub struct ContactSheet<'a> {
     scene: &'a Scene,
     seconds: Range<f64>,
+    /// The moments to show, unless it is empty.
+    times: Vec<f64>,
     count: Option<u32>,
     columns: Option<u32>,
     width: Option<u32>,
@@ -55,6 +57,7 @@ impl<'a> ContactSheet<'a> {
         Self {
             scene,
             seconds: 0.0..f64::INFINITY,
+            times: Vec::new(),
             count: None,
             columns: None,
             width: None,
@@ -68,6 +71,11 @@ impl<'a> ContactSheet<'a> {
     /// Shows only this stretch of the film.
     pub fn seconds(self, seconds: Range<f64>) -> Self {
         Self { seconds, ..self }
+    }
+
+    /// Shows just these moments, in this order, in place of evenly spread frames. They are not rounded to frames.
+    pub fn at(self, times: impl IntoIterator<Item = f64>) -> Self {
+        Self { times: times.into_iter().collect(), ..self }
     }
 
     /// Sets the number of evenly spread frames, up to 400. The default is 12, or 6 with [`views`](Self::views).
@@ -113,7 +121,8 @@ impl<'a> ContactSheet<'a> {
         Ok(picture)
     }
 
-    fn draw(&self) -> Result<Picture> {
+    /// Draws the sheet, and writes nothing.
+    pub fn draw(&self) -> Result<Picture> {
         let scene = self.scene;
         let frames = Span::Seconds(self.seconds.clone()).frame_times(scene, &mut Vec::new())?.frames;
         if let Some(width) = self.width {
@@ -122,13 +131,13 @@ impl<'a> ContactSheet<'a> {
         if self.plan {
             return plan::draw(scene, frames, self.width);
         }
-        let frames = self.shown_frames(frames)?;
+        let frames = if self.times.is_empty() { self.shown_frames(frames)? } else { self.chosen_moments()? };
         let actor = if self.views { Some(scene.actor(self.actor.as_deref())?) } else { None };
         let layout = self.layout(frames.len() as u32)?;
         let advice = "leave out the width and the columns, lower the count, or take less of the film";
         let canvas = Mutex::new(Canvas::new(layout.sheet_size(), BACKGROUND, advice)?);
 
-        let times = frames.iter().map(|frame| scene.time_of(frame.number));
+        let times = frames.iter().map(|frame| frame.t);
         let views = actor.map(|actor| ActorViews::new(scene, actor, layout.cell, times));
         let draw_stack = |(stack_index, &frame): (usize, &ShownFrame)| {
             let stack = match &views {
@@ -148,6 +157,15 @@ impl<'a> ContactSheet<'a> {
         };
         frames.par_iter().enumerate().for_each(draw_stack);
         Ok(canvas.into_inner().unwrap_or_else(PoisonError::into_inner).into_picture())
+    }
+
+    fn chosen_moments(&self) -> Result<Vec<ShownFrame>> {
+        check_range("number of times", self.times.len() as u32, 1..=MAX_COUNT)?;
+        let moment = |&t: &f64| {
+            let number = Span::Moment(t).frame_times(self.scene, &mut Vec::new())?.frames.start;
+            Ok(ShownFrame { t, number, follows_cut: false })
+        };
+        self.times.iter().map(moment).collect()
     }
 
     /// Those of `frames` to show, in order and each once.
@@ -180,7 +198,10 @@ impl<'a> ContactSheet<'a> {
                 }
             }
         }
-        Ok(follows_cut.into_iter().map(|(number, follows_cut)| ShownFrame { number, follows_cut }).collect())
+        Ok(follows_cut
+            .into_iter()
+            .map(|(number, follows_cut)| ShownFrame { t: self.scene.time_of(number), number, follows_cut })
+            .collect())
     }
 
     fn layout(&self, frame_count: u32) -> Result<ContactLayout> {

@@ -16,6 +16,8 @@ use crate::scene::Scene;
 /// A frame of the film that is on the sheet.
 #[derive(Clone, Copy)]
 pub struct ShownFrame {
+    pub t: f64,
+    /// That of the nearest frame.
     pub number: u32,
     /// Whether it is marked as the first frame after a cut.
     pub follows_cut: bool,
@@ -30,7 +32,7 @@ pub struct ContactCell {
 impl ContactCell {
     /// The frame as the film's camera sees it.
     pub fn of_film(scene: &Scene, size: Size, shown: ShownFrame, with_bones: bool) -> Self {
-        let t = scene.time_of(shown.number);
+        let t = shown.t;
         let frame = scene.frame(t);
         let camera = CameraState::in_frame(scene, &frame);
         let mut evaluator = Evaluator::new(scene);
@@ -54,7 +56,7 @@ impl ContactCell {
 
     /// One actor in the frame, from each of [`VIEWPOINTS`].
     pub fn of_views(scene: &Scene, views: &ActorViews, shown: ShownFrame, with_bones: bool) -> Vec<Self> {
-        let t = scene.time_of(shown.number);
+        let t = shown.t;
         let frame = scene.frame(t);
         let cell = |viewpoint: &Viewpoint| {
             let (mut canvas, projection) = views.draw(viewpoint, &frame);

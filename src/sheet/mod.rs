@@ -13,17 +13,22 @@ mod plan;
 mod ruler;
 mod sprite_atlas;
 mod sprite_clip;
+mod sprite_files;
 mod sprite_framing;
+mod sprite_godot;
+mod sprite_layers;
 mod sprite_layout;
+mod sprite_page;
 mod sprite_renderer;
 mod sprite_selection;
 mod sprite_springs;
+mod sprite_writer;
 mod sprites;
 
 use std::ops::RangeInclusive;
 
 pub use self::contact::ContactSheet;
-pub use self::sprites::SpriteSheet;
+pub use self::sprites::{SpriteFormat, SpriteSheet};
 use crate::base::error::{Error, Result};
 
 /// Refuses an option that is out of range. `option` is its name in the message.

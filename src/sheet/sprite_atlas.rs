@@ -1,10 +1,10 @@
-//! The JSON that goes with a sprite sheet, in Aseprite's array layout.
+//! The JSON that goes with a sprite sheet, in Aseprite's array layout or, for Phaser, in its hash layout.
 
 use glam::DVec2;
 use serde_json::{Map, Value, json};
 
 use super::sprite_framing::SpriteFraming;
-use super::sprite_layout::SpriteLayout;
+use super::sprite_page::{SpritePage, SpriteRect};
 use crate::base::picture::Size;
 
 /// The ways that an actor faces as it turns, for a viewer who is to the south.
@@ -13,11 +13,12 @@ const COMPASS_POINTS: [&str; 8] = ["s", "se", "e", "ne", "n", "nw", "w", "sw"];
 pub struct SpriteAtlas<'a> {
     /// The file name of the sheet's picture.
     pub image_name: &'a str,
-    pub layout: SpriteLayout,
+    pub normal_map_name: Option<&'a str>,
+    pub page: &'a SpritePage,
     pub framing: SpriteFraming,
     pub direction_count: u32,
-    /// In the layout's order.
-    pub strips: Vec<SpriteStrip<'a>>,
+    /// In the order of the page's rectangles.
+    pub strips: &'a [SpriteStrip<'a>],
 }
 
 /// One clip from one direction.
@@ -27,6 +28,7 @@ pub struct SpriteStrip<'a> {
     pub direction: u32,
     /// The seconds that each sprite shows for.
     pub interval: f64,
+    pub loops: bool,
     /// At least one.
     pub sprites: Vec<Sprite<'a>>,
 }
@@ -42,46 +44,67 @@ pub struct Sprite<'a> {
 impl SpriteAtlas<'_> {
     /// The whole file, with one line for each frame.
     pub fn to_json(&self) -> String {
-        let mut frames = Vec::new();
-        let mut tags = Vec::new();
-        for (strip_index, strip) in (0..).zip(&self.strips) {
-            let tag_name = tag_name(strip.clip_name, strip.direction, self.direction_count);
-            tags.push(self.tag(strip, &tag_name, frames.len()));
-            for (frame, sprite) in (0..).zip(&strip.sprites) {
-                let position = self.layout.cell_position(strip_index, frame);
-                let duration = duration_in_ms(strip.interval, frame);
-                frames
-                    .push(self.frame(sprite, &format!("{tag_name}_{frame}"), position, duration).to_string());
-            }
-        }
-        format!("{{\"frames\": [\n  {}\n],\n\"meta\": {:#}}}\n", frames.join(",\n  "), self.meta(&tags))
+        let frames = Vec::from_iter(self.frames().map(|frame| frame.to_string()));
+        format!("{{\"frames\": [\n  {}\n],\n\"meta\": {:#}}}\n", frames.join(",\n  "), self.meta())
+    }
+
+    /// Phaser's `createFromAseprite` looks each frame up by its number, and takes a frame's `pivot` as shares of its cell.
+    pub fn to_phaser_json(&self) -> String {
+        let SpriteFraming { cell, pivot: [x, y], .. } = self.framing;
+        let pivot =
+            json!({"x": f64::from(x) / f64::from(cell.width), "y": f64::from(y) / f64::from(cell.height)});
+        let member = |(number, mut frame): (usize, Value)| {
+            frame["pivot"] = pivot.clone();
+            format!("\"{number}\": {frame}")
+        };
+        let frames = Vec::from_iter(self.frames().enumerate().map(member));
+        format!("{{\"frames\": {{\n  {}\n}},\n\"meta\": {:#}}}\n", frames.join(",\n  "), self.meta())
+    }
+
+    pub fn tag_name(&self, strip: &SpriteStrip) -> String {
+        tag_name(strip.clip_name, strip.direction, self.direction_count)
+    }
+
+    fn frames(&self) -> impl Iterator<Item = Value> {
+        let sprites =
+            self.strips.iter().flat_map(|strip| (0..).zip(&strip.sprites).map(move |sprite| (strip, sprite)));
+        sprites.zip(&self.page.rects).map(|((strip, (frame, sprite)), rect)| {
+            let name = format!("{}_{frame}", self.tag_name(strip));
+            self.frame(sprite, &name, rect, duration_in_ms(strip.interval, frame))
+        })
     }
 
     /// `first_frame` is the index of the strip's first sprite among all the sheet's.
-    fn tag(&self, strip: &SpriteStrip, name: &str, first_frame: usize) -> Value {
-        json!({
-            "name": name,
+    fn tag(&self, strip: &SpriteStrip, first_frame: usize) -> Value {
+        let mut tag = json!({
+            "name": self.tag_name(strip),
             "from": first_frame,
             "to": first_frame + strip.sprites.len() - 1,
             "direction": "forward",
             "color": "#000000ff",
             "clip": strip.clip_name,
             "angle": rounded(f64::from(strip.direction * 360) / f64::from(self.direction_count)),
-        })
+            "loop": strip.loops,
+        });
+        if !strip.loops {
+            // As Aseprite writes it.
+            tag["repeat"] = "1".into();
+        }
+        tag
     }
 
-    fn frame(&self, sprite: &Sprite, name: &str, position: [u32; 2], duration_in_ms: u64) -> Value {
+    fn frame(&self, sprite: &Sprite, name: &str, rect: &SpriteRect, duration_in_ms: u64) -> Value {
         let bone = |&(name, head): &(&str, DVec2)| {
             (name.to_owned(), json!({"x": rounded(head.x), "y": rounded(head.y)}))
         };
         let bones: Map<_, _> = sprite.bones.iter().map(bone).collect();
-        let Size { width, height } = self.layout.cell;
+        let Size { width, height } = self.framing.cell;
         json!({
             "filename": name,
-            "frame": self.cell_at(position),
+            "frame": rectangle(rect.in_sheet, rect.size),
             "rotated": false,
-            "trimmed": false,
-            "spriteSourceSize": self.cell_at([0, 0]),
+            "trimmed": rect.size != self.framing.cell,
+            "spriteSourceSize": rectangle(rect.in_cell, rect.size),
             "sourceSize": {"w": width, "h": height},
             "duration": duration_in_ms,
             "time": rounded(sprite.clip_time),
@@ -90,12 +113,18 @@ impl SpriteAtlas<'_> {
         })
     }
 
-    fn meta(&self, tags: &[Value]) -> Value {
-        let [width, height] = self.layout.sheet_size();
+    fn meta(&self) -> Value {
+        let mut tags = Vec::new();
+        let mut first_frame = 0;
+        for strip in self.strips {
+            tags.push(self.tag(strip, first_frame));
+            first_frame += strip.sprites.len();
+        }
+        let Size { width, height } = self.page.colours.size();
         let [pivot_x, pivot_y] = self.framing.pivot;
         let pivot = json!({"x": pivot_x, "y": pivot_y});
-        let pivot_key = json!({"frame": 0, "bounds": self.cell_at([0, 0]), "pivot": pivot});
-        json!({
+        let pivot_key = json!({"frame": 0, "bounds": rectangle([0, 0], self.framing.cell), "pivot": pivot});
+        let mut meta = json!({
             "app": "rigreel",
             "version": env!("CARGO_PKG_VERSION"),
             "image": self.image_name,
@@ -107,13 +136,16 @@ impl SpriteAtlas<'_> {
             "slices": [{"name": "pivot", "color": "#0000ffff", "keys": [pivot_key]}],
             "pivot": pivot,
             "pixelsPerUnit": self.framing.pixels_per_unit,
-        })
+        });
+        if let Some(name) = self.normal_map_name {
+            meta["normalMap"] = name.into();
+        }
+        meta
     }
+}
 
-    /// The rectangle of a cell with this top left.
-    fn cell_at(&self, [x, y]: [u32; 2]) -> Value {
-        json!({"x": x, "y": y, "w": self.layout.cell.width, "h": self.layout.cell.height})
-    }
+fn rectangle([x, y]: [u32; 2], Size { width, height }: Size) -> Value {
+    json!({"x": x, "y": y, "w": width, "h": height})
 }
 
 /// The clip's name, with a point of the compass where there is one for each direction, or else with degrees.

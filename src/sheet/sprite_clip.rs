@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::sprite_springs::solo_swings;
-use crate::anim::{Blend, Clip, Cue, Swings};
+use crate::anim::{Blend, Cue, Swings};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::{Bounds, rotation_from_degrees};
 use crate::eval::{Frame, Solo};
@@ -18,12 +18,21 @@ use crate::scene::{ModelPose, NamedClip, Scene};
 /// The seconds that a clip of a single pose shows for.
 const STILL_INTERVAL: f64 = 0.1;
 
+/// How many frames a clip gets.
+#[derive(Clone, Copy, Debug)]
+pub enum Sampling {
+    Count(u32),
+    /// About this many for each second. The clip keeps its length.
+    Rate(f64),
+}
+
 pub struct SpriteClip {
     pub name: String,
     /// At least one.
     pub frames: Vec<SpriteFrame>,
     /// The seconds that each frame shows for.
     pub interval: f64,
+    pub loops: bool,
     pub world_to_pivot: DAffine3,
     actor: ObjectId,
     cue: Cue,
@@ -37,14 +46,17 @@ pub struct SpriteFrame {
 }
 
 impl SpriteClip {
-    /// Without a clip, the actor is at rest. A single pose has one frame, whatever `frame_count` is.
+    /// Without a clip, the actor is at rest. A single pose has one frame, whatever `sampling` says.
+    ///
+    /// `loops` is the user's word on whether it is a cycle.
     pub fn new(
         scene: &Scene,
         actor: ObjectId,
         humanoid: Option<&Humanoid>,
         name: String,
         named: Option<&NamedClip>,
-        frame_count: u32,
+        sampling: Sampling,
+        loops: Option<bool>,
     ) -> Self {
         let skeleton = &scene.objects[actor].skeleton;
         let clip = named.map(|named| Arc::clone(&named.clip)).unwrap_or_default();
@@ -60,8 +72,11 @@ impl SpriteClip {
 
         // Other tools do not say whether a clip loops, so only a clip that a person wrote is taken at its word.
         let is_written_as_loop = clip.looping && named.is_some_and(|named| !named.written_tracks.is_empty());
-        let is_cycle = is_written_as_loop || are_alike(&start.pose(actor), &end.pose(actor), bounds.radius());
-        let (times, interval) = sample_times(&clip, strip_length(named, frame_count), is_cycle);
+        let is_cycle = loops.unwrap_or_else(|| {
+            is_written_as_loop || are_alike(&start.pose(actor), &end.pose(actor), bounds.radius())
+        });
+        let loops = loops.unwrap_or(is_cycle && clip.looping);
+        let (times, interval) = sample_times(clip.duration, sampling, is_cycle);
         let frames = frames_at(scene, solo, humanoid, &times);
 
         let facing = humanoid.map_or(0.0, |humanoid| humanoid.facing_degrees(skeleton, Some(&clip)));
@@ -69,7 +84,7 @@ impl SpriteClip {
         let world_to_pivot = DAffine3::from_quat(rotation_from_degrees(DVec3::Y * -facing))
             * DAffine3::from_translation(-pivot);
         let swings = solo_swings(scene, solo, is_cycle, pivot.y);
-        Self { name, frames, interval, world_to_pivot, actor, cue, swings }
+        Self { name, frames, interval, loops, world_to_pivot, actor, cue, swings }
     }
 
     /// Makes a frame pose the actor by this clip. The frame's time is then clip time.
@@ -78,9 +93,15 @@ impl SpriteClip {
     }
 }
 
-/// How many frames a clip gets when `frame_count` are asked for.
-pub fn strip_length(named: Option<&NamedClip>, frame_count: u32) -> u32 {
-    if named.is_some_and(|named| named.clip.duration > 0.0) { frame_count } else { 1 }
+impl Sampling {
+    /// For a clip of these seconds. A single pose has one frame.
+    pub fn frame_count(self, duration: f64, is_cycle: bool) -> u32 {
+        match self {
+            _ if duration <= 0.0 => 1,
+            Self::Count(count) => count,
+            Self::Rate(fps) => ((duration * fps).round() as u32).max(1).saturating_add((!is_cycle).into()),
+        }
+    }
 }
 
 /// Whether two poses are close enough to be the two ends of a cycle. `radius` is the body's, in model space.
@@ -95,11 +116,16 @@ fn are_alike(first: &ModelPose, last: &ModelPose, radius: f64) -> bool {
 }
 
 /// The clip time of each frame, and the seconds that each shows for. A cycle's end is left out, since it is its start.
-fn sample_times(clip: &Clip, frame_count: u32, is_cycle: bool) -> (Vec<f64>, f64) {
-    let is_moving = clip.duration > 0.0;
+fn sample_times(duration: f64, sampling: Sampling, is_cycle: bool) -> (Vec<f64>, f64) {
+    let frame_count = sampling.frame_count(duration, is_cycle);
     let gaps = f64::from(if is_cycle { frame_count } else { (frame_count - 1).max(1) });
-    let times = (0..frame_count).map(|frame| clip.duration * f64::from(frame) / gaps).collect();
-    (times, if is_moving { clip.duration / f64::from(frame_count) } else { STILL_INTERVAL })
+    let times = (0..frame_count).map(|frame| duration * f64::from(frame) / gaps).collect();
+    let interval = match sampling {
+        _ if duration <= 0.0 => STILL_INTERVAL,
+        Sampling::Count(count) => duration / f64::from(count),
+        Sampling::Rate(_) => duration / gaps,
+    };
+    (times, interval)
 }
 
 /// The model's origin, on each axis on which a body with these bounds stands there. Otherwise, the middle of its
@@ -155,16 +181,18 @@ mod tests {
 
     #[test]
     fn only_a_clip_that_is_no_cycle_shows_its_end() {
-        let clip = Clip { duration: 3.0, ..Clip::default() };
-        assert_eq!(sample_times(&clip, 3, true), (vec![0.0, 1.0, 2.0], 1.0));
-        assert_eq!(sample_times(&clip, 3, false), (vec![0.0, 1.5, 3.0], 1.0));
-        assert_eq!(sample_times(&clip, 1, false), (vec![0.0], 3.0));
+        assert_eq!(sample_times(3.0, Sampling::Count(3), true), (vec![0.0, 1.0, 2.0], 1.0));
+        assert_eq!(sample_times(3.0, Sampling::Count(3), false), (vec![0.0, 1.5, 3.0], 1.0));
+        assert_eq!(sample_times(3.0, Sampling::Count(1), false), (vec![0.0], 3.0));
+        assert_eq!(sample_times(3.0, Sampling::Rate(0.9), true), (vec![0.0, 1.0, 2.0], 1.0));
+        assert_eq!(sample_times(3.0, Sampling::Rate(0.9), false), (vec![0.0, 1.0, 2.0, 3.0], 1.0));
     }
 
     #[test]
     fn a_single_pose_has_one_frame() {
-        assert_eq!(strip_length(None, 8), 1);
-        assert_eq!(sample_times(&Clip::default(), 1, true), (vec![0.0], STILL_INTERVAL));
+        for sampling in [Sampling::Count(8), Sampling::Rate(12.0)] {
+            assert_eq!(sample_times(0.0, sampling, true), (vec![0.0], STILL_INTERVAL));
+        }
     }
 
     #[test]

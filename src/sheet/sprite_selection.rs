@@ -1,15 +1,10 @@
-//! Finds the clips and the bones that a sprite sheet's options name.
-
-use std::collections::{HashMap, HashSet};
-use std::ptr;
+//! Finds the bones that a sprite sheet's options name.
 
 use crate::base::diagnostic::{listed, nearest, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::ids::BoneId;
-use crate::base::names::NameIndex;
-use crate::compile::find_clip;
 use crate::rigging::{BoneNames, Humanoid};
-use crate::scene::{NamedClip, Object};
+use crate::scene::Object;
 
 /// A bone whose position is given for each sprite.
 pub struct TrackedBone<'a> {
@@ -18,78 +13,12 @@ pub struct TrackedBone<'a> {
     pub bone: BoneId,
 }
 
-/// The clips to draw, each once and at least one. A clip of `None` is the rest pose.
-///
-/// Without `names`, it is the first clip that the actor plays. An empty list means all the clips that it could play.
-pub fn select_clips<'a>(actor: &'a Object, names: Option<&[String]>) -> Result<Vec<Option<&'a NamedClip>>> {
-    let all = &actor.clips.all;
-    if names.is_some() && all.len() < actor.clips.names.len() {
-        return Err(Error::usage("to choose clips, load the scene with `Loader::all_clips`"));
-    }
-    let mut clips: Vec<_> = match names {
-        Some([]) if !all.is_empty() => all.iter().collect(),
-        None | Some([]) => return Ok(vec![actor.clips.played.first()]),
-        Some(names) => names.iter().map(|name| clip_named(actor, name)).collect::<Result<_>>()?,
-    };
-    let mut seen = HashSet::new();
-    clips.retain(|&clip| seen.insert(ptr::from_ref(clip)));
-    Ok(clips.into_iter().map(Some).collect())
-}
-
-/// A name for each clip, from which its tags are made. One that repeats gets a number, as in `walk_2`.
-pub fn distinct_names(clips: &[Option<&NamedClip>]) -> Vec<String> {
-    let written: HashSet<_> = clips.iter().map(|&clip| clip_name(clip)).collect();
-    let mut last_numbers = HashMap::new();
-    let distinct = |&clip| {
-        let name = clip_name(clip);
-        let number = last_numbers.entry(name).or_insert(0);
-        *number += 1;
-        if *number == 1 {
-            return name.to_owned();
-        }
-        while written.contains(format!("{name}_{number}").as_str()) {
-            *number += 1;
-        }
-        format!("{name}_{number}")
-    };
-    clips.iter().map(distinct).collect()
-}
-
 pub fn select_bones<'a>(
     actor: &Object,
     humanoid: Option<&Humanoid>,
     names: &'a [String],
 ) -> Result<Vec<TrackedBone<'a>>> {
     names.iter().map(|name| Ok(TrackedBone { name, bone: bone_named(actor, humanoid, name)? })).collect()
-}
-
-fn clip_name(named: Option<&NamedClip>) -> &str {
-    match named.map(|named| named.name.as_deref()) {
-        None => "rest",
-        Some(None | Some("")) => "animation",
-        Some(Some(name)) => name,
-    }
-}
-
-fn clip_named<'a>(actor: &'a Object, name: &str) -> Result<&'a NamedClip> {
-    let clips = &actor.clips;
-    let names = || clips.names.iter().map(String::as_str);
-    // A clip that was named after its file still answers to the name that it has in that.
-    let by_name_in_file = || clips.all.iter().position(|named| named.clip.name.as_deref() == Some(name));
-    if let Some(index) = find_clip(&clips.names, name).or_else(by_name_in_file) {
-        return Ok(&clips.all[index]);
-    }
-    if let Some(message) = NameIndex::<usize>::new(names()).ambiguity(name, "clips") {
-        return Err(Error::failed(message));
-    }
-    let meant =
-        nearest(name, names()).map_or(String::new(), |meant| format!("did you mean {}? ", quoted(meant)));
-    let known = if clips.all.is_empty() { "none".to_owned() } else { listed(names()) };
-    Err(Error::failed(format!(
-        "{} has no clip {}; {meant}its clips are {known}",
-        quoted(&actor.name),
-        quoted(name)
-    )))
 }
 
 /// On a humanoid, a name may also say only what the bone is, as `hand_r` does.
@@ -110,23 +39,4 @@ fn bone_named(actor: &Object, humanoid: Option<&Humanoid>, name: &str) -> Result
         None => format!("its bones are {}", listed(bone_names())),
     };
     Err(Error::failed(format!("{} is not a bone of {}; {advice}", quoted(name), quoted(&actor.name))))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn clips_of_one_name_are_numbered_around_the_names_that_are_taken() {
-        let clips = ["walk", "walk", "walk_2", "", "animation", "walk"].map(|name| NamedClip {
-            place: None,
-            name: Some(name.to_owned()),
-            clip: Default::default(),
-            written_tracks: Default::default(),
-        });
-        assert_eq!(
-            distinct_names(&clips.each_ref().map(Some)),
-            ["walk", "walk_3", "walk_2", "animation", "animation_2", "walk_4"]
-        );
-    }
 }

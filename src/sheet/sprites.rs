@@ -1,32 +1,26 @@
-//! The sprite sheet: its options, and the steps from those to a picture and its JSON.
+//! The options of a sprite sheet.
 
-use std::iter;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::prelude::*;
-
-use super::canvas::{Canvas, Rgba};
-use super::check_range;
-use super::sprite_atlas::SpriteAtlas;
-use super::sprite_clip::{SpriteClip, strip_length};
-use super::sprite_layout::SpriteLayout;
-use super::sprite_renderer::SpriteRenderer;
-use super::sprite_selection::{distinct_names, select_bones, select_clips};
-use crate::base::diagnostic::{quoted, quoted_path};
-use crate::base::error::{Error, Result};
-use crate::base::limits;
+use super::sprite_clip::Sampling;
+use super::sprite_framing::FramingRequest;
+use super::sprite_layers::LayerRequest;
+use crate::base::error::Result;
 use crate::base::picture::{Picture, Size};
-use crate::draw::{ColourLimit, Grade, PostEffects, Texture};
-use crate::files;
-use crate::output::{
-    AtomicFile, OutputKind, check_extension, refuse_to_overwrite, refuse_to_overwrite_inputs,
-};
-use crate::rigging::recognise_humanoid;
-use crate::scene::Effect;
-use crate::scene::Scene;
+use crate::scene::{Effect, Scene};
 
-const TRANSPARENT: Rgba = [0; 4];
+/// Selects the kind of file that describes a sprite sheet's cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpriteFormat {
+    /// JSON in Aseprite's array layout.
+    #[default]
+    Aseprite,
+    /// JSON for Phaser's `load.aseprite` and `createFromAseprite`.
+    Phaser,
+    /// A `SpriteFrames` resource for Godot 3 or 4, in a `.tres` file.
+    Godot,
+}
 
 /// Draws a sheet of one actor's clips, with a row for each direction.
 ///
@@ -43,19 +37,25 @@ const TRANSPARENT: Rgba = [0; 4];
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SpriteSheet<'a> {
-    scene: &'a Scene,
-    actor: Option<String>,
+    pub(super) scene: &'a Scene,
+    pub(super) actor: Option<String>,
     /// `None` for the clip that the actor plays, and empty for all its clips.
-    clips: Option<Vec<String>>,
-    directions: u32,
-    frames: u32,
+    pub(super) clips: Option<Vec<String>>,
+    /// Names of clips, and whether those loop. The last that names a clip decides.
+    pub(super) loop_rules: Vec<(Vec<String>, bool)>,
+    pub(super) directions: u32,
+    pub(super) sampling: Sampling,
     /// As it was given, and not yet checked.
-    cell: Size,
-    elevation: f64,
-    padding: u32,
-    outline: Option<[u8; 3]>,
-    palette: Option<PathBuf>,
-    bones: Vec<String>,
+    pub(super) framing: FramingRequest,
+    pub(super) elevation: f64,
+    pub(super) padding: u32,
+    pub(super) outline: Option<[u8; 3]>,
+    pub(super) palette: Option<PathBuf>,
+    pub(super) bones: Vec<String>,
+    pub(super) is_trimmed: bool,
+    pub(super) has_normals: bool,
+    pub(super) layers: Vec<LayerRequest>,
+    pub(super) format: SpriteFormat,
 }
 
 impl<'a> SpriteSheet<'a> {
@@ -68,13 +68,18 @@ impl<'a> SpriteSheet<'a> {
             actor: None,
             clips: None,
             directions: 8,
-            frames: 8,
-            cell: Size { width: 64, height: 64 },
+            loop_rules: Vec::new(),
+            sampling: Sampling::Count(8),
+            framing: FramingRequest::default(),
             elevation: 30.0,
             padding: 0,
             outline: None,
             palette: None,
             bones: Vec::new(),
+            is_trimmed: false,
+            has_normals: false,
+            layers: Vec::new(),
+            format: SpriteFormat::Aseprite,
         }
     }
 
@@ -83,11 +88,18 @@ impl<'a> SpriteSheet<'a> {
         Self { actor: Some(name.into()), ..self }
     }
 
-    /// Chooses the actor's clips, by name or by number. An empty list means all of them.
+    /// Chooses the actor's clips, by name or by number. A `*` in a name stands for any text, and an empty list means all.
     ///
     /// The scene must have been loaded with [`Loader::all_clips`](crate::Loader::all_clips).
     pub fn clips(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { clips: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Says whether these clips loop, in place of the guess from their first and last poses. They are named as for
+    /// [`clips`](Self::clips). A later call overrides an earlier one.
+    pub fn looping(mut self, names: impl IntoIterator<Item = impl Into<String>>, loops: bool) -> Self {
+        self.loop_rules.push((names.into_iter().map(Into::into).collect(), loops));
+        self
     }
 
     /// Sets the number of directions. The first faces the viewer, and the next ones turn toward the picture's right.
@@ -97,12 +109,53 @@ impl<'a> SpriteSheet<'a> {
 
     /// Sets the number of frames for each clip. A cycle does not repeat its first frame at the end.
     pub fn frames(self, frames: u32) -> Self {
-        Self { frames, ..self }
+        Self { sampling: Sampling::Count(frames), ..self }
+    }
+
+    /// Gives each clip about this many frames for each of its seconds, in place of a number of [`frames`](Self::frames).
+    pub fn fps(self, fps: f64) -> Self {
+        Self { sampling: Sampling::Rate(fps), ..self }
     }
 
     /// Sets the size of each sprite, in pixels.
     pub fn cell(self, width: u32, height: u32) -> Self {
-        Self { cell: Size { width, height }, ..self }
+        Self { framing: FramingRequest { cell: Some(Size { width, height }), ..self.framing }, ..self }
+    }
+
+    /// Fixes the scale, so that several sheets match. Unless a [`cell`](Self::cell) is set, the cells grow to hold the sprites.
+    pub fn pixels_per_unit(self, scale: f64) -> Self {
+        Self { framing: FramingRequest { pixels_per_unit: Some(scale), ..self.framing }, ..self }
+    }
+
+    /// Fixes the point that the actor stands on, in pixels from each cell's top left.
+    pub fn pivot(self, x: u32, y: u32) -> Self {
+        Self { framing: FramingRequest { pivot: Some([x, y]), ..self.framing }, ..self }
+    }
+
+    /// Sets whether each sprite loses its transparent edges, and is packed beside the others in place of a grid.
+    pub fn trim(self, is_trimmed: bool) -> Self {
+        Self { is_trimmed, ..self }
+    }
+
+    /// Sets whether each picture has a normal map beside it, whose name ends in `.normal.png`.
+    pub fn normal_map(self, has_normals: bool) -> Self {
+        Self { has_normals, ..self }
+    }
+
+    /// Moves these meshes and attached props to a sheet of their own, whose name ends in `.NAME.png`. A `*` in one of `meshes`
+    /// stands for any text. What the rest of the actor hides is left out of the layer, so it can be drawn on top.
+    pub fn layer(
+        mut self,
+        name: impl Into<String>,
+        meshes: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        self.layers.push((name.into(), meshes.into_iter().map(Into::into).collect()));
+        self
+    }
+
+    /// Selects the kind of file that describes the cells.
+    pub fn format(self, format: SpriteFormat) -> Self {
+        Self { format, ..self }
     }
 
     /// Sets how far the view looks down, in degrees.
@@ -131,101 +184,13 @@ impl<'a> SpriteSheet<'a> {
         self
     }
 
-    /// Writes a `.png` file, and beside it a `.json` file that describes each cell. Returns the picture.
+    /// Writes a `.png` file, beside it a `.json` or `.tres` file that describes each cell, and any layers and normal maps.
+    /// Returns the first picture.
     ///
-    /// Both are written in the way that [`Scene::export`] writes. It is an error if a file has the JSON's name and is not
-    /// the JSON of an earlier sheet.
+    /// All are written in the way that [`Scene::export`] writes. It is an error if one of the others would replace another kind
+    /// of file, or if a fixed scale or pivot would crop a sprite.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<Picture> {
-        let png_path = path.as_ref();
-        let json_path = png_path.with_extension("json");
-        self.check_paths(png_path, &json_path)?;
-        self.check_options()?;
-        let (picture, atlas) = self.draw(&png_path.file_name().unwrap_or_default().to_string_lossy())?;
-
-        // Neither file appears until both are whole.
-        let png_file = AtomicFile::new(png_path)?;
-        let json_file = AtomicFile::new(&json_path)?;
-        png_file.write(0, &picture.to_png())?;
-        json_file.write(0, atlas.as_bytes())?;
-        if let Err(error) = png_file.publish() {
-            // Any old picture has stayed, so the JSON that describes it must stay too.
-            return Err(Error::failed(format!(
-                "{error}, and its JSON as `{}`",
-                json_file.keep_aside().display()
-            )));
-        }
-        json_file.publish()?;
-        Ok(picture)
-    }
-
-    fn check_paths(&self, png_path: &Path, json_path: &Path) -> Result<()> {
-        check_extension(png_path, "png")?;
-        refuse_to_overwrite_inputs(self.scene.files(), [png_path.to_owned(), json_path.to_owned()])?;
-        if let Some(palette) = &self.palette
-            && refuse_to_overwrite(iter::once(palette.as_path()), "the palettes", [png_path.to_owned()])
-                .is_err()
-        {
-            return Err(Error::failed("the output is the palette's own file; choose another name"));
-        }
-        OutputKind::SpriteAtlas.check_replaceable(json_path)
-    }
-
-    fn check_options(&self) -> Result<()> {
-        check_range("directions", self.directions, 1..=360)?;
-        check_range("frames", self.frames, 1..=1024)?;
-        check_range("padding", self.padding, 0..=256)?;
-        for side in [self.cell.width, self.cell.height] {
-            check_range("sides of a cell", side, 8..=limits::PICTURE_SIDE)?;
-        }
-        let elevation = self.elevation;
-        if !(-90.0..=90.0).contains(&elevation) {
-            return Err(Error::usage(format!(
-                "the elevation must be from -90 to 90 degrees, not {elevation}"
-            )));
-        }
-        Ok(())
-    }
-
-    /// The picture, and its JSON, which calls it `image_name`.
-    fn draw(&self, image_name: &str) -> Result<(Picture, String)> {
-        let scene = self.scene;
-        let actor = scene.actor(self.actor.as_deref())?;
-        let object = &scene.objects[actor];
-        let humanoid = recognise_humanoid(&object.skeleton, &object.body.skin);
-        let post = self.post_effects()?;
-        let bones = select_bones(object, humanoid.as_ref(), &self.bones)?;
-        let selected = select_clips(object, self.clips.as_deref())?;
-        let layout = SpriteLayout {
-            cell: self.cell,
-            padding: self.padding,
-            strip_length: selected.iter().map(|&clip| strip_length(clip, self.frames)).max().unwrap_or(1),
-            strip_count: selected.len() as u32 * self.directions,
-        };
-        let advice = "take fewer clips, directions or frames, or a smaller cell";
-        let canvas = Mutex::new(Canvas::new(layout.sheet_size(), TRANSPARENT, advice)?);
-
-        let clips: Vec<_> = distinct_names(&selected)
-            .into_par_iter()
-            .zip(selected)
-            .map(|(name, clip)| SpriteClip::new(scene, actor, humanoid.as_ref(), name, clip, self.frames))
-            .collect();
-        let renderer = SpriteRenderer::new(scene, actor, self.cell, self.directions, self.elevation, post);
-        let Some(framing) = renderer.framing_for(&clips) else {
-            return Err(Error::failed(format!("{} has nothing to draw", quoted(&object.name))));
-        };
-        let draw_strip = |strip: u32| {
-            let clip = &clips[(strip / self.directions) as usize];
-            let (drawn, pictures) = renderer.draw_strip(clip, strip % self.directions, &framing, &bones);
-            let mut canvas = canvas.lock().unwrap_or_else(PoisonError::into_inner);
-            for (frame, picture) in (0..).zip(pictures) {
-                canvas.paste(&picture, layout.cell_position(strip, frame));
-            }
-            drawn
-        };
-        let strips = (0..layout.strip_count).into_par_iter().map(draw_strip).collect();
-
-        let atlas = SpriteAtlas { image_name, layout, framing, direction_count: self.directions, strips };
-        Ok((canvas.into_inner().unwrap_or_else(PoisonError::into_inner).into_picture(), atlas.to_json()))
+        self.write_files(path.as_ref())
     }
 
     /// The effects that the scene uses and a sprite sheet leaves out, each in a word or two.
@@ -240,26 +205,4 @@ impl<'a> SpriteSheet<'a> {
             Effect::Vignette,
         ])
     }
-
-    /// The scene's effects, with a transparent background and this sheet's outline and palette.
-    fn post_effects(&self) -> Result<PostEffects> {
-        let mut post = self.scene.world.post.clone();
-        post.is_transparent = true;
-        // These belong to the film's frame.
-        post.bars = Default::default();
-        post.grade = post.grade.map(|grade| Grade { vignette: 0.0, ..grade });
-        post.outline = self.outline.or(post.outline);
-        if let Some(path) = &self.palette {
-            post.colour_limit = Some(ColourLimit::Palette(read_palette(path)?));
-        }
-        Ok(post)
-    }
-}
-
-fn read_palette(path: &Path) -> Result<Arc<[[u8; 3]]>> {
-    let description = format!("the palette {}", quoted_path(path));
-    let picture = files::read(path)
-        .and_then(|bytes| files::decode_image(&bytes, Some(path), &description))
-        .map_err(|finding| Error::failed(finding.message()))?;
-    Texture::new(&picture).palette().map_err(|cause| Error::failed(format!("{description} {cause}")))
 }

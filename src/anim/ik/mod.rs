@@ -77,6 +77,25 @@ impl Poser<'_> {
         }
     }
 
+    /// Turns the limb about the line from its root to its tip, by `weight` of the way until its middle joint faces `pole`.
+    /// The end bone keeps its rotation, so that a foot stays flat.
+    pub fn swivel(&mut self, limb: &TwoBones, pole: DVec3, weight: f64) {
+        let root = self.head(limb.upper);
+        let Some(axis) = (self.tip(limb) - root).try_normalize() else { return };
+        let upper = self.head(limb.lower) - root;
+        let mut side = upper.reject_from_normalized(axis);
+        if side.length() < 1e-4 * upper.length() {
+            side = self.carried(limb.upper, limb.bend_hint).reject_from_normalized(axis);
+        }
+        let toward = (pole - root).reject_from_normalized(axis);
+        let half_angle = weight * libm::atan2(side.cross(toward).dot(axis), side.dot(toward)) / 2.0;
+        let turn = DQuat::from_vec4((axis * libm::sin(half_angle)).extend(libm::cos(half_angle)));
+        self.rotate(limb.upper, turn);
+        if let Some(end) = limb.end.filter(|&end| self.skeleton.is_under(end, limb.lower)) {
+            self.rotate(end, turn.inverse());
+        }
+    }
+
     /// Where the limb's tip is now.
     pub fn tip(&self, limb: &TwoBones) -> DVec3 {
         match limb.end {

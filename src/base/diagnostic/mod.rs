@@ -1,6 +1,7 @@
 //! Problems found in the input, as data.
 
 mod codes;
+mod fix;
 mod phrases;
 mod report;
 mod suggest;
@@ -11,11 +12,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub(crate) use codes::{Code, Fault};
+pub(crate) use fix::{Fix, Word};
 pub(crate) use phrases::{
     counted, decimal, listed, listed_in_full, printable, quoted, quoted_path, steers_terminal,
 };
 pub(crate) use report::{Finding, Locate, Report};
-pub(crate) use suggest::{Speller, lower_case_words, nearest};
+pub(crate) use suggest::{Speller, certain_correction, lower_case_words, nearest};
 
 /// Says how much a [`Diagnostic`] matters. Severities are ordered from the least serious to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,6 +50,8 @@ pub(crate) struct Location {
     pub pointer: Option<String>,
     /// The value's name as a person would say it, such as `vertices[5]`.
     pub field: Option<String>,
+    /// The short string that is there, if there is one.
+    pub word: Option<Word>,
 }
 
 /// A short stretch of one line of a file.
@@ -68,6 +72,7 @@ pub struct Diagnostic {
     finding: Finding,
     location: Location,
     repeats: usize,
+    fix: Option<Fix>,
 }
 
 impl Diagnostic {
@@ -130,6 +135,10 @@ impl Diagnostic {
     pub fn repeats(&self) -> usize {
         self.repeats
     }
+
+    pub(crate) fn fix(&self) -> Option<&Fix> {
+        self.fix.as_ref()
+    }
 }
 
 /// Describes a track of a motion that moves nothing, because the actor has no bone of that name.
@@ -176,6 +185,10 @@ impl Diagnostics {
     pub fn count(&self, severity: Severity) -> usize {
         let matching = self.iter().filter(|diagnostic| diagnostic.severity() == severity);
         matching.map(|diagnostic| 1 + diagnostic.repeats).sum()
+    }
+
+    pub(crate) fn extend(&mut self, more: impl IntoIterator<Item = Diagnostic>) {
+        self.list.extend(more);
     }
 
     /// Makes an error of each diagnostic whose code `is_denied`.

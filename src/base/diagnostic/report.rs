@@ -4,7 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Code, Diagnostic, Diagnostics, Location, Severity, UnmatchedBone, printable, quoted};
+use super::{
+    Code, Diagnostic, Diagnostics, Fix, Location, Severity, UnmatchedBone, certain_correction, printable,
+    quoted,
+};
 
 /// Past this many with one code, problems are only counted: a mesh can hold millions of the same mistake.
 const MAX_KEPT_PER_CODE: usize = 100;
@@ -17,6 +20,8 @@ pub struct Finding {
     pub(super) message: String,
     pub(super) help: Option<String>,
     pub(super) suggestion: Option<String>,
+    /// A part of what is written at its place, and what was certainly meant.
+    slip: Option<Box<[String; 2]>>,
     /// Only a fault in the film has one.
     pub(super) occurrence: Option<Box<Occurrence>>,
 }
@@ -32,7 +37,15 @@ pub(super) struct Occurrence {
 
 impl Finding {
     fn new(severity: Severity, code: Code, message: impl Into<String>) -> Self {
-        Self { severity, code, message: message.into(), help: None, suggestion: None, occurrence: None }
+        Self {
+            severity,
+            code,
+            message: message.into(),
+            help: None,
+            suggestion: None,
+            slip: None,
+            occurrence: None,
+        }
     }
 
     pub fn error(code: Code, message: impl Into<String>) -> Self {
@@ -83,6 +96,24 @@ impl Finding {
     pub fn suggest(self, name: Option<&str>) -> Self {
         let Some(name) = name else { return self };
         Self { suggestion: Some(name.to_owned()), ..self.help(format!("did you mean {}?", quoted(name))) }
+    }
+
+    /// Lets `check --fix` put `meant` in the place of `written`.
+    pub fn fix(self, written: &str, meant: Option<&str>) -> Self {
+        Self { slip: meant.map(|meant| [written, meant].map(str::to_owned).into()), ..self }
+    }
+
+    /// As `fix`, if the finding has a suggestion, and `written` can only be a slip for one of the `known` names.
+    pub fn fix_if_certain<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        if self.suggestion.is_none() {
+            return self;
+        }
+        self.fix(written, certain_correction(written, known))
+    }
+
+    /// Suggests the nearest of the `known` names, and lets it be applied if it is certain.
+    pub fn correct<'a, I: IntoIterator<Item = &'a str>>(self, written: &str, known: impl Fn() -> I) -> Self {
+        self.suggest(super::nearest(written, known())).fix_if_certain(written, known())
     }
 }
 
@@ -159,7 +190,7 @@ impl Report {
 
     /// Adds all that another report has.
     pub fn add_all(&mut self, other: &Self) {
-        for Diagnostic { finding, location, repeats } in &other.diagnostics.list {
+        for Diagnostic { finding, location, repeats, .. } in &other.diagnostics.list {
             self.add(finding.clone(), location);
             let last = self.tallies[&(finding.code, finding.severity)].last;
             if *repeats > 0 {
@@ -218,7 +249,15 @@ impl Report {
         let tally = self.tallies.entry((finding.code, finding.severity)).or_default();
         tally.count += 1;
         tally.last = self.diagnostics.list.len();
-        self.diagnostics.list.push(Diagnostic { finding, location, repeats: 0 });
+        let fix = finding.slip.as_deref().and_then(|[written, meant]| Fix::new(&location, written, meant));
+        // Only a finding that may be added to another report still needs its word.
+        let word = if fix.is_some() { location.word } else { None };
+        self.diagnostics.list.push(Diagnostic {
+            finding,
+            location: Location { word, ..location },
+            repeats: 0,
+            fix,
+        });
     }
 }
 

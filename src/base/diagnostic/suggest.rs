@@ -1,5 +1,7 @@
 //! Finds the known name that a wrong one was probably meant to be.
 
+use std::collections::BinaryHeap;
+
 /// Only the start of a longer name is compared.
 const MAX_COMPARED_CHARS: usize = 80;
 /// Thousands of wrong names against thousands of right ones would take minutes, so suggestions run out.
@@ -10,6 +12,22 @@ const AFFIX_DISTANCE: usize = 80;
 /// The known name that `name` is most likely a slip for, if any is close. The first wins a tie.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     Speller::new(known).nearest(name, None)
+}
+
+/// The known name that `name` is a slip of the fingers for, if no other is nearly as close. A name that might well be
+/// another word, or another of a series, has none: `talk` is not `walk`, `spine2` is not `spine1`, and `scaleX` is not `scale`.
+pub fn certain_correction<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wrong = Spelling::of(name);
+    let mut close: Vec<_> =
+        known.into_iter().filter_map(|known| Some((wrong.distance(&Spelling::of(known))?, known))).collect();
+    close.sort_unstable();
+    close.dedup();
+    let &(least, meant) = close.first()?;
+    let has_rival = close.get(1).is_some_and(|&(next, _)| next < least + 2);
+    let right = Spelling::of(meant);
+    let is_short = name.chars().count() <= MAX_COMPARED_CHARS;
+    (is_short && !has_rival && name != meant && wrong.side == right.side && wrong.is_slip_for(&right))
+        .then_some(meant)
 }
 
 /// Finds the [`nearest`] of one list for many names.
@@ -57,20 +75,43 @@ struct Spelling {
     /// Its letters and digits in lower case, without any namespace or any word for a side.
     letters: String,
     side: Option<Side>,
+    /// Its digits, and its words of one letter, which tell the members of a series apart.
+    marks: String,
 }
 
 impl Spelling {
     fn of(name: &str) -> Self {
         let without_namespace = name.rsplit([':', '|']).next().unwrap_or(name);
-        let mut spelling = Self { letters: String::new(), side: None };
+        let mut spelling = Self { letters: String::new(), side: None, marks: String::new() };
         for word in lower_case_words(without_namespace).split(|c: char| !c.is_alphanumeric()) {
             match word {
                 "l" | "left" => spelling.side = Some(Side::Left),
                 "r" | "right" => spelling.side = Some(Side::Right),
-                _ => spelling.letters += word,
+                _ => {
+                    spelling.letters += word;
+                    spelling.marks.extend(word.chars().filter(|c| c.is_numeric() || word.len() == 1));
+                }
             }
         }
         spelling
+    }
+
+    fn is_slip_for(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|spelling| Vec::from_iter(spelling.letters.chars()));
+        let length = ours.len().max(theirs.len());
+        let sorted = |letters: &[char]| BinaryHeap::from(letters.to_vec()).into_sorted_vec();
+        let is_shuffled = sorted(&ours) == sorted(&theirs);
+        let most_edits = match length {
+            ..3 => 0,
+            3 => usize::from(is_shuffled),
+            // Another letter in a short word often makes another word.
+            4..6 => usize::from(is_shuffled || ours.len() != theirs.len()),
+            6..9 => 1,
+            9.. => 2,
+        };
+        self.marks == other.marks
+            && (ours.first() == theirs.first() || is_shuffled)
+            && strsim::osa_distance(&self.letters, &other.letters) <= most_edits
     }
 
     /// Lower is closer; `None` is too far to be worth suggesting.
@@ -118,6 +159,29 @@ fn letter_distance(a: &str, b: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_slip_that_leaves_no_doubt_is_certain() {
+        let known = [
+            "walk", "spine", "spine1", "scale", "hand_l", "hand_r", "shoulder", "cart", "card", "rot", "rot",
+        ];
+        for (name, wanted) in [
+            ("wlak", Some("walk")),
+            ("spnie1", Some("spine1")),
+            ("sholder", Some("shoulder")),
+            ("hnad_l", Some("hand_l")),
+            ("rto", Some("rot")),
+            ("talk", None),
+            ("wall", None),
+            ("spine2", None),
+            ("scaleX", None),
+            ("hand", None),
+            ("cardt", None),
+            ("shoulderPad", None),
+        ] {
+            assert_eq!(certain_correction(name, known), wanted, "{name}");
+        }
+    }
 
     #[test]
     fn suggestions_are_close_and_on_the_same_side() {

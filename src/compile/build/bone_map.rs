@@ -1,7 +1,7 @@
 //! Resolves the names on both sides of an actor's `boneMap`.
 
 use super::skeleton::Rig;
-use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::base::ids::BoneId;
 use crate::document::BoneMap;
 use crate::json::Located;
@@ -31,7 +31,7 @@ pub fn find_actor_bones<'a>(
                 format!("`boneMap` names {}, which is not a bone of {}", quoted(&to.value), quoted(actor));
             let finding = Finding::error(Code::UnknownBone, message)
                 .help(format!("its bones are {}", listed(rig.bone_names())))
-                .suggest(nearest(&to.value, rig.bone_names()));
+                .correct(&to.value, || rig.bone_names());
             report.add(rig.names.explain(&to.value, "bones", finding), &to.place);
             continue;
         };
@@ -60,7 +60,7 @@ pub fn find_motion_bones(named_pairs: &[NamedPair], names: &[&str], report: &mut
         let message = format!("`boneMap` names {}, which the motion does not have", quoted(&from.value));
         let finding = Finding::warning(Code::UnknownBone, message)
             .help(format!("the motion's bones come first: {}", listed(names.iter().copied())))
-            .suggest(nearest(&from.value, names.iter().copied()));
+            .correct(&from.value, || names.iter().copied());
         report.add(index.explain(&from.value, "bones of the motion", finding), &from.place);
     }
     pairs

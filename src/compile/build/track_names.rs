@@ -75,7 +75,11 @@ impl<'a> TrackMatcher<'a> {
             }
         };
         let finding = Finding::warning(Code::UnmatchedBone, format!("the track {} {cause}", quoted(name)));
-        report.add(finding.help(help).suggest(suggestion), &track.bone.place);
+        let mut finding = finding.help(help).suggest(suggestion);
+        if matches!(self.rig.names.find(name), NameMatch::None) {
+            finding = finding.fix_if_certain(name, self.bones.iter().copied());
+        }
+        report.add(finding, &track.bone.place);
         Err(suggestion)
     }
 }

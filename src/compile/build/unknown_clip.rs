@@ -77,5 +77,6 @@ pub fn finding(wanted: &str, clips: &ClipList, owner: &str, elsewhere: Option<El
         _ => {}
     }
     let message = format!("there is no clip {}", quoted(wanted));
-    Finding::error(Code::UnknownClip, message).suggest(suggestion).help(help)
+    let finding = Finding::error(Code::UnknownClip, message).suggest(suggestion).help(help);
+    if elsewhere.is_none() { finding.fix_if_certain(wanted, clips.names()) } else { finding }
 }

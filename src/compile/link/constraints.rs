@@ -35,12 +35,13 @@ pub fn run(table: &mut ObjectTable, report: &mut Report) {
                 let aim_rule = aim_rule(written, order);
                 constraints.push((
                     order,
-                    Constraint { span: written.span, ease: written.ease, target, kind, aim_rule },
+                    Constraint { span: written.span, ease: written.ease, target, kind, aim_rule, pole: None },
                 ));
             }
         }
         for written in &source.written.acting.reach {
             let target = targets::resolve(&written.target, "to", table, report);
+            let pole = written.pole.as_ref().and_then(|pole| targets::resolve(pole, "pole", table, report));
             let Some(bone) = targets::find_bone(&written.bone, rig, actor, report) else { continue };
             let Some(kind) = reach(rig, bone) else {
                 let message = "must have two bones above it, as a hand has a forearm and an upper arm";
@@ -51,7 +52,7 @@ pub fn run(table: &mut ObjectTable, report: &mut Report) {
             if let Some(target) = target {
                 constraints.push((
                     Order::Reach,
-                    Constraint { span: written.span, ease: written.ease, target, kind, aim_rule: None },
+                    Constraint { span: written.span, ease: written.ease, target, kind, aim_rule: None, pole },
                 ));
             }
         }

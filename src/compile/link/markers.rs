@@ -50,5 +50,6 @@ impl Markers {
         Finding::error(Code::UnknownMarker, format!("there is no marker {}", quoted(name)))
             .help(help)
             .suggest(suggestion.as_deref())
+            .fix_if_certain(name, names())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::PoisonError;
 
-use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, certain_correction, listed, nearest, quoted};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::names::NameMatch;
 use crate::compile::build::skeleton::Rig;
@@ -40,7 +40,10 @@ pub fn resolve(
         let meant = format!("@{marker}{}", name.value.strip_prefix(bare).unwrap_or(""));
         let message =
             format!("`{field}` is {}, but a marker's name is written with `@`", quoted(&name.value));
-        report.add(Finding::error(Code::UnknownLook, message).suggest(Some(&meant)), &name.place);
+        report.add(
+            Finding::error(Code::UnknownLook, message).suggest(Some(&meant)).fix(&name.value, Some(&meant)),
+            &name.place,
+        );
         return None;
     }
     let target = find(&name.place.of(bare.to_owned()), field, table, report)?;
@@ -103,9 +106,8 @@ pub fn find_bone(name: &Located<String>, rig: &Rig, actor: &str, report: &mut Re
         } else {
             format!("its bones are {}", listed(rig.bone_names()))
         };
-        let finding = Finding::error(Code::UnknownBone, message)
-            .help(help)
-            .suggest(nearest(&name.value, rig.bone_names()));
+        let finding =
+            Finding::error(Code::UnknownBone, message).help(help).correct(&name.value, || rig.bone_names());
         report.add(rig.names.explain(&name.value, "bones", finding), &name.place);
     }
     bone
@@ -175,16 +177,20 @@ fn explain(name: &str, table: &ObjectTable, mut unknown: Finding) -> Finding {
 fn unknown_target(name: &str, field: &str, table: &ObjectTable) -> Finding {
     let object_names =
         || table.objects.iter().filter(|object| object.copy_of.is_none()).map(|object| object.name.as_str());
-    let suggestion = match name.split_once('/') {
+    let meant = |choose: for<'a> fn(&str, Vec<&'a str>) -> Option<&'a str>| match name.split_once('/') {
         None => {
             let bones = table.objects.iter().flat_map(|object| object.bones()).map(|bone| bone.name.as_str());
-            nearest(name, object_names().chain(bones)).map(str::to_owned)
+            choose(name, object_names().chain(bones).collect()).map(str::to_owned)
         }
-        Some((owner, bone)) => nearest(owner, object_names()).and_then(|owner| {
+        Some((owner, bone)) => choose(owner, object_names().collect()).and_then(|owner| {
             let bones = table.objects.iter().find(|object| object.name == owner)?.bones();
-            Some(format!("{owner}/{}", nearest(bone, bones.iter().map(|bone| bone.name.as_str()))?))
+            Some(format!("{owner}/{}", choose(bone, bones.iter().map(|bone| bone.name.as_str()).collect())?))
         }),
     };
+    let suggestion = meant(|name, known| nearest(name, known));
+    let certain = meant(|name, known| {
+        known.iter().copied().find(|&known| known == name).or_else(|| certain_correction(name, known))
+    });
     let known = if table.objects.is_empty() { "none".to_owned() } else { listed(object_names()) };
     let message = format!("`{field}` is {}, which is not an actor, a prop or a bone", quoted(name));
     let help = match split_offset(name) {
@@ -194,5 +200,8 @@ fn unknown_target(name: &str, field: &str, table: &ObjectTable) -> Finding {
         }
         None => format!("give a name or \"actor/bone\"; the actors and props are {known}"),
     };
-    Finding::error(Code::UnknownLook, message).help(help).suggest(suggestion.as_deref())
+    Finding::error(Code::UnknownLook, message)
+        .help(help)
+        .suggest(suggestion.as_deref())
+        .fix(name, certain.as_deref())
 }

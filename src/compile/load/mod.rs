@@ -16,6 +16,7 @@ pub mod reference;
 mod sets;
 mod skeletons;
 pub mod sounds;
+mod staging;
 pub mod static_model;
 pub mod textures;
 
@@ -34,6 +35,8 @@ pub fn run(
 ) -> Option<(document::Scene, Markers)> {
     let inputs = SortedInputs::read(inputs, cache, report);
     let mut document = assemble::scene(&inputs, clip, cache, report)?;
+    staging::add_camera(&mut document, cache, report);
+    staging::add_lights(&mut document, cache, report);
     let markers = sets::merge(&mut document, cache, report);
     Some((document, markers))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::base::ids::ObjectId;
 use crate::compile::edits::vector;
 use crate::compile::link::targets;
@@ -118,7 +118,7 @@ pub fn object(
             let kind = if role.is_some() { "an actor" } else { "a prop" };
             Finding::error(Code::UnknownLook, format!("is {}, which is not {kind}", quoted(&name.value)))
                 .help(known(role, table))
-                .suggest(nearest(&name.value, names(role, table)))
+                .correct(&name.value, || names(role, table))
         }
     };
     report.add_for_field(finding, &name.place);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::base::diagnostic::{Code, Finding, Report, decimal, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, decimal, listed, quoted};
 use crate::base::limits;
 use crate::base::names::NameIndex;
 use crate::compile::edits::rounded;
@@ -53,7 +53,7 @@ impl BeatTimes {
             };
             Finding::error(Code::UnknownBeat, format!("there is no beat {}", quoted(&time.beat)))
                 .help(help)
-                .suggest(nearest(&time.beat, names()))
+                .correct(&time.beat, names)
         })
     }
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::morph_names::{self, MouthMorph};
 use crate::anim::BodyPart;
-use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::base::ids::BoneId;
 use crate::base::names::NameIndex;
 use crate::compile::build::mesh::find_mesh;
@@ -130,8 +130,7 @@ fn find_morph(name: &Located<String>, actor: &Object, report: &mut Report) -> Op
         format!("its morphs are {}", listed(known()))
     };
     let message = format!("the model of {} has no morph {}", quoted(&actor.name), quoted(&name.value));
-    let unknown =
-        Finding::error(Code::UnknownMorph, message).help(help).suggest(nearest(&name.value, known()));
+    let unknown = Finding::error(Code::UnknownMorph, message).help(help).correct(&name.value, known);
     report.add(index.explain(&name.value, "morphs", unknown), &name.place);
     None
 }

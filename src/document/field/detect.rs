@@ -82,7 +82,9 @@ impl Kind {
         }
         let known = || Self::ALL.into_iter().flat_map(Self::distinctive_keys).copied();
         match root.members().find_map(|(key, _)| Some((key, nearest(&key.text(), known())?))) {
-            Some((key, meant)) => report.add(finding.suggest(Some(meant)), &key),
+            Some((key, meant)) => {
+                report.add(finding.suggest(Some(meant)).fix_if_certain(&key.text(), known()), &key)
+            }
             None => report.add(finding, &root),
         }
     }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::{Field, Form, Members, Record};
-use crate::base::diagnostic::{Finding, decimal, listed_in_full, lower_case_words, nearest};
+use crate::base::diagnostic::{
+    Finding, certain_correction, decimal, listed_in_full, lower_case_words, nearest,
+};
 use crate::document::{Beat, Scene};
 use crate::json::{Json, same_word};
 
@@ -29,7 +31,12 @@ const SYNONYMS: &[(&[&str], &[&str])] = &[
     (&["sound", "sounds", "music"], &["audio"]),
     (&["radius", "distance"], &["range"]),
     (&["color"], &["background"]),
+    (&["rotation", "rot"], &["rot", "rotation"]),
 ];
+
+/// Those that may also mean something else, and so are never replaced unasked.
+const LOOSE_SYNONYMS: [&str; 9] =
+    ["from", "to", "at", "blend", "parent", "path", "radius", "color", "repeat"];
 
 /// The same, for the fields of a beat.
 const BEAT_SYNONYMS: &[(&[&str], &str)] = &[
@@ -83,7 +90,7 @@ pub fn explain(finding: Finding, key: &str, value: Json, members: &Members) -> F
     let form = members.form;
     if form.name == Beat::form().name {
         if let Some(ours) = beat_synonym(key, members) {
-            return finding.suggest(Some(ours));
+            return finding.suggest(Some(ours)).fix(key, (!members.has(ours)).then_some(ours));
         }
         if VERB_HOLDERS.iter().any(|word| same_word(key, word)) {
             return finding
@@ -95,14 +102,19 @@ pub fn explain(finding: Finding, key: &str, value: Json, members: &Members) -> F
     }
     let fitting = || fitting_keys(form, value).filter(|key| !members.has(key));
     if let Some(ours) = synonym(key, fitting()) {
-        return finding.suggest(Some(ours));
+        let is_certain = !LOOSE_SYNONYMS.iter().any(|word| same_word(key, word))
+            && synonym(key, fitting_keys(form, value).filter(|&other| other != ours)).is_none();
+        return finding.suggest(Some(ours)).fix(key, is_certain.then_some(ours));
     }
     let is_meant = |field: &&&Field| same_word(key, field.line.key) && (field.shape)().may_hold(value);
     if let Some(home) = FIELDS_WITH_HOMES.iter().find(is_meant).and_then(|field| field.line.home) {
         return finding.help(format!("it belongs in {home}"));
     }
     if let Some(ours) = nearest(key, fitting()) {
-        return finding.suggest(Some(ours));
+        // A slip for a field that is given already, or that takes another kind of value, is in doubt.
+        return finding
+            .suggest(Some(ours))
+            .fix(key, certain_correction(key, form.keys()).filter(|&meant| meant == ours));
     }
     if let Some(help) = one_level_down(key, value, form) {
         return finding.help(help);

@@ -260,7 +260,9 @@ impl Reader<'_> {
         let words = || choices.iter().map(|&(word, _)| word);
         let message = format!("must be one of {}, but is {}", listed(words()), json.describe());
         self.report.add_for_field(
-            Finding::error(Code::BadValue, message).suggest(hints::meant_word(&written, words())),
+            Finding::error(Code::BadValue, message)
+                .suggest(hints::meant_word(&written, words()))
+                .fix_if_certain(&written, words()),
             &json,
         );
         None

@@ -16,7 +16,12 @@ impl Frame<'_> {
             } else if let Some((target, weight)) = self.weighted_target(actor, &run[0], query) {
                 match &run[0].kind {
                     &ConstraintKind::Aim { bone, axis } => poser.aim(bone, axis, target, weight),
-                    ConstraintKind::Reach(limb) => reach(limb, target, weight, poser),
+                    ConstraintKind::Reach(limb) => {
+                        reach(limb, target, weight, poser);
+                        if let Some(pole) = self.pole_of(actor, &run[0], query) {
+                            poser.swivel(limb, pole, weight);
+                        }
+                    }
                 }
             }
         }
@@ -57,6 +62,12 @@ impl Frame<'_> {
             .place_of_taken(actor, constraint, query)
             .or_else(|| self.query_point(constraint.target, self.target_query(constraint, query)))?;
         Some((inverse(self.query_model_to_world(actor, query))?.transform_point3(target), weight))
+    }
+
+    /// In model space.
+    fn pole_of(&self, actor: ObjectId, constraint: &Constraint, query: Query) -> Option<DVec3> {
+        let pole = self.query_point(constraint.pole?, Query { posing: Posing::Unconstrained, ..query })?;
+        Some(inverse(self.query_model_to_world(actor, query))?.transform_point3(pole))
     }
 
     /// What changes hands is located with its holder's constraints, or else it would seem to jump at each change.

@@ -1,4 +1,6 @@
-//! Bakes the whole film to one animation of linear keys: one at each frame, and more where the motion needs them.
+//! Bakes the whole film, or one clip, to one animation of linear keys: one at each frame, and more where the motion needs them.
+
+use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use serde_json::{Value, json};
@@ -7,8 +9,10 @@ use super::channel::{Channel, Samples, stretches};
 use super::glb::{GlbBuilder, ViewUsage};
 use crate::anim::Clip;
 use crate::base::error::Result;
+use crate::base::limits;
 use crate::base::math::{Bounds, Transform};
-use crate::scene::Scene;
+use crate::draw::Mesh;
+use crate::scene::{Body, ModelPose, Scene};
 
 /// How far the keys may stray from the motion. It is in radians for a rotation, and absolute for a single number. For a
 /// scale it is a share of the scale at rest, and for a translation, of its range or of one unit if that is less.
@@ -30,6 +34,12 @@ impl FilmAnimation {
     pub fn new(scene: &Scene) -> Self {
         let frame_times = (0..=scene.frame_count()).map(|frame| scene.time_of(frame)).collect();
         Self { duration: scene.duration(), frame_times, channels: Vec::new(), samplers: Vec::new() }
+    }
+
+    pub fn of_clip(duration: f64, fps: f64) -> Self {
+        let count = (duration * fps).min(limits::FRAMES.into()) as u32;
+        let frame_times = (0..count).map(|frame| f64::from(frame) / fps).collect();
+        Self { duration, frame_times, channels: Vec::new(), samplers: Vec::new() }
     }
 
     /// The times at which to start baking, in order: the frames, the film's end, and any of `key_times` in between.
@@ -130,13 +140,44 @@ impl FilmAnimation {
         Ok(true)
     }
 
-    /// Adds the animation to the file, if anything moves.
-    pub fn finish(self, glb: &mut GlbBuilder) {
+    /// Adds a channel for the weights of the morph targets of a node's mesh, if they ever change.
+    pub fn add_morph_weights(
+        &mut self,
+        glb: &mut GlbBuilder,
+        node: usize,
+        Mesh { morphs, .. }: &Mesh,
+        body: &Body,
+        times: &[f64],
+        pose_at: impl Fn(f64) -> Arc<ModelPose>,
+    ) -> Result<()> {
+        if morphs.is_empty() {
+            return Ok(());
+        }
+        let rest: Vec<_> = morphs.iter().map(|morph| body.morphs[morph.target].1).collect();
+        let weights_at = |t: f64| {
+            let pose = pose_at(t);
+            morphs.iter().map(|morph| pose.local.morphs[morph.target]).collect()
+        };
+        self.add_numbers(glb, json!({"node": node, "path": "weights"}), &rest, times, weights_at)?;
+        Ok(())
+    }
+
+    /// If nothing moves, adds a channel that holds a node at its `rest` translation.
+    pub fn hold_if_empty(&mut self, glb: &mut GlbBuilder, (node, rest): (usize, Transform)) -> Result<()> {
         if !self.channels.is_empty() {
-            glb.add(
-                "animations",
-                json!({"name": "film", "channels": self.channels, "samplers": self.samplers}),
-            );
+            return Ok(());
+        }
+        let times = sorted_once_each([0.0, self.duration].into_iter());
+        let values = vec![rest.translation.as_vec3().to_array(); times.len()];
+        self.add_channel(glb, json!({"node": node, "path": "translation"}), &times, &values)
+    }
+
+    /// Adds the animation to the file, if anything moves. `entry` has its name.
+    pub fn finish(self, glb: &mut GlbBuilder, mut entry: Value) {
+        if !self.channels.is_empty() {
+            entry["channels"] = self.channels.into();
+            entry["samplers"] = self.samplers.into();
+            glb.add("animations", entry);
         }
     }
 

@@ -28,7 +28,6 @@ pub enum ViewUsage {
 }
 
 /// Each `add` method returns the index of its new entry.
-#[derive(Default)]
 pub struct GlbBuilder {
     json: Map<String, Value>,
     buffer: Vec<u8>,
@@ -37,8 +36,15 @@ pub struct GlbBuilder {
 }
 
 impl GlbBuilder {
+    pub fn new() -> Self {
+        let mut glb = Self { json: Map::new(), buffer: Vec::new(), roots: Vec::new() };
+        let generator = concat!("rigreel ", env!("CARGO_PKG_VERSION"));
+        glb.set("asset", json!({"version": "2.0", "generator": generator}));
+        glb
+    }
+
     /// Sets a top-level property.
-    pub fn set(&mut self, property: &str, value: Value) {
+    fn set(&mut self, property: &str, value: Value) {
         self.json.insert(property.to_owned(), value);
     }
 

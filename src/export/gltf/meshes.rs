@@ -15,6 +15,8 @@ use crate::scene::{Body, Object, Scene, Submesh};
 #[derive(Default)]
 pub struct MeshTable {
     written: HashMap<MeshKey, usize>,
+    /// Whether flat meshes get normals too.
+    has_face_normals: bool,
 }
 
 /// What two submeshes must have in common to share a glTF mesh.
@@ -29,6 +31,11 @@ struct MeshKey {
 }
 
 impl MeshTable {
+    /// Game engines smooth a mesh that has no normals, or light it wrongly.
+    pub fn with_normals() -> Self {
+        Self { has_face_normals: true, ..Self::default() }
+    }
+
     /// The glTF mesh for a submesh that has triangles. It is written when it is first asked for.
     pub fn index_of(
         &mut self,
@@ -47,7 +54,9 @@ impl MeshTable {
             smooth: material.overrides.smooth,
             is_opaque: material.overrides.is_opaque(),
         };
-        *self.written.entry(key).or_insert_with(|| add_mesh(glb, materials, scene, object, submesh, material))
+        *self.written.entry(key).or_insert_with(|| {
+            add_mesh(glb, materials, scene, object, submesh, material, self.has_face_normals)
+        })
     }
 }
 
@@ -58,9 +67,12 @@ fn add_mesh(
     object: &Object,
     submesh: &Submesh,
     material: SubmeshMaterial,
+    has_face_normals: bool,
 ) -> usize {
     let mesh = &scene.assets.meshes[submesh.mesh];
-    let geometry = PrimitiveGeometry::new(mesh, submesh, &object.body);
+    let mut geometry = PrimitiveGeometry::new(mesh, submesh, &object.body);
+    let is_smooth = material.overrides.smooth == Some(true);
+    let face_normals = (has_face_normals && !is_smooth).then(|| geometry.split_at_creases());
 
     let mut attributes = json!({"POSITION": geometry.add_positions(glb)});
     // A corner with no UV has (0, 0), which is (0, 1) in glTF.
@@ -68,8 +80,10 @@ fn add_mesh(
         attributes["TEXCOORD_0"] = glb.add_floats(&geometry.uvs, ViewUsage::Vertices).into();
     }
     // Without normals, a viewer shades each triangle flat, as rigreel does.
-    if material.overrides.smooth == Some(true) {
+    if is_smooth {
         attributes["NORMAL"] = geometry.add_normals(glb).into();
+    } else if let Some(normals) = face_normals {
+        attributes["NORMAL"] = glb.add_floats(&normals, ViewUsage::Vertices).into();
     }
     let colours = &geometry.colours;
     let has_one_colour = colours.iter().all(|&colour| colour == colours[0]);
@@ -140,6 +154,29 @@ impl<'a> PrimitiveGeometry<'a> {
             indices,
             model_to_node,
         }
+    }
+
+    /// Copies each vertex for each way that its triangles face, and gives the normals.
+    fn split_at_creases(&mut self) -> Vec<[f32; 3]> {
+        let positions = self.mesh.rest_positions();
+        let (mut sources, mut normals) = (Vec::new(), Vec::new());
+        let mut copies = HashMap::new();
+        for triangle in self.indices.as_chunks_mut::<3>().0 {
+            let place = |corner: u32| positions.at(self.mesh_vertices[corner as usize]).as_dvec3();
+            let [a, b, c] = triangle.map(|corner| self.model_to_node.transform_point3(place(corner)));
+            let normal = (b - a).cross(c - a).normalize_or(DVec3::Y);
+            for corner in triangle {
+                *corner = *copies.entry((*corner, (normal * 1e3).round().as_ivec3())).or_insert_with(|| {
+                    sources.push(*corner as usize);
+                    normals.push(normal.as_vec3().to_array());
+                    normals.len() as u32 - 1
+                });
+            }
+        }
+        self.mesh_vertices = sources.iter().map(|&source| self.mesh_vertices[source]).collect();
+        self.uvs = sources.iter().map(|&source| self.uvs[source]).collect();
+        self.colours = sources.iter().map(|&source| self.colours[source]).collect();
+        normals
     }
 
     fn add_positions(&self, glb: &mut GlbBuilder) -> usize {

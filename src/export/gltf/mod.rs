@@ -6,6 +6,7 @@
 mod animation;
 mod camera;
 mod channel;
+mod character;
 mod glb;
 mod materials;
 mod meshes;
@@ -15,6 +16,7 @@ use serde_json::json;
 
 use self::animation::FilmAnimation;
 use self::camera::add_camera;
+pub use self::character::write as write_character;
 use self::glb::GlbBuilder;
 use self::materials::MaterialTable;
 use self::meshes::MeshTable;
@@ -27,7 +29,7 @@ pub fn write(scene: &Scene) -> Result<Vec<u8>> {
     let mut animation = FilmAnimation::new(scene);
     let mut glb = with_objects(scene, &mut animation)?;
     add_camera(&mut glb, &mut animation, scene)?;
-    animation.finish(&mut glb);
+    animation.finish(&mut glb, json!({"name": "film"}));
     Ok(glb.finish())
 }
 
@@ -37,14 +39,11 @@ pub fn write_still(scene: &Scene) -> Result<Vec<u8>> {
 }
 
 fn with_objects(scene: &Scene, animation: &mut FilmAnimation) -> Result<GlbBuilder> {
-    let mut glb = GlbBuilder::default();
-    let generator = concat!("rigreel ", env!("CARGO_PKG_VERSION"));
-    glb.set("asset", json!({"version": "2.0", "generator": generator}));
-
+    let mut glb = GlbBuilder::new();
     let mut meshes = MeshTable::default();
     let mut materials = MaterialTable::default();
     for object in scene.objects.keys() {
-        ObjectWriter::new(scene, object, &mut glb, animation).write(&mut meshes, &mut materials)?;
+        ObjectWriter::new(scene, object, &mut glb).write(animation, &mut meshes, &mut materials)?;
     }
     materials.finish(&mut glb);
     Ok(glb)

@@ -14,16 +14,23 @@ use super::materials::MaterialTable;
 use super::meshes::MeshTable;
 use crate::anim::Clip;
 use crate::base::error::Result;
-use crate::base::ids::{BoneId, ObjectId, TiVec};
+use crate::base::ids::{BoneId, MeshId, ObjectId, TiVec};
 use crate::base::math::Transform;
 use crate::scene::{Holders, Joint, ModelPose, Object, Scene, Submesh};
+
+#[derive(Clone)]
+pub struct ObjectNodes {
+    pub root: usize,
+    pub bones: TiVec<BoneId, usize>,
+    /// Each node that has a mesh, with that mesh.
+    pub meshes: Vec<(usize, MeshId)>,
+}
 
 pub struct ObjectWriter<'a> {
     scene: &'a Scene,
     id: ObjectId,
     object: &'a Object,
     glb: &'a mut GlbBuilder,
-    animation: &'a mut FilmAnimation,
     /// The node of each bone, once they are written.
     bone_nodes: TiVec<BoneId, usize>,
     /// The skins that are written, by their range of the body's joints.
@@ -31,40 +38,96 @@ pub struct ObjectWriter<'a> {
 }
 
 impl<'a> ObjectWriter<'a> {
-    pub fn new(
-        scene: &'a Scene,
-        id: ObjectId,
-        glb: &'a mut GlbBuilder,
-        animation: &'a mut FilmAnimation,
-    ) -> Self {
-        Self {
-            scene,
-            id,
-            object: &scene.objects[id],
-            glb,
-            animation,
-            bone_nodes: TiVec::new(),
-            skins: HashMap::new(),
-        }
+    pub fn new(scene: &'a Scene, id: ObjectId, glb: &'a mut GlbBuilder) -> Self {
+        Self { scene, id, object: &scene.objects[id], glb, bone_nodes: TiVec::new(), skins: HashMap::new() }
     }
 
-    pub fn write(mut self, meshes: &mut MeshTable, materials: &mut MaterialTable) -> Result<()> {
-        let scene = self.scene;
-        let object = self.object;
+    /// As it is in the film, with its motion.
+    pub fn write(
+        mut self,
+        animation: &mut FilmAnimation,
+        meshes: &mut MeshTable,
+        materials: &mut MaterialTable,
+    ) -> Result<()> {
+        let Self { scene, id, object, .. } = self;
         let changes = object.holder.iter().flat_map(Holders::times);
-        let times = self.animation.sample_times(object.transform.curve_times().chain(changes));
-        let model_node = self.add_model_node(&times)?;
-        self.add_bone_nodes(model_node);
-        if object.performance.is_directed() || object.performance.springs.is_some() {
-            self.animate_all_bones(&times)?;
-        } else if let Some(clip) = &object.performance.clip {
-            self.animate_tracks(clip)?;
+        let times = animation.sample_times(object.transform.curve_times().chain(changes));
+        let transform_at = |t: f64| root_transform(scene, id, t);
+        let rest = transform_at(0.0);
+        let [root, model_node] = self.add_skeleton(rest, None);
+        if object.travels() || object.is_attached() || object.performance.timeline.is_some() {
+            animation.add_transform(self.glb, root, rest, &times, transform_at)?;
         }
+        if object.performance.is_directed() || object.performance.springs.is_some() {
+            self.animate_all_bones(animation, &times)?;
+        } else if let Some(clip) = &object.performance.clip {
+            self.animate_tracks(animation, clip)?;
+        }
+
+        let morph_times = match &object.performance.clip {
+            _ if object.body.morphs.is_empty() => Vec::new(),
+            Some(clip) => {
+                animation.sample_times_in_clip(clip, clip.morphs.iter().flat_map(|(_, curve)| curve.times()))
+            }
+            None => animation.sample_times([]),
+        };
+        for (node, mesh) in self.add_meshes(model_node, meshes, materials) {
+            animation.add_morph_weights(
+                self.glb,
+                node,
+                &scene.assets.meshes[mesh],
+                &object.body,
+                &morph_times,
+                poser(scene, id),
+            )?;
+        }
+        self.glb.check_size_with(0)
+    }
+
+    /// With no motion. `placement` is in the space of the `parent` node, or of the world.
+    pub fn write_at_rest(
+        mut self,
+        placement: Transform,
+        parent: Option<usize>,
+        meshes: &mut MeshTable,
+        materials: &mut MaterialTable,
+    ) -> Result<ObjectNodes> {
+        let [root, model_node] = self.add_skeleton(placement, parent);
+        let meshes = self.add_meshes(model_node, meshes, materials);
+        self.glb.check_size_with(0)?;
+        Ok(ObjectNodes { root, bones: self.bone_nodes, meshes })
+    }
+
+    /// Adds the object's root node, a child of it if `height` fits the model, and the bones. Returns the root, and the node that
+    /// is in model space.
+    fn add_skeleton(&mut self, placement: Transform, parent: Option<usize>) -> [usize; 2] {
+        let root = self.glb.add_node(&self.object.name, placement);
+        match parent {
+            Some(parent) => self.glb.push_child(parent, root),
+            None => self.glb.push_root(root),
+        }
+        let mut model_node = root;
+        if let Some(fit) = self.object.fit {
+            model_node = self.glb.add_node(&format!("{}_height", self.object.name), fit);
+            self.glb.push_child(root, model_node);
+        }
+        self.add_bone_nodes(model_node);
+        [root, model_node]
+    }
+
+    /// Gives the node of each submesh that is written.
+    fn add_meshes(
+        &mut self,
+        model_node: usize,
+        meshes: &mut MeshTable,
+        materials: &mut MaterialTable,
+    ) -> Vec<(usize, MeshId)> {
+        let Self { scene, object, .. } = *self;
         // The first skin is written even if no mesh uses it, since that is what makes nodes into bones.
         if !self.bone_nodes.is_empty() {
             self.skin_of(0..self.bone_nodes.len());
         }
-
+        let mut nodes = Vec::new();
         for submesh in &object.body.submeshes {
             // A backdrop stays around the camera, which glTF cannot say, and a glTF mesh cannot be empty.
             if object.scenery.is_backdrop || scene.assets.meshes[submesh.mesh].triangles.is_empty() {
@@ -74,26 +137,10 @@ impl<'a> ObjectWriter<'a> {
             let node = self.glb.add_node(&name, Transform::IDENTITY);
             let mesh = meshes.index_of(self.glb, materials, scene, object, submesh);
             self.glb.link_node(node, "mesh", mesh);
-            self.animate_morphs(submesh, node)?;
             self.attach_submesh(submesh, node, model_node);
+            nodes.push((node, submesh.mesh));
         }
-        self.glb.check_size_with(0)
-    }
-
-    /// Adds the object's root node, and a child of it if `height` fits the model. Returns the one in model space.
-    fn add_model_node(&mut self, times: &[f64]) -> Result<usize> {
-        let object = self.object;
-        let transform_at = |t: f64| root_transform(self.scene, self.id, t);
-        let rest = transform_at(0.0);
-        let root = self.glb.add_node(&object.name, rest);
-        self.glb.push_root(root);
-        if object.travels() || object.is_attached() || object.performance.timeline.is_some() {
-            self.animation.add_transform(self.glb, root, rest, times, transform_at)?;
-        }
-        let Some(fit) = object.fit else { return Ok(root) };
-        let fitted = self.glb.add_node(&format!("{}_height", object.name), fit);
-        self.glb.push_child(root, fitted);
-        Ok(fitted)
+        nodes
     }
 
     fn add_bone_nodes(&mut self, model_node: usize) {
@@ -107,49 +154,26 @@ impl<'a> ObjectWriter<'a> {
     }
 
     /// Bakes every bone from the whole pose, as blending, planting and constraints leave it.
-    fn animate_all_bones(&mut self, times: &[f64]) -> Result<()> {
+    fn animate_all_bones(&mut self, animation: &mut FilmAnimation, times: &[f64]) -> Result<()> {
         let rests = self.object.bones().iter().map(|bone| bone.rest);
         let nodes: Vec<_> = self.bone_nodes.iter().copied().zip(rests).collect();
         let pose_at = poser(self.scene, self.id);
-        self.animation.add_transforms(self.glb, &nodes, times, |t| pose_at(t).local.bones.raw.clone())
+        animation.add_transforms(self.glb, &nodes, times, |t| pose_at(t).local.bones.raw.clone())
     }
 
     /// Bakes each of the clip's tracks alone, which needs no whole pose and keeps the times of the track's keys.
-    fn animate_tracks(&mut self, clip: &Clip) -> Result<()> {
+    fn animate_tracks(&mut self, animation: &mut FilmAnimation, clip: &Clip) -> Result<()> {
         for track in &clip.tracks {
             let node = self.bone_nodes[track.bone];
             let rest = self.object.bones()[track.bone].rest;
-            let times = self.animation.sample_times_in_clip(clip, track.times());
+            let times = animation.sample_times_in_clip(clip, track.times());
             let transform_at = |t: f64| {
                 let mut local = rest;
                 track.apply(clip.time(t), &mut local);
                 local
             };
-            self.animation.add_transform(self.glb, node, rest, &times, transform_at)?;
+            animation.add_transform(self.glb, node, rest, &times, transform_at)?;
         }
-        Ok(())
-    }
-
-    fn animate_morphs(&mut self, submesh: &Submesh, node: usize) -> Result<()> {
-        let morphs = &self.scene.assets.meshes[submesh.mesh].morphs;
-        if morphs.is_empty() {
-            return Ok(());
-        }
-        let rest: Vec<_> = morphs.iter().map(|morph| self.object.body.morphs[morph.target].1).collect();
-        let times = match &self.object.performance.clip {
-            Some(clip) => {
-                let key_times = clip.morphs.iter().flat_map(|(_, curve)| curve.times());
-                self.animation.sample_times_in_clip(clip, key_times)
-            }
-            None => self.animation.sample_times([]),
-        };
-        let target = json!({"node": node, "path": "weights"});
-        let pose_at = poser(self.scene, self.id);
-        let weights_at = |t: f64| {
-            let pose = pose_at(t);
-            morphs.iter().map(|morph| pose.local.morphs[morph.target]).collect()
-        };
-        self.animation.add_numbers(self.glb, target, &rest, &times, weights_at)?;
         Ok(())
     }
 

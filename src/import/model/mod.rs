@@ -34,8 +34,7 @@ pub type ReadBytes = fn(&[u8], &mut Importer) -> ImportResult<Graph>;
 pub type ReadText = fn(&Source, &mut Importer) -> ImportResult<Graph>;
 pub type ReadJson = fn(&Arc<JsonFile>, &mut Importer) -> ImportResult<Graph>;
 
-/// Sentences for [`Importer::leave_out`] that several formats need.
-const UNUSED_CAMERAS: &str = "the file's cameras are not used";
+/// A sentence for [`Importer::leave_out`] that several formats need.
 const UNUSED_MAPS: &str = "these materials have maps other than their colour, which are not used";
 
 /// What the reader of any format needs while it reads one file.

@@ -47,6 +47,12 @@ impl<'a> Node<'a> {
         Some(Self { json: find(self.json)?, saved: self.saved.and_then(find) })
     }
 
+    /// The key itself, of the member of exactly this name.
+    pub fn key(self, name: &str) -> Option<Self> {
+        let (json, _) = self.members().find(|(key, _)| key.text() == name)?;
+        Some(Self { json, saved: None })
+    }
+
     /// The value at a JSON Pointer.
     pub fn at(self, pointer: &str) -> Option<Self> {
         pointer.split('/').skip(1).try_fold(self, |node, step| match node.json.kind() {

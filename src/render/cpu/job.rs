@@ -11,21 +11,24 @@ use super::sun_shadow::cascade::Cascade;
 use crate::draw::{Assets, DrawList, Particle};
 
 /// The kind of id that each pixel is given in place of its colour. An id is never zero.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum IdKind {
     /// One more than the index of the pixel's draw.
     Draw,
+    /// What [`super::Renderer::surface_at`] takes.
+    Surface,
     /// A hash that all but certainly differs between any two triangles.
     #[cfg(feature = "preview")]
     Triangle,
 }
 
 impl IdKind {
-    /// The id of one of a draw's triangles, which is given by its index in the mesh.
+    /// The id of one of a draw's triangles, from its index in the mesh and that of its record.
     #[cfg_attr(not(feature = "preview"), expect(unused_variables))]
-    pub(super) fn id(self, draw: u32, mesh_triangle: u32) -> u32 {
+    pub(super) fn id(self, draw: u32, mesh_triangle: u32, record: u32) -> u32 {
         match self {
             Self::Draw => draw + 1,
+            Self::Surface => record,
             #[cfg(feature = "preview")]
             Self::Triangle => draw.wrapping_mul(0x9e37_79b1).wrapping_add(mesh_triangle) << 1 | 1,
         }

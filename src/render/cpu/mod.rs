@@ -32,11 +32,12 @@ mod tests;
 
 use fearless_simd::Level;
 use geometry::{Batch, Geometry};
+use glam::{Vec2, Vec3};
 pub use job::IdKind;
 use job::Job;
 use raster::{BLOCK_SIDE, Band, TriangleRun};
 use rayon::prelude::*;
-use shade::Shader;
+use shade::{Fragment, Shader};
 use shadow_maps::MapRenderer;
 
 use crate::base::picture::Picture;
@@ -46,6 +47,14 @@ use crate::draw::{Assets, BlendMode, Draw, DrawList};
 const ONE_BAND_PIXELS: usize = 1 << 17;
 /// In a picture of one band, triangles are rasterised once this many are waiting, while they are still in the cache.
 const WAITING_TRIANGLES: usize = 256;
+
+/// In camera space.
+#[derive(Clone, Copy)]
+pub struct SurfacePoint {
+    pub depth: f32,
+    /// A unit vector, out of the side that is seen.
+    pub normal: Vec3,
+}
 
 /// The buffers of one drawing thread.
 pub struct Renderer {
@@ -80,8 +89,18 @@ impl Renderer {
     }
 
     /// A renderer that writes each pixel's id, little-endian, in place of its colour.
-    pub fn for_ids(kind: IdKind) -> Self {
-        Self { id_kind: Some(kind), ..Self::new(true) }
+    pub fn for_ids(kind: IdKind, parallel: bool) -> Self {
+        Self { id_kind: Some(kind), ..Self::new(parallel) }
+    }
+
+    /// What the last frame has at a pixel, from its [`IdKind::Surface`], which must not be zero.
+    pub fn surface_at(&self, id: usize, [x, y]: [usize; 2]) -> SurfacePoint {
+        let record = &self.batch.records[id];
+        let centre = Vec2::new(x as f32, y as f32) + 0.5 - record.origin;
+        let fragment =
+            Fragment::new(record, &self.batch.varyings[record.varyings as usize], centre.x, centre.y);
+        let [position, normal] = fragment.position_and_normal().map(Vec3::from);
+        SurfacePoint { depth: -position.z, normal: normal.normalize_or(Vec3::Z) }
     }
 
     /// Draws the list into `picture`, which takes its resolution. Post effects are not applied.

@@ -105,6 +105,25 @@ fn two_actors_can_look_at_each_other() {
 }
 
 #[test]
+fn a_pole_turns_the_elbow_and_leaves_the_hand() {
+    let height = 0.75f64.sqrt();
+    for (pole, elbow) in [
+        (json!([0, 0, 5]), [1.5, 0.0, height]),
+        (json!([9, -2, 0]), [1.5, -height, 0.0]),
+        (json!("a/head"), [1.5, height, 0.0]),
+    ] {
+        let scene = load(&arm_scene(json!({"reach": [{"bone": "hand", "to": [2, 0, 0], "pole": pole}]})));
+        assert_near(bone(&scene, 0.0, "forearm"), elbow);
+        assert_near(bone(&scene, 0.0, "hand"), [2.0, 0.0, 0.0]);
+    }
+    // A pole on the limb's own line says nothing.
+    let reach = json!({"bone": "hand", "to": [2, 0, 0]});
+    let on_line = with_fields(reach.clone(), json!({"pole": [7, 0, 0]}));
+    let [plain, on_line] = [reach, on_line].map(|reach| bone_at(json!({"reach": [reach]}), 0.0, "forearm"));
+    assert_near(on_line, plain);
+}
+
+#[test]
 fn a_reach_lands_or_stretches_without_a_jump() {
     let ball = json!({"name": "ball", "model": card(), "path": [{"pos": [1, 0.3, 0.2]}, {"t": 1, "pos": [1.5, 4, 1]}]});
     let scene = load(&edit(

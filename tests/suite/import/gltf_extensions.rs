@@ -80,7 +80,7 @@ fn cameras_and_the_meshes_of_other_scenes_give_notes() {
     gltf.set("/cameras", json!([{"name": "wide"}]))
         .set("/nodes/1", json!({"name": "spare", "mesh": 0}))
         .set("/scenes", json!([{"nodes": [0]}, {"nodes": [1]}]));
-    assert_noted(&open(&gltf), "cameras are not used: `wide`");
+    assert_noted(&open(&gltf), "cameras are not used unless the scene's `camera` names it: `wide`");
     assert_noted(&open(&gltf), "default scene, and are not drawn: `spare`");
 }
 

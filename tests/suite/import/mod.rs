@@ -11,6 +11,7 @@ mod gltf;
 mod gltf_compressed;
 mod gltf_extensions;
 mod gltf_materials;
+mod gltf_staging;
 mod ktx2;
 mod obj;
 mod refused;

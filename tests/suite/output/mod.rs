@@ -2,7 +2,9 @@
 
 mod encoding;
 mod failures;
+mod game_sprites;
 mod names;
+mod passes;
 mod shards;
 mod sheets;
 #[cfg(unix)]

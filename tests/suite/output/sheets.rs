@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn read_picture(folder: &Folder, name: &str) -> RgbaImage {
+pub fn read_picture(folder: &Folder, name: &str) -> RgbaImage {
     image::load_from_memory(&folder.read(name)).unwrap().into_rgba8()
 }
 
@@ -125,7 +125,7 @@ fn a_plan_without_actors_shows_the_whole_set_and_takes_no_options_of_cells() {
 }
 
 /// The cells, in the order of the JSON's frames, and that JSON.
-fn sprites(folder: &Folder, arguments: &str) -> (Vec<RgbaImage>, Value) {
+pub fn sprites(folder: &Folder, arguments: &str) -> (Vec<RgbaImage>, Value) {
     folder.succeed(&format!("sprites {arguments} -o sheet.png"));
     let sheet = read_picture(folder, "sheet.png");
     let atlas = serde_json::from_slice::<Value>(&folder.read("sheet.json")).unwrap();
@@ -138,7 +138,7 @@ fn sprites(folder: &Folder, arguments: &str) -> (Vec<RgbaImage>, Value) {
 }
 
 /// The first and last column, and the first and last row, that are not clear.
-fn opaque_bounds(cell: &RgbaImage) -> [u32; 4] {
+pub fn opaque_bounds(cell: &RgbaImage) -> [u32; 4] {
     let opaque = cell.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0);
     opaque.fold([u32::MAX, 0, u32::MAX, 0], |[left, right, top, bottom], (x, y, _)| {
         [left.min(x), right.max(x), top.min(y), bottom.max(y)]

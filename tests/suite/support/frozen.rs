@@ -19,6 +19,7 @@ pub const NO_DEFAULTS: &[&str] = &[
     "1-no-defaults/effects",
     "1-no-defaults/flipbooks",
     "1-no-defaults/floors",
+    "1-no-defaults/from-gltf",
     "1-no-defaults/handling",
     "1-no-defaults/own-springs",
     "1-no-defaults/rigs",

@@ -10,7 +10,7 @@ pub mod springs;
 pub mod text_fbx;
 pub mod vrm;
 
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -314,6 +314,14 @@ impl Folder {
 
     pub fn run(&self, arguments: &str) -> Run {
         self.command(arguments).output().unwrap().into()
+    }
+
+    /// Runs with `input` on standard input.
+    pub fn pipe(&self, arguments: &str, input: impl AsRef<[u8]>) -> Run {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.as_ref()).unwrap();
+        file.rewind().unwrap();
+        self.command(arguments).stdin(file).output().unwrap().into()
     }
 
     #[track_caller]

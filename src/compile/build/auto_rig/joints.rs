@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DMat3, DVec3};
 
 use crate::anim::Rest;
-use crate::base::diagnostic::{Code, Finding, Report, listed_in_full, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, listed_in_full, quoted};
 use crate::document::Bone;
 use crate::json::{Located, Place};
 use crate::rigging::{BoneNames, FittedHumanoid, FittedJoint, fitted_bone_names};
@@ -26,7 +26,7 @@ impl WrittenJoints {
                 let message = format!("there is no joint {} to fix", quoted(&name.value));
                 let finding = Finding::error(Code::UnknownBone, message)
                     .help(format!("the joints are {}", listed_in_full(fitted_bone_names())))
-                    .suggest(nearest(&name.value, fitted_bone_names()));
+                    .correct(&name.value, fitted_bone_names);
                 report.add(finding, &name.place);
                 continue;
             };

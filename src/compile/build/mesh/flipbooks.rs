@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use crate::anim::{Curve, Ease};
-use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
 use crate::base::ids::TextureId;
 use crate::base::names::NameIndex;
 use crate::compile::load::textures::Textures;
@@ -75,7 +75,7 @@ pub fn find_mesh<'a>(name: &Located<String>, body: &'a Body, report: &mut Report
         format!("its meshes are {}", listed(known()))
     };
     let unknown = Finding::error(Code::UnknownMesh, format!("the model has no mesh {}", quoted(&name.value)));
-    let unknown = unknown.help(help).suggest(nearest(&name.value, known()));
+    let unknown = unknown.help(help).correct(&name.value, known);
     report.add(index.explain(&name.value, "meshes", unknown), &name.place);
     None
 }

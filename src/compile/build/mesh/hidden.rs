@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::mesh_names;
-use crate::base::diagnostic::{Code, Finding, Report, listed, nearest, quoted};
-use crate::base::names::NameIndex;
+use crate::base::diagnostic::{Code, Finding, Report, listed, quoted};
+use crate::base::names::{NameIndex, fits_wildcard};
 use crate::document::Model;
 use crate::json::Located;
 
@@ -51,36 +51,10 @@ fn named_meshes(
             format!("its meshes are {}", listed(known()))
         };
         let message = format!("the model has no mesh {} to {verb}", quoted(&name.value));
-        let unknown =
-            Finding::warning(Code::UnknownMesh, message).help(help).suggest(nearest(&name.value, known()));
+        let unknown = Finding::warning(Code::UnknownMesh, message).help(help).correct(&name.value, known);
         report.add(index.explain(&name.value, "meshes", unknown), &name.place);
     }
     let is_named =
         |&mesh: &usize| model.meshes[mesh].name.as_ref().is_some_and(|name| found_names.contains(name));
     (0..model.meshes.len()).filter(is_named).collect()
-}
-
-/// Whether `pattern` has a `*`, and is `name` once each of those is replaced by some text.
-fn fits_wildcard(pattern: &str, name: &str) -> bool {
-    let Some((start, after)) = pattern.split_once('*') else { return false };
-    let (middle, end) = after.rsplit_once('*').unwrap_or(("", after));
-    let between = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    between
-        .and_then(|text| middle.split('*').try_fold(text, |rest, part| Some(rest.split_once(part)?.1)))
-        .is_some()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_star_stands_for_any_text() {
-        for pattern in ["*", "helper-*", "*-eye", "h*-l-*", "helper-l-eye*", "**e*e*"] {
-            assert!(fits_wildcard(pattern, "helper-l-eye"), "{pattern}");
-        }
-        for pattern in ["helper", "joint-*", "*-l", "helper-l*l-eye", "*eye*l*"] {
-            assert!(!fits_wildcard(pattern, "helper-l-eye"), "{pattern}");
-        }
-    }
 }

@@ -19,7 +19,7 @@ pub use self::subdivide::count_after_split;
 use self::submesh::{SubmeshBuilder, WeightedModel};
 use super::skeleton::Rig;
 use crate::anim::{Influences, SkinPoint};
-use crate::base::diagnostic::{Code, Finding, Report, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, quoted};
 use crate::base::ids::{BoneId, MeshId, TextureId};
 use crate::base::math::Bounds;
 use crate::compile::load::cache::FileCache;
@@ -231,7 +231,7 @@ impl<'a> BodyBuilder<'a> {
                 quoted(&name.value)
             );
             let finding =
-                Finding::warning(Code::UnknownBone, message).suggest(nearest(&name.value, rig.bone_names()));
+                Finding::warning(Code::UnknownBone, message).correct(&name.value, || rig.bone_names());
             self.report.add(rig.names.explain(&name.value, "bones", finding), &name.place);
         }
         bone

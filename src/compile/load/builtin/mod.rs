@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::colours::recoloured;
-use crate::base::diagnostic::{Code, Finding, Report, listed_in_full, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, listed_in_full, quoted};
 use crate::document::{Asset, InlineOrFile, Model, Motion, Object, Readable};
 use crate::json::JsonFile;
 
@@ -46,7 +46,7 @@ pub fn load(name: &Path) -> Result<Asset, Finding> {
         let names = || [FIGURE, FIGURE_WITH_FACE].into_iter().chain(PROPS.map(|(name, _)| name));
         let message =
             format!("there is no {}: the built-in models are {}", quoted(&name), listed_in_full(names()));
-        Finding::error(Code::MissingFile, message).suggest(nearest(&name, names()))
+        Finding::error(Code::MissingFile, message).correct(&name, names)
     })
 }
 

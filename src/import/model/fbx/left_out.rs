@@ -2,7 +2,7 @@
 
 use ufbx::{ElementType, SkinningMethod, SubdivisionDisplayMode, WarningType};
 
-use crate::import::model::{Importer, UNUSED_CAMERAS};
+use crate::import::model::Importer;
 
 pub fn note_all(scene: &ufbx::Scene, importer: &mut Importer) {
     for node in scene.nodes.iter() {
@@ -35,7 +35,7 @@ pub fn note_all(scene: &ufbx::Scene, importer: &mut Importer) {
 
 fn about_attribute(kind: ElementType) -> Option<&'static str> {
     match kind {
-        ElementType::Camera | ElementType::StereoCamera => Some(UNUSED_CAMERAS),
+        ElementType::Camera | ElementType::StereoCamera => Some("the file's cameras are not used"),
         ElementType::Light => Some("the file's lights are not used"),
         ElementType::LineCurve
         | ElementType::NurbsCurve

@@ -74,7 +74,7 @@ pub fn read(
     Ok((clip, visibility_keys))
 }
 
-fn rotation(element: DVec4) -> DQuat {
+pub fn rotation(element: DVec4) -> DQuat {
     normalize_or_identity(DQuat::from_vec4(element))
 }
 
@@ -86,7 +86,7 @@ enum Interpolation {
     Cubic,
 }
 
-struct Sampler {
+pub struct Sampler {
     interpolation: Interpolation,
     /// In seconds, sorted.
     times: Vec<f64>,
@@ -96,7 +96,7 @@ struct Sampler {
 }
 
 impl Sampler {
-    fn read(
+    pub fn read(
         sampler: Value,
         element_type: ElementType,
         curve_count: usize,
@@ -140,7 +140,7 @@ impl Sampler {
     }
 
     /// `convert` makes a value of an element.
-    fn keys<V: Blend>(
+    pub fn keys<V: Blend>(
         &self,
         curve: usize,
         convert: impl Fn(DVec4) -> V,

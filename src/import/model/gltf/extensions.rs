@@ -63,6 +63,10 @@ const EXTENSIONS: &[(&str, Support)] = &[
     ("MSFT_packing_*", SHADING),
     ("NV_materials_mdl", SHADING),
     ("CESIUM_primitive_outline", SHADING),
+    (
+        "KHR_lights_punctual",
+        Support::Reported("the file's lights are not used unless the `from` of a light names it"),
+    ),
     ("KHR_lights_*", LIGHTS),
     ("EXT_lights_*", LIGHTS),
     ("MOZ_lightmap", LIGHTS),

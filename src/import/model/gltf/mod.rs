@@ -17,11 +17,13 @@ mod meshopt;
 mod morph_targets;
 mod nodes;
 mod primitive;
+mod staging;
 mod toon;
 mod vertex_alpha;
 mod views;
 mod vrm;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use self::accessors::Accessors;
@@ -29,10 +31,13 @@ use self::dialect::{Gltf, Value};
 pub use self::glb::is_glb;
 use self::instancing::Instances;
 use self::primitive::MeshInstance;
+pub use self::staging::{LightShape, StagedCamera, StagedLight, Staging};
+use super::Importer;
 use super::graph::Graph;
-use super::{Importer, UNUSED_CAMERAS};
+use crate::base::diagnostic::{Code, Finding, Report, quoted_path};
+use crate::files::Store;
 use crate::import::{ImportError, ImportResult, has_ending};
-use crate::json::JsonFile;
+use crate::json::{JsonFile, Place};
 
 pub fn is_gltf(file: &Arc<JsonFile>) -> bool {
     let version = Gltf::root(file).get("asset").and_then(|asset| asset.get("version"));
@@ -47,6 +52,34 @@ pub fn read_glb(bytes: &[u8], importer: &mut Importer) -> ImportResult<Graph> {
     let chunks = glb::split(bytes, &importer.place)?;
     let file = JsonFile::parse(importer.place.path(), chunks.json.to_vec(), importer.report);
     read_graph(Gltf::root(&file.ok_or(ImportError::Reported)?), chunks.binary, importer)
+}
+
+/// The cameras and lights of a glTF or GLB file, which was named at `place`. `None` if the report says why.
+pub fn read_staging(
+    path: &Path,
+    bytes: Vec<u8>,
+    place: &Place,
+    store: &mut Store,
+    report: &mut Report,
+) -> Option<Staging> {
+    if !is_glb(&bytes) && !has_ending(path, "glb") && !has_ending(path, "gltf") {
+        let message = format!("must be a glTF or GLB file, but is {}", quoted_path(path));
+        report.add_for_field(Finding::error(Code::WrongPart, message), place);
+        return None;
+    }
+    let mut importer = Importer::new(path, bytes.len(), store, report);
+    let read = |importer: &mut Importer| {
+        let chunks = if is_glb(&bytes) || has_ending(path, "glb") {
+            Some(glb::split(&bytes, &importer.place)?)
+        } else {
+            None
+        };
+        let json = chunks.as_ref().map_or(&bytes[..], |chunks| chunks.json);
+        let file = JsonFile::parse(path, json.to_vec(), importer.report).ok_or(ImportError::Reported)?;
+        extensions::check(Gltf::root(&file), importer)?;
+        staging::read(Gltf::root(&file), chunks.and_then(|chunks| chunks.binary), importer)
+    };
+    read(&mut importer).map_err(|error| error.report(report)).ok()
 }
 
 fn read_graph(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer) -> ImportResult<Graph> {
@@ -64,7 +97,10 @@ fn read_graph(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer)
         graph.add_clip(clip, visibility_keys);
     }
     for (index, camera) in root.list("cameras").unwrap_or_default().into_iter().enumerate() {
-        importer.leave_out(UNUSED_CAMERAS, &camera.name().unwrap_or_else(|| format!("camera{index}")));
+        importer.leave_out(
+            "the file's cameras are not used unless the scene's `camera` names it",
+            &camera.name().unwrap_or_else(|| format!("camera{index}")),
+        );
     }
     vrm::read(root, &mut graph, importer)?;
     Ok(graph)

@@ -52,15 +52,17 @@ impl<'a> DrawSetup<'a> {
         let mesh = &assets.meshes[draw.mesh];
         let matrices = &list.matrices[draw.matrices.clone()];
         let is_shaded = job.is_shaded();
+        let needs_surface = id_kind == Some(IdKind::Surface);
         let is_double_sided = mesh.double_sided || job.is_shadow_map && draw.casting == Casting::BothSides;
         let needs_only_depth = job.is_shadow_map && texture.is_none();
         // A lamp may be inside a solid, but the sun cannot be.
         let hides_own_back = needs_only_depth && list.view.far.is_some() && draw.morphed_start.is_none();
         Self {
             // An id buffer or a shadow map needs varyings only to find the holes in a texture.
-            needs_varyings: job.shader(draw_index).path == ShadePath::Lit
-                && (is_shaded || texture.is_some_and(|texture| texture.has_holes)),
-            normals: if draw.material.smooth && is_shaded {
+            needs_varyings: needs_surface
+                || job.shader(draw_index).path == ShadePath::Lit
+                    && (is_shaded || texture.is_some_and(|texture| texture.has_holes)),
+            normals: if draw.material.smooth && (is_shaded || needs_surface) {
                 skinned_normals(mesh, matrices)
             } else {
                 Vec::new()
@@ -95,7 +97,7 @@ impl<'a> DrawSetup<'a> {
 
     /// What a triangle writes to the pixels that it covers. `record` is the index of its shading record.
     pub fn pixel_id(&self, record: usize, mesh_triangle: usize) -> u32 {
-        self.id_kind.map_or(record as u32, |kind| kind.id(self.draw, mesh_triangle as u32))
+        self.id_kind.map_or(record as u32, |kind| kind.id(self.draw, mesh_triangle as u32, record as u32))
     }
 
     /// The triangle's colour under the ambient light and the sun.

@@ -107,6 +107,12 @@ impl<R: Real> Fragment<R> {
         [self.0[first] * w, self.0[first + 1] * w, self.0[first + 2] * w]
     }
 
+    /// In camera space. The normal need not be a unit vector.
+    pub fn position_and_normal(&self) -> [[R; 3]; 2] {
+        let w = self.0[Self::INVERSE_W].splat(1.0) / self.0[Self::INVERSE_W];
+        [self.vector(Self::POSITION, w), self.vector(Self::NORMAL, w)]
+    }
+
     #[inline(always)]
     pub fn uv(&self) -> (R, R) {
         let [u, v, _, uv_scale, ..] = self.0;

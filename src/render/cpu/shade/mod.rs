@@ -20,9 +20,7 @@ use fearless_simd::prelude::*;
 use fog::FastFog;
 #[cfg(test)]
 pub use fog::FogParams;
-#[cfg(test)]
-pub use lit::Fragment;
-pub use lit::{PixelInputs, interpolate, lamplight_at_corner};
+pub use lit::{Fragment, PixelInputs, interpolate, lamplight_at_corner};
 pub use sample::{Sampler, unpack_channels};
 pub use shader::{ShadePath, Shader};
 pub use sort::BlockSorter;
