@@ -1,5 +1,6 @@
-// node export.mjs BINARY INPUT...
-// Exports each input, then fails if Khronos's validator finds an error or three.js poses it unlike `rigreel pose`.
+// node export.mjs BINARY [--clips] INPUT...
+// Exports each input, as a film or as a character with all its clips. An input of several files has commas between them.
+// It then fails if Khronos's validator finds an error or three.js poses it unlike `rigreel pose`.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -12,7 +13,9 @@ import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 const TOLERANCE = 0.001;
 const VERTICES_TRIED = 200;
 
-const [binary, ...inputs] = process.argv.slice(2);
+const [binary, ...operands] = process.argv.slice(2);
+const asCharacters = operands.includes('--clips');
+const inputs = operands.filter((operand) => operand !== '--clips');
 const rigreel = (...words) => execFileSync(binary, words, { maxBuffer: 1 << 30, stdio: ['ignore', 'pipe', 'ignore'] });
 const point = (numbers) => new Vector3(...numbers);
 const gap = (wanted, found) => found.reduce((least, other) => Math.min(least, other.distanceTo(wanted)), Infinity);
@@ -32,30 +35,53 @@ function difference(gltf, pose) {
   const vertices = actors.flatMap((actor) => actor.vertices).map(point);
   const step = Math.ceil(vertices.length / VERTICES_TRIED);
   const gaps = [
-    gap(point(pose.camera.pos), [gltf.cameras[0].getWorldPosition(new Vector3())]),
+    asCharacters ? 0 : gap(point(pose.camera.pos), [gltf.cameras[0].getWorldPosition(new Vector3())]),
     ...actors.flatMap((actor) => actor.bones).map((bone) => gap(point(bone.position), bones[bone.name] ?? [])),
     ...vertices.filter((_, i) => i % step === 0).map((vertex) => gap(vertex, skin)),
   ];
   return Math.max(...gaps) / (Math.max(...new Box3().setFromPoints(vertices).getSize(new Vector3()).toArray()) || 1);
 }
 
+function filmDifferences(gltf, files) {
+  const mixer = new AnimationMixer(gltf.scene);
+  gltf.animations.forEach((clip) => mixer.clipAction(clip).play());
+  const { duration } = JSON.parse(rigreel('check', ...files, '--json')).summary;
+  return [0, 0.313, 0.771, 0.99].map((share) => {
+    mixer.setTime(share * duration);
+    return difference(gltf, JSON.parse(rigreel('pose', ...files, '--vertices', '--at', String(share * duration))));
+  });
+}
+
+// Each clip that rigreel lists is played by its name.
+function clipDifferences(gltf, files) {
+  const { clips } = JSON.parse(rigreel('check', ...files, '--json', '--no-watch')).summary.actors[0];
+  const mixer = new AnimationMixer(gltf.scene);
+  return clips.flatMap((name) => {
+    const clip = gltf.animations.find((animation) => animation.name === name);
+    if (clip === undefined) return [Infinity];
+    mixer.stopAllAction().clipAction(clip).play();
+    const times = [0.313, 0.771].map((share) => share * clip.duration);
+    const lines = rigreel('pose', ...files, '--clip', name, '--vertices', '--at', times.join()).toString().trim().split('\n');
+    clipCount += 1;
+    return lines.map(JSON.parse).map((pose) => {
+      mixer.setTime(pose.t);
+      return difference(gltf, pose);
+    });
+  });
+}
+
 const folder = mkdtempSync(join(tmpdir(), 'rigreel-export-'));
 const output = join(folder, 'film.glb');
-let worst = 0;
+let [worst, clipCount] = [0, 0];
 for (const input of inputs) {
-  rigreel('export', input, '-o', output);
+  const files = input.split(',');
+  rigreel('export', ...files, ...(asCharacters ? ['--clips', 'all'] : []), '-o', output);
   const bytes = new Uint8Array(readFileSync(output));
   const errors = (await validator.validateBytes(bytes)).issues.messages.filter((message) => message.severity === 0);
   // Node has no image decoder.
   const loader = new GLTFLoader().register(() => ({ name: 'skip', loadTexture: async () => null }));
   const gltf = await loader.parseAsync(bytes.buffer, '');
-  const mixer = new AnimationMixer(gltf.scene);
-  gltf.animations.forEach((clip) => mixer.clipAction(clip).play());
-  const { duration } = JSON.parse(rigreel('check', input, '--json')).summary;
-  const differences = [0, 0.313, 0.771, 0.99].map((share) => {
-    mixer.setTime(share * duration);
-    return difference(gltf, JSON.parse(rigreel('pose', input, '--vertices', '--at', String(share * duration))));
-  });
+  const differences = asCharacters ? clipDifferences(gltf, files) : filmDifferences(gltf, files);
   worst = Math.max(worst, ...differences);
   if (errors.length > 0 || !differences.every((share) => share <= TOLERANCE)) {
     console.log(`FAIL ${input}`, errors, differences);
@@ -63,4 +89,4 @@ for (const input of inputs) {
   }
 }
 rmSync(folder, { recursive: true });
-console.log(`${inputs.length} exports; three.js differs by at most ${(100 * worst).toFixed(3)}% of a scene's actors`);
+console.log(`${inputs.length} exports${asCharacters ? ` of ${clipCount} clips` : ''}; three.js differs by at most ${(100 * worst).toFixed(3)}% of a scene's actors`);
