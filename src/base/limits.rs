@@ -44,6 +44,8 @@ pub const PALETTE: usize = 256;
 pub const LIGHTS: usize = 64;
 /// The lights of one scene that cast shadows.
 pub const SHADOWED_LIGHTS: usize = 8;
+/// The keys that follow the cameras and lights which one scene takes from glTF files.
+pub const IMPORTED_KEYS: usize = 200_000;
 /// The particles that are alive at once.
 pub const PARTICLES: usize = 200_000;
 /// The props that all of a scene's arrays make.

@@ -28,15 +28,29 @@ pub struct CheckCommand {
     size: SizeOptions,
 }
 
+/// What `--fix` has found, and not yet saved.
+struct Fixed {
+    fixes: Fixes,
+    /// As it was read, if it is the input.
+    stdin: Option<Vec<u8>>,
+}
+
 impl CheckCommand {
     pub fn run(&self) -> Result<(), Failure> {
-        let (loader, fixes) = if self.fix { self.apply_fixes()? } else { (self.inputs.loader()?, None) };
+        let (loader, fixed) = if self.fix { self.find_fixes()? } else { (self.inputs.loader()?, None) };
         let loader = self.size.apply(loader).decode_sounds(true).measure_clips(true);
-        let scene = match loader.load(&self.inputs.paths) {
+        let loaded = match loader.load(&self.inputs.paths) {
+            Err(error) if error.kind() == ErrorKind::Usage => return Err(error.into()),
+            loaded => loaded,
+        };
+        let review =
+            loaded.as_ref().ok().filter(|_| !self.no_watch).map(|scene| self.review(scene)).transpose()?;
+        // Only now is the command line known to be right.
+        let fixes = fixed.map(|fixed| self.save(fixed)).transpose()?;
+        let scene = match loaded {
             Ok(scene) => scene,
             Err(error) => return self.fail_to_load(error, fixes.as_ref()),
         };
-        let review = if self.no_watch { None } else { Some(self.review(&scene)?) };
         let diagnostics = review.as_ref().map_or(scene.diagnostics(), Review::diagnostics);
         // The scene has loaded, so any error is a fault that was denied.
         let denied = diagnostics.count(Severity::Error);
@@ -61,27 +75,35 @@ impl CheckCommand {
         self.inputs.paths.iter().any(|path| path == STDIN)
     }
 
-    /// Saves or prints the corrected files, and gives a loader that reads them.
-    fn apply_fixes(&self) -> Result<(Loader, Option<Fixes>), Failure> {
+    /// Also gives a loader that reads the corrected files.
+    fn find_fixes(&self) -> Result<(Loader, Option<Fixed>), Failure> {
         let mut loader = self.inputs.options.loader();
-        let fixes = if self.reads_stdin() {
-            if self.inputs.paths.len() > 1 {
-                return Err(Failure::Usage("`--fix` takes `-` only as the one input".into()));
+        if self.reads_stdin() && self.inputs.paths.len() > 1 {
+            return Err(Failure::Usage("`--fix` takes `-` only as the one input".into()));
+        }
+        let stdin = self.reads_stdin().then(read_stdin).transpose()?;
+        if let Some(text) = &stdin {
+            loader = loader.file(STDIN, &text[..]);
+        }
+        let fixes = loader.fix(&self.inputs.paths)?;
+        for path in &self.inputs.paths {
+            if let Some(contents) = fixes.contents(path) {
+                loader = loader.file(path, contents);
             }
-            let text = read_stdin()?;
-            let fixes = loader.clone().file(STDIN, &text[..]).fix([STDIN])?;
-            let text = fixes.contents(STDIN).unwrap_or(&text);
-            if !self.json {
-                console::print_bytes(text)?;
+        }
+        Ok((loader, Some(Fixed { fixes, stdin })))
+    }
+
+    /// Saves or prints the corrected files, and says what changed.
+    fn save(&self, Fixed { fixes, stdin }: Fixed) -> Result<Fixes, Failure> {
+        match &stdin {
+            Some(_) if self.json => {}
+            Some(text) => console::print_bytes(fixes.contents(STDIN).unwrap_or(text))?,
+            None => {
+                signals::protect(&self.inputs.paths[0]);
+                fixes.save()?;
             }
-            loader = loader.file(STDIN, text);
-            fixes
-        } else {
-            let fixes = loader.fix(&self.inputs.paths)?;
-            signals::protect(&self.inputs.paths[0]);
-            fixes.save()?;
-            fixes
-        };
+        }
         if !self.json {
             let mut fixed = Vec::from_iter(fixes.diagnostics().iter());
             fixed.sort_by_key(|fixed| (fixed.file(), fixed.line(), fixed.column()));
@@ -89,7 +111,7 @@ impl CheckCommand {
                 console::print_status(&fixed_line(diagnostic));
             }
         }
-        Ok((loader, Some(fixes)))
+        Ok(fixes)
     }
 
     fn fail_to_load(&self, error: Error, fixes: Option<&Fixes>) -> Result<(), Failure> {

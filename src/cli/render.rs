@@ -99,7 +99,7 @@ impl RenderCommand {
         }
         let at_least = if self.quiet { Severity::Warning } else { Severity::Note };
         let scene = print_diagnostics(self.loader()?.load(&self.inputs.paths), at_least)?;
-        let summary = self.write(&scene, &output)?;
+        let summary = self.write(self.film(&scene), &output)?;
         if !self.quiet {
             let name = if is_raw { "standard output".into() } else { escaped_path(&output) };
             print_summary(&summary, &name, started.elapsed());
@@ -115,7 +115,12 @@ impl RenderCommand {
             return Err(Failure::Usage("`--json` and `-o -` would both write to standard output".into()));
         }
         let scene = json_report::add_diagnostics(report, self.loader()?.load(&self.inputs.paths))?;
-        let summary = self.write(&scene, &output)?;
+        let mut film = self.film(&scene);
+        if let Some(depths) = film.depths() {
+            report["depthRange"] = json!([depths.start, depths.end]);
+            film = film.depth_range(depths);
+        }
+        let summary = self.write(film, &output)?;
         report["output"] = output.to_string_lossy().into();
         report["frames"] = summary.frames().into();
         report["fps"] = scene.fps().into();
@@ -134,10 +139,9 @@ impl RenderCommand {
         Ok(())
     }
 
-    fn write(&self, scene: &Scene, output: &Path) -> Result<Summary, Error> {
+    fn write(&self, film: Film, output: &Path) -> Result<Summary, Error> {
         let bar = if self.quiet || self.json { ProgressBar::hidden() } else { progress_bar() };
-        let film =
-            self.film(scene).on_progress(|done| bar.set_position((done * PROGRESS_STEPS as f64) as u64));
+        let film = film.on_progress(|done| bar.set_position((done * PROGRESS_STEPS as f64) as u64));
         let written = if output == Path::new("-") {
             film.write_raw(unbuffered_stdout())
         } else {

@@ -24,7 +24,7 @@ pub struct ContactCommand {
     #[arg(long, value_name = "N")]
     count: Option<u32>,
     /// Show just these moments, in seconds
-    #[arg(long, value_name = "T,...", value_delimiter = ',', value_parser = values::seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "T,...", value_delimiter = ',', value_parser = values::seconds, allow_hyphen_values = true)]
     #[arg(conflicts_with_all = ["count", "from", "to", "plan"])]
     at: Vec<f64>,
     /// Start at this time, in seconds

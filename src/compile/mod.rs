@@ -3,6 +3,7 @@
 mod bake;
 mod build;
 mod clip_choice;
+mod clip_cycle;
 mod draft;
 mod edits;
 mod fixes;
@@ -26,6 +27,7 @@ use self::bake::voices::SceneVoices;
 pub use self::build::clips::find_clip;
 use self::build::shared::SharedParts;
 pub use self::clip_choice::{distinct_names, select_clips};
+pub use self::clip_cycle::is_cycle;
 use self::draft::ObjectPasses;
 use self::edits::Edits;
 pub use self::edits::{Expansion, ShotKey};

@@ -7,7 +7,7 @@ use super::keys::{self, KeyTimes, NewKey};
 use super::transaction::Transaction;
 use super::value::{NewValue, vector_of};
 use crate::anim::Curve;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::eval::CameraState;
 use crate::json::patch::Node;
 use crate::scene::{Scene, Target};
@@ -40,6 +40,9 @@ impl View {
 
 /// The camera's list of keys, which is added if need be, with the camera itself.
 pub(super) fn key_list(transaction: &mut Transaction, scene: &Scene) -> Result<Address> {
+    if scene.camera.is_imported {
+        return Err(Error::failed("the camera comes from a glTF file, so it can have no keys of its own"));
+    }
     let camera = match scene.camera.place.as_ref().and_then(|place| Address::of(place).ok()) {
         Some(camera) => camera,
         None => transaction.field_or(&Address::of_any(scene.provenance.place.as_ref())?, "camera", "{}")?,

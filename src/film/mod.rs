@@ -69,7 +69,7 @@ pub struct Film<'a> {
     camera: Option<CameraState>,
     pass: Option<Pass>,
     depth_range: Option<Range<f64>>,
-    measured_depths: OnceLock<Range<f32>>,
+    measured_depths: OnceLock<Range<f64>>,
     backend: Backend,
     encoder: Encoder,
     crf: Option<u8>,

@@ -32,9 +32,8 @@ impl Film<'_> {
                     "the depths must rise from at least 0 to at most 1e9, and not run from {start} to {end}"
                 )))
             }
-            None if self.pass == Some(Pass::Depth) => {
-                let Range { start, end } = self.depths();
-                let [near, far] = [start, end].map(|depth| decimal(depth.into(), 6));
+            None if let Some(Range { start, end }) = self.depths() => {
+                let [near, far] = [start, end].map(|depth| decimal(depth, 6));
                 notes.push(format!(
                     "white is {near} m from the camera, and black is {far} m; `--depth-range` sets those"
                 ));
@@ -44,19 +43,14 @@ impl Film<'_> {
         }
     }
 
-    /// The depths that are white and black.
-    pub(super) fn depths(&self) -> Range<f32> {
-        match &self.depth_range {
-            Some(range) => range.start as f32..range.end as f32,
-            None if self.pass == Some(Pass::Depth) => {
-                self.measured_depths.get_or_init(|| measure(self.scene)).clone()
-            }
-            None => 0.0..1.0,
-        }
+    /// Returns the depths, in metres, that are drawn as white and as black. `None` unless the pass is [`Pass::Depth`].
+    pub fn depths(&self) -> Option<Range<f64>> {
+        let measured = || self.measured_depths.get_or_init(|| measure(self.scene)).clone();
+        (self.pass == Some(Pass::Depth)).then(|| self.depth_range.clone().unwrap_or_else(measured))
     }
 }
 
-fn measure(scene: &Scene) -> Range<f32> {
+fn measure(scene: &Scene) -> Range<f64> {
     let mut evaluator = Evaluator::new(scene);
     let mut depths = Vec::new();
     for index in 0..MEASURED_FRAMES {
@@ -70,6 +64,7 @@ fn measure(scene: &Scene) -> Range<f32> {
     let far = farthest.min(FAR_FACTOR * depths[((depths.len() - 1) as f64 * MOST_PIXELS) as usize]);
     // With room beyond, the far side of a lone figure still stands out from the background.
     let far = f64::from(far + 0.25 * (far - near).max(0.05 * far));
-    let step = libm::pow(10.0, libm::floor(libm::log10(far)) - 2.0);
-    ((f64::from(near) / step).floor().max(0.0) * step) as f32..((far / step).ceil() * step) as f32
+    // The far end has three significant digits.
+    let steps = libm::pow(10.0, 2.0 - libm::floor(libm::log10(far)));
+    (f64::from(near) * steps).floor().max(0.0) / steps..(far * steps).ceil() / steps
 }

@@ -119,8 +119,10 @@ impl<'a> RenderJob<'a> {
     fn work(&self, queue: &BatchQueue, encoder: &mut dyn FrameEncoder, is_alone: bool) -> Result<()> {
         let mut evaluator = Evaluator::new(self.film.scene);
         let mut renderer = self.assets.renderer(is_alone);
-        let mut pass_renderer =
-            self.film.pass.map(|pass| PassRenderer::new(pass, self.film.depths(), is_alone));
+        let mut pass_renderer = self
+            .film
+            .pass
+            .map(|pass| PassRenderer::new(pass, self.film.depths().unwrap_or(0.0..1.0), is_alone));
         while let Some((batch, mut buffer)) = queue.claim() {
             buffer.resize_with(batch.len(), Vec::new);
             let mut next_to_submit = batch.start;

@@ -12,6 +12,6 @@ pub mod srt;
 
 use error::{ImportError, ImportResult};
 pub use level::{LevelFiles, LevelOptions};
-pub use model::gltf::{LightShape, StagedCamera, StagedLight, Staging, read_staging};
+pub use model::gltf::{CamerasAndLights, ImportedCamera, ImportedLight, LightShape, read_cameras_and_lights};
 pub use names::{UniqueNames, has_ending};
 pub use registry::{Content, model_formats, read};

@@ -36,7 +36,8 @@ pub struct PassRenderer {
 }
 
 impl PassRenderer {
-    pub fn new(pass: Pass, depths: Range<f32>, parallel: bool) -> Self {
+    pub fn new(pass: Pass, depths: Range<f64>, parallel: bool) -> Self {
+        let depths = depths.start as f32..depths.end as f32;
         let kind = if pass == Pass::Id { IdKind::Draw } else { IdKind::Surface };
         Self { pass, depths, renderer: Renderer::for_ids(kind, parallel), picture: Picture::EMPTY }
     }

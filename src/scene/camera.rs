@@ -39,6 +39,9 @@ pub struct Camera {
     /// Where it is written. `None` if it is not.
     #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "the window adds keys there"))]
     pub place: Option<Place>,
+    /// A glTF file gives its keys.
+    #[cfg_attr(not(feature = "preview"), allow(dead_code, reason = "the window cannot add to those"))]
+    pub is_imported: bool,
 }
 
 impl Camera {

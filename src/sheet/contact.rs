@@ -13,7 +13,7 @@ use super::canvas::{Canvas, Rgba};
 use super::contact_cell::{ContactCell, ShownFrame};
 use super::contact_layout::{ContactLayout, LINE_HEIGHT};
 use super::{beat_frames, check_range, plan};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::picture::Picture;
 use crate::film::span::Span;
@@ -127,6 +127,12 @@ impl<'a> ContactSheet<'a> {
         let frames = Span::Seconds(self.seconds.clone()).frame_times(scene, &mut Vec::new())?.frames;
         if let Some(width) = self.width {
             check_range("width", width, ContactLayout::MIN_CELL_WIDTH..=limits::PICTURE_SIDE)?;
+        }
+        let is_spread = self.count.is_some() || self.seconds != (0.0..f64::INFINITY);
+        if !self.times.is_empty() && (is_spread || self.plan) {
+            return Err(Error::usage(
+                "a sheet of chosen moments cannot also have a count, a range of time or a plan",
+            ));
         }
         if self.plan {
             return plan::draw(scene, frames, self.width);

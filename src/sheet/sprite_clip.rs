@@ -8,12 +8,13 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::sprite_springs::solo_swings;
-use crate::anim::{Blend, Cue, Swings};
+use crate::anim::{Cue, Swings};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::{Bounds, rotation_from_degrees};
+use crate::compile::is_cycle;
 use crate::eval::{Frame, Solo};
 use crate::rigging::{Feet, Humanoid, Trace, extract_root_motion};
-use crate::scene::{ModelPose, NamedClip, Scene};
+use crate::scene::{NamedClip, Scene};
 
 /// The seconds that a clip of a single pose shows for.
 const STILL_INTERVAL: f64 = 0.1;
@@ -67,14 +68,9 @@ impl SpriteClip {
         };
         let solo = Solo { actor, cue: &cue, swings: None };
         let start = Frame::with_solo(&scene.objects, 0.0, Some(solo));
-        let end = Frame::with_solo(&scene.objects, clip.duration, Some(solo));
         let bounds = start.posed_bounds(actor, &scene.assets).unwrap_or(Bounds::at(DVec3::ZERO));
 
-        // Other tools do not say whether a clip loops, so only a clip that a person wrote is taken at its word.
-        let is_written_as_loop = clip.looping && named.is_some_and(|named| !named.written_tracks.is_empty());
-        let is_cycle = loops.unwrap_or_else(|| {
-            is_written_as_loop || are_alike(&start.pose(actor), &end.pose(actor), bounds.radius())
-        });
+        let is_cycle = loops.unwrap_or_else(|| named.is_none_or(|named| is_cycle(scene, actor, named)));
         let loops = loops.unwrap_or(is_cycle && clip.looping);
         let (times, interval) = sample_times(clip.duration, sampling, is_cycle);
         let frames = frames_at(scene, solo, humanoid, &times);
@@ -102,17 +98,6 @@ impl Sampling {
             Self::Rate(fps) => ((duration * fps).round() as u32).max(1).saturating_add((!is_cycle).into()),
         }
     }
-}
-
-/// Whether two poses are close enough to be the two ends of a cycle. `radius` is the body's, in model space.
-fn are_alike(first: &ModelPose, last: &ModelPose, radius: f64) -> bool {
-    let axes_match = |a: DVec3, b: DVec3| a.distance(b) <= 0.5 * a.length();
-    let bones_match = |(a, b): (&DAffine3, &DAffine3)| {
-        a.translation.distance(b.translation) < 0.1 * radius + 1e-9
-            && (0..3).all(|axis| axes_match(a.matrix3.col(axis), b.matrix3.col(axis)))
-    };
-    first.bones.iter().zip(&last.bones).all(bones_match)
-        && first.local.morphs.iter().zip(&last.local.morphs).all(|(a, b)| a.distance_to(*b) < 0.1)
 }
 
 /// The clip time of each frame, and the seconds that each shows for. A cycle's end is left out, since it is its start.

@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::{MeshId, ObjectId};
 use crate::base::names::{NameIndex, fits_wildcard};
 use crate::draw::{Draw, DrawList};
-use crate::scene::{Scene, is_or_hangs_from};
+use crate::scene::{Object, Scene, is_or_hangs_from};
 
 /// The layer of all that no other takes. The others count from 1.
 pub const BASE: usize = 0;
@@ -40,7 +40,7 @@ impl SpriteLayers {
                 let exact = index.find(wanted).only().map(|found| names[found]);
                 let fits = |name: &str| exact == Some(name) || fits_wildcard(wanted, name);
                 if !names.iter().any(|name| fits(name)) {
-                    return Err(unknown_mesh(&scene.objects[actor].name, wanted, &names));
+                    return Err(unknown_mesh(&scene.objects[actor], wanted, &names));
                 }
                 for &(_, mesh) in named.iter().filter(|(name, _)| fits(name)) {
                     layers.entry(mesh).or_insert(layer);
@@ -64,7 +64,14 @@ impl SpriteLayers {
     }
 }
 
-fn unknown_mesh(actor: &str, wanted: &str, names: &[&str]) -> Error {
+fn unknown_mesh(actor: &Object, wanted: &str, names: &[&str]) -> Error {
+    if actor.body.mesh_names.iter().any(|name| name == wanted || fits_wildcard(wanted, name)) {
+        return Error::failed(format!(
+            "{} hides its mesh {}, so no layer can have it",
+            quoted(&actor.name),
+            quoted(wanted)
+        ));
+    }
     let names = || names.iter().copied();
     let meant =
         nearest(wanted, names()).map_or(String::new(), |meant| format!("did you mean {}? ", quoted(meant)));
@@ -75,7 +82,7 @@ fn unknown_mesh(actor: &str, wanted: &str, names: &[&str]) -> Error {
     };
     Error::failed(format!(
         "{} has no mesh or attached prop {}; {meant}{known}",
-        quoted(actor),
+        quoted(&actor.name),
         quoted(wanted)
     ))
 }

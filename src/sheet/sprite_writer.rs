@@ -92,6 +92,11 @@ impl SpriteSheet<'_> {
 
     fn checked_files(&self, path: &Path) -> Result<Vec<SpriteFiles>> {
         check_extension(path, "png")?;
+        if self.format == SpriteFormat::Godot && !self.bones.is_empty() {
+            return Err(Error::usage(
+                "Godot's resource has no place for bones; draw the sheet in another format to get them",
+            ));
+        }
         check_range("number of layers", self.layers.len() as u32, 0..=MAX_LAYERS)?;
         let layers = Vec::from_iter(self.layers.iter().map(|(name, _)| name.as_str()));
         let all = SpriteFiles::all(path, &layers, self.format, self.has_normals)?;

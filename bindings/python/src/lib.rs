@@ -1,5 +1,6 @@
 //! The native part of the Python package. `python/rigreel` wraps it, and has the documentation.
 
+mod arguments;
 mod errors;
 mod frames;
 mod options;

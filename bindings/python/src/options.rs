@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use rigreel::{Encoder, Film, Loader, Pass, Scene};
 
+use crate::arguments::{count, flag, optional, seconds};
 use crate::errors::usage;
 
 #[derive(FromPyObject)]
@@ -13,8 +15,6 @@ pub enum Size {
     Pixels([u32; 2]),
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 pub struct LoadOptions {
     size: Option<Size>,
     scale: Option<u32>,
@@ -27,6 +27,19 @@ pub struct LoadOptions {
 }
 
 impl LoadOptions {
+    pub fn read(given: &Bound<PyDict>) -> PyResult<Self> {
+        Ok(Self {
+            size: optional(given, "size", "(width, height), or a name such as \"1080p\"")?,
+            scale: count(given, "scale")?,
+            resolution: optional(given, "resolution", "(width, height)")?,
+            fps: optional(given, "fps", "a number")?,
+            clip: optional(given, "clip", "a name")?,
+            draft: flag(given, "draft")?,
+            strict: flag(given, "strict")?,
+            root: optional(given, "root", "a path")?,
+        })
+    }
+
     pub fn loader(self) -> Loader {
         let mut loader = Loader::new().draft(self.draft).strict(self.strict);
         loader = match self.size {
@@ -53,27 +66,31 @@ impl LoadOptions {
     }
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 pub struct FilmOptions {
-    #[pyo3(default)]
     at: Option<f64>,
-    #[pyo3(default)]
     start: Option<f64>,
-    #[pyo3(default)]
     end: Option<f64>,
     render_pass: Option<String>,
-    #[pyo3(default)]
     depth_range: Option<[f64; 2]>,
-    #[pyo3(default)]
     encoder: Option<String>,
-    #[pyo3(default)]
     crf: Option<u8>,
-    #[pyo3(default)]
     threads: Option<usize>,
 }
 
 impl FilmOptions {
+    pub fn read(given: &Bound<PyDict>) -> PyResult<Self> {
+        Ok(Self {
+            at: seconds(given, "at")?,
+            start: seconds(given, "start")?,
+            end: seconds(given, "end")?,
+            render_pass: optional(given, "render_pass", "a name")?,
+            depth_range: optional(given, "depth_range", "(near, far)")?,
+            encoder: optional(given, "encoder", "a name")?,
+            crf: optional(given, "crf", "a whole number from 0 to 51")?,
+            threads: count(given, "threads")?.map(|threads| threads as usize),
+        })
+    }
+
     pub fn film<'a>(&self, scene: &'a Scene) -> PyResult<Film<'a>> {
         let mut film = match self.at {
             Some(_) if self.start.is_some() || self.end.is_some() => {
@@ -114,8 +131,6 @@ fn choice<T: Copy, const N: usize>(option: &str, name: &str, choices: [(&str, T)
     })
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 pub struct ContactOptions {
     at: Vec<f64>,
     count: Option<u32>,
@@ -130,6 +145,21 @@ pub struct ContactOptions {
 }
 
 impl ContactOptions {
+    pub fn read(given: &Bound<PyDict>) -> PyResult<Self> {
+        Ok(Self {
+            at: optional(given, "at", "times in seconds")?.unwrap_or_default(),
+            count: count(given, "count")?,
+            start: seconds(given, "start")?,
+            end: seconds(given, "end")?,
+            columns: count(given, "columns")?,
+            width: count(given, "width")?,
+            bones: flag(given, "bones")?,
+            views: flag(given, "views")?,
+            actor: optional(given, "actor", "a name")?,
+            plan: flag(given, "plan")?,
+        })
+    }
+
     pub fn sheet<'a>(&self, scene: &'a Scene) -> rigreel::ContactSheet<'a> {
         let seconds = self.start.unwrap_or(0.0)..self.end.unwrap_or(f64::INFINITY);
         let mut sheet =

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
-use rigreel::{Error, ErrorKind, Loader, Severity};
+use rigreel::{Error, ErrorKind, Film, Loader, Pass, Severity};
 
 use crate::errors::{raised, usage};
 use crate::frames::Frames;
@@ -36,8 +36,8 @@ impl Source {
 #[pymethods]
 impl Source {
     #[new]
-    fn new(paths: Vec<PathBuf>, text: Option<&str>, options: LoadOptions) -> Self {
-        Self { loader: options.loader(), paths, text: text.map(Arc::from) }
+    fn new(paths: Vec<PathBuf>, text: Option<&str>, options: &Bound<PyDict>) -> PyResult<Self> {
+        Ok(Self { loader: LoadOptions::read(options)?.loader(), paths, text: text.map(Arc::from) })
     }
 
     fn load(&self, py: Python) -> PyResult<Scene> {
@@ -113,13 +113,19 @@ impl Scene {
             .collect()
     }
 
+    fn depth_range(&self, py: Python) -> PyResult<Option<(f64, f64)>> {
+        let scene = Arc::clone(&self.0);
+        let depths = worker::run(py, move || Film::new(&scene).pass(Pass::Depth).depths())?;
+        Ok(depths.map(|depths| (depths.start, depths.end)))
+    }
+
     fn frame<'py>(&self, py: Python<'py>, t: f64) -> PyResult<Pixels<'py>> {
         check_time(t)?;
         Picture(worker::run_briefly(py, || self.0.draw(t))?).array(py)
     }
 
-    fn frames(&self, py: Python, options: FilmOptions) -> PyResult<Frames> {
-        Frames::start(py, Arc::clone(&self.0), options)
+    fn frames(&self, py: Python, options: &Bound<PyDict>) -> PyResult<Frames> {
+        Frames::start(py, Arc::clone(&self.0), FilmOptions::read(options)?)
     }
 
     fn pose(&self, py: Python, t: f64, with_vertices: bool) -> PyResult<String> {
@@ -127,7 +133,8 @@ impl Scene {
         worker::run_briefly(py, || self.0.pose_json(t, with_vertices))
     }
 
-    fn contact(&self, py: Python, options: ContactOptions, path: Option<PathBuf>) -> PyResult<Picture> {
+    fn contact(&self, py: Python, options: &Bound<PyDict>, path: Option<PathBuf>) -> PyResult<Picture> {
+        let options = ContactOptions::read(options)?;
         let scene = Arc::clone(&self.0);
         let draw = move || match path {
             Some(path) => options.sheet(&scene).write(path),
@@ -141,16 +148,18 @@ impl Scene {
         &self,
         py: Python<'py>,
         path: PathBuf,
-        options: FilmOptions,
+        options: &Bound<PyDict>,
         progress: Option<Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let scene = Arc::clone(&self.0);
+        let options = FilmOptions::read(options)?;
         let done = Arc::new(AtomicU64::new(0));
         let reported = Arc::clone(&done);
         let report = || match &progress {
             Some(progress) => progress.call1((f64::from_bits(done.load(Ordering::Relaxed)),)).map(drop),
             None => Ok(()),
         };
+        report()?;
         let summary = worker::run_cancellable(py, report, move |is_cancelled| {
             let film =
                 options.film(&scene)?.on_progress(|done| reported.store(done.to_bits(), Ordering::Relaxed));

@@ -5,6 +5,7 @@ import doctest
 import json
 import pickle
 import re
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,8 @@ def test_poses_checks_passes_and_files_equal_the_command_lines(cli, walk):
     assert scene.check() == json.loads(cli("check", path, "--json", "--scale", 2))
     for name in ("depth", "id", "normal"):
         assert scene.frame(0.3, render_pass=name).tobytes() == cli("render", path, "--scale=2", "--at=0.3", "--pass", name, "-o-")
+    report = json.loads(cli("render", path, "--scale=2", "--at=0", "--pass=depth", "--json", "-o", "depth.png"))
+    assert list(scene.depth_range) == report["depthRange"]
     assert scene.ids[0][1] in {tuple(pixel) for pixel in scene.frame(render_pass="id")[..., :3].reshape(-1, 3)}
 
     summary = scene.render("ours.mp4", encoder="builtin")
@@ -83,6 +86,9 @@ def test_a_warning_is_a_python_warning_or_with_strict_an_error(walk):
         lambda scene: scene.render("film.mp4", crf=99),
         lambda scene: scene.render("film.png", at=0, start=0),
         lambda scene: scene.contact(count=0),
+        lambda scene: scene.contact(count=-1),
+        lambda scene: scene.contact(at=0.1, count=2),
+        lambda scene: rigreel.Scene("builtin:humanoid", scale=2.5),
         lambda scene: scene.check(deny="nothing"),
     ],
 )
@@ -101,7 +107,8 @@ def test_a_notebook_is_given_a_video_and_pictures(walk):
 def test_the_manuals_examples_run():
     examples = re.findall("```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL)
     for example in examples:
-        exec(example, {})
+        Path("example.py").write_text(example)
+        runpy.run_path("example.py")
     assert Path("race.mp4").exists()
     assert doctest.testmod(rigreel) == (0, 2)
     assert rigreel.guide() == (REPOSITORY / "docs/guide.md").read_text() and "actors" in rigreel.schema()["properties"]

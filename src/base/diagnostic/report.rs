@@ -5,8 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::{
-    Code, Diagnostic, Diagnostics, Fix, Location, Severity, UnmatchedBone, certain_correction, printable,
-    quoted,
+    Code, Diagnostic, Diagnostics, Fix, Location, Severity, UnmatchedBone, certain_name, printable, quoted,
 };
 
 /// Past this many with one code, problems are only counted: a mesh can hold millions of the same mistake.
@@ -108,7 +107,7 @@ impl Finding {
         if self.suggestion.is_none() {
             return self;
         }
-        self.fix(written, certain_correction(written, known))
+        self.fix(written, certain_name(written, known))
     }
 
     /// Suggests the nearest of the `known` names, and lets it be applied if it is certain.
@@ -217,6 +216,14 @@ impl Report {
 
     /// Sorts the diagnostics by position within each file. The files stay in the order of their first diagnostics.
     pub fn finish(mut self) -> Diagnostics {
+        // A misspelt field may hide the very thing that a name means, so names wait until it is fixed.
+        let is_of_field = |diagnostic: &Diagnostic| diagnostic.finding.code == Code::UnknownField;
+        if self.diagnostics.list.iter().any(|diagnostic| is_of_field(diagnostic) && diagnostic.fix.is_some())
+        {
+            for diagnostic in self.diagnostics.list.iter_mut().filter(|diagnostic| !is_of_field(diagnostic)) {
+                diagnostic.fix = None;
+            }
+        }
         let mut file_ranks = HashMap::new();
         for diagnostic in &self.diagnostics.list {
             let rank = file_ranks.len();

@@ -14,19 +14,32 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     Speller::new(known).nearest(name, None)
 }
 
-/// The known name that `name` is a slip of the fingers for, if no other is nearly as close. A name that might well be
-/// another word, or another of a series, has none: `talk` is not `walk`, `spine2` is not `spine1`, and `scaleX` is not `scale`.
-pub fn certain_correction<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+/// The field or the choice that `word` is a slip of the fingers for, if no other is as close. `scaleX` is not `scale`.
+pub fn certain_word<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    only_slip(word, known, Spelling::is_slip_for_word)
+}
+
+/// As [`certain_word`], but stricter, since a name that is like a known one may be that of something which is missing:
+/// `grandpa` is not `grandma`, `Daniela` is not `Daniel`, and `spine2` is not `spine1`.
+pub fn certain_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    only_slip(name, known, Spelling::is_slip_for_name)
+}
+
+fn only_slip<'a>(
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    is_slip: fn(&Spelling, &Spelling) -> bool,
+) -> Option<&'a str> {
     let wrong = Spelling::of(name);
     let mut close: Vec<_> =
         known.into_iter().filter_map(|known| Some((wrong.distance(&Spelling::of(known))?, known))).collect();
     close.sort_unstable();
     close.dedup();
     let &(least, meant) = close.first()?;
-    let has_rival = close.get(1).is_some_and(|&(next, _)| next < least + 2);
+    let has_rival = close.get(1).is_some_and(|&(next, _)| next == least);
     let right = Spelling::of(meant);
     let is_short = name.chars().count() <= MAX_COMPARED_CHARS;
-    (is_short && !has_rival && name != meant && wrong.side == right.side && wrong.is_slip_for(&right))
+    (is_short && !has_rival && name != meant && wrong.side == right.side && is_slip(&wrong, &right))
         .then_some(meant)
 }
 
@@ -96,7 +109,19 @@ impl Spelling {
         spelling
     }
 
-    fn is_slip_for(&self, other: &Self) -> bool {
+    /// Two neighbouring letters are swapped, or a long name has one too many or too few before its end.
+    fn is_slip_for_name(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|spelling| spelling.letters.as_str());
+        let [our_count, their_count] = [ours, theirs].map(|letters| letters.chars().count());
+        let is_allowed = if our_count == their_count {
+            strsim::levenshtein(ours, theirs) != 1
+        } else {
+            our_count.max(their_count) >= 6 && ours.chars().last() == theirs.chars().last()
+        };
+        is_allowed && strsim::osa_distance(ours, theirs) <= 1 && self.is_slip_for_word(other)
+    }
+
+    fn is_slip_for_word(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|spelling| Vec::from_iter(spelling.letters.chars()));
         let length = ours.len().max(theirs.len());
         let sorted = |letters: &[char]| BinaryHeap::from(letters.to_vec()).into_sorted_vec();
@@ -163,7 +188,22 @@ mod tests {
     #[test]
     fn only_a_slip_that_leaves_no_doubt_is_certain() {
         let known = [
-            "walk", "spine", "spine1", "scale", "hand_l", "hand_r", "shoulder", "cart", "card", "rot", "rot",
+            "walk",
+            "spine",
+            "spine1",
+            "scale",
+            "hand_l",
+            "hand_r",
+            "shoulder",
+            "cart",
+            "card",
+            "rot",
+            "rot",
+            "head",
+            "grandma",
+            "Daniel",
+            "guard_north",
+            "policeman",
         ];
         for (name, wanted) in [
             ("wlak", Some("walk")),
@@ -171,6 +211,12 @@ mod tests {
             ("sholder", Some("shoulder")),
             ("hnad_l", Some("hand_l")),
             ("rto", Some("rot")),
+            ("haed", Some("head")),
+            ("grandpa", None),
+            ("Daniela", None),
+            ("guard_south", None),
+            ("policewoman", None),
+            ("walks", None),
             ("talk", None),
             ("wall", None),
             ("spine2", None),
@@ -179,8 +225,9 @@ mod tests {
             ("cardt", None),
             ("shoulderPad", None),
         ] {
-            assert_eq!(certain_correction(name, known), wanted, "{name}");
+            assert_eq!(certain_name(name, known), wanted, "{name}");
         }
+        assert_eq!(["actor", "actorsX"].map(|word| certain_word(word, ["actors"])), [Some("actors"), None]);
     }
 
     #[test]

@@ -99,6 +99,7 @@ pub fn run(
             Vec::new()
         },
         place: camera.place.clone(),
+        is_imported: camera.from.is_some(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::PoisonError;
 
-use crate::base::diagnostic::{Code, Finding, Report, certain_correction, listed, nearest, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, certain_name, listed, nearest, quoted};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::names::NameMatch;
 use crate::compile::build::skeleton::Rig;
@@ -189,7 +189,7 @@ fn unknown_target(name: &str, field: &str, table: &ObjectTable) -> Finding {
     };
     let suggestion = meant(|name, known| nearest(name, known));
     let certain = meant(|name, known| {
-        known.iter().copied().find(|&known| known == name).or_else(|| certain_correction(name, known))
+        known.iter().copied().find(|&known| known == name).or_else(|| certain_name(name, known))
     });
     let known = if table.objects.is_empty() { "none".to_owned() } else { listed(object_names()) };
     let message = format!("`{field}` is {}, which is not an actor, a prop or a bone", quoted(name));

@@ -21,8 +21,8 @@ use crate::compile::build::triangle_limit::TriangleTally;
 use crate::compile::memo::Memo;
 use crate::document::{Asset, InlineOrFile, Kind, Model, Readable, Skeleton, Texture};
 use crate::files::{Dependency, Store};
-use crate::import;
 pub use crate::import::Content;
+use crate::import::{self, CamerasAndLights};
 use crate::json::{JsonFile, Located, Place};
 use crate::sound::SoundFile;
 
@@ -73,6 +73,8 @@ pub struct FileCache {
     pub build_memos: BuildMemos,
     /// Of the JSON models that levels have asked for.
     pub level_triangles: TriangleTally,
+    /// How many keys have been made for imported cameras and lights.
+    pub imported_keys: usize,
     contents: HashMap<FileId, Option<Content>>,
     /// Each JSON file, as each kind of document that it was read as.
     documents: HashMap<(FileId, Kind), AnyDocument>,
@@ -80,6 +82,7 @@ pub struct FileCache {
     entities: HashMap<(FileId, String), Option<Arc<Model>>>,
     /// The assets among `contents`, to find the one that a model came from.
     assets: Vec<Arc<Asset>>,
+    cameras_and_lights: HashMap<FileId, Option<Arc<CamerasAndLights>>>,
 }
 
 impl FileCache {
@@ -183,6 +186,23 @@ impl FileCache {
         let path = self.find(name, report)?;
         let bytes = reported(self.store.read(&path), &name.place, report)?;
         Some((path, bytes))
+    }
+
+    /// Those of a glTF file. `None` if the report says why.
+    pub fn cameras_and_lights(
+        &mut self,
+        name: &Located<String>,
+        report: &mut Report,
+    ) -> Option<Arc<CamerasAndLights>> {
+        let path = self.find(name, report)?;
+        let read = |store: &mut Store, report: &mut Report| {
+            let bytes = reported(store.read(&path), &name.place, report)?;
+            import::read_cameras_and_lights(&path, bytes, &name.place, store, report).map(Arc::new)
+        };
+        self.cameras_and_lights
+            .entry(self.store.id(&path))
+            .or_insert_with(|| read(&mut self.store, report))
+            .clone()
     }
 
     pub fn resolve<T>(&mut self, written: &InlineOrFile<T>, report: &mut Report) -> Resolved<Arc<T>>

@@ -6,6 +6,7 @@
 mod assemble;
 pub mod builtin;
 pub mod cache;
+mod camera_and_lights;
 pub mod fingerprint;
 mod given_clips;
 mod implied_rig;
@@ -16,7 +17,6 @@ pub mod reference;
 mod sets;
 mod skeletons;
 pub mod sounds;
-mod staging;
 pub mod static_model;
 pub mod textures;
 
@@ -35,8 +35,8 @@ pub fn run(
 ) -> Option<(document::Scene, Markers)> {
     let inputs = SortedInputs::read(inputs, cache, report);
     let mut document = assemble::scene(&inputs, clip, cache, report)?;
-    staging::add_camera(&mut document, cache, report);
-    staging::add_lights(&mut document, cache, report);
+    camera_and_lights::add_camera(&mut document, cache, report);
+    camera_and_lights::add_lights(&mut document, cache, report);
     let markers = sets::merge(&mut document, cache, report);
     Some((document, markers))
 }

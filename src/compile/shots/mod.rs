@@ -44,7 +44,7 @@ use self::written::Stretch;
 use super::edits::{ShotKey, rounded};
 use super::object_table::ObjectTable;
 use super::script::TAIL;
-use crate::base::diagnostic::Report;
+use crate::base::diagnostic::{Code, Finding, Report};
 use crate::document;
 use crate::draw::{Assets, Fog};
 use crate::scene::{Beat, Verb};
@@ -86,8 +86,15 @@ enum Entry<T> {
     Made(T),
 }
 
-/// The keys that take the place of the camera's. `None` if it has no shots and there is no script.
+/// The keys that take the place of the camera's. `None` if it has no shots and there is no script, or if a file gives its keys.
 pub fn run(camera: &document::Camera, action: &Action, report: &mut Report) -> Option<Vec<ShotKey>> {
+    if camera.from.is_some() {
+        for beat in action.beats.iter().filter(|beat| beat.verb == Verb::Shot) {
+            let message = "this shot is not used, because the camera comes from a glTF file";
+            report.add(Finding::warning(Code::Overridden, message), &beat.place);
+        }
+        return None;
+    }
     if action.beats.is_empty() && !camera.keys.iter().any(|key| key.framing.is_given()) {
         return None;
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Origin, Reader, Value, Visit};
-use crate::base::diagnostic::{Code, Finding, Report, nearest};
+use crate::base::diagnostic::{Code, Finding, Report, certain_word, nearest};
 use crate::document::Asset;
 use crate::json::{Json, JsonFile, Type, same_word};
 
@@ -30,7 +30,7 @@ impl Kind {
             Self::Model => &["vertices", "faces", "parts"],
             Self::Skeleton => &["bones", "weights", "auto"],
             Self::Motion => &["tracks"],
-            Self::Camera => &["keys", "fov", "style", "size"],
+            Self::Camera => &["keys", "fov", "style", "size", "from"],
         }
     }
 
@@ -82,9 +82,8 @@ impl Kind {
         }
         let known = || Self::ALL.into_iter().flat_map(Self::distinctive_keys).copied();
         match root.members().find_map(|(key, _)| Some((key, nearest(&key.text(), known())?))) {
-            Some((key, meant)) => {
-                report.add(finding.suggest(Some(meant)).fix_if_certain(&key.text(), known()), &key)
-            }
+            Some((key, meant)) => report
+                .add(finding.suggest(Some(meant)).fix(&key.text(), certain_word(&key.text(), known())), &key),
             None => report.add(finding, &root),
         }
     }

@@ -4,9 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::{Field, Form, Members, Record};
-use crate::base::diagnostic::{
-    Finding, certain_correction, decimal, listed_in_full, lower_case_words, nearest,
-};
+use crate::base::diagnostic::{Finding, certain_word, decimal, listed_in_full, lower_case_words, nearest};
 use crate::document::{Beat, Scene};
 use crate::json::{Json, same_word};
 
@@ -114,7 +112,7 @@ pub fn explain(finding: Finding, key: &str, value: Json, members: &Members) -> F
         // A slip for a field that is given already, or that takes another kind of value, is in doubt.
         return finding
             .suggest(Some(ours))
-            .fix(key, certain_correction(key, form.keys()).filter(|&meant| meant == ours));
+            .fix(key, certain_word(key, form.keys()).filter(|&meant| meant == ours));
     }
     if let Some(help) = one_level_down(key, value, form) {
         return finding.help(help);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Form, Record, Value, hints};
-use crate::base::diagnostic::{Code, Finding, Report, counted, listed, quoted};
+use crate::base::diagnostic::{Code, Finding, Report, certain_word, counted, listed, quoted};
 use crate::base::limits;
 use crate::json::decimal::short_decimal;
 use crate::json::{Json, Type, is_user_field, same_word};
@@ -262,7 +262,7 @@ impl Reader<'_> {
         self.report.add_for_field(
             Finding::error(Code::BadValue, message)
                 .suggest(hints::meant_word(&written, words()))
-                .fix_if_certain(&written, words()),
+                .fix(&written, certain_word(&written, words())),
             &json,
         );
         None

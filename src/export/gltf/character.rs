@@ -15,6 +15,7 @@ use crate::anim::Cue;
 use crate::base::error::Result;
 use crate::base::ids::ObjectId;
 use crate::base::math::{Transform, inverse};
+use crate::compile::is_cycle;
 use crate::eval::{Frame, Solo};
 use crate::scene::{NamedClip, Scene, Target};
 
@@ -83,8 +84,9 @@ fn add_clip(
     actor: ObjectId,
     nodes: &ObjectNodes,
     name: &str,
-    NamedClip { clip, .. }: &NamedClip,
+    named: &NamedClip,
 ) -> Result<()> {
+    let clip = &named.clip;
     let object = &scene.objects[actor];
     let cue = Cue { looping: false, ..Cue::plain(Arc::clone(clip), 0.0) };
     let solo = Solo { actor, cue: &cue, swings: None };
@@ -100,6 +102,9 @@ fn add_clip(
     // glTF has no empty animation, and a game may still ask for the rest pose by name.
     let still = bones.first().copied().unwrap_or((nodes.root, Transform::IDENTITY));
     animation.hold_if_empty(glb, still)?;
-    animation.finish(glb, json!({"name": name, "extras": {"loop": clip.looping}}));
+    animation.finish(
+        glb,
+        json!({"name": name, "extras": {"loop": clip.looping && is_cycle(scene, actor, named)}}),
+    );
     Ok(())
 }

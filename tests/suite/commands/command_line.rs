@@ -96,6 +96,7 @@ fn check_json_has_the_same_shape_whether_or_not_it_passes() {
             "severity": "warning", "code": "unmatched-bone", "message": "the track `tpi` matches no bone of `hero`",
             "file": "a.json", "line": 2, "column": 2, "pointer": "/actors/0/animation/tracks/tpi",
             "suggestion": "tip", "help": "did you mean `tip`?",
+            "patch": [{"op": "move", "from": "/actors/0/animation/tracks/tpi", "path": "/actors/0/animation/tracks/tip"}],
         }]);
         assert_eq!(report["diagnostics"], wanted);
     }
@@ -136,7 +137,7 @@ fn pose_prints_world_positions() {
         "props": [{"name": "prop1", "position": [1.0, 2.0, 3.0]}],
     });
     assert_eq!(
-        Folder::with(&edit(base(), &edits)).succeed("pose scene.json --at 1 --vertices").json(),
+        positions_of(Folder::with(&edit(base(), &edits)).succeed("pose scene.json --at 1 --vertices").json()),
         wanted
     );
 }

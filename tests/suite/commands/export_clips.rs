@@ -26,6 +26,10 @@ fn each_clip_keeps_its_name_its_morphs_and_its_poses() {
     let gltf = json_of(&folder.read("out.glb"));
     assert_eq!(names(&gltf["animations"]), ["bend", "smile"]);
     assert!(gltf["cameras"].is_null() && gltf["meshes"][0]["primitives"][0]["attributes"]["NORMAL"].is_u64());
+    // Neither ends as it starts.
+    assert_eq!(gltf["animations"][0]["extras"]["loop"], false);
+    let reloaded = playing(&folder, "out.glb", "bend");
+    assert_eq!(vertices(&reloaded, 2.5), vertices(&reloaded, 2.0));
     for clip in ["bend", "smile"] {
         let [before, after] = ["card.glb", "out.glb"].map(|file| playing(&folder, file, clip));
         for t in [0.0, 0.7, 1.9] {
@@ -48,6 +52,7 @@ fn borrowed_clips_are_retargeted_and_the_actor_stands_at_the_origin_with_what_it
     folder.succeed("export scene.json --actor man --clips greet,str* -o man.glb");
     let gltf = json_of(&folder.read("man.glb"));
     assert_eq!(names(&gltf["animations"]), ["greet", "stroll"]);
+    assert_eq!(gltf["animations"][1]["extras"]["loop"], true);
     let nodes = names(&gltf["nodes"]);
     assert!(nodes.contains(&"flag") && !nodes.contains(&"floor"));
 

@@ -43,7 +43,7 @@ fn a_fix_changes_the_slips_and_no_other_byte() {
 #[test]
 fn what_is_in_doubt_or_in_another_file_is_left() {
     let doubtful =
-        RIGHT.replace("\"walk", "\"talk").replace("\"duration\": 1,", "\"duration\": 1, \"duraton\": 2,");
+        RIGHT.replace("\"walk", "\"wall").replace("\"duration\": 1,", "\"duration\": 1, \"duraton\": 2,");
     let folder = Folder::holding("scene.json", &doubtful);
     let report = folder.run("check scene.json --fix --json").expect(1, "").json();
     assert_eq!((folder.read("scene.json"), &report["fixed"]), (doubtful.into(), &json!([])));
@@ -53,6 +53,19 @@ fn what_is_in_doubt_or_in_another_file_is_left() {
     folder.write("scene.json", edited("/actors/0/model", json!("model.json")).to_string());
     folder.run("check scene.json --fix");
     assert_eq!(folder.read("model.json"), model.as_bytes());
+}
+
+#[test]
+fn a_name_is_not_fixed_while_a_misspelt_field_hides_what_it_means() {
+    let scene = |key: &str| {
+        let actors = json!([{"name": "Brian", "model": card()}, {key: "Brain", "model": card()}]);
+        json!({"actors": actors, "camera": {"keys": [{"look": "Brain"}]}})
+    };
+    let folder = Folder::with(&scene("nmae"));
+    folder.run("check scene.json --fix --deny bogus").expect(2, "bogus");
+    assert_eq!(folder.read("scene.json"), format!("{:#}", scene("nmae")).as_bytes());
+    folder.succeed("check scene.json --fix");
+    assert_eq!(folder.read("scene.json"), format!("{:#}", scene("name")).as_bytes());
 }
 
 /// The two operations of RFC 6902 that a fix uses.

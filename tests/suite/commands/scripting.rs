@@ -27,7 +27,11 @@ fn a_scene_on_standard_input_is_the_same_as_in_a_file() {
 fn a_pose_has_rotations_places_in_the_picture_and_morph_weights() {
     let scene = edit(
         base(),
-        &[("/camera/fov", json!(90)), ("/props", json!([{"model": card(), "position": [0, 0, 9]}]))],
+        &[
+            ("/camera/fov", json!(90)),
+            ("/actors/0/animation/loop", json!(false)),
+            ("/props", json!([{"model": card(), "position": [0, 0, 9]}])),
+        ],
     );
     let pose = Folder::with(&scene).succeed("pose scene.json --at 1").json();
     let tip = &pose["actors"][0]["bones"][1];
@@ -51,6 +55,7 @@ fn a_range_of_poses_is_a_line_for_each_frame() {
     assert_eq!(lines("--from 0").len(), 15);
     assert_eq!(lines("--from 0.1 --to 0.3 --fps 10"), [lines("--at 0.1"), lines("--at 0.2")].concat());
     assert_eq!(lines("--frames 3.. --fps 10"), lines("--at 0.3,0.4"));
+    assert_eq!(lines("--at -1,2").len(), 2);
     folder.run("pose scene.json --at 1 --from 0").expect(2, "cannot be used with");
 }
 

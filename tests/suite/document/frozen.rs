@@ -55,20 +55,6 @@ fn unencoded_sound(shard: &[u8]) -> &[u8] {
     &after_marker[position_of(b"\n", after_marker) + 1..]
 }
 
-/// A pose with only the fields that the records have. Every other must still be there, and be the same.
-fn without_added_fields(value: Value) -> Value {
-    const ADDED: [&str; 4] = ["rotation", "screen", "depth", "morphs"];
-    match value {
-        Value::Array(items) => items.into_iter().map(without_added_fields).collect(),
-        Value::Object(members) => members
-            .into_iter()
-            .filter(|(key, _)| !ADDED.contains(&key.as_str()))
-            .map(|(key, member)| (key, without_added_fields(member)))
-            .collect(),
-        other => other,
-    }
-}
-
 /// What the binary now gives for a scene that loads, in the form of the files in `recorded/`.
 fn record(folder: &Folder, file: &str) -> Value {
     let report = folder.succeed(&format!("check {file} --json")).json();
@@ -77,7 +63,7 @@ fn record(folder: &Folder, file: &str) -> Value {
     folder.succeed(&format!("render {file} --shard 1/1 --encoder builtin -o shard.mp4"));
     let shard = folder.read("shard.mp4");
     let sound = unencoded_sound(&shard);
-    let poses = TIMES.map(|t| without_added_fields(folder.succeed(&format!("pose {file} --at {t}")).json()));
+    let poses = TIMES.map(|t| positions_of(folder.succeed(&format!("pose {file} --at {t}")).json()));
     let frame_count = &report["summary"]["frames"];
     json!({"frameCount": frame_count, "diagnostics": codes, "sound": {"bytes": sound.len(), "crc32": crc32fast::hash(sound)}, "poses": poses})
 }

@@ -56,7 +56,7 @@ fn the_cell_grows_for_a_scale_and_the_advice_for_one_that_is_too_small_works() {
 
 #[test]
 fn a_rate_gives_each_clip_its_own_count_and_tags_say_which_loop() {
-    let turn = |seconds: f64, degrees: i32| json!({"ease": "linear", "tracks": {"root": [{"t": 0, "rot": [0, 0, 0]}, {"t": seconds / 2.0, "rot": [0, 0, 30]}, {"t": seconds, "rot": [0, 0, degrees]}]}});
+    let turn = |seconds: f64, degrees: i32| json!({"ease": "linear", "loop": degrees == 0, "tracks": {"root": [{"t": 0, "rot": [0, 0, 0]}, {"t": seconds / 2.0, "rot": [0, 0, 30]}, {"t": seconds, "rot": [0, 0, degrees]}]}});
     let clips = json!({"sway": turn(1.0, 0), "swipe": turn(0.4, 0), "topple": turn(2.0, 90)});
     let folder = Folder::with(&edited("/actors/0/clips", clips));
     let summary = |options: &str| {
@@ -114,6 +114,13 @@ fn a_layer_over_the_rest_gives_the_whole_picture() {
     assert_eq!(atlas["meta"]["image"], "sheet.pin.png");
 
     folder.run("sprites scene.json --layer bagde").expect(1, "did you mean `badge`?");
+    folder.write(
+        "hidden.json",
+        String::from_utf8(folder.read("scene.json"))
+            .unwrap()
+            .replace("\"model\"", "\"hide\": \"badge\", \"model\""),
+    );
+    folder.run("sprites hidden.json --layer badge").expect(1, "hides its mesh");
     folder.run("sprites scene.json --layer ../up=badge").expect(2, "names a file");
     folder.run("sprites scene.json --layer normal=badge").expect(2, "is taken");
 }
@@ -152,6 +159,7 @@ fn phasers_frames_are_keyed_by_number_and_godots_resource_has_each_tag() {
     {
         assert!(resource.contains(wanted), "{wanted} is not in {resource}");
     }
+    folder.run("sprites scene.json --format godot --bones head").expect(2, "no place for bones");
     folder.write("mine.tres", "[gd_resource type=\"SpriteFrames\" format=3]");
     folder.run("sprites scene.json --format godot -o mine.png").expect(1, "mine.tres");
     assert!(!folder.path("mine.png").exists());

@@ -201,6 +201,20 @@ pub fn vertices(scene: &Scene, t: f64) -> Vec<[f64; 3]> {
     first_actor(scene, t).vertices()
 }
 
+/// The JSON of `pose`, with only the fields that the frozen scenes' records have.
+pub fn positions_of(value: Value) -> Value {
+    const ADDED: [&str; 4] = ["rotation", "screen", "depth", "morphs"];
+    match value {
+        Value::Array(items) => items.into_iter().map(positions_of).collect(),
+        Value::Object(members) => members
+            .into_iter()
+            .filter(|(key, _)| !ADDED.contains(&key.as_str()))
+            .map(|(key, member)| (key, positions_of(member)))
+            .collect(),
+        other => other,
+    }
+}
+
 /// Unlit and unsnapped on black, seen from +Z so that the picture of 64 by 64 spans -1 to 1.
 pub fn face_on(actor: Value) -> Value {
     let keys = json!([{"pos": [0, 0, 1], "look": [0, 0, 0]}]);

@@ -11,7 +11,7 @@ import anyio.from_thread
 import anyio.to_thread
 from mcp.server.mcpserver import Context, Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 import rigreel
@@ -27,6 +27,8 @@ SceneArgument = Annotated[
     dict[str, Any] | str, Field(description="The scene as a JSON object, or the path of a scene or a model in the folder.")
 ]
 Seconds = Annotated[float | None, Field(description="In seconds.")]
+Size = Annotated[str | None, Field(description="720p, 1080p, 4k, vertical, square or WxH. The default is the scene's.")]
+Clip = Annotated[str | None, Field(description="The clip that a bare model plays.")]
 Result = TypeVar("Result")
 
 
@@ -38,8 +40,12 @@ class Folder:
         """The file that `name` means, with its links followed. The message is the same whether or not one outside exists."""
         try:
             path = (self.path / name).resolve()
+            # At a loop of links, `resolve` may leave the links after it unfollowed.
+            is_final = path.resolve() == path
         except (OSError, RuntimeError, ValueError) as cause:
             raise ToolError(f"{name!r} is not a path that can be followed") from cause
+        if not is_final or path == self.path:
+            raise ToolError(f"{name!r} is not the path of a file")
         if self.path not in path.parents:
             raise ToolError(f"{name!r} is outside the server's folder; give the path of a file within it")
         return path
@@ -52,8 +58,8 @@ class Folder:
             self.file(scene[:end])
         return scene if scene.startswith("builtin:") and "/" not in scene and "\\" not in scene else self.file(scene)
 
-    def options(self) -> LoadOptions:
-        return {"root": self.path, "folder": self.path}
+    def options(self, size: str | None, clip: str | None) -> LoadOptions:
+        return {"root": self.path, "folder": self.path, "size": size, "clip": clip}
 
     def relative(self, text: str) -> str:
         return text.replace(f"{self.path}/", "")
@@ -69,9 +75,22 @@ class Folder:
             raise ToolError(self.relative(str(error))) from error
 
 
+class StrictServer(MCPServer):
+    """The SDK would ignore an argument that a tool does not have."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(f"{name} has no argument {unknown[0]!r}; it has {', '.join(known) or 'none'}")
+        return await super().call_tool(name, arguments, context)
+
+
 def server(path: Path) -> MCPServer:
     folder = Folder(path)
-    mcp = MCPServer("rigreel", version=rigreel.__version__, instructions=INSTRUCTIONS, log_level="WARNING")
+    mcp = StrictServer("rigreel", version=rigreel.__version__, instructions=INSTRUCTIONS, log_level="WARNING")
     # The tools' results carry them.
     warnings.simplefilter("ignore", rigreel.SceneWarning)
 
@@ -81,14 +100,14 @@ def server(path: Path) -> MCPServer:
         return rigreel.guide()
 
     @mcp.tool(annotations=READS, structured_output=False)
-    async def check(scene: SceneArgument) -> str:
+    async def check(scene: SceneArgument, size: Size = None, clip: Clip = None) -> str:
         """Reports every mistake in a scene and every fault in its film, such as an actor that is never seen, as JSON.
 
         It also lists the bones, clips, meshes and size of each model, so give it a model's path to learn about that model.
         A diagnostic with a `patch` has a certain fix, as a JSON Patch.
         """
         source = folder.source(scene)
-        return folder.to_json(await folder.run(lambda: rigreel.check(source, **folder.options())))
+        return folder.to_json(await folder.run(lambda: rigreel.check(source, **folder.options(size, clip))))
 
     @mcp.tool(annotations=READS, structured_output=False)
     async def contact_sheet(
@@ -98,9 +117,11 @@ def server(path: Path) -> MCPServer:
         bones: Annotated[bool, Field(description="Draw the actors' bones.")] = False,
         actor: Annotated[str | None, Field(description="Show this actor from the front, the side and above.")] = None,
         plan: Annotated[bool, Field(description="Show a map of the set, the routes and the cameras.")] = False,
+        size: Size = None,
+        clip: Clip = None,
     ) -> list[Image | str]:
         """Draws many moments of the film in one labelled picture, so that you can see what it looks like."""
-        loaded = await folder.run(partial(rigreel.Scene, folder.source(scene), **folder.options()))
+        loaded = await folder.run(partial(rigreel.Scene, folder.source(scene), **folder.options(size, clip)))
         sheet = await folder.run(lambda: loaded.contact(at=at or (), count=count, bones=bones, actor=actor, plan=plan).png())
         return [Image(data=sheet, format="png"), folder.to_json({"duration": loaded.duration, "diagnostics": loaded.diagnostics})]
 
@@ -112,14 +133,15 @@ def server(path: Path) -> MCPServer:
         at: Annotated[float | None, Field(description="Draw only this moment, in seconds, as a .png needs.")] = None,
         start: Seconds = None,
         end: Seconds = None,
-        size: Annotated[str | None, Field(description="720p, 1080p, 4k, vertical or square. The default is the scene's.")] = None,
+        size: Size = None,
+        clip: Clip = None,
         draft: Annotated[bool, Field(description="Render quickly, at a small size.")] = False,
     ) -> str:
         """Renders the film to a file, and reports what was written as JSON."""
         target = folder.file(output)
         if "%" in target.name:
             raise ToolError("the output's name may not have a `%`: this server writes one file at a time")
-        options: LoadOptions = {**folder.options(), "size": size, "draft": draft}
+        options: LoadOptions = {**folder.options(size, clip), "draft": draft}
         loaded = await folder.run(partial(rigreel.Scene, folder.source(scene), **options))
         last_percent = 0
 

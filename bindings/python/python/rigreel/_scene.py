@@ -5,6 +5,7 @@ import json
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Unpack, cast
 
@@ -82,13 +83,23 @@ class Scene:
         """The name of each actor and prop, with its red, green and blue in the "id" pass."""
         return self._native.ids()
 
+    @cached_property
+    def depth_range(self) -> tuple[float, float]:
+        """The distances from the camera, in metres, that the "depth" pass draws as white and as black, unless it is given others."""
+        return self._native.depth_range()
+
+    def _pass_options(self, render_pass: RenderPass | None, depth_range: tuple[float, float] | None) -> dict[str, object]:
+        if render_pass == "depth" and depth_range is None:
+            depth_range = self.depth_range
+        return {"render_pass": render_pass, "depth_range": depth_range}
+
     def frame(
         self, t: float = 0.0, *, render_pass: RenderPass | None = None, depth_range: tuple[float, float] | None = None
     ) -> Pixels:
         """Draws the moment at `t` seconds, as RGBA in the shape (height, width, 4), with the top row first."""
         if render_pass is None and depth_range is None:
             return self._native.frame(t)
-        return next(self._native.frames({"at": t, "render_pass": render_pass, "depth_range": depth_range}))
+        return next(self._native.frames({"at": t, **self._pass_options(render_pass, depth_range)}))
 
     def frames(
         self,
@@ -100,7 +111,7 @@ class Scene:
         threads: int | None = None,
     ) -> Iterator[Pixels]:
         """Yields each frame from `start` seconds up to `end`, as `frame` gives it. All cores draw them, a few frames ahead."""
-        options = {"start": start, "end": end, "render_pass": render_pass, "depth_range": depth_range, "threads": threads}
+        options = {"start": start, "end": end, "threads": threads, **self._pass_options(render_pass, depth_range)}
         return self._native.frames(options)
 
     def pose(self, t: float = 0.0, *, vertices: bool = False) -> Pose:
@@ -115,7 +126,7 @@ class Scene:
         self,
         path: StrPath | None = None,
         *,
-        at: Iterable[float] = (),
+        at: float | Iterable[float] = (),
         count: int | None = None,
         start: float | None = None,
         end: float | None = None,
@@ -127,7 +138,8 @@ class Scene:
         plan: bool = False,
     ) -> Picture:
         """Draws many moments of the film in one labelled picture, as `rigreel contact` does, and writes it to any `path`."""
-        options: dict[str, object] = {"at": list(at), "count": count, "start": start, "end": end, "columns": columns}
+        times = list(at) if isinstance(at, Iterable) else [at]
+        options: dict[str, object] = {"at": times, "count": count, "start": start, "end": end, "columns": columns}
         options |= {"width": width, "bones": bones, "views": views, "actor": actor, "plan": plan}
         return Picture(self._native.contact(options, None if path is None else Path(path).absolute()))
 
@@ -147,7 +159,8 @@ class Scene:
     ) -> RenderSummary:
         """Writes an .mp4, .gif, .webm or .png file, as `rigreel render` does. It appears only when it is whole.
 
-        `progress` is called often with the share that is done. If it raises, or on Ctrl-C, the render stops and writes nothing.
+        `progress` is called often with the share that is done. If it raises, or on Ctrl-C, the render stops and writes
+        nothing. Its last call, with 1.0, comes after the file has been written.
         """
         options: dict[str, object] = {"at": at, "start": start, "end": end, "render_pass": render_pass}
         options |= {"depth_range": depth_range, "encoder": encoder, "crf": crf, "threads": threads}

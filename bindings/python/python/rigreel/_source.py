@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,8 +30,9 @@ class Source:
         if unknown := sorted(options.keys() - LoadOptions.__optional_keys__):
             raise TypeError(f"unknown option {unknown[0]!r}; the options are {', '.join(LoadOptions.__annotations__)}")
         clip, root = options.get("clip"), options.get("root")
-        native: dict[str, object] = {name: options.get(name) for name in ("size", "scale", "resolution", "fps")}
-        native |= {name: bool(options.get(name)) for name in ("draft", "strict")}
+        native: dict[str, object] = dict(options)
+        if isinstance(size := options.get("size"), str) and (sides := re.fullmatch("([0-9]+)x([0-9]+)", size)):
+            native["size"] = (int(sides[1]), int(sides[2]))
         native |= {"clip": None if clip is None else str(clip), "root": None if root is None else Path(root).absolute()}
         folder = Path(options.get("folder") or "").absolute()
         if isinstance(scene, Mapping):

@@ -140,7 +140,7 @@ fn read(
             let scene = super::assemble::read_scene(&file, cache, report)?;
             report_left_out(&scene, name, report);
             let mut scene = document::Scene { camera: InlineOrFile::Absent, ..scene };
-            super::staging::add_lights(&mut scene, cache, report);
+            super::camera_and_lights::add_lights(&mut scene, cache, report);
             named_times::refuse(&mut scene, report);
             return Some(scene);
         }

@@ -6,6 +6,7 @@
 mod accessors;
 mod animation;
 mod attributes;
+mod cameras_and_lights;
 mod channel_target;
 mod dialect;
 mod draco;
@@ -17,7 +18,6 @@ mod meshopt;
 mod morph_targets;
 mod nodes;
 mod primitive;
-mod staging;
 mod toon;
 mod vertex_alpha;
 mod views;
@@ -27,11 +27,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::accessors::Accessors;
+pub use self::cameras_and_lights::{CamerasAndLights, ImportedCamera, ImportedLight, LightShape};
 use self::dialect::{Gltf, Value};
 pub use self::glb::is_glb;
 use self::instancing::Instances;
 use self::primitive::MeshInstance;
-pub use self::staging::{LightShape, StagedCamera, StagedLight, Staging};
 use super::Importer;
 use super::graph::Graph;
 use crate::base::diagnostic::{Code, Finding, Report, quoted_path};
@@ -55,13 +55,13 @@ pub fn read_glb(bytes: &[u8], importer: &mut Importer) -> ImportResult<Graph> {
 }
 
 /// The cameras and lights of a glTF or GLB file, which was named at `place`. `None` if the report says why.
-pub fn read_staging(
+pub fn read_cameras_and_lights(
     path: &Path,
     bytes: Vec<u8>,
     place: &Place,
     store: &mut Store,
     report: &mut Report,
-) -> Option<Staging> {
+) -> Option<CamerasAndLights> {
     if !is_glb(&bytes) && !has_ending(path, "glb") && !has_ending(path, "gltf") {
         let message = format!("must be a glTF or GLB file, but is {}", quoted_path(path));
         report.add_for_field(Finding::error(Code::WrongPart, message), place);
@@ -77,7 +77,7 @@ pub fn read_staging(
         let json = chunks.as_ref().map_or(&bytes[..], |chunks| chunks.json);
         let file = JsonFile::parse(path, json.to_vec(), importer.report).ok_or(ImportError::Reported)?;
         extensions::check(Gltf::root(&file), importer)?;
-        staging::read(Gltf::root(&file), chunks.and_then(|chunks| chunks.binary), importer)
+        cameras_and_lights::read(Gltf::root(&file), chunks.and_then(|chunks| chunks.binary), importer)
     };
     read(&mut importer).map_err(|error| error.report(report)).ok()
 }
@@ -92,8 +92,14 @@ fn read_graph(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer)
         ..Graph::default()
     };
     let morph_counts = read_shapes(root, &written_nodes, &accessors, &mut graph, importer)?;
+    // What `extras` mean is up to the tool that wrote them.
+    let generator = root.get("asset").and_then(|asset| asset.get("generator"));
+    let is_own_export = generator.is_some_and(|generator| generator.json.text().starts_with("rigreel "));
     for animation in root.list("animations")? {
-        let (clip, visibility_keys) = animation::read(animation, &accessors, &morph_counts, importer)?;
+        let (mut clip, visibility_keys) = animation::read(animation, &accessors, &morph_counts, importer)?;
+        if is_own_export && let Some(extras) = animation.get("extras") {
+            clip.plays_once = !extras.flag_or("loop", true)?;
+        }
         graph.add_clip(clip, visibility_keys);
     }
     for (index, camera) in root.list("cameras").unwrap_or_default().into_iter().enumerate() {

@@ -135,15 +135,39 @@ fn mistakes_are_reported_at_their_place() {
     }
 }
 
+#[test]
+fn an_imported_camera_takes_the_place_of_a_scripts_shots() {
+    let script = json!([{"who": "a", "say": "Hello"}, {"shot": "close", "frame": "a", "for": 1}]);
+    let actors = json!([{"name": "a", "model": "builtin:humanoid"}]);
+    let folder = Folder::with(&json!({"actors": actors, "script": script, "camera": "stage.glb#crane"}));
+    folder.write("stage.glb", stage().binary());
+    folder.run("expand scene.json -o sub/plain.json").expect(0, "this shot is not used");
+    for file in ["scene.json", "sub/plain.json"] {
+        assert_near(folder.open(file).unwrap().pose(3.0).camera_position(), [3.0, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_motion_that_needs_too_many_keys_is_refused() {
+    let mut gltf = stage();
+    let turns = [[0., 0., 0., 1.], [0., FRAC_1_SQRT_2, 0., FRAC_1_SQRT_2]].repeat(200).concat();
+    let times = Vec::from_iter((0..400u16).map(f32::from));
+    let sampler = json!({"input": gltf.floats("SCALAR", &times), "output": gltf.floats("VEC4", &turns)});
+    gltf.set("/animations/0/samplers/0", sampler).set("/nodes/2/translation/2", json!(1e6));
+    let loaded =
+        Folder::holding("far.glb", gltf.binary()).load(&scene_with(json!({"camera": "far.glb#crane"})));
+    assert_eq!(codes_and_pointers(&diagnostics_of(loaded)), [("limit", Some("/camera"))]);
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
     fn a_damaged_stage_is_used_or_explained(which: Index, value in edge_case_value()) {
-        let mut gltf = stage();
-        replace_value(&mut gltf.json, which, value);
-        let folder = Folder::holding("stage.glb", gltf.binary());
-        let scene = scene_with(json!({"camera": "stage.glb", "lights": [{"from": "stage.glb"}]}));
+        let mut gltf = serde_json::from_str(&stage().text()).unwrap();
+        replace_value(&mut gltf, which, value);
+        let folder = Folder::holding("stage.gltf", gltf.to_string());
+        let scene = scene_with(json!({"camera": "stage.gltf", "lights": [{"from": "stage.gltf"}]}));
         assert_usable_or_explained(small_loader().load_text(&scene.to_string(), folder.path("scene.json")));
     }
 }

@@ -16,7 +16,7 @@ use crate::base::limits;
 use crate::base::names::{NameIndex, fits_wildcard};
 use crate::document::{self, Camera, InlineOrFile, Light, Readable};
 use crate::eval::CameraState;
-use crate::import::{self, LightShape, StagedCamera, StagedLight, Staging, has_ending};
+use crate::import::{CamerasAndLights, ImportedCamera, ImportedLight, LightShape, has_ending};
 use crate::json::{JsonFile, Located, Place};
 use crate::rigging::bake;
 
@@ -46,15 +46,19 @@ pub fn add_camera(scene: &mut document::Scene, cache: &mut FileCache, report: &m
         let finding = Finding::error(Code::Overridden, "a camera has `keys` or `from`, and not both");
         return report.add(finding, &key.place);
     }
-    let Some((staging, wanted)) = open(from, cache, report) else { return };
-    let names = staging.cameras.iter().map(|camera| &camera.names);
+    let Some((imported, wanted)) = open(from, cache, report) else { return };
+    let names = imported.cameras.iter().map(|camera| &camera.names);
     let Some(&index) = chosen(names, wanted.as_deref(), "camera", from, report).first() else { return };
-    if wanted.is_none() && staging.cameras.len() > 1 {
-        let names = listed(staging.cameras.iter().map(|camera| camera.names[0].as_str()));
+    if wanted.is_none() && imported.cameras.len() > 1 {
+        let names = listed(imported.cameras.iter().map(|camera| camera.names[0].as_str()));
         let finding = Finding::note(Code::LeftOut, format!("of the cameras {names}, the first is used"));
         report.add(finding.help("choose another with `#NAME` after the file's name"), &from.place);
     }
-    let made = camera_json(&staging, &staging.cameras[index], written.fov.is_none());
+    let camera = &imported.cameras[index];
+    let Some(times) = key_times(&imported, camera.node, camera.fov.as_ref(), cache) else {
+        return report.add(too_many_keys(), &from.place);
+    };
+    let made = camera_json(&imported, camera, &times, written.fov.is_none());
     let Some(made) = generated(&made, &from.place, report).and_then(|file| Camera::read_file(&file, report))
     else {
         return;
@@ -83,14 +87,18 @@ pub fn add_lights(scene: &mut document::Scene, cache: &mut FileCache, report: &m
             lights.push(light);
             continue;
         };
-        let Some((staging, wanted)) = open(from, cache, report) else { continue };
-        let names = staging.lights.iter().map(|light| &light.names);
+        let Some((imported, wanted)) = open(from, cache, report) else { continue };
+        let names = imported.lights.iter().map(|light| &light.names);
         for index in chosen(names, wanted.as_deref(), "light", from, report) {
-            let staged = &staging.lights[index];
-            if staged.shape == LightShape::Directional {
-                set_sun(&mut scene.world, &staging, staged, &from.place, report);
+            let one = &imported.lights[index];
+            if one.shape == LightShape::Directional {
+                set_sun(&mut scene.world, &imported, one, &from.place, report);
             } else if lights.len() < limits::LIGHTS {
-                let file = generated(&light_json(&staging, staged, &light), &from.place, report);
+                let Some(times) = key_times(&imported, one.node, Some(&one.power), cache) else {
+                    report.add(too_many_keys(), &from.place);
+                    break;
+                };
+                let file = generated(&light_json(&imported, one, &times, &light), &from.place, report);
                 let made = file.and_then(|file| Light::from_json(file.root(), report));
                 lights.extend(made.map(|made| Light {
                     shadows: light.shadows.clone(),
@@ -113,11 +121,10 @@ fn open(
     from: &Located<String>,
     cache: &mut FileCache,
     report: &mut Report,
-) -> Option<(Staging, Option<String>)> {
+) -> Option<(Arc<CamerasAndLights>, Option<String>)> {
     let (file, wanted) = split_reference(&from.value, |file| cache.is_file(file, &from.place));
-    let (path, bytes) = cache.read_bytes(&from.place.of(file.to_owned()), report)?;
-    let staging = import::read_staging(&path, bytes, &from.place, &mut cache.store, report)?;
-    Some((staging, wanted.map(str::to_owned)))
+    let imported = cache.cameras_and_lights(&from.place.of(file.to_owned()), report)?;
+    Some((imported, wanted.map(str::to_owned)))
 }
 
 /// The indices of those that are `wanted`, or of all. If there is none, the report says why.
@@ -158,38 +165,63 @@ fn generated(json: &Value, origin: &Place, report: &mut Report) -> Option<Arc<Js
     JsonFile::generated(json.to_string(), origin, report)
 }
 
-/// The times at which linear keys follow the node, and `number` too.
-fn key_times(staging: &Staging, node: usize, number: Option<&Curve<f64>>) -> Vec<f64> {
+/// The times at which linear keys follow the node, and `number` too. `None` if that takes the scene over its limit.
+fn key_times(
+    imported: &CamerasAndLights,
+    node: usize,
+    number: Option<&Curve<f64>>,
+    cache: &mut FileCache,
+) -> Option<Vec<f64>> {
     let sorted = |mut times: Vec<f64>| {
         times.sort_by(f64::total_cmp);
         times.dedup();
         times
     };
-    let mut times = staging.key_times(node);
-    times.extend(number.iter().flat_map(|curve| curve.times()).chain([0.0]));
-    times.retain(|&t| t >= 0.0);
-    for point in [DVec3::ZERO, DVec3::NEG_Z * LOOK_DISTANCE, DVec3::Y] {
-        let place_at = |t| {
-            let to_world = staging.node_to_world(node, t);
-            to_world.translation + to_world.transform_vector3(point).normalize_or_zero() * point.length()
+    let mut written = imported.key_times(node);
+    written.extend(number.iter().flat_map(|curve| curve.times()).chain([0.0]));
+    written.retain(|&t| t >= 0.0);
+    let written = sorted(written);
+    let mut times = vec![written[0]];
+    for span in written.windows(2) {
+        let follow = |point: DVec3| {
+            let place_at = |t| {
+                let to_world = imported.node_to_world(node, t);
+                to_world.translation + to_world.transform_vector3(point).normalize_or_zero() * point.length()
+            };
+            bake(span.iter().copied(), TOLERANCE, place_at).into_iter().skip(1).map(|(t, _)| t)
         };
-        times = bake(sorted(times), TOLERANCE, place_at).into_iter().map(|(t, _)| t).collect();
+        let points = [DVec3::ZERO, DVec3::NEG_Z * LOOK_DISTANCE, DVec3::Y];
+        let within = sorted(points.into_iter().flat_map(follow).collect());
+        cache.imported_keys += within.len();
+        if cache.imported_keys > limits::IMPORTED_KEYS {
+            return None;
+        }
+        times.extend(within);
     }
-    times
+    Some(times)
+}
+
+fn too_many_keys() -> Finding {
+    let limit = limits::IMPORTED_KEYS;
+    Finding::error(
+        Code::Limit,
+        format!("following this motion would take the scene over the limit of {limit} imported keys"),
+    )
+    .help("export a shorter part of it")
 }
 
 /// Where the node is, the point that it faces, and its up.
-fn view_of(staging: &Staging, node: usize, t: f64) -> [DVec3; 3] {
-    let to_world = staging.node_to_world(node, t);
+fn view_of(imported: &CamerasAndLights, node: usize, t: f64) -> [DVec3; 3] {
+    let to_world = imported.node_to_world(node, t);
     let ahead = (-to_world.matrix3.z_axis).normalize_or(DVec3::NEG_Z);
     [to_world.translation, to_world.translation + ahead * LOOK_DISTANCE, to_world.matrix3.y_axis]
 }
 
-fn camera_json(staging: &Staging, camera: &StagedCamera, has_fov: bool) -> Value {
+fn camera_json(imported: &CamerasAndLights, camera: &ImportedCamera, times: &[f64], has_fov: bool) -> Value {
     let mut keys = Vec::new();
     let (mut last_t, mut last_position, mut last_roll) = (f64::NEG_INFINITY, DVec3::ZERO, 0.0);
-    for t in key_times(staging, camera.node, camera.fov.as_ref()) {
-        let [position, look, up] = view_of(staging, camera.node, t);
+    for &t in times {
+        let [position, look, up] = view_of(imported, camera.node, t);
         let level = CameraState { position, look, ..CameraState::around(look, 1.0, 50.0, 1.0) };
         let lean = level.world_to_camera().transform_vector3(up).xy();
         // It turns the short way from the key before.
@@ -217,14 +249,14 @@ fn camera_json(staging: &Staging, camera: &StagedCamera, has_fov: bool) -> Value
 }
 
 /// The values that are `written` beside `from` take the place of the file's.
-fn light_json(staging: &Staging, light: &StagedLight, written: &Light) -> Value {
+fn light_json(imported: &CamerasAndLights, light: &ImportedLight, times: &[f64], written: &Light) -> Value {
     let own = &written.initial;
     let greatest = light.power.keys().iter().map(|&(_, power)| power).fold(f64::MIN_POSITIVE, f64::max);
     let range = (RANGE_FACTOR * greatest.sqrt()).min(light.range.unwrap_or(f64::MAX)).max(0.01);
     let falloff = 1.0 - 1.0 / RANGE_FACTOR;
     let intensity = own.intensity.unwrap_or(1.0 / (falloff * falloff));
     let key = |t: f64| {
-        let [position, look, _] = view_of(staging, light.node, t);
+        let [position, look, _] = view_of(imported, light.node, t);
         let look = matches!(light.shape, LightShape::Spot(_)).then_some(look.to_array());
         json!({"t": t, "pos": position.to_array(), "look": look, "intensity": intensity * light.power.sample(t) / greatest})
     };
@@ -235,15 +267,15 @@ fn light_json(staging: &Staging, light: &StagedLight, written: &Light) -> Value 
         "color": own.colour.map_or(light.colour, |colour| colour.as_dvec3()).to_array(),
         "range": own.range.unwrap_or(range),
         "angle": angle,
-        "keys": Value::from_iter(key_times(staging, light.node, Some(&light.power)).into_iter().map(key)),
+        "keys": Value::from_iter(times.iter().copied().map(key)),
     })
 }
 
 /// The first directional light is the sun, unless the scene has its own.
 fn set_sun(
     world: &mut document::World,
-    staging: &Staging,
-    light: &StagedLight,
+    imported: &CamerasAndLights,
+    light: &ImportedLight,
     place: &Place,
     report: &mut Report,
 ) {
@@ -254,6 +286,6 @@ fn set_sun(
         );
         return report.add(Finding::note(Code::LeftOut, message), place);
     }
-    let [position, look, _] = view_of(staging, light.node, 0.0);
+    let [position, look, _] = view_of(imported, light.node, 0.0);
     world.sun = Some((position - look).normalize_or(DVec3::Y));
 }

@@ -22,11 +22,11 @@ const BLENDER_LUMENS: f64 = 683.0;
 /// A node that is deeper in the tree is refused, since each of its poses takes a step for each level.
 const MAX_DEPTH: usize = 256;
 
-pub struct Staging {
+pub struct CamerasAndLights {
     nodes: Vec<Node>,
     motions: HashMap<usize, NodeMotion>,
-    pub cameras: Vec<StagedCamera>,
-    pub lights: Vec<StagedLight>,
+    pub cameras: Vec<ImportedCamera>,
+    pub lights: Vec<ImportedLight>,
 }
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ struct NodeMotion {
 }
 
 /// It looks along its node's -Z, with +Y up.
-pub struct StagedCamera {
+pub struct ImportedCamera {
     /// That of its node, and then its own.
     pub names: [String; 2],
     pub node: usize,
@@ -50,7 +50,7 @@ pub struct StagedCamera {
 }
 
 /// It shines along its node's -Z, unless it is a point.
-pub struct StagedLight {
+pub struct ImportedLight {
     /// That of its node, and then its own.
     pub names: [String; 2],
     pub node: usize,
@@ -70,7 +70,7 @@ pub enum LightShape {
     Spot(f64),
 }
 
-impl Staging {
+impl CamerasAndLights {
     pub fn node_to_world(&self, node: usize, t: f64) -> DAffine3 {
         let local = |node: usize| {
             let rest = self.nodes[node].rest;
@@ -148,7 +148,11 @@ impl<'a, 'b> Channels<'a, 'b> {
     }
 }
 
-pub fn read(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer) -> ImportResult<Staging> {
+pub fn read(
+    root: Value,
+    binary_chunk: Option<&[u8]>,
+    importer: &mut Importer,
+) -> ImportResult<CamerasAndLights> {
     let accessors = Accessors::new(root, binary_chunk)?;
     let channels = Channels::new(root, &accessors)?;
     let written_nodes = root.list("nodes")?;
@@ -166,7 +170,8 @@ pub fn read(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer) -
     let white = PI * if generator.contains("Blender") { BLENDER_LUMENS } else { 1.0 };
 
     let shown = nodes::in_default_scene(root, &written_nodes, &nodes, importer)?;
-    let mut staging = Staging { nodes, motions: HashMap::new(), cameras: Vec::new(), lights: Vec::new() };
+    let mut imported =
+        CamerasAndLights { nodes, motions: HashMap::new(), cameras: Vec::new(), lights: Vec::new() };
     for node in shown {
         let written = written_nodes[node];
         let camera = written.get("camera");
@@ -174,7 +179,7 @@ pub fn read(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer) -
         if camera.is_none() && light.is_none() {
             continue;
         }
-        let ancestors = Vec::from_iter(staging.ancestors(node).take(MAX_DEPTH + 1));
+        let ancestors = Vec::from_iter(imported.ancestors(node).take(MAX_DEPTH + 1));
         if ancestors.len() > MAX_DEPTH {
             return Err(ImportError::over_limit(
                 format!("this node is over the limit of {MAX_DEPTH} levels deep"),
@@ -182,14 +187,14 @@ pub fn read(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer) -
             ));
         }
         for node in ancestors {
-            if let std::collections::hash_map::Entry::Vacant(entry) = staging.motions.entry(node) {
+            if let std::collections::hash_map::Entry::Vacant(entry) = imported.motions.entry(node) {
                 entry.insert(read_motion(node, &channels, importer)?);
             }
         }
-        let name = staging.nodes[node].name_or_number(node);
+        let name = imported.nodes[node].name_or_number(node);
         let names = |own: Value| [name.clone(), own.name().unwrap_or_default()];
         if let Some(index) = camera.map(|index| index.index_in(&cameras)).transpose()? {
-            staging.cameras.push(read_camera(
+            imported.cameras.push(read_camera(
                 cameras[index],
                 index,
                 names(cameras[index]),
@@ -202,7 +207,7 @@ pub fn read(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer) -
             let light = lights[index];
             let pointer = format!("/extensions/{LIGHTS}/lights/{index}/intensity");
             let intensity = channels.number(&pointer, light.number_or("intensity", 1.0)?, importer)?;
-            staging.lights.push(StagedLight {
+            imported.lights.push(ImportedLight {
                 names: names(light),
                 node,
                 shape: read_shape(light)?,
@@ -215,7 +220,7 @@ pub fn read(root: Value, binary_chunk: Option<&[u8]>, importer: &mut Importer) -
             });
         }
     }
-    Ok(staging)
+    Ok(imported)
 }
 
 fn read_motion(node: usize, channels: &Channels, importer: &mut Importer) -> ImportResult<NodeMotion> {
@@ -238,12 +243,12 @@ fn read_camera(
     node: usize,
     channels: &Channels,
     importer: &mut Importer,
-) -> ImportResult<StagedCamera> {
+) -> ImportResult<ImportedCamera> {
     if let Some(view) = camera.get("orthographic") {
         let [half_width, half_height] =
             [view.required("xmag")?.number()?.abs(), view.required("ymag")?.number()?.abs()];
         let (height, aspect) = (Some(2.0 * half_height), Some(half_width / half_height));
-        return Ok(StagedCamera {
+        return Ok(ImportedCamera {
             names,
             node,
             fov: None,
@@ -259,7 +264,7 @@ fn read_camera(
         importer,
     )?;
     let aspect = view.optional_number("aspectRatio")?;
-    Ok(StagedCamera {
+    Ok(ImportedCamera {
         names,
         node,
         fov: Some(fov),
