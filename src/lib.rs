@@ -33,6 +33,10 @@
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "some code serves only FBX and OpenH264")
+)]
 
 mod anim;
 mod base;

@@ -73,7 +73,7 @@ enum Command {
 pub fn run() -> ExitCode {
     signals::catch_interrupts();
     signals::survive_file_size_limit();
-    match Cli::parse().command.run() {
+    match Cli::parse_from(wild::args_os()).command.run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

@@ -52,6 +52,8 @@ fn check_length(path: &Path, length: u64, limit: u64, subject: &str) -> Result<(
 fn unreadable(path: &Path, cause: io::Error) -> Finding {
     match cause.kind() {
         io::ErrorKind::NotFound => not_found(path),
+        // A browser has no disk.
+        io::ErrorKind::Unsupported if cfg!(target_family = "wasm") => not_found(path),
         _ => Finding::error(Code::UnreadableFile, format!("cannot read {}: {cause}", quoted_path(path))),
     }
 }

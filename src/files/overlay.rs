@@ -89,6 +89,8 @@ fn without_dots(path: &Path) -> PathBuf {
     for step in path::absolute(&relative).unwrap_or(relative).components() {
         match step {
             Component::CurDir => {}
+            // Where there is no working folder, as in a browser, the path is relative and may start with `..`.
+            Component::ParentDir if plain.file_name().is_none() && !plain.has_root() => plain.push(step),
             Component::ParentDir => {
                 plain.pop();
             }

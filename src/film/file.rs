@@ -8,16 +8,10 @@ use super::{Encoder, Film, Plan, Summary, sequence};
 use crate::base::diagnostic::quoted_path;
 use crate::base::error::{ErrorKind, Result};
 use crate::output::{
-    AtomicFile, CellSink, Codec, ColourHistogram, FfmpegOptions, FfmpegSink, FilmSpec, GifSink, OpenH264Sink,
-    PngSink, ShardLabel, is_written, probe_ffmpeg, refuse_to_overwrite_inputs,
+    AtomicFile, CellSink, Codec, Destination, FfmpegOptions, FfmpegSink, FilmSpec, PngSink, ShardLabel,
+    is_written, probe_ffmpeg, refuse_to_overwrite_inputs,
 };
 use crate::render::PreparedAssets;
-use crate::sound::Pcm;
-
-const DEFAULT_CRF: u8 = 20;
-const DRAFT_CRF: u8 = 26;
-/// Counting a GIF's colours takes about this fraction of its time.
-const HISTOGRAM_FRACTION: f64 = 0.25;
 
 impl Film<'_> {
     /// Renders to an `.mp4`, `.gif`, `.webm` or `.png` file. The path's extension selects the format.
@@ -72,7 +66,7 @@ struct FileWriter<'a> {
     output: &'a AtomicFile,
 }
 
-impl<'a> FileWriter<'a> {
+impl FileWriter<'_> {
     /// Returns the summary's words for the encoding.
     fn write(&self, format: &FileFormat, notes: &mut Vec<String>) -> Result<String> {
         match format {
@@ -82,10 +76,7 @@ impl<'a> FileWriter<'a> {
                 Ok(encoding)
             }
             FileFormat::WebM => self.write_video(Codec::Vp9, notes),
-            FileFormat::Gif => {
-                self.write_gif()?;
-                Ok("GIF".into())
-            }
+            FileFormat::Gif => self.job.write_gif(self.spec, Destination::Disk(self.output)),
             FileFormat::Png | FileFormat::PngSequence(_) => {
                 self.job.run(&mut PngSink::new(self.spec, self.output, |_| Ok(())))?;
                 Ok("PNG".into())
@@ -93,27 +84,11 @@ impl<'a> FileWriter<'a> {
         }
     }
 
-    /// Draws the film twice: once to count its colours, and once to write it with their palette.
-    fn write_gif(&self) -> Result<()> {
-        let mut histogram = ColourHistogram::new(self.spec);
-        RenderJob { progress: 0.0..HISTOGRAM_FRACTION, ..self.job }.run(&mut histogram)?;
-        let mut sink = GifSink::start(self.spec, histogram, self.output)?;
-        RenderJob { progress: HISTOGRAM_FRACTION..1.0, ..self.job }.run(&mut sink)
-    }
-
     fn write_video(&self, codec: Codec, notes: &mut Vec<String>) -> Result<String> {
         let encoder = self.job.film.encoder;
         // This is several times as fast as x264, for as good a picture in as few bytes.
         if codec == Codec::H264 && encoder != Encoder::Ffmpeg && CellSink::suits(&self.spec) {
-            let first_frame = self.job.times.frames.start;
-            self.job.run(&mut CellSink::start(
-                self.spec,
-                first_frame,
-                self.crf(),
-                self.sound(),
-                self.output,
-            )?)?;
-            return Ok("built-in H.264 for enlarged pixels".into());
+            return self.job.write_cells(self.spec, Destination::Disk(self.output));
         }
         if codec == Codec::H264 && encoder != Encoder::Ffmpeg {
             notes.extend(speed_tip(self.spec));
@@ -121,7 +96,18 @@ impl<'a> FileWriter<'a> {
         if encoder != Encoder::Builtin && self.try_ffmpeg(codec)? {
             return Ok(format!("ffmpeg {}", codec.encoder_name()));
         }
-        let mut sink = OpenH264Sink::start(self.spec, self.crf(), self.sound(), self.output)?;
+        self.write_with_openh264(notes)
+    }
+
+    #[cfg(target_family = "wasm")]
+    fn write_with_openh264(&self, _: &mut Vec<String>) -> Result<String> {
+        Err(self.output.failure("OpenH264 cannot be built for WebAssembly"))
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn write_with_openh264(&self, notes: &mut Vec<String>) -> Result<String> {
+        let mut sink =
+            crate::output::OpenH264Sink::start(self.spec, self.job.crf(), self.job.sound(), self.output)?;
         self.job.run(&mut sink)?;
         if let Some(note) = sink.quality_note() {
             notes.push(note);
@@ -134,13 +120,13 @@ impl<'a> FileWriter<'a> {
         let film = self.job.film;
         let options = FfmpegOptions {
             codec,
-            crf: self.crf(),
+            crf: self.job.crf(),
             is_draft: film.scene.style.is_draft,
             threads: film.threads,
         };
         let render = |sink: &mut FfmpegSink| self.job.run(sink);
         let Err(error) =
-            FfmpegSink::encode(self.spec, options, self.sound(), self.output, film.cancel, render)
+            FfmpegSink::encode(self.spec, options, self.job.sound(), self.output, film.cancel, render)
         else {
             return Ok(true);
         };
@@ -175,20 +161,6 @@ impl<'a> FileWriter<'a> {
             frames: self.job.times.frames.clone(),
             all_frames,
         };
-        label.append_to(self.output, self.sound())
-    }
-
-    fn crf(&self) -> u8 {
-        let film = self.job.film;
-        film.crf.unwrap_or(if film.scene.style.is_draft { DRAFT_CRF } else { DEFAULT_CRF })
-    }
-
-    /// The sound that goes with the job's frames. `None` in a silent film.
-    fn sound(&self) -> Option<Pcm<'a>> {
-        let soundtrack = &self.job.film.scene.soundtrack;
-        if soundtrack.voices.is_empty() {
-            return None;
-        }
-        Some(soundtrack.pcm(self.job.times.samples()))
+        label.append_to(self.output, self.job.sound())
     }
 }

@@ -56,7 +56,7 @@ impl FileFormat {
                 "an mp4 cannot be transparent, so the background is black; WebM, GIF and PNG can".into(),
             );
         }
-        if matches!(self, Self::Gif | Self::PngSequence(_)) && !film.scene.soundtrack.voices.is_empty() {
+        if matches!(self, Self::Gif | Self::PngSequence(_)) && film.scene.has_sound() {
             notes.push("only mp4 and WebM have sound".into());
         }
         if self.is_video() && spec.even_size() != spec.size {

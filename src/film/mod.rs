@@ -1,12 +1,15 @@
 //! Renders many frames to a file or a stream.
 
+mod builtin;
 mod file;
 mod format;
 mod join;
+mod memory;
 mod pass;
 mod pipeline;
 mod queue;
 mod sequence;
+mod sound;
 pub(crate) mod span;
 mod summary;
 

@@ -54,6 +54,9 @@ impl<'a> RenderJob<'a> {
 
     /// Gives `sink` every frame, and finishes it.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<()> {
+        if cfg!(target_family = "wasm") {
+            return self.run_without_threads(sink);
+        }
         let threads = self.film.threads.unwrap_or_else(core_count);
         let Schedule { batch_length, workers, buffers } = if sink.is_chained() {
             self.chained_schedule(threads)
@@ -82,6 +85,12 @@ impl<'a> RenderJob<'a> {
             }
         });
         queue.into_result()?;
+        sink.finish()
+    }
+
+    fn run_without_threads(&self, sink: &mut dyn Sink) -> Result<()> {
+        let (mut encoder, batch_length) = (sink.frame_encoder(), sink.group_length());
+        self.work(&BatchQueue::new(sink, self.frame_count(), batch_length, 1), &mut *encoder, false)?;
         sink.finish()
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::level::{self, LevelFile, gg2, iterami, windage, workadventure};
-use super::model::{self, Importer, blockbench, bvh, fbx, gltf, obj, vox};
+use super::model::{self, Importer, blockbench, bvh, fbx, fbx_signature, gltf, obj, vox};
 use super::{has_ending, refused};
 use crate::base::diagnostic::{Code, Finding, Report};
 use crate::document::{Asset, Kind};
@@ -40,12 +40,12 @@ const BYTE_FORMATS: &[ByteFormat] = &[
     },
     ByteFormat {
         name: "FBX",
-        signs: &[Sign::Signature(|file| fbx::is_binary(file.bytes)), Sign::Ending("fbx")],
+        signs: &[Sign::Signature(|file| fbx_signature::is_binary(file.bytes)), Sign::Ending("fbx")],
         reader: ByteReader::BinaryModel(fbx::read),
     },
     ByteFormat {
         name: "FBX",
-        signs: &[Sign::Signature(|file| fbx::is_text(file.opening))],
+        signs: &[Sign::Signature(|file| fbx_signature::is_text(file.opening))],
         reader: ByteReader::TextModel(fbx::read_text),
     },
     ByteFormat {

@@ -4,6 +4,7 @@
 //! in order, so an encoder may wait for an earlier one. The sink itself is then handed their bytes one frame at a time.
 
 mod atomic_file;
+mod destination;
 pub mod file;
 mod gif;
 mod kind;
@@ -14,6 +15,7 @@ mod shard;
 mod video;
 
 pub use atomic_file::AtomicFile;
+pub use destination::{Destination, MemoryFile, WriteSeek};
 pub use gif::{ColourHistogram, GifSink};
 pub use kind::OutputKind;
 pub use paths::{
@@ -22,7 +24,9 @@ pub use paths::{
 pub use png::PngSink;
 pub use raw::RawSink;
 pub use shard::{Shard, ShardLabel, concatenate, concatenate_sound, concatenate_with_ffmpeg};
-pub use video::{CellSink, Codec, FfmpegOptions, FfmpegSink, OpenH264Sink, probe_ffmpeg};
+#[cfg(not(target_family = "wasm"))]
+pub use video::OpenH264Sink;
+pub use video::{CellSink, Codec, FfmpegOptions, FfmpegSink, probe_ffmpeg};
 
 use crate::base::error::Result;
 use crate::base::picture::{Filter, Picture, Scaler, Size};

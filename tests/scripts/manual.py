@@ -30,7 +30,7 @@ URL = re.compile(r"[a-z]+:")
 
 CARGO_RUN = "cargo run --release -- "
 # These build the program or need a display.
-NOT_RUN = ("cargo ", "rigreel preview ")
+NOT_RUN = ("cargo ", "npm ", "rigreel preview ")
 
 
 def prose(page: Path) -> str:

@@ -7,7 +7,9 @@ mod bones;
 pub mod bvh;
 mod emission;
 mod expressions;
+#[cfg_attr(target_family = "wasm", path = "fbx_refusal.rs")]
 pub mod fbx;
+pub mod fbx_signature;
 pub mod gltf;
 mod graph;
 mod merge;

@@ -4,7 +4,6 @@ mod palette;
 mod quantise;
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::mem;
 use std::ops::Range;
@@ -14,7 +13,7 @@ use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 pub use palette::ColourHistogram;
 use palette::Palette;
 
-use super::{AtomicFile, FilmSpec, FrameEncoder, Sink};
+use super::{Destination, FilmSpec, FrameEncoder, Sink, WriteSeek};
 use crate::base::error::{Error, Result};
 use crate::base::picture::{Picture, Scaler};
 
@@ -24,9 +23,9 @@ const GROUP_LENGTH: u32 = 10;
 pub struct GifSink<'a> {
     spec: FilmSpec,
     palette: Arc<Palette>,
-    output: &'a AtomicFile,
+    output: Destination<'a>,
     /// Writes the header and the trailer, and the frames' bytes go past it. `None` once the file is finished.
-    encoder: Option<Encoder<BufWriter<File>>>,
+    encoder: Option<Encoder<BufWriter<Box<dyn WriteSeek + 'a>>>>,
 }
 
 impl<'a> GifSink<'a> {
@@ -34,7 +33,7 @@ impl<'a> GifSink<'a> {
     pub const MAX_FPS: f64 = 50.0;
 
     /// Writes the header, with a palette for the colours that `histogram` has counted.
-    pub fn start(spec: FilmSpec, histogram: ColourHistogram, output: &'a AtomicFile) -> Result<Self> {
+    pub fn start(spec: FilmSpec, histogram: ColourHistogram, output: Destination<'a>) -> Result<Self> {
         let palette = histogram.into_palette();
         let file = BufWriter::new(output.create()?);
         let mut encoder = write_header(file, spec, &palette).map_err(|cause| output.failure(cause))?;

@@ -73,7 +73,7 @@ fn write_mp4(
     let cannot_write = |cause| output.failure(cause);
     let label = &shards[0].label;
     let frame_count = label.all_frames.len() as u32;
-    let mut writer = Mp4Writer::start(file, label.fps, frame_count, sound).map_err(cannot_write)?;
+    let mut writer = Mp4Writer::start(Box::new(file), label.fps, frame_count, sound).map_err(cannot_write)?;
     let mut sample_entry = Some(joined_sample_entry(&shards[0]));
     for shard in shards {
         let mut shard_file = File::open(&shard.path).map_err(|cause| shard.failure(cause))?;

@@ -6,6 +6,7 @@ mod edit_list;
 mod ffmpeg;
 mod level;
 mod mp4;
+#[cfg(not(target_family = "wasm"))]
 mod openh264;
 mod yuv;
 
@@ -14,6 +15,7 @@ use std::num::NonZeroU32;
 pub use cells::CellSink;
 pub use ffmpeg::{Codec, FfmpegOptions, FfmpegSink, add_aac_sound, probe_ffmpeg};
 pub use mp4::{Mp4Writer, SPS_LEVEL_BYTE};
+#[cfg(not(target_family = "wasm"))]
 pub use openh264::OpenH264Sink;
 
 /// The width and height of H.264's macroblocks.

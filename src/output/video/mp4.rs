@@ -1,6 +1,5 @@
-//! Writes coded frames, and sound as AAC, to an mp4. They are streamed to disk behind space that is kept for the index.
+//! Writes coded frames, and sound as AAC, to an mp4. They are streamed out behind space that is kept for the index.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::num::NonZeroU32;
 
@@ -14,6 +13,7 @@ use super::aac::{self, AacPacket, AacStream};
 use super::edit_list::skip_sound_delay;
 use super::level::LevelMeter;
 use crate::base::picture::Size;
+use crate::output::WriteSeek;
 use crate::sound::{Pcm, RATE};
 
 const SOUND_TICKS_PER_SECOND: NonZeroU32 = NonZeroU32::new(RATE).unwrap();
@@ -31,7 +31,7 @@ pub fn video_sample_entry(sequence: &[Vec<u8>], picture: &[Vec<u8>]) -> io::Resu
 }
 
 pub struct Mp4Writer<'a> {
-    file: BufWriter<File>,
+    file: BufWriter<Box<dyn WriteSeek + 'a>>,
     muxer: Mp4FileMuxer,
     bytes_written: u64,
     frame_duration: Ticks,
@@ -43,7 +43,12 @@ pub struct Mp4Writer<'a> {
 }
 
 impl<'a> Mp4Writer<'a> {
-    pub fn start(file: File, fps: f64, frame_count: u32, sound: Option<Pcm<'a>>) -> io::Result<Self> {
+    pub fn start(
+        file: Box<dyn WriteSeek + 'a>,
+        fps: f64,
+        frame_count: u32,
+        sound: Option<Pcm<'a>>,
+    ) -> io::Result<Self> {
         let sound = sound.map(AacStream::new);
         let mut track_lengths = vec![frame_count as usize];
         if let Some(sound) = &sound {

@@ -52,7 +52,7 @@ impl<'a> OpenH264Sink<'a> {
                 spec.size
             )));
         }
-        let writer = Mp4Writer::start(output.create()?, spec.fps, spec.frame_count, sound);
+        let writer = Mp4Writer::start(Box::new(output.create()?), spec.fps, spec.frame_count, sound);
         let writer = writer.map_err(|cause| output.failure(cause))?;
         // OpenH264 reads a quantiser of 0 as "not set".
         Ok(Self { spec, quantiser: crf.max(1), coarsest_quantiser: Arc::default(), output, writer })

@@ -3,6 +3,7 @@
 mod encoding;
 mod failures;
 mod game_sprites;
+mod memory;
 mod names;
 mod passes;
 mod shards;

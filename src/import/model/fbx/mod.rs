@@ -20,14 +20,6 @@ use crate::base::math::Transform;
 use crate::import::{ImportError, ImportResult};
 use crate::json::Source;
 
-pub fn is_binary(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"Kaydara FBX")
-}
-
-pub fn is_text(opening: &str) -> bool {
-    opening.starts_with("; FBX")
-}
-
 pub fn read_text(source: &Source, importer: &mut Importer) -> ImportResult<Graph> {
     read(source.text.as_bytes(), importer)
 }

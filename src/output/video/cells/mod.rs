@@ -44,14 +44,14 @@ use super::level;
 use super::mp4::{LENGTH_BYTES, Mp4Writer, video_sample_entry};
 use crate::base::error::Result;
 use crate::base::simd::LEVEL;
-use crate::output::{AtomicFile, FilmSpec, FrameEncoder, Interrupt, Sink};
+use crate::output::{Destination, FilmSpec, FrameEncoder, Interrupt, Sink};
 use crate::sound::Pcm;
 
 pub struct CellSink<'a> {
     stream: Arc<Stream>,
     /// `None` once the first frame has been written.
     sample_entry: Option<SampleEntry>,
-    output: &'a AtomicFile,
+    output: Destination<'a>,
     writer: Mp4Writer<'a>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> CellSink<'a> {
         first_frame: u32,
         crf: u8,
         sound: Option<Pcm<'a>>,
-        output: &'a AtomicFile,
+        output: Destination<'a>,
     ) -> Result<Self> {
         let quantisers = Quantisers::for_crf(crf);
         let sample_entry =

@@ -1,0 +1,27 @@
+import type { Diagnostic } from './types.js';
+
+/** `scene` is for mistakes in the scene, `usage` for a wrong argument, and `failed` for work that could not be done. */
+export type ErrorKind = 'scene' | 'usage' | 'failed';
+
+export interface ErrorFields {
+  kind: ErrorKind;
+  message: string;
+  diagnostics: Diagnostic[];
+}
+
+export class RigreelError extends Error implements ErrorFields {
+  override readonly name = 'RigreelError';
+  readonly kind: ErrorKind;
+  /** Every problem in the scene's files, with its place. */
+  readonly diagnostics: Diagnostic[];
+
+  constructor({ kind, message, diagnostics }: ErrorFields) {
+    super(message);
+    this.kind = kind;
+    this.diagnostics = diagnostics;
+  }
+}
+
+export function failed(message: string): RigreelError {
+  return new RigreelError({ kind: 'failed', message, diagnostics: [] });
+}

@@ -1,0 +1,16 @@
+// What a page and its worker say to each other.
+
+import type { ErrorFields } from './error.js';
+import type { CheckOptions, LoadOptions, SceneSource, VideoFormat } from './types.js';
+
+export type Call =
+  | { name: 'load'; module: WebAssembly.Module; source: SceneSource; options: LoadOptions }
+  | { name: 'check'; module: WebAssembly.Module; source: SceneSource; options: CheckOptions }
+  | { name: 'frame'; t: number }
+  | { name: 'pose'; t: number; vertices?: boolean }
+  | { name: 'sound'; start: number; end: number }
+  | { name: 'encode'; format: VideoFormat; start?: number; end?: number };
+
+export type Question = Call & { id: number };
+
+export type Answer = { id: number } & ({ value: unknown } | { error: ErrorFields } | { done: number });

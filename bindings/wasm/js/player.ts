@@ -1,0 +1,213 @@
+// <rigreel-player>, which plays a scene much as <video> plays a film. Importing this file defines the element.
+
+import { failed } from './error.js';
+import { PlayerView } from './player-view.js';
+import { Speaker } from './speaker.js';
+import type { LoadOptions, SceneInfo, SceneSource } from './types.js';
+import { WorkerScene } from './worker-scene.js';
+
+async function fetchBytes(url: URL, signal: AbortSignal): Promise<ArrayBuffer> {
+  const response = await fetch(url, { signal });
+  if (!response.ok) throw failed(`cannot fetch ${url.href}: status ${response.status}`);
+  return response.arrayBuffer();
+}
+
+/** Its attributes are `src`, `files`, `controls`, `autoplay`, `loop` and `muted`. Its events are `load`, `error`, `timeupdate` and `ended`. */
+export class RigreelPlayer extends HTMLElement {
+  static readonly observedAttributes = ['src', 'files', 'muted'];
+
+  readonly #view = new PlayerView(this.attachShadow({ mode: 'open' }));
+  readonly #speaker = new Speaker();
+  #scene?: WorkerScene;
+  /** The load that is going on. */
+  #loading?: AbortController;
+  /** Loads the scene again, when the element comes back into a page. */
+  #reload?: () => Promise<unknown>;
+  #time = 0;
+  /** The page's clock at the film's time 0, in seconds. It is undefined while the film is paused. */
+  #origin?: number;
+  #animation = 0;
+  /** What is on the canvas. */
+  #shown?: { scene: WorkerScene; frame: number };
+  #isDrawing = false;
+  #isFetchDue = false;
+
+  constructor() {
+    super();
+    const { canvas, playButton, muteButton, timeline } = this.#view;
+    playButton.onclick = () => (this.paused ? this.play() : this.pause());
+    canvas.onclick = () => this.hasAttribute('controls') && playButton.click();
+    muteButton.onclick = () => {
+      this.toggleAttribute('muted');
+      this.#speaker.allow();
+    };
+    timeline.oninput = () => (this.currentTime = timeline.valueAsNumber / (this.info?.fps ?? 1));
+  }
+
+  /** The facts of the scene that is shown. */
+  get info(): SceneInfo | undefined {
+    return this.#scene?.info;
+  }
+
+  get paused(): boolean {
+    return this.#origin === undefined;
+  }
+
+  /** In seconds. */
+  get currentTime(): number {
+    return this.#time;
+  }
+
+  set currentTime(t: number) {
+    if (!Number.isFinite(t)) throw new TypeError(`the time must be a number of seconds, not ${t}`);
+    this.#time = Math.min(Math.max(t, 0), this.info?.duration ?? Infinity);
+    if (!this.paused) this.#origin = performance.now() / 1000 - this.#time;
+    this.#update();
+  }
+
+  /**
+   * Shows another scene, at the same time in the film. If that scene has mistakes, it rejects with a `RigreelError`, and the
+   * old scene stays. A later load makes it reject with an `AbortError`.
+   */
+  load(source: SceneSource, options: LoadOptions = {}): Promise<SceneInfo> {
+    return this.#load(async () => [source, options]);
+  }
+
+  play(): void {
+    if (!this.info || !this.paused) return;
+    if (this.info.hasSound && navigator.userActivation?.hasBeenActive !== false) this.#speaker.allow();
+    if (this.#frame() === this.info.frameCount - 1) this.#time = 0;
+    this.#origin = performance.now() / 1000 - this.#time;
+    this.#advance();
+  }
+
+  pause(): void {
+    this.#origin = undefined;
+    cancelAnimationFrame(this.#animation);
+    this.#speaker.stop();
+    this.#update();
+  }
+
+  connectedCallback(): void {
+    if (this.#reload) this.#reload().catch((cause: unknown) => this.#report(cause));
+    else this.#fetchSoon();
+  }
+
+  disconnectedCallback(): void {
+    this.pause();
+    this.#loading?.abort();
+    this.#scene?.close();
+    this.#scene = undefined;
+    this.#speaker.close();
+  }
+
+  attributeChangedCallback(name: string): void {
+    if (name === 'muted') {
+      this.#speaker.stop();
+      this.#update();
+    } else if (this.isConnected) {
+      this.#fetchSoon();
+    } else {
+      this.#reload = undefined;
+    }
+  }
+
+  /** `src` and `files` are often set together, and then cause one load. */
+  #fetchSoon(): void {
+    if (this.#isFetchDue) return;
+    this.#isFetchDue = true;
+    queueMicrotask(() => {
+      this.#isFetchDue = false;
+      const src = this.getAttribute('src');
+      if (src === null || !this.isConnected) return;
+      this.#time = 0;
+      this.#load((signal) => this.#fetch(new URL(src, document.baseURI), signal)).catch((cause: unknown) => this.#report(cause));
+    });
+  }
+
+  /** Only the page says what is fetched, and never the scene. */
+  async #fetch(url: URL, signal: AbortSignal): Promise<[SceneSource, LoadOptions]> {
+    const names = this.getAttribute('files')?.match(/\S+/g) ?? [];
+    const file = async (name: string) => [decodeURIComponent(name), await fetchBytes(new URL(name, url), signal)] as const;
+    const [source, files] = await Promise.all([fetchBytes(url, signal), Promise.all(names.map(file))]);
+    const name = /^https?:$/.test(url.protocol) ? decodeURIComponent(url.pathname.split('/').at(-1)!) : '';
+    return [source, { name: name || undefined, files: new Map(files) }];
+  }
+
+  async #load(find: (signal: AbortSignal) => Promise<[SceneSource, LoadOptions]>): Promise<SceneInfo> {
+    this.#loading?.abort();
+    const { signal } = (this.#loading = new AbortController());
+    const [source, options] = await find(signal);
+    const scene = await WorkerScene.load(source, { ...options, signal });
+    signal.throwIfAborted();
+    this.#loading = undefined;
+    this.#reload = () => this.load(source, options);
+    const isFirst = this.#scene === undefined;
+    this.#scene?.close();
+    this.#scene = scene;
+    this.#view.showError('');
+    this.currentTime = this.#time;
+    if (isFirst && this.hasAttribute('autoplay')) this.play();
+    this.dispatchEvent(new Event('load'));
+    return scene.info;
+  }
+
+  #report(cause: unknown): void {
+    if (cause instanceof DOMException && cause.name === 'AbortError') return;
+    const message = cause instanceof Error ? cause.message : String(cause);
+    this.pause();
+    this.#view.showError(message);
+    this.dispatchEvent(new ErrorEvent('error', { message, error: cause }));
+  }
+
+  #frame(): number {
+    // A frame's own time must not round down to the frame before.
+    return this.info ? Math.min(Math.floor(this.#time * this.info.fps + 1e-6), this.info.frameCount - 1) : 0;
+  }
+
+  #advance(): void {
+    const scene = this.#scene;
+    if (!scene || this.#origin === undefined) return;
+    const t = performance.now() / 1000 - this.#origin;
+    const { duration } = scene.info;
+    if (t >= duration && !this.hasAttribute('loop')) {
+      this.#time = duration;
+      this.pause();
+      this.dispatchEvent(new Event('ended'));
+      return;
+    }
+    this.#time = duration > 0 ? t % duration : 0;
+    if (!this.hasAttribute('muted')) this.#speaker.follow(scene, this.#time).catch((cause: unknown) => this.#report(cause));
+    this.#animation = requestAnimationFrame(() => this.#advance());
+    this.#update();
+  }
+
+  #update(): void {
+    this.#view.showState(this.info, this.#frame(), this.paused, this.hasAttribute('muted'));
+    void this.#draw();
+  }
+
+  /** One frame is asked for at a time, so a slow scene skips frames and keeps time. */
+  async #draw(): Promise<void> {
+    const [scene, frame] = [this.#scene, this.#frame()];
+    if (!scene || this.#isDrawing || (this.#shown?.scene === scene && this.#shown.frame === frame)) return;
+    this.#isDrawing = true;
+    this.#shown = { scene, frame };
+    try {
+      this.#view.showFrame(await scene.frame(frame / scene.info.fps));
+      this.dispatchEvent(new Event('timeupdate'));
+    } catch (cause) {
+      this.#report(cause);
+    }
+    this.#isDrawing = false;
+    return this.#draw();
+  }
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'rigreel-player': RigreelPlayer;
+  }
+}
+
+if (!customElements.get('rigreel-player')) customElements.define('rigreel-player', RigreelPlayer);

@@ -1,0 +1,46 @@
+// Small helpers for the page. All text goes in as text.
+
+const NOTICE_MILLISECONDS = 9000;
+
+let noticeTimer: number | undefined;
+
+export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
+  return document.getElementById(id) as T;
+}
+
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  fields: Partial<HTMLElementTagNameMap[Tag]>,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const made = Object.assign(document.createElement(tag), fields);
+  made.append(...children);
+  return made;
+}
+
+export function notify(text: string): void {
+  const notice = byId('notice');
+  Object.assign(notice, { textContent: text, hidden: false, onclick: () => (notice.hidden = true) });
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MILLISECONDS);
+}
+
+export function isAbort(cause: unknown): boolean {
+  return cause instanceof DOMException && cause.name === 'AbortError';
+}
+
+/** Tells the user of a failure, unless they stopped the work themselves. */
+export function notifyFailure(cause: unknown): void {
+  if (!isAbort(cause)) notify(cause instanceof Error ? cause.message : String(cause));
+}
+
+export function download(name: string, contents: Blob): void {
+  const href = URL.createObjectURL(contents);
+  element('a', { href, download: name }).click();
+  // The browser reads it after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function sizeText(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}

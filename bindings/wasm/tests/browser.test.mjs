@@ -1,0 +1,74 @@
+// The package and the player in Chromium.
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { after, before, test } from 'node:test';
+import { pageWithPackage, pathsIn, read, rigreel, startBrowser } from './support.mjs';
+
+let site;
+before(async () => (site = await startBrowser()));
+after(() => site.stop());
+
+const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
+
+test("each golden scene's frames are the command line's bits", async () => {
+  const paths = pathsIn('scenes', 'tests/scenes', 'tests/formats');
+  const page = await pageWithPackage(site, paths.filter((path) => !/\/(golden|recorded|tools)\//.test(path)));
+  const lists = paths.filter((path) => path.endsWith('/frames.json'));
+  assert.ok(lists.length > 80);
+  for (const list of lists) {
+    const name = list.replace(/golden\/(.*)\/frames/, '$1');
+    const { times } = JSON.parse(read(list));
+    const hashes = await page.evaluate(async ([name, times]) => {
+      const scene = await globalThis.rigreel.Scene.load(globalThis.files.get(name), { name, files: globalThis.files });
+      return Promise.all(times.map(async (t) => new Uint8Array(await crypto.subtle.digest('SHA-256', scene.frame(t).data)).toHex()));
+    }, [name, times]);
+    assert.deepEqual(hashes, times.map((t) => sha256(rigreel('render', name, '--at', String(t), '-o', '-'))), name);
+  }
+});
+
+test('the player fetches a scene and its files, seeks, plays with sound, and ends', async () => {
+  const page = await pageWithPackage(site);
+  const name = 'scenes/short/scene.json';
+  const files = JSON.parse(rigreel('check', name, '--json', '--no-watch')).summary.files.map((path) => path.replace('scenes/short/', ''));
+  await page.evaluate(async ([name, files]) => {
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function (...times) {
+      globalThis.isHeard ||= this.buffer.getChannelData(0).some((level) => level !== 0);
+      start.apply(this, times);
+    };
+    document.body.innerHTML = `<rigreel-player controls src="${name}" files="${files.join(' ')}"></rigreel-player>`;
+    const player = document.body.firstChild;
+    globalThis.next = (type) => new Promise((resolve) => player.addEventListener(type, resolve, { once: true }));
+    await globalThis.next('timeupdate');
+  }, [name, files]);
+  const player = page.locator('rigreel-player');
+  const shown = await player.evaluate(async (player) => {
+    player.currentTime = 12;
+    await globalThis.next('timeupdate');
+    const canvas = player.shadowRoot.querySelector('canvas');
+    const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+    return new Uint8Array(await crypto.subtle.digest('SHA-256', data)).toHex();
+  });
+  assert.equal(shown, sha256(rigreel('render', name, '--at', '12', '-o', '-')));
+
+  await page.getByRole('button', { name: 'Play' }).click();
+  await page.waitForFunction(() => globalThis.isHeard);
+  const paused = await player.evaluate(async (player) => {
+    player.currentTime = player.info.duration - 0.2;
+    await globalThis.next('ended');
+    return player.paused;
+  });
+  assert.ok(paused);
+});
+
+test('the player shows a failure as text, and a closed worker rejects what was asked of it', async () => {
+  const page = await pageWithPackage(site);
+  const scene = encodeURIComponent('{"actors": [{"model": "<b>bold</b>.glb"}]}');
+  await page.evaluate((scene) => (document.body.innerHTML = `<rigreel-player src="data:,${scene}"></rigreel-player>`), scene);
+  await page.getByText('there is no file `<b>bold</b>.glb`').waitFor();
+  const outcome = await page.evaluate(async () => {
+    const scene = await globalThis.rigreel.WorkerScene.load({ duration: 20_000, world: {} });
+    return scene.encode('gif', { onProgress: () => scene.close() }).catch((cause) => cause.name);
+  });
+  assert.equal(outcome, 'AbortError');
+});
