@@ -11,8 +11,8 @@ use super::{Failure, console, values};
 pub struct PoseCommand {
     #[command(flatten)]
     inputs: Inputs,
-    /// The times of the poses, in seconds [default: 0, or each frame of a range]
-    #[arg(long, value_name = "T,...", value_delimiter = ',', value_parser = values::seconds, allow_hyphen_values = true)]
+    /// The time of the pose in seconds, or several with commas between them [default: 0, or each frame of a range]
+    #[arg(long, value_name = "T", value_delimiter = ',', value_parser = values::seconds, allow_hyphen_values = true)]
     #[arg(conflicts_with_all = ["from", "to", "frames"])]
     at: Vec<f64>,
     #[command(flatten)]

@@ -11,7 +11,9 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
-use signal_hook::{consts, flag, low_level};
+use signal_hook::low_level;
+#[cfg(not(windows))]
+use signal_hook::{consts, flag};
 
 use super::console;
 
@@ -40,6 +42,21 @@ pub fn catch_interrupts() {
     if thread::Builder::new().spawn(exit_when_interrupted).is_err() {
         return;
     }
+    set_handlers();
+}
+
+/// signal-hook goes through the C runtime's signals, which crash it under wine.
+#[cfg(windows)]
+fn set_handlers() {
+    _ = ctrlc::set_handler(|| {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            low_level::exit(1);
+        }
+    });
+}
+
+#[cfg(not(windows))]
+fn set_handlers() {
     _ = flag::register_conditional_shutdown(consts::SIGINT, 1, Arc::clone(&IS_INTERRUPTED));
     for signal in [consts::SIGINT, consts::SIGTERM] {
         _ = flag::register(signal, Arc::clone(&IS_INTERRUPTED));

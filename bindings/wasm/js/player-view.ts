@@ -6,7 +6,7 @@ const STYLE = `
 :host { display: inline-flex; flex-direction: column; max-width: 100%; background: #000; color: #eee; font: 13px system-ui, sans-serif; }
 :host([hidden]), :host(:not([controls])) .controls, [hidden] { display: none !important; }
 canvas { flex: 1 1 auto; min-height: 0; width: 100%; object-fit: contain; image-rendering: pixelated; }
-pre { margin: 0; padding: 12px; overflow: auto; white-space: pre-wrap; color: #ff9a8a; }
+pre { margin: 0; padding: 12px; overflow: auto; white-space: pre-wrap; overflow-wrap: anywhere; color: #ff9a8a; }
 .controls { display: flex; align-items: center; gap: 6px; padding: 4px 6px; background: var(--rigreel-controls, #16161a); }
 button { display: grid; place-items: center; width: 36px; height: 36px; border: 0; border-radius: 6px; background: none; color: inherit; cursor: pointer; }
 button:hover { background: #fff2; }

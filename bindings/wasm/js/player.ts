@@ -6,6 +6,8 @@ import { Speaker } from './speaker.js';
 import type { LoadOptions, SceneInfo, SceneSource } from './types.js';
 import { WorkerScene } from './worker-scene.js';
 
+const SWITCHES = ['controls', 'autoplay', 'loop', 'muted'];
+
 async function fetchBytes(url: URL, signal: AbortSignal): Promise<ArrayBuffer> {
   const response = await fetch(url, { signal });
   if (!response.ok) throw failed(`cannot fetch ${url.href}: status ${response.status}`);
@@ -15,6 +17,11 @@ async function fetchBytes(url: URL, signal: AbortSignal): Promise<ArrayBuffer> {
 /** Its attributes are `src`, `files`, `controls`, `autoplay`, `loop` and `muted`. Its events are `load`, `error`, `timeupdate` and `ended`. */
 export class RigreelPlayer extends HTMLElement {
   static readonly observedAttributes = ['src', 'files', 'muted'];
+
+  declare controls: boolean;
+  declare autoplay: boolean;
+  declare loop: boolean;
+  declare muted: boolean;
 
   readonly #view = new PlayerView(this.attachShadow({ mode: 'open' }));
   readonly #speaker = new Speaker();
@@ -49,6 +56,35 @@ export class RigreelPlayer extends HTMLElement {
     return this.#scene?.info;
   }
 
+  get src(): string {
+    return this.getAttribute('src') ?? '';
+  }
+
+  set src(url: string) {
+    this.setAttribute('src', url);
+  }
+
+  get files(): string {
+    return this.getAttribute('files') ?? '';
+  }
+
+  set files(urls: string) {
+    this.setAttribute('files', urls);
+  }
+
+  static {
+    for (const name of SWITCHES) {
+      Object.defineProperty(this.prototype, name, {
+        get(this: HTMLElement) {
+          return this.hasAttribute(name);
+        },
+        set(this: HTMLElement, isOn: unknown) {
+          this.toggleAttribute(name, Boolean(isOn));
+        },
+      });
+    }
+  }
+
   get paused(): boolean {
     return this.#origin === undefined;
   }
@@ -70,12 +106,12 @@ export class RigreelPlayer extends HTMLElement {
    * old scene stays. A later load makes it reject with an `AbortError`.
    */
   load(source: SceneSource, options: LoadOptions = {}): Promise<SceneInfo> {
-    return this.#load(async () => [source, options]);
+    return this.#load(async () => [source, options], false);
   }
 
   play(): void {
     if (!this.info || !this.paused) return;
-    if (this.info.hasSound && navigator.userActivation?.hasBeenActive !== false) this.#speaker.allow();
+    this.#allowSound();
     if (this.#frame() === this.info.frameCount - 1) this.#time = 0;
     this.#origin = performance.now() / 1000 - this.#time;
     this.#advance();
@@ -89,26 +125,32 @@ export class RigreelPlayer extends HTMLElement {
   }
 
   connectedCallback(): void {
+    if (this.#loading?.signal.aborted === false) return;
     if (this.#reload) this.#reload().catch((cause: unknown) => this.#report(cause));
     else this.#fetchSoon();
   }
 
   disconnectedCallback(): void {
-    this.pause();
+    this.#unload();
+  }
+
+  #unload(): void {
     this.#loading?.abort();
     this.#scene?.close();
     this.#scene = undefined;
     this.#speaker.close();
+    this.pause();
   }
 
   attributeChangedCallback(name: string): void {
     if (name === 'muted') {
       this.#speaker.stop();
       this.#update();
-    } else if (this.isConnected) {
-      this.#fetchSoon();
     } else {
       this.#reload = undefined;
+      this.#loading?.abort();
+      if (name === 'src' && !this.hasAttribute('src')) this.#unload();
+      this.#fetchSoon();
     }
   }
 
@@ -120,36 +162,51 @@ export class RigreelPlayer extends HTMLElement {
       this.#isFetchDue = false;
       const src = this.getAttribute('src');
       if (src === null || !this.isConnected) return;
-      this.#time = 0;
-      this.#load((signal) => this.#fetch(new URL(src, document.baseURI), signal)).catch((cause: unknown) => this.#report(cause));
+      this.#load((signal) => this.#fetch(new URL(src, document.baseURI), signal), true).catch((cause: unknown) => this.#report(cause));
     });
   }
 
   /** Only the page says what is fetched, and never the scene. */
   async #fetch(url: URL, signal: AbortSignal): Promise<[SceneSource, LoadOptions]> {
-    const names = this.getAttribute('files')?.match(/\S+/g) ?? [];
+    const names = this.files.match(/\S+/g) ?? [];
     const file = async (name: string) => [decodeURIComponent(name), await fetchBytes(new URL(name, url), signal)] as const;
     const [source, files] = await Promise.all([fetchBytes(url, signal), Promise.all(names.map(file))]);
     const name = /^https?:$/.test(url.protocol) ? decodeURIComponent(url.pathname.split('/').at(-1)!) : '';
     return [source, { name: name || undefined, files: new Map(files) }];
   }
 
-  async #load(find: (signal: AbortSignal) => Promise<[SceneSource, LoadOptions]>): Promise<SceneInfo> {
+  /** A new film starts from its beginning. */
+  async #load(find: (signal: AbortSignal) => Promise<[SceneSource, LoadOptions]>, isNewFilm: boolean): Promise<SceneInfo> {
     this.#loading?.abort();
-    const { signal } = (this.#loading = new AbortController());
-    const [source, options] = await find(signal);
-    const scene = await WorkerScene.load(source, { ...options, signal });
-    signal.throwIfAborted();
-    this.#loading = undefined;
-    this.#reload = () => this.load(source, options);
-    const isFirst = this.#scene === undefined;
+    const loading = (this.#loading = new AbortController());
+    const { signal } = loading;
+    let scene: WorkerScene;
+    try {
+      const [source, options] = await find(signal);
+      scene = await WorkerScene.load(source, { ...options, signal });
+      signal.throwIfAborted();
+      this.#reload = () => this.load(source, options);
+    } finally {
+      if (this.#loading === loading) this.#loading = undefined;
+    }
+    const mayAutoplay = isNewFilm || this.#scene === undefined;
+    this.#speaker.stop();
     this.#scene?.close();
     this.#scene = scene;
+    if (isNewFilm) {
+      this.#time = 0;
+      this.pause();
+    }
+    if (!this.paused) this.#allowSound();
     this.#view.showError('');
     this.currentTime = this.#time;
-    if (isFirst && this.hasAttribute('autoplay')) this.play();
+    if (mayAutoplay && this.hasAttribute('autoplay')) this.play();
     this.dispatchEvent(new Event('load'));
     return scene.info;
+  }
+
+  #allowSound(): void {
+    if (this.info?.hasSound && navigator.userActivation?.hasBeenActive !== false) this.#speaker.allow();
   }
 
   #report(cause: unknown): void {

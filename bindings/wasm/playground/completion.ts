@@ -54,12 +54,13 @@ function fields(path: JSONPath, root: Schema, text: string, hasValue: boolean): 
   });
 }
 
-function values(path: JSONPath, root: Schema): Option[] {
+function values(path: JSONPath, root: Schema, names: string[]): Option[] {
   const allowed = (form: Schema) => form.enum ?? (form.type === 'boolean' ? [true, false] : 'const' in form ? [form.const] : []);
-  return [...new Set(formsAt(path, root).flatMap(allowed))].map((value) => JSON.stringify(value)).map((label) => ({ label, template: label }));
+  return [...new Set([...formsAt(path, root).flatMap(allowed), ...names])].map((value) => JSON.stringify(value)).map((label) => ({ label, template: label.replace(/[{}]/g, '\\$&') }));
 }
 
-export function completeFrom(root: Schema): (context: CompletionContext) => CompletionResult | null {
+/** `namesAt` gives the values that the schema cannot know. */
+export function completeFrom(root: Schema, namesAt: (path: JSONPath) => string[]): (context: CompletionContext) => CompletionResult | null {
   return (context) => {
     const typed = context.matchBefore(/"?[\w$]*/)!;
     const text = context.state.doc.toString();
@@ -69,7 +70,7 @@ export function completeFrom(root: Schema): (context: CompletionContext) => Comp
     if ((isWithin && previousNode.offset < typed.from) || (typed.text === '' && !context.explicit)) return null;
     const rest = typed.text.startsWith('"') ? (/^[\w$]*"/.exec(text.slice(context.pos, context.pos + 80))?.[0] ?? '') : '';
     const to = context.pos + rest.length;
-    const options = isAtPropertyKey ? fields(path.slice(0, -1), root, text, /^\s*:/.test(text.slice(to, to + 80))) : values(path, root);
+    const options = isAtPropertyKey ? fields(path.slice(0, -1), root, text, /^\s*:/.test(text.slice(to, to + 80))) : values(path, root, namesAt(path));
     // The rest of the string is replaced too, but takes no part in the matching.
     const withApply = (option: Option): Completion => ({
       ...option,

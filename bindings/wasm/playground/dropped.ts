@@ -1,11 +1,13 @@
 // Reads dropped files, and says what each adds to the scene.
 
-import { type Edit, type Node, findNodeAtLocation, parse, parseTree } from 'jsonc-parser';
+import { type Edit, type Node, type ParseError, findNodeAtLocation, parse, parseTree } from 'jsonc-parser';
 
 /** rigreel's limit on one file. */
 const MAX_FILE_BYTES = 512 << 20;
-const MODEL = /\.(glb|gltf|vrm|fbx|obj|vox|bbmodel)$/i;
+const MODEL = /\.(glb|gltf|vrm|obj|vox|bbmodel)$/i;
 const SOUND = /\.(wav|ogg|opus|flac|mp3)$/i;
+const MOTION = /\.(bvh|vrma)$/i;
+const IMAGE = /\.(png|jpe?g|gif|bmp|tga|webp|ktx2)$/i;
 /** Only a scene has any of these. */
 const SCENE_FIELDS = ['actors', 'props', 'script', 'set'];
 
@@ -47,17 +49,39 @@ export function sceneAmong(files: Map<string, Uint8Array>, openText: string): [s
   return undefined;
 }
 
+/** What the file at `from` would call the one at `to`. */
+export function relativePath(from: string, to: string): string {
+  const [folders, steps] = [from.split('/').slice(0, -1), to.split('/')];
+  while (folders.length > 0 && folders[0] === steps[0]) {
+    folders.shift();
+    steps.shift();
+  }
+  return [...folders.fill('..'), ...steps].join('/');
+}
+
 function isNamed(path: string, text: string): boolean {
   return text.includes(JSON.stringify(path).slice(0, -1));
 }
 
-/** The edit that makes a model an actor, or plays a sound. There is none for another file, or one that the scene names already. */
+/** The edit that makes a model an actor, or plays a sound. There is none for another file, a file that the scene names already,
+ * or a text that is not whole. */
 export function editToUse(path: string, text: string): Edit | undefined {
-  const root = parseTree(text);
-  if (root?.type !== 'object' || isNamed(path, text)) return undefined;
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true });
+  if (errors.length > 0 || root?.type !== 'object' || isNamed(path, text)) return undefined;
   const name = JSON.stringify(path);
-  if (MODEL.test(path)) return append(root, 'actors', `{"model": ${name}, "height": 1.8}`);
+  // Each stands beside the one before.
+  const x = 1.5 * (findNodeAtLocation(root, ['actors'])?.children?.length ?? 0);
+  if (MODEL.test(path)) return append(root, 'actors', `{"model": ${name}, "height": 1.8, "position": [${x}, 0, 0]}`);
   return SOUND.test(path) ? append(root, 'audio', `{"file": ${name}}`) : undefined;
+}
+
+/** What the user can do with a file that was not put into the scene. */
+export function adviceFor(path: string): string {
+  if (/\.fbx$/i.test(path)) return `${path}: FBX cannot be read in a browser. Convert it to GLB with \`rigreel export FILE.fbx --clips all\`, or with Blender.`;
+  if (/\.(bin|mtl)$/i.test(path)) return `${path} is there for the model that needs it.`;
+  const field = MODEL.test(path) ? 'model' : SOUND.test(path) ? 'file' : MOTION.test(path) ? 'animation' : IMAGE.test(path) ? 'texture' : undefined;
+  return `${path} is in the list. Click it to put its name at the cursor${field ? `, after "${field}":` : '.'}`;
 }
 
 /** Adds an item after the last of a list, and leaves the layout of the others as it is. */

@@ -1,6 +1,6 @@
 // The text editor, with its colours and the marks of diagnostics.
 
-import { autocompletion, closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
+import { type CompletionSource, autocompletion, closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { HighlightStyle, StreamLanguage, bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/language';
 import { json } from '@codemirror/legacy-modes/mode/javascript';
@@ -11,7 +11,6 @@ import { EditorView, drawSelection, highlightActiveLine, keymap, lineNumbers } f
 import { tags } from '@lezer/highlight';
 import { type Edit, createScanner } from 'jsonc-parser';
 import type { Diagnostic } from '../js/index.js';
-import { type Schema, completeFrom } from './completion.js';
 import { SCENE_NAME } from './project.js';
 
 const COLOURS = HighlightStyle.define([
@@ -46,7 +45,7 @@ export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
 
-  constructor(parent: Element, schema: Schema, onChange: () => void) {
+  constructor(parent: Element, complete: CompletionSource, onChange: () => void) {
     this.#extensions = [
       lintGutter(),
       lineNumbers(),
@@ -56,7 +55,7 @@ export class Editor {
       indentOnInput(),
       bracketMatching(),
       closeBrackets(),
-      autocompletion({ override: [completeFrom(schema)], icons: false }),
+      autocompletion({ override: [complete], icons: false }),
       keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap]),
       LANGUAGE,
       syntaxHighlighting(COLOURS),
@@ -67,7 +66,7 @@ export class Editor {
       // The page takes dropped files, which the editor would paste as text.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
     ];
-    this.#view = new EditorView({ parent });
+    this.#view = new EditorView({ parent, extensions: EditorView.editable.of(false) });
   }
 
   get text(): string {

@@ -2,13 +2,15 @@
 
 import '../js/player.js';
 import type { Schema } from './completion.js';
-import { filesOfDrop, readAll, sceneAmong } from './dropped.js';
+import { filesOfDrop, readAll, relativePath, sceneAmong } from './dropped.js';
 import { PREFIX, fromFragment } from './link.js';
 import { exportVideo, share } from './output.js';
 import { byId, download, element, notifyFailure } from './page.js';
-import { type Example, SCENE_NAME, fetched, openExample } from './project.js';
-import { restore, savedProjects } from './storage.js';
+import { type Example, type Project, SCENE_NAME, fetched, openExample } from './project.js';
+import { ProjectRecord, savedProjects } from './storage.js';
 import { Workspace } from './workspace.js';
+
+const UNSAVED_TEXT = 'unsaved';
 
 const [schema, examples] = (await Promise.all(
   ['schema.json', 'examples.json'].map(async (name) => (await fetched(name)).json()),
@@ -32,23 +34,31 @@ async function choose(key: string): Promise<void> {
   menu.value = key;
 }
 
+/** Counts the requests to open something, so that a slow one cannot replace a later one. */
+let requestCount = 0;
+
+/** Gives false if the project was not opened after all. */
+async function replaceProject(find: () => Promise<[Project, ProjectRecord?]>): Promise<boolean> {
+  const request = ++requestCount;
+  const found = await find();
+  if (request !== requestCount) return false;
+  if (workspace.hasUnsavedWork && !confirm('This browser could not keep your changes. Open the other scene anyway?')) return false;
+  workspace.open(...found);
+  return true;
+}
+
 async function open(key: string | undefined): Promise<void> {
   const all = await saved();
-  const example = examples.find(({ path }) => path === key);
-  const work = all.find(({ id }) => id === key) ?? all[0];
-  if (work && !example) {
-    workspace.open(await restore(work), work.id);
-    await choose(work.id);
-  } else {
-    workspace.open(await openExample(example ?? examples[0]!));
-    await choose((example ?? examples[0]!).path);
+  const named = examples.find(({ path }) => path === key);
+  const work = named ? undefined : (all.find(({ id }) => id === key) ?? all[0]);
+  const example = named ?? examples[0]!;
+  if (await replaceProject(async () => (work ? ProjectRecord.restore(work) : [await openExample(example)]))) {
+    await choose(work?.id ?? example.path);
   }
 }
 
 async function openLink(): Promise<void> {
-  if (!location.hash.startsWith(PREFIX)) return;
-  workspace.open(await fromFragment(location.hash));
-  workspace.changed(true);
+  if (location.hash.startsWith(PREFIX) && (await replaceProject(async () => [await fromFragment(location.hash)]))) workspace.changed(true);
 }
 
 async function take(dropped: Map<string, File>): Promise<void> {
@@ -57,11 +67,8 @@ async function take(dropped: Map<string, File>): Promise<void> {
   if (!scene) return workspace.addFiles(files);
   const [path, text] = scene;
   files.delete(path);
-  // The scene names its files from its own folder.
-  const folder = path.slice(0, path.lastIndexOf('/') + 1);
-  const fromScene = (name: string) => (name.startsWith(folder) ? name.slice(folder.length) : `../${name}`);
-  workspace.open({ title: path, text, files: new Map([...files].map(([name, bytes]) => [fromScene(name), bytes])) });
-  workspace.changed(true);
+  const fromScene = new Map([...files].map(([name, bytes]) => [relativePath(path, name), bytes]));
+  if (await replaceProject(async () => [{ title: path, text, files: fromScene }])) workspace.changed(true);
 }
 
 menu.onchange = () => open(menu.value).catch(notifyFailure);
@@ -89,6 +96,9 @@ for (const type of ['dragover', 'dragleave', 'drop'] as const) {
     if (type === 'drop') filesOfDrop(event.dataTransfer).then(take).catch(notifyFailure);
   });
 }
+addEventListener('beforeunload', (event) => workspace.hasUnsavedWork && event.preventDefault());
+// The database may not finish a save that a reload interrupts.
+addEventListener('pagehide', ({ persisted }) => !persisted && workspace.isSaving && sessionStorage.setItem(UNSAVED_TEXT, workspace.project.text));
 addEventListener('hashchange', () => openLink().catch(notifyFailure));
 
 const openLast = () => open((history.state as { key?: string } | null)?.key).catch(notifyFailure);
@@ -96,4 +106,7 @@ if (location.hash.startsWith(PREFIX)) {
   await openLink().catch((cause: unknown) => openLast().then(() => notifyFailure(cause)));
 } else {
   await openLast();
+  const unsaved = sessionStorage.getItem(UNSAVED_TEXT);
+  sessionStorage.removeItem(UNSAVED_TEXT);
+  if (unsaved !== null) workspace.replaceText(unsaved);
 }

@@ -1,7 +1,7 @@
 // Keeps the user's work in the browser. Each project that has been changed has its own record, so that opening an example or a
-// link, or working in a second tab, replaces nothing.
+// link replaces nothing.
 
-import { get, set, setMany, update } from 'idb-keyval';
+import { get, getMany, set, update } from 'idb-keyval';
 import type { Project } from './project.js';
 
 const INDEX = 'projects';
@@ -13,19 +13,63 @@ export interface Saved {
   changed: number;
 }
 
+interface Revision {
+  text: string;
+  /** It is different for each save. */
+  stamp: string;
+}
+
+function unique(): string {
+  return `${Date.now()}-${Math.random()}`;
+}
+
 /** The latest is first. */
 export async function savedProjects(): Promise<Saved[]> {
   return (await get<Saved[]>(INDEX)) ?? [];
 }
 
-/** The files are much larger than the text, and change less often. */
-export async function save(id: string, { title, text, files }: Project, withFiles: boolean): Promise<void> {
-  await Promise.all([
-    withFiles ? setMany([[`${id}/text`, text], [`${id}/files`, files]]) : set(`${id}/text`, text),
-    update<Saved[]>(INDEX, (all = []) => [{ id, title, changed: Date.now() }, ...all.filter((other) => other.id !== id)]),
-  ]);
-}
+/** One tab's hold on a saved project. */
+export class ProjectRecord {
+  id = unique();
+  /** Whether the last save failed. */
+  hasFailed = false;
+  /** That of the revision which this tab last read or wrote. */
+  #stamp?: string;
+  /** The files are much larger than the text, so they are written only when they have changed. */
+  #areFilesDue = true;
+  #lastSave: Promise<unknown> = Promise.resolve();
 
-export async function restore({ id, title }: Saved): Promise<Project> {
-  return { title, text: (await get<string>(`${id}/text`)) ?? '', files: (await get<Project['files']>(`${id}/files`)) ?? new Map() };
+  static async restore({ id, title }: Saved): Promise<[Project, ProjectRecord]> {
+    const [{ text, stamp }, files] = (await getMany([`${id}/text`, `${id}/files`])) as [Revision, Project['files']];
+    const record = new ProjectRecord();
+    [record.id, record.#stamp, record.#areFilesDue] = [id, stamp, false];
+    return [{ title, text, files }, record];
+  }
+
+  /** Saves happen in the order in which they were asked for. */
+  save(project: Project, haveFilesChanged: boolean): Promise<void> {
+    const saved = this.#lastSave.then(() => this.#write(project, haveFilesChanged));
+    this.#lastSave = saved.then(() => (this.hasFailed = false), () => (this.hasFailed = true));
+    return saved;
+  }
+
+  async #write(project: Project, haveFilesChanged: boolean): Promise<void> {
+    this.#areFilesDue ||= haveFilesChanged;
+    const revision = { text: project.text, stamp: unique() };
+    let isOutdated = false;
+    await update<Revision | undefined>(`${this.id}/text`, (stored) => {
+      isOutdated = stored?.stamp !== this.#stamp;
+      return isOutdated ? stored : revision;
+    });
+    if (isOutdated) {
+      // Another tab has changed it, so this tab goes on with a copy.
+      [this.id, this.#stamp] = [unique(), undefined];
+      return this.#write(project, true);
+    }
+    this.#stamp = revision.stamp;
+    if (this.#areFilesDue) await set(`${this.id}/files`, project.files);
+    this.#areFilesDue = false;
+    const entry = { id: this.id, title: project.title, changed: Date.now() };
+    await update<Saved[]>(INDEX, (all = []) => [entry, ...all.filter(({ id }) => id !== entry.id)]);
+  }
 }

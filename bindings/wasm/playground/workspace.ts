@@ -1,14 +1,15 @@
 // The project that is open. Each change to it is saved, shown and checked.
 
-import { RigreelError, checkInWorker } from '../js/index.js';
+import type { JSONPath } from 'jsonc-parser';
+import { type CheckReport, RigreelError, checkInWorker } from '../js/index.js';
 import type { RigreelPlayer } from '../js/player.js';
-import type { Schema } from './completion.js';
-import { editToUse } from './dropped.js';
+import { type Schema, completeFrom } from './completion.js';
+import { adviceFor, editToUse } from './dropped.js';
 import { Editor } from './editor.js';
 import { byId, isAbort, notify, notifyFailure } from './page.js';
 import { showFiles, showReport, withdrawFixes } from './panels.js';
 import type { Project } from './project.js';
-import { save } from './storage.js';
+import { ProjectRecord } from './storage.js';
 
 /** The scene loads once typing has paused for this many milliseconds. */
 const TYPING_PAUSE = 250;
@@ -19,8 +20,12 @@ export class Workspace {
   readonly #onSaved: (id: string) => void;
   #title = '';
   #files = new Map<string, Uint8Array>();
-  /** That of its record. It gets one at its first change. */
-  #id?: string;
+  #record = new ProjectRecord();
+  /** The id that the record had when the menu last listed it. */
+  #listedId?: string;
+  /** That of the last text that loaded. */
+  #summary: CheckReport['summary'];
+  #savesGoingOn = 0;
   #timer?: number;
   /** Stops the check of an earlier text. */
   #checking = new AbortController();
@@ -28,19 +33,31 @@ export class Workspace {
   constructor(player: RigreelPlayer, schema: Schema, onSaved: (id: string) => void) {
     this.#player = player;
     this.#onSaved = onSaved;
-    this.#editor = new Editor(byId('editor'), schema, () => this.changed(false));
+    this.#editor = new Editor(byId('editor'), completeFrom(schema, (path) => this.#namesAt(path)), () => this.changed(false));
   }
 
   get project(): Project {
     return { title: this.#title, text: this.#editor.text, files: this.#files };
   }
 
-  open({ title, text, files }: Project, id?: string): void {
-    [this.#title, this.#files, this.#id] = [title, files, id];
+  get isSaving(): boolean {
+    return this.#savesGoingOn > 0;
+  }
+
+  get hasUnsavedWork(): boolean {
+    return this.#record.hasFailed;
+  }
+
+  open({ title, text, files }: Project, record = new ProjectRecord()): void {
+    [this.#title, this.#files, this.#record] = [title, files, record];
     this.#editor.open(text);
     this.#player.currentTime = 0;
     this.#listFiles();
     this.#refreshAfter(0);
+  }
+
+  replaceText(content: string): void {
+    this.#editor.apply([{ offset: 0, length: this.#editor.text.length, content }]);
   }
 
   addFiles(files: Map<string, Uint8Array>): void {
@@ -51,19 +68,34 @@ export class Workspace {
       if (edit) this.#editor.apply([edit]);
       else if (!this.#editor.text.includes(path)) unused.push(path);
     }
-    if (unused.length > 0) notify('The files are in the list. Click one to put its name at the cursor, for example after "texture":');
+    if (unused.length > 0) notify(unused.length > 3 ? `${unused.length} files are in the list, for the scene to name.` : unused.map(adviceFor).join('\n'));
     this.changed(true);
   }
 
   changed(isOfFiles: boolean): void {
-    const withFiles = isOfFiles || this.#id === undefined;
-    const id = (this.#id ??= `${Date.now()}-${Math.random()}`);
-    save(id, this.project, withFiles).catch((cause: unknown) => notify(`This browser did not keep your work, so use Save. ${cause}`));
-    if (withFiles) {
-      this.#onSaved(id);
-      this.#listFiles();
-    }
+    this.#save(isOfFiles).catch((cause: unknown) => notify(`This browser did not keep your work, so use Save. ${cause}`));
+    if (isOfFiles) this.#listFiles();
     this.#refreshAfter(TYPING_PAUSE);
+  }
+
+  async #save(haveFilesChanged: boolean): Promise<void> {
+    const record = this.#record;
+    this.#savesGoingOn += 1;
+    await record.save(this.project, haveFilesChanged).finally(() => (this.#savesGoingOn -= 1));
+    if (record !== this.#record || record.id === this.#listedId) return;
+    this.#listedId = record.id;
+    this.#onSaved(record.id);
+  }
+
+  /** The names of files, clips, bones and actors that may be the value at `path`. */
+  #namesAt(path: JSONPath): string[] {
+    const [field, all] = [path.at(-1), this.#summary?.actors ?? []];
+    const actors = all.filter((_, index) => path[0] !== 'actors' || path[1] === index);
+    if (field === 'model') return [...this.#files.keys(), 'builtin:humanoid'];
+    if (field === 'texture' || field === 'file') return [...this.#files.keys()];
+    if (field === 'animation' || field === 'clip' || field === 'do') return actors.flatMap((actor) => actor.clips);
+    if (field === 'bone') return actors.flatMap((actor) => actor.bones);
+    return field === 'who' ? all.map((actor) => actor.name) : [];
   }
 
   #listFiles(): void {
@@ -104,6 +136,7 @@ export class Workspace {
     const { text, files } = this.project;
     const report = await checkInWorker(text, { files, watch, signal });
     signal.throwIfAborted();
+    this.#summary = report.summary ?? this.#summary;
     this.#editor.mark(report.diagnostics);
     showReport(report, {
       show: (diagnostic) => {

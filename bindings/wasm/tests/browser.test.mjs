@@ -59,6 +59,13 @@ test('the player fetches a scene and its files, seeks, plays with sound, and end
     return player.paused;
   });
   assert.ok(paused);
+
+  const next = await player.evaluate(async (player) => {
+    Object.assign(player, { src: 'scenes/duck.json', files: '', autoplay: true, loop: true });
+    await globalThis.next('load');
+    return [player.info.hasSound, player.paused, player.currentTime < 0.5];
+  });
+  assert.deepEqual(next, [false, false, true]);
 });
 
 test('the player shows a failure as text, and a closed worker rejects what was asked of it', async () => {

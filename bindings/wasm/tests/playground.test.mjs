@@ -106,11 +106,14 @@ test('edit, see an error, fix it, drop a GLB, export, reload, and open a shared 
   await status(page, '30 frames');
   assert.equal(await lines(page), text);
 
+  await drop(page, 'private.txt', Buffer.from('notes'));
+  await page.locator('#file-list', { hasText: 'private.txt' }).waitFor();
   await page.getByRole('button', { name: 'Share' }).click();
   await page.getByRole('dialog', { name: 'Share this scene' }).waitFor();
   const friend = await visit(context, new URL(await page.getByLabel('Link').inputValue()).hash);
   await friend.waitForFunction((wanted) => document.querySelector('rigreel-player').shadowRoot?.querySelector('canvas').toDataURL() === wanted, withDuck);
   assert.equal(await lines(friend), text);
+  assert.equal(await friend.locator('#file-list li').count(), 1);
 });
 
 test('completion comes from the schema, and unmatched bones are listed', async (context) => {
@@ -123,6 +126,8 @@ test('completion comes from the schema, and unmatched bones are listed', async (
   await page.keyboard.type('sm');
   await page.getByRole('option', { name: 'smooth' }).click();
   assert.match(await lines(page), /, "shading": "smooth"}]}$/);
+  await write(page, '{"actors": [{"model": "builtin:humanoid", "animation": {"tracks": {"spnie": [{"rot": [0, 0, 9]}]}}}]}');
+  await page.reload();
   await page.locator('#bone-list', { hasText: /spnie.*Did you mean spine\?/ }).waitFor();
 });
 
@@ -149,6 +154,24 @@ test('a shared scene fetches nothing, its text stays text, and it replaces no wo
     await page.evaluate((fragment) => (location.hash = fragment), fragment);
     await page.locator('#notice', { hasText: words }).waitFor();
     assert.equal(await lines(page), SCENE);
+  }
+});
+
+test('two tabs that edit one scene each keep their work', async (context) => {
+  const first = await visit(context);
+  await status(first, 'frames');
+  await write(first, SCENE);
+  await first.locator('option', { hasText: 'Two in a park, ' }).waitFor({ state: 'attached' });
+  const second = await first.context().newPage();
+  await second.goto(first.url());
+  await status(second, '30 frames');
+  for (const [page, seconds] of [[first, 2], [second, 3]]) {
+    await write(page, SCENE.replace('"duration": 1', `"duration": ${seconds}`));
+    await status(page, `${30 * seconds} frames`);
+  }
+  for (const [page, seconds] of [[first, 2], [second, 3]]) {
+    await page.reload();
+    await status(page, `${30 * seconds} frames`);
   }
 });
 

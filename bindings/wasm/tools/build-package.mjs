@@ -15,4 +15,5 @@ try {
 const { target_directory: built } = JSON.parse(execFileSync('cargo', ['metadata', '--no-deps', '--format-version', '1']));
 rmSync('dist', { recursive: true, force: true });
 execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });
+copyFileSync('../../LICENSE', 'dist/LICENSE');
 copyFileSync(join(built, TARGET, 'web', 'rigreel_wasm.wasm'), 'dist/rigreel.wasm');

@@ -217,7 +217,7 @@ impl LevelBuilder<'_> {
         else {
             return Ok(None);
         };
-        self.spend(Budget::Pixels, width as usize * height as usize)?;
+        self.spend(Budget::Pixels, (width as usize).saturating_mul(height as usize))?;
         Ok(Some(DVec2::new(width.into(), height.into())))
     }
 }

@@ -12,6 +12,6 @@ pub fn read_text(source: &Source, importer: &mut Importer) -> ImportResult<Graph
 
 pub fn read(_: &[u8], importer: &mut Importer) -> ImportResult<Graph> {
     let message = "FBX cannot be read in a browser";
-    let help = "convert it to GLB with `rigreel export --clips all`, or with Blender";
+    let help = "convert it to GLB with `rigreel export FILE.fbx --clips all`, or with Blender";
     Err(ImportError::new(Finding::error(Code::Unsupported, message).help(help), &importer.place))
 }

@@ -54,7 +54,7 @@ pub struct Importer<'a> {
 impl<'a> Importer<'a> {
     /// `length` is the file's, in bytes.
     pub fn new(path: &Path, length: usize, store: &'a mut Store, report: &'a mut Report) -> Self {
-        let numbers_left = limits::DECODED_NUMBERS + limits::EXPANSION * length;
+        let numbers_left = limits::DECODED_NUMBERS.saturating_add(limits::EXPANSION.saturating_mul(length));
         Self { place: Place::File(path.into()), store, report, numbers_left, left_out: BTreeMap::new() }
     }
 

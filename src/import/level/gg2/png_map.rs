@@ -98,7 +98,7 @@ fn read_walkmask(data: &[u8], builder: &mut LevelBuilder) -> ImportResult<Option
     let (Some(width), Some(height)) = (next_side(), next_side()) else {
         return Err(damaged("the walkmask has no width and height", &builder.place));
     };
-    builder.spend(Budget::Pixels, width * height)?;
+    builder.spend(Budget::Pixels, width.saturating_mul(height))?;
     let bytes = lines.next().unwrap_or_default();
     let needed = (width * height).div_ceil(6);
     if bytes.len() != needed {

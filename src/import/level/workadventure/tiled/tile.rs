@@ -65,7 +65,7 @@ pub fn read_all(layer: Value, shift: I64Vec2, builder: &mut LevelBuilder) -> Imp
         let gids = read_gids(data, compression, builder)?;
         let width = chunk.count_or("width", 0)?;
         let height = chunk.count_or("height", 0)?;
-        if gids.len() != width * height {
+        if gids.len() != width.saturating_mul(height) {
             return Err(
                 data.error(format_args!("has {} tiles, but its layer is {width} by {height}", gids.len()))
             );
