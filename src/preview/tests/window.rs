@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use eframe::egui::{DroppedFile, Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui};
+use eframe::egui::{DroppedFile, Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, Ui};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{By, Queryable};
 use glam::DVec3;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -217,7 +217,9 @@ impl Window {
     /// Types into a field. A number replaces the one that is there.
     #[track_caller]
     pub fn enter(&mut self, label: &str, text: &str) {
-        self.click(label);
+        // A tool's button may have the same label.
+        self.harness.get(By::new().label(label).predicate(|node| node.role() != Role::Button)).click();
+        self.harness.run_steps(2);
         self.harness.event(Event::Text(text.into()));
         self.type_keys("Enter");
     }
