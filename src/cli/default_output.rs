@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Failure;
 use super::console::escaped_path;
-use super::inputs::{BUILTIN_PREFIX, STDIN};
+use super::inputs::{BUILTIN_PREFIX, as_file_name};
 
 /// The bytes of a GLB file before its JSON. The JSON's length is in the fourth group of four.
 const GLB_HEADER_BYTES: usize = 20;
@@ -61,7 +61,7 @@ impl OutputKind {
 
 /// `out/NAME.extension`, where `NAME` is the input's.
 pub fn named_after(input: &Path, extension: &str) -> PathBuf {
-    let input = if input == STDIN { Path::new("stdin") } else { input };
+    let input = as_file_name(input);
     let input = input.to_str().and_then(|name| name.strip_prefix(BUILTIN_PREFIX)).map_or(input, Path::new);
     Path::new("out").join(input.file_stem().unwrap_or_default()).with_added_extension(extension)
 }

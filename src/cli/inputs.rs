@@ -98,6 +98,11 @@ pub fn with_stdin(loader: Loader, paths: &[impl AsRef<Path>]) -> Result<Loader, 
     Ok(loader.file(STDIN, read_stdin()?))
 }
 
+/// What outputs and goldens are named after.
+pub fn as_file_name(input: &Path) -> &Path {
+    if input == STDIN { Path::new("stdin") } else { input }
+}
+
 pub fn read_stdin() -> Result<Vec<u8>, Failure> {
     if io::stdin().is_terminal() {
         return Err(Failure::Usage("`-` reads a scene from standard input; pipe one to it".into()));

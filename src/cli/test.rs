@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rigreel::{Comparison, Golden, Scene, Severity};
+use rigreel::{Comparison, Golden, Loader, Scene, Severity};
 use serde_json::{Value, json};
 
 use super::console::{self, counted, escaped_path};
-use super::inputs::{LoadOptions, STDIN, print_diagnostics, with_stdin};
+use super::inputs::{LoadOptions, as_file_name, print_diagnostics, with_stdin};
 use super::options::BackendOption;
 use super::{Failure, json_report, signals, values};
 
@@ -91,10 +91,7 @@ impl TestCommand {
 
     /// As `test`, with the results added to the scene's entry in the JSON.
     fn test_into(&self, entry: &mut Value, path: &Path) -> Result<(), Failure> {
-        let scene = json_report::add_diagnostics(
-            entry,
-            with_stdin(self.load_options.loader(), &[path])?.load([path]),
-        )?;
+        let scene = json_report::add_diagnostics(entry, self.loader_for(path)?.load([path]))?;
         let folder = self.folder_for(path);
         signals::protect(&folder.join("frames.json"));
         entry["golden"] = folder.to_string_lossy().into();
@@ -109,9 +106,13 @@ impl TestCommand {
         Ok(())
     }
 
+    fn loader_for(&self, scene: &Path) -> Result<Loader, Failure> {
+        with_stdin(self.load_options.loader(), &[scene])
+    }
+
     /// The folder that holds a scene's goldens.
     fn folder_for(&self, scene: &Path) -> PathBuf {
-        let scene = if scene == STDIN { Path::new("stdin") } else { scene };
+        let scene = as_file_name(scene);
         let parent = self.golden.clone().unwrap_or_else(|| scene.with_file_name("golden"));
         parent.join(scene.file_stem().unwrap_or_default())
     }
@@ -137,10 +138,7 @@ impl TestCommand {
     /// Compares or stores one scene's frames. Returns whether every frame passed.
     fn test(&self, path: &Path) -> Result<bool, Failure> {
         let name = escaped_path(path);
-        let scene = print_diagnostics(
-            with_stdin(self.load_options.loader(), &[path])?.load([path]),
-            Severity::Warning,
-        )?;
+        let scene = print_diagnostics(self.loader_for(path)?.load([path]), Severity::Warning)?;
         let folder = self.folder_for(path);
         signals::protect(&folder.join("frames.json"));
         let golden = self.golden_for(&scene, &folder);

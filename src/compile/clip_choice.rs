@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ptr;
 
 use super::find_clip;
-use crate::base::diagnostic::{listed, nearest, quoted};
+use crate::base::diagnostic::{did_you_mean, listed, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::names::{NameIndex, fits_wildcard};
 use crate::scene::{NamedClip, Object};
@@ -74,8 +74,7 @@ fn clips_named<'a>(actor: &'a Object, name: &str) -> Result<Vec<&'a NamedClip>> 
     if let Some(message) = NameIndex::<usize>::new(names()).ambiguity(name, "clips") {
         return Err(Error::failed(message));
     }
-    let meant =
-        nearest(name, names()).map_or(String::new(), |meant| format!("did you mean {}? ", quoted(meant)));
+    let meant = did_you_mean(name, names());
     let known = if clips.all.is_empty() { "none".to_owned() } else { listed(names()) };
     Err(Error::failed(format!(
         "{} has no clip {}; {meant}its clips are {known}",

@@ -25,6 +25,9 @@ pub enum OutputKind {
 }
 
 impl OutputKind {
+    /// Marks a Godot resource as one that may be replaced.
+    pub const SPRITE_FRAMES_MARK: &str = r#""app": "rigreel""#;
+
     /// Fails if `path` holds anything but an output of this kind. An empty file holds nothing to lose.
     pub fn check_replaceable(self, path: &Path) -> Result<()> {
         let real = real_path(path);
@@ -62,7 +65,7 @@ impl OutputKind {
             Self::Mp4 => head.get(4..8) == Some(b"ftyp"),
             Self::SpriteAtlas => read_json(file)?["meta"]["app"] == "rigreel",
             Self::SpriteFrames => {
-                file.lines().map_while(io::Result::ok).any(|line| line.contains(r#""app": "rigreel""#))
+                file.lines().map_while(io::Result::ok).any(|line| line.contains(Self::SPRITE_FRAMES_MARK))
             }
             // The list is one line, so a merge conflict in it starts the file.
             Self::GoldenManifest if head.starts_with(b"<<<<<<<") => true,

@@ -2,9 +2,7 @@
 
 use super::sprite_atlas::SpriteAtlas;
 use crate::base::diagnostic::decimal;
-
-/// Marks the file as one that may be replaced.
-const GENERATOR: &str = r#""app": "rigreel""#;
+use crate::output::OutputKind;
 
 impl SpriteAtlas<'_> {
     pub fn to_godot(&self) -> String {
@@ -39,11 +37,11 @@ impl SpriteAtlas<'_> {
                 decimal(1.0 / strip.interval, 6)
             ));
         }
-        let [x, y] = self.framing.pivot;
+        let (mark, [x, y]) = (OutputKind::SPRITE_FRAMES_MARK, self.framing.pivot);
         let scale = decimal(self.framing.pixels_per_unit, 6);
         text += &format!("\n[resource]\nanimations = [ {} ]\n", animations.join(", "));
         text + &format!(
-            "__meta__ = {{\n{GENERATOR},\n\"pivot\": Vector2( {x}, {y} ),\n\"pixels_per_unit\": {scale}\n}}\n"
+            "__meta__ = {{\n{mark},\n\"pivot\": Vector2( {x}, {y} ),\n\"pixels_per_unit\": {scale}\n}}\n"
         )
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::base::diagnostic::{listed, nearest, quoted};
+use crate::base::diagnostic::{did_you_mean, listed, quoted};
 use crate::base::error::{Error, Result};
 use crate::base::ids::{MeshId, ObjectId};
 use crate::base::names::{NameIndex, fits_wildcard};
@@ -73,8 +73,7 @@ fn unknown_mesh(actor: &Object, wanted: &str, names: &[&str]) -> Error {
         ));
     }
     let names = || names.iter().copied();
-    let meant =
-        nearest(wanted, names()).map_or(String::new(), |meant| format!("did you mean {}? ", quoted(meant)));
+    let meant = did_you_mean(wanted, names());
     let known = if names().len() == 0 {
         "none has a name".to_owned()
     } else {

@@ -25,3 +25,7 @@ export class RigreelError extends Error implements ErrorFields {
 export function failed(message: string): RigreelError {
   return new RigreelError({ kind: 'failed', message, diagnostics: [] });
 }
+
+export function isAbort(cause: unknown): boolean {
+  return cause instanceof DOMException && cause.name === 'AbortError';
+}

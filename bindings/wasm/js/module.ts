@@ -1,6 +1,6 @@
 // Fetches and compiles the WebAssembly module, once.
 
-import { failed } from './error.js';
+import { fetchBytes } from './fetch.js';
 
 declare const process: { getBuiltinModule(name: 'node:fs'): { readFileSync(path: URL): BufferSource } };
 
@@ -22,7 +22,5 @@ export function useModule(module: WebAssembly.Module): void {
 
 async function compile(url: URL): Promise<WebAssembly.Module> {
   if (url.protocol === 'file:') return WebAssembly.compile(process.getBuiltinModule('node:fs').readFileSync(url));
-  const response = await fetch(url);
-  if (!response.ok) throw failed(`cannot fetch ${url.href}: status ${response.status}`);
-  return WebAssembly.compile(await response.arrayBuffer());
+  return WebAssembly.compile(await fetchBytes(url));
 }

@@ -1,5 +1,6 @@
 // The picture and the controls inside a <rigreel-player>.
 
+import { element } from './element.js';
 import type { Frame, SceneInfo } from './types.js';
 
 const STYLE = `
@@ -23,10 +24,6 @@ const ICONS = {
   Mute: 'M2 7h3l5-4v14l-5-4H2zM12 7h2v6h-2zM16 4h2v12h-2z',
   Unmute: 'M2 7h3l5-4v14l-5-4H2zM12 9h7v2h-7z',
 };
-
-function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, fields: Partial<HTMLElementTagNameMap[Tag]> = {}): HTMLElementTagNameMap[Tag] {
-  return Object.assign(document.createElement(tag), fields);
-}
 
 function setIcon(button: HTMLButtonElement, name: keyof typeof ICONS): void {
   if (button.title === name) return;

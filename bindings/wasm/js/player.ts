@@ -1,18 +1,13 @@
 // <rigreel-player>, which plays a scene much as <video> plays a film. Importing this file defines the element.
 
-import { failed } from './error.js';
+import { isAbort } from './error.js';
+import { fetchBytes } from './fetch.js';
 import { PlayerView } from './player-view.js';
 import { Speaker } from './speaker.js';
 import type { LoadOptions, SceneInfo, SceneSource } from './types.js';
 import { WorkerScene } from './worker-scene.js';
 
 const SWITCHES = ['controls', 'autoplay', 'loop', 'muted'];
-
-async function fetchBytes(url: URL, signal: AbortSignal): Promise<ArrayBuffer> {
-  const response = await fetch(url, { signal });
-  if (!response.ok) throw failed(`cannot fetch ${url.href}: status ${response.status}`);
-  return response.arrayBuffer();
-}
 
 /** Its attributes are `src`, `files`, `controls`, `autoplay`, `loop` and `muted`. Its events are `load`, `error`, `timeupdate` and `ended`. */
 export class RigreelPlayer extends HTMLElement {
@@ -210,7 +205,7 @@ export class RigreelPlayer extends HTMLElement {
   }
 
   #report(cause: unknown): void {
-    if (cause instanceof DOMException && cause.name === 'AbortError') return;
+    if (isAbort(cause)) return;
     const message = cause instanceof Error ? cause.message : String(cause);
     this.pause();
     this.#view.showError(message);

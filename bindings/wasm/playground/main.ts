@@ -1,11 +1,12 @@
 // Starts the playground, and connects its menu, its buttons and dropped files.
 
+import { element } from '../js/element.js';
 import '../js/player.js';
 import type { Schema } from './completion.js';
 import { filesOfDrop, readAll, relativePath, sceneAmong } from './dropped.js';
 import { PREFIX, fromFragment } from './link.js';
 import { exportVideo, share } from './output.js';
-import { byId, download, element, notifyFailure } from './page.js';
+import { byId, download, notifyFailure } from './page.js';
 import { type Example, type Project, SCENE_NAME, fetched, openExample } from './project.js';
 import { ProjectRecord, savedProjects } from './storage.js';
 import { Workspace } from './workspace.js';

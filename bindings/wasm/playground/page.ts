@@ -1,5 +1,8 @@
 // Small helpers for the page. All text goes in as text.
 
+import { element } from '../js/element.js';
+import { isAbort } from '../js/error.js';
+
 const NOTICE_MILLISECONDS = 9000;
 
 let noticeTimer: number | undefined;
@@ -8,25 +11,11 @@ export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
 
-export function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  fields: Partial<HTMLElementTagNameMap[Tag]>,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const made = Object.assign(document.createElement(tag), fields);
-  made.append(...children);
-  return made;
-}
-
 export function notify(text: string): void {
   const notice = byId('notice');
   Object.assign(notice, { textContent: text, hidden: false, onclick: () => (notice.hidden = true) });
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MILLISECONDS);
-}
-
-export function isAbort(cause: unknown): boolean {
-  return cause instanceof DOMException && cause.name === 'AbortError';
 }
 
 /** Tells the user of a failure, unless they stopped the work themselves. */

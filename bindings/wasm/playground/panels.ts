@@ -1,7 +1,8 @@
 // The lists of problems, unmatched bones, actors and files.
 
+import { element } from '../js/element.js';
 import type { CheckReport, Diagnostic } from '../js/index.js';
-import { byId, element, sizeText } from './page.js';
+import { byId, sizeText } from './page.js';
 import { SCENE_NAME } from './project.js';
 
 /** A list shows no more, since thousands of rows would make typing slow. */

@@ -1,12 +1,13 @@
 // The project that is open. Each change to it is saved, shown and checked.
 
 import type { JSONPath } from 'jsonc-parser';
+import { isAbort } from '../js/error.js';
 import { type CheckReport, RigreelError, checkInWorker } from '../js/index.js';
 import type { RigreelPlayer } from '../js/player.js';
 import { type Schema, completeFrom } from './completion.js';
 import { adviceFor, editToUse } from './dropped.js';
 import { Editor } from './editor.js';
-import { byId, isAbort, notify, notifyFailure } from './page.js';
+import { byId, notify, notifyFailure } from './page.js';
 import { showFiles, showReport, withdrawFixes } from './panels.js';
 import type { Project } from './project.js';
 import { ProjectRecord } from './storage.js';

@@ -17,7 +17,7 @@ pub(crate) use phrases::{
     counted, decimal, listed, listed_in_full, printable, quoted, quoted_path, steers_terminal,
 };
 pub(crate) use report::{Finding, Locate, Report};
-pub(crate) use suggest::{Speller, certain_name, certain_word, lower_case_words, nearest};
+pub(crate) use suggest::{Speller, certain_name, certain_word, did_you_mean, lower_case_words, nearest};
 
 /// Says how much a [`Diagnostic`] matters. Severities are ordered from the least serious to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

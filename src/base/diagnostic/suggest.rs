@@ -14,6 +14,11 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     Speller::new(known).nearest(name, None)
 }
 
+/// Asks whether the [`nearest`] name was meant, as the start of a longer help. It is empty if none is close.
+pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, known).map_or(String::new(), |meant| format!("did you mean {}? ", super::quoted(meant)))
+}
+
 /// The field or the choice that `word` is a slip of the fingers for, if no other is as close. `scaleX` is not `scale`.
 pub fn certain_word<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     only_slip(word, known, Spelling::is_slip_for_word)
