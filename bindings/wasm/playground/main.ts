@@ -33,6 +33,11 @@ async function choose(key: string): Promise<void> {
     element('optgroup', { label: 'Your work', hidden: work.length === 0 }, ...work),
   );
   menu.value = key;
+  byId('delete').hidden = !work.some(({ value }) => value === key);
+}
+
+function chosenKey(): string | undefined {
+  return (history.state as { key?: string } | null)?.key;
 }
 
 /** Counts the requests to open something, so that a slow one cannot replace a later one. */
@@ -72,7 +77,17 @@ async function take(dropped: Map<string, File>): Promise<void> {
   if (await replaceProject(async () => [{ title: path, text, files: fromScene }])) workspace.changed(true);
 }
 
-menu.onchange = () => open(menu.value).catch(notifyFailure);
+async function deleteProject(): Promise<void> {
+  if (!confirm(`Delete "${workspace.project.title}" and its files from this browser? This cannot be undone.`)) return;
+  await workspace.delete();
+  await open(undefined);
+}
+
+const titleInput = byId<HTMLInputElement>('title');
+titleInput.onchange = () => workspace.rename((titleInput.value = titleInput.value.trim() || workspace.project.title));
+byId('delete').onclick = () => deleteProject().catch(notifyFailure);
+// If it is not opened after all, the menu goes back to what is open.
+menu.onchange = () => open(menu.value).catch(notifyFailure).finally(() => (menu.value = chosenKey() ?? ''));
 byId('save').onclick = () => download(SCENE_NAME, new Blob([workspace.project.text], { type: 'application/json' }));
 byId('share').onclick = () => share(workspace.project).catch(notifyFailure);
 for (const format of ['mp4', 'gif'] as const) {
@@ -102,7 +117,7 @@ addEventListener('beforeunload', (event) => workspace.hasUnsavedWork && event.pr
 addEventListener('pagehide', ({ persisted }) => !persisted && workspace.isSaving && sessionStorage.setItem(UNSAVED_TEXT, workspace.project.text));
 addEventListener('hashchange', () => openLink().catch(notifyFailure));
 
-const openLast = () => open((history.state as { key?: string } | null)?.key).catch(notifyFailure);
+const openLast = () => open(chosenKey()).catch(notifyFailure);
 if (location.hash.startsWith(PREFIX)) {
   await openLink().catch((cause: unknown) => openLast().then(() => notifyFailure(cause)));
 } else {

@@ -1,7 +1,7 @@
 // Keeps the user's work in the browser. Each project that has been changed has its own record, so that opening an example or a
 // link replaces nothing.
 
-import { get, getMany, set, update } from 'idb-keyval';
+import { delMany, get, getMany, set, update } from 'idb-keyval';
 import type { Project } from './project.js';
 
 const INDEX = 'projects';
@@ -51,6 +51,14 @@ export class ProjectRecord {
     const saved = this.#lastSave.then(() => this.#write(project, haveFilesChanged));
     this.#lastSave = saved.then(() => (this.hasFailed = false), () => (this.hasFailed = true));
     return saved;
+  }
+
+  /** A tab that has it open too goes on with a copy, if it changes anything. */
+  async delete(): Promise<void> {
+    await this.#lastSave;
+    await update<Saved[]>(INDEX, (all = []) => all.filter(({ id }) => id !== this.id));
+    await delMany([`${this.id}/text`, `${this.id}/files`]);
+    this.hasFailed = false;
   }
 
   async #write(project: Project, haveFilesChanged: boolean): Promise<void> {

@@ -51,10 +51,21 @@ export class Workspace {
 
   open({ title, text, files }: Project, record = new ProjectRecord()): void {
     [this.#title, this.#files, this.#record] = [title, files, record];
+    byId<HTMLInputElement>('title').value = title;
     this.#editor.open(text);
     this.#player.currentTime = 0;
     this.#listFiles();
     this.#refreshAfter(0);
+  }
+
+  rename(title: string): void {
+    [this.#title, this.#listedId] = [title, undefined];
+    this.#startSaving(false);
+  }
+
+  /** Removes it from the browser's storage. It stays on the screen until another is opened. */
+  delete(): Promise<void> {
+    return this.#record.delete();
   }
 
   replaceText(content: string): void {
@@ -74,9 +85,13 @@ export class Workspace {
   }
 
   changed(isOfFiles: boolean): void {
-    this.#save(isOfFiles).catch((cause: unknown) => notify(`This browser did not keep your work, so use Save. ${cause}`));
+    this.#startSaving(isOfFiles);
     if (isOfFiles) this.#listFiles();
     this.#refreshAfter(TYPING_PAUSE);
+  }
+
+  #startSaving(haveFilesChanged: boolean): void {
+    this.#save(haveFilesChanged).catch((cause: unknown) => notify(`This browser did not keep your work, so use Save. ${cause}`));
   }
 
   async #save(haveFilesChanged: boolean): Promise<void> {

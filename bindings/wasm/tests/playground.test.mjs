@@ -1,12 +1,12 @@
 // The playground in Chromium, as a person uses it.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { deflateSync } from 'node:zlib';
-import { read, rigreel, startBrowser } from './support.mjs';
+import { REPOSITORY, read, rigreel, startBrowser } from './support.mjs';
 
 const SCENE = `// é😀 A walk.
 {"duration": 1, "camera": {"size": [320, 240]}, "audio": [{"file": "builtin:babble", "text": "Hello"}],
@@ -173,6 +173,58 @@ test('two tabs that edit one scene each keep their work', async (context) => {
     await page.reload();
     await status(page, `${30 * seconds} frames`);
   }
+});
+
+test('saved work can be renamed and deleted', async (context) => {
+  const page = await visit(context);
+  const work = page.locator('optgroup[label="Your work"] option');
+  await status(page, 'frames');
+  assert.ok(await page.getByRole('button', { name: 'Delete' }).isHidden());
+  await write(page, SCENE);
+  await page.getByLabel('Name').fill(' A walk ');
+  await page.keyboard.press('Enter');
+  await work.filter({ hasText: /^A walk, / }).waitFor({ state: 'attached' });
+  await page.reload();
+  await status(page, '30 frames');
+  assert.deepEqual([await page.getByLabel('Name').inputValue(), await work.count()], ['A walk', 1]);
+
+  page.once('dialog', (question) => question.dismiss());
+  await page.getByRole('button', { name: 'Delete' }).click();
+  assert.equal(await lines(page), SCENE);
+  page.once('dialog', (question) => question.accept());
+  await page.getByRole('button', { name: 'Delete' }).click();
+  await work.waitFor({ state: 'detached' });
+  await page.reload();
+  await status(page, 'frames');
+  assert.deepEqual([await page.getByLabel('Name').inputValue(), await work.count()], ['Two in a park', 0]);
+});
+
+test('a save that fails is reported, and the work is not replaced without asking', async (context) => {
+  const page = await visit(context);
+  await status(page, 'frames');
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException('The disk is full.', 'QuotaExceededError');
+    };
+  });
+  await write(page, SCENE);
+  await page.locator('#notice', { hasText: 'did not keep your work' }).waitFor();
+  const asked = page.waitForEvent('dialog').then((question) => question.dismiss());
+  await page.getByLabel('Open a scene').selectOption({ label: 'Duck' });
+  await asked;
+  assert.equal(await lines(page), SCENE);
+  await page.waitForFunction(() => document.querySelector('select').selectedOptions[0].label === 'Two in a park');
+});
+
+test('a dropped folder opens its scene, with the files in the folders within it', async (context) => {
+  const page = await visit(context);
+  await status(page, 'frames');
+  for (const name of ['short', 'parts']) cpSync(join(REPOSITORY, 'scenes', name), join(folder, 'film', name), { recursive: true });
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: [join(folder, 'film')], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop']) await session.send('Input.dispatchDragEvent', { type, x: 200, y: 200, data });
+  await status(page, '900 frames');
+  for (const name of ['assets/door.png', '../parts/model.json']) await page.locator('#file-list', { hasText: name }).waitFor();
 });
 
 test('an export shows its progress and can be cancelled', async (context) => {
