@@ -1,9 +1,10 @@
 // One instance of the WebAssembly module, and the calls that `src/requests.rs` answers.
 
+import { chunkImports, prepareChunks } from './chunks.js';
 import { type ErrorFields, RigreelError, failed } from './error.js';
 import { compiledModule } from './module.js';
 
-interface Exports {
+interface Exports extends WebAssembly.Exports {
   memory: WebAssembly.Memory;
   rigreel_input(length: number): number;
   rigreel_call(jsonLength: number): void;
@@ -37,7 +38,9 @@ export class Instance {
       },
       progress: (done: number) => instance.#onProgress?.(done),
     };
-    instance.#exports = (await WebAssembly.instantiate(await compiledModule(), { host })).exports as unknown as Exports;
+    const [module] = await Promise.all([compiledModule(), prepareChunks()]);
+    const imports = { host, ...chunkImports(module, () => instance.#exports) };
+    instance.#exports = (await WebAssembly.instantiate(module, imports)).exports as Exports;
     return instance;
   }
 

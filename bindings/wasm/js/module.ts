@@ -1,8 +1,6 @@
-// Fetches and compiles the WebAssembly module, once.
+// Fetches and compiles the main WebAssembly module, once.
 
-import { fetchBytes } from './fetch.js';
-
-declare const process: { getBuiltinModule(name: 'node:fs'): { readFileSync(path: URL): BufferSource } };
+import { fetchBytes, fetchBytesNow } from './fetch.js';
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
@@ -21,6 +19,5 @@ export function useModule(module: WebAssembly.Module): void {
 }
 
 async function compile(url: URL): Promise<WebAssembly.Module> {
-  if (url.protocol === 'file:') return WebAssembly.compile(process.getBuiltinModule('node:fs').readFileSync(url));
-  return WebAssembly.compile(await fetchBytes(url));
+  return WebAssembly.compile(url.protocol === 'file:' ? fetchBytesNow(url) : await fetchBytes(url));
 }

@@ -24,24 +24,31 @@ export function read(path) {
   return readFileSync(join(REPOSITORY, path));
 }
 
-/** Serves the repository, and an empty page at its top. */
-export async function startBrowser() {
+/** Serves the repository, and an empty page at its top. `answers` gives other bytes for a path, or `null` for none. */
+export async function startServer() {
+  const [asked, answers] = [[], new Map([['/', '<!doctype html><title>Test</title>']])];
   const server = createServer((request, response) => {
     const path = decodeURIComponent(new URL(request.url, 'http://localhost').pathname);
+    asked.push(path);
     try {
-      const body = path === '/' ? '<!doctype html><title>Test</title>' : read(path.includes('..') ? '' : path);
+      const body = answers.has(path) ? Buffer.from(answers.get(path)) : read(path.includes('..') ? '' : path);
       response.writeHead(200, { 'content-type': MEDIA_TYPES[path === '/' ? '.html' : extname(path)] ?? 'application/octet-stream' }).end(body);
     } catch {
       response.writeHead(404).end();
     }
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  return { origin: `http://127.0.0.1:${server.address().port}`, asked, answers, close: () => server.close() };
+}
+
+export async function startBrowser() {
+  const server = await startServer();
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium', args: ['--disable-background-networking'] });
   const stop = async () => {
     await browser.close();
     server.close();
   };
-  return { browser, origin: `http://127.0.0.1:${server.address().port}`, stop };
+  return { ...server, browser, stop };
 }
 
 /** A page that has the package as `rigreel`, the player, and the bytes of these files of the repository as `files`. */

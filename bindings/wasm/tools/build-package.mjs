@@ -7,7 +7,7 @@ import { join } from 'node:path';
 const TARGET = 'wasm32-unknown-unknown';
 
 try {
-  execFileSync('cargo', ['build', '--locked', '--profile', 'web', '--target', TARGET], { stdio: 'inherit' });
+  execFileSync('cargo', ['build', '--locked', '--lib', '--profile', 'web', '--target', TARGET], { stdio: 'inherit' });
 } catch {
   console.error(`The module did not build. It needs Rust, and once, \`rustup target add ${TARGET}\`.`);
   process.exit(1);
@@ -16,4 +16,4 @@ const { target_directory: built } = JSON.parse(execFileSync('cargo', ['metadata'
 rmSync('dist', { recursive: true, force: true });
 execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });
 copyFileSync('../../LICENSE', 'dist/LICENSE');
-copyFileSync(join(built, TARGET, 'web', 'rigreel_wasm.wasm'), 'dist/rigreel.wasm');
+execFileSync('cargo', ['run', '--locked', '--bin', 'split-module', join(built, TARGET, 'web', 'rigreel_wasm.wasm'), 'dist'], { stdio: 'inherit' });

@@ -45,7 +45,7 @@ const examples = [];
 for (const example of EXAMPLES) examples.push(await addExample(example));
 writeFileSync('site/examples.json', JSON.stringify(examples));
 writeFileSync('site/schema.json', JSON.stringify(await schema()));
-cpSync('dist/rigreel.wasm', 'site/rigreel.wasm');
+for (const name of readdirSync('dist').filter((name) => name.endsWith('.wasm'))) cpSync(`dist/${name}`, `site/${name}`);
 
 const context = await esbuild.context({
   entryPoints: ['playground/index.html', 'playground/icon.svg', 'playground/style.css', 'playground/main.ts', 'js/worker.ts'],
