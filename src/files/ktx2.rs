@@ -9,7 +9,7 @@ use ruzstd::decoding::StreamingDecoder;
 
 use crate::base::panics;
 
-/// Where the header's fields start, in bytes. Those of the largest level have 8 bytes, and the others 4.
+/// Where the header's fields start, in bytes. Those of the codebooks and of the largest level have 8 bytes, and the others 4.
 mod field {
     pub const WIDTH: usize = 20;
     pub const HEIGHT: usize = 24;
@@ -17,14 +17,19 @@ mod field {
     pub const LAYER_COUNT: usize = 32;
     pub const FACE_COUNT: usize = 36;
     pub const SUPERCOMPRESSION: usize = 44;
+    pub const DESCRIPTOR_OFFSET: usize = 48;
     pub const KEYS_OFFSET: usize = 56;
     pub const KEYS_LENGTH: usize = 60;
+    pub const CODEBOOKS_OFFSET: usize = 64;
     pub const LEVEL_OFFSET: usize = 80;
     pub const LEVEL_LENGTH: usize = 88;
     pub const END: usize = 104;
 }
 
 const ZSTANDARD: u32 = 2;
+/// The colour models that a descriptor gives at its 13th byte.
+const ETC1S: u8 = 163;
+const UASTC: u8 = 166;
 /// What UASTC takes for each block of 4 by 4 texels.
 const BLOCK_BYTES: u64 = 16;
 
@@ -57,17 +62,37 @@ impl<'a> Ktx2<'a> {
         }
         let level = self.part(self.u64_at(field::LEVEL_OFFSET), self.u64_at(field::LEVEL_LENGTH));
         let level = level.ok_or(CUT_SHORT)?;
-        let rgba = if self.u32_at(field::SUPERCOMPRESSION) == ZSTANDARD {
-            transcode(&self.without_zstandard(level).ok_or(DAMAGED)?)?
+        self.check_offsets()?;
+        let mut file = if self.u32_at(field::SUPERCOMPRESSION) == ZSTANDARD {
+            self.without_zstandard(level).ok_or(DAMAGED)?
         } else {
-            transcode(self.bytes)?
+            self.bytes.to_vec()
         };
+        // basisu needs none of the keys, and reads past the end of damaged ones.
+        file[field::KEYS_LENGTH..][..4].fill(0);
+        let rgba = transcode(&file)?;
         let (width, height) = self.dimensions();
         let mut image = RgbaImage::from_raw(width, height, rgba).ok_or(DAMAGED)?;
         if self.rows_run_up() {
             imageops::flip_vertical_in_place(&mut image);
         }
         Ok(image)
+    }
+
+    /// basisu adds these up unchecked, and then panics, which WebAssembly cannot catch.
+    fn check_offsets(&self) -> Result<(), &'static str> {
+        let descriptor = self.part(self.u32_at(field::DESCRIPTOR_OFFSET).into(), 32).ok_or(NOT_BASIS)?;
+        match descriptor[12] {
+            UASTC => Ok(()),
+            ETC1S => {
+                // Two counts come first, and then the lengths of the two codebooks and of the Huffman tables.
+                let start = self.u64_at(field::CODEBOOKS_OFFSET);
+                let (lengths, _) = self.part(start, 20).ok_or(DAMAGED)?[4..16].as_chunks();
+                let total = lengths.iter().map(|&length| u64::from(u32::from_le_bytes(length))).sum();
+                self.part(start, total).map(drop).ok_or(DAMAGED)
+            }
+            _ => Err(NOT_BASIS),
+        }
     }
 
     /// The same file, with its largest level unpacked. basisu could unpack it, but would take as much memory as the
@@ -103,7 +128,7 @@ impl<'a> Ktx2<'a> {
 }
 
 fn transcode(file: &[u8]) -> Result<Vec<u8>, &'static str> {
-    // basisu adds offsets and indexes by them unchecked, so some damaged files make it panic.
+    // basisu indexes by numbers from the file, and may panic on damage that `check_offsets` does not know.
     let outcome = panics::catch(|| {
         let transcoder = Transcoder::new(file).map_err(|_| NOT_BASIS)?;
         // Its other formats are HDR, or state a size of their own that the limit has not been applied to.

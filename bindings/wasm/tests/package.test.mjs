@@ -55,6 +55,22 @@ test('FBX and WebM are refused by name', async () => {
   assert.throws(() => scene.encode('webm'), /WebM needs ffmpeg/);
 });
 
+test('any field of a KTX2 header may be damaged, and gives a diagnostic at worst', async () => {
+  for (const format of ['etc1s', 'zstd']) {
+    const whole = read(`tests/suite/import/compressed/${format}.ktx2`);
+    const codes = new Set();
+    for (let at = 12; at < 340; at += 4) {
+      for (const number of [0xffff_ffff, 0xffff_ffe0, 5]) {
+        const bytes = Buffer.from(whole);
+        bytes.writeUInt32LE(number, at);
+        const scene = { props: [{ model: { parts: [{ box: [1, 1, 1] }] }, texture: 'a.ktx2' }] };
+        for (const { code } of (await check(scene, { files: { 'a.ktx2': bytes }, watch: false })).diagnostics) codes.add(code);
+      }
+    }
+    assert.deepEqual([...codes].sort(), ['bad-texture', 'limit']);
+  }
+});
+
 test('a scene reads only the files that it is given', async () => {
   const box = (side) => JSON.stringify({ parts: [{ box: [side, side, side] }] });
   const load = (model) => Scene.load({ actors: [{ model }] }, { files: { 'box.json': box(2), '../box.json': box(4) } });
