@@ -1,28 +1,22 @@
 // The package and the player in Chromium.
 import assert from 'node:assert/strict';
-import { createHash } from 'node:crypto';
 import { after, before, test } from 'node:test';
-import { pageWithPackage, pathsIn, read, rigreel, startBrowser } from './support.mjs';
+import { frameHash, goldenInputs, goldenScenes, pageWithPackage, rigreel, startBrowser } from './support.mjs';
 
 let site;
 before(async () => (site = await startBrowser()));
 after(() => site.stop());
 
-const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
-
 test("each golden scene's frames are the command line's bits", async () => {
-  const paths = pathsIn('scenes', 'tests/scenes', 'tests/formats');
-  const page = await pageWithPackage(site, paths.filter((path) => !/\/(golden|recorded|tools)\//.test(path)));
-  const lists = paths.filter((path) => path.endsWith('/frames.json'));
-  assert.ok(lists.length > 80);
-  for (const list of lists) {
-    const name = list.replace(/golden\/(.*)\/frames/, '$1');
-    const { times } = JSON.parse(read(list));
+  const page = await pageWithPackage(site, goldenInputs());
+  const scenes = goldenScenes();
+  assert.ok(scenes.length > 80);
+  for (const { name, times, hashes: expected } of scenes) {
     const hashes = await page.evaluate(async ([name, times]) => {
       const scene = await globalThis.rigreel.Scene.load(globalThis.files.get(name), { name, files: globalThis.files });
       return Promise.all(times.map(async (t) => new Uint8Array(await crypto.subtle.digest('SHA-256', scene.frame(t).data)).toHex()));
     }, [name, times]);
-    assert.deepEqual(hashes, times.map((t) => sha256(rigreel('render', name, '--at', String(t), '-o', '-'))), name);
+    assert.deepEqual(hashes, expected, name);
   }
 });
 
@@ -49,7 +43,7 @@ test('the player fetches a scene and its files, seeks, plays with sound, and end
     const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
     return new Uint8Array(await crypto.subtle.digest('SHA-256', data)).toHex();
   });
-  assert.equal(shown, sha256(rigreel('render', name, '--at', '12', '-o', '-')));
+  assert.equal(shown, frameHash(name, 12));
 
   await page.getByRole('button', { name: 'Play' }).click();
   await page.waitForFunction(() => globalThis.isHeard);

@@ -1,5 +1,6 @@
 // What the tests and the benchmark share: the command line, Chromium, and a server of files on localhost.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
@@ -7,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 
 export const REPOSITORY = fileURLToPath(new URL('../../..', import.meta.url));
+const GOLDEN_FOLDERS = ['scenes', 'tests/scenes', 'tests/formats'];
 const MEDIA_TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml' };
 
 /** Runs the program that RIGREEL names, or else the one on the PATH, in the repository. */
@@ -22,6 +24,25 @@ export function pathsIn(...folders) {
 
 export function read(path) {
   return readFileSync(join(REPOSITORY, path));
+}
+
+/** The SHA-256 of what the command line draws. */
+export function frameHash(name, t) {
+  return createHash('sha256').update(rigreel('render', name, '--at', String(t), '-o', '-')).digest('hex');
+}
+
+/** Each golden scene's path, the times of its frames, and their hashes. */
+export function goldenScenes() {
+  return pathsIn(...GOLDEN_FOLDERS).filter((path) => path.endsWith('/frames.json')).map((list) => {
+    const name = list.replace(/golden\/(.*)\/frames/, '$1');
+    const { times } = JSON.parse(read(list));
+    return { name, times, hashes: times.map((t) => frameHash(name, t)) };
+  });
+}
+
+/** The paths of the files that the golden scenes may read. */
+export function goldenInputs() {
+  return pathsIn(...GOLDEN_FOLDERS).filter((path) => !/\/(golden|recorded|tools)\//.test(path));
 }
 
 /** Serves the repository, and an empty page at its top. `answers` gives other bytes for a path, or `null` for none. */

@@ -1,10 +1,13 @@
-// Gives the module's size, and how fast Chromium loads and plays the short film. Each frame is drawn in the worker and put on a canvas.
+// Gives the size of the module and of each chunk, and how fast Chromium loads and plays the short film. Each frame is drawn in the worker and put on a canvas.
+import { basename } from 'node:path';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { pageWithPackage, pathsIn, read, startBrowser } from '../tests/support.mjs';
 
-const module = read('bindings/wasm/dist/rigreel.wasm');
 const megabytes = (bytes) => `${(bytes.length / 1e6).toFixed(2)} MB`;
-console.log(`The module is ${megabytes(module)}: ${megabytes(brotliCompressSync(module))} with Brotli, and ${megabytes(gzipSync(module, { level: 9 }))} with gzip.`);
+for (const path of pathsIn('bindings/wasm/dist').filter((path) => path.endsWith('.wasm'))) {
+  const module = read(path);
+  console.log(`${basename(path)} is ${megabytes(module)}: ${megabytes(brotliCompressSync(module))} with Brotli, and ${megabytes(gzipSync(module, { level: 9 }))} with gzip.`);
+}
 
 const site = await startBrowser();
 const page = await pageWithPackage(site, pathsIn('scenes/short', 'scenes/parts'));
