@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use crate::anim::{Blend, Cue};
+use crate::anim::{Blend, Clip, Cue};
 use crate::base::ids::ObjectId;
 use crate::eval::{Frame, Solo};
 use crate::rigging::extract_root_motion;
@@ -17,12 +17,17 @@ pub fn is_cycle(scene: &Scene, actor: ObjectId, named: &NamedClip) -> bool {
     if clip.looping && !named.written_tracks.is_empty() {
         return true;
     }
-    let root_motion = extract_root_motion(&scene.objects[actor].skeleton, clip);
-    let cue = Cue { looping: false, root_motion, ..Cue::plain(Arc::clone(clip), 0.0) };
+    let cue = cue_in_place(scene, actor, clip);
     let solo = Solo { actor, cue: &cue, swings: None };
     let [start, end] = [0.0, clip.duration].map(|t| Frame::with_solo(&scene.objects, t, Some(solo)));
     let radius = start.posed_bounds(actor, &scene.assets).map_or(0.0, |bounds| bounds.radius());
     are_alike(&start.pose(actor), &end.pose(actor), radius)
+}
+
+/// Plays the clip once from time 0, with its travel taken out.
+pub fn cue_in_place(scene: &Scene, actor: ObjectId, clip: &Arc<Clip>) -> Cue {
+    let root_motion = extract_root_motion(&scene.objects[actor].skeleton, clip);
+    Cue { looping: false, root_motion, ..Cue::plain(Arc::clone(clip), 0.0) }
 }
 
 /// Whether two poses are close enough to be the two ends of a cycle. `radius` is the body's, in model space.

@@ -27,7 +27,7 @@ use self::bake::voices::SceneVoices;
 pub use self::build::clips::find_clip;
 use self::build::shared::SharedParts;
 pub use self::clip_choice::{distinct_names, select_clips};
-pub use self::clip_cycle::is_cycle;
+pub use self::clip_cycle::{cue_in_place, is_cycle};
 use self::draft::ObjectPasses;
 use self::edits::Edits;
 pub use self::edits::{Expansion, ShotKey};

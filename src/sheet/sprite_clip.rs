@@ -11,9 +11,9 @@ use super::sprite_springs::solo_swings;
 use crate::anim::{Cue, Swings};
 use crate::base::ids::{BoneId, ObjectId};
 use crate::base::math::{Bounds, rotation_from_degrees};
-use crate::compile::is_cycle;
+use crate::compile::{cue_in_place, is_cycle};
 use crate::eval::{Frame, Solo};
-use crate::rigging::{Feet, Humanoid, Trace, extract_root_motion};
+use crate::rigging::{Feet, Humanoid, Trace};
 use crate::scene::{NamedClip, Scene};
 
 /// The seconds that a clip of a single pose shows for.
@@ -61,11 +61,7 @@ impl SpriteClip {
     ) -> Self {
         let skeleton = &scene.objects[actor].skeleton;
         let clip = named.map(|named| Arc::clone(&named.clip)).unwrap_or_default();
-        let cue = Cue {
-            looping: false,
-            root_motion: extract_root_motion(skeleton, &clip),
-            ..Cue::plain(Arc::clone(&clip), 0.0)
-        };
+        let cue = cue_in_place(scene, actor, &clip);
         let solo = Solo { actor, cue: &cue, swings: None };
         let start = Frame::with_solo(&scene.objects, 0.0, Some(solo));
         let bounds = start.posed_bounds(actor, &scene.assets).unwrap_or(Bounds::at(DVec3::ZERO));
