@@ -1,6 +1,7 @@
 //! KTX2 textures that hold Basis Universal's ETC1S or UASTC. Only the largest level is decoded.
 
 use std::io::Read;
+use std::ops::Range;
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 use image::{RgbaImage, imageops};
@@ -27,9 +28,14 @@ mod field {
 }
 
 const ZSTANDARD: u32 = 2;
-/// The colour models that a descriptor gives at its 13th byte.
+/// A descriptor's length up to the end of its first sample's channel, and the place of its colour model.
+const DESCRIPTOR_BYTES: u64 = 32;
+const COLOUR_MODEL: usize = 12;
 const ETC1S: u8 = 163;
 const UASTC: u8 = 166;
+/// The header of ETC1S's codebooks, and the place in it of their two lengths and that of the Huffman tables.
+const CODEBOOKS_HEADER_BYTES: u64 = 20;
+const CODEBOOK_LENGTHS: Range<usize> = 4..16;
 /// What UASTC takes for each block of 4 by 4 texels.
 const BLOCK_BYTES: u64 = 16;
 
@@ -81,13 +87,14 @@ impl<'a> Ktx2<'a> {
 
     /// basisu adds these up unchecked, and then panics, which WebAssembly cannot catch.
     fn check_offsets(&self) -> Result<(), &'static str> {
-        let descriptor = self.part(self.u32_at(field::DESCRIPTOR_OFFSET).into(), 32).ok_or(NOT_BASIS)?;
-        match descriptor[12] {
+        let descriptor =
+            self.part(self.u32_at(field::DESCRIPTOR_OFFSET).into(), DESCRIPTOR_BYTES).ok_or(NOT_BASIS)?;
+        match descriptor[COLOUR_MODEL] {
             UASTC => Ok(()),
             ETC1S => {
-                // Two counts come first, and then the lengths of the two codebooks and of the Huffman tables.
                 let start = self.u64_at(field::CODEBOOKS_OFFSET);
-                let (lengths, _) = self.part(start, 20).ok_or(DAMAGED)?[4..16].as_chunks();
+                let header = self.part(start, CODEBOOKS_HEADER_BYTES).ok_or(DAMAGED)?;
+                let (lengths, _) = header[CODEBOOK_LENGTHS].as_chunks();
                 let total = lengths.iter().map(|&length| u64::from(u32::from_le_bytes(length))).sum();
                 self.part(start, total).map(drop).ok_or(DAMAGED)
             }

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use crate::base::diagnostic::{Code, Finding, nearest, quoted, quoted_path};
 
-/// Files of one kind can take each other's place. A model's buffer, materials and texture often share its name.
+/// Files of one kind can take each other's place. A model often shares its name with its buffer, texture and scene.
 const ENDINGS_BY_KIND: &[&[&str]] = &[
-    &["bbmodel", "bvh", "fbx", "glb", "gltf", "json", "jsonc", "obj", "vox", "vrm", "vrma"],
+    &["bbmodel", "bvh", "fbx", "glb", "gltf", "obj", "vox", "vrm", "vrma"],
     &["bmp", "gif", "jpeg", "jpg", "ktx2", "png", "tga", "webp"],
     &["flac", "mp3", "ogg", "opus", "wav"],
     &["otf", "ttc", "ttf"],
+    &["json", "jsonc", "tmj", "tmx", "wam"],
+    &["tsj", "tsx"],
     &["bin"],
     &["mtl"],
     &["srt"],
@@ -36,10 +38,8 @@ pub fn missing_file(path: &Path, first_missing: &Path, entries: impl Fn(&Path) -
 /// The neighbour that `wanted` may be a misspelling of, or that holds the same thing in another format.
 fn likeliest<'a>(wanted: &str, neighbours: &'a [String]) -> Option<&'a str> {
     let (wanted_stem, wanted_ending) = stem_and_ending(wanted);
-    let could_serve = |name: &&str| match (kind_of(wanted_ending), kind_of(stem_and_ending(name).1)) {
-        (Some(wanted_kind), Some(kind)) => wanted_kind == kind,
-        _ => true,
-    };
+    let wanted_kind = kind_of(wanted_ending);
+    let could_serve = |name: &&str| wanted_kind.is_none() || kind_of(stem_and_ending(name).1) == wanted_kind;
     let candidates = neighbours.iter().map(String::as_str).filter(could_serve);
     // Endings are left out of the comparison, since every `.json` would otherwise look like every other.
     let stem = nearest(wanted_stem, candidates.clone().map(|name| stem_and_ending(name).0))?;
@@ -63,11 +63,14 @@ mod tests {
 
     #[test]
     fn a_suggestion_is_a_file_of_the_same_kind() {
-        let neighbours = ["hero.gltf", "hero.jpg", "hero.png", "wind.ogg"].map(String::from);
+        let neighbours =
+            ["hero.blend", "hero.gltf", "hero.jpg", "hero.png", "town.json", "wind.ogg"].map(String::from);
         for (wanted, suggestion) in [
             ("hero.bin", None),
             ("hero.mtl", None),
             ("wind.png", None),
+            ("town.glb", None),
+            ("town.tmx", Some("town.json")),
             ("hero.glb", Some("hero.gltf")),
             ("wind.WAV", Some("wind.ogg")),
             ("heor.png", Some("hero.png")),

@@ -5,7 +5,10 @@ import { failed } from './error.js';
 declare const process: { getBuiltinModule(name: 'node:fs'): { readFileSync(path: URL): Uint8Array<ArrayBuffer> } };
 
 export async function fetchBytes(url: URL, signal?: AbortSignal): Promise<ArrayBuffer> {
-  const response = await fetch(url, { signal });
+  const response = await fetch(url, { signal }).catch(() => {
+    signal?.throwIfAborted();
+    throw unreachable(url);
+  });
   if (!response.ok) throw failed(`cannot fetch ${url.href}: status ${response.status}`);
   return response.arrayBuffer();
 }
@@ -24,8 +27,13 @@ export function fetchBytesNow(url: URL): BufferSource {
   try {
     request.send();
   } catch {
-    throw failed(`cannot fetch ${url.href}: the network failed`);
+    throw unreachable(url);
   }
   if (request.status !== 200) throw failed(`cannot fetch ${url.href}: status ${request.status}`);
   return request.response as ArrayBuffer;
+}
+
+/** A browser does not say which it was. */
+function unreachable(url: URL): Error {
+  return failed(`cannot fetch ${url.href}: the network failed, or the browser refused the request`);
 }

@@ -1,8 +1,8 @@
 // One instance of the WebAssembly module, and the calls that `src/requests.rs` answers.
 
-import { chunkImports, prepareChunks } from './chunks.js';
+import { type Chunk, chunkImports, prefetchChunks, requireChunk } from './chunks.js';
 import { type ErrorFields, RigreelError, failed } from './error.js';
-import { compiledModule } from './module.js';
+import { type Modules, compiledModules } from './module.js';
 
 interface Exports extends WebAssembly.Exports {
   memory: WebAssembly.Memory;
@@ -23,6 +23,7 @@ function exactNumbers(_: string, value: unknown): unknown {
 }
 
 export class Instance {
+  #modules!: Modules;
   #exports!: Exports;
   #reply?: Reply;
   #onProgress?: (done: number) => void;
@@ -38,10 +39,16 @@ export class Instance {
       },
       progress: (done: number) => instance.#onProgress?.(done),
     };
-    const [module] = await Promise.all([compiledModule(), prepareChunks()]);
-    const imports = { host, ...chunkImports(module, () => instance.#exports) };
-    instance.#exports = (await WebAssembly.instantiate(module, imports)).exports as Exports;
+    const modules = (instance.#modules = await compiledModules());
+    await prefetchChunks(modules);
+    const imports = { host, ...chunkImports(modules, () => instance.#exports) };
+    instance.#exports = (await WebAssembly.instantiate(modules.main, imports)).exports as Exports;
     return instance;
+  }
+
+  /** Fetches a chunk ahead of a call. A failure to fetch it during the call would stop the instance. */
+  require(chunk: Chunk): void {
+    requireChunk(this.#modules, chunk);
   }
 
   call<T>(request: object, bytes: Uint8Array = new Uint8Array(), onProgress?: (done: number) => void): [T, Uint8Array<ArrayBuffer>] {

@@ -1,23 +1,50 @@
-// Fetches and compiles the main WebAssembly module, once.
+// Fetches and compiles the main WebAssembly module, once, and keeps its chunks with it.
 
+import type { Chunk } from './chunks.js';
+import { failed } from './error.js';
 import { fetchBytes, fetchBytesNow } from './fetch.js';
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+/** A page and its workers pass these to each other, so that each file is fetched only once. */
+export interface Modules {
+  main: WebAssembly.Module;
+  /** Those that have been needed so far. */
+  chunks: Partial<Record<Chunk, WebAssembly.Module>>;
+}
 
-export function compiledModule(): Promise<WebAssembly.Module> {
-  compiled ??= compile(new URL('./rigreel.wasm', import.meta.url)).catch((cause: unknown) => {
-    // The network may be back for the next try.
-    compiled = undefined;
-    throw cause;
-  });
+let compiled: Promise<Modules> | undefined;
+
+export function compiledModules(): Promise<Modules> {
+  compiled ??= compile(new URL('./rigreel.wasm', import.meta.url)).then(
+    (main) => ({ main, chunks: {} }),
+    (cause: unknown) => {
+      // The network may be back for the next try.
+      compiled = undefined;
+      throw cause;
+    },
+  );
   return compiled;
 }
 
-/** Makes a worker use the module that its page has compiled. */
-export function useModule(module: WebAssembly.Module): void {
-  compiled = Promise.resolve(module);
+/** Makes a worker use what its page has compiled. */
+export function useModules(modules: Modules): void {
+  compiled = Promise.resolve(modules);
 }
 
-async function compile(url: URL): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(url.protocol === 'file:' ? fetchBytesNow(url) : await fetchBytes(url));
+export async function compile(url: URL): Promise<WebAssembly.Module> {
+  const bytes = url.protocol === 'file:' ? fetchBytesNow(url) : await fetchBytes(url);
+  return WebAssembly.compile(bytes).catch((cause: unknown) => Promise.reject(uncompilable(url, cause)));
+}
+
+/** It works only where `canFetchNow` says so. */
+export function compileNow(url: URL): WebAssembly.Module {
+  const bytes = fetchBytesNow(url);
+  try {
+    return new WebAssembly.Module(bytes);
+  } catch (cause) {
+    throw uncompilable(url, cause);
+  }
+}
+
+function uncompilable(url: URL, cause: unknown): Error {
+  return failed(`cannot compile ${url.href}, which may be missing from a site that sends a page in its place: ${String(cause)}`);
 }

@@ -1,6 +1,5 @@
 // Loads, checks, poses and draws scenes on the calling thread.
 
-import { compiledChunk } from './chunks.js';
 import { RigreelError } from './error.js';
 import { Instance } from './instance.js';
 import type {
@@ -78,8 +77,7 @@ export class Scene {
 
   /** Encodes the film. If `onProgress` throws, that stops the work, and the scene must be loaded again. */
   encode(format: VideoFormat, { start, end, onProgress }: EncodeOptions = {}): Video {
-    // A failure to fetch it during the call would stop the scene.
-    compiledChunk('encoders');
+    this.#instance.require('encoders');
     const request = { call: 'encode', format, start, end };
     const [summary, bytes] = this.#instance.call<Omit<Video, 'bytes'>>(request, undefined, onProgress);
     return { ...summary, bytes };

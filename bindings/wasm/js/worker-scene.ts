@@ -1,8 +1,8 @@
 // A scene that lives in a worker of its own, so that no work on it can freeze the page, and any can be stopped.
 
 import { RigreelError, failed } from './error.js';
-import type { Answer, Call } from './messages.js';
-import { compiledModule } from './module.js';
+import type { Answer, Call, NewChunks } from './messages.js';
+import { type Modules, compiledModules } from './module.js';
 import type {
   CheckOptions, CheckReport, EncodeOptions, Frame, LoadOptions, Pose, SceneInfo, SceneSource, Video, VideoFormat,
 } from './types.js';
@@ -24,8 +24,11 @@ class Connection {
   readonly #closed = new AbortController();
   #lastId = 0;
 
-  constructor(signal?: AbortSignal) {
-    this.#worker.onmessage = ({ data }: MessageEvent<Answer>) => this.#receive(data);
+  constructor(modules: Modules, signal?: AbortSignal) {
+    this.#worker.onmessage = ({ data }: MessageEvent<Answer | NewChunks>) => {
+      if ('chunks' in data) Object.assign(modules.chunks, data.chunks);
+      else this.#receive(data);
+    };
     this.#worker.onerror = (event) => this.close(failed(event.message ?? "rigreel's worker.js could not be started"));
     if (signal?.aborted) this.close(signal.reason);
     signal?.addEventListener('abort', () => this.close(signal.reason), { signal: this.#closed.signal });
@@ -58,9 +61,9 @@ class Connection {
 
 /** As `check`, in a worker. */
 export async function checkInWorker(source: SceneSource, { signal, ...options }: CheckOptions & Stoppable = {}): Promise<CheckReport> {
-  const module = await compiledModule();
-  const connection = new Connection(signal);
-  return connection.ask<CheckReport>({ name: 'check', module, source, options }).finally(() => connection.close());
+  const modules = await compiledModules();
+  const connection = new Connection(modules, signal);
+  return connection.ask<CheckReport>({ name: 'check', modules, source, options }).finally(() => connection.close());
 }
 
 /** It has the methods of `Scene`, and each gives a promise. Close it when it is no longer needed. */
@@ -74,10 +77,10 @@ export class WorkerScene {
   }
 
   static async load(source: SceneSource, { signal, ...options }: LoadOptions & Stoppable = {}): Promise<WorkerScene> {
-    const module = await compiledModule();
-    const connection = new Connection(signal);
+    const modules = await compiledModules();
+    const connection = new Connection(modules, signal);
     try {
-      return new WorkerScene(connection, await connection.ask({ name: 'load', module, source, options }));
+      return new WorkerScene(connection, await connection.ask({ name: 'load', modules, source, options }));
     } catch (cause) {
       connection.close();
       throw cause;

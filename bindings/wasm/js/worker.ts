@@ -1,13 +1,20 @@
 // The worker's side of `WorkerScene`.
 
 import { RigreelError, failed } from './error.js';
-import type { Answer, Question } from './messages.js';
-import { useModule } from './module.js';
+import type { Answer, NewChunks, Question } from './messages.js';
+import { type Modules, useModules } from './module.js';
 import { Scene, check } from './scene.js';
 
 let scene: Scene;
+let modules: Modules;
+/** How many of the chunks the page has. */
+let sharedCount = 0;
 
 function send(answer: Answer, transfer: Transferable[] = []): void {
+  if (Object.keys(modules.chunks).length > sharedCount) {
+    sharedCount = Object.keys(modules.chunks).length;
+    postMessage({ chunks: modules.chunks } satisfies NewChunks);
+  }
   postMessage(answer, { transfer });
 }
 
@@ -15,11 +22,9 @@ function send(answer: Answer, transfer: Transferable[] = []): void {
 async function answer(question: Question): Promise<[unknown, ArrayBuffer?]> {
   switch (question.name) {
     case 'load':
-      useModule(question.module);
       scene = await Scene.load(question.source, question.options);
       return [scene.info];
     case 'check':
-      useModule(question.module);
       return [await check(question.source, question.options)];
     case 'frame': {
       const frame = scene.frame(question.t);
@@ -39,6 +44,11 @@ async function answer(question: Question): Promise<[unknown, ArrayBuffer?]> {
 }
 
 addEventListener('message', async ({ data: question }: MessageEvent<Question>) => {
+  if ('modules' in question) {
+    modules = question.modules;
+    sharedCount = Object.keys(modules.chunks).length;
+    useModules(modules);
+  }
   try {
     const [value, memory] = await answer(question);
     send({ id: question.id, value }, memory ? [memory] : []);

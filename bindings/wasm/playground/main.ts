@@ -80,6 +80,8 @@ async function take(dropped: Map<string, File>): Promise<void> {
 async function deleteProject(): Promise<void> {
   if (!confirm(`Delete "${workspace.project.title}" and its files from this browser? This cannot be undone.`)) return;
   await workspace.delete();
+  // The menu must not list it, even if nothing else can be opened.
+  await choose('');
   await open(undefined);
 }
 

@@ -56,6 +56,10 @@ export class ProjectRecord {
   /** A tab that has it open too goes on with a copy, if it changes anything. */
   async delete(): Promise<void> {
     await this.#lastSave;
+    const stored = await get<Revision>(`${this.id}/text`);
+    if (stored && stored.stamp !== this.#stamp) {
+      throw new Error('Another tab has changed this scene, so it was not deleted. Reload the page to see the change.');
+    }
     await update<Saved[]>(INDEX, (all = []) => all.filter(({ id }) => id !== this.id));
     await delMany([`${this.id}/text`, `${this.id}/files`]);
     this.hasFailed = false;

@@ -23,7 +23,7 @@ pub struct ChunkPlan {
     /// The functions that the main module calls.
     pub entries: Functions,
     /// The entry points, and what they call that the main module lacks. Another chunk may have copies of the latter.
-    pub own: Functions,
+    pub defined: Functions,
     /// What those call in the main module, or through it.
     pub imports: Functions,
 }
@@ -32,9 +32,10 @@ impl Plan {
     pub fn new(module: &Module, chunks: &[Chunk]) -> Result<Self> {
         for prefix in chunks.iter().flat_map(|chunk| chunk.prefixes) {
             if !module.functions.iter().any(|function| is_entry(module, function, prefix)) {
-                return Err(
-                    format!("no function is named {prefix}…; has it been renamed, or inlined?").into()
-                );
+                return Err(format!(
+                    "no function is named {prefix}…; it may be renamed, inlined or too small"
+                )
+                .into());
             }
         }
         let chunk_of = |id| {
@@ -48,8 +49,8 @@ impl Plan {
             let entries: Functions =
                 all_entries.iter().copied().filter(|&id| chunk_of(id) == Some(index)).collect();
             let is_import = |id| main.contains(&id) || (all_entries.contains(&id) && !entries.contains(&id));
-            let (own, imports) = reach(module, entries.iter().copied(), is_import);
-            ChunkPlan { name: chunk.name, entries, own, imports }
+            let (defined, imports) = reach(module, entries.iter().copied(), is_import);
+            ChunkPlan { name: chunk.name, entries, defined, imports }
         };
         let chunks = chunks.iter().enumerate().map(plan_chunk).collect();
         Ok(Self { main, chunks })

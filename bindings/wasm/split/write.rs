@@ -50,7 +50,7 @@ pub fn chunk(module: &Module, plan: &ChunkPlan) -> Result<Vec<u8>> {
     for &id in &plan.imports {
         writer.import(id, MAIN, &id.to_string());
     }
-    writer.define(&plan.own)?;
+    writer.define(&plan.defined)?;
     writer.export(&plan.entries);
     Ok(writer.finish())
 }

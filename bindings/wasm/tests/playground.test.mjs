@@ -165,10 +165,15 @@ test('two tabs that edit one scene each keep their work', async (context) => {
   const second = await first.context().newPage();
   await second.goto(first.url());
   await status(second, '30 frames');
-  for (const [page, seconds] of [[first, 2], [second, 3]]) {
+  const lengthen = async (page, seconds) => {
     await write(page, SCENE.replace('"duration": 1', `"duration": ${seconds}`));
     await status(page, `${30 * seconds} frames`);
-  }
+  };
+  await lengthen(first, 2);
+  second.once('dialog', (question) => question.accept());
+  await second.getByRole('button', { name: 'Delete' }).click();
+  await second.locator('#notice', { hasText: 'it was not deleted' }).waitFor();
+  await lengthen(second, 3);
   for (const [page, seconds] of [[first, 2], [second, 3]]) {
     await page.reload();
     await status(page, `${30 * seconds} frames`);
@@ -190,13 +195,19 @@ test('saved work can be renamed and deleted', async (context) => {
 
   page.once('dialog', (question) => question.dismiss());
   await page.getByRole('button', { name: 'Delete' }).click();
-  assert.equal(await lines(page), SCENE);
+  await page.reload();
+  await status(page, '30 frames');
   page.once('dialog', (question) => question.accept());
   await page.getByRole('button', { name: 'Delete' }).click();
   await work.waitFor({ state: 'detached' });
   await page.reload();
   await status(page, 'frames');
   assert.deepEqual([await page.getByLabel('Name').inputValue(), await work.count()], ['Two in a park', 0]);
+  const keys = await page.evaluate(async () => {
+    const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    return result((await result(indexedDB.open('keyval-store'))).transaction('keyval').objectStore('keyval').getAllKeys());
+  });
+  assert.deepEqual(keys, ['projects']);
 });
 
 test('a save that fails is reported, and the work is not replaced without asking', async (context) => {

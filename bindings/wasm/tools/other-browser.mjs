@@ -1,5 +1,6 @@
 // node tools/other-browser.mjs COMMAND...
-// Has any browser draw the golden scenes in workers, and compares its frames with the command line's. COMMAND is given a URL to open.
+// Has any browser draw the golden scenes in workers, and compares its frames with the command line's. COMMAND is given a URL to open,
+// and must run until the browser closes.
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { goldenInputs, goldenScenes, startServer } from '../tests/support.mjs';
@@ -21,18 +22,25 @@ async function compare(scenes, paths) {
   return faults;
 }
 
+const [program, ...words] = process.argv.slice(2);
+if (!program) {
+  console.error('Give the command of a browser, such as `firefox --headless`.');
+  process.exit(2);
+}
 const scenes = goldenScenes();
 const server = await startServer();
 server.answers.set('/compare.html', `<!doctype html><script type="module">
   const faults = await (${compare})(${JSON.stringify(scenes)}, ${JSON.stringify(goldenInputs())}).catch((cause) => [String(cause)]);
   fetch('${RESULT}' + encodeURIComponent(JSON.stringify(faults)));
 </script>`);
-const [program, ...words] = process.argv.slice(2);
 const browser = spawn(program, [...words, `${server.origin}/compare.html`], { stdio: 'ignore' });
+let fault;
+browser.on('error', (cause) => (fault = cause.message)).on('exit', () => (fault = `${program} ended without an answer`));
+setTimeout(() => (fault = `${program} gave no answer in ten minutes`), 600_000);
 const result = () => server.asked.find((path) => path.startsWith(RESULT));
-while (!result() && !browser.exitCode && !browser.signalCode) await sleep(200);
+while (!result() && !fault) await sleep(200);
 browser.kill();
 server.close();
-const faults = result() ? JSON.parse(result().slice(RESULT.length)) : [`${program} ended without an answer`];
+const faults = result() ? JSON.parse(result().slice(RESULT.length)) : [fault];
 console.log(faults.length === 0 ? `All ${scenes.length} scenes have the command line's bits.` : `These failed:\n${faults.join('\n')}`);
 process.exit(faults.length === 0 ? 0 : 1);
