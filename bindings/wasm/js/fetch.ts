@@ -10,7 +10,8 @@ export async function fetchBytes(url: URL, signal?: AbortSignal): Promise<ArrayB
     throw unreachable(url);
   });
   if (!response.ok) throw failed(`cannot fetch ${url.href}: status ${response.status}`);
-  return response.arrayBuffer();
+  const bytes = await response.arrayBuffer();
+  return refuseWebPage(url, bytes);
 }
 
 /** Whether `fetchBytesNow` works here. It does in Node.js and in a worker. */
@@ -30,7 +31,16 @@ export function fetchBytesNow(url: URL): BufferSource {
     throw unreachable(url);
   }
   if (request.status !== 200) throw failed(`cannot fetch ${url.href}: status ${request.status}`);
-  return request.response as ArrayBuffer;
+  return refuseWebPage(url, request.response as ArrayBuffer);
+}
+
+/** Many sites, and Vite's server, answer for a missing file with their front page. */
+function refuseWebPage(url: URL, bytes: ArrayBuffer): ArrayBuffer {
+  if (/^\s*<(!doctype html|html)/i.test(new TextDecoder().decode(bytes.slice(0, 256)))) {
+    const advice = url.pathname.includes('/.vite/') ? "; give Vite the setting optimizeDeps: {exclude: ['rigreel']}" : '';
+    throw failed(`cannot fetch ${url.href}: the site sent a web page, so the file may be missing${advice}`);
+  }
+  return bytes;
 }
 
 /** A browser does not say which it was. */

@@ -64,7 +64,9 @@ export class Instance {
     } catch (cause) {
       // The module's state is now unknown.
       const isTrap = cause instanceof WebAssembly.RuntimeError;
-      this.#crash = failed(`rigreel has stopped: ${this.#reply?.panic ?? (isTrap ? 'it ran out of memory' : String(cause))}`);
+      // Rust ends with `unreachable`, and no panic, when it cannot get memory.
+      const reason = isTrap && /unreachable/i.test(cause.message) ? 'it ran out of memory' : String(cause);
+      this.#crash = failed(`rigreel has stopped: ${this.#reply?.panic ?? reason}`);
       throw isTrap ? this.#crash : cause;
     }
     const reply = this.#reply!;

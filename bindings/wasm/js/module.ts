@@ -4,7 +4,7 @@ import type { Chunk } from './chunks.js';
 import { failed } from './error.js';
 import { fetchBytes, fetchBytesNow } from './fetch.js';
 
-/** A page and its workers pass these to each other, so that each file is fetched only once. */
+/** A page and its workers pass these to each other, so that a later worker fetches none of them again. */
 export interface Modules {
   main: WebAssembly.Module;
   /** Those that have been needed so far. */
@@ -46,5 +46,5 @@ export function compileNow(url: URL): WebAssembly.Module {
 }
 
 function uncompilable(url: URL, cause: unknown): Error {
-  return failed(`cannot compile ${url.href}, which may be missing from a site that sends a page in its place: ${String(cause)}`);
+  return failed(`cannot compile ${url.href}: ${String(cause)}`);
 }

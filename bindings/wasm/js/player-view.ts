@@ -4,13 +4,15 @@ import { element } from './element.js';
 import type { Frame, SceneInfo } from './types.js';
 
 const STYLE = `
-:host { display: inline-flex; flex-direction: column; max-width: 100%; background: #000; color: #eee; font: 13px system-ui, sans-serif; }
+:host { position: relative; display: inline-flex; flex-direction: column; max-width: 100%; background: #000; color: #eee; font: 13px system-ui, sans-serif; }
 :host([hidden]), :host(:not([controls])) .controls, [hidden] { display: none !important; }
 canvas { flex: 1 1 auto; min-height: 0; width: 100%; object-fit: contain; image-rendering: pixelated; }
+p { position: absolute; inset: 0; display: grid; place-items: center; margin: 0; color: #999; pointer-events: none; }
 pre { margin: 0; padding: 12px; overflow: auto; white-space: pre-wrap; overflow-wrap: anywhere; color: #ff9a8a; }
 .controls { display: flex; align-items: center; gap: 6px; padding: 4px 6px; background: var(--rigreel-controls, #16161a); }
 button { display: grid; place-items: center; width: 36px; height: 36px; border: 0; border-radius: 6px; background: none; color: inherit; cursor: pointer; }
-button:hover { background: #fff2; }
+button:enabled:hover { background: #fff2; }
+button:disabled { opacity: 0.4; cursor: default; }
 svg { width: 20px; height: 20px; fill: currentColor; }
 input { flex: 1; min-width: 0; height: 36px; margin: 0; accent-color: var(--rigreel-accent, #ffb454); }
 span { padding: 0 4px; font-variant-numeric: tabular-nums; white-space: nowrap; }
@@ -42,6 +44,7 @@ export class PlayerView {
   readonly muteButton = element('button', { hidden: true });
   readonly timeline = element('input', { type: 'range', min: '0', max: '0', ariaLabel: 'Timeline' });
   readonly #clock = element('span');
+  readonly #loading = element('p', { hidden: true, role: 'status' }, 'Loading…');
   readonly #error = element('pre', { hidden: true });
 
   constructor(root: ShadowRoot) {
@@ -50,7 +53,7 @@ export class PlayerView {
     root.adoptedStyleSheets = [sheet];
     const controls = element('div', { className: 'controls' });
     controls.append(this.playButton, this.timeline, this.#clock, this.muteButton);
-    root.append(this.canvas, this.#error, controls);
+    root.append(this.canvas, this.#loading, this.#error, controls);
     this.showState(undefined, 0, true, false);
   }
 
@@ -68,6 +71,10 @@ export class PlayerView {
     this.timeline.max = String(info.frameCount - 1);
     this.timeline.valueAsNumber = frame;
     this.timeline.ariaValueText = this.#clock.textContent = `${(frame / info.fps).toFixed(2)} / ${info.duration.toFixed(2)} s`;
+  }
+
+  showLoading(isLoading: boolean): void {
+    this.#loading.hidden = !isLoading;
   }
 
   showError(message: string): void {

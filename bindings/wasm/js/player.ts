@@ -1,11 +1,12 @@
 // <rigreel-player>, which plays a scene much as <video> plays a film. Importing this file defines the element.
 
-import { isAbort } from './error.js';
+import { RigreelError, isAbort } from './error.js';
 import { fetchBytes } from './fetch.js';
+import { compiledModules } from './module.js';
 import { PlayerView } from './player-view.js';
 import { Speaker } from './speaker.js';
-import type { LoadOptions, SceneInfo, SceneSource } from './types.js';
-import { WorkerScene } from './worker-scene.js';
+import type { EncodeOptions, LoadOptions, SceneInfo, SceneSource, Video, VideoFormat } from './types.js';
+import { type Stoppable, WorkerScene } from './worker-scene.js';
 
 const SWITCHES = ['controls', 'autoplay', 'loop', 'muted'];
 
@@ -23,8 +24,8 @@ export class RigreelPlayer extends HTMLElement {
   #scene?: WorkerScene;
   /** The load that is going on. */
   #loading?: AbortController;
-  /** Loads the scene again, when the element comes back into a page. */
-  #reload?: () => Promise<unknown>;
+  /** What the scene was loaded from. It is loaded again for `encode`, and when the element comes back into a page. */
+  #loaded?: [SceneSource, LoadOptions];
   #time = 0;
   /** The page's clock at the film's time 0, in seconds. It is undefined while the film is paused. */
   #origin?: number;
@@ -104,6 +105,14 @@ export class RigreelPlayer extends HTMLElement {
     return this.#load(async () => [source, options], false);
   }
 
+  /** Encodes the film that is shown. It uses another worker, so the film can go on playing. */
+  async encode(format: VideoFormat, { signal, ...options }: EncodeOptions & Stoppable = {}): Promise<Video> {
+    if (!this.#loaded) throw new RigreelError({ kind: 'usage', message: 'the player has no scene', diagnostics: [] });
+    const [source, loadOptions] = this.#loaded;
+    const scene = await WorkerScene.load(source, { ...loadOptions, signal });
+    return scene.encode(format, options).finally(() => scene.close());
+  }
+
   play(): void {
     if (!this.info || !this.paused) return;
     this.#allowSound();
@@ -121,7 +130,7 @@ export class RigreelPlayer extends HTMLElement {
 
   connectedCallback(): void {
     if (this.#loading?.signal.aborted === false) return;
-    if (this.#reload) this.#reload().catch((cause: unknown) => this.#report(cause));
+    if (this.#loaded) this.load(...this.#loaded).catch((cause: unknown) => this.#report(cause));
     else this.#fetchSoon();
   }
 
@@ -142,7 +151,7 @@ export class RigreelPlayer extends HTMLElement {
       this.#speaker.stop();
       this.#update();
     } else {
-      this.#reload = undefined;
+      this.#loaded = undefined;
       this.#loading?.abort();
       if (name === 'src' && !this.hasAttribute('src')) this.#unload();
       this.#fetchSoon();
@@ -176,13 +185,18 @@ export class RigreelPlayer extends HTMLElement {
     const loading = (this.#loading = new AbortController());
     const { signal } = loading;
     let scene: WorkerScene;
+    this.#view.showLoading(!this.#scene);
     try {
-      const [source, options] = await find(signal);
+      // The module downloads while the scene's files do.
+      const [[source, options]] = await Promise.all([find(signal), compiledModules()]);
       scene = await WorkerScene.load(source, { ...options, signal });
       signal.throwIfAborted();
-      this.#reload = () => this.load(source, options);
+      this.#loaded = [source, options];
     } finally {
-      if (this.#loading === loading) this.#loading = undefined;
+      if (this.#loading === loading) {
+        this.#loading = undefined;
+        this.#view.showLoading(false);
+      }
     }
     const mayAutoplay = isNewFilm || this.#scene === undefined;
     this.#speaker.stop();

@@ -7,7 +7,7 @@ import { filesOfDrop, readAll, relativePath, sceneAmong } from './dropped.js';
 import { PREFIX, fromFragment } from './link.js';
 import { exportVideo, share } from './output.js';
 import { byId, download, notifyFailure } from './page.js';
-import { type Example, type Project, SCENE_NAME, fetched, openExample } from './project.js';
+import { type Example, MAX_TITLE_LENGTH, type Project, fetched, fileName, openExample } from './project.js';
 import { ProjectRecord, savedProjects } from './storage.js';
 import { Workspace } from './workspace.js';
 
@@ -86,11 +86,12 @@ async function deleteProject(): Promise<void> {
 }
 
 const titleInput = byId<HTMLInputElement>('title');
+titleInput.maxLength = MAX_TITLE_LENGTH;
 titleInput.onchange = () => workspace.rename((titleInput.value = titleInput.value.trim() || workspace.project.title));
 byId('delete').onclick = () => deleteProject().catch(notifyFailure);
 // If it is not opened after all, the menu goes back to what is open.
 menu.onchange = () => open(menu.value).catch(notifyFailure).finally(() => (menu.value = chosenKey() ?? ''));
-byId('save').onclick = () => download(SCENE_NAME, new Blob([workspace.project.text], { type: 'application/json' }));
+byId('save').onclick = () => download(fileName(workspace.project, 'json'), new Blob([workspace.project.text], { type: 'application/json' }));
 byId('share').onclick = () => share(workspace.project).catch(notifyFailure);
 for (const format of ['mp4', 'gif'] as const) {
   byId(`export-${format}`).onclick = () => {

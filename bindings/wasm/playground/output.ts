@@ -3,24 +3,25 @@
 import { type VideoFormat, WorkerScene, checkInWorker } from '../js/index.js';
 import { toFragment } from './link.js';
 import { byId, download, notify, notifyFailure, sizeText } from './page.js';
-import type { Project } from './project.js';
+import { type Project, fileName } from './project.js';
 
 const MEDIA_TYPES = { mp4: 'video/mp4', gif: 'image/gif' };
 /** Some chat programs and mail programs cut a longer link. */
 const SAFE_LINK_LENGTH = 4000;
 
-export async function exportVideo({ text, files }: Project, format: VideoFormat): Promise<void> {
+export async function exportVideo(project: Project, format: VideoFormat): Promise<void> {
+  const name = fileName(project, format);
   const dialog = byId<HTMLDialogElement>('export-dialog');
   const progress = dialog.querySelector('progress')!;
   const work = new AbortController();
-  byId('export-title').textContent = `Exporting scene.${format}`;
+  byId('export-title').textContent = `Exporting ${name}`;
   byId('cancel-export').onclick = dialog.oncancel = () => work.abort();
   progress.removeAttribute('value');
   dialog.showModal();
   try {
-    const scene = await WorkerScene.load(text, { files, signal: work.signal });
+    const scene = await WorkerScene.load(project.text, { files: project.files, signal: work.signal });
     const { bytes, frames, size, notes } = await scene.encode(format, { onProgress: (done) => (progress.value = done) });
-    download(`scene.${format}`, new Blob([bytes], { type: MEDIA_TYPES[format] }));
+    download(name, new Blob([bytes], { type: MEDIA_TYPES[format] }));
     const summary = `Exported ${frames} frames of ${size.join('×')}, in ${sizeText(bytes.length)}.`;
     notify([summary, ...notes.map((note) => `Note: ${note}.`)].join('\n'));
   } finally {

@@ -35,6 +35,7 @@ export function showReport({ diagnostics, unmatchedBones, summary }: CheckReport
     }
     return row;
   });
+  byId('problem-list').dataset.empty = 'There are no problems.';
   byId('problem-count').textContent = String(diagnostics.length || '');
   byId('bone-list').dataset.empty = summary ? 'Every track moves a bone.' : 'They are found once the scene loads.';
   fill('bone-list', unmatchedBones, ({ actor, name, suggestion }) => {
@@ -49,6 +50,14 @@ export function showReport({ diagnostics, unmatchedBones, summary }: CheckReport
     const lists = kinds.map((kind) => element('small', {}, element('b', {}, `${kind}: `), parts[kind].join(', ')));
     return element('li', {}, element('details', {}, element('summary', {}, name), ...lists));
   });
+}
+
+/** It stays until the next report, so that a short list is not taken for a whole one. */
+export function showCheckFailure(message: string): void {
+  const row = element('li', { className: 'error' }, element('div', {}, 'The check did not finish.', element('small', {}, message)));
+  byId('problem-list').querySelector('.unfinished')?.remove();
+  row.classList.add('unfinished');
+  byId('problem-list').prepend(row);
 }
 
 /** A fix holds only for the text that was checked. */

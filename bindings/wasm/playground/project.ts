@@ -1,6 +1,7 @@
 // A scene's text with its files, and the examples that the site comes with.
 
 export const SCENE_NAME = 'scene.json';
+export const MAX_TITLE_LENGTH = 80;
 
 export interface Project {
   title: string;
@@ -13,6 +14,12 @@ export interface Example {
   path: string;
   /** From the scene's folder. */
   files: string[];
+}
+
+/** A name for a download, such as `two-in-a-park.mp4`. */
+export function fileName({ title }: Project, ending: string): string {
+  const words = title.replace(/\.jsonc?$/i, '').toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['scene'];
+  return `${words.join('-')}.${ending}`;
 }
 
 export async function fetched(path: string): Promise<Response> {

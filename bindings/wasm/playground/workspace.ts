@@ -8,7 +8,7 @@ import { type Schema, completeFrom } from './completion.js';
 import { adviceFor, editToUse } from './dropped.js';
 import { Editor } from './editor.js';
 import { byId, notify, notifyFailure } from './page.js';
-import { showFiles, showReport, withdrawFixes } from './panels.js';
+import { showCheckFailure, showFiles, showReport, withdrawFixes } from './panels.js';
 import type { Project } from './project.js';
 import { ProjectRecord } from './storage.js';
 
@@ -22,8 +22,8 @@ export class Workspace {
   #title = '';
   #files = new Map<string, Uint8Array>();
   #record = new ProjectRecord();
-  /** The id that the record had when the menu last listed it. */
-  #listedId?: string;
+  /** The id and the title that it had when the menu last listed it. */
+  #listed?: { id: string; title: string };
   /** That of the last text that loaded. */
   #summary: CheckReport['summary'];
   #savesGoingOn = 0;
@@ -59,7 +59,7 @@ export class Workspace {
   }
 
   rename(title: string): void {
-    [this.#title, this.#listedId] = [title, undefined];
+    this.#title = title;
     this.#startSaving(false);
   }
 
@@ -95,11 +95,11 @@ export class Workspace {
   }
 
   async #save(haveFilesChanged: boolean): Promise<void> {
-    const record = this.#record;
+    const [record, project] = [this.#record, this.project];
     this.#savesGoingOn += 1;
-    await record.save(this.project, haveFilesChanged).finally(() => (this.#savesGoingOn -= 1));
-    if (record !== this.#record || record.id === this.#listedId) return;
-    this.#listedId = record.id;
+    await record.save(project, haveFilesChanged).finally(() => (this.#savesGoingOn -= 1));
+    if (record !== this.#record || (record.id === this.#listed?.id && project.title === this.#listed.title)) return;
+    this.#listed = { id: record.id, title: project.title };
     this.#onSaved(record.id);
   }
 
@@ -150,7 +150,10 @@ export class Workspace {
 
   async #check(watch: boolean, signal: AbortSignal): Promise<void> {
     const { text, files } = this.project;
-    const report = await checkInWorker(text, { files, watch, signal });
+    const report = await checkInWorker(text, { files, watch, signal }).catch((cause: unknown) => {
+      if (!isAbort(cause)) showCheckFailure(cause instanceof Error ? cause.message : String(cause));
+      throw cause;
+    });
     signal.throwIfAborted();
     this.#summary = report.summary ?? this.#summary;
     this.#editor.mark(report.diagnostics);

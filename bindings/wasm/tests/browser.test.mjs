@@ -1,11 +1,18 @@
 // The package and the player in Chromium.
 import assert from 'node:assert/strict';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { frameHash, goldenInputs, goldenScenes, pageWithPackage, rigreel, startBrowser } from './support.mjs';
 
 let site;
+const folder = mkdtempSync(join(tmpdir(), 'rigreel-browser-'));
 before(async () => (site = await startBrowser()));
-after(() => site.stop());
+after(async () => {
+  await site.stop();
+  rmSync(folder, { recursive: true });
+});
 
 test("each golden scene's frames are the command line's bits", async () => {
   const page = await pageWithPackage(site, goldenInputs());
@@ -60,6 +67,20 @@ test('the player fetches a scene and its files, seeks, plays with sound, and end
     return [player.info.hasSound, player.paused, player.currentTime < 0.5];
   });
   assert.deepEqual(next, [false, false, true]);
+  const gif = await player.evaluate(async (player) => (await player.encode('gif', { end: 0.2 })).bytes.toBase64());
+  const path = join(folder, 'duck.gif');
+  rigreel('render', 'scenes/duck.json', '--to=0.2', '-o', path);
+  assert.equal(gif, readFileSync(path, 'base64'));
+});
+
+test('the player says that it is loading, until it has a scene', async () => {
+  const page = await pageWithPackage(site);
+  const held = new Promise((resolve) => page.route('**/rigreel.wasm', resolve));
+  await page.evaluate(() => (document.body.innerHTML = '<rigreel-player src="scenes/duck.json"></rigreel-player>'));
+  await page.getByText('Loading…').waitFor();
+  await (await held).continue();
+  await page.getByText('Loading…').waitFor({ state: 'hidden' });
+  assert.ok(await page.locator('rigreel-player').evaluate((player) => player.info.frameCount > 1));
 });
 
 test('the player shows a failure as text, and a closed worker rejects what was asked of it', async () => {

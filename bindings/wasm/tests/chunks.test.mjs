@@ -37,7 +37,12 @@ function play(page, source, kind = 'WorkerScene') {
 function wrongAnswers(path) {
   const otherBuild = read(path);
   otherBuild[otherBuild.indexOf('memory-0-') + 'memory-0-'.length] = 'x'.charCodeAt(0);
-  return [[null, /-\w+\.wasm: status 404/], ['<!doctype html>', /-\w+\.wasm, which may be missing/], [otherBuild, /-\w+\.wasm and rigreel\.wasm are from different builds/]];
+  return [
+    [null, /-\w+\.wasm: status 404/],
+    ['<!doctype html>', /-\w+\.wasm: the site sent a web page/],
+    [read(path).subarray(0, 999), /cannot compile \S+-\w+\.wasm/],
+    [otherBuild, /-\w+\.wasm and rigreel\.wasm are from different builds/],
+  ];
 }
 
 test('the main module is under 2 MB with Brotli', () => {

@@ -73,6 +73,7 @@ async function drop(page, name, bytes) {
 
 async function exported(page, button) {
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: button }).click()]);
+  assert.match(download.suggestedFilename(), /^two-in-a-park\.(mp4|gif)$/);
   const options = '-v error -count_frames -show_entries stream=codec_name,nb_read_frames -of json'.split(' ');
   return JSON.parse(execFileSync('ffprobe', [...options, await download.path()])).streams;
 }
@@ -113,6 +114,7 @@ test('edit, see an error, fix it, drop a GLB, export, reload, and open a shared 
   const friend = await visit(context, new URL(await page.getByLabel('Link').inputValue()).hash);
   await friend.waitForFunction((wanted) => document.querySelector('rigreel-player').shadowRoot?.querySelector('canvas').toDataURL() === wanted, withDuck);
   assert.equal(await lines(friend), text);
+  assert.equal(await friend.getByLabel('Name').inputValue(), 'Two in a park');
   assert.equal(await friend.locator('#file-list li').count(), 1);
 });
 
@@ -236,6 +238,13 @@ test('a dropped folder opens its scene, with the files in the folders within it'
   for (const type of ['dragEnter', 'dragOver', 'drop']) await session.send('Input.dispatchDragEvent', { type, x: 200, y: 200, data });
   await status(page, '900 frames');
   for (const name of ['assets/door.png', '../parts/model.json']) await page.locator('#file-list', { hasText: name }).waitFor();
+});
+
+test('a check that cannot finish says so among the problems', async (context) => {
+  site.answers.set('/bindings/wasm/site/rigreel-review.wasm', null);
+  context.after(() => site.answers.delete('/bindings/wasm/site/rigreel-review.wasm'));
+  const page = await visit(context);
+  await page.locator('#problem-list', { hasText: /The check did not finish.*status 404/ }).waitFor();
 });
 
 test('an export shows its progress and can be cancelled', async (context) => {

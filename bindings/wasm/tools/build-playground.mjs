@@ -21,11 +21,14 @@ const EXAMPLES = [
   ['A WorkAdventure map', 'workadventure/scene.json'],
 ];
 
+// Its advice is for the command line.
+const STARTER = readFileSync('../../src/builtin/starter.json', 'utf8').replace(/^\/\/ `rigreel check`.*\n/m, '').replace(', .fbx', '');
+
 const SOURCES = new Map(
   readdirSync(SCENES, { recursive: true })
     .filter((path) => statSync(join(SCENES, path)).isFile())
     .map((path) => [path.replaceAll(sep, '/'), readFileSync(join(SCENES, path))]),
-).set('park.json', readFileSync('../../src/builtin/starter.json'));
+).set('park.json', Buffer.from(STARTER));
 
 /** Copies a scene and the files that it reads into site/examples/, and gives its entry in the list. */
 async function addExample([title, path]) {
