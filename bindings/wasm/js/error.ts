@@ -22,8 +22,16 @@ export class RigreelError extends Error implements ErrorFields {
   }
 }
 
+export function usage(message: string): RigreelError {
+  return new RigreelError({ kind: 'usage', message, diagnostics: [] });
+}
+
 export function failed(message: string): RigreelError {
   return new RigreelError({ kind: 'failed', message, diagnostics: [] });
+}
+
+export function messageOf(cause: unknown): string {
+  return cause instanceof Error ? cause.message : String(cause);
 }
 
 export function isAbort(cause: unknown): boolean {

@@ -1,6 +1,6 @@
 // <rigreel-player>, which plays a scene much as <video> plays a film. Importing this file defines the element.
 
-import { RigreelError, isAbort } from './error.js';
+import { isAbort, messageOf, usage } from './error.js';
 import { fetchBytes } from './fetch.js';
 import { compiledModules } from './module.js';
 import { PlayerView } from './player-view.js';
@@ -107,7 +107,7 @@ export class RigreelPlayer extends HTMLElement {
 
   /** Encodes the film that is shown. It uses another worker, so the film can go on playing. */
   async encode(format: VideoFormat, { signal, ...options }: EncodeOptions & Stoppable = {}): Promise<Video> {
-    if (!this.#loaded) throw new RigreelError({ kind: 'usage', message: 'the player has no scene', diagnostics: [] });
+    if (!this.#loaded) throw usage('the player has no scene');
     const [source, loadOptions] = this.#loaded;
     const scene = await WorkerScene.load(source, { ...loadOptions, signal });
     return scene.encode(format, options).finally(() => scene.close());
@@ -220,7 +220,7 @@ export class RigreelPlayer extends HTMLElement {
 
   #report(cause: unknown): void {
     if (isAbort(cause)) return;
-    const message = cause instanceof Error ? cause.message : String(cause);
+    const message = messageOf(cause);
     this.pause();
     this.#view.showError(message);
     this.dispatchEvent(new ErrorEvent('error', { message, error: cause }));

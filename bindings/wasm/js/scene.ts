@@ -1,6 +1,6 @@
 // Loads, checks, poses and draws scenes on the calling thread.
 
-import { RigreelError } from './error.js';
+import { usage } from './error.js';
 import { Instance } from './instance.js';
 import type {
   CheckOptions, CheckReport, EncodeOptions, Frame, LoadOptions, Pose, SceneInfo, SceneSource, Video, VideoFormat,
@@ -22,8 +22,7 @@ async function withFiles(source: SceneSource, options: CheckOptions, allowed: st
   const { files = {}, name = 'scene.json', ...others } = options;
   const unknown = Object.keys(others).find((key) => !allowed.includes(key));
   if (unknown !== undefined) {
-    const message = `unknown option ${JSON.stringify(unknown)}; the options are files, name, ${allowed.join(', ')}`;
-    throw new RigreelError({ kind: 'usage', message, diagnostics: [] });
+    throw usage(`unknown option ${JSON.stringify(unknown)}; the options are files, name, ${allowed.join(', ')}`);
   }
   const instance = await Instance.create();
   for (const [path, contents] of [...(files instanceof Map ? files : Object.entries(files)), [name, source] as const]) {

@@ -1,7 +1,7 @@
 // Small helpers for the page. All text goes in as text.
 
 import { element } from '../js/element.js';
-import { isAbort } from '../js/error.js';
+import { isAbort, messageOf } from '../js/error.js';
 
 const NOTICE_MILLISECONDS = 9000;
 
@@ -20,7 +20,7 @@ export function notify(text: string): void {
 
 /** Tells the user of a failure, unless they stopped the work themselves. */
 export function notifyFailure(cause: unknown): void {
-  if (!isAbort(cause)) notify(cause instanceof Error ? cause.message : String(cause));
+  if (!isAbort(cause)) notify(messageOf(cause));
 }
 
 export function download(name: string, contents: Blob): void {

@@ -1,7 +1,7 @@
 // The project that is open. Each change to it is saved, shown and checked.
 
 import type { JSONPath } from 'jsonc-parser';
-import { isAbort } from '../js/error.js';
+import { isAbort, messageOf } from '../js/error.js';
 import { type CheckReport, RigreelError, checkInWorker } from '../js/index.js';
 import type { RigreelPlayer } from '../js/player.js';
 import { type Schema, completeFrom } from './completion.js';
@@ -151,7 +151,7 @@ export class Workspace {
   async #check(watch: boolean, signal: AbortSignal): Promise<void> {
     const { text, files } = this.project;
     const report = await checkInWorker(text, { files, watch, signal }).catch((cause: unknown) => {
-      if (!isAbort(cause)) showCheckFailure(cause instanceof Error ? cause.message : String(cause));
+      if (!isAbort(cause)) showCheckFailure(messageOf(cause));
       throw cause;
     });
     signal.throwIfAborted();

@@ -1,18 +1,14 @@
 // The package and the player in Chromium.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { frameHash, goldenInputs, goldenScenes, pageWithPackage, rigreel, startBrowser } from './support.mjs';
+import { frameHash, goldenInputs, goldenScenes, pageWithPackage, rigreel, scratchFolder, startBrowser } from './support.mjs';
 
 let site;
-const folder = mkdtempSync(join(tmpdir(), 'rigreel-browser-'));
+const folder = scratchFolder();
 before(async () => (site = await startBrowser()));
-after(async () => {
-  await site.stop();
-  rmSync(folder, { recursive: true });
-});
+after(() => site.stop());
 
 test("each golden scene's frames are the command line's bits", async () => {
   const page = await pageWithPackage(site, goldenInputs());

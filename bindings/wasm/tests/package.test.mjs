@@ -1,17 +1,15 @@
 // The package in Node, against the command line.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { Scene, check, schema } from '../dist/index.js';
-import { pathsIn, read, rigreel } from './support.mjs';
+import { pathsIn, read, rigreel, scratchFolder } from './support.mjs';
 
 const name = 'scenes/short/scene.json';
 const files = new Map(pathsIn('scenes/short', 'scenes/parts').map((path) => [path, read(path)]));
 const WALK = { duration: 1, actors: [{ model: 'builtin:humanoid', animation: 'walk' }] };
-const folder = mkdtempSync(join(tmpdir(), 'rigreel-wasm-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = scratchFolder();
 
 test("reports and poses are the command line's", async () => {
   assert.deepEqual(await check(read(name), { name, files, watch: false }), JSON.parse(rigreel('check', name, '--json', '--no-watch')));

@@ -1,24 +1,20 @@
 // The playground in Chromium, as a person uses it.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { deflateSync } from 'node:zlib';
-import { REPOSITORY, read, rigreel, startBrowser } from './support.mjs';
+import { REPOSITORY, read, rigreel, scratchFolder, startBrowser } from './support.mjs';
 
 const SCENE = `// é😀 A walk.
 {"duration": 1, "camera": {"size": [320, 240]}, "audio": [{"file": "builtin:babble", "text": "Hello"}],
  "actors": [{"name": "😀", "model": "builtin:humanoid", "animation": "walk"}]}`;
 
 let site;
-const folder = mkdtempSync(join(tmpdir(), 'rigreel-playground-'));
+const folder = scratchFolder();
 before(async () => (site = await startBrowser()));
-after(async () => {
-  await site.stop();
-  rmSync(folder, { recursive: true });
-});
+after(() => site.stop());
 
 /** Opens the playground in a new profile. The test fails if the page throws, or asks for anything but the site's own files. */
 async function visit(context, fragment = '', options = {}) {

@@ -1,8 +1,9 @@
 // What the tests and the benchmark share: the command line, Chromium, and a server of files on localhost.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readFileSync, readdirSync, statSync } from 'node:fs';
+import { mkdtempSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
 import { extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
@@ -24,6 +25,13 @@ export function pathsIn(...folders) {
 
 export function read(path) {
   return readFileSync(join(REPOSITORY, path));
+}
+
+/** It is removed when the process ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'rigreel-wasm-'));
+  process.on('exit', () => rmSync(folder, { recursive: true }));
+  return folder;
 }
 
 /** The SHA-256 of what the command line draws. */
